@@ -1,0 +1,1 @@
+"""Linear classifiers in NumPy, with a timeline that can be rewound."""

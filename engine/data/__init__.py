@@ -1,0 +1,1 @@
+"""Datasets: the built-in ones, and readers for files."""

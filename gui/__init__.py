@@ -1,0 +1,1 @@
+"""The window and the command line. All maths lives in `linearlens.engine`."""

@@ -1,0 +1,5 @@
+"""Bundled data, lessons, fonts and icons."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
