@@ -1,0 +1,1 @@
+"""One file for each panel. A panel draws a moment and sends intents to the session."""
