@@ -1,0 +1,94 @@
+"""Seeded sets of points in the plane, where a classifier's borders can be seen."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.random import RandomState
+
+from linearlens.engine.arrays import Floats, seeded
+from linearlens.engine.data.dataset import Dataset, Split
+
+# Draws this many points of each class.
+Sampler: TypeAlias = Callable[[RandomState, int], list[Floats]]
+
+_SPLIT_SIZES = (200, 100, 200)
+
+
+def blobs() -> Dataset:
+    def sample(random: RandomState, count: int) -> list[Floats]:
+        centres = [(-1.7, -1.0), (1.7, -1.0), (0.0, 1.9)]
+        return [_clusters(random, count, 0.72, centre) for centre in centres]
+
+    return _planar(["A", "B", "C"], sample, seed=1)
+
+
+def xor() -> Dataset:
+    def sample(random: RandomState, count: int) -> list[Floats]:
+        return [_clusters(random, count, 0.5, (1.5, y), (-1.5, -y)) for y in (1.5, -1.5)]
+
+    return _planar(["same sign", "opposite signs"], sample, seed=2)
+
+
+def rings() -> Dataset:
+    def sample(random: RandomState, count: int) -> list[Floats]:
+        def ring(radius: float) -> Floats:
+            angles = 2 * np.pi * (np.arange(count) + random.uniform(size=count)) / count
+            radii = random.normal(radius, 0.2, (count, 1))
+            return radii * np.column_stack([np.cos(angles), np.sin(angles)])
+
+        return [ring(1.0), ring(2.6)]
+
+    return _planar(["inner", "outer"], sample, seed=3)
+
+
+def two_modes() -> Dataset:
+    def sample(random: RandomState, count: int) -> list[Floats]:
+        return [
+            _clusters(random, count, 0.42, (-2.8, 0.0), (2.8, 0.0)),
+            _clusters(random, count, 0.42, (0.0, 1.2)),
+            _clusters(random, count, 0.42, (0.0, -1.2)),
+        ]
+
+    return _planar(["both sides", "upper", "lower"], sample, seed=4)
+
+
+def ravine() -> Dataset:
+    """The two features nearly repeat each other, and the classes differ in what is left.
+
+    The loss is steep where both weights grow together, and shallow where they trade off.
+    """
+
+    def sample(random: RandomState, count: int) -> list[Floats]:
+        def cloud(side: float) -> Floats:
+            along = random.normal(0.0, 1.5, count)
+            across = random.normal(0.13 * side, 0.2, count)
+            return np.column_stack([along - across, along + across])
+
+        return [cloud(1.0), cloud(-1.0)]
+
+    return _planar(["above", "below"], sample, seed=5)
+
+
+def _clusters(
+    random: RandomState, count: int, spread: float, *centres: tuple[float, float]
+) -> Floats:
+    """Points dealt in turn to round clusters."""
+    return np.resize(centres, (count, 2)) + random.normal(0.0, spread, (count, 2))
+
+
+def _planar(class_names: list[str], sample: Sampler, seed: int) -> Dataset:
+    random = seeded(seed)
+
+    def draw(size: int) -> Split:
+        count = round(size / len(class_names))
+        # Rounding hides the last-digit differences between platforms' sines and logarithms.
+        x = np.concatenate(sample(random, count)).round(3)
+        y = np.repeat(np.arange(len(class_names), dtype=np.int64), count)
+        order = random.permutation(len(y))
+        return Split(x[order], y[order])
+
+    train, val, test = map(draw, _SPLIT_SIZES)
+    return Dataset(
+        "Points", class_names, train, val, test, ("x1", "x2"), presets={"batch_size": 32}
+    )
