@@ -1,0 +1,164 @@
+"""Every choice that shapes training. Controls, flags and saved files all derive from this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt
+
+from linearlens.engine.features import FEATURES
+from linearlens.engine.losses import LOSSES
+from linearlens.engine.optimizers import OPTIMIZERS
+
+LARGEST_VALUE = 1e9
+FULL_BATCH = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Marks a setting whose value is a key of `registry`."""
+
+    registry: Mapping[str, Any]
+
+    def check(self, name: str) -> str:
+        if name not in self.registry:
+            raise ValueError(f"{name!r} is not one of {', '.join(self.registry)}")
+        return name
+
+
+@dataclass(frozen=True)
+class Span:
+    """The range that is usual for a number, which a slider covers. Others can be typed."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+_LOSSES, _OPTIMIZERS, _FEATURES = Choices(LOSSES), Choices(OPTIMIZERS), Choices(FEATURES)
+_Amount = Annotated[float, Field(ge=0, le=LARGEST_VALUE)]
+
+
+class Settings(BaseModel):
+    """A field that is not given takes the dataset's preset, if it has one, or the default here."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    loss: Annotated[str, _LOSSES, AfterValidator(_LOSSES.check)] = Field(
+        default="svm",
+        title="Loss",
+        description="How wrong scores become one number. The SVM is content once the true class "
+        "leads by the margin; softmax always wants a larger lead.",
+    )
+    margin: Annotated[_Amount, Span(0, 5)] = Field(
+        default=1.0,
+        title="Margin ε",
+        description="How far the true class must lead each other class before the SVM stops "
+        "charging for it.",
+    )
+    squared: bool = Field(
+        default=False,
+        title="Squared hinge",
+        description="Square each SVM term, so that a large mistake costs far more than a small one.",
+    )
+    optimizer: Annotated[str, _OPTIMIZERS, AfterValidator(_OPTIMIZERS.check)] = Field(
+        default="sgd",
+        title="Optimizer",
+        description="How a gradient becomes a step. Momentum and Nesterov build up speed; Adam "
+        "also gives each weight its own step size.",
+    )
+    momentum: Annotated[float, Span(0, 0.99)] = Field(
+        default=0.9,
+        ge=0,
+        lt=1,
+        title="Momentum μ",
+        description="The share of the last velocity that carries into the next step.",
+    )
+    learning_rate: Annotated[_Amount | None, Span(1e-5, 100, log=True)] = Field(
+        default=None,
+        title="Rate",
+        description="The length of a step for each unit of gradient. Too small crawls, too large "
+        "overshoots. If not given, it is chosen to suit the data.",
+    )
+    batch_size: Annotated[int, Span(1, 10_000, log=True)] = Field(
+        default=200,
+        ge=1,
+        le=FULL_BATCH,
+        title="Batch size",
+        description="How many examples each gradient is averaged over. Few are cheap and noisy; "
+        "the whole set is exact and costly.",
+    )
+    l2: Annotated[_Amount, Span(1e-6, 10, log=True)] = Field(
+        default=1e-3,
+        title="L2 penalty",
+        description="The charge on the sum of squared weights. It favours small, evenly spread "
+        "weights, and so smooth templates.",
+    )
+    l1: Annotated[_Amount, Span(1e-7, 1, log=True)] = Field(
+        default=0.0,
+        title="L1 penalty",
+        description="The charge on the sum of absolute weights. It pulls weak weights to zero.",
+    )
+    features: Annotated[str, _FEATURES, AfterValidator(_FEATURES.check)] = Field(
+        default="pixels",
+        title="Features",
+        description="What the classifier sees of an image. Other features need other weights, so "
+        "a change starts a new branch at step 0.",
+    )
+    bias: bool = Field(
+        default=True,
+        title="Train the bias",
+        description="The bias is a head start for each class, whatever the image.",
+    )
+    seed: int = Field(
+        default=0,
+        ge=0,
+        lt=2**31,
+        title="Seed",
+        description="Fixes the random start and the shuffles. The same seed gives the same run.",
+    )
+    start_spread: Annotated[_Amount, Span(0, 2)] = Field(
+        default=0.05,
+        title="Starting spread",
+        description="The typical size of a score under the random starting weights; 0 starts "
+        "with all weights at zero. It acts at step 0.",
+    )
+    class_weights: tuple[_Amount, ...] | None = Field(
+        default=None,
+        title="Class weights",
+        description="A factor on the loss of each class's examples, to make some mistakes dearer.",
+    )
+    trainable: tuple[tuple[NonNegativeInt, NonNegativeInt], ...] | None = Field(
+        default=None,
+        min_length=1,
+        title="Weights that train",
+        description="Only these (class, input) weights train; input D is the bias.",
+    )
+
+    def changed(self, **changes: Any) -> Self:
+        """A checked copy with some fields changed."""
+        return self.model_validate(dict(self) | changes)
+
+    def over(self, presets: Mapping[str, Any]) -> Self:
+        """These settings, with `presets` in the fields that were not given."""
+        return self.changed(**{k: v for k, v in presets.items() if k not in self.model_fields_set})
+
+    def differences(self, other: "Settings") -> dict[str, Any]:
+        """This one's value of each field in which `other` differs."""
+        return {name: value for name, value in self if value != getattr(other, name)}
+
+    def applies(self, name: str) -> bool:
+        """Whether a field has any effect, given the others."""
+        if name in ("margin", "squared"):
+            return self.loss == "svm"
+        return name != "momentum" or "velocity" in OPTIMIZERS[self.optimizer].remembers
+
+
+def choices_of(name: str) -> dict[str, str]:
+    """The title of each value that a setting can take; empty for a number or a switch."""
+    marks = [mark for mark in Settings.model_fields[name].metadata if isinstance(mark, Choices)]
+    return {key: entry.title for mark in marks for key, entry in mark.registry.items()}
+
+
+def span_of(name: str) -> Span | None:
+    return next((m for m in Settings.model_fields[name].metadata if isinstance(m, Span)), None)
