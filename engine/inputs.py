@@ -14,6 +14,7 @@ from linearlens.engine.progress import Progress, portion, silent
 # Models this small train in float64, so that their numbers can be checked by hand to any digit.
 SMALL_WIDTH = 64
 SAMPLE_ROWS = 512
+POWER_ITERATIONS = 10
 CHUNK_VALUES = 1 << 21
 
 
@@ -94,6 +95,16 @@ class Inputs:
         """The root mean square of the inputs' lengths, or 1 if the examples are all alike."""
         inputs = self.rows(self.sample(SAMPLE_ROWS))
         return float(np.sqrt(np.vdot(inputs, inputs) / len(inputs))) or 1.0
+
+    @cached_property
+    def largest_moment(self) -> float:
+        """The inputs' mean square along the direction where it is largest: at least the bias's 1."""
+        inputs = self.rows(self.sample(SAMPLE_ROWS))
+        direction = inputs[np.abs(inputs).sum(axis=1).argmax()]
+        for _ in range(POWER_ITERATIONS):
+            direction = direction / (np.linalg.norm(direction) or 1)
+            direction = inputs.T @ (inputs @ direction) / len(inputs)
+        return max(1.0, float(np.linalg.norm(direction)))
 
     @cached_property
     def _shuffled(self) -> Ints:

@@ -99,8 +99,8 @@ class Loss:
     title: str
     values: Callable[[Floats, Ints, Settings], Floats]
     slopes: Callable[[Floats, Ints, Settings], Floats]
-    # The automatic rate is multiplied by this, for losses with gentler or steeper slopes.
-    pace: Callable[[Settings], float]
+    # A factor on the automatic rate, given the settings and the number of classes in tens.
+    pace: Callable[[Settings, float], float]
 
 
 LOSSES = {
@@ -108,12 +108,12 @@ LOSSES = {
         "SVM",
         lambda scores, labels, given: hinge_loss(scores, labels, given.margin, given.squared),
         lambda scores, labels, given: hinge_slopes(scores, labels, given.margin, given.squared),
-        lambda given: 0.3 if given.squared else 1.0,
+        lambda given, tens: (0.25 if given.squared else 1.0) / max(1, tens),
     ),
     "softmax": Loss(
         "Softmax",
         lambda scores, labels, given: softmax_loss(scores, labels),
         lambda scores, labels, given: softmax_slopes(scores, labels),
-        lambda given: 3.0,
+        lambda given, tens: 6.0,
     ),
 }

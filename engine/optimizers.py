@@ -67,11 +67,13 @@ class Optimizer:
     update: Callable[[Floats, Memory, int, Settings], tuple[Floats, Memory]]
     # The names of the arrays that it remembers. Each starts at zero.
     remembers: tuple[str, ...] = ()
+    # Whether each weight moves by about the rate, however large its gradient.
+    normalises: bool = False
 
 
 OPTIMIZERS = {
     "sgd": Optimizer("Plain descent", sgd),
     "momentum": Optimizer("Momentum", momentum, ("velocity",)),
     "nesterov": Optimizer("Nesterov", nesterov, ("velocity",)),
-    "adam": Optimizer("Adam", adam, ("mean", "square")),
+    "adam": Optimizer("Adam", adam, ("mean", "square"), normalises=True),
 }

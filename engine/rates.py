@@ -1,14 +1,62 @@
-"""The learning rate that is used when none is given."""
+"""The learning rate that is used when none is given, and what to say when a rate is too large."""
 
 import math
+from typing import NamedTuple
 
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.losses import LOSSES
 from linearlens.engine.optimizers import OPTIMIZERS
 from linearlens.engine.settings import Settings
+from linearlens.engine.state import State
+
+# The case on whose validation split the paces were chosen: Fashion-MNIST, in batches of 200.
+USUAL_EXAMPLES, USUAL_CLASSES, USUAL_BATCH = 9000, 10, 200
+NORMALISED_PACE = 0.5
+
+
+class Divergence(NamedTuple):
+    """`iteration` is the one that could not be reached."""
+
+    iteration: int
+    reason: str
+    suggested_rate: float
 
 
 def rate_for(inputs: Inputs, settings: Settings) -> float:
     if settings.learning_rate is not None:
         return settings.learning_rate
-    return 0.01
+    return suited_rate(inputs, settings)
+
+
+def suited_rate(inputs: Inputs, settings: Settings) -> float:
+    """About as large as the loss's steepest direction allows, and less where noise would linger."""
+    count, classes = len(inputs.data.train), len(inputs.data.class_names)
+    batch = min(settings.batch_size, count)
+    optimizer = OPTIMIZERS[settings.optimizer]
+    if optimizer.normalises:
+        rate = NORMALISED_PACE / (inputs.typical_length * math.sqrt(inputs.width))
+    else:
+        steepest = inputs.largest_moment + inputs.typical_length**2 / batch
+        rate = LOSSES[settings.loss].pace(settings, classes / USUAL_CLASSES) / steepest
+    rate *= min(1, classes / USUAL_CLASSES)
+    rate *= math.sqrt(min(1, USUAL_EXAMPLES / count) * min(1, batch / min(USUAL_BATCH, count)))
+    if settings.applies("momentum"):
+        rate *= min(1, 1.5 * (1 - settings.momentum))
+    rate /= max(1, *settings.class_weights) if settings.class_weights else 1
+    if settings.l2:
+        rate = min(rate, 0.1 / settings.l2)
+    return float(f"{rate:.1g}")
+
+
+def diagnose(inputs: Inputs, state: State) -> Divergence:
+    settings, rate = state.settings, state.rate
+    if rate * settings.l2 > 1:
+        cause = (
+            f"at rate {rate:g} the L2 penalty alone multiplies every weight by "
+            f"{1 - 2 * rate * settings.l2:.4g} a step"
+        )
+    else:
+        cause = f"at rate {rate:g} each step overshoots the minimum by more than the last"
+    suggested = min(suited_rate(inputs, settings), float(f"{rate / 10:.1g}"))
+    reason = f"The weights blew up at step {state.iteration + 1:,}: {cause}."
+    return Divergence(state.iteration + 1, reason, suggested)

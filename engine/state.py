@@ -7,6 +7,7 @@ import numpy as np
 
 from linearlens.engine.arrays import Floats, Ints, frozen, seeded
 from linearlens.engine.batches import Cursor
+from linearlens.engine.errors import LensError
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.objective import hold_frozen, penalty
 from linearlens.engine.optimizers import OPTIMIZERS, Memory
@@ -89,6 +90,20 @@ def take_step(inputs: Inputs, state: State) -> Step:
 def is_sound(params: Floats) -> bool:
     """False once the weights are huge, infinite or not numbers."""
     return bool(np.vdot(params, params) < LARGEST_WEIGHT**2)
+
+
+def check_fits(inputs: Inputs, settings: Settings, params: Floats | None = None) -> None:
+    """Refuse settings or parameters that do not suit this model."""
+    classes, columns = shape = inputs.params_shape
+    if settings.class_weights is not None and len(settings.class_weights) != classes:
+        raise LensError(f"Give {classes} class weights, not {len(settings.class_weights)}.")
+    for weight in settings.trainable or ():
+        if weight[0] >= classes or weight[1] >= columns:
+            raise LensError(f"There is no weight {weight}: the parameters are {shape}.")
+    if params is not None and params.shape != shape:
+        raise LensError(f"The parameters must be {shape}, not {params.shape}.")
+    if params is not None and not is_sound(params):
+        raise LensError(f"Weights must be finite numbers, smaller than {LARGEST_WEIGHT:.0e}.")
 
 
 def first_state(change: Change) -> State:

@@ -1,0 +1,291 @@
+"""A run: training on a timeline that can be rewound, changed and branched."""
+
+import operator
+import os
+from collections import deque
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linearlens.engine import storage
+from linearlens.engine.arrays import Array, Floats, Ints, frozen
+from linearlens.engine.branch import Branch
+from linearlens.engine.data.dataset import Dataset, SplitName
+from linearlens.engine.errors import LensError
+from linearlens.engine.evaluation import Evaluation, Result, evaluate, measure
+from linearlens.engine.history import History
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.moment import Moment
+from linearlens.engine.progress import Progress, silent
+from linearlens.engine.rates import Divergence, diagnose, rate_for
+from linearlens.engine.settings import Settings
+from linearlens.engine.state import Change, State, check_fits, starting_params
+
+UNDO_DEPTH = 200
+
+
+class _Undo(NamedTuple):
+    """Where the run stood, and the change that was in force there, before `what` was done."""
+
+    branch: Branch
+    iteration: int
+    change: Change
+    what: Hashable
+
+
+class Run:
+    """Trains a linear classifier. Going back and forward again repeats it bit for bit.
+
+    A change made in the past starts a new branch, and the old one is kept.
+    """
+
+    def __init__(
+        self, data: Dataset, settings: Settings | None = None, progress: Progress = silent
+    ) -> None:
+        self.history = History(data)
+        given = (settings or Settings()).over(data.presets)
+        self.history.begin(self._first_change(given, None, progress))
+        self._undo: deque[_Undo] = deque(maxlen=UNDO_DEPTH)
+
+    @property
+    def data(self) -> Dataset:
+        return self.history.data
+
+    @property
+    def state(self) -> State:
+        return self.history.state
+
+    @property
+    def settings(self) -> Settings:
+        """The settings that the next step will use."""
+        return self.state.settings
+
+    @property
+    def rate(self) -> float:
+        """The learning rate in force, whether it was given or chosen to suit the data."""
+        return self.state.rate
+
+    @property
+    def iteration(self) -> int:
+        return self.state.iteration
+
+    @property
+    def length(self) -> int:
+        """The furthest iteration that the current branch has reached."""
+        return self.history.branch.length
+
+    @property
+    def epoch(self) -> float:
+        return self.state.cursor.seen / len(self.data.train)
+
+    @property
+    def weights(self) -> Floats:
+        return self.state.params[:, :-1]
+
+    @property
+    def bias(self) -> Floats:
+        return self.state.params[:, -1]
+
+    @property
+    def next_batch(self) -> Ints:
+        return self.state.batch(self.preprocessing)
+
+    @property
+    def preprocessing(self) -> Inputs:
+        return self.history.inputs_for(self.settings)
+
+    @property
+    def divergence(self) -> Divergence | None:
+        """Why the next step cannot be taken, once that has been tried."""
+        if self.history.stuck_at is not self.state:
+            return None
+        return diagnose(self.preprocessing, self.state)
+
+    @property
+    def diverged_at(self) -> int | None:
+        return None if self.divergence is None else self.divergence.iteration
+
+    @property
+    def batch_losses(self) -> Array:
+        """The current branch's steps, as `trace.RECORD`s."""
+        return self.history.branch.trace.records()
+
+    def inputs(self, rows: ArrayLike, split: SplitName = "train") -> Floats:
+        """(len(rows), D): those rows as the classifier sees them."""
+        return self.preprocessing.rows(rows, split)
+
+    def step(self, count: int = 1, progress: Progress = silent) -> None:
+        """Go forward. A run that diverges stops on its last finite state."""
+        if count < 0:
+            raise LensError(f"Cannot take {count} steps; use seek to go back.")
+        self.seek(self.iteration + count, progress)
+
+    def seek(self, iteration: int, progress: Progress = silent) -> None:
+        """Go to any iteration, training on if the branch has not reached it yet."""
+        if iteration < 0:
+            raise LensError(f"There is no step {iteration}: a run starts at 0.")
+        self.history.go_to(operator.index(iteration), progress)
+
+    def steps_toward_epoch(self, epoch: int) -> int:
+        """The steps until that many epochs are done, or until the next change if it is sooner."""
+        count, batch_size = len(self.data.train), self.settings.batch_size
+        steps = self.state.cursor.steps_until(epoch, count, batch_size)
+        coming = self.history.branch.next_change(self.iteration)
+        return min(steps, coming.iteration - self.iteration) if coming else steps
+
+    def seek_epoch(self, epoch: int, progress: Progress = silent) -> None:
+        """Go to the first iteration at which that many epochs are done."""
+        if epoch < 0:
+            raise LensError(f"There is no epoch {epoch}: a run starts at 0.")
+        if epoch <= self.epoch:
+            self.seek(0)
+        while (steps := self.steps_toward_epoch(epoch)) and not self.divergence:
+            self.step(steps, progress)
+
+    def change(self, *, progress: Progress = silent, **changes: Any) -> None:
+        """Change settings from the next step on. Other features start a new branch at step 0."""
+        settings, now = self.settings.changed(**changes), self.state.change
+        differences = settings.differences(self.settings)
+        if not differences:
+            return
+        if "features" in differences:
+            if "trainable" not in changes:
+                settings = settings.changed(trainable=None)
+            self._begin(self._first_change(settings, None, progress))
+        elif self.iteration == 0:
+            self._apply(self._first_change(settings, now), frozenset(differences))
+        else:
+            check_fits(self.preprocessing, settings)
+            edit = now.params if now.iteration == self.iteration else None
+            rate = rate_for(self.preprocessing, settings)
+            change = Change(self.iteration, settings, rate, edit, edit is not None)
+            self._apply(change, frozenset(differences))
+
+    def edit(self, weights: ArrayLike | None = None, bias: ArrayLike | None = None) -> None:
+        """Replace the weights, the bias or both at this iteration."""
+        weights = self.weights if weights is None else np.asarray(weights)
+        bias = self.bias if bias is None else np.asarray(bias)
+        if (weights.shape, bias.shape) != (self.weights.shape, self.bias.shape):
+            raise LensError(f"Weights must be {self.weights.shape} and the bias {self.bias.shape}.")
+        self.edit_params(np.column_stack([weights, bias]))
+
+    def edit_params(self, params: ArrayLike) -> None:
+        """Replace all (K, D + 1) parameters, the bias last, at this iteration."""
+        change = self._edit_at(self.iteration, params)
+        moved = np.packbits(change.params != self.state.params)
+        if moved.any():
+            self._apply(change, hash(moved.tobytes()))
+
+    def reset(self) -> None:
+        """Start a new branch from the same starting weights, with the settings now in force."""
+        if self.length:
+            self._begin(self._first_change(self.settings, self.history.branch.changes[0]))
+
+    def restart_from(self, params: ArrayLike) -> None:
+        """Start a new branch at step 0 from these (K, D + 1) parameters."""
+        if self.length:
+            self._begin(self._edit_at(0, params))
+        else:
+            self.edit_params(params)
+
+    def undo(self) -> None:
+        """Take back the last change, edit or reset. Steps taken since stay, as a branch."""
+        if self._undo:
+            branch, iteration, change, _ = self._undo.pop()
+            self.history.switch(branch, iteration)
+            if self.state.change is not change:
+                self.history.put(change)
+
+    def switch(self, number: int, iteration: int | None = None) -> None:
+        """Go to another branch: to its end, unless told."""
+        branch = self.history.numbered(number)
+        self.history.switch(branch, branch.length)
+        if iteration is not None:
+            self.seek(iteration)
+
+    def pin(self, number: int | None = None, pinned: bool = True) -> None:
+        """Keep a branch, the current one unless told, on show beside the others."""
+        branch = self.history.branch if number is None else self.history.numbered(number)
+        self.history.pin(branch, pinned)
+
+    def evaluate(self) -> Evaluation:
+        """Loss and accuracy now, on the whole training and validation splits."""
+        return self.measure_states([self.state])[0]
+
+    def test(self) -> Result | None:
+        """Loss and accuracy now on the test split, if there is one."""
+        return next(iter(measure(self.preprocessing, [self.state], "test")), None)
+
+    def measure_states(self, states: Sequence[State]) -> list[Evaluation]:
+        evaluations = evaluate(self.history.inputs_for(states[0].settings), states)
+        self.history.record(states, evaluations)
+        return evaluations
+
+    def measure_curves(self, progress: Progress = silent) -> None:
+        """Fill every gap in the training and validation curves on show."""
+        while states := self.moment().unmeasured(limit=16):
+            progress(1 - len(self.moment().branch.unmeasured) / len(self.moment().branch.path))
+            self.measure_states(states)
+
+    def moment(self) -> Moment:
+        history = self.history
+        return Moment(
+            inputs=self.preprocessing,
+            state=self.state,
+            branch=history.branch.view(),
+            others=tuple(branch.view() for branch in history.compared()),
+            branches=tuple(branch.view() for branch in history.branches),
+            divergence=self.divergence,
+            can_undo=bool(self._undo),
+            revision=history.revision,
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole timeline to a `.lens` file. An old file survives any failure."""
+        storage.write(Path(path), storage.capture(self.history))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], progress: Progress = silent) -> "Run":
+        return cls.resume(storage.read(Path(path), progress)[0])
+
+    @classmethod
+    def resume(cls, history: History) -> "Run":
+        run = cls.__new__(cls)
+        run.history, run._undo = history, deque(maxlen=UNDO_DEPTH)
+        return run
+
+    def _first_change(
+        self, settings: Settings, like: Change | None, progress: Progress = silent
+    ) -> Change:
+        """A start under `settings`, from the weights of `like` if the user chose those."""
+        inputs = self.history.inputs_for(settings, progress)
+        check_fits(inputs, settings)
+        rate = rate_for(inputs, settings)
+        if like and (like.edited or _same_start(like.settings, settings)):
+            return Change(0, settings, rate, like.params, like.edited)
+        return Change(0, settings, rate, starting_params(inputs, settings))
+
+    def _edit_at(self, iteration: int, params: ArrayLike) -> Change:
+        with np.errstate(over="ignore"):
+            new = frozen(np.array(params, dtype=self.preprocessing.dtype, order="C"))
+        check_fits(self.preprocessing, self.settings, new)
+        return Change(iteration, self.settings, self.rate, new, edited=True)
+
+    def _apply(self, change: Change, what: Hashable) -> None:
+        place = self.history.branch, self.iteration
+        last = self._undo[-1] if self._undo else None
+        # One drag of a slider or of a point is undone as one.
+        if not (last and (last.branch, last.iteration) == place and last.what == what):
+            self._undo.append(_Undo(*place, self.state.change, what))
+        self.history.put(change)
+
+    def _begin(self, change: Change) -> None:
+        self._undo.append(_Undo(self.history.branch, self.iteration, self.state.change, None))
+        self.history.begin(change)
+
+
+def _same_start(old: Settings, new: Settings) -> bool:
+    return (old.seed, old.start_spread) == (new.seed, new.start_spread)

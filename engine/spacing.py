@@ -1,0 +1,37 @@
+"""Which iterations to keep when there is room for only so many."""
+
+from dataclasses import dataclass
+
+MOST_PER_DOUBLING = 4
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """Every `stride`-th iteration, and `early` to each doubling before that, where a run moves most.
+
+    Both are powers of two, so a longer run keeps a subset of what a shorter one kept.
+    """
+
+    stride: int
+    early: int
+
+    @classmethod
+    def fit(cls, length: int, limit: int) -> "Spacing":
+        """The finest spacing that keeps at most about `limit` of the iterations 0 to `length`."""
+        early = MOST_PER_DOUBLING
+        while early * 32 > limit and early:
+            early //= 2
+        room = max(1, limit - early * length.bit_length())
+        return cls(1 << (length // room).bit_length(), early)
+
+    def gap_at(self, iteration: int) -> int:
+        if not self.early:
+            return self.stride
+        return min(self.stride, max(1, (1 << iteration.bit_length()) // (2 * self.early)))
+
+    def floor(self, iteration: int) -> int:
+        """The kept iteration at or before this one."""
+        return iteration - iteration % self.gap_at(iteration)
+
+    def next_after(self, iteration: int) -> int:
+        return self.floor(iteration) + self.gap_at(iteration)
