@@ -3,8 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from linearlens.engine.arrays import Floats, Pixels
-from linearlens.engine.progress import Progress
+from linearlens.engine.features.blocks import in_blocks
+from linearlens.engine.features.colour import colour_features, colour_rows
+from linearlens.engine.features.hog import hog_features, hog_rows
+from linearlens.engine.progress import Progress, silent
 
 
 @dataclass(frozen=True)
@@ -15,6 +20,13 @@ class Feature:
     extract: Callable[[Pixels, Progress], Floats] | None = None
 
 
+def hog_and_colour(images: Pixels, progress: Progress = silent) -> Floats:
+    return in_blocks(lambda few: np.hstack([hog_rows(few), colour_rows(few)]), images, progress)
+
+
 FEATURES = {
     "pixels": Feature("Raw values"),
+    "colour": Feature("Colour histogram", colour_features),
+    "hog": Feature("HOG", hog_features),
+    "hog+colour": Feature("HOG + colour", hog_and_colour),
 }

@@ -1,0 +1,45 @@
+"""The colour histogram: how much of an image has each colour, wherever in the image it is."""
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats, Pixels
+from linearlens.engine.features.blocks import check_images, in_blocks
+from linearlens.engine.progress import Progress, silent
+
+# The levels in each channel, by the number of channels: 16 greys, or 4 x 4 x 4 colours.
+LEVELS = {1: 16, 3: 4}
+
+
+def colour_features(images: Pixels, progress: Progress = silent) -> Floats:
+    """(N, bins): the root of each bin's share, which keeps a large background from dominating."""
+    return in_blocks(colour_rows, images, progress)
+
+
+def colour_rows(images: Pixels) -> Floats:
+    return np.sqrt(_shares(images))
+
+
+def colour_histogram(image: Pixels) -> Floats:
+    """The share of one (H, W, C) image's pixels that falls in each bin."""
+    check_images(image[None])
+    shares: Floats = _shares(image[None])[0]
+    return shares
+
+
+def bin_colours(channels: int) -> Pixels:
+    """(bins, 3): the red, green and blue at the middle of each bin."""
+    levels = LEVELS[channels]
+    steps = np.indices((levels,) * channels).reshape(channels, -1).T
+    return np.repeat((steps + 0.5) * 256 / levels, 3 // channels, axis=1).astype(np.uint8)
+
+
+def _shares(images: Pixels) -> Floats:
+    count, height, width, channels = images.shape
+    levels = LEVELS[channels]
+    steps = (images // (256 // levels)).reshape(count, height * width, channels)
+    bins, total = steps[..., 0], levels**channels
+    for channel in range(1, channels):
+        bins = bins * levels + steps[..., channel]
+    slots = bins + total * np.arange(count)[:, None]
+    counts = np.bincount(slots.ravel(), minlength=count * total)
+    return counts.reshape(count, total) / (height * width)

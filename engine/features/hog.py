@@ -1,0 +1,119 @@
+"""The histogram of oriented gradients: which way the edges run in each part of an image.
+
+Each pixel votes, with the length of its gradient, for one of 9 directions in its cell. Every
+2 x 2 block of cells is then normalised, so that contrast does not matter (Dalal and Triggs's
+L2-Hys). In a colour image, a pixel's gradient is that of its steepest channel.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats, Ints, Pixels
+from linearlens.engine.errors import LensError
+from linearlens.engine.features.blocks import check_images, in_blocks
+from linearlens.engine.progress import Progress, silent
+
+BINS = 9
+CELL_PIXELS = 8
+FEWEST_CELLS, MOST_CELLS = 4, 8
+SMALLEST_SIDE = 4
+CLIP, EPSILON = 0.2, 1e-5
+
+# A difference of two bytes is one of 511 values, so every gradient fits in one table.
+_DIFFERENCES = 511
+# An entry packs, from its high bits down: squared length, channel preference, direction.
+_LENGTH_SHIFT, _CHANNEL_SHIFT, _BIN_MASK = 6, 4, 15
+
+
+class HogPicture(NamedTuple):
+    """One image's cells. Places are (x, y) in pixels from the image's top left corner.
+
+    Each direction in each cell has a stroke along the edge, that is, across the gradient.
+    """
+
+    cells: Floats  # (rows, columns, 9): the mean vote for each direction
+    x_edges: Ints
+    y_edges: Ints
+    strokes: Floats  # (rows, columns, 9, 2, 2): the two ends
+    strengths: Floats  # `cells` over the largest of them, from 0 to 1
+
+
+def hog_features(images: Pixels, progress: Progress = silent) -> Floats:
+    """(N, 36 for each block), in the order of scikit-image's `hog`."""
+    return in_blocks(hog_rows, images, progress)
+
+
+def hog_rows(images: Pixels) -> Floats:
+    cells = _cells(images)
+    corners = cells[:, :-1, :-1], cells[:, :-1, 1:], cells[:, 1:, :-1], cells[:, 1:, 1:]
+    blocks = _unit(np.minimum(_unit(np.concatenate(corners, axis=3)), CLIP))
+    return blocks.reshape(len(images), int(np.prod(blocks.shape[1:])))
+
+
+def hog_picture(image: Pixels) -> HogPicture:
+    check_images(image[None])
+    cells = _cells(image[None])[0]
+    y_edges, x_edges = cell_edges(image.shape[0]), cell_edges(image.shape[1])
+    middles = [(edges[:-1] + edges[1:]) / 2 for edges in (x_edges, y_edges)]
+    centres = np.stack(np.meshgrid(*middles), axis=2)
+    angles = (np.arange(BINS) + 0.5) * np.pi / BINS
+    reach = 0.45 * min(np.diff(x_edges).min(), np.diff(y_edges).min())
+    along = reach * np.column_stack([-np.sin(angles), np.cos(angles)])
+    strokes = centres[:, :, None, None] + np.stack([-along, along], axis=1)
+    return HogPicture(cells, x_edges, y_edges, strokes, cells / (cells.max() or 1.0))
+
+
+def cell_edges(side: int) -> Ints:
+    """Where cells start and end along one side. They cover all of it.
+
+    Cells are about 8 pixels: 7 in an image of 28, smaller in a tiny one, and larger past 64.
+    """
+    count = min(max(side // CELL_PIXELS, FEWEST_CELLS), MOST_CELLS, side // 2)
+    return np.arange(count + 1) * side // count
+
+
+def _cells(images: Pixels) -> Floats:
+    count, height, width, _ = images.shape
+    if min(height, width) < SMALLEST_SIDE:
+        raise LensError(
+            f"HOG needs images at least {SMALLEST_SIDE} pixels each way, not {width} × {height}."
+        )
+    heights, widths = np.diff(cell_edges(height)), np.diff(cell_edges(width))
+    areas = np.outer(heights, widths)
+    first_slots = BINS * np.arange(areas.size).reshape(areas.shape)
+    gradients = _steepest_gradients(images)
+    slots = (gradients & _BIN_MASK) + first_slots.repeat(heights, 0).repeat(widths, 1)
+    slots += areas.size * BINS * np.arange(count)[:, None, None]
+    lengths = np.sqrt(gradients >> _LENGTH_SHIFT)
+    votes = np.bincount(slots.ravel(), lengths.ravel(), count * areas.size * BINS)
+    cells: Floats = votes.reshape(count, *areas.shape, BINS) / areas[..., None]
+    return cells
+
+
+def _steepest_gradients(images: Pixels) -> Ints:
+    """(N, H, W) table entries. A gradient is the difference of the pixels on either side."""
+    planes = images.transpose(3, 0, 1, 2).astype(np.int32, order="C")
+    places = np.full(planes.shape, _DIFFERENCES**2 // 2, np.int32)
+    places[:, :, 1:-1] += (planes[:, :, 2:] - planes[:, :, :-2]) * _DIFFERENCES
+    places[..., 1:-1] += planes[..., 2:] - planes[..., :-2]
+    entries = _gradient_table().take(places)
+    for channel, plane in enumerate(entries):
+        plane |= (2 - channel) << _CHANNEL_SHIFT  # The first of equally steep channels wins.
+    steepest: Ints = entries.max(axis=0)
+    return steepest
+
+
+@cache
+def _gradient_table() -> Ints:
+    down, across = np.mgrid[-255:256, -255:256]
+    directions = np.degrees(np.arctan2(down, across)) % 180 // (180 / BINS)
+    entries = (down**2 + across**2) << _LENGTH_SHIFT | directions.astype(int)
+    table: Ints = entries.astype(np.int32).ravel()
+    return table
+
+
+def _unit(blocks: Floats) -> Floats:
+    scaled: Floats = blocks / np.sqrt(np.vecdot(blocks, blocks) + EPSILON**2)[..., None]
+    return scaled
