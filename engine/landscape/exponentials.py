@@ -1,0 +1,91 @@
+"""Softmax losses summed over a whole grid.
+
+An example's loss is ln(1 + sum over its rivals of exp(c + a u + b v)), and `terms` stacks c, u and v
+as (3, K - 1, N). The exponential factors into exp(c + a u) exp(b v), so the sums for the whole grid
+are one small matrix product. That works while the factors fit in a float.
+"""
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.landscape.hinges import blocks, extremes
+from linearlens.engine.progress import Progress, portion, silent
+
+# The largest exponents that are safe in each precision.
+SINGLE_REACH, DOUBLE_REACH = 80.0, 700.0
+# Below this mean loss, adding the 1 in single precision would lose too many digits.
+SMALL_LOSS = 0.02
+
+
+def softmax_sums(terms: Floats, a: Floats, b: Floats, progress: Progress = silent) -> Floats:
+    sums = _sums(terms, a, b, False, portion(progress, 0, 0.8))
+    small = sums < SMALL_LOSS * terms.shape[2]
+    if small.any():
+        rows, columns = small.any(axis=1), small.any(axis=0)
+        again = _sums(terms, a[rows], b[columns], True, portion(progress, 0.8, 1))
+        sums[np.ix_(rows, columns)] = again
+    return sums
+
+
+def _sums(terms: Floats, a: Floats, b: Floats, careful: bool, progress: Progress) -> Floats:
+    """Give each example the quickest method that its exponents allow."""
+    middle_a, middle_b = (a[0] + a[-1]) / 2, (b[0] + b[-1]) / 2
+    centred = np.stack([terms[0] + middle_a * terms[1] + middle_b * terms[2], *terms[1:]])
+    a, b = a - middle_a, b - middle_b
+    lowest, highest = extremes(centred, a, b)
+    peaks = highest.max(axis=0, initial=0)
+    reach = np.maximum(peaks, -lowest.min(axis=0, initial=0))
+    single = (reach < SINGLE_REACH) & (not careful)
+    double = (reach < DOUBLE_REACH) & ~single
+    first, second = single.mean(), (single | double).mean()
+    sums = _shifted(centred[:, :, ~(single | double)], a, b, portion(progress, 0, 1 - second))
+    for chosen, dtype, limit, stage in (
+        (single, np.float32, SINGLE_REACH, portion(progress, 1 - second, 1 - second + first)),
+        (double, np.float64, DOUBLE_REACH, portion(progress, 1 - second + first, 1)),
+    ):
+        order = np.flatnonzero(chosen)[np.argsort(peaks[chosen])]
+        # How many examples' sums can be multiplied, to share one logarithm, without overflow.
+        room = None if careful else limit / (peaks[order] + np.log(terms.shape[1] + 2))
+        sums += _factored(centred[:, :, order].astype(dtype), a, b, room, stage)
+    return sums
+
+
+def _factored(
+    terms: Floats, a: Floats, b: Floats, room: Floats | None, progress: Progress
+) -> Floats:
+    if room is not None:
+        # The true class is one more term, exp(0).
+        terms = np.concatenate([terms, np.zeros_like(terms[:, :1], shape=(3, 1, len(room)))], 1)
+    lines = np.ascontiguousarray(terms.T)
+    to_exponents = np.zeros((3, len(a) + len(b)), terms.dtype)
+    to_exponents[0, : len(a)], to_exponents[1, : len(a)], to_exponents[2, len(a) :] = 1, a, b
+    sums = np.zeros((len(a), len(b)))
+    values_each = len(a) * len(b) + lines.shape[1] * (len(a) + len(b))
+    for part in blocks(len(lines), values_each * terms.itemsize // 50, progress):
+        block = lines[part]
+        exponents = block.reshape(-1, 3) @ to_exponents
+        factors = np.exp(exponents, out=exponents).reshape(*block.shape[:2], len(a) + len(b))
+        totals = factors[:, :, : len(a)].transpose(0, 2, 1) @ factors[:, :, len(a) :]
+        if room is None:
+            sums += np.log1p(totals, out=totals).sum(axis=0)
+            continue
+        together = max(1, int(room[part][-1]))
+        for start in range(0, len(totals), together):
+            product = totals[start : start + together].prod(axis=0)
+            sums += np.log(product, out=product)
+    return sums
+
+
+def _shifted(terms: Floats, a: Floats, b: Floats, progress: Progress) -> Floats:
+    """Far out, take off each point's own top exponent, as the loss itself does."""
+    sums = np.zeros((len(a), len(b)))
+    for part in blocks(terms.shape[2], terms.shape[1] * len(b) // 4, progress):
+        c, u, v = terms[:, :, part, None]
+        row = c + v * b
+        for i, along in enumerate(a):
+            excess = row + u * along
+            top = excess.max(axis=0, initial=0)
+            excess -= top
+            rest = np.exp(excess, out=excess).sum(axis=0)
+            sums[i] += (top + np.log1p(rest + np.expm1(-top))).sum(axis=0)
+    return sums

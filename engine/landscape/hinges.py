@@ -1,0 +1,141 @@
+"""Hinges and mistakes summed over a whole grid, at the cost of one column of it.
+
+A term is c + a u + b v, and `terms` stacks c, u and v on its first axis. Along a row of the grid a
+term crosses zero once, at its kink. `a` and `b` rise strictly.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linearlens.engine.arrays import Array, Floats, Ints
+from linearlens.engine.progress import Progress, portion, silent
+
+# Work arrays of this many values stay in the processor's cache.
+BLOCK_VALUES = 1 << 14
+# A term with no slope is given this one, which puts its kink beyond any grid.
+LEAST_SLOPE = 1e-150
+# Below this share of its parts, a sum of squares is mostly rounding error.
+CANCELLED = 1e-9
+TIE = 1e-14
+
+
+def hinge_sums(
+    terms: Floats, a: Floats, b: Floats, squared: bool = False, progress: Progress = silent
+) -> Floats:
+    """The sum of max(0, term), or of its square. NaN marks a point that needs working directly."""
+    terms = terms.reshape(3, -1)
+    lowest, highest = extremes(terms, a, b)
+    always = terms.compress(lowest > 0, axis=1)
+    if squared:
+        sums = square_sums(always, a, b)
+    else:
+        c, u, v = always.sum(axis=1)
+        sums = c + u * a[:, None] + v * b
+    crossing = (lowest <= 0) & (highest > 0)
+    rising = terms.compress(crossing & (terms[2] >= 0), axis=1)
+    sums += _rising_sums(rising, a, b, squared, portion(progress, 0, 0.5))
+    # A falling term is a rising one seen in a mirror.
+    falling = terms.compress(crossing & (terms[2] < 0), axis=1) * [[1], [1], [-1]]
+    sums += _rising_sums(falling, a, -b[::-1], squared, portion(progress, 0.5, 1))[:, ::-1]
+    return np.maximum(sums, 0)
+
+
+def square_sums(terms: Floats, a: Floats, b: Floats) -> Floats:
+    """The sum of the terms' squares. Three rotated terms have the same, with nothing to cancel."""
+    sums = np.zeros((len(a), len(b)))
+    for c, u, v in np.linalg.qr(terms.reshape(3, -1).T, mode="r") if terms.size else ():
+        sums += (c + u * a[:, None] + v * b) ** 2
+    return sums
+
+
+def mistake_counts(
+    terms: Floats, wins_ties: Floats, a: Floats, b: Floats, progress: Progress = silent
+) -> Floats:
+    """How many examples are classed wrongly, given each rival's s_j - s_y as (3, K - 1, N).
+
+    Along a row, an example is right from the last kink of a falling rival to the first of a
+    rising one. `wins_ties` is 1 for a rival that takes a tie, and otherwise -1.
+    """
+    c, u, v = terms
+    size = np.abs(c) + np.abs(u) * np.abs(a).max() + np.abs(v) * np.abs(b).max()
+    c = c + wins_ties * (TIE * size + LEAST_SLOPE**0.5)
+    per_slope = np.where(v < 0, 1, -1) / np.maximum(np.abs(v), LEAST_SLOPE)
+    starts = np.where(v < 0, np.inf, -np.inf)
+    bins = _Bins(len(a), b)
+    changes = np.zeros(bins.size, np.intp)
+    for part in blocks(c.shape[1], len(a) * len(c) // 8, progress):
+        kinks = (c[:, part, None] + u[:, part, None] * a) * per_slope[:, part, None]
+        first = np.minimum(kinks, starts[:, part, None]).max(axis=0, initial=-np.inf)
+        last = np.maximum(kinks, starts[:, part, None]).min(axis=0, initial=np.inf)
+        np.add.at(changes, bins.after(first), 1)
+        np.add.at(changes, bins.after(np.maximum(first, last)), -1)
+    counts: Floats = float(c.shape[1]) - bins.running(changes)
+    return counts
+
+
+def extremes(terms: Floats, a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """Each term's lowest and highest value on the grid, which are at its corners."""
+    c, u, v = terms
+    along_a, along_b = (u * a[0], u * a[-1]), (v * b[0], v * b[-1])
+    lowest = c + np.minimum(*along_a) + np.minimum(*along_b)
+    return lowest, c + np.maximum(*along_a) + np.maximum(*along_b)
+
+
+def blocks(count: int, values_each: int, progress: Progress) -> Iterator[slice]:
+    size = max(1, BLOCK_VALUES // max(1, values_each))
+    for start in range(0, count, size):
+        progress(start / count)
+        yield slice(start, start + size)
+
+
+def _rising_sums(terms: Floats, a: Floats, b: Floats, squared: bool, progress: Progress) -> Floats:
+    """Drop each term into the bin after its kink; running sums then hold those switched on."""
+    bins = _Bins(len(a), b)
+    per_slope = -1 / np.maximum(terms[2], LEAST_SLOPE)
+    kink_lines = (terms[:2] * per_slope).T
+    powers = np.vstack([np.ones(len(a)), a])
+    # A complex number carries a term's height at b = 0 and its slope to the bin in one go.
+    to_pairs = np.vstack([powers, np.full(len(a), 1j)]).view(float)
+    pairs, squares = np.zeros(bins.size, complex), np.zeros(bins.size)
+    for part in blocks(len(per_slope), len(a), progress):
+        places = bins.after(kink_lines[part] @ powers)
+        lines = (terms[:, part].T @ to_pairs).view(complex).ravel()
+        if squared:
+            np.add.at(squares, places, lines.real**2)
+            lines *= lines.imag
+        np.add.at(pairs, places, lines)
+    on = bins.running(pairs)
+    sums: Floats = on.real + on.imag * b
+    if squared:
+        parts = bins.running(squares) + on.imag * b**2
+        sums = parts + 2 * on.real * b
+        sums[sums < CANCELLED * parts] = np.nan
+    return sums
+
+
+class _Bins:
+    """One bin for each grid point, and one past the end of each row."""
+
+    def __init__(self, rows: int, b: Floats) -> None:
+        self.b = b
+        self.size = rows * (len(b) + 1)
+        self.row_starts = np.arange(rows) * (len(b) + 1)
+        self.step = (b[-1] - b[0]) / max(1, len(b) - 1)
+        drift = np.abs(b - np.linspace(b[0], b[-1], len(b))).max()
+        self.is_even = drift < self.step / 4
+
+    def after(self, kinks: Floats) -> Ints:
+        """For (count, rows) kinks, the flat bins of the first grid points beyond them."""
+        if self.is_even:
+            nearest = kinks - (self.b[0] - self.step / 2)
+            nearest *= 1 / self.step
+            places = nearest.clip(0, len(self.b) - 1, out=nearest).astype(np.intp)
+            places += kinks >= self.b.take(places, mode="clip")
+        else:
+            places = np.searchsorted(self.b, kinks, side="right")
+        places += self.row_starts
+        return places.ravel()
+
+    def running(self, totals: Array) -> Array:
+        return totals.reshape(len(self.row_starts), -1).cumsum(axis=1)[:, :-1]

@@ -1,0 +1,244 @@
+"""The loss at origin + a u + b v, for every a and b of a grid.
+
+Scores are linear in the weights, so three matrix products give them on the whole plane:
+S(a, b) = S0 + a Su + b Sv. Here `basis` stacks origin, u and v as (3, K, D + 1), and `scores`
+stacks S0, Su and Sv as (3, N, K).
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linearlens.engine.arrays import Array, Floats, Ints
+from linearlens.engine.errors import LensError
+from linearlens.engine.landscape.exponentials import softmax_sums
+from linearlens.engine.landscape.hinges import blocks, hinge_sums, mistake_counts, square_sums
+from linearlens.engine.losses import checked
+from linearlens.engine.objective import example_losses, example_weights
+from linearlens.engine.products import scores_of
+from linearlens.engine.progress import Progress, portion, silent
+from linearlens.engine.settings import Settings
+
+TOLERANCE = 1e-4
+# Inputs with fewer values than this are always multiplied in double precision.
+LARGE_INPUT = 1 << 20
+PRODUCT_ROWS = 256
+# At most this many scores are in hand at once, however many examples and classes there are.
+MOST_SCORES = 1 << 17
+
+_Grid: TypeAlias = Callable[[Ints, Floats, Floats], Floats]
+
+
+def _svm_sums(terms: Floats, a: Floats, b: Floats, given: Settings, progress: Progress) -> Floats:
+    terms[0] += given.margin
+    return hinge_sums(terms, a, b, given.squared, progress)
+
+
+# Sums of a loss over a grid, from each rival's s_j - s_y. Any other loss is worked point by point.
+SHORTCUTS: dict[str, Callable[[Floats, Floats, Floats, Settings, Progress], Floats]] = {
+    "svm": _svm_sums,
+    "softmax": lambda terms, a, b, given, progress: softmax_sums(terms, a, b, progress),
+}
+
+
+def loss_surface(
+    x: ArrayLike,
+    labels: ArrayLike,
+    origin: ArrayLike,
+    u: ArrayLike,
+    v: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+    settings: Settings,
+    progress: Progress = silent,
+) -> Floats:
+    """The total loss at origin + a[i] * u + b[j] * v, as (len(a), len(b)).
+
+    `x` is (N, D). `origin`, `u` and `v` are (K, D + 1), the bias last.
+    """
+    inputs, truth, basis, along, across = _checked(x, labels, origin, u, v, a, b)
+    weights = settings.class_weights
+    if weights is not None and len(weights) != basis.shape[1]:
+        raise LensError(f"Give {basis.shape[1]} class weights, not {len(weights)}.")
+
+    def worked_in(dtype: type[np.floating]) -> Floats:
+        scores = _plane_scores(inputs, basis, dtype, portion(progress, 0, 0.3))
+        return total_losses(
+            scores, truth, basis, along, across, settings, portion(progress, 0.3, 1)
+        )
+
+    if inputs.dtype == np.float32 and inputs.size >= LARGE_INPUT and np.abs(basis).max() < 1e20:
+        surface = worked_in(np.float32)
+        if _survives_rounding(surface, inputs, basis, along, across, settings):
+            return surface
+    return worked_in(np.float64)
+
+
+def zero_one_surface(
+    x: ArrayLike,
+    labels: ArrayLike,
+    origin: ArrayLike,
+    u: ArrayLike,
+    v: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+    progress: Progress = silent,
+) -> Floats:
+    """The fraction of the examples classed wrongly, on the same grid as `loss_surface`."""
+    inputs, truth, basis, along, across = _checked(x, labels, origin, u, v, a, b)
+    scores = _plane_scores(inputs, basis, np.float64, portion(progress, 0, 0.5))
+    return error_rates(scores, truth, along, across, portion(progress, 0.5, 1))
+
+
+def total_losses(
+    scores: Floats,
+    labels: Ints,
+    basis: Floats,
+    a: Floats,
+    b: Floats,
+    settings: Settings,
+    progress: Progress = silent,
+) -> Floats:
+    """`loss_surface`, for a caller who has the plane's scores already."""
+    weights = example_weights(labels, settings)
+    shortcut = SHORTCUTS.get(settings.loss)
+
+    def on_grid(order: Ints, a: Floats, b: Floats) -> Floats:
+        sums = np.zeros((len(a), len(b)))
+        for rows, stage in _groups(weights, scores.shape[2], progress):
+            own, truth = scores[:, rows][order].astype(float, copy=False), labels[rows]
+            part = np.full_like(sums, np.nan)
+            if shortcut:
+                part = weights[rows[0]] * shortcut(_rivals(own, truth)[0], a, b, settings, stage)
+                stage = portion(stage, 1, 1)
+            sums += _filled_in(part, own, truth, a, b, settings, stage)
+        return sums / len(labels) + _penalties(basis[order], a, b, settings, progress)
+
+    return _on_any_grid(on_grid, a, b)
+
+
+def error_rates(
+    scores: Floats, labels: Ints, a: Floats, b: Floats, progress: Progress = silent
+) -> Floats:
+    """`zero_one_surface`, for a caller who has the plane's scores already."""
+
+    def on_grid(order: Ints, a: Floats, b: Floats) -> Floats:
+        counts = np.zeros((len(a), len(b)))
+        for rows, stage in _groups(np.ones(len(labels)), scores.shape[2], progress):
+            terms, rivals = _rivals(scores[:, rows][order].astype(float), labels[rows])
+            counts += mistake_counts(terms, np.where(rivals < labels[rows], 1.0, -1.0), a, b, stage)
+        return counts / len(labels)
+
+    return _on_any_grid(on_grid, a, b)
+
+
+def _on_any_grid(on_grid: _Grid, a: Floats, b: Floats) -> Floats:
+    """Hand `on_grid` rising axes, the longer one second, and the order of the basis to match."""
+    if not (len(a) and len(b)):
+        return np.zeros((len(a), len(b)))
+    (along, rows), (across, columns) = (np.unique(axis, return_inverse=True) for axis in (a, b))
+    with np.errstate(over="ignore", under="ignore"):
+        if len(along) <= len(across):
+            surface = on_grid(np.array([0, 1, 2]), along, across)
+        else:
+            surface = on_grid(np.array([0, 2, 1]), across, along).T
+    return surface[np.ix_(rows, columns)]
+
+
+def _groups(weights: Floats, classes: int, progress: Progress) -> Iterator[tuple[Ints, Progress]]:
+    """Runs of examples that share one weight, each with its part of the progress."""
+    done, size = 0, max(1, MOST_SCORES // classes)
+    for weight in np.unique(weights[weights > 0]):
+        alike = np.flatnonzero(weights == weight)
+        for rows in np.split(alike, range(size, len(alike), size)):
+            yield rows, portion(progress, done / len(weights), (done + len(rows)) / len(weights))
+            done += len(rows)
+
+
+def _rivals(scores: Floats, labels: Ints) -> tuple[Floats, Ints]:
+    """s_j - s_y for every wrong class j as (3, K - 1, N), and which class each one is."""
+    count, classes = scores.shape[1:]
+    rivals = np.arange(classes - 1)[:, None] + (np.arange(classes - 1)[:, None] >= labels)
+    flat, starts = scores.reshape(3, -1), np.arange(count) * classes
+    return flat.take(starts + rivals, axis=1) - flat.take(starts + labels, axis=1)[:, None], rivals
+
+
+def _filled_in(
+    sums: Floats,
+    scores: Floats,
+    labels: Ints,
+    a: Floats,
+    b: Floats,
+    settings: Settings,
+    progress: Progress,
+) -> Floats:
+    """Work out directly each point that is still NaN."""
+    rows, columns = np.nonzero(np.isnan(sums))
+    for part in blocks(len(rows), scores[0].size, progress):
+        i, j = rows[part], columns[part]
+        tables = scores[0] + a[i, None, None] * scores[1] + b[j, None, None] * scores[2]
+        losses = example_losses(np.vstack(tuple(tables)), np.tile(labels, len(i)), settings)
+        sums[i, j] = losses.reshape(len(i), -1).sum(axis=1)
+    return sums
+
+
+def _penalties(
+    basis: Floats, a: Floats, b: Floats, settings: Settings, progress: Progress
+) -> Floats:
+    weights = basis[:, :, :-1].reshape(3, -1)
+    sums = np.zeros((len(a), len(b)))
+    if settings.l2:
+        sums += settings.l2 * square_sums(weights, a, b)
+    # |w| = max(0, w) + max(0, -w)
+    for sign in (1, -1) if settings.l1 else ():
+        sums += settings.l1 * hinge_sums(sign * weights, a, b, progress=portion(progress, 1, 1))
+    return sums
+
+
+def _plane_scores(x: Array, basis: Floats, dtype: type[np.floating], progress: Progress) -> Floats:
+    stacked = basis.reshape(-1, basis.shape[2]).astype(dtype)
+    scores = np.empty((len(x), len(stacked)), dtype)
+    for start in range(0, len(x), PRODUCT_ROWS):
+        progress(start / len(x))
+        part = slice(start, start + PRODUCT_ROWS)
+        with np.errstate(over="ignore", invalid="ignore"):
+            scores[part] = scores_of(x[part].astype(dtype, copy=False), stacked)
+    if not np.isfinite(scores).all():
+        raise LensError(
+            "The inputs must be finite numbers, and small enough to have finite scores."
+        )
+    return scores.reshape(len(x), 3, -1).swapaxes(0, 1)
+
+
+def _survives_rounding(
+    surface: Floats, x: Array, basis: Floats, a: Floats, b: Floats, settings: Settings
+) -> bool:
+    """Whether single-precision scores were good enough: not where the loss is nearly nothing."""
+    some = x[:: len(x) // 64 + 1].astype(float)
+    length = np.sqrt(np.vdot(some, some) / len(some))
+    sizes = (np.linalg.norm(basis[:, :, :-1], axis=2) * length + np.abs(basis[:, :, -1])).max(1)
+    score_error = 2.0**-24 * (sizes[0] + np.abs(a)[:, None] * sizes[1] + np.abs(b) * sizes[2])
+    rivals = basis.shape[1] * max(settings.class_weights or (1.0,))
+    slope = 2 * np.sqrt(rivals * surface) if settings.squared and settings.loss == "svm" else rivals
+    return bool((score_error * slope <= TOLERANCE * surface).all())
+
+
+def _checked(
+    x: ArrayLike, labels: ArrayLike, *plane_and_grid: ArrayLike
+) -> tuple[Array, Ints, Floats, Floats, Floats]:
+    inputs = np.asarray(x)
+    *plane, a, b = (np.asarray(each, dtype=float) for each in plane_and_grid)
+    if inputs.ndim != 2 or not len(inputs):
+        raise LensError(f"The inputs must be (N, D) with at least one row, not {inputs.shape}.")
+    shape = (*plane[0].shape[:1], inputs.shape[1] + 1)
+    if len(shape) != 2 or any(each.shape != shape for each in plane):
+        shapes = ", ".join(str(each.shape) for each in plane)
+        raise LensError(f"origin, u and v must each be (K, {shape[-1]}), bias last, not {shapes}.")
+    if a.ndim > 1 or b.ndim > 1:
+        raise LensError(f"a and b must be lists of numbers, not {a.shape} and {b.shape}.")
+    if not all(np.isfinite(each).all() for each in (*plane, a, b)):
+        raise LensError("origin, u, v, a and b must be finite numbers.")
+    _, truth = checked(np.broadcast_to(0.0, (len(inputs), shape[0])), labels)
+    return inputs, truth.astype(np.intp), np.stack(plane), np.atleast_1d(a), np.atleast_1d(b)
