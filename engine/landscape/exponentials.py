@@ -1,6 +1,6 @@
 """Softmax losses summed over a whole grid.
 
-An example's loss is ln(1 + sum over its rivals of exp(c + a u + b v)), and `terms` stacks c, u and v
+An example's loss is ln(1 + sum over its rivals of exp(c + a u + b v)), and `terms` holds c, u and v
 as (3, K - 1, N). The exponential factors into exp(c + a u) exp(b v), so the sums for the whole grid
 are one small matrix product. That works while the factors fit in a float.
 """

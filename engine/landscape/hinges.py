@@ -127,6 +127,7 @@ class _Bins:
 
     def after(self, kinks: Floats) -> Ints:
         """For (count, rows) kinks, the flat bins of the first grid points beyond them."""
+        places: Ints
         if self.is_even:
             nearest = kinks - (self.b[0] - self.step / 2)
             nearest *= 1 / self.step

@@ -1,0 +1,257 @@
+"""Everything that a picture of the landscape shows, worked out for one moment.
+
+Each chart is made from the one before. That keeps the plane, the frame and the colours steady, and
+lets whatever has not changed be used again.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.landscape.examples import Examples
+from linearlens.engine.landscape.extent import home_box, valley_floor
+from linearlens.engine.landscape.paths import Key, Track, detailed, key_of
+from linearlens.engine.landscape.plane import Box, Plane
+from linearlens.engine.landscape.scale import Scale
+from linearlens.engine.landscape.surface import error_rates, total_losses
+from linearlens.engine.landscape.views import VIEWS, Framing, free_pair, share_held
+from linearlens.engine.moment import BranchView, Moment
+from linearlens.engine.progress import Progress, portion, silent
+from linearlens.engine.settings import Settings
+from linearlens.engine.state import State
+from linearlens.engine.wording import branch_labels, percent
+
+# In the order of `Examples.judge`.
+SURFACES = ("loss", "zero-one")
+
+
+class Request(NamedTuple):
+    """`box` is the user's own frame, if any; it also holds the whole run's plane still."""
+
+    view: str = "run"
+    surfaces: tuple[str, ...] = ("loss",)
+    on_batch: bool = False
+    box: Box | None = None
+    aspect: float = 1.6
+    points: int = 10_000
+    # During play, even a single step is shown on a sample.
+    hurried: bool = False
+
+
+class Relief(NamedTuple):
+    """One surface as (len(a), len(b)), and its true value at each state of the chart's track."""
+
+    surface: str
+    values: Floats
+    on_path: Floats
+    scale: Scale
+
+
+class Other(NamedTuple):
+    number: int
+    label: str
+    pinned: bool
+    track: Track
+
+
+class Spot(NamedTuple):
+    """A point of the plane, judged on the chart's examples."""
+
+    params: Floats
+    loss: float
+    accuracy: float
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`home` is the frame that keeps the path in view, and `box` the one that was computed."""
+
+    moment: Moment
+    request: Request
+    framing: Framing
+    examples: Examples
+    sample: Examples
+    scores: Floats
+    home: Box
+    box: Box
+    a: Floats
+    b: Floats
+    reliefs: tuple[Relief, ...]
+    track: Track
+    true_losses: dict[Key, tuple[float, float]]
+    share: float | None
+    label: str
+    others: tuple[Other, ...]
+
+    @property
+    def plane(self) -> Plane:
+        return self.framing.plane
+
+    @property
+    def plane_note(self) -> str:
+        """How far the picture of the path can be trusted."""
+        if self.framing.step:
+            return "The step lies exactly in this plane"
+        if self.framing.pair:
+            exact = free_pair(self.moment)
+            return "The path lies on the surface" if exact else "A slice: other weights train too"
+        if self.share is None:
+            return "The weights do not move"
+        # Rounding up would claim the whole path for a plane that misses some of it.
+        share = percent(self.share if self.share > 1 - 1e-9 else min(self.share, 0.999))
+        if self.moment.branch.length:
+            return f"Plane holds {share} of the path"
+        return f"Plane holds {share} of the next {self.framing.ahead[-1].iteration} steps"
+
+    def spot(self, a: float, b: float) -> Spot:
+        params = self.plane.at(a, b)
+        scores = np.tensordot(np.array([1, a, b]), self.scores, 1)
+        loss, errors = self.examples.judge(scores, params, self.moment.settings)
+        return Spot(params, loss, 1 - errors)
+
+    def live_track(self, moment: Moment, known: Track | None = None) -> Track:
+        """The path as it is at a later moment. Quick enough for every frame, given the last."""
+        if self.framing.step or moment.inputs is not self.moment.inputs:
+            return self.track
+        then, now = self.moment.branch, moment.branch
+        if now.changes[: len(then.changes)] == then.changes and now.length >= then.length:
+            base, more = self.track, [state for state in now.path if state.iteration > then.length]
+        else:
+            base, more = Track.of(self.plane, ()), list(now.path)
+        more = [state for state in more if state.iteration != moment.iteration] + [moment.state]
+        track = base.through(more, known)
+        return track.on_plane() if self.framing.pair and free_pair(moment) else track
+
+
+def make_chart(
+    moment: Moment,
+    request: Request | None = None,
+    last: Chart | None = None,
+    progress: Progress = silent,
+) -> Chart:
+    request, settings = request or Request(), moment.settings
+    if last and last.moment.inputs is not moment.inputs:
+        last = None
+    sample = Examples.sample(moment.inputs, request.view == "step" and not request.hurried)
+    sample = last.sample if last and last.sample.same_as(sample) else sample
+    examples = Examples(moment.inputs, moment.next_batch, True) if request.on_batch else sample
+    examples = last.examples if last and last.examples.same_as(examples) else examples
+    if last and last.request.view != request.view:
+        last = None
+    if last and request.box and request.view == "run":
+        framing = replace(last.framing, ahead=() if moment.branch.length else last.framing.ahead)
+    else:
+        frame = VIEWS[request.view].frame
+        framing = frame(moment, sample, last.framing if last else None, portion(progress, 0, 0.2))
+    plane = framing.plane
+    same_scores = last and last.plane is plane and last.examples is examples
+    if last and same_scores:
+        scores = last.scores
+    else:
+        scores = examples.scores(plane.basis, portion(progress, 0.2, 0.3))
+
+    track, label, others = _tracks(moment, framing, last)
+    same_loss = last and last.examples is examples and _same_loss(last.moment.settings, settings)
+    known = last.true_losses if last and same_loss else {}
+    true_losses = _true_losses(examples, track, settings, known, portion(progress, 0.3, 0.5))
+
+    wanted = [track.points, Track.of(plane, framing.ahead).points]
+    wanted += [np.array([[arrow.a, arrow.b] for arrow in framing.arrows]).reshape(-1, 2)]
+    if framing.pair:
+        on_sample = scores if examples is sample else sample.scores(plane.basis)
+        wanted += [valley_floor(plane, sample, on_sample, moment)]
+    home = home_box(
+        np.vstack(wanted),
+        [other.track.points for other in others if other.pinned],
+        scores,
+        plane.basis[0],
+        request.aspect,
+        VIEWS[request.view].room,
+        last.home if last and last.framing.pair == framing.pair else None,
+    )
+    box = request.box or home
+    a, b = box.grid(request.points)
+
+    earlier = {relief.surface: relief for relief in last.reliefs} if last else {}
+    same_grid = last and (last.box, last.request.points) == (box, request.points)
+    reliefs = []
+    for i, surface in enumerate(request.surfaces):
+        stage = portion(progress, *(0.5 + 0.5 * j / len(request.surfaces) for j in (i, i + 1)))
+        old = earlier.get(surface)
+        if old and same_scores and same_loss and same_grid:
+            values = old.values
+        elif surface == "loss":
+            values = total_losses(scores, examples.labels, plane.basis, a, b, settings, stage)
+        else:
+            values = error_rates(scores, examples.labels, a, b, stage)
+        on_path = np.array([pair[SURFACES.index(surface)] for pair in true_losses.values()])
+        scale = Scale.fit(values, on_path[box.inside(track.points)], old.scale if old else None)
+        reliefs.append(Relief(surface, values, on_path, scale))
+
+    path = moment.branch.path if moment.branch.length else moment.branch.path + framing.ahead
+    return Chart(
+        moment=moment,
+        request=request,
+        framing=framing,
+        examples=examples,
+        sample=sample,
+        scores=scores,
+        home=home,
+        box=box,
+        a=a,
+        b=b,
+        reliefs=tuple(reliefs),
+        track=track,
+        true_losses=true_losses,
+        share=share_held(plane, path) if request.view == "run" else None,
+        label=label,
+        others=others,
+    )
+
+
+def _tracks(
+    moment: Moment, framing: Framing, last: Chart | None
+) -> tuple[Track, str, tuple[Other, ...]]:
+    """This branch's track and its label, and those of the branches beside it."""
+    if framing.step:
+        return Track.of(framing.plane, framing.step), "", ()
+    earlier = {other.number: other.track for other in last.others} if last else {}
+    earlier |= {last.moment.branch.number: last.track} if last else {}
+
+    def track_of(branch: BranchView, *extra: State) -> Track:
+        known = earlier.get(branch.number)
+        states = {key_of(state): state for state in known.states} if known else {}
+        track = Track.of(framing.plane, detailed(moment.inputs, branch, states), known)
+        track = track.through(extra, known)
+        exact = track.on_plane()
+        return exact if framing.pair and free_pair(moment) and exact.states else track
+
+    features = moment.settings.features
+    beside = [other for other in moment.others if other.changes[0].settings.features == features]
+    own, *labels = branch_labels([moment.branch, *beside])
+    others = tuple(
+        Other(branch.number, label, branch.pinned, track_of(branch))
+        for branch, label in zip(beside, labels, strict=True)
+    )
+    return track_of(moment.branch, moment.state), own, others
+
+
+def _true_losses(
+    examples: Examples,
+    track: Track,
+    settings: Settings,
+    known: dict[Key, tuple[float, float]],
+    progress: Progress,
+) -> dict[Key, tuple[float, float]]:
+    """Each state's own losses, on the surface's examples and under the surface's settings."""
+    new = [state for state in track.states if key_of(state) not in known]
+    found = examples.losses([state.params for state in new], settings, progress)
+    known = known | dict(zip(map(key_of, new), found, strict=True))
+    return {key: known[key] for key in map(key_of, track.states)}
+
+
+def _same_loss(old: Settings, new: Settings) -> bool:
+    steering = {"optimizer", "momentum", "learning_rate", "batch_size", "seed", "trainable"}
+    return new.differences(old).keys() <= steering

@@ -1,0 +1,111 @@
+"""The training examples that a surface is computed on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.losses import zero_one_loss
+from linearlens.engine.objective import example_losses, hold_frozen, penalty
+from linearlens.engine.products import batch_gradient, scores_of, split_scores
+from linearlens.engine.progress import Progress, portion, silent
+from linearlens.engine.settings import Settings
+
+# Examples times classes: for a surface that keeps up with play, and for one that may take its time.
+QUICK_SCORES, PATIENT_SCORES = 20_000, 600_000
+FEWEST_ROWS, MOST_QUICK_ROWS = 500, 2000
+# Up to this many input values are kept as floats; more are converted as they are used.
+KEPT_VALUES = 8_000_000
+GRADIENT_ROWS = 4096
+STACKED_SCORES = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    inputs: Inputs
+    rows: Ints
+    is_batch: bool = False
+
+    @classmethod
+    def sample(cls, inputs: Inputs, patient: bool = False) -> Self:
+        """The training split, or as much of it as there is time for: always the same rows."""
+        classes = inputs.params_shape[0]
+        quick = max(FEWEST_ROWS, min(MOST_QUICK_ROWS, QUICK_SCORES // classes))
+        return cls(inputs, inputs.sample(max(quick, patient * PATIENT_SCORES // classes)))
+
+    @cached_property
+    def labels(self) -> Ints:
+        return self.inputs.labels(self.rows)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.rows) == len(self.inputs.data.train)
+
+    @property
+    def description(self) -> str:
+        count, data = len(self.rows), self.inputs.data
+        noun = ("image" if data.is_images else "example") + "s" * (len(data.train) > 1)
+        if self.is_whole:
+            return f"all {count:,} training {noun}" if count > 1 else f"the one {noun}"
+        if self.is_batch:
+            return f"this batch of {count:,}"
+        return f"{count:,} of {len(data.train):,} {noun}"
+
+    def same_as(self, other: "Examples") -> bool:
+        alike = self.inputs is other.inputs and self.is_batch == other.is_batch
+        return alike and np.array_equal(self.rows, other.rows)
+
+    def scores(self, models: Floats, progress: Progress = silent) -> Floats:
+        """(M, N, K) scores, for (M, K, D + 1) parameters."""
+        stacked = models.reshape(-1, models.shape[2]).astype(self.inputs.dtype)
+        size = max(1, KEPT_VALUES // self.inputs.width)
+        if len(self.rows) <= size:
+            scores = scores_of(self._x, stacked)
+        elif self.is_whole:
+            scores = split_scores(self.inputs, stacked, progress=progress)
+        else:
+            parts = self._parts(size, progress)
+            scores = np.vstack([scores_of(self.inputs.rows(rows), stacked) for rows in parts])
+        return scores.reshape(len(scores), len(models), -1).swapaxes(0, 1)
+
+    def judge(self, scores: Floats, params: Floats, settings: Settings) -> tuple[float, float]:
+        """The total loss and the 0-1 loss of one model, from its scores."""
+        data_loss = example_losses(scores.astype(float), self.labels, settings).mean()
+        total = float(data_loss) + penalty(params.astype(float), settings)[0]
+        return total, float(zero_one_loss(scores, self.labels).mean(dtype=float))
+
+    def losses(
+        self, models: Sequence[Floats], settings: Settings, progress: Progress = silent
+    ) -> list[tuple[float, float]]:
+        """`judge` for each model."""
+        classes, columns = self.inputs.params_shape
+        size = max(1, STACKED_SCORES // (classes * max(columns, len(self.rows))))
+        found = []
+        for start in range(0, len(models), size):
+            part = np.stack(models[start : start + size])
+            stage = portion(progress, start / len(models), (start + len(part)) / len(models))
+            stage(0)
+            pairs = zip(self.scores(part, stage), part, strict=True)
+            found += [self.judge(scores, params, settings) for scores, params in pairs]
+        return found
+
+    def gradient(self, params: Floats, settings: Settings, progress: Progress = silent) -> Floats:
+        """The gradient of the total loss, by the weights that train."""
+        gradient = penalty(params, settings)[1]
+        for rows in self._parts(GRADIENT_ROWS, progress):
+            share = len(rows) / len(self.rows)
+            gradient += batch_gradient(self.inputs, rows, params, settings)[1] * share
+        return hold_frozen(gradient, settings)
+
+    @cached_property
+    def _x(self) -> Floats:
+        return self.inputs.rows(self.rows)
+
+    def _parts(self, size: int, progress: Progress) -> Iterator[Ints]:
+        for start in range(0, len(self.rows), size):
+            progress(start / len(self.rows))
+            yield self.rows[start : start + size]

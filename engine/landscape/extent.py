@@ -1,0 +1,65 @@
+"""How much of a plane to show."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.landscape.examples import Examples
+from linearlens.engine.landscape.plane import Box, Plane
+from linearlens.engine.landscape.surface import total_losses
+from linearlens.engine.moment import Moment
+
+# A pinned run is kept in view if that needs a frame no more than this many times as large.
+FURTHEST_PINNED = 6
+# A frame is kept until the path comes this near its edge, or it is this many times too large.
+INSIDE, TOO_LARGE = 0.92, 1.7
+# A path this many rounding errors across has not moved.
+ROUNDINGS = 10
+SEARCH_SPAN, SEARCH_POINTS = 24, 31**2
+# The floor of a valley begins once this much of the way down is left.
+FLOOR = 0.003
+
+
+def home_box(
+    wanted: Floats,
+    pinned: Sequence[Floats],
+    scores: Floats,
+    origin: Floats,
+    aspect: float,
+    room: float,
+    last: Box | None,
+) -> Box:
+    """A frame with `room` around the wanted points and the pinned runs: `last`, while it suits."""
+    box = Box.around(wanted).shaped(aspect)
+    least, size = 0.0, float(np.linalg.norm(origin))
+    if box.width <= ROUNDINGS * np.finfo(scores.dtype).eps * size:
+        # Nothing moves. Reach as far as the weights are large, to find where the loss does.
+        least = max(4 * score_unit(scores), 2 * size)
+    nearby = Box(box.a, box.b, least, 0) if least else box
+    nearby = nearby.shaped(aspect).zoomed(FURTHEST_PINNED)
+    wanted = np.vstack([wanted, *(points[nearby.inside(points)] for points in pinned)])
+    box = Box.around(wanted)
+    box = box._replace(width=max(box.width, least)).shaped(aspect).zoomed(room)
+    if last:
+        last = last if np.isclose(last.width / last.height, aspect) else last.shaped(aspect)
+        if last.zoomed(INSIDE).inside(wanted).all() and last.width < TOO_LARGE * box.width:
+            return last
+    return box
+
+
+def score_unit(scores: Floats) -> float:
+    """The distance on a plane that changes an example's scores by about 1."""
+    change = float(np.linalg.norm(scores[1:].astype(float))) / (2 * scores.shape[1]) ** 0.5
+    return 1 / change if change > 1e-9 else 1.0
+
+
+def valley_floor(plane: Plane, examples: Examples, scores: Floats, moment: Moment) -> Floats:
+    """The nearest point to the origin at which the loss is about as low as it gets."""
+    span = SEARCH_SPAN * score_unit(scores)
+    a, b = Box(0, 0, span, span).grid(SEARCH_POINTS)
+    losses = total_losses(scores, examples.labels, plane.basis, a, b, moment.settings)
+    floor = losses.min() + FLOOR * (np.median(losses) - losses.min())
+    rows, columns = np.nonzero(losses <= floor)
+    nearest = np.hypot(a[rows], b[columns]).argmin()
+    return np.array([[a[rows[nearest]], b[columns[nearest]]]])

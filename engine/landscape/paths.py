@@ -1,0 +1,117 @@
+"""The states that a path goes through, and their places on a plane."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.landscape.plane import Plane
+from linearlens.engine.moment import BranchView
+from linearlens.engine.progress import Progress, silent
+from linearlens.engine.state import Change, State, is_sound, take_step
+
+# Multiplications that looking ahead may spend.
+SCOUT_WORK = 300_000_000
+FEWEST_SCOUTED, MOST_SCOUTED, SCOUTED_KEPT = 3, 120, 24
+# A scout turns back once its steps are this many times as long as its first.
+RUNAWAY = 30
+# The first steps of a model this small are all drawn, or thinning would hide a zigzag.
+SMALL_MODEL, SMALL_STEP, UNTHINNED_STEPS = 200, 50_000, 400
+
+Key: TypeAlias = tuple[Change, int]
+
+
+def key_of(state: State) -> Key:
+    """What tells one state from every other, and survives a replay."""
+    return state.change, state.iteration
+
+
+def scout(
+    inputs: Inputs, tip: State, known: Sequence[State] = (), progress: Progress = silent
+) -> tuple[State, ...]:
+    """Where a young run is heading. States are immutable, so this leaves the run as it was."""
+    if known and known[0].change is tip.change:
+        return tuple(state for state in known if state.iteration > tip.iteration)
+    horizon = min(MOST_SCOUTED, max(FEWEST_SCOUTED, SCOUT_WORK // _step_work(inputs, tip)))
+    stride = -(-horizon // SCOUTED_KEPT)
+    ahead, state, first = [], tip, 0.0
+    with np.errstate(over="ignore", invalid="ignore"):
+        while state.iteration < horizon:
+            progress(state.iteration / horizon)
+            step = take_step(inputs, state)
+            length = float(np.linalg.norm(step.direction))
+            first = first or length
+            if not is_sound(step.after.params) or length > RUNAWAY * first:
+                break
+            state = step.after
+            if state.iteration <= FEWEST_SCOUTED or (horizon - state.iteration) % stride == 0:
+                ahead.append(state)
+    return tuple(ahead)
+
+
+def detailed(inputs: Inputs, branch: BranchView, known: dict[Key, State]) -> tuple[State, ...]:
+    """A branch's path, with the early steps that it leaves out put back if that is cheap."""
+    changed = {change.iteration for change in branch.changes}
+    states = [branch.path[0]]
+    for kept in branch.path[1:]:
+        last = states[-1]
+        cheap = last.params.size <= SMALL_MODEL and _step_work(inputs, last) <= SMALL_STEP
+        for iteration in range(last.iteration + 1, min(kept.iteration, UNTHINNED_STEPS * cheap)):
+            if iteration in changed:
+                break
+            last = known.get((last.change, iteration)) or take_step(inputs, last).after
+            states.append(last)
+        states.append(kept)
+    return tuple(states)
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """States as seen from a plane. `places` is (n, 3): a, b and the distance from the plane."""
+
+    plane: Plane
+    states: tuple[State, ...]
+    places: Floats
+
+    @classmethod
+    def of(cls, plane: Plane, states: Sequence[State], known: "Track | None" = None) -> Self:
+        """Places that `known` has already are not worked out again."""
+        seen = known.index if known and known.plane is plane else {}
+        places = [seen.get(key_of(state)) or plane.locate(state.params) for state in states]
+        return cls(plane, tuple(states), np.array(places).reshape(-1, 3))
+
+    @cached_property
+    def index(self) -> dict[Key, tuple[float, float, float]]:
+        return dict(zip(map(key_of, self.states), self.places.tolist(), strict=True))
+
+    @property
+    def points(self) -> Floats:
+        return self.places[:, :2]
+
+    @cached_property
+    def iterations(self) -> Ints:
+        return np.array([state.iteration for state in self.states], np.intp)
+
+    @property
+    def lies_on_plane(self) -> bool:
+        return not self.places[:, 2].any()
+
+    def on_plane(self) -> "Track":
+        """Only the states that are exactly on the plane."""
+        kept = np.flatnonzero(self.places[:, 2] == 0)
+        return Track(self.plane, tuple(self.states[i] for i in kept), self.places[kept])
+
+    def through(self, states: Sequence[State], known: "Track | None" = None) -> "Track":
+        """This track with more states, each put in its place in time."""
+        more = Track.of(self.plane, [s for s in states if key_of(s) not in self.index], known)
+        order = np.argsort(np.concatenate([self.iterations, more.iterations]), kind="stable")
+        joined, places = self.states + more.states, np.vstack([self.places, more.places])
+        return Track(self.plane, tuple(joined[i] for i in order.tolist()), places[order])
+
+
+def _step_work(inputs: Inputs, state: State) -> int:
+    return min(state.settings.batch_size, len(inputs.data.train)) * state.params.size

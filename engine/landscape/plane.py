@@ -1,0 +1,93 @@
+"""A plane in the space of weights, and a rectangle on it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linearlens.engine.arrays import Array, Floats, seeded
+
+# With less than this share of its length left over, a direction adds only rounding error.
+LEAST_NEW = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """`basis` stacks origin, u and v. u and v are at right angles, and of length 1."""
+
+    basis: Floats
+
+    @classmethod
+    def along(cls, origin: Floats, directions: Iterable[Floats]) -> Self:
+        """The plane of the first two directions that differ; random ones if they run out."""
+        random = (seeded(seed).standard_normal(origin.shape) for seed in range(9))
+        axes: list[Floats] = []
+        for direction in chain(directions, random):
+            new = direction.astype(float)
+            length = np.linalg.norm(new)
+            for axis in axes:
+                new -= np.vdot(axis, new) * axis
+            if np.linalg.norm(new) > LEAST_NEW * length:
+                axes.append(new / np.linalg.norm(new))
+            if len(axes) == 2:
+                break
+        return cls(np.stack([origin, *axes]))
+
+    def at(self, a: float, b: float) -> Floats:
+        """The (K, D + 1) parameters at a point."""
+        params: Floats = self.basis[0] + a * self.basis[1] + b * self.basis[2]
+        return params
+
+    def shadow(self, direction: Floats) -> Floats:
+        """The (a, b) of a direction's part within the plane."""
+        return self.basis[1:].reshape(2, -1) @ direction.ravel()
+
+    def locate(self, params: Floats) -> tuple[float, float, float]:
+        """The nearest point (a, b), and the distance from it."""
+        offset = (params - self.basis[0]).ravel()
+        a, b = place = self.shadow(offset)
+        offset -= place @ self.basis[1:].reshape(2, -1)
+        return float(a), float(b), float(np.linalg.norm(offset))
+
+
+class Box(NamedTuple):
+    """A rectangle, by its centre and its sides."""
+
+    a: float
+    b: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, points: Floats) -> Self:
+        low, high = points.min(axis=0), points.max(axis=0)
+        return cls(*map(float, (*(low + high) / 2, *(high - low))))
+
+    def shaped(self, aspect: float) -> "Box":
+        """The smallest box around this one that is `aspect` times as wide as it is high."""
+        width = max(self.width, self.height * aspect)
+        return Box(self.a, self.b, width, width / aspect)
+
+    def zoomed(self, factor: float, about: tuple[float, float] | None = None) -> "Box":
+        """`factor` times the size, with the point `about` staying where it is."""
+        a, b = about or (self.a, self.b)
+        centre = a + (self.a - a) * factor, b + (self.b - b) * factor
+        return Box(*centre, self.width * factor, self.height * factor)
+
+    def moved(self, along: float, across: float) -> "Box":
+        return Box(self.a + along, self.b + across, self.width, self.height)
+
+    def inside(self, points: Floats) -> Array:
+        """Which of some (n, 2) points are within the box."""
+        within: Array = np.all(2 * np.abs(points - self[:2]) <= self[2:], axis=1)
+        return within
+
+    def grid(self, points: int) -> tuple[Floats, Floats]:
+        """Axes of about `points` in all, with square cells."""
+        columns = np.clip(np.sqrt(points * self.width / self.height), 3, points / 3)
+        return (
+            self.a + self.width * np.linspace(-0.5, 0.5, round(columns)),
+            self.b + self.height * np.linspace(-0.5, 0.5, round(points / columns)),
+        )

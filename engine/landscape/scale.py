@@ -1,0 +1,62 @@
+"""How losses are spread along a colour bar."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linearlens.engine.arrays import Floats
+
+BENDS = (1e-3, 1, 3, 10, 30, 100, 1000)
+# The place on the bar that half of the picture should lie below.
+MEDIAN_PLACE = 0.6
+# A scale is kept while no more than this much of the bar goes unused at either end.
+UNUSED = 0.15
+FLAT = 1e-9
+
+
+class Scale(NamedTuple):
+    """From `low` to `high`. A larger `bend` gives more of the colours to the valley floor."""
+
+    low: float
+    high: float
+    bend: float
+
+    @classmethod
+    def fit(cls, surface: Floats, marks: Floats, last: Self | None = None) -> Self:
+        """A scale that covers a surface and some marks on it: `last`, if that still suits."""
+        low, high = (float(end(np.append(surface, marks))) for end in (np.min, np.max))
+        if high - low <= FLAT * high:
+            return cls(low, low + (low or 1.0), BENDS[0])
+        if last and last.low <= low and high <= last.high:
+            bottom, top = last.place([low, high])
+            if bottom <= UNUSED and top >= 1 - UNUSED:
+                return last
+        median = float(np.median(surface))
+        low, high = max(0, low - 0.02 * (median - low)), high + 0.02 * (high - low)
+        scales = [cls(low, high, bend) for bend in BENDS]
+        return min(scales, key=lambda scale: abs(float(scale.place(median)) - MEDIAN_PLACE))
+
+    def place(self, values: ArrayLike) -> Floats:
+        """Where values fall on the bar, from 0 to 1."""
+        share = np.clip((np.asarray(values) - self.low) / (self.high - self.low), 0, 1)
+        places: Floats = np.log1p(self.bend * share) / math.log1p(self.bend)
+        return places
+
+    def value(self, places: ArrayLike) -> Floats:
+        share = np.expm1(np.asarray(places) * math.log1p(self.bend)) / self.bend
+        values: Floats = self.low + share * (self.high - self.low)
+        return values
+
+    def ticks(self, count: int) -> list[float]:
+        """Round values, about evenly spread along the bar."""
+        edges = self.value(np.linspace(0, 1, 3 * count + 1))
+        return [_roundest(edges[i + 1], edges[i + 2]) for i in range(0, 3 * count, 3)]
+
+
+def _roundest(low: float, high: float) -> float:
+    power = math.ceil(math.log10(high))
+    steps = ((unit, exponent) for exponent in range(power, power - 18, -1) for unit in (5, 2, 1))
+    values = (round(math.ceil(low / (unit * 10.0**e)) * unit * 10.0**e, -e) for unit, e in steps)
+    return next((value for value in values if value <= high), low)

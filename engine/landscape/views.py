@@ -1,0 +1,215 @@
+"""Three ways to choose a plane: for the whole run, for one step, and for two weights."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.inputs import SAMPLE_ROWS
+from linearlens.engine.landscape.examples import Examples
+from linearlens.engine.landscape.paths import key_of, scout
+from linearlens.engine.landscape.plane import LEAST_NEW, Plane
+from linearlens.engine.moment import Moment
+from linearlens.engine.optimizers import OPTIMIZERS
+from linearlens.engine.progress import Progress, portion, silent
+from linearlens.engine.state import State, is_sound, take_step
+
+# The plane is fitted to at most this many states, and weights.
+FITTED_STATES, FITTED_VALUES = 48, 6_000_000
+# A plane is kept until a new one would hold this much more of the path.
+WORTH_REFITTING = 0.02
+# The start decides which way is up, unless it is this close to the axis.
+CLEAR_SIDE = 0.15
+
+Pair: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+
+
+class Arrow(NamedTuple):
+    """The move that one gradient or velocity asks for. The plane holds `held` of its square."""
+
+    name: str
+    a: float
+    b: float
+    held: float
+
+
+@dataclass(frozen=True, eq=False)
+class Framing:
+    """A plane and the reasons for it. `ahead` are states that the run has yet to reach."""
+
+    plane: Plane
+    axes: tuple[str, str]
+    ahead: tuple[State, ...] = ()
+    # For one step: the states before and after it, and whose gradient is the "full" one.
+    step: tuple[State, ...] = ()
+    arrows: tuple[Arrow, ...] = ()
+    examples: Examples | None = None
+    pair: Pair | None = None
+
+
+def whole_run(
+    moment: Moment, examples: Examples, last: Framing | None = None, progress: Progress = silent
+) -> Framing:
+    """The plane of the path's two principal directions."""
+    path = moment.branch.path
+    ahead = scout(moment.inputs, path[-1], last.ahead if last else (), portion(progress, 0, 0.8))
+    states = path + ahead
+    count = min(len(states), FITTED_STATES, max(4, FITTED_VALUES // moment.params.size))
+    chosen = np.linspace(0, len(states) - 1, count).round().astype(int)
+    points = np.array([states[i].params.ravel() for i in chosen], float)
+    centre = points[0] + (points - points[0]).mean(axis=0)
+    points -= centre
+    centre = centre.reshape(moment.params.shape)
+    variances, mixes = np.linalg.eigh(points @ points.T)
+    axes = ("first principal direction", "second principal direction")
+    if last:
+        missed = sum(last.plane.locate(states[i].params)[2] ** 2 for i in chosen)
+        if missed <= variances[:-2].sum() + WORTH_REFITTING * variances.sum():
+            return Framing(last.plane, last.axes, ahead)
+    rounding = (np.finfo(moment.params.dtype).eps * np.linalg.norm(centre)) ** 2 * count
+    real = variances > max(rounding, LEAST_NEW**2 * variances[-1])
+    principal = (mixes[:, real][:, :-3:-1].T @ points).reshape(-1, *centre.shape)
+    plane = Plane.along(centre, chain(principal, _spare_directions(moment, examples)))
+    spare = ("first direction", "second direction")
+    names = (*axes[: len(principal)], *spare[len(principal) :])
+    return Framing(_upright(plane, points, last), (names[0], names[1]), ahead)
+
+
+def this_step(
+    moment: Moment, examples: Examples, last: Framing | None = None, progress: Progress = silent
+) -> Framing:
+    """A plane that holds the next step and its batch's gradient exactly."""
+    state, settings = moment.state, moment.settings
+    if last and last.examples is examples and key_of(last.step[0]) == key_of(state):
+        return last
+    with np.errstate(over="ignore", invalid="ignore"):
+        step = take_step(moment.inputs, state)
+    both = (state, step.after) if is_sound(step.after.params) else (state,)
+    full = examples.gradient(state.params, settings, progress)
+    # At rate 0 the arrows still show which way a step would go.
+    rate = state.rate or 1.0
+    remembers = OPTIMIZERS[settings.optimizer].remembers
+    moves = {"batch gradient": step.gradient, "full gradient": full}
+    if len(step.rows) == len(moment.data.train):
+        moves = {"full gradient": step.gradient}
+    elif not examples.is_whole:
+        moves[f"gradient of {len(examples.rows):,}"] = moves.pop("full gradient")
+    if "velocity" in remembers:
+        moves["velocity"] = settings.momentum * state.memory[remembers.index("velocity")]
+    elif remembers and step.gradient.any():
+        # Adam's step is not in the gradient's units, so the arrows take the step's length.
+        rate *= _length(step.direction) / _length(step.gradient)
+
+    def directions() -> Iterator[Floats]:
+        yield from (-move for move in (step.direction, *moves.values()))
+        with np.errstate(over="ignore", invalid="ignore"):
+            following = take_step(moment.inputs, both[-1]).direction
+        if np.isfinite(following).all():
+            yield -following
+        yield from _spare_directions(moment, examples)
+
+    plane = Plane.along(state.params, directions())
+    arrows = tuple(_arrow(plane, name, move, rate) for name, move in moves.items() if move.any())
+    return Framing(plane, ("along the step", "across the step"), (), both, arrows, examples)
+
+
+def two_weights(
+    moment: Moment, examples: Examples, last: Framing | None = None, progress: Progress = silent
+) -> Framing:
+    """The plane of two weights, with the rest as they are now. a and b are the weights' values."""
+    free = free_pair(moment)
+    pair = free or (last and last.pair) or influential_pair(moment)
+    basis = np.zeros((3, *moment.params.shape))
+    basis[0] = moment.params
+    for axis, weight in enumerate(pair, start=1):
+        basis[0][weight], basis[axis][weight] = 0, 1
+    plane = last.plane if last and np.array_equal(last.plane.basis, basis) else Plane(basis)
+    tip, known = moment.branch.path[-1], last.ahead if last else ()
+    ahead = scout(moment.inputs, tip, known, progress) if free else ()
+    axes = weight_name(moment, pair[0]), weight_name(moment, pair[1])
+    return Framing(plane, axes, ahead, pair=pair)
+
+
+def free_pair(moment: Moment) -> Pair | None:
+    """The two weights that train, if only two do."""
+    free = tuple(dict.fromkeys(moment.settings.trainable or ()))
+    return (free[0], free[1]) if len(free) == 2 else None
+
+
+def influential_pair(moment: Moment) -> Pair:
+    """Two weights of one class that the loss cares about, on inputs that are not alike."""
+    inputs, settings = moment.inputs, moment.settings.changed(trainable=None)
+    if inputs.width <= 2:
+        return (0, 0), (0, 1) if inputs.width == 2 or settings.bias else (1, 0)
+    rows = inputs.sample(SAMPLE_ROWS)
+    pulls = np.abs(Examples(inputs, rows).gradient(moment.params, settings)[:, :-1])
+    row, first = map(int, np.unravel_index(pulls.argmax(), pulls.shape))
+    x = inputs.rows(rows)
+    lengths = np.linalg.norm(x, axis=0)
+    likeness = x[:, first] @ x / np.maximum(lengths * lengths[first], 1e-30)
+    worth = pulls[row] * np.sqrt(np.maximum(1 - likeness**2, 0))
+    worth[first] = -1
+    return (row, first), (row, int(worth.argmax()))
+
+
+def weight_name(moment: Moment, weight: tuple[int, int]) -> str:
+    return f"{moment.data.class_names[weight[0]]}: {moment.inputs.name_of(weight[1])}"
+
+
+def share_held(plane: Plane, states: Sequence[State]) -> float | None:
+    """The share of a path's variance that is within the plane; None if it stays in one place."""
+    total, squares, shadows = np.zeros(plane.basis.shape[1:]), 0.0, []
+    for state in states:
+        offset = np.subtract(state.params, states[0].params, dtype=float)
+        total += offset
+        squares += float(np.vdot(offset, offset))
+        shadows.append(plane.shadow(offset))
+    variance = squares / len(states) - _length(total / len(states)) ** 2
+    return min(1.0, float(np.var(shadows, axis=0).sum()) / variance) if variance > 0 else None
+
+
+def _spare_directions(moment: Moment, examples: Examples) -> Iterator[Floats]:
+    """Directions in which the loss changes, for when the path does not give two."""
+    settings = moment.settings.changed(trainable=None)
+    for params in (moment.params, np.zeros_like(moment.params), -moment.params):
+        yield -examples.gradient(params, settings)
+    yield moment.params
+
+
+def _upright(plane: Plane, points: Floats, last: Framing | None) -> Plane:
+    """Principal directions have no sign. Keep the start at the top left, so that nothing flips."""
+    basis = plane.basis.copy()
+    for axis, side in ((1, -1), (2, 1)):
+        places = points @ basis[axis].ravel()
+        vote = places[0] * side
+        if last and abs(places[0]) <= CLEAR_SIDE * np.abs(places).max():
+            vote = np.vdot(basis[axis], last.plane.basis[axis])
+        if vote < 0:
+            basis[axis] *= -1
+    return Plane(basis)
+
+
+def _arrow(plane: Plane, name: str, move: Floats, rate: float) -> Arrow:
+    a, b = map(float, plane.shadow(move))
+    return Arrow(name, -rate * a, -rate * b, min(1.0, (a * a + b * b) / _length(move) ** 2))
+
+
+def _length(vector: Floats) -> float:
+    return float(np.linalg.norm(vector.astype(float)))
+
+
+class View(NamedTuple):
+    title: str
+    frame: Callable[[Moment, Examples, Framing | None, Progress], Framing]
+    # How many times larger the picture is than what it must show.
+    room: float
+
+
+VIEWS = {
+    "run": View("Whole run", whole_run, 1.6),
+    "step": View("This step", this_step, 2.0),
+    "weights": View("Two weights", two_weights, 1.5),
+}
