@@ -35,14 +35,14 @@ class History:
         self.left_behind: Branch | None = None
         self.stuck_at: State | None = None
         self.revision = 0
-        self._inputs: dict[str, Inputs] = {}
+        self.all_inputs: dict[str, Inputs] = {}
         self._recent: dict[int, State] = {}
         self._before_change: State | None = None
 
     def inputs_for(self, settings: Settings, progress: Progress = silent) -> Inputs:
-        if settings.features not in self._inputs:
-            self._inputs[settings.features] = Inputs(self.data, settings.features, progress)
-        return self._inputs[settings.features]
+        if settings.features not in self.all_inputs:
+            self.all_inputs[settings.features] = Inputs(self.data, settings.features, progress)
+        return self.all_inputs[settings.features]
 
     def numbered(self, number: int) -> Branch:
         if not 1 <= number <= len(self.branches):
@@ -99,15 +99,16 @@ class History:
             if not start.iteration <= self.state.iteration <= known:
                 self.state = start
         if self.state.iteration < iteration:
-            with np.errstate(over="ignore", invalid="ignore"):
-                self._advance(iteration, progress)
+            self.advance(iteration, progress)
 
     def shrink(self) -> None:
         """Give up most checkpoints, while this run is set aside."""
         self._thin(self.branches, SHELVED_BUDGET)
         self._recent = {}
 
-    def _advance(self, target: int, progress: Progress) -> None:
+    @np.errstate(over="ignore", invalid="ignore")
+    def advance(self, target: int, progress: Progress) -> None:
+        """Take each step from here to `target`, or to the last that leaves the weights sound."""
         branch, state = self.branch, self.state
         inputs, first = self.inputs_for(state.settings), state.iteration
         coming = branch.next_change(first)

@@ -74,6 +74,16 @@ class Inputs:
         """(N, D): the inputs for new examples, given in the form of `data.train.x`."""
         return self._standardised(self._values(examples, silent))
 
+    def params_to_raw(self, params: Floats) -> Floats:
+        """Parameters that give the same scores from values that were not preprocessed."""
+        weights = params[:, :-1] / self.spread
+        return np.column_stack([weights, params[:, -1] - weights @ self.mean])
+
+    def params_from_raw(self, raw: Floats) -> Floats:
+        weights, bias = raw[:, :-1], raw[:, -1]
+        params = np.column_stack([weights * self.spread, bias + weights @ self.mean])
+        return params.astype(self.dtype)
+
     def name_of(self, column: int) -> str:
         """What one column of the parameters multiplies."""
         if column == self.width:

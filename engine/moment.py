@@ -1,5 +1,6 @@
 """An immutable picture of a run at one iteration, which any thread may read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,7 +37,9 @@ class BranchView:
         done = {evaluation.iteration for evaluation in self.evaluations}
         covered = {self.spacing.floor(iteration) for iteration in done}
         ends = [s for s in self.path if s.iteration in {0, self.length} - done]
-        gaps = [s for s in self.path if 0 < s.iteration < self.length and s.iteration not in covered]
+        gaps = [
+            s for s in self.path if 0 < s.iteration < self.length and s.iteration not in covered
+        ]
         return ends + sorted(gaps, key=lambda s: -(s.iteration & -s.iteration))
 
 
@@ -44,7 +47,8 @@ class BranchView:
 class Moment:
     """`others` are the branches to draw beside the current one: pinned, or just left behind."""
 
-    inputs: Inputs
+    # By the name of their features.
+    all_inputs: Mapping[str, Inputs]
     state: State
     branch: BranchView
     others: tuple[BranchView, ...]
@@ -53,6 +57,13 @@ class Moment:
     can_undo: bool
     # Rises whenever there is something new to save.
     revision: int
+
+    def inputs_of(self, state: State) -> Inputs:
+        return self.all_inputs[state.settings.features]
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.inputs_of(self.state)
 
     @property
     def data(self) -> Dataset:

@@ -30,6 +30,7 @@ UNDO_DEPTH = 200
 class _Undo(NamedTuple):
     """Where the run stood, and the change that was in force there, before `what` was done."""
 
+    history: History
     branch: Branch
     iteration: int
     change: Change
@@ -123,6 +124,10 @@ class Run:
             raise LensError(f"Cannot take {count} steps; use seek to go back.")
         self.seek(self.iteration + count, progress)
 
+    def train(self, count: int, between_steps: Progress) -> None:
+        """As `step`, but through every iteration: it never jumps to a checkpoint."""
+        self.history.advance(self.iteration + count, between_steps)
+
     def seek(self, iteration: int, progress: Progress = silent) -> None:
         """Go to any iteration, training on if the branch has not reached it yet."""
         if iteration < 0:
@@ -179,6 +184,20 @@ class Run:
         if moved.any():
             self._apply(change, hash(moved.tobytes()))
 
+    def change_data(self, data: Dataset) -> None:
+        """Start a new timeline on edited examples, from a model that gives the same scores."""
+        history = History(data)
+        old, new = self.preprocessing, history.inputs_for(self.settings)
+        if new.params_shape != old.params_shape:
+            raise LensError("Edited data must keep its classes and the shape of its examples.")
+        params = frozen(new.params_from_raw(old.params_to_raw(self.state.params)))
+        history.begin(Change(0, self.settings, rate_for(new, self.settings), params, edited=True))
+        history.revision += self.history.revision
+        last = self._undo[-1] if self._undo else None
+        if not (last and last.what == len(data.train) == len(self.data.train) and not self.length):
+            self._undo.append(self._undo_point(len(data.train)))
+        self.history = history
+
     def reset(self) -> None:
         """Start a new branch from the same starting weights, with the settings now in force."""
         if self.length:
@@ -194,7 +213,7 @@ class Run:
     def undo(self) -> None:
         """Take back the last change, edit or reset. Steps taken since stay, as a branch."""
         if self._undo:
-            branch, iteration, change, _ = self._undo.pop()
+            self.history, branch, iteration, change, _ = self._undo.pop()
             self.history.switch(branch, iteration)
             if self.state.change is not change:
                 self.history.put(change)
@@ -233,7 +252,7 @@ class Run:
     def moment(self) -> Moment:
         history = self.history
         return Moment(
-            inputs=self.preprocessing,
+            all_inputs=dict(history.all_inputs),
             state=self.state,
             branch=history.branch.view(),
             others=tuple(branch.view() for branch in history.compared()),
@@ -279,11 +298,14 @@ class Run:
         last = self._undo[-1] if self._undo else None
         # One drag of a slider or of a point is undone as one.
         if not (last and (last.branch, last.iteration) == place and last.what == what):
-            self._undo.append(_Undo(*place, self.state.change, what))
+            self._undo.append(self._undo_point(what))
         self.history.put(change)
 
+    def _undo_point(self, what: Hashable) -> _Undo:
+        return _Undo(self.history, self.history.branch, self.iteration, self.state.change, what)
+
     def _begin(self, change: Change) -> None:
-        self._undo.append(_Undo(self.history.branch, self.iteration, self.state.change, None))
+        self._undo.append(self._undo_point(None))
         self.history.begin(change)
 
 

@@ -10,7 +10,13 @@ from linearlens.engine.state import State, Step
 
 # The batch drawn at `iteration`, under that iteration's weights, after `seen` examples.
 RECORD = np.dtype(
-    [("iteration", "<i8"), ("seen", "<i8"), ("loss", "<f8"), ("penalty", "<f4"), ("accuracy", "<f4")]
+    [
+        ("iteration", "<i8"),
+        ("seen", "<i8"),
+        ("loss", "<f8"),
+        ("penalty", "<f4"),
+        ("accuracy", "<f4"),
+    ]
 )
 CAPACITY = 1 << 18
 PENDING_SCORES = 1 << 15

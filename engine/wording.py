@@ -84,7 +84,9 @@ def _in_force(change: Change) -> dict[str, Any]:
 def _stories(branch: BranchView) -> dict[str, str]:
     """For each setting, the values that it went through on a branch."""
     # A drag leaves hundreds of changes, and a label has room for only the two ends.
-    changes = branch.changes if len(branch.changes) <= 8 else (branch.changes[0], branch.changes[-1])
+    changes = (
+        branch.changes if len(branch.changes) <= 8 else (branch.changes[0], branch.changes[-1])
+    )
     forces = [_in_force(change) for change in changes]
     stories = {}
     for name in Settings.model_fields:

@@ -1,0 +1,232 @@
+"""What every panel has: a card with a title, help, options and a menu, drawn only when visible."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QToolTip, QVBoxLayout, QWidget
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.settings import Span
+from linearlens.gui.panels import PANELS, id_of
+from linearlens.gui.selection import Phase
+from linearlens.gui.session import Session
+from linearlens.gui.theme import PADDING, Look, look_of
+from linearlens.gui.widgets.canvas import CENTRE
+from linearlens.gui.widgets.controls import IconButton, NumberControl, button, label
+from linearlens.gui.widgets.option_bar import Choice, Command, Option, OptionBar, Switch
+from linearlens.gui.widgets.typeset import Typeset, Words
+
+
+class PanelOptions(BaseModel):
+    """All that a user can set in a panel. Lessons set these, and saved files keep them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+Options = TypeVar("Options", bound=PanelOptions)
+
+
+class Panel(QFrame, Generic[Options]):
+    """A subclass fills `body` in its constructor, and overrides `draw`."""
+
+    options_model: type[Options]
+    # One sentence on what the panel shows.
+    help: ClassVar[str]
+    # The phases of a step in which the panel lights up.
+    phases: ClassVar[tuple[Phase, ...]] = ()
+    # The least room, at scale 1, in which it is legible. The stage hides it rather than give less.
+    least_size: ClassVar[tuple[int, int]] = (260, 180)
+
+    enlarge_asked = Signal()
+    menu_opening = Signal(QMenu)
+    options_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.options = session, self.options_model()
+        self.id = id_of(type(self))
+        self._sliders: dict[str, NumberControl] = {}
+        self.setProperty("kind", "card")
+        self.setAccessibleName(PANELS[self.id].title)
+        self.setAccessibleDescription(self.help)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._build()
+        session.frame.connect(self._draw_if_visible)
+
+    @property
+    def look(self) -> Look:
+        return look_of(self)
+
+    def draw(self, moment: Moment) -> None:
+        """Show a moment. It is called for each frame, and after any change of options or look."""
+        raise NotImplementedError
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        """Why this data cannot be shown here, and a built-in dataset that can, if one is needed."""
+        return None
+
+    def values(self) -> dict[str, str | None]:
+        """Live figures, as text, that a lesson's caption can quote. None while one is not known."""
+        return {}
+
+    def set_options(self, **changes: Any) -> None:
+        options = self.options.model_validate(dict(self.options) | changes)
+        if options != self.options:
+            self.options = options
+            self.options_changed.emit()
+            self.session.redraw()
+        for option in self.bar.options:
+            option.show_value()
+        for name, slider in self._sliders.items():
+            slider.show_value(getattr(options, name))
+
+    def set_note(self, *versions: str) -> None:
+        """A quiet line under the title: the first version that fits."""
+        self.note.show_pieces(*([Words(text, "muted")] for text in (*versions, "")))
+        self.note.setVisible(bool(versions))
+
+    def add_choice(
+        self, name: str, title: str, tip: str, choices: Mapping[Any, str], in_header: bool = True
+    ) -> Choice:
+        choice = Choice(title, tip, choices, *self._binding(name))
+        self.bar.add(choice, in_header)
+        return choice
+
+    def add_switch(self, name: str, title: str, tip: str, in_header: bool = True) -> Switch:
+        switch = Switch(title, tip, *self._binding(name))
+        self.bar.add(switch, in_header)
+        return switch
+
+    def add_command(
+        self, title: str, tip: str, act: Callable[[], object], in_header: bool = True
+    ) -> Command:
+        command = Command(title, tip, act)
+        self.bar.add(command, in_header)
+        return command
+
+    def slider(self, name: str, title: str, tip: str, span: Span) -> NumberControl:
+        """A control bound to a numeric option, for the subclass to place in `body`."""
+        read, write = self._binding(name)
+        whole = type(self.options).model_fields[name].annotation is int
+        control = self._sliders[name] = NumberControl(title, tip, span, whole=whole)
+        control.show_value(read())
+        control.changed.connect(write)
+        control.field.refused.connect(self.session.report_error)
+        return control
+
+    def offer(self, option: Option, offered: bool) -> None:
+        """Show or hide an option that makes sense only sometimes."""
+        if option.offered != offered:
+            option.offered = offered
+            self.bar.arrange()
+
+    def restyle(self) -> None:
+        px = self.look.px
+        self._column.setContentsMargins(px(PADDING), px(5), px(PADDING), px(PADDING - 3))
+        self._column.setSpacing(px(1))
+        self._header.setSpacing(px(2))
+        self.body.setSpacing(px(3))
+        for each in (self._help_button, self.menu_button):
+            each.setVisible(not self.look.presenting)
+        self.session.redraw()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(*(self.look.px(side) for side in self.least_size))
+
+    def showEvent(self, event: QEvent) -> None:
+        self.session.redraw()
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.session.redraw()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.enlarge_asked.emit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu.popup(event.globalPos())
+
+    def _build(self) -> None:
+        self.title = label(PANELS[self.id].title, "title")
+        self._help_button = IconButton("help", "Help", self.help, size=15)
+        self._help_button.clicked.connect(self._show_help)
+        self.bar = OptionBar()
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self.menu_button = IconButton("more", "Panel menu", "More ways to see and share this.")
+        self.menu_button.setMenu(self.menu)
+        self._header = QHBoxLayout()
+        for widget in (self.title, self._help_button, self.bar, self.menu_button):
+            self._header.addWidget(widget, stretch=int(widget is self.bar))
+        self.note = Typeset(lines=1, size="small")
+        self.content = QWidget()
+        self.body = QVBoxLayout(self.content)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self._excuse = QWidget()
+        self._reason = Typeset(align=CENTRE)
+        self._remedy = button("", "Your current run is kept, under Data.", self._take_way_out)
+        middle = QVBoxLayout(self._excuse)
+        middle.addStretch()
+        middle.addWidget(self._reason)
+        middle.addWidget(self._remedy, alignment=CENTRE)
+        middle.addStretch()
+        self._column = QVBoxLayout(self)
+        self._column.addLayout(self._header)
+        self._column.addWidget(self.note)
+        self._column.addWidget(self.content, stretch=1)
+        self._column.addWidget(self._excuse, stretch=1)
+        self.note.hide()
+        self._excuse.hide()
+
+    def _binding(self, name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
+        def write(value: Any) -> None:
+            try:
+                self.set_options(**{name: value})
+            except ValidationError as error:
+                self.session.report_error(error)
+
+        return lambda: getattr(self.options, name), write
+
+    def _draw_if_visible(self) -> None:
+        if not self.isVisible():
+            return
+        moment = self.session.moment
+        lit = self.session.selection.phase in self.phases
+        if lit != bool(self.property("lit")):
+            self.setProperty("lit", lit)
+            self.style().polish(self)
+            self.update()
+        excuse = self.unavailable(moment)
+        if self.content.isHidden() != (excuse is not None):
+            self.content.setVisible(excuse is None)
+            self._excuse.setVisible(excuse is not None)
+            self._column.activate()
+        if excuse is None:
+            self.draw(moment)
+            return
+        reason, dataset = excuse
+        self.set_note()
+        self._reason.show_pieces([Words(reason, "muted")])
+        self._remedy.setText(f"Switch to “{dataset}”")
+        self._remedy.setAccessibleName(self._remedy.text())
+        self._remedy.setVisible(dataset is not None)
+
+    def _take_way_out(self) -> None:
+        if (excuse := self.unavailable(self.session.moment)) and excuse[1]:
+            self.session.data_asked.emit(excuse[1])
+
+    def _show_help(self) -> None:
+        place = self._help_button.mapToGlobal(QPoint(0, self._help_button.height()))
+        QToolTip.showText(place, self._help_button.toolTip(), self)
+
+    def _fill_menu(self) -> None:
+        for submenu in self.menu.findChildren(QMenu):
+            submenu.deleteLater()
+        self.menu.clear()
+        for option in self.bar.options:
+            if option.offered:
+                option.add_to(self.menu)
+        self.menu.addSeparator()
+        self.menu_opening.emit(self.menu)

@@ -1,0 +1,281 @@
+"""Loss or accuracy against time, for this run and those pinned beside it."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.curves import Clock, Curve, curve_of, epoch_ends, iteration_at, position_of
+from linearlens.engine.moment import BranchView, Moment
+from linearlens.engine.wording import branch_labels, change_text, fixed, percent
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.axis import round_step
+from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.plot import Plot, SteadyRange
+
+CLOCK_TITLES = {"steps": "step", "epochs": "epoch", "examples": "examples seen"}
+SHORTEST_VIEW_STEPS = 10
+# A log axis cannot show 0, so smaller losses sit on this floor, as a share of the largest.
+LOG_FLOOR = 1e-6
+
+
+class CurveOptions(PanelOptions):
+    show: Literal["loss", "parts", "accuracy"] = "loss"
+    log: bool = False
+    against: Clock = "steps"
+
+
+class Series(NamedTuple):
+    """`colour` names a colour of the theme."""
+
+    quantity: str
+    name: str
+    tip: str
+    colour: str
+    width: float = 2.0
+    dashes: tuple[int, ...] = ()
+
+
+_BATCH_TIP = "On the batch alone, just before its step. It is noisy because the batch is small."
+SERIES = {
+    "loss": (
+        Series("batch_loss", "batch", f"Data loss. {_BATCH_TIP}", "axis", 0),
+        Series("train_loss", "training", "Data loss on every training example.", "accent"),
+        Series(
+            "val_loss", "validation", "Data loss on examples never trained on.", "warm", 2, (3, 2)
+        ),
+    ),
+    "parts": (
+        Series(
+            "total_loss", "total", "Data loss plus penalty: what descent lowers.", "ink", 2, (3, 2)
+        ),
+        Series("train_loss", "data loss", "The mean loss of the training examples.", "accent"),
+        Series("penalty", "penalty", "What the L2 and L1 penalties charge.", "violet", 2, (1, 2)),
+    ),
+    "accuracy": (
+        Series("batch_accuracy", "batch", _BATCH_TIP, "axis", 0),
+        Series("train_accuracy", "training", "On every training example.", "accent"),
+        Series("val_accuracy", "validation", "On examples never trained on.", "warm", 2, (3, 2)),
+    ),
+}
+Y_TITLES = {"loss": "data loss", "parts": "training loss", "accuracy": "accuracy"}
+
+
+class Line(NamedTuple):
+    curve: Curve
+    key: Key
+    width: float
+
+
+class CurvePanel(Panel[CurveOptions]):
+    options_model = CurveOptions
+    help = (
+        "How the loss falls as training goes on. Click the curve to go back to that step, and "
+        "pin a run to compare it with the next."
+    )
+    phases = ("loss",)
+    least_size = (270, 170)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_choice(
+            "show",
+            "Show",
+            "The data loss; the data loss and the penalty that make the total; or the accuracy.",
+            {"loss": "Loss", "parts": "With penalty", "accuracy": "Accuracy"},
+        )
+        self._log = self.add_switch("log", "Log", "Equal heights mean equal ratios of loss.")
+        self.add_choice(
+            "against",
+            "Against",
+            "Steps count updates. Examples seen count the work that they took.",
+            {"steps": "Steps", "epochs": "Epochs", "examples": "Examples seen"},
+        )
+        self.legend, self.plot = Legend(most_rows=3), Plot()
+        self.body.addWidget(self.legend)
+        self.body.addWidget(self.plot, stretch=1)
+        self.lines: list[Line] = []
+        self._items: list[Any] = []
+        self._drawn: tuple[object, ...] = ()
+        self._labels: tuple[object, list[str]] = (None, [])
+        self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
+        self._pointer: QPointF | None = None
+        self._peak = 1.0
+        self.plot.underlay, self.plot.overlay = self._paint_marks, self._paint_cursor
+        self.plot.hovered.connect(self._hover)
+        self.plot.pressed.connect(self._scrub)
+        self.plot.dragged.connect(self._scrub)
+
+    def draw(self, moment: Moment) -> None:
+        options, plot = self.options, self.plot
+        self.offer(self._log, options.show != "accuracy")
+        if self._drawn[:2] != (options, moment.data):
+            self._x_range.forget()
+            self._y_range.forget()
+        if self._drawn != (
+            wanted := (options, moment.data, self.look, moment.branch, moment.others)
+        ):
+            self._drawn = wanted
+            self._draw_lines(moment)
+        plot.x_axis.title = CLOCK_TITLES[options.against]
+        plot.x_axis.whole = options.against != "epochs"
+        plot.y_axis.title = Y_TITLES[options.show]
+        plot.y_axis.percent, plot.y_axis.log = options.show == "accuracy", self._is_log
+        self._follow(moment)
+        plot.refresh()
+
+    @property
+    def _is_log(self) -> bool:
+        return self.options.log and self.options.show != "accuracy"
+
+    def _draw_lines(self, moment: Moment) -> None:
+        self.lines = [line for line in self._lines(moment) if line.curve.exists]
+        self.legend.show_keys([line.key for line in self.lines])
+        self._peak = max((line.curve.y.max(initial=0) for line in self.lines), default=0) or 1.0
+        while len(self._items) < len(self.lines):
+            self._items.append(self.plot.line())
+        for index, item in enumerate(self._items):
+            item.setVisible(index < len(self.lines))
+        for item, (curve, key, width) in zip(self._items, self.lines, strict=False):
+            pen = self.look.pen(key.colour if width else faded(key.colour, 0.65), width, key.dashes)
+            if not width:
+                # A hairline is many times quicker to draw, and there are a thousand points.
+                pen.setWidthF(max(1.0, self.look.scale / 2))
+            item.setSegmentedLineMode("off" if key.dashes or pen.widthF() == 1 else "on")
+            item.setData(curve.x, self._heights(curve.y), pen=pen)
+
+    def _lines(self, moment: Moment) -> list[Line]:
+        look, clock = self.look, self.options.against
+        series = SERIES[self.options.show]
+        labels = self._branch_labels((moment.branch, *moment.others)) if moment.others else []
+        lines = []
+        for each in series:
+            name = f"{each.name} ({labels[0]})" if labels and each is series[1] else each.name
+            key = Key(name, getattr(look.theme, each.colour), dashes=each.dashes, tip=each.tip)
+            if labels and each.colour in ("warm", "violet"):
+                key = key._replace(colour=look.theme.accent)
+            curve = curve_of(moment.branch, each.quantity, clock, moment.data)
+            lines.append(Line(curve, key, each.width))
+        for index, (other, text) in enumerate(zip(moment.others, labels[1:], strict=True)):
+            colour, dashes = look.run_style(index)
+            tip = f"{series[1].name.capitalize()}, on a {'pinned' if other.pinned else 'past'} run."
+            curve = curve_of(other, series[1].quantity, clock, moment.data)
+            lines.append(Line(curve, Key(text, colour, dashes=dashes, tip=tip), 1.6))
+        return lines
+
+    def _branch_labels(self, branches: Sequence[BranchView]) -> list[str]:
+        key = [(branch.number, branch.changes[-1]) for branch in branches]
+        if key != self._labels[0]:
+            self._labels = key, branch_labels(branches)
+        return self._labels[1]
+
+    def _heights(self, values: Floats) -> Floats:
+        return np.log10(np.maximum(values, self._peak * LOG_FLOOR)) if self._is_log else values
+
+    def _follow(self, moment: Moment) -> None:
+        glide, count = self.session.playing, len(moment.data.train)
+        batch = min(moment.settings.batch_size, count)
+        least = (
+            SHORTEST_VIEW_STEPS
+            * {"steps": 1, "epochs": batch / count, "examples": batch}[self.options.against]
+        )
+        drawn = [line.curve for line in self.lines if len(line.curve.x)]
+        end = max([least, self._now(moment), *(curve.x[-1] for curve in drawn)])
+        if self.options.show == "accuracy":
+            heights = 0.0, 1.0
+        elif self._is_log and drawn:
+            low, high = self._heights(np.array([min(c.y.min() for c in drawn), self._peak]))
+            heights = self._y_range.follow(low - 0.01, high + 0.01, glide)
+        else:
+            heights = self._y_range.follow(0.0, self._peak, glide)
+        self._x_range.slack = 0.5 if glide else 0.05
+        right = self._x_range.follow(0.0, end, glide)[1]
+        self.plot.set_range((-0.012 * right, right), heights)
+
+    def _now(self, moment: Moment) -> float:
+        state, clock = moment.state, self.options.against
+        return float(position_of(state.iteration, state.cursor.seen, clock, moment.data))
+
+    def _paint_marks(self, painter: QPainter, look: Look) -> None:
+        """A line where each epoch ends, or each tenth or hundredth once they would crowd."""
+        moment, area, clock = self.session.moment, self.plot.area, self.options.against
+        tip, count = moment.branch.path[-1], len(moment.data.train)
+        epochs = tip.cursor.seen / count
+        if epochs < 1 or epochs == tip.iteration or clock == "epochs":
+            return
+        end = position_of(tip.iteration, tip.cursor.seen, clock, moment.data)
+        length = max(1, self.plot.to_pixel(float(end), 0).x() - area.left())
+        every = max(1.0, round_step(epochs * look.px(75) / length))
+        marked = np.arange(every, epochs + 1e-9, every)
+        places = self.plot.to_pixels(epoch_ends(moment.branch, marked, clock, moment.data), marked)
+        for epoch, (x, _) in zip(marked, places, strict=True):
+            painter.fillRect(
+                QRectF(round(x), area.top(), 1, area.height()), QColor(look.theme.line)
+            )
+            top = QPointF(x + look.px(3), area.top() - look.px(3))
+            self.plot.label(painter, top, f"epoch {epoch:,.0f}", look.theme.muted, sides=((-1, 1),))
+
+    def _paint_cursor(self, painter: QPainter, look: Look) -> None:
+        moment, plot, area = self.session.moment, self.plot, self.plot.area
+        now = self._now(moment)
+        x = plot.to_pixel(now, 0).x()
+        if moment.iteration < moment.branch.length:
+            future = QRectF(QPointF(x, area.top()), area.bottomRight())
+            painter.fillRect(future, faded(look.theme.surface, 0.55))
+            painter.setPen(look.pen(look.theme.ink))
+            painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+        painter.setPen(look.pen(look.theme.surface))
+        for curve, key, width in self.lines[: len(self.lines) - len(moment.others)]:
+            if width and (index := curve.index_at(now)) is not None:
+                centre = plot.to_pixel(curve.x[index], self._heights(curve.y[index]).item())
+                painter.setBrush(QColor(key.colour))
+                painter.drawEllipse(centre, look.px(4), look.px(4))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if self._pointer is not None and moment.branch.length:
+            self._paint_readout(painter, look, self._pointer)
+        elif not (moment.branch.length or moment.others):
+            plot.hint(painter, "Press Space to train, or → for one step")
+
+    def _paint_readout(self, painter: QPainter, look: Look, pointer: QPointF) -> None:
+        moment, plot = self.session.moment, self.plot
+        step = self._iteration_under(pointer)
+        rows = [f"step {step:,}"]
+        write = percent if self.options.show == "accuracy" else lambda value: fixed(value, 3)
+        for curve, key, _ in self.lines:
+            if (index := curve.nearest(pointer.x())) is not None:
+                at = int(curve.iterations[index])
+                lag = f" (step {at:,})" if at != step else ""
+                rows.append(f"{key.text}: {write(float(curve.y[index]))}{lag}")
+        changes = moment.branch.changes
+        rows += [
+            f"changed here: {change_text(before, change)}"
+            for before, change in zip(changes, changes[1:], strict=False)
+            if change.iteration == step
+        ]
+        at_pointer = plot.to_pixel(pointer.x(), pointer.y())
+        painter.setPen(look.pen(look.theme.axis, dashes=(2, 3)))
+        top = QPointF(at_pointer.x(), plot.area.top())
+        painter.drawLine(top, QPointF(top.x(), plot.area.bottom()))
+        sides = ((1, 0), (-1, 0), (0, 0))
+        while rows and not plot.label(
+            painter, at_pointer, "\n".join(rows), sides=sides, boxed=True
+        ):
+            rows.pop()
+
+    def _iteration_under(self, point: QPointF) -> int:
+        moment = self.session.moment
+        return iteration_at(moment.branch, point.x(), self.options.against, moment.data)
+
+    def _hover(self, point: QPointF | None) -> None:
+        self._pointer = point
+        self.plot.refresh()
+
+    def _scrub(self, point: QPointF) -> None:
+        self.plot.grab_pointer()
+        self._pointer = None
+        self.session.seek(self._iteration_under(point))

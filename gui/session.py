@@ -1,0 +1,308 @@
+"""The window's side of the worker: the moment on show, the selection, and every intent."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
+
+from linearlens.engine.arrays import Floats, Pixels
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.errors import USER_ERRORS, describe
+from linearlens.engine.evaluation import Evaluation, evaluate
+from linearlens.engine.moment import Moment
+from linearlens.engine.progress import Progress
+from linearlens.engine.run import Run
+from linearlens.gui.lanes import REST_WHILE_PLAYING, Lane, Request
+from linearlens.gui.selection import Selection
+from linearlens.gui.worker import Command, Worker
+
+log = logging.getLogger("linearlens")
+Outcome = TypeVar("Outcome")
+
+FRAME_SECONDS = 1 / 60
+# On a machine too slow for 60 frames a second, painting still takes at most this share of time.
+PAINT_SHARE = 0.55
+DEFAULT_SPEED = 30.0
+STATES_AT_ONCE = 8
+
+
+class Notice(NamedTuple):
+    """A message for the user, with perhaps one thing to do about it."""
+
+    text: str
+    button: str | None = None
+    act: Callable[[], object] | None = None
+    is_problem: bool = False
+
+
+class Session(QObject):
+    """Read `moment` and `selection` on `frame`, and call the intents to change them."""
+
+    frame = Signal()
+    noticed = Signal(object)
+    # Titled work may have started or ended: see `tasks`.
+    tasks_changed = Signal()
+    # A panel wants a built-in dataset, by name.
+    data_asked = Signal(str)
+    _published = Signal()
+    _posted = Signal(object)
+
+    def __init__(self, run: Run, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._selection = Selection()
+        # A picture from outside the dataset, at the shape of the dataset's images.
+        self.picture: Pixels | None = None
+        self.speed = DEFAULT_SPEED
+        self.frame_cost = 0.0
+        self._gate = threading.Event()
+        self._gate.set()
+        self._lanes: list[Lane] = []
+        self._closed = self._announced = False
+        self._next_frame = 0.0
+        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._show_frame)
+        self._published.connect(self.redraw, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._worker = Worker(run, self._gate, self._announce, self._failed_in_worker)
+        self._report = self._worker.report
+        self._measuring = self.lane()
+        self._play_asked_at, self._play_asked = 0, False
+        self.set_speed(DEFAULT_SPEED)
+
+    @property
+    def moment(self) -> Moment:
+        return self._report.moment
+
+    @property
+    def selection(self) -> Selection:
+        return self._selection.within(self.moment)
+
+    @property
+    def playing(self) -> bool:
+        """What was last asked for, until the worker has heard it; then what the worker says."""
+        heard = self._report.commands_done >= self._play_asked_at
+        return self._report.playing if heard else self._play_asked
+
+    @property
+    def caught_up(self) -> bool:
+        """Whether the moment on show follows from every intent so far."""
+        return self._report.commands_done == self._worker.commands_sent
+
+    @property
+    def tasks(self) -> list[Command | Request]:
+        """Work under way that the user may watch, and stop by setting `cancelled`."""
+        running = [self._worker.current, *(lane.running for lane in self._lanes)]
+        return [task for task in running if task and task.title and not task.cancelled]
+
+    def play(self, remaining: Callable[[Run], int] | None = None) -> None:
+        self._worker.play(remaining)
+        self._asked_to_play(True)
+
+    def pause(self) -> None:
+        if self.playing:
+            self._worker.pause()
+            self._asked_to_play(False)
+
+    def toggle_play(self) -> None:
+        self.pause() if self.playing else self.play()
+
+    def set_speed(self, steps_a_second: float) -> None:
+        self.speed = steps_a_second
+        self._worker.set_speed(steps_a_second)
+
+    def step(self, count: int = 1) -> None:
+        """Pause, and go forward or, for a negative count, back."""
+        self.pause()
+        self.do(lambda run, progress: run.seek(max(0, run.iteration + count), progress), "Stepping")
+
+    def step_epoch(self) -> None:
+        self.pause()
+        self.do(lambda run, progress: run.seek_epoch(int(run.epoch) + 1, progress), "Training")
+
+    def seek(self, iteration: int) -> None:
+        """Pause, and show an iteration that the branch has reached."""
+        self.pause()
+        self.do(lambda run, p: run.seek(min(iteration, run.length), p), "Replaying", kind="seek")
+
+    def run_to_step(self, iteration: int) -> None:
+        self.seek(iteration)
+        self.play(lambda run: iteration - run.iteration)
+
+    def run_to_epoch(self, epoch: int) -> None:
+        self.do(lambda run, p: run.seek_epoch(epoch, p) if epoch <= run.epoch else None)
+        self.play(lambda run: run.steps_toward_epoch(epoch))
+
+    def change(self, **changes: Any) -> None:
+        """Change settings from the next step on."""
+        self.do(
+            lambda run, progress: run.change(progress=progress, **changes),
+            "Computing features",
+            kind=f"change {sorted(changes)}",
+        )
+
+    def edit(self, params: Floats) -> None:
+        """Replace all (K, D + 1) parameters at this iteration."""
+        self.do(lambda run, progress: run.edit_params(params))
+
+    def restart_from(self, params: Floats) -> None:
+        self.do(lambda run, progress: run.restart_from(params), kind="restart")
+
+    def edit_data(self, data: Dataset) -> None:
+        """Go on from the same weights and settings, with added, moved or removed examples."""
+        self.do(lambda run, progress: run.change_data(data), kind="data")
+
+    def reset(self) -> None:
+        self.pause()
+        self.do(lambda run, progress: run.reset())
+
+    def undo(self) -> None:
+        self.pause()
+        self.do(lambda run, progress: run.undo())
+
+    def switch(self, number: int, iteration: int | None = None) -> None:
+        self.pause()
+        self.do(lambda run, progress: run.switch(number, iteration))
+
+    def pin(self, number: int | None = None, pinned: bool = True) -> None:
+        self.do(lambda run, progress: run.pin(number, pinned))
+
+    def do(
+        self,
+        act: Callable[[Run, Progress], Run | None],
+        title: str = "Working",
+        kind: str | None = None,
+    ) -> None:
+        """Call `act` on the worker's thread. If it returns a run, that run takes over."""
+        self._worker.send(Command(act, kind, title))
+        self.tasks_changed.emit()
+
+    def ask(self, question: Callable[[Run], Outcome], done: Callable[[Outcome], object]) -> None:
+        """Read something from the run on the worker's thread, and get it on this one."""
+
+        def act(run: Run, progress: Progress) -> None:
+            answer = question(run)
+            self.post(lambda: done(answer))
+
+        self.do(act)
+
+    def post(self, call: Callable[[], object]) -> None:
+        """From any thread: make a call on the window's thread."""
+        self._posted.emit(call)
+
+    def select(self, **changes: Any) -> None:
+        selection = Selection.model_validate(dict(self.selection) | changes)
+        if selection != self._selection:
+            self._selection = selection
+            self.redraw()
+
+    def show_picture(self, picture: Pixels | None) -> None:
+        self.picture = picture
+        self.redraw()
+
+    def notify(
+        self, text: str, button: str | None = None, act: Callable[[], object] | None = None
+    ) -> None:
+        self.noticed.emit(Notice(text, button, act))
+
+    def report_error(self, error: BaseException) -> None:
+        text = describe(error)
+        if not isinstance(error, USER_ERRORS):
+            log.error("Unexpected error", exc_info=error)
+            text = f"Something went wrong, and was logged. Your run is safe. ({text})"
+        self.noticed.emit(Notice(text, is_problem=True))
+
+    def lane(self) -> Lane:
+        """A new lane for one kind of slow work. It is closed with the session."""
+        lane = Lane(self._gate, self.report_error, self)
+        lane.started.connect(self.tasks_changed)
+        self._lanes.append(lane)
+        return lane
+
+    def redraw(self) -> None:
+        """Ask for a frame, as soon as one is due."""
+        if not (self._timer.isActive() or self._closed):
+            self._timer.start(max(0, round((self._next_frame - time.monotonic()) * 1000)))
+
+    def settle(self, timeout: float = 120) -> None:
+        """Wait until the worker and every lane are idle and their results are drawn."""
+        deadline, quiet_rounds = time.monotonic() + timeout, 0
+        while quiet_rounds < 2:
+            if time.monotonic() > deadline:
+                raise TimeoutError("The session is still busy.")
+            self._next_frame = 0.0
+            QCoreApplication.processEvents()
+            if self._timer.isActive():
+                self._timer.stop()
+                self._show_frame()
+                quiet_rounds = 0
+            elif self.playing or not self.caught_up or any(lane.busy for lane in self._lanes):
+                time.sleep(0.001)
+                quiet_rounds = 0
+            else:
+                quiet_rounds += 1
+
+    def close(self) -> None:
+        self._closed = True
+        self._timer.stop()
+        self._gate.set()
+        for lane in self._lanes:
+            lane.cancel()
+        self._worker.close()
+        for lane in self._lanes:
+            lane.close()
+
+    def _asked_to_play(self, playing: bool) -> None:
+        self._play_asked_at, self._play_asked = self._worker.commands_sent, playing
+        self.redraw()
+
+    def _announce(self) -> None:
+        if not self._announced:
+            self._announced = True
+            self._published.emit()
+
+    def _failed_in_worker(self, error: Exception) -> None:
+        self.post(lambda: self.report_error(error))
+
+    def _call(self, call: Callable[[], object]) -> None:
+        if not self._closed:
+            call()
+
+    def _show_frame(self) -> None:
+        start = time.monotonic()
+        self._announced = False
+        self._report = self._worker.report
+        if self.picture is not None and self.picture.shape != self.moment.data.shape:
+            self.picture = None
+        # Set before painting too, as a redraw may be asked for meanwhile.
+        self._next_frame = start + FRAME_SECONDS
+        self._gate.clear()
+        try:
+            self.frame.emit()
+            for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+                QCoreApplication.sendPostedEvents(None, kind)
+        finally:
+            self._gate.set()
+        self.frame_cost = time.monotonic() - start
+        if self.playing:
+            self._next_frame = start + max(FRAME_SECONDS, self.frame_cost / PAINT_SHARE)
+        for lane in self._lanes:
+            lane.set_rest(REST_WHILE_PLAYING if self.playing else 0.0)
+        self._measure()
+
+    def _measure(self) -> None:
+        """Fill in the training and validation curves, which are too slow for the worker."""
+        if self._measuring.busy or not self.caught_up or self._closed:
+            return
+        moment = self.moment
+        states = moment.unmeasured(STATES_AT_ONCE if moment.is_measured or self.playing else 1)
+        if not states:
+            return
+        inputs = moment.inputs_of(states[0])
+
+        def record(evaluations: list[Evaluation]) -> None:
+            self._worker.send(Command(lambda run, _: run.history.record(states, evaluations)))
+
+        self._measuring.request(lambda progress: evaluate(inputs, states, progress), record)

@@ -1,0 +1,220 @@
+"""Every colour, size and spacing."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Literal, TypeAlias
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPen
+from PySide6.QtWidgets import QWidget
+
+TextSize: TypeAlias = Literal["small", "body", "title", "formula", "large"]
+
+FAMILY = "Inter"
+MATH_FAMILY = "STIX Two Math"
+TEXT_PIXELS: dict[TextSize, int] = {
+    "small": 11,
+    "body": 13,
+    "title": 14,
+    "formula": 17,
+    "large": 20,
+}
+GAP, PADDING, RADIUS = 8, 10, 8
+# Presented text is at least this share of the screen's height.
+PRESENTED_TEXT = 1 / 45
+
+# A class is told apart by its marker and its name as well as by its colour.
+CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "x")
+RUN_DASHES = ((), (4, 2), (1, 2), (6, 2, 1, 2), (8, 3), (2, 2), (4, 2, 1, 2, 1, 2))
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`TEXT_COLOURS` may be written on any of the `BACKGROUNDS`. The rest are for shapes."""
+
+    title: str
+    is_dark: bool
+    contrast: float
+    page: str
+    surface: str
+    inset: str
+    selected: str
+    line: str
+    axis: str
+    ink: str
+    muted: str
+    accent: str
+    on_accent: str
+    warm: str
+    violet: str
+    good: str
+    bad: str
+    classes: tuple[str, ...]
+    # Pinned runs, in order. The current run takes the accent.
+    runs: tuple[str, ...]
+    # From the most negative, through zero, to the most positive.
+    diverging: tuple[str, ...]
+    sequential: str = "viridis"
+    weight: float = 1.0
+
+
+TEXT_COLOURS = ("ink", "muted", "accent", "warm", "violet", "good", "bad")
+BACKGROUNDS = ("page", "surface", "inset", "selected")
+
+_CLASSES = (
+    *("#2f74d0", "#e08600", "#12937a", "#c9508f", "#7a5bd0"),
+    *("#4fb0e0", "#c8452c", "#8f9a1c", "#8a6244", "#66707f"),
+)
+_DIVERGING = ("#8a3b00", "#ec9a3c", "#f6f5f2", "#6aa5dc", "#123f8c")
+
+THEMES = {
+    "light": Theme(
+        title="Light",
+        is_dark=False,
+        contrast=4.5,
+        page="#f2f3f5",
+        surface="#ffffff",
+        inset="#f3f4f7",
+        selected="#e7eefc",
+        line="#e1e4ea",
+        axis="#8b94a3",
+        ink="#1b2330",
+        muted="#596273",
+        accent="#2458c5",
+        on_accent="#ffffff",
+        warm="#a84c00",
+        violet="#7446b8",
+        good="#0a7160",
+        bad="#bb2d2d",
+        classes=_CLASSES,
+        runs=("#a84c00", "#0a7160", "#7446b8", "#b02a72", "#5f6600", "#596273", "#00688f"),
+        diverging=_DIVERGING,
+    ),
+    "dark": Theme(
+        title="Dark",
+        is_dark=True,
+        contrast=4.5,
+        page="#12151b",
+        surface="#1c2029",
+        inset="#272c37",
+        selected="#263452",
+        line="#323846",
+        axis="#737d8f",
+        ink="#e9ecf2",
+        muted="#a3adbd",
+        accent="#7fadff",
+        on_accent="#0e1626",
+        warm="#f5a94e",
+        violet="#c3a2f7",
+        good="#52d0b2",
+        bad="#ff8d85",
+        classes=(
+            *("#5b9bf0", "#f2a02e", "#2fbf9f", "#ea7db3", "#a48af0"),
+            *("#8ad4f5", "#f0705a", "#c2cc4a", "#bf9470", "#a0a9b8"),
+        ),
+        runs=("#f5a94e", "#52d0b2", "#c3a2f7", "#f58fc4", "#ccd35a", "#a3adbd", "#6fd3f5"),
+        diverging=("#ffd29a", "#c4741c", "#23272f", "#3b78c9", "#bcdcff"),
+    ),
+    "projector": Theme(
+        title="Projector (high contrast)",
+        is_dark=False,
+        contrast=7.0,
+        page="#ffffff",
+        surface="#ffffff",
+        inset="#efefef",
+        selected="#dfeaff",
+        line="#b4b4b4",
+        axis="#333333",
+        ink="#000000",
+        muted="#333333",
+        accent="#003aa8",
+        on_accent="#ffffff",
+        warm="#7a3300",
+        violet="#5a2199",
+        good="#004f40",
+        bad="#930000",
+        classes=(
+            *("#0050c8", "#d97400", "#007a5e", "#b8237a", "#5b34c0"),
+            *("#1595d0", "#b02508", "#737d00", "#6b4220", "#404854"),
+        ),
+        runs=("#7a3300", "#004f40", "#5a2199", "#86004b", "#434800", "#333333", "#004a68"),
+        diverging=_DIVERGING,
+        weight=1.35,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Look:
+    """A theme at a size. Text, lines and markers all follow `scale`."""
+
+    theme: Theme = THEMES["light"]
+    scale: float = 1.0
+    presenting: bool = False
+
+    def px(self, size: float) -> int:
+        return round(size * self.scale)
+
+    def text_px(self, size: TextSize = "body") -> int:
+        # From the back row nothing smaller than body text can be read.
+        return self.px(TEXT_PIXELS["body" if self.presenting and size == "small" else size])
+
+    def font(self, size: TextSize = "body", bold: bool = False) -> QFont:
+        """Shared: copy it before changing it."""
+        return font_of(FAMILY, self.text_px(size), bold)
+
+    def metrics(self, size: TextSize = "body", bold: bool = False) -> QFontMetricsF:
+        return metrics_of(FAMILY, self.text_px(size), bold)
+
+    def pen(self, colour: str | QColor, width: float = 1.0, dashes: tuple[int, ...] = ()) -> QPen:
+        pen = QPen(QColor(colour), width * self.scale * self.theme.weight)
+        pen.setCosmetic(True)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashes else Qt.PenCapStyle.RoundCap)
+        if dashes:
+            pen.setDashPattern(dashes)
+        return pen
+
+    def class_colour(self, index: int) -> str:
+        return self.theme.classes[index % len(self.theme.classes)]
+
+    def run_style(self, index: int) -> tuple[str, tuple[int, ...]]:
+        """The colour and dashes of `moment.others[index]`."""
+        return self.theme.runs[index % len(RUN_DASHES)], RUN_DASHES[(index + 1) % len(RUN_DASHES)]
+
+
+def class_marker(index: int) -> str:
+    """A pyqtgraph symbol. Past ten classes, colours and markers pair up anew."""
+    return CLASS_MARKERS[(index + index // len(CLASS_MARKERS)) % len(CLASS_MARKERS)]
+
+
+def look_of(widget: QWidget | None) -> Look:
+    """The look given to the nearest widget that holds this one."""
+    while widget is not None:
+        if isinstance(look := getattr(widget, "given_look", None), Look):
+            return look
+        widget = widget.parentWidget()
+    return Look()
+
+
+def faded(colour: str | QColor, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+@cache
+def font_of(family: str, pixels: int, bold: bool = False) -> QFont:
+    font = QFont(family)
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    font.setFeature(QFont.Tag("tnum"), 1)
+    # Without hinting, text has the same width on every screen and in every export.
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return font
+
+
+@lru_cache(maxsize=256)
+def metrics_of(family: str, pixels: int, bold: bool = False) -> QFontMetricsF:
+    return QFontMetricsF(font_of(family, pixels, bold))

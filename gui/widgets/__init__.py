@@ -1,0 +1,1 @@
+"""The parts that panels and the window are built from."""

@@ -1,0 +1,233 @@
+"""Buttons, menus of choices and number controls. Scrolling past one never changes it."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSlider,
+    QToolButton,
+    QWidget,
+)
+
+from linearlens.engine.errors import LensError
+from linearlens.engine.settings import Span
+from linearlens.engine.wording import MINUS, significant
+from linearlens.gui.style import icon
+from linearlens.gui.theme import look_of
+from linearlens.gui.widgets.canvas import menu_text, text_width, tooltip
+
+
+def explain(widget: QWidget, name: str, tip: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(tooltip(tip))
+
+
+def label(text: str = "", kind: str | None = None, wrap: bool = False) -> QLabel:
+    """Always plain text. `kind` is a variant in the style sheet."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("kind", kind)
+    return widget
+
+
+def button(text: str, tip: str, act: Callable[[], object], kind: str | None = None) -> QPushButton:
+    widget = QPushButton(menu_text(text))
+    widget.setProperty("kind", kind)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    explain(widget, text, tip)
+    widget.clicked.connect(lambda: act())
+    return widget
+
+
+def parse_number(text: str) -> float:
+    """Reads 1e-3, a true minus, a point, or the locale's decimal mark."""
+    try:
+        value = float(text.strip().replace(MINUS, "-").replace(QLocale().decimalPoint(), "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise LensError(f"“{text}” is not a number. Write it like 0.001 or 1e-3.")
+    return value
+
+
+class IconButton(QToolButton):
+    def __init__(self, name: str, title: str, tip: str, kind: str = "quiet", size: int = 18):
+        super().__init__()
+        self._name, self._size = name, size
+        self.setProperty("kind", kind)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        explain(self, title, tip)
+        self.restyle()
+
+    def set_icon(self, name: str) -> None:
+        if name != self._name:
+            self._name = name
+            self.restyle()
+
+    def restyle(self) -> None:
+        look = look_of(self)
+        colours = {"primary": look.theme.on_accent, "quiet": look.theme.muted}
+        self.setIcon(icon(self._name, colours.get(self.property("kind"), look.theme.ink)))
+        self.setIconSize(QSize(look.px(self._size), look.px(self._size)))
+
+
+class Dropdown(QComboBox):
+    """`chosen` fires for the user's choices only."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, tip: str, choices: Mapping[Any, str] | None = None) -> None:
+        super().__init__()
+        self._choices: dict[Any, str] = {}
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        explain(self, name, tip)
+        self.set_choices(choices or {})
+        self.activated.connect(lambda index: self.chosen.emit(list(self._choices)[index]))
+
+    def set_choices(self, choices: Mapping[Any, str]) -> None:
+        if choices != self._choices:
+            self._choices = dict(choices)
+            self.clear()
+            self.addItems(list(choices.values()))
+
+    def show_value(self, value: Any) -> None:
+        values = list(self._choices)
+        self.setCurrentIndex(values.index(value) if value in values else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Slider(QSlider):
+    """Left and right step the run, so up and down move a slider."""
+
+    def __init__(self, name: str, tip: str, notches: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal, maximum=notches, pageStep=1 + notches // 12)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        explain(self, name, tip)
+
+    def show_value(self, notch: int) -> None:
+        if not self.isSliderDown() and notch != self.value():
+            with QSignalBlocker(self):
+                self.setValue(notch)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class NumberField(QLineEdit):
+    """Typed entry. `words` are values that can be typed and shown by name, such as "auto"."""
+
+    entered = Signal(object)
+    refused = Signal(object)
+
+    def __init__(self, name: str, tip: str, words: Mapping[str, Any] | None = None) -> None:
+        super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
+        self._words, self._shown = words or {}, ""
+        explain(self, name, tip)
+        self.editingFinished.connect(self._finish)
+        self.returnPressed.connect(self.clearFocus, Qt.ConnectionType.QueuedConnection)
+
+    def show_value(self, value: float) -> None:
+        word = next((word for word, meaning in self._words.items() if meaning == value), None)
+        text = str(value) if isinstance(value, int) else significant(value, 4)
+        self._shown = word or text.replace(".", QLocale().decimalPoint())
+        if not self.isModified() and self.text() != self._shown:
+            self.setText(self._shown)
+
+    def restyle(self) -> None:
+        look = look_of(self)
+        self.setFixedWidth(round(text_width(look, "0.000012")) + look.px(16))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setText(self._shown)
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def _finish(self) -> None:
+        if not self.isModified():
+            return
+        typed = self.text().strip()
+        self.setText(self._shown)
+        try:
+            word = typed.lower()
+            self.entered.emit(self._words[word] if word in self._words else parse_number(typed))
+        except LensError as error:
+            self.refused.emit(error)
+
+
+class NumberControl(QWidget):
+    """A title, a slider over the usual range, and a field for any value.
+
+    With `below` or `above`, the slider's end notch gives that value, such as 0 on a log scale.
+    """
+
+    changed = Signal(object)
+
+    def __init__(
+        self,
+        title: str,
+        tip: str,
+        span: Span,
+        *,
+        whole: bool = False,
+        below: float | None = None,
+        above: float | None = None,
+        words: Mapping[str, Any] | None = None,
+        stacked: bool = False,
+    ) -> None:
+        super().__init__()
+        self._whole, self._log = whole, span.log
+        self._values = [v for v in (below, *_notches(span, whole), above) if v is not None]
+        self.title = label(title)
+        self.title.setToolTip(tooltip(tip))
+        self.slider = Slider(title, tip, len(self._values) - 1)
+        self.field = NumberField(title, tip, words)
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setVerticalSpacing(0)
+        self.grid.addWidget(self.title, 0, 0)
+        self.grid.addWidget(self.field, 0, 2)
+        self.grid.addWidget(self.slider, *((1, 0, 1, 3) if stacked else (0, 1, 1, 1)))
+        self.grid.setColumnStretch(1, 1)
+        self.slider.valueChanged.connect(lambda notch: self.changed.emit(self._values[notch]))
+        self.field.entered.connect(self._entered)
+
+    def show_value(self, value: float) -> None:
+        def place(number: float) -> float:
+            return math.log(max(number, 1e-300)) if self._log else number
+
+        self.field.show_value(value)
+        if value != self._values[self.slider.value()]:
+            distances = [abs(place(notch) - place(value)) for notch in self._values]
+            self.slider.show_value(distances.index(min(distances)))
+
+    def _entered(self, value: float | None) -> None:
+        is_whole = self._whole and value is not None and value == int(value)
+        self.changed.emit(int(value) if is_whole and value is not None else value)
+
+
+def _notches(span: Span, whole: bool) -> list[float]:
+    """Round values across a span."""
+    if span.log:
+        decades = range(math.floor(math.log10(span.low)), math.ceil(math.log10(span.high)) + 1)
+        factors = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+        values = [float(f"{factor}e{decade}") for decade in decades for factor in factors]
+    else:
+        step = 10.0 ** math.floor(math.log10((span.high - span.low) / 20))
+        step = max(step, 1) if whole else step
+        count = round((span.high - span.low) / step)
+        values = [round(span.low + index * step, 10) for index in range(count + 1)]
+    inside = {round(v) if whole else v for v in values if span.low <= v <= span.high}
+    return sorted(inside)

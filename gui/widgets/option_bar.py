@@ -1,0 +1,155 @@
+"""A panel's choices and switches, as roomy as its header allows. All are in its menu too."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSizePolicy, QWidget
+
+from linearlens.gui.theme import look_of
+from linearlens.gui.widgets.canvas import menu_text
+from linearlens.gui.widgets.controls import Dropdown, button
+
+
+class Option:
+    """`forms` are the widgets that can stand for it, the roomiest first."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.forms: list[QWidget] = []
+        self.offered = True
+
+    def show_value(self) -> None:
+        """Bring the widgets up to date."""
+
+    def add_to(self, menu: QMenu) -> None:
+        raise NotImplementedError
+
+
+class Command(Option):
+    def __init__(self, title: str, tip: str, act: Callable[[], object]) -> None:
+        super().__init__(title)
+        self._act = act
+        self.button = _chip(title, tip, act, boxed=True)
+        self.forms = [self.button]
+
+    def add_to(self, menu: QMenu) -> None:
+        menu.addAction(menu_text(self.title), self._act)
+
+
+class Switch(Option):
+    def __init__(
+        self, title: str, tip: str, read: Callable[[], Any], write: Callable[[Any], object]
+    ) -> None:
+        super().__init__(title)
+        self._read, self._flip = read, lambda: write(not read())
+        self.button = _chip(title, tip, self._flip, boxed=True)
+        self.button.setCheckable(True)
+        self.forms = [self.button]
+
+    def show_value(self) -> None:
+        self.button.setChecked(bool(self._read()))
+
+    def add_to(self, menu: QMenu) -> None:
+        action = menu.addAction(menu_text(self.title), self._flip)
+        action.setCheckable(True)
+        action.setChecked(bool(self._read()))
+
+
+class Choice(Option):
+    def __init__(
+        self,
+        title: str,
+        tip: str,
+        choices: Mapping[Any, str],
+        read: Callable[[], Any],
+        write: Callable[[Any], object],
+    ) -> None:
+        super().__init__(title)
+        self._choices, self._read, self._write = choices, read, write
+        segments = QWidget()
+        row = QHBoxLayout(segments)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        self.buttons = {v: _chip(text, tip, self._writer(v)) for v, text in choices.items()}
+        for each in self.buttons.values():
+            each.setCheckable(True)
+            row.addWidget(each)
+        self.dropdown = Dropdown(title, tip, choices)
+        self.dropdown.setProperty("kind", "chip")
+        self.dropdown.chosen.connect(write)
+        self.forms = [segments, self.dropdown]
+
+    def show_value(self) -> None:
+        self.dropdown.show_value(self._read())
+        for value, each in self.buttons.items():
+            each.setChecked(value == self._read())
+
+    def add_to(self, menu: QMenu) -> None:
+        submenu = menu.addMenu(menu_text(self.title))
+        for value, text in self._choices.items():
+            action = submenu.addAction(menu_text(text), self._writer(value))
+            action.setCheckable(True)
+            action.setChecked(value == self._read())
+
+    def _writer(self, value: Any) -> Callable[[], None]:
+        def write() -> None:
+            self._write(value)
+            self.show_value()
+
+        return write
+
+
+class OptionBar(QWidget):
+    """Options that were added first are the last to be left out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.options: list[Option] = []
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def add(self, option: Option, in_header: bool = True) -> None:
+        self.options.append(option)
+        for form in option.forms:
+            form.setParent(self)
+            form.hide()
+        if not in_header:
+            option.forms = []
+        option.show_value()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, look_of(self).text_px("small") + look_of(self).px(11))
+
+    def resizeEvent(self, event: object) -> None:
+        self.arrange()
+
+    def restyle(self) -> None:
+        self.updateGeometry()
+        self.arrange()
+
+    def arrange(self) -> None:
+        gap = look_of(self).px(6)
+        offered = [option for option in self.options if option.offered and option.forms]
+        shown = [option.forms[0] for option in offered]
+
+        def too_wide() -> bool:
+            return sum(form.sizeHint().width() + gap for form in shown) > self.width()
+
+        for index in reversed(range(len(offered))):
+            if too_wide():
+                shown[index] = offered[index].forms[-1]
+        while shown and too_wide():
+            shown.pop()
+        right = self.width()
+        for form in reversed(shown):
+            width = form.sizeHint().width()
+            form.setGeometry(right - width, 0, width, self.height())
+            right -= width + gap
+        for form in (form for option in self.options for form in option.forms):
+            form.setVisible(form in shown)
+
+
+def _chip(text: str, tip: str, act: Callable[[], object], boxed: bool = False) -> QPushButton:
+    chip = button(text, tip, act, kind="chip")
+    chip.setProperty("boxed", boxed)
+    return chip

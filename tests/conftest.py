@@ -1,0 +1,15 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test sees the user's own downloads, preferences or unsaved work."""
+    monkeypatch.setenv("LINEARLENS_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("LINEARLENS_HOME", str(tmp_path_factory.mktemp("home")))

@@ -1,0 +1,31 @@
+import gc
+import threading
+
+import pytest
+
+from linearlens.gui.application import application
+from tests.gui.support import Stand
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return application()
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_threads(qapp):
+    yield
+    gc.collect(1)
+    assert not [t.name for t in threading.enumerate() if t.name.startswith("linearlens")]
+
+
+@pytest.fixture
+def stand(qtbot):
+    """Makes `Stand`s, and closes them after the test."""
+
+    def make(*args, **kwargs):
+        made = Stand(*args, **kwargs)
+        qtbot.addWidget(made)
+        return made
+
+    return make

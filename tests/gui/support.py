@@ -1,0 +1,53 @@
+"""Shows one panel on its own, over a real session."""
+
+from functools import cache
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from linearlens.engine.data import load_dataset
+from linearlens.engine.run import Run
+from linearlens.engine.settings import Settings
+from linearlens.gui.application import application
+from linearlens.gui.panels import panel_class
+from linearlens.gui.session import Session
+from linearlens.gui.style import give_look
+from linearlens.gui.theme import Look
+
+dataset = cache(load_dataset)
+
+
+class Stand(QWidget):
+    """`data` is a name, a path or a dataset. `notices` gathers what the session tells the user."""
+
+    def __init__(
+        self,
+        panel_id,
+        data="fashion",
+        steps=0,
+        size=(640, 400),
+        look=None,
+        options=None,
+        **settings,
+    ):
+        application()
+        super().__init__()
+        run = Run(dataset(data) if isinstance(data, str) else data, Settings(**settings))
+        run.step(steps)
+        self.session = Session(run, self)
+        self.notices = []
+        self.session.noticed.connect(self.notices.append)
+        self.panel = panel_class(panel_id)(self.session)
+        self.panel.set_options(**options or {})
+        QVBoxLayout(self).addWidget(self.panel)
+        self.layout().setContentsMargins(0, 0, 0, 0)
+        give_look(self, look or Look())
+        self.setFixedSize(*size)
+        self.show()
+        self.session.settle()
+
+    def photograph(self, path):
+        self.session.settle()
+        self.grab().save(str(path))
+
+    def closeEvent(self, event):
+        self.session.close()
