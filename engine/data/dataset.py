@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, PositiveInt
@@ -42,6 +43,14 @@ class LoadOptions(BaseModel):
     per_class: PositiveInt | None = None
 
 
+@dataclass(frozen=True)
+class Copy:
+    """Files of the user's that seem to hold a built-in dataset. Only a fingerprint can tell."""
+
+    builtin: str
+    path: Path
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Three disjoint splits. Validation and test may be empty; training never is."""
@@ -60,6 +69,7 @@ class Dataset:
     raw: bool = False
     start: Floats | None = None
     presets: Mapping[str, Any] = field(default_factory=dict)
+    copy_of: Copy | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:

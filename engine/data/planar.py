@@ -61,7 +61,7 @@ def ravine() -> Dataset:
 
     def sample(random: RandomState, count: int) -> list[Floats]:
         def cloud(side: float) -> Floats:
-            along = random.normal(0.0, 1.5, count)
+            along = random.normal(0.0, 1.2, count)
             across = random.normal(0.13 * side, 0.2, count)
             return np.column_stack([along - across, along + across])
 

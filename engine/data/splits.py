@@ -1,15 +1,81 @@
-"""Carving a validation split out of the training examples."""
+"""From what a reader found to three splits that share no example."""
 
 import hashlib
 
 import numpy as np
 
 from linearlens.engine.arrays import Array, Ints, seeded
-from linearlens.engine.data.dataset import Split
+from linearlens.engine.data import limits
+from linearlens.engine.data.dataset import Dataset, Skipped, Split, SplitName
+from linearlens.engine.data.source import Source
+from linearlens.engine.errors import LensError
 
 LARGE_SET = 5_000
 _SPLIT_SEED = 0
 _BLOCK_BYTES = 1 << 19
+
+
+def assemble(name: str, source: Source) -> Dataset:
+    """Keeps the source's own splits, and carves validation from training if it has none."""
+    parts = {split: part for split, part in source.parts.items() if len(part)}
+    if "train" not in parts:
+        raise LensError(f"{name} has no training examples.")
+    skipped = list(source.skipped)
+    names, parts = _used_classes(name, source.class_names, parts, skipped)
+
+    train = parts.pop("train")
+    if train.x.ndim == 4 and parts:
+        train, copies = _without_leaks(train, parts, names, skipped)
+    else:
+        # Two flowers may well measure the same, so a table's own splits are left as they are.
+        copies = first_copies(train.x)
+    if "val" not in parts:
+        train, parts["val"] = carve(train, copies)
+    test = parts.get("test", empty_like(train))
+    return Dataset(name, names, train, parts["val"], test, source.feature_names, tuple(skipped))
+
+
+def _used_classes(
+    name: str, names: list[str], parts: dict[SplitName, Split], skipped: list[Skipped]
+) -> tuple[list[str], dict[SplitName, Split]]:
+    used = sum(np.bincount(part.y, minlength=len(names)) for part in parts.values()) > np.zeros(1)
+    kept = [names[index] for index in np.flatnonzero(used)]
+    limits.check(len(kept), limits.MAX_CLASSES, "classes")
+    if len(kept) < 2:
+        raise LensError(f"{name} has only one class, {kept[0]!r}; a classifier needs two or more.")
+    if len(set(kept)) < len(kept):
+        raise LensError(f"{name} gives two classes the same name.")
+    skipped += [Skipped(names[k], "a class with no examples") for k in np.flatnonzero(~used)]
+    renumbered = np.cumsum(used, dtype=np.int64) - 1
+    return kept, {split: Split(part.x, renumbered[part.y]) for split, part in parts.items()}
+
+
+def _without_leaks(
+    train: Split, held_out: dict[SplitName, Split], names: list[str], skipped: list[Skipped]
+) -> tuple[Split, Ints]:
+    """Keeps an image that stands in several splits only in the last: test, else validation.
+
+    Updates `held_out`, and returns training with its `first_copies`.
+    """
+    order: list[SplitName] = [split for split in ("test", "val") if split in held_out]
+    parts: dict[SplitName, Split] = {split: held_out[split] for split in order}
+    parts["train"] = train
+    first = first_copies(*(part.x for part in parts.values()))
+    start = 0
+    for split, part in parts.items():
+        own = first[start : start + len(part)]
+        repeated = own < start
+        # A class made of nothing but repeats is as the user meant it, and must not vanish.
+        repeated &= (np.bincount(part.y, weights=~repeated) > 0)[part.y]
+        reason = "the same image is in the " + ("test split" if split == "val" else "held-out data")
+        skipped += [
+            Skipped(f"{split} image {row + 1} ({names[part.y[row]]})", reason)
+            for row in np.flatnonzero(repeated)
+        ]
+        start += len(part)
+        held_out[split] = keep_in_place(part, np.flatnonzero(~repeated))
+    _, firsts, group = np.unique(own[~repeated], return_index=True, return_inverse=True)
+    return held_out.pop("train"), firsts[group]
 
 
 def empty_like(split: Split) -> Split:

@@ -1,0 +1,61 @@
+"""The user's cache: NAME.npz for a download, NAME.json for where their own copy is."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from pydantic import BaseModel, ValidationError
+
+from linearlens.engine.data.catalog import builtin_named
+
+
+class CopyNote(BaseModel):
+    path: Path
+    fingerprint: str
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    override = os.environ.get("LINEARLENS_CACHE")
+    return Path(override).expanduser() if override else user_cache_path("linearlens", False)
+
+
+def downloaded_path(name: str) -> Path:
+    return cache_folder() / f"{name}.npz"
+
+
+def is_available(name: str) -> bool:
+    """Whether this built-in dataset opens with no network."""
+    if not builtin_named(name).needs_download:
+        return True
+    return downloaded_path(name).is_file() or noted_copy(name) is not None
+
+
+def noted_copy(name: str) -> CopyNote | None:
+    try:
+        note = CopyNote.model_validate_json((cache_folder() / f"{name}.json").read_bytes())
+        return note if note.path.exists() else None
+    except (OSError, ValidationError):
+        return None
+
+
+def note_copy(name: str, note: CopyNote) -> None:
+    with writing(cache_folder() / f"{name}.json") as file:
+        file.write(note.model_dump_json().encode())
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """The file appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

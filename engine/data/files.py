@@ -1,0 +1,200 @@
+"""Folders, zips and tars as one thing: a list of files that can be opened."""
+
+import gzip
+import lzma
+import os
+import re
+import tarfile
+import tempfile
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, cast
+
+from linearlens.engine.arrays import Array
+from linearlens.engine.data import limits
+from linearlens.engine.errors import LensError
+from linearlens.engine.progress import Progress
+
+_BLOCK = 1 << 22
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r", "@eadir"}
+_DAMAGE = (
+    *(OSError, EOFError, ValueError, OverflowError, NotImplementedError),
+    *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+)
+
+
+@dataclass(frozen=True)
+class File:
+    """`parts` is its path below what the user opened, so it never gives away a local path."""
+
+    parts: tuple[str, ...]
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+    def head(self, count: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(count)
+
+    def open_unzipped(self) -> IO[bytes]:
+        """The content, whether or not the file is gzipped."""
+        return cast(IO[bytes], _Gunzipped(self)) if self.head(2) == b"\x1f\x8b" else self.open()
+
+
+class _Gunzipped(gzip.GzipFile):
+    def __init__(self, file: File) -> None:
+        self._packed = file.open()
+        super().__init__(fileobj=self._packed, mode="rb")
+
+    def close(self) -> None:
+        super().close()
+        self._packed.close()
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turns the many errors that libraries raise for a damaged file into one message."""
+    try:
+        yield
+    except LensError:
+        raise
+    except MemoryError as error:
+        raise LensError(f"There is not enough memory to open {name}.") from error
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise LensError(f"Could not read {name}: {error.strerror}.") from error
+        raise damaged(name) from error
+
+
+def damaged(name: str) -> LensError:
+    return LensError(f"{name} is cut off or damaged.")
+
+
+def fill(array: Array, stream: IO[bytes], progress: Progress) -> None:
+    """Reads straight into a contiguous array, so that its bytes are never held twice."""
+    flat = array.reshape(-1).view("u1")
+    for start in range(0, len(flat), _BLOCK):
+        progress(start / len(flat))
+        block = flat[start : start + _BLOCK]
+        if stream.readinto(block) != len(block):  # type: ignore[attr-defined]
+            raise EOFError
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts 2 before 10 and ignores letter case."""
+    pieces = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(piece) if odd % 2 else piece for odd, piece in enumerate(pieces)], name
+
+
+def clean_name(name: str) -> str:
+    """The same text on every system: macOS splits accents, and Linux allows any bytes."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def on_disk(path: Path) -> File:
+    return File((clean_name(path.name),), path.stat().st_size, partial(_open, path))
+
+
+def beside(path: Path) -> list[File]:
+    """The files in the same folder as this one."""
+    return [on_disk(p) for p in path.parent.iterdir() if not _is_clutter(p.name) and p.is_file()]
+
+
+def in_folder(folder: Path, progress: Progress) -> list[File]:
+    found: list[File] = []
+    # Links are followed, but not to a folder that the walk is already inside or has linked to.
+    linked: set[str] = set()
+    waiting: list[tuple[str, tuple[str, ...]]] = [(os.path.realpath(folder), ())]
+    while waiting:
+        progress(0.0)
+        place, parents = waiting.pop()
+        with os.scandir(place) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                if _is_clutter(entry.name):
+                    continue
+                parts = (*parents, clean_name(entry.name))
+                if entry.is_file():
+                    found.append(File(parts, entry.stat().st_size, partial(_open, entry.path)))
+                elif entry.is_dir(follow_symlinks=False):
+                    waiting.append((entry.path, parts))
+                elif entry.is_dir():
+                    target = os.path.realpath(entry.path)
+                    if target not in linked and not Path(place).is_relative_to(target):
+                        linked.add(target)
+                        waiting.append((target, parts))
+        limits.check(len(found) + len(waiting), limits.MAX_FILES, "files")
+    return found
+
+
+@contextmanager
+def in_zip(file: File) -> Iterator[list[File]]:
+    with file.open() as stream:
+        try:
+            # macOS writes UTF-8 names without saying so.
+            archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
+        except UnicodeDecodeError:
+            archive = zipfile.ZipFile(stream)
+        with archive:
+            members = archive.infolist()
+            _check_archive(len(members), sum(member.file_size for member in members))
+            if any(member.flag_bits & 1 for member in members):
+                raise LensError(f"{file.name} needs a password. Unpack it and open the folder.")
+            yield [
+                File(parts, member.file_size, partial(archive.open, member))
+                for member in members
+                if (parts := _member_parts(member.filename))
+            ]
+
+
+@contextmanager
+def in_tar(file: File, progress: Progress) -> Iterator[list[File]]:
+    """A tar can only be read in order, so it is spilled to disk, under names of our own."""
+    with tempfile.TemporaryDirectory(prefix="linearlens-") as spill:
+        found: list[File] = []
+        unpacked = 0
+        with file.open() as stream, tarfile.open(fileobj=stream) as archive:
+            for number, member in enumerate(archive):
+                unpacked += member.size
+                _check_archive(number + 1, unpacked)
+                parts = _member_parts(member.name)
+                if parts and member.isfile() and (content := archive.extractfile(member)):
+                    path = Path(spill, str(number))
+                    with path.open("wb") as out:
+                        while block := content.read(_BLOCK):
+                            out.write(block)
+                            progress(stream.tell() / file.size)
+                    found.append(File(parts, member.size, partial(_open, path)))
+            # A tar cut between two files just ends; a whole one ends in zeros. Reading on also
+            # makes gzip check its checksum.
+            if not archive.fileobj.read(_BLOCK):
+                raise EOFError
+        yield found
+
+
+def _open(path: str | Path) -> IO[bytes]:
+    return Path(path).open("rb")
+
+
+def _check_archive(files: int, unpacked: int) -> None:
+    limits.check(files, limits.MAX_FILES, "files")
+    limits.check(unpacked, limits.MAX_UNPACKED_BYTES, "bytes once unpacked")
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.casefold() in _CLUTTER
+
+
+def _member_parts(name: str) -> tuple[str, ...]:
+    """The path of an archive's member; empty for a folder or for clutter."""
+    *folders, last = clean_name(name).replace("\\", "/").split("/")
+    parts = (*(folder for folder in folders if folder not in ("", ".", "..")), last)
+    return () if not last or any(map(_is_clutter, parts)) else parts

@@ -1,0 +1,23 @@
+"""A digest that two datasets share only if they hold the same examples in the same splits."""
+
+import hashlib
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset
+
+_known: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
+
+
+def fingerprint(data: Dataset) -> str:
+    """SHA-256 of the values and labels, computed once. Saved files hold it, so it is fixed."""
+    if data not in _known:
+        digest = hashlib.sha256()
+        for split in map(data.split, SPLIT_NAMES):
+            x = np.ascontiguousarray(split.x, split.x.dtype.newbyteorder("<"))
+            digest.update(f"{x.dtype.str}{x.shape}".encode())
+            digest.update(x.reshape(-1).data)
+            digest.update(np.ascontiguousarray(split.y, "<i8").data)
+        _known[data] = digest.hexdigest()
+    return _known[data]

@@ -1,0 +1,162 @@
+"""A dataset as it travels in a saved file: by name where it can, and else whole."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import PureWindowsPath
+from typing import Annotated
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+
+from linearlens.engine.arrays import Array
+from linearlens.engine.data import cache, limits
+from linearlens.engine.data.catalog import BUILTINS
+from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, LoadOptions, Skipped, Split
+from linearlens.engine.data.fingerprints import fingerprint
+from linearlens.engine.data.loading import load_dataset, remember_copy
+from linearlens.engine.errors import LensError
+from linearlens.engine.progress import Progress, silent
+
+_names: WeakKeyDictionary[Dataset, str | None] = WeakKeyDictionary()
+
+
+class PackedData(BaseModel):
+    """Everything about a dataset but its arrays. It holds no local path."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    class_names: Annotated[tuple[str, ...], Field(min_length=2, max_length=limits.MAX_CLASSES)]
+    fingerprint: str
+    # Whether the examples are in the arrays. If not, `builtin` and `options` load them.
+    inside: bool
+    builtin: str | None = None
+    options: LoadOptions = LoadOptions()
+    feature_names: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    raw: bool = False
+    presets: dict[str, bool | int | FiniteFloat | str | tuple[FiniteFloat, ...] | None] = {}
+
+
+def pack(data: Dataset) -> tuple[PackedData, dict[str, Array]]:
+    """The arrays are `train_x`, `train_y` and so on if the data is inside, and `start` if any."""
+    if data not in _names:
+        _names[data] = _name_that_loads(data)
+    name = _names[data]
+    arrays: dict[str, Array] = {} if data.start is None else {"start": data.start}
+    if name is None:
+        for split in SPLIT_NAMES:
+            arrays |= {f"{split}_x": data.split(split).x, f"{split}_y": data.split(split).y}
+    packed = PackedData(
+        name=_without_folders(data.name),
+        class_names=tuple(data.class_names),
+        fingerprint=fingerprint(data),
+        inside=name is None,
+        builtin=name or data.builtin,
+        options=data.options,
+        feature_names=data.feature_names,
+        skipped=tuple(Skipped(_without_folders(s.item), s.reason) for s in data.skipped),
+        raw=data.raw,
+        presets=dict(data.presets),
+    )
+    return packed, arrays
+
+
+def unpack(packed: PackedData, arrays: Mapping[str, Array], progress: Progress = silent) -> Dataset:
+    """Trusts nothing. Raises `NotDownloaded` if the file names data that this computer lacks."""
+    if packed.inside:
+        train, val, test = (_split(arrays, split) for split in SPLIT_NAMES)
+    else:
+        loaded = _load_by_name(packed, progress)
+        train, val, test = loaded.train, loaded.val, loaded.test
+    data = Dataset(
+        packed.name,
+        list(packed.class_names),
+        train,
+        val,
+        test,
+        packed.feature_names,
+        packed.skipped,
+        packed.builtin if packed.builtin in BUILTINS else None,
+        packed.options,
+        packed.raw,
+        arrays.get("start"),
+        dict(packed.presets),
+    )
+    _check(data)
+    if fingerprint(data) != packed.fingerprint:
+        if packed.inside:
+            raise _damaged("its examples do not match their fingerprint")
+        raise LensError(f"The {loaded.name} on this computer differs from the one in the file.")
+    _names[data] = None if packed.inside else packed.builtin
+    progress(1.0)
+    return data
+
+
+def _name_that_loads(data: Dataset) -> str | None:
+    """The built-in name that is proven to give this data back."""
+    copy = data.copy_of
+    name = copy.builtin if copy else data.builtin
+    # Generated sets are tiny, and inside the file they outlive any change to their generator.
+    if name not in BUILTINS or BUILTINS[name].make or (copy and not BUILTINS[name].fingerprint):
+        return None
+    with suppress(LensError, OSError):
+        whole = fingerprint(data) == BUILTINS[name].fingerprint
+        if copy and whole:
+            cache.note_copy(name, cache.CopyNote(path=copy.path, fingerprint=fingerprint(data)))
+        elif copy:
+            remember_copy(name, copy.path)
+        if whole or fingerprint(load_dataset(name, **dict(data.options))) == fingerprint(data):
+            return name
+    return None
+
+
+def _without_folders(text: str) -> str:
+    path = PureWindowsPath(text)  # It knows both kinds of slash.
+    return path.name if path.root else text
+
+
+def _load_by_name(packed: PackedData, progress: Progress) -> Dataset:
+    # Checked first, because load_dataset would take any other name for a path.
+    if packed.builtin not in BUILTINS:
+        raise LensError(f"The file needs a dataset, {packed.builtin!r}, that this version lacks.")
+    return load_dataset(packed.builtin, **dict(packed.options), progress=progress)
+
+
+def _damaged(problem: str) -> LensError:
+    return LensError(f"The saved data is damaged: {problem}.")
+
+
+def _split(arrays: Mapping[str, Array], split: str) -> Split:
+    x, y = arrays.get(f"{split}_x"), arrays.get(f"{split}_y")
+    if x is None or y is None:
+        raise _damaged(f"its {split} split is missing")
+    is_images = x.dtype == np.uint8 and x.ndim == 4 and x.shape[3] in (1, 3)
+    is_rows = x.dtype.kind == "f" and x.ndim == 2 and np.isfinite(x).all()
+    if not (is_images or is_rows) or y.dtype.kind not in "iu" or y.shape != x.shape[:1]:
+        raise _damaged(f"its {split} split is not labelled images or rows of numbers")
+    return Split(np.ascontiguousarray(x), y.astype(np.int64))
+
+
+def _check(data: Dataset) -> None:
+    classes, values = len(data.class_names), math.prod(data.shape)
+    if not data.train.x.size:
+        raise _damaged("it has no training examples")
+    limits.check(values, limits.MAX_VALUES, "values in an example")
+    for split in map(data.split, SPLIT_NAMES):
+        limits.check_size(len(split), data.train.x[0].nbytes)
+        if split.x.shape[1:] != data.shape:
+            raise _damaged("its splits differ in shape")
+        if np.any((split.y < 0) | (split.y >= classes)):
+            raise _damaged("a label has no class")
+    if len(data.feature_names) not in (0, values):
+        raise _damaged("its feature names do not match its features")
+    start = data.start
+    if start is not None and not (
+        start.shape == (classes, values + 1)
+        and start.dtype.kind == "f"
+        and np.isfinite(start).all()
+    ):
+        raise _damaged("its starting weights do not fit it")

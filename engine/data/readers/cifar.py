@@ -1,0 +1,155 @@
+"""CIFAR-10 and CIFAR-100, in their binary and Python layouts."""
+
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from linearlens.engine.arrays import Array, Ints, Pixels
+from linearlens.engine.data import limits
+from linearlens.engine.data.dataset import Split, SplitName
+from linearlens.engine.data.files import File, damaged, fill, natural, reading
+from linearlens.engine.data.readers import pickles
+from linearlens.engine.data.source import Source
+from linearlens.engine.errors import LensError
+from linearlens.engine.progress import Progress, silent
+
+CIFAR10_CLASSES = (
+    *("airplane", "automobile", "bird", "cat", "deer"),
+    *("dog", "frog", "horse", "ship", "truck"),
+)
+_PLANE = 32 * 32
+_IMAGE = 3 * _PLANE
+_BLOCK = 128
+_TRAINING = re.compile(r"(data_batch_\d+|train)(\.bin)?")
+_TEST = re.compile(r"(test_batch|test)(\.bin)?")
+_NAMES = re.compile(r"batches\.meta(\.txt)?|meta|(fine|coarse)_label_names\.txt")
+
+
+def is_part(file: File) -> bool:
+    """Whether this is one of CIFAR's files. `train`, `test` and `meta` must also be pickles."""
+    name = file.name.casefold()
+    if name in ("train", "test", "meta"):
+        return file.head(1) in (b"\x80", b"(", b"}")
+    return any(pattern.fullmatch(name) for pattern in (_TRAINING, _TEST, _NAMES))
+
+
+def find(files: list[File]) -> list[File]:
+    """The files of the one CIFAR folder among these, if there is one."""
+    parts = [file for file in files if is_part(file)]
+    batches = [file for file in parts if _TRAINING.fullmatch(file.name.casefold())]
+    if len({file.name.casefold().startswith("train") for file in batches}) > 1:
+        raise LensError("This holds both CIFAR-10 and CIFAR-100. Open the folder of one of them.")
+    if not batches:
+        return []
+    first = min(batches, key=lambda file: (len(file.parts), not _is_binary(file), file.parts))
+    return [
+        file
+        for file in parts
+        if file.parts[:-1] == first.parts[:-1] and _is_binary(file) == _is_binary(first)
+    ]
+
+
+def read(files: list[File], label: str | None, progress: Progress) -> Source:
+    """`label` chooses between CIFAR-100's `fine` and `coarse` classes."""
+    named = {file.name.casefold(): file for file in sorted(files, key=lambda f: natural(f.name))}
+    hundred = "train" in named or "train.bin" in named
+    if label is not None and (not hundred or label not in ("fine", "coarse")):
+        raise LensError("Only CIFAR-100 has a choice of label, which is fine or coarse.")
+    kind = f"{label or 'fine'}_" if hundred else ""
+    limits.check_size(sum(file.size for file in files) // _IMAGE, _IMAGE)
+    names = _class_names(named, kind)
+
+    parts: dict[SplitName, Split] = {}
+    total, done = sum(file.size for file in files) or 1, 0
+    patterns: dict[SplitName, re.Pattern[str]] = {"train": _TRAINING, "test": _TEST}
+    for split, pattern in patterns.items():
+        batches = [file for name, file in named.items() if pattern.fullmatch(name)]
+        # A pickle holds more than its pixels, so this is an upper bound; spare rows cost nothing.
+        x = np.empty((sum(file.size for file in batches) // _IMAGE, _PLANE, 3), np.uint8)
+        labels: list[Ints] = []
+        reader = _read_binary if _is_binary(files[0]) else _read_pickles
+        for file, y in zip(batches, reader(batches, kind, x), strict=True):
+            if not len(y) or y.min() < 0 or y.max() >= len(names):
+                raise damaged(file.name)
+            labels.append(y)
+            done += file.size
+            progress(done / total)
+        if labels:
+            y = np.concatenate(labels).astype(np.int64)
+            parts[split] = Split(x[: len(y)].reshape(-1, 32, 32, 3), y)
+    return Source(names, parts)
+
+
+def _is_binary(file: File) -> bool:
+    return file.name.casefold().endswith((".bin", ".txt"))
+
+
+def _class_names(named: dict[str, File], kind: str) -> list[str]:
+    text = named.get(f"{kind}label_names.txt" if kind else "batches.meta.txt")
+    pickled = named.get("meta" if kind else "batches.meta")
+    if text:
+        names = [line.strip() for line in text.head(1 << 16).decode("utf-8-sig").splitlines()]
+        names = [name for name in names if name]
+    elif pickled:
+        names = list(map(pickles.as_text, _listed(pickles.load(pickled), f"{kind}label_names")))
+    else:
+        count = 20 if kind == "coarse_" else 100
+        return [str(number) for number in range(count)] if kind else list(CIFAR10_CLASSES)
+    if len(set(names)) != len(names) or len(names) < 2:
+        raise LensError("CIFAR's file of class names is cut off or damaged.")
+    return names
+
+
+def _listed(content: dict[str, Any], key: str) -> list[Any]:
+    if not isinstance(content.get(key), list):
+        raise LensError(f"This is not a CIFAR pickle: it has no list of {key}.")
+    return list(content[key])
+
+
+def _interleave(planes: Array, out: Pixels) -> None:
+    """(N, 3072) with red, green and blue apart, into (N, 1024, 3)."""
+    for channel in range(3):
+        out[:, :, channel] = planes[:, channel * _PLANE : (channel + 1) * _PLANE]
+
+
+def _read_binary(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
+    """Fills `x` and yields each file's labels. A record is its label bytes, then its planes."""
+    header = 2 if kind else 1
+    record = header + _IMAGE
+    for file in batches:
+        if file.size % record:
+            raise damaged(file.name)
+    ends = np.cumsum([file.size // record for file in batches], dtype=int)
+
+    def read_one(file: File, out: Pixels) -> Ints:
+        y = np.empty(len(out), np.uint8)
+        # A block this small is still in the processor's cache when it is interleaved.
+        buffer = np.empty((_BLOCK, record), np.uint8)
+        with reading(file.name), file.open() as stream:
+            for start in range(0, len(out), _BLOCK):
+                block = buffer[: len(out) - start]
+                fill(block, stream, silent)
+                y[start : start + _BLOCK] = block[:, 1 if kind == "fine_" else 0]
+                _interleave(block[:, header:], out[start : start + _BLOCK])
+        return y
+
+    with ThreadPoolExecutor(3) as pool:
+        yield from pool.map(read_one, batches, np.split(x, ends))
+
+
+def _read_pickles(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
+    for file in batches:
+        content = pickles.load(file)
+        planes, labels = content.get("data"), _listed(content, f"{kind}labels")
+        if (
+            not isinstance(planes, np.ndarray)
+            or planes.shape != (len(labels), _IMAGE)
+            or not all(isinstance(label, int) for label in labels)
+        ):
+            raise damaged(file.name)
+        _interleave(planes, x[: len(planes)])
+        x = x[len(planes) :]
+        yield np.array(labels, np.int64)

@@ -1,0 +1,171 @@
+"""Pictures in one folder per class, perhaps under train/, val/ and test/."""
+
+import os
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from linearlens.engine.arrays import Pixels
+from linearlens.engine.data import limits
+from linearlens.engine.data.dataset import SPLIT_NAMES, LoadOptions, Skipped, Split, SplitName
+from linearlens.engine.data.files import File, natural
+from linearlens.engine.data.pictures import PICTURE_SUFFIXES, decode, upright_size
+from linearlens.engine.data.selection import class_indices
+from linearlens.engine.data.source import Source, split_named
+from linearlens.engine.errors import LensError
+from linearlens.engine.progress import Progress
+
+DEFAULT_SIZE = 32
+# Pictures that share one size keep it, up to this many pixels a side.
+LARGEST_KEPT_SIZE = 64
+_THREADS = min(4, os.cpu_count() or 1)
+# Below this, handing a file to a thread costs more than decoding it.
+_THREADED_BYTES = 20_000
+
+
+@dataclass(frozen=True)
+class _Item:
+    file: File
+    split: SplitName
+    label: str
+
+
+def is_picture(file: File) -> bool:
+    return file.name.casefold().endswith(PICTURE_SUFFIXES)
+
+
+def read(files: list[File], options: LoadOptions, progress: Progress) -> Source:
+    skipped: list[Skipped] = []
+    items = _match_spellings(_place(files, skipped))
+    if not items:
+        raise LensError("The pictures have no labels: put them in one subfolder per class.")
+    names = sorted({item.label for item in items}, key=natural)
+    if options.classes is not None:
+        names = [names[index] for index in class_indices(names, options.classes)]
+    limits.check(len(names), limits.MAX_CLASSES, "classes", "Choose some of them.")
+    index = {name: number for number, name in enumerate(names)}
+    items = _thin([item for item in items if item.label in index], options.per_class)
+
+    size = options.image_size
+    height, width = (size, size) if size else _own_size(items, progress)
+    limits.check_size(len(items), height * width * 3, "Choose a smaller image size.")
+    x = np.empty((len(items), height, width, 3), np.uint8)
+    good: list[_Item] = []
+    coloured = False
+
+    def attempt(item: _Item) -> Pixels | Skipped:
+        try:
+            return decode(item.file, height, width)
+        except LensError as error:
+            return Skipped("/".join(item.file.parts), str(error))
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for start in range(0, len(items), 4 * _THREADS):
+            progress(start / len(items))
+            batch = items[start : start + 4 * _THREADS]
+            threaded = any(item.file.size > _THREADED_BYTES for item in batch)
+            results = pool.map(attempt, batch) if threaded else map(attempt, batch)
+            for item, result in zip(batch, results, strict=True):
+                if isinstance(result, Skipped):
+                    skipped.append(result)
+                else:
+                    x[len(good)] = result
+                    coloured |= result.shape[2] == 3
+                    good.append(item)
+    if not good:
+        last = skipped[-1]
+        raise LensError(f"None of the pictures could be read ({last.item}: {last.reason}).")
+
+    x = np.ascontiguousarray(x[: len(good), ..., : 3 if coloured else 1])
+    y = np.array([index[item.label] for item in good], np.int64)
+    parts, start = {}, 0
+    for split, count in Counter(item.split for item in good).items():
+        parts[split] = Split(x[start : start + count], y[start : start + count])
+        start += count
+    return Source(names, parts, skipped=tuple(skipped))
+
+
+def _place(files: list[File], skipped: list[Skipped]) -> list[_Item]:
+    """Each file's split and class, in natural order within each split."""
+    pictures = [file.parts for file in files if is_picture(file)]
+    root = _root(pictures)
+    inside = [parts[len(root) :] for parts in pictures if parts[: len(root)] == root]
+    by_split = _has_splits(inside)
+    with_pictures = {parts[0] for parts in inside}
+
+    items = []
+    for file in sorted(files, key=lambda file: [natural(part) for part in file.parts]):
+        folders = file.parts[len(root) : -1] if file.parts[: len(root)] == root else ()
+        if folders and folders[0] not in with_pictures:
+            folders = ()
+        split: SplitName | None = "train"
+        if by_split and folders:
+            split = split_named(folders[0])
+            # Unpacking often doubles a folder, as in train/train/cat.
+            doubled = len(folders) > 2 and folders[0] == folders[1]
+            folders = folders[2 if doubled else 1 :]
+        if split and folders:
+            items.append(_Item(file, split, folders[0]))
+        else:
+            reason = "not in a class folder" if is_picture(file) else "not a picture"
+            skipped.append(Skipped("/".join(file.parts), reason))
+    return sorted(items, key=lambda item: SPLIT_NAMES.index(item.split))
+
+
+def _root(pictures: list[tuple[str, ...]]) -> tuple[str, ...]:
+    """The wrapping folders, which stand above the classes or splits."""
+    root: tuple[str, ...] = ()
+    while True:
+        pictures = [parts for parts in pictures if len(parts) > len(root) + 1]
+        folders = {parts[len(root)] for parts in pictures}
+        if len(folders) != 1 or all(len(parts) == len(root) + 2 for parts in pictures):
+            return root
+        root = (*root, *folders)
+
+
+def _has_splits(pictures: list[tuple[str, ...]]) -> bool:
+    """Whether the top folders are splits. Beside bus/ and car/, train/ is a class."""
+    splits = {folder: split_named(folder) for folder in {p[0] for p in pictures if len(p) > 1}}
+    if len(set(splits.values()) - {None}) < 2:
+        return False
+    nested = any(len(parts) > 2 and splits[parts[0]] for parts in pictures)
+    return nested or all(folder.casefold() in SPLIT_NAMES for folder in splits)
+
+
+def _match_spellings(items: list[_Item]) -> list[_Item]:
+    """Makes test/Cat the class of train/cat."""
+    trained = {item.label for item in items if item.split == "train"}
+    spelling = {label.casefold(): label for label in sorted(trained)}
+    return [
+        item
+        if item.label in trained
+        else _Item(item.file, item.split, spelling.get(item.label.casefold(), item.label))
+        for item in items
+    ]
+
+
+def _thin(items: list[_Item], per_class: int | None) -> list[_Item]:
+    """Spares decoding most of a large class, leaving plenty for validation and bad files."""
+    if per_class is None:
+        return items
+    seen: Counter[tuple[str, str]] = Counter()
+    kept = []
+    for item in items:
+        seen[item.split, item.label] += 1
+        if item.split != "train" or seen[item.split, item.label] <= 2 * per_class + 100:
+            kept.append(item)
+    return kept
+
+
+def _own_size(items: list[_Item], progress: Progress) -> tuple[int, int]:
+    sizes: set[tuple[int, int]] = set()
+    for item in items:
+        progress(0.0)
+        with suppress(LensError):
+            sizes.add(upright_size(item.file))
+        if len(sizes) > 1 or any(max(size) > LARGEST_KEPT_SIZE for size in sizes):
+            return DEFAULT_SIZE, DEFAULT_SIZE
+    return sizes.pop() if sizes else (DEFAULT_SIZE, DEFAULT_SIZE)

@@ -1,0 +1,179 @@
+"""Arrays of examples and labels, in the many layouts that people save them in."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from linearlens.engine.arrays import Array, Ints, Pixels
+from linearlens.engine.data import limits
+from linearlens.engine.data.dataset import Skipped, Split, SplitName
+from linearlens.engine.data.files import clean_name, natural
+from linearlens.engine.data.source import Source
+from linearlens.engine.errors import LensError
+
+# Flat rows are taken for pictures from this side up, unless something else says that they are.
+SMALLEST_SIDE = 8
+# Training statistics are float32, and squares of larger values would overflow.
+LARGEST_VALUE = 1e18
+
+
+def from_arrays(
+    arrays: Mapping[SplitName, tuple[Array, Array]], class_names: Sequence[str] = ()
+) -> Source:
+    """`class_names`, if given, are the names of labels 0, 1, 2..."""
+    if "train" not in arrays and len(arrays) == 1:
+        arrays = {"train": next(iter(arrays.values()))}
+    if "train" not in arrays or not arrays["train"][0].size:
+        raise LensError("There are no training examples.")
+    skipped: list[Skipped] = []
+    xs, ys = {}, {}
+    for split, (x, y) in arrays.items():
+        if x.size or y.size:
+            xs[split], ys[split] = _usable(split, x, y, skipped)
+    if not len(xs["train"]):
+        raise LensError("Every training example has a missing or infinite value.")
+    if len({x.shape[1:] for x in xs.values()}) > 1:
+        raise LensError("The splits hold examples of different shapes.")
+    if len({y.dtype.kind == "U" for y in ys.values()}) > 1:
+        raise LensError("The labels are text in one split and numbers in another.")
+
+    names, y = index_labels(np.concatenate(list(ys.values())), class_names)
+    labels = np.split(y, np.cumsum([len(x) for x in xs.values()]))
+    train = xs["train"]
+    shape = flat_picture_shape(train) if train.ndim == 2 else None
+    parts = {}
+    for (split, x), y in zip(xs.items(), labels, strict=False):
+        if shape:
+            x = to_pixels(unflatten(x, shape, train), train)
+        elif x.ndim > 2:
+            x = to_pixels(_channels_last(x), train)
+        else:
+            limits.check_size(len(x), 8 * x.shape[1])
+            x = np.ascontiguousarray(x, np.float64)
+        parts[split] = Split(x, y)
+    return Source(names, parts, skipped=tuple(skipped))
+
+
+def index_labels(labels: Array, class_names: Sequence[str] = ()) -> tuple[list[str], Ints]:
+    """The classes that occur, in natural order, and each example's index among them."""
+    values, y = np.unique(labels, return_inverse=True)
+    limits.check(len(values), limits.MAX_CLASSES, "classes", "Is the label a measurement or an ID?")
+    if labels.dtype.kind == "U":
+        texts = [clean_name(value) for value in values.tolist()]
+        names = sorted(set(texts), key=natural)
+        return names, np.array([names.index(text) for text in texts], np.int64)[y]
+    if np.any(values % 1):
+        raise LensError("The labels are measurements with fractions, not classes.")
+    numbers = [int(value) for value in values]
+    if not class_names:
+        return [str(number) for number in numbers], y.astype(np.int64)
+    first = 1 if numbers[0] >= 1 and numbers[-1] == len(class_names) else 0
+    if numbers[0] < 0 or numbers[-1] - first >= len(class_names):
+        raise LensError(f"The labels do not match the {len(class_names)} class names.")
+    return [class_names[number - first] for number in numbers], y.astype(np.int64)
+
+
+def square_shape(values: int, smallest: int = SMALLEST_SIDE) -> tuple[int, int, int] | None:
+    """The square picture, grey or colour, that has this many values."""
+    for channels in (1, 3):
+        side = math.isqrt(values // channels)
+        if side >= smallest and side * side * channels == values:
+            return side, side, channels
+    return None
+
+
+def flat_picture_shape(rows: Array) -> tuple[int, int, int] | None:
+    """The shape of the pictures that these rows seem to be, unrolled."""
+    shape = square_shape(rows.shape[1])
+    if shape is None or rows.min() < 0 or rows.max() > 255:
+        return None
+    whole = rows.dtype.kind in "uib" or not np.any(rows[:1000] % 1)
+    # Fractions are more often measurements, except at the sizes of MNIST and CIFAR.
+    return shape if whole or (shape[0] in (28, 32) and rows.max() <= 1) else None
+
+
+def unflatten(rows: Array, shape: tuple[int, int, int], train: Array) -> Array:
+    """Colour rows are stored by pixel or by plane; the right reading is the smoother picture."""
+
+    def readings(x: Array) -> tuple[Array, Array]:
+        return x.reshape(-1, *shape), np.moveaxis(x.reshape(-1, shape[2], *shape[:2]), 1, -1)
+
+    by_pixel, by_plane = (
+        sum(np.abs(np.diff(pictures, axis=axis)).mean() for axis in (1, 2))
+        for pictures in readings(train[:100].astype(np.float32))
+    )
+    return readings(rows)[int(by_plane < by_pixel)]
+
+
+def to_pixels(x: Array, train: Array) -> Pixels:
+    """(N, H, W, C) as bytes. The range is judged on `train`, so that every split scales alike."""
+    if x.dtype != np.uint8:
+        black, white = _range(train)
+        scaled = np.empty(x.shape, np.uint8)
+        for start in range(0, len(x), 256):
+            block = (x[start : start + 256].astype(np.float64) - black) / (white - black)
+            scaled[start : start + 256] = np.rint(block.clip(0, 1) * 255)
+        x = scaled
+    if x.shape[3] == 4:
+        opacity = x[..., 3:].astype(np.uint16)
+        x = (255 - ((255 - x[..., :3]) * opacity + 127) // 255).astype(np.uint8)
+    return np.ascontiguousarray(x)
+
+
+def _range(train: Array) -> tuple[float, float]:
+    low, high = float(train.min()), float(train.max())
+    if low >= 0:
+        # Fractions, the 0 to 16 of the classic 8 x 8 digits, or bytes.
+        for white in (1, 16, 255):
+            if high <= white * 1.001 and (white != 16 or high >= 15):
+                return 0, white
+        return 0, 65535 if train.dtype == np.uint16 else high
+    return (-1, 1) if low >= -1 and high <= 1 else (low, max(high, 0))
+
+
+def _channels_last(x: Array) -> Array:
+    if x.ndim == 3:
+        return x[..., None]
+    if x.ndim == 4:
+        for channels in ((1, 3), (4,)):
+            if x.shape[3] in channels:
+                return x
+            if x.shape[1] in channels:
+                return np.moveaxis(x, 1, -1)
+    raise LensError(f"Examples of shape {x.shape[1:]} are neither rows nor grey or colour images.")
+
+
+def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Array, Array]:
+    """The examples that have a label and finite values, with one label each."""
+    if x.dtype.kind not in "uifb" or y.dtype.kind not in "uifbUS" or not x.ndim or not y.ndim:
+        raise LensError("The examples must be arrays of numbers, and the labels numbers or text.")
+    if len(x) != len(y):
+        raise LensError(f"The {split} split has {len(x):,} examples but {len(y):,} labels.")
+    if not x.size or not y.size:
+        raise LensError(f"The {split} split's examples or labels are empty.")
+    limits.check_size(len(x), x[:1].nbytes)
+    x, y = x.reshape(-1, 1) if x.ndim == 1 else x, y.reshape(len(y), -1)
+    if y.shape[1] == 1:
+        y = y[:, 0]
+    elif y.dtype.kind not in "US" and np.isin(y, (0, 1)).all() and (y.sum(axis=1) == 1).all():
+        y = y.argmax(axis=1)
+    else:
+        raise LensError(
+            f"The data is multi-label, with {y.shape[1]} labels for each example; "
+            "a linear classifier needs exactly one."
+        )
+    if y.dtype.kind == "S":
+        y = np.char.decode(y, errors="replace")
+
+    good = np.ones(len(x), bool)
+    for values in (x, y):
+        if values.dtype.kind == "f":
+            rows = values.reshape(len(x), -1)
+            with np.errstate(invalid="ignore"):
+                good &= np.maximum(rows.max(1), -rows.min(1)).astype(np.float64) < LARGEST_VALUE
+    skipped.extend(
+        Skipped(f"{split} example {row}", "a missing or infinite value")
+        for row in np.flatnonzero(~good)
+    )
+    return (x, y) if good.all() else (x[good], y[good])

@@ -1,0 +1,151 @@
+"""CSV and TSV: a label column, and either pixels or measurements."""
+
+import re
+
+import numpy as np
+
+from linearlens.engine.arrays import Array
+from linearlens.engine.data.dataset import Skipped, Split
+from linearlens.engine.data.files import File
+from linearlens.engine.data.readers import labelled
+from linearlens.engine.data.readers.table_columns import MISSING, Column, decimal_marks
+from linearlens.engine.data.readers.table_label import (
+    could_be_label,
+    find_label,
+    is_pixel_name,
+    named_label,
+)
+from linearlens.engine.data.readers.table_text import Table, parse
+from linearlens.engine.data.source import Source
+from linearlens.engine.errors import LensError
+from linearlens.engine.progress import Progress, portion
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|row|no\.?|#|unnamed: \d+)|.*[a-z]I[dD]")
+
+
+def label_choices(file: File, progress: Progress) -> list[str]:
+    """Every column's name, those that look like labels first."""
+    columns = _columns(file, progress).columns
+    likely = {column for column in columns if not is_pixel_name(column.title)}
+    ranked = sorted(columns, key=lambda column: not (column in likely and could_be_label(column)))
+    return [column.name for column in ranked]
+
+
+def read(file: File, label: str | None, progress: Progress) -> Source:
+    table = _columns(file, progress)
+    chosen = None if label is None else named_label(table.columns, label)
+    columns = []
+    for column in table.columns:
+        if column is not chosen and _is_index(column, table):
+            table.skipped.append(Skipped(column.name, "a column of row numbers or IDs"))
+        else:
+            columns.append(column)
+    if len(columns) < 2:
+        raise LensError("The table needs a label column and at least one column of numbers.")
+    chosen = chosen or (columns[-1] if table.class_names else find_label(columns))
+    features = _features([column for column in columns if column is not chosen], table)
+    good = _complete_rows(chosen, features, table)
+
+    labels = np.array(chosen.labels, object)[good]
+    if chosen.is_numeric and not chosen.is_whole and len(set(labels)) > max(10, len(labels) / 10):
+        raise LensError(f"Column {chosen.name!r} holds measurements, not classes.")
+    if max(map(len, labels)) > 200:
+        raise LensError(f"Column {chosen.name!r} holds text that is too long for class names.")
+    # Plain integers sort as numbers, which puts -2 before -1.
+    plain = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in set(labels))
+    class_names = table.class_names if chosen is table.columns[-1] else []
+    names, y = labelled.index_labels(labels.astype(np.int64 if plain else str), class_names)
+
+    x = np.stack([column.numbers[good] for column in features]).T
+    skipped = tuple(table.skipped)
+    if shape := _picture_shape(features, x):
+        # Judged as plain numbers, so that digits that run from 0 to 16 are not left nearly black.
+        x = x.astype(np.int16) if x.dtype == np.uint8 and x.max() <= 16 else x
+        x = labelled.to_pixels(labelled.unflatten(x, shape, x), x)
+        return Source(names, {"train": Split(x, y)}, skipped=skipped)
+    train = Split(np.ascontiguousarray(x, np.float64), y)
+    return Source(names, {"train": train}, tuple(column.name for column in features), skipped)
+
+
+def _columns(file: File, progress: Progress) -> Table:
+    table = parse(file, portion(progress, 0, 0.7))
+    _settle_decimal_marks(table)
+    for number, column in enumerate(table.columns):
+        progress(0.7 + 0.3 * number / len(table.columns))
+        _ = column.numbers  # Parsed here, where it can be cancelled.
+    return table
+
+
+def _settle_decimal_marks(table: Table) -> None:
+    """1,234 can be read two ways. Other numbers in its column, or else in the table, decide."""
+    cells = {column: column.marked_cells() for column in table.columns}
+    shown = {
+        column: {marks.pop() for marks in map(decimal_marks, marked) if len(marks) == 1}
+        for column, marked in cells.items()
+    }
+    overall = set().union(*shown.values())
+    for column, marked in cells.items():
+        marks = shown[column] or overall
+        doubtful = [cell for cell in marked if len(decimal_marks(cell)) == 2]
+        if len(marks) == 1:
+            column.mark = min(marks)
+        elif doubtful and (table.delimiter == ";" or any("," in cell for cell in doubtful)):
+            line = table.lines[column.cells().index(doubtful[0])]
+            raise LensError(
+                f"Line {line}: {doubtful[0]} in column {column.name!r} could have decimals or "
+                "thousands. Save the numbers with a decimal point and no thousands separator."
+            )
+
+
+def _is_index(column: Column, table: Table) -> bool:
+    """Row numbers give the answer away in a file that is sorted by class."""
+    rows = len(table.lines)
+    if _ID_NAME.fullmatch(column.title) and not could_be_label(column):
+        return True
+    if not column.is_whole or rows < 2:
+        return False
+    first = column is table.columns[0]
+    if first and table.has_header and not column.title:
+        return len(column.class_sizes) == rows
+    counts_up = bool(np.all(np.diff(column.numbers.astype(float)) == 1))
+    return counts_up and column.numbers[0] in (0, 1) and rows >= (20 if column.title else 4)
+
+
+def _features(columns: list[Column], table: Table) -> list[Column]:
+    features = []
+    for column in columns:
+        if 2 * column.present < len(table.lines):
+            table.skipped.append(Skipped(column.name, "a column that is mostly empty"))
+        elif not column.is_numeric:
+            table.skipped.append(Skipped(column.name, "a column of text"))
+        else:
+            features.append(column)
+    if not features:
+        raise LensError("The table has no columns of numbers to learn from.")
+    return features
+
+
+def _complete_rows(label: Column, features: list[Column], table: Table) -> Array:
+    reasons = {row: "no label" for row, name in enumerate(label.labels) if not name}
+    for column in features:
+        rows = np.flatnonzero(np.isnan(column.numbers)).tolist()
+        cells = column.cells() if rows else []
+        for row in rows:
+            missing = cells[row].casefold() in MISSING
+            problem = "no value" if missing else f"{cells[row][:40]!r} is not a usable number"
+            reasons.setdefault(row, f"{problem} in {column.name}")
+    if len(reasons) == len(table.lines):
+        raise LensError(f"No row is complete (line {table.lines[0]}: {reasons[0]}).")
+    table.skipped += [Skipped(f"line {table.lines[row]}", reasons[row]) for row in sorted(reasons)]
+    good = np.ones(len(table.lines), bool)
+    good[list(reasons)] = False
+    return good
+
+
+def _picture_shape(features: list[Column], x: Array) -> tuple[int, int, int] | None:
+    if all(column.title.casefold().startswith(("pix", "px")) for column in features):
+        return labelled.square_shape(len(features), smallest=2)
+    if all(not column.title or is_pixel_name(column.title) for column in features):
+        return labelled.flat_picture_shape(x)
+    return None

@@ -1,0 +1,185 @@
+"""The text of a CSV or TSV file, as named columns."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+from linearlens.engine.data import limits
+from linearlens.engine.data.dataset import Skipped
+from linearlens.engine.data.files import File, clean_name
+from linearlens.engine.data.readers.table_columns import CELL_END, MISSING, Column, is_number
+from linearlens.engine.data.readers.table_label import is_label_name
+from linearlens.engine.errors import LensError
+from linearlens.engine.progress import Progress
+
+# On a tie the earlier wins: decimal commas also split a line evenly.
+_DELIMITERS = "\t;|, "
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_SAMPLE_ROWS = 60
+_BLOCK_CELLS = 200_000
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
+
+# A line's number and its cells.
+Row = tuple[int, list[str]]
+
+
+@dataclass
+class Table:
+    delimiter: str
+    has_header: bool = False
+    columns: list[Column] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    # scikit-learn's files name the classes in their first line.
+    class_names: list[str] = field(default_factory=list)
+
+
+def parse(file: File, progress: Progress) -> Table:
+    content = _utf8(file)
+    table = Table(max(_DELIMITERS, key=lambda delimiter: _evenness(content, delimiter)))
+    stream = _lines(content)
+    rows = _rows(stream, table.delimiter)
+    try:
+        sample = list(islice(rows, _SAMPLE_ROWS))
+        width = _usual_width(sample)[0]
+        if width < 2:
+            raise LensError(f"{file.name} is not a table with a label column and other columns.")
+        limits.check(width - 2, limits.MAX_VALUES, "columns")
+        header, start = _find_header(sample, width, table)
+        width = max(width, len(header))
+        # Each column is kept as one string, which takes a fraction of the memory of its cells.
+        texts: list[list[str]] = [[] for _ in range(width)]
+        body = _body(chain(sample[start:], rows), header, width, table)
+        while block := list(islice(body, max(32, _BLOCK_CELLS // width))):
+            progress(stream.buffer.tell() / len(content))
+            limits.check_size(len(table.lines), 8 * width)
+            for text, cells in zip(texts, zip(*block, strict=True), strict=True):
+                text.append(CELL_END.join(cells))
+    except csv.Error as error:
+        raise LensError(f"{file.name} is cut off or has a quote that never closes.") from error
+    if not table.lines:
+        raise LensError(f"{file.name} has no rows of data.")
+
+    table.has_header = bool(header)
+    used: Counter[str] = Counter()
+    for number, text in enumerate(texts):
+        title = " ".join(clean_name(header[number]).split()) if number < len(header) else ""
+        name = title or f"column {number + 1}"
+        used[name] += 1
+        column = Column(f"{name} ({used[name]})" if used[name] > 1 else name, title, text)
+        text.clear()
+        if title or not column.is_blank:
+            table.columns.append(column)
+    return table
+
+
+def _utf8(file: File) -> bytes:
+    from charset_normalizer import from_bytes
+
+    limits.check(file.size, limits.MAX_TABLE_BYTES, "bytes in a table")
+    with file.open_unzipped() as stream:
+        content = stream.read(limits.MAX_TABLE_BYTES + 1)
+    limits.check(len(content), limits.MAX_TABLE_BYTES, "bytes in a table")
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    text = CELL_END if match is None else str(match)
+    if CELL_END in text:
+        raise LensError(f"{file.name} is not a table of text, or any other known kind of data.")
+    return text.lstrip("\ufeff").rstrip("\x1a").encode()
+
+
+def _lines(content: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+
+
+def _rows(text: io.TextIOWrapper, delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            yield line, cells
+        line = reader.line_num + 1
+
+
+def _usual_width(rows: list[Row]) -> tuple[int, int]:
+    """The commonest number of cells above one, and how many rows have it."""
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+    return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def _evenness(content: bytes, delimiter: str) -> float:
+    try:
+        rows = list(islice(_rows(_lines(content), delimiter), _SAMPLE_ROWS))
+    except csv.Error:
+        return 0
+    # Spaces also stand inside names, so they count only when nothing else comes close.
+    return _usual_width(rows)[1] * (0.4 if delimiter == " " else 1)
+
+
+def _find_header(sample: list[Row], width: int, table: Table) -> tuple[list[str], int]:
+    """The header, if any, and the index of the first row below it. Titles stand above it."""
+    first = [cell.strip() for cell in sample[0][1] if cell.strip()]
+    counts, names = first[:2], first[2:]
+    is_summary = names and all(map(str.isdecimal, counts)) and not any(map(is_number, names))
+    if is_summary and len(names) > 1 and counts[1] == str(width - 1):
+        table.class_names = names
+        return [], 1
+
+    full = [cells for _, cells in sample if len(cells) == width]
+    typical = full[-9:] if len(full) > 9 else full[len(full) // 2 :]
+    numeric = [
+        column
+        for column in range(width)
+        if 2 * sum(is_number(cells[column]) for cells in typical) > len(typical)
+    ]
+    if not numeric:
+        raise LensError("The table has no columns of numbers to learn from.")
+
+    def is_data(cells: list[str]) -> bool:
+        values = [cells[column].strip() for column in numeric if column < len(cells)]
+        values = [value for value in values if value.casefold() not in MISSING]
+        # pandas numbers the columns that have no names.
+        numbered = len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]
+        named = numbered or any(map(is_label_name, cells))
+        return not named and 2 * sum(map(is_number, values)) > len(numeric)
+
+    def filled(index: int) -> int:
+        return sum(bool(cell.strip()) for cell in sample[index][1][: width + 1])
+
+    data = next((index for index, row in enumerate(sample) if is_data(row[1])), len(sample))
+    above = [index for index in range(data) if not sample[index][1][0].startswith("# ")]
+    fullest = max(map(filled, above), default=0)
+    if data == len(sample) or fullest < 2 or 2 * fullest <= filled(data):
+        return [], data
+    # An index column may lack a name, and so leave the header one short of the rows below.
+    index = next(index for index in above if filled(index) >= max(2, fullest - 1))
+    header = sample[index][1]
+    if len(header) == width - 1 and any(cells[-1].strip() for cells in typical):
+        header = ["", *header]  # R writes no cell above its row names.
+    return header, index + 1
+
+
+def _body(rows: Iterator[Row], header: list[str], width: int, table: Table) -> Iterator[list[str]]:
+    """Rows of exactly `width` cells. Notes their lines, and the rows left out, in `table`."""
+    held: Row | None = None
+    for line, cells in rows:
+        if cells == header:
+            continue
+        if len(cells) != width:
+            if any(map(str.strip, cells[width:])) or 2 * len(cells) <= width:
+                reason = f"{len(cells)} cells where the table has {width}"
+                table.skipped.append(Skipped(f"line {line}", reason))
+                continue
+            cells = (cells + [""] * width)[:width]
+        if held:
+            table.lines.append(held[0])
+            yield held[1]
+        held = line, cells
+    if held and _TOTAL.fullmatch(held[1][0]) and len(table.lines) > 1:
+        table.skipped.append(Skipped(f"line {held[0]}", "a row of totals"))
+    elif held:
+        table.lines.append(held[0])
+        yield held[1]

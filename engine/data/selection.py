@@ -1,0 +1,76 @@
+"""The user's choices: which classes, how many examples of each, and at what size."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linearlens.engine.data import limits
+from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, LoadOptions, Split
+from linearlens.engine.data.files import clean_name
+from linearlens.engine.data.pictures import resize
+from linearlens.engine.data.splits import keep_in_place
+from linearlens.engine.data.wording import listing
+from linearlens.engine.errors import LensError
+from linearlens.engine.progress import Progress, portion
+
+
+def select(data: Dataset, options: LoadOptions, progress: Progress) -> Dataset:
+    """Applies the options to freshly loaded data, whose arrays it may rearrange."""
+    if data.raw and options != LoadOptions():
+        raise LensError("A worked example is fixed: it has no classes, counts or size to choose.")
+    splits = [data.split(name) for name in SPLIT_NAMES]
+    names = data.class_names
+    if options.classes is not None:
+        kept = class_indices(names, options.classes)
+        renumbered = np.full(len(names), -1, np.int64)
+        renumbered[kept] = np.arange(len(kept))
+        splits = [Split(split.x, renumbered[split.y]) for split in splits]
+        splits = [keep_in_place(split, np.flatnonzero(split.y >= 0)) for split in splits]
+        names = [names[index] for index in kept]
+        if not len(splits[0]):
+            raise LensError("The chosen classes have no training examples.")
+    if options.per_class is not None:
+        y = splits[0].y
+        firsts = [np.flatnonzero(y == label)[: options.per_class] for label in range(len(names))]
+        splits[0] = keep_in_place(splits[0], np.sort(np.concatenate(firsts)))
+    if (size := options.image_size) is not None:
+        if not data.is_images:
+            raise LensError("An image size can only be chosen for images, and this is a table.")
+        total, done = sum(map(len, splits)), 0
+        limits.check_size(total, size * size * data.shape[2], "Choose a smaller image size.")
+        for index, split in enumerate(splits):
+            stage = portion(progress, done / total, (done + len(split)) / total)
+            splits[index] = _resized(split, size, stage)
+            done += len(split)
+    train, val, test = splits
+    advice = "Choose a smaller image size." if data.is_images else ""
+    limits.check(math.prod(train.x.shape[1:]), limits.MAX_VALUES, "values in an example", advice)
+    return replace(data, class_names=names, train=train, val=val, test=test, options=options)
+
+
+def class_indices(names: list[str], wanted: Sequence[str]) -> list[int]:
+    """Where the wanted classes stand among `names`, in the order asked for."""
+    index = {name.casefold(): number for number, name in enumerate(names)}
+    index |= {name: number for number, name in enumerate(names)}
+    found = []
+    for name in map(clean_name, wanted):
+        number = index.get(name, index.get(name.casefold()))
+        if number is None:
+            raise LensError(f"There is no class {name!r}. There are {listing(names)}.")
+        found.append(number)
+    if len(set(found)) < 2:
+        raise LensError("Choose at least two classes: one class leaves nothing to tell apart.")
+    return list(dict.fromkeys(found))
+
+
+def _resized(split: Split, size: int, progress: Progress) -> Split:
+    if split.x.shape[1:3] == (size, size):
+        return split
+    x = np.empty((len(split), size, size, split.x.shape[3]), np.uint8)
+    for row, image in enumerate(split.x):
+        if row % 256 == 0:
+            progress(row / len(split))
+        x[row] = resize(image, size)
+    return Split(x, split.y)

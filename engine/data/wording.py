@@ -1,0 +1,13 @@
+"""Pieces of the messages about data."""
+
+from collections.abc import Iterable
+
+_MOST_LISTED = 14
+
+
+def listing(names: Iterable[str], joiner: str = "and") -> str:
+    """As in "a, b and c", on one line and cut short when there are many."""
+    items = [" ".join(name.split())[:60] for name in names]
+    if len(items) > _MOST_LISTED:
+        items[_MOST_LISTED - 1 :] = [f"{len(items) - _MOST_LISTED + 1:,} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
