@@ -1,0 +1,32 @@
+"""One value for each feature, such as a row of W, sorted back into HOG cells and colour bins."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.features.colour import LEVELS
+from linearlens.engine.features.hog import BINS, cell_edges
+
+
+class FeatureParts(NamedTuple):
+    """`cells` is (rows, columns, 9) and `bins` is (bins,). A part that is not used is None."""
+
+    cells: Floats | None
+    bins: Floats | None
+
+
+def feature_parts(values: Floats, features: str, shape: tuple[int, ...]) -> FeatureParts:
+    """`shape` is one image's. A cell is in up to four blocks, and gets their mean."""
+    names = features.split("+")
+    bins = values[-(LEVELS[shape[2]] ** shape[2]) :] if "colour" in names else None
+    if "hog" not in names:
+        return FeatureParts(None, bins)
+    rows, columns = (len(cell_edges(side)) - 2 for side in shape[:2])
+    blocks = values[: rows * columns * 4 * BINS].reshape(rows, columns, 2, 2, BINS)
+    sums, counts = np.zeros((rows + 1, columns + 1, BINS)), np.zeros((rows + 1, columns + 1, 1))
+    for down, across in np.ndindex(2, 2):
+        cells = slice(down, down + rows), slice(across, across + columns)
+        sums[cells] += blocks[:, :, down, across]
+        counts[cells] += 1
+    return FeatureParts(sums / counts, bins)
