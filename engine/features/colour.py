@@ -42,4 +42,5 @@ def _shares(images: Pixels) -> Floats:
         bins = bins * levels + steps[..., channel]
     slots = bins + total * np.arange(count)[:, None]
     counts = np.bincount(slots.ravel(), minlength=count * total)
-    return counts.reshape(count, total) / (height * width)
+    shares: Floats = counts.reshape(count, total) / (height * width)
+    return shares

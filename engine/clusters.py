@@ -1,0 +1,151 @@
+"""k-means: group examples without their labels.
+
+It takes turns: *assign* each example to its nearest centre, then *move* each centre to the mean
+of its examples. Neither can raise the inertia, the sum of squared distances to the centres.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linearlens.engine.arrays import Array, Floats, Ints, Pixels, frozen, seeded
+from linearlens.engine.errors import LensError
+from linearlens.engine.nearest import blocks_of, distances_to, flat, nearest
+from linearlens.engine.neighbours import count_pairs
+from linearlens.engine.progress import Progress, portion, silent
+
+START_SAMPLE = 1000
+MOST_STEPS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """One state, which never changes. `phase` is what was last done.
+
+    `centres` has the shape of k examples. `assignments` gives each example's cluster and
+    `distances` how far it is from that centre; at the start both are empty.
+    """
+
+    x: Array = field(repr=False)
+    centres: Floats
+    assignments: Ints
+    distances: Floats
+    phase: Literal["start", "assign", "move"] = "start"
+    steps: int = 0
+    settled: bool = False
+    previous: "Clustering | None" = field(default=None, repr=False)
+
+    @property
+    def inertia(self) -> float | None:
+        return float(self.distances @ self.distances) if self.steps else None
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.assignments, minlength=len(self.centres))
+
+    @property
+    def centre_images(self) -> Pixels:
+        return self.centres.round().clip(0, 255).astype(np.uint8)
+
+    @property
+    def history(self) -> list["Clustering"]:
+        """Every state from the start to this one, so `history[n]` rewinds to step n."""
+        states = [self]
+        while states[-1].previous:
+            states.append(states[-1].previous)
+        return states[::-1]
+
+    def step(self, progress: Progress = silent) -> "Clustering":
+        """Assign or move, whichever is due. A settled state stays as it is."""
+        if self.settled:
+            return self
+        after = self._moved(progress) if self.phase == "assign" else self._assigned(progress)
+        return replace(after, steps=self.steps + 1, previous=self)
+
+    def back(self) -> "Clustering":
+        return self.previous or self
+
+    def finish(self, progress: Progress = silent) -> "Clustering":
+        """Step until no example changes cluster, or `MOST_STEPS` times."""
+        state = self
+        for done in range(MOST_STEPS):
+            # The number of steps is not known ahead, so each fills a share of what is left.
+            state = state.step(portion(progress, 1 - 0.95**done, 1 - 0.95 ** (done + 1)))
+        return state
+
+    def members(self, cluster: int) -> Ints:
+        """A cluster's rows, from the nearest to its centre to the furthest."""
+        rows = np.flatnonzero(self.assignments == cluster)
+        return rows[np.argsort(self.distances[rows], kind="stable")]
+
+    def label_counts(self, labels: Ints, class_count: int = 0) -> Ints:
+        """(k, K): how many examples of each class are in each cluster."""
+        if len(labels) != len(self.x):
+            raise LensError(f"There are {len(self.x):,} examples, but {len(labels):,} labels.")
+        shape = len(self.centres), max(class_count, int(labels.max()) + 1)
+        return count_pairs(self.assignments, labels[: len(self.assignments)], shape)
+
+    def purity(self, labels: Ints) -> float:
+        """The share of examples that are of their cluster's commonest class."""
+        return float(self.label_counts(labels).max(axis=1).sum() / len(labels))
+
+    def _assigned(self, progress: Progress) -> "Clustering":
+        rows, distances = nearest(self.centres, self.x, progress=progress)
+        return replace(
+            self,
+            assignments=frozen(rows[:, 0]),
+            distances=frozen(distances[:, 0]),
+            phase="assign",
+            settled=np.array_equal(rows[:, 0], self.assignments),
+        )
+
+    def _moved(self, progress: Progress) -> "Clustering":
+        assignments = self._with_none_empty()
+        clusters = np.arange(len(self.centres))[:, None]
+        sums = np.zeros_like(flat(self.centres))
+        for part in blocks_of(self.x):
+            progress(part.start / len(self.x))
+            sums += (assignments[part] == clusters) @ flat(self.x[part]).astype(np.float64)
+        sizes = np.bincount(assignments, minlength=len(clusters))[:, None]
+        means = np.divide(sums, sizes, out=flat(self.centres).copy(), where=sizes > 0)
+        centres = frozen(means.reshape(self.centres.shape))
+        distances = frozen(distances_to(self.x, centres, assignments))
+        return Clustering(self.x, centres, frozen(assignments), distances, "move")
+
+    def _with_none_empty(self) -> Ints:
+        """Give each empty cluster the example that is worst served by its own centre."""
+        assignments, sizes = self.assignments.copy(), self.sizes
+        # An example that sits on its centre gains nothing, however its distance was rounded.
+        on_centre = 1e-12 * np.abs(self.centres).max()
+        spare = np.where(self.distances > on_centre, self.distances, 0)
+        for cluster in np.flatnonzero(sizes == 0):
+            spare[sizes[assignments] < 2] = 0
+            if spare.any():
+                row = spare.argmax()
+                sizes[assignments[row]] -= 1
+                assignments[row] = cluster
+        return assignments
+
+
+def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
+    """Start on k examples, each likelier the further it is from those before it (k-means++)."""
+    if not 1 <= k <= len(x):
+        raise LensError(f"The number of clusters must be from 1 to {len(x):,}, not {k}.")
+    random = seeded(seed)
+    sample = x[random.permutation(len(x))[: max(START_SAMPLE, k)]]
+    chosen, squares = [0], np.full(len(sample), np.inf)
+    while len(chosen) < k:
+        squares = np.minimum(squares, nearest(sample[chosen[-1:]], sample).distances[:, 0] ** 2)
+        chances = squares / squares.sum() if squares.any() else None
+        chosen.append(random.choice(len(sample), p=chances))
+    return clusters_from(x, sample[chosen])
+
+
+def clusters_from(x: Array, centres: ArrayLike) -> Clustering:
+    """Start from given centres. `x` is (N, D) rows or (N, H, W, C) images."""
+    start = np.array(centres, np.float64)
+    if x.ndim < 2 or start.shape[1:] != x.shape[1:] or not start.size or not x.size:
+        raise LensError(f"Centres of shape {start.shape} do not suit examples of shape {x.shape}.")
+    return Clustering(frozen(x), frozen(start), np.empty(0, np.intp), np.empty(0))

@@ -1,0 +1,120 @@
+"""k-nearest neighbours: keep every training example, and let the k most alike vote."""
+
+import timeit
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from linearlens.engine.arrays import Array, Floats, Ints
+from linearlens.engine.data.dataset import SplitName
+from linearlens.engine.errors import LensError
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.nearest import nearest
+from linearlens.engine.products import scores_of
+from linearlens.engine.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """The training rows that are nearest to each query. Arrays are (queries, k), nearest first."""
+
+    rows: Ints
+    distances: Floats
+    labels: Ints
+    class_count: int
+
+    @property
+    def votes(self) -> Ints:
+        """(queries, K): how many neighbours are of each class."""
+        return count_pairs(
+            np.arange(len(self.labels))[:, None], self.labels, (len(self.labels), self.class_count)
+        )
+
+    @property
+    def predictions(self) -> Ints:
+        """The class with the most votes. A tie goes to the lowest class."""
+        winners: Ints = self.votes.argmax(axis=1)
+        return winners
+
+    def first(self, k: int) -> "Neighbours":
+        """The result for a smaller k, with no new search."""
+        if not 1 <= k <= self.rows.shape[1]:
+            raise LensError(f"k must be from 1 to the {self.rows.shape[1]} found, not {k}.")
+        return Neighbours(
+            self.rows[:, :k], self.distances[:, :k], self.labels[:, :k], self.class_count
+        )
+
+    def accuracy(self, labels: Ints) -> float:
+        return float((self.predictions == labels).mean())
+
+
+class Cost(NamedTuple):
+    """What a model keeps, and the measured time that it takes to class one example."""
+
+    numbers: int
+    nbytes: int
+    seconds: float
+
+
+class Costs(NamedTuple):
+    neighbours: Cost
+    linear: Cost
+
+
+def find_neighbours(
+    x: Array,
+    labels: Ints,
+    queries: Array,
+    k: int = 5,
+    metric: str = "l2",
+    progress: Progress = silent,
+    class_count: int = 0,
+) -> Neighbours:
+    """Search the examples `x`, which are rows or images, for each query."""
+    if labels.shape != x.shape[:1]:
+        raise LensError(f"There are {len(x):,} examples, but the labels are {labels.shape}.")
+    rows, distances = nearest(x, queries, k, metric, progress)
+    return Neighbours(rows, distances, labels[rows], max(class_count, int(labels.max()) + 1))
+
+
+def neighbours_in(
+    inputs: Inputs, examples: Array, k: int = 5, metric: str = "l2", progress: Progress = silent
+) -> Neighbours:
+    """Search the training split for examples that have the form of `data.train.x`.
+
+    Pixels are compared as they are, from 0 to 255; tables and features once standardised.
+    """
+    data = inputs.data
+    if examples.shape[1:] != data.shape:
+        raise LensError(f"Each query must have shape {data.shape}, not {examples.shape[1:]}.")
+    queries = examples if inputs.are_pixels else inputs.transform(examples)
+    classes = len(data.class_names)
+    return find_neighbours(compared(inputs), data.train.y, queries, k, metric, progress, classes)
+
+
+def compared(inputs: Inputs, split: SplitName = "train") -> Array:
+    """A split in the form that distances are measured on."""
+    return inputs.data.split(split).x if inputs.are_pixels else inputs.stored[split]
+
+
+def measure_costs(inputs: Inputs, params: Floats, k: int = 5, metric: str = "l2") -> Costs:
+    """kNN beside the linear model, both starting from an example as it was loaded."""
+    example, stored, labels = inputs.data.train.x[:1], compared(inputs), inputs.labels()
+
+    def seconds(work: Callable[[], object]) -> float:
+        return min(timeit.repeat(work, number=1, repeat=3))
+
+    voting = seconds(lambda: neighbours_in(inputs, example, k, metric).predictions)
+    scoring = seconds(lambda: scores_of(inputs.transform(example), params).argmax(axis=1))
+    return Costs(
+        Cost(stored.size + labels.size, stored.nbytes + labels.nbytes, voting),
+        Cost(params.size, params.nbytes, scoring),
+    )
+
+
+def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Ints:
+    """A table of how often each (row, column) occurs."""
+    slots = np.ravel_multi_index((rows, columns), shape)
+    return np.bincount(np.ravel(slots), minlength=shape[0] * shape[1]).reshape(shape)

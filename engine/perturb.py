@@ -1,0 +1,186 @@
+"""Changes that leave an image's subject the same to the eye, and how far they move its pixels."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import RandomState
+
+from linearlens.engine.arrays import Array, Floats, Pixels, seeded
+from linearlens.engine.data.dataset import Split
+from linearlens.engine.errors import LensError
+from linearlens.engine.features.blocks import check_images
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.nearest import blocks_of, distances, nearest
+from linearlens.engine.products import scores_of
+from linearlens.engine.progress import Progress, silent
+
+# A pixel within this many levels of the border's usual colour can be part of a plain backdrop.
+BACKDROP_TOLERANCE = 16
+PLAIN_BORDER_SHARE = 0.5
+COVER_GREY = 128
+
+
+@dataclass(frozen=True)
+class Perturbation:
+    """An amount runs from `low` to `high` in `step`s, and 0 leaves the image as it is."""
+
+    title: str
+    unit: str
+    low: float
+    high: float
+    step: float
+    usual: float
+    apply: Callable[[Floats, float, RandomState], Floats]
+
+
+class Stranger(NamedTuple):
+    """The nearest image of another class."""
+
+    row: int
+    label: int
+    distance: float
+
+
+def _shift(image: Floats, percent: float, random: RandomState) -> Floats:
+    """To the right, by whole pixels so that nothing blurs."""
+    width = image.shape[1]
+    return image.take(np.arange(width) - round(percent / 100 * width), axis=1, mode="clip")
+
+
+def _turn(image: Floats, degrees: float, random: RandomState) -> Floats:
+    """Anticlockwise, about the middle."""
+    middle = (np.array(image.shape[:2]) - 1) / 2
+    down, across = np.indices(image.shape[:2]) - middle[:, None, None]
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    rows, columns = cos * down + sin * across, cos * across - sin * down
+    return _sample(image, middle[0] + rows, middle[1] + columns)
+
+
+def _flip(image: Floats, amount: float, random: RandomState) -> Floats:
+    return image[:, ::-1] if amount >= 0.5 else image
+
+
+def _lighting(image: Floats, percent: float, random: RandomState) -> Floats:
+    return image * (1 + percent / 100)
+
+
+def _background(image: Floats, percent: float, random: RandomState) -> Floats:
+    """Fade the backdrop into soft blotches."""
+    blotches = _stretched(random.uniform(0, 255, (5, 5, image.shape[2])), image)
+    return image + (blotches - image) * _backdrop(image)[..., None] * percent / 100
+
+
+def _deformation(image: Floats, percent: float, random: RandomState) -> Floats:
+    """Push the pixels about smoothly, none further than that share of the side."""
+    pushes = _stretched(random.uniform(-1, 1, (4, 4, 2)), image) * image.shape[:2] * percent / 100
+    rows, columns = np.indices(image.shape[:2])
+    return _sample(image, rows + pushes[..., 0], columns + pushes[..., 1])
+
+
+def _occlusion(image: Floats, percent: float, random: RandomState) -> Floats:
+    """Cover that share of the area with a grey patch near the middle."""
+    sides = np.array(image.shape[:2])
+    height, width = patch = (sides * np.sqrt(percent / 100)).round().astype(int)
+    top, left = ((sides - patch) * random.uniform(0.25, 0.75, 2)).round().astype(int)
+    covered = image.copy()
+    covered[top : top + height, left : left + width] = COVER_GREY
+    return covered
+
+
+PERTURBATIONS = {
+    "shift": Perturbation("Shift", "% of the width", -50, 50, 1, 12, _shift),
+    "turn": Perturbation("Turn", "degrees", -180, 180, 1, 20, _turn),
+    "flip": Perturbation("Flip", "", 0, 1, 1, 1, _flip),
+    "lighting": Perturbation("Lighting", "% brighter", -100, 100, 1, -50, _lighting),
+    "background": Perturbation("Background", "% replaced", 0, 100, 1, 70, _background),
+    "deformation": Perturbation("Deformation", "% of the side", 0, 30, 1, 15, _deformation),
+    "occlusion": Perturbation("Occlusion", "% covered", 0, 100, 1, 20, _occlusion),
+}
+
+
+def perturb(image: Pixels, amounts: Mapping[str, float], seed: int = 0) -> Pixels:
+    """A changed copy of an (H, W, C) image. The changes apply in the order of `PERTURBATIONS`."""
+    check_images(image[None])
+    if unknown := sorted(amounts.keys() - PERTURBATIONS.keys()):
+        raise LensError(f"{unknown[0]!r} is not one of {', '.join(PERTURBATIONS)}.")
+    changed: Floats = image.astype(float)
+    for index, (name, kind) in enumerate(PERTURBATIONS.items()):
+        amount = amounts.get(name, 0)
+        if not kind.low <= amount <= kind.high:
+            raise LensError(f"{kind.title} must be from {kind.low} to {kind.high}, not {amount}.")
+        if amount:
+            changed = kind.apply(changed, amount, seeded(seed, index)).clip(0, 255)
+    return changed.round().astype(np.uint8)
+
+
+def pixel_distance(image: Pixels, other: Pixels, metric: str = "l2") -> float:
+    return float(distances(image[None], other[None], metric)[0])
+
+
+def pixel_changes(image: Pixels, changed: Pixels) -> Floats:
+    """(H, W, C): the signed change in each value."""
+    return np.subtract(changed, image, dtype=np.float64)
+
+
+def nearest_stranger(
+    image: Pixels, label: int, split: Split, metric: str = "l2", progress: Progress = silent
+) -> Stranger:
+    """A yardstick for `pixel_distance`: the split's nearest image that is not of class `label`."""
+    found = []
+    for part in blocks_of(split.x):
+        progress(part.start / len(split))
+        rows = part.start + np.flatnonzero(split.y[part] != label)
+        if len(rows):
+            best = nearest(split.x[rows], image[None], 1, metric)
+            found.append((best.distances.item(), int(rows[best.rows.item()])))
+    if not found:
+        raise LensError("There is no image of another class to compare with.")
+    distance, row = min(found)
+    return Stranger(row, int(split.y[row]), distance)
+
+
+def scores_before_and_after(
+    inputs: Inputs, params: Floats, image: Pixels, changed: Pixels
+) -> Floats:
+    """(2, K): what the classifier makes of each."""
+    return scores_of(inputs.transform(np.stack([image, changed])), params)
+
+
+def _sample(image: Floats, rows: Array, columns: Array) -> Floats:
+    """The image between its pixels, by bilinear blending. Its edge carries on outwards."""
+    rows, columns = rows.clip(0, image.shape[0] - 1), columns.clip(0, image.shape[1] - 1)
+    top, bottom, left, right = (
+        whole(places).astype(int) for places in (rows, columns) for whole in (np.floor, np.ceil)
+    )
+    down, across = (rows - top)[..., None], (columns - left)[..., None]
+    upper, lower = (image[r, left] * (1 - across) + image[r, right] * across for r in (top, bottom))
+    blended: Floats = upper * (1 - down) + lower * down
+    return blended
+
+
+def _stretched(grid: Floats, image: Floats) -> Floats:
+    places = [np.linspace(0, grid.shape[axis] - 1, image.shape[axis]) for axis in (0, 1)]
+    return _sample(grid, *np.meshgrid(*places, indexing="ij"))
+
+
+def _backdrop(image: Floats) -> Array:
+    """How much each pixel counts as background, from 0 to 1.
+
+    A plain backdrop is flooded from the border. In a photograph the subject is taken to fill an
+    oval in the middle.
+    """
+    border = np.ones(image.shape[:2], bool)
+    border[1:-1, 1:-1] = False
+    alike = np.abs(image - np.median(image[border], axis=0)).max(axis=2) <= BACKDROP_TOLERANCE
+    if alike[border].mean() < PLAIN_BORDER_SHARE:
+        down, across = (np.linspace(-1, 1, side) for side in image.shape[:2])
+        return np.interp(np.hypot(down[:, None], across), [0.7, 0.95], [0, 1])
+    flooded: Array = alike & border
+    while True:
+        wide = np.pad(flooded, 1)
+        beside = wide[:-2, 1:-1] | wide[2:, 1:-1] | wide[1:-1, :-2] | wide[1:-1, 2:]
+        if not (reached := beside & alike & ~flooded).any():
+            return flooded
+        flooded |= reached

@@ -1,0 +1,109 @@
+"""Fitting a polynomial to a few points: too stiff, about right, and too supple.
+
+A fit minimises the mean of (f(x) - y)², plus l2 times the sum of its squared coefficients. As
+with a classifier's bias, the constant is not penalised. Points are (N, 2) rows of x and y.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import polynomial
+from numpy.typing import ArrayLike
+
+from linearlens.engine.arrays import Floats, frozen, seeded
+from linearlens.engine.errors import LensError
+
+DEGREES = range(10)
+TRAIN_POINTS, TEST_POINTS = 10, 100
+NOISE = 0.2
+LARGEST_COORDINATE = 1e6
+# A wild fit is cut off this far out, as it would otherwise wreck a plot.
+LARGEST_DRAWN = 1e3
+
+
+class Points(NamedTuple):
+    train: Floats
+    test: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`coefficients` multiply 1, x, x², and so on."""
+
+    coefficients: Floats
+
+    @property
+    def degree(self) -> int:
+        return len(self.coefficients) - 1
+
+    def __call__(self, x: ArrayLike) -> Floats:
+        return np.asarray(polynomial.polyval(np.asarray(x, float), self.coefficients), float)
+
+    def loss(self, points: ArrayLike) -> float:
+        """The mean squared error, without the penalty."""
+        x, y = _checked(points).T
+        return float(np.mean((self(x) - y) ** 2))
+
+    def curve(self, left: float = -1.0, right: float = 1.0, count: int = 400) -> Floats:
+        """(count, 2): a line to draw."""
+        x = np.linspace(left, right, count)
+        return np.column_stack([x, self(x).clip(-LARGEST_DRAWN, LARGEST_DRAWN)])
+
+    def misses(self, points: ArrayLike) -> Floats:
+        """(N, 2, 2): the segment from each point to the curve."""
+        rows = _checked(points)
+        return np.stack([rows, np.column_stack([rows[:, 0], self(rows[:, 0])])], axis=1)
+
+
+class DegreeResult(NamedTuple):
+    fit: Fit
+    train_loss: float
+    test_loss: float
+
+
+# The cubic that the points come from.
+TRUTH = Fit(frozen(np.array([0.0, -1.9, 0.3, 3.0])))
+
+
+def noisy_points(seed: int = 2, noise: float = NOISE) -> Points:
+    """Points on `TRUTH` with noise in y, spread over x from -1 to 1."""
+    random = seeded(seed)
+
+    def draw(count: int) -> Floats:
+        x = (np.arange(count) + random.uniform(0.2, 0.8, count)) * 2 / count - 1
+        return frozen(np.column_stack([x, TRUTH(x) + noise * random.standard_normal(count)]))
+
+    return Points(draw(TRAIN_POINTS), draw(TEST_POINTS))
+
+
+def fit_polynomial(points: ArrayLike, degree: int, l2: float = 0.0) -> Fit:
+    """The least-squares fit. Where points share an x, it passes between them."""
+    x, y = _checked(points).T
+    if degree not in DEGREES:
+        raise LensError(f"The degree must be from 0 to {DEGREES[-1]}, not {degree}.")
+    if not 0 <= l2 < np.inf:
+        raise LensError(f"The L2 penalty must be a finite number from 0 up, not {l2}.")
+    # The penalty is more rows to fit, each asking for one coefficient to be zero. Solving on
+    # columns of equal length, and never squaring the matrix, keeps degree 9 accurate.
+    pulls = np.sqrt(l2 * len(x)) * np.eye(degree + 1)[1:]
+    powers = np.vstack([polynomial.polyvander(x, degree), pulls])
+    lengths = np.linalg.norm(powers, axis=0)
+    lengths[lengths == 0] = 1
+    scaled = np.linalg.lstsq(powers / lengths, np.pad(y, (0, degree)))[0]
+    return Fit(frozen(scaled / lengths))
+
+
+def fit_every_degree(train: ArrayLike, test: ArrayLike, l2: float = 0.0) -> list[DegreeResult]:
+    """One result for each degree from 0 to 9."""
+    fits = [fit_polynomial(train, degree, l2) for degree in DEGREES]
+    return [DegreeResult(fit, fit.loss(train), fit.loss(test)) for fit in fits]
+
+
+def _checked(points: ArrayLike) -> Floats:
+    rows = np.asarray(points, float)
+    if rows.shape[1:] != (2,) or not len(rows):
+        raise LensError(f"Points must be one or more rows of x and y, not shape {rows.shape}.")
+    if not (np.abs(rows) <= LARGEST_COORDINATE).all():
+        raise LensError(f"Points must be finite numbers within {LARGEST_COORDINATE:,.0f} of zero.")
+    return rows

@@ -1,0 +1,158 @@
+"""What a classifier does to the plane, for data with two columns.
+
+Everything here is in the data's own coordinates, as loaded. Points are rows of x and y.
+"""
+
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset
+from linearlens.engine.errors import LensError
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.neighbours import neighbours_in
+from linearlens.engine.products import scores_of
+from linearlens.engine.progress import Progress, silent
+
+# The longest arrow tends to this share of the view's shorter side.
+ARROW_REACH = 0.4
+
+
+class Rectangle(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    @property
+    def corners(self) -> Floats:
+        """Anticlockwise, from the bottom left."""
+        left, right, bottom, top = self
+        return np.array([(left, bottom), (right, bottom), (right, top), (left, top)], float)
+
+    def grid(self, rows: int, columns: int) -> Floats:
+        """(rows * columns, 2): the middle of each cell, row by row from the bottom."""
+        x = np.linspace(self.left, self.right, 2 * columns + 1)[1::2]
+        y = np.linspace(self.bottom, self.top, 2 * rows + 1)[1::2]
+        return np.stack(np.meshgrid(x, y), axis=2).reshape(-1, 2)
+
+
+class Line(NamedTuple):
+    """A segment on which class `label` leads `rival`, its closest rival, by a set amount."""
+
+    label: int
+    rival: int
+    ends: Floats
+
+
+def view_of(data: Dataset, padding: float = 0.1) -> Rectangle:
+    """A rectangle around all the points, with that share of their extent spare on each side."""
+    _check_planar(data.shape, data.name)
+    points = np.concatenate([data.split(name).x for name in SPLIT_NAMES])
+    low, high = points.min(axis=0), points.max(axis=0)
+    spare = np.where(high > low, (high - low) * padding, 1.0)
+    return Rectangle(*np.column_stack([low - spare, high + spare]).ravel().tolist())
+
+
+def plane_params(inputs: Inputs, params: Floats) -> Floats:
+    """(K, 3): parameters that give the same scores straight from unstandardised points."""
+    _check_planar(inputs.data.shape, inputs.data.name)
+    weights = params[:, :-1] / inputs.spread
+    return np.column_stack([weights, params[:, -1] - weights @ inputs.mean])
+
+
+def class_grid(
+    inputs: Inputs, params: Floats, view: Rectangle, shape: tuple[int, int] = (200, 200)
+) -> Ints:
+    """The predicted class of each cell. Row 0 is the bottom of the view."""
+    classes: Ints = scores_of(view.grid(*shape), plane_params(inputs, params)).argmax(axis=1)
+    return classes.reshape(shape)
+
+
+def neighbour_grid(
+    inputs: Inputs,
+    view: Rectangle,
+    k: int = 5,
+    metric: str = "l2",
+    shape: tuple[int, int] = (200, 200),
+    progress: Progress = silent,
+) -> Ints:
+    """As `class_grid`, for kNN on the training split."""
+    _check_planar(inputs.data.shape, inputs.data.name)
+    return neighbours_in(inputs, view.grid(*shape), k, metric, progress).predictions.reshape(shape)
+
+
+def class_regions(
+    inputs: Inputs, params: Floats, view: Rectangle, lead: float = 0.0
+) -> list[Floats]:
+    """For each class, the corners of the convex polygon where it wins by at least `lead`.
+
+    A class that wins nowhere in the view has no corners.
+    """
+    plane = plane_params(inputs, params)
+    regions = [_where_leading(view.corners, plane, label, lead) for label in range(len(plane))]
+    return [corners if len(corners) > 2 else corners[:0] for corners in regions]
+
+
+def margin_lines(inputs: Inputs, params: Floats, view: Rectangle, margin: float) -> list[Line]:
+    """Where a class's lead equals the margin. Beyond these lines its points have no SVM loss."""
+    plane, lines = plane_params(inputs, params), []
+    for label, rival in permutations(range(len(plane)), 2):
+        gap = plane[label] - plane[rival]
+        if gap[:2].any():
+            region = _where_leading(view.corners, plane, label, margin, ignored=rival)
+            ends = _cut(region, region @ gap[:2] + gap[2] - margin)[1]
+            if len(ends) > 1:
+                lines.append(Line(label, rival, ends[[0, -1]]))
+    return lines
+
+
+def borders(inputs: Inputs, params: Floats, view: Rectangle) -> list[Line]:
+    """Where the prediction changes, once for each pair of classes that meet."""
+    return [line for line in margin_lines(inputs, params, view, 0.0) if line.label < line.rival]
+
+
+def weight_arrows(inputs: Inputs, params: Floats, view: Rectangle) -> Floats:
+    """(K, 2, 2): a tail at the training mean, and a tip the way the class's score rises fastest.
+
+    The arrows share one scale, which eases off as the weights grow so that they stay in view.
+    """
+    weights = plane_params(inputs, params)[:, :2]
+    reach = ARROW_REACH * min(view.right - view.left, view.top - view.bottom)
+    scale = reach / (np.linalg.norm(weights, axis=1).max() + 1 / inputs.spread.mean())
+    tails = np.broadcast_to(inputs.mean, weights.shape)
+    return np.stack([tails, tails + scale * weights], axis=1)
+
+
+def _where_leading(
+    corners: Floats, plane: Floats, label: int, lead: float, ignored: int | None = None
+) -> Floats:
+    for rival, gap in enumerate(plane[label] - plane):
+        if rival < label and not gap.any():
+            return corners[:0]  # A tie goes to the first class.
+        if rival not in (label, ignored):
+            corners = _cut(corners, corners @ gap[:2] + gap[2] - lead)[0]
+    return corners
+
+
+def _cut(corners: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """The part of a convex polygon where a linear height is at least 0, and its corners at 0."""
+    kept, level = [], []
+    for i, (corner, height) in enumerate(zip(corners, heights, strict=True)):
+        before, height_before = corners[i - 1], heights[i - 1]
+        if min(height, height_before) < 0 < max(height, height_before):
+            crossing = corner + (before - corner) * height / (height - height_before)
+            kept.append(crossing)
+            level.append(crossing)
+        if height >= 0:
+            kept.append(corner)
+        if height == 0:
+            level.append(corner)
+    return np.reshape(kept, (-1, 2)), np.reshape(level, (-1, 2))
+
+
+def _check_planar(shape: tuple[int, ...], name: str) -> None:
+    if shape != (2,):
+        raise LensError(f"Regions need data with two columns, and {name} has shape {shape}.")

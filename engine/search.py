@@ -1,0 +1,83 @@
+"""Random search: guess all the weights at once, again and again, and keep the best guess."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats, frozen, seeded
+from linearlens.engine.errors import LensError
+from linearlens.engine.evaluation import Evaluation, evaluate, measure
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.objective import hold_frozen, penalty
+from linearlens.engine.progress import Progress, portion, silent
+from linearlens.engine.settings import LARGEST_VALUE, Settings
+from linearlens.engine.state import Change, State, check_fits, first_state, starting_params
+
+MOST_TRIES = 100_000
+# One product scores as many tries as keep the stacked weights and scores within this.
+STACKED_VALUES = 1 << 23
+MOST_STACKED = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The total loss of each try on the whole training split, and the best try's parameters."""
+
+    losses: Floats
+    params: Floats
+    evaluation: Evaluation
+
+    @property
+    def best_losses(self) -> Floats:
+        """The best so far, at each try."""
+        return np.minimum.accumulate(self.losses)
+
+    @property
+    def best_try(self) -> int:
+        return int(self.losses.argmin())
+
+
+def random_search(
+    inputs: Inputs,
+    settings: Settings,
+    tries: int = 1000,
+    spread: float = 1.0,
+    progress: Progress = silent,
+    report: Callable[[Search], None] | None = None,
+) -> Search:
+    """`spread` is the typical size of a guess's scores. `report` is given the search so far.
+
+    Weights that the settings freeze keep their starting values.
+    """
+    check_fits(inputs, settings)
+    if not 1 <= tries <= MOST_TRIES:
+        raise LensError(f"The number of tries must be from 1 to {MOST_TRIES:,}, not {tries:,}.")
+    if not 0 < spread <= LARGEST_VALUE:
+        raise LensError(f"The spread must be above 0 and at most {LARGEST_VALUE:g}, not {spread}.")
+    random, start = seeded(settings.seed, 2), starting_params(inputs, settings)
+    free = hold_frozen(np.ones(start.shape), settings) > 0
+
+    def guess() -> State:
+        drawn = random.normal(0, spread / inputs.typical_length, start.shape)
+        params = frozen(np.where(free, drawn, start).astype(inputs.dtype))
+        return first_state(Change(0, settings, 0.0, params))
+
+    values_each = len(start) * max(len(inputs.data.train), inputs.width)
+    size = max(1, min(STACKED_VALUES // values_each, MOST_STACKED))
+    losses = np.empty(tries)
+    for first in range(0, tries, size):
+        end = min(first + size, tries)
+        states = [guess() for _ in range(first, end)]
+        results = measure(inputs, states, "train", portion(progress, first / tries, end / tries))
+        losses[first:end] = [
+            result.loss + penalty(state.params, settings)[0]
+            for state, result in zip(states, results, strict=True)
+        ]
+        if (place := int(losses[:end].argmin()) - first) >= 0:
+            best = states[place]
+            evaluation = evaluate(inputs, [best])[0]
+        search = Search(frozen(losses[:end]), best.params, evaluation)
+        if report:
+            report(search)
+    return search
