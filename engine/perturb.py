@@ -46,7 +46,7 @@ class Stranger(NamedTuple):
 def _shift(image: Floats, percent: float, random: RandomState) -> Floats:
     """To the right, by whole pixels so that nothing blurs."""
     width = image.shape[1]
-    return image.take(np.arange(width) - round(percent / 100 * width), axis=1, mode="clip")
+    return image[:, (np.arange(width) - round(percent / 100 * width)).clip(0, width - 1)]
 
 
 def _turn(image: Floats, degrees: float, random: RandomState) -> Floats:
@@ -95,7 +95,7 @@ PERTURBATIONS = {
     "flip": Perturbation("Flip", "", 0, 1, 1, 1, _flip),
     "lighting": Perturbation("Lighting", "% brighter", -100, 100, 1, -50, _lighting),
     "background": Perturbation("Background", "% replaced", 0, 100, 1, 70, _background),
-    "deformation": Perturbation("Deformation", "% of the side", 0, 30, 1, 15, _deformation),
+    "deformation": Perturbation("Deformation", "% of the side", 0, 30, 1, 10, _deformation),
     "occlusion": Perturbation("Occlusion", "% covered", 0, 100, 1, 20, _occlusion),
 }
 

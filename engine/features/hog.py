@@ -23,8 +23,13 @@ CLIP, EPSILON = 0.2, 1e-5
 
 # A difference of two bytes is one of 511 values, so every gradient fits in one table.
 _DIFFERENCES = 511
-# An entry packs, from its high bits down: squared length, channel preference, direction.
+# An entry packs, from its high bits down: the length's rank, channel preference, direction.
 _LENGTH_SHIFT, _CHANNEL_SHIFT, _BIN_MASK = 6, 4, 15
+
+
+class _Table(NamedTuple):
+    entries: Ints
+    lengths: Floats  # by rank
 
 
 class HogPicture(NamedTuple):
@@ -86,7 +91,7 @@ def _cells(images: Pixels) -> Floats:
     gradients = _steepest_gradients(images)
     slots = (gradients & _BIN_MASK) + first_slots.repeat(heights, 0).repeat(widths, 1)
     slots += areas.size * BINS * np.arange(count)[:, None, None]
-    lengths = np.sqrt(gradients >> _LENGTH_SHIFT)
+    lengths = _gradient_table().lengths.take(gradients >> _LENGTH_SHIFT)
     votes = np.bincount(slots.ravel(), lengths.ravel(), count * areas.size * BINS)
     cells: Floats = votes.reshape(count, *areas.shape, BINS) / areas[..., None]
     return cells
@@ -98,7 +103,7 @@ def _steepest_gradients(images: Pixels) -> Ints:
     places = np.full(planes.shape, _DIFFERENCES**2 // 2, np.int32)
     places[:, :, 1:-1] += (planes[:, :, 2:] - planes[:, :, :-2]) * _DIFFERENCES
     places[..., 1:-1] += planes[..., 2:] - planes[..., :-2]
-    entries = _gradient_table().take(places)
+    entries = _gradient_table().entries.take(places)
     for channel, plane in enumerate(entries):
         plane |= (2 - channel) << _CHANNEL_SHIFT  # The first of equally steep channels wins.
     steepest: Ints = entries.max(axis=0)
@@ -106,12 +111,13 @@ def _steepest_gradients(images: Pixels) -> Ints:
 
 
 @cache
-def _gradient_table() -> Ints:
+def _gradient_table() -> _Table:
     down, across = np.mgrid[-255:256, -255:256]
     directions = np.degrees(np.arctan2(down, across)) % 180 // (180 / BINS)
-    entries = (down**2 + across**2) << _LENGTH_SHIFT | directions.astype(int)
-    table: Ints = entries.astype(np.int32).ravel()
-    return table
+    # Ranking by `hypot` settles near ties between channels just as scikit-image does.
+    lengths, ranks = np.unique(np.hypot(down, across).ravel(), return_inverse=True)
+    entries = ranks << _LENGTH_SHIFT | directions.ravel().astype(int)
+    return _Table(entries.astype(np.int32), lengths)
 
 
 def _unit(blocks: Floats) -> Floats:

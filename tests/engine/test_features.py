@@ -36,6 +36,17 @@ def test_hog_agrees_with_scikit_image(images, cell):
     np.testing.assert_allclose(hog_features(images), expected, atol=1e-5)
 
 
+def test_equally_steep_channels_are_settled_as_scikit_image_does():
+    by_square = {}
+    for down, across in np.ndindex(120, 120):
+        by_square.setdefault(down**2 + across**2, []).append((down, across))
+    pairs = [(ways[0], ways[1]) for ways in by_square.values() if len(ways) > 2]
+    images = np.zeros((len(pairs), 4, 4, 3), np.uint8)
+    images[:, 2, 1, :2], images[:, 1, 2, :2] = np.transpose(pairs, (2, 0, 1))
+    expected = [hog(image, 9, (2, 2), (2, 2), channel_axis=-1) for image in images]
+    np.testing.assert_allclose(hog_features(images), expected, atol=1e-5)
+
+
 def test_hog_sees_the_far_corner_of_an_awkward_size():
     image = np.zeros((1, 31, 45, 1), np.uint8)
     image[0, -1, -1] = 255
