@@ -18,6 +18,13 @@ POWER_ITERATIONS = 10
 CHUNK_VALUES = 1 << 21
 
 
+def pixel_name(column: int, shape: tuple[int, ...]) -> str:
+    """What one value of an unrolled (H, W, C) image is."""
+    row, across, channel = np.unravel_index(column, shape)
+    colour = f" {('red', 'green', 'blue')[channel]}" if shape[2] == 3 else ""
+    return f"pixel ({row}, {across}){colour}"
+
+
 class Inputs:
     """An example's input is (its values - `mean`) / `spread`. Any thread may read this.
 
@@ -89,9 +96,7 @@ class Inputs:
         if column == self.width:
             return "bias"
         if self.are_pixels:
-            row, across, channel = np.unravel_index(column, self.data.shape)
-            colour = f" {('red', 'green', 'blue')[channel]}" if self.data.shape[2] == 3 else ""
-            return f"pixel ({row}, {across}){colour}"
+            return pixel_name(column, self.data.shape)
         if self.data.is_images or not self.data.feature_names:
             return f"feature {column + 1}"
         return self.data.feature_names[column]
