@@ -20,7 +20,7 @@ SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """Add pyqtgraph items to `view`. `underlay` and `overlay` paint in pixels, below and above them.
+    """Add pyqtgraph items to `view`. `underlay` and `overlay` paint in pixels around them.
 
     The pointer signals carry data coordinates. A handler of `pressed` calls `grab_pointer` to get
     `dragged` until the release; otherwise the view pans, if `view.setMouseEnabled` allows it.
@@ -151,12 +151,17 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """From a layer: a line in the middle of the plot."""
         draw_text(painter, self.look, self.area, text, self.look.theme.muted, align=CENTRE)
 
+    def is_on_screen(self, painter: QPainter) -> bool:
+        """False for an export, which must get shapes and not a kept pixmap."""
+        engine = painter.paintEngine()
+        return engine.type() == engine.Type.Raster and (
+            painter.device().devicePixelRatioF() == self.devicePixelRatioF()
+        )
+
     def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
         look, ratio = self.look, self.devicePixelRatioF()
         self._taken = []
-        if painter.paintEngine().type() != painter.paintEngine().Type.Raster or (
-            painter.device().devicePixelRatioF() != ratio
-        ):
+        if not self.is_on_screen(painter):
             self._paint_axes(painter, look)
         else:
             ranges = tuple(map(tuple, self.view.viewRange()))
