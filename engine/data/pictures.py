@@ -2,6 +2,7 @@
 
 import io
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -24,6 +25,8 @@ PICTURE_SUFFIXES = (
 )
 # Pillow knows more formats, but some of them, such as EPS, are programs that it would run.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF", "PPM")
+# Threads decode side by side, but take turns to read: a zip's members share one file position.
+_ONE_READER = threading.Lock()
 
 
 def read_picture(source: str | os.PathLike[str] | bytes, shape: Sequence[int]) -> Pixels:
@@ -72,7 +75,7 @@ def resize(pixels: Pixels, size: int) -> Pixels:
 
 @cache
 def _formats() -> tuple[str, ...]:
-    import pi_heif
+    import pi_heif  # type: ignore[import-untyped]
     from PIL import Image
 
     Image.init()
@@ -92,7 +95,9 @@ def _opened(file: File) -> Iterator["Image"]:
     if file.size > limits.MAX_PICTURE_BYTES:
         raise LensError(f"more bytes than the limit of {limits.MAX_PICTURE_BYTES:,}")
     try:
-        with file.open() as stream, Image.open(stream, formats=formats) as image:
+        with _ONE_READER:
+            content = file.head(file.size)
+        with Image.open(io.BytesIO(content), formats=formats) as image:
             if image.width * image.height > limits.MAX_PICTURE_PIXELS:
                 raise LensError(too_large)
             yield image

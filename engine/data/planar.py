@@ -34,8 +34,8 @@ def rings() -> Dataset:
     def sample(random: RandomState, count: int) -> list[Floats]:
         def ring(radius: float) -> Floats:
             angles = 2 * np.pi * (np.arange(count) + random.uniform(size=count)) / count
-            radii = random.normal(radius, 0.2, (count, 1))
-            return radii * np.column_stack([np.cos(angles), np.sin(angles)])
+            radii = random.normal(radius, 0.2, count)
+            return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
 
         return [ring(1.0), ring(2.6)]
 
@@ -74,7 +74,7 @@ def _clusters(
     random: RandomState, count: int, spread: float, *centres: tuple[float, float]
 ) -> Floats:
     """Points dealt in turn to round clusters."""
-    return np.resize(centres, (count, 2)) + random.normal(0.0, spread, (count, 2))
+    return np.asarray(random.normal(np.resize(centres, (count, 2)), spread))
 
 
 def _planar(class_names: list[str], sample: Sampler, seed: int) -> Dataset:

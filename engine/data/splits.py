@@ -86,7 +86,8 @@ def first_copies(*arrays: Array) -> Ints:
     """For each example of the arrays in turn, the index of the first one that is identical."""
     rows = [x.reshape(len(x), -1).view(np.uint8) for x in arrays if len(x)]
     # Eight bytes tell most examples apart, so few are compared in full.
-    probes = np.linspace(0, rows[0].shape[1] - 1, 12).astype(int)[2:-2]
+    width = rows[0].shape[1]
+    probes = np.add.outer([width * 3 // 8, width * 5 // 8], np.arange(4)).ravel() % width
     keys = np.concatenate([part.take(probes, axis=1) for part in rows]).view(np.uint64).ravel()
     _, key_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
     suspect = counts[key_of] > 1

@@ -1,5 +1,6 @@
 """CIFAR-10 and CIFAR-100, in their binary and Python layouts."""
 
+import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ import numpy as np
 
 from linearlens.engine.arrays import Array, Ints, Pixels
 from linearlens.engine.data import limits
-from linearlens.engine.data.dataset import Split, SplitName
+from linearlens.engine.data.dataset import Skipped, Split
 from linearlens.engine.data.files import File, damaged, fill, natural, reading
 from linearlens.engine.data.readers import pickles
 from linearlens.engine.data.source import Source
@@ -23,6 +24,8 @@ CIFAR10_CLASSES = (
 _PLANE = 32 * 32
 _IMAGE = 3 * _PLANE
 _BLOCK = 128
+_FULL_BATCH = 10_000
+_BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")
 _TRAINING = re.compile(r"(data_batch_\d+|train)(\.bin)?")
 _TEST = re.compile(r"(test_batch|test)(\.bin)?")
 _NAMES = re.compile(r"batches\.meta(\.txt)?|meta|(fine|coarse)_label_names\.txt")
@@ -62,25 +65,26 @@ def read(files: list[File], label: str | None, progress: Progress) -> Source:
     limits.check_size(sum(file.size for file in files) // _IMAGE, _IMAGE)
     names = _class_names(named, kind)
 
-    parts: dict[SplitName, Split] = {}
-    total, done = sum(file.size for file in files) or 1, 0
-    patterns: dict[SplitName, re.Pattern[str]] = {"train": _TRAINING, "test": _TEST}
-    for split, pattern in patterns.items():
-        batches = [file for name, file in named.items() if pattern.fullmatch(name)]
-        # A pickle holds more than its pixels, so this is an upper bound; spare rows cost nothing.
-        x = np.empty((sum(file.size for file in batches) // _IMAGE, _PLANE, 3), np.uint8)
-        labels: list[Ints] = []
-        reader = _read_binary if _is_binary(files[0]) else _read_pickles
-        for file, y in zip(batches, reader(batches, kind, x), strict=True):
-            if not len(y) or y.min() < 0 or y.max() >= len(names):
-                raise damaged(file.name)
-            labels.append(y)
-            done += file.size
-            progress(done / total)
-        if labels:
-            y = np.concatenate(labels).astype(np.int64)
-            parts[split] = Split(x[: len(y)].reshape(-1, 32, 32, 3), y)
-    return Source(names, parts)
+    training = [file for name, file in named.items() if _TRAINING.fullmatch(name)]
+    batches = training + [file for name, file in named.items() if _TEST.fullmatch(name)]
+    # A file holds more than its pixels, so this is an upper bound; spare rows cost nothing.
+    x = np.empty((sum(file.size for file in batches) // _IMAGE, 32, 32, 3), np.uint8)
+    reader = _read_binary if _is_binary(files[0]) else _read_pickles
+    labels: list[Ints] = []
+    for file, y in zip(batches, reader(batches, kind, x.reshape(-1, _PLANE, 3)), strict=True):
+        if not len(y) or y.min() < 0 or y.max() >= len(names):
+            raise damaged(file.name)
+        labels.append(y)
+        progress(len(labels) / len(batches))
+
+    y = np.concatenate(labels).astype(np.int64)
+    end = sum(map(len, labels[: len(training)]))
+    train, test = Split(x[:end], y[:end]), Split(x[end : len(y)], y[end:])
+    skipped: tuple[Skipped, ...] = ()
+    if not hundred and len(labels[0]) == _FULL_BATCH:
+        suffix = ".bin" if _is_binary(files[0]) else ""
+        skipped = tuple(Skipped(b + suffix, "missing") for b in _BATCHES if b + suffix not in named)
+    return Source(names, {"train": train, "test": test}, skipped=skipped)
 
 
 def _is_binary(file: File) -> bool:
@@ -136,7 +140,7 @@ def _read_binary(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
                 _interleave(block[:, header:], out[start : start + _BLOCK])
         return y
 
-    with ThreadPoolExecutor(3) as pool:
+    with ThreadPoolExecutor(min(6, os.cpu_count() or 1)) as pool:
         yield from pool.map(read_one, batches, np.split(x, ends))
 
 

@@ -24,6 +24,8 @@ LARGEST_KEPT_SIZE = 64
 _THREADS = min(4, os.cpu_count() or 1)
 # Below this, handing a file to a thread costs more than decoding it.
 _THREADED_BYTES = 20_000
+# A file with no picture's suffix is still tried, unless it is as large as a video.
+_LARGEST_UNNAMED_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def _place(files: list[File], skipped: list[Skipped]) -> list[_Item]:
             # Unpacking often doubles a folder, as in train/train/cat.
             doubled = len(folders) > 2 and folders[0] == folders[1]
             folders = folders[2 if doubled else 1 :]
-        if split and folders:
+        if split and folders and (is_picture(file) or file.size < _LARGEST_UNNAMED_BYTES):
             items.append(_Item(file, split, folders[0]))
         else:
             reason = "not in a class folder" if is_picture(file) else "not a picture"

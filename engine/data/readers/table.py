@@ -12,6 +12,7 @@ from linearlens.engine.data.readers.table_columns import MISSING, Column, decima
 from linearlens.engine.data.readers.table_label import (
     could_be_label,
     find_label,
+    is_label_name,
     is_pixel_name,
     named_label,
 )
@@ -21,7 +22,10 @@ from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|row|no\.?|#|unnamed: \d+)|.*[a-z]I[dD]")
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?id|index|idx|row|no\.?|#|unnamed: \d+|(sample|row|case|serial).?(number|no\.?))"
+    r"|.*[a-z]I[dD]"
+)
 
 
 def label_choices(file: File, progress: Progress) -> list[str]:
@@ -101,8 +105,9 @@ def _settle_decimal_marks(table: Table) -> None:
 def _is_index(column: Column, table: Table) -> bool:
     """Row numbers give the answer away in a file that is sorted by class."""
     rows = len(table.lines)
-    if _ID_NAME.fullmatch(column.title) and not could_be_label(column):
-        return True
+    if _ID_NAME.fullmatch(column.title) and not is_label_name(column.title):
+        # A `breed_id` that repeats all the time may be the label.
+        return 5 * len(column.class_sizes) > rows or not could_be_label(column)
     if not column.is_whole or rows < 2:
         return False
     first = column is table.columns[0]

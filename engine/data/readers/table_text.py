@@ -68,6 +68,7 @@ def parse(file: File, progress: Progress) -> Table:
     used: Counter[str] = Counter()
     for number, text in enumerate(texts):
         title = " ".join(clean_name(header[number]).split()) if number < len(header) else ""
+        title = title.removeprefix("# ")  # As np.savetxt writes a header.
         name = title or f"column {number + 1}"
         used[name] += 1
         column = Column(f"{name} ({used[name]})" if used[name] > 1 else name, title, text)
@@ -91,11 +92,11 @@ def _utf8(file: File) -> bytes:
     return text.lstrip("\ufeff").rstrip("\x1a").encode()
 
 
-def _lines(content: bytes) -> io.TextIOWrapper:
+def _lines(content: bytes) -> "io.TextIOWrapper[io.BytesIO]":
     return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 
-def _rows(text: io.TextIOWrapper, delimiter: str) -> Iterator[Row]:
+def _rows(text: Iterator[str], delimiter: str) -> Iterator[Row]:
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
@@ -121,15 +122,18 @@ def _evenness(content: bytes, delimiter: str) -> float:
 
 def _find_header(sample: list[Row], width: int, table: Table) -> tuple[list[str], int]:
     """The header, if any, and the index of the first row below it. Titles stand above it."""
-    first = [cell.strip() for cell in sample[0][1] if cell.strip()]
+    rows = [cells for _, cells in sample]
+    first = [cell.strip() for cell in rows[0] if cell.strip()]
     counts, names = first[:2], first[2:]
     is_summary = names and all(map(str.isdecimal, counts)) and not any(map(is_number, names))
     if is_summary and len(names) > 1 and counts[1] == str(width - 1):
         table.class_names = names
         return [], 1
+    if len(rows) == 1:
+        return rows[0], 1
 
-    full = [cells for _, cells in sample if len(cells) == width]
-    typical = full[-9:] if len(full) > 9 else full[len(full) // 2 :]
+    full = [cells for cells in rows if len(cells) == width]
+    typical = full[max(len(full) // 2, len(full) - 9) :]
     numeric = [
         column
         for column in range(width)
@@ -137,29 +141,34 @@ def _find_header(sample: list[Row], width: int, table: Table) -> tuple[list[str]
     ]
     if not numeric:
         raise LensError("The table has no columns of numbers to learn from.")
-
-    def is_data(cells: list[str]) -> bool:
-        values = [cells[column].strip() for column in numeric if column < len(cells)]
-        values = [value for value in values if value.casefold() not in MISSING]
-        # pandas numbers the columns that have no names.
-        numbered = len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]
-        named = numbered or any(map(is_label_name, cells))
-        return not named and 2 * sum(map(is_number, values)) > len(numeric)
-
-    def filled(index: int) -> int:
-        return sum(bool(cell.strip()) for cell in sample[index][1][: width + 1])
-
-    data = next((index for index, row in enumerate(sample) if is_data(row[1])), len(sample))
-    above = [index for index in range(data) if not sample[index][1][0].startswith("# ")]
-    fullest = max(map(filled, above), default=0)
-    if data == len(sample) or fullest < 2 or 2 * fullest <= filled(data):
+    data = next((index for index in range(len(rows)) if _is_data(rows, index, numeric)), 0)
+    above = [len(_filled(cells[: width + 1])) for cells in rows[:data]]
+    if max(above, default=0) < 2 or 2 * max(above) <= len(_filled(rows[data])):
         return [], data
-    # An index column may lack a name, and so leave the header one short of the rows below.
-    index = next(index for index in above if filled(index) >= max(2, fullest - 1))
-    header = sample[index][1]
+    index = above.index(max(above))
+    header = rows[index]
     if len(header) == width - 1 and any(cells[-1].strip() for cells in typical):
         header = ["", *header]  # R writes no cell above its row names.
     return header, index + 1
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip().casefold() not in MISSING]
+
+
+def _is_data(rows: list[list[str]], index: int, numeric: list[int]) -> bool:
+    """Whether a row has numbers where the table does, and they are not the names of columns."""
+    cells = rows[index]
+    values = _filled([cells[column] for column in numeric if column < len(cells)])
+    if not values or 2 * sum(map(is_number, values)) <= len(values):
+        return False
+    # pandas numbers the columns that have no names.
+    numbered = len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]
+    # Above years or wavelengths, only the label's title shows a header. A class would recur.
+    titled = any(
+        is_label_name(cell) and not any(cell in row for row in rows[index + 1 :]) for cell in cells
+    )
+    return not (numbered or titled) and len(_filled(cells)) > 1
 
 
 def _body(rows: Iterator[Row], header: list[str], width: int, table: Table) -> Iterator[list[str]]:

@@ -1,0 +1,160 @@
+import gzip
+
+import numpy as np
+import pytest
+
+from linearlens.engine.data import AmbiguousLabel, limits, load_dataset, table_columns
+from linearlens.engine.errors import LensError
+from tests.engine.data.samples import expected, labels, noise, pairs, write
+
+X = np.random.default_rng(0).uniform(1, 9, (24, 2)).round(2) * [1, -1]
+Y = labels(24)
+KINDS = ["élan", "fox", "gnu"]
+ROWS = [["length", "mass", "kind"]] + [[*map(str, x), KINDS[y]] for x, y in zip(X, Y, strict=True)]
+
+
+def text(rows, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+CLEAN = text(ROWS)
+
+
+@pytest.fixture
+def load(tmp_path):
+    return lambda content, **options: load_dataset(
+        write(tmp_path, {"t.csv": content}) / "t.csv", **options
+    )
+
+
+UNTIDY = {
+    "clean": CLEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16 tabs": text(ROWS, "\t").encode("utf-16"),
+    "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "gzipped": gzip.compress(CLEAN.encode()),
+    "decimal commas": text(ROWS, ";").replace(".", ","),
+    "quoted decimal commas": text([[f'"{c.replace(".", ",")}"' for c in row] for row in ROWS]),
+    "title": "Animals, measured\n\n" + CLEAN,
+    "padded title": "Animals,,\n,,\n" + CLEAN,
+    "blank rows": CLEAN.replace("fox\n", "fox\n\n,,\n"),
+    "index": text([[n - 1 if n else "", *row] for n, row in enumerate(ROWS)]),
+    "R's index": text([[n, *row] if n else row for n, row in enumerate(ROWS)]),
+    "Id": text([[n * 7 if n else "Id", *row] for n, row in enumerate(ROWS)]),
+    "label first": text([[row[2], *row[:2]] for row in ROWS]),
+    "spaces": text(ROWS, " , "),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "letter case": CLEAN.replace("fox", "FOX", 1),
+    "true minus": CLEAN.replace("-", "−"),
+    "np.savetxt": "# " + CLEAN,
+    "totals": CLEAN + "Total,1,2\n",
+}
+
+
+@pytest.mark.parametrize("form", UNTIDY)
+def test_untidy_tables_equal_the_clean_one(load, form):
+    data = load(UNTIDY[form])
+    assert (data.class_names, data.feature_names) == (["fox", "gnu", "élan"], ("length", "mass"))
+    assert pairs(data.train, data.val) == expected(X, (Y + 2) % 3)
+
+
+def test_a_table_with_no_header_keeps_its_first_row(load):
+    data = load(text(ROWS[1:]))
+    assert len(data.train) + len(data.val) == 24
+
+
+def test_scikit_learns_first_line_names_the_classes(load):
+    data = load("24,2,a,b,c\n" + text([*x, y] for x, y in zip(X, Y, strict=True)))
+    assert data.class_names == ["a", "b", "c"]
+    assert pairs(data.train, data.val) == expected(X, Y)
+
+
+def test_whatever_is_left_out_is_listed(load):
+    rows = [[row[2], "ab"[n % 2], *row[:2], ""] for n, row in enumerate(ROWS)]
+    rows[0] = ["Species", "island", "length", "mass", "notes"]
+    rows[2][2], rows[3][3], rows[4][0] = "NA", "heavy", ""
+    data = load(text(rows))
+    assert len(data.train) + len(data.val) == 21
+    assert {skip.item: skip.reason for skip in data.skipped} == {
+        "island": "a column of text",
+        "notes": "a column that is mostly empty",
+        "line 3": "no value in length",
+        "line 4": "'heavy' is not a usable number in mass",
+        "line 5": "no label",
+    }
+
+
+def test_an_unclear_label_is_asked_for(load, tmp_path):
+    content = text([[*row, n % 2 if n else "survived"] for n, row in enumerate(ROWS)])
+    with pytest.raises(AmbiguousLabel, match="kind or survived") as caught:
+        load(content)
+    assert caught.value.candidates == ["kind", "survived"]
+    assert table_columns(tmp_path / "t.csv") == ["kind", "survived", "length", "mass"]
+    assert table_columns(tmp_path) == []
+    assert load(content, label="Survived").class_names == ["0", "1"]
+
+
+def test_a_class_called_target_is_no_header(load):
+    data = load(text([n + 0.5, "target" if n < 70 else "other"] for n in range(80)))
+    assert len(data.train) + len(data.val) == 80
+
+
+def test_class_names_stay_text(load):
+    names = ["<b>x</b>", "=1+1", "None"]
+    rows = [["x", "y", "label"]] + [[*x, names[y]] for x, y in zip(X, Y, strict=True)]
+    assert load(text(rows)).class_names == names
+
+
+PIXELS = noise(24, 64) * (np.arange(64) % 63 > 0).astype(np.uint8)
+PIXEL_NAMES = [f"pixel{number}" for number in range(64)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["label", *PIXEL_NAMES], *np.column_stack([Y, PIXELS])],
+        np.column_stack([Y, PIXELS]),
+        np.column_stack([PIXELS, Y]),
+        [range(65), *np.column_stack([PIXELS, Y])],
+    ],
+)
+def test_pixel_columns_become_images(load, rows):
+    data = load(text(rows))
+    assert data.shape == (8, 8, 1)
+    assert pairs(data.train, data.val) == expected(PIXELS, Y)
+
+
+def test_digits_that_run_to_sixteen_are_brightened(load):
+    data = load(text(np.column_stack([PIXELS % 17, Y])))
+    assert pairs(data.train, data.val) == expected(np.rint(PIXELS % 17 / 16 * 255).astype("u1"), Y)
+
+
+def test_thousands_are_told_from_decimals_by_other_numbers(load):
+    data = load("a;b;label\n1,5;1.200;x\n2,5;950;y\n")
+    assert data.train.x.tolist() == [[1.5, 1200], [2.5, 950]]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (text([PIXEL_NAMES, *PIXELS]), {}, "no label column"),
+        (text(PIXELS), {}, "no label column"),
+        (text(row[:2] for row in ROWS), {}, "no label column"),
+        ("x,label\n1.5,a\n2.5,a\n", {}, "only one class"),
+        ("x,label\n", {}, "no rows of data"),
+        ("x;label\n1,200;a\n950;b\n", {}, "Line 2: 1,200.*decimals or thousands"),
+        (CLEAN, {"label": "colour"}, "no column 'colour'.*length, mass and kind"),
+        (CLEAN, {"label": "mass"}, "measurements"),
+        (bytes(range(256)), {}, "not a table"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_unusable_tables_name_their_cause(load, content, options, cause):
+    with pytest.raises(LensError, match=cause):
+        load(content, **options)
+
+
+def test_a_gzipped_table_is_limited_by_its_unpacked_size(load, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TABLE_BYTES", 1000)
+    with pytest.raises(LensError, match="limit is 1,000"):
+        load(gzip.compress(CLEAN.encode() * 10))
