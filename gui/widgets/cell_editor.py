@@ -1,0 +1,86 @@
+"""Typed entry over one cell of a painted table."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QLocale, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from linearlens.engine.errors import LensError
+from linearlens.engine.wording import MINUS
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import line_height, text_width
+from linearlens.gui.widgets.controls import parse_number
+
+
+def starts_a_number(event: QKeyEvent) -> bool:
+    """Whether a key pressed on a cell should open the editor, with that key typed."""
+    return len(event.text()) == 1 and event.text() in f"0123456789+-{MINUS}.,"
+
+
+class CellEditor(QLineEdit):
+    """Enter or a click elsewhere accepts, and Escape cancels. An unchanged text does nothing."""
+
+    # The error, for a text that is not a number or a number that the cell cannot take.
+    refused = Signal(object)
+
+    def __init__(self, table: QWidget) -> None:
+        super().__init__(table, alignment=Qt.AlignmentFlag.AlignCenter)
+        self._table = table
+        self._accept: Callable[[float], object] | None = None
+        self.hide()
+
+    def open(
+        self,
+        look: Look,
+        cell: QRectF,
+        name: str,
+        text: str,
+        accept: Callable[[float], object],
+        typed: str = "",
+    ) -> None:
+        """Over `cell`, holding its `text` or else the key that was `typed`."""
+        self._accept = accept
+        width = max(cell.width(), text_width(look, "−0.00000") + look.px(16))
+        place = QRectF(0, 0, width, max(cell.height(), line_height(look) + look.px(6)))
+        place.moveCenter(cell.center())
+        place.moveLeft(max(0.0, min(place.left(), self._table.width() - width)))
+        self.setGeometry(place.toRect())
+        self.setStyleSheet(f"font-size: {look.text_px()}px;")
+        self.setAccessibleName(name)
+        self.setText(typed or text.replace(".", QLocale().decimalPoint()))
+        self.setModified(bool(typed))
+        self.show()
+        self.setFocus()
+        if not typed:
+            self.selectAll()
+
+    def cancel(self) -> None:
+        self._accept = None
+        if self.hasFocus():
+            self._table.setFocus()
+        self.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.cancel()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._finish()
+        else:
+            super().keyPressEvent(event)
+            # Up and Down must not reach the table and move its cursor from under the editor.
+            event.accept()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._finish()
+
+    def _finish(self) -> None:
+        accept = self._accept
+        self.cancel()
+        if accept and self.isModified():
+            try:
+                accept(parse_number(self.text()))
+            except LensError as error:
+                self.refused.emit(error)
