@@ -23,7 +23,7 @@ class Key(NamedTuple):
 
     text: str
     colour: str = ""
-    shape: Literal["line", "dot", "patch", "class"] = "line"
+    shape: Literal["line", "dot", "ring", "patch", "class"] = "line"
     dashes: tuple[int, ...] = ()
     klass: int = 0
     tip: str | None = None
@@ -77,6 +77,10 @@ class Legend(Canvas):
             if key.shape == "line":
                 painter.setPen(look.pen(key.colour, 2, key.dashes))
                 painter.drawLine(left + QPointF(1, 0), left + QPointF(look.px(16), 0))
+            elif key.shape == "ring":
+                painter.setPen(look.pen(key.colour, 1.4))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawEllipse(left + QPointF(look.px(5), 0), look.px(4), look.px(4))
             elif key.shape == "class":
                 draw_class_marker(painter, look, left + QPointF(look.px(5), 0), key.klass)
             else:
