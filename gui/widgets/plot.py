@@ -47,6 +47,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._pressed_at: QPointF | None = None
         self._grabbed = False
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setAntialiasing(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
