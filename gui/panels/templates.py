@@ -1,0 +1,192 @@
+"""Each class's weights as a picture.
+
+Hover gives the weight under the pointer, and a click selects its class and the weight. Up and Down
+pick a class, Shift+arrows move between its weights, and Enter goes to the next weight.
+`values()`: `largest_weight`, `class`, `weight`, `cifar_accuracy`.
+"""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from linearlens.engine.arrays import Pixels
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.inputs import pixel_name
+from linearlens.engine.moment import Moment
+from linearlens.engine.templates import cifar_templates, class_means, limits_of
+from linearlens.engine.wording import percent, setting_text, significant
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
+from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
+from linearlens.gui.widgets.weight_pictures import PixelPicture, picture_for
+
+# Wider than this many times its height, the panel is a strip with its key at the side.
+STRIP_ASPECT = 3.6
+
+
+class TemplatesOptions(PanelOptions):
+    source: Literal["run", "cifar10"] = Field(
+        "run", description="The live run's weights, or CIFAR-10 weights that were trained earlier."
+    )
+    scale: Literal["shared", "each"] = Field(
+        "each", description="One colour scale for all classes, or one for each."
+    )
+    means: bool = Field(False, description="Show each class's mean image beside its template.")
+    first: int = Field(0, ge=0, le=100_000, description="The first class on show, if they scroll.")
+
+
+class TemplatesPanel(Panel[TemplatesOptions]):
+    options_model = TemplatesOptions
+    help = (
+        "Each class's row of W, folded back into the shape of the input: an example scores highly "
+        "where it matches. Click a weight to follow it in the other panels."
+    )
+    phases = ("update",)
+    least_size = (280, 116)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_choice(
+            "source",
+            "Weights",
+            "This run's weights, or ones that Linear Lens trained earlier on CIFAR-10.",
+            {"run": "This run", "cifar10": "CIFAR-10"},
+        )
+        self._means_switch = self.add_switch(
+            "means", "Class means", "A template resembles its class's mean, less the other classes."
+        )
+        self.add_choice(
+            "scale",
+            "Scale",
+            "A shared scale compares the classes' sizes. A scale each shows every pattern fully.",
+            {"each": "Scale each", "shared": "Shared scale"},
+        )
+        self.grid, self.key, self.about = ClassMaps("Templates"), SignedKey(), Typeset(2, "small")
+        self._aside = QWidget()
+        self._aside_layout = QBoxLayout(QBoxLayout.Direction.TopToBottom, self._aside)
+        self._aside_layout.setContentsMargins(0, 0, 0, 0)
+        self._aside_layout.addWidget(self.key, stretch=1)
+        self._aside_layout.addWidget(self.about, stretch=2)
+        self.body.addWidget(self.grid, stretch=1)
+        self.body.addWidget(self._aside)
+        self._lane = session.lane()
+        self._means_of: Dataset | None = None
+        self._means: Pixels | None = None
+        self._drawn: tuple[object, ...] = ()
+        self._params: object = None
+        self._arranged: tuple[object, ...] = ()
+        self.grid.chosen.connect(self._choose)
+        self.grid.scrolled.connect(lambda first: self.set_options(first=first))
+
+    def draw(self, moment: Moment) -> None:
+        options, selection = self.options, self.session.selection
+        live = options.source == "run"
+        self.offer(self._means_switch, live and moment.data.is_images)
+        self._arrange()
+        means = self._class_means(moment.data) if live and options.means else None
+        params = moment.params if live else None
+        wanted = (options, selection, moment.inputs, self.look, means is None)
+        if params is self._params and wanted == self._drawn:
+            return
+        self._params, self._drawn = params, wanted
+        maps = self._maps(moment, means)
+        self.grid.show_from(options.first)
+        self.grid.show_maps(maps, selection.klass if live else None, selection.column)
+        largest = significant(float(maps.limits.max()), 2)
+        shared = options.scale == "shared" or not maps.limits.any()
+        self.key.show_scale(maps.picture, largest if shared else "largest")
+        self.about.show_pieces(*self._notes(moment, maps))
+
+    def values(self) -> dict[str, str | None]:
+        moment, selection = self.session.moment, self.session.selection
+        live = self.options.source == "run"
+        weights = (moment.params if live else cifar_templates().params)[:, :-1]
+        klass, column = selection.class_in_focus(moment), selection.column
+        return {
+            "largest_weight": significant(float(np.abs(weights).max())),
+            "class": moment.data.class_names[klass] if live else None,
+            "weight": significant(moment.params[klass, column])
+            if live and column is not None
+            else None,
+            "cifar_accuracy": percent(cifar_templates().test_accuracy),
+        }
+
+    def _maps(self, moment: Moment, means: Pixels | None) -> Maps:
+        if self.options.source == "run":
+            picture, params = picture_for(moment.inputs), moment.params
+            names, name_of = moment.data.class_names, moment.inputs.name_of
+        else:
+            trained = cifar_templates()
+            picture, params, names = (
+                PixelPicture(trained.shape),
+                trained.params,
+                trained.class_names,
+            )
+
+            def name_of(column: int) -> str:
+                return pixel_name(column, trained.shape)
+
+        weights = params[:, :-1]
+        limits = limits_of(picture.drawn(weights), self.options.scale == "shared")
+        return Maps(picture, weights, limits, names, range(len(names)), name_of, "weight", means)
+
+    def _notes(self, moment: Moment, maps: Maps) -> list[list[Piece]]:
+        """From the fullest to the shortest."""
+        scale = "One scale for all." if self.options.scale == "shared" else "One scale per class."
+        if self.options.source == "run":
+            means = "Right: the class’s mean image." if maps.beside is not None else ""
+            parts = [scale, moment.inputs.description, means, maps.picture.reading]
+            return [[Words(" ".join(filter(None, parts[:n])), "muted")] for n in (4, 3, 2, 1)]
+        trained = cifar_templates()
+        settings = [
+            setting_text(name, getattr(trained.settings, name))
+            for name in ("loss", "learning_rate", "l2")
+        ]
+        accuracy = f"{percent(trained.test_accuracy)} on test."
+        recipe = f"{', '.join(settings)}, {trained.epochs} epochs: {accuracy}"
+        warning = Words("Trained earlier on CIFAR-10, not the live run. ", "warm", bold=True)
+        return [
+            [warning, BREAK, Words(f"{recipe} {scale} {trained.preprocessing}", "muted")],
+            [warning, Words(f"{recipe} {scale}", "muted")],
+            [warning, Words(f"{accuracy} {scale}", "muted")],
+            [warning],
+            [Words("Trained earlier, not live.", "warm", bold=True)],
+        ]
+
+    def _arrange(self) -> None:
+        """The key and the note go beside a strip, and under a grid."""
+        look, ways = self.look, QBoxLayout.Direction
+        if self._arranged == (wanted := (self.size(), look)):
+            return
+        self._arranged = wanted
+        strip = self.width() > max(STRIP_ASPECT * self.height(), look.px(560))
+        wide = not strip and self.width() > look.px(480)
+        self.body.setDirection(ways.LeftToRight if strip else ways.TopToBottom)
+        self._aside_layout.setDirection(ways.LeftToRight if wide else ways.TopToBottom)
+        self._aside_layout.setSpacing(look.px(14 if wide else 1))
+        self._aside.setMinimumWidth(look.px(215) * strip)
+        roomy = self.height() > look.px(190)
+        self.about.lines = (6 if roomy else 4) if strip else 2 if roomy else 1
+        self.about.updateGeometry()
+        self.key.setMaximumHeight(look.px(100) if strip or roomy else 0)
+        self.body.activate()
+
+    def _class_means(self, data: Dataset) -> Pixels | None:
+        def keep(means: Pixels) -> None:
+            self._means = means
+            self.session.redraw()
+
+        if data is not self._means_of:
+            self._means_of, self._means, self._drawn = data, None, ()
+            self._lane.cancel()
+            if data.is_images:
+                self._lane.request(lambda progress: class_means(data, progress), keep)
+        return self._means
+
+    def _choose(self, klass: int, column: int | None) -> None:
+        # The bundled weights are not the run's, so there is nothing in them to select.
+        if self.options.source == "run":
+            self.session.select(klass=klass, column=column)
