@@ -1,0 +1,265 @@
+"""Gradient descent with one weight: the tangent, the update rule and the hops.
+
+Drag along the curve, or press Shift and Left or Right, to move the start. Up or Enter steps,
+Down steps back and Delete returns to the start.
+"""
+
+import math
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHBoxLayout
+
+from linearlens.engine import one_weight
+from linearlens.engine.arrays import Floats
+from linearlens.engine.moment import Moment
+from linearlens.engine.one_weight import BEST_WEIGHT, RATE, START, Path
+from linearlens.engine.settings import Span
+from linearlens.engine.wording import significant
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look, TextSize, faded
+from linearlens.gui.widgets.canvas import CENTRE
+from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.plot_marks import draw_arrow, draw_dots, draw_line
+from linearlens.gui.widgets.point_plot import PointPlot
+from linearlens.gui.widgets.typeset import Digits, Piece, Tex, Typeset, Words
+
+LEFTMOST, RIGHTMOST = -2.0, 14.0
+MOST_STEPS = 200
+RATES = {0.05: "Too small", RATE: "Right", 1.8: "Too large", 2.1: "Diverging"}
+KEYS = "Drag, or press Shift and Left or Right, to move the start. Up steps; Down steps back."
+ABOVE = ((0, -1), (1, -1), (-1, -1))
+
+
+class DescentOptions(PanelOptions):
+    start: float = Field(default=START, ge=LEFTMOST, le=RIGHTMOST, description="The first weight.")
+    rate: float = Field(default=RATE, ge=0, le=10, description="The learning rate.")
+    steps: int = Field(default=0, ge=0, le=MOST_STEPS, description="How many steps are taken.")
+    tangent: bool = Field(default=True, description="Draw the tangent at the current weight.")
+    rule: bool = Field(default=True, description="Show the update rule and the next hop.")
+    search: bool = Field(default=False, description="Show random search, with one guess a step.")
+    seed: int = Field(default=0, ge=0, lt=2**31, description="Fixes the random guesses.")
+
+
+class DescentPanel(Panel[DescentOptions]):
+    """Its values are step, rate, weight, loss, slope, next_weight, search_weight, search_loss."""
+
+    options_model = DescentOptions
+    help = (
+        "With one weight the loss is a curve. Each step moves against the slope, by the slope "
+        "times the rate. Drag the start, and try other rates."
+    )
+    least_size = (320, 270)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        tip = "How far a step goes for each unit of slope. Too small crawls; too large overshoots."
+        self.rates = self.add_choice("rate", "Rate", tip, RATES)
+        self.rates.dropdown.setPlaceholderText("Other rate")
+        self.rates.show_value()
+        self.add_switch("search", "Random search", "Guess weights blindly, and keep the best.")
+        self.add_switch("tangent", "Tangent", "The line with the curve's slope here.", False)
+        self.add_switch("rule", "Update rule", "The arithmetic of the next step.", False)
+        self.rule = Typeset(lines=1.7, size="formula", align=CENTRE)
+        self.plot, self.guesses = (
+            PointPlot(name, KEYS, "weight w", "loss L", grid=False)
+            for name in ("Gradient descent", "Random search")
+        )
+        self.plot.overlay, self.guesses.overlay = self._paint_descent, self._paint_guesses
+        self.guesses.y_axis.title = ""
+        self.guesses.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.reset = IconButton("reset", "Reset", "Go back to the start.", "plain")
+        self.back = IconButton("back", "Back", "Take back the last step.", "plain")
+        self.step = IconButton("step", "Step", "Move once against the slope.", "primary")
+        self.rate = self.slider("rate", "Rate", tip, Span(0, 2.4))
+        plots, controls = QHBoxLayout(), QHBoxLayout()
+        for plot in (self.plot, self.guesses):
+            plots.addWidget(plot, stretch=1)
+        for control, count in ((self.reset, -MOST_STEPS), (self.back, -1), (self.step, 1)):
+            control.clicked.connect(lambda _=False, count=count: self.step_by(count))
+            controls.addWidget(control)
+        controls.addSpacing(self.look.px(10))
+        controls.addWidget(self.rate, stretch=1)
+        self.body.addWidget(self.rule)
+        self.body.addLayout(plots, stretch=1)
+        self.body.addLayout(controls)
+        self._drawn: object = None
+        self.plot.pressed.connect(self._press)
+        self.plot.dragged.connect(lambda point: self._start_at(point.x()))
+        self.plot.hovered.connect(self._hover)
+        self.plot.nudged.connect(lambda by, _: self._start_at(self.options.start + by / 2))
+        self.plot.cycled.connect(self.step_by)
+        self.plot.entered.connect(self.step.click)
+        self.plot.deleted.connect(self.reset.click)
+        self._follow_options()
+        self.options_changed.connect(self._follow_options)
+
+    def step_by(self, count: int) -> None:
+        """Take steps or, for a negative count, take them back."""
+        wanted = min(max(self._taken + count, 0), MOST_STEPS)
+        reached = one_weight.descend(self.options.start, self.options.rate, wanted)
+        self.set_options(steps=len(reached.weights) - 1)
+
+    def values(self) -> dict[str, str | None]:
+        best, ahead = self._tries.best_so_far(), self._ahead
+        numbers = {
+            "weight": self._path.weights[-1:],
+            "loss": self._path.losses[-1:],
+            "slope": self._path.slopes[-1:],
+            "next_weight": ahead.weights[1:],
+            "search_weight": best.weights[-1:],
+            "search_loss": best.losses[-1:],
+        }
+        rate = self.options.rate
+        return {
+            "step": str(self._taken),
+            "rate": "1/3" if math.isclose(rate, 1 / 3, rel_tol=1e-6) else significant(rate, 4),
+            **{
+                key: significant(each[0], 4) if len(each) else None for key, each in numbers.items()
+            },
+        }
+
+    def draw(self, moment: Moment) -> None:
+        if self._drawn == (wanted := (self.options, self.look, self.size())):
+            return
+        self._drawn, options = wanted, self.options
+        roomy = self.width() > self.look.px(620) and self.height() > self.look.px(400)
+        self.rule.text_size = "large" if roomy else "formula"
+        self.rule.restyle()
+        self.rule.setVisible(options.rule)
+        self.rule.show_pieces(*self._rule())
+        self.guesses.setVisible(options.search)
+        self.back.setEnabled(self._taken > 0)
+        self.reset.setEnabled(self._taken > 0)
+        step, verdict = f"Step {self._taken}.", self._verdict()
+        self.set_note(*(f"{step} {text}" for text in verdict if options.rule), step)
+        visited = np.append(self._path.weights, self._ahead.weights)
+        reach = max(RIGHTMOST - BEST_WEIGHT, np.abs(visited - BEST_WEIGHT).max()) * 1.08
+        top = float(one_weight.loss(BEST_WEIGHT + reach))
+        for plot in (self.plot, self.guesses):
+            plot.set_range((BEST_WEIGHT - reach, BEST_WEIGHT + reach), (-0.1 * top, top))
+            plot.refresh()
+
+    def _follow_options(self) -> None:
+        options = self.options
+        self._path = one_weight.descend(options.start, options.rate, options.steps)
+        self._taken = len(self._path.weights) - 1
+        self._ahead = one_weight.descend(self._path.weights[-1], options.rate, 1)
+        self._tries = one_weight.guess(self._taken, options.seed, LEFTMOST, RIGHTMOST)
+
+    def _verdict(self) -> tuple[str, str]:
+        """What the rate does, at length and in short."""
+        before, after = one_weight.descend(START, self.options.rate, 1).slopes
+        ratio = round(after / before, 9)
+        if ratio == 0:
+            return "This rate lands on the minimum in one step.", "It lands on the minimum."
+        cases = {
+            "It diverges": ratio < -1,
+            "It bounces for ever": ratio == -1,
+            "It overshoots": ratio < 0,
+            "It stands still": ratio == 1,
+            "It crawls": ratio > 0.85,
+        }
+        word = next((word for word, holds in cases.items() if holds), "It closes in")
+        factor = significant(abs(ratio))
+        return f"{word}: each step multiplies the distance to the minimum by {factor}.", f"{word}."
+
+    def _rule(self) -> list[list[Piece]]:
+        figures = self.values()
+        weight, slope, rate, after = (
+            figures[k] for k in ("weight", "slope", "rate", "next_weight")
+        )
+        rule: list[Piece] = [
+            Tex(r"w \leftarrow w -"),
+            Tex(r"\,\alpha", "violet"),
+            Tex(r"\,\frac{dL}{dw}", "warm"),
+        ]
+        numbers: list[Piece] = [
+            Digits(f"{weight} − "),
+            Digits(str(rate), "violet"),
+            Digits(" × "),
+            Digits(f"({slope})" if self._path.slopes[-1] < 0 else str(slope), "warm"),
+            Digits(f" = {after}", "accent") if after else Words(" is off the chart", "bad"),
+        ]
+        loss: list[Piece] = [Tex(r"L = \frac{1}{2}(w-6)^2"), Digits("        ")]
+        full = [*rule, Digits(" = "), *numbers]
+        return [loss + full, full, [Tex(r"w \leftarrow"), Digits(" "), *numbers], numbers]
+
+    def _on_curve(self, plot: PointPlot, path: Path) -> Floats:
+        return plot.to_pixels(path.weights, path.losses)
+
+    def _paint_curve(self, painter: QPainter, look: Look, plot: PointPlot, title: str) -> None:
+        curve = plot.to_pixels(*one_weight.curve(*plot.view.viewRange()[0], 80).T)
+        draw_line(painter, curve, look.pen(look.theme.axis, 2 * plot.zoom / look.scale))
+        if self.options.search:
+            top = QPointF(plot.area.center().x(), plot.area.top())
+            plot.label(painter, top, title, bold=True, sides=((0, 1),))
+
+    def _paint_descent(self, painter: QPainter, look: Look) -> None:
+        plot, theme, figures = self.plot, look.theme, self.values()
+        zoom, width = plot.zoom, plot.zoom / look.scale
+        self._paint_curve(painter, look, plot, f"Descent\nloss {figures['loss']}")
+        hops, weight = self._on_curve(plot, self._path), float(self._path.weights[-1])
+        here, (left, right) = QPointF(*hops[-1]), plot.view.viewRange()[0]
+        floor = plot.to_pixels([weight, weight], [self._path.losses[-1], plot.inside(0, -1e99)[1]])
+        draw_line(painter, floor, look.pen(theme.axis, 1, (2, 3)))
+        if self.options.tangent:
+            ends = plot.to_pixels(*one_weight.tangent(weight, (right - left) / 6).T)
+            draw_line(painter, ends, look.pen(theme.warm, 2 * width))
+        for index in range(self._taken):
+            pen = look.pen(faded(theme.accent, 1 if index == self._taken - 1 else 0.6), 1.5 * width)
+            draw_arrow(painter, look, hops[index : index + 2], pen, short=4.5 * zoom)
+        if self.options.rule and len(ahead := self._on_curve(plot, self._ahead)) > 1:
+            self._paint_next(painter, look, ahead)
+        draw_dots(painter, hops[1:-1], 3 * zoom, theme.accent, None)
+        draw_dots(painter, hops[:1], 8 * zoom, faded(theme.accent, 0.2), look.pen(theme.accent))
+        draw_dots(painter, hops[-1:], 5.5 * zoom, theme.accent, look.pen(theme.surface, 1.5))
+        plot.reserve(QRectF(here, here).adjusted(-3, -3, 3, 3))
+        size: TextSize = "small" if plot.area.width() < look.px(380) else "title"
+        inward = -1 if weight > BEST_WEIGHT else 1
+        beside, text = here + QPointF(inward * 6, -6) * zoom, f"w = {figures['weight']}"
+        plot.label(painter, beside, text, theme.accent, size, True, ((inward, -1), *ABOVE))
+        if self.options.tangent:
+            beside, text = here + QPointF(-inward * 4, 6) * zoom, f"slope {figures['slope']}"
+            sides = (-inward, 1), (0, 1), (inward, 1)
+            plot.label(painter, beside, text, theme.warm, size, True, sides)
+
+    def _paint_next(self, painter: QPainter, look: Look, ahead: Floats) -> None:
+        """The next step: sideways, as only the weight is chosen, and then to its loss."""
+        zoom, corner = self.plot.zoom, np.array([ahead[1, 0], ahead[0, 1]])
+        draw_line(painter, np.stack([corner, ahead[1]]), look.pen(look.theme.violet, 1, (2, 3)))
+        pen = look.pen(look.theme.violet, 1.6 * zoom / look.scale)
+        draw_arrow(painter, look, np.stack([ahead[0], corner]), pen)
+        draw_dots(
+            painter, ahead[1:], 4 * zoom, look.theme.surface, look.pen(look.theme.accent, 1.5)
+        )
+
+    def _paint_guesses(self, painter: QPainter, look: Look) -> None:
+        plot, theme, loss = self.guesses, look.theme, self.values()["search_loss"]
+        title = "Random search\n" + (f"loss {loss}" if loss else "no guess yet")
+        self._paint_curve(painter, look, plot, title)
+        tries, ring = self._on_curve(plot, self._tries), look.pen(theme.ink, 1.2)
+        draw_dots(painter, tries, 3.5 * plot.zoom, theme.surface, look.pen(theme.muted, 1.2))
+        draw_dots(painter, tries[-1:], 3.5 * plot.zoom, theme.ink, ring)
+        if len(best := self._on_curve(plot, self._tries.best_so_far())[-1:]):
+            draw_dots(painter, best, 5.5 * plot.zoom, theme.good, look.pen(theme.surface, 1.5))
+            above = QPointF(best[0, 0], best[0, 1] - 5 * plot.zoom)
+            plot.label(painter, above, "best", theme.good, bold=True, sides=ABOVE)
+
+    def _is_on_curve(self, point: QPointF | None) -> bool:
+        return self.plot.index_near(point, one_weight.curve(LEFTMOST, RIGHTMOST, 400)) is not None
+
+    def _hover(self, point: QPointF | None) -> None:
+        shapes = Qt.CursorShape.ArrowCursor, Qt.CursorShape.SizeHorCursor
+        self.plot.show_cursor(shapes[self._is_on_curve(point)])
+
+    def _press(self, point: QPointF) -> None:
+        if self._is_on_curve(point):
+            self.plot.grab_pointer()
+            self._start_at(point.x())
+
+    def _start_at(self, weight: float) -> None:
+        self.set_options(start=round(min(max(weight, LEFTMOST), RIGHTMOST), 1))

@@ -1,0 +1,130 @@
+"""Picking, adding, moving and removing the 2-D view's points."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, Qt
+
+from linearlens.engine.data.dataset import Dataset, SplitName
+from linearlens.engine.data.editing import add_example, move_example, remove_example
+from linearlens.engine.errors import LensError
+from linearlens.gui.panels.plane.field import Field
+from linearlens.gui.session import Session
+
+# In pixels at scale 1. A press that strays less than `STEADY` is a click, and edits nothing.
+STEADY, NUDGE = 4, 8
+
+
+def is_edit_of(data: Dataset, other: Dataset) -> bool:
+    """Edits change only the training split."""
+    return data.val is other.val and data.test is other.test
+
+
+class Editor(QObject):
+    def __init__(self, session: Session, field: Field) -> None:
+        super().__init__(field)
+        self._session, self._field = session, field
+        self._sent: Dataset | None = None
+        self._pressed_at: QPointF | None = None
+        field.pressed.connect(self._press)
+        field.dragged.connect(self._drag)
+        field.hovered.connect(self._hover)
+        field.cycled.connect(self._pick_next)
+        field.nudged.connect(self._nudge)
+        field.entered.connect(self._add_beside)
+        field.deleted.connect(self._remove)
+        session.frame.connect(self._catch_up)
+
+    @property
+    def _data(self) -> Dataset:
+        """With the edits that the run has not taken in yet, so that quick edits all count."""
+        data = self._session.moment.data
+        return self._sent if self._sent and is_edit_of(self._sent, data) else data
+
+    @property
+    def _row(self) -> int | None:
+        """The selected example, if it is one that can be edited."""
+        picked = self._session.selection
+        return (
+            picked.row if picked.split == "train" and picked.row < len(self._data.train) else None
+        )
+
+    @property
+    def _adds(self) -> bool:
+        return 0 <= self._field.options.add < len(self._data.class_names)
+
+    def _catch_up(self) -> None:
+        if self._session.caught_up:
+            self._sent = None
+
+    def _edit(self, edit: Callable[[Dataset], Dataset]) -> None:
+        try:
+            self._sent = edit(self._data)
+        except LensError as error:
+            self._session.report_error(error)
+        else:
+            self._session.edit_data(self._sent)
+
+    def _under(self, point: QPointF | None) -> tuple[SplitName, int] | None:
+        field, scene = self._field, self._field.shown
+        for split in field.splits:
+            assert scene is not None
+            if (index := field.index_near(point, scene.points(split))) is not None:
+                return split, int(scene.rows[split][index])
+        return None
+
+    def _hover(self, point: QPointF | None) -> None:
+        under, shapes = self._under(point), Qt.CursorShape
+        if under:
+            shape = shapes.SizeAllCursor if under[0] == "train" else shapes.PointingHandCursor
+        else:
+            shape = shapes.CrossCursor if self._adds else shapes.ArrowCursor
+        self._field.show_cursor(shape)
+
+    def _press(self, point: QPointF) -> None:
+        if under := self._under(point):
+            self._session.select(split=under[0], row=under[1])
+            self._pressed_at = self._field.to_pixel(point.x(), point.y())
+            self._field.grab_pointer()
+        elif self._adds:
+            self._add(point, self._field.options.add)
+
+    def _drag(self, point: QPointF) -> None:
+        if self._pressed_at is not None:
+            strayed = self._field.to_pixel(point.x(), point.y()) - self._pressed_at
+            if strayed.manhattanLength() < self._field.look.px(STEADY):
+                return
+        self._pressed_at = None
+        self._move(point)
+
+    def _move(self, point: QPointF) -> None:
+        if (row := self._row) is not None:
+            place = self._field.inside(point.x(), point.y())
+            self._edit(lambda data: move_example(data, row, place))
+
+    def _add(self, point: QPointF, klass: int) -> None:
+        place = self._field.inside(point.x(), point.y())
+        self._edit(lambda data: add_example(data, place, klass))
+        self._session.select(split="train", row=len(self._data.train) - 1)
+
+    def _beside(self, row: int, across: int, up: int) -> QPointF:
+        field, (x, y) = self._field, self._data.train.x[row].tolist()
+        left, right, bottom, top = field.bounds
+        width, height = np.array(field.area.size().toTuple()) / field.look.px(NUDGE)
+        return QPointF(x + across * (right - left) / width, y + up * (top - bottom) / height)
+
+    def _nudge(self, across: int, up: int) -> None:
+        if (row := self._row) is not None:
+            self._move(self._beside(row, across, up))
+
+    def _add_beside(self) -> None:
+        if (row := self._row) is not None:
+            klass = self._field.options.add if self._adds else int(self._data.train.y[row])
+            self._add(self._beside(row, 2, 0), klass)
+
+    def _pick_next(self, by: int) -> None:
+        self._session.select(split="train", row=((self._row or 0) + by) % len(self._data.train))
+
+    def _remove(self) -> None:
+        if (row := self._row) is not None:
+            self._edit(lambda data: remove_example(data, row))

@@ -1,0 +1,20 @@
+"""What can be set in the 2-D view."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from linearlens.gui.panels.base import PanelOptions
+
+
+class PlaneOptions(PanelOptions):
+    model: Literal["linear", "knn"] = Field(default="linear", description="Whose regions to show.")
+    regions: bool = Field(default=True, description="Shade where each class is predicted.")
+    margins: bool = Field(default=False, description="Show where a class leads by the SVM's ε.")
+    arrows: bool = Field(default=False, description="Draw each class's weights as an arrow.")
+    mistakes: bool = Field(default=True, description="Ring the points that are classed wrongly.")
+    batch: bool = Field(default=True, description="Light up the next batch.")
+    validation: bool = Field(default=False, description="Show the validation points, hollow.")
+    k: int = Field(default=5, ge=1, le=1000, description="How many neighbours vote.")
+    metric: Literal["l1", "l2"] = Field(default="l2", description="The distance that kNN uses.")
+    add: int = Field(default=-1, ge=-1, description="The class that a click adds; −1 for none.")

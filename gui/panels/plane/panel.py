@@ -1,0 +1,246 @@
+"""The 2-D view: its controls, and which survey of the plane is on show."""
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout
+
+from linearlens.engine.arrays import Floats, seeded
+from linearlens.engine.data.dataset import Dataset, SplitName
+from linearlens.engine.moment import Moment
+from linearlens.engine.settings import Span
+from linearlens.engine.survey import Survey, survey_linear, survey_neighbours
+from linearlens.engine.wording import percent
+from linearlens.gui.panels.base import Panel
+from linearlens.gui.panels.plane.editing import Editor, is_edit_of
+from linearlens.gui.panels.plane.field import Field, Scene
+from linearlens.gui.panels.plane.options import PlaneOptions
+from linearlens.gui.session import Session
+from linearlens.gui.theme import faded
+from linearlens.gui.widgets.controls import Dropdown
+from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.typeset import Piece, Typeset, Words
+
+MOST_POINTS = 1500
+# With more classes than this, the regions are too slow to find within a frame.
+QUICK_CLASSES = 4
+KNN_CELLS = 60_000
+NOTHING: Floats = np.empty((0, 2))
+
+
+class PlanePanel(Panel[PlaneOptions]):
+    """Click a point to select it, and drag it to move it. Click a class's key, or choose it under
+    Add, and clicks add points. Up and Down pick a point, Shift and the arrows move it, Enter adds
+    one beside it and Delete removes it.
+
+    Its values are train_accuracy, val_accuracy, wrong and points.
+    """
+
+    options_model = PlaneOptions
+    help = (
+        "Each point is an example, and each shade is where a class is predicted. A linear "
+        "classifier's borders are always straight. Drag a point, add one, or remove it with Delete."
+    )
+    phases = ("batch",)
+    least_size = (300, 260)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._add_options()
+        self.figures, self.legend, self.field = Typeset(lines=1.1), Legend(), Field()
+        self.adding = Dropdown("Add points", "Choose a class, and a click adds a point of it.")
+        self.adding.setProperty("kind", "chip")
+        self.adding.chosen.connect(lambda klass: self.set_options(add=klass))
+        self.legend.key_clicked.connect(self._click_key)
+        tip = "How many neighbours vote. One follows every point; many smooth the borders."
+        self.k = self.slider("k", "k", tip, Span(1, 100, log=True))
+        top = QHBoxLayout()
+        top.addWidget(self.figures, stretch=1)
+        top.addWidget(self.adding)
+        self.body.addLayout(top)
+        self.body.addWidget(self.legend)
+        self.body.addWidget(self.field, stretch=1)
+        self.body.addWidget(self.k)
+        Editor(session, self.field)
+        self._lane = session.lane()
+        self._laid_out: object = None
+        self._asked: object = None
+        self._lit: object = None
+        self._surveyed: Scene | None = None
+
+    def _add_options(self) -> None:
+        models = {"linear": "Linear", "knn": "kNN"}
+        self.add_choice("model", "Model", "The run's classifier, or a vote of neighbours.", models)
+        tip = "L2 measures straight across; L1 adds up the steps along each axis."
+        self._metric = self.add_choice("metric", "Distance", tip, {"l1": "L1", "l2": "L2"})
+        tip = "Past its dashed line a class leads by ε, and its points cost nothing."
+        self._margins = self.add_switch("margins", "Margins", tip)
+        tip = "Each class's weights, pointing the way that its score rises fastest."
+        self._arrows = self.add_switch("arrows", "Arrows", tip)
+        self.add_switch("regions", "Regions", "Where each class would be predicted.")
+        tip = "Points that the model never trains on, drawn hollow."
+        self._validation = self.add_switch("validation", "Validation", tip)
+        self.add_switch("mistakes", "Mistakes", "Ring the points that are classed wrongly.", False)
+        self._batch = self.add_switch("batch", "Next batch", "The next step's examples.", False)
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        if moment.data.shape == (2,):
+            return None
+        count = int(np.prod(moment.data.shape))
+        return f"A plane has room for 2 numbers an example, and this data has {count:,}.", "blobs"
+
+    def values(self) -> dict[str, str | None]:
+        survey, scene = self.field.survey, self._surveyed
+        if survey is None or scene is None or scene.data is not self.session.moment.data:
+            return dict.fromkeys(("train_accuracy", "val_accuracy", "wrong", "points"))
+        train, val = survey.accuracy("train"), survey.accuracy("val")
+        return {
+            "train_accuracy": None if train is None else percent(train),
+            "val_accuracy": None if val is None else percent(val),
+            "wrong": f"{survey.wrong['train'].sum():,}",
+            "points": f"{len(survey.wrong['train']):,}",
+        }
+
+    def draw(self, moment: Moment) -> None:
+        field, options, picked = self.field, self.options, self.session.selection
+        settings = moment.settings
+        in_batches = options.model == "linear" and settings.batch_size < len(moment.data.train)
+        layout = moment.data, options, self.look, field.size(), in_batches, settings.loss
+        if layout != self._laid_out:
+            self._lay_out(moment, in_batches)
+            self._laid_out, self._lit = layout, None
+        self._ask(moment)
+        lights_batch = in_batches and options.batch
+        if self._lit != (lit := (picked, lights_batch and (moment.state.cursor, settings))):
+            self._lit = lit
+            rows = moment.next_batch[:MOST_POINTS] if lights_batch else []
+            if len(moment.data.train) > MOST_POINTS and field.shown:
+                rows = np.intersect1d(rows, field.shown.rows["train"]).astype(int)
+            field.batch = moment.data.train.x[rows]
+            visible = picked.split in field.splits
+            field.picked = moment.data.split(picked.split).x[[picked.row]] if visible else NOTHING
+            field.viewport().update()
+        self._write_figures(moment)
+
+    def _lay_out(self, moment: Moment, in_batches: bool) -> None:
+        field, options, data, theme = self.field, self.options, moment.data, self.look.theme
+        linear = options.model == "linear"
+        edited = field.shown is not None and is_edit_of(field.shown.data, data)
+        if field.shown is None or field.shown.data is not data:
+            field.shown, field.wrong = _scene(data), NOTHING
+            field.survey = field.survey if edited else None
+        field.options = options
+        field.x_axis.title, field.y_axis.title = (moment.inputs.name_of(i) for i in range(2))
+        field.frame(data, edited)
+        self.k.setVisible(not linear)
+        self.offer(self._metric, not linear)
+        self.offer(self._margins, linear and moment.settings.applies("margin"))
+        self.offer(self._arrows, linear and field.is_even)
+        self.offer(self._validation, bool(len(data.val)))
+        self.offer(self._batch, in_batches)
+        names = dict(enumerate(data.class_names))
+        self.adding.set_choices({-1: "Add…"} | {k: f"Add {name}" for k, name in names.items()})
+        self.adding.show_value(options.add if options.add in names else -1)
+        self.adding.setMaximumWidth(self.width() // 3)
+        tip = "Click here, and then on the plane, to add points of this class."
+        keys = [
+            Key(name, shape="class", klass=k, tip=f"{name}\n{tip}") for k, name in names.items()
+        ]
+        if options.mistakes:
+            keys.append(Key("wrong", theme.bad, "ring", tip="The model predicts another class."))
+        if in_batches and options.batch:
+            shade = faded(theme.ink, 0.3)
+            keys.append(Key("next batch", shade.name(shade.NameFormat.HexArgb), "dot"))
+        if "val" in field.splits:
+            keys.append(Key("validation", theme.muted, "ring", tip="Hollow points never train."))
+        self.legend.show_keys(keys)
+        self.figures.text_size = "formula" if self.width() > self.look.px(700) else "body"
+        self.figures.restyle()
+        self._ring_mistakes()
+
+    def _ask(self, moment: Moment) -> None:
+        options, scene, view = self.options, self.field.shown, self.field.bounds
+        assert scene is not None
+        inputs, state, rows = moment.inputs, moment.state, scene.rows
+        k = min(options.k, len(scene.data.train))
+        linear = options.model == "linear"
+        model = (state.change, state.iteration, id(state.params)) if linear else (k, options.metric)
+        if self._asked == (question := (inputs, view, model, linear and options.margins)):
+            return
+        self._asked = question
+
+        def show(survey: Survey) -> None:
+            if self.field.shown and is_edit_of(self.field.shown.data, scene.data):
+                self.field.survey, self._surveyed = survey, scene
+                self._ring_mistakes()
+
+        def show_later(survey: Survey) -> None:
+            show(survey)
+            self.session.redraw()
+
+        if not linear:
+            shape = self._grid_shape(len(scene.data.train))
+            self._lane.request(
+                lambda p: survey_neighbours(inputs, k, options.metric, view, rows, shape, p),
+                show_later,
+                interrupt=self.field.survey is None,
+                title="Finding neighbours" if len(scene.data.train) > MOST_POINTS else None,
+            )
+        elif len(state.params) > QUICK_CLASSES:
+            self._lane.request(
+                lambda _: survey_linear(inputs, state, view, rows, options.margins),
+                show_later,
+                interrupt=self.field.survey is None,
+            )
+        else:
+            self._lane.cancel()
+            show(survey_linear(inputs, state, view, rows, options.margins))
+
+    def _grid_shape(self, examples: int) -> tuple[int, int]:
+        """Square cells, and fewer of them the more examples each must be compared with."""
+        width, height = self.field.area.size().toTuple()
+        cells = max(KNN_CELLS // 20, min(KNN_CELLS, KNN_CELLS * 500 // examples))
+        side = max(1.0, (width * height / cells) ** 0.5)
+        return max(1, round(height / side)), max(1, round(width / side))
+
+    def _ring_mistakes(self) -> None:
+        field, scene = self.field, self._surveyed
+        field.wrong = NOTHING
+        if self.options.mistakes and field.survey and scene is not None and scene is field.shown:
+            wrong = field.survey.wrong
+            field.wrong = np.concatenate([scene.points(name)[wrong[name]] for name in field.splits])
+        field.viewport().update()
+
+    def _write_figures(self, moment: Moment) -> None:
+        figures, survey = self.values(), self.field.survey
+        if survey is None or figures["points"] is None:
+            self.figures.show_pieces([Words("Working…", "muted")])
+            return
+        train = Words(f"Training {figures['train_accuracy']}", "accent", True)
+        val = [Words(f"   Validation {figures['val_accuracy']}", "warm", True)]
+        val = val if figures["val_accuracy"] else []
+        sampled = len(survey.wrong["train"]) < len(moment.data.train)
+        wrong = Words(f"  ({figures['wrong']} of {figures['points']} wrong)", "muted")
+        lags = survey.iteration not in (None, moment.iteration)
+        lag: list[Piece] = [Words(f"Step {survey.iteration:,}: ", "muted")] if lags else []
+        self.figures.show_pieces(
+            [*lag, train, wrong, *val], [*lag, train, *val], [*lag, train], lag
+        )
+        count = f"{figures['points']} of {len(moment.data.train):,}"
+        self.set_note(
+            *[f"Showing and scoring {count} training points.", f"{count} points."] * sampled
+        )
+
+    def _click_key(self, index: int) -> None:
+        if index < len(self.session.moment.data.class_names):
+            self.set_options(add=-1 if index == self.options.add else index)
+
+
+def _scene(data: Dataset) -> Scene:
+    """Every point or, of a large set, a sample and the last rows, where new points go."""
+    names: tuple[SplitName, ...] = ("train", "val") if len(data.val) else ("train",)
+    rows = {name: np.arange(len(data.split(name))) for name in names}
+    newest = MOST_POINTS // 30
+    for name, every in rows.items():
+        if len(every) > MOST_POINTS:
+            drawn = seeded(0).random_sample(len(every) - newest).argsort()[: MOST_POINTS - newest]
+            rows[name] = np.append(np.sort(drawn), every[-newest:])
+    return Scene(data, rows)

@@ -1,0 +1,232 @@
+"""A polynomial through ten points: too stiff, about right, or too supple.
+
+Drag a point, or pick one with Up and Down and move it with Shift and the arrows. Click the chart
+of losses to choose a degree.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QBoxLayout
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.moment import Moment
+from linearlens.engine.polynomial import DEGREES, TRUTH, fit_every_degree, noisy_points
+from linearlens.engine.settings import Span
+from linearlens.engine.wording import fixed
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.plot import Plot
+from linearlens.gui.widgets.plot_marks import draw_dots, draw_line
+from linearlens.gui.widgets.point_plot import PointPlot
+from linearlens.gui.widgets.typeset import Piece, Typeset, Words
+
+WIDEST, HIGHEST = 1.05, 2.2
+NUDGE = 0.05
+# The chart's log axis runs between these powers of ten. Losses beyond them sit at its edge.
+LOWEST_POWER, HIGHEST_POWER = -3, 3
+KEYS = "Drag a point, or pick one with Up and Down and move it with Shift and the arrows."
+
+Point = tuple[
+    Annotated[float, Field(ge=-WIDEST, le=WIDEST)], Annotated[float, Field(ge=-HIGHEST, le=HIGHEST)]
+]
+
+
+class PolynomialOptions(PanelOptions):
+    degree: int = Field(default=1, ge=0, le=DEGREES[-1], description="The highest power of x.")
+    points: tuple[Point, ...] = Field(
+        default=(), max_length=50, description="The training points; empty for the usual ten."
+    )
+    residuals: bool = Field(default=True, description="Join each training point to the fit.")
+    test: bool = Field(default=False, description="Show the test points.")
+    truth: bool = Field(default=False, description="Show the curve that the points come from.")
+    losses: bool = Field(default=True, description="Show both losses against the degree.")
+    penalty: bool = Field(default=False, description="Fit with the L2 penalty.")
+    l2: float = Field(default=1e-3, ge=0, le=1e6, description="The penalty's strength, when on.")
+
+
+class PolynomialPanel(Panel[PolynomialOptions]):
+    """Its values are degree, train_loss, test_loss and best_degree, where test loss is least."""
+
+    options_model = PolynomialOptions
+    help = (
+        "A low degree cannot follow the points, and a high one follows their noise too. Test "
+        "points, which the fit never saw, tell the two apart. Drag a point to see the fit react."
+    )
+    least_size = (320, 270)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_switch("test", "Test points", "More points from the same source, never fitted.")
+        self._reset = self.add_command(
+            "Reset points", "Put the points back.", lambda: self.set_options(points=())
+        )
+        self.add_switch("penalty", "L2", "Charge for large coefficients, which calms the fit.")
+        self.add_switch("residuals", "Residuals", "The misses. The loss is their mean square.")
+        self.add_switch("truth", "True curve", "The cubic that the points come from, before noise.")
+        self.add_switch("losses", "Loss against degree", "Both losses, for every degree.", False)
+        self.figures, self.legend = Typeset(lines=1.1), Legend()
+        self.plot, self.chart = PointPlot("Points and fit", KEYS, "x", "y"), Plot("degree", "loss")
+        self.plot.overlay, self.chart.overlay = self._paint_fit, self._paint_losses
+        self.plot.set_range((-WIDEST, WIDEST), (-HIGHEST, HIGHEST))
+        self.chart.x_axis.named = [(degree, str(degree)) for degree in DEGREES]
+        self.chart.y_axis.log = True
+        self.degree = self.slider(
+            "degree", "Degree", "The highest power of x. Each adds a bend.", Span(0, DEGREES[-1])
+        )
+        self.l2 = self.slider(
+            "l2", "L2", "The charge on the squared coefficients.", Span(1e-8, 1, log=True)
+        )
+        self._plots = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._plots.addWidget(self.plot, stretch=3)
+        self._plots.addWidget(self.chart, stretch=2)
+        self._sliders_row = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        for control in (self.degree, self.l2):
+            self._sliders_row.addWidget(control, stretch=1)
+        self.body.addWidget(self.figures)
+        self.body.addWidget(self.legend)
+        self.body.addLayout(self._plots, stretch=1)
+        self.body.addLayout(self._sliders_row)
+        self._usual, self._picked = noisy_points(), 0
+        self._drawn: object = None
+        self.plot.pressed.connect(self._press)
+        self.plot.dragged.connect(lambda point: self._move(point.x(), point.y()))
+        self.plot.hovered.connect(self._hover)
+        self.plot.cycled.connect(self._pick_next)
+        self.plot.nudged.connect(self._nudge)
+        self.chart.pressed.connect(self._choose_degree)
+        self.chart.dragged.connect(self._choose_degree)
+        self._fit()
+        self.options_changed.connect(self._fit)
+
+    @property
+    def points(self) -> Floats:
+        return np.array(self.options.points) if self.options.points else self._usual.train
+
+    def values(self) -> dict[str, str | None]:
+        result = self._results[self.options.degree]
+        return {
+            "degree": str(self.options.degree),
+            "train_loss": fixed(result.train_loss, 3),
+            "test_loss": fixed(result.test_loss, 3),
+            "best_degree": str(min(self._results, key=lambda each: each.test_loss).fit.degree),
+        }
+
+    def draw(self, moment: Moment) -> None:
+        if self._drawn == (wanted := (self.options, self.look, self.size())):
+            return
+        self._drawn, options, px = wanted, self.options, self.look.px
+        wide = self.width() >= max(px(480), self.height())
+        direction = QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom
+        self._plots.setDirection(direction)
+        self._sliders_row.setDirection(direction)
+        self.chart.setVisible(options.losses and (wide or self.height() >= px(350)))
+        self.plot.x_axis.title = "x" if wide else ""
+        self.l2.setVisible(options.penalty)
+        self.offer(self._reset, bool(options.points))
+        self.figures.text_size = "formula" if self.width() > px(700) else "body"
+        self.figures.restyle()
+        self._write_figures()
+        peak = max(1.0, self._heights.max() + 0.3)
+        self.chart.set_range((-0.5, DEGREES[-1] + 0.5), (LOWEST_POWER - 0.25, peak))
+        self.plot.refresh()
+        self.chart.refresh()
+
+    def _fit(self) -> None:
+        l2 = self.options.l2 if self.options.penalty else 0.0
+        self._results = fit_every_degree(self.points, self._usual.test, l2)
+        losses = np.array([(each.train_loss, each.test_loss) for each in self._results]).T
+        self._heights = np.log10(losses.clip(10.0**LOWEST_POWER, 10.0**HIGHEST_POWER))
+        self._losses = losses
+        self._picked %= len(self.points)
+
+    def _write_figures(self) -> None:
+        options, figures, theme = self.options, self.values(), self.look.theme
+        pieces: list[Piece] = [Words(f"Training loss {figures['train_loss']}", "accent", True)]
+        keys = [
+            Key("training", theme.accent, "dot", tip="The points that the curve is fitted to."),
+            Key(f"degree {options.degree} fit", theme.ink),
+        ]
+        if options.test or options.losses:
+            pieces.append(Words(f"     Test loss {figures['test_loss']}", "warm", True))
+        if options.test or self.chart.isVisible():
+            keys.insert(1, Key("test", theme.warm, "ring", tip="Points that the fit never saw."))
+        if options.truth:
+            keys.append(Key("true curve", theme.good, dashes=(3, 2)))
+        self.figures.show_pieces([*pieces, Words("     mean squared error", "muted")], pieces)
+        self.legend.show_keys(keys)
+
+    def _pixels(self, points: Floats) -> Floats:
+        return self.plot.to_pixels(points[:, 0], points[:, 1].clip(-4 * HIGHEST, 4 * HIGHEST))
+
+    def _paint_fit(self, painter: QPainter, look: Look) -> None:
+        options, theme, zoom = self.options, look.theme, self.plot.zoom
+        fit, width = self._results[options.degree].fit, zoom / look.scale
+        if options.test:
+            edge = look.pen(faded(theme.warm, 0.75), 1.1)
+            draw_dots(painter, self._pixels(self._usual.test), 2.6 * zoom, None, edge)
+        if options.truth:
+            pen = look.pen(theme.good, 1.6 * width, (3, 2))
+            draw_line(painter, self._pixels(TRUTH.curve(-WIDEST, WIDEST, 100)), pen)
+        for miss in fit.misses(self.points) if options.residuals else ():
+            draw_line(painter, self._pixels(miss), look.pen(faded(theme.accent, 0.6), 1.6 * width))
+        curve = self._pixels(fit.curve(-WIDEST, WIDEST, 300))
+        draw_line(painter, curve, look.pen(theme.ink, 2 * width))
+        points = self._pixels(self.points)
+        draw_dots(painter, points, 5.5 * zoom, theme.accent, look.pen(theme.surface, 1.5))
+        if self.plot.keyed:
+            draw_dots(painter, points[[self._picked]], 9 * zoom, None, look.pen(theme.ink, 1.5))
+
+    def _paint_losses(self, painter: QPainter, look: Look) -> None:
+        chart, theme, degree, zoom = self.chart, look.theme, self.options.degree, self.plot.zoom
+        left, right = (chart.to_pixel(degree + side, 0).x() for side in (-0.4, 0.4))
+        band = QRectF(left, chart.area.top(), right - left, chart.area.height())
+        painter.fillRect(band, QColor(faded(theme.accent, 0.12)))
+        styles = (theme.accent, theme.accent, ()), (theme.warm, theme.surface, (3, 2))
+        for losses, heights, (colour, fill, dashes) in zip(
+            self._losses, self._heights, styles, strict=True
+        ):
+            points = chart.to_pixels(DEGREES, heights)
+            draw_line(painter, points, look.pen(colour, 1.8, dashes))
+            draw_dots(painter, points, 2.6 * zoom, fill, look.pen(colour, 1.4))
+            draw_dots(painter, points[[degree]], 4.6 * zoom, fill, look.pen(colour, 1.8))
+            # A loss that is off the axis is written beside its point.
+            for index in np.flatnonzero(np.isin(heights, (LOWEST_POWER, HIGHEST_POWER)))[::-1]:
+                at = QPointF(points[index, 0] - 3 * zoom, points[index, 1])
+                chart.label(painter, at, fixed(losses[index], 3), colour, sides=((-1, 0),))
+        if chart.area.height() > look.px(130):
+            for corner, text, side in (
+                (chart.area.topLeft(), "← underfits", 1),
+                (chart.area.topRight(), "overfits →", -1),
+            ):
+                chart.label(painter, corner, text, theme.muted, sides=((side, 1),))
+
+    def _hover(self, point: QPointF | None) -> None:
+        on_point = self.plot.index_near(point, self.points) is not None
+        self.plot.show_cursor((Qt.CursorShape.ArrowCursor, Qt.CursorShape.SizeAllCursor)[on_point])
+
+    def _press(self, point: QPointF) -> None:
+        if (index := self.plot.index_near(point, self.points)) is not None:
+            self._picked = index
+            self.plot.grab_pointer()
+
+    def _pick_next(self, by: int) -> None:
+        self._picked = (self._picked + by) % len(self.points)
+
+    def _nudge(self, across: int, up: int) -> None:
+        x, y = self.points[self._picked]
+        self._move(x + across * NUDGE / 2, y + up * NUDGE)
+
+    def _move(self, x: float, y: float) -> None:
+        points = self.points.tolist()
+        points[self._picked] = [round(value, 3) for value in self.plot.inside(x, y)]
+        self.set_options(points=points)
+
+    def _choose_degree(self, point: QPointF) -> None:
+        self.chart.grab_pointer()
+        self.set_options(degree=min(max(round(point.x()), 0), DEGREES[-1]))
