@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from linearlens.engine.inputs import Inputs
+from linearlens.engine.inputs import SAMPLE_ROWS, Inputs
 from linearlens.engine.losses import LOSSES
 from linearlens.engine.optimizers import OPTIMIZERS
 from linearlens.engine.settings import Settings
@@ -37,6 +37,8 @@ def suited_rate(inputs: Inputs, settings: Settings) -> float:
         rate = NORMALISED_PACE / (inputs.typical_length * math.sqrt(inputs.width))
     else:
         steepest = inputs.largest_moment + inputs.typical_length**2 / batch
+        if settings.trainable:
+            steepest = min(steepest, _free_moment(inputs, settings.trainable) * (1 + 1 / batch))
         rate = LOSSES[settings.loss].pace(settings, classes / USUAL_CLASSES) / steepest
     rate *= min(1, classes / USUAL_CLASSES)
     rate *= math.sqrt(min(1, USUAL_EXAMPLES / count) * min(1, batch / min(USUAL_BATCH, count)))
@@ -46,6 +48,13 @@ def suited_rate(inputs: Inputs, settings: Settings) -> float:
     if settings.l2:
         rate = min(rate, 0.1 / settings.l2)
     return float(f"{rate:.1g}")
+
+
+def _free_moment(inputs: Inputs, trainable: tuple[tuple[int, int], ...]) -> float:
+    """The summed mean squares of the inputs whose weights train, which bounds their steepness."""
+    x = inputs.rows(inputs.sample(SAMPLE_ROWS))
+    squares = [*(x**2).mean(axis=0).tolist(), 1.0]
+    return float(sum(squares[column] for _, column in trainable)) or 1.0
 
 
 def diagnose(inputs: Inputs, state: State) -> Divergence:
