@@ -56,6 +56,11 @@ class Other(NamedTuple):
     track: Track
 
 
+class Note(NamedTuple):
+    full: str
+    short: str
+
+
 class Spot(NamedTuple):
     """A point of the plane, judged on the chart's examples."""
 
@@ -90,20 +95,28 @@ class Chart:
         return self.framing.plane
 
     @property
-    def plane_note(self) -> str:
+    def share_text(self) -> str | None:
+        if self.share is None:
+            return None
+        # Rounding up would claim the whole path for a plane that misses some of it.
+        return percent(self.share if self.share > 1 - 1e-9 else min(self.share, 0.999))
+
+    @property
+    def plane_note(self) -> Note:
         """How far the picture of the path can be trusted."""
         if self.framing.step:
-            return "The step lies exactly in this plane"
+            return Note("The step lies exactly in this plane", "Exact step")
+        if self.framing.pair and free_pair(self.moment):
+            return Note("Only these two weights train, so the path is exact", "Only two train")
         if self.framing.pair:
-            exact = free_pair(self.moment)
-            return "The path lies on the surface" if exact else "A slice: other weights train too"
+            return Note("A slice: the other weights train too", "A slice")
         if self.share is None:
-            return "The weights do not move"
-        # Rounding up would claim the whole path for a plane that misses some of it.
-        share = percent(self.share if self.share > 1 - 1e-9 else min(self.share, 0.999))
+            return Note("The weights do not move", "No movement")
+        share, ahead = self.share_text, self.framing.ahead
         if self.moment.branch.length:
-            return f"Plane holds {share} of the path"
-        return f"Plane holds {share} of the next {self.framing.ahead[-1].iteration} steps"
+            return Note(f"Plane holds {share} of the path", f"{share} of path")
+        full = f"Plane holds {share} of the next {ahead[-1].iteration} steps"
+        return Note(full, f"{share} of path ahead")
 
     def spot(self, a: float, b: float) -> Spot:
         params = self.plane.at(a, b)
@@ -111,12 +124,18 @@ class Chart:
         loss, errors = self.examples.judge(scores, params, self.moment.settings)
         return Spot(params, loss, 1 - errors)
 
+    def leads_to(self, moment: Moment) -> bool:
+        """Whether the chart's track is the beginning of that moment's path."""
+        then, now = self.moment.branch, moment.branch
+        kept = tuple(change for change in now.changes if change.iteration <= then.length)
+        return kept == then.changes and now.length >= then.length
+
     def live_track(self, moment: Moment, known: Track | None = None) -> Track:
         """The path as it is at a later moment. Quick enough for every frame, given the last."""
         if self.framing.step or moment.inputs is not self.moment.inputs:
             return self.track
         then, now = self.moment.branch, moment.branch
-        if now.changes[: len(then.changes)] == then.changes and now.length >= then.length:
+        if self.leads_to(moment):
             base, more = self.track, [state for state in now.path if state.iteration > then.length]
         else:
             base, more = Track.of(self.plane, ()), list(now.path)

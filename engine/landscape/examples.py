@@ -46,9 +46,12 @@ class Examples:
         return len(self.rows) == len(self.inputs.data.train)
 
     @property
+    def noun(self) -> str:
+        return ("image" if self.inputs.data.is_images else "example") + "s" * (len(self.rows) > 1)
+
+    @property
     def description(self) -> str:
-        count, data = len(self.rows), self.inputs.data
-        noun = ("image" if data.is_images else "example") + "s" * (len(data.train) > 1)
+        count, data, noun = len(self.rows), self.inputs.data, self.noun
         if self.is_whole:
             return f"all {count:,} training {noun}" if count > 1 else f"the one {noun}"
         if self.is_batch:

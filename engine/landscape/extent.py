@@ -16,9 +16,9 @@ FURTHEST_PINNED = 6
 INSIDE, TOO_LARGE = 0.92, 1.7
 # A path this many rounding errors across has not moved.
 ROUNDINGS = 10
-SEARCH_SPAN, SEARCH_POINTS = 24, 31**2
+SEARCH_SPAN, SEARCH_POINTS, SEARCH_ROUNDS = 24, 21**2, 3
 # The floor of a valley begins once this much of the way down is left.
-FLOOR = 0.003
+FLOOR = 0.01
 
 
 def home_box(
@@ -57,9 +57,13 @@ def score_unit(scores: Floats) -> float:
 def valley_floor(plane: Plane, examples: Examples, scores: Floats, moment: Moment) -> Floats:
     """The nearest point to the origin at which the loss is about as low as it gets."""
     span = SEARCH_SPAN * score_unit(scores)
-    a, b = Box(0, 0, span, span).grid(SEARCH_POINTS)
-    losses = total_losses(scores, examples.labels, plane.basis, a, b, moment.settings)
-    floor = losses.min() + FLOOR * (np.median(losses) - losses.min())
-    rows, columns = np.nonzero(losses <= floor)
-    nearest = np.hypot(a[rows], b[columns]).argmin()
-    return np.array([[a[rows[nearest]], b[columns[nearest]]]])
+    box, tried = Box(0, 0, span, span), []
+    for _ in range(SEARCH_ROUNDS):
+        a, b = box.grid(SEARCH_POINTS)
+        losses = total_losses(scores, examples.labels, plane.basis, a, b, moment.settings)
+        tried.append(np.dstack([*np.meshgrid(a, b, indexing="ij"), losses]).reshape(-1, 3))
+        box = Box(*tried[-1][losses.argmin(), :2], *box.zoomed(1 / 4)[2:])
+    found = np.vstack(tried)
+    distances, losses = np.hypot(found[:, 0], found[:, 1]), found[:, 2]
+    low_enough = losses <= losses.min() + FLOOR * (losses[distances.argmin()] - losses.min())
+    return found[None, np.where(low_enough, distances, np.inf).argmin(), :2]

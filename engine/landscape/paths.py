@@ -96,10 +96,6 @@ class Track:
     def iterations(self) -> Ints:
         return np.array([state.iteration for state in self.states], np.intp)
 
-    @property
-    def lies_on_plane(self) -> bool:
-        return not self.places[:, 2].any()
-
     def on_plane(self) -> "Track":
         """Only the states that are exactly on the plane."""
         kept = np.flatnonzero(self.places[:, 2] == 0)

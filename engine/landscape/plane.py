@@ -65,6 +65,17 @@ class Box(NamedTuple):
         low, high = points.min(axis=0), points.max(axis=0)
         return cls(*map(float, (*(low + high) / 2, *(high - low))))
 
+    @property
+    def ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """From left to right, and from bottom to top."""
+        across, up = self.width / 2, self.height / 2
+        return (self.a - across, self.a + across), (self.b - up, self.b + up)
+
+    def nearest(self, a: float, b: float) -> tuple[float, float]:
+        """The point of the box that is nearest to (a, b)."""
+        (left, right), (bottom, top) = self.ranges
+        return min(max(a, left), right), min(max(b, bottom), top)
+
     def shaped(self, aspect: float) -> "Box":
         """The smallest box around this one that is `aspect` times as wide as it is high."""
         width = max(self.width, self.height * aspect)

@@ -50,7 +50,7 @@ def test_the_whole_run_plane_is_the_principal_one():
     held = ((points @ chart.plane.basis[1:].reshape(2, -1).T) ** 2).sum() / variances.sum()
     assert chart.share == pytest.approx(held)
     assert chart.share == pytest.approx(variances[:2].sum() / variances.sum(), abs=0.005)
-    assert f"{held:.1%} of the path" in chart.plane_note
+    assert f"{held:.1%} of the path" in chart.plane_note.full
     assert chart.examples.description == f"2,000 of {len(run.data.train):,} images"
 
 
@@ -74,7 +74,7 @@ def test_the_first_screen_looks_ahead_and_leaves_the_run_alone():
     run = trained("fashion")
     first = chart_of(run)
     assert (run.iteration, run.length) == (0, 0)
-    assert "of the next 120 steps" in first.plane_note
+    assert "of the next 120 steps" in first.plane_note.full
     assert np.ptp(first.reliefs[0].values) > 5
     run.step(60)
     later = chart_of(run, first)
@@ -212,7 +212,7 @@ def test_awkward_runs_still_give_a_picture(case, view):
         assert (np.diff(chart.a) > 0).all()
         assert chart.box.inside(chart.track.points).all()
         assert np.ptp(chart.reliefs[0].values) > 0
-        assert chart.plane_note
+        assert chart.plane_note.full
         for _, values, on_path, scale in chart.reliefs:
             assert scale.low <= min(values.min(), on_path.min())
             assert max(values.max(), on_path.max()) <= scale.high * (1 + 1e-8) < np.inf

@@ -1,0 +1,213 @@
+"""One surface with the paths across it. What seldom changes is painted once and kept."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap, QWheelEvent
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.landscape import Box, Chart
+from linearlens.engine.landscape.chart import Other, Relief
+from linearlens.engine.landscape.paths import Track
+from linearlens.engine.landscape.views import Arrow
+from linearlens.gui.panels.landscape import marks
+from linearlens.gui.panels.landscape.preview import Preview, draw_preview
+from linearlens.gui.panels.landscape.terrain import Terrain, colours_at
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.plot import SIDES, Plot
+
+ARROW_COLOURS = {"batch gradient": "warm", "velocity": "violet"}
+WHEEL_ZOOM = 0.8
+
+
+class Scene(NamedTuple):
+    """`track` is the live path. Its first `settled` states are the chart's own."""
+
+    chart: Chart
+    box: Box
+    track: Track
+    now: int
+    settled: int
+    leads_on: bool
+    preview: Preview | None
+    pin: tuple[float, float] | None
+    can_drag: bool
+
+
+def arrow_colour(look: Look, arrow: Arrow) -> str:
+    colour: str = getattr(look.theme, ARROW_COLOURS.get(arrow.name, "good"))
+    return colour
+
+
+def other_style(look: Look, chart: Chart, other: Other) -> tuple[str, tuple[int, ...]]:
+    """As the same run is drawn in every other panel."""
+    return look.run_style([branch.number for branch in chart.moment.others].index(other.number))
+
+
+class Map(Plot):
+    zoomed = Signal(float, object)
+    key_pressed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(grid=False)
+        self._scene: Scene | None = None
+        self._terrain: Terrain | None = None
+        self._kept: dict[str, tuple[object, QPixmap]] = {}
+        self.overlay = self._paint
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Map of the loss")
+        self.setAccessibleDescription(
+            "Up and Down zoom. Shift and an arrow move a pin, Enter restarts from it, and Delete "
+            "takes it away or shows the whole path again."
+        )
+
+    def show_scene(self, scene: Scene | None, terrain: Terrain | None) -> None:
+        self._scene, self._terrain = scene, terrain
+        if scene:
+            self.x_axis.title, self.y_axis.title = scene.chart.framing.axes
+            self.set_range(*scene.box.ranges)
+        self.refresh()
+
+    def pixels_of(self, points: Floats) -> Floats:
+        return self.to_pixels(points[:, 0], points[:, 1])
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.area.contains(event.position()):
+            factor = WHEEL_ZOOM ** (event.angleDelta().y() / 120)
+            self.zoomed.emit(factor, self.to_data(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+        self.key_pressed.emit(event)
+
+    def _paint(self, painter: QPainter, look: Look) -> None:
+        scene, terrain = self._scene, self._terrain
+        if not (scene and terrain):
+            self.hint(painter, "Working out the landscape…")
+            return
+        chart = scene.chart
+        relief = next(each for each in chart.reliefs if each.surface == terrain.relief.surface)
+        beside = [
+            (other.track.states[-1].change, other.track.places.tobytes()) for other in chart.others
+        ]
+        ground = look, self.area, scene.box, terrain, beside
+
+        def paint_ground(painter: QPainter) -> None:
+            self._paint_ground(painter, look, chart, terrain)
+
+        def paint_trail(painter: QPainter) -> None:
+            self._paint_kept(painter, "ground", ground, paint_ground)
+            if scene.leads_on:
+                self._paint_trail(painter, look, scene, relief)
+
+        self._paint_kept(
+            painter, "trail", (ground, chart, scene.settled, scene.leads_on), paint_trail
+        )
+        if chart.framing.step:
+            self._paint_step(painter, look, scene)
+        else:
+            self._paint_live(painter, look, scene, relief)
+        if scene.pin:
+            marks.draw_ring(painter, look, self.to_pixel(*scene.pin))
+        if scene.preview:
+            at = self.to_pixel(*scene.preview.point)
+            if scene.preview.iteration is not None:
+                marks.draw_ring(painter, look, at)
+            draw_preview(painter, look, self.area, at, scene.preview, chart.moment.inputs)
+        if self.hasFocus():
+            painter.setPen(look.pen(look.theme.ink, 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(self.area)
+
+    def _paint_kept(
+        self, painter: QPainter, name: str, key: object, paint: Callable[[QPainter], None]
+    ) -> None:
+        """Through a pixmap on the screen. An export gets the shapes themselves."""
+        if not self.is_on_screen(painter):
+            paint(painter)
+            return
+        ratio, area = self.devicePixelRatioF(), self.area
+        if name not in self._kept or self._kept[name][0] != (key, ratio):
+            pixmap = QPixmap((area.size() * ratio).toSize())
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(QColor(self.look.theme.inset))
+            with QPainter(pixmap) as kept:
+                kept.setRenderHint(QPainter.RenderHint.Antialiasing)
+                kept.translate(-area.topLeft())
+                paint(kept)
+            self._kept[name] = (key, ratio), pixmap
+        painter.drawPixmap(area.topLeft(), self._kept[name][1])
+
+    def _paint_ground(self, painter: QPainter, look: Look, chart: Chart, terrain: Terrain) -> None:
+        (left, right), (bottom, top) = chart.box.ranges
+        rect = QRectF(self.to_pixel(left, top), self.to_pixel(right, bottom))
+        if max(rect.width(), abs(rect.x()), abs(rect.y())) < marks.FURTHEST:
+            terrain.paint(painter, look, rect)
+        for other in chart.others:
+            colour, dashes = other_style(look, chart, other)
+            pixels = self.pixels_of(other.track.points)
+            marks.draw_path(painter, look, pixels, colour, dashes)
+            marks.draw_point(painter, look, QPointF(*pixels[-1]), colour, 4)
+
+    def _paint_trail(self, painter: QPainter, look: Look, scene: Scene, relief: Relief) -> None:
+        pixels, settled = self.pixels_of(scene.chart.track.points), scene.settled
+        marks.draw_future(painter, look, pixels[max(0, settled - 1) :])
+        marks.draw_path(painter, look, pixels[:settled], look.theme.accent)
+        fills = colours_at(look.theme, relief.scale.place(relief.on_path[:settled]))
+        marks.draw_dots(painter, look, pixels[:settled], fills)
+
+    def _paint_live(self, painter: QPainter, look: Look, scene: Scene, relief: Relief) -> None:
+        pixels = self.pixels_of(scene.track.points)
+        if not len(pixels):
+            return
+        marks.draw_path(
+            painter, look, pixels[max(0, scene.settled - 1) : scene.now], look.theme.accent
+        )
+        start, now = QPointF(*pixels[0]), QPointF(*pixels[max(0, scene.now - 1)])
+        fill = QColor(look.theme.surface)
+        if scene.leads_on:
+            fill = QColor(*colours_at(look.theme, relief.scale.place(relief.on_path[0])).tolist())
+        marks.draw_start(painter, look, start, fill)
+        if scene.now:
+            marks.draw_point(painter, look, now, look.theme.accent, 5.5 if now != start else 3.5)
+        for point in (start, now):
+            self.reserve(marks.square(point, look.px(3)))
+        if not scene.preview:
+            text = "start: drag me" if scene.can_drag and len(pixels) == 1 else "start"
+            self._label_away(painter, start, pixels[min(4, len(pixels) - 1)], text)
+
+    def _paint_step(self, painter: QPainter, look: Look, scene: Scene) -> None:
+        pixels = self.pixels_of(scene.track.points)
+        arrows = scene.chart.framing.arrows
+        tips = [self.to_pixels(arrow.a, arrow.b)[0] for arrow in arrows]
+        for arrow, tip in reversed(list(zip(arrows, tips, strict=True))):
+            marks.draw_arrow(painter, look, np.array([pixels[0], tip]), arrow_colour(look, arrow))
+        now, after = QPointF(*pixels[0]), QPointF(*pixels[-1])
+        marks.draw_ring(painter, look, after)
+        marks.draw_point(painter, look, now, look.theme.accent)
+        if scene.preview:
+            return
+        for point in (now, after):
+            self.reserve(marks.square(point, look.px(3)))
+        step = scene.chart.moment.iteration
+        self._label_away(painter, now, pixels[-1], f"step {step:,}")
+        if after != now:
+            self._label_away(painter, after, pixels[0], f"step {step + 1:,}")
+        for arrow, tip in zip(arrows, tips, strict=True):
+            self._label_away(
+                painter, QPointF(*tip), pixels[0], arrow.name, arrow_colour(look, arrow)
+            )
+
+    def _label_away(
+        self, painter: QPainter, at: QPointF, other: Floats, text: str, colour: str | None = None
+    ) -> None:
+        """On the side of a mark that faces away from another pixel."""
+        across, down = other[0] - at.x(), other[1] - at.y()
+        sides = sorted(SIDES, key=lambda s: (s[0] * across + s[1] * down) / math.hypot(*s))
+        for side in sides:
+            beyond = at + QPointF(*side) * self.look.px(5) / math.hypot(*side) ** 2
+            if self.label(painter, beyond, text, colour, sides=(side,)):
+                return

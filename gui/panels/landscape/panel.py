@@ -1,0 +1,333 @@
+"""The landscape's panel: its options, its words, and one or two maps."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
+
+from linearlens.engine.landscape import Box, Chart, Request
+from linearlens.engine.landscape.chart import SURFACES, Relief
+from linearlens.engine.landscape.paths import Track, key_of
+from linearlens.engine.landscape.views import VIEWS, Pair, free_pair, influential_pair
+from linearlens.engine.losses import LOSSES
+from linearlens.engine.moment import Moment
+from linearlens.engine.wording import percent
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.landscape.map import Map, Scene, arrow_colour, other_style
+from linearlens.gui.panels.landscape.picker import PairPicker
+from linearlens.gui.panels.landscape.preview import loss_text
+from linearlens.gui.panels.landscape.steering import Steering
+from linearlens.gui.panels.landscape.survey import Survey
+from linearlens.gui.panels.landscape.terrain import ColourBar, is_terraced
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.canvas import line_height
+from linearlens.gui.widgets.controls import button
+from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.option_bar import Choice
+
+GRID_POINTS = 10_000
+# The 0-1 loss has edges, which a finer grid keeps sharp. Fewer examples leave time for more points.
+MOST_POINTS, POINTS_TIMES_EXAMPLES = 250_000, 50_000_000
+LARGEST = 1e18
+
+_Place = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
+
+
+class LandscapeOptions(PanelOptions):
+    view: Literal["run", "step", "weights"] = Field(
+        default="run",
+        description="The plane: of the whole run, of the next step, or of the two weights in the "
+        "`trainable` setting.",
+    )
+    surface: Literal["loss", "zero-one", "both"] = Field(
+        default="loss", description="The total loss, the 0-1 loss, or the two side by side."
+    )
+    on_batch: bool = Field(
+        default=False, description="Compute the surface on the next batch alone."
+    )
+    centre: tuple[_Place, _Place] = Field(
+        default=(0, 0), description="The middle of the frame, if `span` is given."
+    )
+    span: float = Field(
+        default=0, ge=0, le=LARGEST, description="The frame's width; 0 keeps the path in view."
+    )
+
+
+class LandscapePanel(Panel[LandscapeOptions]):
+    """Hover previews a point, a click on the path seeks, and one elsewhere offers a restart.
+
+    Dragging pans, or moves the start of two weights. The wheel, Up and Down zoom. Shift and an
+    arrow move the pin, Enter restarts from it, and Delete takes it away or fits the frame.
+    """
+
+    options_model = LandscapeOptions
+    help = (
+        "The loss on a flat slice through all possible weights. Dots on the path show their true "
+        "loss; click one to go back to it, or click the ground to restart there. Drag and scroll "
+        "to look around."
+    )
+    phases = ("update",)
+    least_size = (300, 220)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.survey, self.steering = Survey(session), Steering(session, self._reframe)
+        self.maps, self.bars = (Map(), Map()), (ColourBar(), ColourBar())
+        self.legend = Legend()
+        self.restart_button = button(
+            "Restart here", "Start a new run from these weights.", self.steering.restart, "primary"
+        )
+        self._halves = (QWidget(), QWidget())
+        self._track: Track | None = None
+        self._shown: object = None
+        self._captioned: object = None
+        self._framed_on: object = None
+        self._froze: Pair | None = None
+        self._add_options()
+        row = QHBoxLayout()
+        for half, view, bar in zip(self._halves, self.maps, self.bars, strict=True):
+            layout = QHBoxLayout(half)
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+            layout.addWidget(view, stretch=1)
+            layout.addWidget(bar)
+            row.addWidget(half, stretch=1)
+            self.steering.attach(view)
+            bar.restyle()
+        self.body.addWidget(self.legend)
+        self.body.addLayout(row, stretch=1)
+        self._halves[1].hide()
+        self.restart_button.setParent(self.content)
+        self.restart_button.hide()
+
+    @property
+    def chart(self) -> Chart | None:
+        return self.survey.latest.chart if self.survey.latest else None
+
+    def draw(self, moment: Moment) -> None:
+        if self._framed_on not in (None, moment.inputs):
+            self._reframe(None)
+        self._arrange(moment)
+        request = self._request(moment)
+        self.survey.follow(moment, request)
+        chart = self.chart
+        if chart is None:
+            self.steering.follow(None, self.steering.box)
+            self._shown = self._track = None
+            self.restart_button.hide()
+            self.set_note(" ")
+            for view in self.maps:
+                view.show_scene(None, None)
+            return
+        is_asked = chart.request.view == request.view
+        self.steering.follow(chart, request.box if request.box and is_asked else chart.box)
+        if self._captioned != (chart, self.look):
+            self._captioned = chart, self.look
+            self.set_note(*self._notes(chart))
+            self.legend.show_keys(self._keys(chart))
+        self._show_maps(moment, chart)
+
+    def values(self) -> dict[str, str | None]:
+        """`loss` and `accuracy` are the current point's true ones, on the surface's examples."""
+        chart = self.chart
+        here = chart.true_losses.get(key_of(chart.moment.state)) if chart else None
+        lowest = chart.reliefs[0] if chart and not is_terraced(chart.reliefs[0]) else None
+        return {
+            "share": chart.share_text if chart else None,
+            "examples": chart.examples.description if chart else None,
+            "loss": loss_text(chart, here[0]) if chart and here else None,
+            "accuracy": percent(1 - here[1]) if here else None,
+            "lowest": loss_text(chart, lowest.values.min()) if chart and lowest else None,
+        }
+
+    def _add_options(self) -> None:
+        self.view_choice = Choice(
+            "View",
+            "The plane that best fits the whole path; one that holds the next step exactly; or "
+            "only two weights train, so that the path lies on the surface.",
+            {name: view.title for name, view in VIEWS.items()},
+            lambda: self.options.view,
+            self._choose_view,
+        )
+        self.bar.add(self.view_choice)
+        self.fit = self.add_command(
+            "Fit", "Show the whole path again.", lambda: self._reframe(None)
+        )
+        self.choose = self.add_command("Choose…", "Choose the two weights that train.", self._pick)
+        self.batch = self.add_switch(
+            "on_batch",
+            "Batch",
+            "Show the loss of the next batch alone. Each step descends a different surface, which "
+            "is why the path is noisy.",
+        )
+        self.surface_choice = self.add_choice(
+            "surface",
+            "Surface",
+            "The 0-1 loss counts mistakes. Flat between its jumps, it has no slope to follow.",
+            {"loss": "Loss", "zero-one": "0-1", "both": "Both"},
+        )
+        self._release = self.add_command(
+            "Train all weights", "Let every weight train again.", self._free_all, in_header=False
+        )
+
+    def _arrange(self, moment: Moment) -> None:
+        options = self.options
+        self.offer(self.fit, options.span > 0)
+        self.offer(self.choose, options.view == "weights")
+        is_sampled = moment.settings.batch_size < len(moment.data.train)
+        self.offer(self.batch, options.on_batch or (is_sampled and options.view != "run"))
+        self.offer(self._release, moment.settings.trainable is not None)
+        alone = options.surface != "both"
+        if alone != self._halves[1].isHidden():
+            self._halves[1].setVisible(not alone)
+            way = QBoxLayout.Direction.LeftToRight if alone else QBoxLayout.Direction.BottomToTop
+            for half, bar in zip(self._halves, self.bars, strict=True):
+                bar.upright = alone
+                bar.restyle()
+                half.findChild(QBoxLayout).setDirection(way)  # type: ignore[union-attr]
+
+    def _request(self, moment: Moment) -> Request:
+        options, line = self.options, line_height(self.look, "small")
+        # Not from the map's own area: that depends on its ticks, which depend on the answer.
+        width = max(line, self.maps[0].width() - 3.5 * line)
+        height = max(line, self.maps[0].height() - 2.7 * line)
+        aspect = round(min(8, max(1 / 8, width / height)), 2)
+        span = max(options.span, 1e-9 * max(map(abs, options.centre)), 1 / LARGEST)
+        points = GRID_POINTS
+        if options.surface != "loss":
+            affordable = min(MOST_POINTS, POINTS_TIMES_EXAMPLES // len(moment.data.train))
+            points = max(points, min(affordable, round(width * height)))
+        return Request(
+            view=options.view,
+            surfaces=SURFACES if options.surface == "both" else (options.surface,),
+            on_batch=options.on_batch,
+            box=Box(*options.centre, span, span / aspect)
+            if options.span
+            else self.steering.held_box,
+            aspect=aspect,
+            points=points,
+        )
+
+    def _show_maps(self, moment: Moment, chart: Chart) -> None:
+        steering, look = self.steering, self.look
+        preview, areas = steering.preview, [view.area for view in self.maps]
+        wanted = (
+            *(chart, look, areas, key_of(moment.state), moment.branch.changes[-1]),
+            *(steering.box, steering.pin, preview and preview.point, steering.active),
+        )
+        if wanted == self._shown:
+            return
+        self._shown = wanted
+        track = self._track = chart.live_track(moment, self._track)
+        leads_on = chart.leads_to(moment) and not chart.framing.step
+        now = int(np.searchsorted(track.iterations, moment.iteration, side="right"))
+        settled = int(np.searchsorted(chart.track.iterations, moment.iteration, side="right"))
+        scene = Scene(
+            chart,
+            steering.box,
+            track,
+            now,
+            settled * leads_on,
+            leads_on,
+            None,
+            steering.pin,
+            steering.can_drag,
+        )
+        assert self.survey.latest is not None
+        for view, bar, terrain in zip(
+            self.maps, self.bars, self.survey.latest.terrains, strict=False
+        ):
+            view.show_scene(
+                scene._replace(preview=preview if view is steering.active else None), terrain
+            )
+            bar.show_scale(_title_of(terrain.relief, chart), terrain.relief, view.area)
+        self._place_restart_button()
+
+    def _place_restart_button(self) -> None:
+        pin, view, offer = self.steering.pin, self.steering.active, self.restart_button
+        offer.setVisible(bool(pin and view and view.area.contains(view.to_pixel(*pin))))
+        if pin and view and offer.isVisible():
+            at, gap = view.mapTo(self.content, view.to_pixel(*pin).toPoint()), self.look.px(11)
+            offer.adjustSize()
+            fits = at.x() + gap + offer.width() <= self.content.width()
+            top = min(max(0, at.y() - offer.height() // 2), self.content.height() - offer.height())
+            offer.move(at.x() + gap if fits else at.x() - gap - offer.width(), top)
+            offer.raise_()
+
+    def _notes(self, chart: Chart) -> list[str]:
+        """From the fullest to the shortest."""
+        note, examples = chart.plane_note, chart.examples
+        brief = f"{len(examples.rows):,} {'in batch' if examples.is_batch else examples.noun}"
+        where = examples.description
+        if examples.is_batch and self.session.playing:
+            where = f"the batch of step {chart.moment.iteration:,}"
+        return [
+            f"{note.full} · surface computed on {where}",
+            f"{note.full} · {where}",
+            f"{note.short} · {where}",
+            f"{note.short} · {brief}",
+            note.short,
+        ]
+
+    def _keys(self, chart: Chart) -> list[Key]:
+        look, keys = self.look, []
+        for arrow in chart.framing.arrows:
+            held = f" ({percent(arrow.held, 0)} in plane)" if arrow.held < 0.995 else ""
+            tip = f"The move that the {arrow.name} asks for, which is against it: downhill."
+            keys.append(Key(f"−{arrow.name}{held}", arrow_colour(look, arrow), tip=tip))
+        if chart.others:
+            keys.append(Key(chart.label, look.theme.accent, tip="This run."))
+        for other in chart.others:
+            colour, dashes = other_style(look, chart, other)
+            tip = f"A {'pinned' if other.pinned else 'past'} run, projected onto this plane."
+            keys.append(Key(other.label, colour, dashes=dashes, tip=tip))
+        return keys
+
+    def _reframe(self, box: Box | None) -> None:
+        self._framed_on = self.session.moment.inputs if box else None
+        self.set_options(centre=box[:2] if box else (0, 0), span=box.width if box else 0)
+
+    def _choose_view(self, view: str) -> None:
+        """Two weights is a way to train as well as a view, for as long as the user stays in it."""
+        moment = self.session.moment
+        if view != self.options.view:
+            self._reframe(None)
+        self.set_options(view=view, on_batch=self.options.on_batch and view != "run")
+        if view == "weights" and not free_pair(moment):
+            self._froze = influential_pair(moment)
+            self.session.change(trainable=self._froze)
+        elif view != "weights" and self._froze and self._froze == free_pair(moment):
+            self._free_all()
+
+    def _free_all(self) -> None:
+        self._froze = None
+        self.session.change(trainable=None)
+
+    def _pick(self) -> None:
+        moment = self.session.moment
+        pair = (self.chart and self.chart.framing.pair) or influential_pair(moment)
+        picker = PairPicker(self, moment, pair)
+        picker.chosen.connect(self._train_pair)
+        if not free_pair(moment):
+            self._train_pair(pair)
+        picker.adjustSize()
+        picker.move(
+            self.content.mapToGlobal(QPoint(max(0, self.content.width() - picker.width()), 0))
+        )
+        picker.show()
+        picker.classes[0].setFocus(Qt.FocusReason.PopupFocusReason)
+
+    def _train_pair(self, pair: Pair) -> None:
+        if self._froze or not free_pair(self.session.moment):
+            self._froze = pair
+        self._reframe(None)
+        self.session.change(trainable=pair)
+
+
+def _title_of(relief: Relief, chart: Chart) -> str:
+    if is_terraced(relief):
+        return "0-1 loss"
+    settings = chart.moment.settings
+    return f"{LOSSES[settings.loss].title} loss" + " + penalty" * bool(settings.l1 or settings.l2)

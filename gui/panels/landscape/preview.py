@@ -1,0 +1,89 @@
+"""The card that says what the model is like at one point of the landscape."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.landscape import Chart
+from linearlens.engine.landscape.paths import key_of
+from linearlens.engine.wording import decimals_for, fixed, percent
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height, text_width
+from linearlens.gui.widgets.pictures import draw_weights
+
+MOST_TEMPLATES = 10
+SMALLEST_TEMPLATE, LARGEST_TEMPLATE = 22, 64
+
+
+class Preview(NamedTuple):
+    """`iteration` is given for a point of the path."""
+
+    point: tuple[float, float]
+    params: Floats
+    phrases: list[str]
+    iteration: int | None = None
+
+
+def loss_text(chart: Chart, loss: float) -> str:
+    """With enough decimals to tell one part of the surface from the next."""
+    scale = chart.reliefs[0].scale
+    return fixed(loss, min(8, max(3, decimals_for(scale.high - scale.low))))
+
+
+def preview_of_spot(chart: Chart, a: float, b: float) -> Preview:
+    spot = chart.spot(a, b)
+    phrases = [f"loss {loss_text(chart, spot.loss)}", f"accuracy {percent(spot.accuracy)}"]
+    return Preview((a, b), spot.params, phrases)
+
+
+def preview_of_step(chart: Chart, index: int) -> Preview:
+    state, (a, b) = chart.track.states[index], chart.track.points[index].tolist()
+    loss, errors = chart.true_losses[key_of(state)]
+    phrases = [
+        f"step {state.iteration:,}",
+        f"true loss {loss_text(chart, loss)}",
+        f"surface {loss_text(chart, chart.spot(a, b).loss)}",
+        f"accuracy {percent(1 - errors)}",
+    ]
+    return Preview((a, b), state.params, phrases, state.iteration)
+
+
+def draw_preview(
+    painter: QPainter, look: Look, area: QRectF, at: QPointF, preview: Preview, inputs: Inputs
+) -> None:
+    """In the corner of `area` that is furthest from the pixel `at`."""
+    pad, gap, line = look.px(4), look.px(2), line_height(look, "small")
+    room, names = area.width() - 4 * pad, inputs.data.class_names
+    count = max(1, min(len(names), MOST_TEMPLATES, int(room / look.px(SMALLEST_TEMPLATE + 2))))
+    side = int(min(look.px(LARGEST_TEMPLATE), (room + gap) / count - gap, area.height() / 5.5))
+    is_named = side >= 3 * line
+    lines = _wrapped(look, preview.phrases, room)
+    width = max(count * (side + gap) - gap, *(text_width(look, each, "small") for each in lines))
+    card = QRectF(0, 0, min(width, room) + 2 * pad, (len(lines) + is_named) * line + side + 2 * pad)
+    inner = area.adjusted(pad, pad, -pad, -pad)
+    card.moveLeft(inner.left() if at.x() > area.center().x() else inner.right() - card.width())
+    card.moveTop(inner.top() if at.y() > area.center().y() else inner.bottom() - card.height())
+    fill_rounded(painter, card, look.theme.surface, look.px(4))
+    row = QRectF(card.left() + pad, card.top() + pad - gap, card.width() - 2 * pad, line)
+    for text in lines:
+        draw_text(painter, look, row, text, size="small")
+        row.translate(0, line)
+    weights = preview.params[:count, :-1]
+    limit = None if inputs.are_pixels else float(abs(weights).max())
+    for klass, values in enumerate(weights):
+        place = QRectF(row.left() + klass * (side + gap), row.top() + gap, side, side)
+        draw_weights(painter, look, place, values, inputs, limit)
+        if is_named:
+            caption = QRectF(place.left(), place.bottom() + gap, side, line)
+            draw_text(painter, look, caption, names[klass], look.theme.muted, "small", CENTRE)
+
+
+def _wrapped(look: Look, phrases: list[str], width: float) -> list[str]:
+    lines = phrases[:1]
+    for phrase in phrases[1:]:
+        joined = f"{lines[-1]} · {phrase}"
+        lines[-1:] = [joined] if text_width(look, joined, "small") <= width else [lines[-1], phrase]
+    return lines

@@ -1,0 +1,83 @@
+"""Asks for charts off the window's thread: coarse first, and sparingly during play."""
+
+import time
+from typing import NamedTuple
+
+from linearlens.engine.landscape import Chart, Request, make_chart
+from linearlens.engine.moment import Moment
+from linearlens.engine.progress import Progress
+from linearlens.gui.panels.landscape.terrain import Terrain
+from linearlens.gui.session import Session
+
+COARSE_POINTS = 900
+# The path is live between charts, so quick play needs only a few of them a second.
+QUICK_PLAY, SECONDS_BETWEEN = 20, 0.2
+# After a chart that took this long, a step's is shown coarse first, and progress is shown.
+SLOW_SECONDS = 0.12
+
+
+class Result(NamedTuple):
+    chart: Chart
+    terrains: tuple[Terrain, ...]
+    seconds: float
+
+
+class Survey:
+    def __init__(self, session: Session) -> None:
+        self.latest: Result | None = None
+        self._session, self._lane = session, session.lane()
+        self._lane.finished.connect(session.redraw)
+        self._asked: tuple[object, object] = None, None
+        self._asked_at = 0.0
+        self._is_rough = self._is_slow = False
+
+    def follow(self, moment: Moment, request: Request) -> None:
+        """Call on each frame. It asks for a chart only if the last would differ."""
+        playing = self._session.playing
+        if self.latest and self.latest.chart.moment.inputs is not moment.inputs:
+            self.latest = None
+        branches = (moment.branch, *moment.others)
+        frame = moment.inputs, request
+        paths = [(b.number, b.length, b.pinned, b.changes[-1]) for b in branches]
+        subject = moment.iteration, paths, playing
+        reframed = frame != self._asked[0]
+        if not reframed and subject == self._asked[1]:
+            if self._is_rough and not self._lane.busy:
+                self._ask(moment, request, rough=False)
+            return
+        too_soon = self._session.speed > QUICK_PLAY and (
+            time.monotonic() < self._asked_at + SECONDS_BETWEEN
+        )
+        # A rough chart is left to finish, or a drag would never show one.
+        waits = self._lane.busy and (self._is_rough or (playing and not reframed))
+        if waits or (playing and too_soon and not reframed):
+            return
+        self._asked = frame, subject
+        self._ask(moment, request, reframed or (self._is_slow and request.view == "step"))
+
+    def _ask(self, moment: Moment, request: Request, rough: bool) -> None:
+        session, last = self._session, self.latest
+        playing = session.playing
+        points = COARSE_POINTS if rough else request.points
+        request = request._replace(points=points, hurried=rough or playing)
+
+        def work(progress: Progress) -> Result:
+            start = time.thread_time()
+            # During play the lane rests first, and the run moves on meanwhile.
+            now = session.moment if playing else moment
+            chart = make_chart(now, request, last.chart if last else None, progress)
+            terrains = tuple(
+                next((t for t in (last.terrains if last else ()) if t.shows(relief)), None)
+                or Terrain(relief)
+                for relief in chart.reliefs
+            )
+            return Result(chart, terrains, time.thread_time() - start)
+
+        def done(result: Result) -> None:
+            self.latest = result
+            if not request.hurried:
+                self._is_slow = result.seconds > SLOW_SECONDS
+
+        self._asked_at, self._is_rough = time.monotonic(), rough
+        title = None if playing or rough else "Mapping the landscape"
+        self._lane.request(work, done, interrupt=rough or not playing, title=title)
