@@ -1,14 +1,13 @@
 """The user's cache: NAME.npz for a download, NAME.json for where their own copy is."""
 
 import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
 from pydantic import BaseModel, ValidationError
 
+from linearlens.engine.atomic import replacing
 from linearlens.engine.data.catalog import builtin_named
 
 
@@ -48,14 +47,6 @@ def note_copy(name: str, note: CopyNote) -> None:
         file.write(note.model_dump_json().encode())
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears whole or not at all."""
+def writing(path: Path) -> AbstractContextManager[IO[bytes]]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    return replacing(path)

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -97,9 +98,14 @@ def _lines(content: bytes) -> "io.TextIOWrapper[io.BytesIO]":
 
 
 def _rows(text: Iterator[str], delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
+    # The extra line comes back as a row of its own, unless an open quote has swallowed it.
+    reader = csv.reader(chain(text, [CELL_END]), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
+        if cells == [CELL_END]:
+            return
+        if cells and cells[-1].endswith(CELL_END):
+            raise csv.Error
         if any(map(str.strip, cells)):
             yield line, cells
         line = reader.line_num + 1
@@ -112,10 +118,9 @@ def _usual_width(rows: list[Row]) -> tuple[int, int]:
 
 
 def _evenness(content: bytes, delimiter: str) -> float:
-    try:
-        rows = list(islice(_rows(_lines(content), delimiter), _SAMPLE_ROWS))
-    except csv.Error:
-        return 0
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(islice(_rows(_lines(content), delimiter), _SAMPLE_ROWS))
     # Spaces also stand inside names, so they count only when nothing else comes close.
     return _usual_width(rows)[1] * (0.4 if delimiter == " " else 1)
 

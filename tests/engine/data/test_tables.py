@@ -141,6 +141,7 @@ def test_thousands_are_told_from_decimals_by_other_numbers(load):
         (text(PIXELS), {}, "no label column"),
         (text(row[:2] for row in ROWS), {}, "no label column"),
         ("x,label\n1.5,a\n2.5,a\n", {}, "only one class"),
+        (CLEAN.replace("gnu", '"gnu', 1), {}, "quote that never closes"),
         ("x,label\n", {}, "no rows of data"),
         ("x;label\n1,200;a\n950;b\n", {}, "Line 2: 1,200.*decimals or thousands"),
         (CLEAN, {"label": "colour"}, "no column 'colour'.*length, mass and kind"),
