@@ -6,7 +6,8 @@ examples that are equally near, the one that is stored first comes first.
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,11 +19,15 @@ METRICS = {"l1": "L1 distance", "l2": "L2 distance"}
 
 TILE_ROWS = 512
 BLOCK_VALUES = 1 << 18
+QUERY_VALUES = 1 << 23
 # Rows this short are quicker to subtract than to multiply.
 FEW_COLUMNS = 4
 # 1,024 products of bytes centred on 128 sum to at most 2²⁴, which float32 holds exactly.
 EXACT_COLUMNS = 1024
 PATCH = 4
+
+# Gives the (queries, rows) table for some stored rows, against queries that it already holds.
+_Table: TypeAlias = Callable[[Array], Floats]
 
 
 class Nearest(NamedTuple):
@@ -61,8 +66,8 @@ def nearest(
         rows, squares = _by_tiles(stored, queries, k, _byte_squares, progress)
         return Nearest(rows, np.sqrt(squares))
     if metric == "l1":
-        return _by_tiles(stored, queries, k, _absolute_sums, progress)
-    rows = _by_tiles(stored, queries, k, _float_squares, progress).rows
+        return _by_tiles(stored, queries, k, lambda few: partial(_absolute_sums, few), progress)
+    rows = _by_tiles(stored, queries, k, lambda few: partial(_float_squares, few), progress).rows
     # A product's rounding would leave an example a little way from itself.
     exact = np.column_stack([distances_to(queries, stored, column) for column in rows.T])
     return _first(rows, exact, k)
@@ -78,16 +83,16 @@ def blocks_of(examples: Array) -> Iterator[slice]:
 
 
 def _by_tiles(
-    stored: Array, queries: Array, k: int, table: Callable[[Array, Array], Floats], tell: Progress
+    stored: Array, queries: Array, k: int, prepare: Callable[[Array], _Table], tell: Progress
 ) -> Nearest:
     """Work through the table of all distances, keeping only each query's best so far."""
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
-    for asked in _parts(len(queries), TILE_ROWS):
-        count = len(queries[asked])
+    for asked in _parts(len(queries), max(1, min(TILE_ROWS, QUERY_VALUES // stored.shape[1]))):
+        count, table = len(queries[asked]), prepare(queries[asked])
         best = Nearest(np.empty((count, 0), np.intp), np.empty((count, 0)))
         for part in _parts(len(stored), TILE_ROWS):
             tell((asked.start + count * part.start / len(stored)) / len(queries))
-            best = _merged(best, table(queries[asked], stored[part]), part.start, k)
+            best = _merged(best, table(stored[part]), part.start, k)
         found.rows[asked], found.distances[asked] = best
     return found
 
@@ -113,18 +118,25 @@ def _first(rows: Ints, values: Floats, k: int) -> Nearest:
     return Nearest(np.take_along_axis(rows, order, -1), np.take_along_axis(values, order, -1))
 
 
-def _byte_squares(queries: Pixels, stored: Pixels) -> Floats:
+def _byte_squares(queries: Pixels) -> _Table:
     """|a - b|² = |a|² - 2 a·b + |b|², so one matrix product does nearly all the work."""
-    table = np.zeros((len(queries), len(stored)))
-    a_squares, b_squares = np.zeros(len(queries)), np.zeros(len(stored))
-    for columns in _parts(stored.shape[1], EXACT_COLUMNS):
-        a, b = ((x[:, columns] ^ 128).view(np.int8).astype(np.float32) for x in (queries, stored))
-        table += a @ b.T
-        a_squares += np.vecdot(a, a)
-        b_squares += np.vecdot(b, b)
-    table *= -2
-    table += a_squares[:, None]
-    table += b_squares
+
+    def centred(x: Pixels) -> Iterator[Floats]:
+        for columns in _parts(x.shape[1], EXACT_COLUMNS):
+            yield (x[:, columns] ^ 128).view(np.int8).astype(np.float32)
+
+    pieces = list(centred(queries))
+    own_squares = sum((np.vecdot(a, a) for a in pieces), np.zeros(len(queries)))
+    for a in pieces:
+        a *= -2
+
+    def table(stored: Pixels) -> Floats:
+        squares, products = np.zeros(len(stored)), own_squares[:, None].repeat(len(stored), 1)
+        for a, b in zip(pieces, centred(stored), strict=True):
+            squares += np.vecdot(b, b)
+            products += a @ b.T
+        return np.add(products, squares, out=products)
+
     return table
 
 
@@ -220,7 +232,7 @@ def _check_metric(metric: str) -> None:
 
 def _check(stored: Array, queries: Array, k: int, metric: str) -> None:
     _check_metric(metric)
-    if stored.ndim < 2 or stored.shape[1:] != queries.shape[1:]:
+    if stored.ndim < 2 or 0 in stored.shape[1:] or stored.shape[1:] != queries.shape[1:]:
         raise LensError(
             f"Give a stack of queries like the examples {stored.shape}, not {queries.shape}."
         )
