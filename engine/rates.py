@@ -11,6 +11,8 @@ from linearlens.engine.state import State
 
 # The case on whose validation split the paces were chosen: Fashion-MNIST, in batches of 200.
 USUAL_EXAMPLES, USUAL_CLASSES, USUAL_BATCH = 9000, 10, 200
+# With only a few weights free, a batch's noise is large beside what is left to gain.
+FEW_WEIGHTS_CAUTION = 12
 NORMALISED_PACE = 0.5
 
 
@@ -38,7 +40,7 @@ def suited_rate(inputs: Inputs, settings: Settings) -> float:
     else:
         steepest = inputs.largest_moment + inputs.typical_length**2 / batch
         if settings.trainable:
-            steepest = min(steepest, _free_moment(inputs, settings.trainable) * (1 + 1 / batch))
+            steepest = min(steepest, FEW_WEIGHTS_CAUTION * _free_moment(inputs, settings.trainable))
         rate = LOSSES[settings.loss].pace(settings, classes / USUAL_CLASSES) / steepest
     rate *= min(1, classes / USUAL_CLASSES)
     rate *= math.sqrt(min(1, USUAL_EXAMPLES / count) * min(1, batch / min(USUAL_BATCH, count)))
