@@ -1,0 +1,72 @@
+"""Which examples to show, their scores, and how to give one of them another score."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.data.dataset import Dataset, SplitName
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.objective import example_losses
+from linearlens.engine.products import scores_of, split_scores
+from linearlens.engine.progress import Progress, silent
+from linearlens.engine.state import State
+
+# An input shorter than this is rounding noise: only enormous weights could move its score.
+SHORTEST_INPUT = 1e-3
+
+
+class Example(NamedTuple):
+    split: SplitName
+    row: int
+
+    def label(self, data: Dataset) -> int:
+        return int(data.split(self.split).y[self.row])
+
+    def title(self, data: Dataset) -> str:
+        name = data.class_names[self.label(data)]
+        if data.raw and data.start is not None:
+            return f"{name} image"
+        return f"{name} #{self.row}" + ("" if self.split == "train" else f" ({self.split})")
+
+
+def noun_for(data: Dataset) -> str:
+    return "image" if data.is_images or data.builtin == "worked-svm" else "example"
+
+
+def example_scores(inputs: Inputs, params: Floats, examples: Sequence[Example]) -> Floats:
+    """(N, K), for examples from any of the splits."""
+    return scores_of(np.vstack([inputs.rows([row], split) for split, row in examples]), params)
+
+
+def varied_rows(labels: Ints, count: int) -> Ints:
+    """The first example of each class, then the second of each, and so on."""
+    order = np.argsort(labels, kind="stable")
+    turn = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
+    return order[np.argsort(turn, kind="stable")[:count]]
+
+
+def worst_rows(inputs: Inputs, state: State, count: int, progress: Progress = silent) -> Ints:
+    """The training rows with the largest losses, the largest first."""
+    scores = split_scores(inputs, state.params, "train", progress)
+    losses = example_losses(scores, inputs.labels(), state.settings)
+    return np.argsort(-losses, kind="stable")[:count]
+
+
+def with_score(
+    inputs: Inputs, params: Floats, example: Example, klass: int, score: float
+) -> Floats:
+    """The smallest change to a class's weights that gives an example this score.
+
+    It lies along the input: w + (score - s) x / |x|². An input of zeros leaves only the bias.
+    """
+    x = inputs.rows([example.row], example.split).astype(float)
+    edited = params.astype(float)
+    shortfall = score - scores_of(x, edited)[0, klass]
+    length = float(np.linalg.norm(x))
+    if length < SHORTEST_INPUT:
+        edited[klass, -1] += shortfall
+    else:
+        edited[klass, :-1] += shortfall / length**2 * x[0]
+    return edited

@@ -1,0 +1,234 @@
+"""Paints the curves, the band, the points and their labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.scoring.rivals import Rivals, cost_of
+from linearlens.engine.settings import Settings
+from linearlens.engine.wording import fixed, significant
+from linearlens.gui.panels.base import PanelOptions
+from linearlens.gui.theme import Look, TextSize, faded
+from linearlens.gui.widgets.canvas import draw_class_marker, line_height
+from linearlens.gui.widgets.plot import SIDES, Plot, polygon
+
+# Stands for the ε line among the handles, which are otherwise classes.
+MARGIN = -1
+MOST_LABELLED = 9
+CURVE_POINTS = 48
+LONGEST_NAME = 18
+
+
+class HingeOptions(PanelOptions):
+    batch: bool = Field(default=True, description="Draw the next batch's terms as small points.")
+    selected: bool = Field(default=True, description="Draw the selected example's terms.")
+    curve: bool = Field(default=True, description="Draw the hinge. Off, only 0-1 loss shows.")
+    zero_one: bool = Field(default=True, description="Draw the 0-1 loss.")
+    band: bool = Field(default=True, description="Shade the leads that are right but still cost.")
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    settings: Settings
+    options: HingeOptions
+    names: list[str]
+    rivals: Rivals
+    batch: Floats
+    picked: int | None
+
+    @property
+    def has_margin(self) -> bool:
+        return self.settings.applies("margin") and self.options.curve
+
+    @property
+    def handles(self) -> dict[int, float]:
+        """The lead at which each thing that can be dragged stands: the closest rivals, and ε."""
+        classes, leads = self.rivals.classes, self.rivals.leads
+        order = np.argsort(leads, kind="stable")[:MOST_LABELLED].tolist()
+        if self.picked in classes:
+            order.insert(0, classes.index(self.picked))
+        points = {classes[i]: float(leads[i]) for i in order if self.options.selected}
+        return points | ({MARGIN: self.settings.margin} if self.has_margin else {})
+
+    def height_of(self, leads: Floats) -> Floats:
+        return cost_of(leads, self.settings) if self.options.curve else (leads <= 0).astype(float)
+
+
+class HingeFigure(Plot):
+    """`active` is the handle under the pointer or the keys."""
+
+    key_pressed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(grid=False)
+        self.scene_shown: Scene | None = None
+        self.active: int | None = None
+        self.underlay, self.overlay = self._paint_curves, self._paint_labels
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Loss against the true class's lead")
+
+    def places(self) -> dict[int, QPointF]:
+        """Each handle, in pixels."""
+        if (scene := self.scene_shown) is None:
+            return {}
+        handles = scene.handles
+        leads = np.array(list(handles.values()))
+        pixels = self.to_pixels(leads, scene.height_of(leads)).tolist()
+        places = {handle: QPointF(*pixel) for handle, pixel in zip(handles, pixels, strict=True)}
+        if MARGIN in places:
+            places[MARGIN].setY(self.area.top() + self.area.height() * 0.42)
+        return places
+
+    def handle_at(self, point: QPointF) -> int | None:
+        """The nearest handle within reach of a point of the data. All of the ε line counts."""
+        pixel, places = self.to_pixel(point.x(), point.y()), self.places()
+        distances = {key: (place - pixel).manhattanLength() for key, place in places.items()}
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        if nearest is not None and distances[nearest] <= self.look.px(13):
+            return nearest
+        on_line = MARGIN in places and abs(places[MARGIN].x() - pixel.x()) <= self.look.px(6)
+        return MARGIN if on_line else None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+        self.key_pressed.emit(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.active is None and event.reason() != Qt.FocusReason.MouseFocusReason:
+            self.active = next(iter(self.places()), None)
+        self.refresh()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.active = None
+        self.refresh()
+
+    @property
+    def _text_size(self) -> TextSize:
+        room = min(self.width() / 1.3, self.height()) / self.look.scale
+        return "formula" if room > 520 else "body" if room > 300 else "small"
+
+    def _paint_curves(self, painter: QPainter, look: Look) -> None:
+        if (scene := self.scene_shown) is None:
+            return
+        theme, area, settings = look.theme, self.area, scene.settings
+        low, high = self.view.viewRange()[0]
+        zero, edge = self.to_pixel(0, 0).x(), self.to_pixel(settings.margin, 0).x()
+        if scene.has_margin and scene.options.band:
+            band = QRectF(zero, area.top(), edge - zero, area.height())
+            painter.fillRect(band, faded(theme.warm, 0.14))
+        painter.fillRect(QRectF(round(zero), area.top(), 1, area.height()), QColor(theme.line))
+        if scene.options.zero_one:
+            painter.setPen(look.pen(theme.ink, 1.5, (3, 2)))
+            painter.drawPolyline(polygon(self.to_pixels([low, 0, 0, high], [1, 1, 0, 0])))
+        if scene.options.curve:
+            straight = scene.has_margin and not settings.squared
+            evenly = np.linspace(low, high, 2 if straight else CURVE_POINTS)
+            leads = np.sort(np.append(evenly, settings.margin if scene.has_margin else 0))
+            painter.setPen(look.pen(theme.accent, 2))
+            painter.drawPolyline(polygon(self.to_pixels(leads, scene.height_of(leads))))
+        self._paint_batch(painter, look, scene)
+
+    def _paint_batch(self, painter: QPainter, look: Look, scene: Scene) -> None:
+        """Terms that would hide each other share one dot, whose area grows with their number."""
+        if not len(scene.batch):
+            return
+        pixels = self.to_pixels(scene.batch, scene.height_of(scene.batch))
+        along = (pixels[:, 0] + pixels[:, 1]) // look.px(7)
+        _, first, counts = np.unique(along, return_index=True, return_counts=True)
+        radii = look.scale * (2.6 + 4.5 * np.sqrt((counts - 1) / max(30, counts.max())))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(look.theme.accent, 0.3))
+        for (x, y), radius in zip(pixels[first].tolist(), radii.tolist(), strict=True):
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+
+    def _paint_labels(self, painter: QPainter, look: Look) -> None:
+        if (scene := self.scene_shown) is None:
+            return
+        places, theme, size = self.places(), look.theme, self._text_size
+        reach = look.px(7)
+        for handle, place in reversed(places.items()):
+            if handle == MARGIN:
+                self._paint_margin(painter, look, place)
+                continue
+            lit = handle in (self.active, scene.picked)
+            painter.setPen(look.pen(theme.ink, 1.5) if lit else look.pen(theme.axis, 0.7))
+            painter.setBrush(QColor(theme.surface))
+            painter.drawEllipse(place, reach, reach)
+            draw_class_marker(painter, look, place, handle)
+            self.reserve(QRectF(place.x() - reach / 2, place.y() - reach / 2, reach, reach))
+        self._name_curves(painter, look, scene, places)
+        handles, aside = scene.handles, QPointF(look.px(3), -look.px(2))
+        for handle in sorted(set(places) - {MARGIN}, key=lambda k: (k != self.active, handles[k])):
+            text = _shortened(scene.names[handle])
+            if handle == self.active or len(scene.rivals.classes) <= 3:
+                cost = scene.height_of(np.array([handles[handle]])).item()
+                text = f"{text}: {fixed(cost)}"
+            self._name_point(painter, look, places[handle], aside, text, handle == self.active)
+        if self.active in handles and self.active != MARGIN:
+            lead = f"lead {fixed(handles[self.active])}"
+            self.label(painter, self.area.topRight(), lead, theme.muted, size, sides=((-1, 1),))
+
+    def _name_point(
+        self, painter: QPainter, look: Look, place: QPointF, aside: QPointF, text: str, bold: bool
+    ) -> None:
+        """Beside the point or, in a crowd, further up at the end of a thread."""
+        size = self._text_size
+        if self.label(painter, place + aside, text, size=size, bold=bold, sides=((1, -1),)):
+            return
+        if self.label(painter, place - aside, text, size=size, bold=bold, sides=((-1, 1),)):
+            return
+        for tier in range(1, 7):
+            end = place - QPointF(0, tier * line_height(look, size))
+            if self.label(painter, end, text, size=size, bold=bold, sides=((0, -1),)):
+                painter.setPen(look.pen(faded(look.theme.axis, 0.6), 0.7))
+                painter.drawLine(place - QPointF(0, look.px(7)), end - QPointF(0, look.px(4)))
+                return
+
+    def _paint_margin(self, painter: QPainter, look: Look, place: QPointF) -> None:
+        theme, x = look.theme, place.x()
+        painter.setPen(look.pen(theme.warm, 2 if self.active == MARGIN else 1))
+        painter.drawLine(QPointF(x, self.area.top()), QPointF(x, self.to_pixel(0, 0).y()))
+        grip = QRectF(0, 0, look.px(8), look.px(18))
+        grip.moveCenter(place)
+        painter.setBrush(QColor(theme.warm if self.active == MARGIN else theme.surface))
+        painter.drawRoundedRect(grip, look.px(4), look.px(4))
+        self.reserve(grip.adjusted(look.px(1), 0, -look.px(1), 0))
+
+    def _name_curves(
+        self, painter: QPainter, look: Look, scene: Scene, places: dict[int, QPointF]
+    ) -> None:
+        theme, area, size, settings = look.theme, self.area, self._text_size, scene.settings
+        low = self.view.viewRange()[0][0]
+        if scene.options.curve:
+            name = "squared hinge" if settings.squared else "hinge"
+            name = name if scene.has_margin else "softmax"
+            for share in (0.94, 0.8, 0.65, 0.5, 0.35, 0.2):
+                at = self.to_pixel(low * share, cost_of(low * share, settings).item())
+                if self.label(painter, at, name, theme.accent, size, True, ((1, -1), (-1, 1))):
+                    break
+        if scene.options.zero_one:
+            at = QPointF(area.left(), self.to_pixel(0, 1).y() + look.px(2))
+            self.label(painter, at, "0-1 loss", None, size, True)
+        if MARGIN in places:
+            grip, beside = places[MARGIN], ((1, 0), (-1, 0), *SIDES)
+            text = f"ε = {significant(settings.margin, 4)}"
+            self.label(painter, grip + QPointF(look.px(3), 0), text, theme.warm, size, True, beside)
+            if scene.options.band and settings.margin:
+                zero = self.to_pixel(0, 0).x()
+                middle = QPointF((zero + grip.x()) / 2, area.top())
+                for at, sides in ((QPointF(grip.x(), area.top()), (1, 1)), (middle, (0, 1))):
+                    text = "right, but\nstill costs"
+                    wide = grip.x() - zero > 5.2 * look.text_px(size)
+                    at, sides = (middle, (0, 1)) if wide else (at, sides)
+                    text = text if sides == (0, 1) else f"← {text}"
+                    if self.label(painter, at, text, theme.warm, size, sides=(sides,)):
+                        break
+
+
+def _shortened(name: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"

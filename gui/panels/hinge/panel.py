@@ -1,0 +1,180 @@
+"""Keeps the figure up to date, and turns drags and keys into a new margin or score."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.scoring.examples import noun_for
+from linearlens.engine.scoring.rivals import batch_leads, cost_of, rivals_of, standings
+from linearlens.engine.settings import LARGEST_VALUE
+from linearlens.engine.wording import MINUS, decimals_for, fixed, significant
+from linearlens.gui.panels.base import Panel
+from linearlens.gui.panels.hinge.figure import MARGIN, HingeFigure, HingeOptions, Scene
+from linearlens.gui.score_edits import selected_example, set_score
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.canvas import CENTRE
+from linearlens.gui.widgets.plot import SteadyRange
+from linearlens.gui.widgets.typeset import Tex, Typeset, Words
+
+MOST_EXAMPLES = 200
+NUDGES = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
+
+
+class HingePanel(Panel[HingeOptions]):
+    """Drag the ε line, or a labelled point to edit that class's score.
+
+    With the plot in focus, Up and Down pick ε or a point, and Shift with an arrow moves it.
+    `values`: `margin`; the selected example's closest `rival`, with its `lead` and `term`; and
+    how many of the batch's terms are `wrong`, `in_band` and `free`.
+    """
+
+    options_model = HingeOptions
+    help = (
+        "What each wrong class costs, by how far the true class leads it. The 0-1 loss is flat, so "
+        "it gives no slope to follow. Drag ε, or drag a labelled point to change that score."
+    )
+    phases = ("loss",)
+    least_size = (250, 210)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_switch("batch", "Batch", "One point for each wrong class of each batch example.")
+        self.add_switch("zero_one", "0-1 loss", "1 for a wrong answer, 0 for a right one.", False)
+        self.plot, self._axis = HingeFigure(), Typeset(lines=1.15, size="small", align=CENTRE)
+        lead = Tex("s_y - s_j", "muted")
+        self._axis.show_pieces(
+            [lead, Words(": how far the true class leads class ", "muted"), Tex("j", "muted")],
+            [lead, Words(": the true class’s lead", "muted")],
+        )
+        self.body.addWidget(self.plot, stretch=1)
+        self.body.addWidget(self._axis)
+        self._range = SteadyRange(slack=0.06, least_fill=0.55)
+        self._drawn: tuple[object, ...] = ()
+        self._state: object = None
+        # The handle being dragged, and how far from the pointer it was picked up.
+        self._held: tuple[int, float] | None = None
+        self.plot.hovered.connect(self._hover)
+        self.plot.pressed.connect(self._press)
+        self.plot.dragged.connect(self._drag)
+        self.plot.released.connect(self._release)
+        self.plot.key_pressed.connect(self._press_key)
+
+    def draw(self, moment: Moment) -> None:
+        session = self.session
+        wanted = moment.data, self.options, session.selection, self.look, session.playing
+        if self._state is moment.state and wanted == self._drawn:
+            return
+        if not session.playing or wanted[:2] != self._drawn[:2]:
+            self._range.forget()
+        self._state, self._drawn = moment.state, wanted
+        scene = self.plot.scene_shown = self._scene(moment)
+        self.plot.y_axis.title = "term" if moment.settings.loss == "svm" else "loss against j alone"
+        if self._held is None:
+            self._follow(scene)
+        self._say_what_is_drawn(moment)
+        self.plot.refresh()
+
+    def values(self) -> dict[str, str | None]:
+        moment = self.session.moment
+        settings, rows = moment.settings, moment.next_batch[:MOST_EXAMPLES]
+        rivals = rivals_of(moment.inputs, moment.params, selected_example(self.session))
+        closest = int(rivals.leads.argmin())
+        counts = standings(batch_leads(moment.inputs, moment.params, rows), settings.margin)
+        return {
+            "margin": significant(settings.margin, 4),
+            "rival": moment.data.class_names[rivals.classes[closest]],
+            "lead": fixed(rivals.leads[closest]),
+            "term": fixed(cost_of(rivals.leads[closest], settings).item()),
+        } | dict(zip(("wrong", "in_band", "free"), map(str, counts), strict=True))
+
+    def _scene(self, moment: Moment) -> Scene:
+        inputs, params, options = moment.inputs, moment.params, self.options
+        rows = moment.next_batch[: MOST_EXAMPLES * options.batch]
+        rivals = rivals_of(inputs, params, selected_example(self.session))
+        batch, picked = batch_leads(inputs, params, rows), self.session.selection.klass
+        return Scene(moment.settings, options, moment.data.class_names, rivals, batch, picked)
+
+    def _follow(self, scene: Scene) -> None:
+        margin = scene.settings.margin if scene.has_margin else 1.0
+        leads = np.concatenate([scene.batch, scene.rivals.leads, [-1.5, margin + 1.5]])
+        low, high = self._range.follow(leads.min(), leads.max(), self.session.playing)
+        top = max(1.5, scene.height_of(np.array([low])).item()) * 1.04
+        self.plot.set_range((low, high), (-0.05 * top, top))
+
+    def _say_what_is_drawn(self, moment: Moment) -> None:
+        data, options, count = moment.data, self.options, len(moment.next_batch)
+        title = selected_example(self.session).title(data)
+        nouns = noun_for(data) + "s" * (count != 1)
+        some = f"{MOST_EXAMPLES} of {count:,}" if count > MOST_EXAMPLES else str(count)
+        dots = [f"Dots: the batch, {some} {nouns}."] * options.batch
+        labelled = [f"Labelled: {title}."] * options.selected
+        brief = [f"Dots: {some} {nouns}."] * options.batch
+        if moment.settings.class_weights:
+            labelled.append("Before class weights.")
+        versions = [dots + labelled, brief + labelled, brief or labelled]
+        if not moment.settings.applies("margin"):
+            alone = [f"{MINUS}ln p if j were the only rival."]
+            capped = brief * (count > MOST_EXAMPLES)
+            versions = [alone + each for each in versions] + [capped or alone]
+        self.set_note(*(" ".join(version) for version in versions))
+
+    def _hover(self, point: QPointF | None) -> None:
+        handle = None if point is None else self.plot.handle_at(point)
+        shapes = Qt.CursorShape
+        self.plot.setCursor(shapes.ArrowCursor if handle is None else shapes.SizeHorCursor)
+        if handle != self.plot.active and (handle is not None or not self.plot.hasFocus()):
+            self.plot.active = handle
+            self.plot.refresh()
+
+    def _press(self, point: QPointF) -> None:
+        self.plot.setFocus(Qt.FocusReason.MouseFocusReason)
+        handle, scene = self.plot.handle_at(point), self.plot.scene_shown
+        if handle is not None and scene is not None:
+            self.plot.grab_pointer()
+            self._held = handle, scene.handles[handle] - point.x()
+            self._activate(handle)
+
+    def _drag(self, point: QPointF) -> None:
+        if self._held is not None:
+            (handle, offset), (low, high) = self._held, self.plot.view.viewRange()[0]
+            self._move(handle, min(high, max(low, point.x() + offset)))
+
+    def _release(self, point: QPointF) -> None:
+        self._held, self._drawn = None, ()
+        self.session.redraw()
+
+    def _press_key(self, event: QKeyEvent) -> None:
+        scene, active = self.plot.scene_shown, self.plot.active
+        nudge = NUDGES.get(Qt.Key(event.key()))
+        if scene is None or nudge is None or not (handles := scene.handles):
+            return
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and active in handles:
+            self._move(active, handles[active] + nudge * 10.0**-self._decimals)
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            order = sorted(handles)
+            place = order.index(active) - nudge if active in handles else 0
+            self._activate(order[place % len(order)])
+        else:
+            return
+        event.accept()
+
+    def _activate(self, handle: int) -> None:
+        self.plot.active = handle
+        if handle != MARGIN:
+            self.session.select(klass=handle)
+        self.plot.refresh()
+
+    @property
+    def _decimals(self) -> int:
+        """Drags and keys land on round values."""
+        low, high = self.plot.view.viewRange()[0]
+        return min(1, decimals_for(high - low))
+
+    def _move(self, handle: int, lead: float) -> None:
+        lead, scene = round(lead, self._decimals), self.plot.scene_shown
+        if handle == MARGIN:
+            self.session.change(margin=min(LARGEST_VALUE, max(0.0, lead)))
+        elif scene is not None and handle in scene.rivals.classes:
+            score = scene.rivals.true_score - lead
+            set_score(self.session, selected_example(self.session), handle, score)

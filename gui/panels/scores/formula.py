@@ -1,0 +1,103 @@
+"""One example's loss, typeset with its numbers filled in."""
+
+from collections.abc import Iterator
+
+from linearlens.engine.scoring.figures import exp_text
+from linearlens.engine.scoring.sheet import COVERED, Sheet
+from linearlens.engine.wording import MINUS, significant
+from linearlens.gui.widgets.typeset import BREAK, Digits, Piece, Tex, Words
+
+MOST_TERMS = 12
+
+
+def versions(sheet: Sheet) -> Iterator[list[Piece]]:
+    """The sum for the example in focus, from the fullest way to write it to the shortest."""
+    name = Words(f"{sheet.titles[sheet.focus]}:  ", "muted")
+    writers = {"svm": _hinge_sums, "softmax": _softmax_sums}
+    ways = [list(writers[loss](sheet)) for loss in sheet.form.losses]
+    for index in range(max(map(len, ways))):
+        sums = [way[min(index, len(way) - 1)] for way in ways]
+        lines = [piece for each in sums for piece in (BREAK, *each)][1:]
+        yield [name, *lines]
+    yield lines
+
+
+def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
+    working, index, settings = sheet.working, sheet.focus, sheet.settings
+    label, scores, terms = working.labels[index], working.scores[index], working.terms[index]
+    square = "²" * settings.squared
+    if not sheet.uncovered(index):
+        yield [Tex(r"L = \sum_{j \ne y} \max(0,\, s_j - s_y + \varepsilon)" + "^2" * len(square))]
+        return
+    rivals = [klass for klass in range(len(scores)) if klass != label]
+    known = rivals[: sheet.uncovered(index)]
+    true, margin = working.score_text(scores[label]), significant(settings.margin, 6)
+    true = f"({true})" if true.startswith(MINUS) else true
+    costly = [klass for klass in known if terms[klass]]
+    result = _result(sheet, "svm")
+
+    def in_full(classes: list[int]) -> list[Piece]:
+        texts = [
+            f"max(0, {working.score_text(scores[klass])} {MINUS} {true} + {margin}){square}"
+            for klass in classes
+        ]
+        return [Tex("L"), *_added(texts + ["…"] * (len(classes) < len(rivals)), "ink")]
+
+    def worked(classes: list[int]) -> list[Piece]:
+        texts = [working.term_text(terms[klass]) for klass in classes]
+        if rest := [klass for klass in known if klass not in classes]:
+            texts.append(f"{working.term_text(terms[rest].sum())} ({len(rest)} more)")
+        return _added(texts + ["…"] * (len(known) < len(rivals)), "warm", result[0].text)
+
+    if len(known) <= MOST_TERMS:
+        yield in_full(known) + [BREAK, Digits("    ")] + worked(known) + result
+        yield in_full(known) + worked(known) + result
+    leading = costly or known
+    for written, added in ((3, MOST_TERMS), (2, MOST_TERMS), (1, MOST_TERMS), (1, 4), (1, 1)):
+        shown = known if len(known) <= added else leading[:added]
+        if added == MOST_TERMS and len(costly) < len(known) - 1:
+            shown = leading[:added]
+        yield in_full(leading[:written]) + worked(shown) + result
+    yield [Tex("L"), *worked(leading[:1]), *result]
+    yield [Tex("L"), *result]
+
+
+def _softmax_sums(sheet: Sheet) -> Iterator[list[Piece]]:
+    working, index = sheet.working, sheet.focus
+    log, source = ("log₁₀", r"\log_{10}") if working.base_ten else ("ln", r"\ln")
+    start = Tex(rf"L = -{source}\,(e^{{s_y}} / \sum_j e^{{s_j}})")
+    if sheet.uncovered(index) < (sheet.pieces - 1 if len(sheet.form.losses) > 1 else 1):
+        yield [start]
+        return
+    top, bottom, p = working.ratio(index)
+    result = _result(sheet, "softmax")
+    equals = result[0].text
+    divided = [Digits(equals), Digits(f"{MINUS}{log}({top} / {bottom})")]
+    share = [Digits(equals), Digits(f"{MINUS}{log} {p}", "warm")]
+    share = share if sheet.uncovered(index) >= sheet.pieces - 1 else []
+    if len(sheet.names) <= 4 and top == exp_text(working.scores[index, working.labels[index]]):
+        added = " + ".join(map(exp_text, working.scores[index]))
+        yield [start, Digits(equals), Digits(f"{MINUS}{log}({top} / ({added}))"), *share, *result]
+    yield [start, *divided, *share, *result]
+    yield [Tex("L"), *divided, *share, *result]
+    yield [Tex("L"), *share, *result]
+    yield [Tex("L"), *result]
+
+
+def _added(texts: list[str], colour: str, equals: str = " = ") -> list[Piece]:
+    return [Digits((" + " if i else equals) + text, colour) for i, text in enumerate(texts)]
+
+
+def _result(sheet: Sheet, loss: str) -> list[Piece]:
+    working, index = sheet.working, sheet.focus
+    equals = Digits(" ≈ " if working.is_huge(index) else " = ")
+    if sheet.uncovered(index) < sheet.pieces:
+        return [equals, Words(COVERED, "muted")]
+    pieces: list[Piece] = [
+        equals,
+        Words(working.loss_text(working.losses[loss][index], loss), bold=True),
+    ]
+    if (weight := working.weights[index]) != 1:
+        weighted = working.loss_text(working.weighted[loss][index], loss)
+        pieces += [Words(f",  × {significant(weight, 6)} = "), Words(weighted, bold=True)]
+    return pieces

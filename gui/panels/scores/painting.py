@@ -1,0 +1,219 @@
+"""Paints a sheet in its places."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from linearlens.engine.scoring.sheet import COVERED, Sheet
+from linearlens.engine.wording import significant
+from linearlens.gui.panels.scores.formula import versions
+from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
+from linearlens.gui.selection import Selection
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    draw_class_label,
+    draw_text,
+    draw_verdict,
+    fill_rounded,
+    line_height,
+    text_width,
+)
+from linearlens.gui.widgets.pictures import draw_example
+from linearlens.gui.widgets.typeset import BREAK, Paragraph, Piece, Words
+
+
+def paint_table(
+    painter: QPainter, sheet: Sheet, places: Places, selection: Selection, caption: str
+) -> None:
+    look = places.look
+    _paint_ground(painter, look, sheet, places, selection)
+    _paint_key(painter, look, places)
+    _paint_heads(painter, look, sheet, places)
+    _paint_labels(painter, look, sheet, places, selection.klass)
+    _paint_cells(painter, look, sheet, places)
+    if places.has_side:
+        _paint_side(painter, look, sheet, places.figures, caption)
+    else:
+        _paint_figures(painter, look, sheet, places.figures)
+    written_sum(sheet, places).paint(painter, places.sum, LEFT)
+
+
+def written_sum(sheet: Sheet, places: Places) -> Paragraph:
+    """The fullest version that fits."""
+    room = places.sum
+    for pieces in versions(sheet):
+        paragraph = Paragraph(pieces, places.look, room.width())
+        if paragraph.height <= room.height() + 2 and paragraph.width <= room.width():
+            break
+    return paragraph
+
+
+def _paint_ground(
+    painter: QPainter, look: Look, sheet: Sheet, places: Places, selection: Selection
+) -> None:
+    theme, working, parts = look.theme, sheet.working, len(sheet.parts)
+    for index, example in enumerate(sheet.examples):
+        if example == (selection.split, selection.row):
+            fill_rounded(painter, places.column(index), theme.selected, look.px(6))
+        elif index:
+            edge = QRectF(round(places.column(index).left()), places.head, 1, 0)
+            edge.setBottom(places.edges[-1])
+            painter.fillRect(edge, QColor(theme.line))
+    if selection.klass in sheet.classes:
+        row = places.label(sheet.classes.index(selection.klass))
+        row.setRight(places.right)
+        fill_rounded(painter, row, faded(theme.accent, 0.1), look.px(4))
+    painter.fillRect(QRectF(0, places.edges[0] - 1, places.right, 1), QColor(theme.line))
+    painter.fillRect(QRectF(0, places.rule, places.right, look.px(1)), QColor(theme.axis))
+    for index, (label, predicted) in enumerate(zip(working.labels, working.predicted, strict=True)):
+        if label in sheet.classes:
+            cell = places.cell(sheet.classes.index(label), index * parts)
+            slack = max(0.5, (cell.height() - look.px(19)) / 2)
+            _draw_true(painter, look, cell.adjusted(0, slack, 0, -slack))
+        if predicted in sheet.classes:
+            cell = places.cell(sheet.classes.index(predicted), index * parts)
+            _draw_predicted(painter, look, QPointF(cell.left() + look.px(5), cell.center().y()))
+
+
+def _draw_true(painter: QPainter, look: Look, rect: QRectF) -> None:
+    painter.setPen(look.pen(look.theme.good, 1.1))
+    painter.setBrush(QColor(look.theme.surface))
+    painter.drawRoundedRect(rect, look.px(3), look.px(3))
+
+
+def _draw_predicted(painter: QPainter, look: Look, centre: QPointF) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(look.theme.ink))
+    corners = (-2.5, -3.5), (2.5, 0), (-2.5, 3.5)
+    painter.drawPolygon([centre + QPointF(x, y) * look.scale for x, y in corners])
+
+
+def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
+    line, indent = line_height(look, "small"), look.px(KEY_MARK - 2)
+    for row, text in ((2, "true"), (1, "predicted")):
+        place = QRectF(indent, places.head - row * line - look.px(2), places.left - indent, line)
+        draw_text(painter, look, place, text, look.theme.muted, "small")
+        centre = QPointF(look.px(5), place.center().y())
+        if text == "true":
+            half = QPointF(look.px(4), look.px(4))
+            _draw_true(painter, look, QRectF(centre - half, centre + half))
+        else:
+            _draw_predicted(painter, look, centre)
+
+
+def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
+    line, muted = HEADING * look.scale, look.theme.muted
+    for index, (split, row) in enumerate(sheet.examples):
+        room = places.column(index).adjusted(look.px(4), look.px(2), -look.px(4), 0)
+        room.setBottom(
+            places.head - line * (1 + places.has_titles) - look.px(2) * places.has_titles
+        )
+        frame = room.adjusted(look.px(11), 0, -look.px(11), 0)
+        picture = draw_example(painter, look, frame, sheet.inputs, row, split)
+        mark = QPointF(picture.right() + look.px(8), picture.center().y())
+        draw_verdict(painter, look, mark, sheet.working.is_right(index))
+        if places.has_titles:
+            place = QRectF(room.left(), room.bottom() + look.px(1), room.width(), line)
+            draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)
+        for offset, part in enumerate(sheet.parts):
+            left, width = places.span(index * len(sheet.parts) + offset)
+            place = QRectF(left - look.px(6), places.head - line - 1, width + look.px(3), line)
+            draw_text(painter, look, place, sheet.heading(part), muted, "small", RIGHT)
+
+
+def _paint_labels(
+    painter: QPainter, look: Look, sheet: Sheet, places: Places, picked: int | None
+) -> None:
+    weights = sheet.settings.class_weights
+    for index, (kind, title, _, klass) in enumerate(sheet.lines):
+        place = places.label(index).adjusted(0, 0, -look.px(2), 0)
+        if klass is None:
+            colour = None if kind == "loss" else look.theme.muted
+            draw_text(painter, look, place, title, colour, bold=kind == "loss")
+            continue
+        if weights and weights[klass] != 1:
+            factor = f"×{significant(weights[klass])}"
+            draw_text(painter, look, place, factor, look.theme.violet, "small", RIGHT)
+            place.adjust(0, 0, -text_width(look, factor, "small") - look.px(2), 0)
+        draw_class_label(painter, look, place, klass, title, bold=klass == picked)
+
+
+def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
+    """Grouped by style, as setting a font and a pen costs more than writing a number."""
+    theme, parts, labels = look.theme, sheet.parts, sheet.working.labels.tolist()
+    count, inset, drop = len(parts), look.px(3), look.text_px() * 0.36
+    rights = [sum(places.span(place)) - inset for place in range(len(labels) * count)]
+    groups: dict[tuple[str, bool], list[tuple[float, float, str]]] = {}
+    for index, (kind, _, cells, klass) in enumerate(sheet.lines):
+        baseline = round((places.edges[index] + places.edges[index + 1]) / 2 + drop)
+        for place, text in enumerate(cells):
+            if not text:
+                continue
+            part, is_true = parts[place % count], klass == labels[place // count]
+            if text == COVERED:
+                style = theme.muted, False
+            elif kind in ("loss", "weighted"):
+                style = (theme.violet, False) if part == "score" else (theme.ink, True)
+            elif part == "score":
+                style = theme.ink, is_true
+            else:
+                costs = text != "0" if part == "hinge" else part == "p" and is_true
+                style = theme.warm if costs else theme.muted, costs and part == "p"
+            groups.setdefault(style, []).append((rights[place], baseline, text))
+    for (colour, bold), texts in groups.items():
+        painter.setFont(look.font("body", bold))
+        painter.setPen(QColor(colour))
+        for right, y, text in texts:
+            painter.drawText(QPointF(right - text_width(look, text, "body", bold), y), text)
+
+
+def _paint_side(painter: QPainter, look: Look, sheet: Sheet, room: QRectF, caption: str) -> None:
+    """From the bottom up, so that the figures stand beside the losses."""
+    muted, bottom = look.theme.muted, room.bottom()
+
+    def take(height: float) -> QRectF:
+        nonlocal bottom
+        bottom -= height
+        return QRectF(room.left(), bottom, room.width(), height)
+
+    for title, text, over in reversed(sheet.figures):
+        if not over:
+            place = take(line_height(look))
+            draw_text(painter, look, place, text, align=RIGHT, bold=title == "total")
+            place.adjust(0, 0, -text_width(look, text, bold=True) - look.px(3), 0)
+            draw_text(painter, look, place, title, muted, "small")
+            continue
+        place = take(line_height(look, "large"))
+        draw_text(painter, look, place, text, look.theme.accent, "large", LEFT, bold=True)
+        words = [Words(title.replace(" data", "\ndata"), bold=True), BREAK, Words(over, "muted")]
+        words = words[:2] * (len(sheet.form.losses) == 1) + words[2:]
+        if len(sheet.form.losses) > 1:
+            words = [Words(title.removesuffix(" data loss") + " ", bold=True), *words]
+        paragraph = Paragraph(words, look, room.width(), "small")
+        paragraph.paint(painter, take(paragraph.height))
+        take(look.px(4))
+    for text in (f"{caption} {sheet.caveat}".strip(), sheet.caveat):
+        paragraph = Paragraph([Words(text, "muted")], look, room.width(), "small")
+        if room.top() + paragraph.height <= bottom:
+            paragraph.paint(painter, QRectF(room.left(), room.top(), room.width(), 0))
+            break
+
+
+def _paint_figures(painter: QPainter, look: Look, sheet: Sheet, room: QRectF) -> None:
+    for brief in (0, 1, 2):
+        pieces: list[Piece] = []
+        for title, text, over in sheet.figures:
+            if over:
+                name = [f"{title}, {over}: ", f"{title}, {over.split()[0]} ", f"{over.split()[0]} "]
+                pieces += [BREAK] * bool(pieces)
+                pieces += [Words(name[brief], "muted"), Words(text, "accent", bold=True)]
+            else:
+                sign = "+" if title == "penalty" else "="
+                pieces += [Words(f" {sign}\N{NO-BREAK SPACE}{title}\N{NO-BREAK SPACE}", "muted")]
+                pieces += [Words(text)]
+        paragraph = Paragraph(pieces, look, room.width())
+        if paragraph.height <= room.height() + 2:
+            break
+    paragraph.paint(painter, room)

@@ -1,0 +1,238 @@
+"""Builds the sheet for each moment, and turns picks and edits into intents."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+from PySide6.QtCore import QSize
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.scoring.export import table_text
+from linearlens.engine.scoring.sheet import EVERYTHING, Form, Sheet
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.scores.editor import CellEditor
+from linearlens.gui.panels.scores.layout import Needs, Places, Plan, label_width, part_widths
+from linearlens.gui.panels.scores.painting import written_sum
+from linearlens.gui.panels.scores.sources import Page, Source, Sources
+from linearlens.gui.panels.scores.view import ScoreTable
+from linearlens.gui.score_edits import selected_example, set_score
+from linearlens.gui.session import Session
+
+# The room, at scale 1, that a table which was never shown is exported for.
+UNSEEN_SIZE = QSize(900, 420)
+
+
+class ScoresOptions(PanelOptions):
+    source: Source = Field(
+        default="fixed", description="Fixed examples, the next batch, or the largest losses."
+    )
+    page: int = Field(default=0, ge=0, le=10**9, description="Which page of them, from 0.")
+    columns: int = Field(default=12, ge=1, le=24, description="The most examples on a page.")
+    loss: Literal["training", "svm", "softmax", "both"] = Field(
+        default="training", description="The loss that is worked out. Training is not affected."
+    )
+    base_ten: bool = Field(default=False, description="Show softmax losses with base-10 logs.")
+    summed: bool = Field(default=False, description="Show the sum of the losses, not their mean.")
+    weights: bool = Field(default=False, description="Show class weights, even when all are 1.")
+    reveal: int = Field(
+        default=EVERYTHING,
+        ge=EVERYTHING,
+        le=10**6,
+        description="Pieces uncovered: each example's terms (or exponentials, then probabilities) "
+        "and its loss, then the mean. 0 shows only scores, and -1 everything.",
+    )
+
+
+class ScoresPanel(Panel[ScoresOptions]):
+    """Click to select. Double-click, press Enter or type to edit a score or a class's weight.
+
+    Up, Down and Shift with Left or Right move between cells, and on to the next page.
+    `values`: `mean`, `sum`, `penalty`, `total`, `svm_mean`, `softmax_mean` and `count` for the
+    examples shown; `loss_1` to `loss_3` for the first three; and `example`, `loss` and
+    `predicted` for the one whose sum is written out.
+    """
+
+    options_model = ScoresOptions
+    help = (
+        "Each column is one example: its score for every class, what each wrong score costs, and "
+        "its loss. Double-click a score to change it, or a class's name to weight that class."
+    )
+    phases = ("batch", "scores", "loss")
+    least_size = (320, 220)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._add_options()
+        self.table = ScoreTable()
+        self.body.addWidget(self.table, stretch=1)
+        self.editor = CellEditor(self.table)
+        self.editor.refused.connect(session.report_error)
+        self._sources = Sources(session, self._refresh)
+        self._page = Page([], 0, 1, "")
+        self._drawn: tuple[object, ...] = ()
+        self._state: object = None
+        self._widths: tuple[object, tuple[float, ...]] = (None, ())
+        self.table.picked.connect(self._pick)
+        self.table.edit_asked.connect(self._edit)
+        self.table.page_asked.connect(self._turn)
+
+    def draw(self, moment: Moment) -> None:
+        session = self.session
+        wanted = moment.data, self.options, session.selection, self.look, self.table.size()
+        if self._state is moment.state and wanted == self._drawn:
+            return
+        if wanted[0] is not (self._drawn or wanted)[0]:
+            self.editor.cancel()
+        self._state, self._drawn = moment.state, wanted
+        sheet, plan, self._page = self._build_sheet(moment, self.table.size())
+        caption = self._page.caption
+        if len(sheet.classes) < len(sheet.names):
+            shown = f"{len(sheet.classes)} of {len(sheet.names)} classes"
+            caption = f"{shown}: true, predicted and top scores. {caption}"
+        self.table.show_sheet(sheet, Places(plan, sheet), session.selection, caption)
+        if plan.has_side or not (sheet.caveat or self.options.source != "fixed"):
+            self.set_note()
+        else:
+            brief = f"{sheet.caveat} {self._page.caption}"
+            self.set_note(f"{sheet.caveat} {caption}".strip(), brief.strip(), sheet.caveat)
+        for command in self._turners:
+            self.offer(command, self._page.pages > 1 and self.options.source != "fixed")
+        self.offer(self._base_ten, "softmax" in sheet.form.losses)
+
+    def sheet(self) -> Sheet:
+        """The table on show or, while the panel is hidden, the one that it would show."""
+        moment, shown = self.session.moment, self.table.cells.sheet
+        fresh = self._state is moment.state and self._drawn[1:3] == (
+            self.options,
+            self.session.selection,
+        )
+        if shown is not None and fresh and self.isVisible():
+            return shown
+        size = UNSEEN_SIZE * self.look.scale if shown is None else self.table.size()
+        return self._build_sheet(moment, size, wait=not self.isVisible())[0]
+
+    def cell_texts(self) -> list[list[str]]:
+        """Every cell, row by row, as laid out in `Sheet.grid`."""
+        return self.sheet().grid
+
+    def sum_text(self) -> str:
+        """The written-out sum on show, with formulas as their source."""
+        sheet, places = self.table.cells.sheet, self.table.places
+        lines = written_sum(sheet, places).lines if sheet and places else []
+        return "".join(box.text for line in lines for box in line)
+
+    def table_text(self, format: str) -> str:
+        """The table as "csv", "md" or "tex"."""
+        return table_text(self.sheet(), format)
+
+    def values(self) -> dict[str, str | None]:
+        sheet = self.sheet()
+        working, focus = sheet.working, sheet.focus
+        loss = sheet.settings.loss if len(sheet.form.losses) > 1 else sheet.form.losses[0]
+        each = [working.loss_text(value, loss) for value in working.losses[loss]]
+        return {
+            "mean": working.loss_text(working.data_loss(loss), loss),
+            "sum": working.loss_text(working.data_loss(loss, summed=True), loss),
+            **dict(zip(("penalty", "total"), sheet.penalty_and_total(loss), strict=True)),
+            **{f"{n}_mean": working.loss_text(working.data_loss(n), n) for n in working.losses},
+            "count": str(len(each)),
+            **{f"loss_{i + 1}": each[i] if i < len(each) else None for i in range(3)},
+            "example": sheet.titles[focus],
+            "loss": each[focus],
+            "predicted": sheet.names[working.predicted[focus]],
+        }
+
+    def _add_options(self) -> None:
+        sources = {"fixed": "Fixed", "batch": "Batch", "worst": "Worst"}
+        tip = "The same examples at every step, those of the next step, or the costliest."
+        self.add_choice("source", "Examples", tip, sources)
+        self._turners = [
+            self.add_command("‹", "The page before.", lambda: self._turn(-1)),
+            self.add_command("›", "The next page.", lambda: self._turn(1)),
+        ]
+        for command, title in zip(self._turners, ("Previous page", "Next page"), strict=True):
+            command.title = title
+            command.button.setAccessibleName(title)
+        losses = {"training": "As in training", "svm": "SVM", "softmax": "Softmax", "both": "Both"}
+        self.add_choice("loss", "Loss shown", "The same scores under either loss.", losses, False)
+        self.add_switch("weights", "Class weights", "Make some classes' mistakes dearer.")
+        self.add_switch("summed", "Sum, not mean", "Only here: training uses the mean.", False)
+        tip = "Only here: training uses ln."
+        self._base_ten = self.add_switch("base_ten", "Base-10 logs", tip, False)
+
+    def _form(self, moment: Moment) -> Form:
+        options, settings = self.options, moment.settings
+        named = {"training": (settings.loss,), "both": ("svm", "softmax")}
+        losses = named.get(options.loss, (options.loss,))
+        weighted = options.weights or settings.class_weights is not None
+        base_ten = options.base_ten and "softmax" in losses
+        return Form(losses, base_ten, options.summed, weighted, options.reveal)
+
+    def _build_sheet(
+        self, moment: Moment, size: QSize, wait: bool = False
+    ) -> tuple[Sheet, Plan, Page]:
+        """Wider numbers leave room for fewer examples. During play, columns only ever widen."""
+        options, form, names = self.options, self._form(moment), moment.data.class_names
+        rows = self._sources.rows(moment, options.source, wait)
+        selected, key = selected_example(self.session), (moment.data, form.parts)
+        keep = self.session.playing and self._widths[0] == key
+        widths = self._widths[1] if keep else part_widths(form, moment.data.raw)
+        count = min(options.columns, len(rows))
+        needs = Needs(form, len(names), count, label_width(names, self.look), widths)
+        while True:
+            plan = Plan(size, self.look, needs)
+            page = self._sources.page(moment, options.source, rows, options.page, plan.columns)
+            focus = page.examples.index(selected) if selected in page.examples else 0
+            sheet = Sheet(moment.inputs, moment.state, page.examples, form, plan.rows, focus)
+            widths = tuple(map(max, needs.widths, part_widths(form, moment.data.raw, sheet)))
+            if widths == needs.widths:
+                self._widths = key, widths
+                return sheet, plan, page
+            needs = replace(needs, widths=widths)
+
+    def _binding(self, name: str) -> tuple[Callable[[], object], Callable[[object], object]]:
+        """Another source opens at its first page."""
+        read, write = super()._binding(name)
+        return read, (
+            lambda new: self.set_options(source=new, page=0)
+        ) if name == "source" else write
+
+    def _refresh(self) -> None:
+        self._state = None
+        self.session.redraw()
+
+    def _turn(self, pages: int) -> None:
+        if self.options.source != "fixed":
+            self.set_options(page=(self._page.number + pages) % self._page.pages)
+
+    def _pick(self, row: int, column: int) -> None:
+        sheet = self.table.cells.sheet
+        assert sheet is not None
+        if column:
+            self.session.select(**sheet.examples[(column - 1) // len(sheet.parts)]._asdict())
+        elif row and (klass := sheet.lines[row - 1].klass) is not None:
+            self.session.select(klass=klass)
+
+    def _edit(self, row: int, column: int, typed: str) -> None:
+        sheet, session = self.table.cells.sheet, self.session
+        assert sheet is not None and self.table.places is not None
+        index, klass = (column - 1) // len(sheet.parts), sheet.lines[row - 1].klass
+        place = self.table.visualRect(self.table.cells.index(row, column))
+        session.pause()
+        if column and klass is not None:
+            name, value = f"Score of {sheet.names[klass]}", sheet.working.scores[index, klass]
+            example, scored = sheet.examples[index], klass
+
+            def apply(score: float) -> None:
+                set_score(session, example, scored, score)
+        else:
+            weighted = int(sheet.working.labels[index]) if klass is None else klass
+            weights = list(sheet.settings.class_weights or [1.0] * len(sheet.names))
+            name, value = f"Weight of {sheet.names[weighted]}", weights[weighted]
+
+            def apply(score: float) -> None:
+                weights[weighted] = score
+                session.change(class_weights=None if set(weights) == {1} else tuple(weights))
+
+        self.editor.open(place, self.table.places.look, name, value, typed, apply)

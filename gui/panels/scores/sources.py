@@ -1,0 +1,104 @@
+"""Which examples stand over the table's columns."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
+
+from linearlens.engine.arrays import Ints
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.moment import Moment
+from linearlens.engine.scoring.examples import Example, noun_for, varied_rows, worst_rows
+from linearlens.engine.state import State
+from linearlens.gui.session import Session
+
+Source: TypeAlias = Literal["fixed", "batch", "worst"]
+POOL = 120
+
+
+class Page(NamedTuple):
+    examples: list[Example]
+    number: int
+    pages: int
+    caption: str
+
+
+class Sources:
+    """`changed` is called when the search for the worst examples has an answer."""
+
+    def __init__(self, session: Session, changed: Callable[[], object]) -> None:
+        self._session, self._changed, self._lane = session, changed, session.lane()
+        self._varied: tuple[Dataset, Ints] | None = None
+        self._worst: tuple[Dataset, State, Ints] | None = None
+        self._asked: State | None = None
+        # An example picked in another panel keeps its column while others are picked here.
+        self._guest: Example | None = None
+
+    def rows(self, moment: Moment, source: Source, wait: bool = False) -> Ints:
+        """Without `wait`, the worst rows may be those of an earlier step."""
+        data = moment.data
+        if self._varied is None or self._varied[0] is not data:
+            self._varied = data, varied_rows(data.train.y, POOL)
+            self._guest = self._worst = None
+        if source == "batch":
+            return moment.next_batch
+        if source == "worst":
+            self._find_worst(moment, wait)
+            if self._worst is not None:
+                return self._worst[2]
+        return self._varied[1]
+
+    def page(self, moment: Moment, source: Source, rows: Ints, number: int, columns: int) -> Page:
+        pages = -(-len(rows) // columns)
+        number = min(number, pages - 1)
+        start = number * columns
+        examples = [Example("train", row) for row in rows[start : start + columns].tolist()]
+        which = (
+            f"{start + 1:,}–{start + len(examples):,}" if len(examples) > 1 else f"{start + 1:,}"
+        )
+        nouns = f"{noun_for(moment.data)}s"
+        if source == "batch":
+            caption = f"Next batch: {which} of {len(rows):,}."
+        elif source == "fixed":
+            caption = f"The same {nouns} at every step." * (pages > 1)
+            if not number:
+                self._include_selected(moment.data, examples, columns)
+        elif self._worst is None:
+            caption = f"Finding the worst {nouns}…"
+        else:
+            state = self._worst[1]
+            lag = "" if state is moment.state else f", at step {state.iteration:,}"
+            caption = f"Largest losses: {which}{lag}."
+        return Page(examples, number, pages, caption)
+
+    def _include_selected(self, data: Dataset, examples: list[Example], columns: int) -> None:
+        selection = self._session.selection
+        selected = Example(selection.split, selection.row)
+        if selected not in examples:
+            self._guest = selected
+        if self._guest is None or self._guest in examples:
+            return
+        labels, label = [example.label(data) for example in examples], self._guest.label(data)
+        place = labels.index(label) if label in labels else len(examples) - 1
+        if len(examples) < columns:
+            examples.append(self._guest)
+        elif examples[place] != selected:
+            examples[place] = self._guest
+
+    def _find_worst(self, moment: Moment, wait: bool) -> None:
+        inputs, state = moment.inputs, moment.state
+        if self._worst is not None and self._worst[1] is state:
+            return
+        if wait:
+            self._worst = inputs.data, state, worst_rows(inputs, state, POOL)
+        elif self._asked is not state or not self._lane.busy:
+            self._asked = state
+
+            def found(rows: Ints) -> None:
+                if inputs.data is self._session.moment.data:
+                    self._worst = inputs.data, state, rows
+                    self._changed()
+
+            self._lane.request(
+                lambda progress: worst_rows(inputs, state, POOL, progress),
+                found,
+                interrupt=not self._session.playing,
+            )

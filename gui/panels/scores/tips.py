@@ -1,0 +1,52 @@
+"""What each cell of the table means."""
+
+from linearlens.engine.losses import LOSSES
+from linearlens.engine.scoring.sheet import Sheet
+from linearlens.engine.wording import MINUS, significant
+
+_GENERAL = (
+    "Each stage is worked from the figures shown before it, so you can check it by hand. Training "
+    "keeps every digit, so its loss can differ in the last place."
+)
+_PARTS = {
+    "hinge": f"How far this class comes inside the margin: max(0, its score {MINUS} the true "
+    "class's score + ε). The true class has no term.",
+    "exp": "e to the power of the score: always positive, and larger for a larger score.",
+    "p": "This class's share of the sum of the exponentials.",
+}
+
+
+def tip_for(sheet: Sheet, row: int, column: int) -> str:
+    """For a cell of `sheet.grid`, or for none at -1."""
+    working = sheet.working
+    if row > len(sheet.lines):
+        return (
+            "The data loss here is that of the examples in this table, not of the whole set. The "
+            f"penalty charges for large weights, and the total is their sum. {sheet.caveat}"
+        )
+    if row < 0 or row == column == 0:
+        return _GENERAL
+    index, place = divmod(column - 1, len(sheet.parts))
+    if row == 0:
+        true, predicted = (sheet.names[k[index]] for k in (working.labels, working.predicted))
+        return f"{sheet.titles[index]}\nTrue class: {true}\nPredicted: {predicted}"
+    line = sheet.lines[row - 1]
+    if line.kind == "others":
+        return "The classes that there is no room for, added up."
+    if line.klass is None:
+        if line.kind == "weighted":
+            return (
+                "The loss times the weight of the true class. Double-click a weight to change it."
+            )
+        kinds = " and ".join(LOSSES[loss].title for loss in sheet.form.losses)
+        return f"Each example's {kinds} loss. {_GENERAL}"
+    if not column:
+        return f"{line.title}\nDouble-click to weight this class, and make its mistakes dearer."
+    if place:
+        squared = " Each term is squared." * (sheet.heading(sheet.parts[place]) == "hinge²")
+        return _PARTS[sheet.parts[place]] + squared
+    return (
+        f"{line.title} scores {significant(working.exact[index, line.klass], 7)} on "
+        f"{sheet.titles[index]}.\nDouble-click or type to change it. The class's weights move as "
+        "little as they can to give your score."
+    )

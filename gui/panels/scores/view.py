@@ -1,0 +1,231 @@
+"""The table on screen. It paints itself in one go; its model serves screen readers and tests."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QTableView, QToolTip
+
+from linearlens.engine.scoring.sheet import Sheet
+from linearlens.gui.panels.scores.layout import Places
+from linearlens.gui.panels.scores.painting import paint_table
+from linearlens.gui.panels.scores.tips import tip_for
+from linearlens.gui.selection import Selection
+from linearlens.gui.widgets.canvas import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+MOVES = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
+
+
+class SheetModel(QAbstractTableModel):
+    """The cells of `Sheet.grid`."""
+
+    sheet: Sheet | None = None
+    _shape = (0, 0)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        shape = len(sheet.grid), len(sheet.grid[0])
+        if shape == self._shape:
+            self.sheet = sheet
+            return
+        self.beginResetModel()
+        self.sheet, self._shape = sheet, shape
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else self._shape[0]
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else self._shape[1]
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if self.sheet is None or not index.isValid():
+            return None
+        grid, row, column = self.sheet.grid, index.row(), index.column()
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
+            return f"{grid[row][0]}, {grid[0][column]}"
+        texts = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole
+        return grid[row][column] if role in texts else None
+
+
+class ScoreTable(QTableView):
+    """Signals carry a row and a column of `Sheet.grid`."""
+
+    picked = Signal(int, int)
+    # With the character that was typed, if one was.
+    edit_asked = Signal(int, int, str)
+    page_asked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = SheetModel(self)
+        self.places: Places | None = None
+        self._selection, self._caption = Selection(), ""
+        self.setModel(self.cells)
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAutoScroll(False)
+        self.setTabKeyNavigation(False)
+        self.setStyleSheet("QTableView { border: none; }")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setAccessibleName("Scores, terms and losses")
+
+    def show_sheet(self, sheet: Sheet, places: Places, selection: Selection, caption: str) -> None:
+        self.places, self._selection, self._caption = places, selection, caption
+        self.cells.show_sheet(sheet)
+        self.viewport().update()
+
+    def visualRect(self, index: Index) -> QRect:
+        sheet, places = self.cells.sheet, self.places
+        if sheet is None or places is None or not index.isValid():
+            return QRect()
+        line, place = index.row() - 1, index.column() - 1
+        if line >= len(sheet.lines):
+            return (
+                places.figures.toRect() if line >= len(sheet.lines) + 2 and not place else QRect()
+            )
+        if line >= 0:
+            return (places.cell(line, place) if place >= 0 else places.label(line)).toRect()
+        if place < 0:
+            return QRect()
+        head = places.column(place // len(sheet.parts))
+        head.setBottom(places.head)
+        return head.toRect()
+
+    def indexAt(self, point: QPoint) -> QModelIndex:
+        sheet, places = self.cells.sheet, self.places
+        if sheet is None or places is None:
+            return QModelIndex()
+        if places.figures.contains(point):
+            return self.cells.index(len(sheet.lines) + 3, 1)
+        row = sum(edge <= point.y() for edge in places.edges)
+        if row > len(sheet.lines) or point.x() >= places.right:
+            return QModelIndex()
+        if point.x() < places.left:
+            return self.cells.index(row, 0)
+        first = int((point.x() - places.left) / places.column_width) * len(sheet.parts)
+        part = sum(places.span(first + i)[0] <= point.x() for i in range(1, len(sheet.parts)))
+        return self.cells.index(row, 1 + first + part)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.cells.sheet is None or self.places is None:
+            return
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_table(painter, self.cells.sheet, self.places, self._selection, self._caption)
+            if self.hasFocus() and (mark := QRectF(self.visualRect(self.currentIndex()))):
+                look = self.places.look
+                painter.setPen(look.pen(look.theme.accent, 1.6))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(mark.adjusted(1, 0, 0, 0), look.px(3), look.px(3))
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        self.viewport().update()
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        """Nothing scrolls: what does not fit is on another page."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        event.ignore()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.ignore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        if event.button() == Qt.MouseButton.LeftButton and self._is_in_table(index):
+            self._go_to(index.row(), index.column())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        event.setAccepted(self._is_editable(index))
+        if event.isAccepted():
+            self.edit_asked.emit(index.row(), index.column(), "")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        index, key = self.currentIndex(), Qt.Key(event.key())
+        if key in MOVES:
+            self._move(*MOVES[key])
+        elif self._starts_number(event):
+            self.edit_asked.emit(index.row(), index.column(), event.text())
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._is_editable(index):
+            self.edit_asked.emit(index.row(), index.column(), "")
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._move(0, 0)
+        else:
+            event.ignore()
+
+    def event(self, event: QEvent) -> bool:
+        is_shortcut = event.type() == QEvent.Type.ShortcutOverride
+        if is_shortcut and isinstance(event, QKeyEvent) and self._starts_number(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.cells.sheet is not None:
+            index = self.indexAt(event.pos())
+            tip = tip_for(self.cells.sheet, index.row(), index.column())
+            QToolTip.showText(event.globalPos(), tooltip(tip), self, self.visualRect(index))
+            return True
+        return super().viewportEvent(event)
+
+    def _is_in_table(self, index: QModelIndex) -> bool:
+        sheet = self.cells.sheet
+        return sheet is not None and index.isValid() and index.row() <= len(sheet.lines)
+
+    def _is_editable(self, index: QModelIndex) -> bool:
+        """A score, or a class's weight: at its name, or under one of its examples."""
+        sheet = self.cells.sheet
+        if sheet is None or not self._is_in_table(index) or not index.row():
+            return False
+        kind, column = sheet.lines[index.row() - 1].kind, index.column()
+        if not column:
+            return kind == "class"
+        return kind in ("class", "weighted") and (column - 1) % len(sheet.parts) == 0
+
+    def _starts_number(self, event: QKeyEvent) -> bool:
+        plain = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
+        typed = event.text() in tuple("0123456789-") and not event.modifiers() & ~plain
+        return typed and self._is_editable(self.currentIndex())
+
+    def _move(self, down: int, across: int) -> None:
+        """From score to score. Past the last example, or before the names, the page turns."""
+        if (sheet := self.cells.sheet) is None:
+            return
+        index, parts = self.currentIndex(), len(sheet.parts)
+        if not self._is_in_table(index) or index.row() == index.column() == 0:
+            self._go_to(1, 1 + sheet.focus * parts)
+            return
+        example = (index.column() - 1) // parts + across
+        if not -1 <= example < len(sheet.examples):
+            self.page_asked.emit(across)
+            return
+        row = max(int(example < 0), min(len(sheet.lines), index.row() + down))
+        self._go_to(row, max(0, 1 + example * parts))
+
+    def _go_to(self, row: int, column: int) -> None:
+        self.setCurrentIndex(self.cells.index(row, column))
+        self.picked.emit(row, column)

@@ -1,0 +1,23 @@
+"""The one way in which panels change an example's score."""
+
+from linearlens.engine.progress import Progress
+from linearlens.engine.run import Run
+from linearlens.engine.scoring.examples import Example, with_score
+from linearlens.gui.session import Session
+
+
+def selected_example(session: Session) -> Example:
+    selection = session.selection
+    return Example(selection.split, selection.row)
+
+
+def set_score(session: Session, example: Example, klass: int, score: float) -> None:
+    """Pause, and edit the class's weights. In a drag, only the newest score is applied."""
+    data = session.moment.data
+
+    def act(run: Run, progress: Progress) -> None:
+        if run.data is data:
+            run.edit_params(with_score(run.preprocessing, run.state.params, example, klass, score))
+
+    session.pause()
+    session.do(act, kind=f"score {example} {klass}")
