@@ -1,6 +1,7 @@
 """One column of a table, read as numbers or as class names."""
 
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from functools import cached_property
@@ -24,9 +25,18 @@ _SPELLINGS = {
 }
 
 
+def _narrow(text: str) -> str:
+    """East Asian keyboards type full-width letters and digits."""
+    return unicodedata.normalize("NFKC", text)
+
+
+def _bare(cell: str) -> str:
+    return _narrow(cell).translate(_DECORATION)
+
+
 def decimal_marks(cell: str) -> set[str]:
     """The decimal marks under which this is a number."""
-    bare = cell.translate(_DECORATION)
+    bare = _bare(cell)
     return {mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(bare)}
 
 
@@ -108,7 +118,8 @@ class Column:
             name = "" if cell in _NO_LABEL else " ".join(clean_name(cell).split())
             name = re.sub(r"^(-?\d+)[.,]0+$", r"\1", name)
             # "Cat" is a slip for "cat", but "A" and "a" are two letters to tell apart.
-            names[cell] = spellings.setdefault(name.casefold() if len(name) > 1 else name, name)
+            key = _narrow(name).casefold() if len(name) > 1 else name
+            names[cell] = spellings.setdefault(key, name)
         return [names[cell] for cell in cells]
 
     @cached_property
@@ -122,5 +133,5 @@ class Column:
         if not marks:
             return {"true": 1.0, "false": 0.0}.get(cell.casefold(), np.nan)
         mark = self.mark if self.mark in marks else marks.pop()
-        bare = cell.translate(_DECORATION).replace("," if mark == "." else ".", "")
+        bare = _bare(cell).replace("," if mark == "." else ".", "")
         return float(bare.replace(",", "."))

@@ -47,6 +47,7 @@ UNTIDY = {
     "letter case": CLEAN.replace("fox", "FOX", 1),
     "true minus": CLEAN.replace("-", "−"),
     "np.savetxt": "# " + CLEAN,
+    "full width": CLEAN.replace("fox", "\uff46ox", 1).replace(".", "\uff0e", 3),
     "totals": CLEAN + "Total,1,2\n",
 }
 
