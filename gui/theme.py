@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPen, qGray
 from PySide6.QtWidgets import QWidget
 
 TextSize: TypeAlias = Literal["small", "body", "title", "formula", "large"]
@@ -201,6 +201,11 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+def ink_on(background: QColor) -> str:
+    """Black or white, whichever reads better on a colour that comes from the data."""
+    return "#000000" if qGray(background.rgb()) > 117 else "#ffffff"
 
 
 @cache

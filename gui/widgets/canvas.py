@@ -128,6 +128,15 @@ def draw_verdict(painter: QPainter, look: Look, centre: QPointF, right: bool) ->
         painter.drawPolyline([centre + QPointF(x, y) * look.scale for x, y in stroke])
 
 
+def draw_focus(painter: QPainter, look: Look, widget: QWidget) -> None:
+    """An outline around a canvas while the keys go to it."""
+    if widget.hasFocus():
+        painter.setPen(look.pen(look.theme.axis, 1, (2, 2)))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        edge = QRectF(widget.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        painter.drawRoundedRect(edge, look.px(5), look.px(5))
+
+
 @lru_cache(maxsize=4096)
 def _measured(text: str, pixels: int, bold: bool) -> float:
     return metrics_of(FAMILY, pixels, bold).horizontalAdvance(text)
