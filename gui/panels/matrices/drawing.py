@@ -1,0 +1,192 @@
+"""Paints a sheet as bracketed matrices, and notes where each cell went."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from linearlens.engine.matrices import Sheet
+from linearlens.engine.working import Line
+from linearlens.gui.panels.matrices.layout import (
+    ARROW,
+    BRACKET,
+    EQUATIONS,
+    HEAD,
+    PIXEL,
+    ROW,
+    WIDE,
+    Cell,
+    Plan,
+    Texts,
+    window,
+)
+from linearlens.gui.theme import Look, ink_on
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    draw_class_label,
+    draw_text,
+    fill_rounded,
+)
+from linearlens.gui.widgets.typeset import Paragraph, Piece, Tex, Words
+from linearlens.gui.widgets.working import Working
+
+
+class Page(NamedTuple):
+    """`lit` and `around` are a class and an input: the product to light, and the one to show."""
+
+    sheet: Sheet
+    texts: Texts
+    lines: dict[str, list[Line]]
+    hidden: frozenset[str]
+    of_example: bool
+    lit: tuple[int, int] | None
+    around: tuple[int, int]
+
+
+@dataclass
+class Drawing:
+    painter: QPainter
+    look: Look
+    page: Page
+    plan: Plan
+    cells: dict[Cell, QRectF] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        sheet, (klass, column) = self.page.sheet, self.page.around
+        self.classes = window(len(sheet.scores), self.plan.classes, klass)
+        self.inputs = window(len(sheet.x), self.plan.inputs, column)
+
+    def paint(self) -> None:
+        scale = self.look.scale
+        for part, place in self.plan.places.items():
+            rect = QRectF(place.topLeft() * scale, place.size() * scale)
+            if part == "picture":
+                self._picture(rect)
+            elif part in EQUATIONS:
+                self._equation(rect, part)
+            else:
+                working = Working(self.page.lines[part], self.look, rect.width(), rect.height())
+                working.paint(self.painter, rect.center().x() - working.width / 2, rect.top())
+
+    def _equation(self, rect: QRectF, part: str) -> None:
+        look, sheet, left = self.look, self.page.sheet, rect.left()
+        row, middle = ROW * look.scale, rect.center().y() + HEAD * look.scale / 2
+        for item in EQUATIONS[part]:
+            width = self.plan.widths[item] * look.scale
+            rows = self.inputs if item == "x" else self.classes
+            place = QRectF(left, middle - len(rows) * row / 2, width, len(rows) * row)
+            left += width
+            if item in self.page.hidden:
+                continue
+            if item == "names":
+                for index, k in enumerate(rows):
+                    line = QRectF(place.left(), place.top() + index * row, width, row)
+                    name = sheet.told.inputs.data.class_names[k]
+                    draw_class_label(self.painter, look, line, k, name, bold=k == sheet.label)
+            elif item in ("+", "="):
+                exact = item == "+" or sheet.relation() == "="
+                draw_text(self.painter, look, place, item if exact else "≈", align=CENTRE)
+            else:
+                self._matrix(place.adjusted(look.px(1.5), 0, -look.px(1.5), 0), item, rows)
+
+    def _matrix(self, rect: QRectF, name: str, rows: range) -> None:
+        look, painter, sheet = self.look, self.painter, self.page.sheet
+        head = QRectF(rect.left(), rect.top() - HEAD * look.scale, rect.width(), HEAD * look.scale)
+        for pieces in self._headings(name):
+            heading = Paragraph(pieces, look, 1e6)
+            if heading.width <= rect.width() + look.px(3):
+                break
+        heading.paint(painter, head, CENTRE)
+        columns, serif = self.inputs if name in WIDE else range(1), BRACKET * look.scale
+        width, height = (rect.width() - 2 * serif) / len(columns), rect.height() / len(rows)
+        for down, i in enumerate(rows):
+            for across, j in enumerate(columns):
+                left, top = rect.left() + serif + across * width, rect.top() + down * height
+                cell = self.cells[name, i, j] = QRectF(left, top, width, height)
+                colour = look.theme.ink
+                if strength := self._glow(name, i, j):
+                    fill = look.theme.accent if strength == 2 else look.theme.selected
+                    fill_rounded(painter, cell.adjusted(0, 1, 0, -1), fill, look.px(4))
+                    colour = look.theme.on_accent if strength == 2 else look.theme.accent
+                elif name in ("W_next", "b_next") and self.page.texts[name][i][j] != self._before(
+                    name, i, j
+                ):
+                    colour = look.theme.accent
+                wins = name == "s" and i == sheet.scores.argmax()
+                text = self.page.texts[name][i][j]
+                draw_text(painter, look, cell, text, colour, align=CENTRE, bold=bool(wins))
+        # A dashed bracket says that the matrix goes on beyond it.
+        whole = len(rows) == len(self.page.texts[name])
+        ends = (columns[0] == 0, columns[-1] == len(self.page.texts[name][0]) - 1)
+        for x, inward, end in zip((rect.left(), rect.right()), (serif, -serif), ends, strict=True):
+            painter.setPen(look.pen(look.theme.ink, 1.1, () if whole and end else (2, 2)))
+            corners = [(inward, rect.top()), (0, rect.top()), (0, rect.bottom())]
+            corners.append((inward, rect.bottom()))
+            painter.drawPolyline([QPointF(x + offset, y) for offset, y in corners])
+
+    def _before(self, name: str, i: int, j: int) -> str:
+        return self.page.texts[name[0]][i][j]
+
+    def _headings(self, name: str) -> list[list[Piece]]:
+        """The fullest first."""
+        loss = "L_i" if self.page.of_example else "L"
+        symbol, words = {
+            "dW": (rf"d{loss}/dW", "of this example" if self.page.of_example else "of the batch"),
+            "db": (rf"d{loss}/db", ""),
+            "W_next": ("W", "after the step"),
+            "b_next": ("b", ""),
+        }.get(name, (name, ""))
+        last = words.split(" ")[0 if name == "W_next" else -1]
+        return [[Tex(symbol), Words(f" {w}".rstrip(), "muted")] for w in (words, last, "")]
+
+    def _glow(self, name: str, i: int, j: int) -> int:
+        """2 for the product being added, 1 for those already in the sum and for their score."""
+        if self.page.lit is None:
+            return 0
+        klass, column = self.page.lit
+        if name == "x":
+            return (i <= column) + (i == column)
+        if i != klass or name not in ("W", "b", "s"):
+            return 0
+        width = len(self.page.sheet.x)
+        if name == "s":
+            return int(column >= width - 1 + self.page.sheet.with_bias)
+        j = width if name == "b" else j
+        return (j <= column) + (j == column)
+
+    def _picture(self, rect: QRectF) -> None:
+        """The image with its values, and the same pixels in a line: a column if there is room."""
+        look, sheet = self.look, self.page.sheet
+        image = sheet.told.inputs.data.split(sheet.split).x[sheet.row, :, :, 0]
+        side, (down, across) = PIXEL * look.scale, image.shape
+        upright = rect.height() > (down * PIXEL + 1) * look.scale
+        middle = rect.center().y() + upright * HEAD * look.scale / 2
+        for index, (y, x) in enumerate(np.ndindex(down, across)):
+            cell = QRectF(rect.left() + x * side, middle + (y - down / 2) * side, side, side)
+            self._pixel(cell, int(image[y, x]), ("image", index, 0))
+        if "x" in self.page.hidden:
+            return
+        arrow = QRectF(rect.left() + across * side, middle - side / 2, ARROW * look.scale, side)
+        draw_text(self.painter, look, arrow, "→", look.theme.muted, align=CENTRE)
+        row = ROW * look.scale
+        for order, index in enumerate(self.inputs):
+            cell = QRectF(arrow.right() + order * side, arrow.top(), side, side)
+            if upright:
+                top = middle + (order - len(self.inputs) / 2) * row
+                cell = QRectF(arrow.right(), top, side, row)
+            self._pixel(cell, int(image.flat[index]), ("strip", index, 0))
+
+    def _pixel(self, rect: QRectF, level: int, cell: Cell) -> None:
+        look, grey = self.look, QColor(level, level, level)
+        self.cells[cell] = rect
+        self.painter.setBrush(grey)
+        self.painter.setPen(look.pen(look.theme.axis, 0.7))
+        self.painter.drawRect(rect)
+        draw_text(self.painter, look, rect, str(level), ink_on(grey), align=CENTRE)
+        if self.page.lit and self.page.lit[1] == cell[1]:
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+            self.painter.setPen(look.pen(look.theme.accent, 2.5))
+            inset = look.px(1)
+            self.painter.drawRect(rect.adjusted(inset, inset, -inset, -inset))

@@ -1,0 +1,269 @@
+"""W x + b = s for one example, then the loss, the gradient and the weights after the step."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import Field
+
+from linearlens.engine.arithmetic import short
+from linearlens.engine.matrices import MOST_CLASSES, MOST_INPUTS, Sheet, is_small, sheet_of
+from linearlens.engine.moment import Moment
+from linearlens.engine.wording import setting_text, significant
+from linearlens.engine.working import DIVERGES, Line, example_loss_lines
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.matrices.board import Board
+from linearlens.gui.panels.matrices.drawing import Page
+from linearlens.gui.panels.matrices.layout import (
+    Cell,
+    Content,
+    Plan,
+    Texts,
+    cell_widths,
+    names_width,
+    plan_for,
+)
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.explainer import Explainer
+
+VALUES = (
+    *("scores", "prediction", "loss", "bias_gradient", "running_sum"),
+    *("scores_after", "loss_after"),
+)
+SWITCHES = {
+    "loss": ("Loss", "This example’s loss, worked out from its scores."),
+    "gradient": ("Gradient", "How the loss changes with each weight and each bias."),
+    "after": ("After", "The weights once the next step is taken."),
+    "picture": ("Picture", "The image, and its pixels unrolled into x."),
+    "bias": ("Bias", "Add b to the scores. The loss, gradient and step always include it."),
+}
+
+
+class MatricesOptions(PanelOptions):
+    picture: bool = Field(default=True, description="Show a small grey image with its values.")
+    x: bool = Field(default=True, description="Show the input x, unrolled from the image.")
+    weights: bool = Field(default=True, description="Show W and the class names.")
+    bias: bool = Field(
+        default=True,
+        description="Show b. If off, and so are loss, gradient and after, the scores are W x.",
+    )
+    scores: bool = Field(default=True, description="Show the scores s.")
+    loss: bool = Field(default=True, description="Show the example’s loss.")
+    gradient: bool = Field(default=True, description="Show dL/dW and dL/db.")
+    after: bool = Field(default=True, description="Show the weights after the step.")
+    gradient_of: Literal["batch", "example"] = Field(
+        default="batch", description="The gradient that the step uses, or the example’s own."
+    )
+    product: int = Field(
+        default=0,
+        ge=0,
+        le=MOST_CLASSES * (MOST_INPUTS + 1),
+        description="The product to light, from 1, along each row of W and then its bias. 0: none.",
+    )
+
+
+class MatricesPanel(Panel[MatricesOptions]):
+    """Hover or click a cell to light its product. Double click, Enter or typing edits a cell of W,
+    x, b or the gradient; Up, Down and Shift with an arrow move the cursor. `values` has `VALUES`.
+    """
+
+    options_model = MatricesOptions
+    help = (
+        "A small model written out in full. Point at a weight to see its product join the score, "
+        "and double-click a number to change it."
+    )
+    phases = ("scores", "gradient", "update")
+    least_size = (345, 230)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_command("Next product", "Add one more product to the score.", self._next_product)
+        self._switches = {name: self.add_switch(name, *words) for name, words in SWITCHES.items()}
+        self._whose = self.add_choice(
+            "gradient_of",
+            "Gradient of",
+            "The batch’s mean with the penalty, which the step uses, or this example’s alone.",
+            {"batch": "Batch", "example": "Example"},
+        )
+        self.board = Board(self._editing)
+        self.body.addWidget(self.board)
+        self.board.hovered.connect(session.redraw)
+        self.board.moved.connect(self._pick)
+        self.board.editor.refused.connect(session.report_error)
+        self._explainer = Explainer(session)
+        self._drawn: tuple[object, ...] = ()
+        self._planned: tuple[Content, tuple[float, float], Plan] | None = None
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        if is_small(moment.inputs):
+            return None
+        return (
+            f"Matrices are written out for up to {MOST_CLASSES} classes and {MOST_INPUTS} inputs. "
+            f"This model has {len(moment.params):,} and {moment.inputs.width:,}.",
+            "worked-step",
+        )
+
+    def draw(self, moment: Moment) -> None:
+        board, options, selection = self.board, self.options, self.session.selection
+        told = self._explainer.latest(moment)
+        if board.page and board.page.sheet.told.inputs is not moment.inputs:
+            board.editor.cancel()
+            board.under_pointer = None
+        room = board.width() / self.look.scale, board.height() / self.look.scale
+        wanted = (told, options, selection, board.under_pointer, board.at, room)
+        if wanted == self._drawn:
+            return
+        self._drawn = wanted
+        if told is None:
+            board.show_page(None, None)
+            return
+        with_bias = options.bias or options.loss or options.gradient or options.after
+        of_example = options.gradient_of == "example"
+        sheet = sheet_of(told, selection.split, selection.row, of_example, with_bias)
+        lit, texts = self._lit(sheet), _texts(sheet)
+        focus = selection.class_in_focus(moment), selection.column or 0
+        shown = {"x": options.x, "W": options.weights, "names": options.weights or options.scores}
+        shown |= {"b": with_bias and options.weights, "+": with_bias and options.weights}
+        shown |= {"s": options.scores, "=": options.scores}
+        hidden = frozenset(name for name, on in shown.items() if not on)
+        lines = self._lines(sheet, lit or (focus[0], len(sheet.x)))
+        if not (lit or options.scores):
+            lines["sum"] = []
+        around = self._place_of(sheet, self.options.product) or focus
+        page = Page(sheet, texts, lines, hidden, of_example, lit, around)
+        content, plan = self._plan(page, room)
+        board.show_page(page, plan)
+        self.offer(self._switches["picture"], any(content.picture))
+        self.offer(self._whose, options.gradient and len(moment.data.train) > 1)
+        self._describe(sheet, content, plan)
+
+    def values(self) -> dict[str, str | None]:
+        page = self.board.page
+        if page is None or not is_small(self.session.moment.inputs):
+            return dict.fromkeys(VALUES)
+        sheet, after = page.sheet, page.sheet.scores_after()
+        worked = next((line.worked for line in page.lines["sum"]), None)
+        figures = (
+            ", ".join(map(short, sheet.scores)),
+            sheet.told.inputs.data.class_names[int(sheet.scores.argmax())],
+            short(sheet.loss(sheet.scores)),
+            ", ".join(map(short, sheet.gradient[:, -1])),
+            worked.result if worked else None,
+            None if after is None else ", ".join(map(short, after)),
+            None if after is None else short(sheet.loss(after)),
+        )
+        return dict(zip(VALUES, figures, strict=True))
+
+    def _lines(self, sheet: Sheet, product: tuple[int, int]) -> dict[str, list[Line]]:
+        told, after = sheet.told, sheet.scores_after()
+        result = Line("", remark=DIVERGES, tone="bad")
+        if after is not None:
+            rule = f"{setting_text('optimizer', told.settings.optimizer)} at rate "
+            outcome = f"scores {', '.join(map(short, after))}; " * (len(after) <= 4)
+            remark = f"{significant(told.state.rate, 5)} gives this example {outcome}loss "
+            result = Line("", remark=rule + remark + short(sheet.loss(after)))
+        loss = example_loss_lines(sheet.scores, sheet.label, told.settings)
+        return {"sum": [sheet.running_sum(*product)], "loss": loss, "result": [result]}
+
+    def _plan(self, page: Page, room: tuple[float, float]) -> tuple[Content, Plan]:
+        options, inputs = self.options, page.sheet.told.inputs
+        data, cells = inputs.data, cell_widths(page.texts)
+        picture = data.shape[:2] if inputs.are_pixels and data.shape[2] == 1 else (0, 0)
+        if self._planned and self.session.playing:
+            # Columns only widen during play, so that they do not quiver.
+            cells = {name: max(cells[name], old) for name, old in self._planned[0].cells.items()}
+        wanted = {"picture": options.picture and any(picture), "forward": True, "sum": True}
+        wanted |= {"loss": options.loss, "gradient": options.gradient}
+        wanted |= {"after": options.after and page.sheet.told.after is not None}
+        wanted |= {"result": options.after}
+        content = Content(
+            *(len(data.class_names), inputs.width, (picture[0], picture[1])),
+            names=names_width(data.class_names),
+            cells=cells,
+            loss_lines=len(page.lines["loss"]),
+            parts=tuple(part for part, on in wanted.items() if on),
+        )
+        if self._planned is None or self._planned[:2] != (content, room):
+            self._planned = content, room, plan_for(content, *room)
+        return content, self._planned[2]
+
+    def _describe(self, sheet: Sheet, content: Content, plan: Plan) -> None:
+        inputs = sheet.told.inputs
+        limits = [f"{plan.inputs} of {content.inputs} inputs"] * (plan.inputs < content.inputs)
+        limits += [f"{plan.classes} of {content.classes} classes"] * (
+            plan.classes < content.classes
+        )
+        if set(content.parts) - set(plan.places):
+            limits.append("enlarge for more")
+        step = f"Step {sheet.told.state.iteration:,}"
+        truth = f"true class: {inputs.data.class_names[sheet.label]}"
+        versions = ([step, truth, *limits, inputs.description], [step, truth, *limits])
+        self.set_note(*(" · ".join(each) for each in (*versions, [step, *limits], limits[:1])))
+
+    def _place_of(self, sheet: Sheet, product: int) -> tuple[int, int] | None:
+        classes, columns = len(sheet.scores), len(sheet.x) + sheet.with_bias
+        return divmod(product - 1, columns) if 0 < product <= classes * columns else None
+
+    def _lit(self, sheet: Sheet) -> tuple[int, int] | None:
+        chosen, cell = self._place_of(sheet, self.options.product), self.board.under_pointer
+        selection = self.session.selection
+        if chosen is None and selection.klass is not None and selection.column is not None:
+            chosen = selection.klass, selection.column
+        if cell and cell[0] in ("W", "x", "b", "s") and self.options.weights:
+            return self._product_of(sheet, cell)
+        return chosen
+
+    def _product_of(self, sheet: Sheet, cell: Cell) -> tuple[int, int]:
+        name, i, j = cell
+        if name == "x":
+            return self.session.selection.class_in_focus(self.session.moment), i
+        return i, j if "W" in name else len(sheet.x) - (not sheet.with_bias)
+
+    def _pick(self, cell: Cell) -> None:
+        assert self.board.page is not None
+        klass, column = self._product_of(self.board.page.sheet, cell)
+        self.set_options(product=0)
+        self.session.select(klass=klass, column=column)
+
+    def _next_product(self) -> None:
+        if (page := self.board.page) is not None:
+            following = self.options.product + 1
+            self.set_options(product=following if self._place_of(page.sheet, following) else 0)
+
+    def _editing(self, cell: Cell) -> tuple[float, Callable[[float], object]]:
+        assert self.board.page is not None
+        self.session.pause()
+        sheet, (name, i, j) = self.board.page.sheet, cell
+        at = i, j if "W" in name else len(sheet.x)
+
+        def accept(value: float) -> None:
+            # The run may have gone on a little since the editor opened.
+            now = self.board.page.sheet if self.board.page else sheet
+            if name == "x":
+                self._edit_input(now, i, value)
+            elif name in ("W", "b"):
+                params = self.session.moment.params.copy()
+                params[at] = value
+                self.session.edit(params)
+            else:
+                self.session.edit(now.stepped_by_hand(*at, value))
+                told = "The weights were moved by hand, with your gradient."
+                self.session.notify(told, "Undo", self.session.undo)
+
+        if name == "x":
+            return float(sheet.x[i]), accept
+        return float((sheet.params if name in ("W", "b") else sheet.gradient)[at]), accept
+
+    def _edit_input(self, sheet: Sheet, column: int, value: float) -> None:
+        data = sheet.data_with_input(column, value)
+        self.session.edit_data(data)
+        if not data.raw:
+            told = "The training statistics moved too, so W and b were restated to match."
+            self.session.notify(told, "Undo", self.session.undo)
+
+
+def _texts(sheet: Sheet) -> Texts:
+    matrices = {"x": sheet.x[:, None], "s": sheet.scores[:, None]}
+    after = sheet.told.step.after.params if sheet.told.after else sheet.params
+    for form, params in {"{}": sheet.params, "d{}": sheet.gradient, "{}_next": after}.items():
+        matrices |= {form.format("W"): params[:, :-1], form.format("b"): params[:, -1:]}
+    return {name: [[short(v) for v in row] for row in m.tolist()] for name, m in matrices.items()}

@@ -1,0 +1,139 @@
+"""One phase of a step: its figure, and its working beneath or beside it."""
+
+import math
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+
+from linearlens.engine.explain import Explanation
+from linearlens.engine.losses import hinge_terms, probabilities
+from linearlens.engine.wording import significant
+from linearlens.engine.working import Line
+from linearlens.gui.panels.step.figures import Figure, Focus, Spot, tiles_of
+from linearlens.gui.selection import Phase
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import Canvas, draw_focus, line_height
+from linearlens.gui.widgets.pictures import column_at
+from linearlens.gui.widgets.working import Working, zoomed
+
+# At scale 1: the room that type of the usual size suits, and the least that a figure needs.
+USUAL_AREA, USUAL_WIDTH, LEAST_FIGURE = 600 * 340, 440, 72
+BESIDE_FROM = 2.5
+
+
+class Page(NamedTuple):
+    told: Explanation
+    phase: Phase
+    focus: Focus
+    lines: list[Line]
+
+
+class Board(Canvas):
+    # The changes to the selection that a click or a key asks for.
+    picked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.page: Page | None = None
+        self.spots: list[Spot] = []
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("The working of the next step")
+
+    def show_page(self, page: Page | None) -> None:
+        self.page, self.spots = page, []
+        self.update()
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        if self.page is None:
+            return
+        draw_focus(painter, look, self)
+        room = QRectF(self.rect()).adjusted(look.px(2), look.px(3), -look.px(2), 0)
+        width, height = room.width() / look.scale, room.height() / look.scale
+        look = zoomed(look, min((width * height / USUAL_AREA) ** 0.5, width / USUAL_WIDTH, 2.2))
+        gap = look.px(8)
+        if width > BESIDE_FROM * height:
+            place = room.adjusted(0, 0, -room.width() * 0.55, 0)
+            left = place.right() + 2 * gap
+            working = Working(self.page.lines, look, room.right() - left, room.height())
+            working.paint(painter, left, room.center().y() - working.height / 2)
+        else:
+            least = max(look.px(LEAST_FIGURE), room.height() * 0.32)
+            working = Working(self.page.lines, look, room.width(), room.height() - least - gap)
+            # In whole lines, so that the figure does not quiver as the working changes.
+            line = line_height(look)
+            place = room.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
+            working.paint(painter, room.left(), place.bottom() + gap)
+        figure = Figure(painter, look, self.page.told, self.page.focus)
+        _paint_figure(figure, self.page.phase, place)
+        self.spots = figure.spots
+
+    def tip_at(self, point: QPointF) -> str | None:
+        spot, column = self._under(point)
+        if spot is None or spot.values is None or column is None or self.page is None:
+            return spot.tip if spot else None
+        name = self.page.told.inputs.name_of(column)
+        return (
+            f"{spot.tip}, {name}: {significant(float(spot.values[column]), 4)}. Click to pick it."
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        spot, column = self._under(event.position())
+        if spot and event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(spot.picks | ({} if column is None else {"column": column}))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        picks = self.page and _picks_for(event, self.page)
+        if picks:
+            self.picked.emit(picks)
+        else:
+            super().keyPressEvent(event)
+
+    def _under(self, point: QPointF) -> tuple[Spot | None, int | None]:
+        spot = next((spot for spot in self.spots if spot.rect.contains(point)), None)
+        if spot is None or spot.values is None or self.page is None:
+            return spot, None
+        return spot, column_at(point, spot.rect, self.page.told.inputs)
+
+
+def _paint_figure(figure: Figure, phase: Phase, rect: QRectF) -> None:
+    told, focus, px = figure.told, figure.focus, figure.look.px
+    scores, settings = told.step.scores[[focus.place]], told.settings
+    tiles = tiles_of(told, focus.klass)
+    if phase == "batch":
+        figure.batch(rect)
+    elif phase == "scores":
+        figure.classes(rect, "Scores", scores[0])
+    elif phase == "loss" and settings.loss == "svm":
+        terms = hinge_terms(scores, told.labels[[focus.place]], settings.margin, settings.squared)
+        figure.classes(rect, "Hinge terms", terms[0])
+    elif phase == "loss":
+        figure.classes(rect, "Probabilities", probabilities(scores)[0])
+    elif phase == "gradient":
+        width = max(px(64), min(rect.height() - px(20), rect.width() * 0.33))
+        figure.tiles(QRectF(rect.left(), rect.top(), width, rect.height()), tiles[1:2] or tiles)
+        figure.movers(rect.adjusted(width + px(10), 0, 0, 0))
+    elif rect.height() > px(230):
+        figure.tiles(rect.adjusted(0, 0, 0, -px(84)), tiles)
+        figure.movers(rect.adjusted(px(8), rect.height() - px(80), -px(8), 0))
+    else:
+        figure.tiles(rect, tiles)
+
+
+def _picks_for(event: QKeyEvent, page: Page) -> dict[str, object]:
+    """Up and Down change the class. Shift and an arrow move along the batch, or the weights."""
+    key, (place, klass, column), inputs = Qt.Key(event.key()), page.focus, page.told.inputs
+    down = (key == Qt.Key.Key_Down) - (key == Qt.Key.Key_Up)
+    right = (key == Qt.Key.Key_Right) - (key == Qt.Key.Key_Left)
+    classes, columns = inputs.params_shape
+    if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        return {"klass": klass, "column": None if column == inputs.width else inputs.width}
+    if not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        return {"klass": (klass + down) % classes} if down else {}
+    if not (down or right):
+        return {}
+    if page.phase in ("gradient", "update"):
+        stride = inputs.width // inputs.data.shape[0] if inputs.are_pixels else 1
+        return {"klass": klass, "column": (column + right + down * stride) % columns}
+    rows = page.told.step.rows
+    return {"split": "train", "row": int(rows[(place + right + down) % len(rows)])}

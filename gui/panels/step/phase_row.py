@@ -1,0 +1,72 @@
+"""The five phases in a row, each a button."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QSizePolicy
+
+from linearlens.gui.phases import PHASES
+from linearlens.gui.selection import Phase
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import CENTRE, Canvas, draw_focus, draw_text, fill_rounded
+
+TIPS: dict[Phase, str] = {
+    "batch": "Draw the next examples from this epoch’s shuffle.",
+    "scores": "Give each example a score for each class.",
+    "loss": "Turn the scores into one number that says how wrong they are.",
+    "gradient": "Find how that number changes with each weight.",
+    "update": "Move each weight a little way against its gradient.",
+}
+NUMBERED_FROM = 84
+
+
+class PhaseRow(Canvas):
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._phase: Phase | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName("Phases of a step")
+
+    def show_phase(self, phase: Phase | None) -> None:
+        if phase != self._phase:
+            self._phase = phase
+            self.update()
+
+    def place_of(self, phase: Phase) -> QRectF:
+        gap = self.look.px(3)
+        slot = (self.width() + gap) / len(PHASES)
+        return QRectF(PHASES.index(phase) * slot, 0, slot - gap, self.height())
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.look.px(23))
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        theme, current = look.theme, PHASES.index(self._phase or PHASES[0])
+        for index, phase in enumerate(PHASES):
+            place, lit = self.place_of(phase), phase == self._phase
+            fill, ink = (theme.selected, theme.accent)
+            if lit or index > current:
+                fill, ink = (theme.accent, theme.on_accent) if lit else (theme.inset, theme.muted)
+            fill_rounded(painter, place, fill, look.px(6))
+            text = f"{index + 1}  " * (place.width() > look.px(NUMBERED_FROM)) + phase.title()
+            draw_text(painter, look, place, text, ink, "small", CENTRE, bold=index == current)
+        draw_focus(painter, look, self)
+
+    def tip_at(self, point: QPointF) -> str | None:
+        return TIPS[self._phase_at(point)]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.chosen.emit(self._phase_at(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        move = (event.key() == Qt.Key.Key_Down) - (event.key() == Qt.Key.Key_Up)
+        if move:
+            self.chosen.emit(PHASES[(PHASES.index(self._phase or PHASES[0]) + move) % len(PHASES)])
+        else:
+            super().keyPressEvent(event)
+
+    def _phase_at(self, point: QPointF) -> Phase:
+        return PHASES[max(0, min(len(PHASES) - 1, int(point.x() / self.width() * len(PHASES))))]
