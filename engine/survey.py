@@ -1,4 +1,4 @@
-"""All that the 2-D view shows of a classifier: where each class wins, and which points are wrong."""
+"""What the 2-D view shows of a classifier: where each class wins, and which points it misses."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

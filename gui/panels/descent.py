@@ -9,7 +9,7 @@ import math
 import numpy as np
 from pydantic import Field
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine import one_weight
@@ -25,7 +25,7 @@ from linearlens.gui.widgets.canvas import CENTRE
 from linearlens.gui.widgets.controls import IconButton
 from linearlens.gui.widgets.plot_marks import draw_arrow, draw_dots, draw_line
 from linearlens.gui.widgets.point_plot import PointPlot
-from linearlens.gui.widgets.typeset import Digits, Piece, Tex, Typeset, Words
+from linearlens.gui.widgets.typeset import BREAK, Digits, Piece, Tex, Typeset, Words
 
 LEFTMOST, RIGHTMOST = -2.0, 14.0
 MOST_STEPS = 200
@@ -52,6 +52,7 @@ class DescentPanel(Panel[DescentOptions]):
         "With one weight the loss is a curve. Each step moves against the slope, by the slope "
         "times the rate. Drag the start, and try other rates."
     )
+    follows_run = False
     least_size = (320, 270)
 
     def __init__(self, session: Session) -> None:
@@ -128,6 +129,8 @@ class DescentPanel(Panel[DescentOptions]):
         self._drawn, options = wanted, self.options
         roomy = self.width() > self.look.px(620) and self.height() > self.look.px(400)
         self.rule.text_size = "large" if roomy else "formula"
+        stacked = self.width() < self.look.px(480) and self.height() > self.look.px(340)
+        self.rule.lines = 2.7 if stacked else 1.7
         self.rule.restyle()
         self.rule.setVisible(options.rule)
         self.rule.show_pieces(*self._rule())
@@ -140,7 +143,7 @@ class DescentPanel(Panel[DescentOptions]):
         reach = max(RIGHTMOST - BEST_WEIGHT, np.abs(visited - BEST_WEIGHT).max()) * 1.08
         top = float(one_weight.loss(BEST_WEIGHT + reach))
         for plot in (self.plot, self.guesses):
-            plot.set_range((BEST_WEIGHT - reach, BEST_WEIGHT + reach), (-0.1 * top, top))
+            plot.set_range((BEST_WEIGHT - reach, BEST_WEIGHT + reach), (-0.16 * top, top))
             plot.refresh()
 
     def _follow_options(self) -> None:
@@ -172,9 +175,12 @@ class DescentPanel(Panel[DescentOptions]):
         weight, slope, rate, after = (
             figures[k] for k in ("weight", "slope", "rate", "next_weight")
         )
+        becomes: list[Piece] = [Tex("w"), Digits(" ← ")]
         rule: list[Piece] = [
-            Tex(r"w \leftarrow w -"),
-            Tex(r"\,\alpha", "violet"),
+            *becomes,
+            Tex("w"),
+            Digits(" − "),
+            Tex(r"\alpha", "violet"),
             Tex(r"\,\frac{dL}{dw}", "warm"),
         ]
         numbers: list[Piece] = [
@@ -186,14 +192,14 @@ class DescentPanel(Panel[DescentOptions]):
         ]
         loss: list[Piece] = [Tex(r"L = \frac{1}{2}(w-6)^2"), Digits("        ")]
         full = [*rule, Digits(" = "), *numbers]
-        return [loss + full, full, [Tex(r"w \leftarrow"), Digits(" "), *numbers], numbers]
+        return [loss + full, full, [*rule, BREAK, *numbers], becomes + numbers, numbers]
 
     def _on_curve(self, plot: PointPlot, path: Path) -> Floats:
         return plot.to_pixels(path.weights, path.losses)
 
     def _paint_curve(self, painter: QPainter, look: Look, plot: PointPlot, title: str) -> None:
         curve = plot.to_pixels(*one_weight.curve(*plot.view.viewRange()[0], 80).T)
-        draw_line(painter, curve, look.pen(look.theme.axis, 2 * plot.zoom / look.scale))
+        draw_line(painter, curve, look.pen(faded(look.theme.axis, 0.7), 2 * plot.zoom / look.scale))
         if self.options.search:
             top = QPointF(plot.area.center().x(), plot.area.top())
             plot.label(painter, top, title, bold=True, sides=((0, 1),))
@@ -210,8 +216,8 @@ class DescentPanel(Panel[DescentOptions]):
             ends = plot.to_pixels(*one_weight.tangent(weight, (right - left) / 6).T)
             draw_line(painter, ends, look.pen(theme.warm, 2 * width))
         for index in range(self._taken):
-            pen = look.pen(faded(theme.accent, 1 if index == self._taken - 1 else 0.6), 1.5 * width)
-            draw_arrow(painter, look, hops[index : index + 2], pen, short=4.5 * zoom)
+            pen = look.pen(theme.accent, 1.4 * width)
+            _draw_hop(painter, look, hops[index : index + 2], pen)
         if self.options.rule and len(ahead := self._on_curve(plot, self._ahead)) > 1:
             self._paint_next(painter, look, ahead)
         draw_dots(painter, hops[1:-1], 3 * zoom, theme.accent, None)
@@ -220,7 +226,7 @@ class DescentPanel(Panel[DescentOptions]):
         plot.reserve(QRectF(here, here).adjusted(-3, -3, 3, 3))
         size: TextSize = "small" if plot.area.width() < look.px(380) else "title"
         inward = -1 if weight > BEST_WEIGHT else 1
-        beside, text = here + QPointF(inward * 6, -6) * zoom, f"w = {figures['weight']}"
+        beside, text = here + QPointF(inward * 4, -10) * zoom, f"w = {figures['weight']}"
         plot.label(painter, beside, text, theme.accent, size, True, ((inward, -1), *ABOVE))
         if self.options.tangent:
             beside, text = here + QPointF(-inward * 4, 6) * zoom, f"slope {figures['slope']}"
@@ -263,3 +269,17 @@ class DescentPanel(Panel[DescentOptions]):
 
     def _start_at(self, weight: float) -> None:
         self.set_options(start=round(min(max(weight, LEFTMOST), RIGHTMOST), 1))
+
+
+def _draw_hop(painter: QPainter, look: Look, ends: Floats, pen: QPen) -> None:
+    """An arc that bows upwards, so that a short hop does not hide in the curve."""
+    way, length = ends[1] - ends[0], math.dist(*ends.tolist())
+    if length < look.px(8):
+        return
+    upwards = np.array([way[1], -way[0]]) * np.sign(way[0]) / length
+    along = np.linspace(0, 1, 25)[:, None]
+    arc = ends[0] + along * way + 4 * along * (1 - along) * upwards * min(length / 4, look.px(14))
+    left = np.hypot(*(arc - ends[1]).T)
+    neck = max(1, int((left > look.px(14)).sum()))
+    draw_line(painter, arc[:neck], pen)
+    draw_arrow(painter, look, np.stack([arc[neck - 1], ends[1]]), pen, short=look.px(4))

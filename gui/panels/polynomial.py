@@ -1,7 +1,7 @@
 """A polynomial through ten points: too stiff, about right, or too supple.
 
 Drag a point, or pick one with Up and Down and move it with Shift and the arrows. Click the chart
-of losses to choose a degree.
+of losses to choose a degree; Step and Back change it by one.
 """
 
 from typing import Annotated
@@ -58,6 +58,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         "A low degree cannot follow the points, and a high one follows their noise too. Test "
         "points, which the fit never saw, tell the two apart. Drag a point to see the fit react."
     )
+    follows_run = False
     least_size = (320, 270)
 
     def __init__(self, session: Session) -> None:
@@ -83,8 +84,8 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             "l2", "L2", "The charge on the squared coefficients.", Span(1e-8, 1, log=True)
         )
         self._plots = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        self._plots.addWidget(self.plot, stretch=3)
-        self._plots.addWidget(self.chart, stretch=2)
+        self._plots.addWidget(self.plot, stretch=4)
+        self._plots.addWidget(self.chart, stretch=3)
         self._sliders_row = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         for control in (self.degree, self.l2):
             self._sliders_row.addWidget(control, stretch=1)
@@ -108,6 +109,10 @@ class PolynomialPanel(Panel[PolynomialOptions]):
     def points(self) -> Floats:
         return np.array(self.options.points) if self.options.points else self._usual.train
 
+    def step_by(self, count: int) -> None:
+        """Raise or lower the degree."""
+        self.set_options(degree=min(max(self.options.degree + count, 0), DEGREES[-1]))
+
     def values(self) -> dict[str, str | None]:
         result = self._results[self.options.degree]
         return {
@@ -125,8 +130,10 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         direction = QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom
         self._plots.setDirection(direction)
         self._sliders_row.setDirection(direction)
+        self._sliders_row.setSpacing(px(16 if wide else 2))
+        self._plots.setSpacing(px(12 if wide else 2))
         self.chart.setVisible(options.losses and (wide or self.height() >= px(350)))
-        self.plot.x_axis.title = "x" if wide else ""
+        self.plot.x_axis.visible = wide or not self.chart.isVisible()
         self.l2.setVisible(options.penalty)
         self.offer(self._reset, bool(options.points))
         self.figures.text_size = "formula" if self.width() > px(700) else "body"
@@ -229,4 +236,4 @@ class PolynomialPanel(Panel[PolynomialOptions]):
 
     def _choose_degree(self, point: QPointF) -> None:
         self.chart.grab_pointer()
-        self.set_options(degree=min(max(round(point.x()), 0), DEGREES[-1]))
+        self.step_by(round(point.x()) - self.options.degree)

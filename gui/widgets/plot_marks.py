@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from linearlens.engine.arrays import Floats
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.plot import polygon
+from linearlens.gui.widgets.plot import Plot, polygon
 
 
 def draw_dots(
@@ -42,12 +42,6 @@ def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: fl
     painter.drawPolygon([tip, neck + wing, neck - wing])
 
 
-def is_on_screen(painter: QPainter) -> bool:
-    """False in an export, where a ready-made picture would be blurred or would not be vectors."""
-    raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
-    return raster and not painter.transform().isScaling()
-
-
 def blank_pixmap(painter: QPainter, width: float, height: float) -> QPixmap:
     ratio = painter.device().devicePixelRatioF()
     pixmap = QPixmap(math.ceil(width * ratio), math.ceil(height * ratio))
@@ -57,17 +51,24 @@ def blank_pixmap(painter: QPainter, width: float, height: float) -> QPixmap:
 
 
 class StillLayer:
-    """Many marks that seldom change, kept as a picture for as long as `key` stays equal."""
+    """Many marks that seldom change, kept as a picture until `key` or the view changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, plot: Plot) -> None:
+        self._plot = plot
         self._kept: tuple[object, QPixmap] | None = None
 
     def paint(self, painter: QPainter, key: object, marks: Callable[[QPainter], None]) -> None:
-        if not is_on_screen(painter):
+        if not self._plot.is_on_screen(painter):
             marks(painter)
             return
-        corner = painter.clipBoundingRect().bottomRight()
-        key = key, corner, painter.device().devicePixelRatioF()
+        plot, corner = self._plot, self._plot.area.bottomRight()
+        key = (
+            key,
+            plot.look,
+            plot.area,
+            str(plot.view.viewRange()),
+            painter.device().devicePixelRatioF(),
+        )
         if self._kept is None or self._kept[0] != key:
             self._kept = key, blank_pixmap(painter, corner.x(), corner.y())
             with QPainter(self._kept[1]) as still:

@@ -16,7 +16,7 @@ ARROWS: dict[int, tuple[int, int]] = {
 }
 # How near the pointer must be to a point, at scale 1.
 REACH = 11
-# Marks grow once the plot's shorter side passes this, at scale 1.
+# Marks have their usual size when the plot's shorter side is this long, at scale 1.
 USUAL_SIDE = 300
 
 
@@ -39,7 +39,7 @@ class PointPlot(Plot):
     def zoom(self) -> float:
         """The factor on marks' sizes, which grow with the look and with the room."""
         side, scale = min(self.area.size().toTuple()), self.look.scale
-        return float(scale * round(min(max(side / scale / USUAL_SIDE, 1.0), 2.6) ** 0.5, 1))
+        return float(scale * round(min(max(side / scale / USUAL_SIDE, 0.6), 2.6) ** 0.5, 1))
 
     def index_near(self, point: QPointF | None, points: Floats) -> int | None:
         """Which of the (N, 2) points is under a point. Both are in data coordinates."""

@@ -21,7 +21,6 @@ from linearlens.gui.widgets.plot_marks import (
     blank_pixmap,
     draw_arrow,
     draw_dots,
-    is_on_screen,
 )
 from linearlens.gui.widgets.point_plot import PointPlot
 
@@ -56,7 +55,7 @@ class Field(PointPlot):
         self.picked: Floats = np.empty((0, 2))
         self.is_even = True
         self._around = Rectangle(0, 1, 0, 1)
-        self._points, self._cells = StillLayer(), StillLayer()
+        self._points, self._cells = StillLayer(self), StillLayer(self)
         self._stamps: dict[object, QPixmap] = {}
         self.underlay, self.overlay = self._paint_regions, self._paint_points
 
@@ -95,8 +94,7 @@ class Field(PointPlot):
         if survey is None:
             return
         if survey.grid is not None and options.regions:
-            key = survey, look, self.bounds
-            self._cells.paint(painter, key, lambda still: self._paint_cells(still, look, survey))
+            self._cells.paint(painter, survey, lambda still: self._paint_cells(still, look, survey))
         regions, safe = (
             {k: self.to_pixels(*corners.T) for k, corners in enumerate(group) if len(corners)}
             for group in (survey.regions if options.regions else (), survey.safe_regions)
@@ -139,9 +137,9 @@ class Field(PointPlot):
         if scene is None:
             return
         self._stamp(painter, self.batch, 7.5 * zoom, faded(theme.ink, 0.2), None)
-        key = id(scene.rows), scene.data, self.splits, look, self.bounds
+        self._stamp(painter, self.wrong, 6.4 * zoom, None, theme.bad)
+        key = scene.data, self.splits
         self._points.paint(painter, key, lambda still: self._paint_markers(still, look, scene))
-        self._stamp(painter, self.wrong, 6.2 * zoom, None, theme.bad)
         draw_dots(painter, self.to_pixels(*self.picked.T), 9 * zoom, None, look.pen(theme.ink, 2))
         if self.options.arrows and self.is_even and self.survey and self.survey.arrows is not None:
             self._paint_arrows(painter, look, self.survey.arrows, scene.data.class_names)
@@ -166,8 +164,8 @@ class Field(PointPlot):
         width, tips = self.zoom / look.scale, []
         for klass, arrow in enumerate(arrows[:MOST_ARROWS]):
             ends = self.to_pixels(*arrow.T)
-            draw_arrow(painter, look, ends, look.pen(look.theme.surface, 4.5 * width), -2)
-            draw_arrow(painter, look, ends, look.pen(look.class_colour(klass), 2.6 * width))
+            draw_arrow(painter, look, ends, look.pen(look.theme.ink, 4.4 * width), -2 * width)
+            draw_arrow(painter, look, ends, look.pen(look.class_colour(klass), 2.8 * width))
             tips.append((names[klass], ends))
         for name, (tail, tip) in tips:
             if np.hypot(*(way := tip - tail)) > look.px(16):
@@ -184,8 +182,8 @@ class Field(PointPlot):
     ) -> None:
         """As `draw_dots`, but copying one ready-made dot, which is quicker."""
         pixels, half = self.to_pixels(*points.T), round(radius + self.look.px(2))
-        pen = self.look.pen(edge, 1.3) if edge else None
-        if not is_on_screen(painter):
+        pen = self.look.pen(edge, 1.1) if edge else None
+        if not self.is_on_screen(painter):
             draw_dots(painter, pixels, radius, fill, pen)
             return
         key = self.look, radius, edge, painter.device().devicePixelRatioF()

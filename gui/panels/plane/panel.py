@@ -1,6 +1,7 @@
 """The 2-D view: its controls, and which survey of the plane is on show."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine.arrays import Floats, seeded
@@ -48,6 +49,7 @@ class PlanePanel(Panel[PlaneOptions]):
         self.figures, self.legend, self.field = Typeset(lines=1.1), Legend(), Field()
         self.adding = Dropdown("Add points", "Choose a class, and a click adds a point of it.")
         self.adding.setProperty("kind", "chip")
+        self.adding.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.adding.chosen.connect(lambda klass: self.set_options(add=klass))
         self.legend.key_clicked.connect(self._click_key)
         tip = "How many neighbours vote. One follows every point; many smooth the borders."
@@ -71,6 +73,7 @@ class PlanePanel(Panel[PlaneOptions]):
         self.add_choice("model", "Model", "The run's classifier, or a vote of neighbours.", models)
         tip = "L2 measures straight across; L1 adds up the steps along each axis."
         self._metric = self.add_choice("metric", "Distance", tip, {"l1": "L1", "l2": "L2"})
+        self._metric.offered = False
         tip = "Past its dashed line a class leads by ε, and its points cost nothing."
         self._margins = self.add_switch("margins", "Margins", tip)
         tip = "Each class's weights, pointing the way that its score rises fastest."
@@ -137,9 +140,13 @@ class PlanePanel(Panel[PlaneOptions]):
         self.offer(self._validation, bool(len(data.val)))
         self.offer(self._batch, in_batches)
         names = dict(enumerate(data.class_names))
-        self.adding.set_choices({-1: "Add…"} | {k: f"Add {name}" for k, name in names.items()})
+        metrics, room = self.look.metrics("small"), self.width() / 3
+        choices = {
+            klass: metrics.elidedText(f"Add {name}", Qt.TextElideMode.ElideRight, room)
+            for klass, name in names.items()
+        }
+        self.adding.set_choices({-1: "Add…"} | choices)
         self.adding.show_value(options.add if options.add in names else -1)
-        self.adding.setMaximumWidth(self.width() // 3)
         tip = "Click here, and then on the plane, to add points of this class."
         keys = [
             Key(name, shape="class", klass=k, tip=f"{name}\n{tip}") for k, name in names.items()

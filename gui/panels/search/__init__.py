@@ -1,0 +1,5 @@
+"""Random search beside gradient descent."""
+
+from linearlens.gui.panels.search.panel import SearchPanel
+
+__all__ = ["SearchPanel"]

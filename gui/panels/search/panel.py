@@ -1,0 +1,213 @@
+"""Random search on the loaded data, beside the run's gradient descent, for the same work.
+
+Search starts it, and Stop keeps the tries so far. Click a template to select its class.
+"""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtGui import QPainter
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.evaluation import Evaluation
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.moment import Moment
+from linearlens.engine.passes import descent_curve
+from linearlens.engine.search import MOST_TRIES, Search, random_search
+from linearlens.engine.settings import Settings, Span
+from linearlens.engine.wording import fixed, percent, significant
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.search.strips import Strips
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.job_bar import JobBar
+from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.plot import Plot, SteadyRange
+from linearlens.gui.widgets.plot_marks import StillLayer, draw_dots, draw_line
+
+# These shape descent alone, so changing one leaves a search as good as it was.
+DESCENT_ONLY = {"optimizer", "momentum", "learning_rate", "batch_size"}
+MOST_DOTS, MOST_LINE_POINTS = 1000, 80
+WORK = (
+    "Work is counted in passes over the training set: 1 for a random try, and 2 for an epoch of "
+    "descent, which also finds gradients.",
+    "Passes over the training set: 1 a try, 2 an epoch of descent.",
+    "A try is 1 pass; an epoch of descent is 2.",
+)
+
+
+class SearchOptions(PanelOptions):
+    show: Literal["loss", "accuracy"] = Field(default="loss", description="What is plotted.")
+    tries: int = Field(default=1000, ge=1, le=MOST_TRIES, description="How many guesses to make.")
+    templates: bool = Field(default=True, description="Show both methods' weights as pictures.")
+    auto: bool = Field(default=False, description="Search without waiting for the button.")
+
+
+class Question(NamedTuple):
+    inputs: Inputs
+    settings: dict[str, object]
+    tries: int
+
+
+class SearchPanel(Panel[SearchOptions]):
+    """Its values are tries, search_loss, search_accuracy, search_val_accuracy, and the run's
+    passes, run_loss, run_accuracy and run_val_accuracy.
+    """
+
+    options_model = SearchOptions
+    help = (
+        "Random search guesses every weight at once and keeps the guess with the lowest loss. "
+        "Descent follows the slope, and gets much further with far less work."
+    )
+    least_size = (320, 260)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        tip = "Both are on the training set. Random search keeps the guess with the lowest loss."
+        self.add_choice("show", "Show", tip, {"loss": "Loss", "accuracy": "Accuracy"})
+        self.add_switch("templates", "Templates", "Each method's weights, as pictures.")
+        self.legend, self.plot, self.strips = Legend(3), Plot("work, in passes"), Strips()
+        self.plot.x_axis.log, self.plot.overlay = True, self._paint
+        self.strips.class_clicked.connect(lambda klass: session.select(klass=klass))
+        self.job = JobBar(session, "Search", "Guess weights at random, and keep the best guess.")
+        self.job.start_asked.connect(self._start)
+        self.tries = self.slider("tries", "Tries", "How many guesses.", Span(10, 10_000, log=True))
+        self.job.row.addWidget(self.tries, stretch=1000)
+        self.body.addWidget(self.legend)
+        self.body.addWidget(self.plot, stretch=1)
+        self.body.addWidget(self.strips)
+        self.body.addWidget(self.job)
+        self._still, self._heights = StillLayer(self.plot), SteadyRange(slack=0.05)
+        self._descent: Floats = np.empty((0, 2))
+        self._drawn: object = None
+        self._pictured: object = None
+        self._stale = False
+
+    @property
+    def search(self) -> Search | None:
+        """A search on other data or features is of no use beside this run."""
+        asked = self.job.question
+        same = isinstance(asked, Question) and asked.inputs is self.session.moment.inputs
+        return self.job.result if same else None
+
+    def values(self) -> dict[str, str | None]:
+        search, moment = self.search, self.session.moment
+        passes = descent_curve(moment, "total_loss").x
+        return {
+            "tries": f"{len(search.losses):,}" if search else None,
+            "passes": significant(passes[-1] if len(passes) else 0),
+            **_figures("search", search.evaluation if search else None),
+            **_figures("run", moment.evaluation),
+        }
+
+    def draw(self, moment: Moment) -> None:
+        options, question, asked = self.options, self._question(moment), self.job.question
+        if options.auto and asked != question and self.session.caught_up:
+            self._start(by_itself=True)
+        elif isinstance(asked, Question) and asked.inputs is not moment.inputs:
+            self.job.forget()
+        search, asked = self.search, self.job.question
+        self._stale = isinstance(asked, Question) and asked.settings != question.settings
+        shown = options, self.look, self.size(), search, self._stale, self.job.busy, moment.inputs
+        if self._drawn != (drawn := (shown, moment.evaluation, len(moment.branch.evaluations))):
+            self._drawn = drawn
+            self._draw_plot(moment, search)
+        klass = self.session.selection.klass
+        pictured = shown, moment.state.change, moment.iteration, moment.branch.number, klass
+        if self._pictured != pictured:
+            self._pictured, strips = pictured, self.strips
+            strips.inputs, strips.klass = moment.inputs, klass
+            strips.rows = search.params if search else None, moment.params
+            strips.setFixedHeight(
+                min(self.height() * 3 // 10, self.width() // 4 + self.look.px(16))
+            )
+            strips.setVisible(options.templates and self.height() >= self.look.px(340))
+            strips.update()
+
+    def _question(self, moment: Moment) -> Question:
+        settings: Settings = moment.settings
+        kept = {name: value for name, value in settings if name not in DESCENT_ONLY}
+        return Question(moment.inputs, kept, self.options.tries)
+
+    def _start(self, by_itself: bool = False) -> None:
+        moment, tries = self.session.moment, self.options.tries
+        self.job.start(
+            self._question(moment),
+            lambda progress, report: random_search(
+                moment.inputs, moment.settings, tries, progress=progress, report=report
+            ),
+            "Random search",
+            by_itself,
+        )
+
+    def _draw_plot(self, moment: Moment, search: Search | None) -> None:
+        plot, theme, figures = self.plot, self.look.theme, self.values()
+        of_loss = self.options.show == "loss"
+        curve = descent_curve(moment, "total_loss" if of_loss else "train_accuracy")
+        kept = np.unique(np.geomspace(1, max(1, len(curve.x)), MOST_LINE_POINTS).round()) - 1
+        self._descent = np.column_stack([np.log10(curve.x), curve.y])[
+            kept.astype(int)[: len(curve.x)]
+        ]
+        stale = ("The settings have changed since this search. Search again.", "Out of date.")
+        self.set_note(*(stale if self._stale else WORK))
+        self.tries.setVisible(not self.job.busy)
+        guessed = f"best of {figures['tries']} guesses" if search else "random search"
+        keys = []
+        for name, who, colour in (
+            (guessed, "search", theme.warm),
+            ("descent", "run", theme.accent),
+        ):
+            loss, right = figures[f"{who}_loss"], figures[f"{who}_accuracy"]
+            text = f"{name}: loss {loss}, {right} right" if loss else name
+            keys.append(Key(text, colour, dashes=(3, 2) if who == "search" else ()))
+        self.legend.show_keys(keys)
+        plot.y_axis.title = "total loss" if of_loss else "training accuracy"
+        plot.y_axis.percent = not of_loss
+        tries = max(self.options.tries, len(search.losses) if search else 0, 10)
+        ends = np.append(self._descent[:, 0], (-1, math.log10(tries)))
+        peak = max(curve.y.max(initial=0), np.median(search.losses) * 1.2 if search else 0)
+        top = self._heights.follow(0.0, float(peak) or 1.0)[1] if of_loss else 1.02
+        plot.set_range((ends.min() - 0.08, math.ceil(ends.max() * 4) / 4 + 0.1), (-0.02 * top, top))
+        plot.refresh()
+
+    def _paint(self, painter: QPainter, look: Look) -> None:
+        plot, search = self.plot, self.search
+        if search:
+            key = search, self.options.show, self._stale
+            self._still.paint(painter, key, lambda still: self._paint_search(still, look, search))
+        line = plot.to_pixels(*self._descent.T)
+        draw_line(painter, line, look.pen(look.theme.accent, 2))
+        draw_dots(painter, line[-1:], look.px(4), look.theme.accent, look.pen(look.theme.surface))
+        if not (search or self.job.busy or len(line)):
+            plot.hint(painter, "Press Search, and Space to train")
+        elif not len(line):
+            corner = plot.area.bottomLeft() if self.options.show == "loss" else plot.area.topLeft()
+            sides = (1, -1), (1, 1)
+            plot.label(painter, corner, "Press Space to train", look.theme.accent, sides=sides)
+
+    def _paint_search(self, painter: QPainter, look: Look, search: Search) -> None:
+        of_loss, colour = self.options.show == "loss", look.theme.warm
+        each = search.losses if of_loss else search.accuracies
+        best = search.best_losses if of_loss else search.best_accuracies
+        passes = np.log10(np.arange(1, len(each) + 1))
+        painter.save()
+        painter.setClipRect(self.plot.area)
+        painter.setOpacity(0.4 if self._stale else 1)
+        dots = self.plot.to_pixels(passes, each)[:: math.ceil(len(each) / MOST_DOTS)]
+        draw_dots(painter, dots, 1.8 * look.scale, faded(colour, 0.25), None)
+        turns = np.unique([0, *np.flatnonzero(np.diff(best)) + 1, len(best) - 1])
+        stairs = self.plot.to_pixels(passes[turns].repeat(2)[1:], best[turns].repeat(2)[:-1])
+        draw_line(painter, stairs, look.pen(colour, 2, (3, 2)))
+        end = self.plot.to_pixels(passes[-1], best[-1])
+        draw_dots(painter, end, look.px(4), colour, look.pen(look.theme.surface))
+        painter.restore()
+
+
+def _figures(who: str, result: Evaluation | None) -> dict[str, str | None]:
+    return {
+        f"{who}_loss": fixed(result.total_loss) if result else None,
+        f"{who}_accuracy": percent(result.train.accuracy) if result else None,
+        f"{who}_val_accuracy": percent(result.val.accuracy) if result and result.val else None,
+    }

@@ -1,0 +1,78 @@
+"""The best random weights and the run's, as pictures, class by class."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.inputs import Inputs
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    Canvas,
+    draw_class_label,
+    draw_text,
+    line_height,
+    text_width,
+)
+from linearlens.gui.widgets.pictures import draw_weights
+
+
+class Strips(Canvas):
+    """Two rows of templates: the best guess's above the run's."""
+
+    class_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inputs: Inputs | None = None
+        self.rows: tuple[Floats | None, ...] = ()
+        self.klass: int | None = None
+        self.setAccessibleName("The best random templates, above the run's")
+
+    def columns(self) -> dict[int, QRectF]:
+        """As many classes as fit, the selected one among them."""
+        assert self.inputs is not None
+        look, count = self.look, len(self.inputs.data.class_names)
+        left = text_width(look, "descent", "small", bold=True) + look.px(6)
+        side = max(1.0, (self.height() - line_height(look, "small")) / 2)
+        fit = max(1, min(count, int((self.width() - left) / max(0.85 * side, look.px(46)))))
+        first = max(0, min((self.klass or 0) // fit * fit, count - fit))
+        width = min((self.width() - left) / fit, 2 * side)
+        return {first + i: QRectF(left + i * width, 0, width, self.height()) for i in range(fit)}
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        if self.inputs is None:
+            return
+        line, pad, columns = line_height(look, "small"), look.px(2), self.columns()
+        side = (self.height() - line) / 2
+        for klass, column in columns.items():
+            name, chosen = self.inputs.data.class_names[klass], klass == self.klass
+            top = QRectF(column.left(), 0, column.width() - pad, line)
+            if chosen:
+                painter.fillRect(column, faded(look.theme.selected, 1))
+            draw_class_label(painter, look, top, klass, name, "small", CENTRE, chosen)
+        styles = ("random", look.theme.warm), ("descent", look.theme.accent)
+        for index, (params, (name, colour)) in enumerate(zip(self.rows, styles, strict=True)):
+            row = QRectF(0, line + index * side, self.width(), side)
+            draw_text(painter, look, row, name, colour, "small", bold=True)
+            for klass, column in columns.items():
+                edge = min(side, column.width()) - 2 * pad
+                cell = QRectF(0, 0, edge, edge)
+                cell.moveCenter(QPointF(column.center().x(), row.center().y()))
+                if params is None:
+                    painter.fillRect(cell, faded(look.theme.inset, 1))
+                else:
+                    draw_weights(painter, look, cell, params[klass, :-1], self.inputs)
+
+    def tip_at(self, point: QPointF) -> str | None:
+        klass = self._class_at(point)
+        return self.inputs.data.class_names[klass] if self.inputs and klass is not None else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        klass = self._class_at(event.position())
+        if klass is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.class_clicked.emit(klass)
+
+    def _class_at(self, point: QPointF) -> int | None:
+        columns = self.columns() if self.inputs else {}
+        return next((klass for klass, column in columns.items() if column.contains(point)), None)

@@ -1,0 +1,181 @@
+"""A sweep's accuracies: lines over the values of a number, or bars for the feature sets."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from linearlens.engine.features import FEATURES
+from linearlens.engine.sweeps import Sweep, Trial
+from linearlens.engine.wording import percent, significant
+from linearlens.gui.panels.sweep.plan import Plan, trial_text
+from linearlens.gui.theme import Look, TextSize, faded
+from linearlens.gui.widgets.canvas import RIGHT, draw_text, draw_verdict, line_height, text_width
+from linearlens.gui.widgets.plot import SteadyRange
+from linearlens.gui.widgets.plot_marks import draw_dots, draw_line
+from linearlens.gui.widgets.point_plot import PointPlot
+
+TITLES = {
+    "k": "neighbours k",
+    "learning_rate": "learning rate",
+    "l2": "L2 penalty",
+    "l1": "L1 penalty",
+    "features": "accuracy",
+}
+# When both of kNN's distances are plotted, the first is dotted.
+DOTTED = (1, 2)
+KEYS = "Up and Down pick a trial, and Enter applies it to the run."
+
+
+class Chart(PointPlot):
+    """The values are evenly spaced, in the order of the plan."""
+
+    def __init__(self) -> None:
+        super().__init__("Accuracy of each trial", KEYS, "", "accuracy")
+        self.plan: Plan | None = None
+        self.sweep: Sweep | None = None
+        self.picked: Trial | None = None
+        self.test: float | None = None
+        self.stale, self.waiting = False, ""
+        self._heights = SteadyRange(slack=0.12, least_fill=0.6)
+        self._pointer: QPointF | None = None
+        self.overlay = self._paint
+        self.hovered.connect(self._hover)
+
+    @property
+    def trials(self) -> tuple[Trial, ...]:
+        return self.sweep.trials if self.sweep else ()
+
+    def show_sweep(self, plan: Plan, sweep: Sweep | None) -> None:
+        self.plan, self.sweep = plan, sweep
+        bars, count = plan.over == "features", len(plan.values)
+        self.x_axis.title, self.x_axis.percent = TITLES[plan.over], bars
+        self.y_axis.visible = self.y_axis.percent = self.grid = not bars
+        if bars:
+            self.x_axis.named, self.x_axis.visible = None, False
+            self.set_range((0, 1), (0, count))
+        else:
+            self.x_axis.visible = True
+            self.x_axis.named = [(i, significant(value)) for i, value in enumerate(plan.values)]
+            sound = [t for t in self.trials if t.diverged_at is None]
+            heights = [at for t in sound for at in (t.train_accuracy, t.val_accuracy, self.test)]
+            known = [at for at in heights if at is not None] or [0.0, 1.0]
+            low, high = self._heights.follow(max(0.0, min(known) - 0.01), max(known) + 0.01)
+            low, high = max(low, 0.0), min(high, 1.0)
+            # Room above 100% for a label, but never a tick there.
+            self.set_range((-0.6, count - 0.4), (low, high + (high - low) * 0.04))
+        self.refresh()
+
+    def trial_at(self, point: QPointF) -> int | None:
+        """The index of the trial in the column or row that a point is in."""
+        if self.plan is None:
+            return None
+        bars = self.plan.over == "features"
+        place = int(len(self.plan.values) - point.y()) if bars else round(point.x())
+        here = [i for i, trial in enumerate(self.trials) if self._place(trial) == place]
+        return min(
+            here, key=lambda i: abs((self.trials[i].val_accuracy or 0) - point.y()), default=None
+        )
+
+    def _place(self, trial: Trial) -> int:
+        assert self.plan is not None
+        return self.plan.values.index(trial.value)
+
+    def _hover(self, point: QPointF | None) -> None:
+        self._pointer = point
+        self.refresh()
+
+    def _paint(self, painter: QPainter, look: Look) -> None:
+        if self.plan is None:
+            return
+        painter.setOpacity(0.45 if self.stale else 1)
+        if self.plan.over == "features":
+            self._paint_bars(painter, look, self.plan)
+        elif self.sweep and self.trials:
+            self._paint_lines(painter, look, self.plan)
+            self._paint_verdicts(painter, look, self.sweep)
+        else:
+            self.hint(painter, self.waiting)
+        painter.setOpacity(1)
+        if self._pointer and (index := self.trial_at(self._pointer)) is not None:
+            trial = self.trials[index]
+            rows = [f"diverged at step {trial.diverged_at}"]
+            if trial.train_accuracy is not None and trial.val_accuracy is not None:
+                rows = [f"training {percent(trial.train_accuracy)}"]
+                rows.append(f"validation {percent(trial.val_accuracy)}")
+            text = "\n".join([trial_text(self.plan.over, trial), *rows])
+            at = self.to_pixel(self._pointer.x(), self._pointer.y())
+            self.label(painter, at, text, sides=((1, 0), (-1, 0)), boxed=True)
+
+    def _paint_lines(self, painter: QPainter, look: Look, plan: Plan) -> None:
+        theme, zoom, area = look.theme, self.zoom, self.area
+        if self.picked:
+            left, right = (self.to_pixel(self._place(self.picked) + s, 0).x() for s in (-0.4, 0.4))
+            band = QRectF(left, area.top(), right - left, area.height())
+            painter.fillRect(band, faded(theme.accent, 0.1))
+        for metric in plan.metrics or (None,):
+            sound = [t for t in self.trials if t.metric == metric and t.diverged_at is None]
+            places = [self._place(trial) for trial in sound]
+            dashes = DOTTED if metric in plan.metrics[:-1] else ()
+            for heights, colour, fill in (
+                ([t.train_accuracy for t in sound], theme.accent, theme.accent),
+                ([t.val_accuracy for t in sound], theme.warm, theme.surface),
+            ):
+                points = self.to_pixels(places, np.array(heights, float))
+                for part in np.split(points, np.flatnonzero(np.diff(places) > 1) + 1):
+                    draw_line(painter, part, look.pen(colour, 2 * zoom / look.scale, dashes))
+                draw_dots(painter, points, 3.4 * zoom, fill, look.pen(colour, 1.6))
+                for x, y in points.tolist():
+                    self.reserve(QRectF(x - 2, y - 2, 4, 4))
+
+    def _paint_verdicts(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
+        theme, zoom = look.theme, self.zoom
+        size: TextSize = "body" if self.area.width() > look.px(420) else "small"
+        below = (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)
+        if (best := sweep.best) and best.val_accuracy is not None:
+            at = self.to_pixels(self._place(best), best.val_accuracy)
+            draw_dots(painter, at, 8 * zoom, None, look.pen(theme.ink, 1.8))
+            marks = [(at, f"best {percent(best.val_accuracy)}", theme.ink)]
+            if self.test is not None:
+                at = self.to_pixels(self._place(best), self.test)
+                draw_dots(painter, at, 4.5 * zoom, theme.good, look.pen(theme.surface))
+                marks.append((at, f"test {percent(self.test)}", theme.good))
+            for at, text, colour in marks:
+                for side in below:
+                    beside = QPointF(*at[0]) + QPointF(*side) * 7 * zoom
+                    if self.label(painter, beside, text, colour, size, True, (side,)):
+                        break
+        for trial in (trial for trial in self.trials if trial.diverged_at is not None):
+            at_foot = QPointF(self.to_pixel(self._place(trial), 0).x(), self.area.bottom())
+            draw_verdict(painter, look, at_foot - QPointF(0, look.px(8)), right=False)
+            above = at_foot - QPointF(0, look.px(11))
+            self.label(painter, above, "diverged", theme.bad, sides=((0, -1),))
+
+    def _paint_bars(self, painter: QPainter, look: Look, plan: Plan) -> None:
+        theme, area = look.theme, self.area
+        height = area.height() / len(plan.values)
+        size: TextSize = "formula" if height > look.px(70) else "body"
+        line, pad = line_height(look, size), look.px(6)
+        for index, value in enumerate(plan.values):
+            row = QRectF(area.left(), area.top() + index * height, area.width(), height)
+            trial = self.trials[index] if index < len(self.trials) else None
+            if trial is not None and trial is self.picked:
+                painter.fillRect(row, faded(theme.accent, 0.1))
+            thick = max(3.0, min((height - line) * 0.45, look.px(26)))
+            top = row.center().y() - (line + 1.4 * thick + 1) / 2
+            words = QRectF(row.left() + pad, top, row.width() - 2 * pad, line)
+            best = trial is not None and self.sweep is not None and trial is self.sweep.best
+            figure = "diverged" if trial else ""
+            bar = QRectF(words.left(), words.bottom(), words.width(), thick)
+            painter.fillRect(bar, QColor(theme.inset))
+            if trial and trial.val_accuracy is not None and trial.train_accuracy is not None:
+                figure = "best " * best + percent(trial.val_accuracy)
+                for share, colour in (
+                    (trial.val_accuracy, theme.warm),
+                    (trial.train_accuracy, theme.accent),
+                ):
+                    bar.setWidth(words.width() * share)
+                    painter.fillRect(bar, QColor(colour))
+                    bar = QRectF(bar.left(), bar.bottom() + 1, 0, 0.4 * thick)
+            draw_text(painter, look, words, figure, theme.warm, size, RIGHT, bold=True)
+            words.setWidth(words.width() - text_width(look, figure, size, bold=True) - pad)
+            draw_text(painter, look, words, FEATURES[value].title, size=size, bold=best)

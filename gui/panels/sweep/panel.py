@@ -1,0 +1,233 @@
+"""The sweep's controls: start it, apply a value, and open the test split last."""
+
+from PySide6.QtCore import QPointF
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.settings import Span
+from linearlens.engine.sweeps import Sweep, Trial, open_test
+from linearlens.engine.wording import percent
+from linearlens.gui.panels.base import Panel
+from linearlens.gui.panels.sweep.chart import DOTTED, Chart
+from linearlens.gui.panels.sweep.plan import Plan, SweepOptions, changes_for, plan_for, trial_text
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.canvas import text_width
+from linearlens.gui.widgets.controls import button
+from linearlens.gui.widgets.job_bar import JobBar
+from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.typeset import Typeset, Words
+
+KINDS = {"k": "k", "learning_rate": "Rate", "l2": "L2", "l1": "L1", "features": "Features"}
+OPEN_TEST = "Open the test split"
+
+
+class SweepPanel(Panel[SweepOptions]):
+    """Click a trial, or use Up and Down, to pick it; Apply or Enter gives the run its value.
+
+    Its values are best, train_accuracy, val_accuracy and test_accuracy, all of the best trial;
+    first_train_accuracy and first_val_accuracy, of the first trial; and diverged, a count.
+    """
+
+    options_model = SweepOptions
+    help = (
+        "Train once for each value of a setting, and choose the value that does best on the "
+        "validation split. Only then open the test split, once, to report that choice."
+    )
+    follows_run = False
+    least_size = (340, 270)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_choice("over", "Sweep over", "The setting to try values of.", KINDS)
+        tip = "L2 measures straight across; L1 adds up the differences."
+        metrics = {"l1": "L1 distance", "l2": "L2 distance", "both": "Both"}
+        self._metric = self.add_choice("metric", "Distance", tip, metrics)
+        self.figures, self.legend, self.chart = Typeset(lines=1.1), Legend(), Chart()
+        self.job = JobBar(session, "Sweep", "Try each value, with the run's other settings.")
+        tip = "How long each trial trains."
+        self.epochs = self.slider("epochs", "Epochs", tip, Span(1, 100, log=True))
+        tip = "Give the run the picked value. Reset the run to train with it from the start."
+        self.apply = button("Apply", tip, self._apply)
+        tip = "Measure the best trial on examples that played no part in the choice. Do it last."
+        self.open_test = button(OPEN_TEST, tip, self._open_test)
+        self.job.row.addWidget(self.epochs, stretch=1000)
+        self.job.row.addWidget(self.apply)
+        self.job.row.addWidget(self.open_test)
+        self.body.addWidget(self.figures)
+        self.body.addWidget(self.legend)
+        self.body.addWidget(self.chart, stretch=1)
+        self.body.addWidget(self.job)
+        self.job.start_asked.connect(self._start)
+        self.chart.pressed.connect(self._pick)
+        self.chart.cycled.connect(self._pick_next)
+        self.chart.entered.connect(self.apply.click)
+        self._test_lane = session.lane()
+        self._test_lane.finished.connect(session.redraw)
+        self._testing: Sweep | None = None
+        self._tested: tuple[Sweep, float] | None = None
+        self._by_hand = False
+        self._seen: object = None
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        if not len(moment.data.val):
+            return "A sweep chooses on a validation split, and this data has none.", "fashion"
+        if self.options.over == "features" and not moment.data.is_images:
+            return "Feature sets describe images, and this data is a table.", "fashion"
+        return None
+
+    @property
+    def sweep(self) -> Sweep | None:
+        found: Sweep | None = self.job.result
+        return found if found and found.name == self.options.over else None
+
+    @property
+    def is_stale(self) -> bool:
+        now = plan_for(self.session.moment, self.options)
+        return self.sweep is not None and self.job.question != now
+
+    @property
+    def picked(self) -> Trial | None:
+        sweep, index = self.sweep, self.options.picked
+        if sweep is None:
+            return None
+        return sweep.trials[index] if 0 <= index < len(sweep.trials) else sweep.best
+
+    @property
+    def _test_accuracy(self) -> float | None:
+        tested = self._tested
+        return tested[1] if tested and tested[0] is self.sweep and self.options.test else None
+
+    def values(self) -> dict[str, str | None]:
+        sweep = self.sweep if self.sweep and self.sweep.finished and not self.is_stale else None
+        best, first = (sweep.best, sweep.trials[0]) if sweep else (None, None)
+        shares = {
+            "train_accuracy": best.train_accuracy if best else None,
+            "val_accuracy": best.val_accuracy if best else None,
+            "test_accuracy": self._test_accuracy if best else None,
+            "first_train_accuracy": first.train_accuracy if first else None,
+            "first_val_accuracy": first.val_accuracy if first else None,
+        }
+        return {
+            "best": trial_text(self.options.over, best) if best else None,
+            "diverged": str(sum(t.val_accuracy is None for t in sweep.trials)) if sweep else None,
+            **{key: None if share is None else percent(share) for key, share in shares.items()},
+        }
+
+    def draw(self, moment: Moment) -> None:
+        job, options, steady = self.job, self.options, self.session.caught_up
+        asked = moment.data, moment.settings, options, job.question is None and steady
+        answered = job.result, job.busy, job.question, self._tested
+        if self._seen == (seen := (asked, answered, self.look, self.size())):
+            return
+        self._seen, plan = seen, plan_for(moment, options)
+        if isinstance(job.question, Plan) and job.question.over != plan.over:
+            job.forget()
+        if options.auto and (steady or job.question) and job.question != plan:
+            self._start(by_itself=True)
+        sweep, stale = self.sweep, self.is_stale
+        ready = bool(sweep and sweep.finished and sweep.best and len(moment.data.test))
+        ready = ready and not stale
+        self._test_if_asked(sweep if ready else None)
+        chart = self.chart
+        chart.picked, chart.test, chart.stale = self.picked, self._test_accuracy, stale
+        chart.waiting = "Working…" if job.busy else "Press Sweep to try each value"
+        shown = job.question if sweep and isinstance(job.question, Plan) else plan
+        chart.show_sweep(shown, sweep)
+        self._show_controls(moment, ready, stale)
+        self._write(shown, stale)
+
+    def _test_if_asked(self, sweep: Sweep | None) -> None:
+        if not self.options.test:
+            self._testing = None
+        if sweep is None or not self.options.test or self._testing is sweep:
+            return
+        self._testing = sweep
+
+        def keep(accuracy: float) -> None:
+            self._tested = sweep, accuracy
+
+        self._test_lane.request(lambda p: open_test(sweep, p), keep, title="Testing the choice")
+
+    def _show_controls(self, moment: Moment, ready: bool, stale: bool) -> None:
+        over, picked, px = self.options.over, self.picked, self.look.px
+        self.offer(self._metric, over == "k")
+        results = self.sweep is not None and not (stale or self.job.busy)
+        roomy = self.width() > px(620)
+        self.epochs.setVisible(over != "k" and not self.job.busy and (roomy or not results))
+        self.apply.setVisible(results and over != "k")
+        usable = results and over != "k" and picked is not None and picked.diverged_at is None
+        self.apply.setEnabled(usable)
+        text = f"Apply {trial_text(over, picked)}" if picked else "Apply"
+        fits = text_width(self.look, text + OPEN_TEST) + px(170) < self.width()
+        self.apply.setText(text if fits else "Apply")
+        self.open_test.setVisible(ready and not self.job.busy)
+        self.open_test.setEnabled(self._test_accuracy is None)
+
+    def _write(self, plan: Plan, stale: bool) -> None:
+        sweep, theme, figures = self.sweep, self.look.theme, self.values()
+        counted = f"{sweep.train_count:,} training examples" if sweep else "the training split"
+        keys = [
+            Key("training", theme.accent, "dot", tip=f"Accuracy on {counted}."),
+            Key("validation", theme.warm, "ring", tip="Accuracy on examples never trained on."),
+        ]
+        if plan.over == "features":
+            keys = [key._replace(shape="patch") for key in reversed(keys)]
+        if len(plan.metrics) > 1:
+            keys += [Key("L1", theme.ink, dashes=DOTTED), Key("L2", theme.ink)]
+        self.legend.show_keys(keys)
+        self.figures.text_size = "formula" if self.width() > self.look.px(700) else "body"
+        self.figures.restyle()
+        if figures["best"]:
+            best = Words(f"Best: {figures['best']}   ", bold=True)
+            val = Words(f"Validation {figures['val_accuracy']}", "warm", True)
+            test = [Words(f"   Test {figures['test_accuracy']}", "good", True)]
+            test = test if figures["test_accuracy"] else []
+            self.figures.show_pieces([best, val, *test], [val, *test])
+        elif stale:
+            same = plan.data is self.session.moment.data
+            cause = "the settings have changed" if same else "the data has changed"
+            texts = f"Out of date: {cause}. Sweep again.", f"Out of date: {cause}."
+            self.figures.show_pieces(*([Words(text, "bad", True)] for text in texts))
+        else:
+            self.figures.show_pieces(*([Words(text, "muted")] for text in self._state(plan)))
+
+    def _state(self, plan: Plan) -> tuple[str, ...]:
+        done, count = len(self.chart.trials), len(plan.values) * max(1, len(plan.metrics))
+        if self.job.busy:
+            return (f"Trial {min(done + 1, count)} of {count}…",)
+        if done:
+            return ("Every trial diverged." if done == count else f"Stopped at {done} of {count}.",)
+        each = "" if plan.over == "k" else f", each trained afresh to epoch {plan.epochs}"
+        return f"{count} trials{each}.", f"{count} trials."
+
+    def _start(self, by_itself: bool = False) -> None:
+        # What the user picked or opened was for the last sweep, and does not carry over.
+        if self._by_hand or not by_itself:
+            self.set_options(picked=-1, test=False)
+        self._by_hand, self._testing, self._tested = False, None, None
+        moment = self.session.moment
+        plan = plan_for(moment, self.options)
+        self.job.start(plan, plan.work(moment), "Validation sweep", by_itself)
+
+    def _pick(self, point: QPointF) -> None:
+        if (index := self.chart.trial_at(point)) is not None:
+            self._by_hand = True
+            self.set_options(picked=index)
+
+    def _pick_next(self, by: int) -> None:
+        if trials := self.chart.trials:
+            now = next((i for i, trial in enumerate(trials) if trial is self.picked), 0)
+            step = -by if self.options.over == "features" else by
+            self._by_hand = True
+            self.set_options(picked=(now + step) % len(trials))
+
+    def _apply(self) -> None:
+        if picked := self.picked:
+            over = self.options.over
+            self.session.change(**changes_for(over, picked.value))
+            self.session.notify(f"The run now uses {trial_text(over, picked)}.")
+
+    def _open_test(self) -> None:
+        self._by_hand, self._testing = True, None
+        self.set_options(picked=-1, test=True)
+        self._seen = None
+        self.session.redraw()
