@@ -22,10 +22,13 @@ def no_leaked_threads(qapp):
 @pytest.fixture
 def stand(qtbot):
     """Makes `Stand`s, and closes them after the test."""
+    # qtbot holds a widget only weakly, and one that is collected is never closed.
+    kept = []
 
     def make(*args, **kwargs):
         made = Stand(*args, **kwargs)
         qtbot.addWidget(made)
+        kept.append(made)
         return made
 
     return make
