@@ -4,6 +4,7 @@ Each chart is made from the one before. That keeps the plane, the frame and the 
 lets whatever has not changed be used again.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ import numpy as np
 from linearlens.engine.arrays import Floats
 from linearlens.engine.landscape.examples import Examples
 from linearlens.engine.landscape.extent import home_box, valley_floor
-from linearlens.engine.landscape.paths import Key, Track, detailed, key_of
+from linearlens.engine.landscape.paths import Key, Track, detailed, key_of, scout
 from linearlens.engine.landscape.plane import Box, Plane
-from linearlens.engine.landscape.scale import Scale
+from linearlens.engine.landscape.scale import BENDS, Scale
 from linearlens.engine.landscape.surface import error_rates, total_losses
 from linearlens.engine.landscape.views import VIEWS, Framing, free_pair, share_held
 from linearlens.engine.moment import BranchView, Moment
@@ -128,19 +129,25 @@ class Chart:
         """Whether the chart's track is the beginning of that moment's path."""
         then, now = self.moment.branch, moment.branch
         kept = tuple(change for change in now.changes if change.iteration <= then.length)
-        return kept == then.changes and now.length >= then.length
+        same = moment.inputs is self.moment.inputs and kept == then.changes
+        return same and now.length >= then.length
 
-    def live_track(self, moment: Moment, known: Track | None = None) -> Track:
-        """The path as it is at a later moment. Quick enough for every frame, given the last."""
+    def settled(self, moment: Moment) -> int:
+        """How many states of the chart's track that moment's run has been through."""
+        if self.framing.step or not self.leads_to(moment):
+            return 0
+        return int(np.searchsorted(self.track.iterations, moment.iteration, side="right"))
+
+    def tail(self, moment: Moment, known: Track | None = None) -> Track:
+        """The rest of the way to that moment. Quick enough for every frame, given the last."""
         if self.framing.step or moment.inputs is not self.moment.inputs:
-            return self.track
-        then, now = self.moment.branch, moment.branch
-        if self.leads_to(moment):
-            base, more = self.track, [state for state in now.path if state.iteration > then.length]
-        else:
-            base, more = Track.of(self.plane, ()), list(now.path)
-        more = [state for state in more if state.iteration != moment.iteration] + [moment.state]
-        track = base.through(more, known)
+            return Track.of(self.plane, ())
+        settled, path = self.settled(moment), moment.branch.path
+        after = self.track.iterations[settled - 1] if settled else -1
+        first, last = (
+            bisect_left(path, t, key=lambda s: s.iteration) for t in (after + 1, moment.iteration)
+        )
+        track = Track.of(self.plane, (*path[first:last], moment.state), known)
         return track.on_plane() if self.framing.pair and free_pair(moment) else track
 
 
@@ -160,7 +167,8 @@ def make_chart(
     if last and last.request.view != request.view:
         last = None
     if last and request.box and request.view == "run":
-        framing = replace(last.framing, ahead=() if moment.branch.length else last.framing.ahead)
+        ahead = scout(moment.inputs, moment.branch.path[-1], last.framing.ahead)
+        framing = replace(last.framing, ahead=ahead)
     else:
         frame = VIEWS[request.view].frame
         framing = frame(moment, sample, last.framing if last else None, portion(progress, 0, 0.2))
@@ -206,7 +214,10 @@ def make_chart(
         else:
             values = error_rates(scores, examples.labels, a, b, stage)
         on_path = np.array([pair[SURFACES.index(surface)] for pair in true_losses.values()])
-        scale = Scale.fit(values, on_path[box.inside(track.points)], old.scale if old else None)
+        bends = BENDS if surface == "loss" else BENDS[:3]
+        scale = Scale.fit(
+            values, on_path[box.inside(track.points)], old.scale if old else None, bends
+        )
         reliefs.append(Relief(surface, values, on_path, scale))
 
     path = moment.branch.path if moment.branch.length else moment.branch.path + framing.ahead

@@ -35,17 +35,16 @@ def home_box(
     least, size = 0.0, float(np.linalg.norm(origin))
     if box.width <= ROUNDINGS * np.finfo(scores.dtype).eps * size:
         # Nothing moves. Reach as far as the weights are large, to find where the loss does.
-        least = max(4 * score_unit(scores), 2 * size)
+        least = max(4 * score_unit(scores), 3 * size)
     nearby = Box(box.a, box.b, least, 0) if least else box
     nearby = nearby.shaped(aspect).zoomed(FURTHEST_PINNED)
     wanted = np.vstack([wanted, *(points[nearby.inside(points)] for points in pinned)])
     box = Box.around(wanted)
     box = box._replace(width=max(box.width, least)).shaped(aspect).zoomed(room)
-    if last:
-        last = last if np.isclose(last.width / last.height, aspect) else last.shaped(aspect)
-        if last.zoomed(INSIDE).inside(wanted).all() and last.width < TOO_LARGE * box.width:
-            return last
-    return box
+    if last is None or not np.isclose(last.width / last.height, aspect):
+        return box
+    suits = last.zoomed(INSIDE).inside(wanted).all() and least <= last.width < TOO_LARGE * box.width
+    return last if suits else box
 
 
 def score_unit(scores: Floats) -> float:
@@ -62,7 +61,8 @@ def valley_floor(plane: Plane, examples: Examples, scores: Floats, moment: Momen
         a, b = box.grid(SEARCH_POINTS)
         losses = total_losses(scores, examples.labels, plane.basis, a, b, moment.settings)
         tried.append(np.dstack([*np.meshgrid(a, b, indexing="ij"), losses]).reshape(-1, 3))
-        box = Box(*tried[-1][losses.argmin(), :2], *box.zoomed(1 / 4)[2:])
+        best_a, best_b, _ = tried[-1][losses.argmin()]
+        box = Box(best_a, best_b, box.width / 4, box.height / 4)
     found = np.vstack(tried)
     distances, losses = np.hypot(found[:, 0], found[:, 1]), found[:, 2]
     low_enough = losses <= losses.min() + FLOOR * (losses[distances.argmin()] - losses.min())

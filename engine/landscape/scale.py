@@ -1,6 +1,7 @@
 """How losses are spread along a colour bar."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from linearlens.engine.arrays import Floats
 
-BENDS = (1e-3, 1, 3, 10, 30, 100, 1000)
+BENDS = (1e-3, 1, 3, 10, 30, 100, 300)
 # The place on the bar that half of the picture should lie below.
 MEDIAN_PLACE = 0.6
 # A scale is kept while no more than this much of the bar goes unused at either end.
@@ -24,7 +25,13 @@ class Scale(NamedTuple):
     bend: float
 
     @classmethod
-    def fit(cls, surface: Floats, marks: Floats, last: Self | None = None) -> Self:
+    def fit(
+        cls,
+        surface: Floats,
+        marks: Floats,
+        last: Self | None = None,
+        bends: Sequence[float] = BENDS,
+    ) -> Self:
         """A scale that covers a surface and some marks on it: `last`, if that still suits."""
         low, high = (float(end(np.append(surface, marks))) for end in (np.min, np.max))
         if high - low <= FLAT * high:
@@ -35,7 +42,7 @@ class Scale(NamedTuple):
                 return last
         median = float(np.median(surface))
         low, high = max(0, low - 0.02 * (median - low)), high + 0.02 * (high - low)
-        scales = [cls(low, high, bend) for bend in BENDS]
+        scales = [cls(low, high, bend) for bend in bends]
         return min(scales, key=lambda scale: abs(float(scale.place(median)) - MEDIAN_PLACE))
 
     def place(self, values: ArrayLike) -> Floats:

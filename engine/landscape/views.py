@@ -210,6 +210,6 @@ class View(NamedTuple):
 
 VIEWS = {
     "run": View("Whole run", whole_run, 1.6),
-    "step": View("This step", this_step, 2.0),
+    "step": View("This step", this_step, 1.7),
     "weights": View("Two weights", two_weights, 1.5),
 }

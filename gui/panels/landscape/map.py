@@ -21,17 +21,17 @@ from linearlens.gui.widgets.plot import SIDES, Plot
 
 ARROW_COLOURS = {"batch gradient": "warm", "velocity": "violet"}
 WHEEL_ZOOM = 0.8
+# A shorter arrow is named by the legend alone.
+SHORTEST_LABELLED = 45
 
 
 class Scene(NamedTuple):
-    """`track` is the live path. Its first `settled` states are the chart's own."""
+    """The live path is the first `settled` states of the chart's track, and then `tail`."""
 
     chart: Chart
     box: Box
-    track: Track
-    now: int
     settled: int
-    leads_on: bool
+    tail: Track
     preview: Preview | None
     pin: tuple[float, float] | None
     can_drag: bool
@@ -65,11 +65,12 @@ class Map(Plot):
         )
 
     def show_scene(self, scene: Scene | None, terrain: Terrain | None) -> None:
-        self._scene, self._terrain = scene, terrain
-        if scene:
+        old, self._scene, self._terrain = self._scene, scene, terrain
+        if scene and not (old and (old.chart, old.box) == (scene.chart, scene.box)):
             self.x_axis.title, self.y_axis.title = scene.chart.framing.axes
             self.set_range(*scene.box.ranges)
-        self.refresh()
+            self.refresh()
+        self.viewport().update()
 
     def pixels_of(self, points: Floats) -> Floats:
         return self.to_pixels(points[:, 0], points[:, 1])
@@ -100,12 +101,10 @@ class Map(Plot):
 
         def paint_trail(painter: QPainter) -> None:
             self._paint_kept(painter, "ground", ground, paint_ground)
-            if scene.leads_on:
+            if scene.settled:
                 self._paint_trail(painter, look, scene, relief)
 
-        self._paint_kept(
-            painter, "trail", (ground, chart, scene.settled, scene.leads_on), paint_trail
-        )
+        self._paint_kept(painter, "trail", (ground, chart, scene.settled), paint_trail)
         if chart.framing.step:
             self._paint_step(painter, look, scene)
         else:
@@ -160,27 +159,25 @@ class Map(Plot):
         marks.draw_dots(painter, look, pixels[:settled], fills)
 
     def _paint_live(self, painter: QPainter, look: Look, scene: Scene, relief: Relief) -> None:
-        pixels = self.pixels_of(scene.track.points)
+        behind = scene.chart.track.points[: scene.settled]
+        pixels = self.pixels_of(np.vstack([behind, scene.tail.points]))
         if not len(pixels):
             return
-        marks.draw_path(
-            painter, look, pixels[max(0, scene.settled - 1) : scene.now], look.theme.accent
-        )
-        start, now = QPointF(*pixels[0]), QPointF(*pixels[max(0, scene.now - 1)])
+        marks.draw_path(painter, look, pixels[max(0, scene.settled - 1) :], look.theme.accent)
+        start, now = QPointF(*pixels[0]), QPointF(*pixels[-1])
         fill = QColor(look.theme.surface)
-        if scene.leads_on:
+        if scene.settled:
             fill = QColor(*colours_at(look.theme, relief.scale.place(relief.on_path[0])).tolist())
         marks.draw_start(painter, look, start, fill)
-        if scene.now:
-            marks.draw_point(painter, look, now, look.theme.accent, 5.5 if now != start else 3.5)
+        marks.draw_point(painter, look, now, look.theme.accent, 5.5 if now != start else 3.5)
         for point in (start, now):
             self.reserve(marks.square(point, look.px(3)))
         if not scene.preview:
-            text = "start: drag me" if scene.can_drag and len(pixels) == 1 else "start"
+            text = "start: drag me" if scene.can_drag and now == start else "start"
             self._label_away(painter, start, pixels[min(4, len(pixels) - 1)], text)
 
     def _paint_step(self, painter: QPainter, look: Look, scene: Scene) -> None:
-        pixels = self.pixels_of(scene.track.points)
+        pixels = self.pixels_of(scene.chart.track.points)
         arrows = scene.chart.framing.arrows
         tips = [self.to_pixels(arrow.a, arrow.b)[0] for arrow in arrows]
         for arrow, tip in reversed(list(zip(arrows, tips, strict=True))):
@@ -192,14 +189,17 @@ class Map(Plot):
             return
         for point in (now, after):
             self.reserve(marks.square(point, look.px(3)))
+        for tip in tips:
+            for x, y in np.linspace(pixels[0], tip, 12).tolist():
+                self.reserve(marks.square(QPointF(x, y), look.px(2)))
         step = scene.chart.moment.iteration
         self._label_away(painter, now, pixels[-1], f"step {step:,}")
         if after != now:
             self._label_away(painter, after, pixels[0], f"step {step + 1:,}")
         for arrow, tip in zip(arrows, tips, strict=True):
-            self._label_away(
-                painter, QPointF(*tip), pixels[0], arrow.name, arrow_colour(look, arrow)
-            )
+            if math.dist(tip, pixels[0]) > look.px(SHORTEST_LABELLED):
+                colour = arrow_colour(look, arrow)
+                self._label_away(painter, QPointF(*tip), pixels[0], arrow.name, colour)
 
     def _label_away(
         self, painter: QPainter, at: QPointF, other: Floats, text: str, colour: str | None = None

@@ -34,11 +34,11 @@ def draw_path(
     segments = [QLineF(*ends) for ends in np.hstack([pixels[:-1], pixels[1:]]).tolist()]
     painter.setPen(look.pen(look.theme.surface, PATH_WIDTH + CASING))
     painter.drawLines(segments)
-    painter.setPen(look.pen(colour, PATH_WIDTH, dashes))
+    painter.setPen(look.pen(faded(colour, 0.45) if dashes else colour, PATH_WIDTH))
+    painter.drawLines(segments)
     if dashes:
+        painter.setPen(look.pen(colour, PATH_WIDTH, dashes))
         painter.drawPolyline(polygon(pixels))
-    else:
-        painter.drawLines(segments)
 
 
 def draw_future(painter: QPainter, look: Look, pixels: Floats) -> None:

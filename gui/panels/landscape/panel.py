@@ -1,21 +1,21 @@
 """The landscape's panel: its options, its words, and one or two maps."""
 
+import math
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import Field
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
 from linearlens.engine.landscape import Box, Chart, Request
-from linearlens.engine.landscape.chart import SURFACES, Relief
+from linearlens.engine.landscape.chart import SURFACES
 from linearlens.engine.landscape.paths import Track, key_of
 from linearlens.engine.landscape.views import VIEWS, Pair, free_pair, influential_pair
-from linearlens.engine.losses import LOSSES
 from linearlens.engine.moment import Moment
 from linearlens.engine.wording import percent
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.landscape.map import Map, Scene, arrow_colour, other_style
+from linearlens.gui.panels.landscape.captions import keys_of, notes_of, title_of
+from linearlens.gui.panels.landscape.map import Map, Scene
 from linearlens.gui.panels.landscape.picker import PairPicker
 from linearlens.gui.panels.landscape.preview import loss_text
 from linearlens.gui.panels.landscape.steering import Steering
@@ -24,13 +24,15 @@ from linearlens.gui.panels.landscape.terrain import ColourBar, is_terraced
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.controls import button
-from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.legend import Legend
 from linearlens.gui.widgets.option_bar import Choice
 
 GRID_POINTS = 10_000
 # The 0-1 loss has edges, which a finer grid keeps sharp. Fewer examples leave time for more points.
 MOST_POINTS, POINTS_TIMES_EXAMPLES = 250_000, 50_000_000
 LARGEST = 1e18
+# A map whose shape changes by less than this share keeps its frame.
+SAME_SHAPE = 0.03
 
 _Place = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 
@@ -80,11 +82,12 @@ class LandscapePanel(Panel[LandscapeOptions]):
             "Restart here", "Start a new run from these weights.", self.steering.restart, "primary"
         )
         self._halves = (QWidget(), QWidget())
-        self._track: Track | None = None
+        self._tail: Track | None = None
         self._shown: object = None
         self._captioned: object = None
         self._framed_on: object = None
         self._froze: Pair | None = None
+        self._aspect = 1.0
         self._add_options()
         row = QHBoxLayout()
         for half, view, bar in zip(self._halves, self.maps, self.bars, strict=True):
@@ -115,7 +118,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         chart = self.chart
         if chart is None:
             self.steering.follow(None, self.steering.box)
-            self._shown = self._track = None
+            self._shown = self._tail = None
             self.restart_button.hide()
             self.set_note(" ")
             for view in self.maps:
@@ -125,8 +128,8 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self.steering.follow(chart, request.box if request.box and is_asked else chart.box)
         if self._captioned != (chart, self.look):
             self._captioned = chart, self.look
-            self.set_note(*self._notes(chart))
-            self.legend.show_keys(self._keys(chart))
+            self.set_note(*notes_of(chart, self.session.playing))
+            self.legend.show_keys(keys_of(chart, self.look))
         self._show_maps(moment, chart)
 
     def values(self) -> dict[str, str | None]:
@@ -193,7 +196,9 @@ class LandscapePanel(Panel[LandscapeOptions]):
         # Not from the map's own area: that depends on its ticks, which depend on the answer.
         width = max(line, self.maps[0].width() - 3.5 * line)
         height = max(line, self.maps[0].height() - 2.7 * line)
-        aspect = round(min(8, max(1 / 8, width / height)), 2)
+        if not math.isclose(width / height, self._aspect, rel_tol=SAME_SHAPE):
+            self._aspect = width / height
+        aspect = min(8, max(1 / 8, self._aspect))
         span = max(options.span, 1e-9 * max(map(abs, options.centre)), 1 / LARGEST)
         points = GRID_POINTS
         if options.surface != "loss":
@@ -220,21 +225,9 @@ class LandscapePanel(Panel[LandscapeOptions]):
         if wanted == self._shown:
             return
         self._shown = wanted
-        track = self._track = chart.live_track(moment, self._track)
-        leads_on = chart.leads_to(moment) and not chart.framing.step
-        now = int(np.searchsorted(track.iterations, moment.iteration, side="right"))
-        settled = int(np.searchsorted(chart.track.iterations, moment.iteration, side="right"))
-        scene = Scene(
-            chart,
-            steering.box,
-            track,
-            now,
-            settled * leads_on,
-            leads_on,
-            None,
-            steering.pin,
-            steering.can_drag,
-        )
+        tail = self._tail = chart.tail(moment, self._tail)
+        settled = chart.settled(moment)
+        scene = Scene(chart, steering.box, settled, tail, None, steering.pin, steering.can_drag)
         assert self.survey.latest is not None
         for view, bar, terrain in zip(
             self.maps, self.bars, self.survey.latest.terrains, strict=False
@@ -242,7 +235,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
             view.show_scene(
                 scene._replace(preview=preview if view is steering.active else None), terrain
             )
-            bar.show_scale(_title_of(terrain.relief, chart), terrain.relief, view.area)
+            bar.show_scale(title_of(terrain.relief, chart), terrain.relief, view.area)
         self._place_restart_button()
 
     def _place_restart_button(self) -> None:
@@ -255,35 +248,6 @@ class LandscapePanel(Panel[LandscapeOptions]):
             top = min(max(0, at.y() - offer.height() // 2), self.content.height() - offer.height())
             offer.move(at.x() + gap if fits else at.x() - gap - offer.width(), top)
             offer.raise_()
-
-    def _notes(self, chart: Chart) -> list[str]:
-        """From the fullest to the shortest."""
-        note, examples = chart.plane_note, chart.examples
-        brief = f"{len(examples.rows):,} {'in batch' if examples.is_batch else examples.noun}"
-        where = examples.description
-        if examples.is_batch and self.session.playing:
-            where = f"the batch of step {chart.moment.iteration:,}"
-        return [
-            f"{note.full} · surface computed on {where}",
-            f"{note.full} · {where}",
-            f"{note.short} · {where}",
-            f"{note.short} · {brief}",
-            note.short,
-        ]
-
-    def _keys(self, chart: Chart) -> list[Key]:
-        look, keys = self.look, []
-        for arrow in chart.framing.arrows:
-            held = f" ({percent(arrow.held, 0)} in plane)" if arrow.held < 0.995 else ""
-            tip = f"The move that the {arrow.name} asks for, which is against it: downhill."
-            keys.append(Key(f"−{arrow.name}{held}", arrow_colour(look, arrow), tip=tip))
-        if chart.others:
-            keys.append(Key(chart.label, look.theme.accent, tip="This run."))
-        for other in chart.others:
-            colour, dashes = other_style(look, chart, other)
-            tip = f"A {'pinned' if other.pinned else 'past'} run, projected onto this plane."
-            keys.append(Key(other.label, colour, dashes=dashes, tip=tip))
-        return keys
 
     def _reframe(self, box: Box | None) -> None:
         self._framed_on = self.session.moment.inputs if box else None
@@ -324,10 +288,3 @@ class LandscapePanel(Panel[LandscapeOptions]):
             self._froze = pair
         self._reframe(None)
         self.session.change(trainable=pair)
-
-
-def _title_of(relief: Relief, chart: Chart) -> str:
-    if is_terraced(relief):
-        return "0-1 loss"
-    settings = chart.moment.settings
-    return f"{LOSSES[settings.loss].title} loss" + " + penalty" * bool(settings.l1 or settings.l2)

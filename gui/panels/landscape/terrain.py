@@ -22,12 +22,16 @@ BAND_MIDDLES = (np.arange(BANDS) + 0.5) / BANDS
 MOST_CONTOUR_CELLS = 160
 # How far the colours are mixed with the page's, to let the paths stand out.
 WASH = 0.16
+# The edges of terraces are outlined, unless they would cover more than this share of the map.
+MOST_EDGES = 0.45
+# On a grid of fewer points, an outline would be as wide as a terrace.
+LEAST_OUTLINED = 12_000
 
 
 @cache
 def _washed(theme: Theme) -> Pixels:
     page = np.array(QColor(theme.surface).getRgb()[:3])  # type: ignore[index]
-    wash = WASH / theme.weight**2
+    wash = 0 if theme.is_dark else WASH / theme.weight**2
     colours: Pixels = (sequential_colours(theme) * (1 - wash) + page * wash).astype(np.uint8)
     return colours
 
@@ -65,7 +69,7 @@ class Terrain:
             rows, columns = self._places.shape
             cells = QRectF(0.5, 0.5, columns - 1, rows - 1)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(rect, to_image(colours_at(look.theme, self._places)), cells)
+            painter.drawImage(rect, to_image(self._terraces(look.theme)), cells)
         painter.setTransform(
             QTransform(rect.width(), 0, 0, rect.height(), rect.x(), rect.y()), True
         )
@@ -79,6 +83,14 @@ class Terrain:
         for line in self._lines:
             painter.drawPolyline(line)
         painter.restore()
+
+    def _terraces(self, theme: Theme) -> Pixels:
+        places, pixels = self._places, colours_at(theme, self._places)
+        edges = np.zeros(places.shape, bool)
+        edges[1:, 1:] = (places[1:, 1:] != places[:-1, 1:]) | (places[1:, 1:] != places[1:, :-1])
+        if edges.mean() < MOST_EDGES and edges.size > LEAST_OUTLINED:
+            pixels[edges] += (255 - pixels[edges]) // 6
+        return pixels
 
     def _trace(self) -> None:
         from contourpy import contour_generator

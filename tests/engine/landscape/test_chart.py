@@ -162,19 +162,20 @@ def test_runs_on_other_features_are_left_out():
     run.change(features="colour")
     assert run.moment().others
     assert chart_of(run, before).others == ()
-    assert before.live_track(run.moment()) is before.track
+    assert before.tail(run.moment()).states == ()
 
 
-def test_the_live_track_follows_play_seeks_and_new_branches():
+def test_the_live_path_follows_play_seeks_and_new_branches():
     run = trained(steps=5)
     chart, track = chart_of(run), None
     for act in (lambda: run.step(300), lambda: run.seek(201), run.reset):
         act()
-        track = chart.live_track(run.moment(), track)
-        assert (np.diff(track.iterations) > 0).all()
-        assert track.iterations[-1] == run.length
-        (now,) = track.places[track.iterations == run.iteration]
-        assert tuple(now) == chart.plane.locate(run.state.params)
+        moment = run.moment()
+        track = chart.tail(moment, track)
+        drawn = [*chart.track.iterations[: chart.settled(moment)], *track.iterations]
+        assert (np.diff(drawn) >= 0).all()
+        assert {s.iteration for s in moment.branch.path if s.iteration <= run.iteration} <= {*drawn}
+        assert tuple(track.places[-1]) == chart.plane.locate(run.state.params)
 
 
 def edited(run, params):

@@ -1,0 +1,47 @@
+"""The words around a map: what it can be trusted for, and what its marks are."""
+
+from linearlens.engine.landscape.chart import Chart, Relief
+from linearlens.engine.losses import LOSSES
+from linearlens.engine.wording import percent
+from linearlens.gui.panels.landscape.map import arrow_colour, other_style
+from linearlens.gui.panels.landscape.terrain import is_terraced
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.legend import Key
+
+
+def notes_of(chart: Chart, playing: bool) -> list[str]:
+    """From the fullest to the shortest."""
+    note, examples = chart.plane_note, chart.examples
+    brief = f"{len(examples.rows):,} {'in batch' if examples.is_batch else examples.noun}"
+    where = examples.description
+    if examples.is_batch and playing:
+        where = f"the batch of step {chart.moment.iteration:,}"
+    return [
+        f"{note.full} · surface computed on {where}",
+        f"{note.full} · {where}",
+        f"{note.short} · {where}",
+        f"{note.short} · {brief}",
+        note.short,
+    ]
+
+
+def keys_of(chart: Chart, look: Look) -> list[Key]:
+    keys = []
+    for arrow in chart.framing.arrows:
+        held = f" ({percent(arrow.held, 0)} in plane)" if arrow.held < 0.995 else ""
+        tip = f"The move that the {arrow.name} asks for, which is against it: downhill."
+        keys.append(Key(f"−{arrow.name}{held}", arrow_colour(look, arrow), tip=tip))
+    if chart.others:
+        keys.append(Key(chart.label, look.theme.accent, tip="This run."))
+    for other in chart.others:
+        colour, dashes = other_style(look, chart, other)
+        tip = f"A {'pinned' if other.pinned else 'past'} run, projected onto this plane."
+        keys.append(Key(other.label, colour, dashes=dashes, tip=tip))
+    return keys
+
+
+def title_of(relief: Relief, chart: Chart) -> str:
+    if is_terraced(relief):
+        return "0-1 loss"
+    settings = chart.moment.settings
+    return f"{LOSSES[settings.loss].title} loss" + " + penalty" * bool(settings.l1 or settings.l2)
