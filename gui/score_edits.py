@@ -1,9 +1,15 @@
 """The one way in which panels change an example's score."""
 
+import math
+
+from PySide6.QtCore import Qt
+
 from linearlens.engine.progress import Progress
 from linearlens.engine.run import Run
 from linearlens.engine.scoring.examples import Example, with_score
 from linearlens.gui.session import Session
+
+NUDGES = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
 
 
 def selected_example(session: Session) -> Example:
@@ -21,3 +27,8 @@ def set_score(session: Session, example: Example, klass: int, score: float) -> N
 
     session.pause()
     session.do(act, kind=f"score {example} {klass}")
+
+
+def drag_decimals(low: float, high: float) -> int:
+    """Drags and keys land on round values: tenths, or coarser ones on a longer axis."""
+    return min(1, 2 - math.floor(math.log10(high - low)))

@@ -11,8 +11,8 @@ from linearlens.engine.inputs import Inputs
 from linearlens.engine.losses import LOSSES
 from linearlens.engine.objective import penalty
 from linearlens.engine.scoring.examples import Example, example_scores
-from linearlens.engine.scoring.figures import exp_text, log_sum_exp, rounded, written
-from linearlens.engine.scoring.working import LOSS_DECIMALS, Working
+from linearlens.engine.scoring.figures import log_sum_exp, rounded, written
+from linearlens.engine.scoring.working import LOSS_DECIMALS, Working, minor_text
 from linearlens.engine.settings import Settings
 from linearlens.engine.state import State
 from linearlens.engine.wording import MINUS, significant
@@ -180,7 +180,7 @@ class Sheet:
         if part == "hinge":
             is_true = klass == working.labels.item(index)
             return "" if is_true else working.term_text(working.terms.item(index, klass))
-        return exp_text((working.scores if part == "exp" else working.log_p).item(index, klass))
+        return (working.exp_text if part == "exp" else working.p_text)(index, klass)
 
     def _pooled(self, index: int, part: Part, classes: list[int]) -> str:
         working = self.working
@@ -189,7 +189,7 @@ class Sheet:
         if part == "hinge":
             return working.term_text(float(working.terms[index, classes].sum()))
         powers = working.scores if part == "exp" else working.log_p
-        return exp_text(log_sum_exp(powers[index, classes]))
+        return minor_text(log_sum_exp(powers[index, classes]))
 
     def _loss(self, index: int, part: Part, loss: str, weighted: bool) -> str:
         if part == "score" and weighted:

@@ -5,7 +5,6 @@ Scores and terms keep one more decimal than losses, which keeps a loss true to i
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,14 +17,11 @@ from linearlens.engine.wording import LARGEST_FIXED, MINUS
 
 LOSS_DECIMALS = 2
 MANY_CLASSES = 20
-
-
-class Ratio(NamedTuple):
-    """p = `top` / `bottom`, as text."""
-
-    top: str
-    bottom: str
-    p: str
+MOST_LISTED = 4
+# Below e to this power, a figure is written with three decimals instead of three digits.
+SMALL_POWER = math.log(0.1)
+# A float cannot hold e to a larger power.
+LARGEST_POWER = 700
 
 
 class Working:
@@ -85,25 +81,54 @@ class Working:
         """A softmax loss is never quite 0, so it keeps its decimals."""
         return written(value, LOSS_DECIMALS, self.brief and loss == "svm")
 
-    def ratio(self, index: int) -> Ratio:
-        """The true class's probability, in the fewest digits that lead to the loss as written."""
-        label, log = self.labels[index], math.log10 if self.base_ten else math.log
-        powers = self.scores[index, label], self.log_totals[index], self.log_p[index, label]
-        for digits in range(3, 9):
-            ratio = Ratio(*(exp_text(power, digits) for power in powers))
-            if max(map(abs, powers)) > 700:
-                break
-            top, bottom, p = (float(text.replace(MINUS, "-")) for text in ratio)
-            divides = exp_text(math.log(top) - math.log(bottom), digits) == ratio.p
-            if divides and rounded(-log(p), LOSS_DECIMALS) == self.losses["softmax"][index]:
-                break
-        else:
-            ratio = Ratio(*(exp_text(power, 4) for power in powers))
-        return ratio
+    def exp_text(self, index: int, klass: int) -> str:
+        power = self.scores.item(index, klass)
+        return exp_text(power) if klass == self.labels[index] else minor_text(power)
 
-    def classes_that_matter(self, room: int, focus: int = 0) -> list[int]:
+    def p_text(self, index: int, klass: int, loss_decimals: int = LOSS_DECIMALS) -> str:
+        """The true class's has as many digits as it takes to lead to the loss as written."""
+        power, log = self.log_p.item(index, klass), math.log10 if self.base_ten else math.log
+        if klass != self.labels[index]:
+            return minor_text(power)
+        if power < -LARGEST_POWER:
+            return exp_text(power)
+        loss = rounded(self.unrounded["softmax"][index], loss_decimals)
+        for digits in range(3, 10):
+            text = exp_text(power, digits)
+            if rounded(-log(_value(text)), loss_decimals) == loss:
+                break
+        return text
+
+    def fraction(self, index: int) -> tuple[str, list[str], str]:
+        """The true class's exponential, each class's, and their sum, in digits enough for p."""
+        label, log_total = self.labels[index], self.log_totals[index]
+        powers, p = self.scores[index].tolist(), self.p_text(index, label)
+        listed = powers if len(powers) <= MOST_LISTED else [log_total]
+        digits = len(p.partition("e")[0].replace(".", "").lstrip("0"))
+        for more in range(4):
+            top, total, *each = (
+                exp_text(power, max(3, digits + more))
+                for power in (powers[label], log_total, *listed)
+            )
+            if max(map(abs, (*listed, powers[label], self.log_p[index, label]))) > LARGEST_POWER:
+                break
+            bottoms = _value(total), sum(map(_value, each))
+            if all(exp_text(math.log(_value(top) / bottom), digits) == p for bottom in bottoms):
+                break
+        return top, each, total
+
+    def classes_that_matter(self, room: int, focus: int = 0, keep: int | None = None) -> list[int]:
         """At most `room` classes: true ones, predicted ones, then one example's top scores."""
         ranked = np.argsort(-self.exact[focus], kind="stable")[:room]
-        first = self.labels[focus], self.predicted[focus]
+        first = [self.labels[focus], self.predicted[focus], *([] if keep is None else [keep])]
         wanted = dict.fromkeys(map(int, (*first, *self.labels, *self.predicted, *ranked)))
         return sorted(list(wanted)[:room])
+
+
+def minor_text(power: float) -> str:
+    """e to a power, for one of several that are added up, where a tiny one hardly counts."""
+    return exp_text(power) if power >= SMALL_POWER else written(math.exp(power), 3)
+
+
+def _value(text: str) -> float:
+    return float(text.replace(MINUS, "-"))

@@ -13,7 +13,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.wording import fixed, significant
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.theme import Look, TextSize, faded
-from linearlens.gui.widgets.canvas import draw_class_marker, line_height
+from linearlens.gui.widgets.canvas import draw_class_marker, line_height, text_width
 from linearlens.gui.widgets.plot import SIDES, Plot, polygon
 
 # Stands for the ε line among the handles, which are otherwise classes.
@@ -80,7 +80,7 @@ class HingeFigure(Plot):
         pixels = self.to_pixels(leads, scene.height_of(leads)).tolist()
         places = {handle: QPointF(*pixel) for handle, pixel in zip(handles, pixels, strict=True)}
         if MARGIN in places:
-            places[MARGIN].setY(self.area.top() + self.area.height() * 0.42)
+            places[MARGIN].setY(self.area.top() + 2.9 * line_height(self.look, self._text_size))
         return places
 
     def handle_at(self, point: QPointF) -> int | None:
@@ -148,45 +148,49 @@ class HingeFigure(Plot):
     def _paint_labels(self, painter: QPainter, look: Look) -> None:
         if (scene := self.scene_shown) is None:
             return
-        places, theme, size = self.places(), look.theme, self._text_size
-        reach = look.px(7)
-        for handle, place in reversed(places.items()):
-            if handle == MARGIN:
-                self._paint_margin(painter, look, place)
-                continue
-            lit = handle in (self.active, scene.picked)
-            painter.setPen(look.pen(theme.ink, 1.5) if lit else look.pen(theme.axis, 0.7))
+        places, theme, reach = self.places(), look.theme, look.px(7)
+        if MARGIN in places:
+            self._paint_margin(painter, look, places[MARGIN])
+        points = {klass: place for klass, place in places.items() if klass != MARGIN}
+        lit = [klass for klass in points if klass in (self.active, scene.picked)]
+        for group, pen in ((points, look.pen(theme.axis, 0.7)), (lit, look.pen(theme.ink, 1.5))):
+            painter.setPen(pen)
             painter.setBrush(QColor(theme.surface))
-            painter.drawEllipse(place, reach, reach)
-            draw_class_marker(painter, look, place, handle)
-            self.reserve(QRectF(place.x() - reach / 2, place.y() - reach / 2, reach, reach))
+            for klass in group:
+                painter.drawEllipse(points[klass], reach, reach)
+            for klass in reversed(group):
+                draw_class_marker(painter, look, points[klass], klass)
         self._name_curves(painter, look, scene, places)
-        handles, aside = scene.handles, QPointF(look.px(3), -look.px(2))
-        for handle in sorted(set(places) - {MARGIN}, key=lambda k: (k != self.active, handles[k])):
-            text = _shortened(scene.names[handle])
-            if handle == self.active or len(scene.rivals.classes) <= 3:
-                cost = scene.height_of(np.array([handles[handle]])).item()
-                text = f"{text}: {fixed(cost)}"
-            self._name_point(painter, look, places[handle], aside, text, handle == self.active)
-        if self.active in handles and self.active != MARGIN:
-            lead = f"lead {fixed(handles[self.active])}"
-            self.label(painter, self.area.topRight(), lead, theme.muted, size, sides=((-1, 1),))
+        self._name_points(painter, look, scene, points)
 
-    def _name_point(
-        self, painter: QPainter, look: Look, place: QPointF, aside: QPointF, text: str, bold: bool
+    def _name_points(
+        self, painter: QPainter, look: Look, scene: Scene, points: dict[int, QPointF]
     ) -> None:
-        """Beside the point or, in a crowd, further up at the end of a thread."""
-        size = self._text_size
-        if self.label(painter, place + aside, text, size=size, bold=bold, sides=((1, -1),)):
-            return
-        if self.label(painter, place - aside, text, size=size, bold=bold, sides=((-1, 1),)):
-            return
-        for tier in range(1, 7):
-            end = place - QPointF(0, tier * line_height(look, size))
-            if self.label(painter, end, text, size=size, bold=bold, sides=((0, -1),)):
-                painter.setPen(look.pen(faded(look.theme.axis, 0.6), 0.7))
-                painter.drawLine(place - QPointF(0, look.px(7)), end - QPointF(0, look.px(4)))
-                return
+        """Like flags, each higher than those to its right, so that no pole crosses a name."""
+        size, area, handles = self._text_size, self.area, scene.handles
+        line, gap = line_height(look, size), look.px(4)
+        named = list(points)[: max(2, int(area.height() * 0.62 / line))]
+        named += [self.active] if self.active in points and self.active not in named else []
+        flags: list[QRectF] = []
+        for klass in sorted(named, key=lambda each: -handles[each]):
+            place, text, bold = points[klass], _shortened(scene.names[klass]), klass == self.active
+            if bold or len(scene.rivals.classes) <= 3:
+                text += f": {fixed(scene.height_of(np.array([handles[klass]])).item())}"
+            width = text_width(look, text, size, bold) + gap
+            flag = QRectF(min(place.x() + 1, area.right() - width - 1), 0, width, line)
+            tops = [other.top() for other in flags if other.left() < flag.right()]
+            flag.moveBottom(min([place.y() - look.px(8), *tops]) - 0.01)
+            flag.moveTop(max(flag.top(), area.top()))
+            while flag.top() >= area.top():
+                at = QPointF(flag.left() - gap, flag.center().y())
+                if self.label(painter, at, text, size=size, bold=bold, sides=((1, 0),)):
+                    flags.append(flag)
+                    painter.setPen(look.pen(look.theme.axis, 0.7))
+                    foot = place - QPointF(0, look.px(7))
+                    pole = flag.center().y() if flag.left() > place.x() else flag.bottom()
+                    painter.drawLine(foot, QPointF(place.x(), min(pole, foot.y())))
+                    break
+                flag.translate(0, -line / 2)
 
     def _paint_margin(self, painter: QPainter, look: Look, place: QPointF) -> None:
         theme, x = look.theme, place.x()
@@ -218,15 +222,21 @@ class HingeFigure(Plot):
             text = f"ε = {significant(settings.margin, 4)}"
             self.label(painter, grip + QPointF(look.px(3), 0), text, theme.warm, size, True, beside)
             if scene.options.band and settings.margin:
-                zero = self.to_pixel(0, 0).x()
-                middle = QPointF((zero + grip.x()) / 2, area.top())
-                for at, sides in ((QPointF(grip.x(), area.top()), (1, 1)), (middle, (0, 1))):
-                    text = "right, but\nstill costs"
-                    wide = grip.x() - zero > 5.2 * look.text_px(size)
-                    at, sides = (middle, (0, 1)) if wide else (at, sides)
-                    text = text if sides == (0, 1) else f"← {text}"
-                    if self.label(painter, at, text, theme.warm, size, sides=(sides,)):
-                        break
+                self._name_band(painter, look, grip.x())
+
+    def _name_band(self, painter: QPainter, look: Look, edge: float) -> None:
+        """Inside the band if it is wide enough, or else beside it."""
+        zero, top, size = self.to_pixel(0, 0).x(), self.area.top() - look.px(3), self._text_size
+        tries = [
+            ((zero + edge) / 2, 0, "right, but\nstill costs"),
+            (edge, 1, "← right, but\nstill costs"),
+            (zero, -1, "right, but →\nstill costs"),
+        ]
+        for x, side, text in tries[edge - zero < 5.2 * look.text_px(size) :]:
+            if self.label(
+                painter, QPointF(x, top), text, look.theme.warm, size, sides=((side, 1),)
+            ):
+                return
 
 
 def _shortened(name: str) -> str:

@@ -8,17 +8,16 @@ from linearlens.engine.moment import Moment
 from linearlens.engine.scoring.examples import noun_for
 from linearlens.engine.scoring.rivals import batch_leads, cost_of, rivals_of, standings
 from linearlens.engine.settings import LARGEST_VALUE
-from linearlens.engine.wording import MINUS, decimals_for, fixed, significant
+from linearlens.engine.wording import MINUS, fixed, significant
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.hinge.figure import MARGIN, HingeFigure, HingeOptions, Scene
-from linearlens.gui.score_edits import selected_example, set_score
+from linearlens.gui.score_edits import NUDGES, drag_decimals, selected_example, set_score
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.canvas import CENTRE
 from linearlens.gui.widgets.plot import SteadyRange
 from linearlens.gui.widgets.typeset import Tex, Typeset, Words
 
 MOST_EXAMPLES = 200
-NUDGES = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
 
 
 class HingePanel(Panel[HingeOptions]):
@@ -69,7 +68,7 @@ class HingePanel(Panel[HingeOptions]):
             self._range.forget()
         self._state, self._drawn = moment.state, wanted
         scene = self.plot.scene_shown = self._scene(moment)
-        self.plot.y_axis.title = "term" if moment.settings.loss == "svm" else "loss against j alone"
+        self.plot.y_axis.title = "loss from class j"
         if self._held is None:
             self._follow(scene)
         self._say_what_is_drawn(moment)
@@ -98,7 +97,9 @@ class HingePanel(Panel[HingeOptions]):
     def _follow(self, scene: Scene) -> None:
         margin = scene.settings.margin if scene.has_margin else 1.0
         leads = np.concatenate([scene.batch, scene.rivals.leads, [-1.5, margin + 1.5]])
-        low, high = self._range.follow(leads.min(), leads.max(), self.session.playing)
+        # The last label needs room to its right.
+        end = max(leads.max(), scene.rivals.leads.max() + 0.18 * np.ptp(leads))
+        low, high = self._range.follow(leads.min(), end, self.session.playing)
         top = max(1.5, scene.height_of(np.array([low])).item()) * 1.04
         self.plot.set_range((low, high), (-0.05 * top, top))
 
@@ -114,7 +115,7 @@ class HingePanel(Panel[HingeOptions]):
             labelled.append("Before class weights.")
         versions = [dots + labelled, brief + labelled, brief or labelled]
         if not moment.settings.applies("margin"):
-            alone = [f"{MINUS}ln p if j were the only rival."]
+            alone = [f"Curve: {MINUS}ln p if j were the only rival."]
             capped = brief * (count > MOST_EXAMPLES)
             versions = [alone + each for each in versions] + [capped or alone]
         self.set_note(*(" ".join(version) for version in versions))
@@ -167,9 +168,7 @@ class HingePanel(Panel[HingeOptions]):
 
     @property
     def _decimals(self) -> int:
-        """Drags and keys land on round values."""
-        low, high = self.plot.view.viewRange()[0]
-        return min(1, decimals_for(high - low))
+        return drag_decimals(*self.plot.view.viewRange()[0])
 
     def _move(self, handle: int, lead: float) -> None:
         lead, scene = round(lead, self._decimals), self.plot.scene_shown

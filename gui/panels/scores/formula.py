@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from linearlens.engine.scoring.figures import exp_text
 from linearlens.engine.scoring.sheet import COVERED, Sheet
 from linearlens.engine.wording import MINUS, significant
 from linearlens.gui.widgets.typeset import BREAK, Digits, Piece, Tex, Words
@@ -27,13 +26,15 @@ def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
     label, scores, terms = working.labels[index], working.scores[index], working.terms[index]
     square = "²" * settings.squared
     if not sheet.uncovered(index):
-        yield [Tex(r"L = \sum_{j \ne y} \max(0,\, s_j - s_y + \varepsilon)" + "^2" * len(square))]
+        yield [
+            Tex(r"L = \Sigma_{j \ne y}\, \max(0,\, s_j - s_y + \varepsilon)" + "^2" * len(square))
+        ]
         return
     rivals = [klass for klass in range(len(scores)) if klass != label]
     known = rivals[: sheet.uncovered(index)]
     true, margin = working.score_text(scores[label]), significant(settings.margin, 6)
     true = f"({true})" if true.startswith(MINUS) else true
-    costly = [klass for klass in known if terms[klass]]
+    costly = sum(bool(terms[klass]) for klass in known)
     result = _result(sheet, "svm")
 
     def in_full(classes: list[int]) -> list[Piece]:
@@ -50,38 +51,34 @@ def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
         return _added(texts + ["…"] * (len(known) < len(rivals)), "warm", result[0].text)
 
     if len(known) <= MOST_TERMS:
-        yield in_full(known) + [BREAK, Digits("    ")] + worked(known) + result
+        yield [*in_full(known), BREAK, Digits("    "), *worked(known), *result]
         yield in_full(known) + worked(known) + result
-    leading = costly or known
+    # Where not all fit, the closest rivals are written first.
+    ranked = sorted(known, key=lambda klass: -scores[klass])
     for written, added in ((3, MOST_TERMS), (2, MOST_TERMS), (1, MOST_TERMS), (1, 4), (1, 1)):
-        shown = known if len(known) <= added else leading[:added]
-        if added == MOST_TERMS and len(costly) < len(known) - 1:
-            shown = leading[:added]
-        yield in_full(leading[:written]) + worked(shown) + result
-    yield [Tex("L"), *worked(leading[:1]), *result]
+        yield (
+            in_full(ranked[:written]) + worked(ranked[: min(added, max(written, costly))]) + result
+        )
+    yield [Tex("L"), *worked(ranked[:1]), *result]
     yield [Tex("L"), *result]
 
 
 def _softmax_sums(sheet: Sheet) -> Iterator[list[Piece]]:
     working, index = sheet.working, sheet.focus
     log, source = ("log₁₀", r"\log_{10}") if working.base_ten else ("ln", r"\ln")
-    start = Tex(rf"L = -{source}\,(e^{{s_y}} / \sum_j e^{{s_j}})")
+    start = Tex(rf"L = {{-}}{source}\,p_y")
     if sheet.uncovered(index) < (sheet.pieces - 1 if len(sheet.form.losses) > 1 else 1):
-        yield [start]
+        yield [start, Words(", where "), Tex(r"p_y = e^{s_y} \,/\, \Sigma_j\, e^{s_j}")]
         return
-    top, bottom, p = working.ratio(index)
+    top, each, total = working.fraction(index)
     result = _result(sheet, "softmax")
     equals = result[0].text
-    divided = [Digits(equals), Digits(f"{MINUS}{log}({top} / {bottom})")]
-    share = [Digits(equals), Digits(f"{MINUS}{log} {p}", "warm")]
+    share = [Digits(f"{equals}{MINUS}{log} {working.p_text(index, working.labels[index])}", "warm")]
     share = share if sheet.uncovered(index) >= sheet.pieces - 1 else []
-    if len(sheet.names) <= 4 and top == exp_text(working.scores[index, working.labels[index]]):
-        added = " + ".join(map(exp_text, working.scores[index]))
-        yield [start, Digits(equals), Digits(f"{MINUS}{log}({top} / ({added}))"), *share, *result]
-    yield [start, *divided, *share, *result]
-    yield [Tex("L"), *divided, *share, *result]
-    yield [Tex("L"), *share, *result]
-    yield [Tex("L"), *result]
+    for bottom in [f"({' + '.join(each)})"] * (len(each) > 1) + [total]:
+        yield [start, Digits(f"{equals}{MINUS}{log}({top} / {bottom})"), *share, *result]
+    yield [start, *share, *result]
+    yield [start, *result]
 
 
 def _added(texts: list[str], colour: str, equals: str = " = ") -> list[Piece]:
@@ -93,10 +90,8 @@ def _result(sheet: Sheet, loss: str) -> list[Piece]:
     equals = Digits(" ≈ " if working.is_huge(index) else " = ")
     if sheet.uncovered(index) < sheet.pieces:
         return [equals, Words(COVERED, "muted")]
-    pieces: list[Piece] = [
-        equals,
-        Words(working.loss_text(working.losses[loss][index], loss), bold=True),
-    ]
+    text = working.loss_text(working.losses[loss][index], loss)
+    pieces: list[Piece] = [equals, Words(text, bold=True)]
     if (weight := working.weights[index]) != 1:
         weighted = working.loss_text(working.weighted[loss][index], loss)
         pieces += [Words(f",  × {significant(weight, 6)} = "), Words(weighted, bold=True)]

@@ -74,7 +74,7 @@ def _paint_ground(
             _draw_true(painter, look, cell.adjusted(0, slack, 0, -slack))
         if predicted in sheet.classes:
             cell = places.cell(sheet.classes.index(predicted), index * parts)
-            _draw_predicted(painter, look, QPointF(cell.left() + look.px(5), cell.center().y()))
+            _draw_predicted(painter, look, QPointF(cell.left() + look.px(4.5), cell.center().y()))
 
 
 def _draw_true(painter: QPainter, look: Look, rect: QRectF) -> None:
@@ -107,9 +107,8 @@ def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
     line, muted = HEADING * look.scale, look.theme.muted
     for index, (split, row) in enumerate(sheet.examples):
         room = places.column(index).adjusted(look.px(4), look.px(2), -look.px(4), 0)
-        room.setBottom(
-            places.head - line * (1 + places.has_titles) - look.px(2) * places.has_titles
-        )
+        text_lines = places.has_titles + (not places.stacked)
+        room.setBottom(places.head - line * text_lines - look.px(2) * places.has_titles)
         frame = room.adjusted(look.px(11), 0, -look.px(11), 0)
         picture = draw_example(painter, look, frame, sheet.inputs, row, split)
         mark = QPointF(picture.right() + look.px(8), picture.center().y())
@@ -117,37 +116,42 @@ def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
         if places.has_titles:
             place = QRectF(room.left(), room.bottom() + look.px(1), room.width(), line)
             draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)
-        for offset, part in enumerate(sheet.parts):
+        for offset, part in enumerate(() if places.stacked else sheet.parts):
             left, width = places.span(index * len(sheet.parts) + offset)
-            place = QRectF(left - look.px(6), places.head - line - 1, width + look.px(3), line)
+            place = QRectF(left - look.px(8), places.head - line - 1, width + look.px(5), line)
             draw_text(painter, look, place, sheet.heading(part), muted, "small", RIGHT)
 
 
 def _paint_labels(
     painter: QPainter, look: Look, sheet: Sheet, places: Places, picked: int | None
 ) -> None:
-    weights = sheet.settings.class_weights
+    weights, size = sheet.settings.class_weights, places.text_size
     for index, (kind, title, _, klass) in enumerate(sheet.lines):
         place = places.label(index).adjusted(0, 0, -look.px(2), 0)
         if klass is None:
             colour = None if kind == "loss" else look.theme.muted
-            draw_text(painter, look, place, title, colour, bold=kind == "loss")
+            draw_text(painter, look, place, title, colour, size, bold=kind == "loss")
             continue
+        for offset, part in enumerate(sheet.parts[1:] if places.stacked else (), start=1):
+            under = places.label(index, offset).adjusted(look.px(13), 0, 0, 0)
+            draw_text(painter, look, under, sheet.heading(part), look.theme.muted, "small")
         if weights and weights[klass] != 1:
             factor = f"×{significant(weights[klass])}"
             draw_text(painter, look, place, factor, look.theme.violet, "small", RIGHT)
             place.adjust(0, 0, -text_width(look, factor, "small") - look.px(2), 0)
-        draw_class_label(painter, look, place, klass, title, bold=klass == picked)
+        draw_class_label(painter, look, place, klass, title, size, bold=klass == picked)
 
 
 def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
     """Grouped by style, as setting a font and a pen costs more than writing a number."""
     theme, parts, labels = look.theme, sheet.parts, sheet.working.labels.tolist()
-    count, inset, drop = len(parts), look.px(3), look.text_px() * 0.36
+    size = places.text_size
+    count, inset, drop = len(parts), look.px(3), look.text_px(size) * 0.36
     rights = [sum(places.span(place)) - inset for place in range(len(labels) * count)]
     groups: dict[tuple[str, bool], list[tuple[float, float, str]]] = {}
     for index, (kind, _, cells, klass) in enumerate(sheet.lines):
-        baseline = round((places.edges[index] + places.edges[index + 1]) / 2 + drop)
+        bands = (places.band(index, part) for part in range(count))
+        baselines = [round(top + height / 2 + drop) for top, height in bands]
         for place, text in enumerate(cells):
             if not text:
                 continue
@@ -161,12 +165,12 @@ def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
             else:
                 costs = text != "0" if part == "hinge" else part == "p" and is_true
                 style = theme.warm if costs else theme.muted, costs and part == "p"
-            groups.setdefault(style, []).append((rights[place], baseline, text))
+            groups.setdefault(style, []).append((rights[place], baselines[place % count], text))
     for (colour, bold), texts in groups.items():
-        painter.setFont(look.font("body", bold))
+        painter.setFont(look.font(size, bold))
         painter.setPen(QColor(colour))
         for right, y, text in texts:
-            painter.drawText(QPointF(right - text_width(look, text, "body", bold), y), text)
+            painter.drawText(QPointF(right - text_width(look, text, size, bold), y), text)
 
 
 def _paint_side(painter: QPainter, look: Look, sheet: Sheet, room: QRectF, caption: str) -> None:
@@ -187,10 +191,7 @@ def _paint_side(painter: QPainter, look: Look, sheet: Sheet, room: QRectF, capti
             continue
         place = take(line_height(look, "large"))
         draw_text(painter, look, place, text, look.theme.accent, "large", LEFT, bold=True)
-        words = [Words(title.replace(" data", "\ndata"), bold=True), BREAK, Words(over, "muted")]
-        words = words[:2] * (len(sheet.form.losses) == 1) + words[2:]
-        if len(sheet.form.losses) > 1:
-            words = [Words(title.removesuffix(" data loss") + " ", bold=True), *words]
+        words = [Words(title, bold=True), BREAK, Words(over, "muted")]
         paragraph = Paragraph(words, look, room.width(), "small")
         paragraph.paint(painter, take(paragraph.height))
         take(look.px(4))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -98,6 +99,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             self.set_note(f"{sheet.caveat} {caption}".strip(), brief.strip(), sheet.caveat)
         for command in self._turners:
             self.offer(command, self._page.pages > 1 and self.options.source != "fixed")
+        self.offer(self._uncover, self.options.reveal != EVERYTHING)
         self.offer(self._base_ten, "softmax" in sheet.form.losses)
 
     def sheet(self) -> Sheet:
@@ -158,6 +160,8 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.add_choice("loss", "Loss shown", "The same scores under either loss.", losses, False)
         self.add_switch("weights", "Class weights", "Make some classes' mistakes dearer.")
         self.add_switch("summed", "Sum, not mean", "Only here: training uses the mean.", False)
+        uncover = partial(self.set_options, reveal=EVERYTHING)
+        self._uncover = self.add_command("Uncover all", "Show every term.", uncover, False)
         tip = "Only here: training uses ln."
         self._base_ten = self.add_switch("base_ten", "Base-10 logs", tip, False)
 
@@ -176,16 +180,17 @@ class ScoresPanel(Panel[ScoresOptions]):
         options, form, names = self.options, self._form(moment), moment.data.class_names
         rows = self._sources.rows(moment, options.source, wait)
         selected, key = selected_example(self.session), (moment.data, form.parts)
+        usual = partial(part_widths, form, self.look, len(names), moment.data.raw)
         keep = self.session.playing and self._widths[0] == key
-        widths = self._widths[1] if keep else part_widths(form, moment.data.raw)
+        widths = self._widths[1] if keep else usual()
         count = min(options.columns, len(rows))
-        needs = Needs(form, len(names), count, label_width(names, self.look), widths)
+        needs = Needs(form, len(names), count, label_width(names, form, self.look), widths)
         while True:
             plan = Plan(size, self.look, needs)
             page = self._sources.page(moment, options.source, rows, options.page, plan.columns)
             focus = page.examples.index(selected) if selected in page.examples else 0
             sheet = Sheet(moment.inputs, moment.state, page.examples, form, plan.rows, focus)
-            widths = tuple(map(max, needs.widths, part_widths(form, moment.data.raw, sheet)))
+            widths = tuple(map(max, needs.widths, usual(sheet)))
             if widths == needs.widths:
                 self._widths = key, widths
                 return sheet, plan, page
@@ -216,7 +221,8 @@ class ScoresPanel(Panel[ScoresOptions]):
 
     def _edit(self, row: int, column: int, typed: str) -> None:
         sheet, session = self.table.cells.sheet, self.session
-        assert sheet is not None and self.table.places is not None
+        assert sheet is not None
+        assert self.table.places is not None
         index, klass = (column - 1) // len(sheet.parts), sheet.lines[row - 1].klass
         place = self.table.visualRect(self.table.cells.index(row, column))
         session.pause()

@@ -122,8 +122,9 @@ class ScoreTable(QTableView):
         if point.x() < places.left:
             return self.cells.index(row, 0)
         first = int((point.x() - places.left) / places.column_width) * len(sheet.parts)
-        part = sum(places.span(first + i)[0] <= point.x() for i in range(1, len(sheet.parts)))
-        return self.cells.index(row, 1 + first + part)
+        cells = [places.cell(max(0, row - 1), first + part) for part in range(1, len(sheet.parts))]
+        passed = (c.top() <= point.y() if places.stacked else c.left() <= point.x() for c in cells)
+        return self.cells.index(row, 1 + first + sum(passed))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.cells.sheet is None or self.places is None:

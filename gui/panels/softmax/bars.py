@@ -1,0 +1,252 @@
+"""A row for each class and a column of bars for each stage, with both losses below."""
+
+from itertools import accumulate
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.scoring.stages import Stage, Stages
+from linearlens.engine.wording import MINUS
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.canvas import (
+    RIGHT,
+    Canvas,
+    class_label_width,
+    draw_class_label,
+    draw_text,
+    fill_rounded,
+    text_width,
+)
+from linearlens.gui.widgets.pictures import draw_example
+from linearlens.gui.widgets.typeset import Paragraph, Tex, Words
+from linearlens.gui.widgets.zoom import zoomed
+
+# In pixels at scale 1.
+HEAD, ROW, ROOMY_ROW, SUM, LOSS, BAR, GAP, LEAST_BAR = 36, 15, 40, 16, 20, 16, 8, 26
+TARGET, SOFTMAX_LOSS, SVM_LOSS = 3, 4, 5
+# The names that a column can go by, its formula, its share of the spare width, and its meaning.
+COLUMNS = (
+    (("score",), "s", 3.0, "Any number, high for a likely class. Drag a bar to change it."),
+    (("exponential", "exp"), "e^s", 1.5, "Always positive. The longest bar fills the column."),
+    (("probability", "prob."), r"e^s / \Sigma", 1.5, "Each exponential's share of their sum."),
+    (("target", "true"), "y", 0.6, "One-hot: all of the probability belongs on the true class."),
+)
+LOSS_TIP = (
+    f"Softmax charges {MINUS}ln of the true class's probability, which is never quite 0. The SVM "
+    "charges nothing once the true class leads all others by the margin."
+)
+
+
+class Bars(Canvas):
+    """`pressed` carries a class; it and `dragged` carry the score under the pointer."""
+
+    pressed = Signal(int, object)
+    dragged = Signal(float)
+    released = Signal()
+    key_pressed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: Stages | None = None
+        self.score_range = (0.0, 1.0)
+        self._rows: list[QRectF] = []
+        self._columns: list[tuple[float, float]] = []
+        self._numbers: list[float] = []
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setAccessibleName("Scores, exponentials, probabilities and target")
+
+    def rows_that_fit(self, classes: int) -> int:
+        height = self.height() / self._zoomed(classes).scale
+        return max(4, int((height - HEAD - SUM - 2 * LOSS) / ROW))
+
+    def show_stages(
+        self, inputs: Inputs, shown: Stages, reveal: int, picked: int | None, steady: bool
+    ) -> None:
+        """With `steady`, as in play or a drag, the room for numbers never shrinks."""
+        self.shown, self._stages, self._inputs = shown, shown.stages, inputs
+        self._reveal, self._picked = reveal, picked
+        look = self._look = self._zoomed(len(shown.names))
+        usual = "−0.0" if shown.working.brief else "−0.000", "0.000", "0.000", "0"
+        texts = [(u, s.total, *s.texts) for u, s in zip(usual, self._stages, strict=True)]
+        numbers = [text_width(look, max(each, key=len), bold=True) + 1 for each in texts]
+        self._numbers = list(
+            map(max, numbers, self._numbers if steady and self._numbers else numbers)
+        )
+        self._arrange(look, shown)
+        self.update()
+
+    def track(self, row: int, stage: int = 0) -> QRectF:
+        """The room for a bar: beside its number or, where width is short, behind it."""
+        (left, width), place = self._columns[stage], self._rows[row]
+        height = min(place.height() - self._look.px(4), self._look.px(BAR))
+        width -= (self._numbers[stage] + self._look.px(6)) * self._is_beside(stage)
+        return QRectF(left, place.center().y() - height / 2, width, height)
+
+    def x_of(self, score: float) -> float:
+        track, (low, high) = self.track(0), self.score_range
+        return track.left() + track.width() * min(1.0, max(0.0, (score - low) / (high - low)))
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        if (shown := self.shown) is None:
+            return
+        look, theme = self._look, look.theme
+        corner = QRectF(0, self._top, self._columns[0][0] - look.px(GAP), look.px(HEAD - 3))
+        draw_example(painter, look, corner, self._inputs, shown.example.row, shown.example.split)
+        for row, klass in enumerate(shown.classes):
+            place = self._rows[row]
+            if klass == shown.label:
+                fill_rounded(painter, place, theme.selected, look.px(4))
+            if klass == self._picked:
+                painter.setPen(look.pen(theme.accent if self.hasFocus() else theme.axis))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(place.adjusted(1, 0, -1, 0), look.px(4), look.px(4))
+            name = QRectF(look.px(3), place.top(), corner.width(), place.height())
+            bold = klass == shown.label
+            draw_class_label(painter, look, name, klass, shown.names[klass], bold=bold)
+        if shown.rest:
+            place = self._rows[-1].adjusted(look.px(3), 0, 0, 0)
+            draw_text(painter, look, place, f"{len(shown.rest)} others", theme.muted)
+        for index, stage in enumerate(self._stages[: self._reveal + 1]):
+            self._paint_heading(painter, look, index)
+            self._paint_stage(painter, look, shown, index, stage)
+        self._paint_losses(painter, look, shown)
+
+    def tip_at(self, point: QPointF) -> str | None:
+        if self._rows and point.y() > self._rows[-1].bottom() + self._look.px(SUM):
+            return LOSS_TIP if self._reveal >= SOFTMAX_LOSS else None
+        passed = sum(left <= point.x() for left, _ in self._columns[: self._reveal + 1])
+        if not passed and self.shown and (klass := self._class_at(point)) is not None:
+            return self.shown.names[klass]
+        return COLUMNS[passed - 1][3] if passed else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        klass = self._class_at(point)
+        if event.button() == Qt.MouseButton.LeftButton and klass is not None:
+            self.pressed.emit(klass, self._score_at(point) if self._on_score(point) else None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, shapes = event.position(), Qt.CursorShape
+        if event.buttons() & Qt.MouseButton.LeftButton and self._rows:
+            self.dragged.emit(self._score_at(point))
+        else:
+            self.setCursor(shapes.SizeHorCursor if self._on_score(point) else shapes.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.released.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+        self.key_pressed.emit(event)
+
+    def _zoomed(self, classes: int) -> Look:
+        tall = HEAD + SUM + 2 * LOSS + min(classes, 16) * (ROW + 3) + 30
+        return zoomed(self.look, self.size(), 480, tall)
+
+    def _arrange(self, look: Look, shown: Stages) -> None:
+        count, gap = len(self._stages[1].texts), look.px(GAP)
+        free = self.height() - look.px(HEAD + SUM + 2 * LOSS)
+        row = min(free / count, look.px(ROOMY_ROW))
+        self._loss_row = look.px(LOSS) + min(look.px(14), (free - row * count) / 2)
+        self._top = (free - row * count) / 2 - (self._loss_row - look.px(LOSS))
+        top = self._top + look.px(HEAD)
+        self._rows = [QRectF(0, top + i * row, self.width(), row) for i in range(count)]
+        names = max(class_label_width(look, name) for name in sorted(shown.names, key=len)[-5:])
+        headings = (text_width(look, column[0][-1], "small") + 1 for column in COLUMNS)
+        least = list(map(max, self._numbers, headings))
+        most_label = min(self.width() * 0.25, self.width() - sum(least) - 5 * gap)
+        label = max(look.px(30), min(max(names, look.px(62) * bool(shown.rest)), most_label)) + gap
+        spare = max(0.0, self.width() - label - sum(least) - 3.5 * gap)
+        shares = [column[2] for column in COLUMNS]
+        widths = [w + spare * share / sum(shares) for w, share in zip(least, shares, strict=True)]
+        lefts = accumulate((width + gap for width in widths), initial=label)
+        self._columns = list(zip(lefts, widths, strict=False))
+
+    def _is_beside(self, stage: int) -> bool:
+        return self._columns[stage][1] - self._numbers[stage] >= self._look.px(LEAST_BAR)
+
+    def _class_at(self, point: QPointF) -> int | None:
+        rows = zip(self.shown.classes if self.shown else (), self._rows, strict=False)
+        return next((klass for klass, place in rows if place.contains(point)), None)
+
+    def _on_score(self, point: QPointF) -> bool:
+        return self._class_at(point) is not None and (
+            self._columns[0][0] <= point.x() < self._columns[1][0]
+        )
+
+    def _score_at(self, point: QPointF) -> float:
+        track, (low, high) = self.track(0), self.score_range
+        return low + (point.x() - track.left()) / track.width() * (high - low)
+
+    def _paint_heading(self, painter: QPainter, look: Look, index: int) -> None:
+        (left, width), (names, formula, _, _) = self._columns[index], COLUMNS[index]
+        place = QRectF(left, self._top, width, look.px(15))
+        arrow = "→ " * (0 < index < TARGET)
+        forms = [arrow + names[0], *names]
+        name = next((n for n in forms if text_width(look, n, "small") <= width), forms[-1])
+        draw_text(painter, look, place, name, look.theme.muted, "small")
+        pieces = [Tex(formula)] if index != TARGET else [Words("one-hot", "muted")]
+        paragraph = Paragraph(pieces, look, width, "body" if index != TARGET else "small")
+        if paragraph.width <= width + look.px(4):
+            paragraph.paint(painter, place.translated(0, look.px(15)))
+
+    def _paint_stage(
+        self, painter: QPainter, look: Look, shown: Stages, index: int, stage: Stage
+    ) -> None:
+        theme, (left, width), beside = look.theme, self._columns[index], self._is_beside(index)
+        base = left if index else self.x_of(0)
+        for row, (length, text) in enumerate(zip(stage.lengths, stage.texts, strict=True)):
+            klass = shown.classes[row] if row < len(shown.classes) else None
+            colour = theme.axis if klass is None else look.class_colour(klass)
+            bar = self.track(row, index)
+            end = left + bar.width() * length if index else self.x_of(length)
+            bar.setLeft(base)
+            bar.setRight(end)
+            painter.fillRect(bar.normalized(), faded(colour, 0.9 if beside else 0.28))
+            if beside and not index:
+                grip = QRectF(end - look.px(2.5), bar.top() - 1, look.px(5), bar.height() + 2)
+                painter.setPen(look.pen(theme.ink, 0.9))
+                painter.setBrush(QColor(theme.surface))
+                painter.drawRoundedRect(grip, look.px(2), look.px(2))
+            place = QRectF(left, bar.top(), width, bar.height())
+            draw_text(painter, look, place, text, align=RIGHT, bold=klass == shown.label)
+        top, bottom = self._rows[0].top(), self._rows[-1].bottom()
+        if beside:
+            painter.fillRect(QRectF(round(base), top, 1, bottom - top), faded(theme.axis, 0.6))
+        if stage.total:
+            place, text = QRectF(left, bottom, width, look.px(SUM)), f"Σ = {stage.total}"
+            text = text if text_width(look, text, "small") <= width else stage.total
+            draw_text(painter, look, place, text, theme.muted, "small", RIGHT)
+
+    def _paint_losses(self, painter: QPainter, look: Look, shown: Stages) -> None:
+        """On one scale, so that the two can be compared."""
+        theme, top = look.theme, self._rows[-1].bottom() + look.px(SUM)
+        if self._reveal >= SOFTMAX_LOSS:
+            painter.fillRect(QRectF(0, round(top), self.width(), 1), QColor(theme.line))
+        svm = "squared SVM" if shown.working.settings.squared else "SVM loss"
+        rows = [
+            ("softmax loss", shown.softmax_working, shown.softmax_text, "softmax", theme.accent),
+            (svm, shown.svm_working, shown.svm_text, "svm", theme.warm),
+        ]
+        losses = {name: each.item() for name, each in shown.working.unrounded.items()}
+        left, most = text_width(look, "squared SVM") + look.px(GAP), max(3.0, *losses.values())
+        for title, working, text, name, colour in rows[: max(0, self._reveal - TARGET)]:
+            place = QRectF(0, top + 1, self.width(), self._loss_row - 1)
+            draw_text(painter, look, place, title, colour)
+            draw_text(painter, look, place, text, colour, "title", RIGHT, bold=True)
+            place.adjust(left, 0, -text_width(look, text, "title", True) - look.px(4), 0)
+            if not (working == text or text.startswith("<")):
+                working += " ≈" if shown.working.is_huge(0) else " ="
+            if working != text and text_width(look, working) <= place.width():
+                draw_text(painter, look, place, working, align=RIGHT)
+            length = (self.width() - left - look.px(205)) * losses[name] / most
+            reach = place.width() - text_width(look, working) - look.px(4)
+            if 0 <= length <= reach:
+                bar = QRectF(left, place.center().y() - look.px(5), max(1, length), look.px(10))
+                painter.fillRect(bar, QColor(colour))
+            top += self._loss_row

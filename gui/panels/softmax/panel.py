@@ -1,0 +1,140 @@
+"""Keeps the bars up to date, and turns drags and keys into a new score."""
+
+from pydantic import Field
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.scoring.stages import Stages
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.softmax.bars import SVM_LOSS, Bars
+from linearlens.gui.score_edits import NUDGES, drag_decimals, selected_example, set_score
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.plot import SteadyRange
+
+
+class SoftmaxOptions(PanelOptions):
+    reveal: int = Field(
+        default=SVM_LOSS,
+        ge=0,
+        le=SVM_LOSS,
+        description="The last stage shown: 0 scores, 1 exponentials, 2 probabilities, 3 the "
+        "target, 4 the softmax loss, 5 the SVM loss.",
+    )
+
+
+class SoftmaxPanel(Panel[SoftmaxOptions]):
+    """Drag a score's bar to edit it. Up and Down pick a class; Shift with an arrow moves its score.
+
+    `values`: the selected `example`, its `true_class` and `predicted` class, the true class's
+    `score` and probability `p`, and its `softmax_loss` and `svm_loss`.
+    """
+
+    options_model = SoftmaxOptions
+    help = (
+        "Softmax makes the selected example's scores positive, then shares them out as "
+        "probabilities. Drag a winning score higher: the SVM stops caring, and softmax never does."
+    )
+    phases = ("scores", "loss")
+    least_size = (330, 220)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._uncover = self.add_command(
+            "Uncover all", "Show every stage.", lambda: self.set_options(reveal=SVM_LOSS), False
+        )
+        self.bars = Bars()
+        self.body.addWidget(self.bars, stretch=1)
+        self._range = SteadyRange(slack=0.15, least_fill=0.5)
+        self._drawn: tuple[object, ...] = ()
+        self._state: object = None
+        # The class being dragged, and how far from the pointer its score was.
+        self._held: tuple[int, float] | None = None
+        self.bars.pressed.connect(self._press)
+        self.bars.dragged.connect(self._drag)
+        self.bars.released.connect(self._release)
+        self.bars.key_pressed.connect(self._press_key)
+
+    def draw(self, moment: Moment) -> None:
+        session, bars = self.session, self.bars
+        wanted = (
+            moment.data,
+            self.look,
+            bars.size(),
+            self.options,
+            session.selection,
+            session.playing,
+        )
+        if self._state is moment.state and wanted == self._drawn:
+            return
+        steady = (session.playing or self._held is not None) and wanted[:3] == self._drawn[:3]
+        self._state, self._drawn = moment.state, wanted
+        shown = self._stages(moment, bars.rows_that_fit(len(moment.params)))
+        if not steady:
+            self._range.forget()
+        if self._held is None:
+            scores = shown.working.scores[0, shown.classes]
+            low, high = min(-1.0, scores.min()), max(1.0, scores.max())
+            # With room to raise the top score.
+            bars.score_range = self._range.follow(low, high + (high - low) * 0.2, session.playing)
+        bars.show_stages(moment.inputs, shown, self.options.reveal, session.selection.klass, steady)
+        self.offer(self._uncover, self.options.reveal < SVM_LOSS)
+        values = self._values(shown)
+        bars.setAccessibleDescription(", ".join(f"{k}: {v}" for k, v in values.items()))
+        notes = [f"{values['example']}, predicted {values['predicted']}."]
+        notes += ["Losses before class weights."] * bool(moment.settings.class_weights)
+        notes += ["True class and top scores shown."] * bool(shown.rest)
+        notes += ["Drag a score."]
+        self.set_note(*(" ".join(notes[:count]) for count in range(len(notes), 0, -1)))
+
+    def values(self) -> dict[str, str | None]:
+        return self._values(self._stages(self.session.moment, 3))
+
+    def _values(self, shown: Stages) -> dict[str, str | None]:
+        working = shown.working
+        return {
+            "example": shown.example.title(self.session.moment.data),
+            "true_class": shown.names[shown.label],
+            "predicted": shown.names[working.predicted[0]],
+            "score": working.score_text(working.scores[0, shown.label]),
+            "p": shown.p_text,
+            "softmax_loss": shown.softmax_text,
+            "svm_loss": shown.svm_text,
+        }
+
+    def _stages(self, moment: Moment, room: int) -> Stages:
+        example, picked = selected_example(self.session), self.session.selection.klass
+        return Stages(moment.inputs, moment.state, example, room, picked)
+
+    def _press(self, klass: int, score: float | None) -> None:
+        self.session.select(klass=klass)
+        if score is not None and self.bars.shown is not None:
+            self._held = klass, self.bars.shown.working.scores[0, klass] - score
+
+    def _drag(self, score: float) -> None:
+        if self._held is not None:
+            self._move(self._held[0], score + self._held[1])
+
+    def _release(self) -> None:
+        self._held, self._drawn = None, ()
+        self.session.redraw()
+
+    def _press_key(self, event: QKeyEvent) -> None:
+        shown, picked = self.bars.shown, self.session.selection.klass
+        if shown is None or (nudge := NUDGES.get(Qt.Key(event.key()))) is None:
+            return
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            klass = shown.label if picked is None else picked
+            step = 10.0 ** -drag_decimals(*self.bars.score_range)
+            self._move(klass, shown.working.scores[0, klass] + nudge * step)
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            place = shown.classes.index(picked) - nudge if picked in shown.classes else 0
+            self.session.select(klass=shown.classes[place % len(shown.classes)])
+        else:
+            return
+        event.accept()
+
+    def _move(self, klass: int, score: float) -> None:
+        if klass < len(self.session.moment.params):
+            score = round(score, drag_decimals(*self.bars.score_range))
+            set_score(self.session, selected_example(self.session), klass, score)
