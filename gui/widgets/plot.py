@@ -166,7 +166,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self._paint_axes(painter, look)
         else:
             ranges = tuple(map(tuple, self.view.viewRange()))
-            key = look, ratio, self.size(), self.area, ranges, self.x_axis.state, self.y_axis.state
+            axes = self.x_axis.state, self.y_axis.state, self.grid
+            key = look, ratio, self.size(), self.area, ranges, axes
             if self._axes is None or self._axes[0] != key:
                 self._axes = key, QPixmap(self.size() * ratio)
                 self._axes[1].setDevicePixelRatio(ratio)
