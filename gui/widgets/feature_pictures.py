@@ -77,6 +77,8 @@ def draw_histogram(
         bar = QRectF(left + gap, base, slot - 2 * gap, -height).normalized()
         if signed:
             painter.fillRect(bar, _sign_colour(look, height))
+        elif height and slot < look.px(4):
+            painter.fillRect(bar.toAlignedRect(), colour.darker(115))
         elif height:
             # The outline shows a bar whose colour is that of the background.
             painter.setPen(look.pen(look.theme.axis, 0.6))

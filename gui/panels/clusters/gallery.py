@@ -1,0 +1,129 @@
+"""Each cluster as its centre's picture, its nearest members and a bar of what it holds."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+
+from linearlens.gui.panels.clusters.scene import Scene
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.board import (
+    cut_bottom,
+    cut_left,
+    cut_right,
+    fitting,
+    grown_look,
+    highlight,
+    tiles,
+)
+from linearlens.gui.widgets.canvas import RIGHT, draw_class_label, draw_text, text_width
+from linearlens.gui.widgets.pictures import draw_example, draw_pixels, draw_weights, fitted
+from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
+
+SHAPE = TileShape(aspect=2.85, caption_lines=1, least_width=92, least_height=24, most_height=220)
+# A centre this tall, at scale 1, has two rows of members beside it.
+TWO_ROWS_FROM = 56
+
+
+class Gallery(TileGrid):
+    """`chosen` gives a place in the sample: the member clicked, or else the cluster's nearest."""
+
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__("The clusters")
+        self.scene: Scene | None = None
+        self.members: dict[int, QRectF] = {}
+        self.picked.connect(self._choose_nearest)
+
+    @property
+    def look(self) -> Look:
+        return grown_look(self)
+
+    def show_scene(self, scene: Scene | None) -> None:
+        self.scene, current = scene, None
+        if scene and scene.state.steps and scene.selected is not None:
+            current = int(scene.state.assignments[scene.selected])
+        self.show_tiles(len(scene.state.centres) if scene else 0, SHAPE, current)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        self.members = {}
+        super().paint(painter, look)
+
+    def paint_tile(self, painter: QPainter, look: Look, tile: Tile) -> None:
+        scene, cluster, rest = self.scene, tile.number, QRectF(tile.picture)
+        assert scene is not None
+        inputs, state = scene.inputs, scene.state
+        gutter = round(rest.width() * 0.035)
+        rest.adjust(gutter, 0, -gutter, 0)
+        bar = cut_bottom(rest, max(look.px(4), round(rest.height() * 0.09)), look.px(2))
+        centre = cut_left(rest, rest.height(), look.px(5))
+        if inputs.data.is_images:
+            draw_pixels(painter, centre, state.centre_images[cluster])
+        else:
+            limit = None if inputs.data.raw else 3.0
+            draw_weights(painter, look, centre, state.centres[cluster], inputs, limit)
+        rows = 1 + (rest.height() >= look.px(TWO_ROWS_FROM))
+        columns = max(1, round(rest.width() / rest.height() * rows))
+        places = tiles(rest, rows, columns, look.px(2))
+        for place in places * (not state.steps):
+            painter.fillRect(fitted(place, 1, 1), QColor(look.theme.inset))
+        for place, member in zip(places, state.members(cluster).tolist(), strict=False):
+            drawn = draw_example(painter, look, place, inputs, int(scene.sample.rows[member]))
+            self.members[member] = drawn
+            if scene.reveal:
+                colour = QColor(look.class_colour(int(scene.sample.labels[member])))
+                painter.fillRect(cut_bottom(QRectF(drawn), look.px(2.5)), colour)
+            if member == scene.selected:
+                highlight(painter, look, drawn)
+        self._draw_bar(painter, look, QRectF(bar), scene, cluster)
+        words = QRectF(bar.left(), tile.caption.top(), bar.width(), tile.caption.height())
+        self._draw_caption(painter, look, words, scene, cluster)
+
+    def tip_at(self, point: QPointF) -> str | None:
+        tile = self.tile_at(point)
+        return self.scene.about(tile.number) if tile and self.scene else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        under = [member for member, rect in self.members.items() if rect.contains(event.position())]
+        if under:
+            self.chosen.emit(under[0])
+        else:
+            super().mousePressEvent(event)
+
+    def _choose_nearest(self, cluster: int) -> None:
+        if self.scene and len(members := self.scene.state.members(cluster)):
+            self.chosen.emit(int(members[0]))
+
+    def _draw_bar(
+        self, painter: QPainter, look: Look, bar: QRectF, scene: Scene, cluster: int
+    ) -> None:
+        """The cluster's size against the largest one's or, once revealed, its mix of classes."""
+        counts, width = scene.counts[cluster], bar.width()
+        painter.fillRect(bar, QColor(look.theme.line))
+        if not counts.any():
+            return
+        if not scene.reveal:
+            share = counts.sum() / scene.state.sizes.max()
+            painter.fillRect(cut_left(bar, width * share), QColor(look.theme.axis))
+            return
+        for klass in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
+            part = cut_left(bar, width * counts[klass] / counts.sum())
+            painter.fillRect(part, QColor(look.class_colour(klass)))
+
+    def _draw_caption(
+        self, painter: QPainter, look: Look, rect: QRectF, scene: Scene, cluster: int
+    ) -> None:
+        size, theme = int(scene.counts[cluster].sum()), look.theme
+        if majority := scene.majority(cluster):
+            klass, share = majority
+            place = cut_right(rect, text_width(look, share, "small"), look.px(2))
+            draw_text(painter, look, place, share, None, "small", RIGHT)
+            name = scene.inputs.data.class_names[klass]
+            draw_class_label(painter, look, rect, klass, name, "small")
+            return
+        name = f"centre {cluster + 1}"
+        draw_text(painter, look, rect, name, None, "small")
+        if scene.state.steps:
+            room = rect.width() - text_width(look, name, "small") - look.px(4)
+            count = fitting(look, room, f"{size:,} members", f"{size:,}", "")
+            draw_text(painter, look, rect, count, theme.muted, "small", RIGHT)

@@ -1,0 +1,215 @@
+"""The controls that step k-means, and the work that they set off."""
+
+from functools import partial
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout
+
+from linearlens.engine.clusters import MOST_STEPS, Clustering, start_clusters
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.moment import Moment
+from linearlens.engine.progress import Progress
+from linearlens.engine.queries import Sample, advanced, cluster_sample
+from linearlens.engine.settings import Span
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.clusters.gallery import Gallery
+from linearlens.gui.panels.clusters.plots import InertiaCurve, Scatter
+from linearlens.gui.panels.clusters.scene import Scene
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.board import set_shown, set_usable
+from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.legend import Key, Legend
+from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
+
+VALUES = ("k", "examples", "step", "phase", "inertia", "purity")
+MOST_SEEDS = 1_000_000
+LEGEND_FROM = 420
+# What was last done, at length and in short.
+PHASES = {
+    "start": ("each centre starts on one example", "first centres"),
+    "assign": ("each example joins its nearest centre", "join the nearest"),
+    "move": ("each centre moves to its members’ mean", "move to the mean"),
+    "settled": ("settled, as no example changed cluster", "settled"),
+}
+
+
+class ClustersOptions(PanelOptions):
+    k: int = Field(default=10, ge=1, le=50, description="How many clusters to look for.")
+    step: int = Field(
+        default=0,
+        ge=0,
+        le=MOST_STEPS,
+        description=f"Odd steps assign and even steps move. {MOST_STEPS} runs to the end.",
+    )
+    seed: int = Field(default=0, ge=0, lt=MOST_SEEDS, description="Chooses the first centres.")
+    reveal: bool = Field(default=False, description="Show the labels, which k-means never sees.")
+
+
+class ClustersPanel(Panel[ClustersOptions]):
+    """Click a member or a point to select it. Up and Down go from cluster to cluster.
+
+    Values: `k`, `examples`, `step`, `phase`, `inertia`, `purity`.
+    """
+
+    options_model = ClustersOptions
+    help = (
+        "k-means groups examples without seeing any label. Step it until it settles, then show "
+        "the labels to see whether its groups are the classes."
+    )
+    least_size = (330, 290)
+    follows_run = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.reveal = self.add_switch("reveal", "Show labels", "k-means never sees them.")
+        self.add_command("New start", "Start again from other centres.", self._start_anew)
+        self.gallery, self.scatter = Gallery(), Scatter()
+        self.status, self.curve = Typeset(lines=2), InertiaCurve()
+        self.curve.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.k = self.slider("k", "k", "How many clusters to look for.", Span(1, 20))
+        self.buttons = {
+            "reset": IconButton("reset", "First step", "Go back to the first centres."),
+            "back": IconButton("back", "Step back", "Undo one step of k-means."),
+            "step": IconButton("step", "Step k-means", "Assign the examples, or move the centres."),
+            "end": IconButton("epoch", "Run to the end", "Step until no example changes cluster."),
+        }
+        controls, summary = QHBoxLayout(), QHBoxLayout()
+        for button, count in zip(
+            self.buttons.values(), (-MOST_STEPS, -1, 1, MOST_STEPS), strict=True
+        ):
+            button.clicked.connect(partial(self._step, count))
+            controls.addWidget(button)
+        controls.addWidget(self.k, stretch=1)
+        summary.addWidget(self.status, stretch=5)
+        summary.addWidget(self.curve, stretch=1)
+        for view in (self.gallery, self.scatter):
+            view.chosen.connect(self._select)
+            self.body.addWidget(view, stretch=1)
+        self.scatter.hide()
+        self.legend = Legend()
+        self.body.addWidget(self.legend)
+        self.body.addLayout(summary)
+        self.body.addLayout(controls)
+        self.scene: Scene | None = None
+        self._lane = session.lane()
+        self._sample: Sample | None = None
+        self._history: list[Clustering] = []
+        self._problem: tuple[object, ...] = ()
+        self._asked = -1
+        self._drawn: tuple[object, ...] = ()
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        return None if len(moment.data.train) > 1 else ("One example cannot be grouped.", "fashion")
+
+    def draw(self, moment: Moment) -> None:
+        options, inputs = self.options, moment.inputs
+        if self._problem != (problem := (moment.data, options.k, options.seed)):
+            if self._problem[:1] != problem[:1]:
+                self._sample = cluster_sample(inputs)
+                self._show(None)
+            self._problem, self._history, self._asked = problem, [], -1
+        sample, history = self._sample, self._history
+        assert sample is not None
+        if self._asked < options.step and not (history and history[-1].settled):
+            self._asked = options.step
+            work = partial(_work, sample, options, history[-1] if history else None)
+            self._lane.request(work, self._take, title="Clustering" if options.step > 4 else None)
+        selection = self.session.selection
+        # In a small panel the names under the clusters are key enough.
+        keyed = options.reveal and self.height() >= self.look.px(LEGEND_FROM)
+        names = moment.data.class_names if keyed else []
+        self.legend.show_keys([Key(name, shape="class", klass=k) for k, name in enumerate(names)])
+        if history and self._drawn != (shown := (history[-1], options, selection)):
+            self._drawn = shown
+            found = np.flatnonzero(sample.rows == selection.row)
+            selected = int(found[0]) if selection.split == "train" and len(found) else None
+            state = history[min(options.step, len(history) - 1)]
+            self._show(Scene(inputs, sample, state, options.reveal, selected))
+
+    def values(self) -> dict[str, str | None]:
+        scene = self.scene
+        if scene is None or scene.inputs.data is not self.session.moment.data or self._lane.busy:
+            return dict.fromkeys(VALUES)
+        state = scene.state
+        counts = (f"{count:,}" for count in (len(state.centres), len(state.x), state.steps))
+        return dict(zip(VALUES, (*counts, _phase(state), scene.inertia, scene.purity), strict=True))
+
+    def _show(self, scene: Scene | None) -> None:
+        self.scene = scene
+        planar = scene is not None and scene.inputs.data.shape == (2,)
+        set_shown(self.gallery, not planar)
+        set_shown(self.scatter, planar)
+        self.gallery.show_scene(None if planar else scene)
+        self.scatter.show_scene(scene if planar else None)
+        past = scene.state.history[1:] if scene else []
+        self.curve.show_scene(tuple(state.inertia or 0.0 for state in past))
+        if scene is None:
+            self.status.show_pieces([])
+            self.set_note("Clustering…")
+            return
+        state = scene.state
+        for name, button in self.buttons.items():
+            set_usable(
+                button, bool(state.steps) if name in ("reset", "back") else not state.settled
+            )
+        self.set_note(*_notes(scene.inputs, len(state.x), scene.reveal))
+        self.status.show_pieces(*_statuses(scene))
+
+    def _take(self, state: Clustering) -> None:
+        self._history = state.history
+        self.session.redraw()
+
+    def _step(self, count: int) -> None:
+        step, history = self.options.step, self._history
+        if history and (history[-1].settled or count < 0):
+            step = min(step, history[-1].steps)
+        if not self._lane.busy:
+            # The user may have cancelled the last request.
+            self._asked = len(history) - 1
+        self.set_options(step=min(max(0, step + count), MOST_STEPS))
+        self.session.redraw()
+
+    def _start_anew(self) -> None:
+        self.set_options(seed=(self.options.seed + 1) % MOST_SEEDS, step=0)
+
+    def _select(self, place: int) -> None:
+        assert self.scene is not None
+        self.session.select(split="train", row=int(self.scene.sample.rows[place]))
+
+
+def _work(
+    sample: Sample, options: ClustersOptions, state: Clustering | None, progress: Progress
+) -> Clustering:
+    state = state or start_clusters(sample.x, min(options.k, len(sample.x)), options.seed)
+    return advanced(state, options.step, progress)
+
+
+def _phase(state: Clustering) -> str:
+    return "settled" if state.settled else state.phase
+
+
+def _notes(inputs: Inputs, count: int, reveal: bool) -> list[str]:
+    data = inputs.data
+    kind = "images" if data.is_images else "examples"
+    used = f"All {count:,}" if count == len(data.train) else f"{count:,} of {len(data.train):,}"
+    labels = "labels shown" if reveal else "labels hidden"
+    short = f"{used} training {kind}"
+    full = f"{short}{', by their pixels' * data.is_images}, {labels}"
+    key = ". Each centre has its nearest members beside it" * (data.shape != (2,))
+    return [full + key, full, f"{short}, {labels}", f"{count:,} {kind}, {labels}"]
+
+
+def _statuses(scene: Scene) -> list[list[Piece]]:
+    state = scene.state
+    step = Words(f"Step {state.steps}: ", bold=True)
+    inertia = [Words("inertia ", "muted"), Words(f"{scene.inertia}   ")] if state.steps else []
+    purity = [Words("purity ", "muted"), Words(f"{scene.purity}", "accent", True)]
+    figures = inertia + purity * (scene.reveal and state.steps > 0)
+    figures = figures or [Words("Step k-means with the buttons below.", "muted")]
+    return [
+        [step, Words(text), BREAK, *shown]
+        for shown in (figures, figures[-2:] if state.steps else [])
+        for text in PHASES[_phase(state)]
+    ]

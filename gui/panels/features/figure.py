@@ -1,0 +1,171 @@
+"""Paints the pipeline: an image and its features, wired to the classifier and its scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.features import FEATURES
+from linearlens.engine.features.colour import colour_histogram
+from linearlens.engine.features.hog import SMALLEST_SIDE, hog_features, hog_picture
+from linearlens.engine.inputs import Inputs
+from linearlens.gui.theme import RADIUS, Look
+from linearlens.gui.widgets.board import (
+    Board,
+    centred,
+    cut_bottom,
+    cut_left,
+    cut_top,
+    fitting,
+    tiles,
+)
+from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height
+from linearlens.gui.widgets.feature_pictures import draw_histogram, draw_hog
+from linearlens.gui.widgets.pictures import draw_pixels
+from linearlens.gui.widgets.prediction import Prediction, draw_prediction
+from linearlens.gui.widgets.subject import Subject
+from linearlens.gui.widgets.typeset import Paragraph, Tex
+
+TIPS = {
+    "pixels": "The values as they are. Move the object and every one of them changes.",
+    "hog": "The histogram of oriented gradients: which way the edges run in each cell. It keeps "
+    "shape, and ignores brightness and small shifts.",
+    "colour": "How much of the image has each colour, wherever in the image it is.",
+}
+
+
+@dataclass(frozen=True)
+class Scene:
+    subject: Subject
+    inputs: Inputs
+
+    @cached_property
+    def cells(self) -> Floats | None:
+        """None for an image that is too small for HOG."""
+        image = self.subject.image
+        return hog_picture(image).cells if min(image.shape[:2]) >= SMALLEST_SIDE else None
+
+    @cached_property
+    def histogram(self) -> Floats:
+        return colour_histogram(self.subject.image)
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many numbers each description has."""
+        image = self.subject.image
+        hog = 0 if self.cells is None else hog_features(image[None]).size
+        return {"pixels": image.size, "hog": hog, "colour": self.histogram.size}
+
+    @cached_property
+    def x(self) -> Floats:
+        return self.inputs.transform(self.subject.image[None])
+
+
+class FeaturesFigure(Board[Scene]):
+    def __init__(self, use: Callable[[str], object], pick: Callable[[int], object]) -> None:
+        super().__init__("From the image to the prediction")
+        self.prediction: Prediction | None = None
+        self._use, self._pick = use, pick
+
+    def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        line, gap, theme = line_height(look, "small"), look.px(20), look.theme
+        trim = 2 * line + look.px(6)
+        scored = scene.subject.suits_run
+        tallest = rect.height() * (0.58 if scored else 1) - trim
+        side = max(line, min((rect.width() - gap * 1.4) / 3 - look.px(10), tallest))
+        width = min((rect.width() - gap * 1.4) / 3, side * 1.6)
+        rect = centred(
+            rect, max(3 * width + gap * 1.4, look.px(420)), rect.height() if scored else side + trim
+        )
+        width = (rect.width() - gap * 1.4) / 3
+        top = cut_top(rect, side + trim, gap)
+        cards = {"pixels": cut_left(top, width, gap)}
+        cards["hog"], cards["colour"] = tiles(top, 1, 2, gap * 0.4)
+        start = QPointF(cards["pixels"].right(), top.center().y())
+        _draw_arrow(painter, look, [start, start + QPointF(gap, 0)], theme.axis)
+        used = scene.inputs.features.split("+") if scored else []
+        for name, card in cards.items():
+            self._card(painter, look, QRectF(card), scene, name, name in used)
+        if not scored:
+            return
+        box = cut_left(rect, width, gap)
+        self._classifier(painter, look, QRectF(box), scene)
+        end, level = QPointF(box.center().x(), box.top()), box.top() - gap * 0.6
+        for name in used:
+            x = cards[name].center().x()
+            wire = [QPointF(x, cards[name].bottom()), QPointF(x, level), QPointF(end.x(), level)]
+            _draw_arrow(painter, look, [*wire, end], theme.accent)
+        start = QPointF(box.right(), box.center().y())
+        _draw_arrow(painter, look, [start, start + QPointF(gap * 0.8, 0)], theme.accent)
+        self.live_rect = rect
+
+    def paint_live(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        if self.prediction:
+            draw_prediction(self, painter, look, rect, self.prediction, self._pick)
+
+    def _card(
+        self, painter: QPainter, look: Look, card: QRectF, scene: Scene, name: str, used: bool
+    ) -> None:
+        line, theme, image = line_height(look, "small"), look.theme, scene.subject.image
+        count = scene.counts[name]
+        advice = "The run uses this." if used else "Click to train on this, from step 0."
+        if count and scene.subject.suits_run:
+            self.add_spot(
+                card, f"{TIPS[name]}\n{advice}", None if used else partial(self._use, name)
+            )
+        else:
+            self.add_spot(card, TIPS[name])
+        _draw_box(painter, look, card, used)
+        card.adjust(look.px(5), look.px(3), -look.px(5), -look.px(3))
+        titles = {
+            "pixels": (f"Image: {scene.subject.name}", "Image"),
+            "hog": ("HOG: edge directions", "HOG"),
+            "colour": (FEATURES["colour"].title, "Histogram"),
+        }[name]
+        colour = theme.accent if used else theme.ink
+        title = fitting(look, card.width() * 0.94, *titles)
+        draw_text(painter, look, cut_top(card, line), title, colour, "small", CENTRE, True)
+        state = ", in use" * used
+        sizes = f"{count:,} numbers{state}", f"{count:,}{state}"
+        foot = fitting(look, card.width(), *sizes) if count else "too small"
+        colour = theme.accent if used else theme.muted
+        draw_text(painter, look, cut_bottom(card, line), foot, colour, "small", CENTRE)
+        if name == "pixels":
+            draw_pixels(painter, card, image)
+        elif name == "colour":
+            draw_histogram(painter, look, QRectF(card.toRect()), scene.histogram, image.shape[2])
+        elif scene.cells is not None:
+            draw_hog(painter, look, card, scene.cells, image.shape)
+
+    def _classifier(self, painter: QPainter, look: Look, box: QRectF, scene: Scene) -> None:
+        line, inputs = line_height(look, "small"), scene.inputs
+        self.add_spot(box, f"The same linear classifier, whatever x is.\nx: {inputs.description}")
+        _draw_box(painter, look, box, False)
+        inner = centred(box, box.width() - look.px(6), line * 4.4)
+        head, foot = cut_top(inner, line), cut_bottom(inner, line)
+        title = fitting(look, head.width() * 0.94, "Linear classifier", "Classifier")
+        draw_text(painter, look, head, title, None, "small", CENTRE, True)
+        Paragraph([Tex("s = Wx + b")], look, inner.width(), "title").paint(painter, inner, CENTRE)
+        shape = f"{len(inputs.data.class_names):,} × {inputs.width:,}"
+        weights = fitting(look, foot.width(), f"{shape} weights", shape)
+        draw_text(painter, look, foot, weights, look.theme.muted, "small", CENTRE)
+
+
+def _draw_box(painter: QPainter, look: Look, rect: QRectF, lit: bool) -> None:
+    theme, radius = look.theme, look.px(RADIUS * 0.75)
+    fill_rounded(painter, rect, theme.selected if lit else theme.surface, radius)
+    painter.setPen(look.pen(theme.accent, 1.5) if lit else look.pen(theme.line))
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+def _draw_arrow(painter: QPainter, look: Look, points: list[QPointF], colour: str) -> None:
+    """Along lines that are level or upright."""
+    tip, last = points[-1], points[-1] - points[-2]
+    along = last * (look.px(4) / last.manhattanLength())
+    across, tip = QPointF(-along.y(), along.x()), tip - along * 0.4
+    painter.setPen(look.pen(colour, 1.5))
+    painter.drawPolyline([*points[:-1], tip])
+    painter.drawPolyline([tip - along + across, tip, tip - along - across])

@@ -1,0 +1,111 @@
+"""The choice of features, and the live scores at the pipeline's end."""
+
+from functools import partial
+
+from pydantic import Field
+from PySide6.QtCore import Qt
+
+from linearlens.engine.features import FEATURES
+from linearlens.engine.moment import Moment
+from linearlens.engine.products import scores_of
+from linearlens.engine.settings import Settings
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.features.figure import FeaturesFigure, Scene
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.controls import Dropdown, label
+from linearlens.gui.widgets.prediction import Prediction
+from linearlens.gui.widgets.subject import (
+    NEEDS_IMAGES,
+    SOURCE_TIP,
+    SOURCES,
+    Browser,
+    Source,
+    browse,
+    next_drawing,
+    subject_of,
+)
+
+VALUES = ("features", "inputs", "pixel_count", "hog_count", "colour_count", "prediction")
+
+
+class FeaturesOptions(PanelOptions):
+    source: Source = Field(
+        default="example", description="The selected image, or a built-in colour drawing."
+    )
+
+
+class FeaturesPanel(Panel[FeaturesOptions]):
+    """Click a card to train on it, or a score to pick its class. Up and Down change the image.
+
+    Values: `features`, `inputs`, `pixel_count`, `hog_count`, `colour_count`, `prediction`.
+    """
+
+    options_model = FeaturesOptions
+    help = (
+        "The classifier need not see pixels. Describe the image by its edges or its colours "
+        "first, and the same classifier can do better."
+    )
+    least_size = (340, 280)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_choice("source", "Image", SOURCE_TIP, SOURCES)
+        tip = Settings.model_fields["features"].description or ""
+        self.choice = Dropdown("Train on", tip, {name: f.title for name, f in FEATURES.items()})
+        self.choice.chosen.connect(self._use)
+        self.browser = Browser("image", self._browse)
+        self.browser.addWidget(label("Train on"))
+        self.browser.addWidget(self.choice)
+        self.figure = FeaturesFigure(self._use, self._pick_class)
+        self.figure.keys = {
+            Qt.Key.Key_Up: partial(self._browse, -1),
+            Qt.Key.Key_Down: partial(self._browse, 1),
+        }
+        self.body.addWidget(self.figure, stretch=1)
+        self.body.addLayout(self.browser)
+        self._scored: tuple[object, object, int | None] = (None, None, None)
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        return None if moment.data.is_images else NEEDS_IMAGES
+
+    def draw(self, moment: Moment) -> None:
+        figure, klass = self.figure, self.session.selection.klass
+        subject = subject_of(self.session, self.options.source)
+        figure.show_scene(Scene(subject, moment.inputs))
+        if self.session.caught_up:
+            self.choice.show_value(moment.settings.features)
+        remark = moment.inputs.description if subject.suits_run else "It is not scored."
+        self.set_note(f"{subject.title}. {remark}", subject.title)
+        scene = figure.scene
+        assert scene is not None
+        if self._scored[0] is not moment.state or self._scored[1:] != (scene, klass):
+            self._scored, figure.prediction = (moment.state, scene, klass), None
+            if subject.suits_run:
+                scores = scores_of(scene.x, moment.params)
+                figure.prediction = Prediction(
+                    scores, moment.data.class_names, subject.label, klass
+                )
+                figure.update_live()
+
+    def values(self) -> dict[str, str | None]:
+        scene, prediction = self.figure.scene, self.figure.prediction
+        if scene is None or scene.inputs is not self.session.moment.inputs:
+            return dict.fromkeys(VALUES)
+        figures = (
+            FEATURES[scene.inputs.features].title,
+            *(f"{count:,}" for count in (scene.inputs.width, *scene.counts.values())),
+            prediction.names[prediction.classes[0]] if prediction else None,
+        )
+        return dict(zip(VALUES, figures, strict=True))
+
+    def _use(self, features: str) -> None:
+        self.session.change(features=features)
+
+    def _pick_class(self, klass: int) -> None:
+        self.session.select(klass=klass)
+
+    def _browse(self, count: int) -> None:
+        if self.options.source == "example":
+            browse(self.session, count)
+        else:
+            self.set_options(source=next_drawing(self.options.source, count))

@@ -1,0 +1,182 @@
+"""Paints the query, its neighbours' vote, and the costs of kNN beside the linear model's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from linearlens.engine.data.dataset import SplitName
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.neighbours import Costs, Neighbours
+from linearlens.engine.wording import significant
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.board import (
+    Board,
+    centred,
+    cut_bottom,
+    cut_left,
+    cut_right,
+    cut_top,
+    fitting,
+    grown_look,
+    tiles,
+)
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    RIGHT,
+    draw_class_label,
+    draw_text,
+    line_height,
+    text_width,
+)
+from linearlens.gui.widgets.class_bars import draw_class_bars
+from linearlens.gui.widgets.pictures import draw_example
+from linearlens.gui.widgets.prediction import draw_headline
+from linearlens.gui.widgets.thumbnails import SPLIT_TITLES, Thumbnails
+
+
+class Query(NamedTuple):
+    inputs: Inputs
+    split: SplitName
+    row: int
+
+    @property
+    def label(self) -> int:
+        return int(self.inputs.data.split(self.split).y[self.row])
+
+    @property
+    def title(self) -> str:
+        return f"{SPLIT_TITLES[self.split].capitalize()} example {self.row:,}"
+
+
+@dataclass(frozen=True, eq=False)
+class Vote:
+    query: Query
+    found: Neighbours
+    picked: int | None
+
+    @property
+    def winner(self) -> int:
+        return int(self.found.predictions[0])
+
+    @property
+    def tally(self) -> str:
+        return f"{self.found.votes[0, self.winner]} of {self.found.rows.size}"
+
+
+class NeighbourGrid(Thumbnails):
+    @property
+    def look(self) -> Look:
+        return grown_look(self)
+
+
+class QueryFigure(Board[Query]):
+    def __init__(self, select: Callable[[], object]) -> None:
+        super().__init__("The query")
+        self._select = select
+
+    def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Query) -> None:
+        line, name = line_height(look, "small"), scene.inputs.data.class_names[scene.label]
+        painter.setPen(look.pen(look.theme.line))
+        painter.drawLine(QPointF(rect.right(), rect.top()), QPointF(rect.right(), rect.bottom()))
+        cut_right(rect, look.px(7))
+        side = min(rect.width(), rect.height() - 2 * line)
+        rect = centred(rect, rect.width(), side + 2 * line)
+        self.add_spot(rect, f"{scene.title}: {name}. Its label is not used.", self._select)
+        draw_text(painter, look, cut_top(rect, line), "query", None, "small", CENTRE, True)
+        draw_class_label(painter, look, cut_bottom(rect, line), scene.label, name, "small", CENTRE)
+        draw_example(painter, look, rect, scene.inputs, scene.row, scene.split)
+
+
+class VoteFigure(Board[Vote]):
+    def __init__(self, pick: Callable[[int], object]) -> None:
+        super().__init__("The vote")
+        self._pick = pick
+
+    def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Vote) -> None:
+        names, votes = scene.query.inputs.data.class_names, scene.found.votes
+        label, winner = scene.query.label, scene.winner
+        tied = bool((votes == votes.max()).sum() > 1)
+        headline = f"{names[winner]} wins {'a tie' if tied else 'the vote'}, {scene.tally}"
+        keys = ["a tie goes to the first class"] * tied + ["votes"]
+        row = cut_top(rect, line_height(look) + look.px(3))
+        self.add_spot(row, f"{headline}. The true class is {names[label]}.")
+        draw_headline(painter, look, row, headline, winner == label, keys)
+        voted = sorted({label, *scene.found.labels[0].tolist()}, key=lambda k: (-votes[0, k], k))
+        draw_class_bars(
+            self, painter, look, rect, votes, names, voted, scene.picked, self._pick, len(voted)
+        )
+
+
+def bytes_text(count: float) -> str:
+    return _scaled(count, ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "bytes")))
+
+
+def seconds_text(seconds: float) -> str:
+    return _scaled(seconds, ((1, "s"), (1e-3, "ms"), (1e-6, "µs")))
+
+
+def ratio_text(ratio: float) -> str:
+    return f"{ratio:,.0f}" if ratio >= 10 else significant(ratio, 2)
+
+
+def _scaled(value: float, units: tuple[tuple[float, str], ...]) -> str:
+    size, name = next((unit for unit in units if value >= unit[0] * 0.9995), units[-1])
+    return f"{significant(value / size)} {name}"
+
+
+class CostFigure(Board[Costs]):
+    def __init__(self) -> None:
+        super().__init__("Memory and time of kNN and of the linear model")
+
+    def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Costs) -> None:
+        rect = centred(rect, rect.width(), line_height(look) * 15)
+        memory, time = tiles(rect, 2, 1, line_height(look) * 0.6)
+        knn, linear = scene
+        kept = (
+            (f"keeps every training example: {knn.numbers:,} numbers", "keeps every example"),
+            (f"keeps only W and b: {linear.numbers:,} numbers", "keeps only W and b"),
+        )
+        done = (
+            ("measures the distance to every example", "measures every distance"),
+            ("takes one dot product for each class", "one matrix product"),
+        )
+        sizes, times = (knn.nbytes, linear.nbytes), (knn.seconds, linear.seconds)
+        self._pair(painter, look, memory, "Memory", sizes, bytes_text, kept)
+        self._pair(painter, look, time, "Time for one prediction", times, seconds_text, done)
+        self.add_spot(time, "Measured on this computer just now: the best of a few tries.")
+
+    def _pair(
+        self,
+        painter: QPainter,
+        look: Look,
+        rect: QRectF,
+        title: str,
+        values: tuple[float, float],
+        write: Callable[[float], str],
+        reasons: tuple[tuple[str, ...], ...],
+    ) -> None:
+        theme, ratio = look.theme, ratio_text(values[0] / values[1])
+        keys = [f"kNN takes {ratio} times as much", f"{ratio} times as much", f"{ratio} ×"]
+        draw_headline(
+            painter,
+            look,
+            cut_top(rect, line_height(look) * 1.2, rect.height() * 0.04),
+            title,
+            None,
+            keys,
+        )
+        rows = zip(("kNN", "linear"), (theme.warm, theme.accent), values, reasons, strict=True)
+        for place, (name, colour, value, reason) in zip(tiles(rect, 2, 1), rows, strict=True):
+            words = cut_top(place, line_height(look, "small"))
+            label = cut_left(words, text_width(look, f"{name} ", "small", True))
+            draw_text(painter, look, label, name, colour, "small", bold=True)
+            draw_text(painter, look, words, fitting(look, words.width(), *reason), None, "small")
+            bar = cut_top(place, min(place.height() * 0.85, line_height(look) * 1.1))
+            number = cut_right(bar, text_width(look, "000 bytes", bold=True))
+            draw_text(painter, look, number, write(value), colour, align=RIGHT, bold=True)
+            painter.fillRect(bar, QColor(theme.inset))
+            length = max(look.px(1), bar.width() * value / max(values))
+            painter.fillRect(cut_left(bar, length), QColor(colour))

@@ -1,0 +1,237 @@
+"""The choice of query, k and metric, and the searches that they set off."""
+
+from functools import partial
+from typing import Literal
+
+from pydantic import Field
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from linearlens.engine.features import FEATURES
+from linearlens.engine.moment import Moment
+from linearlens.engine.nearest import METRICS
+from linearlens.engine.neighbours import Costs, Neighbours, measure_costs
+from linearlens.engine.queries import neighbours_of
+from linearlens.engine.settings import Span
+from linearlens.engine.wording import decimals_for
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.neighbours.figures import (
+    CostFigure,
+    NeighbourGrid,
+    Query,
+    QueryFigure,
+    Vote,
+    VoteFigure,
+    bytes_text,
+    ratio_text,
+    seconds_text,
+)
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.board import set_shown
+from linearlens.gui.widgets.subject import Browser
+from linearlens.gui.widgets.thumbnails import Thumbnail, example_shape
+
+MOST_NEIGHBOURS = 100
+VOTE_VALUES = ("k", "truth", "verdict", "votes", "nearest")
+COST_VALUES = (
+    "knn_memory",
+    "linear_memory",
+    "memory_ratio",
+    "knn_time",
+    "linear_time",
+    "time_ratio",
+)
+
+
+class NeighboursOptions(PanelOptions):
+    view: Literal["vote", "cost"] = Field(
+        default="vote",
+        description="One query's vote, or memory and time beside the linear model's.",
+    )
+    k: int = Field(default=5, ge=1, le=MOST_NEIGHBOURS, description="How many neighbours vote.")
+    metric: Literal["l1", "l2"] = Field(default="l2", description="How distance is measured.")
+    query: int = Field(
+        default=0,
+        ge=0,
+        description="The query's row in the validation split, or in training if there is none.",
+    )
+
+
+class NeighboursPanel(Panel[NeighboursOptions]):
+    """A validation example that is selected anywhere becomes the query; Up and Down on it browse.
+
+    Click a neighbour to select it, or a bar to pick its class.
+    Values: `VOTE_VALUES`, and in the cost view `COST_VALUES`.
+    """
+
+    options_model = NeighboursOptions
+    help = (
+        "kNN learns no weights. It keeps every training example, finds the k most like the query, "
+        "and lets them vote."
+    )
+    least_size = (330, 290)
+    follows_run = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.view_choice = self.add_choice(
+            "view",
+            "View",
+            "One query's vote, or what kNN costs beside the linear model.",
+            {"vote": "Vote", "cost": "Cost"},
+        )
+        self.metric_choice = self.add_choice(
+            "metric",
+            "Distance",
+            "L1 adds up the differences. L2 is the root of the sum of their squares.",
+            {name: name.upper() for name in METRICS},
+        )
+        self.k = self.slider("k", "k", "How many neighbours vote.", Span(1, 25))
+        self.browser = Browser("query", self._browse, self.k)
+        self.query, self.votes = QueryFigure(partial(self._browse, 0)), VoteFigure(self._pick_class)
+        self.query.keys = {
+            Qt.Key.Key_Up: partial(self._browse, -1),
+            Qt.Key.Key_Down: partial(self._browse, 1),
+        }
+        self.grid, self.costs = NeighbourGrid("The nearest training examples"), CostFigure()
+        self.grid.empty_text = "Searching…"
+        self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.grid.chosen.connect(self._select)
+        self._voting = QWidget()
+        layout = QGridLayout(self._voting)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.query, 0, 0)
+        layout.addWidget(self.grid, 0, 1)
+        layout.addWidget(self.votes, 1, 0, 1, 2)
+        for index, (across, down) in enumerate(((1, 9), (3, 4))):
+            layout.setColumnStretch(index, across)
+            layout.setRowStretch(index, down)
+        self.body.addWidget(self._voting, stretch=1)
+        self.body.addWidget(self.costs, stretch=1)
+        self.body.addLayout(self.browser)
+        self.costs.hide()
+        self._searching, self._timing = session.lane(), session.lane()
+        self._found: tuple[Query, str, Neighbours] | None = None
+        self._followed: tuple[str, int] | None = None
+        self._searched: tuple[object, ...] = ()
+        self._timed: tuple[object, ...] = ()
+        self._drawn: tuple[object, ...] = ()
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        if len(moment.data.train) + len(moment.data.val) < 2:
+            return "One example has no neighbours.", "fashion"
+        return None
+
+    def draw(self, moment: Moment) -> None:
+        selection = self.session.selection
+        if self._followed != (selection.split, selection.row):
+            self._followed = selection.split, selection.row
+            if selection.split == "val":
+                self.set_options(query=selection.row)
+        query, options = self._query(), self.options
+        if self._searched != (query, options.metric):
+            self._searched = query, options.metric
+            if self._found and self._found[0].inputs is not moment.inputs:
+                self._found = None
+            search = partial(neighbours_of, *query, MOST_NEIGHBOURS, options.metric)
+            self._searching.request(search, partial(self._take, query, options.metric))
+        if self._timed != (wanted := (moment.inputs, options.k, options.metric, options.view)):
+            self._timed = wanted
+            self._time(moment)
+        if self._drawn != (shown := (query, self._found, options, selection)):
+            self._drawn = shown
+            self._show(query)
+
+    def values(self) -> dict[str, str | None]:
+        found: dict[str, str | None] = dict.fromkeys(VOTE_VALUES + COST_VALUES)
+        if self.unavailable(self.session.moment):
+            return found
+        if (vote := self.votes.scene) and not self._searching.busy:
+            names = vote.query.inputs.data.class_names
+            figures = str(vote.found.rows.size), names[vote.query.label], names[vote.winner]
+            found.update(
+                zip(VOTE_VALUES, (*figures, vote.tally, self.grid.items[0].text), strict=True)
+            )
+        if self.costs.scene:
+            knn, linear = self.costs.scene
+            memory = (
+                *map(bytes_text, (knn.nbytes, linear.nbytes)),
+                ratio_text(knn.nbytes / linear.nbytes),
+            )
+            times = map(seconds_text, (knn.seconds, linear.seconds))
+            costs = *memory, *times, ratio_text(knn.seconds / linear.seconds)
+            found.update(zip(COST_VALUES, costs, strict=True))
+        return found
+
+    def _query(self) -> Query:
+        inputs = self.session.moment.inputs
+        query = Query(inputs, "val" if len(inputs.data.val) else "train", 0)
+        return query._replace(row=self.options.query % len(inputs.data.split(query.split)))
+
+    def _show(self, asked: Query) -> None:
+        """Until a search ends, the last one stays on show with its own query."""
+        options, selection, inputs = self.options, self.session.selection, asked.inputs
+        query, metric, found = self._found or (asked, options.metric, None)
+        voting = options.view == "vote"
+        for widget in (self._voting, self.browser.previous, self.browser.next):
+            set_shown(widget, voting)
+        set_shown(self.costs, not voting)
+        self.query.show_scene(query)
+        items = []
+        if found:
+            found = found.first(min(options.k, found.rows.size))
+            decimals = decimals_for(float(found.distances.max()))
+            for row, distance, label in zip(
+                found.rows[0], found.distances[0], found.labels[0], strict=True
+            ):
+                text = f"{distance:,.{decimals}f}"
+                tip = f"{METRICS[metric]} from the query: {text}"
+                items.append(Thumbnail(int(row), text, klass=int(label), tip=tip))
+        self.votes.show_scene(Vote(query, found, selection.klass) if found else None)
+        shape = example_shape(inputs, 2)._replace(least_width=52, least_height=26, most_height=260)
+        self.grid.show_examples(inputs, "train", items, selection, shape)
+        what = "pixels" if inputs.are_pixels else "standardised columns"
+        if inputs.features != "pixels":
+            what = f"standardised {FEATURES[inputs.features].title}"
+        elif inputs.data.raw:
+            what = "raw values"
+        measure = f"{METRICS[metric]} on {what}"
+        among = f"{len(inputs.data.train) - (query.split == 'train'):,} training examples"
+        if voting:
+            nearest = f"Nearest {len(items) or options.k} of {among}"
+            full = f"{nearest}, by {measure}"
+            self.set_note(
+                f"{query.title}. {full}", full, f"{nearest}, by {metric.upper()}", measure
+            )
+        else:
+            self.set_note(f"Measured on this computer, with {among}", "Measured on this computer")
+
+    def _take(self, query: Query, metric: str, found: Neighbours) -> None:
+        self._found = query, metric, found
+        self.session.redraw()
+
+    def _time(self, moment: Moment) -> None:
+        options, inputs = self.options, moment.inputs
+        self._timing.cancel()
+        self.costs.show_scene(None)
+        if options.view == "cost":
+            k = min(options.k, len(inputs.data.train))
+            self._timing.request(
+                lambda _: measure_costs(inputs, moment.params, k, options.metric),
+                self._take_costs,
+            )
+
+    def _take_costs(self, costs: Costs) -> None:
+        self.costs.show_scene(costs)
+        self.session.redraw()
+
+    def _browse(self, count: int) -> None:
+        inputs, split, row = self._query()
+        self.set_options(query=(row + count) % len(inputs.data.split(split)))
+        self._select(split, self.options.query)
+
+    def _select(self, split: str, row: int) -> None:
+        self.session.select(split=split, row=row)
+
+    def _pick_class(self, klass: int) -> None:
+        self.session.select(klass=klass)

@@ -1,0 +1,147 @@
+"""Paints an image, its changed self and a stranger, with the distances and scores between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from linearlens.engine.arrays import Pixels
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.nearest import METRICS
+from linearlens.engine.perturb import Stranger, pixel_changes
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.board import (
+    Board,
+    centred,
+    cut_left,
+    cut_right,
+    cut_top,
+    fitting,
+    outline,
+    tiles,
+)
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    RIGHT,
+    draw_class_label,
+    draw_text,
+    line_height,
+    text_width,
+)
+from linearlens.gui.widgets.pictures import draw_pixels, signed_pixels
+from linearlens.gui.widgets.prediction import Prediction, draw_prediction
+from linearlens.gui.widgets.subject import Subject, draw_subject_name
+
+# Wider than this for its height, the scores go beside the pictures.
+WIDE = 1.75
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`stranger` is None while it is looked for."""
+
+    data: Dataset
+    subject: Subject
+    changed: Pixels
+    metric: str
+    distance: float
+    stranger: Stranger | None
+
+
+def distance_text(distance: float) -> str:
+    return f"{distance:,.0f}"
+
+
+class PerturbFigure(Board[Scene]):
+    def __init__(self, pick: Callable[[int], object]) -> None:
+        super().__init__("The image before and after the change")
+        self.prediction: Prediction | None = None
+        self._pick = pick
+
+    def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        line, gap = line_height(look, "small"), look.px(7)
+        bars, wide = line * 3.3, rect.width() > rect.height() * WIDE
+        left = cut_left(rect, rect.width() * 0.6, gap * 3) if wide else rect
+        room = (
+            left.height()
+            - bars
+            - 2 * line
+            - gap
+            - (0 if wide else max(line * 4, left.height() * 0.3))
+        )
+        side = max(line, min((left.width() - 3 * gap) / 4, room))
+        if wide:
+            left = centred(left, left.width(), side + 2 * line + gap * 3 + bars)
+        self._pictures(
+            painter, look, cut_top(left, side + 2 * line, gap * (3 if wide else 0.6)), scene
+        )
+        self._distances(painter, look, cut_top(left, bars, gap * 0.6), scene)
+        self.live_rect = rect
+
+    def paint_live(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        if self.prediction:
+            draw_prediction(self, painter, look, rect, self.prediction, self._pick)
+
+    def _pictures(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        line, theme, image = line_height(look, "small"), look.theme, scene.subject.image
+        heads = tiles(cut_top(rect, line), 1, 4, look.px(7))
+        places = tiles(cut_top(rect, rect.height() - line), 1, 4, look.px(7))
+        feet = tiles(rect, 1, 4, look.px(7))
+        changes, stranger = pixel_changes(image, scene.changed), scene.stranger
+        columns = (
+            (image, theme.muted, ("original",), scene.subject.title),
+            (scene.changed, theme.accent, ("changed",), "The same object, to the eye."),
+            (
+                signed_pixels(changes, theme, 255),
+                theme.muted,
+                ("difference",),
+                "The changed image minus the original, value by value.",
+            ),
+            (
+                scene.data.train.x[stranger.row] if stranger else None,
+                theme.warm,
+                ("nearest of another class", "another class", "other class", "other"),
+                "The training image of another class that is nearest to the original.",
+            ),
+        )
+        for (pixels, colour, titles, tip), head, place in zip(columns, heads, places, strict=True):
+            if pixels is not None:
+                title = fitting(look, head.width(), *titles)
+                draw_text(painter, look, head, title, colour, "small", CENTRE)
+                drawn = draw_pixels(painter, place, pixels)
+                outline(painter, look, drawn, theme.line, 1)
+                self.add_spot(drawn, tip)
+        draw_subject_name(painter, look, feet[0], scene.subject)
+        draw_subject_name(painter, look, feet[1], scene.subject)
+        moved = int((changes != 0).sum())
+        counts = f"{moved:,} of {changes.size:,} differ", f"{moved:,} differ", f"{moved:,}"
+        draw_text(
+            painter, look, feet[2], fitting(look, feet[2].width(), *counts), None, "small", CENTRE
+        )
+        if stranger:
+            name = scene.data.class_names[stranger.label]
+            draw_class_label(painter, look, feet[3], stranger.label, name, "small", CENTRE)
+
+    def _distances(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        theme, stranger = look.theme, scene.stranger
+        self.add_spot(rect, "How far the original's pixels, from 0 to 255, are from each image's.")
+        head, *rows = tiles(rect, 3, 1)
+        title = f"{METRICS[scene.metric]} from the original"
+        verdicts = [title]
+        if stranger and scene.distance > stranger.distance:
+            verdicts.insert(0, f"{title}: another class is nearer")
+        draw_text(painter, look, head, fitting(look, head.width(), *verdicts), None, "small")
+        bars = [("to changed", scene.distance, theme.accent)]
+        if stranger:
+            bars.append(("to other class", stranger.distance, theme.warm))
+        longest = max(distance for _, distance, _ in bars) or 1.0
+        number_width = text_width(look, distance_text(max(longest, 1000)), "small", bold=True)
+        for row, (name, distance, colour) in zip(rows, bars, strict=False):
+            label = cut_left(row, text_width(look, "to other class", "small"), look.px(8))
+            draw_text(painter, look, label, name, colour, "small")
+            number = cut_right(row, number_width, look.px(6))
+            draw_text(painter, look, number, distance_text(distance), colour, "small", RIGHT, True)
+            bar = centred(row, row.width(), row.height() * 0.6)
+            painter.fillRect(bar, QColor(theme.inset))
+            painter.fillRect(cut_left(bar, bar.width() * distance / longest), QColor(colour))

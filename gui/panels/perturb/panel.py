@@ -1,0 +1,177 @@
+"""The perturbation's controls, and the search for an image to compare it with."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+from PySide6.QtCore import Qt
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.nearest import METRICS
+from linearlens.engine.perturb import (
+    PERTURBATIONS,
+    Stranger,
+    nearest_stranger,
+    perturb,
+    pixel_distance,
+    scores_before_and_after,
+)
+from linearlens.engine.settings import Choices, Span
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.panels.perturb.figure import PerturbFigure, Scene, distance_text
+from linearlens.gui.session import Session
+from linearlens.gui.widgets.board import set_shown
+from linearlens.gui.widgets.controls import Dropdown, NumberControl
+from linearlens.gui.widgets.prediction import Prediction
+from linearlens.gui.widgets.subject import NEEDS_IMAGES, Browser, Subject, browse, subject_of
+
+VALUES = ("distance", "other_distance", "other_class", "before", "after")
+
+
+class PerturbOptions(PanelOptions):
+    kind: Annotated[str, AfterValidator(Choices(PERTURBATIONS).check)] = Field(
+        default="shift", description=f"The change to make: {', '.join(PERTURBATIONS)}."
+    )
+    amount: float | None = Field(
+        default=None,
+        ge=-180,
+        le=180,
+        description="How much, in the change's own unit. If not given, a typical amount.",
+    )
+    metric: Annotated[str, AfterValidator(Choices(METRICS).check)] = Field(
+        default="l2", description="How pixel distance is measured: l1 or l2."
+    )
+
+
+class PerturbPanel(Panel[PerturbOptions]):
+    """Click a score to pick its class. Up and Down go to the previous and the next image.
+
+    Values: `distance`, `other_distance`, `other_class`, and the predictions `before` and `after`.
+    """
+
+    options_model = PerturbOptions
+    help = (
+        "Move, turn, dim or cover an image and you still see the same thing, but its pixels may "
+        "be further from the original than those of another class, and the prediction may change."
+    )
+    least_size = (340, 300)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.add_choice(
+            "metric",
+            "Distance",
+            "L1 adds up the differences. L2 is the root of the sum of their squares.",
+            {name: name.upper() for name in METRICS},
+        )
+        titles = {name: kind.title for name, kind in PERTURBATIONS.items()}
+        self.kinds = Dropdown("Change", "What to do to the image.", titles)
+        self.kinds.chosen.connect(self._choose)
+        self.amounts = {name: self._amount_control(name) for name in PERTURBATIONS}
+        self.browser = Browser("image", partial(browse, session), *self.amounts.values())
+        self.browser.insertWidget(2, self.kinds)
+        self.figure = PerturbFigure(self._pick_class)
+        self.figure.keys = {
+            Qt.Key.Key_Up: partial(browse, session, -1),
+            Qt.Key.Key_Down: partial(browse, session, 1),
+        }
+        self.body.addWidget(self.figure, stretch=1)
+        self.body.addLayout(self.browser)
+        self._lane = session.lane()
+        self._stranger: Stranger | None = None
+        self._searched: tuple[object, ...] = ()
+        self._drawn: tuple[object, ...] = ()
+        self._scored: tuple[object, object, int | None] = (None, None, None)
+
+    @property
+    def amount(self) -> float:
+        kind, amount = PERTURBATIONS[self.options.kind], self.options.amount
+        return kind.usual if amount is None else min(max(amount, kind.low), kind.high)
+
+    def set_options(self, **changes: Any) -> None:
+        # Each change has its own unit, so an amount does not carry over.
+        if changes.get("kind", self.options.kind) != self.options.kind:
+            changes.setdefault("amount", None)
+        super().set_options(**changes)
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        return None if moment.data.is_images else NEEDS_IMAGES
+
+    def draw(self, moment: Moment) -> None:
+        subject, figure, klass = subject_of(self.session), self.figure, self.session.selection.klass
+        if self._drawn != (wanted := (moment.data, subject, self.options)):
+            self._drawn = wanted
+            self._show_change(moment, subject)
+        scene = figure.scene
+        assert scene is not None
+        if self._scored[0] is not moment.state or self._scored[1:] != (scene, klass):
+            self._scored = moment.state, scene, klass
+            scores = scores_before_and_after(
+                moment.inputs, moment.params, subject.image, scene.changed
+            )
+            figure.prediction = Prediction(scores, moment.data.class_names, subject.label, klass)
+            figure.update_live()
+        kind = PERTURBATIONS[self.options.kind]
+        amount = f"{self.amount:g}{'' if kind.unit.startswith('%') else ' '}{kind.unit}"
+        change = f"{kind.title}: {amount}".replace("-", "−") if kind.unit else kind.title
+        untrained = " The classifier is at step 0." * (moment.iteration == 0)
+        self.set_note(
+            f"{subject.title}. {change}.{untrained}", f"{subject.title}. {change}", change
+        )
+
+    def values(self) -> dict[str, str | None]:
+        scene, prediction = self.figure.scene, self.figure.prediction
+        found: dict[str, str | None] = dict.fromkeys(VALUES)
+        if scene and prediction and scene.data is self.session.moment.data:
+            names = scene.data.class_names
+            found["distance"] = distance_text(scene.distance)
+            found["before"], found["after"] = (names[klass] for klass in prediction.classes)
+            if scene.stranger:
+                found["other_distance"] = distance_text(scene.stranger.distance)
+                found["other_class"] = names[scene.stranger.label]
+        return found
+
+    def _show_change(self, moment: Moment, subject: Subject) -> None:
+        options, image, train = self.options, subject.image, moment.data.train
+        self.kinds.show_value(options.kind)
+        for name, control in self.amounts.items():
+            set_shown(control, name == options.kind)
+        self.amounts[options.kind].show_value(float(self.amount))
+        if self._searched != (wanted := (moment.data, subject, options.metric)):
+            self._searched, self._stranger, label = wanted, None, subject.label
+            self._lane.cancel()
+            # The user's own picture has no class, so there is no other class either.
+            if label is not None and (train.y != label).any():
+                search = partial(nearest_stranger, image, label, train, options.metric)
+                self._lane.request(search, self._found)
+        changed = perturb(image, {options.kind: self.amount})
+        distance = pixel_distance(image, changed, options.metric)
+        scene = Scene(moment.data, subject, changed, options.metric, distance, self._stranger)
+        self.figure.show_scene(scene)
+
+    def _found(self, stranger: Stranger) -> None:
+        assert self.figure.scene is not None
+        self._stranger = stranger
+        self.figure.show_scene(replace(self.figure.scene, stranger=stranger))
+        self.session.redraw()
+
+    def _amount_control(self, name: str) -> NumberControl:
+        kind = PERTURBATIONS[name]
+        tip = f"From {kind.low:g} to {kind.high:g} {kind.unit}".strip() + ". At 0 nothing changes."
+        control = NumberControl(kind.title, tip, Span(kind.low, kind.high), whole=True)
+        control.title.hide()
+        control.hide()
+        control.changed.connect(self._set_amount)
+        control.field.refused.connect(self.session.report_error)
+        return control
+
+    def _choose(self, kind: str) -> None:
+        self.set_options(kind=kind)
+
+    def _set_amount(self, amount: float) -> None:
+        kind = PERTURBATIONS[self.options.kind]
+        self.set_options(amount=min(max(amount, kind.low), kind.high))
+
+    def _pick_class(self, klass: int) -> None:
+        self.session.select(klass=klass)

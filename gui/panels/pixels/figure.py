@@ -1,0 +1,248 @@
+"""Paints the pixel inspector's three views, and finds the value under the pointer."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+
+from linearlens.engine.arrays import Pixels
+from linearlens.gui.panels.pixels.scene import CHANNELS, Scene
+from linearlens.gui.theme import THEMES, Look, TextSize, faded
+from linearlens.gui.widgets.board import (
+    Board,
+    centred,
+    cut_bottom,
+    cut_left,
+    fitting,
+    highlight,
+    outline,
+    tiles,
+)
+from linearlens.gui.widgets.canvas import CENTRE, LEFT, RIGHT, draw_text, line_height, text_width
+from linearlens.gui.widgets.pictures import draw_pixels, fitted, to_image
+from linearlens.gui.widgets.subject import draw_subject_name
+
+# Cells take their colours from the data, so their ink is black or white in every theme.
+DARK_INK, LIGHT_INK = THEMES["projector"].ink, THEMES["projector"].surface
+LUMINANCE = (0.3, 0.59, 0.11)
+OVERVIEW_SHARE = 0.3
+
+
+class Target(NamedTuple):
+    """`entry` takes fractions across and down. A press that `moves` also moves the window."""
+
+    rect: QRectF
+    entry: Callable[[float, float], int]
+    moves: bool
+
+
+class PixelsFigure(Board[Scene]):
+    # An entry of the vector, and whether the window should centre on it.
+    picked = Signal(int, bool)
+
+    def __init__(self) -> None:
+        super().__init__("The image and its values")
+        self.targets: list[Target] = []
+        self._held: Target | None = None
+
+    def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        self.targets = []
+        views = {"zoom": self._zoom, "channels": self._channels, "vector": self._vector}
+        views[scene.options.view](painter, look, rect, scene)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._held = next((t for t in self.targets if t.rect.contains(event.position())), None)
+        if self._held and event.button() == Qt.MouseButton.LeftButton:
+            event.accept()
+            self._point_at(self._held, event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held and self._held.moves and event.buttons() & Qt.MouseButton.LeftButton:
+            self._point_at(self._held, event.position())
+
+    def _point_at(self, target: Target, point: QPointF) -> None:
+        offset, size = point - target.rect.topLeft(), target.rect.size()
+        fractions = np.clip([offset.x() / size.width(), offset.y() / size.height()], 0, 1 - 1e-9)
+        self.picked.emit(target.entry(*fractions), target.moves)
+
+    def _zoom(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        line, gap = line_height(look, "small"), look.px(14) + text_width(look, "000", "small")
+        large = min(rect.height() - line, (rect.width() - gap) * (1 - OVERVIEW_SHARE * 0.85))
+        small = min(large * 0.7, rect.width() - gap - large)
+        rect = centred(rect, small + gap + large, large + line)
+        rect.setTop(rect.top() + line)
+        left = centred(cut_left(rect, small, gap), small, small + line)
+        frame = self._overview(painter, look, left, scene, scene.window)
+        rows, columns = scene.window
+        place = fitted(rect, rows.stop - rows.start, columns.stop - columns.start)
+        corners = frame.topRight(), place.topLeft(), place.bottomLeft(), frame.bottomRight()
+        _draw_beam(painter, look, corners)
+        self._magnified(painter, look, place, scene, None)
+        _draw_indices(painter, look, place, scene)
+
+    def _channels(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        line, gap = line_height(look, "small"), look.px(8)
+        names = CHANNELS if scene.values.shape[2] == 3 else ("grey: the only channel",)
+        count = len(names) + 1
+
+        def side(rows: int) -> float:
+            cell = tiles(rect, rows, count // rows, gap)[0]
+            return min(cell.width(), cell.height() - line)
+
+        rows = max((1, 2), key=side)
+        size, columns = side(rows), count // rows
+        block = centred(rect, columns * (size + gap) - gap, rows * (size + line + gap) - gap)
+        first, *others = tiles(block, rows, columns, gap)
+        self._overview(painter, look, first, scene, scene.window)
+        for channel, (name, cell) in enumerate(zip(names, others, strict=True)):
+            caption = fitting(look, size, name, "grey")
+            draw_text(painter, look, cut_bottom(cell, line), caption, None, "small", CENTRE)
+            place = fitted(cell, *scene.values[scene.window].shape[:2])
+            self._magnified(painter, look, place, scene, channel)
+
+    def _vector(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        line, (height, width, channels) = line_height(look, "small"), scene.values.shape
+        size, row = scene.values.size, scene.place[0]
+        colours = np.stack([scene.colours(look.theme, c) for c in range(channels)], 2).reshape(
+            -1, 3
+        )
+        slot = text_width(look, "−0.00" if scene.inputs else f"{max(size, 100):,}", "small")
+        count = min(size, int(rect.width() // (slot + look.px(8))))
+        start = min(max(0, scene.entry - count // 2), size - count)
+        beam = max(line, rect.height() * 0.09)
+        indices, run = cut_bottom(rect, line), cut_bottom(rect, line * 2, beam)
+        strip = QRectF(cut_bottom(rect, line * 1.2, beam).toRect())
+        side = min(rect.height(), rect.width() * 0.5)
+        place = self._image(painter, look, centred(rect, side, side), scene)
+        beside = QRectF(rect.left(), place.top(), place.left() - rect.left() - look.px(6), line)
+        draw_subject_name(painter, look, beside, scene.subject, RIGHT)
+        band = tiles(place, height, 1)[row]
+        beside.moveTo(place.right() + look.px(6), max(place.top(), band.center().y() - line / 2))
+        draw_text(painter, look, beside, f"row {row}", look.theme.accent, "small")
+        segment = tiles(strip, 1, height)[row]
+        ends = band.bottomLeft(), band.bottomRight(), segment.topRight(), segment.topLeft()
+        _draw_beam(painter, look, ends)
+        highlight(painter, look, band)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, size > strip.width())
+        painter.drawImage(strip, to_image(scene.colours(look.theme).reshape(1, -1, 3)))
+        highlight(painter, look, segment)
+        self.targets.append(Target(strip, lambda across, _: int(across * size), True))
+        self.add_spot(strip, f"The {height} rows of the image, laid end to end. Drag along them.")
+        near = [strip.left() + strip.width() * at / size for at in (start, start + count)]
+        tops = [QPointF(x, strip.bottom()) for x in near]
+        _draw_beam(painter, look, (*tops, run.topRight(), run.topLeft()))
+        for entry, cell in enumerate(tiles(run, 1, count), start):
+            painter.fillRect(cell.adjusted(0.5, 0, -0.5, 0), QColor(*colours[entry].tolist()))
+            text = scene.text(scene.values.flat[entry])
+            draw_text(painter, look, cell, text, _ink_on(colours[entry]), "small", CENTRE)
+            under = QRectF(cell.left(), indices.top() + look.px(2), cell.width(), line)
+            ink = look.theme.accent if entry == scene.entry else look.theme.muted
+            draw_text(painter, look, under, f"{entry:,}", ink, "small", CENTRE)
+        outline(painter, look, run, look.theme.line, 1)
+        highlight(painter, look, tiles(run, 1, count)[scene.entry - start])
+        self.targets.append(Target(run, lambda across, _: start + int(across * count), False))
+        self.add_spot(run, f"Part of the vector. Each row of the image adds {width * channels}.")
+
+    def _image(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> QRectF:
+        height, width, _ = scene.values.shape
+        place = draw_pixels(painter, rect, scene.colours(look.theme))
+        outline(painter, look, place, look.theme.line, 1)
+
+        def entry(across: float, down: float) -> int:
+            return scene.entry_at(int(down * height), int(across * width), scene.place[2])
+
+        self.targets.append(Target(place, entry, True))
+        self.add_spot(place, f"{scene.subject.title}. Drag to look at another part.")
+        return place
+
+    def _overview(
+        self, painter: QPainter, look: Look, rect: QRectF, scene: Scene, window: Sequence[slice]
+    ) -> QRectF:
+        """Returns the frame round the window."""
+        draw_subject_name(
+            painter, look, cut_bottom(rect, line_height(look, "small")), scene.subject
+        )
+        place, (rows, columns) = self._image(painter, look, rect, scene), window
+        unit = place.width() / scene.values.shape[1]
+        corners = QPointF(columns.start, rows.start), QPointF(columns.stop, rows.stop)
+        frame = QRectF(*(place.topLeft() + corner * unit for corner in corners))
+        highlight(painter, look, frame)
+        return frame
+
+    def _magnified(
+        self, painter: QPainter, look: Look, place: QRectF, scene: Scene, channel: int | None
+    ) -> None:
+        colours = scene.colours(look.theme, channel)[scene.window]
+        values = scene.values[scene.window]
+        values = values if channel is None else values[..., channel, None]
+        (rows, columns, depth), (top, left) = values.shape, (s.start for s in scene.window)
+        draw_pixels(painter, place, colours)
+        outline(painter, look, place, look.theme.line, 1)
+        side = place.width() / columns
+        if size := _size_that_fits(look, side, depth, "−0.00" if scene.inputs else "000"):
+            for (row, column), cell in zip(
+                np.ndindex(rows, columns), tiles(place, rows, columns), strict=True
+            ):
+                ink = _ink_on(colours[row, column])
+                for edge in (
+                    QRectF(cell.x(), cell.y(), side, 1),
+                    QRectF(cell.x(), cell.y(), 1, side),
+                ):
+                    painter.fillRect(edge, faded(ink, 0.18))
+                lines = tiles(centred(cell, side, depth * look.text_px(size) * 1.15), depth, 1)
+                for value, line in zip(values[row, column].tolist(), lines, strict=True):
+                    draw_text(painter, look, line, scene.text(value), ink, size, CENTRE)
+        row, column, picked_channel = scene.place
+        if scene.shows_entry:
+            corner = place.topLeft() + QPointF(column - left, row - top) * side
+            is_this = channel in (None, picked_channel)
+            colour = look.theme.accent if is_this else look.theme.axis
+            highlight(painter, look, QRectF(corner.x(), corner.y(), side, side), colour)
+
+        def entry(across: float, down: float) -> int:
+            under = int(down * rows % 1 * depth) if size else picked_channel
+            at = top + int(down * rows), left + int(across * columns)
+            return scene.entry_at(*at, under if channel is None else channel)
+
+        self.targets.append(Target(place, entry, False))
+        tip = "Red, green and blue, from the top. " * (depth == 3) + "Click to pick a value."
+        self.add_spot(place, tip if size else "Zoom in further and the values appear.")
+
+
+def _size_that_fits(look: Look, side: float, lines: int, widest: str) -> TextSize | None:
+    sizes: tuple[tuple[TextSize, float], ...] = (("large", 0.6), ("body", 0.7), ("small", 0.96))
+    for size, share in sizes:
+        if max(text_width(look, widest, size), lines * look.text_px(size) * 1.15) <= side * share:
+            return size
+    return None
+
+
+def _ink_on(colour: Pixels) -> str:
+    return DARK_INK if colour @ LUMINANCE > 120 else LIGHT_INK
+
+
+def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> None:
+    """Joins a part to its enlargement."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded(look.theme.accent, 0.13))
+    painter.drawPolygon(list(corners))
+
+
+def _draw_indices(painter: QPainter, look: Look, place: QRectF, scene: Scene) -> None:
+    """Row and column numbers, as many as have room."""
+    (rows, columns), line = scene.window, line_height(look, "small")
+    side, width = place.height() / (rows.stop - rows.start), text_width(look, "000", "small")
+    every = int(max(width, line) // side) + 1
+    for index in range(rows.start, rows.stop, every):
+        y = place.top() + (index - rows.start + 0.5) * side - line / 2
+        box = QRectF(place.left() - width - look.px(4), y, width, line)
+        draw_text(painter, look, box, str(index), look.theme.muted, "small", RIGHT)
+    for index in range(columns.start, columns.stop, every):
+        x = place.left() + (index - columns.start) * side
+        box = QRectF(x, place.top() - line - 1, max(side, width), line)
+        align = CENTRE if side >= width else LEFT
+        if box.right() <= place.right() + 1:
+            draw_text(painter, look, box, str(index), look.theme.muted, "small", align)

@@ -1,0 +1,60 @@
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from linearlens.engine.inputs import Inputs
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.feature_pictures import draw_feature_weights
+from tests.gui.audit import texts
+from tests.gui.panels.image_support import click, noise, press, spot
+
+
+def test_a_click_on_a_card_trains_on_it(stand):
+    made = stand("features", noise((32, 32, 3)), steps=5)
+    figure = made.panel.figure
+    assert "3,072 numbers, in use" in texts(made)
+    click(made, figure, spot(figure, "The histogram of oriented"))
+    assert made.session.moment.settings.features == "hog"
+    assert "324 numbers, in use" in texts(made)
+    assert "3 × 324 weights" in texts(made)
+    press(made, made.panel.choice, Qt.Key.Key_Down)
+    assert made.panel.values()["inputs"] == "388"
+    assert sum("in use" in text for text in texts(made)) == 2
+
+
+def test_the_prediction_is_the_runs_own(stand):
+    made = stand("features", noise(), steps=20, features="colour")
+    press(made, made.panel.figure, Qt.Key.Key_Down)
+    moment = made.session.moment
+    scores = moment.params[:, :-1] @ moment.inputs.rows([1])[0] + moment.params[:, -1]
+    np.testing.assert_allclose(made.panel.figure.prediction.scores[0], scores, atol=1e-5)
+    assert f"Predicts {moment.data.class_names[scores.argmax()]}" in texts(made)
+
+
+def test_a_drawing_is_described_but_not_scored(stand):
+    made = stand("features", noise((8, 8, 1)), options={"source": "car"})
+    values = made.panel.values()
+    assert (values["colour_count"], values["prediction"]) == ("64", None)
+    assert not any("in use" in text for text in texts(made))
+
+
+def test_images_too_small_for_hog_say_so(stand):
+    made = stand("features", "worked-pixels")
+    assert "too small" in texts(made)
+    press(made, made.panel.choice, Qt.Key.Key_Down)
+    press(made, made.panel.choice, Qt.Key.Key_Down)
+    assert "HOG needs images" in made.notices[-1].text
+    assert made.panel.choice.currentText() == made.panel.values()["features"]
+
+
+def test_weights_on_features_are_blue_when_positive_and_orange_when_negative():
+    inputs = Inputs(noise(), "hog+colour")
+    for sign in (1, -1):
+        image = QImage(200, 200, QImage.Format.Format_RGBX8888)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            values = np.full(inputs.width, float(sign))
+            draw_feature_weights(painter, Look(), QRectF(image.rect()), values, inputs)
+        pixels = np.frombuffer(image.constBits(), np.uint8).reshape(200, 200, 4).astype(float)
+        for part in (pixels[:140], pixels[150:185]):
+            assert sign * (part[..., 2] - part[..., 0]).mean() > 10

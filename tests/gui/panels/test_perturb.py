@@ -1,0 +1,59 @@
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from linearlens.engine.perturb import PERTURBATIONS
+from tests.gui.audit import texts
+from tests.gui.panels.image_support import choose, click, noise, press, spot
+
+
+def test_distances_are_those_of_the_pixels(stand):
+    made = stand("perturb", noise(), options={"kind": "flip"})
+    train = made.session.moment.data.train
+    image = train.x[0].astype(float)
+    for metric, order in (("l1", 1), ("l2", 2)):
+        choose(made, metric=metric)
+        flipped = np.linalg.norm((image - image[:, ::-1]).ravel(), order)
+        others = np.linalg.norm((train.x[train.y != 0] - image).reshape(40, -1), order, axis=1)
+        values = made.panel.values()
+        assert values["distance"] == f"{flipped:,.0f}"
+        assert values["other_distance"] == f"{others.min():,.0f}"
+        assert {values["distance"], values["other_distance"]} <= set(texts(made))
+
+
+def test_a_changed_prediction_is_marked_and_scores_follow_the_run(stand):
+    made = stand("perturb", noise(names=("dim", "bright")), options={"kind": "lighting"})
+    click(made, made.panel.browser.next)
+    made.session.step(30)
+    made.session.settle()
+    moment = made.session.moment
+    scores = moment.params[:, :-1] @ moment.inputs.rows([1])[0] + moment.params[:, -1]
+    np.testing.assert_allclose(made.panel.figure.prediction.scores[0], scores, atol=1e-4)
+    assert "Changed: bright → dim" in texts(made)
+    choose(made, amount=0)
+    assert "Still predicts bright" in texts(made)
+    click(made, made.panel.figure, spot(made.panel.figure, "dim:"))
+    assert made.session.selection.klass == 0
+
+
+def test_each_change_has_its_own_slider_and_amount(stand):
+    made = stand("perturb", noise())
+    panel = made.panel
+    press(made, panel.amounts["shift"].slider, Qt.Key.Key_Up)
+    assert panel.options.amount == PERTURBATIONS["shift"].usual + 1
+    press(made, panel.kinds, Qt.Key.Key_Down)
+    assert (panel.options.kind, panel.amount) == ("turn", PERTURBATIONS["turn"].usual)
+    assert [name for name, control in panel.amounts.items() if control.isVisible()] == ["turn"]
+    field = panel.amounts["turn"].field
+    field.selectAll()
+    QTest.keyClicks(field, "999")
+    press(made, field, Qt.Key.Key_Return)
+    assert (panel.amount, field.text()) == (180, "180")
+
+
+def test_the_users_picture_has_no_other_class(stand):
+    made = stand("perturb", noise(), options={"kind": "lighting", "amount": -50})
+    made.session.show_picture(np.full((12, 16, 3), 100, np.uint8))
+    made.session.settle()
+    values = made.panel.values()
+    assert (values["distance"], values["other_distance"]) == ("1,200", None)
