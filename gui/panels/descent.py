@@ -144,6 +144,9 @@ class DescentPanel(Panel[DescentOptions]):
         top = float(one_weight.loss(BEST_WEIGHT + reach))
         for plot in (self.plot, self.guesses):
             plot.set_range((BEST_WEIGHT - reach, BEST_WEIGHT + reach), (-0.16 * top, top))
+            # The room below the curve is for labels: a loss is never negative.
+            plot.y_axis.named = None
+            plot.y_axis.named = plot.y_axis.ticks(0, top, self.height() / 2, self.look)
             plot.refresh()
 
     def _follow_options(self) -> None:
@@ -198,7 +201,8 @@ class DescentPanel(Panel[DescentOptions]):
         return plot.to_pixels(path.weights, path.losses)
 
     def _paint_curve(self, painter: QPainter, look: Look, plot: PointPlot, title: str) -> None:
-        curve = plot.to_pixels(*one_weight.curve(*plot.view.viewRange()[0], 80).T)
+        left, right = plot.view.viewRange()[0]
+        curve = plot.to_pixels(*one_weight.curve(left, right, 80).T)
         draw_line(painter, curve, look.pen(faded(look.theme.axis, 0.7), 2 * plot.zoom / look.scale))
         if self.options.search:
             top = QPointF(plot.area.center().x(), plot.area.top())

@@ -84,8 +84,8 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             "l2", "L2", "The charge on the squared coefficients.", Span(1e-8, 1, log=True)
         )
         self._plots = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        self._plots.addWidget(self.plot, stretch=4)
-        self._plots.addWidget(self.chart, stretch=3)
+        self._plots.addWidget(self.plot, stretch=5)
+        self._plots.addWidget(self.chart, stretch=4)
         self._sliders_row = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         for control in (self.degree, self.l2):
             self._sliders_row.addWidget(control, stretch=1)
@@ -133,7 +133,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self._sliders_row.setSpacing(px(16 if wide else 2))
         self._plots.setSpacing(px(12 if wide else 2))
         self.chart.setVisible(options.losses and (wide or self.height() >= px(350)))
-        self.plot.x_axis.visible = wide or not self.chart.isVisible()
+        self.plot.x_axis.title = "x" if wide else ""
         self.l2.setVisible(options.penalty)
         self.offer(self._reset, bool(options.points))
         self.figures.text_size = "formula" if self.width() > px(700) else "body"
@@ -194,6 +194,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         left, right = (chart.to_pixel(degree + side, 0).x() for side in (-0.4, 0.4))
         band = QRectF(left, chart.area.top(), right - left, chart.area.height())
         painter.fillRect(band, QColor(faded(theme.accent, 0.12)))
+        tall = chart.area.height() > look.px(130)
         styles = (theme.accent, theme.accent, ()), (theme.warm, theme.surface, (3, 2))
         for losses, heights, (colour, fill, dashes) in zip(
             self._losses, self._heights, styles, strict=True
@@ -203,10 +204,13 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             draw_dots(painter, points, 2.6 * zoom, fill, look.pen(colour, 1.4))
             draw_dots(painter, points[[degree]], 4.6 * zoom, fill, look.pen(colour, 1.8))
             # A loss that is off the axis is written beside its point.
-            for index in np.flatnonzero(np.isin(heights, (LOWEST_POWER, HIGHEST_POWER)))[::-1]:
+            index = (
+                DEGREES[-1] if tall and LOWEST_POWER < heights[degree] < HIGHEST_POWER else degree
+            )
+            if heights[index] in (LOWEST_POWER, HIGHEST_POWER):
                 at = QPointF(points[index, 0] - 3 * zoom, points[index, 1])
                 chart.label(painter, at, fixed(losses[index], 3), colour, sides=((-1, 0),))
-        if chart.area.height() > look.px(130):
+        if tall:
             for corner, text, side in (
                 (chart.area.topLeft(), "← underfits", 1),
                 (chart.area.topRight(), "overfits →", -1),

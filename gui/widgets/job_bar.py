@@ -28,7 +28,8 @@ class JobBar(QWidget):
         self._token: object = None
         self._by_itself = False
         self.button = button(verb, tip, self._press, kind="primary")
-        self.progress = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress")
         self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.progress.hide()
         self.row = QHBoxLayout(self)

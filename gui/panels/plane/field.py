@@ -27,6 +27,7 @@ from linearlens.gui.widgets.point_plot import PointPlot
 # Columns whose extents differ by more than this are stretched, or one would be a thin line.
 MOST_UNEVEN = 5.0
 PALE, DEEP = 0.11, 0.22
+# More arrows than this, from one tail, cannot be told apart.
 MOST_ARROWS = 10
 KEYS = (
     "Up and Down pick a point, Shift and the arrows move it, Delete removes it, and Enter adds "
@@ -53,7 +54,7 @@ class Field(PointPlot):
         self.wrong: Floats = np.empty((0, 2))
         self.batch: Floats = np.empty((0, 2))
         self.picked: Floats = np.empty((0, 2))
-        self.is_even = True
+        self._is_even = True
         self._around = Rectangle(0, 1, 0, 1)
         self._points, self._cells = StillLayer(self), StillLayer(self)
         self._stamps: dict[object, QPixmap] = {}
@@ -69,6 +70,12 @@ class Field(PointPlot):
         rows = self.shown.rows if self.shown else ()
         return [name for name in rows if name == "train" or self.options.validation]
 
+    @property
+    def suits_arrows(self) -> bool:
+        """On stretched axes an arrow would not meet its border at a right angle."""
+        few = self.shown is not None and len(self.shown.data.class_names) <= MOST_ARROWS
+        return few and self._is_even
+
     def frame(self, data: Dataset, edited: bool) -> None:
         """Show all the points. After an edit the view stays put, unless a point is outside it."""
         self._fit_view()
@@ -80,12 +87,12 @@ class Field(PointPlot):
     def _fit_view(self) -> None:
         low, high = self._around.corners[[0, 2]]
         middle, half = (low + high) / 2, (high - low) / 2
-        self.is_even = bool(half.max() <= MOST_UNEVEN * half.min())
+        self._is_even = bool(half.max() <= MOST_UNEVEN * half.min())
         # The ticks' width changes the area, and the area the ticks.
         for _ in range(2):
             self.refresh()
             room = np.array(self.area.size().toTuple())
-            reach = room * (half / room).max() if self.is_even else half
+            reach = room * (half / room).max() if self._is_even else half
             across, up = np.column_stack([middle - reach, middle + reach]).tolist()
             self.set_range(tuple(across), tuple(up))
 
@@ -130,7 +137,12 @@ class Field(PointPlot):
         left, right, bottom, top = survey.view
         place = QRectF(self.to_pixel(left, top), self.to_pixel(right, bottom))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(place, to_image(colours[survey.grid[::-1]]))
+        cells = survey.grid[::-1]
+        picture = colours[cells]
+        changes = (np.diff(cells, axis=0)[:, 1:] != 0) | (np.diff(cells, axis=1)[1:] != 0)
+        border = QColor(look.theme.axis)
+        picture[1:, 1:][changes] = border.red(), border.green(), border.blue()
+        painter.drawImage(place, to_image(picture))
 
     def _paint_points(self, painter: QPainter, look: Look) -> None:
         scene, theme, zoom = self.shown, look.theme, self.zoom
@@ -141,7 +153,12 @@ class Field(PointPlot):
         key = scene.data, self.splits
         self._points.paint(painter, key, lambda still: self._paint_markers(still, look, scene))
         draw_dots(painter, self.to_pixels(*self.picked.T), 9 * zoom, None, look.pen(theme.ink, 2))
-        if self.options.arrows and self.is_even and self.survey and self.survey.arrows is not None:
+        if (
+            self.options.arrows
+            and self.suits_arrows
+            and self.survey
+            and self.survey.arrows is not None
+        ):
             self._paint_arrows(painter, look, self.survey.arrows, scene.data.class_names)
 
     def _paint_markers(self, painter: QPainter, look: Look, scene: Scene) -> None:
@@ -162,7 +179,7 @@ class Field(PointPlot):
         self, painter: QPainter, look: Look, arrows: Floats, names: list[str]
     ) -> None:
         width, tips = self.zoom / look.scale, []
-        for klass, arrow in enumerate(arrows[:MOST_ARROWS]):
+        for klass, arrow in enumerate(arrows):
             ends = self.to_pixels(*arrow.T)
             draw_arrow(painter, look, ends, look.pen(look.theme.ink, 4.4 * width), -2 * width)
             draw_arrow(painter, look, ends, look.pen(look.class_colour(klass), 2.8 * width))

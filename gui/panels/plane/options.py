@@ -15,6 +15,6 @@ class PlaneOptions(PanelOptions):
     mistakes: bool = Field(default=True, description="Ring the points that are classed wrongly.")
     batch: bool = Field(default=True, description="Light up the next batch.")
     validation: bool = Field(default=False, description="Show the validation points, hollow.")
-    k: int = Field(default=5, ge=1, le=1000, description="How many neighbours vote.")
+    k: int = Field(default=5, ge=1, le=100, description="How many neighbours vote.")
     metric: Literal["l1", "l2"] = Field(default="l2", description="The distance that kNN uses.")
     add: int = Field(default=-1, ge=-1, description="The class that a click adds; −1 for none.")

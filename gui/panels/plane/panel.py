@@ -49,7 +49,6 @@ class PlanePanel(Panel[PlaneOptions]):
         self.figures, self.legend, self.field = Typeset(lines=1.1), Legend(), Field()
         self.adding = Dropdown("Add points", "Choose a class, and a click adds a point of it.")
         self.adding.setProperty("kind", "chip")
-        self.adding.setSizeAdjustPolicy(Dropdown.SizeAdjustPolicy.AdjustToContents)
         self.adding.chosen.connect(lambda klass: self.set_options(add=klass))
         self.legend.key_clicked.connect(self._click_key)
         tip = "How many neighbours vote. One follows every point; many smooth the borders."
@@ -66,6 +65,8 @@ class PlanePanel(Panel[PlaneOptions]):
         self._laid_out: object = None
         self._asked: object = None
         self._lit: object = None
+        self._model_asked: object = None
+        self._model_shown: object = None
         self._surveyed: Scene | None = None
 
     def _add_options(self) -> None:
@@ -90,9 +91,15 @@ class PlanePanel(Panel[PlaneOptions]):
         count = int(np.prod(moment.data.shape))
         return f"A plane has room for 2 numbers an example, and this data has {count:,}.", "blobs"
 
+    @property
+    def _model(self) -> object:
+        options = self.options
+        return (options.k, options.metric) if options.model == "knn" else options.model
+
     def values(self) -> dict[str, str | None]:
         survey, scene = self.field.survey, self._surveyed
-        if survey is None or scene is None or scene.data is not self.session.moment.data:
+        current = scene is not None and scene.data is self.session.moment.data
+        if survey is None or not current or self._model_shown != self._model:
             return dict.fromkeys(("train_accuracy", "val_accuracy", "wrong", "points"))
         train, val = survey.accuracy("train"), survey.accuracy("val")
         return {
@@ -114,9 +121,9 @@ class PlanePanel(Panel[PlaneOptions]):
         lights_batch = in_batches and options.batch
         if self._lit != (lit := (picked, lights_batch and (moment.state.cursor, settings))):
             self._lit = lit
-            rows = moment.next_batch[:MOST_POINTS] if lights_batch else []
+            rows = moment.next_batch if lights_batch else np.empty(0, int)
             if len(moment.data.train) > MOST_POINTS and field.shown:
-                rows = np.intersect1d(rows, field.shown.rows["train"]).astype(int)
+                rows = np.intersect1d(rows, field.shown.rows["train"])
             field.batch = moment.data.train.x[rows]
             visible = picked.split in field.splits
             field.picked = moment.data.split(picked.split).x[[picked.row]] if visible else NOTHING
@@ -136,17 +143,20 @@ class PlanePanel(Panel[PlaneOptions]):
         self.k.setVisible(not linear)
         self.offer(self._metric, not linear)
         self.offer(self._margins, linear and moment.settings.applies("margin"))
-        self.offer(self._arrows, linear and field.is_even)
+        self.offer(self._arrows, linear and field.suits_arrows)
         self.offer(self._validation, bool(len(data.val)))
         self.offer(self._batch, in_batches)
         names = dict(enumerate(data.class_names))
-        metrics, room = self.look.metrics("small"), self.width() / 3
+        metrics, room = self.look.metrics("small"), self.width() / 3.5
         choices = {
             klass: metrics.elidedText(f"Add {name}", Qt.TextElideMode.ElideRight, room)
             for klass, name in names.items()
         }
         self.adding.set_choices({-1: "Add…"} | choices)
         self.adding.show_value(options.add if options.add in names else -1)
+        pad = self.look.px(38)
+        self.adding.setFixedWidth(round(metrics.horizontalAdvance(self.adding.currentText())) + pad)
+        self.adding.view().setMinimumWidth(round(room) + pad)
         tip = "Click here, and then on the plane, to add points of this class."
         keys = [
             Key(name, shape="class", klass=k, tip=f"{name}\n{tip}") for k, name in names.items()
@@ -169,14 +179,17 @@ class PlanePanel(Panel[PlaneOptions]):
         inputs, state, rows = moment.inputs, moment.state, scene.rows
         k = min(options.k, len(scene.data.train))
         linear = options.model == "linear"
-        model = (state.change, state.iteration, id(state.params)) if linear else (k, options.metric)
+        model = (state.change, state.iteration) if linear else self._model
         if self._asked == (question := (inputs, view, model, linear and options.margins)):
             return
         self._asked = question
+        # Play and drags let a survey finish, or none would. Another model cannot wait for one.
+        other_model = self._model_asked != (kind := self._model)
+        self._model_asked, interrupt = kind, other_model or self.field.survey is None
 
         def show(survey: Survey) -> None:
             if self.field.shown and is_edit_of(self.field.shown.data, scene.data):
-                self.field.survey, self._surveyed = survey, scene
+                self.field.survey, self._surveyed, self._model_shown = survey, scene, kind
                 self._ring_mistakes()
 
         def show_later(survey: Survey) -> None:
@@ -184,27 +197,27 @@ class PlanePanel(Panel[PlaneOptions]):
             self.session.redraw()
 
         if not linear:
-            shape = self._grid_shape(len(scene.data.train))
+            shape = self._grid_shape(len(scene.data.train), k)
             self._lane.request(
                 lambda p: survey_neighbours(inputs, k, options.metric, view, rows, shape, p),
                 show_later,
-                interrupt=self.field.survey is None,
+                interrupt=interrupt,
                 title="Finding neighbours" if len(scene.data.train) > MOST_POINTS else None,
             )
         elif len(state.params) > QUICK_CLASSES:
             self._lane.request(
                 lambda _: survey_linear(inputs, state, view, rows, options.margins),
                 show_later,
-                interrupt=self.field.survey is None,
+                interrupt=interrupt,
             )
         else:
             self._lane.cancel()
             show(survey_linear(inputs, state, view, rows, options.margins))
 
-    def _grid_shape(self, examples: int) -> tuple[int, int]:
-        """Square cells, and fewer of them the more examples each must be compared with."""
+    def _grid_shape(self, examples: int, k: int) -> tuple[int, int]:
+        """Square cells, and fewer of them the more work each one takes."""
         width, height = self.field.area.size().toTuple()
-        cells = max(KNN_CELLS // 20, min(KNN_CELLS, KNN_CELLS * 500 // examples))
+        cells = KNN_CELLS / min(max(1, examples / 500, k / 20), 20)
         side = max(1.0, (width * height / cells) ** 0.5)
         return max(1, round(height / side)), max(1, round(width / side))
 

@@ -155,14 +155,22 @@ class SearchPanel(Panel[SearchOptions]):
         self.tries.setVisible(not self.job.busy)
         guessed = f"best of {figures['tries']} guesses" if search else "random search"
         keys = []
+        run = (
+            f"descent to step {moment.evaluation.iteration:,}"
+            if len(curve.x) and moment.evaluation
+            else "descent"
+        )
         for name, who, colour in (
             (guessed, "search", theme.warm),
-            ("descent", "run", theme.accent),
+            (run, "run", theme.accent),
         ):
             loss, right = figures[f"{who}_loss"], figures[f"{who}_accuracy"]
             text = f"{name}: loss {loss}, {right} right" if loss else name
             keys.append(Key(text, colour, dashes=(3, 2) if who == "search" else ()))
+        if search and self.width() > self.look.px(700):
+            keys.append(Key("each guess", theme.warm, "dot"))
         self.legend.show_keys(keys)
+        plot.grid = bool(search or len(curve.x))
         plot.y_axis.title = "total loss" if of_loss else "training accuracy"
         plot.y_axis.percent = not of_loss
         tries = max(self.options.tries, len(search.losses) if search else 0, 10)

@@ -35,7 +35,7 @@ class Strips(Canvas):
         look, count = self.look, len(self.inputs.data.class_names)
         left = text_width(look, "descent", "small", bold=True) + look.px(6)
         side = max(1.0, (self.height() - line_height(look, "small")) / 2)
-        fit = max(1, min(count, int((self.width() - left) / max(0.85 * side, look.px(46)))))
+        fit = max(1, min(count, int((self.width() - left) / max(0.85 * side, look.px(66)))))
         first = max(0, min((self.klass or 0) // fit * fit, count - fit))
         width = min((self.width() - left) / fit, 2 * side)
         return {first + i: QRectF(left + i * width, 0, width, self.height()) for i in range(fit)}

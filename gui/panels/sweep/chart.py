@@ -19,7 +19,6 @@ TITLES = {
     "learning_rate": "learning rate",
     "l2": "L2 penalty",
     "l1": "L1 penalty",
-    "features": "accuracy",
 }
 # When both of kNN's distances are plotted, the first is dotted.
 DOTTED = (1, 2)
@@ -48,21 +47,23 @@ class Chart(PointPlot):
     def show_sweep(self, plan: Plan, sweep: Sweep | None) -> None:
         self.plan, self.sweep = plan, sweep
         bars, count = plan.over == "features", len(plan.values)
-        self.x_axis.title, self.x_axis.percent = TITLES[plan.over], bars
-        self.y_axis.visible = self.y_axis.percent = self.grid = not bars
+        self.x_axis.title = TITLES.get(plan.over, "")
+        self.x_axis.visible = not bars
+        self.y_axis.visible = self.y_axis.percent = not bars
+        self.grid = bool(self.trials) and not bars
         if bars:
-            self.x_axis.named, self.x_axis.visible = None, False
+            self.x_axis.named = []
             self.set_range((0, 1), (0, count))
         else:
-            self.x_axis.visible = True
             self.x_axis.named = [(i, significant(value)) for i, value in enumerate(plan.values)]
             sound = [t for t in self.trials if t.diverged_at is None]
             heights = [at for t in sound for at in (t.train_accuracy, t.val_accuracy, self.test)]
             known = [at for at in heights if at is not None] or [0.0, 1.0]
             low, high = self._heights.follow(max(0.0, min(known) - 0.01), max(known) + 0.01)
             low, high = max(low, 0.0), min(high, 1.0)
-            # Room above 100% for a label, but never a tick there.
-            self.set_range((-0.6, count - 0.4), (low, high + (high - low) * 0.04))
+            # A little room, so that a point at 0% or 100% is drawn whole.
+            spare = (high - low) * 0.04
+            self.set_range((-0.6, count - 0.4), (low - spare, high + spare))
         self.refresh()
 
     def trial_at(self, point: QPointF) -> int | None:

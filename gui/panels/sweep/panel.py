@@ -132,7 +132,7 @@ class SweepPanel(Panel[SweepOptions]):
         chart.waiting = "Working…" if job.busy else "Press Sweep to try each value"
         shown = job.question if sweep and isinstance(job.question, Plan) else plan
         chart.show_sweep(shown, sweep)
-        self._show_controls(moment, ready, stale)
+        self._show_controls(ready, stale)
         self._write(shown, stale)
 
     def _test_if_asked(self, sweep: Sweep | None) -> None:
@@ -147,7 +147,7 @@ class SweepPanel(Panel[SweepOptions]):
 
         self._test_lane.request(lambda p: open_test(sweep, p), keep, title="Testing the choice")
 
-    def _show_controls(self, moment: Moment, ready: bool, stale: bool) -> None:
+    def _show_controls(self, ready: bool, stale: bool) -> None:
         over, picked, px = self.options.over, self.picked, self.look.px
         self.offer(self._metric, over == "k")
         results = self.sweep is not None and not (stale or self.job.busy)
@@ -171,6 +171,8 @@ class SweepPanel(Panel[SweepOptions]):
         ]
         if plan.over == "features":
             keys = [key._replace(shape="patch") for key in reversed(keys)]
+        elif self._test_accuracy is not None:
+            keys.append(Key("test", theme.good, "dot", tip="For the best trial only."))
         if len(plan.metrics) > 1:
             keys += [Key("L1", theme.ink, dashes=DOTTED), Key("L2", theme.ink)]
         self.legend.show_keys(keys)

@@ -20,7 +20,7 @@ from linearlens.engine.sweeps import (
     sweep_neighbours,
     sweep_setting,
 )
-from linearlens.engine.wording import setting_text
+from linearlens.engine.wording import SHORT_NAMES, significant
 from linearlens.gui.panels.base import PanelOptions
 
 Over: TypeAlias = Literal["k", "learning_rate", "l2", "l1", "features"]
@@ -79,4 +79,6 @@ def changes_for(over: Over, value: Any) -> dict[str, Any]:
 def trial_text(over: Over, trial: Trial) -> str:
     if trial.metric is not None:
         return f"k = {trial.value}, {trial.metric.upper()}"
-    return FEATURES[trial.value].title if over == "features" else setting_text(over, trial.value)
+    if over == "features":
+        return FEATURES[trial.value].title
+    return f"{SHORT_NAMES[over]} = {significant(trial.value)}"
