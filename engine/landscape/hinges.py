@@ -58,14 +58,16 @@ def mistake_counts(
     rising one. `wins_ties` is 1 for a rival that takes a tie, and otherwise -1.
     """
     c, u, v = terms
-    size = np.abs(c) + np.abs(u) * np.abs(a).max() + np.abs(v) * np.abs(b).max()
-    c = c + wins_ties * (TIE * size + LEAST_SLOPE**0.5)
+    # Each rival is nudged to its side of a tie, by a little more than rounding error.
+    c = c + wins_ties * (TIE * np.abs(c) + LEAST_SLOPE**0.5)
+    lines = np.stack([c, u, wins_ties * TIE * np.abs(u)], axis=2)
+    powers = np.vstack([np.ones(len(a)), a, np.abs(a)])
     per_slope = np.where(v < 0, 1, -1) / np.maximum(np.abs(v), LEAST_SLOPE)
     starts = np.where(v < 0, np.inf, -np.inf)
     bins = _Bins(len(a), b)
     changes = np.zeros(bins.size, np.intp)
     for part in blocks(c.shape[1], len(a) * len(c) // 8, progress):
-        kinks = (c[:, part, None] + u[:, part, None] * a) * per_slope[:, part, None]
+        kinks = lines[:, part] @ powers * per_slope[:, part, None]
         first = np.minimum(kinks, starts[:, part, None]).max(axis=0, initial=-np.inf)
         last = np.maximum(kinks, starts[:, part, None]).min(axis=0, initial=np.inf)
         np.add.at(changes, bins.after(first), 1)

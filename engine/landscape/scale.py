@@ -35,7 +35,7 @@ class Scale(NamedTuple):
         """A scale that covers a surface and some marks on it: `last`, if that still suits."""
         low, high = (float(end(np.append(surface, marks))) for end in (np.min, np.max))
         if high - low <= FLAT * high:
-            return cls(low, low + (low or 1.0), BENDS[0])
+            return cls(0.0, 1.0 if high <= 1 else 2 * high, BENDS[0])
         if last and last.low <= low and high <= last.high:
             bottom, top = last.place([low, high])
             if bottom <= UNUSED and top >= 1 - UNUSED:

@@ -64,7 +64,7 @@ def whole_run(
     points -= centre
     centre = centre.reshape(moment.params.shape)
     variances, mixes = np.linalg.eigh(points @ points.T)
-    axes = ("first principal direction", "second principal direction")
+    axes = ("1st principal direction", "2nd principal direction")
     if last:
         missed = sum(last.plane.locate(states[i].params)[2] ** 2 for i in chosen)
         if missed <= variances[:-2].sum() + WORTH_REFITTING * variances.sum():
@@ -73,7 +73,7 @@ def whole_run(
     real = variances > max(rounding, LEAST_NEW**2 * variances[-1])
     principal = (mixes[:, real][:, :-3:-1].T @ points).reshape(-1, *centre.shape)
     plane = Plane.along(centre, chain(principal, _spare_directions(moment, examples)))
-    spare = ("first direction", "second direction")
+    spare = ("1st direction", "2nd direction")
     names = (*axes[: len(principal)], *spare[len(principal) :])
     return Framing(_upright(plane, points, last), (names[0], names[1]), ahead)
 

@@ -6,6 +6,7 @@ from linearlens.engine.wording import percent
 from linearlens.gui.panels.landscape.map import arrow_colour, other_style
 from linearlens.gui.panels.landscape.terrain import is_terraced
 from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import text_width
 from linearlens.gui.widgets.legend import Key
 
 
@@ -40,8 +41,9 @@ def keys_of(chart: Chart, look: Look) -> list[Key]:
     return keys
 
 
-def title_of(relief: Relief, chart: Chart) -> str:
+def title_of(relief: Relief, chart: Chart, look: Look, room: float) -> str:
     if is_terraced(relief):
         return "0-1 loss"
     settings = chart.moment.settings
-    return f"{LOSSES[settings.loss].title} loss" + " + penalty" * bool(settings.l1 or settings.l2)
+    title = f"{LOSSES[settings.loss].title} loss" + " + penalty" * bool(settings.l1 or settings.l2)
+    return title if text_width(look, title, "small", bold=True) <= room else "total loss"

@@ -180,7 +180,10 @@ class Map(Plot):
         pixels = self.pixels_of(scene.chart.track.points)
         arrows = scene.chart.framing.arrows
         tips = [self.to_pixels(arrow.a, arrow.b)[0] for arrow in arrows]
-        for arrow, tip in reversed(list(zip(arrows, tips, strict=True))):
+        # The longest first, or it would hide the others.
+        for arrow, tip in sorted(
+            zip(arrows, tips, strict=True), key=lambda p: -math.hypot(*p[0][1:3])
+        ):
             marks.draw_arrow(painter, look, np.array([pixels[0], tip]), arrow_colour(look, arrow))
         now, after = QPointF(*pixels[0]), QPointF(*pixels[-1])
         marks.draw_ring(painter, look, after)

@@ -235,7 +235,8 @@ class LandscapePanel(Panel[LandscapeOptions]):
             view.show_scene(
                 scene._replace(preview=preview if view is steering.active else None), terrain
             )
-            bar.show_scale(title_of(terrain.relief, chart), terrain.relief, view.area)
+            room = view.area.height() if bar.upright else view.area.width()
+            bar.show_scale(title_of(terrain.relief, chart, look, room), terrain.relief, view.area)
         self._place_restart_button()
 
     def _place_restart_button(self) -> None:

@@ -228,3 +228,7 @@ def test_a_scale_gives_a_deep_valley_its_share_of_colours():
     np.testing.assert_allclose(scale.value(scale.place(surface)), surface)
     assert Scale.fit(surface[:-5], np.array([2.0]), scale) is scale
     assert all(tick == float(f"{tick:.2g}") for tick in scale.ticks(4))
+
+
+def test_a_flat_error_rate_is_shown_on_a_bar_that_ends_at_all_wrong():
+    assert Scale.fit(np.full(4, 2 / 3), np.array([]))[:2] == (0, 1)

@@ -173,3 +173,9 @@ def test_bad_input_is_named(place, value, cause):
     problem[place] = value
     with pytest.raises(LensError, match=cause):
         loss_surface(*problem, Settings())
+
+
+def test_a_steep_direction_does_not_turn_a_small_lead_into_a_tie():
+    u, v = [[0, 0], [0, 1e-6]], [[0, 0], [0, 1e11]]
+    problem = ([[0.0]], [1], np.zeros((2, 2)), u, v, [-1, 0, 1], [-1, 0, 1])
+    assert zero_one_surface(*problem).tolist() == [[1, 1, 0], [1, 1, 0], [1, 0, 0]]
