@@ -232,3 +232,12 @@ def test_a_scale_gives_a_deep_valley_its_share_of_colours():
 
 def test_a_flat_error_rate_is_shown_on_a_bar_that_ends_at_all_wrong():
     assert Scale.fit(np.full(4, 2 / 3), np.array([]))[:2] == (0, 1)
+
+
+def test_two_pixels_get_a_rate_that_takes_them_down_their_valley():
+    run = trained("fashion", 30)
+    run.change(trainable=influential_pair(run.moment()))
+    run.step(150)
+    relief = chart_of(run, view="weights").reliefs[0]
+    start, end = relief.on_path[[0, -1]] - relief.values.min()
+    assert end < start / 5
