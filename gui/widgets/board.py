@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linearlens.gui.theme import Look, look_of
-from linearlens.gui.widgets.canvas import Canvas, text_width
+from linearlens.gui.widgets.canvas import Canvas, draw_focus, text_width
 
 Scene = TypeVar("Scene")
 
@@ -82,10 +82,8 @@ class Board(Canvas, Generic[Scene]):
             inside = QRectF(self.rect()).adjusted(edge, edge, -edge, -edge)
             self.paint_scene(painter, look, inside, self.scene)
             self._still_spots = len(self.spots)
-            if self.hasFocus() and self._show_focus:
-                outline(
-                    painter, look, QRectF(self.rect()).adjusted(1, 1, -1, -1), look.theme.ink, 1
-                )
+            if self._show_focus:
+                draw_focus(painter, look_of(self), self)
         del self.spots[self._still_spots :]
         if not self.live_rect.isEmpty():
             self.paint_live(painter, look, self.live_rect, self.scene)

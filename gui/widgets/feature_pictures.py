@@ -7,10 +7,8 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.arrays import Floats
-from linearlens.engine.feature_parts import feature_parts
 from linearlens.engine.features.colour import bin_colours
 from linearlens.engine.features.hog import HogPicture, hog_picture
-from linearlens.engine.inputs import Inputs
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.pictures import diverging_colours, fitted
 
@@ -86,29 +84,6 @@ def draw_histogram(
             painter.drawRect(bar)
     painter.fillRect(QRectF(rect.left(), round(base), rect.width(), 1), QColor(look.theme.axis))
     return rect
-
-
-def draw_feature_weights(
-    painter: QPainter,
-    look: Look,
-    rect: QRectF,
-    values: Floats,
-    inputs: Inputs,
-    limit: float | None = None,
-) -> QRectF:
-    """One signed value for each of a run's image features: as HOG cells, a histogram or both."""
-    shape = inputs.data.shape
-    cells, bins = feature_parts(values, inputs.features, shape)
-    place = fitted(rect, 1, 1)
-    rest = QRectF(place)
-    if cells is not None:
-        height = place.height() * (1 if bins is None else 1 - HISTOGRAM_SHARE)
-        top = QRectF(place.left(), place.top(), place.width(), height)
-        drawn = draw_hog(painter, look, top, cells, shape, True, limit)
-        rest.setCoords(drawn.left(), drawn.bottom() + look.px(2), drawn.right(), place.bottom())
-    if bins is not None:
-        draw_histogram(painter, look, rest, bins, shape[2], True, limit)
-    return place
 
 
 def _sign_colour(look: Look, value: float) -> QColor:

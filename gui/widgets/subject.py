@@ -17,12 +17,12 @@ from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import CENTRE, draw_class_label, draw_text
 from linearlens.gui.widgets.controls import IconButton
-from linearlens.gui.widgets.thumbnails import SPLIT_TITLES
 
 Source: TypeAlias = Literal["example", "cat", "car", "frog"]
 
 SOURCES = {"example": "Data", "cat": "Cat drawing", "car": "Car drawing", "frog": "Frog drawing"}
 SOURCE_TIP = "The selected image, or a colour drawing that is not part of the data."
+SPLIT_TITLES = {"train": "training", "val": "validation", "test": "test"}
 NEEDS_IMAGES = "This panel needs images, and this data is a table.", "fashion"
 DRAWING_SIDE = 32
 

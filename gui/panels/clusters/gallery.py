@@ -125,5 +125,5 @@ class Gallery(TileGrid):
         draw_text(painter, look, rect, name, None, "small")
         if scene.state.steps:
             room = rect.width() - text_width(look, name, "small") - look.px(4)
-            count = fitting(look, room, f"{size:,} members", f"{size:,}", "")
+            count = fitting(look, room, f"{size:,} member{'s' * (size != 1)}", f"{size:,}", "")
             draw_text(painter, look, rect, count, theme.muted, "small", RIGHT)

@@ -34,7 +34,8 @@ from linearlens.gui.widgets.canvas import (
 from linearlens.gui.widgets.class_bars import draw_class_bars
 from linearlens.gui.widgets.pictures import draw_example
 from linearlens.gui.widgets.prediction import draw_headline
-from linearlens.gui.widgets.thumbnails import SPLIT_TITLES, Thumbnails
+from linearlens.gui.widgets.subject import SPLIT_TITLES
+from linearlens.gui.widgets.thumbnails import Thumbnails
 
 
 class Query(NamedTuple):

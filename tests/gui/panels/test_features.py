@@ -2,9 +2,8 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from linearlens.engine.inputs import Inputs
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.feature_pictures import draw_feature_weights
+from linearlens.gui.widgets.feature_pictures import draw_histogram, draw_hog
 from tests.gui.audit import texts
 from tests.gui.panels.image_support import click, noise, press, spot
 
@@ -48,13 +47,13 @@ def test_images_too_small_for_hog_say_so(stand):
 
 
 def test_weights_on_features_are_blue_when_positive_and_orange_when_negative():
-    inputs = Inputs(noise(), "hog+colour")
     for sign in (1, -1):
         image = QImage(200, 200, QImage.Format.Format_RGBX8888)
         image.fill(Qt.GlobalColor.white)
         with QPainter(image) as painter:
-            values = np.full(inputs.width, float(sign))
-            draw_feature_weights(painter, Look(), QRectF(image.rect()), values, inputs)
+            cells, bins = np.full((4, 4, 9), float(sign)), np.full(16, float(sign))
+            draw_hog(painter, Look(), QRectF(0, 0, 200, 140), cells, (28, 28, 1), signed=True)
+            draw_histogram(painter, Look(), QRectF(0, 145, 200, 55), bins, 1, signed=True)
         pixels = np.frombuffer(image.constBits(), np.uint8).reshape(200, 200, 4).astype(float)
         for part in (pixels[:140], pixels[150:185]):
             assert sign * (part[..., 2] - part[..., 0]).mean() > 10
