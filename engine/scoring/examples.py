@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.arrays import Array, Floats, Ints
 from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.objective import example_losses
@@ -15,6 +15,7 @@ from linearlens.engine.state import State
 
 # An input shorter than this is rounding noise: only enormous weights could move its score.
 SHORTEST_INPUT = 1e-3
+CANDIDATES = 300
 
 
 class Example(NamedTuple):
@@ -40,11 +41,27 @@ def example_scores(inputs: Inputs, params: Floats, examples: Sequence[Example]) 
     return scores_of(np.vstack([inputs.rows([row], split) for split, row in examples]), params)
 
 
-def varied_rows(labels: Ints, count: int) -> Ints:
-    """The first example of each class, then the second of each, and so on."""
-    order = np.argsort(labels, kind="stable")
+def varied_rows(inputs: Inputs, count: int) -> Ints:
+    """One training row of each class, then a second of each, and so on, whatever the weights.
+
+    Easy examples soon cost nothing, which makes a dull table. So two classes in three start with
+    their examples that lie nearer to another class's mean than to their own.
+    """
+    labels = inputs.labels()
+    rows = _in_turns(labels, np.zeros(len(labels)))[: max(count, CANDIDATES)]
+    x, labels = inputs.rows(rows), labels[rows]
+    classes, counts = np.unique(labels, return_counts=True)
+    means = (classes[:, None] == labels).astype(x.dtype) @ x / counts[:, None].astype(x.dtype)
+    nearest = classes[(2 * x @ means.T - (means**2).sum(axis=1)).argmax(axis=1)]
+    misplaced = (nearest != labels) & (labels % 3 > 0)
+    return rows[_in_turns(labels, ~misplaced)[:count]]
+
+
+def _in_turns(labels: Ints, rank: Array) -> Ints:
+    """Positions, taking the classes in turn, and within a class the lowest rank first."""
+    order = np.lexsort((rank, labels))
     turn = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
-    return order[np.argsort(turn, kind="stable")[:count]]
+    return order[np.argsort(turn, kind="stable")]
 
 
 def worst_rows(inputs: Inputs, state: State, count: int, progress: Progress = silent) -> Ints:

@@ -39,6 +39,12 @@ class Form:
             return "score", "hinge"
         return ("score", "hinge", "p") if "svm" in self.losses else ("score", "exp", "p")
 
+    def caveat(self, settings: Settings) -> str:
+        """How such a table departs from training, if it does."""
+        other = [f"the {LOSSES[settings.loss].title} loss"] * (settings.loss not in self.losses)
+        used = other + ["ln"] * self.base_ten + ["the mean"] * self.summed
+        return f"Training uses {' and '.join(used)}." if used else ""
+
 
 class Line(NamedTuple):
     """`cells` has one text for each part of each example."""
@@ -140,11 +146,7 @@ class Sheet:
 
     @property
     def caveat(self) -> str:
-        """How this table departs from training, if it does."""
-        used = ["ln"] * self.form.base_ten + ["the mean"] * self.form.summed
-        if self.settings.loss not in self.form.losses:
-            used.insert(0, f"the {LOSSES[self.settings.loss].title} loss")
-        return f"Training uses {' and '.join(used)}." if used else ""
+        return self.form.caveat(self.settings)
 
     @cached_property
     def grid(self) -> list[list[str]]:

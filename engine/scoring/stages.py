@@ -72,7 +72,6 @@ class Stages:
     @property
     def svm_working(self) -> str:
         terms = np.delete(self.working.terms[0], self.label)
-        costly = terms[terms > 0] if len(terms) > 3 else terms
-        if len(costly) > 3:
-            return f"sum of {len(costly)} hinge terms"
-        return " + ".join(map(self.working.term_text, costly)) or "every margin is met"
+        if len(terms) > 3:
+            return f"sum of {len(terms)} hinge terms"
+        return " + ".join(map(self.working.term_text, terms))

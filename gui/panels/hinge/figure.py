@@ -166,31 +166,42 @@ class HingeFigure(Plot):
     def _name_points(
         self, painter: QPainter, look: Look, scene: Scene, points: dict[int, QPointF]
     ) -> None:
-        """Like flags, each higher than those to its right, so that no pole crosses a name."""
-        size, area, handles = self._text_size, self.area, scene.handles
-        line, gap = line_height(look, size), look.px(4)
-        named = list(points)[: max(2, int(area.height() * 0.62 / line))]
-        named += [self.active] if self.active in points and self.active not in named else []
-        flags: list[QRectF] = []
-        for klass in sorted(named, key=lambda each: -handles[each]):
-            place, text, bold = points[klass], _shortened(scene.names[klass]), klass == self.active
-            if bold or len(scene.rivals.classes) <= 3:
-                text += f": {fixed(scene.height_of(np.array([handles[klass]])).item())}"
-            width = text_width(look, text, size, bold) + gap
-            flag = QRectF(min(place.x() + 1, area.right() - width - 1), 0, width, line)
-            tops = [other.top() for other in flags if other.left() < flag.right()]
-            flag.moveBottom(min([place.y() - look.px(8), *tops]) - 0.01)
-            flag.moveTop(max(flag.top(), area.top()))
-            while flag.top() >= area.top():
-                at = QPointF(flag.left() - gap, flag.center().y())
-                if self.label(painter, at, text, size=size, bold=bold, sides=((1, 0),)):
-                    flags.append(flag)
+        """The furthest rivals go without a name where there is not room for all."""
+        size, handles = self._text_size, scene.handles
+        texts = {klass: _shortened(scene.names[klass]) for klass in points}
+        for klass in points:
+            if klass == self.active or len(scene.rivals.classes) <= 3:
+                texts[klass] += f": {fixed(scene.height_of(np.array([handles[klass]])).item())}"
+        named = sorted(points, key=lambda klass: klass != self.active)
+        highest = self.area.top() + 2.3 * line_height(look, size)
+        while True:
+            flags = self._flags(look, {klass: (points[klass], texts[klass]) for klass in named})
+            if len(named) <= 3 or min(flag.top() for flag in flags.values()) >= highest:
+                break
+            named.pop()
+        for klass, flag in flags.items():
+            at, bold = QPointF(flag.left() - look.px(4), flag.center().y()), klass == self.active
+            for lift in (0, 1, 2, -1, -2):
+                end = at - QPointF(0, lift * flag.height())
+                if self.label(painter, end, texts[klass], size=size, bold=bold, sides=((1, 0),)):
+                    foot = points[klass] - QPointF(0, look.px(7))
+                    tip = end.y() + flag.height() / 2 * (flag.left() < foot.x())
                     painter.setPen(look.pen(look.theme.axis, 0.7))
-                    foot = place - QPointF(0, look.px(7))
-                    pole = flag.center().y() if flag.left() > place.x() else flag.bottom()
-                    painter.drawLine(foot, QPointF(place.x(), min(pole, foot.y())))
+                    painter.drawLine(foot, QPointF(foot.x(), min(tip, foot.y())))
                     break
-                flag.translate(0, -line / 2)
+
+    def _flags(self, look: Look, named: dict[int, tuple[QPointF, str]]) -> dict[int, QRectF]:
+        """Each name stands higher than those to its right, so that no pole crosses a name."""
+        size, area = self._text_size, self.area
+        flags: dict[int, QRectF] = {}
+        for klass, (place, text) in sorted(named.items(), key=lambda item: -item[1][0].x()):
+            width = text_width(look, text, size, klass == self.active) + 2 * look.px(2)
+            left = min(place.x() + 1, area.right() - width - 1)
+            flag = QRectF(left, 0, width, line_height(look, size))
+            tops = [other.top() for other in flags.values() if other.left() < flag.right()]
+            flag.moveBottom(min([place.y() - look.px(8), *tops]) - 0.01)
+            flags[klass] = flag
+        return flags
 
     def _paint_margin(self, painter: QPainter, look: Look, place: QPointF) -> None:
         theme, x = look.theme, place.x()
@@ -215,8 +226,10 @@ class HingeFigure(Plot):
                 if self.label(painter, at, name, theme.accent, size, True, ((1, -1), (-1, 1))):
                     break
         if scene.options.zero_one:
-            at = QPointF(area.left(), self.to_pixel(0, 1).y() + look.px(2))
-            self.label(painter, at, "0-1 loss", None, size, True)
+            at = QPointF(area.left(), self.to_pixel(0, 1).y())
+            # Under its line, where the hinge never goes, if there is room.
+            roomy = self.to_pixel(0, 0).y() - at.y() > 1.3 * line_height(look, size)
+            self.label(painter, at, "0-1 loss", None, size, True, ((1, 1 if roomy else -1),))
         if MARGIN in places:
             grip, beside = places[MARGIN], ((1, 0), (-1, 0), *SIDES)
             text = f"ε = {significant(settings.margin, 4)}"

@@ -9,16 +9,13 @@ from linearlens.gui.widgets.typeset import BREAK, Digits, Piece, Tex, Words
 MOST_TERMS = 12
 
 
-def versions(sheet: Sheet) -> Iterator[list[Piece]]:
+def versions(sheet: Sheet, loss: str) -> Iterator[list[Piece]]:
     """The sum for the example in focus, from the fullest way to write it to the shortest."""
     name = Words(f"{sheet.titles[sheet.focus]}:  ", "muted")
-    writers = {"svm": _hinge_sums, "softmax": _softmax_sums}
-    ways = [list(writers[loss](sheet)) for loss in sheet.form.losses]
-    for index in range(max(map(len, ways))):
-        sums = [way[min(index, len(way) - 1)] for way in ways]
-        lines = [piece for each in sums for piece in (BREAK, *each)][1:]
-        yield [name, *lines]
-    yield lines
+    ways = list((_hinge_sums if loss == "svm" else _softmax_sums)(sheet))
+    if loss == sheet.form.losses[0]:
+        yield from ([name, *way] for way in ways)
+    yield from ways
 
 
 def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
@@ -47,7 +44,8 @@ def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
     def worked(classes: list[int]) -> list[Piece]:
         texts = [working.term_text(terms[klass]) for klass in classes]
         if rest := [klass for klass in known if klass not in classes]:
-            texts.append(f"{working.term_text(terms[rest].sum())} ({len(rest)} more)")
+            pooled = f" (the other {len(rest)})" * (len(rest) > 1)
+            texts.append(working.term_text(terms[rest].sum()) + pooled)
         return _added(texts + ["…"] * (len(known) < len(rivals)), "warm", result[0].text)
 
     if len(known) <= MOST_TERMS:
@@ -59,7 +57,8 @@ def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
         yield (
             in_full(ranked[:written]) + worked(ranked[: min(added, max(written, costly))]) + result
         )
-    yield [Tex("L"), *worked(ranked[:1]), *result]
+    for added in (MOST_TERMS, 3, 1):
+        yield [Tex("L"), *worked(known if len(known) <= added else ranked[:added]), *result]
     yield [Tex("L"), *result]
 
 

@@ -29,6 +29,7 @@ class Needs:
     examples: int
     label: float
     widths: tuple[float, ...]
+    noted: bool
 
 
 def cell_size(classes: int) -> TextSize:
@@ -53,7 +54,7 @@ def part_widths(
         if sheet is not None:
             cells = (text for line in sheet.lines for text in line.cells[place :: len(form.parts)])
             longest = text_width(plain, max(cells, key=len), size, bold=True)
-            width = max(width, longest + (CELL_GAP if brief else 3))
+            width = max(width, longest + (CELL_GAP + 2 if brief else 3))
         widths.append(width + MARK * (part == "score"))
     return tuple(widths)
 
@@ -75,6 +76,11 @@ class Plan:
         few = needs.classes <= FEW_CLASSES
         self.figure_lines = 0 if self.has_side else len(form.losses)
         fixed = self.footers * LOSS_ROW + self.figure_lines * LINE + HEADING
+        # With no side to stand in, a note goes above.
+        least_height = needs.classes * ROW + fixed + PICTURE + (LINE + 1) * len(form.losses)
+        crowded = least_height > size.height() / look.scale
+        self.note_height = HEADING * ((needs.noted or crowded) and not self.has_side)
+        fixed += self.note_height
         stack = fixed + PICTURE + LINE + (needs.classes + form.weighted) * len(form.parts) * ROW
         self.stacked = few and across < least * self.column and stack <= size.height() / look.scale
         self.depth = len(form.parts) if self.stacked else 1
@@ -89,7 +95,8 @@ class Plan:
         free = height - fixed - PICTURE
         # The sum gives up its second line if every class can then be shown.
         just_fits = free - 2 * LINE < lines * ROW <= free - LINE
-        self.sum_height = float(LINE * (1 if just_fits or free < 5 * ROW + LINE else 2))
+        short = (just_fits or free < 5 * ROW + LINE) and len(form.losses) == 1
+        self.sum_height = float(LINE * (1 if short else 2) + 2 * (len(form.losses) > 1))
         self.free = free - self.sum_height
         self.rows = max(3, int(self.free / ROW / self.depth), needs.classes * self.stacked)
         self.columns = max(1, min(needs.examples, int((width - beside) / self.column)))
@@ -116,7 +123,8 @@ class Places:
         most_picture = min(self.column_width / scale - 24, 110) + HEADING - PICTURE
         wishes = [max(0.0, most_picture), sum(self._depths) * (ROOMY_ROW - ROW), 2.0 * LINE]
         picture, spacing, writing = (wish * min(1, spare / sum(wishes)) for wish in wishes)
-        self.top = max(0.0, spare - sum(wishes)) * scale / 2
+        self.note = QRectF(0, 0, width, plan.note_height * scale)
+        self.top = self.note.bottom() + max(0.0, spare - sum(wishes)) * scale / 2
         self.has_titles = plan.stacked or picture >= HEADING + 12
         self.head = self.top + (PICTURE + picture + HEADING) * scale
         row = ROW + spacing / sum(self._depths)
@@ -125,6 +133,7 @@ class Places:
         self.rule, bottom = self.edges[rows], self.edges[-1]
         used = (plan.column - COLUMN_GAP) * scale
         stretch = min(1.25, (self.column_width - COLUMN_GAP * scale) / used)
+        self.squeezed = stretch < 1
         inset = (self.column_width - used * stretch) / 2
         widths = [used / scale] if plan.stacked else needs.widths
         self._parts = list(accumulate((w * scale * stretch for w in widths), initial=inset))

@@ -1,5 +1,7 @@
 """Paints a sheet in its places."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -9,6 +11,7 @@ from linearlens.gui.panels.scores.formula import versions
 from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
 from linearlens.gui.selection import Selection
 from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.board import fitting, tiles
 from linearlens.gui.widgets.canvas import (
     CENTRE,
     LEFT,
@@ -25,7 +28,7 @@ from linearlens.gui.widgets.typeset import BREAK, Paragraph, Piece, Words
 
 
 def paint_table(
-    painter: QPainter, sheet: Sheet, places: Places, selection: Selection, caption: str
+    painter: QPainter, sheet: Sheet, places: Places, selection: Selection, notes: list[str]
 ) -> None:
     look = places.look
     _paint_ground(painter, look, sheet, places, selection)
@@ -34,20 +37,25 @@ def paint_table(
     _paint_labels(painter, look, sheet, places, selection.klass)
     _paint_cells(painter, look, sheet, places)
     if places.has_side:
-        _paint_side(painter, look, sheet, places.figures, caption)
+        _paint_side(painter, look, sheet, places.figures, notes)
     else:
         _paint_figures(painter, look, sheet, places.figures)
-    written_sum(sheet, places).paint(painter, places.sum, LEFT)
+    if places.note.height():
+        note = fitting(look, places.note.width(), *notes)
+        draw_text(painter, look, places.note, note, look.theme.muted, "small")
+    for paragraph, room in written_sums(sheet, places):
+        paragraph.paint(painter, room, LEFT)
 
 
-def written_sum(sheet: Sheet, places: Places) -> Paragraph:
-    """The fullest version that fits."""
-    room = places.sum
-    for pieces in versions(sheet):
-        paragraph = Paragraph(pieces, places.look, room.width())
-        if paragraph.height <= room.height() + 2 and paragraph.width <= room.width():
-            break
-    return paragraph
+def written_sums(sheet: Sheet, places: Places) -> Iterator[tuple[Paragraph, QRectF]]:
+    """For each loss, the fullest version that fits its share of the room."""
+    losses = sheet.form.losses
+    for loss, room in zip(losses, tiles(places.sum, len(losses), 1), strict=True):
+        for pieces in versions(sheet, loss):
+            paragraph = Paragraph(pieces, places.look, room.width())
+            if paragraph.height <= room.height() + 2 and paragraph.width <= room.width():
+                break
+        yield paragraph, room
 
 
 def _paint_ground(
@@ -165,6 +173,10 @@ def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
             else:
                 costs = text != "0" if part == "hinge" else part == "p" and is_true
                 style = theme.warm if costs else theme.muted, costs and part == "p"
+            if places.squeezed:
+                cell = places.cell(index, place).adjusted(0, 0, -inset, 0)
+                draw_text(painter, look, cell, text, style[0], size, RIGHT, style[1])
+                continue
             groups.setdefault(style, []).append((rights[place], baselines[place % count], text))
     for (colour, bold), texts in groups.items():
         painter.setFont(look.font(size, bold))
@@ -173,7 +185,9 @@ def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
             painter.drawText(QPointF(right - text_width(look, text, size, bold), y), text)
 
 
-def _paint_side(painter: QPainter, look: Look, sheet: Sheet, room: QRectF, caption: str) -> None:
+def _paint_side(
+    painter: QPainter, look: Look, sheet: Sheet, room: QRectF, notes: list[str]
+) -> None:
     """From the bottom up, so that the figures stand beside the losses."""
     muted, bottom = look.theme.muted, room.bottom()
 
@@ -195,7 +209,7 @@ def _paint_side(painter: QPainter, look: Look, sheet: Sheet, room: QRectF, capti
         paragraph = Paragraph(words, look, room.width(), "small")
         paragraph.paint(painter, take(paragraph.height))
         take(look.px(4))
-    for text in (f"{caption} {sheet.caveat}".strip(), sheet.caveat):
+    for text in notes:
         paragraph = Paragraph([Words(text, "muted")], look, room.width(), "small")
         if room.top() + paragraph.height <= bottom:
             paragraph.paint(painter, QRectF(room.left(), room.top(), room.width(), 0))
@@ -207,7 +221,8 @@ def _paint_figures(painter: QPainter, look: Look, sheet: Sheet, room: QRectF) ->
         pieces: list[Piece] = []
         for title, text, over in sheet.figures:
             if over:
-                name = [f"{title}, {over}: ", f"{title}, {over.split()[0]} ", f"{over.split()[0]} "]
+                which, how = title.removesuffix("data loss"), over.split()[0]
+                name = [f"{title}, {over}: ", f"{which}{over}: ", f"{which}{how} "]
                 pieces += [BREAK] * bool(pieces)
                 pieces += [Words(name[brief], "muted"), Words(text, "accent", bold=True)]
             else:

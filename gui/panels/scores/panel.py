@@ -6,19 +6,20 @@ from functools import partial
 from typing import Literal
 
 from pydantic import Field
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QRectF, QSize
 
 from linearlens.engine.moment import Moment
 from linearlens.engine.scoring.export import table_text
 from linearlens.engine.scoring.sheet import EVERYTHING, Form, Sheet
+from linearlens.engine.wording import significant
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.scores.editor import CellEditor
 from linearlens.gui.panels.scores.layout import Needs, Places, Plan, label_width, part_widths
-from linearlens.gui.panels.scores.painting import written_sum
+from linearlens.gui.panels.scores.painting import written_sums
 from linearlens.gui.panels.scores.sources import Page, Source, Sources
 from linearlens.gui.panels.scores.view import ScoreTable
 from linearlens.gui.score_edits import selected_example, set_score
 from linearlens.gui.session import Session
+from linearlens.gui.widgets.cell_editor import CellEditor
 
 # The room, at scale 1, that a table which was never shown is exported for.
 UNSEEN_SIZE = QSize(900, 420)
@@ -76,6 +77,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         self._widths: tuple[object, tuple[float, ...]] = (None, ())
         self.table.picked.connect(self._pick)
         self.table.edit_asked.connect(self._edit)
+        self.table.resized.connect(session.redraw)
         self.table.page_asked.connect(self._turn)
 
     def draw(self, moment: Moment) -> None:
@@ -87,16 +89,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             self.editor.cancel()
         self._state, self._drawn = moment.state, wanted
         sheet, plan, self._page = self._build_sheet(moment, self.table.size())
-        caption = self._page.caption
-        if len(sheet.classes) < len(sheet.names):
-            shown = f"{len(sheet.classes)} of {len(sheet.names)} classes"
-            caption = f"{shown}: true, predicted and top scores. {caption}"
-        self.table.show_sheet(sheet, Places(plan, sheet), session.selection, caption)
-        if plan.has_side or not (sheet.caveat or self.options.source != "fixed"):
-            self.set_note()
-        else:
-            brief = f"{sheet.caveat} {self._page.caption}"
-            self.set_note(f"{sheet.caveat} {caption}".strip(), brief.strip(), sheet.caveat)
+        self.table.show_sheet(sheet, Places(plan, sheet), session.selection, self._notes(sheet))
         for command in self._turners:
             self.offer(command, self._page.pages > 1 and self.options.source != "fixed")
         self.offer(self._uncover, self.options.reveal != EVERYTHING)
@@ -121,8 +114,8 @@ class ScoresPanel(Panel[ScoresOptions]):
     def sum_text(self) -> str:
         """The written-out sum on show, with formulas as their source."""
         sheet, places = self.table.cells.sheet, self.table.places
-        lines = written_sum(sheet, places).lines if sheet and places else []
-        return "".join(box.text for line in lines for box in line)
+        sums = written_sums(sheet, places) if sheet and places else ()
+        return "\n".join("".join(b.text for line in p.lines for b in line) for p, _ in sums)
 
     def table_text(self, format: str) -> str:
         """The table as "csv", "md" or "tex"."""
@@ -144,6 +137,15 @@ class ScoresPanel(Panel[ScoresOptions]):
             "loss": each[focus],
             "predicted": sheet.names[working.predicted[focus]],
         }
+
+    def _notes(self, sheet: Sheet) -> list[str]:
+        """What is said about the table, the fullest version first."""
+        some = f"{len(sheet.classes)} of {len(sheet.names)} classes"
+        cut = len(sheet.classes) < len(sheet.names)
+        full, brief = f"{some}: true, predicted and top scores." * cut, f"{some}." * cut
+        caveat, caption = sheet.caveat, self._page.caption
+        versions = [(caveat, caption, full), (caveat, caption, brief), (caveat, brief)]
+        return [" ".join(filter(None, v)) for v in (*versions, (caveat or caption,))]
 
     def _add_options(self) -> None:
         sources = {"fixed": "Fixed", "batch": "Batch", "worst": "Worst"}
@@ -184,7 +186,8 @@ class ScoresPanel(Panel[ScoresOptions]):
         keep = self.session.playing and self._widths[0] == key
         widths = self._widths[1] if keep else usual()
         count = min(options.columns, len(rows))
-        needs = Needs(form, len(names), count, label_width(names, form, self.look), widths)
+        noted = options.source != "fixed" or bool(form.caveat(moment.settings))
+        needs = Needs(form, len(names), count, label_width(names, form, self.look), widths, noted)
         while True:
             plan = Plan(size, self.look, needs)
             page = self._sources.page(moment, options.source, rows, options.page, plan.columns)
@@ -220,25 +223,22 @@ class ScoresPanel(Panel[ScoresOptions]):
             self.session.select(klass=klass)
 
     def _edit(self, row: int, column: int, typed: str) -> None:
-        sheet, session = self.table.cells.sheet, self.session
-        assert sheet is not None
-        assert self.table.places is not None
+        sheet, places = self.table.cells.sheet, self.table.places
+        if sheet is None or places is None:
+            return
         index, klass = (column - 1) // len(sheet.parts), sheet.lines[row - 1].klass
-        place = self.table.visualRect(self.table.cells.index(row, column))
-        session.pause()
         if column and klass is not None:
-            name, value = f"Score of {sheet.names[klass]}", sheet.working.scores[index, klass]
-            example, scored = sheet.examples[index], klass
-
-            def apply(score: float) -> None:
-                set_score(session, example, scored, score)
+            name, text = f"Score of {sheet.names[klass]}", sheet.grid[row][column]
+            accept = partial(set_score, self.session, sheet.examples[index], klass)
         else:
-            weighted = int(sheet.working.labels[index]) if klass is None else klass
-            weights = list(sheet.settings.class_weights or [1.0] * len(sheet.names))
-            name, value = f"Weight of {sheet.names[weighted]}", weights[weighted]
+            klass = int(sheet.working.labels[index]) if klass is None else klass
+            weights = sheet.settings.class_weights or (1.0,) * len(sheet.names)
+            name, text = f"Weight of {sheet.names[klass]}", significant(weights[klass], 6)
+            accept = partial(self._set_weight, weights, klass)
+        self.session.pause()
+        cell = QRectF(self.table.visualRect(self.table.cells.index(row, column)))
+        self.editor.open(places.look, cell, name, text, accept, typed)
 
-            def apply(score: float) -> None:
-                weights[weighted] = score
-                session.change(class_weights=None if set(weights) == {1} else tuple(weights))
-
-        self.editor.open(place, self.table.places.look, name, value, typed, apply)
+    def _set_weight(self, weights: tuple[float, ...], klass: int, weight: float) -> None:
+        weights = (*weights[:klass], weight, *weights[klass + 1 :])
+        self.session.change(class_weights=None if set(weights) == {1} else weights)

@@ -8,6 +8,7 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.moment import Moment
 from linearlens.engine.scoring.examples import Example, noun_for, varied_rows, worst_rows
 from linearlens.engine.state import State
+from linearlens.gui.score_edits import selected_example
 from linearlens.gui.session import Session
 
 Source: TypeAlias = Literal["fixed", "batch", "worst"]
@@ -36,7 +37,7 @@ class Sources:
         """Without `wait`, the worst rows may be those of an earlier step."""
         data = moment.data
         if self._varied is None or self._varied[0] is not data:
-            self._varied = data, varied_rows(data.train.y, POOL)
+            self._varied = data, varied_rows(moment.inputs, POOL)
             self._guest = self._worst = None
         if source == "batch":
             return moment.next_batch
@@ -58,7 +59,7 @@ class Sources:
         if source == "batch":
             caption = f"Next batch: {which} of {len(rows):,}."
         elif source == "fixed":
-            caption = f"The same {nouns} at every step." * (pages > 1)
+            caption = f"Fixed {nouns}." * (pages > 1)
             if not number:
                 self._include_selected(moment.data, examples, columns)
         elif self._worst is None:
@@ -70,8 +71,7 @@ class Sources:
         return Page(examples, number, pages, caption)
 
     def _include_selected(self, data: Dataset, examples: list[Example], columns: int) -> None:
-        selection = self._session.selection
-        selected = Example(selection.split, selection.row)
+        selected = selected_example(self._session)
         if selected not in examples:
             self._guest = selected
         if self._guest is None or self._guest in examples:

@@ -22,6 +22,7 @@ from linearlens.gui.panels.scores.painting import paint_table
 from linearlens.gui.panels.scores.tips import tip_for
 from linearlens.gui.selection import Selection
 from linearlens.gui.widgets.canvas import tooltip
+from linearlens.gui.widgets.cell_editor import starts_a_number
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -71,12 +72,13 @@ class ScoreTable(QTableView):
     # With the character that was typed, if one was.
     edit_asked = Signal(int, int, str)
     page_asked = Signal(int)
+    resized = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.cells = SheetModel(self)
         self.places: Places | None = None
-        self._selection, self._caption = Selection(), ""
+        self._selection, self._notes = Selection(), [""]
         self.setModel(self.cells)
         self.horizontalHeader().hide()
         self.verticalHeader().hide()
@@ -88,8 +90,10 @@ class ScoreTable(QTableView):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAccessibleName("Scores, terms and losses")
 
-    def show_sheet(self, sheet: Sheet, places: Places, selection: Selection, caption: str) -> None:
-        self.places, self._selection, self._caption = places, selection, caption
+    def show_sheet(
+        self, sheet: Sheet, places: Places, selection: Selection, notes: list[str]
+    ) -> None:
+        self.places, self._selection, self._notes = places, selection, notes
         self.cells.show_sheet(sheet)
         self.viewport().update()
 
@@ -131,7 +135,7 @@ class ScoreTable(QTableView):
             return
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_table(painter, self.cells.sheet, self.places, self._selection, self._caption)
+            paint_table(painter, self.cells.sheet, self.places, self._selection, self._notes)
             if self.hasFocus() and (mark := QRectF(self.visualRect(self.currentIndex()))):
                 look = self.places.look
                 painter.setPen(look.pen(look.theme.accent, 1.6))
@@ -141,6 +145,9 @@ class ScoreTable(QTableView):
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
         self.viewport().update()
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.resized.emit()
 
     def scrollContentsBy(self, across: int, down: int) -> None:
         """Nothing scrolls: what does not fit is on another page."""
@@ -208,8 +215,9 @@ class ScoreTable(QTableView):
         return kind in ("class", "weighted") and (column - 1) % len(sheet.parts) == 0
 
     def _starts_number(self, event: QKeyEvent) -> bool:
+        # A clicker sends a period, to blank the screen.
         plain = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
-        typed = event.text() in tuple("0123456789-") and not event.modifiers() & ~plain
+        typed = starts_a_number(event) and event.text() != "." and not event.modifiers() & ~plain
         return typed and self._is_editable(self.currentIndex())
 
     def _move(self, down: int, across: int) -> None:

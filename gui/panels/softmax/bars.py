@@ -9,7 +9,9 @@ from linearlens.engine.inputs import Inputs
 from linearlens.engine.scoring.stages import Stage, Stages
 from linearlens.engine.wording import MINUS
 from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.board import fitting
 from linearlens.gui.widgets.canvas import (
+    LEFT,
     RIGHT,
     Canvas,
     class_label_width,
@@ -23,14 +25,15 @@ from linearlens.gui.widgets.typeset import Paragraph, Tex, Words
 from linearlens.gui.widgets.zoom import zoomed
 
 # In pixels at scale 1.
-HEAD, ROW, ROOMY_ROW, SUM, LOSS, BAR, GAP, LEAST_BAR = 36, 15, 40, 16, 20, 16, 8, 26
+HEAD, ROW, ROOMY_ROW, SUM, LOSS, BAR, GAP, LEAST_BAR = 36, 15, 48, 16, 20, 16, 8, 26
+TALL_ROW = 35
 TARGET, SOFTMAX_LOSS, SVM_LOSS = 3, 4, 5
 # The names that a column can go by, its formula, its share of the spare width, and its meaning.
 COLUMNS = (
     (("score",), "s", 3.0, "Any number, high for a likely class. Drag a bar to change it."),
     (("exponential", "exp"), "e^s", 1.5, "Always positive. The longest bar fills the column."),
     (("probability", "prob."), r"e^s / \Sigma", 1.5, "Each exponential's share of their sum."),
-    (("target", "true"), "y", 0.6, "One-hot: all of the probability belongs on the true class."),
+    (("target",), "y", 0.6, "One-hot: all of the probability belongs on the true class."),
 )
 LOSS_TIP = (
     f"Softmax charges {MINUS}ln of the true class's probability, which is never quite 0. The SVM "
@@ -45,6 +48,7 @@ class Bars(Canvas):
     dragged = Signal(float)
     released = Signal()
     key_pressed = Signal(object)
+    resized = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,6 +57,7 @@ class Bars(Canvas):
         self._rows: list[QRectF] = []
         self._columns: list[tuple[float, float]] = []
         self._numbers: list[float] = []
+        self._look, self._reveal = Look(), 0
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setAccessibleName("Scores, exponentials, probabilities and target")
@@ -78,11 +83,13 @@ class Bars(Canvas):
         self.update()
 
     def track(self, row: int, stage: int = 0) -> QRectF:
-        """The room for a bar: beside its number or, where width is short, behind it."""
-        (left, width), place = self._columns[stage], self._rows[row]
-        height = min(place.height() - self._look.px(4), self._look.px(BAR))
-        width -= (self._numbers[stage] + self._look.px(6)) * self._is_beside(stage)
-        return QRectF(left, place.center().y() - height / 2, width, height)
+        """The room for a bar: under its number, after it or, where room is short, behind it."""
+        (left, width), place, px = self._columns[stage], self._rows[row], self._look.px
+        height = min(place.height() - px(4), px(BAR))
+        if self._is_tall:
+            return QRectF(left, place.center().y() + px(1), width, px(BAR - 4))
+        indent = (self._numbers[stage] + px(6)) * self._is_beside(stage)
+        return QRectF(left + indent, place.center().y() - height / 2, width - indent, height)
 
     def x_of(self, score: float) -> float:
         track, (low, high) = self.track(0), self.score_range
@@ -140,6 +147,9 @@ class Bars(Canvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         event.ignore()
 
+    def resizeEvent(self, event: object) -> None:
+        self.resized.emit()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()
         self.key_pressed.emit(event)
@@ -161,14 +171,22 @@ class Bars(Canvas):
         least = list(map(max, self._numbers, headings))
         most_label = min(self.width() * 0.25, self.width() - sum(least) - 5 * gap)
         label = max(look.px(30), min(max(names, look.px(62) * bool(shown.rest)), most_label)) + gap
-        spare = max(0.0, self.width() - label - sum(least) - 3.5 * gap)
+        spare = self.width() - label - sum(least) - 3.5 * gap
+        if spare < 0:
+            least, spare = [width * (1 + spare / sum(least)) for width in least], 0
         shares = [column[2] for column in COLUMNS]
         widths = [w + spare * share / sum(shares) for w, share in zip(least, shares, strict=True)]
         lefts = accumulate((width + gap for width in widths), initial=label)
         self._columns = list(zip(lefts, widths, strict=False))
 
+    @property
+    def _is_tall(self) -> bool:
+        return self._rows[0].height() >= self._look.px(TALL_ROW)
+
     def _is_beside(self, stage: int) -> bool:
-        return self._columns[stage][1] - self._numbers[stage] >= self._look.px(LEAST_BAR)
+        return self._is_tall or self._columns[stage][1] - self._numbers[stage] >= self._look.px(
+            LEAST_BAR
+        )
 
     def _class_at(self, point: QPointF) -> int | None:
         rows = zip(self.shown.classes if self.shown else (), self._rows, strict=False)
@@ -187,8 +205,7 @@ class Bars(Canvas):
         (left, width), (names, formula, _, _) = self._columns[index], COLUMNS[index]
         place = QRectF(left, self._top, width, look.px(15))
         arrow = "→ " * (0 < index < TARGET)
-        forms = [arrow + names[0], *names]
-        name = next((n for n in forms if text_width(look, n, "small") <= width), forms[-1])
+        name = fitting(look, width, arrow + names[0], *names)
         draw_text(painter, look, place, name, look.theme.muted, "small")
         pieces = [Tex(formula)] if index != TARGET else [Words("one-hot", "muted")]
         paragraph = Paragraph(pieces, look, width, "body" if index != TARGET else "small")
@@ -199,12 +216,12 @@ class Bars(Canvas):
         self, painter: QPainter, look: Look, shown: Stages, index: int, stage: Stage
     ) -> None:
         theme, (left, width), beside = look.theme, self._columns[index], self._is_beside(index)
-        base = left if index else self.x_of(0)
+        base = self.track(0, index).left() if index else self.x_of(0)
         for row, (length, text) in enumerate(zip(stage.lengths, stage.texts, strict=True)):
             klass = shown.classes[row] if row < len(shown.classes) else None
             colour = theme.axis if klass is None else look.class_colour(klass)
             bar = self.track(row, index)
-            end = left + bar.width() * length if index else self.x_of(length)
+            end = base + bar.width() * length if index else self.x_of(length)
             bar.setLeft(base)
             bar.setRight(end)
             painter.fillRect(bar.normalized(), faded(colour, 0.9 if beside else 0.28))
@@ -213,15 +230,18 @@ class Bars(Canvas):
                 painter.setPen(look.pen(theme.ink, 0.9))
                 painter.setBrush(QColor(theme.surface))
                 painter.drawRoundedRect(grip, look.px(2), look.px(2))
-            place = QRectF(left, bar.top(), width, bar.height())
-            draw_text(painter, look, place, text, align=RIGHT, bold=klass == shown.label)
-        top, bottom = self._rows[0].top(), self._rows[-1].bottom()
-        if beside:
-            painter.fillRect(QRectF(round(base), top, 1, bottom - top), faded(theme.axis, 0.6))
+            place = QRectF(left, bar.top(), min(width, self._numbers[index]), bar.height())
+            if self._is_tall:
+                place.translate(look.px(3), -look.px(BAR))
+            align = LEFT if self._is_tall else RIGHT
+            draw_text(painter, look, place, text, align=align, bold=klass == shown.label)
+            if beside:
+                zero = QRectF(round(base), bar.top() - look.px(2), 1, bar.height() + look.px(4))
+                painter.fillRect(zero, QColor(theme.axis))
         if stage.total:
-            place, text = QRectF(left, bottom, width, look.px(SUM)), f"Σ = {stage.total}"
-            text = text if text_width(look, text, "small") <= width else stage.total
-            draw_text(painter, look, place, text, theme.muted, "small", RIGHT)
+            place = QRectF(left, self._rows[-1].bottom(), width, look.px(SUM))
+            text = fitting(look, width, f"Σ = {stage.total}", stage.total)
+            draw_text(painter, look, place, text, theme.muted, "small")
 
     def _paint_losses(self, painter: QPainter, look: Look, shown: Stages) -> None:
         """On one scale, so that the two can be compared."""

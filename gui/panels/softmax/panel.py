@@ -50,6 +50,7 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         self._state: object = None
         # The class being dragged, and how far from the pointer its score was.
         self._held: tuple[int, float] | None = None
+        self.bars.resized.connect(session.redraw)
         self.bars.pressed.connect(self._press)
         self.bars.dragged.connect(self._drag)
         self.bars.released.connect(self._release)

@@ -1,0 +1,178 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
+
+from linearlens.engine.data.dataset import Dataset, Split
+from linearlens.engine.scoring.examples import Example, example_scores, worst_rows
+from linearlens.gui.panels.scores import ScoresPanel
+from linearlens.gui.theme import THEMES, Look
+from tests.gui.audit import text_faults, texts
+from tests.gui.support import dataset
+
+SIZE = (640, 300)
+PRESENTING = Look(THEMES["projector"], 1.39, presenting=True)
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def many_classes(count=100):
+    rng = np.random.default_rng(0)
+    rows = Split(rng.normal(size=(3 * count, 8)), np.arange(3 * count) % count)
+    names = ["<b>x</b>", *(f"a rather long class name {k}" for k in range(1, count))]
+    return Dataset("Many", names, rows, rows, rows)
+
+
+def cells(made, title):
+    """The texts along a row of the table's model."""
+    made.session.settle()
+    model = made.panel.table.model()
+    rows = [
+        [model.index(row, column).data() for column in range(model.columnCount())]
+        for row in range(model.rowCount())
+    ]
+    return next([text for text in row[1:] if text] for row in rows if row[0].startswith(title))
+
+
+def click(qtbot, made, row, column, double=False):
+    table = made.panel.table
+    point = table.visualRect(table.model().index(row, column)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    if double:
+        qtbot.mouseDClick(table.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    made.session.settle()
+
+
+def enter(qtbot, made, text):
+    assert made.panel.editor.isVisible()
+    qtbot.keyClicks(made.panel.editor, text)
+    qtbot.keyClick(made.panel.editor, Qt.Key.Key_Return)
+    made.session.settle()
+
+
+@pytest.mark.parametrize(("size", "look"), [(SIZE, None), ((495, 520), PRESENTING)])
+def test_the_worked_example_is_read_edited_and_stepped(stand, qtbot, size, look):
+    made = stand("scores", "worked-svm", size=size, look=look)
+    assert (cells(made, "loss"), cells(made, "data loss")) == (["2.9", "0", "12.9"], ["5.27"])
+    assert {"2.9", "0", "12.9", "5.27"} <= set(texts(made.panel))
+    assert cells(made, "predicted") == ["car"] * 3
+    assert "max(0, 5.1 − 3.2 + 1) + max(0, −1.7 − 3.2 + 1)" in made.panel.sum_text()
+
+    click(qtbot, made, 2, 1)
+    qtbot.keyClick(made.panel.table, "2")
+    enter(qtbot, made, ".5")
+    assert cells(made, "loss") == ["0.3", "0", "12.9"]
+    assert made.session.moment.params[1] == pytest.approx([2.5, 4.9, 2.5, 0])
+
+    qtbot.keyClick(made.panel.table, Qt.Key.Key_Return)
+    enter(qtbot, made, "5.1")
+    made.session.step()
+    assert (cells(made, "loss"), cells(made, "data loss")) == (["2.23", "0", "10.9"], ["4.38"])
+    assert made.panel.values()["mean"] == "4.38"
+
+
+def test_a_bad_or_cancelled_entry_changes_nothing(stand, qtbot):
+    made = stand("scores", "worked-svm", size=SIZE)
+    for text in ("cat", "1e300"):
+        click(qtbot, made, 1, 1, double=True)
+        enter(qtbot, made, text)
+    click(qtbot, made, 1, 1, double=True)
+    qtbot.keyClicks(made.panel.editor, "9")
+    qtbot.keyClick(made.panel.editor, Qt.Key.Key_Escape)
+    assert cells(made, "data loss") == ["5.27"]
+    assert [notice.is_problem for notice in made.notices] == [True, True]
+
+
+def test_a_class_is_weighted_at_its_name_and_under_its_image(stand, qtbot):
+    made = stand("scores", "worked-svm", size=SIZE)
+    click(qtbot, made, 1, 0, double=True)
+    enter(qtbot, made, "3")
+    assert cells(made, "× weight") == ["3", "8.7", "1", "0", "1", "12.9"]
+    assert cells(made, "data loss") == ["7.2"]
+    click(qtbot, made, 5, 1, double=True)
+    enter(qtbot, made, "1")
+    assert made.session.moment.settings.class_weights is None
+
+
+def test_real_images_fit_and_are_edited_by_keys_alone(stand, qtbot):
+    made = stand("scores", steps=20, size=SIZE)
+    table, sheet = made.panel.table, made.panel.sheet()
+    assert sheet.classes == list(range(10))
+    assert len(set(sheet.working.labels)) == len(sheet.examples) >= 4
+    qtbot.keyClick(table, Qt.Key.Key_Down)
+    qtbot.keyClick(table, Qt.Key.Key_Down)
+    qtbot.keyClick(table, Qt.Key.Key_Left, SHIFT)
+    qtbot.keyClick(table, "-")
+    enter(qtbot, made, "4.25")
+    moment, example = made.session.moment, sheet.examples[sheet.focus - 1]
+    assert made.session.selection.row == example.row
+    assert made.panel.sheet().examples == sheet.examples
+    assert example_scores(moment.inputs, moment.params, [example])[0, 1] == pytest.approx(-4.25)
+    assert "−4.250" in cells(made, "trousers")
+
+
+def test_sources(stand, qtbot):
+    made = stand("scores", steps=5, size=SIZE)
+    panel, moment = made.panel, made.session.moment
+    made.session.select(split="test", row=7)
+    assert Example("test", 7) in panel.sheet().examples
+    panel.set_options(source="batch", columns=3)
+    made.session.settle()
+    click(qtbot, made, 1, 5)
+    qtbot.keyClick(panel.table, Qt.Key.Key_Right, SHIFT)
+    assert [row for _, row in panel.sheet().examples] == moment.next_batch[3:6].tolist()
+    qtbot.mouseClick(panel.bar.options[0].buttons["worst"], Qt.MouseButton.LeftButton)
+    made.session.settle()
+    worst = worst_rows(moment.inputs, moment.state, 3)
+    assert [row for _, row in panel.sheet().examples] == worst.tolist()
+
+
+@pytest.mark.parametrize("size", [SIZE, (340, 300)])
+def test_it_says_what_is_left_out_and_what_training_uses(stand, size):
+    made = stand("scores", many_classes(), size=size, options={"summed": True})
+    said = " ".join(texts(made.panel))
+    assert f"{len(made.panel.sheet().classes)} of 100 classes" in said
+    assert "Training uses the mean." in said
+
+
+def test_cells_are_accessible(stand):
+    table = stand("scores", "worked-svm", size=SIZE).panel.table
+    face = QAccessible.queryAccessibleInterface(table)
+    names = [face.child(i).text(QAccessible.Text.Name) for i in range(face.childCount())]
+    assert {"cat image: score", "3.2", "12.9", "5.27"} <= set(names)
+
+
+def test_a_panel_that_was_never_shown_exports(stand, qtbot):
+    session = stand("curve", "worked-svm").session
+    panel = ScoresPanel(session)
+    qtbot.addWidget(panel)
+    assert "loss,,2.9,,0,,12.9\n" in panel.table_text("csv")
+    panel.set_options(source="worst")
+    assert "| loss |  | 12.9 |  | 2.9 |  | 0 |" in panel.table_text("md")
+
+
+def awkward_data():
+    worked = dataset("worked-svm")
+    huge = replace(worked, start=worked.start * 5e10)
+    return ["fashion", "worked-svm", "worked-pixels", many_classes(), many_classes(2), huge]
+
+
+@pytest.mark.parametrize("panel_id", ["scores", "hinge", "softmax"])
+@pytest.mark.parametrize("look", [Look(), PRESENTING])
+@pytest.mark.parametrize("data", awkward_data())
+def test_text_is_never_clipped(stand, panel_id, data, look):
+    made = stand(panel_id, data, look=look)
+    least = made.panel.minimumSizeHint().toTuple()
+    for size, changes in [
+        (least, {}),
+        ((look.px(640), look.px(300)), {"loss": "softmax"}),
+        (least, {"class_weights": (2.5,) * len(made.session.moment.params)}),
+        ((1500, 760), {"loss": "svm", "squared": True}),
+    ]:
+        made.setFixedSize(*size)
+        made.session.change(**changes)
+        made.session.settle()
+        assert text_faults(made.panel, look.text_px("small")) == [], (size, changes)
+        assert made.panel.values()
+    assert made.notices == []
