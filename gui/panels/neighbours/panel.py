@@ -150,7 +150,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
             names = vote.query.inputs.data.class_names
             figures = str(vote.found.rows.size), names[vote.query.label], names[vote.winner]
             found.update(
-                zip(VOTE_VALUES, (*figures, vote.tally, self.grid.items[0].text), strict=True)
+                zip(VOTE_VALUES, (*figures, vote.tally, _distances(vote.found)[0]), strict=True)
             )
         if self.costs.scene:
             knn, linear = self.costs.scene
@@ -180,11 +180,9 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         items = []
         if found:
             found = found.first(min(options.k, found.rows.size))
-            decimals = decimals_for(float(found.distances.max()))
-            for row, distance, label in zip(
-                found.rows[0], found.distances[0], found.labels[0], strict=True
+            for row, label, text in zip(
+                found.rows[0], found.labels[0], _distances(found), strict=True
             ):
-                text = f"{distance:,.{decimals}f}"
                 tip = f"{METRICS[metric]} from the query: {text}"
                 items.append(Thumbnail(int(row), text, klass=int(label), tip=tip))
         self.votes.show_scene(Vote(query, found, selection.klass) if found else None)
@@ -235,3 +233,8 @@ class NeighboursPanel(Panel[NeighboursOptions]):
 
     def _pick_class(self, klass: int) -> None:
         self.session.select(klass=klass)
+
+
+def _distances(found: Neighbours) -> list[str]:
+    decimals = decimals_for(float(found.distances.max()))
+    return [f"{distance:,.{decimals}f}" for distance in found.distances[0]]

@@ -33,8 +33,8 @@ from linearlens.gui.widgets.pictures import draw_pixels, signed_pixels
 from linearlens.gui.widgets.prediction import Prediction, draw_prediction
 from linearlens.gui.widgets.subject import Subject, draw_subject_name
 
-# Wider than this for its height, the scores go beside the pictures.
-WIDE = 1.75
+# Past these widths for its height, the scores go beside the distances, then the pictures too.
+WIDE, VERY_WIDE = 1.6, 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,22 +61,21 @@ class PerturbFigure(Board[Scene]):
 
     def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
         line, gap = line_height(look, "small"), look.px(7)
-        bars, wide = line * 3.3, rect.width() > rect.height() * WIDE
-        left = cut_left(rect, rect.width() * 0.6, gap * 3) if wide else rect
-        room = (
-            left.height()
-            - bars
-            - 2 * line
-            - gap
-            - (0 if wide else max(line * 4, left.height() * 0.3))
-        )
-        side = max(line, min((left.width() - 3 * gap) / 4, room))
-        if wide:
-            left = centred(left, left.width(), side + 2 * line + gap * 3 + bars)
-        self._pictures(
-            painter, look, cut_top(left, side + 2 * line, gap * (3 if wide else 0.6)), scene
-        )
-        self._distances(painter, look, cut_top(left, bars, gap * 0.6), scene)
+        bars, aspect = line * 3.3, rect.width() / max(1.0, rect.height())
+        if aspect > VERY_WIDE:
+            upper = cut_left(rect, rect.width() * 0.6, gap * 3)
+            below = bars + gap
+        else:
+            upper = rect
+            below = max(line * 4, rect.height() * 0.34) + (line if aspect > WIDE else bars)
+        side = max(line, min((upper.width() - 3 * gap) / 4, upper.height() - below - 2 * line))
+        if aspect > VERY_WIDE:
+            upper = centred(upper, upper.width(), side + 2 * line + below)
+        self._pictures(painter, look, cut_top(upper, side + 2 * line, gap * 0.8), scene)
+        if WIDE < aspect <= VERY_WIDE:
+            upper = cut_left(rect, rect.width() / 2 - gap * 2, gap * 4)
+            bars = min(upper.height(), line * 4.5)
+        self._distances(painter, look, cut_top(upper, bars, gap * 0.6), scene)
         self.live_rect = rect
 
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:

@@ -17,7 +17,7 @@ def test_neighbours_and_vote_match_a_plain_search(stand, features):
         click(made, panel.metric_choice.buttons[f"l{order}"])
         distances = np.linalg.norm(gaps, order, axis=1)
         rows = distances.argsort()[:6]
-        assert [item.row for item in panel.grid.items] == rows.tolist()
+        assert panel.grid.rows.tolist() == rows.tolist()
         votes, values = np.bincount(inputs.labels(rows)), panel.values()
         assert values["verdict"] == inputs.data.class_names[votes.argmax()]
         assert values["votes"] == f"{votes.max()} of 6"
@@ -30,7 +30,7 @@ def test_only_a_validation_example_becomes_the_query(stand):
     click(made, panel.browser.previous)
     assert (session.selection.split, session.selection.row, panel.options.query) == ("val", 8, 8)
     click(made, panel.grid, panel.grid.tiles[1].picture)
-    assert (session.selection.split, session.selection.row) == ("train", panel.grid.items[1].row)
+    assert (session.selection.split, session.selection.row) == ("train", panel.grid.rows[1])
     assert (panel.grid.current, panel.options.query) == (1, 8)
     for split, row in (("val", 3), ("test", 5)):
         session.select(split=split, row=row)
@@ -40,7 +40,7 @@ def test_only_a_validation_example_becomes_the_query(stand):
 
 def test_without_validation_data_an_example_is_not_its_own_neighbour(stand):
     made = stand("neighbours", "worked-svm", options={"query": 1000})
-    assert [item.row for item in made.panel.grid.items] == [0, 2]
+    assert made.panel.grid.rows.tolist() == [0, 2]
     assert "cat wins a tie, 1 of 2" in texts(made)
 
 
