@@ -39,6 +39,11 @@ class Form:
             return "score", "hinge"
         return ("score", "hinge", "p") if "svm" in self.losses else ("score", "exp", "p")
 
+    def has_total(self, settings: Settings) -> bool:
+        """A penalty is added only to one loss, taken as training takes it."""
+        as_trained = len(self.losses) == 1 and not (self.summed or self.base_ten)
+        return as_trained and bool(settings.l1 or settings.l2)
+
     def caveat(self, settings: Settings) -> str:
         """How such a table departs from training, if it does."""
         other = [f"the {LOSSES[settings.loss].title} loss"] * (settings.loss not in self.losses)
@@ -134,8 +139,7 @@ class Sheet:
             title = "data loss" if len(form.losses) == 1 else f"{LOSSES[loss].title} data loss"
             value = working.data_loss(loss, form.summed)
             figures.append(Figure(title, working.loss_text(value, loss), over))
-        as_trained = len(form.losses) == 1 and not (form.summed or form.base_ten)
-        if as_trained and (self.settings.l1 or self.settings.l2):
+        if form.has_total(self.settings):
             figures += map(Figure, ("penalty", "total"), self.penalty_and_total(form.losses[0]))
         return figures if known else [figure._replace(text=COVERED) for figure in figures]
 

@@ -160,8 +160,18 @@ class HingeFigure(Plot):
                 painter.drawEllipse(points[klass], reach, reach)
             for klass in reversed(group):
                 draw_class_marker(painter, look, points[klass], klass)
+        self._count_strays(painter, look, scene)
         self._name_curves(painter, look, scene, places)
         self._name_points(painter, look, scene, points)
+
+    def _count_strays(self, painter: QPainter, look: Look, scene: Scene) -> None:
+        (low, high), area, muted = self.view.viewRange()[0], self.area, look.theme.muted
+        if count := np.count_nonzero(scene.batch < low):
+            corner = area.topLeft() + QPointF(look.px(8), -look.px(3))
+            self.label(painter, corner, f"← {count} more", muted, sides=((1, 1),))
+        if count := np.count_nonzero(scene.batch > high):
+            corner = QPointF(area.right() + look.px(3), area.top() + area.height() * 0.3)
+            self.label(painter, corner, f"{count} more →", muted, sides=((-1, 0),))
 
     def _name_points(
         self, painter: QPainter, look: Look, scene: Scene, points: dict[int, QPointF]

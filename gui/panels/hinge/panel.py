@@ -18,6 +18,7 @@ from linearlens.gui.widgets.plot import SteadyRange
 from linearlens.gui.widgets.typeset import Tex, Typeset, Words
 
 MOST_EXAMPLES = 200
+STRAY_ONE_IN = 200
 
 
 class HingePanel(Panel[HingeOptions]):
@@ -85,7 +86,7 @@ class HingePanel(Panel[HingeOptions]):
             "rival": moment.data.class_names[rivals.classes[closest]],
             "lead": fixed(rivals.leads[closest]),
             "term": fixed(cost_of(rivals.leads[closest], settings).item()),
-        } | dict(zip(("wrong", "in_band", "free"), map(str, counts), strict=True))
+        } | {key: str(n) for key, n in zip(("wrong", "in_band", "free"), counts, strict=True)}
 
     def _scene(self, moment: Moment) -> Scene:
         inputs, params, options = moment.inputs, moment.params, self.options
@@ -96,7 +97,11 @@ class HingePanel(Panel[HingeOptions]):
 
     def _follow(self, scene: Scene) -> None:
         margin = scene.settings.margin if scene.has_margin else 1.0
-        leads = np.concatenate([scene.batch, scene.rivals.leads, [-1.5, margin + 1.5]])
+        # A few far-out terms would squeeze the band to nothing: they are counted at the edges.
+        ordered, strays = np.sort(scene.batch), len(scene.batch) // STRAY_ONE_IN
+        leads = np.concatenate(
+            [ordered[strays : len(ordered) - strays], scene.rivals.leads, [-1.5, margin + 1.5]]
+        )
         # The last label needs room to its right.
         end = max(leads.max(), scene.rivals.leads.max() + 0.18 * np.ptp(leads))
         low, high = self._range.follow(leads.min(), end, self.session.playing)

@@ -7,15 +7,17 @@ from linearlens.engine.wording import MINUS, significant
 from linearlens.gui.widgets.typeset import BREAK, Digits, Piece, Tex, Words
 
 MOST_TERMS = 12
+MOST_IN_FULL = 9
+GLUE = "\N{NO-BREAK SPACE}"
 
 
 def versions(sheet: Sheet, loss: str) -> Iterator[list[Piece]]:
     """The sum for the example in focus, from the fullest way to write it to the shortest."""
     name = Words(f"{sheet.titles[sheet.focus]}:  ", "muted")
-    ways = list((_hinge_sums if loss == "svm" else _softmax_sums)(sheet))
+    ways = _hinge_sums if loss == "svm" else _softmax_sums
     if loss == sheet.form.losses[0]:
-        yield from ([name, *way] for way in ways)
-    yield from ways
+        yield from ([name, *way] for way in ways(sheet))
+    yield from ways(sheet)
 
 
 def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
@@ -46,9 +48,9 @@ def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
         if rest := [klass for klass in known if klass not in classes]:
             pooled = f" (the other {len(rest)})" * (len(rest) > 1)
             texts.append(working.term_text(terms[rest].sum()) + pooled)
-        return _added(texts + ["…"] * (len(known) < len(rivals)), "warm", result[0].text)
+        return _added(texts + ["…"] * (len(known) < len(rivals)), "warm", _equals(sheet))
 
-    if len(known) <= MOST_TERMS:
+    if len(known) <= MOST_IN_FULL:
         yield [*in_full(known), BREAK, Digits("    "), *worked(known), *result]
         yield in_full(known) + worked(known) + result
     # Where not all fit, the closest rivals are written first.
@@ -71,7 +73,7 @@ def _softmax_sums(sheet: Sheet) -> Iterator[list[Piece]]:
         return
     top, each, total = working.fraction(index)
     result = _result(sheet, "softmax")
-    equals = result[0].text
+    equals = _equals(sheet)
     share = [Digits(f"{equals}{MINUS}{log} {working.p_text(index, working.labels[index])}", "warm")]
     share = share if sheet.uncovered(index) >= sheet.pieces - 1 else []
     for bottom in [f"({' + '.join(each)})"] * (len(each) > 1) + [total]:
@@ -84,14 +86,21 @@ def _added(texts: list[str], colour: str, equals: str = " = ") -> list[Piece]:
     return [Digits((" + " if i else equals) + text, colour) for i, text in enumerate(texts)]
 
 
+def _equals(sheet: Sheet) -> str:
+    return " ≈ " if sheet.working.is_huge(sheet.focus) else " = "
+
+
 def _result(sheet: Sheet, loss: str) -> list[Piece]:
     working, index = sheet.working, sheet.focus
-    equals = Digits(" ≈ " if working.is_huge(index) else " = ")
+    equals = Digits(_equals(sheet).rstrip())
     if sheet.uncovered(index) < sheet.pieces:
-        return [equals, Words(COVERED, "muted")]
+        return [equals, Words(GLUE + COVERED, "muted")]
     text = working.loss_text(working.losses[loss][index], loss)
-    pieces: list[Piece] = [equals, Words(text, bold=True)]
+    pieces: list[Piece] = [equals, Words(GLUE + text, bold=True)]
     if (weight := working.weights[index]) != 1:
         weighted = working.loss_text(working.weighted[loss][index], loss)
-        pieces += [Words(f",  × {significant(weight, 6)} = "), Words(weighted, bold=True)]
+        pieces += [
+            Words(f";  weighted by {significant(weight, 6)}: ", "muted"),
+            Words(weighted, bold=True),
+        ]
     return pieces

@@ -13,7 +13,7 @@ from linearlens.gui.widgets.zoom import zoomed
 # In pixels at scale 1.
 ROW, ROOMY_ROW, LOSS_ROW, LINE, HEADING, PICTURE = 14.5, 24, 18, 18, 14, 28
 SIDE, KEY_MARK, MARK, CELL_GAP, COLUMN_GAP = 92, 14, 8, 5, 3
-LEAST_WIDTH_WITH_SIDE = 520
+LEAST_WIDTH_WITH_SIDE, SIDE_FIGURE = 520, 90
 WANTED_COLUMNS, LEAST_COLUMNS = 5, 3
 FEW_CLASSES = 5
 # The widest usual text of each part, so that columns keep still during play.
@@ -30,6 +30,7 @@ class Needs:
     label: float
     widths: tuple[float, ...]
     noted: bool
+    penalised: bool
 
 
 def cell_size(classes: int) -> TextSize:
@@ -71,11 +72,18 @@ class Plan:
         across = size.width() / look.scale - needs.label
         least, self.column = min(needs.examples, LEAST_COLUMNS), sum(needs.widths) + COLUMN_GAP
         is_wide = size.width() / look.scale >= LEAST_WIDTH_WITH_SIDE
-        self.has_side = is_wide and across - SIDE >= least * self.column
+        self.side_height = SIDE_FIGURE * len(form.losses) + 2 * LINE * needs.penalised
+        self.side_height += 3 * HEADING * needs.noted
+        is_high = size.height() / look.scale >= self.side_height + 2 * LINE
+        self.has_side = is_wide and is_high and across - SIDE >= least * self.column
         self.footers = len(form.losses) * (1 + form.weighted)
         few = needs.classes <= FEW_CLASSES
-        self.figure_lines = 0 if self.has_side else len(form.losses)
-        fixed = self.footers * LOSS_ROW + self.figure_lines * LINE + HEADING
+        fixed: float = self.footers * LOSS_ROW + HEADING
+        roomy = (
+            size.height() / look.scale >= fixed + PICTURE + 4 * LINE + min(needs.classes, 10) * ROW
+        )
+        self.figure_lines = 0 if self.has_side else len(form.losses) + (needs.penalised and roomy)
+        fixed += self.figure_lines * LINE
         # With no side to stand in, a note goes above.
         least_height = needs.classes * ROW + fixed + PICTURE + (LINE + 1) * len(form.losses)
         crowded = least_height > size.height() / look.scale
@@ -90,7 +98,7 @@ class Plan:
         beside, lines = needs.label + SIDE * self.has_side, needs.classes * self.depth
         wide = beside + min(needs.examples, WANTED_COLUMNS) * self.column
         tall = fixed + 1.5 * PICTURE + min(lines, 20) * (ROW + 4 * few) + 2.5 * LINE
-        self.look = zoomed(look, size, wide, tall)
+        self.look = zoomed(look, size, wide, max(tall, self.has_side * self.side_height + 2 * LINE))
         width, height = size.width() / self.look.scale, size.height() / self.look.scale
         free = height - fixed - PICTURE
         # The sum gives up its second line if every class can then be shown.
@@ -126,9 +134,11 @@ class Places:
         self.note = QRectF(0, 0, width, plan.note_height * scale)
         self.top = self.note.bottom() + max(0.0, spare - sum(wishes)) * scale / 2
         self.has_titles = plan.stacked or picture >= HEADING + 12
-        self.head = self.top + (PICTURE + picture + HEADING) * scale
         row = ROW + spacing / sum(self._depths)
         heights = [row * n + (LOSS_ROW - ROW) * (i >= rows) for i, n in enumerate(self._depths)]
+        above = PICTURE + picture + HEADING
+        self.top = max(self.top, (plan.has_side * plan.side_height - above - sum(heights)) * scale)
+        self.head = self.top + above * scale
         self.edges = [round(y) for y in accumulate((h * scale for h in heights), initial=self.head)]
         self.rule, bottom = self.edges[rows], self.edges[-1]
         used = (plan.column - COLUMN_GAP) * scale
@@ -141,8 +151,8 @@ class Places:
         below = self.figures.bottom()
         self.sum = QRectF(0, below, width, min(height - below, (plan.sum_height + writing) * scale))
         if plan.has_side:
-            left = self.right + 8 * scale
-            self.figures = QRectF(left, self.top, min(width - left, 130 * scale), bottom - self.top)
+            left, top = self.right + 8 * scale, min(self.top, bottom - plan.side_height * scale)
+            self.figures = QRectF(left, top, min(width - left, 130 * scale), bottom - top)
 
     def column(self, index: int) -> QRectF:
         left = self.left + index * self.column_width

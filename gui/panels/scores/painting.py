@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.scoring.sheet import COVERED, Sheet
 from linearlens.engine.wording import significant
-from linearlens.gui.panels.scores.formula import versions
+from linearlens.gui.panels.scores.formula import GLUE, versions
 from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
 from linearlens.gui.selection import Selection
 from linearlens.gui.theme import Look, faded
@@ -24,7 +24,9 @@ from linearlens.gui.widgets.canvas import (
     text_width,
 )
 from linearlens.gui.widgets.pictures import draw_example
-from linearlens.gui.widgets.typeset import BREAK, Paragraph, Piece, Words
+from linearlens.gui.widgets.typeset import BREAK, Paragraph, Piece, Tex, Words
+
+AS_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 def paint_table(
@@ -51,7 +53,13 @@ def written_sums(sheet: Sheet, places: Places) -> Iterator[tuple[Paragraph, QRec
     """For each loss, the fullest version that fits its share of the room."""
     losses = sheet.form.losses
     for loss, room in zip(losses, tiles(places.sum, len(losses), 1), strict=True):
+        # Too many characters rule a version out far quicker than setting it does.
+        pixels = places.look.text_px()
+        most = room.width() / (0.38 * pixels) * max(1, (room.height() + 2) // (1.36 * pixels))
+        paragraph = Paragraph([], places.look, room.width())
         for pieces in versions(sheet, loss):
+            if sum(len(piece.text) for piece in pieces if not isinstance(piece, Tex)) > most:
+                continue
             paragraph = Paragraph(pieces, places.look, room.width())
             if paragraph.height <= room.height() + 2 and paragraph.width <= room.width():
                 break
@@ -181,8 +189,11 @@ def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
     for (colour, bold), texts in groups.items():
         painter.setFont(look.font(size, bold))
         painter.setPen(QColor(colour))
-        for right, y, text in texts:
-            painter.drawText(QPointF(right - text_width(look, text, size, bold), y), text)
+        # Digits are all equally wide, so only each shape of number is measured.
+        shapes = [text.translate(AS_ZEROS) for _, _, text in texts]
+        widths = {shape: text_width(look, shape, size, bold) for shape in set(shapes)}
+        for (right, y, text), shape in zip(texts, shapes, strict=True):
+            painter.drawText(QPointF(right - widths[shape], y), text)
 
 
 def _paint_side(
@@ -221,13 +232,16 @@ def _paint_figures(painter: QPainter, look: Look, sheet: Sheet, room: QRectF) ->
         pieces: list[Piece] = []
         for title, text, over in sheet.figures:
             if over:
-                which, how = title.removesuffix("data loss"), over.split()[0]
-                name = [f"{title}, {over}: ", f"{which}{over}: ", f"{which}{how} "]
+                which, how = (
+                    title.removesuffix("data loss"),
+                    over.replace(" the", "").removesuffix(" shown"),
+                )
+                name = [f"{title}, {over}: ", f"{which}{over}: ", f"{which}{how}: "]
                 pieces += [BREAK] * bool(pieces)
                 pieces += [Words(name[brief], "muted"), Words(text, "accent", bold=True)]
             else:
                 sign = "+" if title == "penalty" else "="
-                pieces += [Words(f" {sign}\N{NO-BREAK SPACE}{title}\N{NO-BREAK SPACE}", "muted")]
+                pieces += [Words(f" {sign}{GLUE}{title}{GLUE}", "muted")]
                 pieces += [Words(text)]
         paragraph = Paragraph(pieces, look, room.width())
         if paragraph.height <= room.height() + 2:

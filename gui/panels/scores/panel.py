@@ -187,7 +187,15 @@ class ScoresPanel(Panel[ScoresOptions]):
         widths = self._widths[1] if keep else usual()
         count = min(options.columns, len(rows))
         noted = options.source != "fixed" or bool(form.caveat(moment.settings))
-        needs = Needs(form, len(names), count, label_width(names, form, self.look), widths, noted)
+        needs = Needs(
+            form,
+            len(names),
+            count,
+            label_width(names, form, self.look),
+            widths,
+            noted,
+            form.has_total(moment.settings),
+        )
         while True:
             plan = Plan(size, self.look, needs)
             page = self._sources.page(moment, options.source, rows, options.page, plan.columns)

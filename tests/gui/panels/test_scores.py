@@ -152,6 +152,24 @@ def test_a_panel_that_was_never_shown_exports(stand, qtbot):
     assert "| loss |  | 12.9 |  | 2.9 |  | 0 |" in panel.table_text("md")
 
 
+@pytest.mark.parametrize("data", ["fashion", "worked-svm"])
+@pytest.mark.parametrize("size", [(320, 220), (360, 370), (560, 220), SIZE, (1200, 330)])
+def test_options_never_clip_text(stand, data, size):
+    made = stand("scores", data, steps=1, size=size, l2=0.01)
+    plain = dict(made.panel.options)
+    for options in (
+        {},
+        {"loss": "both"},
+        {"loss": "both", "weights": True, "summed": True, "base_ten": True},
+        {"source": "batch", "weights": True, "page": 999},
+        {"loss": "softmax", "reveal": 0},
+        {"reveal": 2},
+    ):
+        made.panel.set_options(**plain | options)
+        made.session.settle()
+        assert text_faults(made.panel) == [], options
+
+
 def awkward_data():
     worked = dataset("worked-svm")
     huge = replace(worked, start=worked.start * 5e10)
