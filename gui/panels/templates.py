@@ -9,7 +9,8 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.arrays import Pixels
 from linearlens.engine.data.dataset import Dataset
@@ -19,12 +20,16 @@ from linearlens.engine.templates import cifar_templates, class_means, limits_of
 from linearlens.engine.wording import percent, setting_text, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.board import centred, cut_bottom, cut_left, cut_right, cut_top
+from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
+from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.widgets.weight_pictures import PixelPicture, picture_for
 
 # Wider than this many times its height, the panel is a strip with its key at the side.
-STRIP_ASPECT = 3.6
+STRIP_ASPECT = 4
 
 
 class TemplatesOptions(PanelOptions):
@@ -65,19 +70,14 @@ class TemplatesPanel(Panel[TemplatesOptions]):
             {"each": "Scale each", "shared": "Shared scale"},
         )
         self.grid, self.key, self.about = ClassMaps("Templates"), SignedKey(), Typeset(2, "small")
-        self._aside = QWidget()
-        self._aside_layout = QBoxLayout(QBoxLayout.Direction.TopToBottom, self._aside)
-        self._aside_layout.setContentsMargins(0, 0, 0, 0)
-        self._aside_layout.addWidget(self.key, stretch=1)
-        self._aside_layout.addWidget(self.about, stretch=2)
-        self.body.addWidget(self.grid, stretch=1)
-        self.body.addWidget(self._aside)
+        self.sheet = Sheet(self._plan, self.grid, self.key, self.about)
+        self.body.addWidget(self.sheet)
         self._lane = session.lane()
         self._means_of: Dataset | None = None
         self._means: Pixels | None = None
         self._drawn: tuple[object, ...] = ()
         self._params: object = None
-        self._arranged: tuple[object, ...] = ()
+        self._keyed = True
         self.grid.chosen.connect(self._choose)
         self.grid.scrolled.connect(lambda first: self.set_options(first=first))
 
@@ -85,7 +85,6 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         options, selection = self.options, self.session.selection
         live = options.source == "run"
         self.offer(self._means_switch, live and moment.data.is_images)
-        self._arrange()
         means = self._class_means(moment.data) if live and options.means else None
         params = moment.params if live else None
         wanted = (options, selection, moment.inputs, self.look, means is None)
@@ -93,6 +92,10 @@ class TemplatesPanel(Panel[TemplatesOptions]):
             return
         self._params, self._drawn = params, wanted
         maps = self._maps(moment, means)
+        # Bars have their numbers beside them, and need no key.
+        if self._keyed != (keyed := maps.picture.aspect is not None):
+            self._keyed = keyed
+            self.sheet.arrange()
         self.grid.show_from(options.first)
         self.grid.show_maps(maps, selection.klass if live else None, selection.column)
         largest = significant(float(maps.limits.max()), 2)
@@ -131,15 +134,20 @@ class TemplatesPanel(Panel[TemplatesOptions]):
 
         weights = params[:, :-1]
         limits = limits_of(picture.drawn(weights), self.options.scale == "shared")
-        return Maps(picture, weights, limits, names, range(len(names)), name_of, "weight", means)
+        return Maps(picture, weights, limits, names, range(len(names)), name_of, ": weight", means)
 
     def _notes(self, moment: Moment, maps: Maps) -> list[list[Piece]]:
         """From the fullest to the shortest."""
         scale = "One scale for all." if self.options.scale == "shared" else "One scale per class."
         if self.options.source == "run":
             means = "Right: the class’s mean image." if maps.beside is not None else ""
-            parts = [scale, moment.inputs.description, means, maps.picture.reading]
-            return [[Words(" ".join(filter(None, parts[:n])), "muted")] for n in (4, 3, 2, 1)]
+            reading, prepared = maps.picture.reading, moment.inputs.description
+            versions = (
+                [scale, prepared, means, reading],
+                [scale, prepared, means],
+                [scale, prepared],
+            )
+            return [[Words(" ".join(filter(None, v)), "muted")] for v in (*versions, [scale])]
         trained = cifar_templates()
         settings = [
             setting_text(name, getattr(trained.settings, name))
@@ -156,23 +164,24 @@ class TemplatesPanel(Panel[TemplatesOptions]):
             [Words("Trained earlier, not live.", "warm", bold=True)],
         ]
 
-    def _arrange(self) -> None:
+    def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
         """The key and the note go beside a strip, and under a grid."""
-        look, ways = self.look, QBoxLayout.Direction
-        if self._arranged == (wanted := (self.size(), look)):
-            return
-        self._arranged = wanted
-        strip = self.width() > max(STRIP_ASPECT * self.height(), look.px(560))
-        wide = not strip and self.width() > look.px(480)
-        self.body.setDirection(ways.LeftToRight if strip else ways.TopToBottom)
-        self._aside_layout.setDirection(ways.LeftToRight if wide else ways.TopToBottom)
-        self._aside_layout.setSpacing(look.px(14 if wide else 1))
-        self._aside.setMinimumWidth(look.px(215) * strip)
-        roomy = self.height() > look.px(190)
-        self.about.lines = (6 if roomy else 4) if strip else 2 if roomy else 1
-        self.about.updateGeometry()
-        self.key.setMaximumHeight(look.px(100) if strip or roomy else 0)
-        self.body.activate()
+        line, gap = line_height(look, "small") * 1.1, look.px(14)
+        key_height, places = self.key.sizeHint().height(), dict[QWidget, QRectF]()
+        if rect.width() > max(STRIP_ASPECT * rect.height(), look.px(540)):
+            aside = cut_right(rect, look.text_px("small") * 19.5, gap)
+            aside = centred(aside, aside.width(), key_height + 5 * line)
+            key = cut_top(aside, key_height * self._keyed)
+        elif rect.width() > look.px(480):
+            aside = cut_bottom(rect, 2 * line, look.px(2))
+            key = cut_left(aside, look.px(170) * self._keyed, gap * self._keyed)
+        else:
+            roomy = rect.height() > look.px(150)
+            aside = cut_bottom(rect, line * (1 + roomy))
+            key = cut_bottom(rect, key_height * (roomy and self._keyed))
+        if not key.isEmpty():
+            places[self.key] = key
+        return places | {self.grid: rect, self.about: aside}
 
     def _class_means(self, data: Dataset) -> Pixels | None:
         def keep(means: Pixels) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QSizePolicy, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from linearlens.engine.arrays import Floats, Pixels
 from linearlens.engine.wording import significant
@@ -19,17 +19,18 @@ from linearlens.gui.widgets.canvas import (
     draw_class_label,
     draw_text,
     line_height,
+    text_width,
     tooltip,
 )
 from linearlens.gui.widgets.pictures import draw_pixels, signed_pixels, to_image
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape, arrow_of, is_enter, is_shifted
-from linearlens.gui.widgets.weight_pictures import PixelPicture, WeightPicture
+from linearlens.gui.widgets.weight_pictures import WeightPicture
 
 PAIR_GAP = 0.04
 
 
 class Maps(NamedTuple):
-    """Row k of `values`, `limits`, `names` and `beside` is class k's. `order` lists the tiles."""
+    """Row k of `values`, `limits`, `names` and the like is class k's. `order` lists the tiles."""
 
     picture: WeightPicture
     values: Floats
@@ -37,9 +38,11 @@ class Maps(NamedTuple):
     names: Sequence[str]
     order: Sequence[int]
     name_of: Callable[[int], str]
-    # What one value is called: "weight".
-    noun: str
+    # What stands between the name of an input and its value.
+    joint: str
     beside: Pixels | None = None
+    # A second line for each caption.
+    remarks: Sequence[str] = ()
 
 
 class ClassMaps(TileGrid):
@@ -54,9 +57,7 @@ class ClassMaps(TileGrid):
         self.setMouseTracking(True)
         self.picked.connect(self._pick_class)
 
-    def show_maps(
-        self, maps: Maps, klass: int | None, column: int | None, caption_lines: int = 1
-    ) -> None:
+    def show_maps(self, maps: Maps, klass: int | None, column: int | None) -> None:
         self.maps = maps
         self.column = column if column is not None and column < maps.values.shape[1] else None
         aspect, (width, height) = maps.picture.aspect, maps.picture.least_size
@@ -64,7 +65,8 @@ class ClassMaps(TileGrid):
             aspect += PAIR_GAP + maps.beside.shape[2] / maps.beside.shape[1]
             width += height / 2
         current = maps.order.index(klass) if klass in maps.order else None
-        self.show_tiles(len(maps.order), TileShape(aspect, caption_lines, width, height), current)
+        shape = TileShape(aspect, 1 + bool(maps.remarks), width, height, maps.picture.most_height)
+        self.show_tiles(len(maps.order), shape, current)
 
     def map_rect(self, tile: Tile) -> QRectF:
         assert self.maps is not None
@@ -85,13 +87,16 @@ class ClassMaps(TileGrid):
         line = QRectF(tile.caption)
         line.setHeight(line_height(look, "small") + look.px(2))
         draw_class_label(painter, look, line, klass, maps.names[klass], "small", CENTRE)
+        if maps.remarks:
+            line.translate(0, line_height(look, "small"))
+            draw_text(painter, look, line, maps.remarks[klass], None, "small", CENTRE, bold=True)
 
     def tip_at(self, point: QPointF) -> str | None:
         if (tile := self.tile_at(point)) is None or (maps := self.maps) is None:
             return None
         klass = maps.order[tile.number]
         lines = [
-            f"{maps.name_of(column)}: {maps.noun} {significant(maps.values[klass, column])}"
+            f"{maps.name_of(column)}{maps.joint} {significant(maps.values[klass, column])}"
             for column in self._columns_at(tile, point)
         ]
         return "\n".join([maps.names[klass], *lines])
@@ -138,30 +143,39 @@ class ClassMaps(TileGrid):
 
 
 class SignedKey(Canvas):
-    """A colour bar from −limit to +limit, under its labels."""
+    """A colour bar from −limit to +limit, over its labels. For colour, one for each channel."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.labels, self._channels = ("", "", ""), 1
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._scale = 1, "", ("", "")
+        self.setAccessibleName("Colour key")
 
-    def show_scale(self, picture: WeightPicture, reach: str) -> None:
-        """`reach` is the size of the values at both ends."""
-        self.setVisible(picture.has_key)
-        channels = picture.shape[2] if isinstance(picture, PixelPicture) else 1
-        labels = (f"−{reach}", "0", f"+{reach}")
-        if (labels, channels) != (self.labels, self._channels):
-            self.labels, self._channels = labels, channels
-            self.setAccessibleName(f"Colour key, from {labels[0]} to {labels[2]}")
+    def show_scale(
+        self, picture: WeightPicture, reach: str, ends: tuple[str, str] = ("", "")
+    ) -> None:
+        """`reach` is the size of the values at both ends, and `ends` say what they mean."""
+        if (scale := (picture.channels, reach, ends)) != self._scale:
+            self._scale = scale
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, line_height(self.look, "small") + self.look.px(7))
+        return QSize(0, line_height(self.look, "small") + self.look.px(10))
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        bar = QRectF(0, 0, min(self.width(), look.px(260)), look.px(6))
-        ramp = np.linspace(-1, 1, 128)[None, :, None].repeat(self._channels, axis=2)
-        painter.drawImage(bar, to_image(signed_pixels(ramp, look.theme)))
+        channels, reach, ends = self._scale
+        bar = QRectF(0, look.px(2), self.width(), look.px(7))
+        ramps = np.linspace(-1, 1, 128)[None, :, None] * np.eye(channels)[:, None]
+        painter.drawImage(bar, to_image(signed_pixels(ramps, look.theme)))
         line = QRectF(0, bar.bottom() + look.px(1), bar.width(), line_height(look, "small"))
-        for text, align in zip(self.labels, (LEFT, CENTRE, RIGHT), strict=True):
-            draw_text(painter, look, line, text, look.theme.muted, "small", align)
+        if reach == "0":
+            draw_text(painter, look, line, "all 0", look.theme.muted, "small", CENTRE)
+            return
+        for labels in (
+            (f"−{reach} {ends[0]}", "0", f"{ends[1]} +{reach}"),
+            (f"−{reach}", "0", f"+{reach}"),
+            ("−", "0", "+"),
+        ):
+            if text_width(look, labels[0].strip(), "small") < bar.width() / 2 - look.px(6):
+                break
+        for text, align in zip(labels, (LEFT, CENTRE, RIGHT), strict=True):
+            draw_text(painter, look, line, text.strip(), look.theme.muted, "small", align)

@@ -1,11 +1,13 @@
 """A grid of a dataset's examples, each with its own caption."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QPainter
 
+from linearlens.engine.arrays import Ints
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.inputs import Inputs
 from linearlens.gui.selection import Selection
@@ -41,11 +43,12 @@ class Thumbnails(TileGrid):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.items: Sequence[Thumbnail] = ()
+        self.rows: Ints = np.empty(0, int)
+        self._describe: Callable[[int], Thumbnail] = Thumbnail
         self.split: SplitName = "train"
         self.empty_text = "None"
         self._inputs: Inputs | None = None
-        self.picked.connect(lambda number: self.chosen.emit(self.split, self.items[number].row))
+        self.picked.connect(lambda number: self.chosen.emit(self.split, int(self.rows[number])))
 
     def show_examples(
         self,
@@ -56,25 +59,41 @@ class Thumbnails(TileGrid):
         shape: TileShape | None = None,
     ) -> None:
         """The selected example is lit. `shape` defaults to what the first item needs."""
-        self._inputs, self.split, self.items = inputs, split, items
         if shape is None:
             lines = sum(
                 bool(i.text or i.right is not None) + (i.klass is not None) for i in items[:1]
             )
             shape = example_shape(inputs, lines)
-        rows = [item.row for item in items] if split == selection.split else []
-        current = rows.index(selection.row) if selection.row in rows else None
-        self.show_tiles(len(items), shape, current)
+        by_row = {item.row: item for item in items}
+        rows = np.array([item.row for item in items], int)
+        self.show_rows(inputs, split, rows, by_row.__getitem__, selection, shape)
+
+    def show_rows(
+        self,
+        inputs: Inputs,
+        split: SplitName,
+        rows: Ints,
+        describe: Callable[[int], Thumbnail],
+        selection: Selection,
+        shape: TileShape,
+    ) -> None:
+        """The selected example is lit. Of however many rows, only those on show are described."""
+        self._inputs, self.split, self.rows, self._describe = inputs, split, rows, describe
+        places = np.flatnonzero(rows == selection.row) if split == selection.split else ()
+        self.show_tiles(len(rows), shape, int(places[0]) if len(places) else None)
+
+    def item_of(self, tile: Tile) -> Thumbnail:
+        return self._describe(int(self.rows[tile.number]))
 
     def paint(self, painter: QPainter, look: Look) -> None:
         super().paint(painter, look)
-        if not self.items:
+        if not self.count:
             place = QRectF(self.rect())
             draw_text(painter, look, place, self.empty_text, look.theme.muted, "small", CENTRE)
 
     def paint_tile(self, painter: QPainter, look: Look, tile: Tile) -> None:
         assert self._inputs is not None
-        item, line = self.items[tile.number], QRectF(tile.caption)
+        item, line = self.item_of(tile), QRectF(tile.caption)
         draw_example(painter, look, tile.picture, self._inputs, item.row, self.split)
         line.setHeight(line_height(look, "small") + look.px(2))
         if item.text or item.right is not None:
@@ -92,7 +111,7 @@ class Thumbnails(TileGrid):
     def tip_at(self, point: QPointF) -> str | None:
         if (tile := self.tile_at(point)) is None or self._inputs is None:
             return None
-        item, data = self.items[tile.number], self._inputs.data
+        item, data = self.item_of(tile), self._inputs.data
         name = data.class_names[data.split(self.split).y[item.row]]
         about = f"{SPLIT_TITLES[self.split].capitalize()} example {item.row:,}: {name}"
         return f"{about}\n{item.tip}".strip()

@@ -96,6 +96,16 @@ class TileGrid(Canvas):
             self.first = first
             self._arrange()
 
+    def room_for(self, shape: TileShape, height: float = 64) -> int:
+        """How many tiles fill it without scrolling. A row is added once all are `height` tall."""
+        look, margins = self.look, 2 * self.look.px(MARGIN)
+        extra = _caption_height(shape, look) + margins
+        rows = max(1, self.height() // (look.px(height) + extra))
+        width = (self.height() / rows - extra) * (shape.aspect or 1) + look.px(4)
+        return rows * max(
+            1, int(self.width() // (max(width, look.px(shape.least_width)) + margins))
+        )
+
     def tile_at(self, point: QPointF) -> Tile | None:
         return next((tile for tile in self.tiles if tile.cell.contains(point)), None)
 

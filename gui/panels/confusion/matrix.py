@@ -1,0 +1,278 @@
+"""The matrix itself: shaded cells with their counts, the classes' names and their accuracies."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+
+from linearlens.engine.arrays import Floats
+from linearlens.engine.verdicts import Verdicts
+from linearlens.engine.wording import percent
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.board import centred, fitting, outline
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    Canvas,
+    class_label_width,
+    draw_class_label,
+    draw_class_marker,
+    draw_text,
+    fill_rounded,
+    line_height,
+    text_width,
+)
+from linearlens.gui.widgets.pictures import to_image
+from linearlens.gui.widgets.tiles import arrow_of, is_enter
+
+Cell: TypeAlias = tuple[int, int]
+
+# A cell that is written on stays pale enough to read.
+STRONGEST_UNDER_TEXT = 0.5
+LARGEST_CELL = 110
+
+
+class Table(NamedTuple):
+    """`classes` are those on show. `holder` is the cell that has the selected example."""
+
+    verdicts: Verdicts
+    classes: list[int]
+    opened: Cell | None
+    holder: Cell | None
+    picked: int | None
+
+
+def cell_text(verdicts: Verdicts, cell: Cell) -> str:
+    names, total = verdicts.inputs.data.class_names, verdicts.counts[cell[0]].sum()
+    how = "classed rightly" if cell[0] == cell[1] else f"taken for {names[cell[1]]}"
+    return f"{verdicts.counts[cell]:,} of {total:,} {names[cell[0]]} {how}"
+
+
+class Matrix(Canvas):
+    # A cell, or () to close the open one.
+    opened = Signal(object)
+    entered = Signal()
+    class_picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table: Table | None = None
+        self.area = QRectF()
+        self._names_width = self._heads_height = self._accuracy_width = 0.0
+        self.setAccessibleName("Confusion matrix")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def show_table(self, table: Table) -> None:
+        if table != self.table:
+            self.table = table
+            self.restyle()
+
+    def restyle(self) -> None:
+        if self.table:
+            self._measure(self.table, self.look)
+        self.update()
+
+    def resizeEvent(self, event: object) -> None:
+        self.restyle()
+
+    def cell_rect(self, cell: Cell) -> QRectF:
+        assert self.table is not None
+        down, across = (self.table.classes.index(klass) for klass in cell)
+        size = self.area.size() / len(self.table.classes)
+        corner = self.area.topLeft() + QPointF(across * size.width(), down * size.height())
+        return QRectF(corner, size)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        if (table := self.table) is None or self.area.isEmpty():
+            return
+        self._paint_cells(painter, look, table)
+        self._paint_rows(painter, look, table)
+        self._paint_columns(painter, look, table)
+        self._paint_titles(painter, look, table)
+        if table.holder and set(table.holder) <= set(table.classes):
+            corner, side = self.cell_rect(table.holder).topLeft(), look.px(6)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(look.theme.ink))
+            painter.drawPolygon([corner, corner + QPointF(side, 0), corner + QPointF(0, side)])
+        if table.opened:
+            outline(painter, look, self.cell_rect(table.opened), look.theme.ink, 1.6)
+        if self.hasFocus():
+            outline(painter, look, self.area.adjusted(-1, -1, 1, 1), look.theme.accent, 1)
+
+    def tip_at(self, point: QPointF) -> str | None:
+        true, predicted = self._classes_at(point)
+        if (table := self.table) is None or (true is None and predicted is None):
+            return None
+        verdicts = table.verdicts
+        if true is None:
+            name = verdicts.inputs.data.class_names[predicted or 0]
+            return f"{verdicts.counts[:, predicted].sum():,} predicted to be {name}"
+        cell = true, true if predicted is None else predicted
+        mine = "\nThe selected example is here." if cell == table.holder else ""
+        return f"{cell_text(verdicts, cell)} ({percent(verdicts.shares[cell])}){mine}"
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        true, predicted = self._classes_at(event.position())
+        if event.button() != Qt.MouseButton.LeftButton:
+            event.ignore()
+        elif true is not None and predicted is not None:
+            self.opened.emit((true, predicted))
+        elif (klass := predicted if true is None else true) is not None:
+            self.class_picked.emit(klass)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # Passed on to the panel, which enlarges itself.
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        table, arrow = self.table, arrow_of(event)
+        if table and table.opened is None and (arrow or is_enter(event)):
+            self.opened.emit((table.classes[0],) * 2)
+        elif table and table.opened and arrow:
+            places = np.add([table.classes.index(klass) for klass in table.opened], arrow)
+            self.opened.emit(tuple(np.take(table.classes, places, mode="clip").tolist()))
+        elif is_enter(event):
+            self.entered.emit()
+        elif event.key() == Qt.Key.Key_Delete:
+            self.opened.emit(())
+        else:
+            event.ignore()
+
+    def _classes_at(self, point: QPointF) -> tuple[int | None, int | None]:
+        """The row and the column in line with a point."""
+        classes, area = self.table.classes if self.table else [], self.area
+
+        def class_at(offset: float, length: float) -> int | None:
+            return classes[int(offset / length * len(classes))] if 0 <= offset < length else None
+
+        offset = point - area.topLeft()
+        return class_at(offset.y(), area.height()), class_at(offset.x(), area.width())
+
+    def _measure(self, table: Table, look: Look) -> None:
+        names, count = table.verdicts.inputs.data.class_names, len(table.classes)
+        line, gap = line_height(look, "small"), look.px(4)
+        widest = max(class_label_width(look, names[klass], "small") for klass in table.classes)
+        self._names_width = min(widest, self.width() * 0.24)
+        self._accuracy_width = text_width(look, "100%", "small") + gap
+        left = line + self._names_width + gap
+        width = min(self.width() - left - self._accuracy_width - 2, count * look.px(LARGEST_CELL))
+        # Names go across if they fit, else upright. With no room for that, markers stand for them.
+        upright = min(widest, self.height() * 0.2)
+        spare = self.height() - line - upright - min(count, 12) * (line + gap)
+        across = width / count >= min(widest, look.px(70))
+        self._heads_height = line if across or spare < 0 else upright
+        top = line + self._heads_height + gap / 2
+        height = min(self.height() - top - 2, width)
+        width = min(width, height * 2.4)
+        whole = centred(QRectF(self.rect()), left + width + self._accuracy_width, top + height)
+        self.area = QRectF(round(whole.left() + left), round(whole.top() + top), width, height)
+
+    def _paint_cells(self, painter: QPainter, look: Look, table: Table) -> None:
+        theme, area, count = look.theme, self.area, len(table.classes)
+        shown, size = np.ix_(table.classes, table.classes), area.size() / count
+        written = size.height() >= look.text_px("small") and size.width() >= look.text_px("small")
+        # The root keeps a rare mistake visible beside the diagonal.
+        strength = np.sqrt(table.verdicts.shares[shown]) * (STRONGEST_UNDER_TEXT if written else 1)
+        empty, wrong, right = (_rgb(each) for each in (theme.inset, theme.warm, theme.accent))
+        full = np.where(np.eye(count, dtype=bool)[..., None], right, wrong)
+        pixels = empty + (full - empty) * strength[..., None]
+        painter.drawImage(area, to_image(pixels.astype(np.uint8)))
+        if not written:
+            return
+        for edge in range(1, count):
+            x, y = area.left() + edge * size.width(), area.top() + edge * size.height()
+            painter.fillRect(QRectF(round(x), area.top(), 1, area.height()), theme.surface)
+            painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), theme.surface)
+        counts = table.verdicts.counts[shown]
+        large = min(size.width() / 1.3, size.height()) > look.px(56)
+        for down, across in np.argwhere(counts >= (0 if large else 1)).tolist():
+            corner = area.topLeft() + QPointF(across * size.width(), down * size.height())
+            number = int(counts[down, across])
+            text = fitting(look, size.width(), f"{number:,}", str(number), _thousands(number), "")
+            place = QRectF(corner, size)
+            draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
+
+    def _paint_rows(self, painter: QPainter, look: Look, table: Table) -> None:
+        area, names, gap = self.area, table.verdicts.inputs.data.class_names, look.px(4)
+        pitch, line = area.height() / len(table.classes), line_height(look, "small")
+        crowded = pitch < look.text_px("small")
+        for klass, middle in self._labelled(table, look, 0):
+            y = area.top() + middle - line / 2
+            place = QRectF(area.left() - gap - self._names_width, y, self._names_width, line)
+            if picked := klass == table.picked:
+                fill_rounded(painter, place.adjusted(-2, 0, 2, 0), look.theme.selected, gap)
+            draw_class_label(painter, look, place, klass, names[klass], "small", LEFT, picked)
+            if not crowded:
+                accuracy = table.verdicts.class_accuracy(klass)
+                text = "–" if accuracy is None else percent(accuracy, 0)
+                place = QRectF(area.right(), y, self._accuracy_width, line)
+                draw_text(painter, look, place, text, size="small", align=RIGHT)
+        if crowded:
+            bars = QRectF(area.right() + gap, area.top(), self._accuracy_width - gap, area.height())
+            painter.fillRect(bars, look.theme.inset)
+            for slot, share in enumerate(table.verdicts.shares.diagonal()[table.classes].tolist()):
+                bar = QRectF(bars.left(), bars.top() + slot * pitch, bars.width() * share, pitch)
+                painter.fillRect(bar, faded(look.theme.accent, 0.7))
+
+    def _paint_columns(self, painter: QPainter, look: Look, table: Table) -> None:
+        area, names = self.area, table.verdicts.inputs.data.class_names
+        pitch, line = area.width() / len(table.classes), line_height(look, "small")
+        bottom = area.top() - look.px(2)
+        for klass, middle in self._labelled(table, look, 1):
+            x = area.left() + middle
+            if self._heads_height > line:
+                painter.save()
+                painter.translate(x, bottom)
+                painter.rotate(-90)
+                place = QRectF(0, -line / 2, self._heads_height, line)
+                draw_text(
+                    painter, look, place.adjusted(look.px(13), 0, 0, 0), names[klass], size="small"
+                )
+                painter.restore()
+                draw_class_marker(painter, look, QPointF(x, bottom - look.px(5)), klass)
+            elif pitch >= look.px(48):
+                place = QRectF(x - pitch / 2, bottom - line, pitch, line)
+                draw_class_label(painter, look, place, klass, names[klass], "small", CENTRE)
+            else:
+                draw_class_marker(painter, look, QPointF(x, bottom - line / 2), klass)
+
+    def _paint_titles(self, painter: QPainter, look: Look, table: Table) -> None:
+        area, muted, line = self.area, look.theme.muted, line_height(look, "small")
+        top = area.top() - look.px(2) - self._heads_height - line
+        some = f" ({len(table.classes)} of {len(table.verdicts.counts)})"
+        some *= len(table.classes) < len(table.verdicts.counts)
+        place = QRectF(area.left(), top, area.width(), line)
+        draw_text(painter, look, place, f"predicted class{some}", muted, "small", CENTRE)
+        place = QRectF(area.right(), area.top() - line - look.px(2), self._accuracy_width, line)
+        draw_text(painter, look, place, "right", muted, "small", RIGHT)
+        painter.save()
+        painter.translate(area.left() - look.px(4) - self._names_width - line, area.bottom())
+        painter.rotate(-90)
+        place = QRectF(0, 0, area.height(), line)
+        draw_text(painter, look, place, "true class", muted, "small", CENTRE)
+        painter.restore()
+
+    def _labelled(self, table: Table, look: Look, axis: int) -> list[tuple[int, float]]:
+        """The rows (axis 0) or columns whose names fit, the open one first, with their middles."""
+        length, line = (self.area.height(), self.area.width())[axis], line_height(look, "small")
+        pitch = length / len(table.classes)
+        middles = {klass: (slot + 0.5) * pitch for slot, klass in enumerate(table.classes)}
+        if pitch >= look.text_px("small"):
+            return list(middles.items())
+        chosen: list[tuple[int, float]] = []
+        for klass in (table.opened and table.opened[axis], table.picked, *table.classes):
+            if klass is not None and klass in middles:
+                middle = min(max(middles[klass], line / 2), length - line / 2)
+                if all(abs(middle - other) >= line for _, other in chosen):
+                    chosen.append((klass, middle))
+        return chosen
+
+
+def _rgb(colour: str) -> Floats:
+    return np.array(list(bytes.fromhex(colour[1:])), float)
+
+
+def _thousands(number: int) -> str:
+    return f"{number / 1000:.0f}k" if number >= 1000 else str(number)

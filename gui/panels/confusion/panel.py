@@ -1,0 +1,148 @@
+"""The confusion matrix beside the examples of one cell.
+
+A click, Up, Down or Shift+arrows open a cell, Enter goes to its examples and Delete closes it. A
+click on a row's name selects the class, and one on an example selects the example.
+`values()`: `accuracy`, `split`, `step`, `true_class`, `predicted_class`, `count`, `worst_class`,
+`worst_accuracy`.
+"""
+
+from functools import partial
+
+from pydantic import Field
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
+
+from linearlens.engine.data.dataset import SplitName
+from linearlens.engine.verdicts import Verdicts
+from linearlens.engine.wording import percent
+from linearlens.gui.panels.confusion.matrix import Cell, Matrix, Table, cell_text
+from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.board import cut_bottom, cut_right, cut_top
+from linearlens.gui.widgets.canvas import line_height
+from linearlens.gui.widgets.sheet import Sheet
+from linearlens.gui.widgets.thumbnails import SPLIT_TITLES, Thumbnails, example_shape
+from linearlens.gui.widgets.typeset import BREAK, Typeset, Words
+
+ZOOMED_CLASSES = 10
+VALUES = (
+    *("accuracy", "split", "step", "true_class", "predicted_class", "count"),
+    *("worst_class", "worst_accuracy"),
+)
+
+
+class ConfusionOptions(SplitOptions):
+    cell: tuple[int, int] | tuple[()] = Field(
+        (), description="The open cell, as [true, predicted]; [] for the commonest mistake."
+    )
+    zoom: bool = Field(False, description="Of many classes, show only the ten most confused.")
+
+
+class ConfusionPanel(JudgingPanel[ConfusionOptions]):
+    options_model = ConfusionOptions
+    help = (
+        "Each row is a true class and each column a prediction, so the diagonal is right and the "
+        "rest are mistakes. Click a cell to see its examples."
+    )
+    least_size = (340, 290)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._zoom = self.add_switch(
+            "zoom", "Most confused", "Only the ten classes in the commonest mistakes, with counts."
+        )
+        self.matrix, self.caption = Matrix(), Typeset(1, "small")
+        self.examples = Thumbnails("Examples in the cell")
+        self.examples.empty_text = "No examples"
+        self._shown: Cell | None = None
+        self.sheet = Sheet(self._plan, self.matrix, self.caption, self.examples)
+        self.body.addWidget(self.sheet)
+        self.matrix.opened.connect(lambda cell: self.set_options(cell=cell))
+        self.matrix.class_picked.connect(lambda klass: session.select(klass=klass))
+        self.matrix.entered.connect(self._enter)
+        self.examples.chosen.connect(self._choose)
+
+    def draw_verdicts(self, verdicts: Verdicts) -> None:
+        inputs, selection, count = verdicts.inputs, self.session.selection, len(verdicts.counts)
+        summary = f"{self.heading(verdicts)}: {percent(verdicts.accuracy)} right"
+        self.set_note(
+            f"{summary} of {len(verdicts.labels):,}. A stronger shade is more of its row.",
+            summary,
+            self.heading(verdicts),
+        )
+        self.offer(self._zoom, count > ZOOMED_CLASSES)
+        cell, opened = self._cell(verdicts), self._opened(verdicts)
+        classes = list(range(count))
+        if self.options.zoom:
+            classes = verdicts.most_confused(ZOOMED_CLASSES)
+            if not set(cell) <= set(classes):
+                classes = verdicts.most_confused(ZOOMED_CLASSES, cell)
+        holder = None
+        if selection.split == verdicts.split:
+            holder = int(verdicts.labels[selection.row]), int(verdicts.predicted[selection.row])
+        self.sheet.arrange()
+        outlined = cell if opened or not self.examples.isHidden() else None
+        self.matrix.show_table(Table(verdicts, classes, outlined, holder, selection.klass))
+        if cell != self._shown:
+            self._shown = cell
+            self.examples.show_from(0)
+        describe = partial(scored_thumbnail, verdicts, klass=cell[1], named=False)
+        rows, shape = verdicts.rows_in(*cell), example_shape(inputs, 1)
+        shape = shape._replace(least_width=50, least_height=40, most_height=110)
+        self.examples.show_rows(inputs, verdicts.split, rows, describe, selection, shape)
+        self._write_caption(verdicts, cell, opened is not None)
+
+    def values(self) -> dict[str, str | None]:
+        if (verdicts := self.current) is None:
+            return dict.fromkeys(VALUES)
+        names, cell = verdicts.inputs.data.class_names, self._cell(verdicts)
+        accuracy, worst = verdicts.worst_class()
+        figures = (
+            *(percent(verdicts.accuracy), SPLIT_TITLES[verdicts.split]),
+            *(f"{verdicts.state.iteration:,}", names[cell[0]], names[cell[1]]),
+            *(f"{verdicts.counts[cell]:,}", names[worst], percent(accuracy)),
+        )
+        return dict(zip(VALUES, figures, strict=True))
+
+    def _opened(self, verdicts: Verdicts) -> Cell | None:
+        cell = self.options.cell
+        return cell if cell and all(0 <= klass < len(verdicts.counts) for klass in cell) else None
+
+    def _cell(self, verdicts: Verdicts) -> Cell:
+        first = int(verdicts.labels[0])
+        return self._opened(verdicts) or next(iter(verdicts.mistakes(1)), (first, first))
+
+    def _write_caption(self, verdicts: Verdicts, cell: Cell, opened: bool) -> None:
+        lead = "" if opened else "Commonest mistake: " if cell[0] != cell[1] else "No mistakes. "
+        what = Words(cell_text(verdicts, cell), bold=True)
+        winner = verdicts.inputs.data.class_names[cell[1]]
+        under = Words(f"Under each: its score for {winner}.", "muted")
+        self.caption.show_pieces(
+            [Words(lead, "muted"), what, BREAK, under],
+            [Words(lead, "muted"), what],
+            [what],
+            [Words(f"{verdicts.counts[cell]:,} in this cell", bold=True)],
+        )
+
+    def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
+        line, gap = line_height(look, "small"), look.px(12)
+        if rect.width() >= max(look.px(520), rect.height() * 1.25):
+            width = max(rect.width() * 0.3, rect.width() - rect.height() * 1.45)
+            side, lines = cut_right(rect, width, gap), 3.3
+        elif self.options.cell or rect.height() >= look.px(340):
+            height = max(2 * line + look.px(38), rect.height() - rect.width(), rect.height() * 0.24)
+            side, lines = cut_bottom(rect, height, look.px(2)), 1.1
+        else:
+            return {self.matrix: rect}
+        return {self.matrix: rect, self.caption: cut_top(side, lines * line), self.examples: side}
+
+    def _enter(self) -> None:
+        if self.examples.tiles and self.examples.isVisible():
+            self.examples.setFocus()
+            self.examples.picked.emit(self.examples.tiles[0].number)
+
+    def _choose(self, split: SplitName, row: int) -> None:
+        # The commonest mistake may change as the run goes on; one that is being looked at stays.
+        self.set_options(cell=self._shown)
+        self.select_example(split, row)

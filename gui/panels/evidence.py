@@ -1,0 +1,229 @@
+"""One example's scores, and where in it each score comes from.
+
+A click on a map selects its class and that input; Up and Down go through the ranking, and
+Shift+arrows through the inputs. On the picture, Up and Down change the example, and Delete
+dismisses the user's own picture.
+`values()`: `class`, `for`, `against`, `bias`, `score`, `predicted`, `true_class`.
+"""
+
+from typing import NamedTuple
+
+from pydantic import Field
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from linearlens.engine.evidence import Evidence, weigh
+from linearlens.engine.moment import Moment
+from linearlens.engine.templates import limits_of
+from linearlens.engine.wording import fixed, significant
+from linearlens.engine.working import Line
+from linearlens.gui.panels.base import Panel, PanelOptions
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look, look_of
+from linearlens.gui.widgets.board import Board, cut_bottom, cut_left, cut_top
+from linearlens.gui.widgets.canvas import (
+    class_label_width,
+    draw_class_label,
+    draw_text,
+    draw_verdict,
+    line_height,
+)
+from linearlens.gui.widgets.class_bars import draw_class_bars
+from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
+from linearlens.gui.widgets.pictures import draw_example, draw_pixels
+from linearlens.gui.widgets.sheet import Sheet
+from linearlens.gui.widgets.subject import browse
+from linearlens.gui.widgets.thumbnails import SPLIT_TITLES
+from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
+from linearlens.gui.widgets.weight_pictures import picture_for
+from linearlens.gui.widgets.working import pieces_of
+
+FORMULA = r"s = \mathrm{for} + \mathrm{against} + \mathrm{bias}"
+
+
+class EvidenceOptions(PanelOptions):
+    ranked: bool = Field(True, description="Order the maps by score, rather than by class.")
+    first: int = Field(0, ge=0, le=100_000, description="The first map on show, if they scroll.")
+
+
+class Case(NamedTuple):
+    """`label` is None for the user's own picture. `klass` is the class whose sum is shown."""
+
+    evidence: Evidence
+    label: int | None
+    klass: int
+
+
+def case_of(session: Session) -> Case:
+    moment, selection = session.moment, session.selection
+    if session.picture is None:
+        x, label = moment.inputs.rows([selection.row], selection.split), selection.label(moment)
+    else:
+        x, label = moment.inputs.transform(session.picture[None]), None
+    evidence = weigh(moment.inputs, x[0], moment.params)
+    return Case(
+        evidence, label, evidence.ranking[0] if selection.klass is None else selection.klass
+    )
+
+
+class Exhibit(Board[Case]):
+    """The example and the verdict on it and, where there is room, a bar for each score."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("The example and its scores")
+        self.session = session
+        self.keys = {
+            Qt.Key.Key_Up: lambda: browse(session, -1),
+            Qt.Key.Key_Down: lambda: browse(session, 1),
+            Qt.Key.Key_Delete: lambda: session.show_picture(None),
+        }
+
+    @property
+    def look(self) -> Look:
+        return look_of(self)
+
+    def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Case) -> None:
+        session, line = self.session, line_height(look, "small") + 1
+        inputs, selection = session.moment.inputs, session.selection
+        names, predicted = inputs.data.class_names, scene.evidence.ranking[0]
+        if len(names) != len(scene.evidence.scores):
+            return
+        beside = rect.width() > rect.height() * 1.6
+        side = rect.height() if beside else min(rect.width(), rect.height() * 0.42)
+        place = cut_left(rect, side, look.px(8)) if beside else cut_top(rect, side, look.px(4))
+        if session.picture is None:
+            draw_example(painter, look, place, inputs, selection.row, selection.split)
+            title = f"{SPLIT_TITLES[selection.split].capitalize()} example {selection.row:,}"
+        else:
+            draw_pixels(painter, place, session.picture)
+            title = "Your picture"
+        self.add_spot(place, title)
+        draw_text(painter, look, cut_top(rect, line), title, size="small", bold=True)
+        for role, klass in (("true", scene.label), ("predicted", predicted)):
+            row = cut_top(rect, line)
+            word = cut_left(row, look.text_px("small") * 5.1)
+            draw_text(painter, look, word, role, look.theme.muted, "small")
+            if klass is None:
+                draw_text(painter, look, row, "not known", look.theme.muted, "small")
+                continue
+            if role == "predicted" and scene.label is not None:
+                taken = min(class_label_width(look, names[klass], "small"), row.width() - line)
+                row.setWidth(taken)
+                mark = QPointF(row.right() + line / 2, row.center().y())
+                draw_verdict(painter, look, mark, klass == scene.label)
+            draw_class_label(painter, look, row, klass, names[klass], "small")
+        if not beside and rect.height() > 3 * line:
+            rect.setTop(rect.top() + look.px(8))
+            scores, wanted = scene.evidence.scores[None], (predicted, scene.klass, scene.label)
+            draw_class_bars(
+                self, painter, look, rect, scores, names, wanted, scene.klass, self._pick
+            )
+
+    def _pick(self, klass: int) -> None:
+        self.session.select(klass=klass)
+
+
+class EvidencePanel(Panel[EvidenceOptions]):
+    options_model = EvidenceOptions
+    help = (
+        "Each map multiplies the example by one class's weights, input by input. Adding up a map "
+        "and the bias gives that class's score. Drop or paste a picture to score your own."
+    )
+    phases = ("scores",)
+    least_size = (330, 290)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.dismiss = self.add_command(
+            "Dismiss picture",
+            "Go back to the selected example.",
+            lambda: session.show_picture(None),
+        )
+        self.next = self.add_command("Next", "Select the next example.", lambda: browse(session, 1))
+        self.add_switch("ranked", "Ranked", "Put the class with the highest score first.")
+        self.exhibit, self.grid = Exhibit(session), ClassMaps("Input × weight for each class")
+        self.key, self.about, self.sum = SignedKey(), Typeset(1, "small"), Typeset(2)
+        self.sheet = Sheet(self._plan, self.exhibit, self.grid, self.key, self.about, self.sum)
+        self.body.addWidget(self.sheet)
+        self._drawn: tuple[object, ...] = ()
+        self._arrays: tuple[object, object] = (None, None)
+        self.grid.chosen.connect(lambda klass, column: session.select(klass=klass, column=column))
+        self.grid.scrolled.connect(lambda first: self.set_options(first=first))
+
+    def draw(self, moment: Moment) -> None:
+        session, inputs = self.session, moment.inputs
+        wanted = (self.options, session.selection, inputs, self.look)
+        same = moment.params is self._arrays[0] and session.picture is self._arrays[1]
+        if same and wanted == self._drawn:
+            return
+        self._drawn, self._arrays = wanted, (moment.params, session.picture)
+        self.offer(self.dismiss, session.picture is not None)
+        self.offer(self.next, session.picture is None and len(moment.data.train) > 1)
+        invitation = "Drop or paste a picture to score it."
+        if moment.data.is_images:
+            self.set_note(f"{invitation} {inputs.description}", invitation)
+        else:
+            self.set_note(inputs.description)
+        self.exhibit.scene = case = case_of(session)
+        self.exhibit.update()
+        evidence, names = case.evidence, moment.data.class_names
+        picture, ranking = picture_for(inputs, merged=True), evidence.ranking
+        limits = limits_of(picture.drawn(evidence.products), shared=True)
+        maps = Maps(
+            picture,
+            evidence.products,
+            limits,
+            names,
+            ranking if self.options.ranked else range(len(names)),
+            inputs.name_of,
+            " × weight =",
+            remarks=[fixed(score) for score in evidence.scores.tolist()],
+        )
+        self.grid.show_from(self.options.first)
+        self.grid.show_maps(maps, case.klass, session.selection.column)
+        self.key.show_scale(picture, significant(limits[0], 2), ("against", "for"))
+        parts = ["One scale for all.", "Under each map: its score.", picture.reading]
+        self.about.show_pieces(*([Words(" ".join(parts[:n]), "muted")] for n in (3, 2, 1, 0)))
+        self.sum.show_pieces(*self._sums(case, names[case.klass]))
+
+    def values(self) -> dict[str, str | None]:
+        evidence, label, klass = case_of(self.session)
+        names = self.session.moment.data.class_names
+        return {
+            "class": names[klass],
+            "for": fixed(evidence.support[klass]),
+            "against": fixed(evidence.against[klass]),
+            "bias": fixed(evidence.bias[klass]),
+            "score": fixed(evidence.scores[klass]),
+            "predicted": names[evidence.ranking[0]],
+            "true_class": None if label is None else names[label],
+        }
+
+    def _sums(self, case: Case, name: str) -> list[list[Piece]]:
+        formula, *numbers = pieces_of(Line("", FORMULA, case.evidence.worked(case.klass)))
+        title = Words(f"{name}:  ", bold=True)
+        return [
+            [title, formula, BREAK, *numbers],
+            [title, formula, *numbers],
+            [formula, BREAK, *numbers],
+            [formula, *numbers],
+            numbers,
+        ]
+
+    def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
+        line, gap = line_height(look), look.px(10)
+        wide = rect.width() >= max(look.px(520), rect.height() * 1.1)
+        places: dict[QWidget, QRectF] = {
+            self.sum: cut_bottom(rect, line * (1.5 if rect.width() > look.text_px() * 48 else 2.5))
+        }
+        if wide:
+            places[self.exhibit] = cut_left(rect, max(look.px(170), rect.width() * 0.24), gap)
+            foot = cut_bottom(rect, 2.2 * line_height(look, "small"))
+            places[self.key] = cut_left(foot, min(foot.width() / 2, look.px(240)), gap)
+            places[self.about] = foot
+        else:
+            least = 3 * line_height(look, "small") + look.px(10)
+            places[self.exhibit] = cut_top(rect, max(least, rect.height() * 0.22))
+            places[self.key] = cut_bottom(rect, self.key.sizeHint().height())
+        return places | {self.grid: rect}

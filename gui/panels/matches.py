@@ -1,0 +1,144 @@
+"""The examples that one class's template likes most and least.
+
+A click, or Up, Down and Shift+arrows in a row, selects an example. The list picks the class.
+`values()`: `class`, `highest_score`, `highest_class`, `lowest_score`, `lowest_class`,
+`own_lowest_score`, `own_lowest_class`, `step`.
+"""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtWidgets import QStyle, QStyleOptionComboBox, QStylePainter, QWidget
+
+from linearlens.engine.data.dataset import SplitName
+from linearlens.engine.templates import limits_of
+from linearlens.engine.verdicts import Matches, Verdicts
+from linearlens.engine.wording import fixed, percent, significant
+from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.board import cut_left, cut_top
+from linearlens.gui.widgets.canvas import line_height
+from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
+from linearlens.gui.widgets.controls import Dropdown
+from linearlens.gui.widgets.sheet import Sheet
+from linearlens.gui.widgets.thumbnails import Thumbnails, example_shape
+from linearlens.gui.widgets.typeset import BREAK, Typeset, Words
+from linearlens.gui.widgets.weight_pictures import picture_for
+
+TITLES = ("Highest scores", "Lowest scores", "Lowest in its own class")
+REMARKS = ("most like the template", "most like its opposite", "what one template misses")
+
+
+class ClassList(Dropdown):
+    """Shortens a long name with an ellipsis, where Qt would cut it off."""
+
+    def paintEvent(self, event: object) -> None:
+        option, box = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        field = self.style().subControlRect(
+            box, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, field.width() - 2
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
+class MatchesPanel(JudgingPanel[SplitOptions]):
+    options_model = SplitOptions
+    help = (
+        "The examples that score highest and lowest for one class, each with its score and its "
+        "true class. A tick means that the classifier gets the example right."
+    )
+    least_size = (330, 290)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.chooser = ClassList("Class", "The class whose scores are ranked.")
+        self.chooser.setProperty("kind", "chip")
+        self.template, self.key = ClassMaps("Template"), SignedKey()
+        self.about = Typeset(1, "small")
+        self.headings = [Typeset(1, "small") for _ in TITLES]
+        self.rows = [Thumbnails(title) for title in TITLES]
+        self._bars = False
+        parts = (self.chooser, self.template, self.key, self.about, *self.headings, *self.rows)
+        self.sheet = Sheet(self._plan, *parts)
+        self.body.addWidget(self.sheet)
+        self.chooser.chosen.connect(lambda klass: session.select(klass=klass))
+        self.template.chosen.connect(lambda k, column: session.select(klass=k, column=column))
+        for heading, row, title, remark in zip(
+            self.headings, self.rows, TITLES, REMARKS, strict=True
+        ):
+            bold = Words(title, bold=True)
+            heading.show_pieces([bold, Words(f"  {remark}", "muted")], [bold])
+            row.empty_text = "None in this split"
+            row.chosen.connect(self._choose)
+
+    def draw_verdicts(self, verdicts: Verdicts) -> None:
+        inputs, selection, klass = verdicts.inputs, self.session.selection, self._klass
+        heading = self.heading(verdicts)
+        self.set_note(f"{heading}. Under each: right or wrong, its score, its true class.", heading)
+        names, picture = inputs.data.class_names, picture_for(inputs)
+        self._bars = picture.aspect is None
+        self.sheet.arrange()
+        self.chooser.set_choices(dict(enumerate(names)))
+        self.chooser.show_value(klass)
+        weights = verdicts.state.params[:, :-1]
+        limits = limits_of(picture.drawn(weights), shared=False)
+        maps = Maps(picture, weights, limits, names, [klass], inputs.name_of, ": weight")
+        self.template.show_maps(maps, klass, selection.column)
+        self.key.show_scale(picture, significant(limits[klass], 2))
+        self._describe(verdicts, klass)
+        shape = example_shape(inputs, 2)._replace(least_height=24)
+        found = verdicts.matches(klass, self.rows[0].room_for(shape))
+        describe = partial(scored_thumbnail, verdicts, klass=klass, named=True)
+        for grid, rows in zip(self.rows, found, strict=True):
+            grid.show_rows(inputs, verdicts.split, rows, describe, selection, shape)
+
+    def values(self) -> dict[str, str | None]:
+        keys = [f"{end}_{what}" for end in Matches._fields for what in ("score", "class")]
+        values: dict[str, str | None] = dict.fromkeys(["class", "step", *keys])
+        if verdicts := self.current:
+            names, klass = verdicts.inputs.data.class_names, self._klass
+            values |= {"class": names[klass], "step": f"{verdicts.state.iteration:,}"}
+            for end, rows in verdicts.matches(klass, 1)._asdict().items():
+                for row in rows:
+                    values[f"{end}_score"] = fixed(verdicts.scores[row, klass])
+                    values[f"{end}_class"] = names[verdicts.labels[row]]
+        return values
+
+    @property
+    def _klass(self) -> int:
+        return self.session.selection.class_in_focus(self.session.moment)
+
+    def _describe(self, verdicts: Verdicts, klass: int) -> None:
+        accuracy, counts = verdicts.class_accuracy(klass), verdicts.counts[klass]
+        if accuracy is None:
+            self.about.show_pieces([])
+            return
+        right = Words(f"{percent(accuracy, 0)} right", bold=True)
+        how = Words(f"{counts[klass]:,} of its {counts.sum():,}", "muted")
+        self.about.show_pieces([right, BREAK, how], [right], [])
+
+    def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
+        line, gap = line_height(look, "small"), look.px(6)
+        width = min(rect.width() * (0.42 if self._bars else 0.25), rect.height() * 0.6)
+        side = cut_left(rect, width, gap * 2)
+        places: dict[QWidget, QRectF] = {self.chooser: cut_top(side, line + look.px(9), gap)}
+        height = min(width + line + gap, side.height() - 4 * line - 2 * gap)
+        places[self.template] = cut_top(side, height, gap)
+        if not self._bars:
+            places[self.key] = cut_top(side, self.key.sizeHint().height(), gap)
+        places[self.about] = cut_top(side, min(side.height(), 2.3 * line))
+        share = rect.height() // len(self.rows)
+        for heading, row in zip(self.headings, self.rows, strict=True):
+            places[heading] = cut_top(rect, line + 1)
+            places[row] = cut_top(rect, share - line - 1)
+        return places
+
+    def _choose(self, split: SplitName, row: int) -> None:
+        # The class is pinned, or it would follow the example and the rows would change.
+        self.select_example(split, row, klass=self._klass)

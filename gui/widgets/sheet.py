@@ -1,0 +1,52 @@
+"""Holds the parts of a figure, places them by hand, and enlarges their type when it has room."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from linearlens.gui.theme import Look, look_of
+from linearlens.gui.widgets.board import MOST_GROWTH
+from linearlens.gui.widgets.canvas import Canvas
+from linearlens.gui.widgets.working import zoomed
+
+# Past this size, at scale 1, the type grows.
+ROOMY = 720, 400
+
+
+class Sheet(QWidget):
+    """`plan` is given the sheet's rectangle and look, and says where the parts to show go."""
+
+    def __init__(self, plan: Callable[[QRectF, Look], dict[QWidget, QRectF]], *parts: QWidget):
+        super().__init__()
+        self._plan, self._parts = plan, parts
+        self._looks = Look(), Look()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for part in parts:
+            part.setParent(self)
+
+    @property
+    def given_look(self) -> Look:
+        outer = look_of(self.parentWidget())
+        if outer is not self._looks[0]:
+            room = min(self.width() / ROOMY[0], self.height() / ROOMY[1]) / outer.scale
+            self._looks = outer, zoomed(outer, min(room, MOST_GROWTH))
+        return self._looks[1]
+
+    def arrange(self) -> None:
+        places = self._plan(QRectF(self.rect()), self.given_look)
+        for part in self._parts:
+            if part in places:
+                part.setGeometry(places[part].toRect())
+            part.setVisible(part in places)
+
+    def restyle(self) -> None:
+        self.arrange()
+
+    def resizeEvent(self, event: object) -> None:
+        before = self._looks[1]
+        self._looks = Look(), before
+        self.arrange()
+        if self.given_look != before:
+            for canvas in self.findChildren(Canvas):
+                canvas.restyle()
