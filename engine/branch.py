@@ -1,4 +1,4 @@
-"""One line of history: the changes that define it, and checkpoints that make it quick to revisit."""
+"""One line of history: the changes that define it, and checkpoints to revisit it quickly."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field

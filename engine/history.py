@@ -29,13 +29,13 @@ class History:
     branch: Branch
     state: State
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, prepared: dict[str, Inputs] | None = None) -> None:
         self.data = data
         self.branches: list[Branch] = []
         self.left_behind: Branch | None = None
         self.stuck_at: State | None = None
         self.revision = 0
-        self.all_inputs: dict[str, Inputs] = {}
+        self.all_inputs = {} if prepared is None else prepared
         self._recent: dict[int, State] = {}
         self._before_change: State | None = None
 

@@ -113,7 +113,7 @@ class Inputs:
 
     @cached_property
     def largest_moment(self) -> float:
-        """The inputs' mean square along the direction where it is largest: at least the bias's 1."""
+        """The inputs' mean square in the direction where it is largest; at least the bias's 1."""
         inputs = self.rows(self.sample(SAMPLE_ROWS))
         direction = inputs[np.abs(inputs).sum(axis=1).argmax()]
         for _ in range(POWER_ITERATIONS):

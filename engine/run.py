@@ -44,9 +44,14 @@ class Run:
     """
 
     def __init__(
-        self, data: Dataset, settings: Settings | None = None, progress: Progress = silent
+        self,
+        data: Dataset,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+        prepared: dict[str, Inputs] | None = None,
     ) -> None:
-        self.history = History(data)
+        """Runs on the same data can share one `prepared` dict, to compute features only once."""
+        self.history = History(data, prepared)
         given = (settings or Settings()).over(data.presets)
         self.history.begin(self._first_change(given, None, progress))
         self._undo: deque[_Undo] = deque(maxlen=UNDO_DEPTH)
@@ -209,6 +214,17 @@ class Run:
             self._begin(self._edit_at(0, params))
         else:
             self.edit_params(params)
+
+    def retry(self, learning_rate: float, progress: Progress = silent) -> None:
+        """Go back to where the rate rose above this one, and use this one from there."""
+        settings, start = self.settings, self.iteration
+        for change in reversed(self.history.branch.changes):
+            if change.iteration <= start:
+                if change.rate <= learning_rate:
+                    break
+                start = change.iteration
+        self.seek(start, progress)
+        self.change(**dict(settings) | {"learning_rate": learning_rate})
 
     def undo(self) -> None:
         """Take back the last change, edit or reset. Steps taken since stay, as a branch."""

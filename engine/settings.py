@@ -59,7 +59,7 @@ class Settings(BaseModel):
     squared: bool = Field(
         default=False,
         title="Squared hinge",
-        description="Square each SVM term, so that a large mistake costs far more than a small one.",
+        description="Square each SVM term, so that large mistakes cost far more than small ones.",
     )
     optimizer: Annotated[str, _OPTIMIZERS, AfterValidator(_OPTIMIZERS.check)] = Field(
         default="sgd",
@@ -152,6 +152,10 @@ class Settings(BaseModel):
         if name in ("margin", "squared"):
             return self.loss == "svm"
         return name != "momentum" or "velocity" in OPTIMIZERS[self.optimizer].remembers
+
+
+# Those that one control or one flag can set.
+SIMPLE_SETTINGS = [n for n in Settings.model_fields if n not in ("class_weights", "trainable")]
 
 
 def choices_of(name: str) -> dict[str, str]:

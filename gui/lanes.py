@@ -47,6 +47,7 @@ class Lane(QObject):
         self._thread: threading.Thread | None = None
         self._hurry = threading.Event()
         self._rested_at = 0.0
+        self._closed = False
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -84,12 +85,13 @@ class Lane(QObject):
             self._hurry.set()
 
     def close(self) -> None:
+        self._closed = True
         self.cancel()
         if self._thread:
             self._thread.join()
 
     def _start_next(self) -> None:
-        if self.running is None and self._waiting is not None:
+        if self.running is None and self._waiting is not None and not self._closed:
             self.running, self._waiting = self._waiting, None
             self._hurry.clear()
             self._thread = threading.Thread(

@@ -1,8 +1,10 @@
 """The window's side of the worker: the moment on show, the selection, and every intent."""
 
 import logging
+import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,7 +19,7 @@ from linearlens.engine.progress import Progress
 from linearlens.engine.run import Run
 from linearlens.gui.lanes import REST_WHILE_PLAYING, Lane, Request
 from linearlens.gui.selection import Selection
-from linearlens.gui.worker import Command, Worker
+from linearlens.gui.worker import Command, Goal, Worker
 
 log = logging.getLogger("linearlens")
 Outcome = TypeVar("Outcome")
@@ -42,6 +44,8 @@ class Session(QObject):
     """Read `moment` and `selection` on `frame`, and call the intents to change them."""
 
     frame = Signal()
+    # Follows each frame, for what quotes the panels.
+    panels_drawn = Signal()
     noticed = Signal(object)
     # Titled work may have started or ended: see `tasks`.
     tasks_changed = Signal()
@@ -60,6 +64,7 @@ class Session(QObject):
         self._gate = threading.Event()
         self._gate.set()
         self._lanes: list[Lane] = []
+        self._waiting: deque[tuple[int, Callable[[], object]]] = deque()
         self._closed = self._announced = False
         self._next_frame = 0.0
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -97,8 +102,8 @@ class Session(QObject):
         running = [self._worker.current, *(lane.running for lane in self._lanes)]
         return [task for task in running if task and task.title and not task.cancelled]
 
-    def play(self, remaining: Callable[[Run], int] | None = None) -> None:
-        self._worker.play(remaining)
+    def play(self, goal: Goal | None = None) -> None:
+        self._worker.play(goal)
         self._asked_to_play(True)
 
     def pause(self) -> None:
@@ -112,6 +117,7 @@ class Session(QObject):
     def set_speed(self, steps_a_second: float) -> None:
         self.speed = steps_a_second
         self._worker.set_speed(steps_a_second)
+        self.redraw()
 
     def step(self, count: int = 1) -> None:
         """Pause, and go forward or, for a negative count, back."""
@@ -129,11 +135,11 @@ class Session(QObject):
 
     def run_to_step(self, iteration: int) -> None:
         self.seek(iteration)
-        self.play(lambda run: iteration - run.iteration)
+        self.play(Goal(lambda run: iteration - run.iteration))
 
     def run_to_epoch(self, epoch: int) -> None:
         self.do(lambda run, p: run.seek_epoch(epoch, p) if epoch <= run.epoch else None)
-        self.play(lambda run: run.steps_toward_epoch(epoch))
+        self.play(Goal(lambda run: run.steps_toward_epoch(epoch)))
 
     def change(self, **changes: Any) -> None:
         """Change settings from the next step on."""
@@ -188,6 +194,11 @@ class Session(QObject):
 
         self.do(act)
 
+    def when_caught_up(self, call: Callable[[], object]) -> None:
+        """Make a call just before the first frame that follows from every intent so far."""
+        self._waiting.append((self._worker.commands_sent, call))
+        self.redraw()
+
     def post(self, call: Callable[[], object]) -> None:
         """From any thread: make a call on the window's thread."""
         self._posted.emit(call)
@@ -226,10 +237,10 @@ class Session(QObject):
         if not (self._timer.isActive() or self._closed):
             self._timer.start(max(0, round((self._next_frame - time.monotonic()) * 1000)))
 
-    def settle(self, timeout: float = 120) -> None:
+    def settle(self, timeout: float | None = 120) -> None:
         """Wait until the worker and every lane are idle and their results are drawn."""
-        deadline, quiet_rounds = time.monotonic() + timeout, 0
-        while quiet_rounds < 2:
+        deadline, quiet_rounds = time.monotonic() + (timeout or math.inf), 0
+        while quiet_rounds < 2 and not self._closed:
             if time.monotonic() > deadline:
                 raise TimeoutError("The session is still busy.")
             self._next_frame = 0.0
@@ -244,15 +255,17 @@ class Session(QObject):
             else:
                 quiet_rounds += 1
 
-    def close(self) -> None:
+    def close(self) -> Run:
+        """Stop every thread, and hand back the run."""
+        self._gate.set()
+        run = self._worker.close()
+        # What the worker last said may be that it swapped runs, or what to save.
+        QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
         self._closed = True
         self._timer.stop()
-        self._gate.set()
-        for lane in self._lanes:
-            lane.cancel()
-        self._worker.close()
         for lane in self._lanes:
             lane.close()
+        return run
 
     def _asked_to_play(self, playing: bool) -> None:
         self._play_asked_at, self._play_asked = self._worker.commands_sent, playing
@@ -274,6 +287,8 @@ class Session(QObject):
         start = time.monotonic()
         self._announced = False
         self._report = self._worker.report
+        while self._waiting and self._waiting[0][0] <= self._report.commands_done:
+            self._waiting.popleft()[1]()
         if self.picture is not None and self.picture.shape != self.moment.data.shape:
             self.picture = None
         # Set before painting too, as a redraw may be asked for meanwhile.
@@ -281,6 +296,7 @@ class Session(QObject):
         self._gate.clear()
         try:
             self.frame.emit()
+            self.panels_drawn.emit()
             for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
                 QCoreApplication.sendPostedEvents(None, kind)
         finally:

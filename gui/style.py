@@ -20,8 +20,8 @@ ICONS = resources.FOLDER / "icons"
 def load_fonts() -> None:
     """Ours, and the one that formulas are set in, so that live numbers match them."""
     ziamath = find_spec("ziamath")
-    assert ziamath is not None and ziamath.origin is not None
-    for folder in (resources.FOLDER, Path(ziamath.origin).parent):
+    assert ziamath is not None
+    for folder in (resources.FOLDER, Path(str(ziamath.origin)).parent):
         for path in sorted(folder.glob("fonts/*.?tf")):
             QFontDatabase.addApplicationFont(str(path))
 
@@ -81,6 +81,7 @@ def style_sheet(look: Look) -> str:
     [kind="card"] {{ background: {t.surface}; border: 1px solid {t.line};
         border-radius: {px(RADIUS)}px; }}
     [kind="card"][lit="true"] {{ border-color: {t.accent}; }}
+    #rule {{ background: {t.line}; min-height: 1px; max-height: 1px; }}
     [kind="bar"] {{ background: {t.surface}; border-bottom: 1px solid {t.line}; }}
     [kind="notice"] {{ background: {t.selected}; border: 1px solid {t.accent};
         border-radius: {px(RADIUS)}px; }}
@@ -106,6 +107,8 @@ def style_sheet(look: Look) -> str:
         border-color: transparent; }}
     QPushButton[kind="chip"] {{ background: transparent; border-color: transparent;
         color: {t.muted}; font-size: {small}px; padding: {px(2)}px {px(6)}px; }}
+    QPushButton[kind="choice"] {{ border-color: {t.accent}; color: {t.accent};
+        padding: {px(3)}px {px(14)}px; }}
     QPushButton[kind="chip"][boxed="true"] {{ border-color: {t.line}; }}
     QPushButton:hover, QToolButton:hover, QPushButton[kind]:hover, QToolButton[kind]:hover {{
         background: {t.inset}; }}

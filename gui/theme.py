@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPen, qGray
 from PySide6.QtWidgets import QWidget
 
-TextSize: TypeAlias = Literal["small", "body", "title", "formula", "large"]
+TextSize: TypeAlias = Literal["small", "body", "title", "caption", "formula", "large"]
 
 FAMILY = "Inter"
 MATH_FAMILY = "STIX Two Math"
@@ -16,10 +16,12 @@ TEXT_PIXELS: dict[TextSize, int] = {
     "small": 11,
     "body": 13,
     "title": 14,
+    "caption": 15,
     "formula": 17,
     "large": 20,
 }
 GAP, PADDING, RADIUS = 8, 10, 8
+BLANK = "#000000"
 # Presented text is at least this share of the screen's height.
 PRESENTED_TEXT = 1 / 45
 

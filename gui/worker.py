@@ -31,6 +31,11 @@ class Command:
     cancelled: bool = False
 
 
+class Goal(NamedTuple):
+    steps_left: Callable[[Run], int]
+    speed: float = FLAT_OUT
+
+
 class Report(NamedTuple):
     moment: Moment
     playing: bool
@@ -61,7 +66,7 @@ class Worker:
         self._closing = False
         self._done = 0
         self._playing, self._speed, self._due = False, FLAT_OUT, 0.0
-        self._remaining: Callable[[Run], int] | None = None
+        self._goal: Goal | None = None
         self._publish_at = 0.0
         self.commands_sent = 0
         self.current: Command | None = None
@@ -78,11 +83,11 @@ class Worker:
             self.commands_sent += 1
             self._wake.notify()
 
-    def play(self, remaining: Callable[[Run], int] | None = None) -> None:
-        """Train at the set speed, or flat out for as long as `remaining` steps are left."""
+    def play(self, goal: Goal | None = None) -> None:
+        """Train until the goal is reached or, without one, at the set speed until paused."""
 
         def start(run: Run, progress: Progress) -> None:
-            self._playing, self._remaining, self._due = True, remaining, time.monotonic()
+            self._playing, self._goal, self._due = True, goal, time.monotonic()
 
         self.send(Command(start))
 
@@ -96,11 +101,13 @@ class Worker:
 
         self.send(Command(change))
 
-    def close(self) -> None:
+    def close(self) -> Run:
+        """Stop, and hand back the run."""
         with self._wake:
             self._closing = True
             self._wake.notify()
         self._thread.join()
+        return self._run
 
     def _loop(self) -> None:
         while self._wait_for_work():
@@ -124,7 +131,8 @@ class Worker:
                     break
                 self._wake.wait(wait)
             self.current = self._commands.popleft() if self._commands else None
-            return not self._closing
+            # Quick commands, such as a save, are still obeyed. Slow ones stop at once.
+            return self.current is not None or not self._closing
 
     def _obey(self, command: Command) -> None:
         def progress(fraction: float) -> None:
@@ -145,15 +153,11 @@ class Worker:
     def _train(self) -> None:
         run, now = self._run, time.monotonic()
         first, deadline = run.iteration, now + PUBLISH_SECONDS
-        paced = self._remaining is None and self._speed != FLAT_OUT
-        if self._remaining:
-            steps = self._remaining(run)
-        elif paced:
+        steps = self._goal.steps_left(run) if self._goal else LONGEST_STRETCH
+        if self._pace != FLAT_OUT:
             # Steps that fell due long ago are forgiven, or a slow machine would never catch up.
             self._due = max(self._due, now - 0.1)
-            steps = 1 + int((now - self._due) * self._speed)
-        else:
-            steps = LONGEST_STRETCH
+            steps = min(steps, 1 + int((now - self._due) * self._pace))
 
         def between_steps(fraction: float) -> None:
             if run.iteration > first and (self._commands or time.monotonic() > deadline):
@@ -162,10 +166,13 @@ class Worker:
 
         with suppress(_Interrupted):
             run.train(max(0, steps), between_steps)
-        if paced:
-            self._due += (run.iteration - first) / self._speed
-        if steps <= 0 or run.divergence:
+        self._due += (run.iteration - first) / self._pace
+        if run.divergence or (self._goal and self._goal.steps_left(run) <= 0):
             self._playing = False
+
+    @property
+    def _pace(self) -> float:
+        return self._goal.speed if self._goal else self._speed
 
     def _wait_at_gate(self) -> None:
         if not self._gate.is_set():
@@ -174,7 +181,7 @@ class Worker:
     def _make_report(self) -> Report:
         run = self._run
         moment = run.moment()
-        slow = not self._playing or (self._remaining is None and self._speed <= 10)
+        slow = not self._playing or self._pace <= 10
         cost = moment.params.size * len(moment.data.train)
         if not moment.is_measured and cost < (QUICK_WHILE_PAUSED if slow else QUICK_WHILE_PLAYING):
             run.measure_states([run.state])

@@ -15,7 +15,7 @@ from linearlens.gui.selection import Phase
 from linearlens.gui.session import Session
 from linearlens.gui.theme import PADDING, Look, look_of
 from linearlens.gui.widgets.canvas import CENTRE
-from linearlens.gui.widgets.controls import IconButton, NumberControl, button, label
+from linearlens.gui.widgets.controls import IconButton, NumberControl, button, label, refilled
 from linearlens.gui.widgets.option_bar import Choice, Command, Option, OptionBar, Switch
 from linearlens.gui.widgets.typeset import Typeset, Words
 
@@ -37,6 +37,8 @@ class Panel(QFrame, Generic[Options]):
     help: ClassVar[str]
     # The phases of a step in which the panel lights up.
     phases: ClassVar[tuple[Phase, ...]] = ()
+    # False for a panel with an example of its own, which stepping the run does not move.
+    follows_run: ClassVar[bool] = True
     # The least room, at scale 1, in which it is legible. The stage hides it rather than give less.
     least_size: ClassVar[tuple[int, int]] = (260, 180)
 
@@ -71,6 +73,9 @@ class Panel(QFrame, Generic[Options]):
     def values(self) -> dict[str, str | None]:
         """Live figures, as text, that a lesson's caption can quote. None while one is not known."""
         return {}
+
+    def step_by(self, count: int) -> None:
+        """Move the panel's own example, if it has one, when no panel on show follows the run."""
 
     def set_options(self, **changes: Any) -> None:
         options = self.options.model_validate(dict(self.options) | changes)
@@ -153,8 +158,7 @@ class Panel(QFrame, Generic[Options]):
         self._help_button = IconButton("help", "Help", self.help, size=15)
         self._help_button.clicked.connect(self._show_help)
         self.bar = OptionBar()
-        self.menu = QMenu(self)
-        self.menu.aboutToShow.connect(self._fill_menu)
+        self.menu = refilled(QMenu(self), self._fill_menu)
         self.menu_button = IconButton("more", "Panel menu", "More ways to see and share this.")
         self.menu_button.setMenu(self.menu)
         self._header = QHBoxLayout()
@@ -221,12 +225,9 @@ class Panel(QFrame, Generic[Options]):
         place = self._help_button.mapToGlobal(QPoint(0, self._help_button.height()))
         QToolTip.showText(place, self._help_button.toolTip(), self)
 
-    def _fill_menu(self) -> None:
-        for submenu in self.menu.findChildren(QMenu):
-            submenu.deleteLater()
-        self.menu.clear()
+    def _fill_menu(self, menu: QMenu) -> None:
         for option in self.bar.options:
             if option.offered:
-                option.add_to(self.menu)
-        self.menu.addSeparator()
-        self.menu_opening.emit(self.menu)
+                option.add_to(menu)
+        menu.addSeparator()
+        self.menu_opening.emit(menu)

@@ -1,6 +1,7 @@
 """Loss or accuracy against time, for this run and those pinned beside it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -254,7 +255,7 @@ class CurvePanel(Panel[CurveOptions]):
         changes = moment.branch.changes
         rows += [
             f"changed here: {change_text(before, change)}"
-            for before, change in zip(changes, changes[1:], strict=False)
+            for before, change in pairwise(changes)
             if change.iteration == step
         ]
         at_pointer = plot.to_pixel(pointer.x(), pointer.y())

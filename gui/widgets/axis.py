@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF
@@ -116,7 +117,7 @@ class Axis:
             return inside
         widest = max(text_width(look, text, "small") for _, text in inside) + look.px(8)
         needed = line_height(look, "small") if self.upright else widest
-        gap = min(b[0] - a[0] for a, b in zip(inside, inside[1:], strict=False))
+        gap = min(b[0] - a[0] for a, b in pairwise(inside))
         return inside[:: math.ceil(needed / max(gap * length / (high - low), 1e-9))]
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLabel,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSlider,
     QToolButton,
@@ -45,6 +46,21 @@ def button(text: str, tip: str, act: Callable[[], object], kind: str | None = No
     explain(widget, text, tip)
     widget.clicked.connect(lambda: act())
     return widget
+
+
+def refilled(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
+    """The menu, made to fill itself afresh each time that it opens."""
+
+    def refill() -> None:
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
+        menu.clear()
+        fill(menu)
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    menu.aboutToShow.connect(refill)
+    return menu
 
 
 def parse_number(text: str) -> float:

@@ -1,4 +1,4 @@
-"""Finds text that is clipped, overlapping or too small, by recording what a widget really paints."""
+"""Finds text that is clipped, overlapping or too small, by recording what a widget paints."""
 
 from itertools import combinations
 from typing import NamedTuple

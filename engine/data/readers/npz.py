@@ -48,14 +48,14 @@ def read(files: list[File], progress: Progress) -> Source:
         if (split, "y") not in found:
             raise LensError(f"There is no array of labels for {file.name[: -len('.npy')]}.")
         stage = portion(progress, done / (total or 1), (done + file.size) / (total or 1))
-        arrays[split] = _array(file, stage), _array(found[split, "y"], silent)
+        arrays[split] = read_array(file, stage), read_array(found[split, "y"], silent)
         done += file.size
-    names = _array(found["train", "names"], silent) if ("train", "names") in found else np.empty(0)
+    names = read_array(found["train", "names"], silent) if ("train", "names") in found else np.empty(0)
     limits.check(names.size, limits.MAX_CLASSES, "classes")
     return from_arrays(arrays, [clean_name(name) for name in names.ravel().astype(str).tolist()])
 
 
-def _array(file: File, progress: Progress) -> Array:
+def read_array(file: File, progress: Progress) -> Array:
     """As `np.load`, but with progress, and with the header checked before memory is taken."""
     npy = np.lib.format
     with file.open() as stream:

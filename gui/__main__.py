@@ -1,0 +1,3 @@
+from linearlens.gui.cli import main
+
+raise SystemExit(main())

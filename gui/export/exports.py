@@ -1,0 +1,144 @@
+"""The window's export commands: each asks where, and then writes in the background."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from linearlens.engine import storage
+from linearlens.engine.atomic import write_file
+from linearlens.engine.errors import LensError
+from linearlens.engine.exports import curve_csv, weights_npz, write_script
+from linearlens.engine.progress import Cancelled, Progress
+from linearlens.engine.run import Run
+from linearlens.gui.export.animation import MOST_FRAMES, USUAL_FRAMES, film, frame_steps, gif_bytes
+from linearlens.gui.export.pictures import KINDS, image_of, kind_of, picture_bytes
+from linearlens.gui.panels.scores import ScoresPanel
+from linearlens.gui.window.dialogs import ask_numbers
+
+if TYPE_CHECKING:
+    from linearlens.gui.window.main_window import MainWindow
+
+TABLES = {"csv": "CSV table", "md": "Markdown table", "tex": "LaTeX table"}
+# Pictures have twice the screen's pixels, so that they stay sharp on a slide.
+SHARPNESS = 2.0
+
+
+class Exports:
+    """`panel` is a panel's ID, or None for the whole window."""
+
+    def __init__(self, window: MainWindow) -> None:
+        self._window, self._session = window, window.session
+        self._ask = window.files.ask_to_save
+        self._writing = [window.session.lane()]
+
+    def picture(self, panel: str | None) -> None:
+        def write(path: Path) -> None:
+            content = picture_bytes(self._clear_view(panel), kind_of(path, KINDS), SHARPNESS)
+            self._write(path, lambda progress: content)
+
+        self._ask("Export a picture", panel or "linear-lens", KINDS, write)
+
+    def copy(self, panel: str | None) -> None:
+        QGuiApplication.clipboard().setImage(image_of(self._clear_view(panel), SHARPNESS))
+        self._session.notify("The picture is on the clipboard.")
+
+    def animation(self, panel: str | None) -> None:
+        length = self._session.moment.branch.length
+        if not length:
+            raise LensError("There is nothing to animate yet. Train for a few steps first.")
+
+        def ask_where(first: int, last: int, count: int) -> None:
+            steps = frame_steps(min(first, last), max(first, last), count)
+            self._ask(
+                "Export an animation",
+                panel or "linear-lens",
+                {"gif": "GIF animation"},
+                lambda path: self._film(path, panel, steps),
+            )
+
+        fields = {
+            "From step": (0, 0, length),
+            "To step": (length, 0, length),
+            "Frames": (USUAL_FRAMES, 2, MOST_FRAMES),
+        }
+        ask_numbers(self._window, "Export an animation", fields, ask_where)
+
+    def table(self) -> None:
+        def write(path: Path) -> None:
+            panel, kind = self._window.stage.panel("scores"), kind_of(path, TABLES)
+            assert isinstance(panel, ScoresPanel)
+            # Without the byte-order mark, Excel misreads accents.
+            content = panel.table_text(kind).encode("utf-8-sig" if kind == "csv" else "utf-8")
+            self._write(path, lambda progress: content)
+
+        self._ask("Export the score table", "scores", TABLES, write)
+
+    def curve(self) -> None:
+        def write(path: Path) -> None:
+            def act(run: Run, progress: Progress) -> None:
+                run.measure_curves(progress)
+                moment, batches = run.moment(), run.batch_losses
+                self._session.post(
+                    lambda: self._write(path, lambda p: curve_csv(moment, batches, p))
+                )
+
+            self._session.do(act, "Measuring the curve")
+
+        self._ask("Export the curve", "curve", {"csv": "CSV table"}, write)
+
+    def weights(self) -> None:
+        def write(path: Path) -> None:
+            moment = self._session.moment
+            self._write(path, lambda progress: weights_npz(moment))
+
+        self._ask("Export the weights", "weights", {"npz": "NumPy arrays"}, write)
+
+    def script(self) -> None:
+        def write(path: Path) -> None:
+            self._session.ask(
+                lambda run: (run.moment(), storage.capture(run.history)),
+                lambda run: self._do(path, lambda progress: write_script(path, *run, progress)),
+            )
+
+        self._ask("Export a script", "repeat_run", {"py": "Python script"}, write)
+
+    def _clear_view(self, panel: str | None) -> QWidget:
+        self._window.theatre.notices.dismiss()
+        return self._window.stage.panel(panel) if panel else self._window.whole_view
+
+    def _film(self, path: Path, panel: str | None, steps: list[int]) -> None:
+        dialog = QProgressDialog("Filming the timeline…", "Cancel", 0, 100, self._window)
+        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog.setMinimumDuration(0)
+
+        def progress(fraction: float) -> None:
+            dialog.setValue(int(fraction * 100))
+            if dialog.wasCanceled() or not self._window.isVisible():
+                raise Cancelled
+
+        try:
+            frames = film(self._session, self._clear_view(panel), steps, progress)
+        except Cancelled:
+            return
+        finally:
+            dialog.reset()
+            dialog.deleteLater()
+        self._write(path, lambda progress: gif_bytes(frames, progress))
+
+    def _write(self, path: Path, content: Callable[[Progress], bytes]) -> None:
+        self._do(path, lambda progress: write_file(path, content(progress)))
+
+    def _do(self, path: Path, work: Callable[[Progress], None]) -> None:
+        # One export must not replace another.
+        if all(lane.busy for lane in self._writing):
+            self._writing.append(self._session.lane())
+        lane = next(lane for lane in self._writing if not lane.busy)
+        lane.request(
+            work, lambda _: self._session.notify(f"Exported {path.name}."), title="Exporting"
+        )

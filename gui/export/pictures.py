@@ -1,0 +1,59 @@
+"""A widget as a PNG, SVG or PDF file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPoint, QSizeF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from linearlens.engine.errors import LensError
+from linearlens.gui.theme import look_of
+
+KINDS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF page"}
+POINTS_AN_INCH = 72
+
+
+def kind_of(path: Path, kinds: dict[str, str]) -> str:
+    kind = path.suffix.lower()[1:]
+    if kind not in kinds:
+        raise LensError(f"Cannot write {path.name}: end its name with .{', .'.join(kinds)}.")
+    return kind
+
+
+def image_of(widget: QWidget, ratio: float = 1.0) -> QImage:
+    image = QImage(widget.size() * ratio, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
+    _paint(widget, image)
+    return image
+
+
+def picture_bytes(widget: QWidget, kind: str, ratio: float = 1.0) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    if kind == "png":
+        image_of(widget, ratio).save(buffer, "PNG")  # type: ignore[call-overload]
+    elif kind == "svg":
+        drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        drawing.setOutputDevice(buffer)
+        drawing.setResolution(widget.logicalDpiX())
+        drawing.setSize(widget.size())
+        drawing.setViewBox(widget.rect())
+        drawing.setTitle("Linear Lens")
+        _paint(widget, drawing)
+    else:
+        page = QPdfWriter(buffer)
+        page.setResolution(widget.logicalDpiX())
+        size = QSizeF(widget.size()) * POINTS_AN_INCH / widget.logicalDpiX()
+        page.setPageSize(
+            QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        )
+        page.setPageMargins(QMarginsF())
+        _paint(widget, page)
+    return bytes(buffer.data().data())
+
+
+def _paint(widget: QWidget, device: QPaintDevice) -> None:
+    with QPainter(device) as painter:
+        painter.fillRect(widget.rect(), QColor(look_of(widget).theme.page))
+        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)

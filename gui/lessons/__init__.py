@@ -1,0 +1,1 @@
+"""Lessons: the file format, and the player that stages their scenes."""

@@ -1,0 +1,120 @@
+"""Finding and reading lesson files. A mistake in one is reported with its line."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from linearlens import resources
+from linearlens.engine.data import BUILTINS
+from linearlens.engine.errors import LensError
+from linearlens.gui.lessons.captions import check_text
+from linearlens.gui.lessons.model import Lesson
+
+FOLDER = resources.FOLDER / "lessons"
+MOST_BYTES = 1_000_000
+
+Place = Sequence[str | int]
+
+
+def lectures() -> dict[str, list[str]]:
+    """The IDs of the built-in lessons, under each lecture's title."""
+    return {each["title"]: each["lessons"] for each in _parsed(FOLDER / "index.toml")[1]["lecture"]}
+
+
+def headings() -> dict[str, tuple[str, str]]:
+    """Each built-in lesson's title and summary, without the work of checking it."""
+    files = {key: _parsed(path_of(key))[1] for keys in lectures().values() for key in keys}
+    return {key: (content["title"], content["summary"]) for key, content in files.items()}
+
+
+def path_of(source: str) -> Path:
+    """The file for a built-in lesson's ID, or for a path."""
+    built_in = [key for keys in lectures().values() for key in keys]
+    if source in built_in:
+        return FOLDER / f"{source}.toml"
+    if not Path(source).expanduser().is_file():
+        raise LensError(f"{source!r} is neither a lesson file nor one of {', '.join(built_in)}.")
+    return Path(source).expanduser()
+
+
+def read_lesson(path: Path) -> Lesson:
+    text, content = _parsed(path)
+
+    def mistake(place: Place, problem: str) -> LensError:
+        return LensError(f"{path.name}, line {_line_of(text, place)} ({_words(place)}): {problem}")
+
+    try:
+        lesson = Lesson.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = {"extra_forbidden": "there is no such field", "missing": "it is missing"}.get(
+            first["type"], first["msg"].removeprefix("Value error, ")
+        )
+        raise mistake(first["loc"], problem) from error
+    for number, scene in enumerate(lesson.scene):
+        sources = {"run": scene.run} if scene.run else {"data": scene.data}
+        for field, source in (sources | {"larger": scene.larger and scene.larger.data}).items():
+            if source and source not in BUILTINS and not (path.parent / source).exists():
+                problem = f"{source!r} is neither built-in data nor a file beside the lesson"
+                raise mistake(("scene", number, field), problem)
+        for index, beat in enumerate(scene.beats):
+            place = ("scene", number, *(("reveal", index - 1) if index else ()))
+            for field in ("caption", "formula"):
+                try:
+                    check_text(getattr(beat, field) or "", scene.layout_at(index).panels)
+                except LensError as error:
+                    raise mistake((*place, field), str(error)) from error
+    return lesson
+
+
+def text_of(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    if path.stat().st_size > MOST_BYTES:
+        raise LensError(
+            f"{path.name} is too large for a lesson: the limit is {MOST_BYTES:,} bytes."
+        )
+    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise LensError(f"{path.name} is not a text file.")
+    return str(text)
+
+
+def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
+    text = path.read_text("utf-8") if path.parent == FOLDER else text_of(path)
+    try:
+        return text, tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = " Write formulas in 'single quotes'." if "\\" in str(error) else ""
+        raise LensError(f"{path.name}: {error}.{hint}") from error
+
+
+def _words(place: Place) -> str:
+    parts = (f" {part + 1}" if isinstance(part, int) else f", {part}" for part in place)
+    return "".join(parts).removeprefix(", ") or "the top"
+
+
+def _line_of(text: str, place: Place) -> int:
+    """Follows a place down the file, as far as its tables and keys can be found."""
+    lines, line = text.splitlines(), 0
+    for part, index in zip(place, [*place[1:], None], strict=False):
+        if isinstance(part, int):
+            continue
+        name = re.escape(part)
+        tables = [
+            i for i in range(line, len(lines)) if re.match(rf"\s*\[\[(.*\.)?{name}]]", lines[i])
+        ]
+        if isinstance(index, int) and index < len(tables):
+            line = tables[index]
+            continue
+        for number in range(line, len(lines)):
+            if number > line and lines[number].lstrip().startswith("[["):
+                break
+            if re.search(rf"(^|[\s.{{,\[]){name}\s*[=.\]]", lines[number]):
+                line = number
+                break
+    return line + 1

@@ -1,0 +1,132 @@
+"""What a lesson file holds. docs/lessons.md describes each field."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
+
+from linearlens.engine.data import LoadOptions
+from linearlens.engine.history import MOST_PINS
+from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
+from linearlens.gui.layout import Layout, Node, check_panels, key_of
+from linearlens.gui.selection import Selection
+from linearlens.gui.view import PanelChoices, View
+
+MOST_STEPS, MOST_EPOCHS, MOST_CHARACTERS = 1_000_000, 10_000, 2000
+
+
+def _some_of(model: type[BaseModel]) -> AfterValidator:
+    def check(values: dict[str, Any]) -> dict[str, Any]:
+        checked = model.model_validate(values)
+        return {name: getattr(checked, name) for name in values}
+
+    return AfterValidator(check)
+
+
+def _check_control(name: str) -> str:
+    if name not in SIMPLE_SETTINGS:
+        raise ValueError(f"there is no control {name!r}")
+    return name
+
+
+def _check_row(row: list[Node]) -> list[Node]:
+    check_panels(row)
+    return row
+
+
+Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
+SomeSettings = Annotated[dict[str, Any], _some_of(Settings)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Training(_Part):
+    settings: SomeSettings = {}
+    steps: int = Field(default=0, ge=-MOST_STEPS, le=MOST_STEPS)
+    epochs: int = Field(default=0, ge=0, le=MOST_EPOCHS)
+
+
+class Beat(Training):
+    """One press of Page Down. Text, panels and controls that it leaves out stay as they were."""
+
+    caption: Text | None = None
+    formula: Text | None = None
+    notes: Text | None = None
+    choices: list[Text] = Field(default=[], max_length=4)
+    answer: PositiveInt | None = None
+    panels: Annotated[list[Node], AfterValidator(_check_row)] | None = None
+    widths: list[Annotated[float, Field(gt=0)]] | None = None
+    controls: list[Annotated[str, AfterValidator(_check_control)]] | None = None
+    options: PanelChoices = {}
+    select: Annotated[dict[str, Any], _some_of(Selection)] = {}
+    pin: bool = False
+    reset: bool = False
+    edit: list[tuple[NonNegativeInt, NonNegativeInt, float]] = []
+    seconds: float | None = Field(default=None, ge=0, le=600)
+
+    @model_validator(mode="after")
+    def _answer_is_a_choice(self) -> Self:
+        if (self.answer or 0) > len(self.choices) or (self.choices and not self.answer):
+            raise ValueError("`answer` must be the number, from 1, of one of the `choices`")
+        return self
+
+
+class Larger(_Part):
+    """Another dataset on which a scene shows more, with what must then differ."""
+
+    data: str
+    settings: SomeSettings = {}
+    load: LoadOptions | None = None
+
+
+class Scene(Beat):
+    title: Text
+    data: str = "fashion"
+    load: LoadOptions = LoadOptions()
+    run: str | None = None
+    larger: Larger | None = None
+    compare: list[Training] = Field(default=[], max_length=MOST_PINS)
+    reveal: list[Beat] = []
+
+    @model_validator(mode="after")
+    def _has_panels(self) -> Self:
+        if self.panels is None:
+            raise ValueError("a scene needs `panels`")
+        return self
+
+    @property
+    def beats(self) -> list[Beat]:
+        return [self, *self.reveal]
+
+    def latest(self, field: str, beat: int) -> Any:
+        """A field as the last beat to give it, up to this one, left it."""
+        given = (getattr(each, field) for each in reversed(self.beats[: beat + 1]))
+        return next((value for value in given if value is not None), None)
+
+    def layout_at(self, beat: int) -> Layout:
+        row = self.latest("panels", beat)
+        return Layout(tree=[row], shares={key_of(row): self.latest("widths", beat) or []})
+
+    def view_at(self, beat: int) -> View:
+        options: dict[str, dict[str, Any]] = {}
+        selection: dict[str, Any] = {}
+        for each in self.beats[: beat + 1]:
+            selection |= each.select
+            for panel, values in each.options.items():
+                options[panel] = options.get(panel, {}) | values
+        return View(layout=self.layout_at(beat), options=options, selection=Selection(**selection))
+
+
+class Lesson(_Part):
+    title: Text
+    summary: Text = ""
+    scene: list[Scene] = Field(min_length=1)

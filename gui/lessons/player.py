@@ -1,0 +1,166 @@
+"""Moves through a lesson's scenes and reveals."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from linearlens.engine.errors import USER_ERRORS, LensError, describe
+from linearlens.engine.progress import Progress
+from linearlens.engine.run import Run
+from linearlens.gui.lessons.library import path_of, read_lesson
+from linearlens.gui.lessons.model import Beat, Lesson, Scene
+from linearlens.gui.lessons.staging import Stagehand, begin_beat
+from linearlens.gui.session import Session
+from linearlens.gui.window.documents import Documents
+from linearlens.gui.window.stage import Stage
+from linearlens.gui.worker import Goal
+
+REVEAL_SECONDS = 3.0
+
+
+class Player(QObject):
+    """Going on keeps whatever the student has changed. Going back stages the scene afresh."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, stage: Stage, documents: Documents) -> None:
+        super().__init__(session)
+        self._session, self._stage, self._documents = session, stage, documents
+        self.lesson: Lesson | None = None
+        self.path = Path()
+        self.scene_number = self.beat_number = 0
+        self.larger = False
+        self.prediction: int | None = None
+        self._stagehand = Stagehand()
+        self._turn = 0
+        # On the worker's thread: the run, branch and iteration that the last beat is training to.
+        self._unfinished: tuple[Run, int, int] | None = None
+        documents.work_changed.connect(self._end_if_replaced)
+
+    @property
+    def scene(self) -> Scene | None:
+        return self.lesson.scene[self.scene_number] if self.lesson else None
+
+    @property
+    def at_end(self) -> bool:
+        scenes = self.lesson.scene if self.lesson else []
+        return not scenes or (self.scene_number, self.beat_number) == (
+            len(scenes) - 1,
+            len(scenes[-1].reveal),
+        )
+
+    def open(self, source: str, scene: int = 0, beat: int = 0, animate: bool = True) -> None:
+        """A built-in lesson's ID or a file's path. The user's own run is set aside, whole."""
+        path = path_of(source)
+        lesson = read_lesson(path)
+        if not 0 <= scene < len(lesson.scene):
+            raise LensError(f"There is no scene {scene + 1}: the lesson has {len(lesson.scene)}.")
+        if not 0 <= beat <= (reveals := len(lesson.scene[scene].reveal)):
+            raise LensError(f"There is no reveal {beat}: the scene has {reveals}.")
+        self.lesson, self.path = lesson, path
+        self.go_to(scene, beat, animate)
+
+    def next(self, prediction: int | None = None) -> None:
+        scene = self.scene
+        if scene is None or self.at_end:
+            return
+        if self.beat_number == len(scene.reveal):
+            self.go_to(self.scene_number + 1, 0)
+            return
+        self.beat_number += 1
+        self.prediction = prediction
+        self._reveal(scene, self.beat_number)
+
+    def previous(self) -> None:
+        if self.lesson and not self.beat_number and self.scene_number:
+            earlier = self.scene_number - 1
+            self.go_to(earlier, len(self.lesson.scene[earlier].reveal), animate=False)
+        elif self.beat_number:
+            self.go_to(self.scene_number, self.beat_number - 1, animate=False)
+
+    def restart_scene(self) -> None:
+        self.go_to(self.scene_number, 0)
+
+    def use_larger_data(self, larger: bool) -> None:
+        self.larger = larger
+        self.go_to(self.scene_number, self.beat_number, animate=False)
+
+    def go_to(self, scene_number: int, beat_number: int, animate: bool = True) -> None:
+        if self.lesson is None:
+            return
+        self.scene_number, self.beat_number, self.prediction = scene_number, beat_number, None
+        scene, path, larger = self.lesson.scene[scene_number], self.path, self.larger
+        seconds = (scene.seconds or 0) if animate and not beat_number else 0
+        turn = self._next_turn()
+
+        def make(old: Run, progress: Progress) -> Run:
+            try:
+                run = self._stagehand.set_up(scene, path.parent, larger, progress)
+                for beat in scene.beats[: beat_number + 1]:
+                    self._perform(run, beat, seconds, turn, progress)
+            except USER_ERRORS as error:
+                raise LensError(
+                    f"{path.name}, scene {scene_number + 1}: {describe(error)}"
+                ) from error
+            return run
+
+        self._documents.borrow(make, scene.view_at(beat_number), "Setting the scene")
+        self._session.when_caught_up(self._after_staging)
+
+    def leave(self) -> None:
+        """Back to the user's own run, as they left it."""
+        if self.lesson:
+            self._end()
+            self._documents.return_to_previous()
+
+    def explore(self) -> None:
+        """End the lesson, and carry this scene's run into free exploration."""
+        if self.lesson:
+            self._end()
+            self._documents.adopt()
+
+    def _reveal(self, scene: Scene, number: int) -> None:
+        beat, turn = scene.beats[number], self._next_turn()
+        seconds = REVEAL_SECONDS if beat.seconds is None else beat.seconds
+
+        def show() -> None:
+            for panel, values in beat.options.items():
+                self._stage.panel(panel).set_options(**values)
+            self._session.select(**beat.select)
+            if beat.panels or beat.widths or self._stage.enlarged:
+                self._stage.set_layout(scene.layout_at(number))
+            self.changed.emit()
+
+        self._session.pause()
+        self._session.do(lambda run, p: self._perform(run, beat, seconds, turn, p), "Training")
+        self._session.when_caught_up(show)
+
+    def _perform(self, run: Run, beat: Beat, seconds: float, turn: int, progress: Progress) -> None:
+        if self._unfinished and self._unfinished[:2] == (run, run.history.branch.number):
+            run.seek(max(run.iteration, self._unfinished[2]), progress)
+        self._unfinished = None
+        target = begin_beat(run, beat, progress)
+        if not seconds or target <= run.iteration + 1:
+            run.seek(target, progress)
+            return
+        self._unfinished = run, run.history.branch.number, target
+        goal = Goal(lambda run: target - run.iteration, (target - run.iteration) / seconds)
+        self._session.post(lambda: self._session.play(goal) if turn == self._turn else None)
+
+    def _next_turn(self) -> int:
+        self._turn += 1
+        return self._turn
+
+    def _after_staging(self) -> None:
+        if self._session.caught_up and not self._documents.is_borrowed:
+            self._end()
+        self.changed.emit()
+
+    def _end_if_replaced(self) -> None:
+        if self.lesson and not self._documents.is_borrowed and not self._documents.awaits_loan:
+            self._end()
+
+    def _end(self) -> None:
+        self.lesson, self._stagehand = None, Stagehand()
+        self._next_turn()
+        self.changed.emit()

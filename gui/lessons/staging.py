@@ -1,0 +1,83 @@
+"""Turns a scene into a run. All of this happens on the worker's thread."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, load_dataset
+from linearlens.engine.errors import LensError
+from linearlens.engine.inputs import Inputs
+from linearlens.engine.progress import Progress
+from linearlens.engine.run import Run
+from linearlens.engine.settings import Settings
+from linearlens.gui.lessons.model import Beat, Scene, Training
+
+KEPT_DATASETS = 3
+
+
+class Stagehand:
+    """Keeps the last few datasets and their features, so that scenes change quickly."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[tuple[str, LoadOptions], tuple[Dataset, dict[str, Inputs]]] = {}
+
+    def set_up(self, scene: Scene, folder: Path, larger: bool, progress: Progress) -> Run:
+        """The scene's run before its own first beat, with its rivals trained and pinned."""
+        if scene.run:
+            return Run.open(folder / scene.run, progress)
+        source, options = scene.data, scene.load
+        if larger and scene.larger:
+            source, options = scene.larger.data, scene.larger.load or options
+        data, prepared = self._load(
+            source if source in BUILTINS else str(folder / source), options, progress
+        )
+        run = Run(data, Settings(**settings_of(scene, larger)), progress, prepared)
+        edit_weights(run, scene)
+        own = dict(run.settings)
+        for rival in scene.compare:
+            run.change(progress=progress, **own | rival.settings)
+            run.step(steps_of(run, rival), progress)
+            run.pin()
+            run.reset()
+        run.change(progress=progress, **own)
+        return run
+
+    def _load(
+        self, source: str, options: LoadOptions, progress: Progress
+    ) -> tuple[Dataset, dict[str, Inputs]]:
+        key = source, options
+        found = self._loaded.pop(key, None)
+        self._loaded[key] = found or (load_dataset(source, **dict(options), progress=progress), {})
+        for old in list(self._loaded)[:-KEPT_DATASETS]:
+            del self._loaded[old]
+        return self._loaded[key]
+
+
+def settings_of(scene: Scene, larger: bool) -> Mapping[str, Any]:
+    return scene.settings | (scene.larger.settings if larger and scene.larger else {})
+
+
+def begin_beat(run: Run, beat: Beat, progress: Progress) -> int:
+    """Do all of a beat but its training, and return the iteration where that will end."""
+    if beat.pin:
+        run.pin()
+    if beat.reset:
+        run.reset()
+    if not isinstance(beat, Scene) or beat.run:
+        run.change(progress=progress, **beat.settings)
+        edit_weights(run, beat)
+    return max(0, run.iteration + steps_of(run, beat))
+
+
+def edit_weights(run: Run, beat: Beat) -> None:
+    params = run.state.params.copy()
+    for klass, column, value in beat.edit:
+        if klass >= params.shape[0] or column >= params.shape[1]:
+            raise LensError(f"`edit` names weight ({klass}, {column}) of {params.shape}.")
+        params[klass, column] = value
+    run.edit_params(params)
+
+
+def steps_of(run: Run, training: Training) -> int:
+    epoch, count = int(run.epoch) + training.epochs, len(run.data.train)
+    return training.steps + run.state.cursor.steps_until(epoch, count, run.settings.batch_size)

@@ -1,0 +1,1 @@
+"""The main window, and the parts of it that are not panels."""

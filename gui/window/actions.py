@@ -1,0 +1,190 @@
+"""Every command, with its menu, keys and help. Menus and the shortcut sheet are made from this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from linearlens.gui.layout import STEPPING
+from linearlens.gui.phases import next_phase, previous_phase
+from linearlens.gui.window.transport import nudge_speed
+
+if TYPE_CHECKING:
+    from linearlens.gui.window.main_window import MainWindow
+
+
+class Action(NamedTuple):
+    """`needs` a lesson, or the controls: a dialog must not open over a presentation."""
+
+    id: str
+    title: str
+    keys: tuple[str, ...]
+    tip: str
+    run: Callable[[MainWindow], object]
+    needs: Literal["lesson", "controls"] | None = None
+
+
+class Submenu(NamedTuple):
+    """Filled each time it opens, by the method of `Menus` with this name."""
+
+    title: str
+    filler: str
+
+
+def _phase(move: Callable[..., object]) -> Callable[[MainWindow], None]:
+    def run(window: MainWindow) -> None:
+        if "step" in window.stage.shown:
+            move(window.session)
+        elif window.player.lesson:
+            window.stage.set_shown("step")
+        else:
+            window.stage.set_layout(STEPPING)
+
+    return run
+
+
+def _veil(window: MainWindow, blank: bool = False, spotlight: bool = False) -> None:
+    veil = window.theatre.veil
+    veil.set(veil.blank != blank, veil.spotlight != spotlight)
+
+
+# fmt: off
+MENUS: dict[str, list[Action | Submenu | None]] = {
+    "&File": [
+        Action("open", "Open…", ("Ctrl+O",), "Open a saved run.",
+               lambda w: w.files.open(), "controls"),
+        Submenu("Open recent", "recent"),
+        Submenu("Unsaved work", "unsaved"),
+        Action("save", "Save", ("Ctrl+S",), "Save the whole timeline, the selection and the layout.",
+               lambda w: w.files.save(), "controls"),
+        Action("save_as", "Save as…", ("Ctrl+Shift+S",), "Save under another name.",
+               lambda w: w.files.save(ask=True), "controls"),
+        None,
+        Action("picture", "Export picture…", ("Ctrl+E",), "The window as PNG, SVG or PDF.",
+               lambda w: w.exports.picture(None), "controls"),
+        Action("copy", "Copy picture", ("Ctrl+Shift+C",), "Put the window on the clipboard.",
+               lambda w: w.exports.copy(None)),
+        Action("animation", "Export animation…", (), "A range of the timeline as a GIF.",
+               lambda w: w.exports.animation(None), "controls"),
+        Action("table", "Export score table…", (), "The table as CSV, Markdown or LaTeX.",
+               lambda w: w.exports.table(), "controls"),
+        Action("curve", "Export curve…", (), "Losses and accuracies as CSV.",
+               lambda w: w.exports.curve(), "controls"),
+        Action("weights", "Export weights…", (), "The weights with their preprocessing, as npz.",
+               lambda w: w.exports.weights(), "controls"),
+        Action("script", "Export Python script…", (), "A short script that repeats this run.",
+               lambda w: w.exports.script(), "controls"),
+        None,
+        Action("quit", "Quit", ("Ctrl+Q",), "Unsaved work is kept for next time.",
+               lambda w: w.close()),
+    ],
+    "&Data": [
+        Action("data", "Choose data…", ("Ctrl+D",), "Built-in data, a download, or your own files.",
+               lambda w: w.files.choose_data(), "controls"),
+        Action("worked", "Worked example", ("W",), "The lecture's cat, car and frog, as a live run.",
+               lambda w: w.documents.use_builtin("worked-svm")),
+        Action("return", "Back to the previous run", ("Ctrl+Backspace",),
+               "Return to the run that you had before changing the data.",
+               lambda w: w.documents.return_to_previous()),
+        None,
+        Action("try", "Classify a picture…", (), "See the scores of a picture of your own.",
+               lambda w: w.files.choose_picture(), "controls"),
+        Action("paste", "Paste a picture", ("Ctrl+V",), "See the scores of the copied picture.",
+               lambda w: w.files.paste()),
+    ],
+    "&Run": [
+        Action("play", "Play or pause", ("Space",), "Train at the chosen speed, or stop.",
+               lambda w: w.session.toggle_play()),
+        Action("step", "Step", ("Right",), "Draw one batch and update the weights once.",
+               lambda w: w.step(1)),
+        Action("back", "Step back", ("Left",), "Go back one update. Going on repeats it exactly.",
+               lambda w: w.step(-1)),
+        Action("epoch", "Finish the epoch", ("E",), "Train until every example has been used.",
+               lambda w: w.session.step_epoch()),
+        Action("run_to", "Run to…", ("Ctrl+G",), "Go to a chosen step or epoch.",
+               lambda w: w.dialogs.run_to(), "controls"),
+        Action("start", "Go to the start", ("Home",), "Show step 0, keeping the timeline.",
+               lambda w: w.session.seek(0)),
+        Action("end", "Go to the end", ("End",), "Show the latest step.",
+               lambda w: w.session.seek(w.session.moment.branch.length)),
+        Action("faster", "Faster", ("]",), "More steps each second.",
+               lambda w: nudge_speed(w.session, 1)),
+        Action("slower", "Slower", ("[",), "Fewer steps each second.",
+               lambda w: nudge_speed(w.session, -1)),
+        None,
+        Action("phase", "Take the step apart", ("I",), "Walk through the phases of the next step.",
+               _phase(next_phase)),
+        Action("phase_back", "Previous phase", ("Shift+I",), "Walk back through the phases.",
+               _phase(previous_phase)),
+        None,
+        Action("reset", "Reset", ("R",), "Start again from the same weights. This run is kept.",
+               lambda w: w.session.reset()),
+        Action("undo", "Undo", ("Ctrl+Z",), "Take back the last change, edit or reset.",
+               lambda w: w.session.undo()),
+        Action("pin", "Pin this run", ("P",), "Keep this run on show, to compare it with the next.",
+               lambda w: w.session.pin(pinned=not w.session.moment.branch.pinned)),
+        Submenu("Branches", "branches"),
+    ],
+    "&Lessons": [
+        Action("gallery", "All lessons…", ("L",), "Sixteen lessons that cover two lectures.",
+               lambda w: w.dialogs.gallery(), "controls"),
+        Action("lesson_file", "Open a lesson file…", (), "Open a lesson that a teacher wrote.",
+               lambda w: w.files.open_lesson(), "controls"),
+        Action("save_scene", "Save this view as a scene…", (), "Add it to a lesson of your own.",
+               lambda w: w.files.save_scene(), "controls"),
+        None,
+        Action("next", "Next", ("PgDown",), "The next reveal or scene; outside a lesson, a step.",
+               lambda w: w.turn_page(1)),
+        Action("previous", "Previous", ("PgUp",), "The reveal or scene before; or a step back.",
+               lambda w: w.turn_page(-1)),
+        Action("restart", "Reset the scene", ("Shift+R",), "Put the scene back as it began.",
+               lambda w: w.player.restart_scene(), "lesson"),
+        Action("larger", "Use the larger dataset", (), "See this scene on data where it shows more.",
+               lambda w: w.files.toggle_larger_data(), "lesson"),
+        Action("explore", "Explore from here", ("X",), "Keep this run, with all the controls.",
+               lambda w: w.player.explore(), "lesson"),
+        Action("leave", "Leave the lesson", ("Shift+L",), "Go back to your own run.",
+               lambda w: w.player.leave(), "lesson"),
+    ],
+    "&View": [
+        Submenu("Panels", "panels"),
+        Action("enlarge", "Enlarge a panel", ("F",),
+               "Fill the window with the panel in focus, or go back. 1 to 9 pick one by its place.",
+               lambda w: w.enlarge()),
+        Action("next_panel", "Focus the next panel", ("F6",), "Move the keyboard to the next panel.",
+               lambda w: w.focus_next_panel()),
+        Action("sidebar", "Show or hide the settings", ("Ctrl+B",), "All the settings, at the left.",
+               lambda w: w.toggle_sidebar()),
+        Action("layout", "Reset the layout", (), "Put the panels back as they began.",
+               lambda w: w.reset_layout()),
+        None,
+        Submenu("Theme", "themes"),
+        Action("theme", "Next theme", ("T",), "Light, dark, or high contrast for a projector.",
+               lambda w: w.appearance.next_theme()),
+        Action("larger_text", "Larger text", ("Ctrl++", "Ctrl+=", "+"), "Lines and marks grow too.",
+               lambda w: w.appearance.zoom(1)),
+        Action("smaller_text", "Smaller text", ("Ctrl+-", "-"), "Lines and marks shrink too.",
+               lambda w: w.appearance.zoom(-1)),
+        Action("usual_text", "Usual text size", ("Ctrl+0",), "Go back to the usual size.",
+               lambda w: w.appearance.zoom(None)),
+        None,
+        Action("present", "Present", ("F5", "Shift+F5"), "Full screen, legible from the back row.",
+               lambda w: w.presenter.toggle()),
+        Submenu("Present on", "displays"),
+        Action("spotlight", "Spotlight", ("S",), "Dim everything but the pointer's surroundings.",
+               lambda w: _veil(w, spotlight=True)),
+        Action("blank", "Blank the screen", (".", "B"), "Turn the room's eyes back to you.",
+               lambda w: _veil(w, blank=True)),
+        Action("escape", "Back to normal", ("Esc",), "End a presentation, or undo an enlargement.",
+               lambda w: w.escape()),
+    ],
+    "&Help": [
+        Action("keys", "Keyboard shortcuts", ("F1", "?"), "Every key.",
+               lambda w: w.dialogs.shortcuts(), "controls"),
+        Action("about", "About Linear Lens", (), "The version, and credits for the data.",
+               lambda w: w.dialogs.about(), "controls"),
+    ],
+}
+# fmt: on
+
+ACTIONS = {item.id: item for items in MENUS.values() for item in items if isinstance(item, Action)}

@@ -1,0 +1,195 @@
+"""What comes in from outside: file dialogs, drops and the clipboard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QBuffer, QMimeData, Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog
+
+from linearlens.engine import storage
+from linearlens.engine.arrays import Pixels
+from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture
+from linearlens.engine.errors import USER_ERRORS, LensError, describe
+from linearlens.engine.run import Run
+
+if TYPE_CHECKING:
+    from linearlens.gui.chooser import DataChooser
+    from linearlens.gui.window.main_window import MainWindow
+
+RUNS = {"lens": "Linear Lens run"}
+LESSONS = {"toml": "Lesson"}
+PICTURE_SUFFIXES = ("png", "jpg", "jpeg", "heic", "heif", "webp", "bmp", "gif", "tif", "tiff")
+
+
+class Files:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self._reading = window.session.lane()
+        self._after_choosing: Callable[[Dataset], object] = window.documents.use_data
+
+    @cached_property
+    def chooser(self) -> DataChooser:
+        from linearlens.gui.chooser import DataChooser
+
+        chooser = DataChooser(self._window.session, self._window)
+        chooser.chosen.connect(lambda data: self._after_choosing(data))
+        return chooser
+
+    def ask_to_open(self, title: str, filters: str, use: Callable[[Path], object]) -> None:
+        dialog = QFileDialog(self._window, title, filter=f"{filters};;All files (*)")
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        self._show(dialog, use)
+
+    def ask_to_save(
+        self,
+        title: str,
+        stem: str,
+        kinds: Mapping[str, str],
+        use: Callable[[Path], object],
+        appends: bool = False,
+    ) -> None:
+        """`kinds` names each suffix on offer."""
+        self._show(self._save_dialog(title, stem, kinds, appends), use)
+
+    def open(self) -> None:
+        self.ask_to_open("Open a run", _filters(RUNS), self._window.documents.open)
+
+    def save(self, ask: bool = False) -> None:
+        documents = self._window.documents
+        if documents.work and documents.work.path and not ask:
+            documents.save(documents.work.path)
+        else:
+            self.ask_to_save("Save the run", "run", RUNS, documents.save)
+
+    def save_now(self, run: Run, problem: str) -> str | None:
+        """While the window is closing. Returns what still stands in the way."""
+        dialog = self._save_dialog("Save the run", "run", RUNS, appends=False)
+        if not dialog.exec():
+            return problem
+        try:
+            view = self._window.stage.view.model_dump(mode="json")
+            storage.write(Path(dialog.selectedFiles()[0]), storage.capture(run.history), view)
+        except USER_ERRORS as error:
+            return describe(error)
+        return None
+
+    def open_lesson(self) -> None:
+        self.ask_to_open(
+            "Open a lesson", _filters(LESSONS), lambda p: self._window.player.open(str(p))
+        )
+
+    def save_scene(self) -> None:
+        from linearlens.gui.lessons.scene_writer import save_scene
+
+        window = self._window
+        self.ask_to_save(
+            "Add this view to a lesson, or start a new one",
+            "my-lesson",
+            LESSONS,
+            lambda path: save_scene(path, window.session, window.stage.view),
+            appends=True,
+        )
+
+    def choose_data(
+        self, source: str | Path | None = None, then: Callable[[Dataset], object] | None = None
+    ) -> None:
+        self._after_choosing = then or self._window.documents.use_data
+        self.chooser.show_source(source)
+
+    def fetch_for_file(self, name: str, path: Path) -> None:
+        text = f"{path.name} was trained on {BUILTINS[name].title}, which is not on this computer."
+        self._window.session.notify(
+            text,
+            "Get it",
+            lambda: self.choose_data(name, lambda _: self._window.documents.open(path)),
+        )
+
+    def toggle_larger_data(self) -> None:
+        player = self._window.player
+        larger = player.scene and player.scene.larger
+        if not larger:
+            raise LensError("This scene has no larger dataset.")
+        if player.larger or larger.data not in BUILTINS or is_available(larger.data):
+            player.use_larger_data(not player.larger)
+        else:
+            player.changed.emit()
+            self.choose_data(larger.data, lambda _: player.use_larger_data(True))
+
+    def choose_picture(self) -> None:
+        patterns = " ".join(f"*.{suffix}" for suffix in PICTURE_SUFFIXES)
+        self.ask_to_open("Classify a picture", f"Pictures ({patterns})", self.classify)
+
+    def classify(self, source: Path | bytes) -> None:
+        session, data = self._window.session, self._window.session.moment.data
+        if not data.is_images:
+            raise LensError(f"{data.name} is a table, so its classifier cannot read a picture.")
+
+        def show(picture: Pixels) -> None:
+            session.show_picture(picture)
+            self._window.stage.set_shown("evidence")
+
+        self._reading.request(lambda _: read_picture(source, data.shape), show, title="Reading")
+
+    def paste(self) -> None:
+        content = QGuiApplication.clipboard().mimeData()
+        if content is None or not self.can_take(content):
+            raise LensError("There is no picture or file on the clipboard.")
+        self.take(content)
+
+    def can_take(self, content: QMimeData) -> bool:
+        return content.hasImage() or any(url.isLocalFile() for url in content.urls())
+
+    def take(self, content: QMimeData) -> None:
+        """A run, a lesson, a single picture or a dataset."""
+        window = self._window
+        paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+        suffix = paths[0].suffix.lower()[1:] if len(paths) == 1 else None
+        if not paths:
+            buffer = QBuffer()
+            QImage(content.imageData()).save(buffer, "PNG")  # type: ignore[call-overload]
+            self.classify(bytes(buffer.data().data()))
+        elif suffix in RUNS:
+            window.documents.open(paths[0])
+        elif suffix in LESSONS:
+            window.player.open(str(paths[0]))
+        elif suffix in PICTURE_SUFFIXES:
+            self.classify(paths[0])
+        elif len(paths) > 1:
+            raise LensError(
+                "Drop one thing at a time: for many pictures, the folder of their classes."
+            )
+        elif window.presenter.covers_controls:
+            raise LensError("End the presentation to choose other data.")
+        else:
+            self.choose_data(paths[0])
+
+    def _save_dialog(
+        self, title: str, stem: str, kinds: Mapping[str, str], appends: bool
+    ) -> QFileDialog:
+        dialog = QFileDialog(self._window, title, filter=_filters(kinds))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, appends)
+        dialog.setDefaultSuffix(next(iter(kinds)))
+        dialog.filterSelected.connect(
+            lambda text: dialog.setDefaultSuffix(text.rpartition(".")[2][:-1])
+        )
+        dialog.selectFile(stem)
+        return dialog
+
+    def _show(self, dialog: QFileDialog, use: Callable[[Path], object]) -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(
+            lambda name: self._window.session.post(
+                lambda: self._window.attempt(lambda: use(Path(name)))
+            )
+        )
+        dialog.open()
+
+
+def _filters(kinds: Mapping[str, str]) -> str:
+    return ";;".join(f"{name} (*.{suffix})" for suffix, name in kinds.items())

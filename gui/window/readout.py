@@ -1,0 +1,105 @@
+"""The run's headline figures, each in a slot of its own so that nothing shifts."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSizePolicy
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.wording import fixed, percent
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import Canvas, draw_text, line_height, text_width
+
+
+class Figure(NamedTuple):
+    """`widest` is a text as wide as the value usually gets."""
+
+    name: str
+    value: str
+    widest: str
+    tip: str
+
+
+def figures(moment: Moment) -> list[Figure]:
+    """The most important first."""
+    result, has_val = moment.evaluation, bool(len(moment.data.val))
+    accuracy = result and (result.val or result.train).accuracy
+    split = "validation" if has_val else "training"
+    shown = [
+        Figure(
+            "step", f"{moment.iteration:,}", "000,000", "How many updates the weights have had."
+        ),
+        Figure("epoch", fixed(moment.epoch), "000.00", "Passes over the training examples."),
+        Figure(
+            "data loss",
+            fixed(result.train.loss, 3) if result else "…",
+            "00.000",
+            "The mean loss of all training examples, without the penalty.",
+        ),
+        Figure(
+            f"{split} accuracy",
+            "…" if accuracy is None else percent(accuracy),
+            "100.0%",
+            f"The share of {split} examples whose true class has the largest score.",
+        ),
+    ]
+    if result and not moment.is_measured:
+        tip = "The loss and accuracy need a pass over all the data, so they trail the run."
+        shown.append(Figure("as of step", f"{result.iteration:,}", "000,000", tip))
+    return shown
+
+
+class Readout(Canvas):
+    """With `inline`, each name stands before its value instead of above it."""
+
+    def __init__(self, session: Session, inline: bool = False) -> None:
+        super().__init__()
+        self._session, self._inline = session, inline
+        self.figures: list[Figure] = []
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setAccessibleName("Step, loss and accuracy")
+        session.frame.connect(self._draw)
+
+    def sizeHint(self) -> QSize:
+        look = self.look
+        return QSize(
+            0, line_height(look, "title") + (not self._inline) * line_height(look, "small")
+        )
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        muted = look.theme.muted
+        for figure, slot in self._slots(look):
+            if self._inline:
+                draw_text(painter, look, slot, figure.name, muted)
+                rest = slot.adjusted(text_width(look, figure.name + " "), 0, 0, 0)
+                draw_text(painter, look, rest, figure.value, bold=True)
+            else:
+                top = QRectF(slot.left(), 0, slot.width(), line_height(look, "small"))
+                draw_text(painter, look, top, figure.name, muted, "small")
+                rest = slot.adjusted(0, top.height(), 0, 0)
+                draw_text(painter, look, rest, figure.value, size="title", bold=True)
+
+    def tip_at(self, point: QPointF) -> str | None:
+        return next((f.tip for f, slot in self._slots(self.look) if slot.contains(point)), None)
+
+    def _slots(self, look: Look) -> list[tuple[Figure, QRectF]]:
+        slots, left = [], 0.0
+        for figure in self.figures:
+            value = max(figure.value, figure.widest, key=len)
+            if self._inline:
+                width = text_width(look, figure.name + " ") + text_width(look, value, bold=True)
+            else:
+                name = text_width(look, figure.name, "small")
+                width = max(name, text_width(look, value, "title", bold=True))
+            if left + width > self.width():
+                break
+            slots.append((figure, QRectF(left, 0, width, self.height())))
+            left += width + look.px(10 if self._inline else 16)
+        return slots
+
+    def _draw(self) -> None:
+        if self.isVisible() and (new := figures(self._session.moment)) != self.figures:
+            self.figures = new
+            self.update()

@@ -1,0 +1,80 @@
+"""The data in use, and every setting."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.settings import SIMPLE_SETTINGS
+from linearlens.gui.session import Session
+from linearlens.gui.theme import PADDING, look_of
+from linearlens.gui.widgets.canvas import menu_text
+from linearlens.gui.widgets.controls import button, label
+from linearlens.gui.window.setting_controls import SettingControls
+
+WIDTH = 214
+# A setting that is in none of these goes in the last.
+SECTIONS = (
+    ("loss", "margin", "squared", "l2", "l1"),
+    ("optimizer", "momentum", "learning_rate", "batch_size"),
+    (),
+)
+
+
+class Sidebar(QFrame):
+    def __init__(self, session: Session, choose_data: QAction) -> None:
+        super().__init__()
+        self._session = session
+        self._inputs: object = None
+        self.setProperty("kind", "card")
+        self.data_button = button("", choose_data.statusTip(), choose_data.trigger)
+        self.data_button.setAccessibleName("Choose data")
+        self.summary = label(kind="small", wrap=True)
+        inside = QWidget()
+        self._column = QVBoxLayout(inside)
+        self._column.addWidget(self.data_button)
+        self._column.addWidget(self.summary)
+        self.controls = {}
+        placed = [name for names in SECTIONS for name in names]
+        for names in SECTIONS:
+            section = SettingControls(
+                session,
+                names or [name for name in SIMPLE_SETTINGS if name not in placed],
+                stacked=True,
+            )
+            self.controls |= section.controls
+            self._column.addWidget(QFrame(objectName="rule"))
+            self._column.addWidget(section)
+        self._column.addStretch()
+        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(inside)
+        frame = QVBoxLayout(self)
+        frame.setContentsMargins(0, 0, 0, 0)
+        frame.addWidget(scroller)
+        session.frame.connect(self._draw)
+
+    def restyle(self) -> None:
+        px = look_of(self).px
+        self.setFixedWidth(px(WIDTH))
+        self._column.setContentsMargins(*[px(PADDING)] * 4)
+        self._column.setSpacing(px(7))
+        self._describe(self._session.moment)
+
+    def _draw(self) -> None:
+        if self._inputs is not self._session.moment.inputs:
+            self._describe(self._session.moment)
+
+    def _describe(self, moment: Moment) -> None:
+        data, look = moment.data, look_of(self)
+        self._inputs = moment.inputs
+        room = look.px(WIDTH - 2 * PADDING - 50)
+        name = look.metrics().elidedText(data.name, Qt.TextElideMode.ElideRight, room)
+        self.data_button.setText(menu_text(name) + "  ›")
+        shape = " × ".join(map(str, data.shape[: 2 if data.shape[-1] == 1 else 3]))
+        kind = f"{shape} images" if data.is_images else f"rows of {data.shape[0]:,} numbers"
+        held_out = f", {len(data.val):,} to validate" if len(data.val) else ""
+        self.summary.setText(
+            f"{len(data.class_names):,} classes, {kind}: {len(data.train):,} to train{held_out}. "
+            + moment.inputs.description
+        )

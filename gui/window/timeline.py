@@ -1,0 +1,166 @@
+"""The run's timeline: scrub it, see where things changed, and move between its branches."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QWidget
+
+from linearlens.engine.state import Change
+from linearlens.engine.wording import change_text
+from linearlens.gui.session import Session
+from linearlens.gui.theme import Look, faded, look_of
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    RIGHT,
+    Canvas,
+    draw_text,
+    fill_rounded,
+    text_width,
+)
+from linearlens.gui.widgets.controls import IconButton, explain, refilled
+from linearlens.gui.window.transport import action_button
+
+EMPTY = "Every step lands on this timeline. Drag along it to go back."
+FIRST_HINT = (
+    "New here? Press Space to train, then drag along this timeline to rewind. F1 lists the keys."
+)
+
+
+class Track(Canvas):
+    """A press near a mark lands exactly on it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._drawn: object = None
+        self.hint = EMPTY
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        explain(self, "Timeline", EMPTY)
+        session.frame.connect(self._draw)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.look.px(24))
+
+    def set_hint(self, hint: str) -> None:
+        if hint != self.hint:
+            self.hint = hint
+            self.update()
+
+    def x_of(self, iteration: int) -> float:
+        rail = self._rail(self.look)
+        return rail.left() + rail.width() * iteration / max(1, self._session.moment.branch.length)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        moment, theme, rail = self._session.moment, look.theme, self._rail(look)
+        if not moment.branch.length:
+            draw_text(painter, look, QRectF(self.rect()), self.hint, theme.muted, "small", CENTRE)
+            return
+        now, middle = self.x_of(moment.iteration), rail.center().y()
+        fill_rounded(painter, rail, faded(theme.axis, 0.45), rail.height() / 2)
+        past = QRectF(rail.topLeft(), QPointF(now, rail.bottom()))
+        fill_rounded(painter, past, theme.accent, rail.height() / 2)
+        painter.setPen(look.pen(theme.page))
+        for x, (_, change) in self._marks().items():
+            # A diamond for edited weights, and a pointer for changed settings.
+            shape = (
+                ((0, -9), (4, -5), (0, -1), (-4, -5))
+                if change.edited
+                else ((-4, -9), (4, -9), (0, -2))
+            )
+            painter.setBrush(QColor(theme.violet if change.edited else theme.warm))
+            painter.drawPolygon([QPointF(x, middle) + QPointF(*at) * look.scale for at in shape])
+        painter.setPen(look.pen(theme.ink if self.hasFocus() else theme.accent, 2))
+        painter.setBrush(QColor(theme.surface))
+        painter.drawEllipse(QPointF(now, middle), look.px(5), look.px(5))
+        length = f"{moment.branch.length:,}"
+        draw_text(painter, look, QRectF(self.rect()), length, theme.muted, "small", RIGHT)
+
+    def tip_at(self, point: QPointF) -> str | None:
+        if not self._session.moment.branch.length:
+            return None
+        if mark := self._mark_near(point.x()):
+            return f"Step {mark[1].iteration:,}: {change_text(*mark)}"
+        return f"Step {self._iteration_at(point.x()):,}"
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            x = event.position().x()
+            mark = self._mark_near(x)
+            self._session.seek(mark[1].iteration if mark else self._iteration_at(x))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._session.seek(self._iteration_at(event.position().x()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        direction = {int(Qt.Key.Key_Up): 1, int(Qt.Key.Key_Down): -1}.get(event.key())
+        if direction is None:
+            super().keyPressEvent(event)
+            return
+        moment = self._session.moment
+        stride = max(1, moment.branch.length // 20)
+        self._session.seek(max(0, moment.iteration + direction * stride))
+
+    def _rail(self, look: Look) -> QRectF:
+        length = f"{max(999_999, self._session.moment.branch.length):,}"
+        width = self.width() - look.px(18) - text_width(look, length, "small")
+        return QRectF(look.px(8), self.height() / 2 - look.px(2), max(1, width), 2 * look.px(2))
+
+    def _iteration_at(self, x: float) -> int:
+        rail = self._rail(self.look)
+        share = max(0.0, min(1.0, (x - rail.left()) / rail.width()))
+        return round(share * self._session.moment.branch.length)
+
+    def _marks(self) -> dict[float, tuple[Change, Change]]:
+        """Each change with the one before it, by pixel. Of those that would pile up, the last."""
+        branch, rail = self._session.moment.branch, self._rail(self.look)
+        scale = rail.width() / max(1, branch.length)
+        piles = {pair[1].iteration * scale // 5: pair for pair in pairwise(branch.changes)}
+        return {rail.left() + pair[1].iteration * scale: pair for pair in piles.values()}
+
+    def _mark_near(self, x: float) -> tuple[Change, Change] | None:
+        marks = self._marks()
+        nearest = min(marks, key=lambda at: abs(at - x), default=None)
+        near = nearest is not None and abs(nearest - x) <= self.look.px(5)
+        return marks[nearest] if near and nearest is not None else None
+
+    def _draw(self) -> None:
+        moment = self._session.moment
+        if self._drawn != (wanted := (moment.iteration, moment.branch)):
+            self._drawn = wanted
+            self.update()
+
+
+class Timeline(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        actions: Mapping[str, QAction],
+        fill_branches: Callable[[QMenu], object],
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self.track = Track(session)
+        self.undo = action_button(actions["undo"], "undo", "quiet", 18)
+        self.pin = action_button(actions["pin"], "pin", "quiet", 18)
+        self.pin.setCheckable(True)
+        tip = "A change made in the past starts a branch. Go to any of them, or pin it."
+        self.branches = IconButton("branch", "Branches", tip)
+        self.branches.setMenu(refilled(QMenu(self), fill_branches))
+        self._row = QHBoxLayout(self)
+        for widget in (self.track, self.undo, self.pin, self.branches):
+            self._row.addWidget(widget, stretch=int(widget is self.track))
+        session.frame.connect(self._draw)
+
+    def restyle(self) -> None:
+        px = look_of(self).px
+        self._row.setContentsMargins(px(8), px(2), px(8), px(2))
+        self._row.setSpacing(px(4))
+
+    def _draw(self) -> None:
+        self.pin.setChecked(self._session.moment.branch.pinned)
+        self.undo.setEnabled(self._session.moment.can_undo)

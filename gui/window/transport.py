@@ -1,0 +1,82 @@
+"""The bar that drives the run: its buttons, its speed and its headline figures."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
+
+from linearlens.gui.session import Session
+from linearlens.gui.theme import GAP, look_of
+from linearlens.gui.widgets.controls import IconButton, Slider, button, label
+from linearlens.gui.window.readout import Readout
+from linearlens.gui.worker import FLAT_OUT
+
+SPEEDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 250, 500, 1000, FLAT_OUT)
+
+
+def tip_of(action: QAction) -> str:
+    key = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)
+    return f"{action.statusTip()} ({key})" if key else action.statusTip()
+
+
+def action_button(action: QAction, icon: str, kind: str = "plain", size: int = 20) -> IconButton:
+    made = IconButton(icon, action.iconText(), tip_of(action), kind, size)
+    made.clicked.connect(action.trigger)
+    return made
+
+
+def nudge_speed(session: Session, notches: int) -> None:
+    session.set_speed(SPEEDS[max(0, min(len(SPEEDS) - 1, SPEEDS.index(session.speed) + notches))])
+
+
+class Transport(QFrame):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("kind", "bar")
+        self.buttons = {
+            name: action_button(actions[name], name, "primary" if name == "play" else "plain")
+            for name in ("reset", "back", "play", "step", "epoch")
+        }
+        tip = "How many steps are taken each second. It changes nothing about the result."
+        self.speed = Slider("Speed", tip, len(SPEEDS) - 1)
+        self.speed.valueChanged.connect(lambda notch: session.set_speed(SPEEDS[notch]))
+        self._speed_text = label(kind="small")
+        speed = QVBoxLayout()
+        speed.setSpacing(0)
+        speed.addWidget(self._speed_text)
+        speed.addWidget(self.speed)
+        self.readout = Readout(session)
+        self._row = QHBoxLayout(self)
+        for each in self.buttons.values():
+            self._row.addWidget(each)
+        self._row.addSpacing(GAP)
+        self._row.addLayout(speed)
+        self._row.addSpacing(2 * GAP)
+        self._row.addWidget(self.readout, stretch=1)
+        self.links = {
+            name: button(text, tip_of(actions[name]), actions[name].trigger)
+            for name, text in (
+                ("worked", "Worked example"),
+                ("gallery", "Lessons"),
+                ("present", "Present"),
+            )
+        }
+        for link in self.links.values():
+            self._row.addWidget(link)
+        session.frame.connect(self._draw)
+
+    def restyle(self) -> None:
+        px = look_of(self).px
+        self._row.setContentsMargins(px(GAP), px(3), px(GAP), px(5))
+        self._row.setSpacing(px(4))
+        self.speed.setFixedWidth(px(108))
+        for name, each in self.buttons.items():
+            each.setFixedSize(px(50 if name == "play" else 32), px(32))
+
+    def _draw(self) -> None:
+        speed = self._session.speed
+        self.buttons["play"].set_icon("pause" if self._session.playing else "play")
+        self.speed.show_value(SPEEDS.index(speed))
+        words = {0.5: "a step every 2 s", 1: "1 step a second", FLAT_OUT: "flat out"}
+        self._speed_text.setText(words.get(speed) or f"{speed:,.0f} steps a second")
