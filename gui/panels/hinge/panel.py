@@ -80,13 +80,17 @@ class HingePanel(Panel[HingeOptions]):
         settings, rows = moment.settings, moment.next_batch[:MOST_EXAMPLES]
         rivals = rivals_of(moment.inputs, moment.params, selected_example(self.session))
         closest = int(rivals.leads.argmin())
-        counts = standings(batch_leads(moment.inputs, moment.params, rows), settings.margin)
+        leads = batch_leads(moment.inputs, moment.params, rows)
+        wrong, in_band, free = standings(leads, settings.margin)
         return {
             "margin": significant(settings.margin, 4),
             "rival": moment.data.class_names[rivals.classes[closest]],
             "lead": fixed(rivals.leads[closest]),
             "term": fixed(cost_of(rivals.leads[closest], settings).item()),
-        } | {key: str(n) for key, n in zip(("wrong", "in_band", "free"), counts, strict=True)}
+            "wrong": f"{wrong:,}",
+            "in_band": f"{in_band:,}",
+            "free": f"{free:,}",
+        }
 
     def _scene(self, moment: Moment) -> Scene:
         inputs, params, options = moment.inputs, moment.params, self.options

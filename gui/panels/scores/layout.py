@@ -16,6 +16,8 @@ SIDE, KEY_MARK, MARK, CELL_GAP, COLUMN_GAP = 92, 14, 8, 5, 3
 LEAST_WIDTH_WITH_SIDE, SIDE_FIGURE = 520, 90
 WANTED_COLUMNS, LEAST_COLUMNS = 5, 3
 FEW_CLASSES = 5
+# A worked example's short numbers grow this wide at its first step, and the type should not jump.
+STEPPED_COLUMN = 108
 # The widest usual text of each part, so that columns keep still during play.
 USUAL = {"score": "−0.000", "hinge": "0.000", "exp": "0.000", "p": "0.0000"}
 
@@ -71,7 +73,7 @@ class Plan:
         self.size, self.needs, form = size, needs, needs.form
         across = size.width() / look.scale - needs.label
         least, self.column = min(needs.examples, LEAST_COLUMNS), sum(needs.widths) + COLUMN_GAP
-        is_wide = size.width() / look.scale >= LEAST_WIDTH_WITH_SIDE
+        is_wide = size.width() >= max(LEAST_WIDTH_WITH_SIDE * look.scale, 1.5 * size.height())
         self.side_height = SIDE_FIGURE * len(form.losses) + 2 * LINE * needs.penalised
         self.side_height += 3 * HEADING * needs.noted
         is_high = size.height() / look.scale >= self.side_height + 2 * LINE
@@ -96,7 +98,7 @@ class Plan:
             self.column = max(needs.widths) + 2 * CELL_GAP
             fixed += form.weighted * len(form.losses) * (self.depth - 1) * ROW
         beside, lines = needs.label + SIDE * self.has_side, needs.classes * self.depth
-        wide = beside + min(needs.examples, WANTED_COLUMNS) * self.column
+        wide = beside + min(needs.examples, WANTED_COLUMNS) * max(self.column, STEPPED_COLUMN * few)
         tall = fixed + 1.5 * PICTURE + min(lines, 20) * (ROW + 4 * few) + 2.5 * LINE
         self.look = zoomed(look, size, wide, max(tall, self.has_side * self.side_height + 2 * LINE))
         width, height = size.width() / self.look.scale, size.height() / self.look.scale
@@ -132,7 +134,8 @@ class Places:
         wishes = [max(0.0, most_picture), sum(self._depths) * (ROOMY_ROW - ROW), 2.0 * LINE]
         picture, spacing, writing = (wish * min(1, spare / sum(wishes)) for wish in wishes)
         self.note = QRectF(0, 0, width, plan.note_height * scale)
-        self.top = self.note.bottom() + max(0.0, spare - sum(wishes)) * scale / 2
+        leftover = max(0.0, spare - sum(wishes))
+        self.top = self.note.bottom() + max(0.0, leftover - LINE) * scale / 2
         self.has_titles = plan.stacked or picture >= HEADING + 12
         row = ROW + spacing / sum(self._depths)
         heights = [row * n + (LOSS_ROW - ROW) * (i >= rows) for i, n in enumerate(self._depths)]
@@ -147,7 +150,8 @@ class Places:
         inset = (self.column_width - used * stretch) / 2
         widths = [used / scale] if plan.stacked else needs.widths
         self._parts = list(accumulate((w * scale * stretch for w in widths), initial=inset))
-        self.figures = QRectF(0, bottom, width, plan.figure_lines * LINE * scale)
+        lift = min(leftover, LINE) * bool(plan.figure_lines)
+        self.figures = QRectF(0, bottom, width, (plan.figure_lines * LINE + lift) * scale)
         below = self.figures.bottom()
         self.sum = QRectF(0, below, width, min(height - below, (plan.sum_height + writing) * scale))
         if plan.has_side:

@@ -10,7 +10,7 @@ from linearlens.engine.wording import significant
 from linearlens.gui.panels.scores.formula import GLUE, versions
 from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
 from linearlens.gui.selection import Selection
-from linearlens.gui.theme import Look, faded
+from linearlens.gui.theme import Look, TextSize, faded
 from linearlens.gui.widgets.board import fitting, tiles
 from linearlens.gui.widgets.canvas import (
     CENTRE,
@@ -228,7 +228,8 @@ def _paint_side(
 
 
 def _paint_figures(painter: QPainter, look: Look, sheet: Sheet, room: QRectF) -> None:
-    for brief in (0, 1, 2):
+    ways: tuple[tuple[int, TextSize], ...] = (0, "formula"), (0, "body"), (1, "body"), (2, "body")
+    for brief, size in ways:
         pieces: list[Piece] = []
         for title, text, over in sheet.figures:
             if over:
@@ -243,7 +244,7 @@ def _paint_figures(painter: QPainter, look: Look, sheet: Sheet, room: QRectF) ->
                 sign = "+" if title == "penalty" else "="
                 pieces += [Words(f" {sign}{GLUE}{title}{GLUE}", "muted")]
                 pieces += [Words(text)]
-        paragraph = Paragraph(pieces, look, room.width())
+        paragraph = Paragraph(pieces, look, room.width(), size)
         if paragraph.height <= room.height() + 2:
             break
     paragraph.paint(painter, room)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible
+from PySide6.QtGui import QAccessible, QShortcut
 
 from linearlens.engine.data.dataset import Dataset, Split
 from linearlens.engine.scoring.examples import Example, example_scores, worst_rows
@@ -82,6 +82,19 @@ def test_a_bad_or_cancelled_entry_changes_nothing(stand, qtbot):
     qtbot.keyClick(made.panel.editor, Qt.Key.Key_Escape)
     assert cells(made, "data loss") == ["5.27"]
     assert [notice.is_problem for notice in made.notices] == [True, True]
+
+
+def test_digits_and_escape_reach_a_cell_past_the_windows_shortcuts(stand, qtbot):
+    made, taken = stand("scores", "worked-svm", size=SIZE), []
+    for key in ("9", "Esc"):
+        QShortcut(key, made, lambda key=key: taken.append(key))
+    made.activateWindow()
+    qtbot.waitUntil(made.isActiveWindow)
+    click(qtbot, made, 1, 1)
+    qtbot.keyClick(made.windowHandle(), "9")
+    assert made.panel.editor.text() == "9"
+    qtbot.keyClick(made.windowHandle(), Qt.Key.Key_Escape)
+    assert (made.panel.editor.isVisible(), taken) == (False, [])
 
 
 def test_a_class_is_weighted_at_its_name_and_under_its_image(stand, qtbot):
