@@ -63,8 +63,11 @@ def probabilities(scores: Floats) -> Floats:
 def softmax_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:
     """L_i = -ln p_y = ln of the sum over j of exp(s_j - s_y)."""
     excess = -leads(*checked(scores, labels))
-    top = excess.max(axis=1, keepdims=True)
-    losses: Floats = top[:, 0] + np.log(np.exp(excess - top).sum(axis=1))
+    largest = np.arange(len(excess)), excess.argmax(axis=1)
+    # With the largest term taken out, nothing overflows and a tiny loss keeps its digits.
+    others = np.exp(excess - excess[largest][:, None])
+    others[largest] = 0
+    losses: Floats = excess[largest] + np.log1p(others.sum(axis=1))
     return losses
 
 

@@ -35,7 +35,7 @@ class BranchView:
     def unmeasured(self) -> list[State]:
         """The states whose evaluation would fill a gap in the curve, the widest gaps first."""
         done = {evaluation.iteration for evaluation in self.evaluations}
-        covered = {self.spacing.floor(iteration) for iteration in done}
+        covered = {self.spacing.floor(iteration) for iteration in done - {self.length}}
         ends = [s for s in self.path if s.iteration in {0, self.length} - done]
         gaps = [
             s for s in self.path if 0 < s.iteration < self.length and s.iteration not in covered

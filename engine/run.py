@@ -172,6 +172,10 @@ class Run:
             edit = now.params if now.iteration == self.iteration else None
             rate = rate_for(self.preprocessing, settings)
             change = Change(self.iteration, settings, rate, edit, edit is not None)
+            earlier = self.history.branch.change_at(self.iteration - 1)
+            # A setting that is put back before any step leaves no mark on the timeline.
+            if edit is None and rate == earlier.rate and not settings.differences(earlier.settings):
+                change = earlier
             self._apply(change, frozenset(differences))
 
     def edit(self, weights: ArrayLike | None = None, bias: ArrayLike | None = None) -> None:

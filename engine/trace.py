@@ -82,7 +82,7 @@ class Trace:
             self._records[self._count : end] = new
         elif len(new):
             records = np.concatenate([self._records[: self._count], new])
-            if end > CAPACITY:
+            while len(records) > CAPACITY:
                 records, self.stride = records[::2], self.stride * 2
             end = len(records)
             self._records = np.empty(min(CAPACITY, 2 * end), RECORD)

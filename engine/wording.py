@@ -91,6 +91,8 @@ def _stories(branch: BranchView) -> dict[str, str]:
     stories = {}
     for name in Settings.model_fields:
         texts = [text for text, _ in groupby(setting_text(name, force[name]) for force in forces)]
+        # "rate 0.1 → 0.2", not "rate 0.1 → rate 0.2".
+        texts[1:] = [text.removeprefix(f"{SHORT_NAMES.get(name)} ") for text in texts[1:]]
         stories[name] = " → ".join(texts if len(texts) < 3 else [texts[0], "…", texts[-1]])
     edited = any(change.edited for change in branch.changes)
     return stories | {"edits": "edited weights" if edited else ""}

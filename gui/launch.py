@@ -83,7 +83,8 @@ def make_window(arguments: Namespace, remembers: bool) -> MainWindow:
     try:
         if arguments.lesson is not None:
             place = getattr(arguments, "scene", 1) - 1, getattr(arguments, "reveal", 0)
-            window.player.open(arguments.lesson, *place, animate=remembers)
+            window.player.animates = remembers
+            window.player.open(arguments.lesson, *place)
     except BaseException:
         window.close()
         raise

@@ -26,7 +26,7 @@ BLANK = "#000000"
 PRESENTED_TEXT = 1 / 45
 
 # A class is told apart by its marker and its name as well as by its colour.
-CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "x")
+CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t2")
 RUN_DASHES = ((), (4, 2), (1, 2), (6, 2, 1, 2), (8, 3), (2, 2), (4, 2, 1, 2, 1, 2))
 
 

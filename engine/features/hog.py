@@ -75,7 +75,9 @@ def cell_edges(side: int) -> Ints:
 
     Cells are about 8 pixels: 7 in an image of 28, smaller in a tiny one, and larger past 64.
     """
-    count = min(max(side // CELL_PIXELS, FEWEST_CELLS), MOST_CELLS, side // 2)
+    # Four coarse cells across a tiny image would say less than its pixels do.
+    cell = CELL_PIXELS if side >= FEWEST_CELLS * CELL_PIXELS else CELL_PIXELS // 2
+    count = min(max(side // cell, FEWEST_CELLS), MOST_CELLS, side // 2)
     return np.arange(count + 1) * side // count
 
 

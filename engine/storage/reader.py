@@ -44,6 +44,7 @@ def read(path: Path, progress: Progress = silent) -> tuple[History, dict[str, An
         with reading(path.name):
             manifest, arrays = _load(on_disk(path), portion(progress, 0, 0.3))
         own = {name[5:]: array for name, array in arrays.items() if name.startswith("data/")}
+        _check_presets(manifest.data.presets)
         history = History(unpack(manifest.data, own, portion(progress, 0.3, 0.6)))
         _Restorer(history, arrays, portion(progress, 0.6, 1)).restore(manifest)
     except _Damage as damage:
@@ -79,6 +80,13 @@ def _load(file: File, progress: Progress) -> tuple[Manifest, dict[str, Array]]:
             for index, (name, member) in enumerate(by_name.items())
             if name.endswith(".npy")
         }
+
+
+def _check_presets(presets: Mapping[str, Any]) -> None:
+    try:
+        Settings.model_validate(presets)
+    except ValidationError as error:
+        raise _Damage(describe(error)) from error
 
 
 def _require(holds: object, problem: str) -> None:

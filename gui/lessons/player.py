@@ -30,6 +30,7 @@ class Player(QObject):
         self.path = Path()
         self.scene_number = self.beat_number = 0
         self.larger = False
+        self.animates = True
         self.prediction: int | None = None
         self._stagehand = Stagehand()
         self._turn = 0
@@ -49,7 +50,7 @@ class Player(QObject):
             len(scenes[-1].reveal),
         )
 
-    def open(self, source: str, scene: int = 0, beat: int = 0, animate: bool = True) -> None:
+    def open(self, source: str, scene: int = 0, beat: int = 0) -> None:
         """A built-in lesson's ID or a file's path. The user's own run is set aside, whole."""
         path = path_of(source)
         lesson = read_lesson(path)
@@ -58,7 +59,7 @@ class Player(QObject):
         if not 0 <= beat <= (reveals := len(lesson.scene[scene].reveal)):
             raise LensError(f"There is no reveal {beat}: the scene has {reveals}.")
         self.lesson, self.path = lesson, path
-        self.go_to(scene, beat, animate)
+        self.go_to(scene, beat)
 
     def next(self, prediction: int | None = None) -> None:
         scene = self.scene
@@ -140,7 +141,7 @@ class Player(QObject):
             run.seek(max(run.iteration, self._unfinished[2]), progress)
         self._unfinished = None
         target = begin_beat(run, beat, progress)
-        if not seconds or target <= run.iteration + 1:
+        if not (seconds and self.animates) or target <= run.iteration + 1:
             run.seek(target, progress)
             return
         self._unfinished = run, run.history.branch.number, target

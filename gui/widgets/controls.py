@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -155,7 +155,7 @@ class NumberField(QLineEdit):
 
     def show_value(self, value: float) -> None:
         word = next((word for word, meaning in self._words.items() if meaning == value), None)
-        text = str(value) if isinstance(value, int) else significant(value, 4)
+        text = str(value).replace("-", MINUS) if isinstance(value, int) else significant(value, 4)
         self._shown = word or text.replace(".", QLocale().decimalPoint())
         if not self.isModified() and self.text() != self._shown:
             self.setText(self._shown)
@@ -163,6 +163,14 @@ class NumberField(QLineEdit):
     def restyle(self) -> None:
         look = look_of(self)
         self.setFixedWidth(round(text_width(look, "0.000012")) + look.px(16))
+
+    def event(self, event: QEvent) -> bool:
+        # Escape cancels the entry before the window's own shortcut can take it.
+        claim = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        if claim and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            event.accept()
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -75,7 +75,7 @@ class Legend(Canvas):
         for key, place in zip(self.keys, self._places, strict=False):
             left = QPointF(place.left(), place.center().y())
             if key.shape == "line":
-                painter.setPen(look.pen(key.colour, 2, key.dashes))
+                painter.setPen(look.pen(key.colour, 1.7 / look.theme.weight, key.dashes))
                 painter.drawLine(left + QPointF(1, 0), left + QPointF(look.px(16), 0))
             elif key.shape == "ring":
                 painter.setPen(look.pen(key.colour, 1.4))

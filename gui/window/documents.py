@@ -8,11 +8,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from linearlens.engine.data import Dataset, NotDownloaded, load_dataset
+from linearlens.engine.inputs import Inputs
 from linearlens.engine.progress import Progress
 from linearlens.engine.run import Run
+from linearlens.engine.scoring.examples import varied_rows
 from linearlens.engine.settings import Settings
-from linearlens.gui.layout import Layout, layout_for
+from linearlens.gui.layout import layout_for
 from linearlens.gui.preferences import Preferences
+from linearlens.gui.selection import Selection
 from linearlens.gui.session import Session
 from linearlens.gui.view import View, open_run
 from linearlens.gui.window.saving import (
@@ -84,7 +87,7 @@ class Documents(QObject):
         """Take charge of the run that the session began with."""
         moment = self._session.moment
         self.work = self._work_for(moment.revision, moment.data, path)
-        self._stage.show_view(view or self._view_for(moment.data))
+        self._stage.show_view(view or self._view_for(moment.inputs))
 
     def use_data(self, data: Dataset) -> None:
         def make(old: Run, progress: Progress) -> Run:
@@ -178,7 +181,7 @@ class Documents(QObject):
     ) -> None:
         def act(old: Run, progress: Progress) -> Run:
             new = make(old, progress)
-            picture, revision, data = picture_of(old), new.history.revision, new.data
+            picture, revision, inputs = picture_of(old), new.history.revision, new.preprocessing
             if new is not old:
                 old.history.shrink()
 
@@ -189,7 +192,7 @@ class Documents(QObject):
                 self.work = work_at(revision)
                 if self.previous and self.previous.run is new:
                     self.previous = None
-                self._stage.show_view(view or self._view_for(data))
+                self._stage.show_view(view or self._view_for(inputs))
                 self.work_changed.emit()
 
             self._session.post(swapped)
@@ -221,6 +224,8 @@ class Documents(QObject):
             self._preferences.note_file(path)
         return Work(revision, revision, path, None, path is None and layout_for(data) is None)
 
-    def _view_for(self, data: Dataset) -> View:
-        layout: Layout = layout_for(data) or self._preferences.layout
-        return View(layout=layout)
+    def _view_for(self, inputs: Inputs) -> View:
+        # A hard example, whose sum is still worth reading after some training.
+        row = 0 if inputs.data.raw else int(varied_rows(inputs, 2)[-1])
+        layout = layout_for(inputs.data) or self._preferences.layout
+        return View(layout=layout, selection=Selection(row=row))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QHBoxLayout, QSizePolicy, QWidget
 
 from linearlens.engine.moment import Moment
 from linearlens.engine.settings import FULL_BATCH, Settings, choices_of, span_of
@@ -49,6 +49,8 @@ class SettingControl(QWidget):
         elif choices := choices_of(name):
             self.editor = dropdown = Dropdown(title, tip, choices)
             dropdown.chosen.connect(self._set)
+            if stacked:
+                dropdown.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._show = dropdown.show_value
             row.addWidget(label(title), stretch=int(stacked))
         elif field.annotation is bool:
@@ -62,7 +64,7 @@ class SettingControl(QWidget):
             entry.refused.connect(session.report_error)
             self._show = entry.show_value
             row.addWidget(label(title), stretch=int(stacked))
-        row.addWidget(self.editor)
+        row.addWidget(self.editor, stretch=2 * (stacked and bool(choices_of(name))))
         if name == "learning_rate" and stacked:
             self._add_auto_switch()
 

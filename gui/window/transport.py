@@ -1,5 +1,6 @@
 """The bar that drives the run: its buttons, its speed and its headline figures."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
@@ -26,7 +27,9 @@ def action_button(action: QAction, icon: str, kind: str = "plain", size: int = 2
 
 
 def nudge_speed(session: Session, notches: int) -> None:
-    session.set_speed(SPEEDS[max(0, min(len(SPEEDS) - 1, SPEEDS.index(session.speed) + notches))])
+    session.set_speed(
+        SPEEDS[max(0, min(len(SPEEDS) - 1, bisect_left(SPEEDS, session.speed) + notches))]
+    )
 
 
 class Transport(QFrame):
@@ -77,6 +80,6 @@ class Transport(QFrame):
     def _draw(self) -> None:
         speed = self._session.speed
         self.buttons["play"].set_icon("pause" if self._session.playing else "play")
-        self.speed.show_value(SPEEDS.index(speed))
+        self.speed.show_value(bisect_left(SPEEDS, speed))
         words = {0.5: "a step every 2 s", 1: "1 step a second", FLAT_OUT: "flat out"}
         self._speed_text.setText(words.get(speed) or f"{speed:,.0f} steps a second")

@@ -24,8 +24,8 @@ def noise(*shape, top=256):
         (noise(40, 32, 32, 3), (8, 8)),
         (noise(4, 32, 32, 3, top=3), (8, 8)),  # Channels often tie for the steepest.
         (noise(4, 32, 32, 3, top=2) * 255, (8, 8)),
-        (load_dataset("fashion").train.x[:20], (7, 7)),
-        (noise(2, 28, 64, 1), (7, 8)),
+        (load_dataset("fashion").train.x[:20], (4, 4)),
+        (noise(2, 28, 64, 1), (4, 8)),
         (noise(2, 128, 128, 3), (16, 16)),
         (noise(2, 4, 8, 1), (2, 2)),
         (noise(1, 32, 32, 1, top=1), (8, 8)),

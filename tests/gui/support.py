@@ -1,4 +1,4 @@
-"""Shows one panel on its own, over a real session."""
+"""Shows one panel on its own, or the whole window, over a real session."""
 
 from functools import cache
 
@@ -12,6 +12,7 @@ from linearlens.gui.panels import panel_class
 from linearlens.gui.session import Session
 from linearlens.gui.style import give_look
 from linearlens.gui.theme import Look
+from linearlens.gui.window.main_window import MainWindow
 
 dataset = cache(load_dataset)
 
@@ -51,3 +52,30 @@ class Stand(QWidget):
 
     def closeEvent(self, event):
         self.session.close()
+
+
+def open_window(data="fashion", size=(1280, 720), remembers=False, **settings):
+    """The real main window, shown and settled. `notices` gathers what it tells the user."""
+    application()
+    run = Run(dataset(data) if isinstance(data, str) else data, Settings(**settings))
+    window = MainWindow(run, remembers=remembers)
+    window.notices = []
+    window.session.noticed.connect(window.notices.append)
+    window.resize(*size)
+    window.show()
+    window.activateWindow()
+    window.session.settle()
+    return window
+
+
+def walk(window, lesson):
+    """Yields (scene, reveal), from (1, 0), at each press of Page Down, without its animation."""
+    player = window.player
+    player.animates = False
+    player.open(lesson)
+    while True:
+        window.session.settle()
+        yield player.scene_number + 1, player.beat_number
+        if player.at_end:
+            return
+        player.next()

@@ -1,0 +1,117 @@
+"""The built-in lessons, as a card with a thumbnail for each, by lecture."""
+
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPixmap
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QDialog,
+    QGridLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from linearlens.gui.lessons.library import FOLDER, headings, lectures
+from linearlens.gui.theme import RADIUS, look_of
+from linearlens.gui.widgets.canvas import draw_text, line_height
+from linearlens.gui.widgets.controls import explain, label
+from linearlens.gui.widgets.typeset import Paragraph, Words
+
+COLUMNS = 4
+THUMBNAIL_SHAPE = 9 / 20
+WIDEST = 1160
+
+
+class Card(QAbstractButton):
+    def __init__(self, key: str, title: str, summary: str, width: int) -> None:
+        super().__init__()
+        self.key, self._title, self._summary, self._width = key, title, summary, width
+        self._thumbnail = QPixmap(FOLDER / "thumbnails" / f"{key}.png")
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        explain(self, title, summary)
+
+    def sizeHint(self) -> QSize:
+        look = look_of(self)
+        words = line_height(look) + 2 * line_height(look, "small") + look.px(16)
+        return QSize(self._width, round(self._width * THUMBNAIL_SHAPE) + words)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+
+    def paintEvent(self, event: QEvent) -> None:
+        look, lit = look_of(self), self.hasFocus() or self.underMouse()
+        card, outline = QRectF(self.rect()).adjusted(1, 1, -1, -1), QPainterPath()
+        outline.addRoundedRect(card, look.px(RADIUS), look.px(RADIUS))
+        picture = QRectF(card.left(), card.top(), card.width(), card.width() * THUMBNAIL_SHAPE)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillPath(outline, QColor(look.theme.surface))
+            painter.save()
+            painter.setClipPath(outline)
+            if not self._thumbnail.isNull():
+                size = (picture.size() * self.devicePixelRatioF()).toSize()
+                smooth = self._thumbnail.scaled(
+                    size, mode=Qt.TransformationMode.SmoothTransformation
+                )
+                painter.drawPixmap(picture.toRect(), smooth)
+            painter.restore()
+            painter.strokePath(
+                outline, look.pen(look.theme.accent if lit else look.theme.line, 1 + lit)
+            )
+            left, width = look.px(10), card.width() - look.px(18)
+            title = QRectF(left, picture.bottom() + look.px(6), width, line_height(look))
+            draw_text(painter, look, title, self._title, bold=True)
+            summary = Paragraph([Words(self._summary, "muted")], look, width, "small")
+            summary.paint(painter, QRectF(left, title.bottom() + look.px(1), width, summary.height))
+
+
+class Gallery(QDialog):
+    """The arrows move between the cards, and Enter opens one."""
+
+    chosen = Signal(str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, windowTitle="Lessons")
+        look, titles = look_of(parent), headings()
+        gap, width = look.px(12), min(look.px(WIDEST), parent.width() - look.px(24))
+        card_width = (width - (COLUMNS + 1) * gap - look.px(10)) // COLUMNS
+        page = QWidget()
+        grid = QGridLayout(page)
+        grid.setContentsMargins(gap, gap, gap, gap)
+        grid.setSpacing(gap)
+        self.cards: list[Card] = []
+        for lecture, keys in lectures().items():
+            top = grid.rowCount()
+            grid.addWidget(label(lecture, "title"), top, 0, 1, COLUMNS)
+            for index, key in enumerate(keys):
+                card = Card(key, *titles[key], card_width)
+                card.clicked.connect(lambda _=False, key=key: self._choose(key))
+                grid.addWidget(card, top + 1 + index // COLUMNS, index % COLUMNS)
+                self.cards.append(card)
+        self._scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setWidget(page)
+        self._scroller.keyPressEvent = self.keyPressEvent  # type: ignore[method-assign, assignment]
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self._scroller)
+        self.setFixedSize(width, min(page.sizeHint().height(), parent.height() - look.px(40)))
+        self.cards[0].setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, focus = Qt.Key, self.focusWidget()
+        index = self.cards.index(focus) if isinstance(focus, Card) else 0
+        moves = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -COLUMNS, key.Key_Down: COLUMNS}
+        if event.key() in moves:
+            card = self.cards[max(0, min(len(self.cards) - 1, index + moves[key(event.key())]))]
+            card.setFocus()
+            self._scroller.ensureWidgetVisible(card)
+        elif event.key() in (key.Key_Return, key.Key_Enter, key.Key_Space):
+            self._choose(self.cards[index].key)
+        else:
+            super().keyPressEvent(event)
+
+    def _choose(self, key: str) -> None:
+        self.accept()
+        self.chosen.emit(key)
