@@ -146,6 +146,7 @@ class EvidencePanel(Panel[EvidenceOptions]):
         self.key, self.about, self.sum = SignedKey(), Typeset(1, "small"), Typeset(2)
         self.sheet = Sheet(self._plan, self.exhibit, self.grid, self.key, self.about, self.sum)
         self.body.addWidget(self.sheet)
+        self._bars = False
         self._drawn: tuple[object, ...] = ()
         self._arrays: tuple[object, object] = (None, None)
         self.grid.chosen.connect(lambda klass, column: session.select(klass=klass, column=column))
@@ -180,6 +181,9 @@ class EvidencePanel(Panel[EvidenceOptions]):
             " × weight =",
             remarks=[fixed(score) for score in evidence.scores.tolist()],
         )
+        if self._bars != (bars := picture.aspect is None):
+            self._bars = bars
+            self.sheet.arrange()
         self.grid.show_from(self.options.first)
         self.grid.show_maps(maps, case.klass, session.selection.column)
         self.key.show_scale(picture, significant(limits[0], 2), ("against", "for"))
@@ -220,10 +224,13 @@ class EvidencePanel(Panel[EvidenceOptions]):
         if wide:
             places[self.exhibit] = cut_left(rect, max(look.px(170), rect.width() * 0.24), gap)
             foot = cut_bottom(rect, 2.2 * line_height(look, "small"))
-            places[self.key] = cut_left(foot, min(foot.width() / 2, look.px(240)), gap)
+            if not self._bars:
+                places[self.key] = cut_left(foot, min(foot.width() / 2, look.px(240)), gap)
             places[self.about] = foot
         else:
             least = 3 * line_height(look, "small") + look.px(10)
             places[self.exhibit] = cut_top(rect, max(least, rect.height() * 0.22))
-            places[self.key] = cut_bottom(rect, self.key.sizeHint().height())
+            places[self.about if self._bars else self.key] = cut_bottom(
+                rect, self.key.sizeHint().height()
+            )
         return places | {self.grid: rect}

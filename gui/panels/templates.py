@@ -134,7 +134,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
 
         weights = params[:, :-1]
         limits = limits_of(picture.drawn(weights), self.options.scale == "shared")
-        return Maps(picture, weights, limits, names, range(len(names)), name_of, ": weight", means)
+        order, biases = range(len(names)), params[:, -1]
+        return Maps(picture, weights, limits, names, order, name_of, ": weight", means, (), biases)
 
     def _notes(self, moment: Moment, maps: Maps) -> list[list[Piece]]:
         """From the fullest to the shortest."""
@@ -158,6 +159,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         warning = Words("Trained earlier on CIFAR-10, not the live run. ", "warm", bold=True)
         return [
             [warning, BREAK, Words(f"{recipe} {scale} {trained.preprocessing}", "muted")],
+            [warning, Words(f"{recipe} {scale} {trained.preprocessing}", "muted")],
             [warning, Words(f"{recipe} {scale}", "muted")],
             [warning, Words(f"{accuracy} {scale}", "muted")],
             [warning],

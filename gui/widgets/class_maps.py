@@ -43,6 +43,7 @@ class Maps(NamedTuple):
     beside: Pixels | None = None
     # A second line for each caption.
     remarks: Sequence[str] = ()
+    biases: Floats | None = None
 
 
 class ClassMaps(TileGrid):
@@ -99,6 +100,12 @@ class ClassMaps(TileGrid):
             f"{maps.name_of(column)}{maps.joint} {significant(maps.values[klass, column])}"
             for column in self._columns_at(tile, point)
         ]
+        if not lines and maps.biases is not None:
+            largest, bias = np.abs(maps.values[klass]).max(), maps.biases[klass]
+            lines = [
+                f"largest weight, in size: {significant(largest)}",
+                f"bias: {significant(bias)}",
+            ]
         return "\n".join([maps.names[klass], *lines])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

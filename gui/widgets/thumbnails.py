@@ -79,7 +79,7 @@ class Thumbnails(TileGrid):
     ) -> None:
         """The selected example is lit. Of however many rows, only those on show are described."""
         self._inputs, self.split, self.rows, self._describe = inputs, split, rows, describe
-        places = np.flatnonzero(rows == selection.row) if split == selection.split else ()
+        places = np.flatnonzero((rows == selection.row) & (split == selection.split))
         self.show_tiles(len(rows), shape, int(places[0]) if len(places) else None)
 
     def item_of(self, tile: Tile) -> Thumbnail:

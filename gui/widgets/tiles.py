@@ -183,7 +183,7 @@ def best_grid(count: int, area: QRectF, shape: TileShape, look: Look) -> tuple[i
 
     def size(grid: tuple[int, int]) -> float:
         width, height = _picture_room(*grid, area, shape, look)
-        return min(height, width / (shape.aspect or 1.5))
+        return min(height, width / (shape.aspect or 2 * shape.least_width / shape.most_height))
 
     fitting = [grid for grid in grids if grid[1] <= most_columns]
     return max(fitting, key=size, default=(most_rows, most_columns))
@@ -224,4 +224,6 @@ def _picture_room(
     margins = 2 * look.px(MARGIN)
     height = area.height() / rows - margins - _caption_height(shape, look)
     width = area.width() / columns - margins - look.px(2)
+    # Large pictures need a wider gap to stand apart.
+    width -= 0.07 * max(0.0, width - look.px(70)) * (columns > 1)
     return max(1.0, width), min(height, look.px(shape.most_height))

@@ -14,9 +14,16 @@ from linearlens.engine.features.hog import cell_edges
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.templates import hog_cells
 from linearlens.engine.wording import decimals_for, fixed, significant
-from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import fitting, highlight, outline
-from linearlens.gui.widgets.canvas import CENTRE, RIGHT, draw_text, line_height, text_width
+from linearlens.gui.theme import Look, faded
+from linearlens.gui.widgets.board import centred, fitting, highlight, outline
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    RIGHT,
+    draw_text,
+    fill_rounded,
+    line_height,
+    text_width,
+)
 from linearlens.gui.widgets.feature_pictures import HISTOGRAM_SHARE, draw_histogram, draw_hog
 from linearlens.gui.widgets.pictures import diverging_colours, draw_pixels, fitted, signed_pixels
 
@@ -93,9 +100,12 @@ class PixelPicture(WeightPicture):
 
         if self.channels == 1 and side >= 3.2 * look.text_px("small"):
             for (down, across, _), value in np.ndenumerate(grid):
-                colour = look.theme.surface if abs(value) > 0.7 * limit else look.theme.ink
-                text = fitting(look, side, significant(value), significant(value, 1), "")
-                draw_text(painter, look, pixel(down, across), text, colour, "small", CENTRE)
+                number = float(value)
+                text = fitting(look, side - 6, significant(number), significant(number, 1), "")
+                size = text_width(look, text, "small") + 6, line_height(look, "small")
+                place = centred(pixel(down, across), *size)
+                fill_rounded(painter, place, faded(look.theme.surface, 0.8), look.px(3))
+                draw_text(painter, look, place, text, None, "small", CENTRE)
         if marked is not None:
             _mark(painter, look, pixel(*divmod(marked // self.shape[2], self.shape[1])))
 
@@ -122,7 +132,7 @@ class BarPicture(WeightPicture):
 
     def __init__(self, name_of: Callable[[int], str], count: int) -> None:
         self.name_of = name_of
-        self.least_size = (150.0, 15.0 * min(count, 3))
+        self.least_size = (136.0, 15.0 * min(count, 3))
         self.most_height = 30.0 * count
         if count <= 3:
             self.reading = ""
@@ -137,6 +147,7 @@ class BarPicture(WeightPicture):
         marked: int | None = None,
     ) -> None:
         columns, pitch, top = self._rows(look, rect, values, marked)
+        fill_rounded(painter, rect, look.theme.inset, look.px(3))
         rect = rect.adjusted(look.px(4), 0, -look.px(4), 0)
         decimals = min(4, decimals_for(limit))
         names = max(text_width(look, self.name_of(column), "small") for column in columns)
@@ -176,7 +187,7 @@ class BarPicture(WeightPicture):
             sizes[marked] = np.inf
         columns = np.sort(np.argsort(-sizes, kind="stable")[: max(1, int(rect.height() // line))])
         pitch = min(rect.height() / len(columns), 2.0 * line)
-        return columns, pitch, rect.bottom() - pitch * len(columns)
+        return columns, pitch, rect.center().y() - pitch * len(columns) / 2
 
 
 class FeaturePicture(WeightPicture):

@@ -47,7 +47,7 @@ class Table(NamedTuple):
 def cell_text(verdicts: Verdicts, cell: Cell) -> str:
     names, total = verdicts.inputs.data.class_names, verdicts.counts[cell[0]].sum()
     how = "classed rightly" if cell[0] == cell[1] else f"taken for {names[cell[1]]}"
-    return f"{verdicts.counts[cell]:,} of {total:,} {names[cell[0]]} {how}"
+    return f"{names[cell[0]]} {how}: {verdicts.counts[cell]:,} of {total:,}"
 
 
 class Matrix(Canvas):
@@ -60,6 +60,8 @@ class Matrix(Canvas):
         super().__init__()
         self.table: Table | None = None
         self.area = QRectF()
+        # Whether there is room to write in the cells, and whether only a percentage would fit.
+        self._written = self._percentages = False
         self._names_width = self._heads_height = self._accuracy_width = 0.0
         self.setAccessibleName("Confusion matrix")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -97,7 +99,14 @@ class Matrix(Canvas):
             painter.setBrush(QColor(look.theme.ink))
             painter.drawPolygon([corner, corner + QPointF(side, 0), corner + QPointF(0, side)])
         if table.opened:
-            outline(painter, look, self.cell_rect(table.opened), look.theme.ink, 1.6)
+            cell, area = self.cell_rect(table.opened), self.area
+            if cell.height() < look.px(8):
+                # Too small to find without lines from its two names.
+                guide = faded(look.theme.ink, 0.16)
+                painter.fillRect(QRectF(QPointF(area.left(), cell.top()), cell.bottomLeft()), guide)
+                painter.fillRect(QRectF(QPointF(cell.left(), area.top()), cell.topRight()), guide)
+                cell.adjust(-2, -2, 2, 2)
+            outline(painter, look, cell, look.theme.ink, 1.6)
         if self.hasFocus():
             outline(painter, look, self.area.adjusted(-1, -1, 1, 1), look.theme.accent, 1)
 
@@ -168,13 +177,16 @@ class Matrix(Canvas):
         width = min(width, height * 2.4)
         whole = centred(QRectF(self.rect()), left + width + self._accuracy_width, top + height)
         self.area = QRectF(round(whole.left() + left), round(whole.top() + top), width, height)
+        self._written = min(width, height) / count >= look.text_px("small")
+        largest = str(table.verdicts.counts.max())
+        self._percentages = self._written and text_width(look, largest, "small") > width / count
 
     def _paint_cells(self, painter: QPainter, look: Look, table: Table) -> None:
         theme, area, count = look.theme, self.area, len(table.classes)
         shown, size = np.ix_(table.classes, table.classes), area.size() / count
-        written = size.height() >= look.text_px("small") and size.width() >= look.text_px("small")
+        written, shares = self._written, table.verdicts.shares[shown]
         # The root keeps a rare mistake visible beside the diagonal.
-        strength = np.sqrt(table.verdicts.shares[shown]) * (STRONGEST_UNDER_TEXT if written else 1)
+        strength = np.sqrt(shares) * (STRONGEST_UNDER_TEXT if written else 1)
         empty, wrong, right = (_rgb(each) for each in (theme.inset, theme.warm, theme.accent))
         full = np.where(np.eye(count, dtype=bool)[..., None], right, wrong)
         pixels = empty + (full - empty) * strength[..., None]
@@ -190,7 +202,11 @@ class Matrix(Canvas):
         for down, across in np.argwhere(counts >= (0 if large else 1)).tolist():
             corner = area.topLeft() + QPointF(across * size.width(), down * size.height())
             number = int(counts[down, across])
-            text = fitting(look, size.width(), f"{number:,}", str(number), _thousands(number), "")
+            versions = f"{number:,}", str(number)
+            if self._percentages:
+                share = shares[down, across]
+                versions = "<1" if share < 0.005 else percent(share, 0)[:-1], "…"
+            text = fitting(look, size.width(), *versions)
             place = QRectF(corner, size)
             draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
 
@@ -241,10 +257,15 @@ class Matrix(Canvas):
     def _paint_titles(self, painter: QPainter, look: Look, table: Table) -> None:
         area, muted, line = self.area, look.theme.muted, line_height(look, "small")
         top = area.top() - look.px(2) - self._heads_height - line
-        some = f" ({len(table.classes)} of {len(table.verdicts.counts)})"
-        some *= len(table.classes) < len(table.verdicts.counts)
+        count, total = len(table.classes), len(table.verdicts.counts)
+        some = f" ({count} of {total})" * (count < total)
+        titles = [f"predicted class{some}", "predicted class"]
+        if self._percentages:
+            titles = [*(f"{title}, in % of each row" for title in titles), "predicted, % of row"]
         place = QRectF(area.left(), top, area.width(), line)
-        draw_text(painter, look, place, f"predicted class{some}", muted, "small", CENTRE)
+        draw_text(
+            painter, look, place, fitting(look, area.width(), *titles), muted, "small", CENTRE
+        )
         place = QRectF(area.right(), area.top() - line - look.px(2), self._accuracy_width, line)
         draw_text(painter, look, place, "right", muted, "small", RIGHT)
         painter.save()
@@ -272,7 +293,3 @@ class Matrix(Canvas):
 
 def _rgb(colour: str) -> Floats:
     return np.array(list(bytes.fromhex(colour[1:])), float)
-
-
-def _thousands(number: int) -> str:
-    return f"{number / 1000:.0f}k" if number >= 1000 else str(number)

@@ -114,7 +114,7 @@ class ConfusionPanel(JudgingPanel[ConfusionOptions]):
         return self._opened(verdicts) or next(iter(verdicts.mistakes(1)), (first, first))
 
     def _write_caption(self, verdicts: Verdicts, cell: Cell, opened: bool) -> None:
-        lead = "" if opened else "Commonest mistake: " if cell[0] != cell[1] else "No mistakes. "
+        lead = "" if opened else "Commonest mistake. " if cell[0] != cell[1] else "No mistakes. "
         what = Words(cell_text(verdicts, cell), bold=True)
         winner = verdicts.inputs.data.class_names[cell[1]]
         under = Words(f"Under each: its score for {winner}.", "muted")

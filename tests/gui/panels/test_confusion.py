@@ -1,0 +1,56 @@
+from linearlens.engine.wording import percent
+from linearlens.gui.theme import Look
+from tests.gui.audit import text_faults, texts
+from tests.gui.panels.picture_support import SHIFT, click, noisy, press
+
+
+def test_a_cell_opens_its_examples_and_one_can_be_selected(stand):
+    shown = stand("confusion", steps=20)
+    panel, moment = shown.panel, shown.session.moment
+    assert panel.values()["accuracy"] == percent(moment.evaluation.val.accuracy)
+    assert {"true class", "predicted class"} <= set(texts(shown))
+    click(panel.matrix, panel.matrix.cell_rect((6, 0)).center())
+    assert panel.options.cell == (6, 0)
+    assert panel.values()["count"] == str(panel.examples.count)
+    click(panel.examples, panel.examples.tiles[1].picture.center())
+    selection = shown.session.selection
+    scores = moment.inputs.rows([selection.row], "val") @ moment.params[:, :-1].T
+    assert (selection.split, selection.label(moment)) == ("val", 6)
+    assert (scores + moment.params[:, -1]).argmax() == 0
+
+
+def test_keys_open_move_enter_and_close(stand):
+    shown = stand("confusion", "worked-svm", size=(340, 290))
+    panel = shown.panel
+    assert panel.values()["split"] == "training"
+    for key in ("Down", "Down", "Down", "Down"):
+        press(panel.matrix, key)
+    press(panel.matrix, "Right", SHIFT)
+    assert "frog taken for car: 1 of 1" in panel.caption.text
+    press(panel.matrix, "Return")
+    assert shown.session.selection.row == 2
+    press(panel.matrix, "Delete")
+    assert panel.options.cell == ()
+
+
+def test_the_split_is_chosen_and_a_stale_cell_is_ignored(stand):
+    shown = stand("confusion", noisy(3, (2,)), options={"split": "test", "cell": [7, -1]})
+    assert shown.panel.verdicts.counts.sum() == 6
+    assert shown.panel.note.text.startswith("Test split, step 0")
+
+
+def test_a_hundred_classes_name_the_open_cell_and_zoom_to_counts(stand):
+    shown = stand("confusion", noisy(100, (4, 4, 1)), options={"cell": (41, 77)})
+    assert {"41", "77"} <= set(texts(shown.panel.matrix))
+    assert text_faults(shown) == []
+    shown.panel.set_options(zoom=True)
+    shown.session.settle()
+    assert {"41", "77", "predicted class (10 of 100)"} <= set(texts(shown.panel.matrix))
+
+
+def test_counts_too_wide_for_their_cells_become_labelled_percentages(stand):
+    look = Look(scale=1.39, presenting=True)
+    shown = stand("confusion", steps=20, size=(480, 515), look=look, options={"split": "train"})
+    written, verdicts = texts(shown.panel.matrix), shown.panel.verdicts
+    assert any("% of" in text for text in written)
+    assert {f"{count / 9:.0f}" for count in verdicts.counts.diagonal()} <= set(written)

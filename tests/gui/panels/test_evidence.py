@@ -1,0 +1,34 @@
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from tests.gui.audit import texts
+from tests.gui.panels.picture_support import click, noisy, press
+
+
+def test_maps_are_ranked_and_a_click_shows_that_class_s_sum(stand):
+    shown = stand("evidence", "worked-pixels")
+    grid = shown.panel.grid
+    ranked = [text for text in texts(grid) if text in ("cat", "bird", "plane")]
+    assert ranked == ["bird", "plane", "cat"]
+    assert "Drop or paste" in shown.panel.note.text
+    click(grid, grid.tiles[2].caption.center())
+    assert "17.6 + (−115.5) + 1.1 = −96.8" in shown.panel.sum.text
+    assert shown.panel.values()["score"] == "−96.80"
+
+
+def test_a_picture_is_preprocessed_like_the_data_and_can_be_dismissed(stand):
+    data = noisy(3, (4, 4, 3))
+    shown = stand("evidence", data, steps=5)
+    picture, params = data.test.x[1], shown.session.moment.params
+    shown.session.show_picture(picture)
+    shown.session.settle()
+    x = (picture - data.train.x.mean(axis=0)).ravel() / 255
+    assert shown.panel.values()["score"] == f"{np.max(params[:, :-1] @ x + params[:, -1]):.2f}"
+    assert {"Your picture", "not known"} <= set(texts(shown))
+    button = shown.panel.dismiss.button
+    assert button.isVisible()
+    click(button, QRectF(button.rect()).center())
+    assert shown.session.picture is None
+    assert shown.panel.values()["true_class"] == "<b>x</b>"
+    press(shown.panel.exhibit, "Down")
+    assert "Training example 1" in texts(shown)
