@@ -65,10 +65,12 @@ class Explanation:
     def settings(self) -> Settings:
         return self.state.settings
 
-    def place_of(self, row: int | None) -> int:
-        """A training row's place in the batch. Failing that, the first example with any loss."""
+    def place_of(self, row: int | None, label: int) -> int:
+        """A training row's place in the batch. Failing that, the costliest of its class."""
         places = np.flatnonzero(self.step.rows == row)
-        return int(places[0] if len(places) else np.argmax(self.losses > 0))
+        if len(places):
+            return int(places[0])
+        return int(np.where(self.labels == label, self.losses, -1).argmax())
 
     def column(self, column: int) -> Floats:
         """One input of every example in the batch. The bias's input is 1."""

@@ -52,9 +52,9 @@ def batch_lines(told: Explanation) -> list[Line]:
         how = "A full batch: every step uses the whole training split."
     return [
         Line("Batch", "B / N", work_out(over(size, count), size / count), "of the training split"),
-        Line("", remark=how, rank=1),
-        Line("To lower", r"L = \frac{1}{B} \sum_i L_i + R(W)", rank=2),
-        Line("Inputs", remark=told.inputs.description, rank=3),
+        Line("", remark=how, rank=3),
+        Line("To lower", r"L = \frac{1}{B} \sum_i L_i + R(W)", rank=3),
+        Line("Inputs", remark=told.inputs.description, rank=4),
     ]
 
 
@@ -98,7 +98,7 @@ def example_loss_lines(scores: Floats, label: int, settings: Settings) -> list[L
     elif settings.loss == "softmax":
         lines = _softmax_lines(scores, label, loss)
     else:
-        lines = [Line("Its loss", "L_i", remark=significant(loss, 4))]
+        lines = [Line("Example’s loss", "L_i", remark=significant(loss, 4))]
     if settings.class_weights is not None:
         weight = float(example_weights(labels, settings)[0])
         weighted = work_out(times(weight, loss), weight * loss)
@@ -158,7 +158,7 @@ def gradient_lines(told: Explanation, klass: int, column: int) -> list[Line]:
     settings, at = told.settings, (klass, column)
     slopes, x = told.slopes[:, klass].astype(np.float64), told.column(column)
     data, pull = float(told.step.data_gradient[at]), float(told.penalty_gradient[at])
-    shown = np.arange(len(x)) if len(x) < MOST_TERMS else np.abs(slopes * x).argmax(keepdims=True)
+    shown = np.arange(len(x)) if len(x) < MOST_TERMS else np.abs(slopes * x).argsort()[-1:]
     parts: list[Part] = [times(float(slopes[i]), float(x[i])) for i in shown]
     remark = ""
     if len(shown) < len(x):
@@ -259,7 +259,7 @@ def _hinge_line(scores: Floats, label: int, settings: Settings, loss: float) -> 
     gaps = [plus(minus(float(scores[k]), float(scores[label])), settings.margin) for k in rivals]
     parts = [applied(form, lambda gap: max(0.0, gap) ** power, gap) for gap in gaps]
     formula = r"L_i = \sum_{j \neq y} \max(0, s_j - s_y + \varepsilon)" + "^2" * settings.squared
-    return Line("Its loss", formula, work_out(plus(*parts, *rest), loss), remark)
+    return Line("Example’s loss", formula, work_out(plus(*parts, *rest), loss), remark)
 
 
 def _softmax_lines(scores: Floats, label: int, loss: float) -> list[Line]:
@@ -269,7 +269,7 @@ def _softmax_lines(scores: Floats, label: int, loss: float) -> list[Line]:
         total = float(np.exp(values - top).sum())
         formula = r"L_i = s_{\max} - s_y + \ln \sum_j e^{s_j - s_{\max}}"
         term = plus(minus(top, own), applied("ln({})", math.log, total))
-        return [Line("Its loss", formula, work_out(term, loss))]
+        return [Line("Example’s loss", formula, work_out(term, loss))]
     powers = [applied("exp({})", math.exp, value) for value in values.tolist()]
     below = plus(*powers) if len(powers) < MOST_TERMS else float(np.exp(values).sum())
     p = float(probabilities(values[None])[0, label])
@@ -277,7 +277,7 @@ def _softmax_lines(scores: Floats, label: int, loss: float) -> list[Line]:
     surprise = applied(MINUS + "ln({})", lambda v: -math.log(v), Fine(p, extra_digits(p, 1 - p)))
     return [
         Line("Probability", r"p_y = e^{s_y} / \sum_j e^{s_j}", share, rank=1),
-        Line("Its loss", r"L_i = -\ln p_y", work_out(surprise, loss)),
+        Line("Example’s loss", r"L_i = -\ln p_y", work_out(surprise, loss)),
     ]
 
 

@@ -31,7 +31,8 @@ MEANINGS = {
 class Board(Canvas):
     """`editing` gives, for a cell, its exact value and what to do with a new one."""
 
-    hovered = Signal()
+    # It was resized, or the pointer moved to another cell.
+    stirred = Signal()
     moved = Signal(object)
 
     def __init__(self, editing: Callable[[Cell], tuple[float, Callable[[float], object]]]) -> None:
@@ -90,6 +91,9 @@ class Board(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._cell_at(event.position()))
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.stirred.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)
@@ -165,7 +169,7 @@ class Board(Canvas):
     def _hover(self, cell: Cell | None) -> None:
         if cell != self.under_pointer:
             self.under_pointer = cell
-            self.hovered.emit()
+            self.stirred.emit()
 
     def _cell_at(self, point: QPointF) -> Cell | None:
         """A pixel of the picture stands for its cell of x."""

@@ -78,9 +78,10 @@ class Drawing:
             rows = self.inputs if item == "x" else self.classes
             place = QRectF(left, middle - len(rows) * row / 2, width, len(rows) * row)
             left += width
-            if item in self.page.hidden:
+            if item in self.page.hidden or (part == "scores" and "s" in self.page.hidden):
                 continue
             if item == "names":
+                place.translate(look.px(4) * (part == "scores"), 0)
                 for index, k in enumerate(rows):
                     line = QRectF(place.left(), place.top() + index * row, width, row)
                     name = sheet.told.inputs.data.class_names[k]
@@ -89,7 +90,7 @@ class Drawing:
                 exact = item == "+" or sheet.relation() == "="
                 draw_text(self.painter, look, place, item if exact else "≈", align=CENTRE)
             else:
-                self._matrix(place.adjusted(look.px(1.5), 0, -look.px(1.5), 0), item, rows)
+                self._matrix(place.adjusted(2 * look.scale, 0, -2 * look.scale, 0), item, rows)
 
     def _matrix(self, rect: QRectF, name: str, rows: range) -> None:
         look, painter, sheet = self.look, self.painter, self.page.sheet
@@ -100,22 +101,22 @@ class Drawing:
                 break
         heading.paint(painter, head, CENTRE)
         columns, serif = self.inputs if name in WIDE else range(1), BRACKET * look.scale
-        width, height = (rect.width() - 2 * serif) / len(columns), rect.height() / len(rows)
+        edges = np.cumsum([0, *(self.plan.cells[name][j] for j in columns)])
+        edges = rect.left() + serif + edges * (rect.width() - 2 * serif) / edges[-1]
+        height = rect.height() / len(rows)
         for down, i in enumerate(rows):
             for across, j in enumerate(columns):
-                left, top = rect.left() + serif + across * width, rect.top() + down * height
-                cell = self.cells[name, i, j] = QRectF(left, top, width, height)
-                colour = look.theme.ink
+                left, right = edges[across : across + 2].tolist()
+                cell = QRectF(left, rect.top() + down * height, right - left, height)
+                self.cells[name, i, j] = cell
+                text, colour = self.page.texts[name][i][j], look.theme.ink
                 if strength := self._glow(name, i, j):
                     fill = look.theme.accent if strength == 2 else look.theme.selected
                     fill_rounded(painter, cell.adjusted(0, 1, 0, -1), fill, look.px(4))
                     colour = look.theme.on_accent if strength == 2 else look.theme.accent
-                elif name in ("W_next", "b_next") and self.page.texts[name][i][j] != self._before(
-                    name, i, j
-                ):
+                elif name.endswith("_next") and text != self.page.texts[name[0]][i][j]:
                     colour = look.theme.accent
                 wins = name == "s" and i == sheet.scores.argmax()
-                text = self.page.texts[name][i][j]
                 draw_text(painter, look, cell, text, colour, align=CENTRE, bold=bool(wins))
         # A dashed bracket says that the matrix goes on beyond it.
         whole = len(rows) == len(self.page.texts[name])
@@ -126,20 +127,21 @@ class Drawing:
             corners.append((inward, rect.bottom()))
             painter.drawPolyline([QPointF(x + offset, y) for offset, y in corners])
 
-    def _before(self, name: str, i: int, j: int) -> str:
-        return self.page.texts[name[0]][i][j]
-
     def _headings(self, name: str) -> list[list[Piece]]:
         """The fullest first."""
-        loss = "L_i" if self.page.of_example else "L"
-        symbol, words = {
-            "dW": (rf"d{loss}/dW", "of this example" if self.page.of_example else "of the batch"),
-            "db": (rf"d{loss}/db", ""),
-            "W_next": ("W", "after the step"),
-            "b_next": ("b", ""),
-        }.get(name, (name, ""))
-        last = words.split(" ")[0 if name == "W_next" else -1]
-        return [[Tex(symbol), Words(f" {w}".rstrip(), "muted")] for w in (words, last, "")]
+        settings, own = self.page.sheet.told.settings, self.page.of_example
+        loss, penalised = "L_i" if own else "L", bool(settings.l2 or settings.l1)
+        whose = ["of the batch" + ", with the penalty" * penalised, "of the batch", "batch"]
+        if name == "dW":
+            whose = ["of this example", "example"] if own else whose
+            return [[Tex(f"d{loss}/dW"), Words(f" {words}", "muted")] for words in whose]
+        if name != "W_next":
+            return [[Tex({"db": f"d{loss}/db", "b_next": "b"}.get(name, name))]]
+        plain: list[list[Piece]] = [
+            [Tex("W"), Words(words, "muted")] for words in (" after the step", " after")
+        ]
+        rule: list[Piece] = [Words("after: ", "muted"), Tex(r"W - \mathrm{rate} \times dL/dW")]
+        return [rule, *plain] if not (own or self.page.sheet.told.state.memory) else plain
 
     def _glow(self, name: str, i: int, j: int) -> int:
         """2 for the product being added, 1 for those already in the sum and for their score."""

@@ -1,59 +1,86 @@
 """Where the matrices go. Lengths here are at scale 1, and the board multiplies them."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSizeF
 
+from linearlens.engine.working import Line
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import class_label_width, text_width
 
-ROW, HEAD, BRACKET, SIGN, CELL_PAD, GAP, TEXT_LINE = 19, 21, 3, 15, 7, 7, 20
-PIXEL, ARROW, WIDEST_NAMES, BETWEEN = 30, 26, 84, 22
+ROW, HEAD, BRACKET, SIGN, CELL_PAD, GAP, TEXT_LINE = 19, 20, 3, 14, 7, 4, 19
+PIXEL, ARROW, WIDEST_NAMES, BETWEEN = 33, 26, 84, 22
 LARGEST_ZOOM_TENTHS = 26
-# From these widths a line of working needs no second line.
-ONE_LINE_FROM = {"sum": 560, "loss": 800, "result": 560}
+# Room for a line of working is reckoned from its characters, in notches so that it rarely moves.
+CHARACTER, CHARACTERS_A_NOTCH, TALL_FORMULA = 6.8, 8, 12
 # The parts that give way, in turn, when there is no room for all.
-GIVING_WAY = ("result", "after", "gradient", "loss", "picture")
+GIVING_WAY = ("result", "after", "gradient", "loss", "picture", "sum")
+SPARE_MATRICES = ("gradient", "after")
+# The least widths, where a heading needs more than the numbers do.
+HEADINGS = {"dW": 104, "db": 52, "W_next": 60}
 # What each equation is made of, from the left: class names, matrices and signs.
 EQUATIONS = {
     "forward": ("names", "W", "x", "+", "b", "=", "s"),
+    "product": ("names", "W", "x", "+", "b"),
+    "scores": ("=", "s", "names"),
     "gradient": ("names", "dW", "db"),
     "after": ("names", "W_next", "b_next"),
 }
 WIDE = ("W", "dW", "W_next")
 # A matrix's name, and a row and a column in it.
 Cell: TypeAlias = tuple[str, int, int]
+Columns: TypeAlias = dict[str, tuple[float, ...]]
 Texts: TypeAlias = dict[str, list[list[str]]]
 
 
 class Content(NamedTuple):
-    """All that the layout depends on. `cells` is the width of a cell of each matrix."""
+    """All that the layout depends on. `cells` has the widths of each matrix's columns,
+    and `lengths` those of each part's lines of working."""
 
     classes: int
     inputs: int
     picture: tuple[int, int]
     names: float
-    cells: dict[str, float]
-    loss_lines: int
+    cells: Columns
+    lengths: Columns
     parts: tuple[str, ...]
 
 
 class Plan(NamedTuple):
-    """`classes` and `inputs` are how many fit at once. `places` has the parts that fit."""
+    """`classes` and `inputs` are how many fit at once. `parts` are those that fit."""
 
     zoom: float
     classes: int
     inputs: int
     places: dict[str, QRectF]
     widths: dict[str, float]
+    cells: Columns
+    parts: tuple[str, ...]
 
 
-def cell_widths(texts: Texts) -> dict[str, float]:
+def cell_widths(texts: Texts) -> Columns:
     look = Look()
     return {
-        name: max(text_width(look, text) for row in [*rows, ["000"]] for text in row) + CELL_PAD
+        name: tuple(
+            max(text_width(look, text) for text in (*column, "00")) + CELL_PAD
+            for column in zip(*rows, strict=True)
+        )
         for name, rows in texts.items()
+    }
+
+
+def line_length(line: Line) -> float:
+    """About how wide it is on one line. A formula is set in half as many signs as its source."""
+    count = len(f"{line.title}  {' '.join(line.worked or ())}{line.remark}") + len(line.formula) / 2
+    return math.ceil(count / CHARACTERS_A_NOTCH) * CHARACTERS_A_NOTCH * CHARACTER
+
+
+def widest(new: Columns, old: Columns) -> Columns:
+    return {
+        name: tuple(map(max, each, old[name])) if len(each) == len(old[name]) else each
+        for name, each in new.items()
     }
 
 
@@ -69,74 +96,87 @@ def window(count: int, shown: int, around: int) -> range:
 
 def plan_for(content: Content, width: float, height: float) -> Plan:
     """Everything, as large as fits. Failing that, fewer inputs, then parts, then classes."""
-    classes, inputs, parts = content.classes, content.inputs, list(content.parts)
-    while inputs > 1 and _widest(content, inputs, ["forward"]) > width:
+    classes = content.classes
+    inputs = min(content.inputs, max(4, classes, int((height * 0.45 - HEAD) / ROW)))
+    while inputs > 1 and _width_of("product", _widths(content, inputs)) > width:
         inputs -= 1
-    parts = [
-        p
-        for p in parts
-        if p not in EQUATIONS or p == "forward" or _widest(content, inputs, [p]) <= width
-    ]
-    tallest = max(classes, int((height * 0.45 - HEAD) / ROW))
-    inputs = min(inputs, max(4, tallest))
+    widths = _widths(content, inputs)
+    parts = [p for p in content.parts if p not in SPARE_MATRICES or _width_of(p, widths) <= width]
     while True:
+        # The equation is broken over two lines only where it cannot fit on one at any size.
+        broken = _width_of("forward", widths) > width
+        pieces = ("product", "scores") if broken else ("forward",)
+        order = [each for part in parts for each in (pieces if part == "forward" else (part,))]
         for tenths in range(LARGEST_ZOOM_TENTHS, 9, -1):
             zoom = tenths / 10
-            places = _placed(content, classes, inputs, parts, width / zoom, height / zoom)
-            if places:
-                return Plan(zoom, classes, inputs, places, _widths(content, inputs))
+            sizes = _sizes(content, widths, (classes, inputs), width / zoom)
+            if places := _placed(
+                {part: sizes[part] for part in order}, width / zoom, height / zoom
+            ):
+                return Plan(zoom, classes, inputs, places, widths, content.cells, tuple(parts))
         if spare := next((part for part in GIVING_WAY if part in parts), None):
             parts.remove(spare)
         elif (rows := max(classes, inputs) - 1) > 0:
             classes, inputs = min(classes, rows), min(inputs, rows)
+            widths = _widths(content, inputs)
         else:
-            places = {"forward": QRectF(0, 0, width, height)}
-            return Plan(1.0, 1, 1, places, _widths(content, 1))
+            return Plan(1.0, 1, 1, {}, widths, content.cells, ())
 
 
 def _widths(content: Content, inputs: int) -> dict[str, float]:
     widths = {
-        name: cell * (inputs if name in WIDE else 1) + 2 * BRACKET + 3
-        for name, cell in content.cells.items()
+        name: max(sum(sorted(columns)[-inputs:]) + 2 * BRACKET + 4, HEADINGS.get(name, 0))
+        for name, columns in content.cells.items()
     }
-    # Room for the heading over a single column.
-    widths["db"] = max(widths["db"], 50)
     return widths | {"names": content.names, "+": SIGN, "=": SIGN}
 
 
-def _widest(content: Content, inputs: int, equations: Collection[str]) -> float:
-    widths = _widths(content, inputs)
-    return max(sum(widths[item] for item in EQUATIONS[each]) for each in equations)
+def _width_of(equation: str, widths: dict[str, float]) -> float:
+    return sum(widths[item] for item in EQUATIONS[equation])
 
 
-def _placed(
-    content: Content, classes: int, inputs: int, parts: list[str], width: float, height: float
-) -> dict[str, QRectF] | None:
-    sizes = {part: (_widest(content, inputs, [part]), HEAD + ROW * classes) for part in EQUATIONS}
-    sizes["forward"] = sizes["forward"][0], HEAD + ROW * max(classes, inputs)
+def _sizes(
+    content: Content, widths: dict[str, float], shown: tuple[int, int], width: float
+) -> dict[str, QSizeF]:
+    classes, inputs = shown
+    sizes = {
+        part: QSizeF(
+            _width_of(part, widths), HEAD + ROW * (max(shown) if "x" in items else classes)
+        )
+        for part, items in EQUATIONS.items()
+    }
     down, across = content.picture
-    sizes["picture"] = (across * PIXEL + ARROW + PIXEL, HEAD + max(down * PIXEL, inputs * ROW))
-    if sizes["picture"][0] + BETWEEN + sizes["forward"][0] > width:
-        sizes["picture"] = ((across + inputs) * PIXEL + ARROW, down * PIXEL)
-    for part, enough in ONE_LINE_FROM.items():
-        lines = (content.loss_lines if part == "loss" else 1) + (width < enough)
-        sizes[part] = (width, lines * TEXT_LINE + 5)
+    sizes["picture"] = QSizeF((across + 1) * PIXEL + ARROW, HEAD + max(down * PIXEL, inputs * ROW))
+    if sizes["picture"].width() + BETWEEN + sizes["forward"].width() > width:
+        sizes["picture"] = QSizeF((across + inputs) * PIXEL + ARROW, down * PIXEL)
+    for part, lengths in content.lengths.items():
+        lines = sum(math.ceil(length / width) for length in lengths)
+        sizes[part] = QSizeF(width, lines * TEXT_LINE + 2 + TALL_FORMULA * (part == "loss"))
+    return sizes
+
+
+def _placed(sizes: dict[str, QSizeF], width: float, height: float) -> dict[str, QRectF] | None:
+    """The parts in centred rows, as words fill lines. None if they do not fit."""
     rows: list[list[str]] = []
-    for part in parts:
-        if rows and sum(sizes[each][0] + BETWEEN for each in rows[-1]) + sizes[part][0] <= width:
+
+    def width_of(row: list[str]) -> float:
+        return sum(sizes[part].width() + BETWEEN for part in row) - BETWEEN
+
+    for part in sizes:
+        if rows and width_of([*rows[-1], part]) <= width:
             rows[-1].append(part)
         else:
             rows.append([part])
-    heights = [max(sizes[part][1] for part in row) for row in rows]
-    spare = height - sum(heights) - GAP * (len(rows) - 1) / 2
-    if spare < 0 or any(sizes[part][0] > width for part in parts):
+    heights = [max(sizes[part].height() for part in row) for row in rows]
+    spare = height - sum(heights) - GAP * len(rows)
+    if spare < 0 or any(size.width() > width for size in sizes.values()):
         return None
-    gap = min(2 * GAP, GAP / 2 + spare / (len(rows) + 1))
+    gap = min(4 * GAP, GAP + spare / (len(rows) + 1))
     places, top = {}, (height - sum(heights) - gap * (len(rows) - 1)) / 2
     for row, tall in zip(rows, heights, strict=True):
-        left = (width + BETWEEN - sum(sizes[part][0] + BETWEEN for part in row)) / 2
+        left = (width - width_of(row)) / 2
         for part in row:
-            places[part] = QRectF(left, top, sizes[part][0], tall)
-            left += sizes[part][0] + BETWEEN
+            places[part] = QRectF(left, top, sizes[part].width(), tall)
+            left += sizes[part].width() + BETWEEN
         top += tall + gap
     return places

@@ -19,8 +19,10 @@ from linearlens.gui.panels.matrices.layout import (
     Plan,
     Texts,
     cell_widths,
+    line_length,
     names_width,
     plan_for,
+    widest,
 )
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.explainer import Explainer
@@ -72,7 +74,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         "and double-click a number to change it."
     )
     phases = ("scores", "gradient", "update")
-    least_size = (345, 230)
+    least_size = (345, 270)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -86,7 +88,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         )
         self.board = Board(self._editing)
         self.body.addWidget(self.board)
-        self.board.hovered.connect(session.redraw)
+        self.board.stirred.connect(session.redraw)
         self.board.moved.connect(self._pick)
         self.board.editor.refused.connect(session.report_error)
         self._explainer = Explainer(session)
@@ -168,9 +170,14 @@ class MatricesPanel(Panel[MatricesOptions]):
         options, inputs = self.options, page.sheet.told.inputs
         data, cells = inputs.data, cell_widths(page.texts)
         picture = data.shape[:2] if inputs.are_pixels and data.shape[2] == 1 else (0, 0)
+        # The longest score's room is kept, so that nothing shifts under the pointer.
+        sums = [page.sheet.running_sum(k, inputs.width) for k in range(len(data.class_names))]
+        lengths = {part: tuple(map(line_length, page.lines[part])) for part in ("loss", "result")}
+        lengths["sum"] = (max(map(line_length, sums)),)
         if self._planned and self.session.playing:
             # Columns only widen during play, so that they do not quiver.
-            cells = {name: max(cells[name], old) for name, old in self._planned[0].cells.items()}
+            before = self._planned[0]
+            cells, lengths = widest(cells, before.cells), widest(lengths, before.lengths)
         wanted = {"picture": options.picture and any(picture), "forward": True, "sum": True}
         wanted |= {"loss": options.loss, "gradient": options.gradient}
         wanted |= {"after": options.after and page.sheet.told.after is not None}
@@ -179,7 +186,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             *(len(data.class_names), inputs.width, (picture[0], picture[1])),
             names=names_width(data.class_names),
             cells=cells,
-            loss_lines=len(page.lines["loss"]),
+            lengths=lengths,
             parts=tuple(part for part, on in wanted.items() if on),
         )
         if self._planned is None or self._planned[:2] != (content, room):
@@ -192,7 +199,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         limits += [f"{plan.classes} of {content.classes} classes"] * (
             plan.classes < content.classes
         )
-        if set(content.parts) - set(plan.places):
+        if content.parts != plan.parts:
             limits.append("enlarge for more")
         step = f"Step {sheet.told.state.iteration:,}"
         truth = f"true class: {inputs.data.class_names[sheet.label]}"

@@ -19,7 +19,7 @@ from linearlens.gui.widgets.working import Working, zoomed
 
 # At scale 1: the room that type of the usual size suits, and the least that a figure needs.
 USUAL_AREA, USUAL_WIDTH, LEAST_FIGURE = 600 * 340, 440, 72
-BESIDE_FROM = 2.5
+BESIDE_FROM, SPARE_FOR_FIGURE = 2.5, 0.15
 
 
 class Page(NamedTuple):
@@ -59,7 +59,8 @@ class Board(Canvas):
             working.paint(painter, left, room.center().y() - working.height / 2)
         else:
             least = max(look.px(LEAST_FIGURE), room.height() * 0.32)
-            working = Working(self.page.lines, look, room.width(), room.height() - least - gap)
+            most, spare = room.height() - least - gap, room.height() * SPARE_FOR_FIGURE
+            working = Working(self.page.lines, look, room.width(), most, spare)
             # In whole lines, so that the figure does not quiver as the working changes.
             line = line_height(look)
             place = room.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)

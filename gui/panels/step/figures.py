@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.arrays import Floats
 from linearlens.engine.explain import Explanation
-from linearlens.engine.wording import decimals_for, fixed, significant
+from linearlens.engine.wording import MINUS, decimals_for, fixed, significant
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.canvas import (
     CENTRE,
@@ -25,7 +25,13 @@ from linearlens.gui.widgets.canvas import (
     line_height,
     text_width,
 )
-from linearlens.gui.widgets.pictures import column_rect, draw_example, draw_weights
+from linearlens.gui.widgets.pictures import (
+    column_rect,
+    draw_example,
+    draw_weights,
+    signed_pixels,
+    to_image,
+)
 
 SMALLEST_THUMBNAIL, LARGEST_THUMBNAIL, LARGEST_TILE = 24, 96, 190
 MOST_THUMBNAILS, MOST_MOVERS = 256, 6
@@ -146,7 +152,7 @@ class Figure:
             place = draw_weights(self.painter, look, square, values[:-1], inputs, limit)
             self._outline(place, look.theme.line, 1)
             cell.moveTop(square.bottom() + look.px(2))
-            self._caption(cell, f"±{significant(limit, 2)}" if limit else "all 0", align=CENTRE)
+            self._scale(cell, limit)
             if self.focus.column < inputs.width:
                 mark = column_rect(self.focus.column, place, inputs)
                 grow = max(0.0, look.px(7) - mark.width()) / 2
@@ -165,7 +171,8 @@ class Figure:
         slot = max(side + gap, text_width(look, "−0.000", "small") + gap)
         groups = self.told.movers(self.focus.klass, max(1, min(MOST_MOVERS, int(width / slot))))
         used = side + 2 * line + gap + look.px(3)
-        titles = ("pull it (a < 0)", "push it (a > 0)")
+        what = "the template" if width > look.px(190) else "it"
+        titles = (f"pull {what} (a < 0)", f"push {what} (a > 0)")
         for index, (title, places) in enumerate(zip(titles, groups, strict=True)):
             left = rect.left() + (0 if stacked else index * (width + 2 * gap))
             top = rect.center().y() + ((index - 1) * used if stacked else -used / 2)
@@ -180,6 +187,25 @@ class Figure:
                 slope = float(self.told.slopes[place, self.focus.klass])
                 text = significant(slope, 2) if abs(slope) >= 1e5 else significant(round(slope, 3))
                 self._caption(cell.translated(0, side + look.px(4)), text, align=CENTRE)
+
+    def _scale(self, rect: QRectF, limit: float) -> None:
+        """The colours between their two ends or, where that is too wide, the ends alone."""
+        look, end = self.look, significant(limit, 2)
+        reach = max(text_width(look, text, "small") for text in (f"+{end}", "+0.000")) + look.px(3)
+        half = min(look.px(16), rect.width() / 2 - reach - look.px(5))
+        if not limit or half < look.px(6):
+            self._caption(rect, f"±{end}" if limit else "all 0", align=CENTRE)
+            return
+        middle = rect.center()
+        strip = QRectF(middle.x() - half, middle.y() - look.px(3), 2 * half, look.px(6))
+        inputs = self.told.inputs
+        channels = inputs.data.shape[2] if inputs.are_pixels else 1
+        ramp = np.linspace(-1, 1, 32)[None, :, None].repeat(channels, axis=2)
+        self.painter.drawImage(strip, to_image(signed_pixels(ramp, look.theme)))
+        self._caption(
+            QRectF(strip.left() - reach, rect.top(), reach - look.px(3), 0), MINUS + end, RIGHT
+        )
+        self._caption(QRectF(strip.right() + look.px(3), rect.top(), reach, 0), f"+{end}")
 
     def _thumbnail(self, rect: QRectF, place: int, marked: bool = True, **picks: int) -> None:
         look, told = self.look, self.told

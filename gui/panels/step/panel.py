@@ -81,7 +81,8 @@ class StepPanel(Panel[StepOptions]):
         klass, column = selection.class_in_focus(moment), selection.column
         if column is None:
             column = usual_column(told.inputs, told.settings, klass)
-        place = told.place_of(selection.row if selection.split == "train" else None)
+        row = selection.row if selection.split == "train" else None
+        place = told.place_of(row, selection.label(moment))
         phase, focus = selection.phase or PHASES[0], Focus(place, klass, column)
         if page is None or page[:3] != (told, phase, focus):
             self.board.show_page(Page(told, phase, focus, self._lines(told, phase, focus)))
@@ -121,11 +122,11 @@ class StepPanel(Panel[StepOptions]):
         if phase == "loss":
             return working.loss_lines(told, place)
         gradient = working.gradient_lines(told, klass, column)
+        check = working.check_line(self._check(told, klass, column))
         if phase == "gradient":
-            check = working.check_line(self._check(told, klass, column))
             return [working.coefficient_line(told, place, klass), *gradient, check]
-        recap = [line._replace(rank=3 * bool(line.title)) for line in gradient if not line.rank]
-        return [*recap, *working.update_lines(told, klass, column)]
+        recap = [line._replace(rank=line.rank + 3) if line.title else line for line in gradient]
+        return [*recap, check._replace(rank=6), *working.update_lines(told, klass, column)]
 
     def _check(self, told: Explanation, klass: int, column: int) -> Check:
         if self._checked is None or self._checked[:3] != (told, klass, column):

@@ -1,0 +1,176 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from linearlens.engine.data.dataset import Dataset, Split
+from linearlens.engine.data.splits import empty_like
+from linearlens.engine.settings import FULL_BATCH
+from linearlens.gui.phases import PHASES, next_phase, previous_phase
+from linearlens.gui.theme import THEMES, Look
+from tests.gui.audit import text_faults, texts
+from tests.gui.by_hand import assert_follows, number, painted_sums, sum_titled
+from tests.gui.support import dataset
+
+ROOMY = (900, 900)
+LEFT_BUTTON, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+
+
+def show(made, **picks):
+    made.session.select(**picks)
+    made.session.settle()
+    made.panel.board.repaint()
+
+
+def where(made):
+    made.session.settle()
+    return made.session.moment.iteration, made.session.selection.phase
+
+
+def hundred_classes():
+    train = Split(np.random.default_rng(0).normal(size=(300, 50)), np.arange(300) % 100)
+    names = [f"<b>x</b> a class with a long name {k}" for k in range(100)]
+    return Dataset("many", names, train, empty_like(train), empty_like(train))
+
+
+@pytest.mark.parametrize(
+    ("data", "chosen"),
+    [
+        ("fashion", {}),
+        ("fashion", {"loss": "softmax", "optimizer": "adam", "l1": 1e-4}),
+        ("fashion", {"squared": True, "optimizer": "nesterov", "class_weights": range(1, 11)}),
+        ("blobs", {"loss": "softmax", "optimizer": "momentum", "class_weights": (1, 2, 3)}),
+        ("worked-pixels", {"loss": "softmax", "learning_rate": 1e-5}),
+        ("worked-svm", {"squared": True, "learning_rate": 0.1, "l2": 0.01}),
+    ],
+)
+def test_the_painted_numbers_give_the_painted_results_and_the_real_step(stand, data, chosen):
+    made = stand("step", data, steps=3, size=ROOMY, **chosen)
+    for phase, least in zip(PHASES, (1, 1, 2, 3, 2), strict=True):
+        show(made, phase=phase, klass=1, column=1 if data != "fashion" else 350)
+        sums = painted_sums(made.panel.board)
+        assert len(sums) >= least
+        for each in sums.values():
+            assert_follows(*each)
+    old, _, new = sum_titled(made.panel.board, "New value")
+    at = 1, made.session.selection.column
+    assert number(old.split()[0]) == pytest.approx(made.session.moment.params[at], rel=5e-4)
+    next_phase(made.session)
+    assert where(made) == (4, "batch")
+    assert_follows(repr(float(made.session.moment.params[at])), "≈", new)
+
+
+def test_the_worked_step_is_read_back(stand):
+    made = stand("step", "worked-step", size=ROOMY)
+    show(made, phase="gradient", klass=1, column=0)
+    assert sum_titled(made.panel.board, "Data gradient") == ("1 × (−15) / 1", "=", "−15")
+    assert sum_titled(made.panel.board, "Finite difference")[2] == "−15"
+    show(made, phase="update")
+    assert sum_titled(made.panel.board, "New value") == ("0.7 − 0.0001 × (−15)", "=", "0.7015")
+    assert "1.58 before, 0.4236 after: it falls." in texts(made)
+    assert made.panel.values()["new_value"] == "0.7015"
+
+
+def test_phases_wrap_into_real_steps_both_ways(stand):
+    made = stand("step", "worked-step")
+    previous_phase(made.session)
+    assert where(made) == (0, "batch")
+    for expected in [*((0, phase) for phase in PHASES[1:]), (1, "batch")]:
+        next_phase(made.session)
+        assert where(made) == expected
+    previous_phase(made.session)
+    assert where(made) == (0, "update")
+
+
+def test_clicks_and_keys_pick_the_phase_the_example_and_the_weight(stand, qtbot):
+    made = stand("step", steps=2)
+    panel, board, session = made.panel, made.panel.board, made.session
+    show(made)
+    qtbot.mouseClick(board, LEFT_BUTTON, pos=board.spots[5].rect.center().toPoint())
+    assert session.selection.row == session.moment.next_batch[5]
+    show(made)
+    qtbot.keyClick(board, Qt.Key.Key_Right, SHIFT)
+    assert session.selection.row == session.moment.next_batch[6]
+    qtbot.mouseClick(panel.row, LEFT_BUTTON, pos=panel.row.place_of("update").center().toPoint())
+    show(made)
+    tile = board.spots[0].rect
+    qtbot.mouseClick(
+        board, LEFT_BUTTON, pos=(tile.topLeft() * 0.945 + tile.bottomRight() * 0.055).toPoint()
+    )
+    show(made)
+    assert (panel.values()["phase"], panel.values()["weight"]) == ("update", "pixel (1, 1)")
+    klass = session.selection.klass
+    for key, modifier in (Qt.Key.Key_Down, SHIFT), (Qt.Key.Key_Down, Qt.KeyboardModifier(0)):
+        qtbot.keyClick(board, key, modifier)
+        show(made)
+    assert (session.selection.klass, session.selection.column) == ((klass + 1) % 10, 57)
+    qtbot.keyClick(board, Qt.Key.Key_Return)
+    show(made)
+    assert panel.values()["weight"] == "bias"
+
+
+def test_the_automatic_walk_runs_only_while_it_is_on_and_seen(stand, qtbot):
+    made = stand("step", "worked-step")
+    panel, session = made.panel, made.session
+    assert not panel.timer.isActive()
+    panel.set_options(auto=True, seconds=0.05)
+    qtbot.waitUntil(lambda: session.moment.iteration == 1)
+    panel.hide()
+    assert not panel.timer.isActive()
+    qtbot.waitUntil(lambda: session.selection.phase is None)
+    panel.show()
+    assert panel.timer.isActive()
+    panel.set_options(auto=False)
+    assert not panel.timer.isActive()
+    show(made, phase="loss")
+    panel.hide()
+    panel.show()
+    assert where(made)[1] == "loss"
+
+
+def test_a_frozen_weight_stays(stand):
+    made = stand("step", "worked-step", size=ROOMY, trainable=((2, 1),))
+    show(made, phase="update")
+    assert made.panel.values()["weight"] == "x2"
+    show(made, column=3)
+    assert sum_titled(made.panel.board, "New value") == ("0.03 − 0.0001 × 0", "=", "0.03")
+    assert any("frozen" in text for text in texts(made))
+
+
+def test_a_large_batch_is_explained_on_a_lane_and_names_its_step(stand):
+    made = stand("step", batch_size=FULL_BATCH)
+    assert made.panel.values()["batch_size"] == "9,000"
+    made.session.step()
+    made.session.settle()
+    assert made.panel.note.text.startswith("Step 1 → 2")
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+def test_a_diverging_step_shows_no_nan(stand, optimizer):
+    made = stand("step", size=ROOMY, learning_rate=1e9, l2=1e9, optimizer=optimizer, squared=True)
+    made.session.edit(np.full((10, 785), 1.1e10) * np.linspace(0.99, 1, 10)[:, None])
+    for phase in PHASES:
+        show(made, phase=phase)
+        said = " ".join([*texts(made), *filter(None, made.panel.values().values())])
+        assert not re.search(r"\b(nan|inf)\b", said.lower())
+    assert ("overflow" in said) == (optimizer == "sgd")
+
+
+@pytest.mark.parametrize(
+    ("size", "look"),
+    [
+        ((340, 290), Look()),
+        ((1200, 300), Look()),
+        ((495, 515), Look(THEMES["projector"], 1.39, True)),
+    ],
+)
+def test_text_fits_for_any_data(stand, size, look):
+    zeros = replace(dataset("worked-step"), start=np.zeros((3, 5)))
+    for data, chosen in ("fashion", {"optimizer": "adam"}), (hundred_classes(), {}), (zeros, {}):
+        made = stand("step", data, size=size, look=look, **chosen)
+        for phase in PHASES:
+            show(made, phase=phase)
+            assert text_faults(made, look.text_px("small")) == []
+        assert any("New value" in text for text in texts(made))
