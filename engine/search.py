@@ -27,11 +27,20 @@ class Search:
     losses: Floats
     params: Floats
     evaluation: Evaluation
+    # Each try's accuracy on the training split.
+    accuracies: Floats
 
     @property
     def best_losses(self) -> Floats:
         """The best so far, at each try."""
         return np.minimum.accumulate(self.losses)
+
+    @property
+    def best_accuracies(self) -> Floats:
+        """The accuracy of the best so far. It can fall, as the best is chosen by its loss."""
+        is_record = np.diff(self.best_losses, prepend=np.inf) < 0
+        kept: Floats = self.accuracies[is_record][is_record.cumsum() - 1]
+        return kept
 
     @property
     def best_try(self) -> int:
@@ -65,7 +74,7 @@ def random_search(
 
     values_each = len(start) * max(len(inputs.data.train), inputs.width)
     size = max(1, min(STACKED_VALUES // values_each, MOST_STACKED))
-    losses = np.empty(tries)
+    losses, accuracies = np.empty(tries), np.empty(tries)
     for first in range(0, tries, size):
         end = min(first + size, tries)
         states = [guess() for _ in range(first, end)]
@@ -74,10 +83,11 @@ def random_search(
             result.loss + penalty(state.params, settings)[0]
             for state, result in zip(states, results, strict=True)
         ]
+        accuracies[first:end] = [result.accuracy for result in results]
         if (place := int(losses[:end].argmin()) - first) >= 0:
             best = states[place]
             evaluation = evaluate(inputs, [best])[0]
-        search = Search(frozen(losses[:end]), best.params, evaluation)
+        search = Search(frozen(losses[:end]), best.params, evaluation, frozen(accuracies[:end]))
         if report:
             report(search)
     return search

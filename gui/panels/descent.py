@@ -129,8 +129,7 @@ class DescentPanel(Panel[DescentOptions]):
         self._drawn, options = wanted, self.options
         roomy = self.width() > self.look.px(620) and self.height() > self.look.px(400)
         self.rule.text_size = "large" if roomy else "formula"
-        stacked = self.width() < self.look.px(480) and self.height() > self.look.px(340)
-        self.rule.lines = 2.7 if stacked else 1.7
+        self.rule.lines = 2.7 if self._stacked else 1.7
         self.rule.restyle()
         self.rule.setVisible(options.rule)
         self.rule.show_pieces(*self._rule())
@@ -148,6 +147,11 @@ class DescentPanel(Panel[DescentOptions]):
             plot.y_axis.named = None
             plot.y_axis.named = plot.y_axis.ticks(0, top, self.height() / 2, self.look)
             plot.refresh()
+
+    @property
+    def _stacked(self) -> bool:
+        """Whether the rule's numbers go on a line of their own."""
+        return self.width() < self.look.px(480) and self.height() > self.look.px(340)
 
     def _follow_options(self) -> None:
         options = self.options
@@ -195,7 +199,9 @@ class DescentPanel(Panel[DescentOptions]):
         ]
         loss: list[Piece] = [Tex(r"L = \frac{1}{2}(w-6)^2"), Digits("        ")]
         full = [*rule, Digits(" = "), *numbers]
-        return [loss + full, full, [*rule, BREAK, *numbers], becomes + numbers, numbers]
+        second: list[Piece] = [BREAK, *becomes, *numbers]
+        roomy = [loss + rule + second, rule + second] if self._stacked else [loss + full, full]
+        return [*roomy, becomes + numbers, numbers]
 
     def _on_curve(self, plot: PointPlot, path: Path) -> Floats:
         return plot.to_pixels(path.weights, path.losses)
