@@ -19,6 +19,8 @@ from linearlens.engine.state import State, Step, is_sound, take_step
 PROBE = 1e-4
 # Two gradients agree within this share of the terms that were added up to make them.
 AGREEMENT = 1e-4
+# Two losses this close differ only by rounding, and the slope between them is 0.
+FLOAT64_NOISE = 1e-14
 
 
 class BatchLoss(NamedTuple):
@@ -84,11 +86,16 @@ class Explanation:
     def movers(self, klass: int, count: int) -> tuple[Ints, Ints]:
         """The places of the examples that pull a template toward them most, and push it away."""
         slopes = self.slopes[:, klass]
-        pulling, pushing = np.flatnonzero(slopes < 0), np.flatnonzero(slopes > 0)
-        # The SVM's coefficients often tie, and then the costlier example goes first.
-        pulling = pulling[np.lexsort((-self.losses[pulling], slopes[pulling]))]
-        pushing = pushing[np.lexsort((-self.losses[pushing], -slopes[pushing]))]
-        return pulling[:count], pushing[:count]
+        # The SVM's coefficients often tie. Complex numbers sort by their real part first, so the
+        # loss breaks the tie.
+        order = -np.abs(slopes) - 1j * self.losses
+
+        def strongest(places: Ints) -> Ints:
+            if len(places) > count:
+                places = places[order[places].argpartition(count)[:count]]
+            return places.take(order[places].argsort())
+
+        return strongest(np.flatnonzero(slopes < 0)), strongest(np.flatnonzero(slopes > 0))
 
     def check(self, klass: int, column: int) -> Check:
         """The gradient of one weight from two losses alone, by a central difference."""
@@ -106,6 +113,8 @@ class Explanation:
             data = float(example_losses(scores, self.labels, settings).mean())
             totals.append(data + penalty(params, settings)[0])
             hinges.append(hinge_terms(scores, self.labels, settings.margin) > 0)
+        if math.isclose(*totals, rel_tol=FLOAT64_NOISE):
+            totals[1] = totals[0]
         pull = float(self.penalty_gradient[klass, column])
         analytic = float(self.step.data_gradient[klass, column]) + pull
         check = Check(h, totals[0], totals[1], analytic, "agrees")

@@ -183,7 +183,9 @@ def gradient_lines(told: Explanation, klass: int, column: int) -> list[Line]:
     return lines
 
 
-def check_line(check: Check) -> Line:
+def check_line(check: Check | None) -> Line:
+    if check is None:
+        return Line("Finite difference", remark="Being worked out…")
     extra = extra_digits(check.above, check.above - check.below)
     rise = minus(Fine(check.above, extra), Fine(check.below, extra))
     remark, tone = {

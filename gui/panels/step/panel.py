@@ -16,6 +16,8 @@ from linearlens.gui.selection import Phase
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.explainer import Explainer
 
+# The finite difference of a batch with more scores than this goes on a lane.
+QUICK_SCORES = 20_000
 FIGURES = (
     *("old_value", "data_gradient", "penalty_gradient", "gradient", "finite_difference"),
     *("rate", "new_value", "loss_before", "loss_after"),
@@ -66,15 +68,19 @@ class StepPanel(Panel[StepOptions]):
         self.timer.timeout.connect(self._advance)
         self.options_changed.connect(self._start_walk)
         self._explainer = Explainer(session)
-        self._checked: tuple[Explanation, int, int, Check] | None = None
+        self._checking = session.lane()
+        self._check_asked: tuple[Explanation, int, int] | None = None
+        self._check: Check | None = None
+        self._drawn: tuple[object, ...] = ()
 
     def draw(self, moment: Moment) -> None:
-        selection, page = self.session.selection, self.board.page
+        selection = self.session.selection
         self.row.show_phase(selection.phase)
         if self.options.auto and (self.session.playing or moment.divergence):
             self.set_options(auto=False)
         told = self._explainer.latest(moment)
         if told is None:
+            self._drawn = ()
             self.board.show_page(None)
             self.set_note("Working out the next step…")
             return
@@ -84,7 +90,9 @@ class StepPanel(Panel[StepOptions]):
         row = selection.row if selection.split == "train" else None
         place = told.place_of(row, selection.label(moment))
         phase, focus = selection.phase or PHASES[0], Focus(place, klass, column)
-        if page is None or page[:3] != (told, phase, focus):
+        self._ask_for_check(told, klass, column)
+        if self._drawn != (wanted := (told, phase, focus, self._check)):
+            self._drawn = wanted
             self.board.show_page(Page(told, phase, focus, self._lines(told, phase, focus)))
         self._describe(told, phase, focus)
 
@@ -96,7 +104,7 @@ class StepPanel(Panel[StepOptions]):
         step, at, after = told.step, (klass, column), told.after
         figures = (
             *(told.state.params[at], step.data_gradient[at], told.penalty_gradient[at]),
-            *(step.gradient[at], self._check(told, *at).slope, told.state.rate),
+            *(step.gradient[at], self._check and self._check.slope, told.state.rate),
             *(after and step.after.params[at], told.before.total, after and after.total),
         )
         names = told.inputs.data.class_names[klass], told.inputs.name_of(column)
@@ -122,16 +130,25 @@ class StepPanel(Panel[StepOptions]):
         if phase == "loss":
             return working.loss_lines(told, place)
         gradient = working.gradient_lines(told, klass, column)
-        check = working.check_line(self._check(told, klass, column))
+        check = working.check_line(self._check)
         if phase == "gradient":
             return [working.coefficient_line(told, place, klass), *gradient, check]
         recap = [line._replace(rank=line.rank + 3) if line.title else line for line in gradient]
         return [*recap, check._replace(rank=6), *working.update_lines(told, klass, column)]
 
-    def _check(self, told: Explanation, klass: int, column: int) -> Check:
-        if self._checked is None or self._checked[:3] != (told, klass, column):
-            self._checked = told, klass, column, told.check(klass, column)
-        return self._checked[3]
+    def _ask_for_check(self, told: Explanation, klass: int, column: int) -> None:
+        if self._check_asked == (told, klass, column):
+            return
+        self._check_asked, self._check = (told, klass, column), None
+        if told.step.scores.size <= QUICK_SCORES:
+            self._checking.cancel()
+            self._check = told.check(klass, column)
+        else:
+            self._checking.request(lambda progress: told.check(klass, column), self._receive_check)
+
+    def _receive_check(self, check: Check) -> None:
+        self._check = check
+        self.session.redraw()
 
     def _describe(self, told: Explanation, phase: Phase, focus: Focus) -> None:
         step = f"Step {told.state.iteration:,} → {told.state.iteration + 1:,}"

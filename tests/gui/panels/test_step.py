@@ -145,6 +145,10 @@ def test_a_large_batch_is_explained_on_a_lane_and_names_its_step(stand):
     made.session.step()
     made.session.settle()
     assert made.panel.note.text.startswith("Step 1 → 2")
+    figures = made.panel.values()
+    assert number(figures["finite_difference"]) == pytest.approx(
+        number(figures["gradient"]), rel=0.01
+    )
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "adam"])
