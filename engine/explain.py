@@ -93,7 +93,8 @@ class Explanation:
         def strongest(places: Ints) -> Ints:
             if len(places) > count:
                 places = places[order[places].argpartition(count)[:count]]
-            return places.take(order[places].argsort())
+            ranked: Ints = places[order[places].argsort()]
+            return ranked
 
         return strongest(np.flatnonzero(slopes < 0)), strongest(np.flatnonzero(slopes > 0))
 
