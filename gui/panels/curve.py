@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from pydantic import Field
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -29,6 +30,9 @@ class CurveOptions(PanelOptions):
     show: Literal["loss", "parts", "accuracy"] = "loss"
     log: bool = False
     against: Clock = "steps"
+    training_only: bool = Field(
+        default=False, description="Draw one line for each run, to compare them."
+    )
 
 
 class Series(NamedTuple):
@@ -97,6 +101,7 @@ class CurvePanel(Panel[CurveOptions]):
             "Steps count updates. Examples seen count the work that they took.",
             {"steps": "Steps", "epochs": "Epochs", "examples": "Examples seen"},
         )
+        self.add_switch("training_only", "Training only", "One line for each run, to compare them.")
         self.legend, self.plot = Legend(most_rows=3), Plot()
         self.body.addWidget(self.legend)
         self.body.addWidget(self.plot, stretch=1)
@@ -155,8 +160,11 @@ class CurvePanel(Panel[CurveOptions]):
         series = SERIES[self.options.show]
         labels = self._branch_labels((moment.branch, *moment.others)) if moment.others else []
         lines = []
-        for each in series:
-            name = f"{each.name} ({labels[0]})" if labels and each is series[1] else each.name
+        alone = self.options.training_only
+        for each in series[1:2] if alone else series:
+            name = each.name
+            if labels and each is series[1]:
+                name = labels[0] if alone else f"{name} ({labels[0]})"
             key = Key(name, getattr(look.theme, each.colour), dashes=each.dashes, tip=each.tip)
             if labels and each.colour in ("warm", "violet"):
                 key = key._replace(colour=look.theme.accent)
