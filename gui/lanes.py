@@ -54,6 +54,12 @@ class Lane(QObject):
     def busy(self) -> bool:
         return self.running is not None
 
+    @property
+    def fraction(self) -> float | None:
+        """How far the newest request has come. None once it has finished or been cancelled."""
+        request = self._waiting or self.running
+        return None if request is None or request.cancelled else request.fraction
+
     def request(
         self,
         work: Callable[[Progress], Outcome],

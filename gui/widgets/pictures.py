@@ -120,10 +120,15 @@ def draw_example(
         return draw_pixels(painter, rect, data.split(split).x[row])
     square = fitted(rect, 1, 1)
     if data.builtin == "worked-svm":
-        _drawing(data.class_names[row]).render(painter, square)
+        draw_drawing(painter, square, data.class_names[row])
         return square
     limit = None if data.raw else 3.0
     return draw_weights(painter, look, square, inputs.rows([row], split)[0], inputs, limit)
+
+
+def draw_drawing(painter: QPainter, square: QRectF, name: str) -> None:
+    """The worked example's cat, car or frog."""
+    _drawing(name).render(painter, square)
 
 
 def _grid_shape(inputs: Inputs) -> tuple[int, ...]:
