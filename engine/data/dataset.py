@@ -70,6 +70,8 @@ class Dataset:
     start: Floats | None = None
     presets: Mapping[str, Any] = field(default_factory=dict)
     copy_of: Copy | None = None
+    # The column that a table's classes were just read from.
+    label_column: str | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:

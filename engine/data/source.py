@@ -19,6 +19,7 @@ class Source:
     parts: dict[SplitName, Split]
     feature_names: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    label_column: str | None = None
 
 
 def split_named(name: str) -> SplitName | None:

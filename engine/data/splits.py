@@ -1,6 +1,7 @@
 """From what a reader found to three splits that share no example."""
 
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +33,8 @@ def assemble(name: str, source: Source) -> Dataset:
     if "val" not in parts:
         train, parts["val"] = carve(train, copies)
     test = parts.get("test", empty_like(train))
-    return Dataset(name, names, train, parts["val"], test, source.feature_names, tuple(skipped))
+    data = Dataset(name, names, train, parts["val"], test, source.feature_names, tuple(skipped))
+    return replace(data, label_column=source.label_column)
 
 
 def _used_classes(
@@ -126,10 +128,10 @@ def carve(train: Split, copies: Ints) -> tuple[Split, Split]:
 
 
 def keep_in_place(split: Split, rows: Ints) -> Split:
-    """The given rows, which ascend, moved to the front of the split's own memory."""
+    """The given rows, which ascend, moved to the front of the split's own memory, if it may."""
     if len(rows) == len(split):
         return split
-    if 2 * len(rows) < len(split):
+    if 2 * len(rows) < len(split) or not split.x.flags.writeable:
         return Split(split.x[rows], split.y[rows])
     block = max(1, _BLOCK_BYTES // split.x[0].nbytes)
     kept = split.x[: len(rows)]

@@ -2,9 +2,12 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -26,6 +29,10 @@ _THREADS = min(4, os.cpu_count() or 1)
 _THREADED_BYTES = 20_000
 # A file with no picture's suffix is still tried, unless it is as large as a video.
 _LARGEST_UNNAMED_BYTES = 20_000_000
+
+Result = TypeVar("Result")
+# Set by whoever will load one folder many times, so that each picture is read once.
+MEMORY: ContextVar[dict[object, Any] | None] = ContextVar("memory", default=None)
 
 
 @dataclass(frozen=True)
@@ -56,11 +63,11 @@ def read(files: list[File], options: LoadOptions, progress: Progress) -> Source:
     limits.check_size(len(items), height * width * 3, "Choose a smaller image size.")
     x = np.empty((len(items), height, width, 3), np.uint8)
     good: list[_Item] = []
-    coloured = False
+    coloured, decoded = False, _remembering(decode)
 
     def attempt(item: _Item) -> Pixels | Skipped:
         try:
-            return decode(item.file, height, width)
+            return decoded(item.file, height, width)
         except LensError as error:
             return Skipped("/".join(item.file.parts), str(error))
 
@@ -88,6 +95,21 @@ def read(files: list[File], options: LoadOptions, progress: Progress) -> Source:
         parts[split] = Split(x[start : start + count], y[start : start + count])
         start += count
     return Source(names, parts, skipped=tuple(skipped))
+
+
+def _remembering(read: Callable[..., Result]) -> Callable[..., Result]:
+    memory = MEMORY.get()
+    if memory is None:
+        return read
+
+    def remembered(file: File, *shape: int) -> Result:
+        key = file.parts, file.size, shape
+        if key not in memory:
+            memory[key] = read(file, *shape)
+        result: Result = memory[key]
+        return result
+
+    return remembered
 
 
 def _place(files: list[File], skipped: list[Skipped]) -> list[_Item]:
@@ -164,10 +186,11 @@ def _thin(items: list[_Item], per_class: int | None) -> list[_Item]:
 
 def _own_size(items: list[_Item], progress: Progress) -> tuple[int, int]:
     sizes: set[tuple[int, int]] = set()
+    size_of = _remembering(upright_size)
     for item in items:
         progress(0.0)
         with suppress(LensError):
-            sizes.add(upright_size(item.file))
+            sizes.add(size_of(item.file))
         if len(sizes) > 1 or any(max(size) > LARGEST_KEPT_SIZE for size in sizes):
             return DEFAULT_SIZE, DEFAULT_SIZE
     return sizes.pop() if sizes else (DEFAULT_SIZE, DEFAULT_SIZE)

@@ -67,9 +67,10 @@ def read(file: File, label: str | None, progress: Progress) -> Source:
         # Judged as plain numbers, so that digits that run from 0 to 16 are not left nearly black.
         x = x.astype(np.int16) if x.dtype == np.uint8 and x.max() <= 16 else x
         x = labelled.to_pixels(labelled.unflatten(x, shape, x), x)
-        return Source(names, {"train": Split(x, y)}, skipped=skipped)
+        return Source(names, {"train": Split(x, y)}, (), skipped, chosen.name)
     train = Split(np.ascontiguousarray(x, np.float64), y)
-    return Source(names, {"train": train}, tuple(column.name for column in features), skipped)
+    feature_names = tuple(column.name for column in features)
+    return Source(names, {"train": train}, feature_names, skipped, chosen.name)
 
 
 def _columns(file: File, progress: Progress) -> Table:

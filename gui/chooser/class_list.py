@@ -1,0 +1,166 @@
+"""One row for each class: whether to keep it, its count, and its first images."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from linearlens.engine.data.draft import ClassPreview
+from linearlens.gui.style import icon
+from linearlens.gui.theme import Look, look_of
+from linearlens.gui.widgets.canvas import (
+    RIGHT,
+    class_label_width,
+    draw_class_label,
+    draw_text,
+    fill_rounded,
+    text_width,
+    tooltip,
+)
+from linearlens.gui.widgets.controls import explain
+from linearlens.gui.widgets.pictures import draw_pixels
+
+Index = QModelIndex | QPersistentModelIndex
+TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+TEXT_ROW, LEAST_IMAGE_ROW, MOST_IMAGE_ROW = 26, 32, 68
+
+
+class ClassList(QListWidget):
+    """A click or Space ticks a row, and `itemChanged` tells of it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.classes: list[ClassPreview] = []
+        self.can_choose = self.has_images = False
+        self.largest, self.longest_name = 1, ""
+        explain(self, "Classes", "Each class with its number of training examples.")
+        self.setUniformItemSizes(True)
+        self.setItemDelegate(_Row(self))
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet("QListWidget { border: none; }")
+        self.itemClicked.connect(self._toggle)
+        self.itemDoubleClicked.connect(self._toggle)
+
+    @property
+    def ticked(self) -> tuple[str, ...]:
+        rows = enumerate(self.classes)
+        return tuple(each.name for row, each in rows if self.item(row).checkState() == TICKED)
+
+    def show_classes(self, classes: list[ClassPreview], can_choose: bool = False) -> None:
+        same = [each.name for each in classes] == [each.name for each in self.classes]
+        self.classes, self.can_choose = classes, can_choose
+        self.has_images = any(each.x.ndim == 4 for each in classes[:1])
+        self.largest = max((len(each.rows) for each in classes), default=1)
+        self.longest_name = max((each.name for each in classes), key=len, default="")
+        with QSignalBlocker(self):
+            if not same:
+                self.clear()
+                self.addItems([each.name for each in classes])
+            for row, each in enumerate(classes):
+                item, about = self.item(row), f"{each.name}: {len(each.rows):,} for training"
+                item.setCheckState(UNTICKED if each.number is None else TICKED)
+                item.setToolTip(tooltip(about))
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, about)
+        self.doItemsLayout()
+
+    def tick_all(self, ticked: bool) -> None:
+        with QSignalBlocker(self):
+            for row in range(self.count()):
+                self.item(row).setCheckState(TICKED if ticked else UNTICKED)
+        self.itemChanged.emit(self.item(0))
+
+    def row_height(self) -> int:
+        look = look_of(self)
+        if not self.has_images:
+            return look.px(TEXT_ROW)
+        share = self.viewport().height() // len(self.classes)
+        return max(look.px(LEAST_IMAGE_ROW), min(share, look.px(MOST_IMAGE_ROW)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentItem():
+            self._toggle(self.currentItem())
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scheduleDelayedItemsLayout()
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        if self.can_choose:
+            item.setCheckState(UNTICKED if item.checkState() == TICKED else TICKED)
+
+
+class _Row(QStyledItemDelegate):
+    def __init__(self, view: ClassList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(1, self._view.row_height())
+
+    def editorEvent(self, *_: object) -> bool:
+        """The whole row is the tick box, so Qt's own must not answer too."""
+        return False
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, look = self._view, look_of(self._view)
+        each, row = view.classes[index.row()], QRectF(option.rect)
+        ticked = view.item(index.row()).checkState() == TICKED
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(look.pen(look.theme.accent))
+            painter.setBrush(QColor(look.theme.selected))
+            painter.drawRoundedRect(row.adjusted(0.5, 0.5, -0.5, -0.5), look.px(4), look.px(4))
+        row.adjust(look.px(4), look.px(2), -look.px(4), -look.px(2))
+        if view.can_choose:
+            _draw_tick_box(painter, look, _take(row, look.px(22)), ticked)
+        digits = text_width(look, f"{view.largest:,}") + look.px(8)
+        room = row.width() * 0.35 if view.has_images else row.width() - digits
+        name = _take(row, min(room, class_label_width(look, view.longest_name) + look.px(8)))
+        if ticked and each.number is not None:
+            draw_class_label(painter, look, name, each.number, each.name)
+        else:
+            draw_text(
+                painter, look, name.adjusted(look.px(13), 0, 0, 0), each.name, look.theme.muted
+            )
+        count = f"{len(each.rows):,}"
+        draw_text(painter, look, _take(row, digits), count, look.theme.muted, align=RIGHT)
+        _take(row, look.px(12))
+        painter.setOpacity(1 if ticked else 0.25)
+        if view.has_images:
+            pitch = row.height() + look.px(3)
+            for number in each.rows[: max(0, int((row.width() + look.px(3)) // pitch))]:
+                cell = _take(row, pitch).adjusted(0, 0, -look.px(3), 0)
+                draw_pixels(painter, cell, each.x[number])
+        elif row.width() > look.px(20):
+            length = row.width() * len(each.rows) / view.largest
+            bar = QRectF(row.left(), row.center().y() - look.px(4), length, look.px(8))
+            colour = look.theme.axis if each.number is None else look.class_colour(each.number)
+            fill_rounded(painter, bar, colour, look.px(2))
+        painter.restore()
+
+
+def _take(row: QRectF, width: float) -> QRectF:
+    part = QRectF(row.left(), row.top(), width, row.height())
+    row.setLeft(part.right())
+    return part
+
+
+def _draw_tick_box(painter: QPainter, look: Look, cell: QRectF, ticked: bool) -> None:
+    side, theme = look.px(14), look.theme
+    box = QRectF(cell.left() + 0.5, round(cell.center().y() - side / 2) + 0.5, side, side)
+    painter.setPen(look.pen(theme.accent if ticked else theme.axis))
+    painter.setBrush(QColor(theme.accent if ticked else theme.surface))
+    painter.drawRoundedRect(box, look.px(3), look.px(3))
+    if ticked:
+        icon(f"tick-{'dark' if theme.is_dark else 'light'}", theme.on_accent).paint(
+            painter, box.toRect()
+        )

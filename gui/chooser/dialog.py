@@ -1,0 +1,307 @@
+"""The chooser itself: which source is on show, and the slow work that it needs."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
+
+from linearlens.engine import data as engine
+from linearlens.engine.data import BUILTINS, Dataset, LoadOptions
+from linearlens.engine.data.draft import Draft, Preview
+from linearlens.engine.data.wording import listing
+from linearlens.engine.errors import USER_ERRORS, describe
+from linearlens.gui.chooser.covers import keep_cover, make_covers
+from linearlens.gui.chooser.details import Details
+from linearlens.gui.chooser.gallery import Gallery, download_size
+from linearlens.gui.session import Session
+from linearlens.gui.style import restyle_all
+from linearlens.gui.theme import GAP, look_of
+from linearlens.gui.widgets.controls import button, label
+
+USUAL_SIZE = 990, 650
+# What a window's frame needs of the screen.
+FRAME = QSize(16, 48)
+TICK_MS = 80
+COPY = "Open a copy…"
+
+
+class DataChooser(QDialog):
+    """Made once and reused. `chosen` gives the Dataset when the user presses Use."""
+
+    chosen = Signal(object)
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, windowTitle="Choose data")
+        self._session, self._loading, self._covering = session, session.lane(), session.lane()
+        # A lane each, so that a download goes on while other data is looked at.
+        self._fetching = {n: session.lane() for n, entry in BUILTINS.items() if entry.remotes}
+        self._failures: dict[str, Exception] = {}
+        self._draft: Draft | None = None
+        self._options = LoadOptions()
+        # The newest preview. It matches the controls only while Use is enabled.
+        self._shown: Dataset | None = None
+        self._paths: weakref.WeakKeyDictionary[Dataset, Path] = weakref.WeakKeyDictionary()
+        self._ticker = QTimer(self, interval=TICK_MS)
+        self._ticker.timeout.connect(self._show_progress)
+        self.setAcceptDrops(True)
+        self._build()
+
+    def show_source(self, source: str | Path | None = None) -> None:
+        """Opens on a built-in name or a path, or with None on the data in use."""
+        if source is None:
+            self._show_current()
+        else:
+            self._show(Draft(source if source in BUILTINS else Path(source)))
+        if not self.isVisible():
+            restyle_all(self)
+            usual = QSize(*map(look_of(self).px, USUAL_SIZE))
+            self.resize(usual.boundedTo(self.screen().availableSize() - FRAME))
+            if self.gallery.tiles["fashion"].cover is None:
+                self._covering.request(make_covers, self.gallery.show_covers)
+            self.open()
+            self.gallery.entry.setFocus()
+
+    def restyle(self) -> None:
+        margin = look_of(self).px(GAP + 4)
+        self._column.setContentsMargins(margin, margin, margin, margin)
+        self._column.setSpacing(look_of(self).px(GAP))
+
+    def done(self, result: int) -> None:
+        for lane in (self._loading, self._covering, *self._fetching.values()):
+            lane.cancel()
+        self._draft = self._shown = None
+        self._failures.clear()
+        self.details.preview.clear()
+        super().done(result)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1:
+            self.show_source(paths[0])
+        else:
+            text = "Drop one thing at a time: for many pictures, the folder of their classes."
+            offered = [n for n, each in self.details.status.buttons.items() if each.isVisible()]
+            self.details.say(text, *offered, is_problem=True)
+
+    def _build(self) -> None:
+        self.gallery = Gallery()
+        self.details = Details(
+            {
+                "Download": self._download,
+                "Try again": self._retry,
+                COPY: lambda: self._ask(
+                    "Open a copy: its archive, or one of its files", self._copy
+                ),
+                "Cancel": self._cancel,
+            }
+        )
+        self.open_file = button(
+            "Open a file…",
+            "A zip of pictures, a CSV or TSV table, an npz, or CIFAR or IDX files.",
+            lambda: self._ask("Open a data file", self.show_source),
+        )
+        self.open_folder = button(
+            "Open a folder…",
+            "Pictures in one subfolder per class, or unpacked CIFAR or IDX files.",
+            lambda: self._ask("Open a folder of data", self.show_source, folder=True),
+        )
+        close = button("Close", "Keep the data that is in use.", self.reject)
+        self.use = button("Use this data", "Start a new run on this data.", self._use, "primary")
+        self._column, body, foot = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        self._column.addLayout(body, 1)
+        self._column.addLayout(foot)
+        body.addWidget(self.gallery)
+        body.addWidget(self.details, 1)
+        foot.addWidget(self.open_file)
+        foot.addWidget(self.open_folder)
+        foot.addWidget(label("or drop one here", "muted"), 1)
+        foot.addWidget(close)
+        foot.addWidget(self.use)
+        self.gallery.picked.connect(self._pick)
+        self.details.options.changed.connect(self._change)
+        self.details.preview.classes.itemChanged.connect(self._keep_ticked)
+
+    @property
+    def _builtin(self) -> str:
+        """The name of the built-in set on show, or else nothing."""
+        return self._draft.source if self._draft and isinstance(self._draft.source, str) else ""
+
+    def _show_current(self) -> None:
+        data = self._session.moment.data
+        path = self._paths.get(data) or (data.copy_of and data.copy_of.path)
+        if source := data.builtin or (path if path and path.exists() else None):
+            self._show(Draft(source, data if data.options == LoadOptions() else None), data.options)
+        else:
+            self._show(Draft(replace(data, copy_of=None), data))
+
+    def _pick(self, name: str) -> None:
+        if name == self._builtin:
+            self.gallery.show_choice(name)
+        else:
+            self._show(Draft(name))
+
+    def _show(self, draft: Draft, options: LoadOptions | None = None) -> None:
+        self._draft, self._options, self._shown = draft, options or LoadOptions(), None
+        self.gallery.show_choice(self._builtin)
+        self.details.introduce(draft.source)
+        self._load()
+
+    def _change(self, option: str, value: Any) -> None:
+        # Another label column has other classes.
+        changes = {option: value} | ({"classes": None} if option == "label" else {})
+        self._options = self._options.model_copy(update=changes)
+        if option == "label":
+            self.details.preview.clear()
+        self._load()
+
+    def _keep_ticked(self) -> None:
+        classes = self.details.preview.classes
+        self._change("classes", None if len(classes.ticked) == classes.count() else classes.ticked)
+
+    def _load(self) -> None:
+        draft, options, name = self._draft, self._options, self._builtin
+        assert draft is not None
+        self._loading.cancel()
+        self.use.setEnabled(False)
+        if name and self._fetched(name) is not None:
+            self._wait(f"Downloading {download_size(name)}…")
+        elif name and (name in self._failures or not engine.is_available(name)):
+            self._offer(self._failures.get(name))
+        elif options.classes is not None and len(options.classes) < 2:
+            self.details.say("Tick at least two classes.", is_problem=True)
+        else:
+            work = partial(draft.preview, options)
+            self._loading.request(work, self._loaded, failed=self._failed)
+            self._wait("Reading…")
+
+    def _loaded(self, preview: Preview) -> None:
+        assert self._draft is not None
+        self._shown, name = preview.data, self._builtin
+        self.details.options.show_options(self._options, self._draft.columns, preview.data)
+        self.details.preview.show_preview(preview)
+        self.use.setEnabled(True)
+        self.use.setDefault(True)
+        if any(each.hasFocus() for each in self.details.status.buttons.values()):
+            self.use.setFocus()
+        self.details.status.hide()
+        if name in self._fetching and self.gallery.tiles[name].cover is None:
+            self.gallery.show_covers({name: keep_cover(name, preview.data)})
+
+    def _failed(self, error: Exception) -> None:
+        assert self._draft is not None
+        if isinstance(error, engine.NotDownloaded):
+            self.details.introduce(self._draft.source)
+            self._offer(error)
+            return
+        text = self._cause(error)
+        data = None if self.details.preview.isHidden() else self._shown
+        self.details.options.show_options(
+            self._options, self._draft.columns, data, too_large="image size" in text
+        )
+        if isinstance(error, engine.AmbiguousLabel):
+            names = listing(error.candidates, "or")
+            self.details.say(f"Which column holds the classes? It could be {names}.")
+            self.details.options.column.setFocus()
+        else:
+            self.details.say(text, "Try again", is_problem=True)
+
+    def _offer(self, error: Exception | None) -> None:
+        name = self._builtin
+        text = (
+            f"{BUILTINS[name].title} is not on this computer yet. "
+            f"It is one download of {download_size(name)}, and after that it works offline."
+        )
+        first = (
+            "Download" if error is None or isinstance(error, engine.NotDownloaded) else "Try again"
+        )
+        if error:
+            # What follows is advice for the command line.
+            text = self._cause(error).partition(" Run `")[0]
+        self.details.say(text, first, COPY, is_problem=bool(error), templates=name == "cifar10")
+        self.details.status.buttons[first].setDefault(True)
+
+    def _download(self) -> None:
+        name = self._builtin
+        self._fetching[name].request(
+            partial(engine.download, name),
+            lambda _: self._arrived(name, None),
+            failed=lambda error: self._arrived(name, error),
+        )
+        self._failures.pop(name, None)
+        self._wait(f"Downloading {download_size(name)}…")
+
+    def _copy(self, path: Path) -> None:
+        name = self._builtin
+        self._failures.pop(name, None)
+        self._loading.request(
+            partial(engine.remember_copy, name, path),
+            lambda data: self._show(Draft(name, data)),
+            failed=lambda error: self.details.say(
+                self._cause(error), "Download", COPY, is_problem=True
+            ),
+        )
+        self._wait("Checking your copy…")
+
+    def _arrived(self, name: str, error: Exception | None) -> None:
+        if error:
+            self._failures[name] = error
+        self.gallery.tiles[name].look_for_data()
+        if name == self._builtin:
+            self._load()
+
+    def _retry(self) -> None:
+        self._download() if self._builtin in self._failures else self._load()
+
+    def _cancel(self) -> None:
+        self._loading.cancel()
+        name = self._builtin
+        if name and (self._fetched(name) is not None or not engine.is_available(name)):
+            self._fetching[name].cancel()
+            self._offer(None)
+        else:
+            self.details.say("Stopped.", "Try again")
+
+    def _wait(self, text: str) -> None:
+        missing = self._builtin == "cifar10" and not engine.is_available("cifar10")
+        self.details.say(text, "Cancel", templates=missing)
+        self._ticker.start()
+
+    def _fetched(self, name: str) -> float | None:
+        return self._fetching[name].fraction if name in self._fetching else None
+
+    def _show_progress(self) -> None:
+        for name in self._fetching:
+            self.gallery.tiles[name].show_fetched(self._fetched(name))
+        fraction = self._fetched(self._builtin) or self._loading.fraction or 0
+        self.details.status.bar.setValue(round(100 * fraction))
+        if not any(lane.busy for lane in (self._loading, *self._fetching.values())):
+            self._ticker.stop()
+
+    def _cause(self, error: Exception) -> str:
+        if not isinstance(error, USER_ERRORS):
+            self._session.report_error(error)
+        return describe(error)
+
+    def _ask(self, title: str, use: Callable[[Path], object], folder: bool = False) -> None:
+        dialog, modes = QFileDialog(self, title), QFileDialog.FileMode
+        dialog.setFileMode(modes.Directory if folder else modes.ExistingFile)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(lambda name: use(Path(name)))
+        dialog.open()
+
+    def _use(self) -> None:
+        data, source = self._shown, self._draft and self._draft.source
+        if data is not None and isinstance(source, Path):
+            self._paths[data] = source
+        self.accept()
+        self.chosen.emit(data)

@@ -1,0 +1,182 @@
+"""What a dataset holds: its sizes, its classes, some examples, and what was left out."""
+
+from collections import Counter
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QPlainTextEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from linearlens.engine.data import Dataset, Skipped
+from linearlens.engine.data.draft import Preview, one_of_each
+from linearlens.engine.wording import significant
+from linearlens.gui.chooser.class_list import TEXT_ROW, ClassList
+from linearlens.gui.chooser.covers import draw_points
+from linearlens.gui.theme import GAP, Look, look_of
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    RIGHT,
+    Canvas,
+    draw_text,
+    fill_rounded,
+    line_height,
+)
+from linearlens.gui.widgets.controls import button, explain, label
+
+SAMPLE_ROWS, SAMPLE_COLUMNS, MOST_SKIPPED = 30, 40, 2000
+FACTS = ("training", "validation", "test", "classes", "shape")
+
+
+class Scatter(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Dataset | None = None
+        self.setAccessibleName("The training points")
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        if self.data is None:
+            return
+        line, inset = line_height(look, "small") + look.px(4), look.px(12)
+        side = min(self.width(), self.height()) - line
+        plot = QRectF(self.width() - side, 0, side, side)
+        fill_rounded(painter, plot, look.theme.inset, look.px(6))
+        draw_points(painter, look, plot.adjusted(inset, inset, -inset, -inset), self.data, 0.75)
+        across, up = feature_titles(self.data)
+        below = QRectF(plot.left(), side, side, line)
+        draw_text(painter, look, below, across, look.theme.muted, "small", CENTRE)
+        painter.translate(plot.bottomLeft() - QPointF(line, 0))
+        painter.rotate(-90)
+        draw_text(painter, look, QRectF(0, 0, side, line), up, look.theme.muted, "small", CENTRE)
+
+
+class PreviewPane(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.classes, self.scatter, self.rows = ClassList(), Scatter(), QTableWidget()
+        explain(self.rows, "Sample rows", "Some training rows, as they were read.")
+        self.rows.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.rows.setTabKeyNavigation(False)
+        self.rows.setShowGrid(False)
+        self.rows.setWordWrap(False)
+        self.rows.verticalHeader().hide()
+        self.rows.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.rows.horizontalHeader().setHighlightSections(False)
+        self.skipped_title, self.skipped = label(kind="muted"), QPlainTextEdit(readOnly=True)
+        explain(self.skipped, "Left out", "What could not be used, and why.")
+        self.skipped.setTabChangesFocus(True)
+        self.skipped.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self._heading = label(kind="muted")
+        self.all = button("All", "Keep every class.", lambda: self.classes.tick_all(True), "chip")
+        self.none = button(
+            "None",
+            "Untick every class, to pick a few.",
+            lambda: self.classes.tick_all(False),
+            "chip",
+        )
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        facts, heading, middle = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        self.facts = {name: (label(kind="title"), label(name, "small")) for name in FACTS}
+        for figure, caption in self.facts.values():
+            stack = QVBoxLayout(spacing=0)
+            stack.addWidget(figure)
+            stack.addWidget(caption)
+            facts.addLayout(stack, 1)
+        heading.addWidget(self._heading, 1)
+        heading.addWidget(self.all)
+        heading.addWidget(self.none)
+        middle.addWidget(self.classes, 2)
+        middle.addWidget(self.scatter, 3)
+        self._column.addLayout(facts)
+        self._column.addWidget(QWidget(objectName="rule"))
+        self._column.addLayout(heading)
+        self._column.addLayout(middle, 1)
+        self._column.addWidget(self.rows, 1)
+        self._column.addWidget(self.skipped_title)
+        self._column.addWidget(self.skipped)
+
+    def restyle(self) -> None:
+        look = look_of(self)
+        self._column.setSpacing(look.px(GAP - 2))
+        self.rows.verticalHeader().setDefaultSectionSize(look.px(22))
+        self.rows.setStyleSheet(
+            f"QHeaderView {{ border: none; }} QHeaderView::section {{ border: none;"
+            f" background: {look.theme.inset}; padding: {look.px(3)}px {look.px(6)}px; }}"
+        )
+        lines = min(3, self.skipped.blockCount())
+        self.skipped.setFixedHeight(lines * line_height(look) + look.px(12))
+        # Sample rows take the room that a short list of classes leaves.
+        listed = self.classes.count() * look.px(TEXT_ROW) + 2
+        self.classes.setMaximumHeight(look.px(9999) if self.rows.isHidden() else listed)
+        for view in (self.classes, self.rows):
+            view.setMinimumHeight(2 * look.px(TEXT_ROW))
+
+    def clear(self) -> None:
+        self.classes.show_classes([])
+        self.scatter.data = None
+        self.hide()
+
+    def show_preview(self, preview: Preview) -> None:
+        data = preview.data
+        can_choose = not data.raw and len(preview.classes) > 2
+        self.classes.show_classes(preview.classes, can_choose)
+        self.all.setVisible(can_choose)
+        self.none.setVisible(can_choose)
+        self._heading.setText(f"Classes{' to keep' * can_choose}, with their training examples")
+        self._show_facts(data, len(preview.classes))
+        is_planar = data.shape == (2,)
+        self.scatter.data = data if is_planar else None
+        self.scatter.setVisible(is_planar)
+        self.scatter.update()
+        self.rows.setVisible(not (is_planar or data.is_images))
+        if not self.rows.isHidden():
+            self._show_rows(preview)
+        self.skipped_title.setText(f"Left out: {len(data.skipped):,}")
+        self.skipped.setPlainText(skipped_text(data.skipped))
+        self.skipped_title.setVisible(bool(data.skipped))
+        self.skipped.setVisible(bool(data.skipped))
+        self.restyle()
+        self.show()
+
+    def _show_facts(self, data: Dataset, offered: int) -> None:
+        kept = len(data.class_names)
+        sizes = [f"{len(split):,}" for split in (data.train, data.val, data.test)]
+        classes = f"{kept:,}" if kept == offered else f"{kept:,} of {offered:,}"
+        shape = " × ".join(f"{side:,}" for side in data.shape[:2])
+        for (figure, _), text in zip(self.facts.values(), (*sizes, classes, shape), strict=True):
+            figure.setText(text)
+        pixels = "colour pixels" if data.shape[-1] == 3 else "grey pixels"
+        self.facts["shape"][1].setText(pixels if data.is_images else "features")
+
+    def _show_rows(self, preview: Preview) -> None:
+        kept = [each for each in preview.classes if each.number is not None]
+        samples = one_of_each(kept, SAMPLE_ROWS)
+        titles = [preview.data.label_column or "class", *feature_titles(preview.data)]
+        self.rows.clear()
+        self.rows.setRowCount(len(samples))
+        self.rows.setColumnCount(len(titles))
+        self.rows.setHorizontalHeaderLabels(titles)
+        for line, (each, row) in enumerate(samples):
+            self.rows.setItem(line, 0, QTableWidgetItem(each.name))
+            for column, value in enumerate(each.x[row, :SAMPLE_COLUMNS].tolist(), 1):
+                cell = QTableWidgetItem(significant(value, 6))
+                cell.setTextAlignment(RIGHT)
+                self.rows.setItem(line, column, cell)
+
+
+def feature_titles(data: Dataset) -> list[str]:
+    count = min(data.shape[0], SAMPLE_COLUMNS)
+    return list(data.feature_names[:count]) or [f"x{number + 1}" for number in range(count)]
+
+
+def skipped_text(skipped: tuple[Skipped, ...]) -> str:
+    lines = [f"{each.item}: {each.reason}" for each in skipped[:MOST_SKIPPED]]
+    rest = Counter(each.reason for each in skipped[MOST_SKIPPED:])
+    return "\n".join(lines + [f"{n:,} more: {reason}" for reason, n in rest.most_common(50)])

@@ -1,0 +1,90 @@
+"""What stands between the user and the data: a download, a wait, a question or a failure."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+
+from linearlens.gui.chooser.covers import draw_mosaic, template_images
+from linearlens.gui.theme import GAP, Look, look_of
+from linearlens.gui.widgets.canvas import CENTRE, Canvas, draw_text, line_height
+from linearlens.gui.widgets.controls import button, label
+
+ACTIONS = {
+    "Download": "Fetch it once. After that it opens with no network.",
+    "Try again": "Have another go.",
+    "Open a copy…": "Use an archive or file of this dataset that you already have.",
+    "Cancel": "Stop. Nothing is kept.",
+}
+
+
+class Templates(Canvas):
+    """Stands in for CIFAR-10's photographs until they are here."""
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        line = line_height(look, "small") + look.px(GAP)
+        caption = QRectF(0, self.height() - line, self.width(), line)
+        pictures = QRectF(0, 0, self.width(), caption.top())
+        draw_mosaic(painter, pictures, template_images(look), 5, 2, look.px(4))
+        text = "Not its photographs: the ten templates that Linear Lens learned from them."
+        draw_text(painter, look, caption, text, look.theme.muted, "small", CENTRE)
+
+
+class Status(QWidget):
+    """In the middle of an empty page, or as one line under a preview."""
+
+    def __init__(self, acts: Mapping[str, Callable[[], object]]) -> None:
+        super().__init__()
+        self.templates, self.message = Templates(), label(wrap=True)
+        self.bar = QProgressBar(textVisible=False, maximum=100, accessibleName="Progress")
+        self.buttons = {name: button(name, tip, acts[name]) for name, tip in ACTIONS.items()}
+        self.buttons["Download"].setProperty("kind", "primary")
+        self._column, self._line, row = QVBoxLayout(self), QVBoxLayout(), QHBoxLayout()
+        self._column.setContentsMargins(0, 0, 0, 0)
+        row.addStretch()
+        for each in self.buttons.values():
+            row.addWidget(each)
+        row.addStretch()
+        self._line.addWidget(self.message)
+        self._line.addWidget(self.bar)
+        self._line.addLayout(row)
+        self._column.addStretch(2)
+        self._column.addWidget(self.templates)
+        self._column.addLayout(self._line)
+        self._column.addStretch(3)
+        self._is_page = True
+
+    def restyle(self) -> None:
+        look, is_page = look_of(self), self._is_page
+        self.templates.setFixedHeight(look.px(180))
+        self._column.setSpacing(look.px(2 * GAP) * is_page)
+        self._line.setSpacing(look.px(GAP + 4))
+        self._line.setContentsMargins(look.px(50) * is_page, 0, look.px(50) * is_page, 0)
+        direction = QVBoxLayout.Direction
+        self._line.setDirection(direction.TopToBottom if is_page else direction.LeftToRight)
+        self._line.setStretch(0, int(not is_page and self.bar.isHidden()))
+        self._line.setStretch(1, int(not is_page))
+        self.message.setAlignment(CENTRE if is_page else Qt.AlignmentFlag.AlignVCenter)
+        self.message.setWordWrap(is_page or self.bar.isHidden())
+
+    def say(
+        self, text: str, actions: tuple[str, ...], is_page: bool, is_problem: bool, templates: bool
+    ) -> None:
+        self._is_page = is_page
+        self.message.setText(text)
+        self.message.setProperty("kind", "error" if is_problem else None)
+        self.message.style().polish(self.message)
+        self.templates.setVisible(templates)
+        self.bar.setVisible("Cancel" in actions)
+        self.bar.setValue(0)
+        # The keyboard's place passes from a button that goes to the first one that comes.
+        had_focus = any(each.hasFocus() for each in self.buttons.values())
+        for name in actions:
+            self.buttons[name].show()
+        if had_focus and actions:
+            self.buttons[actions[0]].setFocus()
+        for name in self.buttons.keys() - actions:
+            self.buttons[name].hide()
+        self.restyle()
+        self.show()
