@@ -1,7 +1,6 @@
 """The card beside the gallery: a source's name, its options, and its preview or its status."""
 
 import os
-from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -9,35 +8,42 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from linearlens.engine.data import BUILTINS, Dataset
+from linearlens.engine.data.draft import Preview
 from linearlens.gui.chooser.options import OptionRow
-from linearlens.gui.chooser.preview import PreviewPane
+from linearlens.gui.chooser.preview import Facts, PreviewPane
 from linearlens.gui.chooser.status import Status
 from linearlens.gui.theme import GAP, look_of
 from linearlens.gui.widgets.controls import label
 
 
 class Details(QFrame):
-    def __init__(self, acts: Mapping[str, Callable[[], object]]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setProperty("kind", "card")
         self.title, self.description = label(kind="large"), label(wrap=True)
         self.credit = label(kind="small", wrap=True)
-        self.options, self.preview, self.status = OptionRow(), PreviewPane(), Status(acts)
-        self._column, heading = QVBoxLayout(self), QVBoxLayout(spacing=2)
+        self.options, self.preview, self.status = OptionRow(), PreviewPane(), Status()
+        self.facts = Facts()
+        self._column, heading = QVBoxLayout(self), QVBoxLayout()
+        heading.setSpacing(2)
         for line in (self.title, self.description, self.credit, self.status.message):
             line.setMinimumWidth(1)
         for line in (self.title, self.description, self.credit):
             heading.addWidget(line)
         self._column.addLayout(heading)
         self._column.addWidget(self.options)
-        self._column.addWidget(self.preview, 1000)
+        # The status takes the place of the facts, which it outdates, so the list stays still.
+        self._column.addWidget(self.facts)
         self._column.addWidget(self.status, 1)
+        self._column.addWidget(self.preview, 1000)
         self._name = ""
 
     def restyle(self) -> None:
         look = look_of(self)
         self._column.setContentsMargins(look.px(16), look.px(12), look.px(16), look.px(12))
         self._column.setSpacing(look.px(GAP + 2))
+        self.facts.setFixedHeight(look.px(36))
+        self.status.setMinimumHeight(look.px(36))
 
     def introduce(self, source: str | Path | Dataset) -> None:
         if isinstance(source, str):
@@ -45,7 +51,11 @@ class Details(QFrame):
             lines = entry.title, entry.description, entry.credit
         elif isinstance(source, Path):
             kind = "folder" if os.path.isdir(source) else "file"  # noqa: PTH112
-            lines = source.name or str(source), f"Your own {kind}. It is only read.", ""
+            lines = (
+                source.name or str(source),
+                f"Your own {kind}, which is read and never changed.",
+                "",
+            )
         else:
             lines = source.name, "The data that is in use now.", ""
         self._name = lines[0]
@@ -54,11 +64,22 @@ class Details(QFrame):
         self.credit.setText(lines[2])
         self.credit.setVisible(bool(lines[2]))
         self.options.hide()
+        self.clear()
+
+    def clear(self) -> None:
+        self.facts.hide()
         self.preview.clear()
+
+    def show_preview(self, preview: Preview) -> None:
+        self.status.hide()
+        self.facts.show_facts(preview.data, len(preview.classes))
+        self.facts.show()
+        self.preview.show_preview(preview)
 
     def say(
         self, text: str, *actions: str, is_problem: bool = False, templates: bool = False
     ) -> None:
+        self.facts.hide()
         self.status.say(text, actions, self.preview.isHidden(), is_problem, templates)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

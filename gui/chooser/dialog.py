@@ -1,15 +1,13 @@
 """The chooser itself: which source is on show, and the slow work that it needs."""
 
 import weakref
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from linearlens.engine import data as engine
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions
@@ -17,27 +15,21 @@ from linearlens.engine.data.draft import Draft, Preview
 from linearlens.engine.data.wording import listing
 from linearlens.engine.errors import USER_ERRORS, describe
 from linearlens.gui.chooser.covers import keep_cover, make_covers
-from linearlens.gui.chooser.details import Details
-from linearlens.gui.chooser.gallery import Gallery, download_size
+from linearlens.gui.chooser.frame import Frame
+from linearlens.gui.chooser.gallery import download_size
+from linearlens.gui.chooser.status import COPY
 from linearlens.gui.session import Session
-from linearlens.gui.style import restyle_all
-from linearlens.gui.theme import GAP, look_of
-from linearlens.gui.widgets.controls import button, label
 
-USUAL_SIZE = 990, 650
-# What a window's frame needs of the screen.
-FRAME = QSize(16, 48)
 TICK_MS = 80
-COPY = "Open a copy…"
 
 
-class DataChooser(QDialog):
+class DataChooser(Frame):
     """Made once and reused. `chosen` gives the Dataset when the user presses Use."""
 
     chosen = Signal(object)
 
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Choose data")
+        super().__init__(parent)
         self._session, self._loading, self._covering = session, session.lane(), session.lane()
         # A lane each, so that a download goes on while other data is looked at.
         self._fetching = {n: session.lane() for n, entry in BUILTINS.items() if entry.remotes}
@@ -49,8 +41,17 @@ class DataChooser(QDialog):
         self._paths: weakref.WeakKeyDictionary[Dataset, Path] = weakref.WeakKeyDictionary()
         self._ticker = QTimer(self, interval=TICK_MS)
         self._ticker.timeout.connect(self._show_progress)
-        self.setAcceptDrops(True)
-        self._build()
+        self.opened.connect(self.show_source)
+        buttons = self.details.status.buttons
+        buttons["Download"].clicked.connect(self._download)
+        buttons["Try again"].clicked.connect(self._retry)
+        buttons["Cancel"].clicked.connect(self._cancel)
+        buttons[COPY].clicked.connect(
+            lambda: self.ask_for_path("Open a copy: its archive, or one of its files", self._copy)
+        )
+        self.gallery.picked.connect(self._pick)
+        self.details.options.changed.connect(self._change)
+        self.details.preview.classes.itemChanged.connect(self._keep_ticked)
 
     def show_source(self, source: str | Path | None = None) -> None:
         """Opens on a built-in name or a path, or with None on the data in use."""
@@ -59,77 +60,25 @@ class DataChooser(QDialog):
         else:
             self._show(Draft(source if source in BUILTINS else Path(source)))
         if not self.isVisible():
-            restyle_all(self)
-            usual = QSize(*map(look_of(self).px, USUAL_SIZE))
-            self.resize(usual.boundedTo(self.screen().availableSize() - FRAME))
             if self.gallery.tiles["fashion"].cover is None:
                 self._covering.request(make_covers, self.gallery.show_covers)
-            self.open()
-            self.gallery.entry.setFocus()
-
-    def restyle(self) -> None:
-        margin = look_of(self).px(GAP + 4)
-        self._column.setContentsMargins(margin, margin, margin, margin)
-        self._column.setSpacing(look_of(self).px(GAP))
+            self.open_fitted()
+        # From Cancel the keys pass to Use, once the data has been read.
+        (self.gallery.entry if self._builtin else self.details.status.buttons["Cancel"]).setFocus()
 
     def done(self, result: int) -> None:
+        data = self._shown if result and self.use.isEnabled() else None
+        if data and self._draft and isinstance(self._draft.source, Path):
+            self._paths[data] = self._draft.source
         for lane in (self._loading, self._covering, *self._fetching.values()):
             lane.cancel()
         self._draft = self._shown = None
+        self.use.setEnabled(False)
         self._failures.clear()
-        self.details.preview.clear()
+        self.details.clear()
         super().done(result)
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1:
-            self.show_source(paths[0])
-        else:
-            text = "Drop one thing at a time: for many pictures, the folder of their classes."
-            offered = [n for n, each in self.details.status.buttons.items() if each.isVisible()]
-            self.details.say(text, *offered, is_problem=True)
-
-    def _build(self) -> None:
-        self.gallery = Gallery()
-        self.details = Details(
-            {
-                "Download": self._download,
-                "Try again": self._retry,
-                COPY: lambda: self._ask(
-                    "Open a copy: its archive, or one of its files", self._copy
-                ),
-                "Cancel": self._cancel,
-            }
-        )
-        self.open_file = button(
-            "Open a file…",
-            "A zip of pictures, a CSV or TSV table, an npz, or CIFAR or IDX files.",
-            lambda: self._ask("Open a data file", self.show_source),
-        )
-        self.open_folder = button(
-            "Open a folder…",
-            "Pictures in one subfolder per class, or unpacked CIFAR or IDX files.",
-            lambda: self._ask("Open a folder of data", self.show_source, folder=True),
-        )
-        close = button("Close", "Keep the data that is in use.", self.reject)
-        self.use = button("Use this data", "Start a new run on this data.", self._use, "primary")
-        self._column, body, foot = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        self._column.addLayout(body, 1)
-        self._column.addLayout(foot)
-        body.addWidget(self.gallery)
-        body.addWidget(self.details, 1)
-        foot.addWidget(self.open_file)
-        foot.addWidget(self.open_folder)
-        foot.addWidget(label("or drop one here", "muted"), 1)
-        foot.addWidget(close)
-        foot.addWidget(self.use)
-        self.gallery.picked.connect(self._pick)
-        self.details.options.changed.connect(self._change)
-        self.details.preview.classes.itemChanged.connect(self._keep_ticked)
+        if data:
+            self.chosen.emit(data)
 
     @property
     def _builtin(self) -> str:
@@ -161,7 +110,7 @@ class DataChooser(QDialog):
         changes = {option: value} | ({"classes": None} if option == "label" else {})
         self._options = self._options.model_copy(update=changes)
         if option == "label":
-            self.details.preview.clear()
+            self.details.clear()
         self._load()
 
     def _keep_ticked(self) -> None:
@@ -182,18 +131,18 @@ class DataChooser(QDialog):
         else:
             work = partial(draft.preview, options)
             self._loading.request(work, self._loaded, failed=self._failed)
-            self._wait("Reading…")
+            # Most changes are over at once, and a message would only flicker.
+            self._ticker.start() if self.details.facts.isVisible() else self._wait("Reading…")
 
     def _loaded(self, preview: Preview) -> None:
         assert self._draft is not None
         self._shown, name = preview.data, self._builtin
         self.details.options.show_options(self._options, self._draft.columns, preview.data)
-        self.details.preview.show_preview(preview)
         self.use.setEnabled(True)
         self.use.setDefault(True)
-        if any(each.hasFocus() for each in self.details.status.buttons.values()):
+        if self.details.status.has_keys:
             self.use.setFocus()
-        self.details.status.hide()
+        self.details.show_preview(preview)
         if name in self._fetching and self.gallery.tiles[name].cover is None:
             self.gallery.show_covers({name: keep_cover(name, preview.data)})
 
@@ -280,6 +229,8 @@ class DataChooser(QDialog):
         return self._fetching[name].fraction if name in self._fetching else None
 
     def _show_progress(self) -> None:
+        if self._loading.fraction is not None and self.details.status.isHidden():
+            self._wait("Reading…")
         for name in self._fetching:
             self.gallery.tiles[name].show_fetched(self._fetched(name))
         fraction = self._fetched(self._builtin) or self._loading.fraction or 0
@@ -291,17 +242,3 @@ class DataChooser(QDialog):
         if not isinstance(error, USER_ERRORS):
             self._session.report_error(error)
         return describe(error)
-
-    def _ask(self, title: str, use: Callable[[Path], object], folder: bool = False) -> None:
-        dialog, modes = QFileDialog(self, title), QFileDialog.FileMode
-        dialog.setFileMode(modes.Directory if folder else modes.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(lambda name: use(Path(name)))
-        dialog.open()
-
-    def _use(self) -> None:
-        data, source = self._shown, self._draft and self._draft.source
-        if data is not None and isinstance(source, Path):
-            self._paths[data] = source
-        self.accept()
-        self.chosen.emit(data)

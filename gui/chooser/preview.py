@@ -1,10 +1,12 @@
 """What a dataset holds: its sizes, its classes, some examples, and what was left out."""
 
+import math
 from collections import Counter
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
+    QGridLayout,
     QHBoxLayout,
     QHeaderView,
     QPlainTextEdit,
@@ -22,6 +24,7 @@ from linearlens.gui.chooser.covers import draw_points
 from linearlens.gui.theme import GAP, Look, look_of
 from linearlens.gui.widgets.canvas import (
     CENTRE,
+    LEFT,
     RIGHT,
     Canvas,
     draw_text,
@@ -56,6 +59,28 @@ class Scatter(Canvas):
         draw_text(painter, look, QRectF(0, 0, side, line), up, look.theme.muted, "small", CENTRE)
 
 
+class Facts(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.facts = {name: (label(kind="title"), label(name, "small")) for name in FACTS}
+        grid = QGridLayout(self)
+        grid.setSpacing(0)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for column, (figure, caption) in enumerate(self.facts.values()):
+            grid.addWidget(figure, 0, column)
+            grid.addWidget(caption, 1, column)
+
+    def show_facts(self, data: Dataset, offered: int) -> None:
+        kept = len(data.class_names)
+        sizes = [f"{len(split):,}" for split in (data.train, data.val, data.test)]
+        classes = f"{kept:,}" if kept == offered else f"{kept:,} of {offered:,}"
+        shape = " × ".join(f"{side:,}" for side in data.shape[:2])
+        for (figure, _), text in zip(self.facts.values(), (*sizes, classes, shape), strict=True):
+            figure.setText(text)
+        pixels = "colour pixels" if data.shape[-1] == 3 else "grey pixels"
+        self.facts["shape"][1].setText(pixels if data.is_images else "features")
+
+
 class PreviewPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -82,20 +107,15 @@ class PreviewPane(QWidget):
         )
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
-        facts, heading, middle = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        self.facts = {name: (label(kind="title"), label(name, "small")) for name in FACTS}
-        for figure, caption in self.facts.values():
-            stack = QVBoxLayout(spacing=0)
-            stack.addWidget(figure)
-            stack.addWidget(caption)
-            facts.addLayout(stack, 1)
+        heading, middle = QHBoxLayout(), QHBoxLayout()
         heading.addWidget(self._heading, 1)
         heading.addWidget(self.all)
         heading.addWidget(self.none)
         middle.addWidget(self.classes, 2)
         middle.addWidget(self.scatter, 3)
-        self._column.addLayout(facts)
-        self._column.addWidget(QWidget(objectName="rule"))
+        rule = QWidget()
+        rule.setObjectName("rule")
+        self._column.addWidget(rule)
         self._column.addLayout(heading)
         self._column.addLayout(middle, 1)
         self._column.addWidget(self.rows, 1)
@@ -107,11 +127,13 @@ class PreviewPane(QWidget):
         self._column.setSpacing(look.px(GAP - 2))
         self.rows.verticalHeader().setDefaultSectionSize(look.px(22))
         self.rows.setStyleSheet(
-            f"QHeaderView {{ border: none; }} QHeaderView::section {{ border: none;"
+            "QHeaderView, QAbstractScrollArea::corner { border: none; }"
+            f"QTableView::item {{ padding: 0 {look.px(3)}px; }}"
+            "QHeaderView::section { border: none;"
             f" background: {look.theme.inset}; padding: {look.px(3)}px {look.px(6)}px; }}"
         )
-        lines = min(3, self.skipped.blockCount())
-        self.skipped.setFixedHeight(lines * line_height(look) + look.px(12))
+        lines, margin = min(3, self.skipped.blockCount()), self.skipped.document().documentMargin()
+        self.skipped.setFixedHeight(lines * math.ceil(look.metrics().height()) + int(margin) + 4)
         # Sample rows take the room that a short list of classes leaves.
         listed = self.classes.count() * look.px(TEXT_ROW) + 2
         self.classes.setMaximumHeight(look.px(9999) if self.rows.isHidden() else listed)
@@ -130,7 +152,6 @@ class PreviewPane(QWidget):
         self.all.setVisible(can_choose)
         self.none.setVisible(can_choose)
         self._heading.setText(f"Classes{' to keep' * can_choose}, with their training examples")
-        self._show_facts(data, len(preview.classes))
         is_planar = data.shape == (2,)
         self.scatter.data = data if is_planar else None
         self.scatter.setVisible(is_planar)
@@ -145,16 +166,6 @@ class PreviewPane(QWidget):
         self.restyle()
         self.show()
 
-    def _show_facts(self, data: Dataset, offered: int) -> None:
-        kept = len(data.class_names)
-        sizes = [f"{len(split):,}" for split in (data.train, data.val, data.test)]
-        classes = f"{kept:,}" if kept == offered else f"{kept:,} of {offered:,}"
-        shape = " × ".join(f"{side:,}" for side in data.shape[:2])
-        for (figure, _), text in zip(self.facts.values(), (*sizes, classes, shape), strict=True):
-            figure.setText(text)
-        pixels = "colour pixels" if data.shape[-1] == 3 else "grey pixels"
-        self.facts["shape"][1].setText(pixels if data.is_images else "features")
-
     def _show_rows(self, preview: Preview) -> None:
         kept = [each for each in preview.classes if each.number is not None]
         samples = one_of_each(kept, SAMPLE_ROWS)
@@ -162,7 +173,10 @@ class PreviewPane(QWidget):
         self.rows.clear()
         self.rows.setRowCount(len(samples))
         self.rows.setColumnCount(len(titles))
-        self.rows.setHorizontalHeaderLabels(titles)
+        for column, title in enumerate(titles):
+            header = QTableWidgetItem(title)
+            header.setTextAlignment(RIGHT if column else LEFT)
+            self.rows.setHorizontalHeaderItem(column, header)
         for line, (each, row) in enumerate(samples):
             self.rows.setItem(line, 0, QTableWidgetItem(each.name))
             for column, value in enumerate(each.x[row, :SAMPLE_COLUMNS].tolist(), 1):

@@ -1,20 +1,19 @@
 """What stands between the user and the data: a download, a wait, a question or a failure."""
 
-from collections.abc import Callable, Mapping
-
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from linearlens.gui.chooser.covers import draw_mosaic, template_images
 from linearlens.gui.theme import GAP, Look, look_of
 from linearlens.gui.widgets.canvas import CENTRE, Canvas, draw_text, line_height
-from linearlens.gui.widgets.controls import button, label
+from linearlens.gui.widgets.controls import explain, label
 
+COPY = "Open a copy…"
 ACTIONS = {
     "Download": "Fetch it once. After that it opens with no network.",
     "Try again": "Have another go.",
-    "Open a copy…": "Use an archive or file of this dataset that you already have.",
+    COPY: "Use an archive or file of this dataset that you already have.",
     "Cancel": "Stop. Nothing is kept.",
 }
 
@@ -32,13 +31,16 @@ class Templates(Canvas):
 
 
 class Status(QWidget):
-    """In the middle of an empty page, or as one line under a preview."""
+    """In the middle of an empty page, or as one line above a preview."""
 
-    def __init__(self, acts: Mapping[str, Callable[[], object]]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.templates, self.message = Templates(), label(wrap=True)
-        self.bar = QProgressBar(textVisible=False, maximum=100, accessibleName="Progress")
-        self.buttons = {name: button(name, tip, acts[name]) for name, tip in ACTIONS.items()}
+        self.bar = QProgressBar(textVisible=False, maximum=100)
+        self.bar.setAccessibleName("Progress")
+        self.buttons = {name: QPushButton(name) for name in ACTIONS}
+        for name, tip in ACTIONS.items():
+            explain(self.buttons[name], name, tip)
         self.buttons["Download"].setProperty("kind", "primary")
         self._column, self._line, row = QVBoxLayout(self), QVBoxLayout(), QHBoxLayout()
         self._column.setContentsMargins(0, 0, 0, 0)
@@ -54,6 +56,14 @@ class Status(QWidget):
         self._column.addLayout(self._line)
         self._column.addStretch(3)
         self._is_page = True
+
+    @property
+    def offered(self) -> list[str]:
+        return [name for name, each in self.buttons.items() if each.isVisibleTo(self.window())]
+
+    @property
+    def has_keys(self) -> bool:
+        return self.window().focusWidget() in self.buttons.values()
 
     def restyle(self) -> None:
         look, is_page = look_of(self), self._is_page
@@ -79,7 +89,8 @@ class Status(QWidget):
         self.bar.setVisible("Cancel" in actions)
         self.bar.setValue(0)
         # The keyboard's place passes from a button that goes to the first one that comes.
-        had_focus = any(each.hasFocus() for each in self.buttons.values())
+        had_focus = self.has_keys
+        self.show()
         for name in actions:
             self.buttons[name].show()
         if had_focus and actions:
@@ -87,4 +98,3 @@ class Status(QWidget):
         for name in self.buttons.keys() - actions:
             self.buttons[name].hide()
         self.restyle()
-        self.show()

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from linearlens.engine.data import LoadOptions, fingerprint, load_dataset
+from linearlens.engine.data.draft import Draft
+from linearlens.engine.data.readers import image_folder
+from linearlens.engine.progress import silent
+from tests.engine.data import samples
+
+TRIALS = [
+    {"classes": ("0", "2")},
+    {"per_class": 3},
+    {},
+    {"classes": ("1", "2"), "per_class": 4},
+    {"classes": ("1", "2"), "image_size": 4},
+    {"per_class": 20},
+]
+
+
+@pytest.mark.parametrize("kind", ["folder", "npz"])
+def test_each_trial_is_what_load_dataset_gives(tmp_path, kind):
+    arrays = {"a.npz": samples.npz(X=samples.noise(90, 8, 8, 3), y=samples.labels(90))}
+    files = samples.pictures("0", "1", "2", each=110) if kind == "folder" else arrays
+    draft = Draft(samples.write(tmp_path, files))
+    tried = [draft.preview(LoadOptions(**trial), silent) for trial in TRIALS]
+    for trial, preview in zip(TRIALS, tried, strict=True):
+        expected = load_dataset(tmp_path, **trial)
+        assert fingerprint(preview.data) == fingerprint(expected)
+        assert preview.data.options == expected.options
+        assert [each.name for each in preview.classes] == ["0", "1", "2"]
+        counts = [len(each.rows) for each in preview.classes if each.number is not None]
+        assert counts == np.bincount(expected.train.y).tolist()
+
+
+def test_each_picture_is_decoded_once(tmp_path, monkeypatch):
+    decoded, decode = [], image_folder.decode
+    monkeypatch.setattr(image_folder, "decode", lambda *a: decoded.append(a) or decode(*a))
+    draft = Draft(samples.write(tmp_path, samples.pictures("0", "1", "2")))
+    for trial in TRIALS[:4]:
+        draft.preview(LoadOptions(**trial), silent)
+    assert len(decoded) == 15
