@@ -1,5 +1,7 @@
 """One row for each class: whether to keep it, its count, and its first images."""
 
+import math
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
@@ -27,7 +29,9 @@ from linearlens.gui.widgets.pictures import draw_pixels
 
 Index = QModelIndex | QPersistentModelIndex
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
-TEXT_ROW, LEAST_IMAGE_ROW, MOST_IMAGE_ROW = 26, 32, 68
+TEXT_ROW, LEAST_IMAGE_ROW, MOST_IMAGE_ROW = 26, 32, 190
+# A tall row has several lines of images, each at least this high.
+IMAGE_LINE = 46
 
 
 class ClassList(QListWidget):
@@ -136,10 +140,7 @@ class _Row(QStyledItemDelegate):
         _take(row, look.px(12))
         painter.setOpacity(1 if ticked else 0.25)
         if view.has_images:
-            pitch = row.height() + look.px(3)
-            for number in each.rows[: max(0, int((row.width() + look.px(3)) // pitch))]:
-                cell = _take(row, pitch).adjusted(0, 0, -look.px(3), 0)
-                draw_pixels(painter, cell, each.x[number])
+            _draw_images(painter, look, row, each)
         elif row.width() > look.px(20):
             length = row.width() * len(each.rows) / view.largest
             bar = QRectF(row.left(), row.center().y() - look.px(4), length, look.px(8))
@@ -152,6 +153,18 @@ def _take(row: QRectF, width: float) -> QRectF:
     part = QRectF(row.left(), row.top(), width, row.height())
     row.setLeft(part.right())
     return part
+
+
+def _draw_images(painter: QPainter, look: Look, rect: QRectF, each: ClassPreview) -> None:
+    gap, lines = look.px(3), max(1, int(rect.height() // look.px(IMAGE_LINE)))
+    pitch = (rect.height() + gap * (1 if lines == 1 else -2)) // lines
+    columns = max(1, int((rect.width() + gap) // pitch))
+    shown = each.rows[: lines * columns]
+    top = rect.center().y() - (math.ceil(len(shown) / columns) * pitch - gap) / 2
+    for place, row in enumerate(shown):
+        down, across = divmod(place, columns)
+        cell = QRectF(rect.left() + across * pitch, top + down * pitch, pitch - gap, pitch - gap)
+        draw_pixels(painter, cell, each.x[row])
 
 
 def _draw_tick_box(painter: QPainter, look: Look, cell: QRectF, ticked: bool) -> None:

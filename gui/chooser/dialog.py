@@ -24,7 +24,10 @@ TICK_MS = 80
 
 
 class DataChooser(Frame):
-    """Made once and reused. `chosen` gives the Dataset when the user presses Use."""
+    """Made once and reused. `chosen` gives the Dataset when the user presses Use.
+
+    Arrows move among the tiles, Space ticks a class, Enter uses or downloads, and Escape closes.
+    """
 
     chosen = Signal(object)
 
