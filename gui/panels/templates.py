@@ -41,6 +41,9 @@ class TemplatesOptions(PanelOptions):
     )
     means: bool = Field(False, description="Show each class's mean image beside its template.")
     first: int = Field(0, ge=0, le=100_000, description="The first class on show, if they scroll.")
+    marked: int = Field(
+        -1, ge=-1, le=9, description="The stored CIFAR-10 class to outline; −1 for none."
+    )
 
 
 class TemplatesPanel(Panel[TemplatesOptions]):
@@ -97,7 +100,10 @@ class TemplatesPanel(Panel[TemplatesOptions]):
             self._keyed = keyed
             self.sheet.arrange()
         self.grid.show_from(options.first)
-        self.grid.show_maps(maps, selection.klass if live else None, selection.column)
+        if live:
+            self.grid.show_maps(maps, selection.klass, selection.column)
+        else:
+            self.grid.show_maps(maps, options.marked if options.marked >= 0 else None, None)
         largest = significant(float(maps.limits.max()), 2)
         shared = options.scale == "shared" or not maps.limits.any()
         self.key.show_scale(maps.picture, largest if shared else "largest")

@@ -89,3 +89,11 @@ def test_cifar_s_templates_need_no_cifar_and_are_labelled(stand):
     assert shown.panel.values()["cifar_accuracy"] in shown.panel.about.text
     click(shown.panel.grid, spot(shown.panel.grid, 1, 0.5, 0.5))
     assert shown.session.selection.klass is None
+
+
+def test_a_lesson_can_outline_one_of_the_stored_templates(stand):
+    shown = stand("templates", "xor", options={"source": "cifar10"})
+    assert shown.panel.grid.current is None
+    shown.panel.set_options(marked=7)
+    shown.session.settle()
+    assert shown.panel.grid.current == 7
