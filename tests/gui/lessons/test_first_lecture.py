@@ -1,0 +1,253 @@
+"""Walks each lesson of the first lecture, and checks that every scene shows what it claims."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from linearlens.engine.moment import Moment
+from linearlens.engine.templates import cifar_templates
+from linearlens.gui.lessons.model import Beat
+from tests.gui.support import open_window, walk
+
+
+@dataclass
+class Seen:
+    """What was on show after one press of Page Down."""
+
+    beat: Beat
+    moment: Moment
+    values: dict
+    options: dict
+
+    def __getitem__(self, name):
+        panel, key = name.split(".")
+        return self.values[panel][key]
+
+    def number(self, name):
+        return float(re.sub("[,%]", "", self[name]).replace("−", "-"))
+
+    @property
+    def answer(self):
+        return self.beat.choices[self.beat.answer - 1]
+
+    @property
+    def scores(self):
+        params = self.moment.params
+        return self.moment.inputs.rows(slice(None)) @ params[:, :-1].T + params[:, -1]
+
+    @property
+    def accuracy(self):
+        return np.mean(self.scores.argmax(axis=1) == self.moment.data.train.y)
+
+
+def give(lesson):
+    """Each (scene, reveal) of a lesson, presented on a small projector."""
+    window, seen = open_window(size=(1024, 768)), {}
+    try:
+        window.presenter.start(full_screen=False)
+        for place in walk(window, lesson):
+            caption = window.theatre.caption_bar.caption.text
+            assert not re.search(r"[…\[]", caption), place
+            assert not window.notices, place
+            assert not window.stage.crowded_out, place
+            panels = {key: window.stage.panels[key] for key in window.stage.shown}
+            seen[place] = Seen(
+                window.player.scene.beats[place[1]],
+                window.session.moment,
+                {key: panel.values() for key, panel in panels.items()},
+                {key: panel.options for key, panel in panels.items()},
+            )
+    finally:
+        window.close()
+    return seen
+
+
+def scene(seen, number):
+    return [each for place, each in seen.items() if place[0] == number]
+
+
+def falls(values):
+    return all(after < before for before, after in pairwise(values))
+
+
+def likeness(rows, others):
+    """The correlation of each row with its partner."""
+    return np.array([np.corrcoef(a, b)[0, 1] for a, b in zip(rows, others, strict=True)])
+
+
+def test_pixels_small_changes_go_further_than_another_class():
+    seen = give("pixels")
+    assert (seen[1, 2]["pixels.shape"], seen[2, 2]["pixels.count"]) == ("32 × 32 × 3", "3,072")
+    assert 0 <= seen[1, 2].number("pixels.value") <= 255
+    assert [each.options["pixels"].view for each in scene(seen, 2)][1:] == ["channels", "vector"]
+
+    assert seen[3, 0].number("perturb.distance") == 0
+    assert seen[3, 0].answer == "A different kind of shoe"
+    assert seen[3, 1]["perturb.other_class"] == "sneaker"
+    changes = {each.options["perturb"].kind: each for each in scene(seen, 3)[1:] + scene(seen, 4)}
+    assert len(changes) == 7
+    for kind, each in changes.items():
+        assert each["perturb.before"] == "ankle boot"
+        assert each.number("perturb.distance") > each.number("perturb.other_distance"), kind
+    for kind in ("flip", "lighting", "background", "occlusion"):
+        assert changes[kind]["perturb.after"] != "ankle boot"
+
+
+def test_neighbours_vote_are_tuned_on_validation_and_cost_more():
+    seen = give("neighbours")
+    *right, wrong = scene(seen, 1)
+    assert [each["neighbours.votes"] for each in right] == ["1 of 1", "3 of 5", "4 of 5"]
+    assert all(each["neighbours.verdict"] == each["neighbours.truth"] for each in right)
+    assert wrong["neighbours.verdict"] != wrong["neighbours.truth"]
+
+    one, many = scene(seen, 2)
+    assert one.number("plane.wrong") == 0 < many.number("plane.wrong")
+    assert many.number("plane.val_accuracy") > one.number("plane.val_accuracy")
+
+    asked, swept, tested = scene(seen, 3)
+    assert asked.answer == "Validation"
+    assert swept.number("sweep.first_train_accuracy") == 100
+    assert swept.number("sweep.first_val_accuracy") < swept.number("sweep.val_accuracy")
+    assert swept["sweep.test_accuracy"] is None
+    assert tested["sweep.best"] == swept["sweep.best"]
+    assert tested.number("sweep.test_accuracy") == pytest.approx(80, abs=3)
+
+    kept = seen[4, 1]
+    assert (kept["neighbours.knn_memory"], kept["neighbours.linear_memory"]) == (
+        "7.13 MB",
+        "31.4 kB",
+    )
+    assert kept.accuracy > 0.75
+
+
+def test_clusters_settle_without_labels_and_are_not_the_classes():
+    seen = give("clusters")
+    assert seen[1, 1].accuracy > 0.97
+    assert not seen[1, 1].options["clusters"].reveal
+    for moves in (scene(seen, 2)[1:], scene(seen, 3)):
+        assert falls([each.number("clusters.inertia") for each in moves])
+        assert moves[-1]["clusters.phase"] == "settled"
+    assert seen[2, 5].number("clusters.inertia") < seen[2, 1].number("clusters.inertia") / 2
+    assert seen[4, 0].answer == "No, some are mixed"
+    assert 40 < seen[4, 1].number("clusters.purity") < 70
+
+
+def test_scores_are_dot_products_plus_a_bias():
+    seen = give("scores")
+    assert seen[1, 2].moment.data.train.x.ravel().tolist() == [56, 231, 24, 2]
+    sums = [each.number("matrices.running_sum") for each in scene(seen, 2)[:4]]
+    assert sums == pytest.approx(np.cumsum([0.2 * 56, -0.5 * 231, 0.1 * 24, 2.0 * 2]))
+    assert seen[2, 4]["matrices.scores"] == "−97.9, 434.7, 61.95"
+    assert seen[3, 0]["matrices.scores"] == "−96.8, 437.9, 60.75"
+
+    asked, edited = seen[3, 1], seen[3, 2]
+    wins = asked.scores[0, 0] + 2.5 * np.array([56, 231, 24, 2]) > asked.scores.max()
+    assert np.flatnonzero(wins).tolist() == [asked.beat.answer - 1]
+    assert (edited.moment.params - asked.moment.params)[0].tolist() == [0, 2.5, 0, 0, 0]
+    assert (asked["matrices.prediction"], edited["matrices.prediction"]) == ("bird", "cat")
+
+    assert seen[4, 0].accuracy < 0.2 < 0.75 < seen[4, 1].accuracy
+    assert seen[4, 1]["evidence.predicted"] == seen[4, 1]["evidence.true_class"]
+
+
+def test_templates_emerge_and_differ_from_the_means():
+    seen = give("templates")
+    noise, early, trained = (each.moment.params[:, :-1] for each in scene(seen, 1))
+    assert likeness(noise, trained).mean() < 0.3 < 0.6 < likeness(early, trained).mean()
+
+    train = seen[2, 1].moment.data.train
+    means = np.array([train.x[train.y == klass].mean(axis=0).ravel() for klass in range(10)])
+    assert seen[2, 0].answer == "No, something else"
+    # Pullover, coat and shirt have nearly one mean, and three different templates.
+    weights, tops, partners = seen[2, 1].moment.params[:, :-1], [2, 4, 6], [4, 6, 2]
+    assert likeness(means[tops], means[partners]).min() > 0.9
+    assert likeness(weights[tops], weights[partners]).max() < 0.7
+
+    own, other = scene(seen, 3)
+    assert own["evidence.class"] == own["evidence.true_class"]
+    assert other.number("evidence.score") < 0 < own.number("evidence.score")
+
+    matches = seen[4, 0]
+    assert matches["matches.class"] == "sneaker"
+    ends = ("highest", "own_lowest", "lowest")
+    assert falls([matches.number(f"matches.{end}_score") for end in ends])
+
+    stored = cifar_templates()
+    deer, horse = (each.options["templates"].marked for each in scene(seen, 5))
+    assert (stored.class_names[deer], stored.class_names[horse]) == ("deer", "horse")
+    pictures = stored.params[:, :-1].reshape(10, 32, 32, 3)
+    assert pictures[deer].mean(axis=(0, 1)).argmax() == 1
+    assert np.corrcoef(pictures[horse].ravel(), pictures[horse, :, ::-1].ravel())[0, 1] > 0.8
+
+
+def test_svm_loss_is_revealed_stepped_to_zero_and_weighted():
+    seen = give("svm-loss")
+    table = scene(seen, 2)[-1]
+    losses = [table.number(f"scores.loss_{number}") for number in (1, 2, 3)]
+    assert (losses, table["scores.mean"]) == ([2.9, 0, 12.9], "5.27")
+    assert seen[1, 0].beat.answer == np.argmax(losses) + 1
+    assert [each.options["scores"].reveal for each in scene(seen, 2)] == [1, 2, 3, 6, 7, 9, -1]
+
+    descent = scene(seen, 3)
+    assert [each.number("scores.mean") for each in descent] == [5.27, 4.2, 3.13, 0]
+    assert descent[-1].accuracy == 1
+    np.testing.assert_array_equal(descent[-1].scores[1], descent[0].scores[1])
+
+    even, weighted, stepped = scene(seen, 4)
+    np.testing.assert_array_equal(weighted.scores, even.scores)
+    assert weighted.number("scores.mean") == round((5 * 2.9 + 12.9) / 3, 2)
+    assert stepped.number("scores.loss_1") == 0 < descent[1].number("scores.loss_1")
+    assert stepped["scores.loss_3"] == descent[1]["scores.loss_3"]
+
+
+def test_margin_charges_the_unsure_and_gives_a_slope():
+    seen = give("margin")
+    assert [each.number("hinge.lead") for each in scene(seen, 1)] == [-1.9, -0.3, -0.3]
+    assert [each.number("hinge.term") for each in scene(seen, 1)] == [2.9, 1.3, 1.3]
+
+    assert seen[2, 0].answer == "A little"
+    assert {each.number("hinge.lead") for each in scene(seen, 2)} == {0.4}
+    assert [each.number("hinge.term") for each in scene(seen, 2)[1:]] == [0.6, 1.6, 0]
+
+    before, after = scene(seen, 3)
+    assert before.number("hinge.free") == 0
+    assert after.number("hinge.free") > 5 * after.number("hinge.in_band") > 0
+
+    start, end = scene(seen, 4)
+    x, y = start.moment.inputs.rows(slice(None)), start.moment.data.train.y
+    for nudge in ([0.1, 0], [-0.1, 0], [0, 0.1], [0, -0.1]):
+        nudged = start.scores + np.outer(x @ nudge, [1, 0])
+        assert np.mean(nudged.argmax(axis=1) == y) == start.accuracy
+    assert (start.accuracy, end.accuracy) == (0, 1)
+    assert end.number("landscape.loss") < start.number("landscape.loss") / 20
+
+
+def best_line(train):
+    """The accuracy of the best cut of two classes, at any of 720 angles."""
+    angles = np.linspace(0, 2 * np.pi, 720, endpoint=False)
+    labels = train.y[np.argsort(train.x @ [np.cos(angles), np.sin(angles)], axis=0)]
+    right = np.cumsum(labels == 0, axis=0) + train.y.sum() - np.cumsum(labels == 1, axis=0)
+    return right.max() / len(train)
+
+
+def test_limits_lines_separate_only_the_blobs():
+    seen = give("limits")
+    blobs = seen[1, 3]
+    assert blobs.number("plane.train_accuracy") > 97
+    assert (blobs.options["plane"].arrows, blobs.options["plane"].margins) == (True, True)
+
+    assert seen[2, 0].answer == "Never"
+    for trained in (seen[2, 1], seen[3, 1]):
+        assert trained.accuracy <= best_line(trained.moment.data.train) < 0.8
+    assert seen[3, 2].number("plane.val_accuracy") > 97
+
+    modes = seen[4, 1]
+    train, params = modes.moment.data.train, modes.moment.params
+    assert 0.8 < modes.accuracy < 0.93
+    assert LogisticRegression(C=1e4).fit(train.x, train.y).score(train.x, train.y) < 0.93
+    along = modes.moment.inputs.transform(np.array([[-2.8, 0], [0, 0], [2.8, 0]]))
+    assert (along @ params[:, :-1].T + params[:, -1]).argmax(axis=1).tolist() == [0, 0, 0]
