@@ -69,8 +69,9 @@ def change_text(before: Change, change: Change) -> str:
 def branch_labels(branches: Sequence[BranchView]) -> list[str]:
     """A label for each branch, made of the settings in which they differ from each other."""
     stories = [_stories(branch) for branch in branches]
-    differing = [name for name in stories[0] if len({story[name] for story in stories}) > 1]
-    labels = [", ".join(s[name] for name in differing if s[name]) for s in stories]
+    names = [*Settings.model_fields, "edits"]
+    differing = [name for name in names if len({s[name] for s in stories if name in s}) > 1]
+    labels = [", ".join(s[name] for name in differing if s.get(name)) for s in stories]
     return [
         label if label and labels.count(label) == 1 else f"run {branch.number} {label}".strip()
         for branch, label in zip(branches, labels, strict=True)
@@ -82,7 +83,7 @@ def _in_force(change: Change) -> dict[str, Any]:
 
 
 def _stories(branch: BranchView) -> dict[str, str]:
-    """For each setting, the values that it went through on a branch."""
+    """For each setting that had an effect, the values that it went through on a branch."""
     # A drag leaves hundreds of changes, and a label has room for only the two ends.
     changes = (
         branch.changes if len(branch.changes) <= 8 else (branch.changes[0], branch.changes[-1])
@@ -90,6 +91,8 @@ def _stories(branch: BranchView) -> dict[str, str]:
     forces = [_in_force(change) for change in changes]
     stories = {}
     for name in Settings.model_fields:
+        if not any(change.settings.applies(name) for change in changes):
+            continue
         texts = [text for text, _ in groupby(setting_text(name, force[name]) for force in forces)]
         # "rate 0.1 → 0.2", not "rate 0.1 → rate 0.2".
         texts[1:] = [text.removeprefix(f"{SHORT_NAMES.get(name)} ") for text in texts[1:]]
