@@ -174,7 +174,7 @@ class CurvePanel(Panel[CurveOptions]):
             colour, dashes = look.run_style(index)
             tip = f"{series[1].name.capitalize()}, on a {'pinned' if other.pinned else 'past'} run."
             curve = curve_of(other, series[1].quantity, clock, moment.data)
-            lines.append(Line(curve, Key(text, colour, dashes=dashes, tip=tip), 1.6))
+            lines.append(Line(curve, Key(text, colour, dashes=dashes, tip=tip), 2.0))
         return lines
 
     def _branch_labels(self, branches: Sequence[BranchView]) -> list[str]:
@@ -196,7 +196,7 @@ class CurvePanel(Panel[CurveOptions]):
         drawn = [line.curve for line in self.lines if len(line.curve.x)]
         end = max([least, self._now(moment), *(curve.x[-1] for curve in drawn)])
         if self.options.show == "accuracy":
-            heights = 0.0, 1.0
+            heights = 0.0, 1.03
         elif self._is_log and drawn:
             low, high = self._heights(np.array([min(c.y.min() for c in drawn), self._peak]))
             heights = self._y_range.follow(low - 0.01, high + 0.01, glide)
