@@ -50,7 +50,9 @@ def read(files: list[File], progress: Progress) -> Source:
         stage = portion(progress, done / (total or 1), (done + file.size) / (total or 1))
         arrays[split] = read_array(file, stage), read_array(found[split, "y"], silent)
         done += file.size
-    names = read_array(found["train", "names"], silent) if ("train", "names") in found else np.empty(0)
+    names = (
+        read_array(found["train", "names"], silent) if ("train", "names") in found else np.empty(0)
+    )
     limits.check(names.size, limits.MAX_CLASSES, "classes")
     return from_arrays(arrays, [clean_name(name) for name in names.ravel().astype(str).tolist()])
 
