@@ -56,7 +56,8 @@ def curve_of(branch: BranchView, quantity: str, clock: Clock, data: Dataset) -> 
 def position_of(iteration: ArrayLike, seen: ArrayLike, clock: Clock, data: Dataset) -> Floats:
     if clock == "steps":
         return np.asarray(iteration, float)
-    return np.asarray(seen, float) / (len(data.train) if clock == "epochs" else 1)
+    unit = len(data.train) if clock == "epochs" else 1
+    return np.asarray(np.divide(seen, unit), float)
 
 
 def iteration_at(branch: BranchView, position: float, clock: Clock, data: Dataset) -> int:

@@ -1,6 +1,7 @@
 """A dataset as the classifier sees it: features, then statistics from the training split alone."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,7 +44,9 @@ class Inputs:
             for i, name in enumerate(SPLIT_NAMES)
         }
         self.width: int = values["train"].shape[1]
-        self.dtype = np.dtype(np.float64 if self.width <= SMALL_WIDTH else np.float32)
+        self.dtype: np.dtype[Any] = np.dtype(
+            np.float64 if self.width <= SMALL_WIDTH else np.float32
+        )
         self.mean, self.spread = self._statistics(values["train"])
         self.centre = np.zeros(self.width + 1, self.dtype)
         self.scale = 1.0

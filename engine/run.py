@@ -228,7 +228,7 @@ class Run:
                     break
                 start = change.iteration
         self.seek(start, progress)
-        self.change(**dict(settings) | {"learning_rate": learning_rate})
+        self.change(**dict(settings.changed(learning_rate=learning_rate)))
 
     def undo(self) -> None:
         """Take back the last change, edit or reset. Steps taken since stay, as a branch."""

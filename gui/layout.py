@@ -128,10 +128,10 @@ _WORKED: list[Node] = [["scores", ["hinge", "curve"]]]
 
 STANDARD = Layout(
     tree=_STANDARD,
-    shares={key_of(_STANDARD): [37, 44, 19], key_of(_TOP): [1, 1], key_of(_MIDDLE): [2, 1]},
+    shares={key_of(_STANDARD): [33, 47, 20], key_of(_TOP): [1, 1], key_of(_MIDDLE): [2, 1]},
 )
 WORKED = Layout(tree=_WORKED, shares={key_of(_WORKED[0]): [8, 5]})
-STEPPING = Layout(tree=[["step", ["landscape", "curve"]]])
+STEPPING = Layout(tree=[["step", ["landscape", "hinge"]], "templates"])
 PLANAR = Layout(tree=[["plane", ["curve", "landscape"]]])
 BY_HAND = Layout(tree=[["matrices", ["hinge", "curve"]]])
 

@@ -229,6 +229,7 @@ class Session(QObject):
         """A new lane for one kind of slow work. It is closed with the session."""
         lane = Lane(self._gate, self.report_error, self)
         lane.started.connect(self.tasks_changed)
+        lane.finished.connect(self.tasks_changed)
         self._lanes.append(lane)
         return lane
 
@@ -286,7 +287,10 @@ class Session(QObject):
     def _show_frame(self) -> None:
         start = time.monotonic()
         self._announced = False
-        self._report = self._worker.report
+        report = self._worker.report
+        # Calls that the worker posted before this report must land before anything acts on it.
+        QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
+        self._report = report
         while self._waiting and self._waiting[0][0] <= self._report.commands_done:
             self._waiting.popleft()[1]()
         if self.picture is not None and self.picture.shape != self.moment.data.shape:

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QDialog,
     QGridLayout,
-    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
@@ -14,7 +13,7 @@ from PySide6.QtWidgets import (
 from linearlens.gui.lessons.library import FOLDER, headings, lectures
 from linearlens.gui.theme import RADIUS, look_of
 from linearlens.gui.widgets.canvas import draw_text, line_height
-from linearlens.gui.widgets.controls import explain, label
+from linearlens.gui.widgets.controls import explain, label, scrolling
 from linearlens.gui.widgets.typeset import Paragraph, Words
 
 COLUMNS = 4
@@ -37,7 +36,8 @@ class Card(QAbstractButton):
         return QSize(self._width, round(self._width * THUMBNAIL_SHAPE) + words)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()
+        # Straight to the gallery, as the scroll area would take the arrows.
+        self.window().keyPressEvent(event)
 
     def paintEvent(self, event: QEvent) -> None:
         look, lit = look_of(self), self.hasFocus() or self.underMouse()
@@ -72,7 +72,7 @@ class Gallery(QDialog):
     chosen = Signal(str)
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Lessons")
+        super().__init__(parent)
         look, titles = look_of(parent), headings()
         gap, width = look.px(12), min(look.px(WIDEST), parent.width() - look.px(24))
         card_width = (width - (COLUMNS + 1) * gap - look.px(10)) // COLUMNS
@@ -89,10 +89,7 @@ class Gallery(QDialog):
                 card.clicked.connect(lambda _=False, key=key: self._choose(key))
                 grid.addWidget(card, top + 1 + index // COLUMNS, index % COLUMNS)
                 self.cards.append(card)
-        self._scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroller.setWidget(page)
-        self._scroller.keyPressEvent = self.keyPressEvent  # type: ignore[method-assign, assignment]
+        self._scroller = scrolling(page)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self._scroller)

@@ -62,7 +62,7 @@ def read_lesson(path: Path) -> Lesson:
                 problem = f"{source!r} is neither built-in data nor a file beside the lesson"
                 raise mistake(("scene", number, field), problem)
         for index, beat in enumerate(scene.beats):
-            place = ("scene", number, *(("reveal", index - 1) if index else ()))
+            place: Place = ["scene", number, "reveal", index - 1] if index else ["scene", number]
             for field in ("caption", "formula"):
                 try:
                     check_text(getattr(beat, field) or "", scene.layout_at(index).panels)

@@ -93,6 +93,7 @@ class Scene(Beat):
     data: str = "fashion"
     load: LoadOptions = LoadOptions()
     run: str | None = None
+    status: bool = True
     larger: Larger | None = None
     compare: list[Training] = Field(default=[], max_length=MOST_PINS)
     reveal: list[Beat] = []

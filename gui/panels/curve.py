@@ -248,7 +248,7 @@ class CurvePanel(Panel[CurveOptions]):
         if self._pointer is not None and moment.branch.length:
             self._paint_readout(painter, look, self._pointer)
         elif not (moment.branch.length or moment.others):
-            plot.hint(painter, "Press Space to train, or → for one step")
+            plot.hint(painter, "Press Space to train, or → for one step", "Press Space to train")
 
     def _paint_readout(self, painter: QPainter, look: Look, pointer: QPointF) -> None:
         moment, plot = self.session.moment, self.plot

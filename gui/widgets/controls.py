@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSlider,
     QToolButton,
     QWidget,
@@ -61,6 +62,15 @@ def refilled(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
 
     menu.aboutToShow.connect(refill)
     return menu
+
+
+def scrolling(page: QWidget) -> QScrollArea:
+    """The page in a frame that scrolls up and down when it must."""
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroller.setWidget(page)
+    return scroller
 
 
 def parse_number(text: str) -> float:
@@ -127,7 +137,9 @@ class Slider(QSlider):
     """Left and right step the run, so up and down move a slider."""
 
     def __init__(self, name: str, tip: str, notches: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=notches, pageStep=1 + notches // 12)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(notches)
+        self.setPageStep(1 + notches // 12)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         explain(self, name, tip)
 

@@ -59,7 +59,7 @@ def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> QRectF:
 def signed_pixels(values: Floats, theme: Theme, limit: float | None = None) -> Pixels:
     """(H, W) values on the diverging map; (H, W, 3) as colour, with mid-grey for zero."""
     limit = limit or float(np.abs(values).max()) or 1.0
-    levels = (np.clip(values * (127 / limit), -127, 127) + 127.5).astype(np.uint8)
+    levels: Pixels = (np.clip(values * (127 / limit), -127, 127) + 127.5).astype(np.uint8)
     if levels.ndim == 3 and levels.shape[2] == 3:
         return levels
     return diverging_colours(theme).take(levels.reshape(levels.shape[:2]), axis=0)

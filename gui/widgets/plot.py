@@ -148,8 +148,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             draw_text(painter, look, row, each, colour, size, bold=bold)
         return True
 
-    def hint(self, painter: QPainter, text: str) -> None:
-        """From a layer: a line in the middle of the plot."""
+    def hint(self, painter: QPainter, *versions: str) -> None:
+        """From a layer: a line in the middle of the plot, the first version that fits."""
+        fitting = (v for v in versions if text_width(self.look, v) <= self.area.width())
+        text = next(fitting, versions[-1])
         draw_text(painter, self.look, self.area, text, self.look.theme.muted, align=CENTRE)
 
     def is_on_screen(self, painter: QPainter) -> bool:

@@ -20,11 +20,12 @@ class Fragment:
 
 @lru_cache(maxsize=1024)
 def fragment(source: str) -> Fragment:
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
     # QtSvg does not draw the glyph references of SVG 2.
-    ziamath.config.svg2 = False
-    svg = ziamath.Latex(source, size=SET_AT, inline=True).svg()
+    config.svg2 = False
+    svg = Latex(source, size=SET_AT, inline=True).svg()
     box = QSvgRenderer(QByteArray(svg.encode())).viewBoxF()
     return Fragment(svg, QRectF(box.topLeft() / SET_AT, box.size() / SET_AT))
 

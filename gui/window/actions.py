@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from linearlens.gui.layout import STEPPING
 from linearlens.gui.phases import next_phase, previous_phase
 from linearlens.gui.window.transport import nudge_speed
 
@@ -29,18 +28,6 @@ class Submenu(NamedTuple):
 
     title: str
     filler: str
-
-
-def _phase(move: Callable[..., object]) -> Callable[[MainWindow], None]:
-    def run(window: MainWindow) -> None:
-        if "step" in window.stage.shown:
-            move(window.session)
-        elif window.player.lesson:
-            window.stage.set_shown("step")
-        else:
-            window.stage.set_layout(STEPPING)
-
-    return run
 
 
 def _veil(window: MainWindow, blank: bool = False, spotlight: bool = False) -> None:
@@ -112,10 +99,11 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
         Action("slower", "Slower", ("[",), "Fewer steps each second.",
                lambda w: nudge_speed(w.session, -1)),
         None,
-        Action("phase", "Take the step apart", ("I",), "Walk through the phases of the next step.",
-               _phase(next_phase)),
+        Action("phase", "Take the step apart", ("I",),
+               "Walk through the next step. Escape ends it.",
+               lambda w: w.walk_phases(next_phase)),
         Action("phase_back", "Previous phase", ("Shift+I",), "Walk back through the phases.",
-               _phase(previous_phase)),
+               lambda w: w.walk_phases(previous_phase)),
         None,
         Action("reset", "Reset", ("R",), "Start again from the same weights. This run is kept.",
                lambda w: w.session.reset()),
@@ -139,7 +127,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.turn_page(-1)),
         Action("restart", "Reset the scene", ("Shift+R",), "Put the scene back as it began.",
                lambda w: w.player.restart_scene(), "lesson"),
-        Action("larger", "Use the larger dataset", (), "See this scene on data where it shows more.",
+        Action("larger", "Use the larger dataset", (), "This scene on data where it shows more.",
                lambda w: w.files.toggle_larger_data(), "lesson"),
         Action("explore", "Explore from here", ("X",), "Keep this run, with all the controls.",
                lambda w: w.player.explore(), "lesson"),

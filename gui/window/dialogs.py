@@ -79,11 +79,12 @@ class Dialogs:
         window = self._window
         gallery = Gallery(window)
         gallery.chosen.connect(lambda key: window.attempt(lambda: window.player.open(key)))
-        _open(gallery)
+        _open(gallery, "Lessons")
 
     def _page(self, title: str, content: str) -> None:
-        dialog, look = QDialog(self._window, windowTitle=title), look_of(self._window)
-        text = QTextBrowser(accessibleName=title)
+        dialog, look = QDialog(self._window), look_of(self._window)
+        text = QTextBrowser()
+        text.setAccessibleName(title)
         text.document().setDocumentMargin(look.px(16))
         text.setHtml(content)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -92,7 +93,7 @@ class Dialogs:
         column.addWidget(text)
         column.addWidget(buttons)
         dialog.resize(look.px(780), min(look.px(620), self._window.height() - look.px(60)))
-        _open(dialog)
+        _open(dialog, title)
 
 
 def shortcut_sheet(muted: str) -> str:
@@ -128,10 +129,11 @@ def ask_numbers(
     more: Mapping[str, QWidget] | None = None,
 ) -> None:
     """Each field is (value, least, most). `use` gets the values in order."""
-    dialog = QDialog(parent, windowTitle=title)
+    dialog = QDialog(parent)
     form, boxes = QFormLayout(dialog), []
     for name, (value, least, most) in fields.items():
-        box = QSpinBox(minimum=least, maximum=most, value=value, accessibleName=name)
+        box = QSpinBox(minimum=least, maximum=most, value=value)
+        box.setAccessibleName(name)
         box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         form.addRow(name, box)
         boxes.append(box)
@@ -145,9 +147,10 @@ def ask_numbers(
     form.addRow(buttons)
     dialog.accepted.connect(lambda: use(*(box.value() for box in boxes)))
     boxes[0].selectAll()
-    _open(dialog)
+    _open(dialog, title)
 
 
-def _open(dialog: QDialog) -> None:
+def _open(dialog: QDialog, title: str) -> None:
+    dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()

@@ -204,7 +204,7 @@ class Documents(QObject):
     def _keep(self, picture: Picture) -> None:
         work = self.work
         if work and work.follows_preferences:
-            self._preferences.layout = self._stage.layout_wanted
+            self._preferences.layout = self._stage.own_layout
         if work is None or work.kept == picture.revision:
             return
         work.kept = picture.revision

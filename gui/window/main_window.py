@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from linearlens.engine.run import Run
-from linearlens.gui.layout import STANDARD, layout_for
+from linearlens.gui.layout import STANDARD, STEPPING, layout_for
 from linearlens.gui.lessons.caption_bar import Notes
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.preferences import Preferences
@@ -49,6 +49,13 @@ LARGEST_FIRST_SIZE = 1920, 1080
 
 class MainWindow(QMainWindow):
     """With `remembers=False`, it leaves no preferences and no unsaved work on disk."""
+
+    session: Session
+    documents: Documents
+    player: Player
+    files: Files
+    appearance: Appearance
+    presenter: Presenter
 
     def __init__(
         self,
@@ -106,7 +113,7 @@ class MainWindow(QMainWindow):
     @property
     def whole_view(self) -> QWidget:
         """What a picture of the window shows."""
-        return self.theatre if self.presenter.active else self.centralWidget()
+        return self.theatre if self.presenter.active else self._centre
 
     def attempt(self, act: Callable[[], object]) -> None:
         """Do something for the user, and tell them if it fails."""
@@ -139,6 +146,15 @@ class MainWindow(QMainWindow):
         elif place < len(wanted):
             stage.toggle_enlarged(wanted[place])
 
+    def walk_phases(self, move: Callable[[Session], object]) -> None:
+        """The first press brings the step inspector on, until Escape."""
+        if "step" in self.stage.shown:
+            move(self.session)
+        else:
+            self.session.pause()
+            self.stage.visit(STEPPING)
+            self.session.select(phase="batch")
+
     def focus_next_panel(self) -> None:
         shown, focus = self.stage.shown, self.focusWidget()
         holders = [i for i, key in enumerate(shown) if self.stage.panels[key].isAncestorOf(focus)]
@@ -163,7 +179,7 @@ class MainWindow(QMainWindow):
         elif veil.isVisible():
             veil.set(blank=False, spotlight=False)
         elif not self.theatre.notices.escape():
-            self.stage.toggle_enlarged(None)
+            self.stage.go_back()
 
     def seat_theatre(self) -> None:
         self._middle.addWidget(self.theatre, stretch=1)
@@ -231,8 +247,9 @@ class MainWindow(QMainWindow):
         self._middle = QHBoxLayout()
         self._middle.addWidget(self.sidebar)
         self._middle.addWidget(self.notes, stretch=1)
-        self.setCentralWidget(QWidget())
-        column = QVBoxLayout(self.centralWidget())
+        self._centre = QWidget()
+        self.setCentralWidget(self._centre)
+        column = QVBoxLayout(self._centre)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.transport)
@@ -256,6 +273,7 @@ class MainWindow(QMainWindow):
             self.setWindowTitle(title)
         if moment.branch.length and not self.preferences.has_trained:
             self.preferences.has_trained = True
+        self.transport.readout.setVisible(self.theatre.wants_figures)
         self.timeline.track.set_hint(EMPTY if self.preferences.has_trained else FIRST_HINT)
 
     def _offer_unsaved_work(self) -> None:

@@ -48,6 +48,7 @@ class Notices(QFrame):
         session.noticed.connect(self.show_notice)
         session.tasks_changed.connect(self._start_polling)
         session.frame.connect(self._watch_for_divergence)
+        session.frame.connect(self._clear_finished)
         parent.installEventFilter(self)
 
     def show_notice(self, notice: Notice) -> None:
@@ -94,8 +95,13 @@ class Notices(QFrame):
         return False
 
     def _start_polling(self) -> None:
+        self._clear_finished()
         if not self._poll.isActive():
             self._poll.start()
+
+    def _clear_finished(self) -> None:
+        if not (self._task.isHidden() or self._session.tasks):
+            self._show_tasks()
 
     def _show_tasks(self) -> None:
         tasks, now = self._session.tasks, time.monotonic()

@@ -68,6 +68,9 @@ class Readout(Canvas):
             0, line_height(look, "title") + (not self._inline) * line_height(look, "small")
         )
 
+    def showEvent(self, event: object) -> None:
+        self._draw()
+
     def paint(self, painter: QPainter, look: Look) -> None:
         muted = look.theme.muted
         for figure, slot in self._slots(look):

@@ -19,6 +19,11 @@ from linearlens.gui.widgets.controls import (
     label,
 )
 
+WORDS: dict[str, dict[str, Any]] = {
+    "batch_size": {"all": FULL_BATCH},
+    "learning_rate": {"auto": None},
+}
+
 
 class SettingControl(QWidget):
     def __init__(self, name: str, session: Session, stacked: bool) -> None:
@@ -38,9 +43,7 @@ class SettingControl(QWidget):
                 whole=field.annotation is int,
                 below=0.0 if name in ("l1", "l2") else None,
                 above=FULL_BATCH if name == "batch_size" else None,
-                words={"batch_size": {"all": FULL_BATCH}, "learning_rate": {"auto": None}}.get(
-                    name
-                ),
+                words=WORDS.get(name),
                 stacked=stacked,
             )
             number.changed.connect(self._set)
@@ -54,7 +57,8 @@ class SettingControl(QWidget):
             self._show = dropdown.show_value
             row.addWidget(label(title), stretch=int(stacked))
         elif field.annotation is bool:
-            self.editor = box = QCheckBox(title, focusPolicy=Qt.FocusPolicy.TabFocus)
+            self.editor = box = QCheckBox(title)
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             explain(box, title, tip)
             box.clicked.connect(self._set)
             self._show = box.setChecked

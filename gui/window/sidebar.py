@@ -2,15 +2,15 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from linearlens.engine.moment import Moment
 from linearlens.engine.settings import SIMPLE_SETTINGS
 from linearlens.gui.session import Session
 from linearlens.gui.theme import PADDING, look_of
 from linearlens.gui.widgets.canvas import menu_text
-from linearlens.gui.widgets.controls import button, label
-from linearlens.gui.window.setting_controls import SettingControls
+from linearlens.gui.widgets.controls import button, label, scrolling
+from linearlens.gui.window.setting_controls import SettingControl, SettingControls
 
 WIDTH = 214
 # A setting that is in none of these goes in the last.
@@ -34,7 +34,7 @@ class Sidebar(QFrame):
         self._column = QVBoxLayout(inside)
         self._column.addWidget(self.data_button)
         self._column.addWidget(self.summary)
-        self.controls = {}
+        self.controls: dict[str, SettingControl] = {}
         placed = [name for names in SECTIONS for name in names]
         for names in SECTIONS:
             section = SettingControls(
@@ -43,15 +43,14 @@ class Sidebar(QFrame):
                 stacked=True,
             )
             self.controls |= section.controls
-            self._column.addWidget(QFrame(objectName="rule"))
+            rule = QFrame()
+            rule.setObjectName("rule")
+            self._column.addWidget(rule)
             self._column.addWidget(section)
         self._column.addStretch()
-        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(inside)
         frame = QVBoxLayout(self)
         frame.setContentsMargins(0, 0, 0, 0)
-        frame.addWidget(scroller)
+        frame.addWidget(scrolling(inside))
         session.frame.connect(self._draw)
 
     def restyle(self) -> None:

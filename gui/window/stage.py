@@ -44,6 +44,7 @@ class Stage(QWidget):
         self._root: QWidget | None = None
         self._splitters: list[tuple[QSplitter, list[Node]]] = []
         self._newest: str | None = None
+        self._home: Layout | None = None
         self._drop_mark = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self._drop_mark.hide()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -101,8 +102,26 @@ class Stage(QWidget):
 
     def set_layout(self, layout: Layout, newest: str | None = None) -> None:
         self.layout_wanted, self.enlarged, self._newest = layout, None, newest
+        self._home = None
         self._arrange()
         self.changed.emit()
+
+    @property
+    def own_layout(self) -> Layout:
+        """The user's layout, even during a visit to another."""
+        return self._home or self.layout_wanted
+
+    def visit(self, layout: Layout) -> None:
+        home = self.own_layout
+        self.set_layout(layout)
+        self._home = home
+
+    def go_back(self) -> None:
+        """From an enlarged panel, or else from a visit."""
+        if self.enlarged:
+            self.toggle_enlarged(None)
+        elif self._home:
+            self.set_layout(self._home)
 
     def set_shown(self, key: str, shown: bool = True) -> None:
         """A new panel goes wherever it crowds out the fewest others."""

@@ -59,7 +59,7 @@ class Theatre(QWidget):
         self, session: Session, stage: Stage, player: Player, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self._session, self._stage = session, stage
+        self._session, self._stage, self._player = session, stage, player
         self.setProperty("kind", "page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -73,6 +73,13 @@ class Theatre(QWidget):
         self.notices = Notices(session, self)
         self.veil = Veil(self)
         stage.changed.connect(self._offer_status)
+        player.changed.connect(self._offer_status)
+
+    @property
+    def wants_figures(self) -> bool:
+        """Whether the run's loss and accuracy belong beside what is on show."""
+        scene = self._player.scene
+        return self._stage.follows_run and (scene is None or scene.status)
 
     def restyle(self) -> None:
         look = look_of(self)
@@ -84,5 +91,5 @@ class Theatre(QWidget):
         self.veil.setGeometry(self.rect())
 
     def _offer_status(self) -> None:
-        self.status.setVisible(look_of(self).presenting and self._stage.follows_run)
+        self.status.setVisible(look_of(self).presenting and self.wants_figures)
         self._session.redraw()

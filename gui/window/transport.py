@@ -39,7 +39,7 @@ class Transport(QFrame):
         self.setProperty("kind", "bar")
         self.buttons = {
             name: action_button(actions[name], name, "primary" if name == "play" else "plain")
-            for name in ("reset", "back", "play", "step", "epoch")
+            for name in ("reset", "back", "play", "step", "epoch", "phase")
         }
         tip = "How many steps are taken each second. It changes nothing about the result."
         self.speed = Slider("Speed", tip, len(SPEEDS) - 1)
@@ -50,6 +50,9 @@ class Transport(QFrame):
         speed.addWidget(self._speed_text)
         speed.addWidget(self.speed)
         self.readout = Readout(session)
+        policy = self.readout.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.readout.setSizePolicy(policy)
         self._row = QHBoxLayout(self)
         for each in self.buttons.values():
             self._row.addWidget(each)
