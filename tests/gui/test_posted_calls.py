@@ -1,0 +1,16 @@
+import time
+
+from tests.gui.support import Stand
+
+
+def test_a_posted_call_lands_before_the_frame_that_follows_from_it(qapp):
+    stand, order = Stand("curve", "blobs"), []
+    session = stand.session
+    session.ask(lambda run: "posted", order.append)
+    session.when_caught_up(lambda: order.append("caught up"))
+    # The frame's timer can fire after the worker is done, yet ahead of the event queue.
+    while session._worker.report.commands_done < session._worker.commands_sent:
+        time.sleep(0.001)
+    session._show_frame()
+    stand.close()
+    assert order == ["posted", "caught up"]
