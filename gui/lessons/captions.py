@@ -7,6 +7,7 @@ from linearlens.engine.errors import LensError
 from linearlens.engine.evaluation import Evaluation
 from linearlens.engine.moment import Moment
 from linearlens.engine.wording import fixed, percent, significant
+from linearlens.gui.formulas import svg_of
 
 PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w.]*)\}")
 FORMULA = re.compile(r"\$([^$]+)\$")
@@ -59,6 +60,8 @@ def value_of(name: str, moment: Moment) -> str | None:
 def check_text(text: str, panels: Sequence[str]) -> None:
     if text.count("$") % 2:
         raise LensError("a formula that starts with $ is not closed")
+    for formula in FORMULA.findall(" ".join(text.split())):
+        svg_of(formula)
     for name in PLACEHOLDER.findall(FORMULA.sub("", text)):
         owner, _, key = name.rpartition(".")
         is_measure = key in OF_AN_EVALUATION and (not owner or _run_number(owner))

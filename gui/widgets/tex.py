@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-SET_AT = 20
+from linearlens.gui.formulas import SET_AT, svg_of
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,7 @@ class Fragment:
 
 @lru_cache(maxsize=1024)
 def fragment(source: str) -> Fragment:
-    from ziamath.config import config
-    from ziamath.zmath import Latex
-
-    # QtSvg does not draw the glyph references of SVG 2.
-    config.svg2 = False
-    svg = Latex(source, size=SET_AT, inline=True).svg()
+    svg = svg_of(source)
     box = QSvgRenderer(QByteArray(svg.encode())).viewBoxF()
     return Fragment(svg, QRectF(box.topLeft() / SET_AT, box.size() / SET_AT))
 

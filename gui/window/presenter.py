@@ -55,13 +55,14 @@ class Presenter(QObject):
     def toggle(self) -> None:
         self.stop() if self.active else self.start()
 
-    def start(self, full_screen: bool = True) -> None:
+    def start(self, full_screen: bool = True, on: QScreen | None = None) -> None:
+        """With `on`, the panels go to a window of their own on that display."""
         window = self._window
         if self.active:
             return
         self.active, self._enlarged_before = True, window.stage.enlarged
-        self._state_before, screen = window.windowState(), self.chosen_screen()
-        if full_screen and screen is not window.screen():
+        self._state_before, screen = window.windowState(), on or self.chosen_screen()
+        if on or (full_screen and screen is not window.screen()):
             self._project_on(screen)
         elif full_screen:
             window.showFullScreen()

@@ -71,7 +71,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         "to look around."
     )
     phases = ("update",)
-    least_size = (300, 220)
+    least_size = (300, 190)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
