@@ -12,6 +12,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
+    QDialog,
     QHBoxLayout,
     QMainWindow,
     QMessageBox,
@@ -227,6 +228,8 @@ class MainWindow(QMainWindow):
         if self._closed:
             return
         self._closed = True
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
         self.presenter.stop()
         run = self.session.close()
         if not self._remembers:

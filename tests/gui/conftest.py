@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from linearlens.gui.application import application
-from tests.gui.support import Stand
+from tests.gui.support import Stand, open_window
 
 
 @pytest.fixture(scope="session")
@@ -30,5 +30,18 @@ def stand(qtbot):
         qtbot.addWidget(made)
         kept.append(made)
         return made
+
+    return make
+
+
+@pytest.fixture
+def window_on(qtbot):
+    """Opens main windows, and closes them after the test."""
+    kept = []
+
+    def make(*args, **kwargs):
+        kept.append(open_window(*args, **kwargs))
+        qtbot.addWidget(kept[-1])
+        return kept[-1]
 
     return make

@@ -2,7 +2,9 @@
 
 from functools import cache
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from linearlens.engine.data import load_dataset
 from linearlens.engine.run import Run
@@ -79,3 +81,13 @@ def walk(window, lesson):
         if player.at_end:
             return
         player.next()
+
+
+def hit(window, *keys):
+    """Press keys such as "Ctrl+Z" wherever the focus is, and wait for each to take effect."""
+    for key in keys:
+        combination = QKeySequence(key)[0]
+        target = QApplication.focusWidget() or window
+        QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+        if not window.session.playing:
+            window.session.settle()

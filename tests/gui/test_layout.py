@@ -1,0 +1,85 @@
+"""The window and every lesson scene, at each size, normal and presenting."""
+
+import re
+
+import pytest
+
+from linearlens.gui.layout import STANDARD, Layout, fitted
+from linearlens.gui.lessons.captions import UNKNOWN
+from linearlens.gui.lessons.library import lectures
+from tests.gui.audit import text_faults
+from tests.gui.support import hit, walk
+
+SIZES = [(1024, 768), (1280, 720), (1920, 1080), (3840, 2160)]
+POSES = [(size, presenting) for presenting in (False, True) for size in SIZES]
+
+
+def pose(window, size, presenting):
+    if presenting != window.presenter.active:
+        window.presenter.start(full_screen=False) if presenting else window.presenter.stop()
+    window.resize(*size)
+    window.session.settle()
+
+
+def faults(window, size, presenting):
+    found = text_faults(window, size[1] / 45 if presenting else 0)
+    if window.size().toTuple() != size:
+        found.append(f"the window is {window.size()}")
+    for key in window.stage.shown:
+        panel = window.stage.panels[key]
+        if panel.visibleRegion().boundingRect() != panel.rect():
+            found.append(f"{key} does not fit")
+    return [f"{size}, presenting={presenting}: {fault}" for fault in found]
+
+
+@pytest.mark.parametrize("data", ["fashion", "worked-svm", "worked-pixels", "blobs"])
+def test_the_main_window(window_on, data):
+    window, found = window_on(data), []
+    for keys in ([], ["E", "E", "P", "R", "E"]):
+        hit(window, *keys)
+        for size, presenting in POSES:
+            pose(window, size, presenting)
+            found += faults(window, size, presenting)
+            assert presenting or not window.stage.crowded_out
+    assert found == []
+
+
+@pytest.mark.parametrize("lesson", [key for keys in lectures().values() for key in keys])
+def test_every_scene(window_on, lesson):
+    """Each reveal on the tightest projector, and each scene's last in every pose."""
+    window, found = window_on("worked-svm"), []
+    tightest = SIZES[0], True
+    pose(window, *tightest)
+    for scene, reveal in walk(window, lesson):
+        is_last = reveal == len(window.player.scene.reveal)
+        for each in [*(p for p in POSES if is_last and p != tightest), tightest]:
+            pose(window, *each)
+            problems = faults(window, *each) + [
+                f"no room for {key}" for key in window.stage.crowded_out
+            ]
+            caption = window.theatre.caption_bar.caption.text
+            problems += [caption] * bool(re.search(rf"{UNKNOWN}|\[\w+ has no ", caption))
+            found += [f"scene {scene}, reveal {reveal}, {problem}" for problem in problems]
+    assert found == []
+    assert window.notices == []
+
+
+def test_panels_are_moved_beside_above_and_in_place_of_each_other():
+    layout = Layout(tree=[["curve", "hinge"], "scores"])
+    assert layout.moved("scores", "left", "hinge").tree == [["curve", "scores", "hinge"]]
+    assert layout.moved("curve", "below", "scores").tree == [["hinge"], "scores", "curve"]
+    assert layout.moved("step", "above", "hinge").tree == [["curve", ["step", "hinge"]], "scores"]
+    assert layout.moved("scores", "swap", "curve").tree == [["scores", "hinge"], "curve"]
+
+
+@pytest.mark.parametrize(
+    ("room", "keep", "tree"),
+    [
+        ((200, 300), None, STANDARD.tree),
+        ((200, 200), None, STANDARD.tree[:2]),
+        ((100, 300), None, [["curve"], ["scores"], "templates"]),
+        ((10, 10), "hinge", [["hinge"]]),
+    ],
+)
+def test_later_panels_give_way_when_room_is_short(room, keep, tree):
+    assert fitted(STANDARD.tree, room, lambda key: (100, 100), 0, keep) == tree
