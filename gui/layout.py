@@ -5,6 +5,7 @@ IDs stacked in a column; and so on, turning at each level.
 """
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -97,11 +98,13 @@ def fitted(
         needed = least_size(nodes, size_of, gap)
         return sum(max(0, need - have) for need, have in zip(needed, room, strict=True))
 
-    while excess(tree) and len(names := list(leaves(tree))) > 1:
-        spared = keep if keep in names else names[0]
-        smaller = [pruned(tree, name) for name in reversed(names) if name != spared]
-        tree = next((each for each in smaller if excess(each) < excess(tree)), smaller[0])
-    return tree
+    others = sorted(leaves(tree), key=lambda name: name != keep)[1:]
+    left_out = list(others)
+    for name in others:
+        fewer = [other for other in left_out if other != name]
+        if not excess(reduce(pruned, fewer, tree)):
+            left_out = fewer
+    return reduce(pruned, left_out, tree)
 
 
 def _renamed(nodes: list[Node], names: dict[str, str]) -> list[Node]:
