@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from linearlens.engine.data import planar, worked
 from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.listing import listing
 from linearlens.engine.data.source import Source
-from linearlens.engine.data.wording import listing
 from linearlens.engine.errors import LensError
 
 _KERAS = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/"

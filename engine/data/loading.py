@@ -14,11 +14,11 @@ from linearlens.engine.data.catalog import BUILTINS, builtin_named, resembled
 from linearlens.engine.data.dataset import Copy, Dataset, LoadOptions
 from linearlens.engine.data.files import clean_name, reading
 from linearlens.engine.data.fingerprints import fingerprint
+from linearlens.engine.data.listing import listing
 from linearlens.engine.data.readers import table
 from linearlens.engine.data.readers.detect import read_path, refuse_label, table_file
 from linearlens.engine.data.selection import select
 from linearlens.engine.data.splits import assemble
-from linearlens.engine.data.wording import listing
 from linearlens.engine.errors import LensError, describe
 from linearlens.engine.progress import Progress, portion, silent
 

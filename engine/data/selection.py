@@ -9,9 +9,9 @@ import numpy as np
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, LoadOptions, Split
 from linearlens.engine.data.files import clean_name
+from linearlens.engine.data.listing import listing
 from linearlens.engine.data.pictures import resize
 from linearlens.engine.data.splits import keep_in_place
-from linearlens.engine.data.wording import listing
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
 

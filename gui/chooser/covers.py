@@ -11,8 +11,8 @@ from PySide6.QtGui import QPainter
 from linearlens.engine.arrays import Array
 from linearlens.engine.data import BUILTINS, Dataset, cache, is_available, load_dataset
 from linearlens.engine.data.draft import by_class, one_of_each
+from linearlens.engine.inspection.templates import cifar_templates
 from linearlens.engine.progress import Progress
-from linearlens.engine.templates import cifar_templates
 from linearlens.engine.wording import significant
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import CENTRE, draw_class_marker, draw_text

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from linearlens.engine import data as engine
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions
 from linearlens.engine.data.draft import Draft, Preview
-from linearlens.engine.data.wording import listing
+from linearlens.engine.data.listing import listing
 from linearlens.engine.errors import USER_ERRORS, describe
 from linearlens.gui.chooser.covers import keep_cover, make_covers
 from linearlens.gui.chooser.frame import Frame

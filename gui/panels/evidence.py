@@ -13,11 +13,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from linearlens.engine.evidence import Evidence, weigh
+from linearlens.engine.inspection.evidence import Evidence, weigh
+from linearlens.engine.inspection.templates import limits_of
 from linearlens.engine.moment import Moment
-from linearlens.engine.templates import limits_of
+from linearlens.engine.stepping.working import Line
 from linearlens.engine.wording import fixed, significant
-from linearlens.engine.working import Line
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look, look_of

@@ -5,8 +5,8 @@ from typing import TypeVar
 from pydantic import Field
 
 from linearlens.engine.data.dataset import Dataset, SplitName
+from linearlens.engine.inspection.verdicts import Verdicts, judge
 from linearlens.engine.moment import Moment
-from linearlens.engine.verdicts import Verdicts, judge
 from linearlens.engine.wording import fixed
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session

@@ -11,8 +11,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from linearlens.engine.data.dataset import SplitName
-from linearlens.engine.templates import limits_of
-from linearlens.engine.verdicts import Matches, Verdicts
+from linearlens.engine.inspection.templates import limits_of
+from linearlens.engine.inspection.verdicts import Matches, Verdicts
 from linearlens.engine.wording import fixed, percent, significant
 from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
 from linearlens.gui.session import Session

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QWidget
 from linearlens.engine.arrays import Pixels
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.inputs import pixel_name
+from linearlens.engine.inspection.templates import cifar_templates, class_means, limits_of
 from linearlens.engine.moment import Moment
-from linearlens.engine.templates import cifar_templates, class_means, limits_of
 from linearlens.engine.wording import percent, setting_text, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session

@@ -1,8 +1,8 @@
 """Keeps a panel supplied with the explanation of the next step."""
 
-from linearlens.engine.explain import Explanation, explain, multiplications
 from linearlens.engine.moment import Moment
 from linearlens.engine.state import State
+from linearlens.engine.stepping.explain import Explanation, explain, multiplications
 from linearlens.gui.session import Session
 
 # A step of up to this many multiplications is explained within the frame.

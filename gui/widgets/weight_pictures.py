@@ -8,11 +8,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.arrays import Floats, Ints
-from linearlens.engine.evidence import by_pixel
-from linearlens.engine.feature_parts import feature_parts
 from linearlens.engine.features.hog import cell_edges
+from linearlens.engine.features.parts import feature_parts, hog_cells
 from linearlens.engine.inputs import Inputs
-from linearlens.engine.templates import hog_cells
+from linearlens.engine.inspection.evidence import by_pixel
 from linearlens.engine.wording import decimals_for, fixed, significant
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.board import centred, fitting, highlight, outline

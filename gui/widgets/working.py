@@ -7,7 +7,7 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from linearlens.engine.working import Line
+from linearlens.engine.stepping.working import Line
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import draw_text, text_width
 from linearlens.gui.widgets.typeset import Digits, Paragraph, Piece, Tex, Words

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from linearlens.engine.feature_parts import feature_parts
 from linearlens.engine.features import hog_and_colour
 from linearlens.engine.features.colour import colour_histogram
 from linearlens.engine.features.hog import hog_picture
+from linearlens.engine.features.parts import feature_parts
 
 
 @pytest.mark.parametrize("shape", [(28, 28, 1), (32, 48, 3)])

@@ -5,9 +5,9 @@ from pathlib import Path
 from linearlens.engine.data import files
 from linearlens.engine.data.dataset import LoadOptions
 from linearlens.engine.data.files import File, reading
+from linearlens.engine.data.listing import listing
 from linearlens.engine.data.readers import cifar, idx, image_folder, npz, table
 from linearlens.engine.data.source import Source
-from linearlens.engine.data.wording import listing
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from linearlens.engine.data import limits
+from linearlens.engine.data.listing import listing
 from linearlens.engine.data.readers.labelled import square_shape
 from linearlens.engine.data.readers.table_columns import Column
-from linearlens.engine.data.wording import listing
 from linearlens.engine.errors import LensError
 
 # The first group that names any column decides.

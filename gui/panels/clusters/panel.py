@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine.clusters import MOST_STEPS, Clustering, start_clusters
 from linearlens.engine.inputs import Inputs
+from linearlens.engine.inspection.queries import Sample, advanced, cluster_sample
 from linearlens.engine.moment import Moment
 from linearlens.engine.progress import Progress
-from linearlens.engine.queries import Sample, advanced, cluster_sample
 from linearlens.engine.settings import Span
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.clusters.gallery import Gallery

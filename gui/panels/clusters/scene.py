@@ -8,7 +8,7 @@ import numpy as np
 from linearlens.engine.arrays import Ints
 from linearlens.engine.clusters import Clustering
 from linearlens.engine.inputs import Inputs
-from linearlens.engine.queries import Sample
+from linearlens.engine.inspection.queries import Sample
 from linearlens.engine.wording import percent, significant
 
 MOST_LISTED = 6

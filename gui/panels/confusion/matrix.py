@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from linearlens.engine.arrays import Floats
-from linearlens.engine.verdicts import Verdicts
+from linearlens.engine.inspection.verdicts import Verdicts
 from linearlens.engine.wording import percent
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.board import centred, fitting, outline

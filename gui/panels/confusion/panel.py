@@ -13,7 +13,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.data.dataset import SplitName
-from linearlens.engine.verdicts import Verdicts
+from linearlens.engine.inspection.verdicts import Verdicts
 from linearlens.engine.wording import percent
 from linearlens.gui.panels.confusion.matrix import Cell, Matrix, Table, cell_text
 from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.engine.matrices import Sheet
-from linearlens.engine.working import Line
+from linearlens.engine.stepping.matrices import Sheet
+from linearlens.engine.stepping.working import Line
 from linearlens.gui.panels.matrices.layout import (
     ARROW,
     BRACKET,

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from PySide6.QtCore import QRectF, QSizeF
 
-from linearlens.engine.working import Line
+from linearlens.engine.stepping.working import Line
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import class_label_width, text_width
 

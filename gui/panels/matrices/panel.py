@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from linearlens.engine.arithmetic import short
-from linearlens.engine.matrices import MOST_CLASSES, MOST_INPUTS, Sheet, is_small, sheet_of
 from linearlens.engine.moment import Moment
+from linearlens.engine.stepping.arithmetic import short
+from linearlens.engine.stepping.matrices import MOST_CLASSES, MOST_INPUTS, Sheet, is_small, sheet_of
+from linearlens.engine.stepping.working import DIVERGES, Line, example_loss_lines
 from linearlens.engine.wording import setting_text, significant
-from linearlens.engine.working import DIVERGES, Line, example_loss_lines
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.matrices.board import Board
 from linearlens.gui.panels.matrices.drawing import Page

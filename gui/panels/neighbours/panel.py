@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from linearlens.engine.features import FEATURES
+from linearlens.engine.inspection.queries import neighbours_of
 from linearlens.engine.moment import Moment
 from linearlens.engine.nearest import METRICS
 from linearlens.engine.neighbours import Costs, Neighbours, measure_costs
-from linearlens.engine.queries import neighbours_of
 from linearlens.engine.settings import Span
 from linearlens.engine.wording import decimals_for
 from linearlens.gui.panels.base import Panel, PanelOptions

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
 
 from linearlens.engine.arrays import Floats, Ints
 from linearlens.engine.data.dataset import Dataset, SplitName
+from linearlens.engine.inspection.survey import Rows, Survey
 from linearlens.engine.regions import Rectangle, view_of
-from linearlens.engine.survey import Rows, Survey
 from linearlens.gui.panels.plane.options import PlaneOptions
 from linearlens.gui.theme import Look, class_marker, faded
 from linearlens.gui.widgets.pictures import to_image

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine.arrays import Floats, seeded
 from linearlens.engine.data.dataset import Dataset, SplitName
+from linearlens.engine.inspection.survey import Survey, survey_linear, survey_neighbours
 from linearlens.engine.moment import Moment
 from linearlens.engine.settings import Span
-from linearlens.engine.survey import Survey, survey_linear, survey_neighbours
 from linearlens.engine.wording import percent
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.plane.editing import Editor, is_edit_of

@@ -13,8 +13,8 @@ from PySide6.QtGui import QPainter
 from linearlens.engine.arrays import Floats
 from linearlens.engine.evaluation import Evaluation
 from linearlens.engine.inputs import Inputs
+from linearlens.engine.inspection.passes import descent_curve
 from linearlens.engine.moment import Moment
-from linearlens.engine.passes import descent_curve
 from linearlens.engine.search import MOST_TRIES, Search, random_search
 from linearlens.engine.settings import Settings, Span
 from linearlens.engine.wording import fixed, percent, significant

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from linearlens.engine.explain import Explanation
 from linearlens.engine.losses import hinge_terms, probabilities
+from linearlens.engine.stepping.explain import Explanation
+from linearlens.engine.stepping.working import Line
 from linearlens.engine.wording import significant
-from linearlens.engine.working import Line
 from linearlens.gui.panels.step.figures import Figure, Focus, Spot, tiles_of
 from linearlens.gui.selection import Phase
 from linearlens.gui.theme import Look

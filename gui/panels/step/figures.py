@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.arrays import Floats
-from linearlens.engine.explain import Explanation
+from linearlens.engine.stepping.explain import Explanation
 from linearlens.engine.wording import MINUS, decimals_for, fixed, significant
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.canvas import (

@@ -3,9 +3,9 @@
 from pydantic import Field
 from PySide6.QtCore import QEvent, QTimer
 
-from linearlens.engine import working
-from linearlens.engine.explain import Check, Explanation, usual_column
 from linearlens.engine.moment import Moment
+from linearlens.engine.stepping import working
+from linearlens.engine.stepping.explain import Check, Explanation, usual_column
 from linearlens.engine.wording import significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.step.board import Board, Page

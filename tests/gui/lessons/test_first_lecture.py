@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from linearlens.engine.inspection.templates import cifar_templates
 from linearlens.engine.moment import Moment
-from linearlens.engine.templates import cifar_templates
 from linearlens.gui.lessons.model import Beat
 from tests.gui.support import open_window, walk
 

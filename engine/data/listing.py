@@ -1,4 +1,4 @@
-"""Pieces of the messages about data."""
+"""Names in a row, for the messages about data."""
 
 from collections.abc import Iterable
 

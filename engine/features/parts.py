@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.arrays import Floats
+from linearlens.engine.arrays import Floats, Ints
 from linearlens.engine.features.colour import LEVELS
 from linearlens.engine.features.hog import BINS, cell_edges
 
@@ -30,3 +30,9 @@ def feature_parts(values: Floats, features: str, shape: tuple[int, ...]) -> Feat
         sums[cells] += blocks[:, :, down, across]
         counts[cells] += 1
     return FeatureParts(sums / counts, bins)
+
+
+def hog_cells(rows: int, columns: int) -> Ints:
+    """(features, 2): the row and the column of the cell that each HOG feature describes."""
+    row, column, down, across, _ = np.indices((rows - 1, columns - 1, 2, 2, BINS)).reshape(5, -1)
+    return np.column_stack([row + down, column + across])

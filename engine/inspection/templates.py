@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linearlens import resources
-from linearlens.engine.arrays import Floats, Ints, Pixels, frozen
+from linearlens.engine.arrays import Floats, Pixels, frozen
 from linearlens.engine.data.dataset import Dataset
-from linearlens.engine.features.hog import BINS
 from linearlens.engine.progress import Progress, silent
 from linearlens.engine.settings import Settings
 
@@ -45,12 +44,6 @@ def class_means(data: Dataset, progress: Progress = silent) -> Pixels:
             # So few bytes fit a 16-bit sum, which is the fastest.
             mean += data.train.x[rows[start : start + ROWS_AT_ONCE]].sum(0, np.uint16) / len(rows)
     return means.round().astype(np.uint8)
-
-
-def hog_cells(rows: int, columns: int) -> Ints:
-    """(features, 2): the row and the column of the cell that each HOG feature describes."""
-    row, column, down, across, _ = np.indices((rows - 1, columns - 1, 2, 2, BINS)).reshape(5, -1)
-    return np.column_stack([row + down, column + across])
 
 
 @cache

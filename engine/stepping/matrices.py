@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linearlens.engine.arithmetic import Part, plus, read, relation, short, times, work_out
 from linearlens.engine.arrays import Floats
 from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.data.editing import move_example
 from linearlens.engine.errors import LensError
-from linearlens.engine.explain import Explanation, is_frozen
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.losses import LOSSES
 from linearlens.engine.objective import example_slopes, hold_frozen
 from linearlens.engine.optimizers import OPTIMIZERS
 from linearlens.engine.products import scores_of
 from linearlens.engine.state import is_sound
-from linearlens.engine.working import MOST_TERMS, Line
+from linearlens.engine.stepping.arithmetic import Part, plus, read, relation, short, times, work_out
+from linearlens.engine.stepping.explain import Explanation, is_frozen
+from linearlens.engine.stepping.working import MOST_TERMS, Line
 
 MOST_CLASSES, MOST_INPUTS = 10, 16
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.arithmetic import Worked, plus, work_out
 from linearlens.engine.arrays import Floats
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.products import scores_of
+from linearlens.engine.stepping.arithmetic import Worked, plus, work_out
 
 
 class Evidence(NamedTuple):

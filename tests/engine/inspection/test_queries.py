@@ -4,7 +4,7 @@ from linearlens.engine.clusters import start_clusters
 from linearlens.engine.data import load_dataset
 from linearlens.engine.data.dataset import Dataset, Split
 from linearlens.engine.inputs import Inputs
-from linearlens.engine.queries import advanced, cluster_sample, neighbours_of
+from linearlens.engine.inspection.queries import advanced, cluster_sample, neighbours_of
 
 
 def test_a_training_example_is_left_out_but_its_twins_are_not():

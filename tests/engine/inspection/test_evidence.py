@@ -3,8 +3,8 @@ import pytest
 
 from linearlens.engine.data import load_dataset
 from linearlens.engine.data.dataset import Dataset, Split
-from linearlens.engine.evidence import weigh
 from linearlens.engine.inputs import Inputs
+from linearlens.engine.inspection.evidence import weigh
 
 
 def test_the_worked_image_splits_as_by_hand():

@@ -4,13 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linearlens.engine import working
-from linearlens.engine.arithmetic import minus, over, plus, times, work_out
 from linearlens.engine.data import load_dataset
 from linearlens.engine.errors import LensError
-from linearlens.engine.explain import explain
-from linearlens.engine.matrices import sheet_of
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
+from linearlens.engine.stepping.arithmetic import minus, over, plus, times, work_out
+from linearlens.engine.stepping.explain import explain
+from linearlens.engine.stepping.matrices import sheet_of
 
 
 def explained(data, steps=0, **chosen):

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import confusion_matrix, recall_score
 
 from linearlens.engine.data import load_dataset
+from linearlens.engine.inspection.verdicts import judge
 from linearlens.engine.run import Run
-from linearlens.engine.verdicts import judge
 
 
 @pytest.fixture(scope="module")

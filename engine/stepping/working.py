@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.arithmetic import (
+from linearlens.engine.arrays import Floats
+from linearlens.engine.losses import LOSSES, hinge_terms, probabilities
+from linearlens.engine.objective import example_weights
+from linearlens.engine.optimizers import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, adam_corrected
+from linearlens.engine.settings import Settings
+from linearlens.engine.stepping.arithmetic import (
     Fine,
     Part,
     Worked,
@@ -17,12 +22,7 @@ from linearlens.engine.arithmetic import (
     times,
     work_out,
 )
-from linearlens.engine.arrays import Floats
-from linearlens.engine.explain import Check, Explanation, is_frozen
-from linearlens.engine.losses import LOSSES, hinge_terms, probabilities
-from linearlens.engine.objective import example_weights
-from linearlens.engine.optimizers import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, adam_corrected
-from linearlens.engine.settings import Settings
+from linearlens.engine.stepping.explain import Check, Explanation, is_frozen
 from linearlens.engine.wording import MINUS, significant
 
 # A longer sum shows its largest terms, and the rest as one number.

@@ -1,8 +1,8 @@
 import numpy as np
 
 from linearlens.engine.data.dataset import Dataset, Split
-from linearlens.engine.feature_parts import feature_parts
-from linearlens.engine.templates import cifar_templates, class_means, hog_cells, limits_of
+from linearlens.engine.features.parts import feature_parts, hog_cells
+from linearlens.engine.inspection.templates import cifar_templates, class_means, limits_of
 from linearlens.resources.templates.make_cifar10 import EPOCHS, SETTINGS
 
 
