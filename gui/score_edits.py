@@ -2,14 +2,10 @@
 
 import math
 
-from PySide6.QtCore import Qt
-
 from linearlens.engine.progress import Progress
 from linearlens.engine.run import Run
 from linearlens.engine.scoring.examples import Example, with_score
 from linearlens.gui.session import Session
-
-NUDGES = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
 
 
 def selected_example(session: Session) -> Example:

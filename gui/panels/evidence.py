@@ -6,6 +6,7 @@ dismisses the user's own picture.
 `values()`: `class`, `for`, `against`, `bias`, `score`, `predicted`, `true_class`.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 from pydantic import Field
@@ -21,7 +22,7 @@ from linearlens.engine.wording import fixed, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look, look_of
-from linearlens.gui.widgets.board import Board, cut_bottom, cut_left, cut_top
+from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
     class_label_width,
     draw_class_label,
@@ -31,7 +32,11 @@ from linearlens.gui.widgets.canvas import (
 )
 from linearlens.gui.widgets.class_bars import draw_class_bars
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
+from linearlens.gui.widgets.keys import (
+    up_and_down,
+)
 from linearlens.gui.widgets.pictures import draw_example, draw_pixels
+from linearlens.gui.widgets.rects import cut_bottom, cut_left, cut_top
 from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.subject import browse
 from linearlens.gui.widgets.thumbnails import SPLIT_TITLES
@@ -74,8 +79,7 @@ class Exhibit(Board[Case]):
         super().__init__("The example and its scores")
         self.session = session
         self.keys = {
-            Qt.Key.Key_Up: lambda: browse(session, -1),
-            Qt.Key.Key_Down: lambda: browse(session, 1),
+            **up_and_down(partial(browse, session)),
             Qt.Key.Key_Delete: lambda: session.show_picture(None),
         }
 

@@ -17,10 +17,10 @@ from linearlens.engine.wording import fixed, percent, significant
 from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import cut_left, cut_top
 from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.widgets.controls import Dropdown
+from linearlens.gui.widgets.rects import cut_left, cut_top
 from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.thumbnails import Thumbnails, example_shape
 from linearlens.gui.widgets.typeset import BREAK, Typeset, Words

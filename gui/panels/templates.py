@@ -21,9 +21,9 @@ from linearlens.engine.wording import percent, setting_text, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import centred, cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
+from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.widgets.weight_pictures import PixelPicture, picture_for

@@ -128,6 +128,25 @@ def draw_verdict(painter: QPainter, look: Look, centre: QPointF, right: bool) ->
         painter.drawPolyline([centre + QPointF(x, y) * look.scale for x, y in stroke])
 
 
+def fitting(look: Look, width: float, *versions: str) -> str:
+    """The first version that fits as small text, or else the last."""
+    return next((v for v in versions if text_width(look, v, "small") <= width), versions[-1])
+
+
+def outline(
+    painter: QPainter, look: Look, rect: QRectF, colour: str, width: float = 2, radius: float = 0
+) -> None:
+    painter.setPen(look.pen(colour, width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+def highlight(painter: QPainter, look: Look, rect: QRectF, colour: str | None = None) -> None:
+    """An outline that shows on a picture of any colour."""
+    outline(painter, look, rect, look.theme.surface, 4)
+    outline(painter, look, rect, colour or look.theme.accent, 2)
+
+
 def draw_focus(painter: QPainter, look: Look, widget: QWidget) -> None:
     """An outline around a canvas while the keys go to it."""
     if widget.hasFocus():

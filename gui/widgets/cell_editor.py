@@ -11,11 +11,19 @@ from linearlens.engine.wording import MINUS
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import line_height, text_width
 from linearlens.gui.widgets.controls import parse_number
+from linearlens.gui.widgets.keys import (
+    claims,
+    is_enter,
+    is_escape,
+)
 
 
 def starts_a_number(event: QKeyEvent) -> bool:
     """Whether a key pressed on a cell should open the editor, with that key typed."""
-    return len(event.text()) == 1 and event.text() in f"0123456789+-{MINUS}.,"
+    plain = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
+    # Not a period, which a clicker sends to blank the screen.
+    typed = len(event.text()) == 1 and event.text() in f"0123456789+-{MINUS},"
+    return typed and not event.modifiers() & ~plain
 
 
 class CellEditor(QLineEdit):
@@ -63,16 +71,12 @@ class CellEditor(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         # The window binds Escape, which here cancels the entry.
-        is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
-        if is_escape and event.type() == QEvent.Type.ShortcutOverride:
-            event.accept()
-            return True
-        return super().event(event)
+        return claims(event, is_escape) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if is_escape(event):
             self.cancel()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif is_enter(event):
             self._finish()
         else:
             super().keyPressEvent(event)

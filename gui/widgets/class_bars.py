@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from linearlens.engine.arrays import Array
 from linearlens.engine.wording import fixed
 from linearlens.gui.theme import Look, faded
-from linearlens.gui.widgets.board import Board, cut_left, cut_right, cut_top
+from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
     RIGHT,
     class_label_width,
@@ -20,6 +20,7 @@ from linearlens.gui.widgets.canvas import (
     line_height,
     text_width,
 )
+from linearlens.gui.widgets.rects import cut_left, cut_right, cut_top
 
 
 def draw_class_bars(

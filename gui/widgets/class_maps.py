@@ -22,8 +22,9 @@ from linearlens.gui.widgets.canvas import (
     text_width,
     tooltip,
 )
+from linearlens.gui.widgets.keys import arrow_of, is_enter, is_shifted
 from linearlens.gui.widgets.pictures import draw_pixels, signed_pixels, to_image
-from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape, arrow_of, is_enter, is_shifted
+from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
 from linearlens.gui.widgets.weight_pictures import WeightPicture
 
 PAIR_GAP = 0.04

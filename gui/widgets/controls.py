@@ -25,6 +25,10 @@ from linearlens.engine.wording import MINUS, significant
 from linearlens.gui.style import icon
 from linearlens.gui.theme import look_of
 from linearlens.gui.widgets.canvas import menu_text, text_width, tooltip
+from linearlens.gui.widgets.keys import (
+    claims,
+    is_escape,
+)
 
 
 def explain(widget: QWidget, name: str, tip: str) -> None:
@@ -71,6 +75,32 @@ def scrolling(page: QWidget) -> QScrollArea:
     scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     scroller.setWidget(page)
     return scroller
+
+
+def set_shown(widget: QWidget, shown: bool) -> None:
+    if not shown:
+        _release_focus(widget)
+    widget.setVisible(shown)
+
+
+def set_usable(widget: QWidget, usable: bool) -> None:
+    if not usable:
+        _release_focus(widget)
+    widget.setEnabled(usable)
+
+
+def _release_focus(widget: QWidget) -> None:
+    """Qt would pass it on, perhaps to a text field, which would then swallow the window's keys."""
+    focused = widget.window().focusWidget()
+    if focused and (focused is widget or widget.isAncestorOf(focused)):
+        card_of(widget).setFocus()
+
+
+def card_of(widget: QWidget) -> QWidget:
+    """The panel that holds a widget, or else its window."""
+    while widget.property("kind") != "card" and (parent := widget.parentWidget()):
+        widget = parent
+    return widget
 
 
 def parse_number(text: str) -> float:
@@ -178,14 +208,10 @@ class NumberField(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         # Escape cancels the entry before the window's own shortcut can take it.
-        claim = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
-        if claim and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
-            event.accept()
-            return True
-        return super().event(event)
+        return claims(event, is_escape) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if is_escape(event):
             self.setText(self._shown)
             self.clearFocus()
         else:

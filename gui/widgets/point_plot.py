@@ -5,15 +5,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter
 
 from linearlens.engine.arrays import Floats
+from linearlens.gui.widgets.canvas import outline
 from linearlens.gui.widgets.controls import explain
+from linearlens.gui.widgets.keys import (
+    direction_of,
+    is_delete,
+    is_enter,
+    is_shifted,
+)
 from linearlens.gui.widgets.plot import Plot
 
-ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 # How near the pointer must be to a point, at scale 1.
 REACH = 11
 # Marks have their usual size when the plot's shorter side is this long, at scale 1.
@@ -59,14 +60,14 @@ class PointPlot(Plot):
             self.viewport().setCursor(shape)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, shift = event.key(), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if key in ARROWS and shift:
-            self.nudged.emit(*ARROWS[key])
-        elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self.cycled.emit(ARROWS[key][1])
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        direction = direction_of(event)
+        if direction and is_shifted(event):
+            self.nudged.emit(*direction)
+        elif direction and direction[1]:
+            self.cycled.emit(direction[1])
+        elif is_enter(event):
             self.entered.emit()
-        elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        elif is_delete(event):
             self.deleted.emit()
         else:
             event.ignore()
@@ -86,6 +87,4 @@ class PointPlot(Plot):
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         super().drawForeground(painter, rect)
         if self.keyed:
-            painter.setPen(self.look.pen(self.look.theme.ink))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(self.area)
+            outline(painter, self.look, self.area, self.look.theme.ink, 1)

@@ -9,9 +9,17 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.arrays import Floats
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import Board, centred, cut_left, cut_top, fitting
-from linearlens.gui.widgets.canvas import RIGHT, draw_text, draw_verdict, line_height, text_width
+from linearlens.gui.widgets.board import Board
+from linearlens.gui.widgets.canvas import (
+    RIGHT,
+    draw_text,
+    draw_verdict,
+    fitting,
+    line_height,
+    text_width,
+)
 from linearlens.gui.widgets.class_bars import draw_class_bars
+from linearlens.gui.widgets.rects import centred, cut_left, cut_top
 
 TIE = "All scores tie. Press Space to train."
 

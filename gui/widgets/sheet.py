@@ -6,9 +6,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linearlens.gui.theme import Look, look_of
-from linearlens.gui.widgets.board import MOST_GROWTH
 from linearlens.gui.widgets.canvas import Canvas
-from linearlens.gui.widgets.working import zoomed
+from linearlens.gui.widgets.zoom import MOST_GROWTH, most_zoom, zoomed
 
 # Past this size, at scale 1, the type grows.
 ROOMY = 720, 400
@@ -29,7 +28,7 @@ class Sheet(QWidget):
     def given_look(self) -> Look:
         outer = look_of(self.parentWidget())
         if outer is not self._looks[0]:
-            room = min(self.width() / ROOMY[0], self.height() / ROOMY[1]) / outer.scale
+            room = most_zoom(outer, self.size(), *ROOMY)
             self._looks = outer, zoomed(outer, min(room, MOST_GROWTH))
         return self._looks[1]
 

@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QScrollBar
 
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import Canvas, fill_rounded, line_height
+from linearlens.gui.widgets.keys import (
+    arrow_of,
+    is_enter,
+    is_shifted,
+)
 
-ARROWS = {
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-}
 MARGIN = 2
 
 
@@ -35,19 +34,6 @@ class Tile(NamedTuple):
     cell: QRectF
     picture: QRectF
     caption: QRectF
-
-
-def arrow_of(event: QKeyEvent) -> tuple[int, int] | None:
-    """The rows and columns that an arrow key moves by."""
-    return ARROWS.get(Qt.Key(event.key()))
-
-
-def is_shifted(event: QKeyEvent) -> bool:
-    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-
-
-def is_enter(event: QKeyEvent) -> bool:
-    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def draw_highlight(painter: QPainter, look: Look, rect: QRectF, focused: bool) -> None:

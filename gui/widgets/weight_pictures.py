@@ -14,17 +14,20 @@ from linearlens.engine.inputs import Inputs
 from linearlens.engine.inspection.evidence import by_pixel
 from linearlens.engine.wording import decimals_for, fixed, significant
 from linearlens.gui.theme import Look, faded
-from linearlens.gui.widgets.board import centred, fitting, highlight, outline
 from linearlens.gui.widgets.canvas import (
     CENTRE,
     RIGHT,
     draw_text,
     fill_rounded,
+    fitting,
+    highlight,
     line_height,
+    outline,
     text_width,
 )
 from linearlens.gui.widgets.feature_pictures import HISTOGRAM_SHARE, draw_histogram, draw_hog
 from linearlens.gui.widgets.pictures import diverging_colours, draw_pixels, fitted, signed_pixels
+from linearlens.gui.widgets.rects import centred
 
 
 def sign_colour(look: Look, value: float) -> QColor:

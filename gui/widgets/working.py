@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -17,11 +16,6 @@ COLUMN_FROM, TITLE_COLUMN = 470, 124
 LONGEST_TITLE, LONGEST_UNBROKEN = 28, 40
 # From this rank, a line is shown only if there is room to spare.
 OPTIONAL = 3
-
-
-def zoomed(look: Look, zoom: float) -> Look:
-    """Larger type and pictures for a roomy panel, in notches so that fonts are reused."""
-    return replace(look, scale=look.scale * max(1.0, int(zoom * 10 + 1e-6) / 10))
 
 
 def pieces_of(line: Line, asides: bool = True) -> list[Piece]:

@@ -17,6 +17,7 @@ from linearlens.gui.widgets.controls import (
     button,
     explain,
     label,
+    set_shown,
 )
 
 WORDS: dict[str, dict[str, Any]] = {
@@ -78,7 +79,7 @@ class SettingControl(QWidget):
         if hasattr(self, "auto"):
             self.auto.setChecked(value is None)
         usable = self.name != "features" or moment.data.is_images
-        self.setVisible(usable and moment.settings.applies(self.name))
+        set_shown(self, usable and moment.settings.applies(self.name))
 
     def _set(self, value: Any) -> None:
         self._session.change(**{self.name: value})

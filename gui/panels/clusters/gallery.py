@@ -6,18 +6,18 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from linearlens.gui.panels.clusters.scene import Scene
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import (
-    cut_bottom,
-    cut_left,
-    cut_right,
+from linearlens.gui.widgets.canvas import (
+    RIGHT,
+    draw_class_label,
+    draw_text,
     fitting,
-    grown_look,
     highlight,
-    tiles,
+    text_width,
 )
-from linearlens.gui.widgets.canvas import RIGHT, draw_class_label, draw_text, text_width
 from linearlens.gui.widgets.pictures import draw_example, draw_pixels, draw_weights, fitted
+from linearlens.gui.widgets.rects import cut_bottom, cut_left, cut_right, tiles
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
+from linearlens.gui.widgets.zoom import grown_look
 
 SHAPE = TileShape(aspect=2.85, caption_lines=1, least_width=92, least_height=24, most_height=220)
 # A centre this tall, at scale 1, has two rows of members beside it.

@@ -18,8 +18,7 @@ from linearlens.gui.panels.clusters.gallery import Gallery
 from linearlens.gui.panels.clusters.plots import InertiaCurve, Scatter
 from linearlens.gui.panels.clusters.scene import Scene
 from linearlens.gui.session import Session
-from linearlens.gui.widgets.board import set_shown, set_usable
-from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.controls import IconButton, set_shown, set_usable
 from linearlens.gui.widgets.legend import Key, Legend
 from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
 

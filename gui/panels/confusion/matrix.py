@@ -10,7 +10,6 @@ from linearlens.engine.arrays import Floats
 from linearlens.engine.inspection.verdicts import Verdicts
 from linearlens.engine.wording import percent
 from linearlens.gui.theme import Look, faded
-from linearlens.gui.widgets.board import centred, fitting, outline
 from linearlens.gui.widgets.canvas import (
     CENTRE,
     LEFT,
@@ -21,11 +20,14 @@ from linearlens.gui.widgets.canvas import (
     draw_class_marker,
     draw_text,
     fill_rounded,
+    fitting,
     line_height,
+    outline,
     text_width,
 )
+from linearlens.gui.widgets.keys import arrow_of, is_enter
 from linearlens.gui.widgets.pictures import to_image
-from linearlens.gui.widgets.tiles import arrow_of, is_enter
+from linearlens.gui.widgets.rects import centred
 
 Cell: TypeAlias = tuple[int, int]
 

@@ -19,8 +19,8 @@ from linearlens.gui.panels.confusion.matrix import Cell, Matrix, Table, cell_tex
 from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import cut_bottom, cut_right, cut_top
 from linearlens.gui.widgets.canvas import line_height
+from linearlens.gui.widgets.rects import cut_bottom, cut_right, cut_top
 from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.thumbnails import SPLIT_TITLES, Thumbnails, example_shape
 from linearlens.gui.widgets.typeset import BREAK, Typeset, Words

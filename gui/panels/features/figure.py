@@ -13,19 +13,12 @@ from linearlens.engine.features.colour import colour_histogram
 from linearlens.engine.features.hog import SMALLEST_SIDE, hog_features, hog_picture
 from linearlens.engine.inputs import Inputs
 from linearlens.gui.theme import RADIUS, Look
-from linearlens.gui.widgets.board import (
-    Board,
-    centred,
-    cut_bottom,
-    cut_left,
-    cut_top,
-    fitting,
-    tiles,
-)
-from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height
+from linearlens.gui.widgets.board import Board
+from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, fitting, line_height
 from linearlens.gui.widgets.feature_pictures import draw_histogram, draw_hog
 from linearlens.gui.widgets.pictures import draw_pixels
 from linearlens.gui.widgets.prediction import Prediction, draw_prediction
+from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_top, tiles
 from linearlens.gui.widgets.subject import Subject
 from linearlens.gui.widgets.typeset import Paragraph, Tex
 

@@ -1,9 +1,6 @@
 """The choice of features, and the live scores at the pipeline's end."""
 
-from functools import partial
-
 from pydantic import Field
-from PySide6.QtCore import Qt
 
 from linearlens.engine.features import FEATURES
 from linearlens.engine.moment import Moment
@@ -13,6 +10,7 @@ from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.features.figure import FeaturesFigure, Scene
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.controls import Dropdown, label
+from linearlens.gui.widgets.keys import up_and_down
 from linearlens.gui.widgets.prediction import Prediction
 from linearlens.gui.widgets.subject import (
     NEEDS_IMAGES,
@@ -57,10 +55,7 @@ class FeaturesPanel(Panel[FeaturesOptions]):
         self.browser.addWidget(label("Train on"))
         self.browser.addWidget(self.choice)
         self.figure = FeaturesFigure(self._use, self._pick_class)
-        self.figure.keys = {
-            Qt.Key.Key_Up: partial(self._browse, -1),
-            Qt.Key.Key_Down: partial(self._browse, 1),
-        }
+        self.figure.keys = up_and_down(self._browse)
         self.body.addWidget(self.figure, stretch=1)
         self.body.addLayout(self.browser)
         self._scored: tuple[object, object, int | None] = (None, None, None)

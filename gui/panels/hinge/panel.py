@@ -11,9 +11,13 @@ from linearlens.engine.settings import LARGEST_VALUE
 from linearlens.engine.wording import MINUS, fixed, significant
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.hinge.figure import MARGIN, HingeFigure, HingeOptions, Scene
-from linearlens.gui.score_edits import NUDGES, drag_decimals, selected_example, set_score
+from linearlens.gui.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.canvas import CENTRE
+from linearlens.gui.widgets.keys import (
+    is_shifted,
+    nudge_of,
+)
 from linearlens.gui.widgets.plot import SteadyRange
 from linearlens.gui.widgets.typeset import Tex, Typeset, Words
 
@@ -156,10 +160,10 @@ class HingePanel(Panel[HingeOptions]):
 
     def _press_key(self, event: QKeyEvent) -> None:
         scene, active = self.plot.scene_shown, self.plot.active
-        nudge = NUDGES.get(Qt.Key(event.key()))
+        nudge = nudge_of(event)
         if scene is None or nudge is None or not (handles := scene.handles):
             return
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and active in handles:
+        if is_shifted(event) and active in handles:
             self._move(active, handles[active] + nudge * 10.0**-self._decimals)
         elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             order = sorted(handles)

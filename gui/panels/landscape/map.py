@@ -17,6 +17,7 @@ from linearlens.gui.panels.landscape import marks
 from linearlens.gui.panels.landscape.preview import Preview, draw_preview
 from linearlens.gui.panels.landscape.terrain import Terrain, colours_at
 from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import outline
 from linearlens.gui.widgets.plot import SIDES, Plot
 
 ARROW_COLOURS = {"batch gradient": "warm", "velocity": "violet"}
@@ -117,9 +118,7 @@ class Map(Plot):
                 marks.draw_ring(painter, look, at)
             draw_preview(painter, look, self.area, at, scene.preview, chart.moment.inputs)
         if self.hasFocus():
-            painter.setPen(look.pen(look.theme.ink, 2))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(self.area)
+            outline(painter, look, self.area, look.theme.ink)
 
     def _paint_kept(
         self, painter: QPainter, name: str, key: object, paint: Callable[[QPainter], None]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 from linearlens.engine.landscape.views import Pair
 from linearlens.engine.moment import Moment
 from linearlens.gui.theme import PADDING, Look, look_of
-from linearlens.gui.widgets.canvas import Canvas
+from linearlens.gui.widgets.canvas import Canvas, highlight
 from linearlens.gui.widgets.controls import Dropdown, explain, label
 from linearlens.gui.widgets.pictures import column_at, column_rect, draw_weights
 
@@ -30,11 +30,8 @@ class Template(Canvas):
         (klass, column), inputs = self.weight, self.moment.inputs
         values = self.moment.params[klass, :-1]
         self._place = draw_weights(painter, look, QRectF(self.rect()), values, inputs)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for colour, width in ((look.theme.surface, 4), (look.theme.ink, 2)):
-            painter.setPen(look.pen(colour, width))
-            if column < inputs.width:
-                painter.drawRect(column_rect(column, self._place, inputs))
+        if column < inputs.width:
+            highlight(painter, look, column_rect(column, self._place, inputs), look.theme.ink)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (column := column_at(event.position(), self._place, self.moment.inputs)) is not None:

@@ -14,17 +14,17 @@ from linearlens.engine.landscape.views import free_pair
 from linearlens.gui.panels.landscape.map import Map
 from linearlens.gui.panels.landscape.preview import Preview, preview_of_spot, preview_of_step
 from linearlens.gui.session import Session
+from linearlens.gui.widgets.keys import (
+    direction_of,
+    is_delete,
+    is_enter,
+    is_shifted,
+)
 
 REACH, LEAST_DRAG = 9, 4
 KEY_ZOOM, KEY_STRIDE = 0.7, 0.04
 # How far the user can zoom in and out from the frame that shows the path.
 CLOSEST, WIDEST = 1e-4, 1e4
-MOVES = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 
 
 class Steering:
@@ -165,8 +165,8 @@ class Steering:
             self._session.seek(iteration)
 
     def _key(self, view: Map, event: QKeyEvent) -> None:
-        key, move = Qt.Key(event.key()), MOVES.get(Qt.Key(event.key()))
-        if move and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        move = direction_of(event)
+        if move and is_shifted(event):
             a, b = self.pin or self.box[:2]
             stride = KEY_STRIDE * self.box.width
             self.pin, self.active = (a + move[0] * stride, b + move[1] * stride), view
@@ -174,9 +174,9 @@ class Steering:
                 self._look_at(self.box.moved(move[0] * stride, move[1] * stride))
         elif move and move[1]:
             self.zoom(KEY_ZOOM ** move[1], self.pin)
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif is_enter(event):
             self.restart()
-        elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        elif is_delete(event):
             if not self.pin:
                 self._reframe(None)
             self.pin = None

@@ -9,9 +9,14 @@ from linearlens.engine.wording import significant
 from linearlens.gui.panels.matrices.drawing import Drawing, Page
 from linearlens.gui.panels.matrices.layout import WIDE, Cell, Plan
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.canvas import Canvas
+from linearlens.gui.widgets.canvas import Canvas, outline
 from linearlens.gui.widgets.cell_editor import CellEditor, starts_a_number
-from linearlens.gui.widgets.working import zoomed
+from linearlens.gui.widgets.keys import (
+    arrow_of,
+    claims,
+    is_enter,
+)
+from linearlens.gui.widgets.zoom import zoomed
 
 # The cursor walks along each of these, and down from the first to the second.
 EDITABLE = (("W", "x", "b"), ("dW", "db"))
@@ -28,7 +33,7 @@ MEANINGS = {
 }
 
 
-class Board(Canvas):
+class MatrixBoard(Canvas):
     """`editing` gives, for a cell, its exact value and what to do with a new one."""
 
     # It was resized, or the pointer moved to another cell.
@@ -61,9 +66,7 @@ class Board(Canvas):
         drawing.paint()
         self.cells = drawing.cells
         if self.hasFocus() and self.at in self.cells:
-            painter.setPen(look.pen(look.theme.ink, 1.3))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(self.cells[self.at], look.px(4), look.px(4))
+            outline(painter, look, self.cells[self.at], look.theme.ink, 1.3, look.px(4))
 
     def name_of(self, cell: Cell) -> str:
         assert self.page is not None
@@ -83,11 +86,7 @@ class Board(Canvas):
 
     def event(self, event: QEvent) -> bool:
         # The window binds digits, which here begin a number.
-        overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and self._types(event):
-            event.accept()
-            return True
-        return super().event(event)
+        return claims(event, self._types) or super().event(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._cell_at(event.position()))
@@ -113,9 +112,8 @@ class Board(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
-        down = (key == Qt.Key.Key_Down) - (key == Qt.Key.Key_Up)
-        right = (key == Qt.Key.Key_Right) - (key == Qt.Key.Key_Left)
-        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
+        down, right = arrow_of(event) or (0, 0)
+        if is_enter(event) or key == Qt.Key.Key_F2:
             self._edit()
         elif self._types(event):
             self._edit(event.text())
@@ -128,9 +126,7 @@ class Board(Canvas):
             super().keyPressEvent(event)
 
     def _types(self, event: QKeyEvent) -> bool:
-        # A clicker's period blanks the screen, and Ctrl with a digit is a shortcut.
-        plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        return plain and self.at in self.cells and starts_a_number(event) and event.text() != "."
+        return self.at in self.cells and starts_a_number(event)
 
     def _walk(self) -> list[list[Cell]]:
         """The columns of editable cells, from the left, with those out of view."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.stepping.matrices import Sheet
@@ -28,6 +28,7 @@ from linearlens.gui.widgets.canvas import (
     draw_class_label,
     draw_text,
     fill_rounded,
+    outline,
 )
 from linearlens.gui.widgets.typeset import Paragraph, Piece, Tex, Words
 from linearlens.gui.widgets.working import Working
@@ -188,7 +189,6 @@ class Drawing:
         self.painter.drawRect(rect)
         draw_text(self.painter, look, rect, str(level), ink_on(grey), align=CENTRE)
         if self.page.lit and self.page.lit[1] == cell[1]:
-            self.painter.setBrush(Qt.BrushStyle.NoBrush)
-            self.painter.setPen(look.pen(look.theme.accent, 2.5))
             inset = look.px(1)
-            self.painter.drawRect(rect.adjusted(inset, inset, -inset, -inset))
+            inner = rect.adjusted(inset, inset, -inset, -inset)
+            outline(self.painter, look, inner, look.theme.accent, 2.5)

@@ -11,7 +11,7 @@ from linearlens.engine.stepping.matrices import MOST_CLASSES, MOST_INPUTS, Sheet
 from linearlens.engine.stepping.working import DIVERGES, Line, example_loss_lines
 from linearlens.engine.wording import setting_text, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.matrices.board import Board
+from linearlens.gui.panels.matrices.board import MatrixBoard
 from linearlens.gui.panels.matrices.drawing import Page
 from linearlens.gui.panels.matrices.layout import (
     Cell,
@@ -86,7 +86,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             "The batch’s mean with the penalty, which the step uses, or this example’s alone.",
             {"batch": "Batch", "example": "Example"},
         )
-        self.board = Board(self._editing)
+        self.board = MatrixBoard(self._editing)
         self.body.addWidget(self.board)
         self.board.stirred.connect(session.redraw)
         self.board.moved.connect(self._pick)

@@ -12,30 +12,23 @@ from linearlens.engine.inputs import Inputs
 from linearlens.engine.neighbours import Costs, Neighbours
 from linearlens.engine.wording import significant
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import (
-    Board,
-    centred,
-    cut_bottom,
-    cut_left,
-    cut_right,
-    cut_top,
-    fitting,
-    grown_look,
-    tiles,
-)
+from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
     CENTRE,
     RIGHT,
     draw_class_label,
     draw_text,
+    fitting,
     line_height,
     text_width,
 )
 from linearlens.gui.widgets.class_bars import draw_class_bars
 from linearlens.gui.widgets.pictures import draw_example
 from linearlens.gui.widgets.prediction import draw_headline
+from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.widgets.subject import SPLIT_TITLES
 from linearlens.gui.widgets.thumbnails import Thumbnails
+from linearlens.gui.widgets.zoom import grown_look
 
 
 class Query(NamedTuple):

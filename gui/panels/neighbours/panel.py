@@ -4,7 +4,6 @@ from functools import partial
 from typing import Literal
 
 from pydantic import Field
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from linearlens.engine.features import FEATURES
@@ -27,7 +26,10 @@ from linearlens.gui.panels.neighbours.figures import (
     seconds_text,
 )
 from linearlens.gui.session import Session
-from linearlens.gui.widgets.board import set_shown
+from linearlens.gui.widgets.controls import set_shown
+from linearlens.gui.widgets.keys import (
+    up_and_down,
+)
 from linearlens.gui.widgets.subject import Browser
 from linearlens.gui.widgets.thumbnails import Thumbnail, example_shape
 
@@ -89,10 +91,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         self.k = self.slider("k", "k", "How many neighbours vote.", Span(1, 25))
         self.browser = Browser("query", self._browse, self.k)
         self.query, self.votes = QueryFigure(partial(self._browse, 0)), VoteFigure(self._pick_class)
-        self.query.keys = {
-            Qt.Key.Key_Up: partial(self._browse, -1),
-            Qt.Key.Key_Down: partial(self._browse, 1),
-        }
+        self.query.keys = up_and_down(self._browse)
         self.grid, self.costs = NeighbourGrid("The nearest training examples"), CostFigure()
         self.grid.empty_text = "Searching…"
         self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

@@ -11,26 +11,20 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.nearest import METRICS
 from linearlens.engine.perturb import Stranger, pixel_changes
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import (
-    Board,
-    centred,
-    cut_left,
-    cut_right,
-    cut_top,
-    fitting,
-    outline,
-    tiles,
-)
+from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
     CENTRE,
     RIGHT,
     draw_class_label,
     draw_text,
+    fitting,
     line_height,
+    outline,
     text_width,
 )
 from linearlens.gui.widgets.pictures import draw_pixels, signed_pixels
 from linearlens.gui.widgets.prediction import Prediction, draw_prediction
+from linearlens.gui.widgets.rects import centred, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.widgets.subject import Subject, draw_subject_name
 
 # Past these widths for its height, the scores go beside the distances, then the pictures too.

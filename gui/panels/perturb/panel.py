@@ -5,7 +5,6 @@ from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
-from PySide6.QtCore import Qt
 
 from linearlens.engine.moment import Moment
 from linearlens.engine.nearest import METRICS
@@ -21,8 +20,10 @@ from linearlens.engine.settings import Choices, Span
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.perturb.figure import PerturbFigure, Scene, distance_text
 from linearlens.gui.session import Session
-from linearlens.gui.widgets.board import set_shown
-from linearlens.gui.widgets.controls import Dropdown, NumberControl
+from linearlens.gui.widgets.controls import Dropdown, NumberControl, set_shown
+from linearlens.gui.widgets.keys import (
+    up_and_down,
+)
 from linearlens.gui.widgets.prediction import Prediction
 from linearlens.gui.widgets.subject import NEEDS_IMAGES, Browser, Subject, browse, subject_of
 
@@ -72,10 +73,7 @@ class PerturbPanel(Panel[PerturbOptions]):
         self.browser = Browser("image", partial(browse, session), *self.amounts.values())
         self.browser.insertWidget(2, self.kinds)
         self.figure = PerturbFigure(self._pick_class)
-        self.figure.keys = {
-            Qt.Key.Key_Up: partial(browse, session, -1),
-            Qt.Key.Key_Down: partial(browse, session, 1),
-        }
+        self.figure.keys = up_and_down(partial(browse, session))
         self.body.addWidget(self.figure, stretch=1)
         self.body.addLayout(self.browser)
         self._lane = session.lane()

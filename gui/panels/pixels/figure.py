@@ -10,18 +10,20 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from linearlens.engine.arrays import Pixels
 from linearlens.gui.panels.pixels.scene import CHANNELS, Scene
 from linearlens.gui.theme import THEMES, Look, TextSize, faded
-from linearlens.gui.widgets.board import (
-    Board,
-    centred,
-    cut_bottom,
-    cut_left,
+from linearlens.gui.widgets.board import Board
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    draw_text,
     fitting,
     highlight,
+    line_height,
     outline,
-    tiles,
+    text_width,
 )
-from linearlens.gui.widgets.canvas import CENTRE, LEFT, RIGHT, draw_text, line_height, text_width
 from linearlens.gui.widgets.pictures import draw_pixels, fitted, to_image
+from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, tiles
 from linearlens.gui.widgets.subject import draw_subject_name
 
 # Cells take their colours from the data, so their ink is black or white in every theme.

@@ -2,16 +2,18 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-
 from linearlens.engine.moment import Moment
 from linearlens.engine.settings import Span
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.pixels.figure import PixelsFigure
 from linearlens.gui.panels.pixels.scene import CHANNELS, PixelsOptions, Scene
 from linearlens.gui.session import Session
-from linearlens.gui.widgets.board import set_shown
 from linearlens.gui.widgets.canvas import CENTRE
+from linearlens.gui.widgets.controls import set_shown
+from linearlens.gui.widgets.keys import (
+    ARROWS,
+    ENTER_KEYS,
+)
 from linearlens.gui.widgets.subject import (
     NEEDS_IMAGES,
     SOURCE_TIP,
@@ -22,13 +24,6 @@ from linearlens.gui.widgets.subject import (
     subject_of,
 )
 from linearlens.gui.widgets.typeset import Digits, Piece, Typeset, Words
-
-MOVES = {
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-}
 
 
 class PixelsPanel(Panel[PixelsOptions]):
@@ -68,8 +63,8 @@ class PixelsPanel(Panel[PixelsOptions]):
         self.body.addWidget(self.formula)
         self.body.addLayout(self.browser)
         self.figure.picked.connect(self._pick)
-        self.figure.keys = {key: partial(self._move, *move) for key, move in MOVES.items()}
-        for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        self.figure.keys = {key: partial(self._move, *move) for key, move in ARROWS.items()}
+        for key in ENTER_KEYS:
             self.figure.keys[key] = partial(self._move, 0, 0, 1)
         self._followed: int | None = None
 

@@ -11,7 +11,6 @@ from linearlens.gui.panels.scores.formula import GLUE, versions
 from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
 from linearlens.gui.selection import Selection
 from linearlens.gui.theme import Look, TextSize, faded
-from linearlens.gui.widgets.board import fitting, tiles
 from linearlens.gui.widgets.canvas import (
     CENTRE,
     LEFT,
@@ -20,10 +19,12 @@ from linearlens.gui.widgets.canvas import (
     draw_text,
     draw_verdict,
     fill_rounded,
+    fitting,
     line_height,
     text_width,
 )
 from linearlens.gui.widgets.pictures import draw_example
+from linearlens.gui.widgets.rects import tiles
 from linearlens.gui.widgets.typeset import BREAK, Paragraph, Piece, Tex, Words
 
 AS_ZEROS = str.maketrans("123456789", "0" * 9)

@@ -21,17 +21,16 @@ from linearlens.gui.panels.scores.layout import Places
 from linearlens.gui.panels.scores.painting import paint_table
 from linearlens.gui.panels.scores.tips import tip_for
 from linearlens.gui.selection import Selection
-from linearlens.gui.widgets.canvas import tooltip
+from linearlens.gui.widgets.canvas import outline, tooltip
 from linearlens.gui.widgets.cell_editor import starts_a_number
+from linearlens.gui.widgets.keys import (
+    arrow_of,
+    claims,
+    is_enter,
+)
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
-MOVES = {
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-}
 
 
 class SheetModel(QAbstractTableModel):
@@ -138,9 +137,9 @@ class ScoreTable(QTableView):
             paint_table(painter, self.cells.sheet, self.places, self._selection, self._notes)
             if self.hasFocus() and (mark := QRectF(self.visualRect(self.currentIndex()))):
                 look = self.places.look
-                painter.setPen(look.pen(look.theme.accent, 1.6))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(mark.adjusted(1, 0, 0, 0), look.px(3), look.px(3))
+                outline(
+                    painter, look, mark.adjusted(1, 0, 0, 0), look.theme.accent, 1.6, look.px(3)
+                )
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -173,24 +172,20 @@ class ScoreTable(QTableView):
             self.edit_asked.emit(index.row(), index.column(), "")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        index, key = self.currentIndex(), Qt.Key(event.key())
-        if key in MOVES:
-            self._move(*MOVES[key])
+        index = self.currentIndex()
+        if arrow := arrow_of(event):
+            self._move(*arrow)
         elif self._starts_number(event):
             self.edit_asked.emit(index.row(), index.column(), event.text())
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._is_editable(index):
+        elif is_enter(event) and self._is_editable(index):
             self.edit_asked.emit(index.row(), index.column(), "")
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif is_enter(event):
             self._move(0, 0)
         else:
             event.ignore()
 
     def event(self, event: QEvent) -> bool:
-        is_shortcut = event.type() == QEvent.Type.ShortcutOverride
-        if is_shortcut and isinstance(event, QKeyEvent) and self._starts_number(event):
-            event.accept()
-            return True
-        return super().event(event)
+        return claims(event, self._starts_number) or super().event(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.cells.sheet is not None:
@@ -215,10 +210,7 @@ class ScoreTable(QTableView):
         return kind in ("class", "weighted") and (column - 1) % len(sheet.parts) == 0
 
     def _starts_number(self, event: QKeyEvent) -> bool:
-        # A clicker sends a period, to blank the screen.
-        plain = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
-        typed = starts_a_number(event) and event.text() != "." and not event.modifiers() & ~plain
-        return typed and self._is_editable(self.currentIndex())
+        return starts_a_number(event) and self._is_editable(self.currentIndex())
 
     def _move(self, down: int, across: int) -> None:
         """From score to score. Past the last example, or before the names, the page turns."""

@@ -9,7 +9,6 @@ from linearlens.engine.inputs import Inputs
 from linearlens.engine.scoring.stages import Stage, Stages
 from linearlens.engine.wording import MINUS
 from linearlens.gui.theme import Look, faded
-from linearlens.gui.widgets.board import fitting
 from linearlens.gui.widgets.canvas import (
     LEFT,
     RIGHT,
@@ -18,11 +17,13 @@ from linearlens.gui.widgets.canvas import (
     draw_class_label,
     draw_text,
     fill_rounded,
+    fitting,
+    outline,
     text_width,
 )
 from linearlens.gui.widgets.pictures import draw_example
 from linearlens.gui.widgets.typeset import Paragraph, Tex, Words
-from linearlens.gui.widgets.zoom import zoomed
+from linearlens.gui.widgets.zoom import zoomed_to_fill
 
 # In pixels at scale 1.
 HEAD, ROW, ROOMY_ROW, SUM, LOSS, BAR, GAP, LEAST_BAR = 36, 15, 48, 16, 20, 16, 8, 26
@@ -106,9 +107,8 @@ class Bars(Canvas):
             if klass == shown.label:
                 fill_rounded(painter, place, theme.selected, look.px(4))
             if klass == self._picked:
-                painter.setPen(look.pen(theme.accent if self.hasFocus() else theme.axis))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(place.adjusted(1, 0, -1, 0), look.px(4), look.px(4))
+                colour = theme.accent if self.hasFocus() else theme.axis
+                outline(painter, look, place.adjusted(1, 0, -1, 0), colour, 1, look.px(4))
             name = QRectF(look.px(3), place.top(), corner.width(), place.height())
             bold = klass == shown.label
             draw_class_label(painter, look, name, klass, shown.names[klass], bold=bold)
@@ -156,7 +156,7 @@ class Bars(Canvas):
 
     def _zoomed(self, classes: int) -> Look:
         tall = HEAD + SUM + 2 * LOSS + min(classes, 16) * (ROW + 3) + 30
-        return zoomed(self.look, self.size(), 480, tall)
+        return zoomed_to_fill(self.look, self.size(), 480, tall)
 
     def _arrange(self, look: Look, shown: Stages) -> None:
         count, gap = len(self._stages[1].texts), look.px(GAP)

@@ -8,8 +8,12 @@ from linearlens.engine.moment import Moment
 from linearlens.engine.scoring.stages import Stages
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.softmax.bars import SVM_LOSS, Bars
-from linearlens.gui.score_edits import NUDGES, drag_decimals, selected_example, set_score
+from linearlens.gui.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session import Session
+from linearlens.gui.widgets.keys import (
+    is_shifted,
+    nudge_of,
+)
 from linearlens.gui.widgets.plot import SteadyRange
 
 
@@ -122,9 +126,9 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
 
     def _press_key(self, event: QKeyEvent) -> None:
         shown, picked = self.bars.shown, self.session.selection.klass
-        if shown is None or (nudge := NUDGES.get(Qt.Key(event.key()))) is None:
+        if shown is None or (nudge := nudge_of(event)) is None:
             return
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        if is_shifted(event):
             klass = shown.label if picked is None else picked
             step = 10.0 ** -drag_decimals(*self.bars.score_range)
             self._move(klass, shown.working.scores[0, klass] + nudge * step)

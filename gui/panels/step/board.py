@@ -14,8 +14,14 @@ from linearlens.gui.panels.step.figures import Figure, Focus, Spot, tiles_of
 from linearlens.gui.selection import Phase
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import Canvas, draw_focus, line_height
+from linearlens.gui.widgets.keys import (
+    arrow_of,
+    is_enter,
+    is_shifted,
+)
 from linearlens.gui.widgets.pictures import column_at
-from linearlens.gui.widgets.working import Working, zoomed
+from linearlens.gui.widgets.working import Working
+from linearlens.gui.widgets.zoom import zoomed
 
 # At scale 1: the room that type of the usual size suits, and the least that a figure needs.
 USUAL_AREA, USUAL_WIDTH, LEAST_FIGURE = 600 * 340, 440, 72
@@ -29,7 +35,7 @@ class Page(NamedTuple):
     lines: list[Line]
 
 
-class Board(Canvas):
+class StepBoard(Canvas):
     # The changes to the selection that a click or a key asks for.
     picked = Signal(object)
 
@@ -123,13 +129,12 @@ def _paint_figure(figure: Figure, phase: Phase, rect: QRectF) -> None:
 
 def _picks_for(event: QKeyEvent, page: Page) -> dict[str, object]:
     """Up and Down change the class. Shift and an arrow move along the batch, or the weights."""
-    key, (place, klass, column), inputs = Qt.Key(event.key()), page.focus, page.told.inputs
-    down = (key == Qt.Key.Key_Down) - (key == Qt.Key.Key_Up)
-    right = (key == Qt.Key.Key_Right) - (key == Qt.Key.Key_Left)
+    (place, klass, column), inputs = page.focus, page.told.inputs
+    down, right = arrow_of(event) or (0, 0)
     classes, columns = inputs.params_shape
-    if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+    if is_enter(event):
         return {"klass": klass, "column": None if column == inputs.width else inputs.width}
-    if not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+    if not is_shifted(event):
         return {"klass": (klass + down) % classes} if down else {}
     if not (down or right):
         return {}

@@ -23,6 +23,7 @@ from linearlens.gui.widgets.canvas import (
     draw_verdict,
     fill_rounded,
     line_height,
+    outline,
     text_width,
 )
 from linearlens.gui.widgets.pictures import (
@@ -150,15 +151,15 @@ class Figure:
             draw_text(self.painter, look, cell, title, size="small", align=CENTRE, bold=True)
             square = QRectF(cell.center().x() - side / 2, top + line + look.px(2), side, side)
             place = draw_weights(self.painter, look, square, values[:-1], inputs, limit)
-            self._outline(place, look.theme.line, 1)
+            outline(self.painter, look, place, look.theme.line, 1)
             cell.moveTop(square.bottom() + look.px(2))
             self._scale(cell, limit)
             if self.focus.column < inputs.width:
                 mark = column_rect(self.focus.column, place, inputs)
                 grow = max(0.0, look.px(7) - mark.width()) / 2
                 mark.adjust(-grow, -grow, grow, grow)
-                self._outline(mark, look.theme.surface, 3)
-                self._outline(mark, look.theme.ink, 1.3)
+                outline(self.painter, look, mark, look.theme.surface, 3)
+                outline(self.painter, look, mark, look.theme.ink, 1.3)
             self.spots.append(Spot(place, title, {"klass": self.focus.klass}, values))
 
     def movers(self, rect: QRectF) -> None:
@@ -215,17 +216,15 @@ class Figure:
         self.painter.fillRect(stripe, QColor(look.class_colour(label)))
         if marked and place == self.focus.place:
             grow = look.px(1.5)
-            self._outline(
-                drawn.united(stripe).adjusted(-grow, -grow, grow, grow), look.theme.accent
+            outline(
+                self.painter,
+                look,
+                drawn.united(stripe).adjusted(-grow, -grow, grow, grow),
+                look.theme.accent,
             )
         name, loss = told.inputs.data.class_names[label], significant(float(told.losses[place]))
         tip = f"Training example {row}: {name}, loss {loss}"
         self.spots.append(Spot(rect, tip, {"split": "train", "row": row, **picks}))
-
-    def _outline(self, rect: QRectF, colour: str, width: float = 2) -> None:
-        self.painter.setPen(self.look.pen(colour, width))
-        self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        self.painter.drawRect(rect)
 
     def _caption(self, at: QRectF, text: str, align: Qt.AlignmentFlag = LEFT) -> None:
         line = QRectF(at.left(), at.top(), at.width(), line_height(self.look, "small"))

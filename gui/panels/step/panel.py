@@ -8,7 +8,7 @@ from linearlens.engine.stepping import working
 from linearlens.engine.stepping.explain import Check, Explanation, usual_column
 from linearlens.engine.wording import significant
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.step.board import Board, Page
+from linearlens.gui.panels.step.board import Page, StepBoard
 from linearlens.gui.panels.step.figures import Focus
 from linearlens.gui.panels.step.phase_row import PhaseRow
 from linearlens.gui.phases import PHASES, next_phase
@@ -59,7 +59,7 @@ class StepPanel(Panel[StepOptions]):
             {6.0: "Slow", 3.0: "Calm", 1.0: "Brisk"},
             in_header=False,
         )
-        self.row, self.board = PhaseRow(), Board()
+        self.row, self.board = PhaseRow(), StepBoard()
         self.body.addWidget(self.row)
         self.body.addWidget(self.board, stretch=1)
         self.row.chosen.connect(self._choose)

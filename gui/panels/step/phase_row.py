@@ -8,6 +8,9 @@ from linearlens.gui.phases import PHASES
 from linearlens.gui.selection import Phase
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import CENTRE, Canvas, draw_focus, draw_text, fill_rounded
+from linearlens.gui.widgets.keys import (
+    arrow_of,
+)
 
 TIPS: dict[Phase, str] = {
     "batch": "Draw the next examples from this epoch’s shuffle.",
@@ -62,7 +65,7 @@ class PhaseRow(Canvas):
             self.chosen.emit(self._phase_at(event.position()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        move = (event.key() == Qt.Key.Key_Down) - (event.key() == Qt.Key.Key_Up)
+        move, _ = arrow_of(event) or (0, 0)
         if move:
             self.chosen.emit(PHASES[(PHASES.index(self._phase or PHASES[0]) + move) % len(PHASES)])
         else:

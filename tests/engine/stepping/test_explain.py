@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linearlens.engine import working
 from linearlens.engine.data import load_dataset
 from linearlens.engine.errors import LensError
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
+from linearlens.engine.stepping import working
 from linearlens.engine.stepping.arithmetic import minus, over, plus, times, work_out
 from linearlens.engine.stepping.explain import explain
 from linearlens.engine.stepping.matrices import sheet_of

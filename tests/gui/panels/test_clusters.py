@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QRectF, Qt
 
-from linearlens.engine import queries
+from linearlens.engine.inspection import queries
 from tests.gui.audit import texts
 from tests.gui.panels.image_support import choose, click, noise, press
 

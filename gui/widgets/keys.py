@@ -1,0 +1,61 @@
+"""What the keys mean, the same way in every widget."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+
+# Rows down and columns across.
+ARROWS = {
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+}
+ENTER_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
+
+
+def arrow_of(event: QKeyEvent) -> tuple[int, int] | None:
+    """The rows and columns that an arrow key moves by."""
+    return ARROWS.get(Qt.Key(event.key()))
+
+
+def direction_of(event: QKeyEvent) -> tuple[int, int] | None:
+    """An arrow key's x and y on a plot, where y goes up."""
+    return (arrow[1], -arrow[0]) if (arrow := arrow_of(event)) else None
+
+
+def nudge_of(event: QKeyEvent) -> int | None:
+    """1 for Right and Up, which raise a value, and -1 for Left and Down."""
+    return sum(direction) if (direction := direction_of(event)) else None
+
+
+def is_shifted(event: QKeyEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+
+
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in ENTER_KEYS
+
+
+def is_delete(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+
+
+def is_escape(event: QKeyEvent) -> bool:
+    return event.key() == Qt.Key.Key_Escape
+
+
+def claims(event: QEvent, wanted: Callable[[QKeyEvent], bool]) -> bool:
+    """From a widget's `event`: keep a wanted key from the window's shortcuts. True if it did."""
+    is_offered = event.type() == QEvent.Type.ShortcutOverride
+    if is_offered and isinstance(event, QKeyEvent) and wanted(event):
+        event.accept()
+        return True
+    return False
+
+
+def up_and_down(move: Callable[[int], object]) -> dict[Qt.Key, Callable[[], object]]:
+    """Keys for a `Board`: Up moves back by one, and Down on by one."""
+    return {Qt.Key.Key_Up: partial(move, -1), Qt.Key.Key_Down: partial(move, 1)}

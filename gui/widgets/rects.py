@@ -1,0 +1,45 @@
+"""Cutting a rectangle into parts, to lay out a figure."""
+
+from PySide6.QtCore import QRectF
+
+
+def cut_top(rect: QRectF, height: float, gap: float = 0) -> QRectF:
+    """Take a strip off the top of `rect`, which shrinks, and return it."""
+    strip = QRectF(rect.left(), rect.top(), rect.width(), height)
+    rect.setTop(strip.bottom() + gap)
+    return strip
+
+
+def cut_bottom(rect: QRectF, height: float, gap: float = 0) -> QRectF:
+    strip = QRectF(rect.left(), rect.bottom() - height, rect.width(), height)
+    rect.setBottom(strip.top() - gap)
+    return strip
+
+
+def cut_left(rect: QRectF, width: float, gap: float = 0) -> QRectF:
+    strip = QRectF(rect.left(), rect.top(), width, rect.height())
+    rect.setLeft(strip.right() + gap)
+    return strip
+
+
+def cut_right(rect: QRectF, width: float, gap: float = 0) -> QRectF:
+    strip = QRectF(rect.right() - width, rect.top(), width, rect.height())
+    rect.setRight(strip.left() - gap)
+    return strip
+
+
+def centred(rect: QRectF, width: float, height: float) -> QRectF:
+    """A rectangle of at most that size in the middle of `rect`."""
+    inner = QRectF(0, 0, min(width, rect.width()), min(height, rect.height()))
+    inner.moveCenter(rect.center())
+    return inner
+
+
+def tiles(rect: QRectF, rows: int, columns: int, gap: float = 0) -> list[QRectF]:
+    """Equal parts of `rect`, in reading order."""
+    across, down = (rect.width() + gap) / columns, (rect.height() + gap) / rows
+    return [
+        QRectF(rect.left() + column * across, rect.top() + row * down, across - gap, down - gap)
+        for row in range(rows)
+        for column in range(columns)
+    ]
