@@ -169,12 +169,8 @@ class Look:
         return metrics_of(FAMILY, self.text_px(size), bold)
 
     def pen(self, colour: str | QColor, width: float = 1.0, dashes: tuple[int, ...] = ()) -> QPen:
-        pen = QPen(QColor(colour), width * self.scale * self.theme.weight)
-        pen.setCosmetic(True)
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashes else Qt.PenCapStyle.RoundCap)
-        if dashes:
-            pen.setDashPattern(dashes)
+        pen = QPen(_pen(width * self.scale * self.theme.weight, dashes))
+        pen.setColor(QColor(colour))
         return pen
 
     def class_colour(self, index: int) -> str:
@@ -193,7 +189,9 @@ def class_marker(index: int) -> str:
 def look_of(widget: QWidget | None) -> Look:
     """The look given to the nearest widget that holds this one."""
     while widget is not None:
-        if isinstance(look := getattr(widget, "given_look", None), Look):
+        # Asking Qt for an attribute that a widget lacks is several times slower than this.
+        if "given_look" in vars(widget) or "given_look" in vars(type(widget)):
+            look: Look = widget.given_look  # type: ignore[attr-defined]
             return look
         widget = widget.parentWidget()
     return Look()
@@ -208,6 +206,17 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
 def ink_on(background: QColor) -> str:
     """Black or white, whichever reads better on a colour that comes from the data."""
     return "#000000" if qGray(background.rgb()) > 117 else "#ffffff"
+
+
+@lru_cache(maxsize=256)
+def _pen(width: float, dashes: tuple[int, ...]) -> QPen:
+    pen = QPen(QColor(BLANK), width)
+    pen.setCosmetic(True)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashes else Qt.PenCapStyle.RoundCap)
+    if dashes:
+        pen.setDashPattern(dashes)
+    return pen
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -19,6 +19,7 @@ from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.axis import round_step
 from linearlens.gui.widgets.legend import Key, Legend
 from linearlens.gui.widgets.plot import Plot, SteadyRange
+from linearlens.gui.widgets.plot_marks import StillLayer, draw_trace
 
 CLOCK_TITLES = {"steps": "step", "epochs": "epoch", "examples": "examples seen"}
 SHORTEST_VIEW_STEPS = 10
@@ -106,13 +107,13 @@ class CurvePanel(Panel[CurveOptions]):
         self.body.addWidget(self.legend)
         self.body.addWidget(self.plot, stretch=1)
         self.lines: list[Line] = []
-        self._items: list[Any] = []
+        self._still = StillLayer(self.plot)
         self._drawn: tuple[object, ...] = ()
         self._labels: tuple[object, list[str]] = (None, [])
         self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
         self._pointer: QPointF | None = None
         self._peak = 1.0
-        self.plot.underlay, self.plot.overlay = self._paint_marks, self._paint_cursor
+        self.plot.underlay, self.plot.overlay = self._paint_lines, self._paint_cursor
         self.plot.hovered.connect(self._hover)
         self.plot.pressed.connect(self._scrub)
         self.plot.dragged.connect(self._scrub)
@@ -143,17 +144,6 @@ class CurvePanel(Panel[CurveOptions]):
         self.lines = [line for line in self._lines(moment) if line.curve.exists]
         self.legend.show_keys([line.key for line in self.lines])
         self._peak = max((line.curve.y.max(initial=0) for line in self.lines), default=0) or 1.0
-        while len(self._items) < len(self.lines):
-            self._items.append(self.plot.line())
-        for index, item in enumerate(self._items):
-            item.setVisible(index < len(self.lines))
-        for item, (curve, key, width) in zip(self._items, self.lines, strict=False):
-            pen = self.look.pen(key.colour if width else faded(key.colour, 0.65), width, key.dashes)
-            if not width:
-                # A hairline is many times quicker to draw, and there are a thousand points.
-                pen.setWidthF(max(1.0, self.look.scale / 2))
-            item.setSegmentedLineMode("off" if key.dashes or pen.widthF() == 1 else "on")
-            item.setData(curve.x, self._heights(curve.y), pen=pen)
 
     def _lines(self, moment: Moment) -> list[Line]:
         look, clock = self.look, self.options.against
@@ -209,6 +199,25 @@ class CurvePanel(Panel[CurveOptions]):
     def _now(self, moment: Moment) -> float:
         state, clock = moment.state, self.options.against
         return float(position_of(state.iteration, state.cursor.seen, clock, moment.data))
+
+    def _paint_lines(self, painter: QPainter, look: Look) -> None:
+        self._paint_marks(painter, look)
+        measured = [line for line in self.lines if line.width]
+        for curve, key, _ in (line for line in self.lines if not line.width):
+            pen = look.pen(faded(key.colour, 0.65))
+            # A hairline is many times quicker to draw, and there are a thousand points.
+            pen.setWidthF(max(1.0, look.scale / 2))
+            draw_trace(painter, self._pixels(curve), pen)
+
+        def paint_measured(painter: QPainter) -> None:
+            for curve, key, width in measured:
+                draw_trace(painter, self._pixels(curve), look.pen(key.colour, width, key.dashes))
+
+        shapes = [(key, curve.x.tobytes(), curve.y.tobytes()) for curve, key, _ in measured]
+        self._still.paint(painter, (shapes, self._is_log and self._peak), paint_measured)
+
+    def _pixels(self, curve: Curve) -> Floats:
+        return self.plot.to_pixels(curve.x, self._heights(curve.y))
 
     def _paint_marks(self, painter: QPainter, look: Look) -> None:
         """A line where each epoch ends, or each tenth or hundredth once they would crowd."""

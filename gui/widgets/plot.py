@@ -1,26 +1,28 @@
-"""A pyqtgraph view in the product's look, with labels that keep out of each other's way."""
+"""A plot in the product's look, with labels that keep out of each other's way."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPixmap, QPolygonF, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.arrays import Floats
 from linearlens.gui.theme import Look, TextSize, faded, look_of
 from linearlens.gui.widgets.axis import Axis, round_step
 from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height, text_width
+from linearlens.gui.widgets.kept import Kept
 
+Place = TypeVar("Place", float, Floats)
 # Where a label may go, as steps from its point, in order of preference.
 SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """Add pyqtgraph items to `view`. `underlay` and `overlay` paint in pixels around them.
+    """`view` holds the ranges. `underlay` and then `overlay` paint in pixels over the axes.
 
     The pointer signals carry data coordinates. A handler of `pressed` calls `grab_pointer` to get
     `dragged` until the release; otherwise the view pans, if `view.setMouseEnabled` allows it.
@@ -43,31 +45,32 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.scene().addItem(self.view)
         self.view.sigRangeChanged.connect(self.refresh)
         self._taken: list[QRectF] = []
-        self._axes: tuple[object, QPixmap] | None = None
+        self._axes = Kept(self)
+        self._look: Look | None = None
+        self._measured: object = None
         self._pressed_at: QPointF | None = None
         self._grabbed = False
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
-        self.setCacheMode(self.CacheModeFlag.CacheNone)
-        self.setAntialiasing(True)
+        # The scene would ask for a second paint after the frame's own.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAcceptDrops(False)
 
     @property
     def look(self) -> Look:
-        return look_of(self)
+        return self._look or look_of(self)
 
     @property
     def area(self) -> QRectF:
         """The pixels that the data fills."""
-        return QRectF(self.view.geometry())
+        area: QRectF = self.view.geometry()
+        return area
 
-    def line(self) -> Any:
-        """A new curve. Give it `setData(x, y)` and `setPen(look.pen(...))`."""
-        curve = pg.PlotCurveItem(antialias=True, skipFiniteCheck=True)
-        curve.setSegmentedLineMode("on")
-        self.view.addItem(curve, ignoreBounds=True)
-        return curve
+    @property
+    def framing(self) -> object:
+        """Equal for as long as data stays at the same pixels, in the same look."""
+        return self.look, self.area, *map(tuple, self.view.viewRange())
 
     def set_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if [list(x), list(y)] != self.view.targetRange():
@@ -75,6 +78,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def refresh(self) -> None:
         """Repaint, after a change to an axis or to what the layers draw."""
+        self.viewport().update()
+        wanted = self.framing, self.size(), self.x_axis.state, self.y_axis.state
+        if wanted != self._measured:
+            self._measured = wanted
+            self._make_room_for_axes()
+
+    def _make_room_for_axes(self) -> None:
         look, area = self.look, self.area
         low, high = self.view.viewRange()[1]
         left = self.y_axis.thickness(self.y_axis.ticks(low, high, area.height(), look), look)
@@ -83,21 +93,22 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         size = max(1, self.width() - left - right), max(1, self.height() - top - bottom)
         if (wanted := QRectF(left, top, *size)) != area:
             self.view.setGeometry(wanted)
-        self.viewport().update()
 
     def restyle(self) -> None:
         self.refresh()
 
     def to_pixels(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """(N, 2) pixel positions."""
-        (left, right), (bottom, top) = self.view.viewRange()
-        area = self.area
-        across = area.left() + (np.asarray(x, float) - left) * (area.width() / (right - left))
-        down = area.bottom() - (np.asarray(y, float) - bottom) * (area.height() / (top - bottom))
-        return np.column_stack([across, down])
+        return np.column_stack(self._placed(np.asarray(x, float), np.asarray(y, float)))
 
     def to_pixel(self, x: float, y: float) -> QPointF:
-        return QPointF(*self.to_pixels(x, y)[0])
+        return QPointF(*self._placed(float(x), float(y)))
+
+    def _placed(self, x: Place, y: Place) -> tuple[Place, Place]:
+        (left, right), (bottom, top) = self.view.state["viewRange"]
+        start, end, width, height = self.area.getRect()
+        across, down = width / (right - left), height / (top - bottom)
+        return start + (x - left) * across, end + height - (y - bottom) * down
 
     def to_data(self, pixel: QPointF) -> QPointF:
         return QPointF(self.view.mapSceneToView(pixel))
@@ -154,33 +165,25 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         text = next(fitting, versions[-1])
         draw_text(painter, self.look, self.area, text, self.look.theme.muted, align=CENTRE)
 
-    def is_on_screen(self, painter: QPainter) -> bool:
-        """False for an export, which must get shapes and not a kept pixmap."""
-        engine = painter.paintEngine()
-        return engine.type() == engine.Type.Raster and (
-            painter.device().devicePixelRatioF() == self.devicePixelRatioF()
-        )
-
-    def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
-        look, ratio = self.look, self.devicePixelRatioF()
+    def paint(self, painter: QPainter, look: Look) -> None:
         self._taken = []
-        if not self.is_on_screen(painter):
-            self._paint_axes(painter, look)
-        else:
-            ranges = tuple(map(tuple, self.view.viewRange()))
-            axes = self.x_axis.state, self.y_axis.state, self.grid
-            key = look, ratio, self.size(), self.area, ranges, axes
-            if self._axes is None or self._axes[0] != key:
-                self._axes = key, QPixmap(self.size() * ratio)
-                self._axes[1].setDevicePixelRatio(ratio)
-                self._axes[1].fill(QColor(look.theme.surface))
-                with QPainter(self._axes[1]) as cache:
-                    self._paint_axes(cache, look)
-            painter.drawPixmap(0, 0, self._axes[1])
-        self._paint_layer(painter, look, self.underlay)
+        key = self.framing, self.x_axis.state, self.y_axis.state, self.grid
+        whole = QRectF(self.rect())
+        self._axes.paint(painter, whole, key, self._paint_axes, look.theme.surface)
+        for layer in filter(None, (self.underlay, self.overlay)):
+            painter.save()
+            painter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
+            layer(painter, look)
+            painter.restore()
 
-    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        self._paint_layer(painter, self.look, self.overlay)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._look = look_of(self)
+        try:
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.paint(painter, self._look)
+        finally:
+            self._look = None
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -221,24 +224,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.hovered.emit(None)
         super().leaveEvent(event)
 
-    def _paint_layer(
-        self, painter: QPainter, look: Look, layer: Callable[[QPainter, Look], None] | None
-    ) -> None:
-        if layer:
-            painter.save()
-            painter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            layer(painter, look)
-            painter.restore()
-
-    def _paint_axes(self, painter: QPainter, look: Look) -> None:
-        area, bounds = self.area, QRectF(self.rect())
+    def _paint_axes(self, painter: QPainter) -> None:
+        look, area, bounds = self.look, self.area, QRectF(self.rect())
         x_range, y_range = self.view.viewRange()
         x_ticks = self.x_axis.ticks(x_range[0], x_range[1], area.width(), look)
         y_ticks = self.y_axis.ticks(y_range[0], y_range[1], area.height(), look)
         across = [(self.to_pixel(at, 0).x(), text) for at, text in x_ticks]
         down = [(self.to_pixel(0, at).y(), text) for at, text in y_ticks]
-        painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(look.pen(look.theme.line, 1 / look.scale / look.theme.weight))
         for y, _ in down if self.grid else ():
@@ -250,7 +242,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
                 painter.drawLine(QPointF(x, area.bottom()), QPointF(x, area.bottom() + look.px(3)))
         self.x_axis.paint(painter, look, across, area, bounds)
         self.y_axis.paint(painter, look, down, area, bounds)
-        painter.restore()
 
 
 def polygon(pixels: Floats) -> QPolygonF:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from linearlens.engine.arrays import Floats
 from linearlens.gui.theme import Look
+from linearlens.gui.widgets.kept import Kept
 from linearlens.gui.widgets.plot import Plot, polygon
 
 
@@ -23,6 +25,16 @@ def draw_dots(
 def draw_line(painter: QPainter, points: Floats, pen: QPen) -> None:
     painter.setPen(pen)
     painter.drawPolyline(polygon(points))
+
+
+def draw_trace(painter: QPainter, points: Floats, pen: QPen) -> None:
+    """As `draw_line`, for many points: a thick, jagged line is quicker in separate segments."""
+    if pen.widthF() <= 1 or pen.style() != Qt.PenStyle.SolidLine:
+        draw_line(painter, points, pen)
+    elif len(points) > 1:
+        painter.setPen(pen)
+        ends = np.hstack([points[:-1], points[1:]])
+        painter.drawLines([QLineF(*pair) for pair in ends.tolist()])
 
 
 def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: float = 0) -> None:
@@ -42,36 +54,11 @@ def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: fl
     painter.drawPolygon([tip, neck + wing, neck - wing])
 
 
-def blank_pixmap(painter: QPainter, width: float, height: float) -> QPixmap:
-    ratio = painter.device().devicePixelRatioF()
-    pixmap = QPixmap(math.ceil(width * ratio), math.ceil(height * ratio))
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    return pixmap
-
-
 class StillLayer:
     """Many marks that seldom change, kept as a picture until `key` or the view changes."""
 
     def __init__(self, plot: Plot) -> None:
-        self._plot = plot
-        self._kept: tuple[object, QPixmap] | None = None
+        self._plot, self._kept = plot, Kept(plot)
 
     def paint(self, painter: QPainter, key: object, marks: Callable[[QPainter], None]) -> None:
-        if not self._plot.is_on_screen(painter):
-            marks(painter)
-            return
-        plot, corner = self._plot, self._plot.area.bottomRight()
-        key = (
-            key,
-            plot.look,
-            plot.area,
-            str(plot.view.viewRange()),
-            painter.device().devicePixelRatioF(),
-        )
-        if self._kept is None or self._kept[0] != key:
-            self._kept = key, blank_pixmap(painter, corner.x(), corner.y())
-            with QPainter(self._kept[1]) as still:
-                still.setRenderHint(QPainter.RenderHint.Antialiasing)
-                marks(still)
-        painter.drawPixmap(0, 0, self._kept[1])
+        self._kept.paint(painter, self._plot.area, (key, self._plot.framing), marks)

@@ -1,10 +1,11 @@
 """A plot whose points can be picked and moved, by pointer or by key."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter
 
 from linearlens.engine.arrays import Floats
+from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import outline
 from linearlens.gui.widgets.controls import explain
 from linearlens.gui.widgets.keys import (
@@ -84,7 +85,7 @@ class PointPlot(Plot):
         self.keyed = False
         self.refresh()
 
-    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        super().drawForeground(painter, rect)
+    def paint(self, painter: QPainter, look: Look) -> None:
+        super().paint(painter, look)
         if self.keyed:
             outline(painter, self.look, self.area, self.look.theme.ink, 1)

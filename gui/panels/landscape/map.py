@@ -1,12 +1,11 @@
 """One surface with the paths across it. What seldom changes is painted once and kept."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QWheelEvent
 
 from linearlens.engine.arrays import Floats
 from linearlens.engine.landscape import Box, Chart
@@ -18,6 +17,7 @@ from linearlens.gui.panels.landscape.preview import Preview, draw_preview
 from linearlens.gui.panels.landscape.terrain import Terrain, colours_at
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import outline
+from linearlens.gui.widgets.kept import Kept
 from linearlens.gui.widgets.plot import SIDES, Plot
 
 ARROW_COLOURS = {"batch gradient": "warm", "velocity": "violet"}
@@ -56,7 +56,7 @@ class Map(Plot):
         super().__init__(grid=False)
         self._scene: Scene | None = None
         self._terrain: Terrain | None = None
-        self._kept: dict[str, tuple[object, QPixmap]] = {}
+        self._ground, self._trail = Kept(self), Kept(self)
         self.overlay = self._paint
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Map of the loss")
@@ -95,17 +95,17 @@ class Map(Plot):
         beside = [
             (other.track.states[-1].change, other.track.places.tobytes()) for other in chart.others
         ]
-        ground = look, self.area, scene.box, terrain, beside
+        area, inset, ground = self.area, look.theme.inset, (look, scene.box, terrain, beside)
 
         def paint_ground(painter: QPainter) -> None:
             self._paint_ground(painter, look, chart, terrain)
 
         def paint_trail(painter: QPainter) -> None:
-            self._paint_kept(painter, "ground", ground, paint_ground)
+            self._ground.paint(painter, area, ground, paint_ground, inset)
             if scene.settled:
                 self._paint_trail(painter, look, scene, relief)
 
-        self._paint_kept(painter, "trail", (ground, chart, scene.settled), paint_trail)
+        self._trail.paint(painter, area, (ground, chart, scene.settled), paint_trail, inset)
         if chart.framing.step:
             self._paint_step(painter, look, scene)
         else:
@@ -119,25 +119,6 @@ class Map(Plot):
             draw_preview(painter, look, self.area, at, scene.preview, chart.moment.inputs)
         if self.hasFocus():
             outline(painter, look, self.area, look.theme.ink)
-
-    def _paint_kept(
-        self, painter: QPainter, name: str, key: object, paint: Callable[[QPainter], None]
-    ) -> None:
-        """Through a pixmap on the screen. An export gets the shapes themselves."""
-        if not self.is_on_screen(painter):
-            paint(painter)
-            return
-        ratio, area = self.devicePixelRatioF(), self.area
-        if name not in self._kept or self._kept[name][0] != (key, ratio):
-            pixmap = QPixmap((area.size() * ratio).toSize())
-            pixmap.setDevicePixelRatio(ratio)
-            pixmap.fill(QColor(self.look.theme.inset))
-            with QPainter(pixmap) as kept:
-                kept.setRenderHint(QPainter.RenderHint.Antialiasing)
-                kept.translate(-area.topLeft())
-                paint(kept)
-            self._kept[name] = (key, ratio), pixmap
-        painter.drawPixmap(area.topLeft(), self._kept[name][1])
 
     def _paint_ground(self, painter: QPainter, look: Look, chart: Chart, terrain: Terrain) -> None:
         (left, right), (bottom, top) = chart.box.ranges

@@ -14,11 +14,11 @@ from linearlens.engine.inspection.survey import Rows, Survey
 from linearlens.engine.regions import Rectangle, view_of
 from linearlens.gui.panels.plane.options import PlaneOptions
 from linearlens.gui.theme import Look, class_marker, faded
+from linearlens.gui.widgets.kept import blank_pixmap, is_on_screen
 from linearlens.gui.widgets.pictures import to_image
 from linearlens.gui.widgets.plot import polygon
 from linearlens.gui.widgets.plot_marks import (
     StillLayer,
-    blank_pixmap,
     draw_arrow,
     draw_dots,
 )
@@ -200,7 +200,7 @@ class Field(PointPlot):
         """As `draw_dots`, but copying one ready-made dot, which is quicker."""
         pixels, half = self.to_pixels(*points.T), round(radius + self.look.px(2))
         pen = self.look.pen(edge, 1.1) if edge else None
-        if not self.is_on_screen(painter):
+        if not is_on_screen(painter, self):
             draw_dots(painter, pixels, radius, fill, pen)
             return
         key = self.look, radius, edge, painter.device().devicePixelRatioF()
