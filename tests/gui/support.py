@@ -13,10 +13,15 @@ from linearlens.gui.application import application
 from linearlens.gui.panels import panel_class
 from linearlens.gui.session import Session
 from linearlens.gui.style import give_look
-from linearlens.gui.theme import Look
+from linearlens.gui.theme import THEMES, Look
 from linearlens.gui.window.main_window import MainWindow
 
 dataset = cache(load_dataset)
+# Sizes and looks in which every panel must be legible, besides its least size.
+ROOMS = [
+    ((495, 520), Look(THEMES["projector"], 1.39, presenting=True)),
+    ((1000, 620), Look(THEMES["dark"])),
+]
 
 
 class Stand(QWidget):

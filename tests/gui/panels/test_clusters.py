@@ -4,7 +4,8 @@ from PySide6.QtCore import QRectF, Qt
 
 from linearlens.engine.inspection import queries
 from tests.gui.audit import texts
-from tests.gui.panels.image_support import choose, click, noise, press
+from tests.gui.panels.datasets import noise
+from tests.gui.panels.gestures import choose, click, press
 
 NAMES = ("dim", "middling", "bright")
 
@@ -13,7 +14,7 @@ def test_buttons_step_forwards_back_and_to_the_end(stand):
     made = stand("clusters", noise(names=NAMES), options={"k": 3})
     panel, seen = made.panel, []
     for name in ("step", "step", "back", "end"):
-        click(made, panel.buttons[name])
+        click(panel.buttons[name])
         seen.append(panel.values())
     assert [values["phase"] for values in seen] == ["assign", "move", "assign", "settled"]
     assert seen[0] == seen[2]
@@ -22,7 +23,7 @@ def test_buttons_step_forwards_back_and_to_the_end(stand):
     means = np.stack([x[state.assignments == cluster].mean(axis=0) for cluster in range(3)])
     assert seen[3]["inertia"] == f"{((x - means[state.assignments]) ** 2).sum():,.0f}"
     assert not panel.buttons["step"].isEnabled()
-    click(made, panel.buttons["back"])
+    click(panel.buttons["back"])
     assert panel.options.step == panel.scene.state.steps == state.steps - 1
 
 
@@ -36,7 +37,7 @@ def test_labels_stay_hidden_until_revealed(stand):
 
     assert not any(word in told() for word in (*NAMES, "purity"))
     assert {"centre 1", "centre 2", "centre 3"} <= set(texts(made))
-    click(made, panel.reveal.button)
+    click(panel.reveal.button)
     labels, clusters = made.session.moment.data.train.y, panel.scene.state.assignments
     commonest = [np.bincount(labels[clusters == cluster]) for cluster in range(3)]
     assert f"{sum(map(max, commonest)) / 60:.1%}" in texts(made)
@@ -49,11 +50,11 @@ def test_a_member_of_a_sample_selects_its_own_training_row(stand, monkeypatch):
     gallery = made.panel.gallery
     assert "25 of 60 training images" in made.panel.note.text
     member, rect = list(gallery.members.items())[-1]
-    click(made, gallery, rect)
+    click(gallery, rect)
     chosen = made.session.moment.data.train.x[made.session.selection.row]
     assert (chosen == made.panel.scene.state.x[member]).all()
     assert gallery.current == 1
-    press(made, gallery, Qt.Key.Key_Up)
+    press(gallery, Qt.Key.Key_Up)
     assert gallery.current == 0
 
 
@@ -66,5 +67,5 @@ def test_points_are_plotted_to_one_scale_and_can_be_clicked(stand):
     x = made.panel.scene.sample.x
     row = int(x[:, 0].argmax())
     place = scatter.to_pixel(*x[row])
-    click(made, scatter.viewport(), QRectF(place.x(), place.y(), 0.1, 0.1))
+    click(scatter.viewport(), QRectF(place.x(), place.y(), 0.1, 0.1))
     assert made.session.selection.row == row

@@ -1,7 +1,10 @@
+from PySide6.QtCore import Qt
+
 from linearlens.engine.wording import percent
 from linearlens.gui.theme import Look
 from tests.gui.audit import text_faults, texts
-from tests.gui.panels.picture_support import SHIFT, click, noisy, press
+from tests.gui.panels.datasets import noisy
+from tests.gui.panels.gestures import SHIFT, click, press
 
 
 def test_a_cell_opens_its_examples_and_one_can_be_selected(stand):
@@ -23,13 +26,13 @@ def test_keys_open_move_enter_and_close(stand):
     shown = stand("confusion", "worked-svm", size=(340, 290))
     panel = shown.panel
     assert panel.values()["split"] == "training"
-    for key in ("Down", "Down", "Down", "Down"):
-        press(panel.matrix, key)
-    press(panel.matrix, "Right", SHIFT)
+    for _ in range(4):
+        press(panel.matrix, Qt.Key.Key_Down)
+    press(panel.matrix, Qt.Key.Key_Right, SHIFT)
     assert "frog taken for car: 1 of 1" in panel.caption.text
-    press(panel.matrix, "Return")
+    press(panel.matrix, Qt.Key.Key_Return)
     assert shown.session.selection.row == 2
-    press(panel.matrix, "Delete")
+    press(panel.matrix, Qt.Key.Key_Delete)
     assert panel.options.cell == ()
 
 

@@ -3,7 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.gui.audit import text_faults, texts
-from tests.gui.panels.pointing import ROOMS, SHIFT, click, drag, push
+from tests.gui.panels.gestures import SHIFT, click, click_plot, drag
+from tests.gui.support import ROOMS
 
 
 def test_the_lectures_step_is_written_out_and_taken(stand):
@@ -11,12 +12,12 @@ def test_the_lectures_step_is_written_out_and_taken(stand):
     panel = shown.panel
     assert panel.rule.text.endswith("12 − 1/3 × 6 = 10")
     assert {"w = 12", "slope 6"} <= set(texts(shown))
-    push(shown, panel.step)
+    click(panel.step)
     assert (panel.values()["weight"], panel.values()["loss"]) == ("10", "8")
-    push(shown, panel.step)
-    push(shown, panel.back)
+    click(panel.step)
+    click(panel.back)
     assert panel.options.steps == 1
-    push(shown, panel.reset)
+    click(panel.reset)
     assert panel.values()["weight"] == "12"
     assert shown.session.moment.iteration == 0
 
@@ -27,7 +28,7 @@ def test_the_lectures_step_is_written_out_and_taken(stand):
 )
 def test_each_named_rate_does_what_it_says(stand, rate, verdict):
     shown = stand("descent", "blobs", size=(760, 480), options={"steps": 5})
-    push(shown, shown.panel.rates.buttons[rate])
+    click(shown.panel.rates.buttons[rate])
     weight = float(shown.panel.values()["weight"].replace("−", "-"))
     assert weight == pytest.approx(6 + 6 * (1 - rate) ** 5, rel=1e-3)
     assert verdict in shown.panel.note.text
@@ -35,7 +36,7 @@ def test_each_named_rate_does_what_it_says(stand, rate, verdict):
 
 def test_the_start_moves_by_pointer_and_by_key(stand):
     panel = stand("descent", "blobs").panel
-    click(panel.plot, 6, 25)
+    click_plot(panel.plot, 6, 25)
     assert panel.options.start == 12
     drag(panel.plot, (12, 18), (1, 20))
     assert panel.options.start == 1

@@ -1,8 +1,9 @@
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import Qt
 
 from tests.gui.audit import texts
-from tests.gui.panels.picture_support import click, noisy, press
+from tests.gui.panels.datasets import noisy
+from tests.gui.panels.gestures import click, press
 
 
 def test_maps_are_ranked_and_a_click_shows_that_class_s_sum(stand):
@@ -27,8 +28,8 @@ def test_a_picture_is_preprocessed_like_the_data_and_can_be_dismissed(stand):
     assert {"Your picture", "not known"} <= set(texts(shown))
     button = shown.panel.dismiss.button
     assert button.isVisible()
-    click(button, QRectF(button.rect()).center())
+    click(button)
     assert shown.session.picture is None
     assert shown.panel.values()["true_class"] == "<b>x</b>"
-    press(shown.panel.exhibit, "Down")
+    press(shown.panel.exhibit, Qt.Key.Key_Down)
     assert "Training example 1" in texts(shown)

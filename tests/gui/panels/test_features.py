@@ -5,25 +5,26 @@ from PySide6.QtGui import QImage, QPainter
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.feature_pictures import draw_histogram, draw_hog
 from tests.gui.audit import texts
-from tests.gui.panels.image_support import click, noise, press, spot
+from tests.gui.panels.datasets import noise
+from tests.gui.panels.gestures import click, press, spot
 
 
 def test_a_click_on_a_card_trains_on_it(stand):
     made = stand("features", noise((32, 32, 3)), steps=5)
     figure = made.panel.figure
     assert "3,072 numbers, in use" in texts(made)
-    click(made, figure, spot(figure, "The histogram of oriented"))
+    click(figure, spot(figure, "The histogram of oriented"))
     assert made.session.moment.settings.features == "hog"
     assert "324 numbers, in use" in texts(made)
     assert "3 × 324 weights" in texts(made)
-    press(made, made.panel.choice, Qt.Key.Key_Down)
+    press(made.panel.choice, Qt.Key.Key_Down)
     assert made.panel.values()["inputs"] == "388"
     assert sum("in use" in text for text in texts(made)) == 2
 
 
 def test_the_prediction_is_the_runs_own(stand):
     made = stand("features", noise(), steps=20, features="colour")
-    press(made, made.panel.figure, Qt.Key.Key_Down)
+    press(made.panel.figure, Qt.Key.Key_Down)
     moment = made.session.moment
     scores = moment.params[:, :-1] @ moment.inputs.rows([1])[0] + moment.params[:, -1]
     np.testing.assert_allclose(made.panel.figure.prediction.scores[0], scores, atol=1e-5)
@@ -40,8 +41,8 @@ def test_a_drawing_is_described_but_not_scored(stand):
 def test_images_too_small_for_hog_say_so(stand):
     made = stand("features", "worked-pixels")
     assert "too small" in texts(made)
-    press(made, made.panel.choice, Qt.Key.Key_Down)
-    press(made, made.panel.choice, Qt.Key.Key_Down)
+    press(made.panel.choice, Qt.Key.Key_Down)
+    press(made.panel.choice, Qt.Key.Key_Down)
     assert "HOG needs images" in made.notices[-1].text
     assert made.panel.choice.currentText() == made.panel.values()["features"]
 
@@ -51,7 +52,7 @@ def test_weights_on_features_are_blue_when_positive_and_orange_when_negative():
         image = QImage(200, 200, QImage.Format.Format_RGBX8888)
         image.fill(Qt.GlobalColor.white)
         with QPainter(image) as painter:
-            cells, bins = np.full((4, 4, 9), float(sign)), np.full(16, float(sign))
+            cells, bins = np.full((7, 7, 9), float(sign)), np.full(16, float(sign))
             draw_hog(painter, Look(), QRectF(0, 0, 200, 140), cells, (28, 28, 1), signed=True)
             draw_histogram(painter, Look(), QRectF(0, 145, 200, 55), bins, 1, signed=True)
         pixels = np.frombuffer(image.constBits(), np.uint8).reshape(200, 200, 4).astype(float)

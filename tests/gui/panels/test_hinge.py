@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 
 from linearlens.gui.panels.hinge.figure import MARGIN
 from tests.gui.audit import texts
+from tests.gui.panels.gestures import LEFT, SHIFT
 
 SIZE = (520, 360)
 
@@ -11,11 +12,11 @@ def drag(qtbot, made, handle, lead):
     plot = made.panel.plot
     start = plot.places()[handle].toPoint()
     end = plot.to_pixel(lead, 0).toPoint()
-    qtbot.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    qtbot.mousePress(plot.viewport(), LEFT, pos=start)
     for point in ((start + end) / 2, end):
         qtbot.mouseMove(plot.viewport(), point)
         made.session.settle()
-    qtbot.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=end)
+    qtbot.mouseRelease(plot.viewport(), LEFT, pos=end)
     made.session.settle()
 
 
@@ -53,7 +54,7 @@ def test_keys_pick_and_move_the_margin_and_the_points(stand, qtbot):
     made = stand("hinge", "worked-svm", size=SIZE)
     for _ in range(2):
         qtbot.keyClick(made.panel.plot, Qt.Key.Key_Down)
-        qtbot.keyClick(made.panel.plot, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+        qtbot.keyClick(made.panel.plot, Qt.Key.Key_Right, SHIFT)
         made.session.settle()
     assert (made.panel.values()["margin"], made.panel.values()["lead"]) == ("1.1", "−1.80")
 

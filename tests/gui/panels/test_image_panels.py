@@ -8,7 +8,8 @@ from linearlens.gui.panels import panel_class
 from linearlens.gui.style import give_look
 from linearlens.gui.theme import THEMES, Look
 from tests.gui.audit import text_faults, texts
-from tests.gui.panels.image_support import choose, noise
+from tests.gui.panels.datasets import noise
+from tests.gui.panels.gestures import choose
 from tests.gui.support import dataset
 
 VIEWS = {

@@ -13,9 +13,9 @@ from linearlens.gui.panels.landscape.picker import PairPicker
 from linearlens.gui.panels.landscape.terrain import colours_at
 from linearlens.gui.theme import THEMES, Look
 from tests.gui.audit import text_faults, texts
+from tests.gui.panels.gestures import LEFT, SHIFT
 from tests.gui.support import dataset
 
-LEFT = Qt.MouseButton.LeftButton
 PAIR = ((0, 0), (0, 1))
 
 
@@ -151,7 +151,7 @@ def test_the_keys_zoom_and_restart(user):
     assert me.panel.chart.box.width < home.width
     me.press(Qt.Key.Key_Delete)
     assert me.panel.chart.box == home
-    me.press(Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    me.press(Qt.Key.Key_Right, SHIFT)
     wanted = me.panel.chart.plane.at(home.a + 0.04 * home.width, home.b)
     me.press(Qt.Key.Key_Return)
     np.testing.assert_allclose(me.session.moment.params, wanted)

@@ -7,9 +7,9 @@ from linearlens.engine.data.splits import empty_like
 from linearlens.gui.theme import THEMES, Look
 from tests.gui.audit import painted_text, text_faults, texts
 from tests.gui.by_hand import assert_follows, number, painted_sums, sum_titled
+from tests.gui.panels.gestures import LEFT, SHIFT
 
 ROOMY = (820, 620)
-LEFT_BUTTON, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 SCORES_ONLY = {"loss": False, "gradient": False, "after": False}
 
 
@@ -29,7 +29,7 @@ def matrix(made, name):
 
 def type_into(qtbot, made, cell, text):
     board = settled(made)
-    qtbot.mouseDClick(board, LEFT_BUTTON, pos=board.cells[cell].center().toPoint())
+    qtbot.mouseDClick(board, LEFT, pos=board.cells[cell].center().toPoint())
     assert board.editor.isVisible()
     qtbot.keyClicks(board.editor, text)
     qtbot.keyClick(board.editor, Qt.Key.Key_Return)

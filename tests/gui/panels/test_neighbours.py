@@ -4,17 +4,18 @@ from PySide6.QtCore import Qt
 
 from linearlens.gui.panels.neighbours.figures import bytes_text, seconds_text
 from tests.gui.audit import texts
-from tests.gui.panels.image_support import choose, click, noise, press
+from tests.gui.panels.datasets import noise
+from tests.gui.panels.gestures import choose, click, press
 
 
 @pytest.mark.parametrize("features", ["pixels", "hog"])
 def test_neighbours_and_vote_match_a_plain_search(stand, features):
     made = stand("neighbours", noise(), features=features, options={"query": 2})
     panel, inputs = made.panel, made.session.moment.inputs
-    press(made, panel.k.slider, Qt.Key.Key_Up)
+    press(panel.k.slider, Qt.Key.Key_Up)
     gaps = inputs.stored["train"].astype(float) - inputs.stored["val"][2]
     for order in (1, 2):
-        click(made, panel.metric_choice.buttons[f"l{order}"])
+        click(panel.metric_choice.buttons[f"l{order}"])
         distances = np.linalg.norm(gaps, order, axis=1)
         rows = distances.argsort()[:6]
         assert panel.grid.rows.tolist() == rows.tolist()
@@ -27,9 +28,9 @@ def test_neighbours_and_vote_match_a_plain_search(stand, features):
 def test_only_a_validation_example_becomes_the_query(stand):
     made = stand("neighbours", noise())
     panel, session = made.panel, made.session
-    click(made, panel.browser.previous)
+    click(panel.browser.previous)
     assert (session.selection.split, session.selection.row, panel.options.query) == ("val", 8, 8)
-    click(made, panel.grid, panel.grid.tiles[1].picture)
+    click(panel.grid, panel.grid.tiles[1].picture)
     assert (session.selection.split, session.selection.row) == ("train", panel.grid.rows[1])
     assert (panel.grid.current, panel.options.query) == (1, 8)
     for split, row in (("val", 3), ("test", 5)):

@@ -4,7 +4,8 @@ from PySide6.QtTest import QTest
 
 from linearlens.engine.perturb import PERTURBATIONS
 from tests.gui.audit import texts
-from tests.gui.panels.image_support import choose, click, noise, press, spot
+from tests.gui.panels.datasets import noise
+from tests.gui.panels.gestures import choose, click, press, spot
 
 
 def test_distances_are_those_of_the_pixels(stand):
@@ -23,7 +24,7 @@ def test_distances_are_those_of_the_pixels(stand):
 
 def test_a_changed_prediction_is_marked_and_scores_follow_the_run(stand):
     made = stand("perturb", noise(names=("dim", "bright")), options={"kind": "lighting"})
-    click(made, made.panel.browser.next)
+    click(made.panel.browser.next)
     made.session.step(30)
     made.session.settle()
     moment = made.session.moment
@@ -32,22 +33,22 @@ def test_a_changed_prediction_is_marked_and_scores_follow_the_run(stand):
     assert "Changed: bright → dim" in texts(made)
     choose(made, amount=0)
     assert "Still predicts bright" in texts(made)
-    click(made, made.panel.figure, spot(made.panel.figure, "dim:"))
+    click(made.panel.figure, spot(made.panel.figure, "dim:"))
     assert made.session.selection.klass == 0
 
 
 def test_each_change_has_its_own_slider_and_amount(stand):
     made = stand("perturb", noise())
     panel = made.panel
-    press(made, panel.amounts["shift"].slider, Qt.Key.Key_Up)
+    press(panel.amounts["shift"].slider, Qt.Key.Key_Up)
     assert panel.options.amount == PERTURBATIONS["shift"].usual + 1
-    press(made, panel.kinds, Qt.Key.Key_Down)
+    press(panel.kinds, Qt.Key.Key_Down)
     assert (panel.options.kind, panel.amount) == ("turn", PERTURBATIONS["turn"].usual)
     assert [name for name, control in panel.amounts.items() if control.isVisible()] == ["turn"]
     field = panel.amounts["turn"].field
     field.selectAll()
     QTest.keyClicks(field, "999")
-    press(made, field, Qt.Key.Key_Return)
+    press(field, Qt.Key.Key_Return)
     assert (panel.amount, field.text()) == (180, "180")
 
 

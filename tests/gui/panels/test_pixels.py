@@ -2,7 +2,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from tests.gui.audit import texts
-from tests.gui.panels.image_support import choose, click, noise, press
+from tests.gui.panels.datasets import noise
+from tests.gui.panels.gestures import SHIFT, choose, click, press
 
 
 def test_values_appear_on_zooming_and_are_the_images_own(stand):
@@ -18,7 +19,7 @@ def test_values_appear_on_zooming_and_are_the_images_own(stand):
 def test_a_click_picks_the_column_that_the_classifier_multiplies(stand):
     made = stand("pixels", noise(), options={"view": "channels", "zoom": 4})
     figure, moment = made.panel.figure, made.session.moment
-    click(made, figure, figure.targets[2].rect, 0.1, 0.9)
+    click(figure, figure.targets[2].rect, 0.1, 0.9)
     values = made.panel.values()
     assert values["pixel"] == "pixel (7, 6) green"
     assert values["pixel"] == moment.inputs.name_of(made.session.selection.column)
@@ -31,11 +32,11 @@ def test_a_click_picks_the_column_that_the_classifier_multiplies(stand):
 def test_the_window_follows_the_overview_the_keys_and_the_selection(stand):
     made = stand("pixels", noise(), options={"zoom": 4})
     figure = made.panel.figure
-    click(made, figure, figure.targets[0].rect, 0.02, 0.02)
+    click(figure, figure.targets[0].rect, 0.02, 0.02)
     assert figure.scene.window == (slice(0, 4), slice(0, 4))
-    press(made, figure, Qt.Key.Key_Down)
-    press(made, figure, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
-    press(made, figure, Qt.Key.Key_Return)
+    press(figure, Qt.Key.Key_Down)
+    press(figure, Qt.Key.Key_Right, SHIFT)
+    press(figure, Qt.Key.Key_Return)
     assert made.panel.values()["pixel"] == "pixel (1, 1) green"
     made.session.select(column=12 * 16 * 3 - 1)
     made.session.settle()
@@ -45,7 +46,7 @@ def test_the_window_follows_the_overview_the_keys_and_the_selection(stand):
 def test_the_vector_lists_values_in_the_classifiers_order(stand):
     made = stand("pixels", noise(), options={"view": "vector"})
     figure = made.panel.figure
-    click(made, figure, figure.targets[1].rect, 0.3)
+    click(figure, figure.targets[1].rect, 0.3)
     entry, stored = made.session.selection.column, made.session.moment.inputs.stored["train"][0]
     assert abs(entry - 0.3 * len(stored)) < 2
     near = " ".join(f"{stored[at]} {at}" for at in range(entry - 2, entry + 3))
@@ -59,7 +60,7 @@ def test_a_drawing_gives_colour_to_any_data_and_leaves_the_selection_alone(stand
     assert "A drawing of a frog" in made.panel.note.text
     red, green, blue = figure.scene.subject.image[20, 8]
     assert green > max(red, blue)
-    click(made, figure, figure.targets[3].rect)
+    click(figure, figure.targets[3].rect)
     assert made.panel.values()["pixel"].endswith("blue")
     assert made.session.selection.column is None
 
@@ -69,7 +70,7 @@ def test_browsing_leaves_the_users_picture_and_wraps_round(stand):
     made.session.show_picture(np.full((12, 16, 3), 77, np.uint8))
     made.session.settle()
     assert made.panel.values()["value"] == "77"
-    click(made, made.panel.browser.previous)
+    click(made.panel.browser.previous)
     assert (made.session.picture, made.session.selection.row) == (None, 0)
-    click(made, made.panel.browser.previous)
+    click(made.panel.browser.previous)
     assert made.session.selection.row == 59

@@ -10,8 +10,8 @@ from linearlens.engine.data.dataset import Dataset, Split
 from linearlens.engine.run import Run
 from linearlens.engine.wording import percent
 from tests.gui.audit import text_faults, texts
-from tests.gui.panels.pointing import LEFT, ROOMS, SHIFT, click, drag
-from tests.gui.support import dataset
+from tests.gui.panels.gestures import LEFT, SHIFT, click_plot, drag
+from tests.gui.support import ROOMS, dataset
 
 
 def raw_scores(moment, points):
@@ -46,8 +46,8 @@ def test_a_click_selects_and_edits_nothing(stand):
     shown = stand("plane", "blobs", steps=20)
     data = shown.session.moment.data
     row = int(data.train.x[:, 0].argmax())
-    click(shown.panel.field, *data.train.x[row])
-    click(shown.panel.field, 5, 3)
+    click_plot(shown.panel.field, *data.train.x[row])
+    click_plot(shown.panel.field, 5, 3)
     shown.session.settle()
     assert shown.session.selection.row == row
     assert (shown.session.moment.data, shown.session.moment.iteration) == (data, 20)
@@ -60,7 +60,7 @@ def test_quick_clicks_each_add_a_point_and_keep_the_model_and_the_view(stand):
     QTest.mouseClick(panel.legend, LEFT, pos=QPoint(4, 6))
     session.settle()
     for place in places:
-        click(panel.field, *place)
+        click_plot(panel.field, *place)
     session.settle()
     train = session.moment.data.train
     assert train.x[-3:] == pytest.approx(np.array(places), abs=0.03)

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.gui.audit import text_faults, texts
-from tests.gui.panels.pointing import ROOMS, SHIFT, click, drag
+from tests.gui.panels.gestures import SHIFT, click_plot, drag
+from tests.gui.support import ROOMS
 
 
 def losses(panel):
@@ -17,7 +18,7 @@ def test_a_line_underfits_a_cubic_fits_and_degree_nine_overfits(stand):
     for _ in range(2):
         QTest.keyClick(panel.degree.slider, Qt.Key.Key_Up)
     cubic = losses(panel)
-    click(panel.chart, 9, -1)
+    click_plot(panel.chart, 9, -1)
     wild = losses(panel)
     assert (panel.options.degree, panel.values()["best_degree"]) == (9, "3")
     assert line[0] > 3 * cubic[0]

@@ -10,11 +10,11 @@ from linearlens.engine.scoring.examples import Example, example_scores, worst_ro
 from linearlens.gui.panels.scores import ScoresPanel
 from linearlens.gui.theme import THEMES, Look
 from tests.gui.audit import text_faults, texts
+from tests.gui.panels.gestures import LEFT, SHIFT
 from tests.gui.support import dataset
 
 SIZE = (640, 300)
 PRESENTING = Look(THEMES["projector"], 1.39, presenting=True)
-SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 def many_classes(count=100):
@@ -38,9 +38,9 @@ def cells(made, title):
 def click(qtbot, made, row, column, double=False):
     table = made.panel.table
     point = table.visualRect(table.model().index(row, column)).center()
-    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    qtbot.mouseClick(table.viewport(), LEFT, pos=point)
     if double:
-        qtbot.mouseDClick(table.viewport(), Qt.MouseButton.LeftButton, pos=point)
+        qtbot.mouseDClick(table.viewport(), LEFT, pos=point)
     made.session.settle()
 
 
@@ -135,7 +135,7 @@ def test_sources(stand, qtbot):
     click(qtbot, made, 1, 5)
     qtbot.keyClick(panel.table, Qt.Key.Key_Right, SHIFT)
     assert [row for _, row in panel.sheet().examples] == moment.next_batch[3:6].tolist()
-    qtbot.mouseClick(panel.bar.options[0].buttons["worst"], Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(panel.bar.options[0].buttons["worst"], LEFT)
     made.session.settle()
     worst = worst_rows(moment.inputs, moment.state, 3)
     assert [row for _, row in panel.sheet().examples] == worst.tolist()

@@ -5,15 +5,15 @@ from linearlens.engine.run import Run
 from linearlens.engine.search import random_search
 from linearlens.engine.wording import fixed, percent
 from tests.gui.audit import text_faults
-from tests.gui.panels.pointing import LEFT, ROOMS, push
-from tests.gui.support import dataset
+from tests.gui.panels.gestures import LEFT, click
+from tests.gui.support import ROOMS, dataset
 
 
 def test_the_button_searches_the_runs_data_and_an_epoch_counts_twice(stand):
     shown = stand("search", "xor", steps=21, options={"tries": 60})
     panel, moment = shown.panel, shown.session.moment
     assert panel.values()["search_loss"] is None
-    push(shown, panel.job.button)
+    click(panel.job.button)
     expected = random_search(moment.inputs, moment.settings, 60)
     figures = panel.values()
     assert (figures["tries"], figures["search_loss"]) == ("60", fixed(expected.losses.min()))
@@ -34,7 +34,7 @@ def test_the_accuracy_plotted_is_that_of_the_guess_that_is_kept(stand):
 def test_a_search_goes_out_of_date_with_the_loss_and_is_dropped_with_the_data(stand):
     shown = stand("search", "blobs", options={"tries": 20})
     panel, session = shown.panel, shown.session
-    push(shown, panel.job.button)
+    click(panel.job.button)
     for change, stale in (({"learning_rate": 0.5}, False), ({"loss": "softmax"}, True)):
         session.change(**change)
         session.settle()
@@ -57,7 +57,7 @@ def test_an_automatic_search_stops_when_hidden_and_stays_stopped_when_told(stand
     panel.show()
     panel.draw(shown.session.moment)
     assert panel.job.busy
-    push(shown, panel.job.button)
+    click(panel.job.button)
     assert panel.values()["tries"] != "100,000"
 
 

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from tests.gui.audit import texts
+from tests.gui.panels.gestures import LEFT, SHIFT
 
 SIZE = (640, 360)
 
@@ -27,9 +28,9 @@ def test_only_softmax_cares_when_a_winning_score_is_raised(stand, qtbot):
     start, end = (
         QPoint(round(bars.x_of(s)), round(bars.track(1).center().y())) for s in (4.9, 6.5)
     )
-    qtbot.mousePress(bars, Qt.MouseButton.LeftButton, pos=start)
+    qtbot.mousePress(bars, LEFT, pos=start)
     qtbot.mouseMove(bars, end)
-    qtbot.mouseRelease(bars, Qt.MouseButton.LeftButton, pos=end)
+    qtbot.mouseRelease(bars, LEFT, pos=end)
     made.session.settle()
     assert made.session.moment.params[:, 1] == pytest.approx([1.3, 6.5, 2.0])
     expected = math.log(1 + math.exp(1.3 - 6.5) + math.exp(2 - 6.5))
@@ -40,7 +41,7 @@ def test_keys_pick_a_class_and_move_its_score(stand, qtbot):
     made = stand("softmax", "worked-svm", size=SIZE)
     qtbot.keyClick(made.panel.bars, Qt.Key.Key_Down)
     qtbot.keyClick(made.panel.bars, Qt.Key.Key_Down)
-    qtbot.keyClick(made.panel.bars, Qt.Key.Key_Left, Qt.KeyboardModifier.ShiftModifier)
+    qtbot.keyClick(made.panel.bars, Qt.Key.Key_Left, SHIFT)
     made.session.settle()
     assert made.session.moment.params[:, 0] == pytest.approx([3.2, 5.0, -1.7])
 

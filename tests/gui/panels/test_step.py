@@ -12,10 +12,10 @@ from linearlens.gui.phases import PHASES, next_phase, previous_phase
 from linearlens.gui.theme import THEMES, Look
 from tests.gui.audit import text_faults, texts
 from tests.gui.by_hand import assert_follows, number, painted_sums, sum_titled
+from tests.gui.panels.gestures import LEFT, SHIFT
 from tests.gui.support import dataset
 
 ROOMY = (900, 900)
-LEFT_BUTTON, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 
 
 def show(made, **picks):
@@ -88,16 +88,16 @@ def test_clicks_and_keys_pick_the_phase_the_example_and_the_weight(stand, qtbot)
     made = stand("step", steps=2)
     panel, board, session = made.panel, made.panel.board, made.session
     show(made)
-    qtbot.mouseClick(board, LEFT_BUTTON, pos=board.spots[5].rect.center().toPoint())
+    qtbot.mouseClick(board, LEFT, pos=board.spots[5].rect.center().toPoint())
     assert session.selection.row == session.moment.next_batch[5]
     show(made)
     qtbot.keyClick(board, Qt.Key.Key_Right, SHIFT)
     assert session.selection.row == session.moment.next_batch[6]
-    qtbot.mouseClick(panel.row, LEFT_BUTTON, pos=panel.row.place_of("update").center().toPoint())
+    qtbot.mouseClick(panel.row, LEFT, pos=panel.row.place_of("update").center().toPoint())
     show(made)
     tile = board.spots[0].rect
     qtbot.mouseClick(
-        board, LEFT_BUTTON, pos=(tile.topLeft() * 0.945 + tile.bottomRight() * 0.055).toPoint()
+        board, LEFT, pos=(tile.topLeft() * 0.945 + tile.bottomRight() * 0.055).toPoint()
     )
     show(made)
     assert (panel.values()["phase"], panel.values()["weight"]) == ("update", "pixel (1, 1)")

@@ -9,8 +9,8 @@ from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 from linearlens.engine.wording import percent
 from tests.gui.audit import text_faults, texts
-from tests.gui.panels.pointing import LEFT, ROOMS, click, push
-from tests.gui.support import dataset
+from tests.gui.panels.gestures import LEFT, click, click_plot
+from tests.gui.support import ROOMS, dataset
 
 RATES = {"over": "learning_rate", "values": (1e-5, 0.01, 1000), "epochs": 3}
 
@@ -28,7 +28,7 @@ def test_the_best_trial_is_a_real_run_and_the_test_split_opens_last(stand):
     panel = shown.panel
     assert panel.sweep is None
     assert not panel.open_test.isVisible()
-    push(shown, panel.job.button)
+    click(panel.job.button)
     run = Run(dataset("blobs"), Settings(learning_rate=0.01, l2=0.1))
     run.seek_epoch(3)
     val, test = (measure(run.preprocessing, [run.state], s)[0].accuracy for s in ("val", "test"))
@@ -36,18 +36,18 @@ def test_the_best_trial_is_a_real_run_and_the_test_split_opens_last(stand):
     assert (figures["best"], figures["val_accuracy"]) == ("rate = 0.01", percent(val))
     assert (figures["diverged"], figures["test_accuracy"]) == ("1", None)
     assert {"diverged", f"best {percent(val)}"} <= set(texts(shown))
-    push(shown, panel.open_test)
+    click(panel.open_test)
     assert f"Test {percent(test)}" in texts(shown)
-    push(shown, panel.job.button)
+    click(panel.job.button)
     assert panel.values()["test_accuracy"] is None
 
 
 def test_a_picked_value_is_applied_but_a_diverged_one_is_not(stand):
     shown = stand("sweep", "blobs", options=RATES | {"auto": True}, l2=0.1)
     panel, sweep = shown.panel, shown.panel.sweep
-    click(panel.chart, 0, np.mean(panel.chart.view.viewRange()[1]))
+    click_plot(panel.chart, 0, np.mean(panel.chart.view.viewRange()[1]))
     shown.session.settle()
-    push(shown, panel.apply)
+    click(panel.apply)
     assert shown.session.moment.settings.learning_rate == 1e-5
     assert panel.sweep is sweep
     QTest.keyClick(panel.chart, Qt.Key.Key_Down)
@@ -61,7 +61,7 @@ def test_a_picked_value_is_applied_but_a_diverged_one_is_not(stand):
 def test_results_say_when_they_are_out_of_date(stand):
     shown = stand("sweep", "blobs", options=RATES)
     panel, session = shown.panel, shown.session
-    push(shown, panel.job.button)
+    click(panel.job.button)
     session.step(5)
     session.settle()
     assert not panel.is_stale
@@ -77,7 +77,7 @@ def test_results_say_when_they_are_out_of_date(stand):
 
 def test_an_automatic_sweep_follows_the_settings_and_closes_the_test_split_again(stand):
     shown = stand("sweep", "blobs", options=RATES | {"auto": True})
-    push(shown, shown.panel.open_test)
+    click(shown.panel.open_test)
     shown.session.change(loss="softmax")
     shown.session.settle()
     assert shown.panel.sweep.best.state.settings.loss == "softmax"
@@ -89,7 +89,7 @@ def test_stop_leaves_no_choice_to_test(stand):
     job = shown.panel.job
     QTest.mouseClick(job.button, LEFT)
     assert (job.button.text(), job.progress.isVisible()) == ("Stop", True)
-    push(shown, job.button)
+    click(job.button)
     assert (job.button.text(), shown.panel.open_test.isVisible()) == ("Sweep", False)
 
 
@@ -99,7 +99,7 @@ def test_feature_sets_are_compared_and_one_is_applied(stand):
     assert {"Raw values", "Colour histogram", "HOG", "HOG + colour"} <= set(texts(shown))
     assert text_faults(shown) == []
     sweep = shown.panel.sweep
-    push(shown, shown.panel.apply)
+    click(shown.panel.apply)
     assert shown.session.moment.settings == sweep.trials[2].state.settings
     assert shown.panel.sweep is sweep
 

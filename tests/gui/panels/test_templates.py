@@ -1,9 +1,10 @@
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 
 from linearlens.gui.widgets.pictures import diverging_colours
 from tests.gui.audit import text_faults, texts
-from tests.gui.panels.picture_support import SHIFT, click, noisy, press
+from tests.gui.panels.datasets import noisy
+from tests.gui.panels.gestures import SHIFT, click, press
 
 STRIP = 1040, 125
 
@@ -43,9 +44,9 @@ def test_pointer_and_keys_pick_a_weight(stand):
     assert grid.tip_at(grid.tile_of(1).caption.center()).endswith("bias: 3.2")
     click(grid, point)
     assert (shown.session.selection.klass, shown.session.selection.column) == (0, 1)
-    press(grid, "Down", SHIFT)
-    press(grid, "Down")
-    press(grid, "Down")
+    press(grid, Qt.Key.Key_Down, SHIFT)
+    press(grid, Qt.Key.Key_Down)
+    press(grid, Qt.Key.Key_Down)
     assert (shown.panel.values()["class"], shown.panel.values()["weight"]) == ("plane", "−0.3")
 
 

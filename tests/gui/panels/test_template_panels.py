@@ -8,7 +8,7 @@ from linearlens.engine.settings import Settings
 from linearlens.gui.panels import panel_class
 from linearlens.gui.theme import THEMES, Look
 from tests.gui.audit import text_faults
-from tests.gui.panels.picture_support import noisy
+from tests.gui.panels.datasets import noisy
 from tests.gui.support import dataset
 
 pytestmark = pytest.mark.parametrize("panel", ["templates", "evidence", "matches", "confusion"])
