@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.moment import BranchView
 from linearlens.engine.settings import FULL_BATCH, Settings, choices_of
 from linearlens.engine.state import Change
 
 MINUS = "−"
 LARGEST_FIXED = 1e5
+SPLIT_TITLES: dict[SplitName, str] = {"train": "training", "val": "validation", "test": "test"}
 SHORT_NAMES = {
     "learning_rate": "rate",
     "batch_size": "batch",
@@ -41,6 +43,19 @@ def decimals_for(largest: float, digits: int = 3) -> int:
 
 def percent(fraction: float, decimals: int = 1) -> str:
     return f"{fraction:.{decimals}%}"
+
+
+def read_number(text: str) -> float:
+    """The value of a number that was written with a true minus."""
+    return float(text.replace(MINUS, "-"))
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def example_title(split: SplitName, row: int, noun: str = "example") -> str:
+    return f"{SPLIT_TITLES[split].capitalize()} {noun} {row:,}"
 
 
 def setting_text(name: str, value: Any) -> str:

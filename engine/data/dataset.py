@@ -82,5 +82,10 @@ class Dataset:
     def is_images(self) -> bool:
         return len(self.shape) == 3
 
+    @property
+    def noun(self) -> str:
+        """What to call one of its rows."""
+        return "image" if self.is_images else "example"
+
     def split(self, name: SplitName) -> Split:
         return {"train": self.train, "val": self.val, "test": self.test}[name]

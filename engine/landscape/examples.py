@@ -47,7 +47,7 @@ class Examples:
 
     @property
     def noun(self) -> str:
-        return ("image" if self.inputs.data.is_images else "example") + "s" * (len(self.rows) > 1)
+        return self.inputs.data.noun + "s" * (len(self.rows) > 1)
 
     @property
     def description(self) -> str:

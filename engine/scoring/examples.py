@@ -33,7 +33,8 @@ class Example(NamedTuple):
 
 
 def noun_for(data: Dataset) -> str:
-    return "image" if data.is_images or data.builtin == "worked-svm" else "example"
+    """Beside its scores, the worked example's cat, car or frog stands for an image."""
+    return "image" if data.builtin == "worked-svm" else data.noun
 
 
 def example_scores(inputs: Inputs, params: Floats, examples: Sequence[Example]) -> Floats:

@@ -13,7 +13,7 @@ from linearlens.engine.losses import hinge_terms, softmax_loss
 from linearlens.engine.objective import example_weights
 from linearlens.engine.scoring.figures import exp_text, rounded, written
 from linearlens.engine.settings import Settings
-from linearlens.engine.wording import LARGEST_FIXED, MINUS
+from linearlens.engine.wording import LARGEST_FIXED, read_number
 
 LOSS_DECIMALS = 2
 MANY_CLASSES = 20
@@ -95,7 +95,7 @@ class Working:
         loss = rounded(self.unrounded["softmax"][index], loss_decimals)
         for digits in range(3, 10):
             text = exp_text(power, digits)
-            if rounded(-log(_value(text)), loss_decimals) == loss:
+            if rounded(-log(read_number(text)), loss_decimals) == loss:
                 break
         return text
 
@@ -112,8 +112,10 @@ class Working:
             )
             if max(map(abs, (*listed, powers[label], self.log_p[index, label]))) > LARGEST_POWER:
                 break
-            bottoms = _value(total), sum(map(_value, each))
-            if all(exp_text(math.log(_value(top) / bottom), digits) == p for bottom in bottoms):
+            bottoms = read_number(total), sum(map(read_number, each))
+            if all(
+                exp_text(math.log(read_number(top) / bottom), digits) == p for bottom in bottoms
+            ):
                 break
         return top, each, total
 
@@ -128,7 +130,3 @@ class Working:
 def minor_text(power: float) -> str:
     """e to a power, for one of several that are added up, where a tiny one hardly counts."""
     return exp_text(power) if power >= SMALL_POWER else written(math.exp(power), 3)
-
-
-def _value(text: str) -> float:
-    return float(text.replace(MINUS, "-"))

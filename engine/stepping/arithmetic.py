@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from linearlens.engine.wording import MINUS, significant
+from linearlens.engine.wording import MINUS, read_number, significant
 
 # How tightly a term holds together, which decides where brackets go.
 SUM, PRODUCT, WHOLE = range(3)
@@ -84,7 +84,7 @@ def work_out(term: Part, result: float, extra: int = 0) -> Worked | None:
 
 
 def relation(by_hand: float, shown: str) -> str:
-    return "=" if math.isclose(by_hand, read(shown), rel_tol=1e-11, abs_tol=1e-300) else "≈"
+    return "=" if math.isclose(by_hand, read_number(shown), rel_tol=1e-11, abs_tol=1e-300) else "≈"
 
 
 def extra_digits(value: float, change: float) -> int:
@@ -103,10 +103,6 @@ def short(value: float) -> str:
     return significant(round(value, CELL_DECIMALS), 5)
 
 
-def read(text: str) -> float:
-    return float(text.replace(MINUS, "-"))
-
-
 def _is_finite(part: Part) -> bool:
     if isinstance(part, Term):
         return all(_is_finite(each) for each in part.parts)
@@ -119,7 +115,7 @@ def _written(part: Part, digits: int) -> tuple[str, float]:
         return _written(part.value, min(MOST_DIGITS, digits + part.extra))
     if not isinstance(part, Term):
         text = str(part) if isinstance(part, int) else significant(part, digits + (abs(part) >= 1))
-        return text.replace("-", MINUS), read(text)
+        return text.replace("-", MINUS), read_number(text)
     texts, values = [], []
     for index, (each, needed) in enumerate(zip(part.parts, part.needs, strict=True)):
         text, value = _written(each, digits)

@@ -15,9 +15,10 @@ from linearlens.engine.objective import example_slopes, hold_frozen
 from linearlens.engine.optimizers import OPTIMIZERS
 from linearlens.engine.products import scores_of
 from linearlens.engine.state import is_sound
-from linearlens.engine.stepping.arithmetic import Part, plus, read, relation, short, times, work_out
+from linearlens.engine.stepping.arithmetic import Part, plus, relation, short, times, work_out
 from linearlens.engine.stepping.explain import Explanation, is_frozen
 from linearlens.engine.stepping.working import MOST_TERMS, Line
+from linearlens.engine.wording import read_number
 
 MOST_CLASSES, MOST_INPUTS = 10, 16
 
@@ -54,7 +55,7 @@ class Sheet:
 
     def relation(self) -> str:
         """An equals sign only if the rounded cells multiply out to the scores shown."""
-        rounded = np.vectorize(lambda value: read(short(value)))
+        rounded = np.vectorize(lambda value: read_number(short(value)))
         x = np.append(rounded(self.x), self.with_bias)
         by_hand = zip(rounded(self.params) @ x, self.scores, strict=True)
         return "=" if all(relation(s, short(real)) == "=" for s, real in by_hand) else "≈"

@@ -9,15 +9,10 @@ from linearlens.gui.chooser.covers import Cover, draw_cover
 from linearlens.gui.theme import RADIUS, Look, look_of
 from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height, tooltip
 from linearlens.gui.widgets.controls import label
+from linearlens.gui.widgets.keys import arrow_of
 
 COLUMNS = 3
 TILE_WIDTH, TILE_HEIGHT, TILE_GAP = 118, 80, 6
-MOVES: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-}
 
 
 def group_of(name: str) -> str:
@@ -63,8 +58,8 @@ class Tile(QAbstractButton):
         return self.minimumSizeHint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in MOVES:
-            self.moved.emit(*MOVES[event.key()])
+        if arrow := arrow_of(event):
+            self.moved.emit(*arrow)
         else:
             super().keyPressEvent(event)
 

@@ -88,6 +88,9 @@ class Panel(QFrame, Generic[Options]):
         for name, slider in self._sliders.items():
             slider.show_value(getattr(options, name))
 
+    def pick_class(self, klass: int) -> None:
+        self.session.select(klass=klass)
+
     def set_note(self, *versions: str) -> None:
         """A quiet line under the title: the first version that fits."""
         self.note.show_pieces(*([Words(text, "muted")] for text in (*versions, "")))

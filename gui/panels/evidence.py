@@ -18,7 +18,7 @@ from linearlens.engine.inspection.evidence import Evidence, weigh
 from linearlens.engine.inspection.templates import limits_of
 from linearlens.engine.moment import Moment
 from linearlens.engine.stepping.working import Line
-from linearlens.engine.wording import fixed, significant
+from linearlens.engine.wording import example_title, fixed, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look, look_of
@@ -39,7 +39,6 @@ from linearlens.gui.widgets.pictures import draw_example, draw_pixels
 from linearlens.gui.widgets.rects import cut_bottom, cut_left, cut_top
 from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.subject import browse
-from linearlens.gui.widgets.thumbnails import SPLIT_TITLES
 from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.widgets.weight_pictures import picture_for
 from linearlens.gui.widgets.working import pieces_of
@@ -98,7 +97,7 @@ class Exhibit(Board[Case]):
         place = cut_left(rect, side, look.px(8)) if beside else cut_top(rect, side, look.px(4))
         if session.picture is None:
             draw_example(painter, look, place, inputs, selection.row, selection.split)
-            title = f"{SPLIT_TITLES[selection.split].capitalize()} example {selection.row:,}"
+            title = example_title(selection.split, selection.row)
         else:
             draw_pixels(painter, place, session.picture)
             title = "Your picture"

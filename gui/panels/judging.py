@@ -7,11 +7,11 @@ from pydantic import Field
 from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.inspection.verdicts import Verdicts, judge
 from linearlens.engine.moment import Moment
-from linearlens.engine.wording import fixed
+from linearlens.engine.wording import SPLIT_TITLES, fixed
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.sheet import Sheet
-from linearlens.gui.widgets.thumbnails import SPLIT_TITLES, Thumbnail
+from linearlens.gui.widgets.thumbnails import Thumbnail
 
 
 class SplitOptions(PanelOptions):

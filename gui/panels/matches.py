@@ -68,7 +68,7 @@ class MatchesPanel(JudgingPanel[SplitOptions]):
         parts = (self.chooser, self.template, self.key, self.about, *self.headings, *self.rows)
         self.sheet = Sheet(self._plan, *parts)
         self.body.addWidget(self.sheet)
-        self.chooser.chosen.connect(lambda klass: session.select(klass=klass))
+        self.chooser.chosen.connect(self.pick_class)
         self.template.chosen.connect(lambda k, column: session.select(klass=k, column=column))
         for heading, row, title, remark in zip(
             self.headings, self.rows, TITLES, REMARKS, strict=True

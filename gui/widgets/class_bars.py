@@ -1,6 +1,7 @@
 """A bar for each class: its score, its score before and after a change, or its votes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def draw_class_bars(
     height, rest = min(rect.height() / count, line * 1.8), QRectF(rect)
     for klass, numbers in zip(shown, texts, strict=True):
         row, bold = cut_top(rest, height), klass == winner
-        board.add_spot(row, f"{names[klass]}: {' → '.join(numbers)}", _picker(pick, klass))
+        board.add_spot(row, f"{names[klass]}: {' → '.join(numbers)}", partial(pick, klass))
         if klass == picked:
             fill_rounded(painter, row, look.theme.selected, look.px(3))
         label = cut_left(row, min(widest, rect.width() * 0.42), look.px(6))
@@ -87,7 +88,3 @@ def _draw_bars(
         bar = QRectF(zero, top + index * thickness, value * unit, thickness)
         painter.fillRect(bar.normalized(), colour)
     painter.fillRect(QRectF(zero, row.top(), 1, row.height()), QColor(look.theme.axis))
-
-
-def _picker(pick: Callable[[int], object], klass: int) -> Callable[[], object]:
-    return lambda: pick(klass)

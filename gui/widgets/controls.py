@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from linearlens.engine.errors import LensError
 from linearlens.engine.settings import Span
-from linearlens.engine.wording import MINUS, significant
+from linearlens.engine.wording import MINUS, read_number, significant
 from linearlens.gui.style import icon
 from linearlens.gui.theme import look_of
 from linearlens.gui.widgets.canvas import menu_text, text_width, tooltip
@@ -106,7 +106,7 @@ def card_of(widget: QWidget) -> QWidget:
 def parse_number(text: str) -> float:
     """Reads 1e-3, a true minus, a point, or the locale's decimal mark."""
     try:
-        value = float(text.strip().replace(MINUS, "-").replace(QLocale().decimalPoint(), "."))
+        value = read_number(text.replace(QLocale().decimalPoint(), "."))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):

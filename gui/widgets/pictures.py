@@ -31,6 +31,10 @@ def sequential_colours(theme: Theme) -> Pixels:
     return np.asarray(colormap.get(theme.sequential).getLookupTable(nPts=256, alpha=False))
 
 
+def sign_colour(look: Look, value: float) -> QColor:
+    return QColor(*diverging_colours(look.theme)[210 if value > 0 else 50].tolist())
+
+
 def to_image(pixels: Pixels) -> QImage:
     """A copy of (H, W, 1 or 3) bytes."""
     height, width, channels = pixels.shape
@@ -144,11 +148,10 @@ def _draw_bars(
     painter.fillRect(rect, QColor(look.theme.inset))
     limit = limit or float(np.abs(values).max()) or 1.0
     slot, middle = rect.width() / len(values), rect.center().y()
-    colours = diverging_colours(look.theme)
     for index, value in enumerate(np.clip(values / limit, -1, 1).tolist()):
         bar = QRectF(rect.left() + (index + 0.2) * slot, middle, slot * 0.6, 0)
         bar.setHeight(-value * rect.height() * 0.46)
-        painter.fillRect(bar.normalized(), QColor(*colours[210 if value > 0 else 50].tolist()))
+        painter.fillRect(bar.normalized(), sign_colour(look, value))
     painter.setPen(look.pen(look.theme.axis))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawLine(QPointF(rect.left(), middle), QPointF(rect.right(), middle))

@@ -8,8 +8,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.engine.arrays import Floats
+from linearlens.engine.state import State
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import Board
+from linearlens.gui.widgets.board import Board, Scene
 from linearlens.gui.widgets.canvas import (
     RIGHT,
     draw_text,
@@ -51,7 +52,29 @@ class Prediction:
         return f"{'Predicts' if len(self.scores) == 1 else 'Still predicts'} {last}"
 
 
-def draw_prediction(
+class PredictingBoard(Board[Scene]):
+    """A figure with the live scores in its `live_rect`. A click on one calls `pick`."""
+
+    def __init__(self, name: str, pick: Callable[[int], object]) -> None:
+        super().__init__(name)
+        self.prediction: Prediction | None = None
+        self._pick = pick
+        self._scored: tuple[object, object, int | None] = (None, None, None)
+
+    def predict(
+        self, state: State, picked: int | None, work: Callable[[], Prediction | None]
+    ) -> None:
+        """`work` is called only if the state, the scene or the picked class has changed."""
+        if self._scored[0] is not state or self._scored[1:] != (self.scene, picked):
+            self._scored, self.prediction = (state, self.scene, picked), work()
+            self.update_live()
+
+    def paint_live(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
+        if self.prediction:
+            _draw_prediction(self, painter, look, rect, self.prediction, self._pick)
+
+
+def _draw_prediction(
     board: Board[Any],
     painter: QPainter,
     look: Look,

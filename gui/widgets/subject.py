@@ -3,26 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from linearlens import resources
 from linearlens.engine.arrays import Pixels
+from linearlens.engine.wording import example_title
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import CENTRE, draw_class_label, draw_text
 from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.pictures import draw_drawing
 
 Source: TypeAlias = Literal["example", "cat", "car", "frog"]
 
 SOURCES = {"example": "Data", "cat": "Cat drawing", "car": "Car drawing", "frog": "Frog drawing"}
 SOURCE_TIP = "The selected image, or a colour drawing that is not part of the data."
-SPLIT_TITLES = {"train": "training", "val": "validation", "test": "test"}
 NEEDS_IMAGES = "This panel needs images, and this data is a table.", "fashion"
 DRAWING_SIDE = 32
 
@@ -54,7 +53,7 @@ def subject_of(session: Session, source: Source = "example") -> Subject:
         image, title, name = session.picture, "Your picture", "your picture"
     else:
         image, label = data.split(selection.split).x[selection.row], selection.label(session.moment)
-        title = f"{SPLIT_TITLES[selection.split].capitalize()} image {selection.row:,}"
+        title = example_title(selection.split, selection.row, "image")
         name = data.class_names[label]
     return Subject(image, (image.tobytes(), image.shape), title, name, label, source == "example")
 
@@ -73,7 +72,7 @@ def drawing(name: str) -> Pixels:
     image = QImage(DRAWING_SIDE, DRAWING_SIDE, QImage.Format.Format_RGBX8888)
     image.fill(0)
     with QPainter(image) as painter:
-        QSvgRenderer(str(resources.FOLDER / "drawings" / f"{name}.svg")).render(painter)
+        draw_drawing(painter, QRectF(image.rect()), name)
     values = np.frombuffer(image.constBits(), np.uint8)
     return values.reshape(DRAWING_SIDE, DRAWING_SIDE, 4)[..., :3].copy()
 
@@ -87,8 +86,12 @@ def browse(session: Session, count: int) -> None:
     session.select(row=(selection.row + count) % len(session.moment.data.split(selection.split)))
 
 
-def next_drawing(source: Source, count: int) -> str:
-    drawings = list(SOURCES)[1:]
+def browse_source(session: Session, source: Source, count: int) -> Source:
+    """Move on through the data's examples or through the drawings. Returns the source to show."""
+    if source == "example":
+        browse(session, count)
+        return source
+    drawings: list[Source] = list(get_args(Source)[1:])
     return drawings[(drawings.index(source) + count) % len(drawings)]
 
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 from linearlens.engine.arrays import Ints
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.inputs import Inputs
+from linearlens.engine.wording import example_title
 from linearlens.gui.selection import Selection
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import (
@@ -22,8 +23,6 @@ from linearlens.gui.widgets.canvas import (
 )
 from linearlens.gui.widgets.pictures import draw_example
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
-
-SPLIT_TITLES: dict[SplitName, str] = {"train": "training", "val": "validation", "test": "test"}
 
 
 class Thumbnail(NamedTuple):
@@ -113,7 +112,7 @@ class Thumbnails(TileGrid):
             return None
         item, data = self.item_of(tile), self._inputs.data
         name = data.class_names[data.split(self.split).y[item.row]]
-        about = f"{SPLIT_TITLES[self.split].capitalize()} example {item.row:,}: {name}"
+        about = f"{example_title(self.split, item.row)}: {name}"
         return f"{about}\n{item.tip}".strip()
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from linearlens.engine.arrays import Floats, Ints
 from linearlens.engine.features.hog import cell_edges
@@ -26,12 +26,13 @@ from linearlens.gui.widgets.canvas import (
     text_width,
 )
 from linearlens.gui.widgets.feature_pictures import HISTOGRAM_SHARE, draw_histogram, draw_hog
-from linearlens.gui.widgets.pictures import diverging_colours, draw_pixels, fitted, signed_pixels
+from linearlens.gui.widgets.pictures import (
+    draw_pixels,
+    fitted,
+    sign_colour,
+    signed_pixels,
+)
 from linearlens.gui.widgets.rects import centred
-
-
-def sign_colour(look: Look, value: float) -> QColor:
-    return QColor(*diverging_colours(look.theme)[210 if value > 0 else 50].tolist())
 
 
 class WeightPicture:

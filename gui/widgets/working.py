@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.engine.stepping.working import Line
+from linearlens.engine.wording import shortened
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import draw_text, text_width
 from linearlens.gui.widgets.typeset import Digits, Paragraph, Piece, Tex, Words
@@ -91,8 +92,7 @@ class Working:
     def _paragraph(self, line: Line, asides: bool) -> Paragraph:
         pieces = pieces_of(line, asides)
         if line.title and not self._indent:
-            long = len(line.title) > LONGEST_TITLE
-            title = line.title[: LONGEST_TITLE - 1] + "…" if long else line.title
+            title = shortened(line.title, LONGEST_TITLE)
             pieces.insert(0, Words(f"{title}  ", "muted"))
         return Paragraph(pieces, self._look, self._width)
 

@@ -191,7 +191,7 @@ def _phase(state: Clustering) -> str:
 
 def _notes(inputs: Inputs, count: int, reveal: bool) -> list[str]:
     data = inputs.data
-    kind = "images" if data.is_images else "examples"
+    kind = f"{data.noun}s"
     used = f"All {count:,}" if count == len(data.train) else f"{count:,} of {len(data.train):,}"
     labels = "labels shown" if reveal else "labels hidden"
     short = f"{used} training {kind}"

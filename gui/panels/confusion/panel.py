@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.inspection.verdicts import Verdicts
-from linearlens.engine.wording import percent
+from linearlens.engine.wording import SPLIT_TITLES, percent
 from linearlens.gui.panels.confusion.matrix import Cell, Matrix, Table, cell_text
 from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
 from linearlens.gui.session import Session
@@ -22,7 +22,7 @@ from linearlens.gui.theme import Look
 from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.rects import cut_bottom, cut_right, cut_top
 from linearlens.gui.widgets.sheet import Sheet
-from linearlens.gui.widgets.thumbnails import SPLIT_TITLES, Thumbnails, example_shape
+from linearlens.gui.widgets.thumbnails import Thumbnails, example_shape
 from linearlens.gui.widgets.typeset import BREAK, Typeset, Words
 
 ZOOMED_CLASSES = 10
@@ -59,7 +59,7 @@ class ConfusionPanel(JudgingPanel[ConfusionOptions]):
         self.sheet = Sheet(self._plan, self.matrix, self.caption, self.examples)
         self.body.addWidget(self.sheet)
         self.matrix.opened.connect(lambda cell: self.set_options(cell=cell))
-        self.matrix.class_picked.connect(lambda klass: session.select(klass=klass))
+        self.matrix.class_picked.connect(self.pick_class)
         self.matrix.entered.connect(self._enter)
         self.examples.chosen.connect(self._choose)
 

@@ -13,11 +13,10 @@ from linearlens.engine.features.colour import colour_histogram
 from linearlens.engine.features.hog import SMALLEST_SIDE, hog_features, hog_picture
 from linearlens.engine.inputs import Inputs
 from linearlens.gui.theme import RADIUS, Look
-from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, fitting, line_height
 from linearlens.gui.widgets.feature_pictures import draw_histogram, draw_hog
 from linearlens.gui.widgets.pictures import draw_pixels
-from linearlens.gui.widgets.prediction import Prediction, draw_prediction
+from linearlens.gui.widgets.prediction import PredictingBoard
 from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_top, tiles
 from linearlens.gui.widgets.subject import Subject
 from linearlens.gui.widgets.typeset import Paragraph, Tex
@@ -57,11 +56,10 @@ class Scene:
         return self.inputs.transform(self.subject.image[None])
 
 
-class FeaturesFigure(Board[Scene]):
+class FeaturesFigure(PredictingBoard[Scene]):
     def __init__(self, use: Callable[[str], object], pick: Callable[[int], object]) -> None:
-        super().__init__("From the image to the prediction")
-        self.prediction: Prediction | None = None
-        self._use, self._pick = use, pick
+        super().__init__("From the image to the prediction", pick)
+        self._use = use
 
     def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
         line, gap, theme = line_height(look, "small"), look.px(20), look.theme
@@ -94,10 +92,6 @@ class FeaturesFigure(Board[Scene]):
         start = QPointF(box.right(), box.center().y())
         _draw_arrow(painter, look, [start, start + QPointF(gap * 0.8, 0)], theme.accent)
         self.live_rect = rect
-
-    def paint_live(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
-        if self.prediction:
-            draw_prediction(self, painter, look, rect, self.prediction, self._pick)
 
     def _card(
         self, painter: QPainter, look: Look, card: QRectF, scene: Scene, name: str, used: bool

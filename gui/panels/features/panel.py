@@ -18,8 +18,7 @@ from linearlens.gui.widgets.subject import (
     SOURCES,
     Browser,
     Source,
-    browse,
-    next_drawing,
+    browse_source,
     subject_of,
 )
 
@@ -54,11 +53,10 @@ class FeaturesPanel(Panel[FeaturesOptions]):
         self.browser = Browser("image", self._browse)
         self.browser.addWidget(label("Train on"))
         self.browser.addWidget(self.choice)
-        self.figure = FeaturesFigure(self._use, self._pick_class)
+        self.figure = FeaturesFigure(self._use, self.pick_class)
         self.figure.keys = up_and_down(self._browse)
         self.body.addWidget(self.figure, stretch=1)
         self.body.addLayout(self.browser)
-        self._scored: tuple[object, object, int | None] = (None, None, None)
 
     def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
         return None if moment.data.is_images else NEEDS_IMAGES
@@ -73,14 +71,14 @@ class FeaturesPanel(Panel[FeaturesOptions]):
         self.set_note(f"{subject.title}. {remark}", subject.title)
         scene = figure.scene
         assert scene is not None
-        if self._scored[0] is not moment.state or self._scored[1:] != (scene, klass):
-            self._scored, figure.prediction = (moment.state, scene, klass), None
-            if subject.suits_run:
-                scores = scores_of(scene.x, moment.params)
-                figure.prediction = Prediction(
-                    scores, moment.data.class_names, subject.label, klass
-                )
-                figure.update_live()
+
+        def predict() -> Prediction | None:
+            if not subject.suits_run:
+                return None
+            scores = scores_of(scene.x, moment.params)
+            return Prediction(scores, moment.data.class_names, subject.label, klass)
+
+        figure.predict(moment.state, klass, predict)
 
     def values(self) -> dict[str, str | None]:
         scene, prediction = self.figure.scene, self.figure.prediction
@@ -96,11 +94,5 @@ class FeaturesPanel(Panel[FeaturesOptions]):
     def _use(self, features: str) -> None:
         self.session.change(features=features)
 
-    def _pick_class(self, klass: int) -> None:
-        self.session.select(klass=klass)
-
     def _browse(self, count: int) -> None:
-        if self.options.source == "example":
-            browse(self.session, count)
-        else:
-            self.set_options(source=next_drawing(self.options.source, count))
+        self.set_options(source=browse_source(self.session, self.options.source, count))

@@ -1,6 +1,7 @@
 """Paints the curves, the band, the points and their labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +11,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter
 from linearlens.engine.arrays import Floats
 from linearlens.engine.scoring.rivals import Rivals, cost_of
 from linearlens.engine.settings import Settings
-from linearlens.engine.wording import fixed, significant
+from linearlens.engine.wording import fixed, shortened, significant
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.theme import Look, TextSize, faded
 from linearlens.gui.widgets.canvas import draw_class_marker, line_height, text_width
@@ -44,7 +45,7 @@ class Scene:
     def has_margin(self) -> bool:
         return self.settings.applies("margin") and self.options.curve
 
-    @property
+    @cached_property
     def handles(self) -> dict[int, float]:
         """The lead at which each thing that can be dragged stands: the closest rivals, and ε."""
         classes, leads = self.rivals.classes, self.rivals.leads
@@ -67,9 +68,12 @@ class HingeFigure(Plot):
         super().__init__(grid=False)
         self.scene_shown: Scene | None = None
         self.active: int | None = None
-        self.underlay, self.overlay = self._paint_curves, self._paint_labels
+        self.backdrop, self.overlay = self._paint_curves, self._paint_labels
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Loss against the true class's lead")
+
+    def show_scene(self, scene: Scene) -> None:
+        self.scene_shown, self.backdrop_key = scene, (scene.settings, scene.options)
 
     def places(self) -> dict[int, QPointF]:
         """Each handle, in pixels."""
@@ -130,7 +134,6 @@ class HingeFigure(Plot):
             leads = np.sort(np.append(evenly, settings.margin if scene.has_margin else 0))
             painter.setPen(look.pen(theme.accent, 2))
             painter.drawPolyline(polygon(self.to_pixels(leads, scene.height_of(leads))))
-        self._paint_batch(painter, look, scene)
 
     def _paint_batch(self, painter: QPainter, look: Look, scene: Scene) -> None:
         """Terms that would hide each other share one dot, whose area grows with their number."""
@@ -148,6 +151,7 @@ class HingeFigure(Plot):
     def _paint_labels(self, painter: QPainter, look: Look) -> None:
         if (scene := self.scene_shown) is None:
             return
+        self._paint_batch(painter, look, scene)
         places, theme, reach = self.places(), look.theme, look.px(7)
         if MARGIN in places:
             self._paint_margin(painter, look, places[MARGIN])
@@ -183,12 +187,21 @@ class HingeFigure(Plot):
             if klass == self.active or len(scene.rivals.classes) <= 3:
                 texts[klass] += f": {fixed(scene.height_of(np.array([handles[klass]])).item())}"
         named = sorted(points, key=lambda klass: klass != self.active)
-        highest = self.area.top() + 2.3 * line_height(look, size)
+        highest, pad = self.area.top() + 2.3 * line_height(look, size), 2 * look.px(2)
+        poles = {
+            klass: (
+                at.x(),
+                at.y(),
+                text_width(look, texts[klass], size, klass == self.active) + pad,
+            )
+            for klass, at in points.items()
+        }
         while True:
-            flags = self._flags(look, {klass: (points[klass], texts[klass]) for klass in named})
+            flags = self._flags(look, {klass: poles[klass] for klass in named})
             if len(named) <= 3 or min(flag.top() for flag in flags.values()) >= highest:
                 break
             named.pop()
+        pole = look.pen(look.theme.axis, 0.7)
         for klass, flag in flags.items():
             at, bold = QPointF(flag.left() - look.px(4), flag.center().y()), klass == self.active
             for lift in (0, 1, 2, -1, -2):
@@ -196,22 +209,21 @@ class HingeFigure(Plot):
                 if self.label(painter, end, texts[klass], size=size, bold=bold, sides=((1, 0),)):
                     foot = points[klass] - QPointF(0, look.px(7))
                     tip = end.y() + flag.height() / 2 * (flag.left() < foot.x())
-                    painter.setPen(look.pen(look.theme.axis, 0.7))
+                    painter.setPen(pole)
                     painter.drawLine(foot, QPointF(foot.x(), min(tip, foot.y())))
                     break
 
-    def _flags(self, look: Look, named: dict[int, tuple[QPointF, str]]) -> dict[int, QRectF]:
-        """Each name stands higher than those to its right, so that no pole crosses a name."""
-        size, area = self._text_size, self.area
-        flags: dict[int, QRectF] = {}
-        for klass, (place, text) in sorted(named.items(), key=lambda item: -item[1][0].x()):
-            width = text_width(look, text, size, klass == self.active) + 2 * look.px(2)
-            left = min(place.x() + 1, area.right() - width - 1)
-            flag = QRectF(left, 0, width, line_height(look, size))
-            tops = [other.top() for other in flags.values() if other.left() < flag.right()]
-            flag.moveBottom(min([place.y() - look.px(8), *tops]) - 0.01)
-            flags[klass] = flag
-        return flags
+    def _flags(self, look: Look, poles: dict[int, tuple[float, float, float]]) -> dict[int, QRectF]:
+        """A pole is a point and its name's width. Each name stands higher than those to its right,
+        so that no pole crosses a name.
+        """
+        line, lift, edge = line_height(look, self._text_size), look.px(8), self.area.right() - 1
+        flags: dict[int, tuple[float, float, float]] = {}
+        for klass, (x, y, width) in sorted(poles.items(), key=lambda item: -item[1][0]):
+            left = min(x + 1, edge - width)
+            tops = [top for start, top, _ in flags.values() if start < left + width]
+            flags[klass] = left, min([y - lift, *tops]) - 0.01 - line, width
+        return {klass: QRectF(*flag, line) for klass, flag in flags.items()}
 
     def _paint_margin(self, painter: QPainter, look: Look, place: QPointF) -> None:
         theme, x = look.theme, place.x()
@@ -263,5 +275,4 @@ class HingeFigure(Plot):
 
 
 def _shortened(name: str) -> str:
-    name = " ".join(name.split())
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+    return shortened(" ".join(name.split()), LONGEST_NAME)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.neighbours import Costs, Neighbours
-from linearlens.engine.wording import significant
+from linearlens.engine.wording import example_title, significant
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
@@ -26,7 +26,6 @@ from linearlens.gui.widgets.class_bars import draw_class_bars
 from linearlens.gui.widgets.pictures import draw_example
 from linearlens.gui.widgets.prediction import draw_headline
 from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
-from linearlens.gui.widgets.subject import SPLIT_TITLES
 from linearlens.gui.widgets.thumbnails import Thumbnails
 from linearlens.gui.widgets.zoom import grown_look
 
@@ -42,7 +41,7 @@ class Query(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{SPLIT_TITLES[self.split].capitalize()} example {self.row:,}"
+        return example_title(self.split, self.row)
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,7 +90,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         )
         self.k = self.slider("k", "k", "How many neighbours vote.", Span(1, 25))
         self.browser = Browser("query", self._browse, self.k)
-        self.query, self.votes = QueryFigure(partial(self._browse, 0)), VoteFigure(self._pick_class)
+        self.query, self.votes = QueryFigure(partial(self._browse, 0)), VoteFigure(self.pick_class)
         self.query.keys = up_and_down(self._browse)
         self.grid, self.costs = NeighbourGrid("The nearest training examples"), CostFigure()
         self.grid.empty_text = "Searching…"
@@ -229,9 +229,6 @@ class NeighboursPanel(Panel[NeighboursOptions]):
 
     def _select(self, split: str, row: int) -> None:
         self.session.select(split=split, row=row)
-
-    def _pick_class(self, klass: int) -> None:
-        self.session.select(klass=klass)
 
 
 def _distances(found: Neighbours) -> list[str]:

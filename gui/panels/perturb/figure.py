@@ -11,7 +11,6 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.nearest import METRICS
 from linearlens.engine.perturb import Stranger, pixel_changes
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
     CENTRE,
     RIGHT,
@@ -23,7 +22,7 @@ from linearlens.gui.widgets.canvas import (
     text_width,
 )
 from linearlens.gui.widgets.pictures import draw_pixels, signed_pixels
-from linearlens.gui.widgets.prediction import Prediction, draw_prediction
+from linearlens.gui.widgets.prediction import PredictingBoard
 from linearlens.gui.widgets.rects import centred, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.widgets.subject import Subject, draw_subject_name
 
@@ -47,11 +46,9 @@ def distance_text(distance: float) -> str:
     return f"{distance:,.0f}"
 
 
-class PerturbFigure(Board[Scene]):
+class PerturbFigure(PredictingBoard[Scene]):
     def __init__(self, pick: Callable[[int], object]) -> None:
-        super().__init__("The image before and after the change")
-        self.prediction: Prediction | None = None
-        self._pick = pick
+        super().__init__("The image before and after the change", pick)
 
     def paint_scene(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
         line, gap = line_height(look, "small"), look.px(7)
@@ -71,10 +68,6 @@ class PerturbFigure(Board[Scene]):
             bars = min(upper.height(), line * 4.5)
         self._distances(painter, look, cut_top(upper, bars, gap * 0.6), scene)
         self.live_rect = rect
-
-    def paint_live(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
-        if self.prediction:
-            draw_prediction(self, painter, look, rect, self.prediction, self._pick)
 
     def _pictures(self, painter: QPainter, look: Look, rect: QRectF, scene: Scene) -> None:
         line, theme, image = line_height(look, "small"), look.theme, scene.subject.image

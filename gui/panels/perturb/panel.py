@@ -72,7 +72,7 @@ class PerturbPanel(Panel[PerturbOptions]):
         self.amounts = {name: self._amount_control(name) for name in PERTURBATIONS}
         self.browser = Browser("image", partial(browse, session), *self.amounts.values())
         self.browser.insertWidget(2, self.kinds)
-        self.figure = PerturbFigure(self._pick_class)
+        self.figure = PerturbFigure(self.pick_class)
         self.figure.keys = up_and_down(partial(browse, session))
         self.body.addWidget(self.figure, stretch=1)
         self.body.addLayout(self.browser)
@@ -80,7 +80,6 @@ class PerturbPanel(Panel[PerturbOptions]):
         self._stranger: Stranger | None = None
         self._searched: tuple[object, ...] = ()
         self._drawn: tuple[object, ...] = ()
-        self._scored: tuple[object, object, int | None] = (None, None, None)
 
     @property
     def amount(self) -> float:
@@ -103,13 +102,14 @@ class PerturbPanel(Panel[PerturbOptions]):
             self._show_change(moment, subject)
         scene = figure.scene
         assert scene is not None
-        if self._scored[0] is not moment.state or self._scored[1:] != (scene, klass):
-            self._scored = moment.state, scene, klass
+
+        def predict() -> Prediction:
             scores = scores_before_and_after(
                 moment.inputs, moment.params, subject.image, scene.changed
             )
-            figure.prediction = Prediction(scores, moment.data.class_names, subject.label, klass)
-            figure.update_live()
+            return Prediction(scores, moment.data.class_names, subject.label, klass)
+
+        figure.predict(moment.state, klass, predict)
         kind = PERTURBATIONS[self.options.kind]
         amount = f"{self.amount:g}{'' if kind.unit.startswith('%') else ' '}{kind.unit}"
         change = f"{kind.title}: {amount}".replace("-", "−") if kind.unit else kind.title
@@ -170,6 +170,3 @@ class PerturbPanel(Panel[PerturbOptions]):
     def _set_amount(self, amount: float) -> None:
         kind = PERTURBATIONS[self.options.kind]
         self.set_options(amount=min(max(amount, kind.low), kind.high))
-
-    def _pick_class(self, klass: int) -> None:
-        self.session.select(klass=klass)

@@ -7,9 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from linearlens.engine.arrays import Pixels
 from linearlens.gui.panels.pixels.scene import CHANNELS, Scene
-from linearlens.gui.theme import THEMES, Look, TextSize, faded
+from linearlens.gui.theme import Look, TextSize, faded, ink_on
 from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
     CENTRE,
@@ -26,9 +25,6 @@ from linearlens.gui.widgets.pictures import draw_pixels, fitted, to_image
 from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, tiles
 from linearlens.gui.widgets.subject import draw_subject_name
 
-# Cells take their colours from the data, so their ink is black or white in every theme.
-DARK_INK, LIGHT_INK = THEMES["projector"].ink, THEMES["projector"].surface
-LUMINANCE = (0.3, 0.59, 0.11)
 OVERVIEW_SHARE = 0.3
 
 
@@ -137,9 +133,10 @@ class PixelsFigure(Board[Scene]):
         tops = [QPointF(x, strip.bottom()) for x in near]
         _draw_beam(painter, look, (*tops, run.topRight(), run.topLeft()))
         for entry, cell in enumerate(tiles(run, 1, count), start):
-            painter.fillRect(cell.adjusted(0.5, 0, -0.5, 0), QColor(*colours[entry].tolist()))
+            colour = QColor(*colours[entry].tolist())
+            painter.fillRect(cell.adjusted(0.5, 0, -0.5, 0), colour)
             text = scene.text(scene.values.flat[entry])
-            draw_text(painter, look, cell, text, _ink_on(colours[entry]), "small", CENTRE)
+            draw_text(painter, look, cell, text, ink_on(colour), "small", CENTRE)
             under = QRectF(cell.left(), indices.top() + look.px(2), cell.width(), line)
             ink = look.theme.accent if entry == scene.entry else look.theme.muted
             draw_text(painter, look, under, f"{entry:,}", ink, "small", CENTRE)
@@ -188,7 +185,7 @@ class PixelsFigure(Board[Scene]):
             for (row, column), cell in zip(
                 np.ndindex(rows, columns), tiles(place, rows, columns), strict=True
             ):
-                ink = _ink_on(colours[row, column])
+                ink = ink_on(QColor(*colours[row, column].tolist()))
                 for edge in (
                     QRectF(cell.x(), cell.y(), side, 1),
                     QRectF(cell.x(), cell.y(), 1, side),
@@ -220,10 +217,6 @@ def _size_that_fits(look: Look, side: float, lines: int, widest: str) -> TextSiz
         if max(text_width(look, widest, size), lines * look.text_px(size) * 1.15) <= side * share:
             return size
     return None
-
-
-def _ink_on(colour: Pixels) -> str:
-    return DARK_INK if colour @ LUMINANCE > 120 else LIGHT_INK
 
 
 def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> None:

@@ -19,8 +19,7 @@ from linearlens.gui.widgets.subject import (
     SOURCE_TIP,
     SOURCES,
     Browser,
-    browse,
-    next_drawing,
+    browse_source,
     subject_of,
 )
 from linearlens.gui.widgets.typeset import Digits, Piece, Typeset, Words
@@ -151,10 +150,7 @@ class PixelsPanel(Panel[PixelsOptions]):
         self._pick(entry, False)
 
     def _browse(self, count: int) -> None:
-        if self.options.source == "example":
-            browse(self.session, count)
-        else:
-            self.set_options(source=next_drawing(self.options.source, count))
+        self.set_options(source=browse_source(self.session, self.options.source, count))
 
 
 def _figures(scene: Scene) -> dict[str, str]:

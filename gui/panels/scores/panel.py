@@ -107,10 +107,6 @@ class ScoresPanel(Panel[ScoresOptions]):
         size = UNSEEN_SIZE * self.look.scale if shown is None else self.table.size()
         return self._build_sheet(moment, size, wait=not self.isVisible())[0]
 
-    def cell_texts(self) -> list[list[str]]:
-        """Every cell, row by row, as laid out in `Sheet.grid`."""
-        return self.sheet().grid
-
     def sum_text(self) -> str:
         """The written-out sum on show, with formulas as their source."""
         sheet, places = self.table.cells.sheet, self.table.places

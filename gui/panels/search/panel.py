@@ -70,7 +70,7 @@ class SearchPanel(Panel[SearchOptions]):
         self.add_switch("templates", "Templates", "Each method's weights, as pictures.")
         self.legend, self.plot, self.strips = Legend(3), Plot("work, in passes"), Strips()
         self.plot.x_axis.log, self.plot.overlay = True, self._paint
-        self.strips.class_clicked.connect(lambda klass: session.select(klass=klass))
+        self.strips.class_clicked.connect(self.pick_class)
         self.job = JobBar(session, "Search", "Guess weights at random, and keep the best guess.")
         self.job.start_asked.connect(self._start)
         self.tries = self.slider("tries", "Tries", "How many guesses.", Span(10, 10_000, log=True))
