@@ -233,7 +233,9 @@ class Run:
     def undo(self) -> None:
         """Take back the last change, edit or reset. Steps taken since stay, as a branch."""
         if self._undo:
-            self.history, branch, iteration, change, _ = self._undo.pop()
+            history, branch, iteration, change, _ = self._undo.pop()
+            if history is not self.history:
+                history.revision, self.history = self.history.revision + 1, history
             self.history.switch(branch, iteration)
             if self.state.change is not change:
                 self.history.put(change)

@@ -2,8 +2,10 @@
 
 import logging
 import math
+import sys
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -25,10 +27,14 @@ log = logging.getLogger("linearlens")
 Outcome = TypeVar("Outcome")
 
 FRAME_SECONDS = 1 / 60
+# A frame that starts less late than this does not put off those after it.
+LATE_SECONDS = 0.003
 # On a machine too slow for 60 frames a second, painting still takes at most this share of time.
 PAINT_SHARE = 0.55
 DEFAULT_SPEED = 30.0
 STATES_AT_ONCE = 8
+# A fault in drawing comes back on every frame. It is told again only after this long without it.
+REPEAT_SECONDS = 10.0
 
 
 class Notice(NamedTuple):
@@ -66,7 +72,9 @@ class Session(QObject):
         self._lanes: list[Lane] = []
         self._waiting: deque[tuple[int, Callable[[], object]]] = deque()
         self._closed = self._announced = False
+        self._faults_seen: dict[object, float] = {}
         self._next_frame = 0.0
+        self._recent_costs: deque[float] = deque(maxlen=9)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._show_frame)
         self._published.connect(self.redraw, Qt.ConnectionType.QueuedConnection)
@@ -221,6 +229,11 @@ class Session(QObject):
     def report_error(self, error: BaseException) -> None:
         text = describe(error)
         if not isinstance(error, USER_ERRORS):
+            lines = tuple(line for _, line in traceback.walk_tb(error.__traceback__))
+            fault, now = (type(error), lines[-2:]), time.monotonic()
+            last, self._faults_seen[fault] = self._faults_seen.get(fault, -math.inf), now
+            if now - last < REPEAT_SECONDS:
+                return
             log.error("Unexpected error", exc_info=error)
             text = f"Something went wrong, and was logged. Your run is safe. ({text})"
         self.noticed.emit(Notice(text, is_problem=True))
@@ -296,18 +309,26 @@ class Session(QObject):
         if self.picture is not None and self.picture.shape != self.moment.data.shape:
             self.picture = None
         # Set before painting too, as a redraw may be asked for meanwhile.
-        self._next_frame = start + FRAME_SECONDS
+        due = self._next_frame if 0 < start - self._next_frame < LATE_SECONDS else start
+        self._next_frame = due + FRAME_SECONDS
         self._gate.clear()
         try:
             self.frame.emit()
             self.panels_drawn.emit()
             for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
                 QCoreApplication.sendPostedEvents(None, kind)
+        except Exception as error:
+            # As for an error in any slot. The rest of the frame must still be done.
+            sys.excepthook(type(error), error, error.__traceback__)
         finally:
             self._gate.set()
         self.frame_cost = time.monotonic() - start
         if self.playing:
-            self._next_frame = start + max(FRAME_SECONDS, self.frame_cost / PAINT_SHARE)
+            # By the usual cost, or one slow frame would hold back the next as well.
+            self._recent_costs.append(self.frame_cost)
+            usual = sorted(self._recent_costs)[len(self._recent_costs) // 2]
+            rested = start + self.frame_cost + usual * (1 / PAINT_SHARE - 1)
+            self._next_frame = max(self._next_frame, rested)
         for lane in self._lanes:
             lane.set_rest(REST_WHILE_PLAYING if self.playing else 0.0)
         self._measure()

@@ -121,7 +121,11 @@ class Worker:
             except Exception as error:
                 self._playing = False
                 self._failed(error)
-                self._publish(Report(self._run.moment(), False, self._done))
+                moment = self.report.moment
+                # Taking the moment may be what failed, and the thread must outlive that.
+                with suppress(Exception):
+                    moment = self._run.moment()
+                self._publish(Report(moment, False, self._done))
 
     def _wait_for_work(self) -> bool:
         with self._wake:

@@ -1,5 +1,6 @@
 """Moves through a lesson's scenes and reveals."""
 
+import weakref
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -33,7 +34,9 @@ class Player(QObject):
         self.animates = True
         self.prediction: int | None = None
         self._stagehand = Stagehand()
-        self._turn = 0
+        self._turn = self._stagings = 0
+        # On the worker's thread: which staging, by its number, made each run.
+        self._made_by: weakref.WeakKeyDictionary[Run, int] = weakref.WeakKeyDictionary()
         # On the worker's thread: the run, branch and iteration that the last beat is training to.
         self._unfinished: tuple[Run, int, int] | None = None
         documents.work_changed.connect(self._end_if_replaced)
@@ -93,6 +96,7 @@ class Player(QObject):
         scene, path, larger = self.lesson.scene[scene_number], self.path, self.larger
         seconds = (scene.seconds or 0) if animate and not beat_number else 0
         turn = self._next_turn()
+        staging = self._stagings = self._stagings + 1
 
         def make(old: Run, progress: Progress) -> Run:
             try:
@@ -103,6 +107,7 @@ class Player(QObject):
                 raise LensError(
                     f"{path.name}, scene {scene_number + 1}: {describe(error)}"
                 ) from error
+            self._made_by[run] = staging
             return run
 
         self._documents.borrow(make, scene.view_at(beat_number), "Setting the scene")
@@ -112,7 +117,7 @@ class Player(QObject):
         """Back to the user's own run, as they left it."""
         if self.lesson:
             self._end()
-            self._documents.return_to_previous()
+            self._documents.end_loan()
 
     def explore(self) -> None:
         """End the lesson, and carry this scene's run into free exploration."""
@@ -123,8 +128,21 @@ class Player(QObject):
     def _reveal(self, scene: Scene, number: int) -> None:
         beat, turn = scene.beats[number], self._next_turn()
         seconds = REVEAL_SECONDS if beat.seconds is None else beat.seconds
+        staging, is_staged = self._stagings, True
+
+        def act(run: Run, progress: Progress) -> None:
+            # The scene may have been cancelled or replaced, and this run may be the user's own.
+            nonlocal is_staged
+            is_staged = self._made_by.get(run) == staging
+            if is_staged:
+                self._perform(run, beat, seconds, turn, progress)
 
         def show() -> None:
+            if staging != self._stagings or not self._documents.is_borrowed:
+                return
+            if not is_staged:
+                self.go_to(self.scene_number, self.beat_number, animate=False)
+                return
             for panel, values in beat.options.items():
                 self._stage.panel(panel).set_options(**values)
             self._session.select(**beat.select)
@@ -133,7 +151,7 @@ class Player(QObject):
             self.changed.emit()
 
         self._session.pause()
-        self._session.do(lambda run, p: self._perform(run, beat, seconds, turn, p), "Training")
+        self._session.do(act, "Training")
         self._session.when_caught_up(show)
 
     def _perform(self, run: Run, beat: Beat, seconds: float, turn: int, progress: Progress) -> None:
@@ -153,8 +171,7 @@ class Player(QObject):
         return self._turn
 
     def _after_staging(self) -> None:
-        if self._session.caught_up and not self._documents.is_borrowed:
-            self._end()
+        self._end_if_replaced()
         self.changed.emit()
 
     def _end_if_replaced(self) -> None:

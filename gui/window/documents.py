@@ -65,7 +65,8 @@ class Documents(QObject):
         self.saver = Saver(session)
         self.work: Work | None = None
         self.previous: Aside | None = None
-        self._loans, self._keeps_unsaved = 0, keeps_unsaved
+        self._keeps_unsaved = keeps_unsaved
+        self._loans_asked = self._loans_answered = 0
         self._loading = session.lane()
         self._autosave = QTimer(self, singleShot=True)
         self._autosave.timeout.connect(self.keep_unsaved)
@@ -77,7 +78,7 @@ class Documents(QObject):
 
     @property
     def awaits_loan(self) -> bool:
-        return self._loans > 0
+        return self._loans_asked > self._loans_answered
 
     @property
     def is_modified(self) -> bool:
@@ -121,27 +122,22 @@ class Documents(QObject):
         )
 
     def save(self, path: Path) -> None:
+        self._session.ask(picture_of, lambda picture: self._write(path, picture))
+
+    def save_in_place(self, otherwise: Callable[[], object]) -> None:
+        """To the run's own file, if it has one once any swap that is on its way is done."""
+
         def write(picture: Picture) -> None:
-            work = self.work
-
-            def written() -> None:
-                self._preferences.note_file(path)
-                if work:
-                    work.path, work.saved, work.kept = path, picture.revision, picture.revision
-                    if work.unsaved_path:
-                        self.saver.discard(work.unsaved_path)
-                self.work_changed.emit()
-                self._session.notify(f"Saved {path.name}.")
-
-            self.saver.save(path, picture, self._stage.view, written)
+            path = self.work.path if self.work else None
+            self._write(path, picture) if path else otherwise()
 
         self._session.ask(picture_of, write)
 
     def borrow(self, make: Maker, view: View, title: str) -> None:
         self._loading.cancel()
-        self._loans += 1
+        loan = self._loans_asked = self._loans_asked + 1
         self._swap(make, view, lambda revision: None, title, kind="scene")
-        self._session.when_caught_up(lambda: setattr(self, "_loans", self._loans - 1))
+        self._session.when_caught_up(lambda: setattr(self, "_loans_answered", loan))
 
     def adopt(self) -> None:
         """Make the borrowed run the user's own."""
@@ -150,17 +146,17 @@ class Documents(QObject):
             self.work = self.work or Work(saved=-1, kept=-1)
             self.work_changed.emit()
 
-        self._session.when_caught_up(own)
+        self._in_turn(own)
+
+    def end_loan(self) -> None:
+        """Back to the user's own run, unless it is here already or another loan has begun."""
+        loan = self._loans_asked
+        self._in_turn(
+            lambda: self._go_back() if self.is_borrowed and loan == self._loans_asked else None
+        )
 
     def return_to_previous(self) -> None:
-        def go_back() -> None:
-            if aside := self.previous:
-                self._swap(
-                    lambda *_: aside.run, aside.view, lambda revision: aside.work, "Returning"
-                )
-
-        # After any swap that is on its way, which may be what sets the run aside.
-        self._session.ask(lambda run: None, lambda _: go_back())
+        self._in_turn(self._go_back)
 
     def keep_unsaved(self) -> None:
         self._session.ask(picture_of, self._keep)
@@ -170,6 +166,31 @@ class Documents(QObject):
         self._autosave.stop()
         self._keep(picture_of(run))
         return self.saver.finish()
+
+    def _in_turn(self, call: Callable[[], object]) -> None:
+        """After each swap that is on its way, and before any that is asked for later."""
+        self._session.ask(lambda run: None, lambda _: call())
+
+    def _go_back(self) -> None:
+        if aside := self.previous:
+            self._swap(lambda *_: aside.run, aside.view, lambda revision: aside.work, "Returning")
+
+    def _write(self, path: Path, picture: Picture) -> None:
+        work = self.work
+
+        def written() -> None:
+            self._preferences.note_file(path)
+            if work:
+                work.path, work.saved = path, picture.revision
+                # Later steps may have been backed up while the file was being written.
+                if work.kept <= picture.revision:
+                    work.kept = picture.revision
+                    if work.unsaved_path:
+                        self.saver.discard(work.unsaved_path)
+            self.work_changed.emit()
+            self._session.notify(f"Saved {path.name}.")
+
+        self.saver.save(path, picture, self._stage.view, written)
 
     def _swap(
         self,
@@ -181,9 +202,10 @@ class Documents(QObject):
     ) -> None:
         def act(old: Run, progress: Progress) -> Run:
             new = make(old, progress)
+            if new is old:
+                return old
             picture, revision, inputs = picture_of(old), new.history.revision, new.preprocessing
-            if new is not old:
-                old.history.shrink()
+            old.history.shrink()
 
             def swapped() -> None:
                 self._keep(picture)
@@ -219,6 +241,9 @@ class Documents(QObject):
 
     def _work_for(self, revision: int, data: Dataset, path: Path | None = None) -> Work:
         if path and is_unsaved_work(path):
+            if self.previous and self.previous.work.unsaved_path == path:
+                # Two runs must not write over each other.
+                self.previous.work.unsaved_path, self.previous.work.kept = None, -1
             return Work(saved=-1, kept=revision, unsaved_path=path)
         if path:
             self._preferences.note_file(path)

@@ -62,7 +62,7 @@ class Files:
     def save(self, ask: bool = False) -> None:
         documents = self._window.documents
         if documents.work and documents.work.path and not ask:
-            documents.save(documents.work.path)
+            documents.save_in_place(otherwise=lambda: self.save(ask=True))
         else:
             self.ask_to_save("Save the run", "run", RUNS, documents.save)
 

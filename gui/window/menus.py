@@ -122,7 +122,11 @@ class Menus:
         _add(menu, "Copy picture", lambda: window.exports.copy(key))
         if not window.presenter.covers_controls:
             _add(menu, "Export picture…", lambda: window.exports.picture(key))
-            _add(menu, "Export animation…", lambda: window.exports.animation(key))
+            _add(
+                menu,
+                "Export animation…",
+                lambda: window.attempt(partial(window.exports.animation, key)),
+            )
             for action in {"scores": ["table"], "curve": ["curve"], "templates": ["weights"]}.get(
                 key, []
             ):
