@@ -46,14 +46,18 @@ def batch_gradient(
 
 
 def split_scores(
-    inputs: Inputs, params: Floats, split: SplitName = "train", progress: Progress = silent
+    inputs: Inputs,
+    params: Floats,
+    split: SplitName = "train",
+    progress: Progress = silent,
+    rows: Ints | None = None,
 ) -> Floats:
-    """The scores of a whole split. `params` may be several models, stacked into more rows."""
+    """The scores of a split, or of some `rows` of it. `params` may be several models, stacked."""
     stored = inputs.stored[split]
     weights, offset = _folded(inputs, params)
-    scores = np.empty((len(stored), len(params)), inputs.dtype)
-    for part, x in _blocks(stored, None, _block_rows(params), inputs.dtype):
-        progress(part.start / len(stored))
+    scores = np.empty((len(stored if rows is None else rows), len(params)), inputs.dtype)
+    for part, x in _blocks(stored, rows, _block_rows(params), inputs.dtype):
+        progress(part.start / len(scores))
         np.dot(x, weights.T, out=scores[part])
     scores += offset
     return scores

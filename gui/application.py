@@ -1,5 +1,6 @@
 """What the process needs before any widget is made."""
 
+import gc
 import sys
 
 import pyqtgraph as pg
@@ -31,6 +32,8 @@ def application() -> QApplication:
         sys.setswitchinterval(SWITCH_SECONDS)
         # One thread trains as fast as two, and leaves the window a core.
         threadpool_limits(1)
+        # Modules last as long as the process. Going through them again would drop frames.
+        gc.freeze()
         # A collection on the worker's thread could destroy a widget there, which crashes Qt.
         app.collector = GarbageCollector(interval=2.0)  # type: ignore[attr-defined]
     return app

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from linearlens.engine.arrays import Floats, Ints
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.losses import LOSSES, leads
-from linearlens.engine.products import scores_of
+from linearlens.engine.products import split_scores
 from linearlens.engine.scoring.examples import Example, example_scores
 from linearlens.engine.settings import Settings
 
@@ -31,7 +31,7 @@ def rivals_of(inputs: Inputs, params: Floats, example: Example) -> Rivals:
 def batch_leads(inputs: Inputs, params: Floats, rows: Ints) -> Floats:
     """s_y - s_j for every wrong class of every one of these training rows, in one list."""
     labels = inputs.labels(rows)
-    every = leads(scores_of(inputs.rows(rows), params), labels)
+    every = leads(split_scores(inputs, params, rows=rows), labels)
     wrong: Floats = every[np.arange(len(params)) != labels[:, None]].astype(float)
     return wrong
 

@@ -1,7 +1,7 @@
 """A plot in the product's look, with labels that keep out of each other's way."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
@@ -16,6 +16,7 @@ from linearlens.gui.widgets.axis import Axis, round_step
 from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height, text_width
 from linearlens.gui.widgets.kept import Kept
 
+Layer: TypeAlias = Callable[[QPainter, Look], None] | None
 Place = TypeVar("Place", float, Floats)
 # Where a label may go, as steps from its point, in order of preference.
 SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
@@ -23,6 +24,8 @@ SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
     """`view` holds the ranges. `underlay` and then `overlay` paint in pixels over the axes.
+
+    Below them, a `backdrop` is kept with the axes until they or its `backdrop_key` change.
 
     The pointer signals carry data coordinates. A handler of `pressed` calls `grab_pointer` to get
     `dragged` until the release; otherwise the view pans, if `view.setMouseEnabled` allows it.
@@ -38,8 +41,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         super().__init__(background=None)
         self.x_axis, self.y_axis = Axis(x_title, upright=False), Axis(y_title, upright=True)
         self.grid = grid
-        self.underlay: Callable[[QPainter, Look], None] | None = None
-        self.overlay: Callable[[QPainter, Look], None] | None = None
+        self.backdrop: Layer = None
+        self.underlay: Layer = None
+        self.overlay: Layer = None
+        self.backdrop_key: object = None
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0.0)
         self.view.disableAutoRange()
         self.scene().addItem(self.view)
@@ -167,14 +172,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, look: Look) -> None:
         self._taken = []
-        key = self.framing, self.x_axis.state, self.y_axis.state, self.grid
-        whole = QRectF(self.rect())
-        self._axes.paint(painter, whole, key, self._paint_axes, look.theme.surface)
-        for layer in filter(None, (self.underlay, self.overlay)):
-            painter.save()
-            painter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
-            layer(painter, look)
-            painter.restore()
+        key = self.framing, self.x_axis.state, self.y_axis.state, self.grid, self.backdrop_key
+
+        def paint_still(painter: QPainter) -> None:
+            self._paint_axes(painter)
+            self._paint_layers(painter, look, self.backdrop)
+
+        self._axes.paint(painter, QRectF(self.rect()), key, paint_still, look.theme.surface)
+        self._paint_layers(painter, look, self.underlay, self.overlay)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._look = look_of(self)
@@ -223,6 +228,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)
         super().leaveEvent(event)
+
+    def _paint_layers(self, painter: QPainter, look: Look, *layers: Layer) -> None:
+        for layer in filter(None, layers):
+            painter.save()
+            painter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            layer(painter, look)
+            painter.restore()
 
     def _paint_axes(self, painter: QPainter) -> None:
         look, area, bounds = self.look, self.area, QRectF(self.rect())

@@ -53,7 +53,7 @@ class HingePanel(Panel[HingeOptions]):
         )
         self.body.addWidget(self.plot, stretch=1)
         self.body.addWidget(self._axis)
-        self._range = SteadyRange(slack=0.06, least_fill=0.55)
+        self._range = SteadyRange(least_fill=0.55)
         self._drawn: tuple[object, ...] = ()
         self._state: object = None
         # The handle being dragged, and how far from the pointer it was picked up.
@@ -72,7 +72,7 @@ class HingePanel(Panel[HingeOptions]):
         if not session.playing or wanted[:2] != self._drawn[:2]:
             self._range.forget()
         self._state, self._drawn = moment.state, wanted
-        scene = self.plot.scene_shown = self._scene(moment)
+        self.plot.show_scene(scene := self._scene(moment))
         self.plot.y_axis.title = "loss from class j"
         if self._held is None:
             self._follow(scene)
@@ -112,6 +112,8 @@ class HingePanel(Panel[HingeOptions]):
         )
         # The last label needs room to its right.
         end = max(leads.max(), scene.rivals.leads.max() + 0.18 * np.ptp(leads))
+        # Room for the next batches during play, so that the axes keep still.
+        self._range.slack = 0.12 if self.session.playing else 0.06
         low, high = self._range.follow(leads.min(), end, self.session.playing)
         top = max(1.5, scene.height_of(np.array([low])).item()) * 1.04
         self.plot.set_range((low, high), (-0.05 * top, top))

@@ -23,21 +23,32 @@ from linearlens.gui.widgets.canvas import (
     line_height,
     text_width,
 )
-from linearlens.gui.widgets.pictures import draw_example
+from linearlens.gui.widgets.pictures import draw_example, fitted
 from linearlens.gui.widgets.rects import tiles
 from linearlens.gui.widgets.typeset import BREAK, Paragraph, Piece, Tex, Words
 
 AS_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
-def paint_table(
-    painter: QPainter, sheet: Sheet, places: Places, selection: Selection, notes: list[str]
-) -> None:
+def frame_key(sheet: Sheet, places: Places, selection: Selection) -> object:
+    """All that `paint_frame` depends on."""
+    titles = [line.title for line in sheet.lines]
+    rows = sheet.form, sheet.classes, titles, sheet.settings
+    return sheet.inputs, sheet.examples, rows, vars(places), selection
+
+
+def paint_frame(painter: QPainter, sheet: Sheet, places: Places, selection: Selection) -> None:
+    """What the scores do not change."""
     look = places.look
     _paint_ground(painter, look, sheet, places, selection)
     _paint_key(painter, look, places)
     _paint_heads(painter, look, sheet, places)
     _paint_labels(painter, look, sheet, places, selection.klass)
+
+
+def paint_numbers(painter: QPainter, sheet: Sheet, places: Places, notes: list[str]) -> None:
+    look = places.look
+    _paint_predictions(painter, look, sheet, places)
     _paint_cells(painter, look, sheet, places)
     if places.has_side:
         _paint_side(painter, look, sheet, places.figures, notes)
@@ -84,11 +95,20 @@ def _paint_ground(
         fill_rounded(painter, row, faded(theme.accent, 0.1), look.px(4))
     painter.fillRect(QRectF(0, places.edges[0] - 1, places.right, 1), QColor(theme.line))
     painter.fillRect(QRectF(0, places.rule, places.right, look.px(1)), QColor(theme.axis))
-    for index, (label, predicted) in enumerate(zip(working.labels, working.predicted, strict=True)):
+    for index, label in enumerate(working.labels):
         if label in sheet.classes:
             cell = places.cell(sheet.classes.index(label), index * parts)
             slack = max(0.5, (cell.height() - look.px(19)) / 2)
             _draw_true(painter, look, cell.adjusted(0, slack, 0, -slack))
+
+
+def _paint_predictions(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
+    data, parts = sheet.inputs.data, len(sheet.parts)
+    shape = data.shape[:2] if data.is_images else (1, 1)
+    for index, predicted in enumerate(sheet.working.predicted.tolist()):
+        picture = fitted(_picture_room(look, places, index), *shape)
+        mark = QPointF(picture.right() + look.px(8), picture.center().y())
+        draw_verdict(painter, look, mark, sheet.working.is_right(index))
         if predicted in sheet.classes:
             cell = places.cell(sheet.classes.index(predicted), index * parts)
             _draw_predicted(painter, look, QPointF(cell.left() + look.px(4.5), cell.center().y()))
@@ -120,16 +140,20 @@ def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
             _draw_predicted(painter, look, centre)
 
 
+def _picture_room(look: Look, places: Places, index: int) -> QRectF:
+    inset = look.px(4) + look.px(11)
+    room = places.column(index).adjusted(inset, look.px(2), -inset, 0)
+    text = HEADING * look.scale * (places.has_titles + (not places.stacked))
+    room.setBottom(places.head - text - look.px(2) * places.has_titles)
+    return room
+
+
 def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
     line, muted = HEADING * look.scale, look.theme.muted
     for index, (split, row) in enumerate(sheet.examples):
-        room = places.column(index).adjusted(look.px(4), look.px(2), -look.px(4), 0)
-        text_lines = places.has_titles + (not places.stacked)
-        room.setBottom(places.head - line * text_lines - look.px(2) * places.has_titles)
-        frame = room.adjusted(look.px(11), 0, -look.px(11), 0)
-        picture = draw_example(painter, look, frame, sheet.inputs, row, split)
-        mark = QPointF(picture.right() + look.px(8), picture.center().y())
-        draw_verdict(painter, look, mark, sheet.working.is_right(index))
+        frame = _picture_room(look, places, index)
+        draw_example(painter, look, frame, sheet.inputs, row, split)
+        room = frame.adjusted(-look.px(11), 0, look.px(11), 0)
         if places.has_titles:
             place = QRectF(room.left(), room.bottom() + look.px(1), room.width(), line)
             draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)

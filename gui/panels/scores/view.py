@@ -18,11 +18,12 @@ from PySide6.QtWidgets import QSizePolicy, QTableView, QToolTip
 
 from linearlens.engine.scoring.sheet import Sheet
 from linearlens.gui.panels.scores.layout import Places
-from linearlens.gui.panels.scores.painting import paint_table
+from linearlens.gui.panels.scores.painting import frame_key, paint_frame, paint_numbers
 from linearlens.gui.panels.scores.tips import tip_for
 from linearlens.gui.selection import Selection
 from linearlens.gui.widgets.canvas import outline, tooltip
 from linearlens.gui.widgets.cell_editor import starts_a_number
+from linearlens.gui.widgets.kept import Kept
 from linearlens.gui.widgets.keys import (
     arrow_of,
     claims,
@@ -78,6 +79,7 @@ class ScoreTable(QTableView):
         self.cells = SheetModel(self)
         self.places: Places | None = None
         self._selection, self._notes = Selection(), [""]
+        self._frame = Kept(self)
         self.setModel(self.cells)
         self.horizontalHeader().hide()
         self.verticalHeader().hide()
@@ -94,6 +96,7 @@ class ScoreTable(QTableView):
     ) -> None:
         self.places, self._selection, self._notes = places, selection, notes
         self.cells.show_sheet(sheet)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().update()
 
     def visualRect(self, index: Index) -> QRect:
@@ -130,11 +133,19 @@ class ScoreTable(QTableView):
         return self.cells.index(row, 1 + first + sum(passed))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.cells.sheet is None or self.places is None:
+        sheet, places, selection = self.cells.sheet, self.places, self._selection
+        if sheet is None or places is None:
             return
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_table(painter, self.cells.sheet, self.places, self._selection, self._notes)
+            self._frame.paint(
+                painter,
+                QRectF(self.viewport().rect()),
+                frame_key(sheet, places, selection),
+                lambda still: paint_frame(still, sheet, places, selection),
+                places.look.theme.surface,
+            )
+            paint_numbers(painter, sheet, places, self._notes)
             if self.hasFocus() and (mark := QRectF(self.visualRect(self.currentIndex()))):
                 look = self.places.look
                 outline(
