@@ -10,10 +10,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linearlens.engine.arrays import Array, Floats, Ints, Pixels, frozen, seeded
+from linearlens.engine.arrays import Array, Floats, Ints, Pixels, count_pairs, frozen, seeded
 from linearlens.engine.errors import LensError
 from linearlens.engine.nearest import blocks_of, distances_to, flat, nearest
-from linearlens.engine.neighbours import count_pairs
 from linearlens.engine.progress import Progress, portion, silent
 
 START_SAMPLE = 1000

@@ -1,12 +1,13 @@
 """A dataset as the classifier sees it: features, then statistics from the training split alone."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linearlens.engine.arrays import Array, Floats, Ints, seeded
+from linearlens.engine.arrays import Array, Floats, Ints, seeded, slices
 from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, SplitName
 from linearlens.engine.errors import LensError
 from linearlens.engine.features import FEATURES
@@ -154,6 +155,5 @@ class Inputs:
             inputs[part] = (values[part] - self.mean) / self.spread
         return inputs
 
-    def _chunks(self, values: Array) -> list[slice]:
-        size = max(1, CHUNK_VALUES // self.width)
-        return [slice(start, start + size) for start in range(0, len(values), size)]
+    def _chunks(self, values: Array) -> Iterator[slice]:
+        return slices(len(values), CHUNK_VALUES // self.width)

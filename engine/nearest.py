@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from linearlens.engine.arrays import Array, Floats, Ints, Pixels
+from linearlens.engine.arrays import Array, Floats, Ints, Pixels, slices
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, silent
 
@@ -79,7 +79,7 @@ def flat(examples: Array) -> Array:
 
 def blocks_of(examples: Array) -> Iterator[slice]:
     """Runs of examples that are small enough to stay in the processor's cache."""
-    return _parts(len(examples), max(1, BLOCK_VALUES // math.prod(examples.shape[1:])))
+    return slices(len(examples), BLOCK_VALUES // math.prod(examples.shape[1:]))
 
 
 def _by_tiles(
@@ -87,10 +87,10 @@ def _by_tiles(
 ) -> Nearest:
     """Work through the table of all distances, keeping only each query's best so far."""
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
-    for asked in _parts(len(queries), max(1, min(TILE_ROWS, QUERY_VALUES // stored.shape[1]))):
+    for asked in slices(len(queries), min(TILE_ROWS, QUERY_VALUES // stored.shape[1])):
         count, table = len(queries[asked]), prepare(queries[asked])
         best = Nearest(np.empty((count, 0), np.intp), np.empty((count, 0)))
-        for part in _parts(len(stored), TILE_ROWS):
+        for part in slices(len(stored), TILE_ROWS):
             tell((asked.start + count * part.start / len(stored)) / len(queries))
             best = _merged(best, table(stored[part]), part.start, k)
         found.rows[asked], found.distances[asked] = best
@@ -122,7 +122,7 @@ def _byte_squares(queries: Pixels) -> _Table:
     """|a - b|² = |a|² - 2 a·b + |b|², so one matrix product does nearly all the work."""
 
     def centred(x: Pixels) -> Iterator[Floats]:
-        for columns in _parts(x.shape[1], EXACT_COLUMNS):
+        for columns in slices(x.shape[1], EXACT_COLUMNS):
             yield (x[:, columns] ^ 128).view(np.int8).astype(np.float32)
 
     pieces = list(centred(queries))
@@ -144,7 +144,7 @@ def _float_squares(queries: Array, stored: Array) -> Floats:
     if stored.shape[1] <= FEW_COLUMNS:
         return _by_columns(queries, stored, np.square)
     table = np.zeros((len(queries), len(stored)))
-    for columns in _parts(stored.shape[1], EXACT_COLUMNS):
+    for columns in slices(stored.shape[1], EXACT_COLUMNS):
         # Measuring from among the data keeps a large offset from swamping the differences.
         origin = queries[0, columns].astype(np.float64)
         a, b = queries[:, columns] - origin, stored[:, columns] - origin
@@ -201,7 +201,7 @@ def _overlaps(stored: Array, rows: Ints, query: Array) -> Ints:
     """The sum of min(a, b) between the query and each of those rows."""
     sums = np.empty(len(rows), np.int64)
     wide_enough = np.uint32 if len(query) * 255 * PATCH**2 < 2**32 else np.uint64
-    for part in _parts(len(rows), max(1, BLOCK_VALUES // len(query))):
+    for part in slices(len(rows), BLOCK_VALUES // len(query)):
         block = stored.take(rows[part], axis=0)
         sums[part] = np.minimum(block, query, out=block).sum(axis=1, dtype=wide_enough)
     return sums
@@ -219,10 +219,6 @@ def _patch_sums(examples: Pixels) -> Array:
         return sums.swapaxes(1, 2)
 
     return np.concatenate([flat(fold(fold(images[part]))) for part in blocks_of(images)])
-
-
-def _parts(count: int, size: int) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def _check_metric(metric: str) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.arrays import Array, Floats, Ints
+from linearlens.engine.arrays import Array, Floats, Ints, count_pairs
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.errors import LensError
 from linearlens.engine.inputs import Inputs
@@ -112,9 +112,3 @@ def measure_costs(inputs: Inputs, params: Floats, k: int = 5, metric: str = "l2"
         Cost(stored.size + labels.size, stored.nbytes + labels.nbytes, voting),
         Cost(params.size, params.nbytes, scoring),
     )
-
-
-def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Ints:
-    """A table of how often each (row, column) occurs."""
-    slots = np.ravel_multi_index((rows, columns), shape)
-    return np.bincount(np.ravel(slots), minlength=shape[0] * shape[1]).reshape(shape)

@@ -59,8 +59,7 @@ def view_of(data: Dataset, padding: float = 0.1) -> Rectangle:
 def plane_params(inputs: Inputs, params: Floats) -> Floats:
     """(K, 3): parameters that give the same scores straight from unstandardised points."""
     _check_planar(inputs.data.shape, inputs.data.name)
-    weights = params[:, :-1] / inputs.spread
-    return np.column_stack([weights, params[:, -1] - weights @ inputs.mean])
+    return inputs.params_to_raw(params)
 
 
 def class_grid(

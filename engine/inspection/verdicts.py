@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.arrays import Floats, Ints, count_pairs, foremost
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.products import split_scores
@@ -62,7 +62,7 @@ class Verdicts:
     def most_confused(self, count: int, wanted: tuple[int, ...] = ()) -> list[int]:
         """That many classes, in order: those `wanted`, then those in the commonest mistakes."""
         mixed_up = [klass for pair in self.mistakes(count * count) for klass in pair]
-        return sorted(list(dict.fromkeys([*wanted, *mixed_up, *range(len(self.counts))]))[:count])
+        return foremost([*wanted, *mixed_up, *range(len(self.counts))], count)
 
     def rows_in(self, true: int, predicted: int) -> Ints:
         """The examples that one cell counts, from the highest winning score down."""
@@ -81,8 +81,8 @@ class Verdicts:
 def judge(inputs: Inputs, state: State, split: SplitName, progress: Progress = silent) -> Verdicts:
     scores = split_scores(inputs, state.params, split, progress)
     labels, predicted, classes = inputs.labels(split=split), scores.argmax(axis=1), scores.shape[1]
-    counts = np.bincount(labels.astype(np.intp) * classes + predicted, minlength=classes**2)
-    return Verdicts(inputs, state, split, scores, labels, predicted, counts.reshape(classes, -1))
+    counts = count_pairs(labels, predicted, (classes, classes))
+    return Verdicts(inputs, state, split, scores, labels, predicted, counts)
 
 
 def _highest(values: Floats | Ints, among: Ints, most: int) -> Ints:

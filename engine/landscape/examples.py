@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.arrays import Floats, Ints, slices
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.losses import zero_one_loss
 from linearlens.engine.objective import example_losses, hold_frozen, penalty
@@ -109,6 +109,4 @@ class Examples:
         return self.inputs.rows(self.rows)
 
     def _parts(self, size: int, progress: Progress) -> Iterator[Ints]:
-        for start in range(0, len(self.rows), size):
-            progress(start / len(self.rows))
-            yield self.rows[start : start + size]
+        return (self.rows[part] for part in slices(len(self.rows), size, progress))

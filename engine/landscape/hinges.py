@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linearlens.engine.arrays import Array, Floats, Ints
+from linearlens.engine.arrays import Array, Floats, Ints, slices
 from linearlens.engine.progress import Progress, portion, silent
 
 # Work arrays of this many values stay in the processor's cache.
@@ -85,10 +85,7 @@ def extremes(terms: Floats, a: Floats, b: Floats) -> tuple[Floats, Floats]:
 
 
 def blocks(count: int, values_each: int, progress: Progress) -> Iterator[slice]:
-    size = max(1, BLOCK_VALUES // max(1, values_each))
-    for start in range(0, count, size):
-        progress(start / count)
-        yield slice(start, start + size)
+    return slices(count, BLOCK_VALUES // max(1, values_each), progress)
 
 
 def _rising_sums(terms: Floats, a: Floats, b: Floats, squared: bool, progress: Progress) -> Floats:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from linearlens.engine.arrays import Floats, Ints
+from linearlens.engine.arrays import Floats, Ints, foremost
 from linearlens.engine.losses import hinge_terms, softmax_loss
 from linearlens.engine.objective import example_weights
 from linearlens.engine.scoring.figures import exp_text, rounded, written
@@ -123,8 +123,7 @@ class Working:
         """At most `room` classes: true ones, predicted ones, then one example's top scores."""
         ranked = np.argsort(-self.exact[focus], kind="stable")[:room]
         first = [self.labels[focus], self.predicted[focus], *([] if keep is None else [keep])]
-        wanted = dict.fromkeys(map(int, (*first, *self.labels, *self.predicted, *ranked)))
-        return sorted(list(wanted)[:room])
+        return foremost([*first, *self.labels, *self.predicted, *ranked], room)
 
 
 def minor_text(power: float) -> str:

@@ -28,6 +28,7 @@ from linearlens.gui.widgets.canvas import (
     RIGHT,
     Canvas,
     draw_text,
+    draw_upright_title,
     fill_rounded,
     line_height,
 )
@@ -54,9 +55,7 @@ class Scatter(Canvas):
         across, up = feature_titles(self.data)
         below = QRectF(plot.left(), side, side, line)
         draw_text(painter, look, below, across, look.theme.muted, "small", CENTRE)
-        painter.translate(plot.bottomLeft() - QPointF(line, 0))
-        painter.rotate(-90)
-        draw_text(painter, look, QRectF(0, 0, side, line), up, look.theme.muted, "small", CENTRE)
+        draw_upright_title(painter, look, plot.bottomLeft() - QPointF(line, 0), side, up)
 
 
 class Facts(QWidget):

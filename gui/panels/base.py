@@ -9,6 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QToolTip, QVBoxLayout, QWidget
 
 from linearlens.engine.moment import Moment
+from linearlens.engine.nearest import METRICS
 from linearlens.engine.settings import Span
 from linearlens.gui.panels import PANELS, id_of
 from linearlens.gui.selection import Phase
@@ -102,6 +103,11 @@ class Panel(QFrame, Generic[Options]):
         choice = Choice(title, tip, choices, *self._binding(name))
         self.bar.add(choice, in_header)
         return choice
+
+    def add_metric_choice(self) -> Choice:
+        """For an option named `metric`."""
+        tip = "L1 adds up the differences. L2 is the root of the sum of their squares."
+        return self.add_choice("metric", "Distance", tip, {name: name.upper() for name in METRICS})
 
     def add_switch(self, name: str, title: str, tip: str, in_header: bool = True) -> Switch:
         switch = Switch(title, tip, *self._binding(name))

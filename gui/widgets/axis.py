@@ -10,7 +10,14 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.wording import MINUS, decimals_for, fixed, percent, significant
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.canvas import CENTRE, RIGHT, draw_text, line_height, text_width
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    RIGHT,
+    draw_text,
+    draw_upright_title,
+    line_height,
+    text_width,
+)
 
 
 def round_step(least: float) -> float:
@@ -88,13 +95,9 @@ class Axis:
                 if place.left() >= 0 and place.right() <= bounds.right():
                     draw_text(painter, look, place, text, muted, "small", CENTRE)
         if self.upright:
-            painter.save()
-            painter.translate(QPointF(0, area.center().y()))
-            painter.rotate(-90)
             reach = min(area.center().y(), bounds.bottom() - area.center().y())
-            place = QRectF(-reach, 0, 2 * reach, line)
-            draw_text(painter, look, place, self.title, muted, "small", CENTRE)
-            painter.restore()
+            foot = QPointF(0, area.center().y() + reach)
+            draw_upright_title(painter, look, foot, 2 * reach, self.title)
         else:
             place = QRectF(area.left(), bounds.bottom() - line, area.width(), line)
             draw_text(painter, look, place, self.title, muted, "small", CENTRE)

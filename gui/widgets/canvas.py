@@ -85,6 +85,18 @@ def draw_text(
     painter.drawText(QPointF(rect.left() + spare, baseline), text)
 
 
+def draw_upright_title(
+    painter: QPainter, look: Look, foot: QPointF, length: float, text: str
+) -> None:
+    """Reading upwards, in the middle of a strip whose bottom left corner is `foot`."""
+    painter.save()
+    painter.translate(foot)
+    painter.rotate(-90)
+    place = QRectF(0, 0, length, line_height(look, "small"))
+    draw_text(painter, look, place, text, look.theme.muted, "small", CENTRE)
+    painter.restore()
+
+
 def fill_rounded(painter: QPainter, rect: QRectF, colour: str | QColor, radius: float) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colour))

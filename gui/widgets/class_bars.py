@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.engine.arrays import Array
+from linearlens.engine.arrays import Array, foremost
 from linearlens.engine.wording import fixed
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.board import Board
@@ -43,7 +43,7 @@ def draw_class_bars(
     line, now = line_height(look, "small"), values[-1]
     count = min(most or len(names), int(rect.height() // line))
     ranked = [*(k for k in wanted if k is not None), *np.argsort(-now, kind="stable").tolist()]
-    shown = sorted(list(dict.fromkeys(ranked))[:count])
+    shown = foremost(ranked, count)
     if not shown:
         return
     whole = values.dtype.kind == "i"

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from linearlens import resources
-from linearlens.engine.arrays import Floats, Pixels
+from linearlens.engine.arrays import Floats, Ints, Pixels
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.inputs import Inputs
 from linearlens.gui.theme import Look, Theme
@@ -29,6 +29,12 @@ def diverging_colours(theme: Theme) -> Pixels:
 def sequential_colours(theme: Theme) -> Pixels:
     """(256, 3), from low to high."""
     return np.asarray(colormap.get(theme.sequential).getLookupTable(nPts=256, alpha=False))
+
+
+def rgb_of(colour: str | QColor) -> Ints:
+    """Red, green and blue, from 0 to 255."""
+    colour = QColor(colour)
+    return np.array([colour.red(), colour.green(), colour.blue()])
 
 
 def sign_colour(look: Look, value: float) -> QColor:

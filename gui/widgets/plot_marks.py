@@ -43,15 +43,21 @@ def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: fl
     length = math.dist(*ends.tolist())
     if length - short < 2:
         return
-    along = (tip - tail) / length
-    tip -= along * short
+    tip -= (tip - tail) * (short / length)
     head = min(look.px(4) + 2.6 * pen.widthF(), 0.7 * (length - short))
-    neck, wing = tip - along * head, QPointF(-along.y(), along.x()) * (0.42 * head)
+    shaft, corners = arrow_parts(tail, tip, head)
     painter.setPen(pen)
-    painter.drawLine(tail, neck)
+    painter.drawLine(shaft)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(pen.color())
-    painter.drawPolygon([tip, neck + wing, neck - wing])
+    painter.drawPolygon(corners)
+
+
+def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[QPointF]]:
+    """The shaft, and the corners of a head of that length."""
+    along = (tip - tail) / QLineF(tail, tip).length()
+    neck, wing = tip - along * head, QPointF(-along.y(), along.x()) * (0.42 * head)
+    return QLineF(tail, neck), [tip, neck + wing, neck - wing]
 
 
 class StillLayer:

@@ -1,4 +1,4 @@
-"""Cutting a rectangle into parts, to lay out a figure."""
+"""Laying out a figure: cutting a rectangle into parts, and paging what does not fit."""
 
 from PySide6.QtCore import QRectF
 
@@ -43,3 +43,9 @@ def tiles(rect: QRectF, rows: int, columns: int, gap: float = 0) -> list[QRectF]
         for row in range(rows)
         for column in range(columns)
     ]
+
+
+def page_of(count: int, shown: int, around: int) -> range:
+    """The page of `shown` indices that holds `around`."""
+    first = min(around // shown * shown, count - shown)
+    return range(first, first + shown)

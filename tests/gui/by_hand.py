@@ -3,6 +3,7 @@
 import math
 import re
 from decimal import Decimal
+from itertools import pairwise
 
 from tests.gui.audit import painted_text
 
@@ -47,3 +48,7 @@ def painted_sums(widget):
 
 def sum_titled(widget, title):
     return painted_sums(widget)[title]
+
+
+def falls(values):
+    return all(later < earlier for earlier, later in pairwise(values))

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
-from linearlens.engine.arrays import Floats
 from linearlens.engine.inspection.verdicts import Verdicts
 from linearlens.engine.wording import percent
 from linearlens.gui.theme import Look, faded
@@ -19,6 +18,7 @@ from linearlens.gui.widgets.canvas import (
     draw_class_label,
     draw_class_marker,
     draw_text,
+    draw_upright_title,
     fill_rounded,
     fitting,
     line_height,
@@ -26,7 +26,7 @@ from linearlens.gui.widgets.canvas import (
     text_width,
 )
 from linearlens.gui.widgets.keys import arrow_of, is_enter
-from linearlens.gui.widgets.pictures import to_image
+from linearlens.gui.widgets.pictures import rgb_of, to_image
 from linearlens.gui.widgets.rects import centred
 
 Cell: TypeAlias = tuple[int, int]
@@ -189,7 +189,7 @@ class Matrix(Canvas):
         written, shares = self._written, table.verdicts.shares[shown]
         # The root keeps a rare mistake visible beside the diagonal.
         strength = np.sqrt(shares) * (STRONGEST_UNDER_TEXT if written else 1)
-        empty, wrong, right = (_rgb(each) for each in (theme.inset, theme.warm, theme.accent))
+        empty, wrong, right = (rgb_of(each) for each in (theme.inset, theme.warm, theme.accent))
         full = np.where(np.eye(count, dtype=bool)[..., None], right, wrong)
         pixels = empty + (full - empty) * strength[..., None]
         painter.drawImage(area, to_image(pixels.astype(np.uint8)))
@@ -270,12 +270,8 @@ class Matrix(Canvas):
         )
         place = QRectF(area.right(), area.top() - line - look.px(2), self._accuracy_width, line)
         draw_text(painter, look, place, "right", muted, "small", RIGHT)
-        painter.save()
-        painter.translate(area.left() - look.px(4) - self._names_width - line, area.bottom())
-        painter.rotate(-90)
-        place = QRectF(0, 0, area.height(), line)
-        draw_text(painter, look, place, "true class", muted, "small", CENTRE)
-        painter.restore()
+        foot = QPointF(area.left() - look.px(4) - self._names_width - line, area.bottom())
+        draw_upright_title(painter, look, foot, area.height(), "true class")
 
     def _labelled(self, table: Table, look: Look, axis: int) -> list[tuple[int, float]]:
         """The rows (axis 0) or columns whose names fit, the open one first, with their middles."""
@@ -291,7 +287,3 @@ class Matrix(Canvas):
                 if all(abs(middle - other) >= line for _, other in chosen):
                     chosen.append((klass, middle))
         return chosen
-
-
-def _rgb(colour: str) -> Floats:
-    return np.array(list(bytes.fromhex(colour[1:])), float)

@@ -136,7 +136,7 @@ class Map(Plot):
         marks.draw_future(painter, look, pixels[max(0, settled - 1) :])
         marks.draw_path(painter, look, pixels[:settled], look.theme.accent)
         fills = colours_at(look.theme, relief.scale.place(relief.on_path[:settled]))
-        marks.draw_dots(painter, look, pixels[:settled], fills)
+        marks.draw_spaced_dots(painter, look, pixels[:settled], fills)
 
     def _paint_live(self, painter: QPainter, look: Look, scene: Scene, relief: Relief) -> None:
         behind = scene.chart.track.points[: scene.settled]
@@ -164,7 +164,9 @@ class Map(Plot):
         for arrow, tip in sorted(
             zip(arrows, tips, strict=True), key=lambda p: -math.hypot(*p[0][1:3])
         ):
-            marks.draw_arrow(painter, look, np.array([pixels[0], tip]), arrow_colour(look, arrow))
+            marks.draw_cased_arrow(
+                painter, look, np.array([pixels[0], tip]), arrow_colour(look, arrow)
+            )
         now, after = QPointF(*pixels[0]), QPointF(*pixels[-1])
         marks.draw_ring(painter, look, after)
         marks.draw_point(painter, look, now, look.theme.accent)

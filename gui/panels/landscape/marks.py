@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 from linearlens.engine.arrays import Floats, Ints, Pixels
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.plot import polygon
+from linearlens.gui.widgets.plot_marks import arrow_parts
 
 # Qt cannot draw to points much further off the screen than this.
 FURTHEST = 20_000
@@ -47,7 +48,7 @@ def draw_future(painter: QPainter, look: Look, pixels: Floats) -> None:
     painter.drawPolyline(polygon(_within_reach(pixels)))
 
 
-def draw_dots(painter: QPainter, look: Look, pixels: Floats, fills: Pixels) -> None:
+def draw_spaced_dots(painter: QPainter, look: Look, pixels: Floats, fills: Pixels) -> None:
     """As many as have room, the earliest first."""
     painter.setPen(look.pen(_light(look), 1.1))
     radius, gap = DOT_RADIUS * look.scale, DOT_SPACING * look.scale
@@ -83,15 +84,11 @@ def draw_ring(painter: QPainter, look: Look, centre: QPointF, radius: float = MA
         painter.drawEllipse(centre, radius * look.scale, radius * look.scale)
 
 
-def draw_arrow(painter: QPainter, look: Look, ends: Floats, colour: str) -> None:
-    ends = _within_reach(ends)
-    tail, tip = (complex(*end) for end in ends)
-    if abs(tip - tail) < 1:
+def draw_cased_arrow(painter: QPainter, look: Look, ends: Floats, colour: str) -> None:
+    tail, tip = (QPointF(*end) for end in _within_reach(ends).tolist())
+    if (length := QLineF(tail, tip).length()) < 1:
         return
-    back = (tail - tip) * min(0.6, look.px(11) / abs(tip - tail))
-    corners = [tip, tip + back * (1 + 0.42j), tip + back * (1 - 0.42j)]
-    head = polygon(np.array(corners).view(float).reshape(3, 2))
-    shaft = QLineF(tail.real, tail.imag, (tip + back).real, (tip + back).imag)
+    shaft, head = arrow_parts(tail, tip, min(0.6 * length, look.px(11)))
     for ink, extra in ((look.theme.surface, CASING), (colour, 0)):
         painter.setBrush(QColor(ink))
         painter.setPen(look.pen(ink, 2.2 + extra))

@@ -13,8 +13,14 @@ from linearlens.engine.landscape.chart import Relief
 from linearlens.engine.landscape.scale import Scale
 from linearlens.engine.wording import significant
 from linearlens.gui.theme import Look, Theme, faded
-from linearlens.gui.widgets.canvas import CENTRE, Canvas, draw_text, line_height, text_width
-from linearlens.gui.widgets.pictures import sequential_colours, to_image
+from linearlens.gui.widgets.canvas import (
+    Canvas,
+    draw_text,
+    draw_upright_title,
+    line_height,
+    text_width,
+)
+from linearlens.gui.widgets.pictures import rgb_of, sequential_colours, to_image
 from linearlens.gui.widgets.plot import polygon
 
 BANDS = 16
@@ -30,7 +36,7 @@ LEAST_OUTLINED = 12_000
 
 @cache
 def _washed(theme: Theme) -> Pixels:
-    page = np.array(QColor(theme.surface).getRgb()[:3])  # type: ignore[index]
+    page = rgb_of(theme.surface)
     wash = 0 if theme.is_dark else WASH / theme.weight**2
     colours: Pixels = (sequential_colours(theme) * (1 - wash) + page * wash).astype(np.uint8)
     return colours
@@ -160,7 +166,7 @@ class ColourBar(Canvas):
         if not (self._relief and self._shown):
             return
         title, scale, area = self._shown
-        line, muted = line_height(look, "small"), look.theme.muted
+        line = line_height(look, "small")
         places = np.linspace(0, 1, 256) if is_terraced(self._relief) else BAND_MIDDLES
         colours = colours_at(look.theme, places)
         if self.upright:
@@ -172,11 +178,8 @@ class ColourBar(Canvas):
         for value, text in self._ticks(self._relief, area):
             self._paint_tick(painter, bar, float(scale.place(value)), text)
         if self.upright:
-            painter.translate(self.width() - line, area.bottom())
-            painter.rotate(-90)
-            draw_text(
-                painter, look, QRectF(0, 0, bar.height(), line), title, muted, "small", CENTRE
-            )
+            foot = QPointF(self.width() - line, area.bottom())
+            draw_upright_title(painter, look, foot, bar.height(), title)
         else:
             heading = QRectF(bar.left(), 0, bar.width(), line)
             draw_text(painter, look, heading, title, size="small", bold=True)

@@ -20,7 +20,6 @@ from linearlens.gui.panels.matrices.layout import (
     Cell,
     Plan,
     Texts,
-    window,
 )
 from linearlens.gui.theme import Look, ink_on
 from linearlens.gui.widgets.canvas import (
@@ -30,6 +29,7 @@ from linearlens.gui.widgets.canvas import (
     fill_rounded,
     outline,
 )
+from linearlens.gui.widgets.rects import page_of
 from linearlens.gui.widgets.typeset import Paragraph, Piece, Tex, Words
 from linearlens.gui.widgets.working import Working
 
@@ -56,8 +56,8 @@ class Drawing:
 
     def __post_init__(self) -> None:
         sheet, (klass, column) = self.page.sheet, self.page.around
-        self.classes = window(len(sheet.scores), self.plan.classes, klass)
-        self.inputs = window(len(sheet.x), self.plan.inputs, column)
+        self.classes = page_of(len(sheet.scores), self.plan.classes, klass)
+        self.inputs = page_of(len(sheet.x), self.plan.inputs, column)
 
     def paint(self) -> None:
         scale = self.look.scale

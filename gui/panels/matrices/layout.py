@@ -88,12 +88,6 @@ def names_width(names: Sequence[str]) -> float:
     return min(WIDEST_NAMES, max(class_label_width(Look(), name) for name in names)) + 3
 
 
-def window(count: int, shown: int, around: int) -> range:
-    """The page of `shown` indices that holds `around`."""
-    first = min(around // shown * shown, count - shown)
-    return range(first, first + shown)
-
-
 def plan_for(content: Content, width: float, height: float) -> Plan:
     """Everything, as large as fits. Failing that, fewer inputs, then parts, then classes."""
     classes = content.classes

@@ -82,12 +82,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
             "One query's vote, or what kNN costs beside the linear model.",
             {"vote": "Vote", "cost": "Cost"},
         )
-        self.metric_choice = self.add_choice(
-            "metric",
-            "Distance",
-            "L1 adds up the differences. L2 is the root of the sum of their squares.",
-            {name: name.upper() for name in METRICS},
-        )
+        self.metric_choice = self.add_metric_choice()
         self.k = self.slider("k", "k", "How many neighbours vote.", Span(1, 25))
         self.browser = Browser("query", self._browse, self.k)
         self.query, self.votes = QueryFigure(partial(self._browse, 0)), VoteFigure(self.pick_class)

@@ -60,12 +60,7 @@ class PerturbPanel(Panel[PerturbOptions]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.add_choice(
-            "metric",
-            "Distance",
-            "L1 adds up the differences. L2 is the root of the sum of their squares.",
-            {name: name.upper() for name in METRICS},
-        )
+        self.add_metric_choice()
         titles = {name: kind.title for name, kind in PERTURBATIONS.items()}
         self.kinds = Dropdown("Change", "What to do to the image.", titles)
         self.kinds.chosen.connect(self._choose)

@@ -2,11 +2,12 @@
 
 from functools import partial
 
+from linearlens.engine.inputs import pixel_name
 from linearlens.engine.moment import Moment
 from linearlens.engine.settings import Span
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.pixels.figure import PixelsFigure
-from linearlens.gui.panels.pixels.scene import CHANNELS, PixelsOptions, Scene
+from linearlens.gui.panels.pixels.scene import PixelsOptions, Scene
 from linearlens.gui.session import Session
 from linearlens.gui.widgets.canvas import CENTRE
 from linearlens.gui.widgets.controls import set_shown
@@ -154,11 +155,11 @@ class PixelsPanel(Panel[PixelsOptions]):
 
 
 def _figures(scene: Scene) -> dict[str, str]:
-    (row, column, channel), image = scene.place, scene.subject.image
+    image = scene.subject.image
     return {
         "shape": " × ".join(map(str, image.shape)),
         "count": f"{image.size:,}",
-        "pixel": f"pixel ({row}, {column})" + f" {CHANNELS[channel]}" * (image.shape[2] == 3),
+        "pixel": pixel_name(scene.entry, image.shape),
         "entry": f"{scene.entry:,}",
         "value": scene.text(scene.values.flat[scene.entry]),
     }

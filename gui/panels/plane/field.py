@@ -15,7 +15,7 @@ from linearlens.engine.regions import Rectangle, view_of
 from linearlens.gui.panels.plane.options import PlaneOptions
 from linearlens.gui.theme import Look, class_marker, faded
 from linearlens.gui.widgets.kept import blank_pixmap, is_on_screen
-from linearlens.gui.widgets.pictures import to_image
+from linearlens.gui.widgets.pictures import rgb_of, to_image
 from linearlens.gui.widgets.plot import polygon
 from linearlens.gui.widgets.plot_marks import (
     StillLayer,
@@ -133,15 +133,14 @@ class Field(PointPlot):
     def _paint_cells(self, painter: QPainter, look: Look, survey: Survey) -> None:
         assert survey.grid is not None
         tints = [_tint(look, klass, DEEP) for klass in range(survey.grid.max() + 1)]
-        colours = np.array([(c.red(), c.green(), c.blue()) for c in tints], np.uint8)
+        colours = np.array([rgb_of(tint) for tint in tints], np.uint8)
         left, right, bottom, top = survey.view
         place = QRectF(self.to_pixel(left, top), self.to_pixel(right, bottom))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         cells = survey.grid[::-1]
         picture = colours[cells]
         changes = (np.diff(cells, axis=0)[:, 1:] != 0) | (np.diff(cells, axis=1)[1:] != 0)
-        border = QColor(look.theme.axis)
-        picture[1:, 1:][changes] = border.red(), border.green(), border.blue()
+        picture[1:, 1:][changes] = rgb_of(look.theme.axis)
         painter.drawImage(place, to_image(picture))
 
     def _paint_points(self, painter: QPainter, look: Look) -> None:
@@ -217,6 +216,5 @@ class Field(PointPlot):
 @lru_cache(maxsize=512)
 def _tint(look: Look, klass: int, depth: float) -> QColor:
     """The class's colour, mixed into the surface's."""
-    surface, colour = QColor(look.theme.surface), QColor(look.class_colour(klass))
-    under, over = (np.array([c.red(), c.green(), c.blue()]) for c in (surface, colour))
+    under, over = rgb_of(look.theme.surface), rgb_of(look.class_colour(klass))
     return QColor(*(under + (over - under) * depth * look.theme.weight).astype(int).tolist())

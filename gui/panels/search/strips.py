@@ -15,6 +15,7 @@ from linearlens.gui.widgets.canvas import (
     text_width,
 )
 from linearlens.gui.widgets.pictures import draw_weights
+from linearlens.gui.widgets.rects import page_of
 
 
 class Strips(Canvas):
@@ -36,7 +37,7 @@ class Strips(Canvas):
         left = text_width(look, "descent", "small", bold=True) + look.px(6)
         side = max(1.0, (self.height() - line_height(look, "small")) / 2)
         fit = max(1, min(count, int((self.width() - left) / max(0.85 * side, look.px(66)))))
-        first = max(0, min((self.klass or 0) // fit * fit, count - fit))
+        first = page_of(count, fit, self.klass or 0).start
         width = min((self.width() - left) / fit, 2 * side)
         return {first + i: QRectF(left + i * width, 0, width, self.height()) for i in range(fit)}
 

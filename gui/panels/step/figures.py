@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.engine.arrays import Floats
+from linearlens.engine.arrays import Floats, foremost
 from linearlens.engine.stepping.explain import Explanation
 from linearlens.engine.wording import MINUS, decimals_for, fixed, significant
 from linearlens.gui.theme import Look, faded
@@ -107,8 +107,7 @@ class Figure:
         area = rect.adjusted(under.width() + look.px(8), line, 0, 0)
         down = max(1, int(area.height() / (line + look.px(1))))
         across = max(1, min(math.ceil(len(names) / down), int(area.width() / look.px(190))))
-        wanted = dict.fromkeys([self.focus.klass, label, *np.argsort(-scores).tolist()])
-        shown = sorted(list(wanted)[: down * across])
+        shown = foremost([self.focus.klass, label, *np.argsort(-scores).tolist()], down * across)
         down, width = math.ceil(len(shown) / across), area.width() / across
         height = min(area.height() / down, look.px(26))
         area.moveTop(area.center().y() - height * down / 2)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from linearlens.engine.inspection.templates import cifar_templates
 from linearlens.engine.moment import Moment
 from linearlens.gui.lessons.model import Beat
+from tests.gui.by_hand import falls
 from tests.gui.support import open_window, walk
 
 
@@ -68,10 +68,6 @@ def give(lesson):
 
 def scene(seen, number):
     return [each for place, each in seen.items() if place[0] == number]
-
-
-def falls(values):
-    return all(after < before for before, after in pairwise(values))
 
 
 def likeness(rows, others):

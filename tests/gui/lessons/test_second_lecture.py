@@ -1,7 +1,6 @@
 """Walks each lesson of the second lecture, and checks that every scene shows what it claims."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from linearlens.engine.polynomial import fit_polynomial, noisy_points
 from linearlens.engine.settings import FULL_BATCH
 from linearlens.engine.state import take_step
 from linearlens.engine.wording import MINUS, branch_labels
+from tests.gui.by_hand import falls
 from tests.gui.support import open_window, walk
 
 
@@ -91,10 +91,6 @@ def lesson(qapp):
 
 def softmax(scores):
     return np.exp(scores) / np.exp(scores).sum()
-
-
-def falls(values):
-    return all(later < earlier for earlier, later in pairwise(values))
 
 
 def test_softmax(lesson):
