@@ -22,6 +22,7 @@ from linearlens.engine.wording import example_title, fixed, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look, look_of
+from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.board import Board
 from linearlens.gui.widgets.canvas import (
     class_label_width,
@@ -37,7 +38,6 @@ from linearlens.gui.widgets.keys import (
 )
 from linearlens.gui.widgets.pictures import draw_example, draw_pixels
 from linearlens.gui.widgets.rects import cut_bottom, cut_left, cut_top
-from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.subject import browse
 from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.widgets.weight_pictures import picture_for
@@ -147,8 +147,10 @@ class EvidencePanel(Panel[EvidenceOptions]):
         self.add_switch("ranked", "Ranked", "Put the class with the highest score first.")
         self.exhibit, self.grid = Exhibit(session), ClassMaps("Input × weight for each class")
         self.key, self.about, self.sum = SignedKey(), Typeset(1, "small"), Typeset(2)
-        self.sheet = Sheet(self._plan, self.exhibit, self.grid, self.key, self.about, self.sum)
-        self.body.addWidget(self.sheet)
+        self.arranger = Arranger(
+            self._plan, self.exhibit, self.grid, self.key, self.about, self.sum
+        )
+        self.body.addWidget(self.arranger)
         self._bars = False
         self._drawn: tuple[object, ...] = ()
         self._arrays: tuple[object, object] = (None, None)
@@ -186,7 +188,7 @@ class EvidencePanel(Panel[EvidenceOptions]):
         )
         if self._bars != (bars := picture.aspect is None):
             self._bars = bars
-            self.sheet.arrange()
+            self.arranger.arrange()
         self.grid.show_from(self.options.first)
         self.grid.show_maps(maps, case.klass, session.selection.column)
         self.key.show_scale(picture, significant(limits[0], 2), ("against", "for"))

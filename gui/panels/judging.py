@@ -10,7 +10,7 @@ from linearlens.engine.moment import Moment
 from linearlens.engine.wording import SPLIT_TITLES, fixed
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
-from linearlens.gui.widgets.sheet import Sheet
+from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.thumbnails import Thumbnail
 
 
@@ -22,9 +22,9 @@ Options = TypeVar("Options", bound=SplitOptions)
 
 
 class JudgingPanel(Panel[Options]):
-    """A subclass puts its `sheet` in `body`, and overrides `draw_verdicts`."""
+    """A subclass puts its `arranger` in `body`, and overrides `draw_verdicts`."""
 
-    sheet: Sheet
+    arranger: Arranger
     phases = ("scores",)
 
     def __init__(self, session: Session) -> None:
@@ -61,7 +61,7 @@ class JudgingPanel(Panel[Options]):
         wanted = (self.verdicts, self.options, self.session.selection, self.look, self.size())
         if wanted == self._drawn:
             return
-        self.sheet.setVisible(self.verdicts is not None)
+        self.arranger.setVisible(self.verdicts is not None)
         self.body.activate()
         self._drawn = wanted
         if self.verdicts is None:

@@ -17,11 +17,11 @@ from linearlens.engine.wording import fixed, percent, significant
 from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
+from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.widgets.controls import Dropdown
 from linearlens.gui.widgets.rects import cut_left, cut_top
-from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.thumbnails import Thumbnails, example_shape
 from linearlens.gui.widgets.typeset import BREAK, Typeset, Words
 from linearlens.gui.widgets.weight_pictures import picture_for
@@ -66,8 +66,8 @@ class MatchesPanel(JudgingPanel[SplitOptions]):
         self.rows = [Thumbnails(title) for title in TITLES]
         self._bars = False
         parts = (self.chooser, self.template, self.key, self.about, *self.headings, *self.rows)
-        self.sheet = Sheet(self._plan, *parts)
-        self.body.addWidget(self.sheet)
+        self.arranger = Arranger(self._plan, *parts)
+        self.body.addWidget(self.arranger)
         self.chooser.chosen.connect(self.pick_class)
         self.template.chosen.connect(lambda k, column: session.select(klass=k, column=column))
         for heading, row, title, remark in zip(
@@ -84,7 +84,7 @@ class MatchesPanel(JudgingPanel[SplitOptions]):
         self.set_note(f"{heading}. Under each: right or wrong, its score, its true class.", heading)
         names, picture = inputs.data.class_names, picture_for(inputs)
         self._bars = picture.aspect is None
-        self.sheet.arrange()
+        self.arranger.arrange()
         self.chooser.set_choices(dict(enumerate(names)))
         self.chooser.show_value(klass)
         weights = verdicts.state.params[:, :-1]

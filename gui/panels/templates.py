@@ -21,10 +21,10 @@ from linearlens.engine.wording import percent, setting_text, significant
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
+from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_right, cut_top
-from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.widgets.weight_pictures import PixelPicture, picture_for
 
@@ -73,8 +73,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
             {"each": "Scale each", "shared": "Shared scale"},
         )
         self.grid, self.key, self.about = ClassMaps("Templates"), SignedKey(), Typeset(2, "small")
-        self.sheet = Sheet(self._plan, self.grid, self.key, self.about)
-        self.body.addWidget(self.sheet)
+        self.arranger = Arranger(self._plan, self.grid, self.key, self.about)
+        self.body.addWidget(self.arranger)
         self._lane = session.lane()
         self._means_of: Dataset | None = None
         self._means: Pixels | None = None
@@ -98,7 +98,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         # Bars have their numbers beside them, and need no key.
         if self._keyed != (keyed := maps.picture.aspect is not None):
             self._keyed = keyed
-            self.sheet.arrange()
+            self.arranger.arrange()
         self.grid.show_from(options.first)
         if live:
             self.grid.show_maps(maps, selection.klass, selection.column)

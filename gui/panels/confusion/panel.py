@@ -19,9 +19,9 @@ from linearlens.gui.panels.confusion.matrix import Cell, Matrix, Table, cell_tex
 from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thumbnail
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
+from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.rects import cut_bottom, cut_right, cut_top
-from linearlens.gui.widgets.sheet import Sheet
 from linearlens.gui.widgets.thumbnails import Thumbnails, example_shape
 from linearlens.gui.widgets.typeset import BREAK, Typeset, Words
 
@@ -56,8 +56,8 @@ class ConfusionPanel(JudgingPanel[ConfusionOptions]):
         self.examples = Thumbnails("Examples in the cell")
         self.examples.empty_text = "No examples"
         self._shown: Cell | None = None
-        self.sheet = Sheet(self._plan, self.matrix, self.caption, self.examples)
-        self.body.addWidget(self.sheet)
+        self.arranger = Arranger(self._plan, self.matrix, self.caption, self.examples)
+        self.body.addWidget(self.arranger)
         self.matrix.opened.connect(lambda cell: self.set_options(cell=cell))
         self.matrix.class_picked.connect(self.pick_class)
         self.matrix.entered.connect(self._enter)
@@ -81,7 +81,7 @@ class ConfusionPanel(JudgingPanel[ConfusionOptions]):
         holder = None
         if selection.split == verdicts.split:
             holder = int(verdicts.labels[selection.row]), int(verdicts.predicted[selection.row])
-        self.sheet.arrange()
+        self.arranger.arrange()
         outlined = cell if opened or not self.examples.isHidden() else None
         self.matrix.show_table(Table(verdicts, classes, outlined, holder, selection.klass))
         if cell != self._shown:

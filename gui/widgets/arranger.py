@@ -13,8 +13,8 @@ from linearlens.gui.widgets.zoom import MOST_GROWTH, most_zoom, zoomed
 ROOMY = 720, 400
 
 
-class Sheet(QWidget):
-    """`plan` is given the sheet's rectangle and look, and says where the parts to show go."""
+class Arranger(QWidget):
+    """`plan` is given the arranger's rectangle and look, and says where the parts to show go."""
 
     def __init__(self, plan: Callable[[QRectF, Look], dict[QWidget, QRectF]], *parts: QWidget):
         super().__init__()
