@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
 from linearlens.engine.arrays import Floats, Pixels
 from linearlens.engine.data.dataset import Dataset
@@ -20,17 +20,15 @@ from linearlens.engine.moment import Moment
 from linearlens.engine.progress import Progress
 from linearlens.engine.run import Run
 from linearlens.gui.lanes import REST_WHILE_PLAYING, Lane, Request
+from linearlens.gui.pacing import FRAME_SECONDS, Pacer
 from linearlens.gui.selection import Selection
 from linearlens.gui.worker import Command, Goal, Worker
 
 log = logging.getLogger("linearlens")
 Outcome = TypeVar("Outcome")
 
-FRAME_SECONDS = 1 / 60
-# A frame that starts less late than this does not put off those after it.
-LATE_SECONDS = 0.003
-# On a machine too slow for 60 frames a second, painting still takes at most this share of time.
-PAINT_SHARE = 0.55
+# How long before a frame the worker is asked to report.
+REPORT_SECONDS = 0.002
 DEFAULT_SPEED = 30.0
 STATES_AT_ONCE = 8
 # A fault in drawing comes back on every frame. It is told again only after this long without it.
@@ -73,11 +71,10 @@ class Session(QObject):
         self._waiting: deque[tuple[int, Callable[[], object]]] = deque()
         self._closed = self._announced = False
         self._faults_seen: dict[object, float] = {}
-        self._next_frame = 0.0
-        self._recent_costs: deque[float] = deque(maxlen=9)
-        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._show_frame)
-        self._published.connect(self.redraw, Qt.ConnectionType.QueuedConnection)
+        # The number of the command whose frame is shown the moment that it is obeyed.
+        self._awaited: int | None = None
+        self._pacer = Pacer(self._show_frame, self)
+        self._published.connect(self._heard, Qt.ConnectionType.QueuedConnection)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self._worker = Worker(run, self._gate, self._announce, self._failed_in_worker)
         self._report = self._worker.report
@@ -118,6 +115,7 @@ class Session(QObject):
         if self.playing:
             self._worker.pause()
             self._asked_to_play(False)
+            self._await_answer()
 
     def toggle_play(self) -> None:
         self.pause() if self.playing else self.play()
@@ -131,6 +129,7 @@ class Session(QObject):
         """Pause, and go forward or, for a negative count, back."""
         self.pause()
         self.do(lambda run, progress: run.seek(max(0, run.iteration + count), progress), "Stepping")
+        self._await_answer()
 
     def step_epoch(self) -> None:
         self.pause()
@@ -248,8 +247,8 @@ class Session(QObject):
 
     def redraw(self) -> None:
         """Ask for a frame, as soon as one is due."""
-        if not (self._timer.isActive() or self._closed):
-            self._timer.start(max(0, round((self._next_frame - time.monotonic()) * 1000)))
+        if not self._closed:
+            self._pacer.ask()
 
     def settle(self, timeout: float | None = 120) -> None:
         """Wait until the worker and every lane are idle and their results are drawn."""
@@ -257,10 +256,9 @@ class Session(QObject):
         while quiet_rounds < 2 and not self._closed:
             if time.monotonic() > deadline:
                 raise TimeoutError("The session is still busy.")
-            self._next_frame = 0.0
+            self._pacer.due = 0.0
             QCoreApplication.processEvents()
-            if self._timer.isActive():
-                self._timer.stop()
+            if self._pacer.cancel():
                 self._show_frame()
                 quiet_rounds = 0
             elif self.playing or not self.caught_up or any(lane.busy for lane in self._lanes):
@@ -276,13 +274,28 @@ class Session(QObject):
         # What the worker last said may be that it swapped runs, or what to save.
         QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
         self._closed = True
-        self._timer.stop()
+        self._pacer.cancel()
         for lane in self._lanes:
             lane.close()
         return run
 
     def _asked_to_play(self, playing: bool) -> None:
         self._play_asked_at, self._play_asked = self._worker.commands_sent, playing
+        self.redraw()
+
+    def _await_answer(self) -> None:
+        """Hold the next frame for the last command: one painted meanwhile would only delay it."""
+        if self._awaited is None:
+            self._pacer.make_due_in(FRAME_SECONDS)
+        self._awaited = self._worker.commands_sent
+        self._heard()
+
+    def _heard(self) -> None:
+        if self._awaited is not None:
+            self._announced = False
+            if self._worker.report.commands_done >= self._awaited:
+                self._awaited = None
+                self._pacer.make_due_in(0.0)
         self.redraw()
 
     def _announce(self) -> None:
@@ -298,19 +311,16 @@ class Session(QObject):
             call()
 
     def _show_frame(self) -> None:
-        start = time.monotonic()
+        self._pacer.begin()
         self._announced = False
         report = self._worker.report
         # Calls that the worker posted before this report must land before anything acts on it.
         QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
-        self._report = report
+        is_news, self._report = report is not self._report, report
         while self._waiting and self._waiting[0][0] <= self._report.commands_done:
             self._waiting.popleft()[1]()
         if self.picture is not None and self.picture.shape != self.moment.data.shape:
             self.picture = None
-        # Set before painting too, as a redraw may be asked for meanwhile.
-        due = self._next_frame if 0 < start - self._next_frame < LATE_SECONDS else start
-        self._next_frame = due + FRAME_SECONDS
         self._gate.clear()
         try:
             self.frame.emit()
@@ -321,14 +331,10 @@ class Session(QObject):
             # As for an error in any slot. The rest of the frame must still be done.
             sys.excepthook(type(error), error, error.__traceback__)
         finally:
+            self.frame_cost = self._pacer.end(self.playing)
+            if is_news:
+                self._worker.report_at(self._pacer.due - REPORT_SECONDS)
             self._gate.set()
-        self.frame_cost = time.monotonic() - start
-        if self.playing:
-            # By the usual cost, or one slow frame would hold back the next as well.
-            self._recent_costs.append(self.frame_cost)
-            usual = sorted(self._recent_costs)[len(self._recent_costs) // 2]
-            rested = start + self.frame_cost + usual * (1 / PAINT_SHARE - 1)
-            self._next_frame = max(self._next_frame, rested)
         for lane in self._lanes:
             lane.set_rest(REST_WHILE_PLAYING if self.playing else 0.0)
         self._measure()

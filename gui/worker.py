@@ -14,7 +14,8 @@ from linearlens.engine.progress import Cancelled, Progress
 from linearlens.engine.run import Run
 
 FLAT_OUT = math.inf
-PUBLISH_SECONDS = 0.008
+# The longest wait between reports during play, if no frame asks for one sooner.
+PUBLISH_SECONDS = 0.03
 LONGEST_STRETCH = 1_000_000
 # Multiplications in an evaluation that is quick enough to do here, so that it never lags.
 QUICK_WHILE_PAUSED, QUICK_WHILE_PLAYING = 150_000_000, 300_000
@@ -101,6 +102,10 @@ class Worker:
 
         self.send(Command(change))
 
+    def report_at(self, when: float) -> None:
+        """Reports cost training time, so play makes just one for each frame."""
+        self._publish_at = when
+
     def close(self) -> Run:
         """Stop, and hand back the run."""
         with self._wake:
@@ -116,7 +121,8 @@ class Worker:
                     self._obey(self.current)
                 else:
                     self._train()
-                if not self._commands or time.monotonic() > self._publish_at:
+                more_soon = self._commands or (self._playing and self._due < self._publish_at)
+                if not more_soon or time.monotonic() > self._publish_at:
                     self._publish(self._make_report())
             except Exception as error:
                 self._playing = False
@@ -156,7 +162,7 @@ class Worker:
 
     def _train(self) -> None:
         run, now = self._run, time.monotonic()
-        first, deadline = run.iteration, now + PUBLISH_SECONDS
+        first = run.iteration
         steps = self._goal.steps_left(run) if self._goal else LONGEST_STRETCH
         if self._pace != FLAT_OUT:
             # Steps that fell due long ago are forgiven, or a slow machine would never catch up.
@@ -164,7 +170,7 @@ class Worker:
             steps = min(steps, 1 + int((now - self._due) * self._pace))
 
         def between_steps(fraction: float) -> None:
-            if run.iteration > first and (self._commands or time.monotonic() > deadline):
+            if run.iteration > first and (self._commands or time.monotonic() > self._publish_at):
                 raise _Interrupted
             self._wait_at_gate()
 

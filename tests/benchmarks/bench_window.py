@@ -4,6 +4,7 @@ A frame's time covers drawing, painting and the flush to the screen.
 """
 
 import os
+import threading
 import time
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -25,7 +26,6 @@ THREE_FRAMES_MS = 50
 
 
 class Play(NamedTuple):
-    reports: list
     frame_times: list
     frames_a_second: float
     steps_a_second: float
@@ -47,10 +47,9 @@ def five_panels(data, **settings):
 
 
 def play(session, seconds=PLAY):
-    reports, times = [], []
+    times = []
 
     def note():
-        reports.append(session._report)
         times.append(session.frame_cost)
 
     session.play()
@@ -62,13 +61,23 @@ def play(session, seconds=PLAY):
     steps = session.moment.iteration - first
     session.pause()
     session.settle()
-    return Play(reports, times, len(times) / took, steps / took)
+    return Play(times, len(times) / took, steps / took)
 
 
-def redraw_times(session, reports):
-    """The same moments again, one for each frame, while the worker has nothing to do."""
-    worker, times = session._worker, []
-    last = worker.report
+def redraw_times(session, count, stride):
+    """Frames of the moments that play would show next, trained beforehand."""
+    worker, reports, times, ready = session._worker, [], [], threading.Event()
+
+    def train_ahead(run, progress):
+        for _ in range(count):
+            run.step(stride)
+            reports.append(worker.report._replace(moment=run.moment(), playing=True))
+        ready.set()
+
+    session.do(train_ahead)
+    assert ready.wait(60)
+    while (last := worker.report).commands_done < worker.commands_sent:
+        time.sleep(0.01)
     for report in reports:
         worker.report = report
         session.redraw()
@@ -82,7 +91,8 @@ def redraw_times(session, reports):
 
 def frames(name, session):
     live = play(session)
-    idle = redraw_times(session, live.reports)
+    stride = max(1, round(live.steps_a_second / live.frames_a_second))
+    idle = redraw_times(session, len(live.frame_times), stride)
     slowest = (np.percentile(times, 95) for times in (live.frame_times, idle))
     yield slowdown(f"95th-percentile frame against an idle redraw, {name}", *slowest, at_most=1.5)
     detail = f"the median frame takes {np.median(live.frame_times) * 1e3:.1f} ms; the aim is 60"

@@ -4,13 +4,14 @@ import os
 import shutil
 import subprocess
 import time
-from itertools import count
-from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
+from linearlens.gui.application import application
+
 SIZE = 1920, 1080
-FIRST_DISPLAY = 90
+SHAPE = "{}x{}x24".format(*SIZE)
+DISPLAYS = range(90, 100)
 
 
 def find_screen():
@@ -21,15 +22,15 @@ def find_screen():
     if not shutil.which("Xvfb"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         return "off screen, so without the flush: there is no $DISPLAY and no Xvfb"
-    number = next(n for n in count(FIRST_DISPLAY) if not Path(f"/tmp/.X{n}-lock").exists())
-    shape = "{}x{}x24".format(*SIZE)
-    # It prints its number once it is ready. Qt must not outlive it, so it ends with its client.
-    command = ["Xvfb", f":{number}", "-screen", "0", shape, "-displayfd", "1", "-terminate"]
-    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    if not server.stdout.readline():
-        raise RuntimeError(f"Xvfb could not start on display {number}.")
-    os.environ.update(DISPLAY=f":{number}", QT_QPA_PLATFORM="xcb")
-    return "Xvfb"
+    for number in DISPLAYS:
+        # It prints its number once it is ready. Qt must not outlive it, so it ends with its client.
+        command = ["Xvfb", f":{number}", "-screen", "0", SHAPE, "-displayfd", "1", "-terminate"]
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        if server.stdout.readline():
+            os.environ.update(DISPLAY=f":{number}", QT_QPA_PLATFORM="xcb")
+            application()
+            return "Xvfb"
+    raise RuntimeError("Xvfb could not start.")
 
 
 def wait(seconds, until=None, signal=None):

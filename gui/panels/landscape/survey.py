@@ -68,7 +68,7 @@ class Survey:
             chart = make_chart(now, request, last.chart if last else None, progress)
             terrains = tuple(
                 next((t for t in (last.terrains if last else ()) if t.shows(relief)), None)
-                or Terrain(relief)
+                or Terrain(relief, progress)
                 for relief in chart.reliefs
             )
             return Result(chart, terrains, time.thread_time() - start)

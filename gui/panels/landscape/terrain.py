@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSizePolicy
 from linearlens.engine.arrays import Pixels
 from linearlens.engine.landscape.chart import Relief
 from linearlens.engine.landscape.scale import Scale
+from linearlens.engine.progress import Progress, silent
 from linearlens.engine.wording import significant
 from linearlens.gui.theme import Look, Theme, faded
 from linearlens.gui.widgets.canvas import (
@@ -56,13 +57,13 @@ def is_terraced(relief: Relief) -> bool:
 class Terrain:
     """Filled contours of a relief, in a unit square. It may be made on any thread."""
 
-    def __init__(self, relief: Relief) -> None:
+    def __init__(self, relief: Relief, progress: Progress = silent) -> None:
         self.relief = relief
         self._places = relief.scale.place(relief.values.T[::-1])
         self._bands: list[QPainterPath] = []
         self._lines: list[QPolygonF] = []
         if not is_terraced(relief):
-            self._trace()
+            self._trace(progress)
 
     def shows(self, relief: Relief) -> bool:
         return self.relief.values is relief.values and self.relief.scale == relief.scale
@@ -98,7 +99,7 @@ class Terrain:
             pixels[edges] += (255 - pixels[edges]) // 6
         return pixels
 
-    def _trace(self) -> None:
+    def _trace(self, progress: Progress) -> None:
         from contourpy import contour_generator
 
         rows, columns = (
@@ -114,6 +115,8 @@ class Terrain:
         )
         edges = [-1, *np.arange(1, BANDS) / BANDS, 2]
         for outlines, offsets, *_ in tracer.multi_filled(edges):
+            # Here a lane gives way to a frame.
+            progress(1.0)
             band = QPainterPath()
             for points, starts in zip(outlines, offsets, strict=True):
                 for ring in np.split(np.asarray(points), np.asarray(starts)[1:-1]):

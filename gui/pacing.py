@@ -1,0 +1,55 @@
+"""When frames happen: evenly, at most 60 a second, and leaving time to train."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from statistics import median
+
+from PySide6.QtCore import QObject, Qt, QTimer
+
+FRAME_SECONDS = 1 / 60
+# A frame that starts less late than this does not put off those after it.
+LATE_SECONDS = 0.003
+# On a machine too slow for 60 frames a second, painting still takes at most this share of time.
+PAINT_SHARE = 0.5
+
+
+class Pacer:
+    """Calls `show` when a frame has been asked for and is `due`. `show` calls `begin` and `end`."""
+
+    def __init__(self, show: Callable[[], object], parent: QObject) -> None:
+        self.due = self._start = 0.0
+        self._recent_costs: deque[float] = deque(maxlen=9)
+        self._timer = QTimer(parent, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(show)
+
+    def ask(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start(max(0, round((self.due - time.monotonic()) * 1000)))
+
+    def cancel(self) -> bool:
+        """False if no frame had been asked for."""
+        was_asked = self._timer.isActive()
+        self._timer.stop()
+        return was_asked
+
+    def make_due_in(self, seconds: float) -> None:
+        self.due = time.monotonic() + seconds
+        if self.cancel():
+            self.ask()
+
+    def begin(self) -> None:
+        """The next frame is timed from here, as it may be asked for while this one is painted."""
+        self._start = time.monotonic()
+        on_time = 0 < self._start - self.due < LATE_SECONDS
+        self.due = (self.due if on_time else self._start) + FRAME_SECONDS
+
+    def end(self, training: bool) -> float:
+        """Returns the seconds that the frame took."""
+        now = time.monotonic()
+        if training:
+            # By the usual cost, or one slow frame would hold back the next as well.
+            self._recent_costs.append(now - self._start)
+            rest = median(self._recent_costs) * (1 / PAINT_SHARE - 1)
+            self.make_due_in(max(self.due - now, rest))
+        return now - self._start
