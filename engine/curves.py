@@ -13,7 +13,6 @@ from linearlens.engine.moment import BranchView
 
 Clock: TypeAlias = Literal["steps", "epochs", "examples"]
 
-FROM_BATCHES = {"batch_loss": "loss", "batch_accuracy": "accuracy"}
 FROM_EVALUATIONS: dict[str, Callable[[Evaluation], float | None]] = {
     "train_loss": lambda each: each.train.loss,
     "penalty": lambda each: each.penalty,
@@ -42,9 +41,9 @@ class Curve(NamedTuple):
 
 
 def curve_of(branch: BranchView, quantity: str, clock: Clock, data: Dataset) -> Curve:
-    if quantity in FROM_BATCHES:
+    if quantity == "batch_loss":
         iterations, seen = branch.batches["iteration"], branch.batches["seen"]
-        values = branch.batches[FROM_BATCHES[quantity]].astype(float)
+        values = np.array(branch.batches["loss"])
         return Curve(iterations, position_of(iterations, seen, clock, data), values)
     exists = bool(len(data.val)) or not quantity.startswith("val")
     points, read = branch.evaluations if exists else (), FROM_EVALUATIONS[quantity]

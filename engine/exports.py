@@ -19,7 +19,7 @@ from linearlens.engine.progress import Progress, silent
 from linearlens.engine.settings import Settings
 from linearlens.engine.state import Change
 
-BATCH_COLUMNS = {"batch_loss": "loss", "batch_penalty": "penalty", "batch_accuracy": "accuracy"}
+BATCH_COLUMNS = {"batch_loss": "loss", "batch_penalty": "penalty"}
 MOST_WEIGHTS_IN_A_SCRIPT = 64
 
 

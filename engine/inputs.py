@@ -1,5 +1,6 @@
 """A dataset as the classifier sees it: features, then statistics from the training split alone."""
 
+import threading
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -51,6 +52,7 @@ class Inputs:
         self.mean, self.spread = self._statistics(values["train"])
         self.centre = np.zeros(self.width + 1, self.dtype)
         self.scale = 1.0
+        self.per_thread = threading.local()
         self.stored: dict[SplitName, Array] = values
         if self.are_pixels:
             self.centre[:-1] = self.mean

@@ -1,24 +1,19 @@
 """The two matrix products of training, made fast: scores = x Wᵀ + b, and gradient = slopesᵀ x.
 
 Large batches go in blocks that stay in the processor's cache from the first product to the second.
-Centring and scaling are then folded into the results, instead of being applied to every pixel.
+Centring is then folded into the results, instead of being applied to every pixel. Scores are
+stored class by class, which makes a sum or a maximum over the classes several times quicker.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 
-from linearlens.engine.arrays import Array, Floats, Ints
+from linearlens.engine.arrays import Floats, Ints
 from linearlens.engine.data.dataset import SplitName
+from linearlens.engine.desk import Desk, desk_for
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.objective import example_slopes
 from linearlens.engine.progress import Progress, silent
 from linearlens.engine.settings import Settings
-
-# OpenBLAS has a kernel twice as fast for products of up to this many multiplications.
-SMALL_PRODUCT = 1_000_000
-FEWEST_SMALL_ROWS = 16
-LARGE_BLOCK_ROWS = 256
 
 
 def scores_of(x: Floats, params: Floats) -> Floats:
@@ -30,19 +25,19 @@ def batch_gradient(
     inputs: Inputs, rows: Ints, params: Floats, settings: Settings
 ) -> tuple[Floats, Floats]:
     """The scores of some training rows, and the gradient of their mean loss."""
-    labels = inputs.data.train.y[rows]
-    size = _block_rows(params)
-    if len(rows) > size:
-        return _gradient_in_blocks(inputs, rows, labels, params, settings, size)
-    x = np.empty((len(rows), inputs.width + 1), inputs.dtype)
-    x[:, :-1] = inputs.stored["train"].take(rows, axis=0)
-    x[:, -1] = 1 / inputs.scale
-    x -= inputs.centre
-    scores = np.dot(x, params.T)
+    labels, desk = inputs.data.train.y.take(rows), desk_for(inputs, len(params))
+    if len(rows) > desk.slab_rows:
+        return _gradient_in_blocks(inputs, rows, labels, params, settings, desk)
+    padded, x, values = desk.views(len(rows))
+    values[:] = inputs.stored["train"].take(rows, axis=0)
+    if inputs.are_pixels:
+        padded -= desk.centre
+    scores = np.matmul(params, x.T).T
     scores *= inputs.scale
     slopes = example_slopes(scores, labels, settings)
     slopes *= inputs.scale / len(rows)
-    return scores, np.dot(slopes.T, x)
+    # For a single row, `matmul` falls back on a slow loop.
+    return scores, (np.dot if len(rows) == 1 else np.matmul)(slopes.T, x)
 
 
 def split_scores(
@@ -53,60 +48,42 @@ def split_scores(
     rows: Ints | None = None,
 ) -> Floats:
     """The scores of a split, or of some `rows` of it. `params` may be several models, stacked."""
-    stored = inputs.stored[split]
-    weights, offset = _folded(inputs, params)
-    scores = np.empty((len(stored if rows is None else rows), len(params)), inputs.dtype)
-    for part, x in _blocks(stored, rows, _block_rows(params), inputs.dtype):
-        progress(part.start / len(scores))
-        np.dot(x, weights.T, out=scores[part])
-    scores += offset
+    count = len(inputs.stored[split] if rows is None else rows)
+    desk = desk_for(inputs, len(params))
+    weights = desk.fold(params)
+    scores = np.empty((count, len(params)), inputs.dtype)
+    for part, slabs in desk.blocks(split, rows):
+        progress(part.start / count)
+        scores[part] = _forward(weights, slabs)[:, : part.stop - part.start].T
     return scores
 
 
 def _gradient_in_blocks(
-    inputs: Inputs, rows: Ints, labels: Ints, params: Floats, settings: Settings, size: int
+    inputs: Inputs, rows: Ints, labels: Ints, params: Floats, settings: Settings, desk: Desk
 ) -> tuple[Floats, Floats]:
-    weights, offset = _folded(inputs, params)
-    scores = np.empty((len(rows), len(params)), inputs.dtype)
-    slopes = np.empty_like(scores)
-    total, term = np.zeros_like(weights), np.empty_like(weights)
-    stored = inputs.stored["train"]
-    in_order = len(rows) == len(stored) and bool((np.diff(rows) == 1).all())
-    for part, x in _blocks(stored, None if in_order else rows, size, inputs.dtype):
-        block = np.dot(x, weights.T, out=scores[part])
-        block += offset
-        slopes[part] = block = example_slopes(block, labels[part], settings)
-        total += np.dot(block.T, x, out=term)
-    bias_total = slopes.sum(axis=0)
-    total -= np.dot(bias_total[:, None], inputs.centre[None, :-1], out=term)
-    gradient = np.empty_like(params)
-    np.multiply(total, inputs.scale / len(rows), out=gradient[:, :-1])
-    gradient[:, -1] = bias_total / len(rows)
-    return scores, gradient
+    weights, total, scores = desk.fold(params), desk.total, []
+    in_order = len(rows) == len(inputs.data.train) and bool((np.diff(rows) == 1).all())
+    total.fill(0)
+    for part, slabs in desk.blocks("train", None if in_order else rows):
+        block, count = _forward(weights, slabs), part.stop - part.start
+        scores.append(block[:, :count])
+        slopes = np.zeros_like(block)
+        slopes[:, :count] = example_slopes(scores[-1].T, labels[part], settings).T
+        for term in np.matmul(_by_slab(slopes, slabs), slabs, out=desk.terms[: len(slabs)]):
+            total += term
+    if inputs.are_pixels:
+        sums = total[:, inputs.width, None] * inputs.scale
+        total -= np.dot(sums, desk.centre[None], out=desk.terms[0])
+    gradient = total[:, : inputs.width + 1] * (inputs.scale / len(rows))
+    return np.concatenate(scores, axis=1).T, gradient
 
 
-def _block_rows(params: Floats) -> int:
-    rows = SMALL_PRODUCT // params.size
-    return rows if rows >= FEWEST_SMALL_ROWS else LARGE_BLOCK_ROWS
+def _forward(weights: Floats, slabs: Floats) -> Floats:
+    """(K, the slabs' rows)"""
+    scores = np.empty((len(weights), slabs.shape[0] * slabs.shape[1]), weights.dtype)
+    np.matmul(weights, slabs.transpose(0, 2, 1), out=_by_slab(scores, slabs))
+    return scores
 
 
-def _folded(inputs: Inputs, params: Floats) -> tuple[Floats, Floats]:
-    """Weights and a bias that give the same scores straight from the stored values."""
-    weights = (params[:, :-1] * inputs.scale).astype(inputs.dtype, copy=False)
-    return weights, params[:, -1] - weights @ inputs.centre[:-1]
-
-
-def _blocks(
-    stored: Array, rows: Ints | None, size: int, dtype: np.dtype[np.floating]
-) -> Iterator[tuple[slice, Floats]]:
-    count = len(stored if rows is None else rows)
-    buffer = np.empty((min(size, count), stored.shape[1]), dtype)
-    for start in range(0, count, size):
-        part = slice(start, start + size)
-        values = stored[part] if rows is None else stored.take(rows[part], axis=0)
-        if values.dtype == dtype:
-            yield part, values
-        else:
-            block = buffer[: len(values)]
-            block[:] = values
-            yield part, block
+def _by_slab(table: Floats, slabs: Floats) -> Floats:
+    return table.reshape(len(table), *slabs.shape[:2]).transpose(1, 0, 2)

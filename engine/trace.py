@@ -3,21 +3,12 @@
 import numpy as np
 
 from linearlens.engine.arrays import Array, Floats, Ints, frozen
-from linearlens.engine.losses import zero_one_loss
 from linearlens.engine.objective import example_losses
 from linearlens.engine.settings import Settings
 from linearlens.engine.state import State, Step
 
 # The batch drawn at `iteration`, under that iteration's weights, after `seen` examples.
-RECORD = np.dtype(
-    [
-        ("iteration", "<i8"),
-        ("seen", "<i8"),
-        ("loss", "<f8"),
-        ("penalty", "<f4"),
-        ("accuracy", "<f4"),
-    ]
-)
+RECORD = np.dtype([("iteration", "<i8"), ("seen", "<i8"), ("loss", "<f8"), ("penalty", "<f8")])
 CAPACITY = 1 << 18
 PENDING_SCORES = 1 << 15
 PENDING_STEPS = 512
@@ -69,11 +60,11 @@ class Trace:
         self._pending, self._pending_scores = [], 0
         sizes = np.array([len(batch) for batch in rows])
         starts = np.cumsum(sizes) - sizes
-        table, labels = np.concatenate(scores), self._labels[np.concatenate(rows)]
+        table = np.concatenate([each.T for each in scores], axis=1).T
+        labels = self._labels.take(np.concatenate(rows))
         new = np.empty(len(sizes), RECORD)
         new["iteration"], new["seen"], new["penalty"] = iterations, seen, penalties
         new["loss"] = np.add.reduceat(example_losses(table, labels, self._settings), starts) / sizes
-        new["accuracy"] = np.add.reduceat(1 - zero_one_loss(table, labels), starts) / sizes
         self._append(new[new["iteration"] % self.stride == 0])
 
     def _append(self, new: Array) -> None:

@@ -47,10 +47,10 @@ class Series(NamedTuple):
     dashes: tuple[int, ...] = ()
 
 
-_BATCH_TIP = "On the batch alone, just before its step. It is noisy because the batch is small."
+_BATCH_TIP = "Data loss on the batch alone, just before its step. A small batch is noisy."
 SERIES = {
     "loss": (
-        Series("batch_loss", "batch", f"Data loss. {_BATCH_TIP}", "axis", 0),
+        Series("batch_loss", "batch", _BATCH_TIP, "axis", 0),
         Series("train_loss", "training", "Data loss on every training example.", "accent"),
         Series(
             "val_loss", "validation", "Data loss on examples never trained on.", "warm", 2, (3, 2)
@@ -64,7 +64,6 @@ SERIES = {
         Series("penalty", "penalty", "What the L2 and L1 penalties charge.", "violet", 2, (1, 2)),
     ),
     "accuracy": (
-        Series("batch_accuracy", "batch", _BATCH_TIP, "axis", 0),
         Series("train_accuracy", "training", "On every training example.", "accent"),
         Series("val_accuracy", "validation", "On examples never trained on.", "warm", 2, (3, 2)),
     ),
@@ -148,12 +147,13 @@ class CurvePanel(Panel[CurveOptions]):
     def _lines(self, moment: Moment) -> list[Line]:
         look, clock = self.look, self.options.against
         series = SERIES[self.options.show]
+        main = next(each for each in series if each.colour == "accent")
         labels = self._branch_labels((moment.branch, *moment.others)) if moment.others else []
         lines = []
         alone = self.options.training_only
-        for each in series[1:2] if alone else series:
+        for each in [main] if alone else series:
             name = each.name
-            if labels and each is series[1]:
+            if labels and each is main:
                 name = labels[0] if alone else f"{name} ({labels[0]})"
             key = Key(name, getattr(look.theme, each.colour), dashes=each.dashes, tip=each.tip)
             if labels and each.colour in ("warm", "violet"):
@@ -162,8 +162,8 @@ class CurvePanel(Panel[CurveOptions]):
             lines.append(Line(curve, key, each.width))
         for index, (other, text) in enumerate(zip(moment.others, labels[1:], strict=True)):
             colour, dashes = look.run_style(index)
-            tip = f"{series[1].name.capitalize()}, on a {'pinned' if other.pinned else 'past'} run."
-            curve = curve_of(other, series[1].quantity, clock, moment.data)
+            tip = f"{main.name.capitalize()}, on a {'pinned' if other.pinned else 'past'} run."
+            curve = curve_of(other, main.quantity, clock, moment.data)
             lines.append(Line(curve, Key(text, colour, dashes=dashes, tip=tip), 2.0))
         return lines
 
