@@ -28,9 +28,11 @@ LOG_FLOOR = 1e-6
 
 
 class CurveOptions(PanelOptions):
-    show: Literal["loss", "parts", "accuracy"] = "loss"
-    log: bool = False
-    against: Clock = "steps"
+    show: Literal["loss", "parts", "accuracy"] = Field(
+        default="loss", description="What is plotted; `parts` adds the penalty."
+    )
+    log: bool = Field(default=False, description="A logarithmic loss axis.")
+    against: Clock = Field(default="steps", description="What the horizontal axis counts.")
     training_only: bool = Field(
         default=False, description="Draw one line for each run, to compare them."
     )
