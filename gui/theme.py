@@ -169,7 +169,7 @@ class Look:
         return metrics_of(FAMILY, self.text_px(size), bold)
 
     def pen(self, colour: str | QColor, width: float = 1.0, dashes: tuple[int, ...] = ()) -> QPen:
-        pen = QPen(_pen(width * self.scale * self.theme.weight, dashes))
+        pen = QPen(_pen(round(width * self.scale * self.theme.weight, 3), dashes))
         pen.setColor(QColor(colour))
         return pen
 
@@ -211,7 +211,8 @@ def ink_on(background: QColor) -> str:
 @lru_cache(maxsize=256)
 def _pen(width: float, dashes: tuple[int, ...]) -> QPen:
     pen = QPen(QColor(BLANK), width)
-    pen.setCosmetic(True)
+    # A hairline stays one pixel of the screen, which is quick. Others grow with its density.
+    pen.setCosmetic(width <= 1)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashes else Qt.PenCapStyle.RoundCap)
     if dashes:

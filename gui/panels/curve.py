@@ -19,7 +19,7 @@ from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.axis import round_step
 from linearlens.gui.widgets.legend import Key, Legend
 from linearlens.gui.widgets.plot import Plot, SteadyRange
-from linearlens.gui.widgets.plot_marks import StillLayer, draw_trace
+from linearlens.gui.widgets.plot_marks import draw_trace
 
 CLOCK_TITLES = {"steps": "step", "epochs": "epoch", "examples": "examples seen"}
 SHORTEST_VIEW_STEPS = 10
@@ -108,12 +108,13 @@ class CurvePanel(Panel[CurveOptions]):
         self.body.addWidget(self.legend)
         self.body.addWidget(self.plot, stretch=1)
         self.lines: list[Line] = []
-        self._still = StillLayer(self.plot)
         self._drawn: tuple[object, ...] = ()
         self._labels: tuple[object, list[str]] = (None, [])
         self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
         self._pointer: QPointF | None = None
         self._peak = 1.0
+        self._marks: dict[float, float] = {}
+        self.plot.backdrop = self._paint_marks
         self.plot.underlay, self.plot.overlay = self._paint_lines, self._paint_cursor
         self.plot.hovered.connect(self._hover)
         self.plot.pressed.connect(self._scrub)
@@ -136,6 +137,7 @@ class CurvePanel(Panel[CurveOptions]):
         plot.y_axis.percent, plot.y_axis.log = options.show == "accuracy", self._is_log
         self._follow(moment)
         plot.refresh()
+        self._marks = plot.backdrop_key = self._epoch_marks(moment)
 
     @property
     def _is_log(self) -> bool:
@@ -203,37 +205,30 @@ class CurvePanel(Panel[CurveOptions]):
         return float(position_of(state.iteration, state.cursor.seen, clock, moment.data))
 
     def _paint_lines(self, painter: QPainter, look: Look) -> None:
-        self._paint_marks(painter, look)
-        measured = [line for line in self.lines if line.width]
-        for curve, key, _ in (line for line in self.lines if not line.width):
-            pen = look.pen(faded(key.colour, 0.65))
-            # A hairline is many times quicker to draw, and there are a thousand points.
-            pen.setWidthF(max(1.0, look.scale / 2))
-            draw_trace(painter, self._pixels(curve), pen)
+        for curve, key, width in self.lines:
+            pen = look.pen(key.colour if width else faded(key.colour, 0.65), width, key.dashes)
+            if not width:
+                # A hairline is many times quicker to draw, and there are a thousand points.
+                pen.setWidthF(max(1.0, look.scale / 2))
+            draw_trace(painter, self.plot.to_pixels(curve.x, self._heights(curve.y)), pen)
 
-        def paint_measured(painter: QPainter) -> None:
-            for curve, key, width in measured:
-                draw_trace(painter, self._pixels(curve), look.pen(key.colour, width, key.dashes))
-
-        shapes = [(key, curve.x.tobytes(), curve.y.tobytes()) for curve, key, _ in measured]
-        self._still.paint(painter, (shapes, self._is_log and self._peak), paint_measured)
-
-    def _pixels(self, curve: Curve) -> Floats:
-        return self.plot.to_pixels(curve.x, self._heights(curve.y))
+    def _epoch_marks(self, moment: Moment) -> dict[float, float]:
+        """Where each epoch ends, or each tenth or hundredth once they would crowd."""
+        clock, tip = self.options.against, moment.branch.path[-1]
+        epochs = tip.cursor.seen / len(moment.data.train)
+        if epochs < 1 or epochs == tip.iteration or clock == "epochs":
+            return {}
+        end = position_of(tip.iteration, tip.cursor.seen, clock, moment.data)
+        length = max(1, self.plot.to_pixel(float(end), 0).x() - self.plot.area.left())
+        every = max(1.0, round_step(epochs * self.look.px(75) / length))
+        marked = np.arange(every, epochs + 1e-9, every)
+        ends = epoch_ends(moment.branch, marked, clock, moment.data).round(3)
+        return dict(zip(marked.tolist(), ends.tolist(), strict=True))
 
     def _paint_marks(self, painter: QPainter, look: Look) -> None:
-        """A line where each epoch ends, or each tenth or hundredth once they would crowd."""
-        moment, area, clock = self.session.moment, self.plot.area, self.options.against
-        tip, count = moment.branch.path[-1], len(moment.data.train)
-        epochs = tip.cursor.seen / count
-        if epochs < 1 or epochs == tip.iteration or clock == "epochs":
-            return
-        end = position_of(tip.iteration, tip.cursor.seen, clock, moment.data)
-        length = max(1, self.plot.to_pixel(float(end), 0).x() - area.left())
-        every = max(1.0, round_step(epochs * look.px(75) / length))
-        marked = np.arange(every, epochs + 1e-9, every)
-        places = self.plot.to_pixels(epoch_ends(moment.branch, marked, clock, moment.data), marked)
-        for epoch, (x, _) in zip(marked, places, strict=True):
+        area = self.plot.area
+        for epoch, end in self._marks.items():
+            x = self.plot.to_pixel(end, 0).x()
             painter.fillRect(
                 QRectF(round(x), area.top(), 1, area.height()), QColor(look.theme.line)
             )

@@ -81,6 +81,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         self._drawn: tuple[object, ...] = ()
         self._params: object = None
         self._keyed = True
+        self.grid.set_ground("surface")
         self.grid.chosen.connect(self._choose)
         self.grid.scrolled.connect(lambda first: self.set_options(first=first))
 

@@ -18,6 +18,8 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 class Canvas(QWidget):
     """Subclasses override `paint`, and `tip_at` to explain what is under the pointer."""
 
+    _ground: str | None = None
+
     @property
     def look(self) -> Look:
         return look_of(self)
@@ -29,14 +31,22 @@ class Canvas(QWidget):
         """Plain text."""
         return None
 
+    def set_ground(self, colour: str) -> None:
+        """Name the theme's colour behind this canvas, so that its parents need no repainting."""
+        self._ground = colour
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
     def restyle(self) -> None:
         self.updateGeometry()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            look = self.look
+            if self._ground:
+                painter.fillRect(self.rect(), QColor(getattr(look.theme, self._ground)))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.paint(painter, self.look)
+            self.paint(painter, look)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (tip := self.tip_at(QPointF(event.pos()))):

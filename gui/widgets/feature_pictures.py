@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.arrays import Floats
@@ -11,9 +11,12 @@ from linearlens.engine.features.colour import bin_colours
 from linearlens.engine.features.hog import HogPicture, hog_picture
 from linearlens.gui.theme import Look, faded
 from linearlens.gui.widgets.pictures import diverging_colours, fitted
+from linearlens.gui.widgets.plot import draw_segments
 
 # Strokes are drawn in this many strengths, as one pen for many strokes is quick.
 SHADES = 6
+# On thinner strokes than this, in pixels, round ends cannot be seen, and are slow to draw.
+THIN_STROKE = 3
 # Rows of the diverging map, by sign.
 SIGN_ROWS = {1: 225, -1: 35}
 HISTOGRAM_SHARE = 0.28
@@ -47,8 +50,11 @@ def draw_hog(
     width = max(1.0, place.width() / cells.shape[1] / 22) / look.scale / theme.weight
     for shade in sorted(set(shades.tolist()) - {0}, key=abs):
         colour = _sign_colour(look, shade) if signed else theme.ink
-        painter.setPen(look.pen(faded(colour, 0.2 + 0.8 * abs(shade) / SHADES), width))
-        painter.drawLines([QLineF(*line) for line in lines[shades == shade].tolist()])
+        pen = look.pen(faded(colour, 0.2 + 0.8 * abs(shade) / SHADES), width)
+        if pen.widthF() < THIN_STROKE:
+            pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+        painter.setPen(pen)
+        draw_segments(painter, lines[shades == shade])
     return place
 
 

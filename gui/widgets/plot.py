@@ -6,7 +6,8 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
@@ -263,6 +264,14 @@ def polygon(pixels: Floats) -> QPolygonF:
     if len(pixels):
         pg.functions.ndarray_from_qpolygonf(result)[:] = pixels
     return result
+
+
+def draw_segments(painter: QPainter, ends: Floats) -> None:
+    """(N, 4) separate lines, each as x, y, x, y."""
+    lines = PrimitiveArray(QLineF, 4)
+    lines.resize(len(ends))
+    lines.ndarray()[:] = ends
+    painter.drawLines(*lines.drawargs())
 
 
 class SteadyRange:

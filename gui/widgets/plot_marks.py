@@ -5,12 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen
 
 from linearlens.engine.arrays import Floats
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.kept import Kept
-from linearlens.gui.widgets.plot import Plot, polygon
+from linearlens.gui.widgets.plot import Plot, draw_segments, polygon
+
+# In pixels. A longer line goes far off the screen, and Qt skips the dashes there.
+LONGEST_TRACE = 100_000
 
 
 def draw_dots(
@@ -28,13 +31,32 @@ def draw_line(painter: QPainter, points: Floats, pen: QPen) -> None:
 
 
 def draw_trace(painter: QPainter, points: Floats, pen: QPen) -> None:
-    """As `draw_line`, for many points: a thick, jagged line is quicker in separate segments."""
-    if pen.widthF() <= 1 or pen.style() != Qt.PenStyle.SolidLine:
+    """As `draw_line`, for many points. In pixels, separate segments are twenty times quicker."""
+    steps = np.hypot(*np.diff(points, axis=0).T)
+    is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+    if pen.widthF() <= 1 or not is_raster or not 0 < steps.sum() < LONGEST_TRACE:
         draw_line(painter, points, pen)
-    elif len(points) > 1:
-        painter.setPen(pen)
-        ends = np.hstack([points[:-1], points[1:]])
-        painter.drawLines([QLineF(*pair) for pair in ends.tolist()])
+        return
+    if pen.style() == Qt.PenStyle.SolidLine:
+        segments = np.hstack([points[:-1], points[1:]])
+    else:
+        segments = _dashes(points, np.append(0, steps.cumsum()), pen)
+    painter.setPen(QPen(pen.color(), pen.widthF(), c=Qt.PenCapStyle.SquareCap))
+    draw_segments(painter, segments)
+
+
+def _dashes(points: Floats, along: Floats, pen: QPen) -> Floats:
+    """The inked segments of a dashed line, less what square ends will add to them."""
+    width, pattern = pen.widthF(), np.array(pen.dashPattern()) * pen.widthF()
+    edges = np.tile(pattern, int(along[-1] / pattern.sum()) + 2).cumsum()
+    edges = np.append(0, edges[:-1])
+    edges[0::2] += width / 2 - 0.05
+    edges[1::2] -= width / 2 - 0.05
+    cuts = np.union1d(along, edges[edges < along[-1]])
+    places = np.column_stack([np.interp(cuts, along, side) for side in points.T])
+    is_inked = np.searchsorted(edges, cuts[:-1], side="right") % 2 == 1
+    segments: Floats = np.hstack([places[:-1], places[1:]])[is_inked]
+    return segments
 
 
 def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: float = 0) -> None:

@@ -58,6 +58,7 @@ class Readout(Canvas):
         super().__init__()
         self._session, self._inline = session, inline
         self.figures: list[Figure] = []
+        self.set_ground("page" if inline else "surface")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Step, loss and accuracy")
         session.frame.connect(self._draw)

@@ -36,6 +36,7 @@ class Track(Canvas):
         self._session = session
         self._drawn: object = None
         self.hint = EMPTY
+        self.set_ground("page")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

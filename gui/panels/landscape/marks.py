@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.arrays import Floats, Ints, Pixels
 from linearlens.gui.theme import Look, faded
-from linearlens.gui.widgets.plot import polygon
+from linearlens.gui.widgets.plot import draw_segments, polygon
 from linearlens.gui.widgets.plot_marks import arrow_parts
 
 # Qt cannot draw to points much further off the screen than this.
@@ -32,11 +32,11 @@ def draw_path(
         return
     pixels = _within_reach(pixels[np.append(spaced(pixels[:-1], look.px(1.5)), -1)])
     # Separate segments are several times quicker than a polyline that crosses itself.
-    segments = [QLineF(*ends) for ends in np.hstack([pixels[:-1], pixels[1:]]).tolist()]
+    segments = np.hstack([pixels[:-1], pixels[1:]])
     painter.setPen(look.pen(look.theme.surface, PATH_WIDTH + CASING))
-    painter.drawLines(segments)
+    draw_segments(painter, segments)
     painter.setPen(look.pen(faded(colour, 0.45) if dashes else colour, PATH_WIDTH))
-    painter.drawLines(segments)
+    draw_segments(painter, segments)
     if dashes:
         painter.setPen(look.pen(colour, PATH_WIDTH, dashes))
         painter.drawPolyline(polygon(pixels))

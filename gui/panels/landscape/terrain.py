@@ -85,6 +85,7 @@ class Terrain:
         pen = look.pen(faded(look.theme.surface, 0.3 * look.theme.weight))
         # Wider lines than this are many times slower to draw.
         pen.setWidthF(1)
+        pen.setCosmetic(True)
         painter.setPen(pen)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for line in self._lines:
