@@ -38,7 +38,9 @@ def open_window(arguments: Namespace) -> int:
     sys.excepthook = lambda kind, error, trace: window.session.report_error(error)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.session.post(window.close))
-    window.show()
+    # Its title bar would push a window as large as the screen off the bottom.
+    fills_screen = window.height() >= window.screen().availableSize().height()
+    window.showMaximized() if fills_screen else window.show()
     if arguments.present:
         window.presenter.start()
     try:

@@ -45,8 +45,8 @@ def example_scores(inputs: Inputs, params: Floats, examples: Sequence[Example]) 
 def varied_rows(inputs: Inputs, count: int) -> Ints:
     """One training row of each class, then a second of each, and so on, whatever the weights.
 
-    Easy examples soon cost nothing, which makes a dull table. So two classes in three start with
-    their examples that lie nearer to another class's mean than to their own.
+    Easy examples soon cost nothing, which makes a dull table. So one class in three starts with
+    its examples that lie nearer to another class's mean than to their own.
     """
     labels = inputs.labels()
     rows = _in_turns(labels, np.zeros(len(labels)))[: max(count, CANDIDATES)]
@@ -54,7 +54,7 @@ def varied_rows(inputs: Inputs, count: int) -> Ints:
     classes, counts = np.unique(labels, return_counts=True)
     means = (classes[:, None] == labels).astype(x.dtype) @ x / counts[:, None].astype(x.dtype)
     nearest = classes[(2 * x @ means.T - (means**2).sum(axis=1)).argmax(axis=1)]
-    misplaced = (nearest != labels) & (labels % 3 > 0)
+    misplaced = (nearest != labels) & (labels % 3 == 1)
     return rows[_in_turns(labels, ~misplaced)[:count]]
 
 

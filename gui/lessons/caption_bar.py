@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from linearlens.engine.data import BUILTINS
 from linearlens.gui.lessons.captions import PLACEHOLDER, UNKNOWN, value_of
+from linearlens.gui.lessons.library import neighbour_of
 from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.session import Session
@@ -186,7 +187,7 @@ class CaptionBar(QWidget):
         self._column.setContentsMargins(look.px(4), 0, look.px(4), look.px(GAP - 2))
         self._column.setSpacing(look.px(3))
         self._buttons.setVisible(not look.presenting)
-        self.forward.setEnabled(not self._player.at_end)
+        self.forward.setEnabled(not self._player.at_end or bool(neighbour_of(self._player.path, 1)))
         self.larger.setVisible(scene.larger is not None)
         if scene.larger:
             source = scene.larger.data
@@ -256,7 +257,9 @@ class Notes(Typeset):
         if beat < len(scene.reveal):
             coming = f"reveal {beat + 1} of {len(scene.reveal)}"
         else:
-            coming = "the end" if player.at_end else scenes[player.scene_number + 1].title
+            coming = (
+                "the end of this lesson" if player.at_end else scenes[player.scene_number + 1].title
+            )
         self.show_pieces(
             [
                 Words(f"{scene.title}\n\n", bold=True),

@@ -18,7 +18,7 @@ from linearlens.gui.widgets.typeset import Paragraph, Words
 
 COLUMNS = 4
 THUMBNAIL_SHAPE = 9 / 20
-WIDEST = 1160
+WIDEST = 1060
 
 
 class Card(QAbstractButton):

@@ -41,6 +41,15 @@ def path_of(source: str) -> Path:
     return Path(source).expanduser()
 
 
+def neighbour_of(path: Path, direction: int) -> str | None:
+    """The lesson after or before a built-in one, in its lecture."""
+    for keys in lectures().values():
+        if path.parent == FOLDER and path.stem in keys:
+            place = keys.index(path.stem) + direction
+            return keys[place] if 0 <= place < len(keys) else None
+    return None
+
+
 def read_lesson(path: Path) -> Lesson:
     text, content = _parsed(path)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from linearlens.engine.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.progress import Progress
 from linearlens.engine.run import Run
-from linearlens.gui.lessons.library import path_of, read_lesson
+from linearlens.gui.lessons.library import neighbour_of, path_of, read_lesson
 from linearlens.gui.lessons.model import Beat, Lesson, Scene
 from linearlens.gui.lessons.staging import Stagehand, begin_beat
 from linearlens.gui.session import Session
@@ -63,6 +63,14 @@ class Player(QObject):
             raise LensError(f"There is no reveal {beat}: the scene has {reveals}.")
         self.lesson, self.path = lesson, path
         self.go_to(scene, beat)
+
+    def turn(self, direction: int) -> None:
+        """As `next` or `previous`, but on into the lecture's next lesson, or back into its last."""
+        at_edge = self.at_end if direction > 0 else not (self.scene_number or self.beat_number)
+        if not at_edge:
+            self.next() if direction > 0 else self.previous()
+        elif beside := neighbour_of(self.path, direction):
+            self.open(beside)
 
     def next(self, prediction: int | None = None) -> None:
         scene = self.scene

@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
         elif self.player.lesson is None:
             self.step(direction)
         else:
-            self.player.next() if direction > 0 else self.player.previous()
+            self.player.turn(direction)
 
     def enlarge(self, place: int | None = None) -> None:
         stage, wanted = self.stage, self.stage.layout_wanted.panels

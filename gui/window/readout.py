@@ -22,7 +22,7 @@ class Figure(NamedTuple):
     tip: str
 
 
-def figures(moment: Moment) -> list[Figure]:
+def figures(moment: Moment, playing: bool) -> list[Figure]:
     """The most important first."""
     result, has_val = moment.evaluation, bool(len(moment.data.val))
     accuracy = result and (result.val or result.train).accuracy
@@ -45,7 +45,7 @@ def figures(moment: Moment) -> list[Figure]:
             f"The share of {split} examples whose true class has the largest score.",
         ),
     ]
-    if result and not moment.is_measured:
+    if result and (playing or not moment.is_measured):
         tip = "The loss and accuracy need a pass over all the data, so they trail the run."
         shown.append(Figure("as of step", f"{result.iteration:,}", "000,000", tip))
     return shown
@@ -104,6 +104,9 @@ class Readout(Canvas):
         return slots
 
     def _draw(self) -> None:
-        if self.isVisible() and (new := figures(self._session.moment)) != self.figures:
+        if (
+            self.isVisible()
+            and (new := figures(self._session.moment, self._session.playing)) != self.figures
+        ):
             self.figures = new
             self.update()

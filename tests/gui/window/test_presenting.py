@@ -102,3 +102,12 @@ def test_the_theme_follows_the_system_until_one_is_chosen(window_on, monkeypatch
     assert window.grab().toImage().pixelColor(2, 300) == QColor(THEMES["dark"].page)
     hit(window, "T")
     assert look_of(window.stage).theme is THEMES["projector"]
+
+
+def test_the_clicker_goes_on_from_one_lesson_to_the_next(window_on):
+    window = window_on("worked-svm")
+    window.player.open("svm-loss", scene=3, beat=2)
+    hit(window, "F5", "PgDown")
+    assert (window.player.path.stem, window.presenter.active) == ("margin", True)
+    hit(window, "PgUp")
+    assert window.player.path.stem == "svm-loss"

@@ -1,0 +1,49 @@
+"""Draws the gallery's thumbnails with `linearlens render`. Run it after changing a lesson."""
+
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from linearlens.gui.cli import main
+
+SIZE = 800, 400
+# The panel's title row is cut off, and its border.
+CROP = 4, 36, 796, 392
+# For each lesson: its scene, its reveal and the panel.
+SHOTS = {
+    "pixels": (1, 2, "pixels"),
+    "neighbours": (1, 1, "neighbours"),
+    "clusters": (2, 4, "clusters"),
+    "scores": (3, 0, "matrices"),
+    "templates": (5, 1, "templates"),
+    "svm-loss": (2, 6, "scores"),
+    "margin": (4, 1, "landscape"),
+    "limits": (1, 3, "plane"),
+    "softmax": (1, 4, "softmax"),
+    "descent": (4, 2, "descent"),
+    "sgd": (4, 1, "landscape"),
+    "gradient": (3, 4, "step"),
+    "momentum": (1, 1, "landscape"),
+    "regularization": (3, 1, "templates"),
+    "overfitting": (2, 1, "polynomial"),
+    "features": (2, 0, "features"),
+}
+
+
+def make(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for lesson, (scene, reveal, panel) in SHOTS.items():
+            shot = Path(scratch, f"{lesson}.png")
+            words = f"render --lesson {lesson} --scene {scene} --reveal {reveal} --panel {panel}"
+            if main([*words.split(), "--size", "{}x{}".format(*SIZE), "--out", str(shot)]):
+                raise SystemExit(1)
+            picture = Image.open(shot).crop(CROP).resize((560, 252), Image.Resampling.LANCZOS)
+            picture.quantize(255, Image.Quantize.MAXCOVERAGE).save(
+                folder / shot.name, optimize=True
+            )
+
+
+if __name__ == "__main__":
+    make(Path(__file__).resolve().parent / "thumbnails")
