@@ -204,6 +204,9 @@ class Stage(QWidget):
 
     def _rebuild(self, tree: list[Node]) -> None:
         focus, old = self.window().focusWidget(), self._root
+        # First, so that a panel which cannot be made leaves the others as they were.
+        for key in leaves(tree):
+            self.panel(key)
         for key in set(self.shown) - set(leaves(tree)):
             self.panels[key].hide()
             self.panels[key].setParent(self)

@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import os
+import re
 import sys
 import threading
 import time
@@ -19,6 +20,7 @@ from linearlens.engine import Run, hinge_loss, softmax_loss
 from linearlens.engine.errors import LensError
 from linearlens.engine.wording import fixed
 from linearlens.gui.window.saving import picture_of
+from tests.gui.audit import texts
 
 HANG_SECONDS = 120
 
@@ -97,6 +99,10 @@ def assert_panels_agree(window):
     scores = x @ weights.T + bias
     # The engine works in single precision, and on pixels before they are centred.
     slack = 1e-5 * ((np.abs(x).max() + 1) * np.abs(weights).sum(axis=1) + np.abs(bias)).max() + 1e-6
+
+    for key in stage.shown:
+        painted = " ".join(texts(stage.panels[key]))
+        assert not re.search(r"\b(nan|inf)\b", painted, re.IGNORECASE), (key, painted)
 
     if "scores" in stage.shown:
         sheet = stage.panels["scores"].table.cells.sheet

@@ -12,54 +12,42 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QTimer, QUrl
-from PySide6.QtGui import QHelpEvent, QKeySequence
+from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractSlider,
     QApplication,
-    QComboBox,
     QFileDialog,
     QLineEdit,
     QSpinBox,
-    QWidget,
 )
 
 from linearlens.engine.data import BUILTINS, load_dataset
+from linearlens.engine.settings import choices_of
 from linearlens.gui.lessons.library import headings
 from linearlens.gui.panels import PANELS
 from linearlens.gui.window.actions import ACTIONS
+from tests.gui.hands import Hands
 from tests.gui.odd_data import MAKERS
 from tests.gui.oversight import Overseer, assert_closed_cleanly, assert_panels_agree
 from tests.gui.support import open_window
 
-LEFT = Qt.MouseButton.LeftButton
 BUNDLED = [name for name, entry in BUILTINS.items() if not entry.remotes]
 DRIVING_KEYS = "Space Space Right Right Left E Home End ] ] [ R P Ctrl+Z I PgDown PgDown PgUp Esc"
 PANEL_KEYS = "Up Down Shift+Left Shift+Right Shift+Up Shift+Down Return Del Tab F6 1 2 3"
-NUMBERS = [
-    "0",
-    "1",
-    "2",
-    "0.5",
-    "0.01",
-    "37",
-    "1e-30",
-    "1e6",
-    "1e9",
-    "1e99",
-    "-3",
-    "nan",
-    "all",
-    "",
-]
+EXPERIMENTS = {name: list(choices_of(name)) for name in ("loss", "optimizer", "features")} | {
+    "learning_rate": [None, None, 0, 1e-30, 1, 100, 1e6, 1e9],
+    "batch_size": [1, 7, 200, 10_000],
+    "squared": [False, True],
+    "bias": [False, True],
+    **{name: [0, 0, 0.01, 1, 1e9] for name in ("l1", "l2", "margin", "start_spread")},
+}
 # How often each method of `RandomUser` is chosen.
 # fmt: off
 HABITS = {
     "drive": 200, "command": 90, "point": 200, "panel_key": 60, "control": 130, "option": 70,
     "show_panel": 50, "menu": 30, "scrub": 30, "change_data": 22, "lesson": 14, "drop": 6,
-    "resize": 8, "cancel": 8, "wait": 40, "check": 20, "reopen": 2,
+    "resize": 8, "cancel": 8, "wait": 40, "check": 20, "reopen": 3, "setting": 30,
+    "explore_panel": 25, "export": 15, "experiment": 25,
 }
 # fmt: on
 
@@ -70,11 +58,12 @@ class RandomUser:
     def __init__(self, seed, folder):
         self.random, self.folder, self.overseer = random.Random(seed), folder, Overseer()
         self.pick, self.note = self.random.choice, self.overseer.note
+        self.hands = Hands(self.random, self.note, lambda: self.window)
         self.sources = [make(folder) for make in MAKERS.values()]
-        self.window = open_window("blobs", remembers=True)
-        self.checks = 0
+        self.window = open_window(remembers=True)
+        self.checks = self.while_busy = 0
         # A button's menu runs an event loop of its own, which only a timer can end.
-        self._in_menus = QTimer(interval=20, timeout=self._use_popup)
+        self._in_menus = QTimer(interval=20, timeout=self._close_popup)
 
     def act(self, count, keep_going=False):
         """Returns a report of each fault."""
@@ -85,6 +74,8 @@ class RandomUser:
                 if QApplication.activeModalWidget() and habit != "reopen":
                     habit = "answer"
                 self.note(f"{number}: {habit}")
+                session = self.window.session
+                self.while_busy += session.playing or not session.caught_up or bool(session.tasks)
                 self._try(getattr(self, habit))
                 if self.overseer.faults and not keep_going:
                     break
@@ -93,27 +84,63 @@ class RandomUser:
         return list(self.overseer.faults.values())
 
     def drive(self):
-        self._press(self.pick(DRIVING_KEYS.split()))
+        self.hands.press(self.pick(DRIVING_KEYS.split()))
 
     def command(self):
         action = self.pick([each for each in ACTIONS.values() if each.id != "quit"])
         self.note(f"  {action.id}")
         if action.keys:
-            self._press(action.keys[0])
+            self.hands.press(action.keys[0])
         else:
             self.window.menus.actions[action.id].trigger()
 
+    def setting(self):
+        fields = self.window.sidebar.findChildren(QLineEdit)
+        field = self.pick([each for each in fields if not each.parent().isHidden()])
+        self.note(f"  {field.accessibleName()}")
+        self.hands.type_in(field)
+        self.hands.press(self.pick(["Right", "Space", "E"]))
+
+    def experiment(self):
+        """Several settings at once, and enough steps for them to show."""
+        session = self.window.session
+        names = self.random.sample(list(EXPERIMENTS), 4)
+        changes = {name: self.pick(EXPERIMENTS[name]) for name in names}
+        self.note(f"  {changes}")
+        for name, value in changes.items():
+            session.change(**{name: value})
+        session.step(self.pick([3, 20, 60]))
+        if self.random.random() < 0.5:
+            self.check()
+            self.explore_panel()
+
+    def explore_panel(self):
+        """Stay with one panel for a while, as its deeper states take several actions to reach."""
+        key = self.pick(list(PANELS))
+        self.note(f"  {key}")
+        self.window.stage.toggle_enlarged(key)
+        habits = [self.point, self.point, self.panel_key, self.option, self.drive, self.wait]
+        habits += [lambda: self.hands.use_control_in(self._panel())] * 2
+        for _ in range(10):
+            if not QApplication.activeModalWidget():
+                self._try(self.pick(habits))
+
+    def export(self):
+        name = self.pick(["save", "save", "open", "picture", "table", "curve", "weights", "script"])
+        self.note(f"  {name}")
+        self.window.menus.actions[self.pick([name] * 6 + ["animation", "save_scene"])].trigger()
+
     def point(self):
-        self._point_in(self._panel())
+        self.hands.point_in(self._panel())
 
     def scrub(self):
-        self._point_in(self.window.timeline.track)
+        self.hands.point_in(self.window.timeline.track)
 
     def panel_key(self):
-        self._press(self.pick(PANEL_KEYS.split()))
+        self.hands.press(self.pick(PANEL_KEYS.split()))
 
     def control(self):
-        self._use_control_in(self.pick([self.window, self.window.sidebar, self._panel()]))
+        self.hands.use_control_in(self.pick([self.window, self.window.sidebar, self._panel()]))
 
     def option(self):
         """As a lesson or a saved file may set it, which reaches values that no control offers."""
@@ -137,7 +164,7 @@ class RandomUser:
 
     def menu(self):
         bar = [action.menu() for action in self.window.menuBar().actions()]
-        self._choose_from(self.pick([self._panel().menu, self.pick(bar)]))
+        self.hands.choose_from(self.pick([self._panel().menu, self.pick(bar)]))
 
     def change_data(self):
         source = self.pick([self.pick(BUNDLED), self.pick(self.sources)])
@@ -152,7 +179,7 @@ class RandomUser:
         self.note(f"  {key}")
         self.window.player.open(key)
         for _ in range(self.pick([0, 1, 3, 8, 15])):
-            self._press("PgDown")
+            self.hands.press("PgDown")
 
     def drop(self):
         path = self.pick([*self.sources, *self._files(), self.sources[0] / "class 0" / "0.png"])
@@ -212,9 +239,9 @@ class RandomUser:
             self.note(f"  {dialog.windowTitle()}: {[box.value() for box in boxes]}")
             QTest.keyClick(dialog, Qt.Key.Key_Return)
         else:
-            self.pick([self.wait, lambda: self._use_control_in(dialog)])()
+            self.pick([self.wait, lambda: self.hands.use_control_in(dialog)])()
             if self.random.random() < 0.3:
-                self._press("Return")
+                self.hands.press("Return")
 
     def _try(self, habit):
         try:
@@ -239,74 +266,7 @@ class RandomUser:
     def _panel(self):
         return self.window.stage.panels[self.pick(self.window.stage.shown)]
 
-    def _press(self, key):
-        self.note(f"  {key}")
-        combination, target = QKeySequence(key)[0], QApplication.focusWidget() or self.window
-        if not isinstance(target.window(), QFileDialog):
-            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
-
-    def _place_in(self, widget, beyond=0):
-        sides = widget.size().toTuple()
-        return QPoint(*(self.random.randint(-beyond, side + beyond) for side in sides))
-
-    def _point_in(self, area):
-        place = self._place_in(area)
-        target = area.childAt(place) or area
-        place, how = target.mapFrom(area, place), self.pick(["click", "drag", "double", "hover"])
-        self.note(f"  {how} {type(target).__name__} of {type(area).__name__} at {place.toTuple()}")
-        if not target.isVisible():
-            return
-        if how == "hover":
-            QTest.mouseMove(target, place)
-            tip = QHelpEvent(QEvent.Type.ToolTip, place, target.mapToGlobal(place))
-            QApplication.sendEvent(target, tip)
-        elif how == "drag":
-            QTest.mousePress(target, LEFT, pos=place)
-            for _ in range(3):
-                place = self._place_in(target, beyond=30)
-                QTest.mouseMove(target, place)
-                QApplication.processEvents()
-            QTest.mouseRelease(target, LEFT, pos=place)
-        else:
-            QTest.mouseClick(target, LEFT, pos=place)
-            if how == "double":
-                QTest.mouseDClick(target, LEFT, pos=place)
-        if isinstance(field := QApplication.focusWidget(), QLineEdit):
-            self._type_in(field)
-
-    def _use_control_in(self, area):
-        kinds = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit
-        found = [each for each in area.findChildren(QWidget) if isinstance(each, kinds)]
-        if not (usable := [each for each in found if each.isVisible() and each.isEnabled()]):
-            return
-        control = self.pick(usable)
-        self.note(f"  {type(control).__name__} {control.accessibleName()!r}")
-        if isinstance(control, QLineEdit):
-            self._type_in(control)
-        elif isinstance(control, QAbstractButton):
-            QTest.mouseClick(control, LEFT, pos=QPoint(8, control.height() // 2))
-        elif isinstance(control, QComboBox):
-            QTest.keyClick(control, self.pick([Qt.Key.Key_Up, Qt.Key.Key_Down]))
-        else:
-            self._point_in(control)
-
-    def _type_in(self, field):
-        if not isinstance(field.window(), QFileDialog):
-            text = self.pick(NUMBERS)
-            self.note(f"  types {text!r}")
-            field.selectAll()
-            QTest.keyClicks(field, text)
-            QTest.keyClick(field, Qt.Key.Key_Return)
-
-    def _choose_from(self, menu):
-        menu.aboutToShow.emit()
-        offered = [each for each in menu.actions() if each.isEnabled() and each.text()]
-        action = self.pick([each for each in offered if each.text() != "Quit"] or [None])
-        if action:
-            self.note(f"  {action.text()!r}")
-            self._choose_from(action.menu()) if action.menu() else action.trigger()
-
-    def _use_popup(self):
+    def _close_popup(self):
         if popup := QApplication.activePopupWidget():
             popup.close()
 
@@ -324,6 +284,7 @@ def main():
         faults = user.act(arguments.actions, arguments.keep_going)
     print(*faults, sep="\n\n")
     print(f"{len(faults)} faults, {user.checks} checks, {time.monotonic() - start:.0f} seconds")
+    print(f"{user.while_busy} of the actions came while the worker or a task was busy")
     return bool(faults)
 
 

@@ -1,6 +1,5 @@
 """Settings, data and faults at the edges give a sensible picture or a clear message."""
 
-import re
 import sys
 
 import numpy as np
@@ -9,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from linearlens.engine import Run, history, load_dataset
-from linearlens.gui.panels import PANELS
+from linearlens.gui.panels import PANELS, panel_class
 from linearlens.gui.preferences import Preferences, home_folder
 from tests.engine.tiny import made_up
 from tests.gui.audit import texts
@@ -34,9 +33,8 @@ def assert_every_panel_makes_sense(window):
     for key in PANELS:
         window.stage.toggle_enlarged(key)
         window.session.settle()
-        painted = texts(window.stage.panels[key])
-        assert len(painted) > 1, key
-        assert not re.search(r"\b(nan|inf)\b", " ".join(painted), re.IGNORECASE), (key, painted)
+        assert len(texts(window.stage.panels[key])) > 1, key
+        assert_panels_agree(window)
     assert [notice.text for notice in window.notices if notice.is_problem] == []
 
 
@@ -135,3 +133,15 @@ def test_a_panels_menu_says_when_there_is_nothing_to_animate(window_on):
     menu.aboutToShow.emit()
     next(each for each in menu.actions() if "animation" in each.text()).trigger()
     assert "nothing to animate" in window.notices[-1].text
+
+
+def test_a_panel_that_cannot_be_made_leaves_the_others_working(window_on, monkeypatch):
+    window = window_on("worked-svm")
+    shown = window.stage.shown
+    monkeypatch.setattr(panel_class("descent"), "__init__", break_down)
+    window.attempt(lambda: window.stage.toggle_enlarged("descent"))
+    assert "a bug" in window.notices[-1].text
+    window.stage.toggle_enlarged(None)
+    hit(window, "Right")
+    assert window.stage.shown == shown
+    assert_panels_agree(window)

@@ -1,0 +1,106 @@
+"""Real keys and clicks, at places and with values chosen at random."""
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QWidget,
+)
+
+LEFT = Qt.MouseButton.LeftButton
+NUMBERS = [
+    "0",
+    "1",
+    "2",
+    "0.5",
+    "0.01",
+    "37",
+    "1e-30",
+    "1e6",
+    "1e9",
+    "1e99",
+    "-3",
+    "nan",
+    "all",
+    "",
+]
+
+
+class Hands:
+    """`window` gives the window in use. Nothing is typed in a file dialog: it reaches any file."""
+
+    def __init__(self, random, note, window):
+        self.random, self.pick, self.note, self.window = random, random.choice, note, window
+
+    def press(self, key):
+        self.note(f"  {key}")
+        combination, target = QKeySequence(key)[0], QApplication.focusWidget() or self.window()
+        if not isinstance(target.window(), QFileDialog):
+            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+
+    def _place_in(self, widget, beyond=0):
+        sides = widget.size().toTuple()
+        return QPoint(*(self.random.randint(-beyond, side + beyond) for side in sides))
+
+    def point_in(self, area):
+        place = self._place_in(area)
+        target = area.childAt(place) or area
+        place, how = target.mapFrom(area, place), self.pick(["click", "drag", "double", "hover"])
+        self.note(f"  {how} {type(target).__name__} of {type(area).__name__} at {place.toTuple()}")
+        if not target.isVisible():
+            return
+        if how == "hover":
+            QTest.mouseMove(target, place)
+            tip = QHelpEvent(QEvent.Type.ToolTip, place, target.mapToGlobal(place))
+            QApplication.sendEvent(target, tip)
+        elif how == "drag":
+            QTest.mousePress(target, LEFT, pos=place)
+            for _ in range(3):
+                place = self._place_in(target, beyond=30)
+                QTest.mouseMove(target, place)
+                QApplication.processEvents()
+            QTest.mouseRelease(target, LEFT, pos=place)
+        else:
+            QTest.mouseClick(target, LEFT, pos=place)
+            if how == "double":
+                QTest.mouseDClick(target, LEFT, pos=place)
+        if isinstance(field := QApplication.focusWidget(), QLineEdit):
+            self.type_in(field)
+
+    def use_control_in(self, area):
+        kinds = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit
+        found = [each for each in area.findChildren(QWidget) if isinstance(each, kinds)]
+        if not (usable := [each for each in found if each.isVisible() and each.isEnabled()]):
+            return
+        control = self.pick(usable)
+        self.note(f"  {type(control).__name__} {control.accessibleName()!r}")
+        if isinstance(control, QLineEdit):
+            self.type_in(control)
+        elif isinstance(control, QAbstractButton):
+            QTest.mouseClick(control, LEFT, pos=QPoint(8, control.height() // 2))
+        elif isinstance(control, QComboBox):
+            QTest.keyClick(control, self.pick([Qt.Key.Key_Up, Qt.Key.Key_Down]))
+        else:
+            self.point_in(control)
+
+    def type_in(self, field):
+        if not isinstance(field.window(), QFileDialog):
+            text = self.pick(NUMBERS)
+            self.note(f"  types {text!r}")
+            field.selectAll()
+            QTest.keyClicks(field, text)
+            QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choose_from(self, menu):
+        menu.aboutToShow.emit()
+        offered = [each for each in menu.actions() if each.isEnabled() and each.text()]
+        action = self.pick([each for each in offered if each.text() != "Quit"] or [None])
+        if action:
+            self.note(f"  {action.text()!r}")
+            self.choose_from(action.menu()) if action.menu() else action.trigger()
