@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Qt, QTimer
 FRAME_SECONDS = 1 / 60
 # A frame that starts less late than this does not put off those after it.
 LATE_SECONDS = 0.003
-# On a machine too slow for 60 frames a second, painting still takes at most this share of time.
-PAINT_SHARE = 0.5
+# Where 60 frames a second would take more than these shares of the time, there are fewer.
+PAINT_SHARE, PAINT_SHARE_FLAT_OUT = 0.7, 0.43
 
 
 class Pacer:
@@ -44,12 +44,13 @@ class Pacer:
         on_time = 0 < self._start - self.due < LATE_SECONDS
         self.due = (self.due if on_time else self._start) + FRAME_SECONDS
 
-    def end(self, training: bool) -> float:
+    def end(self, training: bool, flat_out: bool) -> float:
         """Returns the seconds that the frame took."""
         now = time.monotonic()
         if training:
             # By the usual cost, or one slow frame would hold back the next as well.
             self._recent_costs.append(now - self._start)
-            rest = median(self._recent_costs) * (1 / PAINT_SHARE - 1)
+            share = PAINT_SHARE_FLAT_OUT if flat_out else PAINT_SHARE
+            rest = median(self._recent_costs) * (1 / share - 1)
             self.make_due_in(max(self.due - now, rest))
         return now - self._start

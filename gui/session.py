@@ -22,7 +22,7 @@ from linearlens.engine.run import Run
 from linearlens.gui.lanes import REST_WHILE_PLAYING, Lane, Request
 from linearlens.gui.pacing import FRAME_SECONDS, Pacer
 from linearlens.gui.selection import Selection
-from linearlens.gui.worker import Command, Goal, Worker
+from linearlens.gui.worker import FLAT_OUT, Command, Goal, Worker
 
 log = logging.getLogger("linearlens")
 Outcome = TypeVar("Outcome")
@@ -65,8 +65,10 @@ class Session(QObject):
         self.picture: Pixels | None = None
         self.speed = DEFAULT_SPEED
         self.frame_cost = 0.0
-        self._gate = threading.Event()
+        # The worker and the lanes each wait while their gate is clear.
+        self._gate, self._lane_gate = threading.Event(), threading.Event()
         self._gate.set()
+        self._lane_gate.set()
         self._lanes: list[Lane] = []
         self._waiting: deque[tuple[int, Callable[[], object]]] = deque()
         self._closed = self._announced = False
@@ -239,7 +241,7 @@ class Session(QObject):
 
     def lane(self) -> Lane:
         """A new lane for one kind of slow work. It is closed with the session."""
-        lane = Lane(self._gate, self.report_error, self)
+        lane = Lane(self._lane_gate, self.report_error, self)
         lane.started.connect(self.tasks_changed)
         lane.finished.connect(self.tasks_changed)
         self._lanes.append(lane)
@@ -274,6 +276,7 @@ class Session(QObject):
         # What the worker last said may be that it swapped runs, or what to save.
         QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
         self._closed = True
+        self._lane_gate.set()
         self._pacer.cancel()
         for lane in self._lanes:
             lane.close()
@@ -284,10 +287,11 @@ class Session(QObject):
         self.redraw()
 
     def _await_answer(self) -> None:
-        """Hold the next frame for the last command: one painted meanwhile would only delay it."""
+        """Hold the next frame and the lanes for the last command, as they would delay it."""
         if self._awaited is None:
             self._pacer.make_due_in(FRAME_SECONDS)
         self._awaited = self._worker.commands_sent
+        self._lane_gate.clear()
         self._heard()
 
     def _heard(self) -> None:
@@ -322,6 +326,7 @@ class Session(QObject):
         if self.picture is not None and self.picture.shape != self.moment.data.shape:
             self.picture = None
         self._gate.clear()
+        self._lane_gate.clear()
         try:
             self.frame.emit()
             self.panels_drawn.emit()
@@ -331,10 +336,12 @@ class Session(QObject):
             # As for an error in any slot. The rest of the frame must still be done.
             sys.excepthook(type(error), error, error.__traceback__)
         finally:
-            self.frame_cost = self._pacer.end(self.playing)
+            self.frame_cost = self._pacer.end(self.playing, self._worker.pace == FLAT_OUT)
             if is_news:
                 self._worker.report_at(self._pacer.due - REPORT_SECONDS)
             self._gate.set()
+            if self._awaited is None:
+                self._lane_gate.set()
         for lane in self._lanes:
             lane.set_rest(REST_WHILE_PLAYING if self.playing else 0.0)
         self._measure()

@@ -164,10 +164,10 @@ class Worker:
         run, now = self._run, time.monotonic()
         first = run.iteration
         steps = self._goal.steps_left(run) if self._goal else LONGEST_STRETCH
-        if self._pace != FLAT_OUT:
+        if self.pace != FLAT_OUT:
             # Steps that fell due long ago are forgiven, or a slow machine would never catch up.
             self._due = max(self._due, now - 0.1)
-            steps = min(steps, 1 + int((now - self._due) * self._pace))
+            steps = min(steps, 1 + int((now - self._due) * self.pace))
 
         def between_steps(fraction: float) -> None:
             if run.iteration > first and (self._commands or time.monotonic() > self._publish_at):
@@ -176,12 +176,12 @@ class Worker:
 
         with suppress(_Interrupted):
             run.train(max(0, steps), between_steps)
-        self._due += (run.iteration - first) / self._pace
+        self._due += (run.iteration - first) / self.pace
         if run.divergence or (self._goal and self._goal.steps_left(run) <= 0):
             self._playing = False
 
     @property
-    def _pace(self) -> float:
+    def pace(self) -> float:
         return self._goal.speed if self._goal else self._speed
 
     def _wait_at_gate(self) -> None:
@@ -191,7 +191,7 @@ class Worker:
     def _make_report(self) -> Report:
         run = self._run
         moment = run.moment()
-        slow = not self._playing or self._pace <= 10
+        slow = not self._playing or self.pace <= 10
         cost = moment.params.size * len(moment.data.train)
         if not moment.is_measured and cost < (QUICK_WHILE_PAUSED if slow else QUICK_WHILE_PLAYING):
             run.measure_states([run.state])

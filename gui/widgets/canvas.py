@@ -66,7 +66,7 @@ def menu_text(text: str) -> str:
 
 
 def text_width(look: Look, text: str, size: TextSize = "body", bold: bool = False) -> float:
-    return _measured(text, look.text_px(size), bold)
+    return advance(text, FAMILY, look.text_px(size), bold)
 
 
 def line_height(look: Look, size: TextSize = "body") -> int:
@@ -179,8 +179,8 @@ def draw_focus(painter: QPainter, look: Look, widget: QWidget) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _measured(text: str, pixels: int, bold: bool) -> float:
-    return metrics_of(FAMILY, pixels, bold).horizontalAdvance(text)
+def advance(text: str, family: str, pixels: int, bold: bool) -> float:
+    return metrics_of(family, pixels, bold).horizontalAdvance(text)
 
 
 @lru_cache(maxsize=128)

@@ -112,9 +112,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _placed(self, x: Place, y: Place) -> tuple[Place, Place]:
         (left, right), (bottom, top) = self.view.state["viewRange"]
-        start, end, width, height = self.area.getRect()
-        across, down = width / (right - left), height / (top - bottom)
-        return start + (x - left) * across, end + height - (y - bottom) * down
+        area = self.area
+        across, down = area.width() / float(right - left), area.height() / float(top - bottom)
+        return area.left() + (x - float(left)) * across, area.bottom() - (y - float(bottom)) * down
 
     def to_data(self, pixel: QPointF) -> QPointF:
         return QPointF(self.view.mapSceneToView(pixel))

@@ -12,13 +12,14 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from linearlens.gui.theme import FAMILY, MATH_FAMILY, Look, TextSize, font_of, metrics_of
-from linearlens.gui.widgets.canvas import CENTRE, LEFT, Canvas
+from linearlens.gui.theme import FAMILY, MATH_FAMILY, Look, TextSize, font_of
+from linearlens.gui.widgets.canvas import CENTRE, LEFT, Canvas, advance
 from linearlens.gui.widgets.tex import draw_tex, fragment
 
 # The maths font looks smaller than the text font at the same size.
 MATH_BOOST = 1.15
 ASCENT, DESCENT = 1.0, 0.36
+WORD = re.compile(r"\n|[^ \n]+ *| +")
 
 
 @dataclass(frozen=True)
@@ -137,10 +138,9 @@ class Paragraph:
                 piece, piece.text, box.width() * size, -box.top() * size, box.bottom() * size
             )
             return
-        metrics = metrics_of(*self._font(piece))
-        words = re.findall(r"\n|[^ \n]+ *| +", piece.text)
-        for text in words if isinstance(piece, Words) else [piece.text]:
-            yield _Box(piece, text, metrics.horizontalAdvance(text), 0, 0)
+        font = self._font(piece)
+        for text in WORD.findall(piece.text) if isinstance(piece, Words) else [piece.text]:
+            yield _Box(piece, text, advance(text, *font), 0, 0)
 
     def _width_of(self, line: list[_Box]) -> float:
         space = self.pixels * 0.25 * bool(line and line[-1].text.endswith(" "))
