@@ -147,7 +147,7 @@ class ScoreTable(QTableView):
             )
             paint_numbers(painter, sheet, places, self._notes)
             if self.hasFocus() and (mark := QRectF(self.visualRect(self.currentIndex()))):
-                look = self.places.look
+                look = places.look
                 outline(
                     painter, look, mark.adjusted(1, 0, 0, 0), look.theme.accent, 1.6, look.px(3)
                 )
