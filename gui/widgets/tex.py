@@ -36,7 +36,9 @@ def draw_tex(painter: QPainter, baseline: QPointF, source: str, pixels: int, col
 
 
 def _renderer(source: str, colour: str) -> QSvgRenderer:
-    return QSvgRenderer(QByteArray(fragment(source).svg.replace("black", colour).encode()))
+    # Qt writes a missing stroke into an exported SVG as a black one.
+    svg = fragment(source).svg.replace("<svg ", '<svg stroke="transparent" ', 1)
+    return QSvgRenderer(QByteArray(svg.replace("black", colour).encode()))
 
 
 @lru_cache(maxsize=256)

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.application import application
+from linearlens.gui.export.pictures import image_of, picture_bytes
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.kept import Kept
 from linearlens.gui.widgets.plot_marks import draw_line, draw_trace
+from linearlens.gui.widgets.typeset import Tex, Typeset
 
 
 def levels(image):
@@ -77,3 +80,13 @@ def test_nothing_kept_is_stale_after_changes(stand, monkeypatch, panel):
             patch.setattr("linearlens.gui.widgets.kept.is_on_screen", lambda *_: False)
             afresh = levels(shown.grab().toImage())
         assert np.abs(on_screen - afresh).max() <= 24
+
+
+def test_an_exported_formula_has_no_more_ink_than_on_the_screen(qtbot):
+    application()
+    qtbot.addWidget(line := Typeset(lines=2))
+    line.resize(100, 30)
+    line.show_pieces([Tex("s_y - s_j")])
+    drawing = QSvgRenderer(picture_bytes(line, "svg"))
+    exported, shown = painted(drawing.render), levels(image_of(line, 4))
+    assert (exported < 128).sum() == pytest.approx((shown < 128).sum(), rel=0.15)

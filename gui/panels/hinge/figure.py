@@ -137,9 +137,11 @@ class HingeFigure(Plot):
 
     def _paint_batch(self, painter: QPainter, look: Look, scene: Scene) -> None:
         """Terms that would hide each other share one dot, whose area grows with their number."""
-        if not len(scene.batch):
+        low, high = self.view.viewRange()[0]
+        leads = scene.batch[(low <= scene.batch) & (scene.batch <= high)]
+        if not len(leads):
             return
-        pixels = self.to_pixels(scene.batch, scene.height_of(scene.batch))
+        pixels = self.to_pixels(leads, scene.height_of(leads))
         along = (pixels[:, 0] + pixels[:, 1]) // look.px(7)
         _, first, counts = np.unique(along, return_index=True, return_counts=True)
         radii = look.scale * (2.6 + 4.5 * np.sqrt((counts - 1) / max(30, counts.max())))
