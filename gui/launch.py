@@ -61,9 +61,16 @@ def render(arguments: Namespace) -> None:
 
     kind = kind_of(arguments.out, KINDS | {"gif": ""})
     window = make_window(arguments, remembers=False)
+    # Qt carries on after an error in drawing, but half a picture must not pass for a whole one.
+    faults: list[BaseException] = []
+    usual_hook, sys.excepthook = sys.excepthook, lambda _, error, trace: faults.append(error)
     try:
-        write_file(arguments.out, _draw(window, arguments, int(size[1]), int(size[2]), kind))
+        content = _draw(window, arguments, int(size[1]), int(size[2]), kind)
+        if faults:
+            raise faults[0]
+        write_file(arguments.out, content)
     finally:
+        sys.excepthook = usual_hook
         window.close()
 
 

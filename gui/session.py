@@ -2,7 +2,6 @@
 
 import logging
 import math
-import sys
 import threading
 import time
 import traceback
@@ -19,6 +18,7 @@ from linearlens.engine.evaluation import Evaluation, evaluate
 from linearlens.engine.moment import Moment
 from linearlens.engine.progress import Progress
 from linearlens.engine.run import Run
+from linearlens.gui.faults import contained
 from linearlens.gui.lanes import REST_WHILE_PLAYING, Lane, Request
 from linearlens.gui.pacing import FRAME_SECONDS, Pacer
 from linearlens.gui.selection import Selection
@@ -328,13 +328,11 @@ class Session(QObject):
         self._gate.clear()
         self._lane_gate.clear()
         try:
-            self.frame.emit()
-            self.panels_drawn.emit()
-            for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
-                QCoreApplication.sendPostedEvents(None, kind)
-        except Exception as error:
-            # As for an error in any slot. The rest of the frame must still be done.
-            sys.excepthook(type(error), error, error.__traceback__)
+            with contained():
+                self.frame.emit()
+                self.panels_drawn.emit()
+                for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+                    QCoreApplication.sendPostedEvents(None, kind)
         finally:
             self.frame_cost = self._pacer.end(self.playing, self._worker.pace == FLAT_OUT)
             if is_news:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPainterPath, QPaintEvent, QTransform
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from linearlens.gui.faults import contained
 from linearlens.gui.theme import FAMILY, Look, TextSize, class_marker, look_of, metrics_of
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -41,7 +42,7 @@ class Canvas(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with contained(), QPainter(self) as painter:
             look = self.look
             if self._ground:
                 painter.fillRect(self.rect(), QColor(getattr(look.theme, self._ground)))

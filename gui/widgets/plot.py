@@ -12,6 +12,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResize
 from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.arrays import Floats
+from linearlens.gui.faults import contained
 from linearlens.gui.theme import Look, TextSize, faded, look_of
 from linearlens.gui.widgets.axis import Axis, round_step
 from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height, text_width
@@ -185,7 +186,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         self._look = look_of(self)
         try:
-            with QPainter(self.viewport()) as painter:
+            with contained(), QPainter(self.viewport()) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.paint(painter, self._look)
         finally:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from linearlens.engine import Run, history, load_dataset
+from linearlens.gui.cli import main
 from linearlens.gui.panels import PANELS, panel_class
 from linearlens.gui.preferences import Preferences, home_folder
 from tests.engine.tiny import made_up
@@ -145,3 +146,10 @@ def test_a_panel_that_cannot_be_made_leaves_the_others_working(window_on, monkey
     hit(window, "Right")
     assert window.stage.shown == shown
     assert_panels_agree(window)
+
+
+def test_render_writes_no_picture_that_a_panel_failed_to_draw(tmp_path, monkeypatch):
+    monkeypatch.setattr(panel_class("scores"), "draw", break_down)
+    with pytest.raises(ZeroDivisionError):
+        main(["render", "--data", "worked-svm", "--out", str(tmp_path / "half.png")])
+    assert not (tmp_path / "half.png").exists()

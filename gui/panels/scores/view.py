@@ -17,6 +17,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QSizePolicy, QTableView, QToolTip
 
 from linearlens.engine.scoring.sheet import Sheet
+from linearlens.gui.faults import contained
 from linearlens.gui.panels.scores.layout import Places
 from linearlens.gui.panels.scores.painting import frame_key, paint_frame, paint_numbers
 from linearlens.gui.panels.scores.tips import tip_for
@@ -136,7 +137,7 @@ class ScoreTable(QTableView):
         sheet, places, selection = self.cells.sheet, self.places, self._selection
         if sheet is None or places is None:
             return
-        with QPainter(self.viewport()) as painter:
+        with contained(), QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._frame.paint(
                 painter,
