@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from linearlens.engine.blas import one_thread
 from linearlens.engine.branch import Branch
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.errors import LensError
@@ -106,6 +107,7 @@ class History:
         self._thin(self.branches, SHELVED_BUDGET)
         self._recent = {}
 
+    @one_thread()
     @np.errstate(over="ignore", invalid="ignore")
     def advance(self, target: int, progress: Progress) -> None:
         """Take each step from here to `target`, or to the last that leaves the weights sound."""
@@ -139,6 +141,7 @@ class History:
         if len(recent) > 1:
             self._recent = {kept.iteration: kept for kept in recent}
 
+    @one_thread()
     def _unchanged_state(self) -> State:
         """This iteration's state as the step into it left it, before any change made here."""
         state, iteration = self.state, self.state.iteration

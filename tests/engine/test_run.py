@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
 
 from linearlens.engine import FULL_BATCH, LensError, Run, Settings, load_dataset
 from linearlens.engine.data import Dataset, Split
@@ -32,6 +33,14 @@ def test_the_seed_decides_the_run():
         run.step(30)
     assert fingerprint_of(runs[0]) == fingerprint_of(runs[1])
     assert not np.array_equal(runs[0].weights, runs[2].weights)
+
+
+def test_the_number_of_threads_does_not_change_a_bit():
+    runs = [Run(load_dataset("fashion"), Settings(loss="softmax")) for _ in range(2)]
+    for threads, run in enumerate(runs, start=1):
+        with threadpool_limits(threads):
+            run.step(3)
+    assert fingerprint_of(runs[0]) == fingerprint_of(runs[1])
 
 
 def test_an_epoch_uses_each_row_once_through_changes_of_batch_and_seed():
