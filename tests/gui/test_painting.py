@@ -88,5 +88,6 @@ def test_an_exported_formula_has_no_more_ink_than_on_the_screen(qtbot):
     line.resize(100, 30)
     line.show_pieces([Tex("s_y - s_j")])
     drawing = QSvgRenderer(picture_bytes(line, "svg"))
-    exported, shown = painted(drawing.render), levels(image_of(line, 4))
-    assert (exported < 128).sum() == pytest.approx((shown < 128).sum(), rel=0.15)
+    images = painted(drawing.render), levels(image_of(line, 4))
+    exported, shown = ((image[60, -20] - image).clip(0).sum() for image in images)
+    assert exported == pytest.approx(shown, rel=0.05)
