@@ -252,7 +252,10 @@ class LandscapePanel(Panel[LandscapeOptions]):
 
     def _reframe(self, box: Box | None) -> None:
         self._framed_on = self.session.moment.inputs if box else None
-        self.set_options(centre=box[:2] if box else (0, 0), span=box.width if box else 0)
+        # The frame of a run that has diverged can reach past what the options hold.
+        wanted = (*box[:2], box.width) if box else (0, 0, 0)
+        *centre, span = (min(max(each, -LARGEST), LARGEST) for each in wanted)
+        self.set_options(centre=centre, span=span)
 
     def _choose_view(self, view: str) -> None:
         """Two weights is a way to train as well as a view, for as long as the user stays in it."""
@@ -263,6 +266,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         if view == "weights" and not free_pair(moment):
             self._froze = influential_pair(moment)
             self.session.change(trainable=self._froze)
+            self.session.notify("Only two weights train now. The other views let them all train.")
         elif view != "weights" and self._froze and self._froze == free_pair(moment):
             self._free_all()
 

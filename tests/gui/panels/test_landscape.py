@@ -144,6 +144,16 @@ def test_pan_and_zoom_recompute_coarse_first(user, monkeypatch):
     assert me.panel.chart.box == home
 
 
+def test_panning_stops_at_the_edge_of_the_largest_frame(user):
+    me = user(steps=10)
+    me.panel.set_options(centre=(1e18, 0), span=1e18)
+    me.session.settle()
+    me.drag(me.at(0.8, 0.3), me.at(0.6, 0.3), me.at(0.4, 0.5))
+    across, up = me.panel.options.centre
+    assert across == 1e18
+    assert up > 0
+
+
 def test_the_keys_zoom_and_restart(user):
     me = user(steps=10)
     home = me.panel.chart.box
