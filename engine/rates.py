@@ -8,6 +8,7 @@ from linearlens.engine.losses import LOSSES
 from linearlens.engine.optimizers import OPTIMIZERS
 from linearlens.engine.settings import Settings
 from linearlens.engine.state import State
+from linearlens.engine.wording import significant
 
 # The case on whose validation split the paces were chosen: Fashion-MNIST, in batches of 200.
 USUAL_EXAMPLES, USUAL_CLASSES, USUAL_BATCH = 9000, 10, 200
@@ -61,13 +62,14 @@ def _free_moment(inputs: Inputs, trainable: tuple[tuple[int, int], ...]) -> floa
 
 def diagnose(inputs: Inputs, state: State) -> Divergence:
     settings, rate = state.settings, state.rate
+    written = significant(rate)
     if rate * settings.l2 > 1:
         cause = (
-            f"at rate {rate:g} the L2 penalty alone multiplies every weight by "
-            f"{1 - 2 * rate * settings.l2:.4g} a step"
+            f"at rate {written} the L2 penalty alone multiplies every weight by "
+            f"{significant(1 - 2 * rate * settings.l2, 4)} a step"
         )
     else:
-        cause = f"at rate {rate:g} each step overshoots the minimum by more than the last"
+        cause = f"at rate {written} each step overshoots the minimum by more than the last"
     suggested = min(suited_rate(inputs, settings), float(f"{rate / 10:.1g}"))
     reason = f"The weights blew up at step {state.iteration + 1:,}: {cause}."
     return Divergence(state.iteration + 1, reason, suggested)

@@ -212,6 +212,11 @@ class Run:
         if self.length:
             self._begin(self._first_change(self.settings, self.history.branch.changes[0]))
 
+    def start_afresh(self) -> None:
+        """Start a new branch from the seed's own weights, forgetting any that were set by hand."""
+        if self.length or self.state.change.edited:
+            self._begin(self._first_change(self.settings, None))
+
     def restart_from(self, params: ArrayLike) -> None:
         """Start a new branch at step 0 from these (K, D + 1) parameters."""
         if self.length:

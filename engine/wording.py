@@ -1,14 +1,18 @@
 """Numbers and settings in words, the same way on screen, in captions and in exports."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from linearlens.engine.data.dataset import SplitName
-from linearlens.engine.moment import BranchView
 from linearlens.engine.settings import FULL_BATCH, Settings, choices_of
 from linearlens.engine.state import Change
+
+if TYPE_CHECKING:
+    from linearlens.engine.moment import BranchView
 
 MINUS = "−"
 LARGEST_FIXED = 1e5

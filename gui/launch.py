@@ -144,7 +144,7 @@ def _pose(window: MainWindow, width: int, height: int, panel: str | None) -> QWi
         window.theatre.setFixedSize(width, height)
         window.theatre.show()
     window.show()
-    return window.theatre if panel else window
+    return window.stage.panel(panel) if panel else window
 
 
 def _log_to_file() -> None:

@@ -135,6 +135,7 @@ STANDARD = Layout(
 )
 WORKED = Layout(tree=_WORKED, shares={key_of(_WORKED[0]): [8, 5]})
 STEPPING = Layout(tree=[["step", ["landscape", "hinge"]], "templates"])
+PICTURE = Layout(tree=["evidence", "templates"])
 PLANAR = Layout(tree=[["plane", ["curve", "landscape"]]])
 BY_HAND = Layout(tree=[["matrices", ["hinge", "curve"]]])
 

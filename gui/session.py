@@ -170,8 +170,9 @@ class Session(QObject):
         self.do(lambda run, progress: run.change_data(data), kind="data")
 
     def reset(self) -> None:
+        """Back to this branch's starting weights or, from there, to the seed's own."""
         self.pause()
-        self.do(lambda run, progress: run.reset())
+        self.do(lambda run, progress: run.reset() if run.length else run.start_afresh())
 
     def undo(self) -> None:
         self.pause()

@@ -27,7 +27,7 @@ PRESENTED_TEXT = 1 / 45
 
 # A class is told apart by its marker and its name as well as by its colour.
 CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t2")
-RUN_DASHES = ((), (4, 2), (1, 2), (6, 2, 1, 2), (8, 3), (2, 2), (4, 2, 1, 2, 1, 2))
+RUN_DASHES = ((2, 2), (7, 2), (1, 2), (6, 2, 1, 2), (11, 4), (4, 4), (4, 2, 1, 2, 1, 2))
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Theme:
     good: str
     bad: str
     classes: tuple[str, ...]
-    # Pinned runs, in order. The current run takes the accent.
+    # Pinned runs, in order. The current run takes the accent, and validation is warm.
     runs: tuple[str, ...]
     # From the most negative, through zero, to the most positive.
     diverging: tuple[str, ...]
@@ -89,7 +89,7 @@ THEMES = {
         good="#0a7160",
         bad="#bb2d2d",
         classes=_CLASSES,
-        runs=("#a84c00", "#0a7160", "#7446b8", "#b02a72", "#5f6600", "#596273", "#00688f"),
+        runs=("#0a7160", "#b02a72", "#5f6600", "#1b2330", "#00688f", "#7446b8", "#bb2d2d"),
         diverging=_DIVERGING,
     ),
     "dark": Theme(
@@ -114,7 +114,7 @@ THEMES = {
             *("#5b9bf0", "#f2a02e", "#2fbf9f", "#ea7db3", "#a48af0"),
             *("#8ad4f5", "#f0705a", "#c2cc4a", "#bf9470", "#a0a9b8"),
         ),
-        runs=("#f5a94e", "#52d0b2", "#c3a2f7", "#f58fc4", "#ccd35a", "#a3adbd", "#6fd3f5"),
+        runs=("#52d0b2", "#f58fc4", "#ccd35a", "#e9ecf2", "#6fd3f5", "#c3a2f7", "#ff8d85"),
         diverging=("#ffd29a", "#c4741c", "#23272f", "#3b78c9", "#bcdcff"),
     ),
     "projector": Theme(
@@ -139,7 +139,7 @@ THEMES = {
             *("#0050c8", "#d97400", "#007a5e", "#b8237a", "#5b34c0"),
             *("#1595d0", "#b02508", "#737d00", "#6b4220", "#404854"),
         ),
-        runs=("#7a3300", "#004f40", "#5a2199", "#86004b", "#434800", "#333333", "#004a68"),
+        runs=("#004f40", "#86004b", "#434800", "#000000", "#004a68", "#5a2199", "#930000"),
         diverging=_DIVERGING,
         weight=1.35,
     ),

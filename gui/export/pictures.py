@@ -1,17 +1,30 @@
 """A widget as a PNG, SVG or PDF file."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPoint, QSizeF
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+    QPicture,
+    QRegion,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.errors import LensError
-from linearlens.gui.theme import look_of
+from linearlens.gui.panels.base import Panel
+from linearlens.gui.theme import FAMILY, look_of
 
 KINDS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF page"}
 POINTS_AN_INCH = 72
+# For viewers without our font. These are no wider, so text does not run together.
+SVG_FONTS = f"{FAMILY}, Helvetica, Arial, sans-serif"
 
 
 def kind_of(path: Path, kinds: dict[str, str]) -> str:
@@ -40,7 +53,11 @@ def picture_bytes(widget: QWidget, kind: str, ratio: float = 1.0) -> bytes:
         drawing.setSize(widget.size())
         drawing.setViewBox(widget.rect())
         drawing.setTitle("Linear Lens")
-        _paint(widget, drawing)
+        # Painted directly, each child's clipping would be written without its offset.
+        recording = QPicture()
+        _paint(widget, recording)
+        with QPainter(drawing) as painter:
+            recording.play(painter)
     else:
         page = QPdfWriter(buffer)
         page.setResolution(widget.logicalDpiX())
@@ -50,10 +67,17 @@ def picture_bytes(widget: QWidget, kind: str, ratio: float = 1.0) -> bytes:
         )
         page.setPageMargins(QMarginsF())
         _paint(widget, page)
-    return bytes(buffer.data().data())
+    content = bytes(buffer.data().data())
+    if kind == "svg":
+        old, new = (f'font-family="{fonts}"'.encode() for fonts in (FAMILY, SVG_FONTS))
+        return content.replace(old, new)
+    return content
 
 
 def _paint(widget: QWidget, device: QPaintDevice) -> None:
-    with QPainter(device) as painter:
+    with (
+        widget.posing() if isinstance(widget, Panel) else nullcontext(),
+        QPainter(device) as painter,
+    ):
         painter.fillRect(widget.rect(), QColor(look_of(widget).theme.page))
         widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)

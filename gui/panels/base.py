@@ -1,10 +1,11 @@
 """What every panel has: a card with a title, help, options and a menu, drawn only when visible."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QToolTip, QVBoxLayout, QWidget
 
@@ -136,6 +137,18 @@ class Panel(QFrame, Generic[Options]):
         if option.offered != offered:
             option.offered = offered
             self.bar.arrange()
+
+    @contextmanager
+    def posing(self) -> Iterator[None]:
+        """For a picture: the header's buttons are out of sight, and nothing else moves."""
+        buttons = self._help_button, self.bar, self.menu_button
+        for each in buttons:
+            each.setMask(QRect(-1, -1, 1, 1))
+        try:
+            yield
+        finally:
+            for each in buttons:
+                each.clearMask()
 
     def restyle(self) -> None:
         px = self.look.px

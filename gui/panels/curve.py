@@ -25,6 +25,7 @@ CLOCK_TITLES = {"steps": "step", "epochs": "epoch", "examples": "examples seen"}
 SHORTEST_VIEW_STEPS = 10
 # A log axis cannot show 0, so smaller losses sit on this floor, as a share of the largest.
 LOG_FLOOR = 1e-6
+HEADROOM = 4
 
 
 class CurveOptions(PanelOptions):
@@ -103,8 +104,10 @@ class CurvePanel(Panel[CurveOptions]):
             "Steps count updates. Examples seen count the work that they took.",
             {"steps": "Steps", "epochs": "Epochs", "examples": "Examples seen"},
         )
-        self.add_switch("training_only", "Training only", "One line for each run, to compare them.")
-        self.legend, self.plot = Legend(most_rows=3), Plot()
+        self.add_switch(
+            "training_only", "Training only", "One line for each run, to compare them.", False
+        )
+        self.legend, self.plot = Legend(), Plot()
         self.body.addWidget(self.legend)
         self.body.addWidget(self.plot, stretch=1)
         self.lines: list[Line] = []
@@ -146,7 +149,10 @@ class CurvePanel(Panel[CurveOptions]):
     def _draw_lines(self, moment: Moment) -> None:
         self.lines = [line for line in self._lines(moment) if line.curve.exists]
         self.legend.show_keys([line.key for line in self.lines])
-        self._peak = max((line.curve.y.max(initial=0) for line in self.lines), default=0) or 1.0
+        peaks = [line.curve.y.max(initial=0) for line in self.lines]
+        own = max(peaks[: len(peaks) - len(moment.others)], default=0)
+        # A compared run that blew up leaves the top of the plot, instead of flattening this one.
+        self._peak = min(max(peaks, default=0), own * HEADROOM or np.inf) or 1.0
 
     def _lines(self, moment: Moment) -> list[Line]:
         look, clock = self.look, self.options.against
@@ -160,8 +166,6 @@ class CurvePanel(Panel[CurveOptions]):
             if labels and each is main:
                 name = labels[0] if alone else f"{name} ({labels[0]})"
             key = Key(name, getattr(look.theme, each.colour), dashes=each.dashes, tip=each.tip)
-            if labels and each.colour in ("warm", "violet"):
-                key = key._replace(colour=look.theme.accent)
             curve = curve_of(moment.branch, each.quantity, clock, moment.data)
             lines.append(Line(curve, key, each.width))
         for index, (other, text) in enumerate(zip(moment.others, labels[1:], strict=True)):
@@ -178,6 +182,7 @@ class CurvePanel(Panel[CurveOptions]):
         return self._labels[1]
 
     def _heights(self, values: Floats) -> Floats:
+        values = np.minimum(values, self._peak * HEADROOM**2)
         return np.log10(np.maximum(values, self._peak * LOG_FLOOR)) if self._is_log else values
 
     def _follow(self, moment: Moment) -> None:

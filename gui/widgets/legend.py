@@ -17,6 +17,8 @@ from linearlens.gui.widgets.canvas import (
     text_width,
 )
 
+KEY_SHARES, NARROWEST_KEY = (1, 0.7, 0.48, 0.31, 0.22), 90
+
 
 class Key(NamedTuple):
     """For the `class` shape, `klass` gives the marker and the colour."""
@@ -48,22 +50,32 @@ class Legend(Canvas):
             self.restyle()
 
     def restyle(self) -> None:
-        look, height = self.look, self.sizeHint().height()
+        height = self.sizeHint().height()
+        # Long keys are shortened before any is left out.
+        for share in KEY_SHARES:
+            self._places = self._placed(max(self.width() * share, self.look.px(NARROWEST_KEY)))
+            if len(self._places) == len(self.keys):
+                break
+        if height != self.sizeHint().height():
+            self.updateGeometry()
+        self.update()
+
+    def _placed(self, widest: float) -> list[QRectF]:
+        look, places = self.look, []
         line, x, row = line_height(look, "small"), 0.0, 0
-        self._places = []
         for index, key in enumerate(self.keys):
-            width = min(self._swatch(key) + text_width(look, key.text, "small"), self.width())
+            width = min(
+                self._swatch(key) + text_width(look, key.text, "small"), widest, self.width()
+            )
             if x and x + width > self.width():
                 x, row = 0.0, row + 1
             count_room = text_width(look, "+000", "small") * (index < len(self.keys) - 1)
             if row + (x > 0 and x + width + count_room > self.width()) >= self.most_rows:
                 break
             width = min(width, self.width() - count_room * (row == self.most_rows - 1))
-            self._places.append(QRectF(x, row * line, width, line))
+            places.append(QRectF(x, row * line, width, line))
             x += width + look.px(10)
-        if height != self.sizeHint().height():
-            self.updateGeometry()
-        self.update()
+        return places
 
     def sizeHint(self) -> QSize:
         return QSize(0, round(self._places[-1].bottom()) if self._places else 0)
@@ -98,7 +110,7 @@ class Legend(Canvas):
         index = self._index_at(point)
         if index is None:
             return "\n".join(key.text for key in self.keys[len(self._places) :][:30])
-        return self.keys[index].tip or self.keys[index].text
+        return "\n".join(filter(None, (self.keys[index].text, self.keys[index].tip)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self._index_at(event.position())

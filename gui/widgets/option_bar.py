@@ -1,6 +1,6 @@
 """A panel's choices and switches, as roomy as its header allows. All are in its menu too."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize
@@ -129,19 +129,24 @@ class OptionBar(QWidget):
 
     def arrange(self) -> None:
         gap = look_of(self).px(6)
-        offered = [option for option in self.options if option.offered and option.forms]
-        shown = [option.forms[0] for option in offered]
+        # Forms are chosen as if every option were on offer, and the first is at the right, so
+        # that an option which comes and goes moves none of the earlier ones.
+        forms = {option: option.forms[0] for option in self.options if option.forms}
 
-        def too_wide() -> bool:
-            return sum(form.sizeHint().width() + gap for form in shown) > self.width()
+        def too_wide(row: Iterable[QWidget]) -> bool:
+            return sum(form.sizeHint().width() + gap for form in row) > self.width()
 
-        for index in reversed(range(len(offered))):
-            if too_wide():
-                shown[index] = offered[index].forms[-1]
-        while shown and too_wide():
+        for option in list(forms)[:0:-1]:
+            if too_wide(forms.values()):
+                forms[option] = option.forms[-1]
+        for option in list(forms)[:1]:
+            if too_wide(list(forms.values())[:2]):
+                forms[option] = option.forms[-1]
+        shown = [form for option, form in forms.items() if option.offered]
+        while shown and too_wide(shown):
             shown.pop()
         right = self.width()
-        for form in reversed(shown):
+        for form in shown:
             width = form.sizeHint().width()
             form.setGeometry(right - width, 0, width, self.height())
             right -= width + gap

@@ -36,8 +36,8 @@ def draw_tex(painter: QPainter, baseline: QPointF, source: str, pixels: int, col
 
 
 def _renderer(source: str, colour: str) -> QSvgRenderer:
-    # Qt writes a missing stroke into an exported SVG as a black one.
-    svg = fragment(source).svg.replace("<svg ", '<svg stroke="transparent" ', 1)
+    # Qt writes a missing stroke into an export as a black one.
+    svg = fragment(source).svg.replace("<svg ", '<svg stroke="white" stroke-opacity="0" ', 1)
     return QSvgRenderer(QByteArray(svg.replace("black", colour).encode()))
 
 

@@ -42,6 +42,7 @@ class Work:
     path: Path | None = None
     unsaved_path: Path | None = None
     follows_preferences: bool = False
+    kept_view: View | None = None
 
 
 class Aside(NamedTuple):
@@ -185,6 +186,7 @@ class Documents(QObject):
                 # Later steps may have been backed up while the file was being written.
                 if work.kept <= picture.revision:
                     work.kept = picture.revision
+                    work.kept_view = None
                     if work.unsaved_path:
                         self.saver.discard(work.unsaved_path)
             self.work_changed.emit()
@@ -227,12 +229,14 @@ class Documents(QObject):
         work = self.work
         if work and work.follows_preferences:
             self._preferences.layout = self._stage.own_layout
-        if work is None or work.kept == picture.revision:
+        view = self._stage.view
+        if work is None or (work.kept == picture.revision and work.kept_view in (None, view)):
             return
         work.kept = picture.revision
         if self._keeps_unsaved and (picture.has_work or work.path):
             work.unsaved_path = work.unsaved_path or new_unsaved_path(picture.capture.data.name)
-            self.saver.keep(work.unsaved_path, picture, self._stage.view)
+            work.kept_view = view
+            self.saver.keep(work.unsaved_path, picture, view)
 
     def _schedule_autosave(self) -> None:
         behind = self.work and self.work.kept != self._session.moment.revision

@@ -16,6 +16,7 @@ from linearlens.engine.arrays import Pixels
 from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture
 from linearlens.engine.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.run import Run
+from linearlens.gui.layout import PICTURE
 
 if TYPE_CHECKING:
     from linearlens.gui.chooser import DataChooser
@@ -30,6 +31,7 @@ class Files:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
         self._reading = window.session.lane()
+        window.session.frame.connect(self._end_visit_without_picture)
         self._after_choosing: Callable[[Dataset], object] = window.documents.use_data
 
     @cached_property
@@ -131,7 +133,8 @@ class Files:
 
         def show(picture: Pixels) -> None:
             session.show_picture(picture)
-            self._window.stage.set_shown("evidence")
+            if "evidence" not in self._window.stage.shown:
+                self._window.stage.visit(PICTURE)
 
         self._reading.request(lambda _: read_picture(source, data.shape), show, title="Reading")
 
@@ -167,6 +170,10 @@ class Files:
             raise LensError("End the presentation to choose other data.")
         else:
             self.choose_data(paths[0])
+
+    def _end_visit_without_picture(self) -> None:
+        if self._window.stage.layout_wanted is PICTURE and self._window.session.picture is None:
+            self._window.stage.go_back()
 
     def _save_dialog(
         self, title: str, stem: str, kinds: Mapping[str, str], appends: bool

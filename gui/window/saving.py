@@ -54,7 +54,7 @@ def unsaved_folder() -> Path:
 
 
 def new_unsaved_path(data_name: str) -> Path:
-    name = re.sub(r"[^\w -]+", "", data_name)[:40].strip() or "Data"
+    name = re.sub(r"[^\w ,.-]+", " ", data_name).lstrip(". ")[:40].strip() or "Data"
     return unsaved_folder() / f"{name} {uuid.uuid4().hex[:12]}.lens"
 
 

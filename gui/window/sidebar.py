@@ -1,5 +1,7 @@
 """The data in use, and every setting."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
@@ -9,7 +11,7 @@ from linearlens.engine.settings import SIMPLE_SETTINGS
 from linearlens.gui.session import Session
 from linearlens.gui.theme import PADDING, look_of
 from linearlens.gui.widgets.canvas import menu_text
-from linearlens.gui.widgets.controls import button, label, scrolling
+from linearlens.gui.widgets.controls import button, label, scrolling, set_shown
 from linearlens.gui.window.setting_controls import SettingControl, SettingControls
 
 WIDTH = 214
@@ -19,6 +21,11 @@ SECTIONS = (
     ("optimizer", "momentum", "learning_rate", "batch_size"),
     (),
 )
+# Settings that panels make, which would otherwise go unnoticed while they hold.
+SET_IN_PANELS = {
+    "trainable": ("Train all weights again", "Only the chosen weights train."),
+    "class_weights": ("Weigh classes equally", "Some classes' losses count for more."),
+}
 
 
 class Sidebar(QFrame):
@@ -47,6 +54,17 @@ class Sidebar(QFrame):
             rule.setObjectName("rule")
             self._column.addWidget(rule)
             self._column.addWidget(section)
+        self.releases = {
+            name: button(
+                text,
+                f"{state} Press to undo that.",
+                partial(session.change, **{name: None}),
+                "choice",
+            )
+            for name, (text, state) in SET_IN_PANELS.items()
+        }
+        for release in self.releases.values():
+            self._column.insertWidget(2, release)
         self._column.addStretch()
         frame = QVBoxLayout(self)
         frame.setContentsMargins(0, 0, 0, 0)
@@ -61,6 +79,11 @@ class Sidebar(QFrame):
         self._describe(self._session.moment)
 
     def _draw(self) -> None:
+        for name, release in self.releases.items():
+            if release.isHidden() == (
+                held := getattr(self._session.moment.settings, name) is not None
+            ):
+                set_shown(release, held)
         if self._inputs is not self._session.moment.inputs:
             self._describe(self._session.moment)
 

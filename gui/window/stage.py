@@ -17,7 +17,7 @@ from linearlens.gui.layout import (
     least_size,
     leaves,
 )
-from linearlens.gui.panels import panel_class
+from linearlens.gui.panels import PANELS, panel_class
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.session import Session
 from linearlens.gui.style import restyle_all
@@ -125,7 +125,7 @@ class Stage(QWidget):
 
     def set_shown(self, key: str, shown: bool = True) -> None:
         """A new panel goes wherever it crowds out the fewest others."""
-        layout = self.layout_wanted
+        layout, before = self.layout_wanted, self.shown
         if not shown:
             self.set_layout(layout.without(key))
         elif key in layout.panels:
@@ -135,6 +135,10 @@ class Stage(QWidget):
             places = [layout.moved(key, side, other) for side in sides for other in layout.panels]
             best = max(places, key=lambda place: len(list(leaves(self._fitted(place.tree, key)))))
             self.set_layout(best, newest=key)
+        if gone := [PANELS[other].title for other in self.crowded_out if other in before]:
+            self.session.notify(
+                f"There is no room for {' or '.join(gone)} until a panel is hidden."
+            )
 
     def toggle_enlarged(self, key: str | None) -> None:
         self.enlarged = None if key == self.enlarged else key

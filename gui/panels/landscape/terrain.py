@@ -77,11 +77,10 @@ class Terrain:
             cells = QRectF(0.5, 0.5, columns - 1, rows - 1)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(rect, to_image(self._terraces(look.theme)), cells)
-        painter.setTransform(
-            QTransform(rect.width(), 0, 0, rect.height(), rect.x(), rect.y()), True
-        )
+        # Not the painter's transform, under which some SVG viewers would widen the lines too.
+        to_pixels = QTransform(rect.width(), 0, 0, rect.height(), rect.x(), rect.y())
         for band, colour in zip(self._bands, colours_at(look.theme, BAND_MIDDLES), strict=False):
-            painter.fillPath(band, QColor(*colour.tolist()))
+            painter.fillPath(to_pixels.map(band), QColor(*colour.tolist()))
         pen = look.pen(faded(look.theme.surface, 0.3 * look.theme.weight))
         # Wider lines than this are many times slower to draw.
         pen.setWidthF(1)
@@ -89,7 +88,7 @@ class Terrain:
         painter.setPen(pen)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for line in self._lines:
-            painter.drawPolyline(line)
+            painter.drawPolyline(to_pixels.map(line))
         painter.restore()
 
     def _terraces(self, theme: Theme) -> Pixels:

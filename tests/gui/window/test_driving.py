@@ -212,3 +212,31 @@ def test_a_paused_window_draws_nothing(window_on, qtbot):
     hit(window, "E")
     with qtbot.assertNotEmitted(window.session.frame, wait=300):
         pass
+
+
+def test_after_a_blow_up_the_curve_fits_the_healthy_run(window_on):
+    window = window_on("blobs", learning_rate=1e6)
+    hit(window, "E")
+    window.theatre.notices.act()
+    hit(window, "E", "E")
+    assert window.session.moment.others
+    assert window.stage.panels["curve"].plot.view.viewRange()[1][1] < 20
+
+
+def test_a_second_reset_forgets_edited_weights(window_on):
+    window = window_on("worked-svm")
+    start = window.session.moment.params
+    window.session.edit(start + 1)
+    hit(window, "Right", "R")
+    assert np.array_equal(window.session.moment.params, start + 1)
+    hit(window, "R")
+    assert np.array_equal(window.session.moment.params, start)
+
+
+def test_frozen_weights_show_in_the_sidebar_until_they_are_freed(window_on, qtbot):
+    window = window_on("blobs", trainable=((0, 0), (0, 1)))
+    release = window.sidebar.releases["trainable"]
+    assert release.isVisible()
+    qtbot.mouseClick(release, LEFT)
+    window.session.settle()
+    assert (window.session.moment.settings.trainable, release.isVisible()) == (None, False)

@@ -4,6 +4,7 @@ import csv
 import errno
 import io
 import os
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,6 +15,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from linearlens.engine import Run
+from linearlens.gui.export.pictures import picture_bytes
 from linearlens.gui.panels import PANELS
 from linearlens.gui.view import open_run
 from linearlens.gui.window.saving import unsaved_work
@@ -120,6 +122,9 @@ def test_unsaved_work_reaches_the_disk_before_any_crash(window_on, qtbot, tmp_pa
     hit(window, "Right")
     qtbot.waitUntil(lambda: len(unsaved_work()) == 1)
     assert Run.open(unsaved_work()[0].path).iteration == 1
+    window.stage.set_shown("curve", False)
+    hit(window, "W", "Ctrl+Backspace")
+    assert "curve" not in open_run(unsaved_work()[0].path)[1].layout.panels
     hit(window, "Ctrl+S")
     answer(window, qtbot, tmp_path / "mine.lens")
     assert unsaved_work() == []
@@ -160,6 +165,9 @@ def test_a_dropped_or_pasted_picture_is_scored(window_on, tmp_path):
     QGuiApplication.clipboard().setImage(pasted)
     hit(window, "Ctrl+V")
     assert window.session.picture[14, 14, 0] == 50
+    window.session.show_picture(None)
+    window.session.settle()
+    assert len(window.stage.shown) == 5
 
 
 def test_a_dropped_table_is_previewed_and_then_trained_on(window_on, qtbot, tmp_path):
@@ -218,3 +226,15 @@ def test_an_export_that_cannot_be_written_says_why(window_on, tmp_path, name):
     window.session.settle()
     assert window.notices[-1].is_problem
     assert name.rpartition("/")[2] in window.notices[-1].text
+
+
+def test_an_svg_clips_each_plot_where_the_plot_is(window_on):
+    window = window_on()
+    drawing = ElementTree.fromstring(picture_bytes(window, "svg"))
+    clips = [
+        [float(number) for number in re.findall(r"-?[\d.]+", clip[0].get("d"))[:2]]
+        for clip in drawing.findall(".//{*}clipPath")
+    ]
+    plot = window.stage.panels["hinge"].plot
+    corner = plot.mapTo(window, plot.area.topLeft().toPoint()).toTuple()
+    assert any(clip == pytest.approx(corner, abs=1) for clip in clips)
