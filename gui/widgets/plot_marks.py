@@ -63,7 +63,7 @@ def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: fl
     """From `ends[0]` to `short` of `ends[1]`. The head shrinks to suit a short arrow."""
     tail, tip = (QPointF(*end) for end in ends.tolist())
     length = math.dist(*ends.tolist())
-    if length - short < 2:
+    if not length or length - short < 2:
         return
     tip -= (tip - tail) * (short / length)
     head = min(look.px(4) + 2.6 * pen.widthF(), 0.7 * (length - short))

@@ -142,3 +142,10 @@ def test_it_is_legible(stand, size, look):
     options = {"margins": True, "arrows": True, "validation": True, "add": 0}
     shown = stand("plane", "two-modes", 100, size, look, options)
     assert text_faults(shown, shown.panel.look.text_px("small")) == []
+
+
+def test_weights_of_zero_have_arrows_of_no_length(stand):
+    shown = stand("plane", "blobs", options={"arrows": True}, start_spread=0)
+    arrows = shown.panel.field.survey.arrows
+    assert np.array_equal(arrows[:, 0], arrows[:, 1])
+    assert any(text.startswith("Training") for text in texts(shown))
