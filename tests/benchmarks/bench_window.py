@@ -27,6 +27,8 @@ THREE_FRAMES_MS = 50
 
 class Play(NamedTuple):
     frame_times: list
+    # The window's thread alone, which other processes disturb far less.
+    cpu_time: float
     frames_a_second: float
     steps_a_second: float
 
@@ -47,9 +49,10 @@ def five_panels(data, **settings):
 
 
 def play(session, seconds=PLAY):
-    times = []
+    times, clock = [], []
 
     def note():
+        clock.append(time.thread_time())
         times.append(session.frame_cost)
 
     session.play()
@@ -61,7 +64,7 @@ def play(session, seconds=PLAY):
     steps = session.moment.iteration - first
     session.pause()
     session.settle()
-    return Play(times, len(times) / took, steps / took)
+    return Play(times, np.median(np.diff(clock)), len(times) / took, steps / took)
 
 
 def redraw_times(session, count, stride):
@@ -95,7 +98,8 @@ def frames(name, session):
     idle = redraw_times(session, len(live.frame_times), stride)
     slowest = (np.percentile(times, 95) for times in (live.frame_times, idle))
     yield slowdown(f"95th-percentile frame against an idle redraw, {name}", *slowest, at_most=1.5)
-    detail = f"the median frame takes {np.median(live.frame_times) * 1e3:.1f} ms; the aim is 60"
+    usual, cpu = np.median(live.frame_times) * 1e3, live.cpu_time * 1e3
+    detail = f"aiming at 60; the median frame takes {usual:.1f} ms, {cpu:.1f} of CPU"
     yield Ratio(f"Frames, {name}", live.frames_a_second, detail, unit="a second")
     return live
 
@@ -167,11 +171,11 @@ def paused(session):
 
 
 def frame_at(session, step):
-    """The median frame of play, one step a frame, from that step on."""
+    """The CPU time of the median frame of play, one step a frame, from that step on."""
     session.do(lambda run, progress: run.seek(step, progress))
     session.settle(timeout=600)
     session.set_speed(60)
-    return np.median(play(session, PLAY / 2).frame_times)
+    return play(session, PLAY / 2).cpu_time
 
 
 def measure(cifar):
