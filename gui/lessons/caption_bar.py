@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from linearlens.engine.data import BUILTINS
 from linearlens.gui.lessons.captions import PLACEHOLDER, UNKNOWN, value_of
-from linearlens.gui.lessons.library import neighbour_of
 from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.session import Session
@@ -109,7 +108,7 @@ class Caption(Canvas):
         return pieces
 
     def _value(self, name: str) -> str:
-        owner, _, key = name.partition(".")
+        owner, _, key = name.rpartition(".")
         if owner not in self._stage.panels:
             return value_of(name, self._session.moment) or UNKNOWN
         if owner not in self._stage.shown:
@@ -187,7 +186,6 @@ class CaptionBar(QWidget):
         self._column.setContentsMargins(look.px(4), 0, look.px(4), look.px(GAP - 2))
         self._column.setSpacing(look.px(3))
         self._buttons.setVisible(not look.presenting)
-        self.forward.setEnabled(not self._player.at_end or bool(neighbour_of(self._player.path, 1)))
         self.larger.setVisible(scene.larger is not None)
         if scene.larger:
             source = scene.larger.data

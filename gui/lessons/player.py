@@ -65,12 +65,20 @@ class Player(QObject):
         self.go_to(scene, beat)
 
     def turn(self, direction: int) -> None:
-        """As `next` or `previous`, but on into the lecture's next lesson, or back into its last."""
+        """As `next` or `previous`, but on into the lecture's next lesson, or back into the last."""
         at_edge = self.at_end if direction > 0 else not (self.scene_number or self.beat_number)
         if not at_edge:
             self.next() if direction > 0 else self.previous()
         elif beside := neighbour_of(self.path, direction):
-            self.open(beside)
+            lesson = self.lesson = read_lesson(path_of(beside))
+            self.path, last = path_of(beside), len(lesson.scene) - 1
+            self.go_to(0, 0) if direction > 0 else self.go_to(
+                last, len(lesson.scene[last].reveal), False
+            )
+        elif direction > 0:
+            self._session.notify(
+                "That is the end. Escape stops presenting, and L lists the lessons."
+            )
 
     def next(self, prediction: int | None = None) -> None:
         scene = self.scene
@@ -120,6 +128,11 @@ class Player(QObject):
 
         self._documents.borrow(make, scene.view_at(beat_number), "Setting the scene")
         self._session.when_caught_up(self._after_staging)
+
+    def resume(self) -> None:
+        """Back to the place where a lesson was last left."""
+        if self.lesson is None and self.path.name:
+            self.open(str(self.path), self.scene_number, self.beat_number)
 
     def leave(self) -> None:
         """Back to the user's own run, as they left it."""

@@ -132,6 +132,8 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.files.toggle_larger_data(), "lesson"),
         Action("explore", "Explore from here", ("X",), "Keep this run, with all the controls.",
                lambda w: w.player.explore(), "lesson"),
+        Action("resume", "Resume the lesson", ("Shift+X",), "Go back to the scene that you left.",
+               lambda w: w.player.resume()),
         Action("leave", "Leave the lesson", ("Shift+L",), "Go back to your own run.",
                lambda w: w.player.leave(), "lesson"),
     ],

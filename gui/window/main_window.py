@@ -197,6 +197,7 @@ class MainWindow(QMainWindow):
         for key, item in ACTIONS.items():
             enabled = {"lesson": in_lesson, "controls": controls, None: True}[item.needs]
             self.menus.actions[key].setEnabled(enabled)
+        self.menus.actions["resume"].setEnabled(not in_lesson and bool(self.player.path.name))
         self.menus.actions["return"].setEnabled(self.documents.previous is not None)
         self.restyle()
         self.session.redraw()

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QCursor, QPainter, QPainterPath
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from linearlens.gui.lessons.caption_bar import CaptionBar
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.session import Session
 from linearlens.gui.theme import BLANK, GAP, Look, faded, look_of
 from linearlens.gui.widgets.canvas import Canvas
+from linearlens.gui.widgets.controls import label
 from linearlens.gui.window.notices import Notices
 from linearlens.gui.window.readout import Readout
 from linearlens.gui.window.stage import Stage
@@ -69,7 +70,11 @@ class Theatre(QWidget):
         self._column.setSpacing(0)
         self._column.addWidget(self.caption_bar)
         self._column.addWidget(stage, stretch=1)
-        self._column.addWidget(self.status)
+        self.unseen = label(kind="muted")
+        strip = QHBoxLayout()
+        strip.addWidget(self.status, stretch=1)
+        strip.addWidget(self.unseen, alignment=Qt.AlignmentFlag.AlignRight)
+        self._column.addLayout(strip)
         self.notices = Notices(session, self)
         self.veil = Veil(self)
         stage.changed.connect(self._offer_status)
@@ -91,5 +96,9 @@ class Theatre(QWidget):
         self.veil.setGeometry(self.rect())
 
     def _offer_status(self) -> None:
-        self.status.setVisible(look_of(self).presenting and self.wants_figures)
+        presenting, order = look_of(self).presenting, self._stage.layout_wanted.panels
+        self.status.setVisible(presenting and self.wants_figures)
+        keys = [str(order.index(key) + 1) for key in self._stage.crowded_out]
+        self.unseen.setText(f"more panels: key {', '.join(keys)}")
+        self.unseen.setVisible(presenting and bool(keys))
         self._session.redraw()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from linearlens.gui.theme import THEMES, look_of
 from tests.gui.audit import painted_text, texts
-from tests.gui.support import hit
+from tests.gui.support import hit, walk
 
 
 def test_the_keyboard_alone_gives_the_svm_lesson_and_then_steps_sgd(window_on, qtbot):
@@ -106,8 +106,19 @@ def test_the_theme_follows_the_system_until_one_is_chosen(window_on, monkeypatch
 
 def test_the_clicker_goes_on_from_one_lesson_to_the_next(window_on):
     window = window_on("worked-svm")
-    window.player.open("svm-loss", scene=3, beat=2)
+    *_, (scene, reveal) = walk(window, "svm-loss")
     hit(window, "F5", "PgDown")
     assert (window.player.path.stem, window.presenter.active) == ("margin", True)
     hit(window, "PgUp")
-    assert window.player.path.stem == "svm-loss"
+    assert (window.player.path.stem, window.player.at_end) == ("svm-loss", True)
+    hit(window, "X", "Shift+X")
+    assert (window.player.scene_number + 1, window.player.beat_number) == (scene, reveal)
+
+
+def test_a_panel_with_no_room_is_named_by_its_key(window_on):
+    window = window_on(size=(1024, 768))
+    window.presenter.start(full_screen=False)
+    window.session.settle()
+    assert window.theatre.unseen.text() == "more panels: key 5"
+    hit(window, "5")
+    assert (window.stage.shown, window.theatre.unseen.isVisible()) == (["templates"], False)
