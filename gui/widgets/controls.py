@@ -159,6 +159,12 @@ class Dropdown(QComboBox):
         values = list(self._choices)
         self.setCurrentIndex(values.index(value) if value in values else -1)
 
+    def sizeHint(self) -> QSize:
+        """Qt's own allows for an arrow of a fixed width, and ours grows with the text."""
+        metrics = self.fontMetrics()
+        widest = max(map(metrics.horizontalAdvance, self._choices.values()), default=0)
+        return QSize(widest + look_of(self).px(38), super().sizeHint().height())
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
