@@ -252,6 +252,7 @@ class Notes(Typeset):
             )
             return
         beat, scenes = player.beat_number, player.lesson.scene
+        asked = scene.beats[beat]
         if beat < len(scene.reveal):
             coming = f"reveal {beat + 1} of {len(scene.reveal)}"
         else:
@@ -262,6 +263,11 @@ class Notes(Typeset):
             [
                 Words(f"{scene.title}\n\n", bold=True),
                 *marked_up(" ".join((scene.latest("notes", beat) or "").split())),
+                *(
+                    [Words(f"\n\nThe answer: {asked.choices[asked.answer - 1]}", "good")]
+                    if asked.answer
+                    else []
+                ),
                 Words(f"\n\nNext: {coming}", "muted"),
             ]
         )

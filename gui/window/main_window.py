@@ -205,7 +205,7 @@ class MainWindow(QMainWindow):
     def restyle(self) -> None:
         gap = 0 if self.presenter.covers_controls else look_of(self).px(GAP)
         self._middle.setContentsMargins(gap, gap, gap, 0)
-        self._middle.setSpacing(gap)
+        self._middle.setSpacing(gap * (4 if self.presenter.projection else 1))
 
     def resizeEvent(self, event: QEvent) -> None:
         self.appearance.apply()

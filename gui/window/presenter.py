@@ -114,3 +114,4 @@ class Presenter(QObject):
         window.theatre.caption_bar.shows_controls = self.projection is None
         window.show_chrome()
         window.appearance.apply()
+        window.stage.setFocus()
