@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 MINUS = "−"
 LARGEST_FIXED = 1e5
+NUMBER = re.compile(r"(?<![\w.])[−+-]?\d+(?:[.,]\d+)*(?P<exponent>e[−+-]?\d+)?%?")
 SPLIT_TITLES: dict[SplitName, str] = {"train": "training", "val": "validation", "test": "test"}
 SHORT_NAMES = {
     "learning_rate": "rate",
@@ -55,7 +57,21 @@ def read_number(text: str) -> float:
 
 
 def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+    return text if len(text) <= longest else cut_short(text, longest - 1)
+
+
+def cut_short(text: str, kept: int) -> str:
+    """Some first characters and an ellipsis. A number is kept whole or not at all."""
+    split = (number.start() for number in NUMBER.finditer(text) if number.end() > kept)
+    return f"{text[: min(kept, next(split, kept))]}…"
+
+
+def rougher(text: str) -> list[str]:
+    """A number that has an exponent, in ever fewer digits. For any other text, nothing."""
+    number = NUMBER.fullmatch(text)
+    if not (number and number["exponent"]) or "," in text or "%" in text or text.count(".") > 1:
+        return []
+    return [significant(read_number(text), digits) for digits in (3, 2, 1)]
 
 
 def example_title(split: SplitName, row: int, noun: str = "example") -> str:

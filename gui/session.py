@@ -69,7 +69,7 @@ class Session(QObject):
         self._gate, self._lane_gate = threading.Event(), threading.Event()
         self._gate.set()
         self._lane_gate.set()
-        self._lanes: list[Lane] = []
+        self.lanes: list[Lane] = []
         self._waiting: deque[tuple[int, Callable[[], object]]] = deque()
         self._closed = self._announced = False
         self._faults_seen: dict[object, float] = {}
@@ -106,7 +106,7 @@ class Session(QObject):
     @property
     def tasks(self) -> list[Command | Request]:
         """Work under way that the user may watch, and stop by setting `cancelled`."""
-        running = [self._worker.current, *(lane.running for lane in self._lanes)]
+        running = [self._worker.current, *(lane.running for lane in self.lanes)]
         return [task for task in running if task and task.title and not task.cancelled]
 
     def play(self, goal: Goal | None = None) -> None:
@@ -215,6 +215,10 @@ class Session(QObject):
 
     def select(self, **changes: Any) -> None:
         selection = Selection.model_validate(dict(self.selection) | changes)
+        # A phase is about an example of the next batch, so picking any other example ends it.
+        picks = selection.phase and "row" in changes and "phase" not in changes
+        if picks and not (selection.split == "train" and selection.row in self.moment.next_batch):
+            selection = selection.model_copy(update={"phase": None})
         if selection != self._selection:
             self._selection = selection
             self.redraw()
@@ -245,8 +249,13 @@ class Session(QObject):
         lane = Lane(self._lane_gate, self.report_error, self)
         lane.started.connect(self.tasks_changed)
         lane.finished.connect(self.tasks_changed)
-        self._lanes.append(lane)
+        self.lanes.append(lane)
         return lane
+
+    def retire(self, lane: Lane) -> None:
+        lane.close()
+        self.lanes.remove(lane)
+        lane.deleteLater()
 
     def redraw(self) -> None:
         """Ask for a frame, as soon as one is due."""
@@ -264,7 +273,7 @@ class Session(QObject):
             if self._pacer.cancel():
                 self._show_frame()
                 quiet_rounds = 0
-            elif self.playing or not self.caught_up or any(lane.busy for lane in self._lanes):
+            elif self.playing or not self.caught_up or any(lane.busy for lane in self.lanes):
                 time.sleep(0.001)
                 quiet_rounds = 0
             else:
@@ -279,7 +288,7 @@ class Session(QObject):
         self._closed = True
         self._lane_gate.set()
         self._pacer.cancel()
-        for lane in self._lanes:
+        for lane in self.lanes:
             lane.close()
         return run
 
@@ -341,7 +350,7 @@ class Session(QObject):
             self._gate.set()
             if self._awaited is None:
                 self._lane_gate.set()
-        for lane in self._lanes:
+        for lane in self.lanes:
             lane.set_rest(REST_WHILE_PLAYING if self.playing else 0.0)
         self._measure()
 

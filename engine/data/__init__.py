@@ -7,6 +7,7 @@ from linearlens.engine.data.downloads import NoNetwork, download
 from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.data.loading import NotDownloaded, load_dataset, remember_copy, table_columns
 from linearlens.engine.data.pictures import read_picture
+from linearlens.engine.data.readers.detect import SeveralFiles
 from linearlens.engine.data.readers.table_label import AmbiguousLabel
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "LoadOptions",
     "NoNetwork",
     "NotDownloaded",
+    "SeveralFiles",
     "Skipped",
     "Split",
     "cache_folder",

@@ -30,6 +30,7 @@ class Skipped:
 
     item: str
     reason: str
+    kind: Literal["file", "column", "row", "example", "class"] = "file"
 
 
 class LoadOptions(BaseModel):

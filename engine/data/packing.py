@@ -57,7 +57,7 @@ def pack(data: Dataset) -> tuple[PackedData, dict[str, Array]]:
         builtin=name or data.builtin,
         options=data.options,
         feature_names=data.feature_names,
-        skipped=tuple(Skipped(_without_folders(s.item), s.reason) for s in data.skipped),
+        skipped=tuple(Skipped(_without_folders(s.item), s.reason, s.kind) for s in data.skipped),
         raw=data.raw,
         presets=dict(data.presets),
     )

@@ -47,7 +47,9 @@ def _used_classes(
         raise LensError(f"{name} has only one class, {kept[0]!r}; a classifier needs two or more.")
     if len(set(kept)) < len(kept):
         raise LensError(f"{name} gives two classes the same name.")
-    skipped += [Skipped(names[k], "a class with no examples") for k in np.flatnonzero(~used)]
+    skipped += [
+        Skipped(names[k], "a class with no examples", "class") for k in np.flatnonzero(~used)
+    ]
     renumbered = np.cumsum(used, dtype=np.int64) - 1
     return kept, {split: Split(part.x, renumbered[part.y]) for split, part in parts.items()}
 
@@ -71,7 +73,7 @@ def _without_leaks(
         repeated &= (np.bincount(part.y, weights=~repeated) > 0)[part.y]
         reason = "the same image is in the " + ("test split" if split == "val" else "held-out data")
         skipped += [
-            Skipped(f"{split} image {row + 1} ({names[part.y[row]]})", reason)
+            Skipped(f"{split} image {row + 1} ({names[part.y[row]]})", reason, "example")
             for row in np.flatnonzero(repeated)
         ]
         start += len(part)

@@ -155,6 +155,14 @@ def influential_pair(moment: Moment) -> Pair:
     return (row, first), (row, int(worth.argmax()))
 
 
+def shorter_titles(title: str) -> tuple[str, ...]:
+    """Other ways to write an axis's title, the longest first. A weight's takes two lines."""
+    klass, colon, name = title.rpartition(": ")
+    if colon:
+        return f"{klass}:\n{name}", f"{klass}:\n{name.removeprefix('pixel ')}"
+    return title.replace(" principal", ""), title.split()[0]
+
+
 def weight_name(moment: Moment, weight: tuple[int, int]) -> str:
     return f"{moment.data.class_names[weight[0]]}: {moment.inputs.name_of(weight[1])}"
 

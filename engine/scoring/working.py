@@ -13,6 +13,7 @@ from linearlens.engine.losses import hinge_terms, softmax_loss
 from linearlens.engine.objective import example_weights
 from linearlens.engine.scoring.figures import exp_text, rounded, written
 from linearlens.engine.settings import Settings
+from linearlens.engine.stepping.arithmetic import relation
 from linearlens.engine.wording import LARGEST_FIXED, read_number
 
 LOSS_DECIMALS = 2
@@ -46,7 +47,7 @@ class Working:
         enough = (d for d in (1, 2) if brief and (rounded(self.scores, d) == self.scores).all())
         self.score_decimals = next(enough, self.decimals)
         terms = hinge_terms(self.scores, labels, settings.margin, settings.squared)
-        self.terms = rounded(terms, self.decimals)
+        self.terms, self._exact_terms = rounded(terms, self.decimals), terms
         surprise = softmax_loss(self.scores, labels) / (math.log(10) if base_ten else 1)
         self.unrounded = {"svm": self.terms.sum(axis=1), "softmax": surprise}
         self.losses = {name: rounded(each, LOSS_DECIMALS) for name, each in self.unrounded.items()}
@@ -66,6 +67,17 @@ class Working:
         """Whether an example has figures too long to write in full."""
         largest = max(np.abs(self.scores[index]).max(), self.terms[index].sum())
         return bool(largest >= LARGEST_FIXED)
+
+    def terms_sign(self, index: int) -> str:
+        """What stands before an example's hinge terms as written: "=", or "≈" if any is rounded."""
+        exact = np.abs(self.terms[index] - self._exact_terms[index]).max() < 1e-9
+        return "=" if exact and not self.is_huge(index) else "≈"
+
+    def loss_sign(self, index: int, loss: str) -> str:
+        """What stands before an example's loss as written. A logarithm is always rounded."""
+        if loss != "svm" or self.is_huge(index):
+            return "≈"
+        return relation(self.unrounded[loss][index], self.loss_text(self.losses[loss][index], loss))
 
     def data_loss(self, loss: str, summed: bool = False) -> float:
         losses = self.weighted[loss]

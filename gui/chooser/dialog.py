@@ -17,7 +17,7 @@ from linearlens.engine.errors import USER_ERRORS, describe
 from linearlens.gui.chooser.covers import keep_cover, make_covers
 from linearlens.gui.chooser.frame import Frame
 from linearlens.gui.chooser.gallery import download_size
-from linearlens.gui.chooser.status import COPY
+from linearlens.gui.chooser.status import CHOOSE, COPY
 from linearlens.gui.session import Session
 
 TICK_MS = 80
@@ -49,6 +49,7 @@ class DataChooser(Frame):
         buttons["Download"].clicked.connect(self._download)
         buttons["Try again"].clicked.connect(self._retry)
         buttons["Cancel"].clicked.connect(self._cancel)
+        buttons[CHOOSE].clicked.connect(self._choose_file)
         buttons[COPY].clicked.connect(
             lambda: self.ask_for_path("Open a copy: its archive, or one of its files", self._copy)
         )
@@ -164,6 +165,8 @@ class DataChooser(Frame):
             names = listing(error.candidates, "or")
             self.details.say(f"Which column holds the classes? It could be {names}.")
             self.details.options.column.setFocus()
+        elif isinstance(error, engine.SeveralFiles):
+            self.details.say(text, CHOOSE)
         else:
             self.details.say(text, "Try again", is_problem=True)
 
@@ -210,6 +213,11 @@ class DataChooser(Frame):
         self.gallery.tiles[name].look_for_data()
         if name == self._builtin:
             self._load()
+
+    def _choose_file(self) -> None:
+        if self._draft and isinstance(path := self._draft.source, Path):
+            folder = path if path.is_dir() else path.parent
+            self.ask_for_path("Open a data file", self.opened.emit, start=str(folder))
 
     def _retry(self) -> None:
         self._download() if self._builtin in self._failures else self._load()

@@ -59,8 +59,10 @@ class Frame(QDialog):
         self.resize(QSize(*map(px, USUAL_SIZE)).boundedTo(room))
         self.open()
 
-    def ask_for_path(self, title: str, use: Callable[[Path], object], folder: bool = False) -> None:
-        dialog, modes = QFileDialog(self, title), QFileDialog.FileMode
+    def ask_for_path(
+        self, title: str, use: Callable[[Path], object], folder: bool = False, start: str = ""
+    ) -> None:
+        dialog, modes = QFileDialog(self, title, start), QFileDialog.FileMode
         dialog.setFileMode(modes.Directory if folder else modes.ExistingFile)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.fileSelected.connect(lambda name: use(Path(name)))

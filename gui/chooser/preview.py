@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from linearlens.engine.data import Dataset, Skipped
 from linearlens.engine.data.draft import Preview, one_of_each
+from linearlens.engine.data.listing import listing
 from linearlens.engine.wording import significant
 from linearlens.gui.chooser.class_list import TEXT_ROW, ClassList
 from linearlens.gui.chooser.covers import draw_points
@@ -158,7 +159,7 @@ class PreviewPane(QWidget):
         self.rows.setVisible(not (is_planar or data.is_images))
         if not self.rows.isHidden():
             self._show_rows(preview)
-        self.skipped_title.setText(f"Left out: {len(data.skipped):,}")
+        self.skipped_title.setText(f"Left out: {skipped_counts(data.skipped)}")
         self.skipped.setPlainText(skipped_text(data.skipped))
         self.skipped_title.setVisible(bool(data.skipped))
         self.skipped.setVisible(bool(data.skipped))
@@ -187,6 +188,13 @@ class PreviewPane(QWidget):
 def feature_titles(data: Dataset) -> list[str]:
     count = min(data.shape[0], SAMPLE_COLUMNS)
     return list(data.feature_names[:count]) or [f"x{number + 1}" for number in range(count)]
+
+
+def skipped_counts(skipped: tuple[Skipped, ...]) -> str:
+    """As in "2 columns and 1 row"."""
+    counts = Counter(each.kind for each in skipped)
+    endings = {kind: "es" if kind.endswith("s") else "s" for kind in counts}
+    return listing(f"{n:,} {kind}{endings[kind] * (n > 1)}" for kind, n in counts.items())
 
 
 def skipped_text(skipped: tuple[Skipped, ...]) -> str:

@@ -9,11 +9,12 @@ from linearlens.gui.theme import GAP, Look, look_of
 from linearlens.gui.widgets.canvas import CENTRE, Canvas, draw_text, line_height
 from linearlens.gui.widgets.controls import explain, label
 
-COPY = "Open a copy…"
+COPY, CHOOSE = "Open a copy…", "Choose a file…"
 ACTIONS = {
     "Download": "Fetch it once. After that it opens with no network.",
     "Try again": "Have another go.",
     COPY: "Use an archive or file of this dataset that you already have.",
+    CHOOSE: "Pick one of the data files.",
     "Cancel": "Stop. Nothing is kept.",
 }
 

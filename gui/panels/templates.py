@@ -26,7 +26,7 @@ from linearlens.gui.widgets.canvas import line_height
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.widgets.typeset import BREAK, Piece, Typeset, Words
-from linearlens.gui.widgets.weight_pictures import PixelPicture, picture_for
+from linearlens.gui.widgets.weight_pictures import BarPicture, PixelPicture, picture_for
 
 # Wider than this many times its height, the panel is a strip with its key at the side.
 STRIP_ASPECT = 4
@@ -44,6 +44,7 @@ class TemplatesOptions(PanelOptions):
     marked: int = Field(
         -1, ge=-1, le=9, description="The stored CIFAR-10 class to outline; −1 for none."
     )
+    alone: bool = Field(False, description="Show only the `marked` class, as large as fits.")
 
 
 class TemplatesPanel(Panel[TemplatesOptions]):
@@ -57,7 +58,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.add_choice(
+        self._source_choice = self.add_choice(
             "source",
             "Weights",
             "This run's weights, or ones that Linear Lens trained earlier on CIFAR-10.",
@@ -88,6 +89,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
     def draw(self, moment: Moment) -> None:
         options, selection = self.options, self.session.selection
         live = options.source == "run"
+        self.offer(self._source_choice, moment.data.is_images or not live)
         self.offer(self._means_switch, live and moment.data.is_images)
         means = self._class_means(moment.data) if live and options.means else None
         params = moment.params if live else None
@@ -128,6 +130,11 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         if self.options.source == "run":
             picture, params = picture_for(moment.inputs), moment.params
             names, name_of = moment.data.class_names, moment.inputs.name_of
+            if isinstance(picture, BarPicture):
+                # Every class shows the same features: the picked one, and the largest in any.
+                picture.sizes = np.abs(params[:, :-1]).max(axis=0)
+                if (column := self.session.selection.column) in range(len(picture.sizes)):
+                    picture.sizes[column] = np.inf
         else:
             trained = cifar_templates()
             picture, params, names = (
@@ -142,6 +149,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         weights = params[:, :-1]
         limits = limits_of(picture.drawn(weights), self.options.scale == "shared")
         order, biases = range(len(names)), params[:, -1]
+        if self.options.alone and self.options.source != "run" and self.options.marked >= 0:
+            order = order[self.options.marked :][:1]
         return Maps(picture, weights, limits, names, order, name_of, ": weight", means, (), biases)
 
     def _notes(self, moment: Moment, maps: Maps) -> list[list[Piece]]:

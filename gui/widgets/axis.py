@@ -31,6 +31,8 @@ class Axis:
 
     def __init__(self, title: str, upright: bool) -> None:
         self.title, self.upright = title, upright
+        # For when the title does not fit. Those of an upright axis may have two lines.
+        self.shorter: tuple[str, ...] = ()
         self.visible = True
         self.log = self.whole = self.percent = False
         self.named: Sequence[tuple[float, str]] | None = None
@@ -61,11 +63,13 @@ class Axis:
             ticks = [(value, self._text(value, step)) for value in _multiples(low, high, step)]
         return self._uncrowded(ticks, low, high, length, look)
 
-    def thickness(self, ticks: Sequence[tuple[float, str]], look: Look) -> int:
+    def thickness(
+        self, ticks: Sequence[tuple[float, str]], look: Look, length: float = math.inf
+    ) -> int:
         if not self.visible:
             return 1
         line = line_height(look, "small")
-        title = line if self.title else 0
+        title = line * len(self._title_lines(look, length))
         if not self.upright:
             return line + title + look.px(3)
         # In whole characters, and at least three, so that the plot seldom shifts.
@@ -95,12 +99,22 @@ class Axis:
                 if place.left() >= 0 and place.right() <= bounds.right():
                     draw_text(painter, look, place, text, muted, "small", CENTRE)
         if self.upright:
-            reach = min(area.center().y(), bounds.bottom() - area.center().y())
-            foot = QPointF(0, area.center().y() + reach)
-            draw_upright_title(painter, look, foot, 2 * reach, self.title)
+            for index, text in enumerate(self._title_lines(look, bounds.height())):
+                # Beside the middle of the plot, or as near to it as the title's length allows.
+                length = min(text_width(look, text, "small"), bounds.height())
+                foot = min(max(area.center().y() + length / 2, length), bounds.bottom())
+                draw_upright_title(painter, look, QPointF(index * line, foot), length, text)
         else:
             place = QRectF(area.left(), bounds.bottom() - line, area.width(), line)
-            draw_text(painter, look, place, self.title, muted, "small", CENTRE)
+            title = " ".join(self._title_lines(look, area.width()))
+            draw_text(painter, look, place, title, muted, "small", CENTRE)
+
+    def _title_lines(self, look: Look, length: float) -> list[str]:
+        for title in (self.title, *self.shorter):
+            lines = title.split("\n") if self.upright else [title.replace("\n", " ")]
+            if all(text_width(look, each, "small") <= length for each in lines):
+                break
+        return lines if title else []
 
     def _text(self, value: float, step: float) -> str:
         if self.percent:

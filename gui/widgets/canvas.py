@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPainterPath, QPaintEvent, QTransform
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from linearlens.engine.wording import cut_short, rougher
 from linearlens.gui.faults import contained
 from linearlens.gui.theme import FAMILY, Look, TextSize, class_marker, look_of, metrics_of
 
@@ -74,6 +75,15 @@ def line_height(look: Look, size: TextSize = "body") -> int:
     return round(look.text_px(size) * 1.3)
 
 
+def elided(look: Look, text: str, width: float, size: TextSize = "body", bold: bool = False) -> str:
+    """Text that fits a width. A number is rounded or left out, never cut into another number."""
+    short = look.metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    if short in (text, ""):
+        return short
+    rounded = (each for each in rougher(text) if text_width(look, each, size, bold) <= width)
+    return next(rounded, None) or cut_short(text, len(short) - 1)
+
+
 def draw_text(
     painter: QPainter,
     look: Look,
@@ -87,7 +97,7 @@ def draw_text(
     """One line of plain text, shortened with an ellipsis if it is wider than `rect`."""
     width = text_width(look, text, size, bold)
     if width > rect.width() + 0.5:
-        text = look.metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
+        text = elided(look, text, rect.width(), size, bold)
         width = text_width(look, text, size, bold)
     spare = 0.0 if align == LEFT else (rect.width() - width) / (1 if align == RIGHT else 2)
     painter.setFont(look.font(size, bold))

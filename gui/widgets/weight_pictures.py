@@ -129,12 +129,16 @@ class PixelPicture(WeightPicture):
 
 
 class BarPicture(WeightPicture):
-    """A labelled bar for each input or, when they do not all fit, for the largest."""
+    """A labelled bar for each input or, when they do not all fit, for the largest.
+
+    With `sizes`, those say which inputs are the largest, so that several pictures show the same.
+    """
 
     reading = "The largest bars, as many as fit."
 
     def __init__(self, name_of: Callable[[int], str], count: int) -> None:
         self.name_of = name_of
+        self.sizes: Floats | None = None
         self.least_size = (136.0, 15.0 * min(count, 3))
         self.most_height = 30.0 * count
         if count <= 3:
@@ -185,7 +189,10 @@ class BarPicture(WeightPicture):
     def _rows(
         self, look: Look, rect: QRectF, values: Floats, marked: int | None
     ) -> tuple[Ints, float, float]:
-        line, sizes = line_height(look, "small"), np.abs(values)
+        line, sizes = (
+            line_height(look, "small"),
+            np.abs(values if self.sizes is None else self.sizes),
+        )
         if marked is not None:
             sizes[marked] = np.inf
         columns = np.sort(np.argsort(-sizes, kind="stable")[: max(1, int(rect.height() // line))])

@@ -264,3 +264,24 @@ def test_the_window_trains_on_the_choice_and_reopens_on_it(qtbot, tmp_path):
     assert (chooser.details.title.text(), chooser.details.options.count.text()) == ("k.npz", "4")
     chooser.reject()
     window.close()
+
+
+def test_left_out_columns_and_rows_are_counted_apart(desk, tmp_path):
+    rows = [f"{n}.5,{n * n}.25,note {n * 7},{'ab'[n % 2]}" for n in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["x,z,remark,label", *rows, ",1.5,p,a", ",2.5,q,b"]))
+    desk.open(tmp_path / "t.csv")
+    assert desk.details.preview.skipped_title.text() == "Left out: 1 column and 2 rows"
+
+
+def test_a_folder_of_several_files_offers_a_choice_among_them(desk, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text(TWO_LABELS)
+    desk.open(tmp_path)
+    assert desk.details.status.offered == ["Choose a file…"]
+    desk.click(desk.buttons["Choose a file…"])
+    picker = desk.chooser.findChild(QFileDialog)
+    assert picker.directory().entryList(["*.csv"]) == ["a.csv", "b.csv"]
+    picker.findChild(QLineEdit).setText("b.csv")
+    picker.accept()
+    desk.session.settle()
+    assert desk.details.title.text() == "b.csv"

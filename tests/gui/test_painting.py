@@ -7,9 +7,11 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
+from linearlens.engine.wording import read_number
 from linearlens.gui.application import application
 from linearlens.gui.export.pictures import image_of, picture_bytes
 from linearlens.gui.theme import Look
+from linearlens.gui.widgets.canvas import elided, text_width
 from linearlens.gui.widgets.kept import Kept
 from linearlens.gui.widgets.plot_marks import draw_line, draw_trace
 from linearlens.gui.widgets.typeset import Tex, Typeset
@@ -91,3 +93,15 @@ def test_an_exported_formula_has_no_more_ink_than_on_the_screen(qtbot):
     images = painted(drawing.render), levels(image_of(line, 4))
     exported, shown = ((image[60, -20] - image).clip(0).sum() for image in images)
     assert exported == pytest.approx(shown, rel=0.05)
+
+
+@pytest.mark.parametrize("text", ["3.217e9", "−1.137e−16", "12,345", "loss 1,234.5 at 87.5%"])
+def test_a_number_is_never_cut_into_another(text):
+    application()
+    for width in range(5, 140):
+        shown = elided(Look(), text, width)
+        assert text_width(Look(), shown) <= width + 1
+        for word in shown.removesuffix("…").split():
+            if any(map(str.isdigit, word)) and word not in text.split():
+                assert "…" not in shown
+                assert read_number(word) == pytest.approx(read_number(text), rel=0.15, abs=0)

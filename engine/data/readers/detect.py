@@ -18,6 +18,10 @@ _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 _DEEPEST = 2
 
 
+class SeveralFiles(LensError):
+    """A folder or an archive holds more than one dataset."""
+
+
 def read_path(path: Path, options: LoadOptions, progress: Progress) -> Source:
     with reading(files.clean_name(path.name)):
         if path.is_dir():
@@ -97,5 +101,6 @@ def _read_many(found: list[File], options: LoadOptions, progress: Progress, dept
             return _read_one(others[0], options, progress, depth)
     if others:
         names = listing(sorted(file.name for file in others))
-        raise LensError(f"This holds several data files ({names}). Open one of them.")
+        advice = "Unpack it first. " * bool(depth) + "Open one of them."
+        raise SeveralFiles(f"This holds several data files ({names}). {advice}")
     raise LensError("This holds no pictures, and no CIFAR, IDX, npz, CSV or TSV files.")

@@ -173,7 +173,7 @@ def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Arr
             with np.errstate(invalid="ignore"):
                 good &= np.maximum(rows.max(1), -rows.min(1)).astype(np.float64) < LARGEST_VALUE
     skipped.extend(
-        Skipped(f"{split} example {row}", "a missing or infinite value")
+        Skipped(f"{split} example {row}", "a missing or infinite value", "example")
         for row in np.flatnonzero(~good)
     )
     return (x, y) if good.all() else (x[good], y[good])

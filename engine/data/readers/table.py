@@ -42,7 +42,7 @@ def read(file: File, label: str | None, progress: Progress) -> Source:
     columns = []
     for column in table.columns:
         if column is not chosen and _is_index(column, table):
-            table.skipped.append(Skipped(column.name, "a column of row numbers or IDs"))
+            table.skipped.append(Skipped(column.name, "a column of row numbers or IDs", "column"))
         else:
             columns.append(column)
     if len(columns) < 2:
@@ -122,9 +122,9 @@ def _features(columns: list[Column], table: Table) -> list[Column]:
     features = []
     for column in columns:
         if 2 * column.present < len(table.lines):
-            table.skipped.append(Skipped(column.name, "a column that is mostly empty"))
+            table.skipped.append(Skipped(column.name, "a column that is mostly empty", "column"))
         elif not column.is_numeric:
-            table.skipped.append(Skipped(column.name, "a column of text"))
+            table.skipped.append(Skipped(column.name, "a column of text", "column"))
         else:
             features.append(column)
     if not features:
@@ -143,7 +143,9 @@ def _complete_rows(label: Column, features: list[Column], table: Table) -> Array
             reasons.setdefault(row, f"{problem} in {column.name}")
     if len(reasons) == len(table.lines):
         raise LensError(f"No row is complete (line {table.lines[0]}: {reasons[0]}).")
-    table.skipped += [Skipped(f"line {table.lines[row]}", reasons[row]) for row in sorted(reasons)]
+    table.skipped += [
+        Skipped(f"line {table.lines[row]}", reasons[row], "row") for row in sorted(reasons)
+    ]
     good = np.ones(len(table.lines), bool)
     good[list(reasons)] = False
     return good

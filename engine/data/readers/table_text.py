@@ -185,7 +185,7 @@ def _body(rows: Iterator[Row], header: list[str], width: int, table: Table) -> I
         if len(cells) != width:
             if any(map(str.strip, cells[width:])) or 2 * len(cells) <= width:
                 reason = f"{len(cells)} cells where the table has {width}"
-                table.skipped.append(Skipped(f"line {line}", reason))
+                table.skipped.append(Skipped(f"line {line}", reason, "row"))
                 continue
             cells = (cells + [""] * width)[:width]
         if held:
@@ -193,7 +193,7 @@ def _body(rows: Iterator[Row], header: list[str], width: int, table: Table) -> I
             yield held[1]
         held = line, cells
     if held and _TOTAL.fullmatch(held[1][0]) and len(table.lines) > 1:
-        table.skipped.append(Skipped(f"line {held[0]}", "a row of totals"))
+        table.skipped.append(Skipped(f"line {held[0]}", "a row of totals", "row"))
     elif held:
         table.lines.append(held[0])
         yield held[1]

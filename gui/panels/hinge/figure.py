@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from pydantic import Field
@@ -19,7 +20,7 @@ from linearlens.gui.widgets.plot import SIDES, Plot, polygon
 
 # Stands for the ε line among the handles, which are otherwise classes.
 MARGIN = -1
-MOST_LABELLED = 9
+MOST_LABELLED, FEWEST_NAMED = 9, 3
 CURVE_POINTS = 48
 LONGEST_NAME = 18
 
@@ -167,8 +168,12 @@ class HingeFigure(Plot):
             for klass in reversed(group):
                 draw_class_marker(painter, look, points[klass], klass)
         self._count_strays(painter, look, scene)
+        # The costliest rivals are named before anything else can take their room.
+        names = self._point_names(look, scene, points)
+        fit = all(self._name_point(painter, look, *n, insist=True) for n in names[:FEWEST_NAMED])
         self._name_curves(painter, look, scene, places)
-        self._name_points(painter, look, scene, points)
+        for name in names[FEWEST_NAMED:]:
+            fit = fit and self._name_point(painter, look, *name)
 
     def _count_strays(self, painter: QPainter, look: Look, scene: Scene) -> None:
         (low, high), area, muted = self.view.viewRange()[0], self.area, look.theme.muted
@@ -179,16 +184,20 @@ class HingeFigure(Plot):
             corner = QPointF(area.right() + look.px(3), area.top() + area.height() * 0.3)
             self.label(painter, corner, f"{count} more →", muted, sides=((-1, 0),))
 
-    def _name_points(
-        self, painter: QPainter, look: Look, scene: Scene, points: dict[int, QPointF]
-    ) -> None:
-        """The furthest rivals go without a name where there is not room for all."""
+    def _point_names(
+        self, look: Look, scene: Scene, points: dict[int, QPointF]
+    ) -> list[tuple[int, str, QPointF, QRectF]]:
+        """The costliest first. The rest go without a name from where their markers pile up."""
         size, handles = self._text_size, scene.handles
         texts = {klass: _shortened(scene.names[klass]) for klass in points}
         for klass in points:
             if klass == self.active or len(scene.rivals.classes) <= 3:
                 texts[klass] += f": {fixed(scene.height_of(np.array([handles[klass]])).item())}"
-        named = sorted(points, key=lambda klass: klass != self.active)
+        named = sorted(points, key=handles.__getitem__)
+        gaps = ((points[a] - points[b]).manhattanLength() for a, b in pairwise(named))
+        apart = next((n for n, gap in enumerate(gaps, 1) if gap < look.px(14)), len(named))
+        lit = [klass for klass in (self.active, scene.picked) if klass in points]
+        named = list(dict.fromkeys(named[:1] + lit + named[: max(apart, FEWEST_NAMED)]))
         highest, pad = self.area.top() + 2.3 * line_height(look, size), 2 * look.px(2)
         poles = {
             klass: (
@@ -200,20 +209,34 @@ class HingeFigure(Plot):
         }
         while True:
             flags = self._flags(look, {klass: poles[klass] for klass in named})
-            if len(named) <= 3 or min(flag.top() for flag in flags.values()) >= highest:
+            if len(named) <= FEWEST_NAMED or min(flag.top() for flag in flags.values()) >= highest:
                 break
             named.pop()
-        pole = look.pen(look.theme.axis, 0.7)
-        for klass, flag in flags.items():
-            at, bold = QPointF(flag.left() - look.px(4), flag.center().y()), klass == self.active
-            for lift in (0, 1, 2, -1, -2):
-                end = at - QPointF(0, lift * flag.height())
-                if self.label(painter, end, texts[klass], size=size, bold=bold, sides=((1, 0),)):
-                    foot = points[klass] - QPointF(0, look.px(7))
-                    tip = end.y() + flag.height() / 2 * (flag.left() < foot.x())
-                    painter.setPen(pole)
-                    painter.drawLine(foot, QPointF(foot.x(), min(tip, foot.y())))
-                    break
+        return [(klass, texts[klass], points[klass], flags[klass]) for klass in named]
+
+    def _name_point(
+        self,
+        painter: QPainter,
+        look: Look,
+        klass: int,
+        text: str,
+        point: QPointF,
+        flag: QRectF,
+        insist: bool = False,
+    ) -> bool:
+        """At its flag or near it. Failing that, with `insist`, on any side of the point."""
+        at, bold = QPointF(flag.left() - look.px(4), flag.center().y()), klass == self.active
+        for lift in (0, 1, 2, -1, -2):
+            end = at - QPointF(0, lift * flag.height())
+            if end.y() <= point.y() and self.label(
+                painter, end, text, None, self._text_size, bold, ((1, 0),)
+            ):
+                foot = point - QPointF(0, look.px(7))
+                tip = end.y() + flag.height() / 2 * (flag.left() < foot.x())
+                painter.setPen(look.pen(look.theme.axis, 0.7))
+                painter.drawLine(foot, QPointF(foot.x(), min(tip, foot.y())))
+                return True
+        return insist and self.label(painter, point, text, None, self._text_size, bold)
 
     def _flags(self, look: Look, poles: dict[int, tuple[float, float, float]]) -> dict[int, QRectF]:
         """A pole is a point and its name's width. Each name stands higher than those to its right,
@@ -240,7 +263,7 @@ class HingeFigure(Plot):
     def _name_curves(
         self, painter: QPainter, look: Look, scene: Scene, places: dict[int, QPointF]
     ) -> None:
-        theme, area, size, settings = look.theme, self.area, self._text_size, scene.settings
+        theme, size, settings = look.theme, self._text_size, scene.settings
         low = self.view.viewRange()[0][0]
         if scene.options.curve:
             name = "squared hinge" if settings.squared else "hinge"
@@ -250,16 +273,33 @@ class HingeFigure(Plot):
                 if self.label(painter, at, name, theme.accent, size, True, ((1, -1), (-1, 1))):
                     break
         if scene.options.zero_one:
-            at = QPointF(area.left(), self.to_pixel(0, 1).y())
-            # Under its line, where the hinge never goes, if there is room.
-            roomy = self.to_pixel(0, 0).y() - at.y() > 1.3 * line_height(look, size)
-            self.label(painter, at, "0-1 loss", None, size, True, ((1, 1 if roomy else -1),))
+            self._name_zero_one(painter, look, scene)
         if MARGIN in places:
             grip, beside = places[MARGIN], ((1, 0), (-1, 0), *SIDES)
             text = f"ε = {significant(settings.margin, 4)}"
             self.label(painter, grip + QPointF(look.px(3), 0), text, theme.warm, size, True, beside)
             if scene.options.band and settings.margin:
                 self._name_band(painter, look, grip.x())
+
+    def _name_zero_one(self, painter: QPainter, look: Look, scene: Scene) -> None:
+        """Under its line or over it, wherever the curve does not pass; else at its far end."""
+        area, size, (low, high) = self.area, self._text_size, self.view.viewRange()[0]
+        one, floor = self.to_pixel(0, 1).y(), self.to_pixel(0, 0).y()
+        for text in ("0-1 loss", "0-1\nloss"):
+            lines = text.split("\n")
+            width = max(text_width(look, each, size, True) for each in lines) + look.px(8)
+            height = len(lines) * line_height(look, size) + look.px(4)
+            # The curve only falls, so it is lowest over the words' right end.
+            lead = np.array([low + (high - low) * width / area.width()])
+            curve = self.to_pixel(0, scene.height_of(lead).item()).y()
+            for down, top in ((1, one + look.px(4)), (-1, one - height)):
+                clear = curve <= top or not scene.options.curve
+                if clear and (down < 0 or one + height <= floor):
+                    at = QPointF(area.left(), one)
+                    if self.label(painter, at, text, None, size, True, ((1, down),)):
+                        return
+        at = QPointF(area.right(), floor - look.px(4))
+        self.label(painter, at, "0-1 loss", None, size, True, ((-1, -1),))
 
     def _name_band(self, painter: QPainter, look: Look, edge: float) -> None:
         """Inside the band if it is wide enough, or else beside it."""

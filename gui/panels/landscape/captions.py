@@ -3,10 +3,10 @@
 from linearlens.engine.landscape.chart import Chart, Relief
 from linearlens.engine.losses import LOSSES
 from linearlens.engine.wording import percent
-from linearlens.gui.panels.landscape.map import arrow_colour, other_style
+from linearlens.gui.panels.landscape.map import arrow_colour, arrow_label, other_style
 from linearlens.gui.panels.landscape.terrain import is_terraced
 from linearlens.gui.theme import Look
-from linearlens.gui.widgets.canvas import text_width
+from linearlens.gui.widgets.canvas import fitting, text_width
 from linearlens.gui.widgets.legend import Key
 
 
@@ -31,7 +31,7 @@ def keys_of(chart: Chart, look: Look) -> list[Key]:
     for arrow in chart.framing.arrows:
         held = f" ({percent(arrow.held, 0)} in plane)" if arrow.held < 0.995 else ""
         tip = f"The move that the {arrow.name} asks for, which is against it: downhill."
-        keys.append(Key(f"−{arrow.name}{held}", arrow_colour(look, arrow), tip=tip))
+        keys.append(Key(arrow_label(arrow) + held, arrow_colour(look, arrow), tip=tip))
     if chart.others:
         keys.append(Key(chart.label, look.theme.accent, tip="This run."))
     for other in chart.others:
@@ -46,4 +46,5 @@ def title_of(relief: Relief, chart: Chart, look: Look, room: float) -> str:
         return "0-1 loss"
     settings = chart.moment.settings
     title = f"{LOSSES[settings.loss].title} loss" + " + penalty" * bool(settings.l1 or settings.l2)
-    return title if text_width(look, title, "small", bold=True) <= room else "total loss"
+    fits = text_width(look, title, "small", bold=True) <= room
+    return title if fits else fitting(look, room, "total loss", "loss")

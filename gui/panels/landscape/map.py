@@ -11,7 +11,7 @@ from linearlens.engine.arrays import Floats
 from linearlens.engine.landscape import Box, Chart
 from linearlens.engine.landscape.chart import Other, Relief
 from linearlens.engine.landscape.paths import Track
-from linearlens.engine.landscape.views import Arrow
+from linearlens.engine.landscape.views import Arrow, shorter_titles
 from linearlens.gui.panels.landscape import marks
 from linearlens.gui.panels.landscape.preview import Preview, draw_preview
 from linearlens.gui.panels.landscape.terrain import Terrain, colours_at
@@ -24,6 +24,7 @@ ARROW_COLOURS = {"batch gradient": "warm", "velocity": "violet"}
 WHEEL_ZOOM = 0.8
 # A shorter arrow is named by the legend alone.
 SHORTEST_LABELLED = 45
+PATH_SAMPLES = 100
 
 
 class Scene(NamedTuple):
@@ -41,6 +42,11 @@ class Scene(NamedTuple):
 def arrow_colour(look: Look, arrow: Arrow) -> str:
     colour: str = getattr(look.theme, ARROW_COLOURS.get(arrow.name, "good"))
     return colour
+
+
+def arrow_label(arrow: Arrow) -> str:
+    """With a minus, as the arrow points downhill."""
+    return f"−{arrow.name}"
 
 
 def other_style(look: Look, chart: Chart, other: Other) -> tuple[str, tuple[int, ...]]:
@@ -69,6 +75,8 @@ class Map(Plot):
         old, self._scene, self._terrain = self._scene, scene, terrain
         if scene and not (old and (old.chart, old.box) == (scene.chart, scene.box)):
             self.x_axis.title, self.y_axis.title = scene.chart.framing.axes
+            for axis in (self.x_axis, self.y_axis):
+                axis.shorter = shorter_titles(axis.title)
             self.set_range(*scene.box.ranges)
             self.refresh()
         self.viewport().update()
@@ -116,9 +124,18 @@ class Map(Plot):
             at = self.to_pixel(*scene.preview.point)
             if scene.preview.iteration is not None:
                 marks.draw_ring(painter, look, at)
-            draw_preview(painter, look, self.area, at, scene.preview, chart.moment.inputs)
+            path = self._path_pixels(scene)
+            draw_preview(painter, look, self.area, at, path, scene.preview, chart.moment.inputs)
         if self.hasFocus():
             outline(painter, look, self.area, look.theme.ink)
+
+    def _path_pixels(self, scene: Scene) -> Floats:
+        """Points all along the path and the arrows, which the card should not hide."""
+        points = np.vstack([scene.chart.track.points, scene.tail.points])
+        tips = [(arrow.a, arrow.b) for arrow in scene.chart.framing.arrows]
+        between = np.linspace(points[:-1], points[1:], 1 + PATH_SAMPLES // len(points))
+        shafts = [np.linspace(points[0], tip, PATH_SAMPLES) for tip in tips]
+        return self.pixels_of(np.vstack([points, between.reshape(-1, 2), *shafts]))
 
     def _paint_ground(self, painter: QPainter, look: Look, chart: Chart, terrain: Terrain) -> None:
         (left, right), (bottom, top) = chart.box.ranges
@@ -184,12 +201,14 @@ class Map(Plot):
         for arrow, tip in zip(arrows, tips, strict=True):
             if math.dist(tip, pixels[0]) > look.px(SHORTEST_LABELLED):
                 colour = arrow_colour(look, arrow)
-                self._label_away(painter, QPointF(*tip), pixels[0], arrow.name, colour)
+                self._label_away(painter, QPointF(*tip), pixels[0], arrow_label(arrow), colour)
 
     def _label_away(
         self, painter: QPainter, at: QPointF, other: Floats, text: str, colour: str | None = None
     ) -> None:
-        """On the side of a mark that faces away from another pixel."""
+        """On the side of a mark that faces away from another pixel, if the mark is in view."""
+        if not self.area.contains(at):
+            return
         across, down = other[0] - at.x(), other[1] - at.y()
         sides = sorted(SIDES, key=lambda s: (s[0] * across + s[1] * down) / math.hypot(*s))
         for side in sides:

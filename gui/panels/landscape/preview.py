@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -51,32 +52,72 @@ def preview_of_step(chart: Chart, index: int) -> Preview:
     return Preview((a, b), state.params, phrases, state.iteration)
 
 
-def draw_preview(
-    painter: QPainter, look: Look, area: QRectF, at: QPointF, preview: Preview, inputs: Inputs
-) -> None:
-    """In the corner of `area` that is furthest from the pixel `at`."""
+class Card(NamedTuple):
+    """`side` is that of each of the `templates`."""
+
+    rect: QRectF
+    lines: list[str]
+    templates: int
+    side: int
+
+
+def place_card(
+    look: Look, area: QRectF, at: QPointF, path: Floats, phrases: list[str], classes: int
+) -> Card:
+    """The largest card, in the corner furthest from the pixel `at`, that hides least of `path`."""
     pad, gap, line = look.px(4), look.px(2), line_height(look, "small")
-    room, names = area.width() - 4 * pad, inputs.data.class_names
-    count = max(1, min(len(names), MOST_TEMPLATES, int(room / look.px(SMALLEST_TEMPLATE + 2))))
-    side = int(min(look.px(LARGEST_TEMPLATE), (room + gap) / count - gap, area.height() / 5.5))
-    is_named = side >= 3 * line
-    lines = _wrapped(look, preview.phrases, room)
-    width = max(count * (side + gap) - gap, *(text_width(look, each, "small") for each in lines))
-    card = QRectF(0, 0, min(width, room) + 2 * pad, (len(lines) + is_named) * line + side + 2 * pad)
-    inner = area.adjusted(pad, pad, -pad, -pad)
-    card.moveLeft(inner.left() if at.x() > area.center().x() else inner.right() - card.width())
-    card.moveTop(inner.top() if at.y() > area.center().y() else inner.bottom() - card.height())
+    room, smallest = area.width() - 4 * pad, look.px(SMALLEST_TEMPLATE)
+    count = max(1, min(classes, MOST_TEMPLATES, int(room / (smallest + gap))))
+    most = int(min(look.px(LARGEST_TEMPLATE), (room + gap) / count - gap, area.height() / 5.5))
+    if most < smallest:
+        count = most = 0
+    inner, cards = area.adjusted(pad, pad, -pad, -pad), []
+    for share in (1, 0.75, 0.5):
+        side = max(int(most * share), min(most, smallest))
+        strip = count * (side + gap) - gap
+        lines = _wrapped(look, phrases, max(strip, room * share**2))
+        width = min(room, max(strip, *(text_width(look, each, "small") for each in lines)))
+        height = (len(lines) + (side >= 3 * line)) * line + side + 2 * pad - 2 * gap * (not side)
+        width += 2 * pad
+        corners = [
+            QRectF(left, top, width, height)
+            for left in (inner.left(), inner.right() - width)
+            for top in (inner.top(), inner.bottom() - height)
+        ]
+        corners.sort(key=lambda rect: -(rect.center() - at).manhattanLength())
+        cards += [Card(r, lines, count, side) for r in corners if share == 1 or area.contains(r)]
+
+    def hidden(card: Card) -> tuple[bool, int]:
+        reach = np.array(card.rect.size().toTuple()) / 2 + 2 * pad
+        under = (np.abs(path - card.rect.center().toTuple()) < reach).all(axis=1)
+        return card.rect.contains(at), int(under.sum())
+
+    return min(cards, key=hidden)
+
+
+def draw_preview(
+    painter: QPainter,
+    look: Look,
+    area: QRectF,
+    at: QPointF,
+    path: Floats,
+    preview: Preview,
+    inputs: Inputs,
+) -> None:
+    pad, gap, line = look.px(4), look.px(2), line_height(look, "small")
+    names = inputs.data.class_names
+    card, lines, count, side = place_card(look, area, at, path, preview.phrases, len(names))
     fill_rounded(painter, card, look.theme.surface, look.px(4))
     row = QRectF(card.left() + pad, card.top() + pad - gap, card.width() - 2 * pad, line)
     for text in lines:
         draw_text(painter, look, row, text, size="small")
         row.translate(0, line)
     weights = preview.params[:count, :-1]
-    limit = None if inputs.are_pixels else float(abs(weights).max())
+    limit = None if inputs.are_pixels else float(abs(weights).max(initial=0))
     for klass, values in enumerate(weights):
         place = QRectF(row.left() + klass * (side + gap), row.top() + gap, side, side)
         draw_weights(painter, look, place, values, inputs, limit)
-        if is_named:
+        if side >= 3 * line:
             caption = QRectF(place.left(), place.bottom() + gap, side, line)
             draw_text(painter, look, caption, names[klass], look.theme.muted, "small", CENTRE)
 

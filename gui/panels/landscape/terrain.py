@@ -189,7 +189,7 @@ class ColourBar(Canvas):
 
     def _ticks(self, relief: Relief, area: QRectF) -> list[tuple[float, str]]:
         room = area.height() / 2.6 if self.upright else area.width() / 4.2
-        values = relief.scale.ticks(max(1, min(7, int(room / line_height(self.look, "small")))))
+        values = relief.scale.ticks(max(2, min(7, int(room / line_height(self.look, "small")))))
         if is_terraced(relief):
             return [(value, f"{significant(value * 100, 6)}%") for value in values]
         return [(value, significant(value, 9)) for value in values]

@@ -1,9 +1,11 @@
 """Paints the query, its neighbours' vote, and the costs of kNN beside the linear model's."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
@@ -28,6 +30,9 @@ from linearlens.gui.widgets.prediction import draw_headline
 from linearlens.gui.widgets.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.widgets.thumbnails import Thumbnails
 from linearlens.gui.widgets.zoom import grown_look
+
+# The least width of a column of votes, at scale 1.
+VOTE_WIDTH = 135
 
 
 class Query(NamedTuple):
@@ -98,9 +103,23 @@ class VoteFigure(Board[Vote]):
         self.add_spot(row, f"{headline}. The true class is {names[label]}.")
         draw_headline(painter, look, row, headline, winner == label, keys)
         voted = sorted({label, *scene.found.labels[0].tolist()}, key=lambda k: (-votes[0, k], k))
-        draw_class_bars(
-            self, painter, look, rect, votes, names, voted, scene.picked, self._pick, len(voted)
-        )
+        rows = max(1, int(rect.height() // line_height(look, "small")))
+        columns = min(math.ceil(len(voted) / rows), max(1, int(rect.width() / look.px(VOTE_WIDTH))))
+        room, pooled = rows * columns, None
+        if len(voted) > room:
+            voted = [klass for klass in voted if votes[0, klass]]
+        if len(voted) > room:
+            # The last bar takes the rest, so that the bars always add up to k.
+            rest, pooled = voted[room - 1 :], len(names)
+            names = [*names, f"{len(rest)} others"]
+            votes = np.append(votes, [[votes[0, rest].sum()]], axis=1)
+            voted[room - 1 :] = [pooled]
+        rows = math.ceil(len(voted) / columns)
+        for index, place in enumerate(tiles(rect, 1, columns, look.px(12))):
+            if some := voted[index * rows : (index + 1) * rows]:
+                place.setHeight(place.height() * len(some) / rows + 0.01)
+                bars = votes, names, some, scene.picked, self._pick
+                draw_class_bars(self, painter, look, place, *bars, len(some), pooled)
 
 
 def bytes_text(count: float) -> str:

@@ -33,8 +33,7 @@ def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
     known = rivals[: sheet.uncovered(index)]
     true, margin = working.score_text(scores[label]), significant(settings.margin, 6)
     true = f"({true})" if true.startswith(MINUS) else true
-    costly = sum(bool(terms[klass]) for klass in known)
-    result = _result(sheet, "svm")
+    result, sign = _result(sheet, "svm"), f" {working.terms_sign(index)} "
 
     def in_full(classes: list[int]) -> list[Piece]:
         texts = [
@@ -48,20 +47,19 @@ def _hinge_sums(sheet: Sheet) -> Iterator[list[Piece]]:
         if rest := [klass for klass in known if klass not in classes]:
             pooled = f" (the other {len(rest)})" * (len(rest) > 1)
             texts.append(working.term_text(terms[rest].sum()) + pooled)
-        return _added(texts + ["…"] * (len(known) < len(rivals)), "warm", _equals(sheet))
+        return _added(texts + ["…"] * (len(known) < len(rivals)), "warm", sign)
 
     if len(known) <= MOST_IN_FULL:
         yield [*in_full(known), BREAK, Digits("    "), *worked(known), *result]
         yield in_full(known) + worked(known) + result
     # Where not all fit, the closest rivals are written first.
     ranked = sorted(known, key=lambda klass: -scores[klass])
-    for written, added in ((3, MOST_TERMS), (2, MOST_TERMS), (1, MOST_TERMS), (1, 4), (1, 1)):
-        yield (
-            in_full(ranked[:written]) + worked(ranked[: min(added, max(written, costly))]) + result
-        )
+    for written in (3, 2, 1):
+        yield in_full(ranked[:written]) + worked(ranked[:written]) + result
     for added in (MOST_TERMS, 3, 1):
         yield [Tex("L"), *worked(known if len(known) <= added else ranked[:added]), *result]
-    yield [Tex("L"), *result]
+    # With no terms before it, the sign answers for their rounding too.
+    yield [Tex("L"), Digits(sign.rstrip()) if "≈" in sign else result[0], *result[1:]]
 
 
 def _softmax_sums(sheet: Sheet) -> Iterator[list[Piece]]:
@@ -73,7 +71,7 @@ def _softmax_sums(sheet: Sheet) -> Iterator[list[Piece]]:
         return
     top, each, total = working.fraction(index)
     result = _result(sheet, "softmax")
-    equals = _equals(sheet)
+    equals = f" {working.loss_sign(index, 'softmax')} "
     share = [Digits(f"{equals}{MINUS}{log} {working.p_text(index, working.labels[index])}", "warm")]
     share = share if sheet.uncovered(index) >= sheet.pieces - 1 else []
     for bottom in [f"({' + '.join(each)})"] * (len(each) > 1) + [total]:
@@ -86,15 +84,11 @@ def _added(texts: list[str], colour: str, equals: str = " = ") -> list[Piece]:
     return [Digits((" + " if i else equals) + text, colour) for i, text in enumerate(texts)]
 
 
-def _equals(sheet: Sheet) -> str:
-    return " ≈ " if sheet.working.is_huge(sheet.focus) else " = "
-
-
 def _result(sheet: Sheet, loss: str) -> list[Piece]:
     working, index = sheet.working, sheet.focus
-    equals = Digits(_equals(sheet).rstrip())
+    equals = Digits(f" {working.loss_sign(index, loss)}")
     if sheet.uncovered(index) < sheet.pieces:
-        return [equals, Words(GLUE + COVERED, "muted")]
+        return [Digits(" ="), Words(GLUE + COVERED, "muted")]
     text = working.loss_text(working.losses[loss][index], loss)
     pieces: list[Piece] = [equals, Words(GLUE + text, bold=True)]
     if (weight := working.weights[index]) != 1:

@@ -8,16 +8,20 @@ from PySide6.QtCore import QRectF, QSize
 from linearlens.engine.scoring.sheet import Form, Sheet
 from linearlens.gui.theme import Look, TextSize
 from linearlens.gui.widgets.canvas import class_label_width, text_width
-from linearlens.gui.widgets.zoom import zoomed_to_fill
+from linearlens.gui.widgets.zoom import most_zoom, zoomed_to_fill
 
 # In pixels at scale 1.
 ROW, ROOMY_ROW, LOSS_ROW, LINE, HEADING, PICTURE = 14.5, 24, 18, 18, 14, 28
 SIDE, KEY_MARK, MARK, CELL_GAP, COLUMN_GAP = 92, 14, 8, 5, 3
+# Figures of more characters than this, such as 1.137e16, need a wider side.
+SHORT_FIGURE, WIDE_SIDE = 5, 136
 LEAST_WIDTH_WITH_SIDE, SIDE_FIGURE = 520, 90
 WANTED_COLUMNS, LEAST_COLUMNS = 5, 3
 FEW_CLASSES = 5
 # A worked example's short numbers grow this wide at its first step, and the type should not jump.
 STEPPED_COLUMN = 108
+# Parts that would fit side by side are stacked if the type can then be this much larger.
+WORTH_STACKING = 1.15
 # The widest usual text of each part, so that columns keep still during play.
 USUAL = {"score": "−0.000", "hinge": "0.000", "exp": "0.000", "p": "0.0000"}
 
@@ -33,6 +37,9 @@ class Needs:
     widths: tuple[float, ...]
     noted: bool
     penalised: bool
+    # Whether to say, if there is room, that scores can be edited.
+    hinted: bool = False
+    side: float = SIDE
 
 
 def cell_size(classes: int) -> TextSize:
@@ -72,14 +79,15 @@ class Plan:
     def __init__(self, size: QSize, look: Look, needs: Needs) -> None:
         self.size, self.needs, form = size, needs, needs.form
         across = size.width() / look.scale - needs.label
-        least, self.column = min(needs.examples, LEAST_COLUMNS), sum(needs.widths) + COLUMN_GAP
+        few = needs.classes <= FEW_CLASSES
+        self.gap = COLUMN_GAP + CELL_GAP * (few and len(form.parts) > 2)
+        least, self.column = min(needs.examples, LEAST_COLUMNS), sum(needs.widths) + self.gap
         is_wide = size.width() >= max(LEAST_WIDTH_WITH_SIDE * look.scale, 1.5 * size.height())
         self.side_height = SIDE_FIGURE * len(form.losses) + 2 * LINE * needs.penalised
         self.side_height += 3 * HEADING * needs.noted
         is_high = size.height() / look.scale >= self.side_height + 2 * LINE
-        self.has_side = is_wide and is_high and across - SIDE >= least * self.column
+        self.has_side = is_wide and is_high and across - needs.side >= least * self.column
         self.footers = len(form.losses) * (1 + form.weighted)
-        few = needs.classes <= FEW_CLASSES
         fixed: float = self.footers * LOSS_ROW + HEADING
         roomy = (
             size.height() / look.scale >= fixed + PICTURE + 4 * LINE + min(needs.classes, 10) * ROW
@@ -89,15 +97,20 @@ class Plan:
         # With no side to stand in, a note goes above.
         least_height = needs.classes * ROW + fixed + PICTURE + (LINE + 1) * len(form.losses)
         crowded = least_height > size.height() / look.scale
-        self.note_height = HEADING * ((needs.noted or crowded) and not self.has_side)
+        hinted = needs.hinted and least_height + 5 * LINE < size.height() / look.scale
+        self.note_height = HEADING * ((needs.noted or crowded or hinted) and not self.has_side)
         fixed += self.note_height
         stack = fixed + PICTURE + LINE + (needs.classes + form.weighted) * len(form.parts) * ROW
         self.stacked = few and across < least * self.column and stack <= size.height() / look.scale
+        if few and len(form.parts) > 2 and not self.has_side:
+            abreast = most_zoom(look, size, needs.label + least * self.column, 1)
+            piled = most_zoom(look, size, needs.label + least * STEPPED_COLUMN, 1.25 * stack)
+            self.stacked |= piled >= WORTH_STACKING * max(1, abreast)
         self.depth = len(form.parts) if self.stacked else 1
         if self.stacked:
             self.column = max(needs.widths) + 2 * CELL_GAP
             fixed += form.weighted * len(form.losses) * (self.depth - 1) * ROW
-        beside, lines = needs.label + SIDE * self.has_side, needs.classes * self.depth
+        beside, lines = needs.label + needs.side * self.has_side, needs.classes * self.depth
         wide = beside + min(needs.examples, WANTED_COLUMNS) * max(self.column, STEPPED_COLUMN * few)
         tall = fixed + 1.5 * PICTURE + min(lines, 20) * (ROW + 4 * few) + 2.5 * LINE
         self.look = zoomed_to_fill(
@@ -126,7 +139,7 @@ class Places:
         self.text_size, self._count = cell_size(needs.classes), len(sheet.parts)
         rows = len(sheet.lines) - plan.footers
         self.left = needs.label * scale
-        across = width - self.left - SIDE * scale * plan.has_side
+        across = width - self.left - needs.side * scale * plan.has_side
         self.column_width = min(across / plan.columns, max(plan.column * 2.2, 160) * scale)
         self.right = self.left + self.column_width * len(sheet.examples)
         # Spare height goes to the pictures, the rows and the sum, until each has enough.
@@ -146,8 +159,8 @@ class Places:
         self.head = self.top + above * scale
         self.edges = [round(y) for y in accumulate((h * scale for h in heights), initial=self.head)]
         self.rule, bottom = self.edges[rows], self.edges[-1]
-        used = (plan.column - COLUMN_GAP) * scale
-        stretch = min(1.25, (self.column_width - COLUMN_GAP * scale) / used)
+        used = (plan.column - plan.gap) * scale
+        stretch = min(1.25, (self.column_width - plan.gap * scale) / used)
         self.squeezed = stretch < 1
         inset = (self.column_width - used * stretch) / 2
         widths = [used / scale] if plan.stacked else needs.widths

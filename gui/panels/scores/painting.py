@@ -266,7 +266,8 @@ def _paint_figures(painter: QPainter, look: Look, sheet: Sheet, room: QRectF) ->
                 pieces += [BREAK] * bool(pieces)
                 pieces += [Words(name[brief], "muted"), Words(text, "accent", bold=True)]
             else:
-                sign = "+" if title == "penalty" else "="
+                # A figure with an exponent has lost its last digits.
+                sign = "+" if title == "penalty" else "≈" if "e" in text else "="
                 pieces += [Words(f" {sign}{GLUE}{title}{GLUE}", "muted")]
                 pieces += [Words(text)]
         paragraph = Paragraph(pieces, look, room.width(), size)

@@ -8,12 +8,22 @@ from typing import Literal
 from pydantic import Field
 from PySide6.QtCore import QRectF, QSize
 
+from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.moment import Moment
 from linearlens.engine.scoring.export import table_text
 from linearlens.engine.scoring.sheet import EVERYTHING, Form, Sheet
 from linearlens.engine.wording import significant
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.scores.layout import Needs, Places, Plan, label_width, part_widths
+from linearlens.gui.panels.scores.layout import (
+    SHORT_FIGURE,
+    SIDE,
+    WIDE_SIDE,
+    Needs,
+    Places,
+    Plan,
+    label_width,
+    part_widths,
+)
 from linearlens.gui.panels.scores.painting import written_sums
 from linearlens.gui.panels.scores.sources import Page, Source, Sources
 from linearlens.gui.panels.scores.view import ScoreTable
@@ -23,6 +33,7 @@ from linearlens.gui.widgets.cell_editor import CellEditor
 
 # The room, at scale 1, that a table which was never shown is exported for.
 UNSEEN_SIZE = QSize(900, 420)
+EDIT_HINT = "Double-click a score to change it."
 
 
 class ScoresOptions(PanelOptions):
@@ -51,8 +62,8 @@ class ScoresPanel(Panel[ScoresOptions]):
 
     Up, Down and Shift with Left or Right move between cells, and on to the next page.
     `values`: `mean`, `sum`, `penalty`, `total`, `svm_mean`, `softmax_mean` and `count` for the
-    examples shown; `loss_1` to `loss_3` for the first three; and `example`, `loss` and
-    `predicted` for the one whose sum is written out.
+    examples shown; `loss_1` to `loss_3` for the first three; and `example`, `loss`, `svm_loss`,
+    `softmax_loss` and `predicted` for the one whose sum is written out.
     """
 
     options_model = ScoresOptions
@@ -74,7 +85,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         self._page = Page([], 0, 1, "")
         self._drawn: tuple[object, ...] = ()
         self._state: object = None
-        self._widths: tuple[object, tuple[float, ...]] = (None, ())
+        self._widths: tuple[object, tuple[float, ...], float] = (None, (), SIDE)
         self.table.picked.connect(self._pick)
         self.table.edit_asked.connect(self._edit)
         self.table.resized.connect(session.redraw)
@@ -127,6 +138,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             "sum": working.loss_text(working.data_loss(loss, summed=True), loss),
             **dict(zip(("penalty", "total"), sheet.penalty_and_total(loss), strict=True)),
             **{f"{n}_mean": working.loss_text(working.data_loss(n), n) for n in working.losses},
+            **{f"{n}_loss": working.loss_text(v[focus], n) for n, v in working.losses.items()},
             "count": str(len(each)),
             **{f"loss_{i + 1}": each[i] if i < len(each) else None for i in range(3)},
             "example": sheet.titles[focus],
@@ -140,8 +152,18 @@ class ScoresPanel(Panel[ScoresOptions]):
         cut = len(sheet.classes) < len(sheet.names)
         full, brief = f"{some}: true, predicted and top scores." * cut, f"{some}." * cut
         caveat, caption = sheet.caveat, self._page.caption
-        versions = [(caveat, caption, full), (caveat, caption, brief), (caveat, brief)]
+        versions: list[tuple[str, ...]] = [
+            (caveat, caption, full),
+            (caveat, caption, brief),
+            (caveat, brief),
+        ]
+        if self._hints(sheet.inputs.data):
+            versions.insert(0, (*versions[0], EDIT_HINT))
         return [" ".join(filter(None, v)) for v in (*versions, (caveat or caption,))]
+
+    def _hints(self, data: Dataset) -> bool:
+        """The worked examples are there to be edited."""
+        return data.raw and not self.look.presenting
 
     def _add_options(self) -> None:
         sources = {"fixed": "Fixed", "batch": "Batch", "worst": "Worst"}
@@ -180,7 +202,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         selected, key = selected_example(self.session), (moment.data, form.parts)
         usual = partial(part_widths, form, self.look, len(names), moment.data.raw)
         keep = self.session.playing and self._widths[0] == key
-        widths = self._widths[1] if keep else usual()
+        widths, side = self._widths[1:] if keep else (usual(), SIDE)
         count = min(options.columns, len(rows))
         noted = options.source != "fixed" or bool(form.caveat(moment.settings))
         needs = Needs(
@@ -191,6 +213,8 @@ class ScoresPanel(Panel[ScoresOptions]):
             widths,
             noted,
             form.has_total(moment.settings),
+            self._hints(moment.data),
+            side,
         )
         while True:
             plan = Plan(size, self.look, needs)
@@ -198,10 +222,12 @@ class ScoresPanel(Panel[ScoresOptions]):
             focus = page.examples.index(selected) if selected in page.examples else 0
             sheet = Sheet(moment.inputs, moment.state, page.examples, form, plan.rows, focus)
             widths = tuple(map(max, needs.widths, usual(sheet)))
-            if widths == needs.widths:
-                self._widths = key, widths
+            if any(len(figure.text) > SHORT_FIGURE for figure in sheet.figures):
+                side = WIDE_SIDE
+            if (widths, side) == (needs.widths, needs.side):
+                self._widths = key, widths, side
                 return sheet, plan, page
-            needs = replace(needs, widths=widths)
+            needs = replace(needs, widths=widths, side=side)
 
     def _binding(self, name: str) -> tuple[Callable[[], object], Callable[[object], object]]:
         """Another source opens at its first page."""

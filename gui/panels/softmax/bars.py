@@ -261,7 +261,7 @@ class Bars(Canvas):
             draw_text(painter, look, place, text, colour, "title", RIGHT, bold=True)
             place.adjust(left, 0, -text_width(look, text, "title", True) - look.px(4), 0)
             if not (working == text or text.startswith("<")):
-                working += " ≈" if shown.working.is_huge(0) else " ="
+                working += f" {shown.working.loss_sign(0, name)}"
             if working != text and text_width(look, working) <= place.width():
                 draw_text(painter, look, place, working, align=RIGHT)
             length = (self.width() - left - look.px(205)) * losses[name] / most

@@ -4,11 +4,12 @@ from pydantic import Field
 from PySide6.QtCore import QEvent, QTimer
 
 from linearlens.engine.moment import Moment
+from linearlens.engine.scoring.examples import Example
 from linearlens.engine.stepping import working
 from linearlens.engine.stepping.explain import Check, Explanation, usual_column
 from linearlens.engine.wording import significant
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.step.board import Page, StepBoard
+from linearlens.gui.panels.step.board import Page, Show, StepBoard
 from linearlens.gui.panels.step.figures import Focus
 from linearlens.gui.panels.step.phase_row import PhaseRow
 from linearlens.gui.phases import PHASES, next_phase
@@ -28,6 +29,11 @@ class StepOptions(PanelOptions):
     auto: bool = Field(default=False, description="Walk through the phases, step after step.")
     seconds: float = Field(
         default=3.0, ge=0.05, le=60, description="How long the automatic walk shows each phase."
+    )
+    show: Show = Field(
+        default="all",
+        description="Everything, or only each phase’s pictures, the gradient’s picture, or that "
+        "with its finite-difference check.",
     )
 
 
@@ -75,7 +81,9 @@ class StepPanel(Panel[StepOptions]):
 
     def draw(self, moment: Moment) -> None:
         selection = self.session.selection
+        show = self.options.show
         self.row.show_phase(selection.phase)
+        self.row.setVisible(phased := show in ("all", "pictures"))
         if self.options.auto and (self.session.playing or moment.divergence):
             self.set_options(auto=False)
         told = self._explainer.latest(moment)
@@ -84,16 +92,21 @@ class StepPanel(Panel[StepOptions]):
             self.board.show_page(None)
             self.set_note("Working out the next step…")
             return
+        row = selection.row if selection.split == "train" else None
+        place = told.place_of(row, selection.label(moment))
+        if selection.phase and told.state is moment.state and not self.session.playing:
+            # The other panels follow, so that all are about one example of the batch.
+            self.session.select(split="train", row=int(told.step.rows[place]))
+            selection = self.session.selection
         klass, column = selection.class_in_focus(moment), selection.column
         if column is None:
             column = usual_column(told.inputs, told.settings, klass)
-        row = selection.row if selection.split == "train" else None
-        place = told.place_of(row, selection.label(moment))
         phase, focus = selection.phase or PHASES[0], Focus(place, klass, column)
+        phase = phase if phased else "gradient"
         self._ask_for_check(told, klass, column)
-        if self._drawn != (wanted := (told, phase, focus, self._check)):
+        if self._drawn != (wanted := (told, phase, focus, self._check, show)):
             self._drawn = wanted
-            self.board.show_page(Page(told, phase, focus, self._lines(told, phase, focus)))
+            self.board.show_page(Page(told, phase, focus, self._lines(told, phase, focus), show))
         self._describe(told, phase, focus)
 
     def values(self) -> dict[str, str | None]:
@@ -123,6 +136,8 @@ class StepPanel(Panel[StepOptions]):
 
     def _lines(self, told: Explanation, phase: Phase, focus: Focus) -> list[working.Line]:
         place, klass, column = focus
+        if self.options.show in ("pictures", "gradient"):
+            return []
         if phase == "batch":
             return working.batch_lines(told)
         if phase == "scores":
@@ -131,6 +146,8 @@ class StepPanel(Panel[StepOptions]):
             return working.loss_lines(told, place)
         gradient = working.gradient_lines(told, klass, column)
         check = working.check_line(self._check)
+        if self.options.show == "check":
+            return [*(gradient if told.penalty_gradient[klass, column] else gradient[:1]), check]
         if phase == "gradient":
             return [working.coefficient_line(told, place, klass), *gradient, check]
         recap = [line._replace(rank=line.rank + 3) if line.title else line for line in gradient]
@@ -158,7 +175,9 @@ class StepPanel(Panel[StepOptions]):
         elif phase == "batch":
             details = [f"a batch of {len(told.labels):,}"]
         else:
-            details = [f"example {focus.place + 1:,} of the batch’s {len(told.labels):,}"]
+            title = Example("train", int(told.step.rows[focus.place])).title(told.inputs.data)
+            place = f"example {focus.place + 1:,} of the batch’s {len(told.labels):,}"
+            details = [f"{title}, {place}", title]
         self.set_note(*(f"{step} · {detail}" for detail in details), step)
 
     def _choose(self, phase: Phase) -> None:
@@ -181,5 +200,6 @@ class StepPanel(Panel[StepOptions]):
         self.timer.start(round(self.options.seconds * 1000))
 
     def _clear_if_hidden(self) -> None:
-        if not self.isVisible():
+        # A lesson is staged before its window is first shown.
+        if not self.isVisibleTo(self.window()):
             self.session.select(phase=None)

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from linearlens.gui.panels.hinge.figure import MARGIN
-from tests.gui.audit import texts
+from tests.gui.audit import painted_text, texts
 from tests.gui.panels.gestures import LEFT, SHIFT
 
 SIZE = (520, 360)
@@ -63,3 +64,30 @@ def test_a_large_batch_is_capped_and_says_so(stand):
     made = stand("hinge", size=(340, 300), batch_size=1000)
     assert len(made.panel.plot.scene_shown.batch) == 200 * 9
     assert "200 of 1,000" in made.panel.note.text
+
+
+@pytest.mark.parametrize("loss", ["svm", "softmax"])
+def test_a_crowd_of_rivals_is_named_from_the_costliest(stand, loss):
+    made = stand("hinge", steps=100, size=(340, 250), loss=loss)
+    for row in range(15):
+        made.session.select(row=row)
+        made.session.settle()
+        scene, shown = made.panel.plot.scene_shown, texts(made)
+        ranked = [scene.names[scene.rivals.classes[i]] for i in scene.rivals.leads.argsort()]
+        named = [name for name in ranked if name in shown]
+        assert 1 <= len(named) < 7
+        assert named == ranked[: len(named)]
+
+
+@pytest.mark.parametrize("size", [(260, 220), (340, 250), SIZE])
+def test_the_softmax_curve_keeps_off_the_name_of_the_zero_one_loss(stand, size):
+    plot = stand("hinge", steps=100, size=size, loss="softmax", learning_rate=0.5).panel.plot
+    leads = np.linspace(*plot.view.viewRange()[0], 2000)
+    curve = plot.to_pixels(leads, np.logaddexp(0, -leads))
+    words = [
+        each.rect
+        for each in painted_text(plot.viewport())
+        if each.text in ("0-1 loss", "0-1", "loss")
+    ]
+    assert words
+    assert not any(rect.contains(x, y) for rect in words for x, y in curve.tolist())

@@ -4,12 +4,14 @@ import dataclasses
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from linearlens.gui.application import application
 from linearlens.gui.panels.landscape import survey
 from linearlens.gui.panels.landscape.picker import PairPicker
+from linearlens.gui.panels.landscape.preview import place_card
 from linearlens.gui.panels.landscape.terrain import colours_at
 from linearlens.gui.theme import THEMES, Look
 from tests.gui.audit import text_faults, texts
@@ -256,3 +258,31 @@ def test_text_fits(user, view, size, look, surface, settings):
     assert "accuracy" in me.words
     assert not text_faults(me.stand, look.text_px("small"))
     assert not me.stand.notices
+
+
+@pytest.mark.parametrize("height", [170, 195])
+@pytest.mark.parametrize("view", ["run", "step", "weights"])
+def test_a_low_panel_has_whole_titles_and_two_ticks_on_its_bar(stand, view, height):
+    made = stand("landscape", steps=20, size=(515, height), options={"view": view})
+    assert {text for text in texts(made) if "…" in text} <= {"Choose…"}
+    assert sum(text[0].isdigit() for text in texts(made.panel.bars[0])) >= 2
+    assert not text_faults(made)
+
+
+def test_the_card_keeps_off_the_path_and_has_no_tiny_templates():
+    application()
+    area, phrases = QRectF(0, 0, 900, 500), ["loss 2.444", "accuracy 80.0%"]
+    path = np.linspace((300, 450), (600, 450), 50)
+    card = place_card(Look(), area, QPointF(100, 200), path, phrases, 10)
+    assert card.templates == 10
+    assert not any(card.rect.contains(x, y) for x, y in [*path.tolist(), (100, 200)])
+    assert place_card(Look(), QRectF(0, 0, 400, 80), QPointF(), path, phrases, 10).templates == 0
+
+
+def test_arrows_carry_their_minus_and_only_points_in_view_are_named(qtbot, stand):
+    me = User(qtbot, stand("landscape", steps=20, size=(900, 600), options={"view": "step"}))
+    assert {"−batch gradient", "step 20"} <= set(texts(me.stand))
+    (left, right), (bottom, top) = me.map.view.viewRange()
+    height = top - bottom
+    me.map.set_range((left, right), (height / 200, height * 1.005))
+    assert "step 20" not in texts(me.stand)

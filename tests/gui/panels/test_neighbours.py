@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from linearlens.gui.panels.neighbours.figures import bytes_text, seconds_text
 from tests.gui.audit import texts
-from tests.gui.panels.datasets import noise
+from tests.gui.panels.datasets import noise, noisy
 from tests.gui.panels.gestures import choose, click, press
 
 
@@ -65,3 +67,13 @@ def test_changing_view_does_not_leave_the_keys_in_a_text_field(stand):
     made.panel.browser.next.setFocus()
     choose(made, view="cost")
     assert made.focusWidget() is made.panel
+
+
+@pytest.mark.parametrize("width", [200, 300, 600])
+@pytest.mark.parametrize("k", [5, 25])
+def test_the_bars_add_up_to_k_however_little_room_they_have(stand, width, k):
+    data = noisy(10, (3,))
+    data = replace(data, class_names=list("abcdefghij"))
+    figure = stand("neighbours", data, options={"k": k}).panel.votes
+    figure.setFixedSize(width, 54)
+    assert sum(int(text) for text in texts(figure) if text.isdigit()) == k

@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -207,3 +209,37 @@ def test_text_is_never_clipped(stand, panel_id, data, look):
         assert text_faults(made.panel, look.text_px("small")) == [], (size, changes)
         assert made.panel.values()
     assert made.notices == []
+
+
+@pytest.mark.parametrize("width", [640, 800, 1000])
+def test_a_sum_has_matching_terms_and_an_honest_sign(stand, width):
+    made = stand("scores", steps=60, size=(width, 250))
+    signs = set()
+    for row in range(12):
+        made.session.select(row=row)
+        made.session.settle()
+        full, terms, sign, loss = re.search(
+            r"(max.*) = (.*) ([=≈])\s(.*)", made.panel.sum_text()
+        ).groups()
+        terms = [Decimal(term.split()[0]) for term in terms.split(" + ")]
+        assert len(terms) == full.count("max") + full.count("…")
+        assert (sign == "=") == (sum(terms) == Decimal(loss))
+        signs.add(sign)
+    assert signs == {"=", "≈"}
+
+
+def test_huge_figures_and_their_names_are_written_in_full(stand):
+    made = stand("scores", steps=2, size=(700, 250), learning_rate=1e6)
+    values = made.panel.values()
+    assert "e" in values["mean"]
+    assert {values["mean"], values["total"], "penalty", "total"} <= set(texts(made))
+
+
+def test_the_worked_example_keeps_its_type_under_softmax_and_invites_edits(stand):
+    scales = []
+    for loss in ("svm", "softmax"):
+        made = stand("scores", "worked-svm", 1, (640, 600), loss=loss)
+        scales.append(made.panel.table.places.look.scale)
+        assert "Double-click a score to change it." in texts(made)
+        assert not text_faults(made)
+    assert scales[1] >= 0.85 * scales[0] > 1

@@ -178,3 +178,23 @@ def test_text_fits_for_any_data(stand, size, look):
             show(made, phase=phase)
             assert text_faults(made, look.text_px("small")) == []
         assert any("New value" in text for text in texts(made))
+
+
+def test_a_phase_selects_its_example_and_a_pick_outside_the_batch_ends_it(stand):
+    made = stand("step", steps=3, loss="softmax")
+    session, batch = made.session, made.session.moment.next_batch
+    outside = next(row for row in range(1000) if row not in batch)
+    show(made, row=outside)
+    assert session.selection.row == outside
+    for _ in range(len(PHASES) + 3):
+        next_phase(session)
+        session.settle()
+        page = made.panel.board.page
+        assert session.selection.row == page.told.step.rows[page.focus.place]
+    assert any(f"#{session.selection.row}, example" in text for text in texts(made))
+    show(made, split="val", row=2)
+    assert (session.selection.split, session.selection.row, session.selection.phase) == (
+        "val",
+        2,
+        None,
+    )

@@ -98,3 +98,16 @@ def test_a_lesson_can_outline_one_of_the_stored_templates(stand):
     shown.panel.set_options(marked=7)
     shown.session.settle()
     assert shown.panel.grid.current == 7
+
+
+def test_every_class_of_a_table_shows_the_same_features_and_cifar_is_not_offered(stand):
+    made = stand("templates", noisy(3, (12,)), 20, STRIP)
+    for column in (None, 0, 11):
+        made.session.select(klass=1, column=column)
+        made.session.settle()
+        names = [text for text in texts(made) if text.startswith("feature ")]
+        assert 0 < len(set(names)) < 12
+        assert all(names.count(name) == 3 for name in names)
+        assert column is None or f"feature {column + 1}" in names
+    assert "CIFAR-10" not in texts(made)
+    assert "CIFAR-10" in texts(stand("templates", size=STRIP))
