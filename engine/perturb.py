@@ -93,7 +93,7 @@ PERTURBATIONS = {
     "shift": Perturbation("Shift", "% of the width", -50, 50, 1, 12, _shift),
     "turn": Perturbation("Turn", "degrees", -180, 180, 1, 20, _turn),
     "flip": Perturbation("Flip", "", 0, 1, 1, 1, _flip),
-    "lighting": Perturbation("Lighting", "% brighter", -100, 100, 1, -50, _lighting),
+    "lighting": Perturbation("Lighting", "% change in brightness", -100, 100, 1, -50, _lighting),
     "background": Perturbation("Background", "% replaced", 0, 100, 1, 70, _background),
     "deformation": Perturbation("Deformation", "% of the side", 0, 30, 1, 10, _deformation),
     "occlusion": Perturbation("Occlusion", "% covered", 0, 100, 1, 20, _occlusion),

@@ -74,6 +74,12 @@ class Sheet:
         title = f"{self.told.inputs.data.class_names[klass]} {'score' if done else 'so far'}"
         return Line(title, worked=work_out(plus(*parts), total))
 
+    def chain(self, klass: int, column: int) -> Line:
+        """One entry of the example's own gradient: its class's error times its input."""
+        slopes, value = self.gradient[klass], float(np.append(self.x, 1)[column])
+        worked = work_out(times(float(slopes[-1]), value), float(slopes[column]))
+        return Line(f"{self.told.inputs.data.class_names[klass]}: error × input", worked=worked)
+
     def stepped_by_hand(self, klass: int, column: int, value: float) -> Floats:
         """The parameters after an update with one entry of the gradient replaced."""
         state, settings = self.told.state, self.told.settings

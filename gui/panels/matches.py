@@ -18,7 +18,7 @@ from linearlens.gui.panels.judging import JudgingPanel, SplitOptions, scored_thu
 from linearlens.gui.session import Session
 from linearlens.gui.theme import Look
 from linearlens.gui.widgets.arranger import Arranger
-from linearlens.gui.widgets.canvas import line_height
+from linearlens.gui.widgets.canvas import class_label_width, line_height
 from linearlens.gui.widgets.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.widgets.controls import Dropdown
 from linearlens.gui.widgets.rects import cut_left, cut_top
@@ -27,6 +27,9 @@ from linearlens.gui.widgets.typeset import BREAK, Typeset, Words
 from linearlens.gui.widgets.weight_pictures import picture_for
 
 TITLES = ("Highest scores", "Lowest scores", "Lowest in its own class")
+KEY = "Under each: a tick if classed rightly, its score, its true class."
+# At scale 1. A longer name is shortened.
+WIDEST_NAME = 96
 REMARKS = ("most like the template", "most like its opposite", "what one template misses")
 
 
@@ -81,7 +84,7 @@ class MatchesPanel(JudgingPanel[SplitOptions]):
     def draw_verdicts(self, verdicts: Verdicts) -> None:
         inputs, selection, klass = verdicts.inputs, self.session.selection, self._klass
         heading = self.heading(verdicts)
-        self.set_note(f"{heading}. Under each: right or wrong, its score, its true class.", heading)
+        self.set_note(f"{heading}. {KEY}", KEY, heading)
         names, picture = inputs.data.class_names, picture_for(inputs)
         self._bars = picture.aspect is None
         self.arranger.arrange()
@@ -93,7 +96,10 @@ class MatchesPanel(JudgingPanel[SplitOptions]):
         self.template.show_maps(maps, klass, selection.column)
         self.key.show_scale(picture, significant(limits[klass], 2))
         self._describe(verdicts, klass)
-        shape = example_shape(inputs, 2)._replace(least_height=24)
+        look, shape = self.look, example_shape(inputs, 2)
+        widest = max(class_label_width(look, name, "small") for name in names) / look.scale + 10
+        width = max(shape.least_width, min(widest, WIDEST_NAME))
+        shape = shape._replace(least_width=width, least_height=24)
         found = verdicts.matches(klass, self.rows[0].room_for(shape))
         describe = partial(scored_thumbnail, verdicts, klass=klass, named=True)
         for grid, rows in zip(self.rows, found, strict=True):

@@ -43,7 +43,7 @@ class PolynomialOptions(PanelOptions):
         default=(), max_length=50, description="The training points; empty for the usual ten."
     )
     residuals: bool = Field(default=True, description="Join each training point to the fit.")
-    test: bool = Field(default=False, description="Show the test points.")
+    test: bool = Field(default=False, description="Show the validation points.")
     truth: bool = Field(default=False, description="Show the curve that the points come from.")
     losses: bool = Field(default=True, description="Show both losses against the degree.")
     penalty: bool = Field(default=False, description="Fit with the L2 penalty.")
@@ -51,19 +51,23 @@ class PolynomialOptions(PanelOptions):
 
 
 class PolynomialPanel(Panel[PolynomialOptions]):
-    """Its values are degree, train_loss, test_loss and best_degree, where test loss is least."""
+    """Its values are degree, train_loss, test_loss and best_degree.
+
+    The points called `test` here choose the degree, so on screen they are validation points.
+    """
 
     options_model = PolynomialOptions
     help = (
-        "A low degree cannot follow the points, and a high one follows their noise too. Test "
-        "points, which the fit never saw, tell the two apart. Drag a point to see the fit react."
+        "A low degree cannot follow the points, and a high one follows their noise too. "
+        "Validation points, which the fit never saw, tell the two apart. Drag a point to see the "
+        "fit react."
     )
     follows_run = False
     least_size = (320, 270)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.add_switch("test", "Test points", "More points from the same source, never fitted.")
+        self.add_switch("test", "Validation", "More points from the same source, never fitted.")
         self._reset = self.add_command(
             "Reset points", "Put the points back.", lambda: self.set_options(points=())
         )
@@ -160,9 +164,11 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             Key(f"degree {options.degree} fit", theme.ink),
         ]
         if options.test or options.losses:
-            pieces.append(Words(f"     Test loss {figures['test_loss']}", "warm", True))
+            pieces.append(Words(f"     Validation loss {figures['test_loss']}", "warm", True))
         if options.test or self.chart.isVisible():
-            keys.insert(1, Key("test", theme.warm, "ring", tip="Points that the fit never saw."))
+            keys.insert(
+                1, Key("validation", theme.warm, "ring", tip="Points that the fit never saw.")
+            )
         if options.truth:
             keys.append(Key("true curve", theme.good, dashes=(3, 2)))
         self.figures.show_pieces([*pieces, Words("     mean squared error", "muted")], pieces)

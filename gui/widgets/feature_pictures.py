@@ -47,10 +47,13 @@ def draw_hog(
     middles = ends.mean(axis=1, keepdims=True)
     lines = (middles + (ends - middles) * np.sqrt(np.abs(strengths))[:, None, None]).reshape(-1, 4)
     shades = np.round(strengths * SHADES).astype(int)
-    width = max(1.0, place.width() / cells.shape[1] / 22) / look.scale / theme.weight
+    # An image has few strong strokes in a cell, so they can be bolder than those of weights.
+    cell = place.width() / cells.shape[1]
+    least, faintest = (1.0, 0.2) if signed else (min(cell / 10, look.px(2)), 0.4)
+    width = max(1.0, least, cell / 22) / look.scale / theme.weight
     for shade in sorted(set(shades.tolist()) - {0}, key=abs):
         colour = _sign_colour(look, shade) if signed else theme.ink
-        pen = look.pen(faded(colour, 0.2 + 0.8 * abs(shade) / SHADES), width)
+        pen = look.pen(faded(colour, faintest + (1 - faintest) * abs(shade) / SHADES), width)
         if pen.widthF() < THIN_STROKE:
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
         painter.setPen(pen)

@@ -43,7 +43,7 @@ class JobBar(QWidget):
     def busy(self) -> bool:
         return self._lane.busy
 
-    def start(self, question: object, work: Work, title: str, by_itself: bool = False) -> None:
+    def start(self, question: object, work: Work, by_itself: bool = False) -> None:
         """Work that started `by_itself` stops when it is hidden, and is then forgotten."""
         token = self._token = object()
         self.result, self.question, self._by_itself = None, question, by_itself
@@ -66,7 +66,7 @@ class JobBar(QWidget):
             return work(watched, lambda result: self._session.post(lambda: keep(result)))
 
         self.progress.setValue(0)
-        self._lane.request(run, keep, title=title)
+        self._lane.request(run, keep)
         self._show_state()
 
     def forget(self) -> None:

@@ -16,7 +16,7 @@ SHOTS = {
     "neighbours": (1, 1, "neighbours"),
     "clusters": (2, 4, "clusters"),
     "scores": (3, 0, "matrices"),
-    "templates": (5, 1, "templates"),
+    "templates": (5, 0, "templates"),
     "svm-loss": (2, 6, "scores"),
     "margin": (4, 1, "landscape"),
     "limits": (1, 3, "plane"),

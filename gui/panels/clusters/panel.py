@@ -44,6 +44,9 @@ class ClustersOptions(PanelOptions):
     )
     seed: int = Field(default=0, ge=0, lt=MOST_SEEDS, description="Chooses the first centres.")
     reveal: bool = Field(default=False, description="Show the labels, which k-means never sees.")
+    ring: bool = Field(
+        default=True, description="Ring the selected point. Picking a point turns this on."
+    )
 
 
 class ClustersPanel(Panel[ClustersOptions]):
@@ -124,6 +127,7 @@ class ClustersPanel(Panel[ClustersOptions]):
             self._drawn = shown
             found = np.flatnonzero(sample.rows == selection.row)
             selected = int(found[0]) if selection.split == "train" and len(found) else None
+            selected = selected if options.ring else None
             state = history[min(options.step, len(history) - 1)]
             self._show(Scene(inputs, sample, state, options.reveal, selected))
 
@@ -175,6 +179,7 @@ class ClustersPanel(Panel[ClustersOptions]):
 
     def _select(self, place: int) -> None:
         assert self.scene is not None
+        self.set_options(ring=True)
         self.session.select(split="train", row=int(self.scene.sample.rows[place]))
 
 

@@ -97,7 +97,7 @@ class FeaturesFigure(PredictingBoard[Scene]):
         self, painter: QPainter, look: Look, card: QRectF, scene: Scene, name: str, used: bool
     ) -> None:
         line, theme, image = line_height(look, "small"), look.theme, scene.subject.image
-        count = scene.counts[name]
+        count, grey = scene.counts[name], image.shape[2] == 1
         advice = "The run uses this." if used else "Click to train on this, from step 0."
         if count and scene.subject.suits_run:
             self.add_spot(
@@ -110,7 +110,7 @@ class FeaturesFigure(PredictingBoard[Scene]):
         titles = {
             "pixels": (f"Image: {scene.subject.name}", "Image"),
             "hog": ("HOG: edge directions", "HOG"),
-            "colour": (FEATURES["colour"].title, "Histogram"),
+            "colour": ("Brightness histogram" if grey else FEATURES["colour"].title, "Histogram"),
         }[name]
         colour = theme.accent if used else theme.ink
         title = fitting(look, card.width() * 0.94, *titles)

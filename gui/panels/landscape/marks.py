@@ -33,9 +33,10 @@ def draw_path(
     pixels = _within_reach(pixels[np.append(spaced(pixels[:-1], look.px(1.5)), -1)])
     # Separate segments are several times quicker than a polyline that crosses itself.
     segments = np.hstack([pixels[:-1], pixels[1:]])
-    painter.setPen(look.pen(look.theme.surface, PATH_WIDTH + CASING))
+    # A dashed path has less ink, and needs a wider casing to stand out from the ground.
+    painter.setPen(look.pen(look.theme.surface, PATH_WIDTH + CASING * (1.8 if dashes else 1)))
     draw_segments(painter, segments)
-    painter.setPen(look.pen(faded(colour, 0.45) if dashes else colour, PATH_WIDTH))
+    painter.setPen(look.pen(faded(colour, 0.6) if dashes else colour, PATH_WIDTH))
     draw_segments(painter, segments)
     if dashes:
         painter.setPen(look.pen(colour, PATH_WIDTH, dashes))

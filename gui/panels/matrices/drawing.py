@@ -44,6 +44,8 @@ class Page(NamedTuple):
     of_example: bool
     lit: tuple[int, int] | None
     around: tuple[int, int]
+    # Whether the lit product is the gradient's, and not the score's.
+    chain: bool = False
 
 
 @dataclass
@@ -149,6 +151,9 @@ class Drawing:
         if self.page.lit is None:
             return 0
         klass, column = self.page.lit
+        if self.page.chain:
+            factors = ("x", column, 0), ("db", klass, 0), ("dW", klass, column)
+            return 2 if (name, i, j) in factors else int(name == "x" or (name, i) == ("dW", klass))
         if name == "x":
             return (i <= column) + (i == column)
         if i != klass or name not in ("W", "b", "s"):

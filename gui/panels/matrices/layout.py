@@ -16,13 +16,14 @@ LARGEST_ZOOM_TENTHS = 26
 # Room for a line of working is reckoned from its characters, in notches so that it rarely moves.
 CHARACTER, CHARACTERS_A_NOTCH, TALL_FORMULA = 6.8, 8, 12
 # The parts that give way, in turn, when there is no room for all.
-GIVING_WAY = ("result", "after", "gradient", "loss", "picture", "sum")
+GIVING_WAY = ("result", "after", "gradient", "loss", "picture", "sum", "chain")
 SPARE_MATRICES = ("gradient", "after")
 # The least widths, where a heading needs more than the numbers do.
 HEADINGS = {"dW": 104, "db": 52, "W_next": 60}
 # What each equation is made of, from the left: class names, matrices and signs.
 EQUATIONS = {
     "forward": ("names", "W", "x", "+", "b", "=", "s"),
+    "input": ("x",),
     "product": ("names", "W", "x", "+", "b"),
     "scores": ("=", "s", "names"),
     "gradient": ("names", "dW", "db"),
@@ -101,7 +102,8 @@ def plan_for(content: Content, width: float, height: float) -> Plan:
         broken = _width_of("forward", widths) > width
         pieces = ("product", "scores") if broken else ("forward",)
         order = [each for part in parts for each in (pieces if part == "forward" else (part,))]
-        for tenths in range(LARGEST_ZOOM_TENTHS, 9, -1):
+        largest = LARGEST_ZOOM_TENTHS * (2 if order == ["picture"] else 1)
+        for tenths in range(largest, 9, -1):
             zoom = tenths / 10
             sizes = _sizes(content, widths, (classes, inputs), width / zoom)
             if places := _placed(
@@ -141,7 +143,10 @@ def _sizes(
     }
     down, across = content.picture
     sizes["picture"] = QSizeF((across + 1) * PIXEL + ARROW, HEAD + max(down * PIXEL, inputs * ROW))
-    if sizes["picture"].width() + BETWEEN + sizes["forward"].width() > width:
+    beside = next((sizes[part] for part in ("forward", "input") if part in content.parts), None)
+    if beside is None:
+        sizes["picture"] = QSizeF(across * PIXEL, down * PIXEL)
+    elif sizes["picture"].width() + BETWEEN + beside.width() > width:
         sizes["picture"] = QSizeF((across + inputs) * PIXEL + ARROW, down * PIXEL)
     for part, lengths in content.lengths.items():
         lines = sum(math.ceil(length / width) for length in lengths)

@@ -55,6 +55,11 @@ class MatricesOptions(PanelOptions):
     gradient_of: Literal["batch", "example"] = Field(
         default="batch", description="The gradient that the step uses, or the example’s own."
     )
+    chain: bool = Field(
+        default=False,
+        description="Write out a weight’s slope, as the example’s error times its input, in place "
+        "of the score’s sum.",
+    )
     product: int = Field(
         default=0,
         ge=0,
@@ -119,11 +124,11 @@ class MatricesPanel(Panel[MatricesOptions]):
             board.show_page(None, None)
             return
         with_bias = options.bias or options.loss or options.gradient or options.after
-        of_example = options.gradient_of == "example"
+        of_example = options.gradient_of == "example" or options.chain
         sheet = sheet_of(told, selection.split, selection.row, of_example, with_bias)
         lit, texts = self._lit(sheet), _texts(sheet)
         focus = selection.class_in_focus(moment), selection.column or 0
-        shown = {"x": options.x, "W": options.weights, "names": options.weights or options.scores}
+        shown = {"x": options.x, "W": options.weights}
         shown |= {"b": with_bias and options.weights, "+": with_bias and options.weights}
         shown |= {"s": options.scores, "=": options.scores}
         hidden = frozenset(name for name, on in shown.items() if not on)
@@ -131,11 +136,13 @@ class MatricesPanel(Panel[MatricesOptions]):
         if not (lit or options.scores):
             lines["sum"] = []
         around = self._place_of(sheet, self.options.product) or focus
-        page = Page(sheet, texts, lines, hidden, of_example, lit, around)
+        page = Page(sheet, texts, lines, hidden, of_example, lit, around, options.chain)
         content, plan = self._plan(page, room)
         board.show_page(page, plan)
         self.offer(self._switches["picture"], any(content.picture))
-        self.offer(self._whose, options.gradient and len(moment.data.train) > 1)
+        self.offer(
+            self._whose, options.gradient and not options.chain and len(moment.data.train) > 1
+        )
         self._describe(sheet, content, plan)
 
     def values(self) -> dict[str, str | None]:
@@ -164,22 +171,28 @@ class MatricesPanel(Panel[MatricesOptions]):
             remark = f"{significant(told.state.rate, 5)} gives this example {outcome}loss "
             result = Line("", remark=rule + remark + short(sheet.loss(after)))
         loss = example_loss_lines(sheet.scores, sheet.label, told.settings)
-        return {"sum": [sheet.running_sum(*product)], "loss": loss, "result": [result]}
+        written = [self._written(sheet, *product)]
+        return {"sum": written, "chain": written, "loss": loss, "result": [result]}
+
+    def _written(self, sheet: Sheet, klass: int, column: int) -> Line:
+        return (sheet.chain if self.options.chain else sheet.running_sum)(klass, column)
 
     def _plan(self, page: Page, room: tuple[float, float]) -> tuple[Content, Plan]:
         options, inputs = self.options, page.sheet.told.inputs
         data, cells = inputs.data, cell_widths(page.texts)
         picture = data.shape[:2] if inputs.are_pixels and data.shape[2] == 1 else (0, 0)
         # The longest score's room is kept, so that nothing shifts under the pointer.
-        sums = [page.sheet.running_sum(k, inputs.width) for k in range(len(data.class_names))]
+        sums = [self._written(page.sheet, k, inputs.width) for k in range(len(data.class_names))]
         lengths = {part: tuple(map(line_length, page.lines[part])) for part in ("loss", "result")}
-        lengths["sum"] = (max(map(line_length, sums)),)
+        lengths["sum"] = lengths["chain"] = (max(map(line_length, sums)),)
         if self._planned and self.session.playing:
             # Columns only widen during play, so that they do not quiver.
             before = self._planned[0]
             cells, lengths = widest(cells, before.cells), widest(lengths, before.lengths)
-        wanted = {"picture": options.picture and any(picture), "forward": True, "sum": True}
-        wanted |= {"loss": options.loss, "gradient": options.gradient}
+        forward = options.weights or options.scores
+        wanted = {"picture": options.picture and any(picture), "forward": forward}
+        wanted |= {"input": options.x and not forward, "sum": forward and not options.chain}
+        wanted |= {"loss": options.loss, "gradient": options.gradient, "chain": options.chain}
         wanted |= {"after": options.after and page.sheet.told.after is not None}
         wanted |= {"result": options.after}
         content = Content(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, Qt
+from PySide6.QtCore import QObject, QPointF, Qt, Signal
 
 from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.data.editing import add_example, move_example, remove_example
@@ -21,6 +21,8 @@ def is_edit_of(data: Dataset, other: Dataset) -> bool:
 
 
 class Editor(QObject):
+    picked = Signal()
+
     def __init__(self, session: Session, field: Field) -> None:
         super().__init__(field)
         self._session, self._field = session, field
@@ -43,11 +45,10 @@ class Editor(QObject):
 
     @property
     def _row(self) -> int | None:
-        """The selected example, if it is one that can be edited."""
+        """The selected example, if it is ringed and can be edited."""
         picked = self._session.selection
-        return (
-            picked.row if picked.split == "train" and picked.row < len(self._data.train) else None
-        )
+        editable = picked.split == "train" and picked.row < len(self._data.train)
+        return picked.row if editable and self._field.options.ring else None
 
     @property
     def _adds(self) -> bool:
@@ -73,6 +74,10 @@ class Editor(QObject):
                 return split, int(scene.rows[split][index])
         return None
 
+    def _pick(self, split: SplitName, row: int) -> None:
+        self._session.select(split=split, row=row)
+        self.picked.emit()
+
     def _hover(self, point: QPointF | None) -> None:
         under, shapes = self._under(point), Qt.CursorShape
         if under:
@@ -83,7 +88,7 @@ class Editor(QObject):
 
     def _press(self, point: QPointF) -> None:
         if under := self._under(point):
-            self._session.select(split=under[0], row=under[1])
+            self._pick(*under)
             self._pressed_at = self._field.to_pixel(point.x(), point.y())
             self._field.grab_pointer()
         elif self._adds:
@@ -105,7 +110,7 @@ class Editor(QObject):
     def _add(self, point: QPointF, klass: int) -> None:
         place = self._field.inside(point.x(), point.y())
         self._edit(lambda data: add_example(data, place, klass))
-        self._session.select(split="train", row=len(self._data.train) - 1)
+        self._pick("train", len(self._data.train) - 1)
 
     def _beside(self, row: int, across: int, up: int) -> QPointF:
         field, (x, y) = self._field, self._data.train.x[row].tolist()
@@ -123,7 +128,7 @@ class Editor(QObject):
             self._add(self._beside(row, 2, 0), klass)
 
     def _pick_next(self, by: int) -> None:
-        self._session.select(split="train", row=((self._row or 0) + by) % len(self._data.train))
+        self._pick("train", ((self._row or 0) + by) % len(self._data.train))
 
     def _remove(self) -> None:
         if (row := self._row) is not None:

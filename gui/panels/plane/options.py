@@ -14,6 +14,9 @@ class PlaneOptions(PanelOptions):
     arrows: bool = Field(default=False, description="Draw each class's weights as an arrow.")
     mistakes: bool = Field(default=True, description="Ring the points that are classed wrongly.")
     batch: bool = Field(default=True, description="Light up the next batch.")
+    ring: bool = Field(
+        default=True, description="Ring the selected point. Picking a point turns this on."
+    )
     validation: bool = Field(default=False, description="Show the validation points, hollow.")
     k: int = Field(default=5, ge=1, le=100, description="How many neighbours vote.")
     metric: Literal["l1", "l2"] = Field(default="l2", description="The distance that kNN uses.")

@@ -60,7 +60,7 @@ class PlanePanel(Panel[PlaneOptions]):
         self.body.addWidget(self.legend)
         self.body.addWidget(self.field, stretch=1)
         self.body.addWidget(self.k)
-        Editor(session, self.field)
+        Editor(session, self.field).picked.connect(lambda: self.set_options(ring=True))
         self._lane = session.lane()
         self._laid_out: object = None
         self._asked: object = None
@@ -125,7 +125,7 @@ class PlanePanel(Panel[PlaneOptions]):
             if len(moment.data.train) > MOST_POINTS and field.shown:
                 rows = np.intersect1d(rows, field.shown.rows["train"])
             field.batch = moment.data.train.x[rows]
-            visible = picked.split in field.splits
+            visible = options.ring and picked.split in field.splits
             field.picked = moment.data.split(picked.split).x[[picked.row]] if visible else NOTHING
             field.viewport().update()
         self._write_figures(moment)

@@ -138,7 +138,6 @@ class SearchPanel(Panel[SearchOptions]):
             lambda progress, report: random_search(
                 moment.inputs, moment.settings, tries, progress=progress, report=report
             ),
-            "Random search",
             by_itself,
         )
 

@@ -1,7 +1,7 @@
 """One phase of a step: its figure, and its working beneath or beside it."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
@@ -26,6 +26,10 @@ from linearlens.gui.widgets.zoom import zoomed
 # At scale 1: the room that type of the usual size suits, and the least that a figure needs.
 USUAL_AREA, USUAL_WIDTH, LEAST_FIGURE = 600 * 340, 440, 72
 BESIDE_FROM, SPARE_FOR_FIGURE = 2.5, 0.15
+# How much larger everything is drawn when only a part is on show.
+PART_ZOOM = 1.35
+
+Show: TypeAlias = Literal["all", "pictures", "gradient", "check"]
 
 
 class Page(NamedTuple):
@@ -33,6 +37,7 @@ class Page(NamedTuple):
     phase: Phase
     focus: Focus
     lines: list[Line]
+    show: Show = "all"
 
 
 class StepBoard(Canvas):
@@ -57,8 +62,12 @@ class StepBoard(Canvas):
         room = QRectF(self.rect()).adjusted(look.px(2), look.px(3), -look.px(2), 0)
         width, height = room.width() / look.scale, room.height() / look.scale
         look = zoomed(look, min((width * height / USUAL_AREA) ** 0.5, width / USUAL_WIDTH, 2.2))
+        if self.page.show in ("gradient", "check") and width > USUAL_WIDTH * PART_ZOOM:
+            look = zoomed(look, PART_ZOOM)
         gap = look.px(8)
-        if width > BESIDE_FROM * height:
+        if not self.page.lines:
+            place = room
+        elif width > BESIDE_FROM * height:
             place = room.adjusted(0, 0, -room.width() * 0.55, 0)
             left = place.right() + 2 * gap
             working = Working(self.page.lines, look, room.right() - left, room.height())
@@ -72,7 +81,11 @@ class StepBoard(Canvas):
             place = room.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
             working.paint(painter, room.left(), place.bottom() + gap)
         figure = Figure(painter, look, self.page.told, self.page.focus)
-        _paint_figure(figure, self.page.phase, place)
+        if self.page.show in ("gradient", "check"):
+            tiles = tiles_of(self.page.told, self.page.focus.klass)
+            figure.tiles(place, tiles[1:2] or tiles)
+        else:
+            _paint_figure(figure, self.page.phase, place)
         self.spots = figure.spots
 
     def tip_at(self, point: QPointF) -> str | None:

@@ -208,7 +208,7 @@ class SweepPanel(Panel[SweepOptions]):
         self._by_hand, self._testing, self._tested = False, None, None
         moment = self.session.moment
         plan = plan_for(moment, self.options)
-        self.job.start(plan, plan.work(moment), "Validation sweep", by_itself)
+        self.job.start(plan, plan.work(moment), by_itself)
 
     def _pick(self, point: QPointF) -> None:
         if (index := self.chart.trial_at(point)) is not None:

@@ -106,6 +106,7 @@ def test_neighbours_vote_are_tuned_on_validation_and_cost_more():
 
     asked, swept, tested = scene(seen, 3)
     assert asked.answer == "Validation"
+    assert "sweep" not in asked.values
     assert swept.number("sweep.first_train_accuracy") == 100
     assert swept.number("sweep.first_val_accuracy") < swept.number("sweep.val_accuracy")
     assert swept["sweep.test_accuracy"] is None

@@ -10,7 +10,7 @@ from linearlens.engine import Run
 from linearlens.engine.evaluation import evaluate
 from linearlens.engine.moment import Moment
 from linearlens.engine.polynomial import fit_polynomial, noisy_points
-from linearlens.engine.settings import FULL_BATCH
+from linearlens.engine.settings import FULL_BATCH, Settings
 from linearlens.engine.state import take_step
 from linearlens.engine.wording import MINUS, branch_labels
 from tests.gui.by_hand import falls
@@ -101,6 +101,7 @@ def test_softmax(lesson):
 
     assert at[2, 1]["sum"] == pytest.approx(3 * 2.7587 / np.log(10), abs=0.01)
     assert (at[2, 2]["svm_mean"], at[2, 2]["softmax_mean"]) == (5.27, 2.76)
+    assert (at[2, 2]["svm_loss"], at[2, 2]["softmax_loss"]) == (0, 0.08)
 
     assert at[3, 0].answer == "Only softmax"
     assert falls([-at[3, beat]["score"] for beat in range(3)])
@@ -131,7 +132,7 @@ def test_descent(lesson):
 
     assert at[5, 0]["search_loss"] < 0.1
     assert at[5, 1]["passes"] < at[5, 1]["tries"] / 4
-    assert at[5, 1]["run_val_accuracy"] > 2 * at[5, 1]["search_val_accuracy"]
+    assert at[5, 1]["run_accuracy"] > 2 * at[5, 1]["search_accuracy"]
 
 
 def test_sgd(lesson):
@@ -167,7 +168,7 @@ def test_sgd(lesson):
 
     exact, mini = (jitter(path_of(branch)) for branch in at[4, 0].moment.others)
     assert exact < 1e-3 < mini < jitter(at[4, 1].path) / 3
-    assert jitter(at[4, 2].path) < jitter(at[4, 1].path) / 2
+    assert jitter(at[5, 0].path) < jitter(path_of(at[5, 0].moment.others[0])) / 2
 
 
 def test_gradient(lesson):
@@ -181,6 +182,8 @@ def test_gradient(lesson):
         moment = at[place].moment
         gradient = take_step(moment.inputs, moment.state).gradient
         assert gradient == pytest.approx(np.outer(factors, [-15, 22, -44, 56, 1]), rel=1e-4)
+
+    assert at[1, 2]["running_sum"] == pytest.approx(56 * errors[1], abs=1e-3)
 
     phases = [at[3, beat].values["phase"] for beat in range(5)]
     assert phases == ["batch", "scores", "loss", "gradient", "update"]
@@ -204,6 +207,8 @@ def test_momentum(lesson):
     assert at[1, 1].moment.state.rate == 10 * at[1, 0].moment.state.rate
     assert crossings(at[1, 0].path) <= 1
     assert crossings(at[1, 1].path) > 20
+    strides = np.linalg.norm(np.diff(at[1, 0].path, axis=0), axis=1)
+    assert strides[-1] < strides[0] / 4
 
     for race in (at[2, 1], at[3, 1]):
         (plain,) = race.moment.others
@@ -217,6 +222,9 @@ def test_momentum(lesson):
     assert at[2, 2].loss > at[2, 2].losses.min() + 0.1
     labels = branch_labels([at[2, 2].moment.branch, *at[2, 2].moment.others])
     assert labels == ["Momentum, μ 0.97", "Plain descent", "Momentum, μ 0.85"]
+
+    assert falls(at[3, 1].losses)
+    assert swing(at[3, 1].path) < swing(path_of(at[3, 1].moment.others[0]))
 
     # At none of these rates does plain descent get as low, even in twice the steps.
     winner = at[3, 1].moment
@@ -244,12 +252,15 @@ def test_regularization(lesson):
     def share_near_zero(seen):
         return np.mean(abs(seen.weights) < 0.02 * abs(seen.weights).max())
 
-    assert at[1, 0].answer == "Leave most of it"
-    assert likeness(at[1, 0].weights, at[1, 1].weights) > 0.9
-    assert abs(likeness(at[1, 0].weights, at[1, 2].weights)) < 0.1
+    # The penalty's gain is from an ordinary start, and nothing else differs.
+    assert at[1, 0].answer == "Far worse"
+    for compared in (at[1, 1], at[4, 1]):
+        assert compared.moment.settings.start_spread == Settings().start_spread
+    assert at[1, 1].differs_from(at[1, 2]) == {"l2"}
+    assert at[1, 1].loss == 0, "more training alone would change nothing"
     free, charged = at[1, 1].result, at[1, 2].result
     assert free.train.accuracy > 0.98
-    assert charged.val.accuracy > free.val.accuracy + 0.04
+    assert charged.val.accuracy > free.val.accuracy + 0.03
     assert charged.train.accuracy - charged.val.accuracy < free.train.accuracy - free.val.accuracy
 
     assert at[2, 1].loss > 1.5 * at[2, 0].loss
@@ -258,12 +269,12 @@ def test_regularization(lesson):
     assert smoothness(at[3, 0]) < 0.2 < 0.8 < smoothness(at[3, 1])
     assert share_near_zero(at[3, 1]) < 0.3 < 0.8 < share_near_zero(at[3, 2])
 
-    assert at[4, 0].answer == "Validation"
+    assert at[4, 0].answer == "Rise, then fall"
     sweep = at[4, 1].sweep
     none, *_, strongest = sweep.trials
     assert none.value == 0
     assert none.train_accuracy > strongest.train_accuracy
-    assert sweep.best.val_accuracy > max(none.val_accuracy + 0.05, strongest.val_accuracy)
+    assert sweep.best.val_accuracy > max(none.val_accuracy + 0.03, strongest.val_accuracy + 0.1)
 
 
 def test_overfitting(lesson):
