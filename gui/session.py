@@ -252,10 +252,17 @@ class Session(QObject):
         self.lanes.append(lane)
         return lane
 
-    def retire(self, lane: Lane) -> None:
-        lane.close()
-        self.lanes.remove(lane)
-        lane.deleteLater()
+    def retire(self, owner: QObject, lanes: list[Lane]) -> None:
+        """Cancel an owner's lanes, and delete it and them once none can call back."""
+        for lane in lanes:
+            lane.cancel()
+        if busy := next((lane for lane in lanes if lane.busy), None):
+            once = Qt.ConnectionType.SingleShotConnection
+            busy.finished.connect(lambda: self.retire(owner, lanes), once)
+            return
+        self.lanes = [lane for lane in self.lanes if lane not in lanes]
+        for each in (owner, *lanes):
+            each.deleteLater()
 
     def redraw(self) -> None:
         """Ask for a frame, as soon as one is due."""

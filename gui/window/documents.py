@@ -1,5 +1,6 @@
 """Which run the window is working on, and swapping it for another without losing any."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,7 @@ from linearlens.gui.window.stage import Stage
 
 # Choices that make sense for any data, and so follow the user to the next dataset.
 CARRIED = ("loss", "margin", "squared", "optimizer", "momentum", "seed")
+TIDY_MS = 500
 
 Maker = Callable[[Run, Progress], Run]
 
@@ -69,6 +71,9 @@ class Documents(QObject):
         self._keeps_unsaved = keeps_unsaved
         self._loans_asked = self._loans_answered = 0
         self._loading = session.lane()
+        # Panels are tangled in cycles, so the data that they held waits for a collection.
+        self._tidying = QTimer(self, singleShot=True, interval=TIDY_MS)
+        self._tidying.timeout.connect(gc.collect)
         self._autosave = QTimer(self, singleShot=True)
         self._autosave.timeout.connect(self.keep_unsaved)
         session.frame.connect(self._schedule_autosave)
@@ -218,6 +223,7 @@ class Documents(QObject):
                     self.previous = None
                 self._stage.show_view(view or self._view_for(inputs))
                 self.work_changed.emit()
+                self._tidying.start()
 
             self._session.post(swapped)
             return new

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QMenu, QRubberBand, QSizePolicy, QSplitter, QWidget
 
+from linearlens.gui.lanes import Lane
 from linearlens.gui.layout import (
     STANDARD,
     Layout,
@@ -29,7 +30,7 @@ EDGE = 0.25
 
 
 class Stage(QWidget):
-    """A panel is made when it is first needed, and then kept with its options."""
+    """A panel is made when it is first needed, and kept with its options until the view changes."""
 
     changed = Signal()
     menu_opening = Signal(str, QMenu)
@@ -40,6 +41,7 @@ class Stage(QWidget):
         self.layout_wanted = STANDARD
         self.enlarged: str | None = None
         self.panels: dict[str, Panel[Any]] = {}
+        self._lanes: dict[str, list[Lane]] = {}
         self._tree: list[Node] = []
         self._root: QWidget | None = None
         self._splitters: list[tuple[QSplitter, list[Node]]] = []
@@ -80,10 +82,14 @@ class Stage(QWidget):
             panel.set_options(**dict(panel.options_model(**view.options.get(key, {}))))
         self.set_layout(view.layout)
         self.session.select(**dict(view.selection))
+        for key in self.panels.keys() - {*view.layout.panels, *view.options, *self.shown}:
+            self._discard(key)
 
     def panel(self, key: str) -> Panel[Any]:
         if key not in self.panels:
+            earlier = len(self.session.lanes)
             panel = self.panels[key] = panel_class(key)(self.session)
+            self._lanes[key] = self.session.lanes[earlier:]
             panel.setParent(self)
             panel.hide()
             restyle_all(panel)
@@ -168,6 +174,12 @@ class Stage(QWidget):
         elif drop and event.button() == Qt.MouseButton.LeftButton:
             self.set_layout(self.layout_wanted.moved(key, drop[0], drop[1]), newest=key)
         return event.button() != Qt.MouseButton.RightButton
+
+    def _discard(self, key: str) -> None:
+        """A hidden panel would hold on to the last run that it drew."""
+        panel = self.panels.pop(key)
+        panel.title.removeEventFilter(self)
+        self.session.retire(panel, self._lanes.pop(key))
 
     def _drop_at(self, point: QPoint, dragged: str) -> tuple[Side, str, QRect] | None:
         for key in self.shown:

@@ -2,15 +2,17 @@
 
 import csv
 import errno
+import gc
 import io
 import os
 import re
+import weakref
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
@@ -238,3 +240,16 @@ def test_an_svg_clips_each_plot_where_the_plot_is(window_on):
     plot = window.stage.panels["hinge"].plot
     corner = plot.mapTo(window, plot.area.topLeft().toPoint()).toTuple()
     assert any(clip == pytest.approx(corner, abs=1) for clip in clips)
+
+
+def test_a_panel_left_behind_lets_go_of_its_data(window_on, qtbot):
+    window = window_on("worked-svm")
+    window.documents.use_data(made_up(30, (6, 6, 1)))
+    window.session.settle()
+    data = weakref.ref(window.session.moment.data)
+    for name in ("worked-step", "worked-svm", "worked-pixels"):
+        window.documents.use_builtin(name)
+        window.session.settle()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert data() is None
