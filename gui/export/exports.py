@@ -17,7 +17,7 @@ from linearlens.engine.exports import curve_csv, weights_npz, write_script
 from linearlens.engine.progress import Cancelled, Progress
 from linearlens.engine.run import Run
 from linearlens.gui.export.animation import MOST_FRAMES, USUAL_FRAMES, film, frame_steps, gif_bytes
-from linearlens.gui.export.pictures import KINDS, image_of, kind_of, picture_bytes
+from linearlens.gui.export.pictures import KINDS, image_of, kind_of, picture_bytes, png_bytes
 from linearlens.gui.panels.scores import ScoresPanel
 from linearlens.gui.window.dialogs import ask_numbers
 
@@ -39,8 +39,13 @@ class Exports:
 
     def picture(self, panel: str | None) -> None:
         def write(path: Path) -> None:
-            content = picture_bytes(self._clear_view(panel), kind_of(path, KINDS), SHARPNESS)
-            self._write(path, lambda progress: content)
+            widget, kind = self._clear_view(panel), kind_of(path, KINDS)
+            if kind == "png":
+                image = image_of(widget, SHARPNESS)
+                self._write(path, lambda progress: png_bytes(image))
+            else:
+                content = picture_bytes(widget, kind)
+                self._write(path, lambda progress: content)
 
         self._ask("Export a picture", panel or "linear-lens", KINDS, write)
 
@@ -132,7 +137,13 @@ class Exports:
         self._write(path, lambda progress: gif_bytes(frames, progress))
 
     def _write(self, path: Path, content: Callable[[Progress], bytes]) -> None:
-        self._do(path, lambda progress: write_file(path, content(progress)))
+        def work(progress: Progress) -> None:
+            made = content(progress)
+            # The last chance to cancel, before an old file is replaced.
+            progress(1.0)
+            write_file(path, made)
+
+        self._do(path, work)
 
     def _do(self, path: Path, work: Callable[[Progress], None]) -> None:
         # One export must not replace another.

@@ -41,12 +41,19 @@ def image_of(widget: QWidget, ratio: float = 1.0) -> QImage:
     return image
 
 
-def picture_bytes(widget: QWidget, kind: str, ratio: float = 1.0) -> bytes:
+def png_bytes(image: QImage) -> bytes:
+    """Slow for a large picture, and safe on any thread."""
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def picture_bytes(widget: QWidget, kind: str) -> bytes:
+    if kind == "png":
+        return png_bytes(image_of(widget))
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    if kind == "png":
-        image_of(widget, ratio).save(buffer, "PNG")  # type: ignore[call-overload]
-    elif kind == "svg":
+    if kind == "svg":
         drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         drawing.setOutputDevice(buffer)
         drawing.setResolution(widget.logicalDpiX())

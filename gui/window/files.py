@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QBuffer, QMimeData, Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog
 
@@ -16,6 +16,7 @@ from linearlens.engine.arrays import Pixels
 from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture
 from linearlens.engine.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.run import Run
+from linearlens.gui.export.pictures import png_bytes
 from linearlens.gui.layout import PICTURE
 
 if TYPE_CHECKING:
@@ -153,9 +154,7 @@ class Files:
         paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
         suffix = paths[0].suffix.lower()[1:] if len(paths) == 1 else None
         if not paths:
-            buffer = QBuffer()
-            QImage(content.imageData()).save(buffer, "PNG")  # type: ignore[call-overload]
-            self.classify(bytes(buffer.data().data()))
+            self.classify(png_bytes(QImage(content.imageData())))
         elif suffix in RUNS:
             window.documents.open(paths[0])
         elif suffix in LESSONS:
