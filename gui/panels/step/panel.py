@@ -201,5 +201,5 @@ class StepPanel(Panel[StepOptions]):
 
     def _clear_if_hidden(self) -> None:
         # A lesson is staged before its window is first shown.
-        if not self.isVisibleTo(self.window()):
+        if self.window().isVisible() and not self.isVisible():
             self.session.select(phase=None)
