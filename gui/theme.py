@@ -27,7 +27,7 @@ PRESENTED_TEXT = 1 / 45
 
 # A class is told apart by its marker and its name as well as by its colour.
 CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t2")
-RUN_DASHES = ((2, 2), (7, 2), (1, 2), (6, 2, 1, 2), (11, 4), (4, 4), (4, 2, 1, 2, 1, 2))
+RUN_DASHES = ((2, 2), (5, 2), (1, 2), (6, 2, 1, 2), (11, 4), (4, 4), (4, 2, 1, 2, 1, 2))
 
 
 @dataclass(frozen=True)

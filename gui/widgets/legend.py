@@ -88,7 +88,7 @@ class Legend(Canvas):
             left = QPointF(place.left(), place.center().y())
             if key.shape == "line":
                 painter.setPen(look.pen(key.colour, 1.7 / look.theme.weight, key.dashes))
-                painter.drawLine(left + QPointF(1, 0), left + QPointF(look.px(16), 0))
+                painter.drawLine(left + QPointF(1, 0), left + QPointF(look.px(20), 0))
             elif key.shape == "ring":
                 painter.setPen(look.pen(key.colour, 1.4))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -121,4 +121,4 @@ class Legend(Canvas):
         return next((i for i, place in enumerate(self._places) if place.contains(point)), None)
 
     def _swatch(self, key: Key) -> int:
-        return self.look.px(20 if key.shape == "line" else 13)
+        return self.look.px(24 if key.shape == "line" else 13)

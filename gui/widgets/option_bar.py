@@ -68,6 +68,7 @@ class Choice(Option):
         super().__init__(title)
         self._choices, self._read, self._write = choices, read, write
         segments = QWidget()
+        segments.setProperty("kind", "group")
         row = QHBoxLayout(segments)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(0)
