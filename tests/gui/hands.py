@@ -10,8 +10,10 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QWidget,
 )
+from shiboken6 import isValid
 
 LEFT = Qt.MouseButton.LeftButton
 NUMBERS = [
@@ -30,6 +32,12 @@ NUMBERS = [
     "all",
     "",
 ]
+
+
+def submenu_of(action):
+    """In older PySide, `action.menu()` hands the menu to Python, which then deletes it."""
+    parent = action.parent()
+    return parent if isinstance(parent, QMenu) and parent.menuAction() is action else None
 
 
 class Hands:
@@ -55,23 +63,29 @@ class Hands:
         self.note(f"  {how} {type(target).__name__} of {type(area).__name__} at {place.toTuple()}")
         if not target.isVisible():
             return
+        for _ in self._gesture(how, target, place):
+            # A change of scene may take the panel away in the middle of a gesture.
+            if not isValid(target):
+                break
+        if isinstance(field := QApplication.focusWidget(), QLineEdit):
+            self.type_in(field)
+
+    def _gesture(self, how, target, place):
         if how == "hover":
-            QTest.mouseMove(target, place)
+            yield QTest.mouseMove(target, place)
             tip = QHelpEvent(QEvent.Type.ToolTip, place, target.mapToGlobal(place))
             QApplication.sendEvent(target, tip)
         elif how == "drag":
-            QTest.mousePress(target, LEFT, pos=place)
+            yield QTest.mousePress(target, LEFT, pos=place)
             for _ in range(3):
                 place = self._place_in(target, beyond=30)
                 QTest.mouseMove(target, place)
-                QApplication.processEvents()
+                yield QApplication.processEvents()
             QTest.mouseRelease(target, LEFT, pos=place)
         else:
-            QTest.mouseClick(target, LEFT, pos=place)
+            yield QTest.mouseClick(target, LEFT, pos=place)
             if how == "double":
                 QTest.mouseDClick(target, LEFT, pos=place)
-        if isinstance(field := QApplication.focusWidget(), QLineEdit):
-            self.type_in(field)
 
     def use_control_in(self, area):
         kinds = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit
@@ -103,4 +117,5 @@ class Hands:
         action = self.pick([each for each in offered if each.text() != "Quit"] or [None])
         if action:
             self.note(f"  {action.text()!r}")
-            self.choose_from(action.menu()) if action.menu() else action.trigger()
+            submenu = submenu_of(action)
+            self.choose_from(submenu) if submenu else action.trigger()

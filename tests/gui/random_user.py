@@ -26,7 +26,7 @@ from linearlens.engine.settings import choices_of
 from linearlens.gui.lessons.library import headings
 from linearlens.gui.panels import PANELS
 from linearlens.gui.window.actions import ACTIONS
-from tests.gui.hands import Hands
+from tests.gui.hands import Hands, submenu_of
 from tests.gui.odd_data import MAKERS
 from tests.gui.oversight import Overseer, assert_closed_cleanly, assert_panels_agree
 from tests.gui.support import open_window
@@ -163,7 +163,7 @@ class RandomUser:
         self.pick([stage.toggle_enlarged, stage.set_shown, stage.set_shown])(key)
 
     def menu(self):
-        bar = [action.menu() for action in self.window.menuBar().actions()]
+        bar = [submenu_of(action) for action in self.window.menuBar().actions()]
         self.hands.choose_from(self.pick([self._panel().menu, self.pick(bar)]))
 
     def change_data(self):
