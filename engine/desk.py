@@ -7,10 +7,10 @@ import numpy as np
 
 from linearlens.engine.arrays import Floats, Ints
 from linearlens.engine.data.dataset import SplitName
-from linearlens.engine.inputs import Inputs
+from linearlens.engine.inputs import SMALL_WIDTH, Inputs
 
-# OpenBLAS has a kernel twice as fast for products of up to this many multiplications.
-SMALL_PRODUCT = 1_000_000
+# OpenBLAS has a kernel twice as fast for products of up to so many multiplications and results.
+SMALL_PRODUCT, SMALL_RESULT = 1_000_000, 1200
 FEWEST_SMALL_ROWS, LARGE_SLAB_ROWS = 16, 256
 SLAB_BYTES, BLOCK_BYTES, CACHE_LINE = 600_000, 3_200_000, 64
 
@@ -29,6 +29,8 @@ class Desk:
         columns, per_line = inputs.width + 1, CACHE_LINE // size
         self._stride = columns if columns < per_line else _parts(columns, per_line) * per_line
         row_bytes, small = self._stride * size, SMALL_PRODUCT // (classes * self._stride)
+        if inputs.width > SMALL_WIDTH:
+            small = min(small, SMALL_RESULT // classes)
         fitting = max(1, min(small, SLAB_BYTES // row_bytes))
         self.slab_rows = fitting if small >= FEWEST_SMALL_ROWS else LARGE_SLAB_ROWS
         slabs = max(1, BLOCK_BYTES // (self.slab_rows * row_bytes))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import re
 import signal
 import sys
 from argparse import Namespace
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -18,7 +20,7 @@ from linearlens.gui.commands import load
 from linearlens.gui.panels import PANELS
 from linearlens.gui.preferences import home_folder
 from linearlens.gui.system_check import check_system
-from linearlens.gui.view import open_run
+from linearlens.gui.view import View, open_run
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
@@ -78,15 +80,25 @@ def make_window(arguments: Namespace, remembers: bool) -> MainWindow:
     """Bad input is refused here, on the terminal, before anything is shown."""
     if arguments.file and arguments.data is not None:
         raise LensError("A saved run brings its own data, so leave out --data.")
-    run, view = open_run(arguments.file) if arguments.file else (Run(load(arguments)), None)
     if arguments.lesson is not None:
         from linearlens.gui.lessons.library import path_of
 
         path_of(arguments.lesson)
-    check_system()
-    from linearlens.gui.application import application
-    from linearlens.gui.window.main_window import MainWindow
+    # The window collects garbage on its own timer, and would only be slower to start with both.
+    gc.disable()
+    with ThreadPoolExecutor(1) as pool:
+        # The bundled data unzips while Qt is imported. Other data may be slow, and Ctrl+C must
+        # be able to stop it, so it loads here.
+        opening: Future[tuple[Run, View | None]] = Future()
+        if arguments.file is None and arguments.data is None:
+            opening = pool.submit(_first_run, arguments)
+        else:
+            opening.set_result(_first_run(arguments))
+        check_system()
+        from linearlens.gui.application import application
+        from linearlens.gui.window.main_window import MainWindow
 
+    run, view = opening.result()
     application()
     window = MainWindow(run, view, arguments.file, remembers)
     try:
@@ -98,6 +110,10 @@ def make_window(arguments: Namespace, remembers: bool) -> MainWindow:
         window.close()
         raise
     return window
+
+
+def _first_run(arguments: Namespace) -> tuple[Run, View | None]:
+    return open_run(arguments.file) if arguments.file else (Run(load(arguments)), None)
 
 
 def _draw(window: MainWindow, arguments: Namespace, width: int, height: int, kind: str) -> bytes:

@@ -25,7 +25,7 @@ _names: WeakKeyDictionary[Dataset, str | None] = WeakKeyDictionary()
 class PackedData(BaseModel):
     """Everything about a dataset but its arrays. It holds no local path."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     name: str
     class_names: Annotated[tuple[str, ...], Field(min_length=2, max_length=limits.MAX_CLASSES)]

@@ -46,7 +46,7 @@ SomeSettings = Annotated[dict[str, Any], _some_of(Settings)]
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Training(_Part):

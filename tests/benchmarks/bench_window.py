@@ -186,6 +186,12 @@ def measure(cifar):
         headless = headless_steps_a_second(data)
         detail = f"{live:,.0f} steps a second against {headless:,.0f}"
         yield Ratio("Training, live against headless", 100 * live / headless, detail, 40, unit="%")
+        window.session.set_speed(250)
+        steady = play(window.session).frames_a_second
+        yield Ratio(
+            "Frames, CIFAR-10 at 250 steps a second", steady, "aiming at 60", unit="a second"
+        )
+        window.session.set_speed(FLAT_OUT)
         yield paused(window.session)
         yield from keys_beside_slow_work(window)
     with five_panels("blobs", batch_size=1) as window:
