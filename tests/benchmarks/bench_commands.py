@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from linearlens.engine import load_dataset
@@ -52,13 +53,16 @@ def time_scenes():
     window, times = open_window(size=(1920, 1080)), {}
     player = window.player
     player.animates = False
+
+    def stage(scene):
+        player.go_to(scene, 0)
+        window.session.settle()
+
     for lesson in (key for keys in lectures().values() for key in keys):
         player.open(lesson)
         window.session.settle()
         for scene in range(len(player.lesson.scene)):
-            times[lesson, scene + 1] = seconds(
-                lambda: (player.go_to(scene, 0), window.session.settle()), 1
-            )  # noqa: B023
+            times[lesson, scene + 1] = seconds(partial(stage, scene), 1)
     window.close()
     ordered = sorted(times, key=times.get)
     for work, place in (("median", ordered[len(ordered) // 2]), ("slowest", ordered[-1])):

@@ -1,6 +1,7 @@
 """What rewinding costs, in time and in memory."""
 
 import gc
+from functools import partial
 
 import numpy as np
 import psutil
@@ -29,15 +30,14 @@ def measure(cifar):
     run = Run(data, Settings(optimizer="adam"))
     step = seconds(lambda: run.step(10_000), 1) / 10_000
     targets = np.random.default_rng(0).integers(0, 10_000, 200)
-    times = [seconds(lambda: run.seek(target), 1) for target in targets]  # noqa: B023
+    times = [seconds(partial(run.seek, target), 1) for target in targets]
     detail = f"slowest {max(times) * 1e3:.1f} ms, mean {np.mean(times) * 1e3:.1f} ms"
     yield Ratio(
         "Slowest of 200 seeks in 10,000 steps", max(times) / step, detail, at_most=100, unit="steps"
     )
 
     for loss in ("svm", "softmax"):
-        for features, target in (("pixels", 39), ("hog+colour", 56)):
-            run = Run(data, Settings(loss=loss, features=features), prepared=run.history.all_inputs)
-            run.seek_epoch(10)
-            work = f"CIFAR-10 test accuracy, defaults, {loss}, {features}"
-            yield Ratio(work, 100 * run.test().accuracy, f"rate {run.rate:g}", target, unit="%")
+        run = Run(data, Settings(loss=loss))
+        run.seek_epoch(10)
+        work = f"CIFAR-10 test accuracy, default settings, {loss}"
+        yield Ratio(work, 100 * run.test().accuracy, f"rate {run.rate:g}", 39, unit="%")

@@ -37,7 +37,7 @@ def measure(cifar: Path) -> Iterator[Ratio]:
         work = f"kNN right answers, {metric.upper()}, k = {k}"
         yield Ratio(work, right, "of 500", at_least=expected, at_most=expected, unit="")
 
-    for metric, peer_name, repeats in (("l2", "euclidean", 5), ("l1", "manhattan", 2)):
+    for metric, peer_name, repeats in (("l2", "euclidean", 20), ("l1", "manhattan", 2)):
         yield speedup(
             f"kNN under {metric.upper()}, against scikit-learn",
             seconds_at_best_threads(partial(ours, metric), repeats),

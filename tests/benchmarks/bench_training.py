@@ -1,5 +1,6 @@
 """`Run.step`, history and all, against a PyTorch loop that does the same maths."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -48,6 +49,12 @@ class Peer:
         return self.x.index_select(0, rows), self.y.index_select(0, rows)
 
 
+def step_and_record(run, steps):
+    """Reading the losses makes the run finish recording them."""
+    run.step(steps)
+    return run.batch_losses
+
+
 def race(name, data, cases):
     prepared = {}
     x = torch.tensor(
@@ -62,8 +69,8 @@ def race(name, data, cases):
         # In turns, so that both meet the same disturbances.
         for _, threads in product(range(ROUNDS), THREAD_COUNTS):
             torch.set_num_threads(threads)
-            theirs.append(seconds(lambda: peer.step(steps), 1))  # noqa: B023
-            ours.append(seconds(lambda: (run.step(steps), run.batch_losses), 1))  # noqa: B023
+            theirs.append(seconds(partial(peer.step, steps), 1))
+            ours.append(seconds(partial(step_and_record, run, steps), 1))
         size = "full batch" if batch == FULL_BATCH else f"batch {batch:,}"
         yield speedup(f"{name}, {loss}, {size}", min(ours) / steps, min(theirs) / steps, target)
 
