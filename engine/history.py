@@ -13,7 +13,15 @@ from linearlens.engine.evaluation import Evaluation
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.progress import Progress, silent
 from linearlens.engine.settings import Settings
-from linearlens.engine.state import Change, State, apply_change, first_state, is_sound, take_step
+from linearlens.engine.state import (
+    Change,
+    State,
+    apply_change,
+    first_state,
+    is_sound,
+    take_step,
+    work_step,
+)
 from linearlens.engine.trace import Trace
 
 MOST_PINS = 6
@@ -118,7 +126,7 @@ class History:
         recent: deque[State] = deque(maxlen=min(MOST_RECENT, RECENT_BUDGET // state.nbytes))
         while state.iteration < target:
             progress((state.iteration - first) / (target - first))
-            step = take_step(inputs, state)
+            step = work_step(inputs, state)
             if not is_sound(step.after.params):
                 self.stuck_at = state
                 break
@@ -141,7 +149,6 @@ class History:
         if len(recent) > 1:
             self._recent = {kept.iteration: kept for kept in recent}
 
-    @one_thread()
     def _unchanged_state(self) -> State:
         """This iteration's state as the step into it left it, before any change made here."""
         state, iteration = self.state, self.state.iteration

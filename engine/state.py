@@ -7,6 +7,7 @@ import numpy as np
 
 from linearlens.engine.arrays import Floats, Ints, frozen, seeded
 from linearlens.engine.batches import Cursor
+from linearlens.engine.blas import one_thread
 from linearlens.engine.errors import LensError
 from linearlens.engine.inputs import Inputs
 from linearlens.engine.objective import hold_frozen, penalty
@@ -68,8 +69,13 @@ class Step(NamedTuple):
     after: State
 
 
+@one_thread()
 def take_step(inputs: Inputs, state: State) -> Step:
-    """Draw a batch, find the gradient, and move against it."""
+    return work_step(inputs, state)
+
+
+def work_step(inputs: Inputs, state: State) -> Step:
+    """Draw a batch, find the gradient, and move against it. For loops inside `one_thread`."""
     iteration, params, memory, memory_steps, cursor, change = state
     settings, count = change.settings, len(inputs.data.train.y)
     rows = cursor.batch(count, settings)

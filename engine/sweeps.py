@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from linearlens.engine.blas import one_thread
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.errors import LensError
 from linearlens.engine.evaluation import evaluate, measure
@@ -157,7 +156,6 @@ def open_test(sweep: Sweep, progress: Progress = silent) -> float:
     return found.accuracy(data.test.y)
 
 
-@one_thread()
 def _trained(
     value: Any, inputs: Inputs, settings: Settings, epochs: int, progress: Progress
 ) -> Trial:

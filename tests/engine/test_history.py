@@ -79,11 +79,13 @@ def test_a_seek_in_ten_thousand_steps_replays_under_a_hundred():
     fitting = history.CURRENT_BUDGET // (3 * 10 * 3073 * 4)
     with patch.object(history, "CURRENT_BUDGET", fitting * run.state.nbytes):
         run.step(10_000)
+        replayed = []
         assert len(run.history.branch.checkpoints) <= fitting
         for target in np.random.default_rng(0).integers(0, 10_000, 40):
-            with patch.object(history, "take_step", wraps=history.take_step) as counted:
+            with patch.object(history, "work_step", wraps=history.work_step) as counted:
                 run.seek(target)
-            assert counted.call_count < 100
+            replayed.append(counted.call_count)
+    assert 0 < max(replayed) < 100
 
 
 @given(st.integers(0, 10**9), st.integers(4, 512))

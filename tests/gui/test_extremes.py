@@ -111,7 +111,7 @@ def test_an_unexpected_error_is_told_once_and_the_run_survives(
     broken = {
         "draw": (type(window.stage.panels["curve"]), "draw"),
         "paint": (type(window.transport.readout), "paint"),
-        "step": (history, "take_step"),
+        "step": (history, "work_step"),
         "moment": (Run, "moment"),
     }
     with monkeypatch.context() as meanwhile:
