@@ -115,7 +115,8 @@ class Inputs:
     def typical_length(self) -> float:
         """The root mean square of the inputs' lengths, or 1 if the examples are all alike."""
         inputs = self.rows(self.sample(SAMPLE_ROWS))
-        return float(np.sqrt(np.vdot(inputs, inputs) / len(inputs))) or 1.0
+        # Not a matrix product, whose rounding would make the start depend on the processor.
+        return float(np.sqrt(np.square(inputs, dtype=np.float64).sum() / len(inputs))) or 1.0
 
     @cached_property
     def largest_moment(self) -> float:
