@@ -114,6 +114,8 @@ class Exports:
         self._ask("Export a script", "repeat_run", {"py": "Python script"}, write)
 
     def _clear_view(self, panel: str | None) -> QWidget:
+        if panel and panel not in self._window.stage.shown:
+            raise LensError("That panel is no longer on show.")
         self._window.theatre.notices.dismiss()
         return self._window.stage.panel(panel) if panel else self._window.whole_view
 
@@ -128,6 +130,10 @@ class Exports:
                 raise Cancelled
 
         try:
+            # A change of data that is on its way may take the panel with it.
+            self._session.pause()
+            self._session.settle(timeout=None)
+            progress(0)
             frames = film(self._session, self._clear_view(panel), steps, progress)
         except Cancelled:
             return

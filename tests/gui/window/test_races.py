@@ -169,3 +169,17 @@ def test_undoing_an_edit_of_the_data_counts_as_something_new_to_save(window):
         hit(window, key)
         revisions.append(window.session.moment.revision)
     assert revisions == sorted(set(revisions))
+
+
+def test_an_export_of_a_panel_that_has_gone_meanwhile_says_so(window_on, tmp_path):
+    window = window_on()
+    hit(window, "Right")
+    window.exports.animation("templates")
+    QApplication.activeModalWidget().accept()
+    window.documents.use_builtin("worked-svm")
+    dialog = QApplication.activeModalWidget()
+    dialog.close()
+    dialog.fileSelected.emit(str(tmp_path / "steps.gif"))
+    window.session.settle()
+    assert [notice.text for notice in window.notices] == ["That panel is no longer on show."]
+    assert not (tmp_path / "steps.gif").exists()
