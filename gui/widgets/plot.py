@@ -171,7 +171,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """From a layer: a line in the middle of the plot, the first version that fits."""
         fitting = (v for v in versions if text_width(self.look, v) <= self.area.width())
         text = next(fitting, versions[-1])
-        draw_text(painter, self.look, self.area, text, self.look.theme.muted, align=CENTRE)
+        look = self.look
+        place = QRectF(0, 0, text_width(look, text) + look.px(12), line_height(look))
+        place.moveCenter(self.area.center())
+        # Or a grid line would strike the words through.
+        fill_rounded(painter, place, look.theme.surface, look.px(4))
+        draw_text(painter, look, self.area, text, look.theme.muted, align=CENTRE)
 
     def paint(self, painter: QPainter, look: Look) -> None:
         self._taken = []
