@@ -36,7 +36,6 @@ class Theme:
 
     title: str
     is_dark: bool
-    contrast: float
     page: str
     surface: str
     inset: str
@@ -73,7 +72,6 @@ THEMES = {
     "light": Theme(
         title="Light",
         is_dark=False,
-        contrast=4.5,
         page="#f2f3f5",
         surface="#ffffff",
         inset="#f3f4f7",
@@ -95,7 +93,6 @@ THEMES = {
     "dark": Theme(
         title="Dark",
         is_dark=True,
-        contrast=4.5,
         page="#12151b",
         surface="#1c2029",
         inset="#272c37",
@@ -120,7 +117,6 @@ THEMES = {
     "projector": Theme(
         title="Projector (high contrast)",
         is_dark=False,
-        contrast=7.0,
         page="#ffffff",
         surface="#ffffff",
         inset="#efefef",

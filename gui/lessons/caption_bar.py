@@ -147,7 +147,7 @@ class CaptionBar(QWidget):
         self, session: Session, stage: Stage, player: Player, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self._session, self._player, self._actions = session, player, actions
+        self._session, self._player = session, player
         self.shows_controls = True
         self.heading, self.caption = Heading(player), Caption(session, stage, player)
         self.larger = button("", tip_of(actions["larger"]), actions["larger"].trigger)

@@ -70,11 +70,11 @@ class Player(QObject):
         if not at_edge:
             self.next() if direction > 0 else self.previous()
         elif beside := neighbour_of(self.path, direction):
-            lesson = self.lesson = read_lesson(path_of(beside))
-            self.path, last = path_of(beside), len(lesson.scene) - 1
-            self.go_to(0, 0) if direction > 0 else self.go_to(
-                last, len(lesson.scene[last].reveal), False
-            )
+            self.path, self.lesson = path_of(beside), read_lesson(path_of(beside))
+            if direction > 0:
+                self.go_to(0, 0)
+            else:
+                self._go_to_end_of(len(self.lesson.scene) - 1)
         elif direction > 0:
             self._session.notify(
                 "That is the end. Escape stops presenting, and L lists the lessons."
@@ -92,9 +92,8 @@ class Player(QObject):
         self._reveal(scene, self.beat_number)
 
     def previous(self) -> None:
-        if self.lesson and not self.beat_number and self.scene_number:
-            earlier = self.scene_number - 1
-            self.go_to(earlier, len(self.lesson.scene[earlier].reveal), animate=False)
+        if not self.beat_number and self.scene_number:
+            self._go_to_end_of(self.scene_number - 1)
         elif self.beat_number:
             self.go_to(self.scene_number, self.beat_number - 1, animate=False)
 
@@ -145,6 +144,10 @@ class Player(QObject):
         if self.lesson:
             self._end()
             self._documents.adopt()
+
+    def _go_to_end_of(self, scene_number: int) -> None:
+        if self.lesson:
+            self.go_to(scene_number, len(self.lesson.scene[scene_number].reveal), animate=False)
 
     def _reveal(self, scene: Scene, number: int) -> None:
         beat, turn = scene.beats[number], self._next_turn()

@@ -125,9 +125,8 @@ class Track(Canvas):
 
     def _mark_near(self, x: float) -> tuple[Change, Change] | None:
         marks = self._marks()
-        nearest = min(marks, key=lambda at: abs(at - x), default=None)
-        near = nearest is not None and abs(nearest - x) <= self.look.px(5)
-        return marks[nearest] if near and nearest is not None else None
+        near = [at for at in marks if abs(at - x) <= self.look.px(5)]
+        return marks[min(near, key=lambda at: abs(at - x))] if near else None
 
     def _draw(self) -> None:
         moment = self._session.moment
