@@ -11,7 +11,7 @@ from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, LoadOptions, Sp
 from linearlens.engine.data.files import clean_name
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.pictures import resize
-from linearlens.engine.data.splits import keep_in_place
+from linearlens.engine.data.rows import keep_in_place
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
 

@@ -1,19 +1,18 @@
 """From what a reader found to three splits that share no example."""
 
-import hashlib
 from dataclasses import replace
 
 import numpy as np
 
-from linearlens.engine.arrays import Array, Ints, seeded
+from linearlens.engine.arrays import Ints, seeded
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Dataset, Skipped, Split, SplitName
+from linearlens.engine.data.rows import first_copies, keep_in_place
 from linearlens.engine.data.source import Source
 from linearlens.engine.errors import LensError
 
 LARGE_SET = 5_000
 _SPLIT_SEED = 0
-_BLOCK_BYTES = 1 << 19
 
 
 def assemble(name: str, source: Source) -> Dataset:
@@ -86,26 +85,6 @@ def empty_like(split: Split) -> Split:
     return Split(split.x[:0].copy(), split.y[:0].copy())
 
 
-def first_copies(*arrays: Array) -> Ints:
-    """For each example of the arrays in turn, the index of the first one that is identical."""
-    rows = [x.reshape(len(x), -1).view(np.uint8) for x in arrays if len(x)]
-    # Eight bytes tell most examples apart, so few are compared in full.
-    width = rows[0].shape[1]
-    probes = np.add.outer([width * 3 // 8, width * 5 // 8], np.arange(4)).ravel() % width
-    keys = np.concatenate([part.take(probes, axis=1) for part in rows]).view(np.uint64).ravel()
-    _, key_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    suspect = counts[key_of] > 1
-    first = np.arange(len(keys))
-    seen: dict[bytes, int] = {}
-    offset = 0
-    for part in rows:
-        for row in np.flatnonzero(suspect[offset : offset + len(part)]).tolist():
-            digest = hashlib.sha256(part[row]).digest()
-            first[offset + row] = seen.setdefault(digest, offset + row)
-        offset += len(part)
-    return first
-
-
 def carve(train: Split, copies: Ints) -> tuple[Split, Split]:
     """Training and validation, stratified and seeded, each in the source's order.
 
@@ -114,10 +93,12 @@ def carve(train: Split, copies: Ints) -> tuple[Split, Split]:
     """
     share = 0.1 if len(train) >= LARGE_SET else 0.2
     random = seeded(_SPLIT_SEED)
-    is_first = copies == np.arange(len(train))
+    firsts = np.flatnonzero(copies == np.arange(len(train)))
+    # Short integers are sorted in one pass.
+    labels = train.y[firsts].astype(np.uint16)
+    by_class = firsts[np.argsort(labels, kind="stable")]
     held = np.zeros(len(train), bool)
-    for label in np.flatnonzero(np.bincount(train.y)):
-        rows = np.flatnonzero(is_first & (train.y == label))
+    for rows in np.split(by_class, np.cumsum(np.bincount(labels))):
         if len(rows) > 1:
             held[random.permutation(rows)[: max(1, round(share * len(rows)))]] = True
     # A class may consist of copies of another class's examples.
@@ -125,18 +106,5 @@ def carve(train: Split, copies: Ints) -> tuple[Split, Split]:
     held[copies[~trained[train.y]]] = False
     held = held[copies]
 
-    val = Split(train.x[held], train.y[held])
+    val = Split(train.x.compress(held, axis=0), train.y[held])
     return keep_in_place(train, np.flatnonzero(~held)), val
-
-
-def keep_in_place(split: Split, rows: Ints) -> Split:
-    """The given rows, which ascend, moved to the front of the split's own memory, if it may."""
-    if len(rows) == len(split):
-        return split
-    if 2 * len(rows) < len(split) or not split.x.flags.writeable:
-        return Split(split.x[rows], split.y[rows])
-    block = max(1, _BLOCK_BYTES // split.x[0].nbytes)
-    kept = split.x[: len(rows)]
-    for start in range(0, len(rows), block):
-        kept[start : start + block] = split.x.take(rows[start : start + block], axis=0)
-    return Split(kept, split.y[rows])

@@ -23,7 +23,8 @@ CIFAR10_CLASSES = (
 )
 _PLANE = 32 * 32
 _IMAGE = 3 * _PLANE
-_BLOCK = 128
+# A block this small stays in the processor's cache while it is interleaved.
+_BLOCK = 500
 _FULL_BATCH = 10_000
 _BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")
 _TRAINING = re.compile(r"(data_batch_\d+|train)(\.bin)?")
@@ -115,8 +116,13 @@ def _listed(content: dict[str, Any], key: str) -> list[Any]:
 
 def _interleave(planes: Array, out: Pixels) -> None:
     """(N, 3072) with red, green and blue apart, into (N, 1024, 3)."""
-    for channel in range(3):
-        out[:, :, channel] = planes[:, channel * _PLANE : (channel + 1) * _PLANE]
+    red, green, blue = planes.reshape(-1, 3, _PLANE).transpose(1, 0, 2)
+    # NumPy scatters one item at a time, whatever its size, so red and green travel as one.
+    pairs, greens = (plane.astype("<u2", order="C").ravel() for plane in (red, green))
+    # Each widened green, one byte along, falls on the empty half of its red.
+    pairs.view(np.uint8)[1:] |= greens.view(np.uint8)[:-1]
+    out[:, :, :2].view("<u2")[:, :, 0] = pairs.reshape(-1, _PLANE)
+    out[:, :, 2] = blue
 
 
 def _read_binary(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
@@ -130,7 +136,6 @@ def _read_binary(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
 
     def read_one(file: File, out: Pixels) -> Ints:
         y = np.empty(len(out), np.uint8)
-        # A block this small is still in the processor's cache when it is interleaved.
         buffer = np.empty((_BLOCK, record), np.uint8)
         with reading(file.name), file.open() as stream:
             for start in range(0, len(out), _BLOCK):
@@ -154,6 +159,7 @@ def _read_pickles(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
             or not all(isinstance(label, int) for label in labels)
         ):
             raise damaged(file.name)
-        _interleave(planes, x[: len(planes)])
-        x = x[len(planes) :]
+        out, x = x[: len(planes)], x[len(planes) :]
+        for start in range(0, len(out), _BLOCK):
+            _interleave(planes[start : start + _BLOCK], out[start : start + _BLOCK])
         yield np.array(labels, np.int64)

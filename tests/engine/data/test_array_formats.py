@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from linearlens.engine.data import limits, load_dataset
+from linearlens.engine.data.readers import cifar
 from linearlens.engine.errors import LensError
 from tests.engine.data import samples
 from tests.engine.data.samples import NAMES, TEST, TRAIN, expected, labels, noise, pairs, write
@@ -31,6 +32,14 @@ def test_cifar(tmp_path, layout, way):
     order = [[x.tobytes() for x in TRAIN].index(x.tobytes()) for x in data.train.x]
     assert order == sorted(order)
     assert np.bincount(data.val.y).tolist() == [2, 2, 2]
+
+
+@pytest.mark.parametrize("layout", ["10-bin", "10-py", "100-bin", "100-py"])
+def test_cifar_files_longer_than_a_block(tmp_path, monkeypatch, layout):
+    monkeypatch.setattr(cifar, "_BLOCK", 4)
+    data = load_dataset(write(tmp_path, samples.cifar(layout)))
+    assert pairs(data.train, data.val) == expected(TRAIN, labels(30))
+    np.testing.assert_array_equal(data.test.x, TEST)
 
 
 @pytest.mark.parametrize("layout", ["100-bin", "100-py"])

@@ -1,0 +1,69 @@
+"""Comparing and moving whole examples, in arrays too large to copy."""
+
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from linearlens.engine.arrays import Array, Ints
+from linearlens.engine.data.dataset import Split
+
+_BLOCK_BYTES = 1 << 19
+# Any large odd number spreads one word over all 64 bits before the next is added.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def first_copies(*arrays: Array) -> Ints:
+    """For each example of the arrays in turn, the index of the first one that is identical."""
+    parts = [x.reshape(len(x), -1).view(np.uint8) for x in arrays if len(x)]
+    keys = np.concatenate([_glimpse(part) for part in parts])
+    order = np.argsort(keys)
+    tied = np.flatnonzero(np.diff(keys[order]) == 0)
+    suspect = np.zeros(len(keys), bool)
+    suspect[order[tied]] = suspect[order[tied + 1]] = True
+
+    first = np.arange(len(keys))
+    seen: dict[bytes, int] = {}
+    offset = 0
+    for part in parts:
+        for row in np.flatnonzero(suspect[offset : offset + len(part)]).tolist():
+            digest = hashlib.sha256(part[row]).digest()
+            first[offset + row] = seen.setdefault(digest, offset + row)
+        offset += len(part)
+    return first
+
+
+def _glimpse(rows: Array) -> Array:
+    """A key from two words of each row of bytes. It tells most rows apart without reading them."""
+    width = rows.shape[1]
+    size = next(size for size in (8, 4, 2, 1) if size <= width)
+    upper, lower = (
+        rows[:, start : start + size].view(f"u{size}")[:, 0]
+        for start in (min(width * eighths // 8, width - size) for eighths in (3, 5))
+    )
+    keys: Array = upper * _MIXER + lower
+    return keys
+
+
+def keep_in_place(split: Split, rows: Ints) -> Split:
+    """The given rows, which ascend, closed up within the split's own memory, if it may."""
+    if len(rows) == len(split):
+        return split
+    x = split.x
+    if 2 * len(rows) < len(split) or not x.flags.writeable:
+        return Split(x[rows], split.y[rows])
+    block = max(1, _BLOCK_BYTES // x[0].nbytes)
+    middle = len(rows) // 2 // block * block
+    kept = x[rows[middle] - middle :][: len(rows)]
+
+    def move(starts: range) -> None:
+        for start in starts:
+            wanted = rows[start : start + block]
+            # `take` writes directly only if its source is apart from `out` and it need not raise.
+            source = x[wanted[0] : wanted[-1] + 1]
+            source.take(wanted - wanted[0], axis=0, out=kept[start : start + block], mode="clip")
+
+    # Both halves close up towards the middle row, so neither touches the other's memory.
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(move, (range(0, middle, block)[::-1], range(middle, len(rows), block))))
+    return Split(kept, split.y[rows])
