@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Skipped
@@ -35,7 +35,7 @@ class Table:
     columns: list[Column] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    # scikit-learn's files name the classes in their first line.
+    # scikit-learn's files name the classes above the data.
     class_names: list[str] = field(default_factory=list)
 
 
@@ -128,12 +128,10 @@ def _evenness(content: bytes, delimiter: str) -> float:
 def _find_header(sample: list[Row], width: int, table: Table) -> tuple[list[str], int]:
     """The header, if any, and the index of the first row below it. Titles stand above it."""
     rows = [cells for _, cells in sample]
-    first = [cell.strip() for cell in rows[0] if cell.strip()]
-    counts, names = first[:2], first[2:]
-    is_summary = names and all(map(str.isdecimal, counts)) and not any(map(is_number, names))
-    if is_summary and len(names) > 1 and counts[1] == str(width - 1):
-        table.class_names = names
-        return [], 1
+    for index, (cells, below) in enumerate(pairwise(rows)):
+        if names := _summarised_classes(cells, below):
+            table.class_names = names
+            return [], index + 1
     if len(rows) == 1:
         return rows[0], 1
 
@@ -155,6 +153,17 @@ def _find_header(sample: list[Row], width: int, table: Table) -> tuple[list[str]
     if len(header) == width - 1 and any(cells[-1].strip() for cells in typical):
         header = ["", *header]  # R writes no cell above its row names.
     return header, index + 1
+
+
+def _summarised_classes(cells: list[str], below: list[str]) -> list[str]:
+    """scikit-learn's line above its numbers counts the rows and features, then names classes."""
+    summary = [cell.strip() for cell in cells if cell.strip()]
+    counts, names = summary[:2], summary[2:]
+    if len(names) < 2 or not all(map(is_number, counts)) or any(map(is_number, names)):
+        return []
+    features = max(column for column, cell in enumerate(below) if cell.strip())
+    fits = re.fullmatch(rf"{features}([.,]0*)?", counts[1]) and all(map(is_number, _filled(below)))
+    return names if fits else []
 
 
 def _filled(cells: list[str]) -> list[str]:

@@ -64,10 +64,33 @@ def test_a_table_with_no_header_keeps_its_first_row(load):
     assert len(data.train) + len(data.val) == 24
 
 
-def test_scikit_learns_first_line_names_the_classes(load):
-    data = load("24,2,a,b,c\n" + text([*x, y] for x, y in zip(X, Y, strict=True)))
+SUMMARISED = "24,2,a,b,c\n" + text([*x, y] for x, y in zip(X, Y, strict=True))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SUMMARISED,
+        "Animals, measured\nYear: 2020\n\n" + SUMMARISED,
+        "sep=,\n" + SUMMARISED,
+        SUMMARISED.replace("\n", ",\n"),
+        SUMMARISED.replace("24,2,", "2.4E+01,2.0,", 1),
+        SUMMARISED.replace(",", ";").replace(".", ","),
+    ],
+    ids=["clean", "title", "sep line", "trailing separator", "counts as floats", "semicolons"],
+)
+def test_scikit_learns_summary_line_names_the_classes(load, content):
+    data = load(content)
     assert data.class_names == ["a", "b", "c"]
     assert pairs(data.train, data.val) == expected(X, Y)
+
+
+@pytest.mark.parametrize("place", [0, 5])
+def test_a_row_of_data_is_not_taken_for_that_line(load, place):
+    rows = [[n * n, 3 if n == place else n + 9, "x", KINDS[y]] for n, y in enumerate(Y)]
+    data = load(text(rows))
+    assert data.class_names == ["fox", "gnu", "élan"]
+    assert len(data.train) + len(data.val) == 24
 
 
 def test_whatever_is_left_out_is_listed(load):
