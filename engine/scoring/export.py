@@ -18,6 +18,8 @@ _TEX_SIGNS = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
     MINUS: "$-$",
     "×": r"$\times$",
     "²": "$^2$",
@@ -69,7 +71,9 @@ def _markdown(sheet: Sheet) -> str:
 
 def _latex(sheet: Sheet) -> str:
     def words(text: str) -> str:
-        return "".join(_TEX_SIGNS.get(sign, sign) for sign in _one_line(text))
+        escaped = "".join(_TEX_SIGNS.get(sign, sign) for sign in _one_line(text))
+        # Side by side, these would be set as one dash or quotation mark.
+        return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)
 
     head, *body = _rows(sheet, words, words)
     span, align = len(sheet.parts), "r" * len(sheet.parts)

@@ -215,6 +215,12 @@ def test_latex_keeps_names_as_text():
     assert {line.count(" & ") for line in body} == {9}
 
 
+def test_latex_joins_no_signs_of_a_name():
+    text = table_text(worked(BOTH, ["a---b", "5'' ,,", '"!`"']), "tex")
+    for name in ("a-{}-{}-b", "5'{}' ,{},", r"\texttt{\char34}!\textasciigrave{}\texttt{\char34}"):
+        assert f"\n{name} & " in text
+
+
 def test_an_unknown_format_is_named():
     with pytest.raises(LensError, match="xlsx"):
         table_text(worked(), "xlsx")
