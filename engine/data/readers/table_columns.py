@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,10 @@ from linearlens.engine.data.readers.labelled import LARGEST_VALUE
 CELL_END = "\x00"
 MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "--", ".", "#n/a", "<na>", "–", "—"}
 # Narrower than MISSING, because "None" and "Na" make good class names.
-_NO_LABEL = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?", "#N/A", "<NA>"}
+_NO_LABEL = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?", "<NA>"}
+_FORMULA_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+# As pandas and np.savetxt write class numbers: 3.0 and 3.000e+00.
+_FLOAT = re.compile(r"-?\d{1,30}([.,]0+|[.,]\d+[eE][+-]\d\d)")
 _DECORATION = str.maketrans({"−": "-", **dict.fromkeys("$€£¥%'’ \t\xa0\u202f\u2009")})
 _GROUPED = r"[+-]?([1-9]\d{{0,2}}({group}\d{{3}})+|\d+|(?={mark}\d))({mark}\d*)?([eE][+-]?\d+)?"
 # How a number looks under each decimal mark; the other sign may group its thousands.
@@ -42,6 +46,14 @@ def decimal_marks(cell: str) -> set[str]:
 
 def is_number(cell: str) -> bool:
     return cell.isdecimal() or bool(decimal_marks(cell))
+
+
+def _class_name(cell: str) -> str:
+    if cell in _NO_LABEL or cell in _FORMULA_ERRORS:
+        return ""
+    if _FLOAT.fullmatch(cell) and (number := Decimal(cell.replace(",", "."))) == int(number):
+        return str(int(number))
+    return " ".join(clean_name(cell).split())
 
 
 class Column:
@@ -115,10 +127,9 @@ class Column:
         spellings: dict[str, str] = {}
         names = {}
         for cell, _ in Counter(cells).most_common():
-            name = "" if cell in _NO_LABEL else " ".join(clean_name(cell).split())
-            name = re.sub(r"^(-?\d+)[.,]0+$", r"\1", name)
+            name = _class_name(cell)
             # "Cat" is a slip for "cat", but "A" and "a" are two letters to tell apart.
-            key = _narrow(name).casefold() if len(name) > 1 else name
+            key = _narrow(name).casefold() if len(name) > 1 or name.isdecimal() else name
             names[cell] = spellings.setdefault(key, name)
         return [names[cell] for cell in cells]
 

@@ -93,6 +93,22 @@ def test_a_row_of_data_is_not_taken_for_that_line(load, place):
     assert len(data.train) + len(data.val) == 24
 
 
+@pytest.mark.parametrize("spelling", ["{}", "{:.1f}", "{:.18e}", "{:.2E}"])
+def test_class_numbers_are_named_plainly_however_they_are_written(load, spelling):
+    rows = [[*x, spelling.format([-1, 0, 12][y])] for x, y in zip(X, Y, strict=True)]
+    data = load(text(rows))
+    assert data.class_names == ["-1", "0", "12"]
+    assert pairs(data.train, data.val) == expected(X, Y)
+
+
+def test_a_full_width_digit_or_a_formula_error_is_no_new_class(load):
+    rows = [["a", "b", "label"]] + [[*x, y] for x, y in zip(X, Y, strict=True)]
+    rows[2][2], rows[3][2] = "\uff11", "#DIV/0!"
+    data = load(text(rows))
+    assert data.class_names == ["0", "1", "2"]
+    assert [(skip.item, skip.reason) for skip in data.skipped] == [("line 4", "no label")]
+
+
 def test_whatever_is_left_out_is_listed(load):
     rows = [[row[2], "ab"[n % 2], *row[:2], ""] for n, row in enumerate(ROWS)]
     rows[0] = ["Species", "island", "length", "mass", "notes"]
