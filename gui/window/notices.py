@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QW
 
 from linearlens.engine.rates import Divergence
 from linearlens.engine.wording import significant
-from linearlens.gui.session import Notice, Session
+from linearlens.gui.link import Notice
+from linearlens.gui.session import Session
 from linearlens.gui.theme import look_of
 from linearlens.gui.widgets.canvas import menu_text, text_width
 from linearlens.gui.widgets.controls import IconButton, button, label

@@ -14,8 +14,9 @@ from linearlens.engine import storage
 from linearlens.engine.errors import USER_ERRORS, describe
 from linearlens.engine.progress import Progress, silent
 from linearlens.engine.run import Run
+from linearlens.gui.link import Notice
 from linearlens.gui.preferences import home_folder
-from linearlens.gui.session import Notice, Session
+from linearlens.gui.session import Session
 from linearlens.gui.view import View
 
 AUTOSAVE_SECONDS = 5.0
