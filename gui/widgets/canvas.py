@@ -161,9 +161,9 @@ def draw_verdict(painter: QPainter, look: Look, centre: QPointF, right: bool) ->
         painter.drawPolyline([centre + QPointF(x, y) * look.scale for x, y in stroke])
 
 
-def fitting(look: Look, width: float, *versions: str) -> str:
-    """The first version that fits as small text, or else the last."""
-    return next((v for v in versions if text_width(look, v, "small") <= width), versions[-1])
+def fitting(look: Look, width: float, *versions: str, size: TextSize = "small") -> str:
+    """The first version that fits, or else the last."""
+    return next((v for v in versions if text_width(look, v, size) <= width), versions[-1])
 
 
 def outline(

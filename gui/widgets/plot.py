@@ -15,7 +15,14 @@ from linearlens.engine.arrays import Floats
 from linearlens.gui.faults import contained
 from linearlens.gui.theme import Look, TextSize, faded, look_of
 from linearlens.gui.widgets.axis import Axis, round_step
-from linearlens.gui.widgets.canvas import CENTRE, draw_text, fill_rounded, line_height, text_width
+from linearlens.gui.widgets.canvas import (
+    CENTRE,
+    draw_text,
+    fill_rounded,
+    fitting,
+    line_height,
+    text_width,
+)
 from linearlens.gui.widgets.kept import Kept
 
 Layer: TypeAlias = Callable[[QPainter, Look], None] | None
@@ -169,9 +176,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def hint(self, painter: QPainter, *versions: str) -> None:
         """From a layer: a line in the middle of the plot, the first version that fits."""
-        fitting = (v for v in versions if text_width(self.look, v) <= self.area.width())
-        text = next(fitting, versions[-1])
         look = self.look
+        text = fitting(look, self.area.width(), *versions, size="body")
         place = QRectF(0, 0, text_width(look, text) + look.px(12), line_height(look))
         place.moveCenter(self.area.center())
         # Or a grid line would strike the words through.
