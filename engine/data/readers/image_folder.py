@@ -15,9 +15,11 @@ from linearlens.engine.arrays import Pixels
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SPLIT_NAMES, LoadOptions, Skipped, Split, SplitName
 from linearlens.engine.data.files import File, natural
+from linearlens.engine.data.listing import listing
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES, decode, upright_size
+from linearlens.engine.data.readers.names import split_in
 from linearlens.engine.data.selection import class_indices
-from linearlens.engine.data.source import Source, split_named
+from linearlens.engine.data.source import Source
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress
 
@@ -48,7 +50,7 @@ def is_picture(file: File) -> bool:
 
 def read(files: list[File], options: LoadOptions, progress: Progress) -> Source:
     skipped: list[Skipped] = []
-    items = _match_spellings(_place(files, skipped))
+    items = _labelled(_match_spellings(_place(files, skipped)), skipped)
     if not items:
         raise LensError("The pictures have no labels: put them in one subfolder per class.")
     names = sorted({item.label for item in items}, key=natural)
@@ -117,20 +119,24 @@ def _place(files: list[File], skipped: list[Skipped]) -> list[_Item]:
     pictures = [file.parts for file in files if is_picture(file)]
     root = _root(pictures)
     inside = [parts[len(root) :] for parts in pictures if parts[: len(root)] == root]
-    by_split = _has_splits(inside)
-    with_pictures = {parts[0] for parts in inside}
+    subfolders = _subfolders(inside)
+    by_split = _has_splits(subfolders)
+    wrapping = {top: _wrapping(top, inside) for top in subfolders if by_split}
+    copies = set() if by_split else _copies(subfolders)
 
     items = []
     for file in sorted(files, key=lambda file: [natural(part) for part in file.parts]):
         folders = file.parts[len(root) : -1] if file.parts[: len(root)] == root else ()
-        if folders and folders[0] not in with_pictures:
+        if folders and folders[0] in copies:
+            skipped.append(Skipped("/".join(file.parts), "in a second copy of the class folders"))
+            continue
+        if folders and folders[0] not in subfolders:
             folders = ()
         split: SplitName | None = "train"
         if by_split and folders:
-            split = split_named(folders[0])
-            # Unpacking often doubles a folder, as in train/train/cat.
-            doubled = len(folders) > 2 and folders[0] == folders[1]
-            folders = folders[2 if doubled else 1 :]
+            split = split_in(folders[0])
+            above = wrapping[folders[0]]
+            folders = folders[len(above) :] if folders[: len(above)] == above else ()
         if split and folders and (is_picture(file) or file.size < _LARGEST_UNNAMED_BYTES):
             items.append(_Item(file, split, folders[0]))
         else:
@@ -150,13 +156,69 @@ def _root(pictures: list[tuple[str, ...]]) -> tuple[str, ...]:
         root = (*root, *folders)
 
 
-def _has_splits(pictures: list[tuple[str, ...]]) -> bool:
+def _subfolders(pictures: list[tuple[str, ...]]) -> dict[str, set[str]]:
+    """Each top folder, with those of its folders that hold pictures."""
+    found: dict[str, set[str]] = {}
+    for top, *below in pictures:
+        if below:
+            found.setdefault(top, set()).update(below[:-1][:1])
+    return found
+
+
+def _has_splits(subfolders: dict[str, set[str]]) -> bool:
     """Whether the top folders are splits. Beside bus/ and car/, train/ is a class."""
-    splits = {folder: split_named(folder) for folder in {p[0] for p in pictures if len(p) > 1}}
-    if len(set(splits.values()) - {None}) < 2:
-        return False
-    nested = any(len(parts) > 2 and splits[parts[0]] for parts in pictures)
-    return nested or all(folder.casefold() in SPLIT_NAMES for folder in splits)
+    splits = {top: split for top in subfolders if (split := split_in(top))}
+    if len(set(splits.values())) >= 2:
+        # Among many classes, bullet_train/ and test_tube/ may both turn up.
+        return any(subfolders[top] for top in splits) or 2 * len(splits) > len(subfolders)
+    for top, split in splits.items():
+        others = [below for other, below in subfolders.items() if other != top]
+        holds_classes = sum(not split_in(folder) for folder in subfolders[top]) > 1
+        if split == "train" and holds_classes and others and not any(others):
+            raise LensError(
+                f"{top}/ could be a class or the training split. If its subfolders are the "
+                f"classes, open {top}/ itself; if not, move their pictures up into it."
+            )
+    return False
+
+
+def _wrapping(top: str, pictures: list[tuple[str, ...]]) -> tuple[str, ...]:
+    """A split's folder and those that wrap its classes, as in train/train/ or train/images/."""
+    own = [parts for parts in pictures if parts[0] == top]
+    above = _root(own) or (top,)
+    # A held-out split may have a single class, which wraps nothing.
+    trained = {parts[1] for parts in pictures if len(parts) > 2 and split_in(parts[0]) == "train"}
+    if len(above) > 1 and len(trained) > 1 and above[1] in trained:
+        return (top,)
+    return above
+
+
+def _copies(subfolders: dict[str, set[str]]) -> set[str]:
+    """Folders that hold the classes beside them over again, as many downloads do."""
+    return {
+        top
+        for top, below in subfolders.items()
+        if len(below) > 1 and below == subfolders.keys() - {top}
+    }
+
+
+def _labelled(items: list[_Item], skipped: list[Skipped]) -> list[_Item]:
+    """Leaves out a split whose one folder, such as test/unknown/, is none of the classes."""
+    labels = {split: {i.label for i in items if i.split == split} for split in SPLIT_NAMES}
+    trained = labels.pop("train")
+    strangers = [split for split, own in labels.items() if trained and own and not own & trained]
+    for split in strangers:
+        if len(labels[split]) > 1:
+            theirs, ours = (listing(sorted(own, key=natural)) for own in (labels[split], trained))
+            raise LensError(
+                f"The {split} split's folders ({theirs}) match none of training's ({ours})."
+            )
+    skipped += [
+        Skipped("/".join(item.file.parts), "not in a class folder")
+        for item in items
+        if item.split in strangers
+    ]
+    return [item for item in items if item.split not in strangers]
 
 
 def _match_spellings(items: list[_Item]) -> list[_Item]:

@@ -67,6 +67,35 @@ def test_split_folders_keep_each_class_at_its_index(load):
     assert (len(data.train), data.val.y.tolist(), data.test.y.tolist()) == (15, [1] * 5, [2] * 5)
 
 
+@pytest.mark.parametrize(
+    ("folders", "held_out", "skipped"),
+    [
+        ("TrainSet/a TrainSet/b TestSet/a TestSet/b", 10, 0),
+        ("train/images/a train/images/b test/images/a test/images/b", 10, 0),
+        ("train/train/a train/train/b test/test/b", 5, 0),
+        ("train/a train/b test/b/more", 5, 0),
+        ("train/a train/b test1", 0, 5),
+        ("train/a train/b test/unknown", 0, 5),
+        ("train/a/images train/b/images val/images", 0, 5),
+        ("x_train/x_train/a x_train/x_train/b x_test/x_test", 0, 5),
+        ("x/a x/b x/again/a x/again/b", 0, 10),
+    ],
+)
+def test_folders_around_the_classes_are_not_classes(load, folders, held_out, skipped):
+    data = load(pictures(*folders.split()))
+    assert (data.class_names, len(data.train) + len(data.val)) == (["a", "b"], 10)
+    assert (len(data.test), len(data.skipped)) == (held_out, skipped)
+
+
+def test_dev_is_the_validation_split(load):
+    assert load(pictures("train/a", "train/b", "dev/b")).val.y.tolist() == [1] * 5
+
+
+def test_train_can_be_a_class_among_others_with_subfolders_or_like_names(load):
+    folders = ["bus/red", "bus/blue", "car", "test_tube", "train"]
+    assert load(pictures(*folders)).class_names == ["bus", "car", "test_tube", "train"]
+
+
 def test_train_can_be_a_class(load):
     assert load(pictures("bus", "train")).class_names == ["bus", "train"]
 
@@ -102,6 +131,11 @@ def test_options(load):
         (pictures("only"), "only one class"),
         ({"1.png": picture(noise(8, 8))}, "one subfolder per class"),
         (pictures("train", "test"), "one subfolder per class"),
+        (pictures("train", "valid", "test"), "one subfolder per class"),
+        (pictures("train_images", "test_images"), "one subfolder per class"),
+        (pictures("train", "test1"), "one subfolder per class"),
+        (pictures("train/a", "train/b", "pred"), "a class or the training split"),
+        (pictures("train/a", "train/b", "test/as", "test/bs"), "match none of training's"),
         ({"a/1.png": b"x", "b/1.png": b"y"}, "None of the pictures"),
         ({"notes.md": b"x"}, "no pictures"),
     ],
