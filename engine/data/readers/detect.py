@@ -48,7 +48,7 @@ def refuse_label(options: LoadOptions) -> None:
 def table_file(path: Path) -> File | None:
     """The table that this path is, if it is one by its name."""
     file = files.on_disk(path)
-    is_table = file.name.casefold().endswith((*table.TABLE_SUFFIXES, ".txt", ".tab", ".data"))
+    is_table = file.name.casefold().endswith((*table.TABLE_SUFFIXES, ".txt", ".tab"))
     return file if is_table and path.is_file() and not cifar.is_part(file) else None
 
 

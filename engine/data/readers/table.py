@@ -12,6 +12,7 @@ from linearlens.engine.data.readers.table_columns import MISSING, Column, decima
 from linearlens.engine.data.readers.table_label import (
     could_be_label,
     find_label,
+    is_label_copy,
     is_label_name,
     is_pixel_name,
     named_label,
@@ -21,10 +22,13 @@ from linearlens.engine.data.source import Source
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".data")
+_ROW_NUMBERS = "a column of row numbers or IDs"
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?id|index|idx|row|no\.?|#|unnamed: \d+|(sample|row|case|serial).?(number|no\.?))"
     r"|.*[a-z]I[dD]"
+    # What pandas and R call row numbers that have been read back in.
+    r"|level_0|row\.?names|\.\.\.1"
 )
 
 
@@ -39,16 +43,17 @@ def label_choices(file: File, progress: Progress) -> list[str]:
 def read(file: File, label: str | None, progress: Progress) -> Source:
     table = _columns(file, progress)
     chosen = None if label is None else named_label(table.columns, label)
+    _refuse_packed_pictures(table.columns)
     columns = []
     for column in table.columns:
         if column is not chosen and _is_index(column, table):
-            table.skipped.append(Skipped(column.name, "a column of row numbers or IDs", "column"))
+            table.skipped.append(Skipped(column.name, _ROW_NUMBERS, "column"))
         else:
             columns.append(column)
     if len(columns) < 2:
         raise LensError("The table needs a label column and at least one column of numbers.")
     chosen = chosen or (columns[-1] if table.class_names else find_label(columns))
-    features = _features([column for column in columns if column is not chosen], table)
+    features = _features(chosen, columns, table)
     good = _complete_rows(chosen, features, table)
 
     labels = np.array(chosen.labels, object)[good]
@@ -103,25 +108,53 @@ def _settle_decimal_marks(table: Table) -> None:
             )
 
 
+def _refuse_packed_pictures(columns: list[Column]) -> None:
+    """Left out as text, FER-2013's pixels would leave its other columns to be learnt from."""
+    for column in columns:
+        values = column.first_cell.strip("[]").replace(",", " ").split()
+        if labelled.square_shape(len(values)) and all(map(str.isdecimal, values)):
+            raise LensError(
+                f"Column {column.name!r} holds a whole picture in each cell. "
+                "Give each pixel a column of its own."
+            )
+
+
 def _is_index(column: Column, table: Table) -> bool:
     """Row numbers give the answer away in a file that is sorted by class."""
     rows = len(table.lines)
+    if column.is_numeric and not column.is_whole:
+        return False
     if _ID_NAME.fullmatch(column.title) and not is_label_name(column.title):
         # A `breed_id` that repeats all the time may be the label.
         return 5 * len(column.class_sizes) > rows or not could_be_label(column)
     if not column.is_whole or rows < 2:
         return False
     first = column is table.columns[0]
-    if first and table.has_header and not column.title:
-        return len(column.class_sizes) == rows
-    counts_up = bool(np.all(np.diff(column.numbers.astype(float)) == 1))
-    return counts_up and column.numbers[0] in (0, 1) and rows >= (20 if column.title else 4)
+    if _is_row_names(column, table):
+        return len(column.class_sizes) == rows or not could_be_label(column)
+    numbers = column.numbers.astype(float)
+    if first and rows >= 20:
+        # Rows keep their numbers when they are shuffled or some are cut off. Years have a title.
+        numbers = np.sort(numbers) - (numbers.min() if column.title in ("", "X") else 0)
+    counts_up = bool(np.all(np.diff(numbers) == 1))
+    return counts_up and numbers[0] in (0, 1) and rows >= (20 if column.title else 4)
 
 
-def _features(columns: list[Column], table: Table) -> list[Column]:
+def _is_row_names(column: Column, table: Table) -> bool:
+    """pandas and R put no title above them. They repeat in tables that were joined."""
+    return column is table.columns[0] and table.has_header and not column.title and column.is_whole
+
+
+def _features(label: Column, columns: list[Column], table: Table) -> list[Column]:
     features = []
     for column in columns:
-        if 2 * column.present < len(table.lines):
+        if column is label:
+            continue
+        if _is_row_names(column, table):
+            table.skipped.append(Skipped(column.name, _ROW_NUMBERS, "column"))
+        elif is_label_copy(column, label):
+            table.skipped.append(Skipped(column.name, f"a copy of {label.name}", "column"))
+        elif 2 * column.present < len(table.lines):
             table.skipped.append(Skipped(column.name, "a column that is mostly empty", "column"))
         elif not column.is_numeric:
             table.skipped.append(Skipped(column.name, "a column of text", "column"))
@@ -152,8 +185,10 @@ def _complete_rows(label: Column, features: list[Column], table: Table) -> Array
 
 
 def _picture_shape(features: list[Column], x: Array) -> tuple[int, int, int] | None:
-    if all(column.title.casefold().startswith(("pix", "px")) for column in features):
+    titles = [column.title for column in features]
+    if all(re.match(r"(?i)pi?x.*\d", title) for title in titles):
         return labelled.square_shape(len(features), smallest=2)
-    if all(not column.title or is_pixel_name(column.title) for column in features):
+    # R calls columns that have no names V1, V2...
+    if all(re.fullmatch(r"(V\d+)?", title) or is_pixel_name(title) for title in titles):
         return labelled.flat_picture_shape(x)
     return None

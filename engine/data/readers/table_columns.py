@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -18,6 +19,7 @@ MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "--", ".", "#n/a", 
 # Narrower than MISSING, because "None" and "Na" make good class names.
 _NO_LABEL = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?", "<NA>"}
 _FORMULA_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_MOST_STRAY_WORDS = 20
 # As pandas and np.savetxt write class numbers: 3.0 and 3.000e+00.
 _FLOAT = re.compile(r"-?\d{1,30}([.,]0+|[.,]\d+[eE][+-]\d\d)")
 _DECORATION = str.maketrans({"−": "-", **dict.fromkeys("$€£¥%'’ \t\xa0\u202f\u2009")})
@@ -70,6 +72,10 @@ class Column:
         return [cell.strip() for cell in self._text.split(CELL_END)]
 
     @property
+    def first_cell(self) -> str:
+        return self._text.partition(CELL_END)[0].strip()
+
+    @property
     def is_blank(self) -> bool:
         return not self._text.replace(CELL_END, "").strip()
 
@@ -113,8 +119,13 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        """A few stray words cost their rows, not the column."""
-        return bool(np.isfinite(self.numbers).sum() > 0.6 * self.present)
+        """A few stray words cost their rows, not the column. Many different ones are codes."""
+        usable = np.isfinite(self.numbers)
+        share = usable.sum() / max(self.present, 1)
+        if not 0.6 < share < 0.9:
+            return bool(share > 0.6)
+        words = {cell.casefold() for cell in compress(self.cells(), ~usable)} - MISSING
+        return len(words) <= _MOST_STRAY_WORDS
 
     @property
     def is_whole(self) -> bool:

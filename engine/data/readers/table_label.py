@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from linearlens.engine.data import limits
+from linearlens.engine.data.dataset import SPLIT_NAMES
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.readers.labelled import square_shape
+from linearlens.engine.data.readers.names import split_in
 from linearlens.engine.data.readers.table_columns import Column
 from linearlens.engine.errors import LensError
 
@@ -43,6 +45,16 @@ def could_be_label(column: Column) -> bool:
     return 2 <= len(sizes) <= limits.MAX_CLASSES and repeats
 
 
+def is_label_copy(column: Column, label: Column) -> bool:
+    """As `species_id` beside `species`. A feature that merely separates the classes is kept."""
+    title, own = _bare(column.title), _bare(label.title)
+    named = any(title in names for names in _LABEL_NAMES) or (len(own) > 2 and own in title)
+    if not named or not column.is_whole:
+        return False
+    pairs = {pair for pair in zip(column.labels, label.labels, strict=True) if all(pair)}
+    return len(pairs) == len(column.class_sizes) == len(label.class_sizes)
+
+
 def named_label(columns: list[Column], label: str) -> Column:
     for spell in (str, _bare):
         matches = [column for column in columns if spell(column.name) == spell(label)]
@@ -54,8 +66,9 @@ def named_label(columns: list[Column], label: str) -> Column:
 def find_label(columns: list[Column]) -> Column:
     for names in _LABEL_NAMES:
         if named := [column for column in columns if _bare(column.title) in names]:
-            return _only(named)
+            return _unless_measured(_only(named))
 
+    columns = [column for column in columns if not _names_splits(column)] or columns
     unnamed = [c for c in columns if not c.title or is_pixel_name(c.title)]
     if len(unnamed) >= len(columns) - 1 and square_shape(len(columns) - 1):
         # Beside pixels the label stands first or last, and a corner pixel is nearly constant.
@@ -86,6 +99,25 @@ def _is_coded(column: Column) -> bool:
     classes = len(column.class_sizes)
     numbers = column.numbers[column.numbers >= 0]
     return classes <= _MOST_NUMBERED_CLASSES or bool(numbers.size and numbers.max() <= classes + 1)
+
+
+def _names_splits(column: Column) -> bool:
+    if column.is_numeric or not 2 <= len(column.class_sizes) <= len(SPLIT_NAMES):
+        return False
+    splits = {split_in(name) for name in set(column.labels) if name}
+    return len(splits) > 1 and None not in splits
+
+
+def _unless_measured(column: Column) -> Column:
+    """A `target` may be a price or a score, which has whole numbers too."""
+    sizes = column.class_sizes
+    if column.is_whole and not _is_coded(column) and 5 * len(sizes) > sum(sizes):
+        raise AmbiguousLabel(
+            f"Column {column.name!r} seems to hold measurements, not classes: it has "
+            f"{len(sizes):,} values in {sum(sizes):,} rows. Choose the label with --label.",
+            [column.name],
+        )
+    return column
 
 
 def _only(candidates: list[Column]) -> Column:

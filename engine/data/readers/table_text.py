@@ -47,6 +47,8 @@ def parse(file: File, progress: Progress) -> Table:
     try:
         sample = list(islice(rows, _SAMPLE_ROWS))
         width = _usual_width(sample)[0]
+        if table.delimiter == " ":
+            sample = _uncommented(sample, width)
         if width < 2:
             raise LensError(f"{file.name} is not a table with a label column and other columns.")
         limits.check(width - 2, limits.MAX_VALUES, "columns")
@@ -89,7 +91,10 @@ def _utf8(file: File) -> bytes:
     match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
     text = CELL_END if match is None else str(match)
     if CELL_END in text:
-        raise LensError(f"{file.name} is not a table of text, or any other known kind of data.")
+        raise LensError(
+            f"{file.name} is not a table of text, or any other known kind of data. "
+            "If it is a table, save it as CSV in UTF-8."
+        )
     return text.lstrip("\ufeff").rstrip("\x1a").encode()
 
 
@@ -123,6 +128,20 @@ def _evenness(content: bytes, delimiter: str) -> float:
         rows.extend(islice(_rows(_lines(content), delimiter), _SAMPLE_ROWS))
     # Spaces also stand inside names, so they count only when nothing else comes close.
     return _usual_width(rows)[1] * (0.4 if delimiter == " " else 1)
+
+
+def _uncommented(sample: list[Row], width: int) -> list[Row]:
+    """np.savetxt puts "# " before a header or a remark, and spaces make that a cell of its own."""
+    rows: list[Row] = []
+    for index, (line, cells) in enumerate(sample):
+        if cells[0] != "#":
+            return rows + sample[index:]
+        names = [cell for cell in cells[1:] if cell]
+        if len(names) == width:
+            rows.append((line, names))
+        elif len(cells) == width and sample[-1][1][0].isdecimal():
+            rows.append((line, cells))  # Here the # is the title of the row numbers.
+    return sample
 
 
 def _find_header(sample: list[Row], width: int, table: Table) -> tuple[list[str], int]:
@@ -176,13 +195,27 @@ def _is_data(rows: list[list[str]], index: int, numeric: list[int]) -> bool:
     values = _filled([cells[column] for column in numeric if column < len(cells)])
     if not values or 2 * sum(map(is_number, values)) <= len(values):
         return False
-    # pandas numbers the columns that have no names.
-    numbered = len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]
+    numbered = _numbers_columns(cells, values, rows[index + 1 :])
     # Above years or wavelengths, only the label's title shows a header. A class would recur.
     titled = any(
         is_label_name(cell) and not any(cell in row for row in rows[index + 1 :]) for cell in cells
     )
     return not (numbered or titled) and len(_filled(cells)) > 1
+
+
+def _numbers_columns(cells: list[str], values: list[str], below: list[list[str]]) -> bool:
+    """pandas numbers the columns that have no names, from 0 again in each frame that was joined."""
+    if len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]:
+        return True
+    numbers = list(filter(is_number, values))
+    if not all(map(str.isdecimal, numbers)) or numbers[0] != "0" or len(below) < 10:
+        return False
+    counts = all(int(this) in (0, int(last) + 1) for last, this in pairwise(numbers))
+    # A short count could be data, but not above a column that always shows its decimals.
+    return counts and any(
+        cell == "1" and all(len(row) > column and "." in row[column] for row in below)
+        for column, cell in enumerate(cells)
+    )
 
 
 def _body(rows: Iterator[Row], header: list[str], width: int, table: Table) -> Iterator[list[str]]:
@@ -191,6 +224,10 @@ def _body(rows: Iterator[Row], header: list[str], width: int, table: Table) -> I
     for line, cells in rows:
         if cells == header:
             continue
+        if table.delimiter == "\t" and len(cells) > width and any(map(str.strip, cells[width:])):
+            # Columns that were lined up by hand have a second tab here and there.
+            filled = list(filter(None, cells))
+            cells = filled if len(filled) == width else cells
         if len(cells) != width:
             if any(map(str.strip, cells[width:])) or 2 * len(cells) <= width:
                 reason = f"{len(cells)} cells where the table has {width}"

@@ -199,3 +199,82 @@ def test_a_gzipped_table_is_limited_by_its_unpacked_size(load, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TABLE_BYTES", 1000)
     with pytest.raises(LensError, match="limit is 1,000"):
         load(gzip.compress(CLEAN.encode() * 10))
+
+
+MANY_X, MANY_Y = np.random.default_rng(1).uniform(1, 9, (90, 2)).round(2), np.arange(90) // 30
+MANY = [[*x, y] for x, y in zip(MANY_X, MANY_Y, strict=True)]
+SHUFFLED = np.random.default_rng(2).permutation(90)
+
+
+def with_first(cells, header):
+    return text([header] * bool(header) + [[c, *row] for c, row in zip(cells, MANY, strict=True)])
+
+
+WRITTEN = {
+    "joined frames": with_first(np.arange(90) % 30, ["", "a", "b", "label"]),
+    "resampled frame": with_first(SHUFFLED // 2 * 3, ["", "a", "b", "label"]),
+    "reset index": with_first(SHUFFLED * 2, ["level_0", "a", "b", "label"]),
+    "R's rows, read back": with_first(np.arange(51, 141), ["X", "a", "b", "label"]),
+    "readr's rows": with_first(SHUFFLED * 2, ["...1", "a", "b", "label"]),
+    "shuffled with no header": with_first(SHUFFLED, []),
+    "cut with no header": with_first(np.arange(50, 140), []),
+    "numbered columns": text([[0, 1, 2], *MANY]),
+    "numbered columns and y": text([[0, 1, "y"], *MANY]),
+    "numbered twice": text([[0, 1, 0], *MANY]),
+    "numbered with an index": with_first(range(90), ["", 0, 1, 2]),
+    "np.savetxt's header": "# a b label\n" + text(MANY, " "),
+    "np.savetxt's remark and header": "# Two measurements\n# a b y\n" + text(MANY, " "),
+    "# above row numbers": with_first(range(90), ["#", "a", "b", "y"]).replace(",", " "),
+    "doubled tabs": text(MANY[:80], "\t") + text(MANY[80:], "\t\t"),
+    "coded label": with_first(MANY_Y + 1, ["species_id", "a", "b", "species"]),
+    "split column": text([*row, ["Training", "PublicTest"][n % 2]] for n, row in enumerate(MANY)),
+    "ticket codes": with_first(
+        [n * 771 if n % 3 else f"PC {n}" for n in range(90)], ["ticket", "a", "b", "label"]
+    ),
+    "measurements named as IDs": text([["NO", "Index", "label"], *MANY]),
+}
+
+
+@pytest.mark.parametrize("form", WRITTEN)
+def test_what_tools_write_around_the_data_is_not_data(load, form):
+    data = load(WRITTEN[form])
+    assert data.class_names == ["0", "1", "2"]
+    assert pairs(data.train, data.val) == expected(MANY_X, MANY_Y)
+
+
+@pytest.mark.parametrize(("title", "cells"), [("year", range(1930, 2020)), ("legs", MANY_Y * 2)])
+def test_a_feature_may_count_up_or_settle_the_class(load, title, cells):
+    assert load(with_first(cells, [title, "a", "b", "label"])).feature_names == (title, "a", "b")
+
+
+def test_a_first_row_that_counts_up_is_data_among_whole_numbers(load):
+    data = load(text([n * n, n % 7 + 1, "ab"[n % 2]] for n in range(30)))
+    assert len(data.train) + len(data.val) == 30
+
+
+def test_a_target_of_whole_measurements_is_asked_about(load):
+    content = text([["a", "b", "target"]] + [[*x, 25 + n // 2 * 7] for n, x in enumerate(MANY_X)])
+    with pytest.raises(AmbiguousLabel, match="measurements, not classes"):
+        load(content)
+    assert len(load(content, label="target").class_names) == 45
+
+
+def test_measurements_of_pixels_are_no_picture(load):
+    header = ["px_height", "px_width", "pixel_mean", "pixel_std", "label"]
+    assert load(text([header] + [[*row[:2], *row] for row in MANY])).shape == (4,)
+
+
+def test_pixel_columns_as_r_names_them(load):
+    data = load(text([[*(f"V{n + 1}" for n in range(64)), "label"], *np.column_stack([PIXELS, Y])]))
+    assert data.shape == (8, 8, 1)
+
+
+def test_pictures_packed_into_one_cell_are_refused(load):
+    rows = [[y, " ".join(map(str, x)), "Training"] for x, y in zip(PIXELS, Y, strict=True)]
+    with pytest.raises(LensError, match="'pixels' holds a whole picture"):
+        load(text([["emotion", "pixels", "Usage"], *rows]))
+
+
+def test_a_uci_folder_opens_its_data_file(tmp_path):
+    data = load_dataset(write(tmp_path, {"a.data": text(MANY), "a.names": "Notes", "Index": "a"}))
+    assert pairs(data.train, data.val) == expected(MANY_X, MANY_Y)
