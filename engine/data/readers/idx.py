@@ -47,7 +47,10 @@ def read(files: list[File], progress: Progress) -> Source:
             raise LensError(f"{file.name} has no file of {partner} beside it.")
         if role == "images":
             stage = portion(progress, done / total, (done + file.size) / total)
-            arrays[split] = _array(file, stage), _array(found[split, partner], silent)
+            x = _array(file, stage)
+            if x.ndim == 3 and family(file).startswith("emnist"):
+                x = x.swapaxes(1, 2)  # EMNIST stores its pictures column by column.
+            arrays[split] = x, _array(found[split, partner], silent)
             done += file.size
     return from_arrays(arrays)
 

@@ -42,6 +42,8 @@ def from_arrays(
     labels = np.split(y, np.cumsum([len(x) for x in xs.values()]))
     train = xs["train"]
     shape = flat_picture_shape(train) if train.ndim == 2 else None
+    if shape or train.ndim > 2:
+        _check_scales(xs)
     parts = {}
     for (split, x), y in zip(xs.items(), labels, strict=False):
         if shape:
@@ -121,15 +123,31 @@ def to_pixels(x: Array, train: Array) -> Pixels:
     return np.ascontiguousarray(x)
 
 
+def _check_scales(xs: Mapping[SplitName, Array]) -> None:
+    """Training's range would turn a split black or white if only one of them was divided by 255."""
+    scaled = [split for split, x in xs.items() if split != "train" and x.dtype != np.uint8]
+    for split in (split for split in scaled if len(xs[split])):
+        ours, theirs = (max(float(x.max()), -float(x.min())) for x in (xs["train"], xs[split]))
+        if 0 < 50 * min(ours, theirs) < max(ours, theirs):
+            raise LensError(
+                f"The pixels reach {ours:.4g} in the train split but {theirs:.4g} in the {split} "
+                "split. Scale them alike."
+            )
+
+
 def _range(train: Array) -> tuple[float, float]:
     low, high = float(train.min()), float(train.max())
     if low >= 0:
+        # Resampling or added noise takes fractions past 1.
+        if 1.001 < high < 15 and np.any(train[:100] % 1):
+            return 0, high
         # Fractions, the 0 to 16 of the classic 8 x 8 digits, or bytes.
         for white in (1, 16, 255):
             if high <= white * 1.001 and (white != 16 or high >= 15):
                 return 0, white
-        return 0, 65535 if train.dtype == np.uint16 else high
-    return (-1, 1) if low >= -1 and high <= 1 else (low, max(high, 0))
+        # Cameras and scanners keep 10 or 12 bits in 16.
+        return 0, 65535 if train.dtype == np.uint16 and high > 4095 else high
+    return (-1, 1) if -1 <= low < -0.5 and high <= 1 else (low, max(high, 0))
 
 
 def _channels_last(x: Array) -> Array:
@@ -148,12 +166,17 @@ def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Arr
     """The examples that have a label and finite values, with one label each."""
     if x.dtype.kind not in "uifb" or y.dtype.kind not in "uifbUS" or not x.ndim or not y.ndim:
         raise LensError("The examples must be arrays of numbers, and the labels numbers or text.")
+    if y.shape == (1, len(x)):
+        y = y[0]
     if len(x) != len(y):
         raise LensError(f"The {split} split has {len(x):,} examples but {len(y):,} labels.")
     if not x.size or not y.size:
         raise LensError(f"The {split} split's examples or labels are empty.")
     limits.check_size(len(x), x[:1].nbytes)
-    x, y = x.reshape(-1, 1) if x.ndim == 1 else x, y.reshape(len(y), -1)
+    # A network's features come as (N, D, 1, 1), and are no picture one pixel wide.
+    if x[0].size == max(x.shape[1:], default=1):
+        x = x.reshape(len(x), -1)
+    y = y.reshape(len(y), -1)
     if y.shape[1] == 1:
         y = y[:, 0]
     elif y.dtype.kind not in "US" and np.isin(y, (0, 1)).all() and (y.sum(axis=1) == 1).all():

@@ -161,3 +161,65 @@ def test_the_unpacked_size_is_limited(tmp_path, monkeypatch, name, pack):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10_000)
     with pytest.raises(LensError, match="once unpacked"):
         load(tmp_path, name, pack({"zeros.csv": bytes(20_000)}))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "roles"),
+    [
+        ("{role}{split}", "Xy"),
+        ("{split}{role}", "XY"),
+        ("pets_{split}_{role}", ["images", "labels"]),
+        ("{split}/{role}", "Xy"),
+    ],
+)
+def test_arrays_find_their_split_however_the_name_is_joined(tmp_path, pattern, roles):
+    files = {
+        pattern.format(split=split, role=role) + ".npy": samples.npy(array[rows])
+        for split, rows in (("train", slice(24)), ("test", slice(24, None)))
+        for role, array in zip(roles, (X, Y), strict=True)
+    }
+    data = load_dataset(write(tmp_path, files))
+    assert pairs(data.train, data.val) == expected(X[:24], Y[:24])
+    assert pairs(data.test) == expected(X[24:], Y[24:])
+
+
+def test_arrays_that_are_left_out_are_listed(tmp_path):
+    data = load(tmp_path, "a.npz", samples.npz(X=X, y=Y[None], X_te=X, X_test=X))
+    assert pairs(data.train, data.val) == expected(X, Y)
+    assert {skip.item: skip.reason for skip in data.skipped} == {
+        "X_te.npy": "an array not named as examples or labels",
+        "X_test.npy": "an array of examples with no labels",
+    }
+
+
+@pytest.mark.parametrize("x", [X / 255 * 1.1, X / 255 - 0.5, X.astype(np.uint16) * 16])
+def test_pixels_of_other_ranges_keep_every_shade(tmp_path, x):
+    data = load(tmp_path, "a.npz", samples.npz(X=x, y=Y))
+    assert pairs(data.train, data.val) == expected(X, Y)
+
+
+@pytest.mark.parametrize(("train", "test"), [(X, X / 255), (X / 255, X * 1.0)])
+def test_splits_on_different_scales_are_refused(tmp_path, train, test):
+    with pytest.raises(LensError, match="Scale them alike"):
+        load(tmp_path, "a.npz", samples.npz(x_train=train, y_train=Y, x_test=test, y_test=Y))
+
+
+@pytest.mark.parametrize("shape", [(5, 1), (1, 5), (5, 1, 1)])
+def test_features_with_spare_axes_stay_numbers(tmp_path, shape):
+    x = np.random.default_rng(0).normal(size=(30, 5))
+    data = load(tmp_path, "a.npz", samples.npz(X=x.reshape(30, *shape), y=Y))
+    assert pairs(data.train, data.val) == expected(x, Y)
+
+
+def test_class_names_may_be_bytes(tmp_path):
+    names = np.char.encode(["ant", "bee", "élan"])
+    data = load(tmp_path, "a.npz", samples.npz(X=X, y=Y, class_names=names))
+    assert data.class_names == ["ant", "bee", "élan"]
+
+
+@pytest.mark.parametrize(("name", "axes"), [("emnist-letters", (0, 2, 1)), ("kmnist", (0, 1, 2))])
+def test_only_emnist_is_stored_by_column(tmp_path, name, axes):
+    arrays = {"images-idx3": X[..., 0].transpose(axes), "labels-idx1": Y}
+    write(tmp_path, {f"{name}-train-{k}-ubyte": samples.idx(v) for k, v in arrays.items()})
+    data = load_dataset(tmp_path)
+    assert pairs(data.train, data.val) == expected(X[..., 0], Y)
