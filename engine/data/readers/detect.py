@@ -7,6 +7,7 @@ from linearlens.engine.data.dataset import LoadOptions
 from linearlens.engine.data.files import File, reading
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.readers import cifar, idx, image_folder, npz, table
+from linearlens.engine.data.readers.folder_layout import is_picture
 from linearlens.engine.data.source import Source
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
@@ -60,7 +61,7 @@ def _read_one(file: File, options: LoadOptions, progress: Progress, depth: int) 
         raise LensError(f"{file.name} is a web page, not data: perhaps a download's error page.")
     if name.endswith(_SPREADSHEETS):
         raise LensError(f"{file.name} is a spreadsheet. Save it as CSV and open that.")
-    if image_folder.is_picture(file):
+    if is_picture(file):
         raise LensError(f"{file.name} is one picture. Open a folder with a subfolder per class.")
     if npz.is_array(file):
         raise LensError(f"{file.name} is one array. Open an npz or a folder with X and y.")
@@ -85,7 +86,7 @@ def _read_many(found: list[File], options: LoadOptions, progress: Progress, dept
         refuse_label(options)
         return idx.read(parts, progress)
 
-    pictures = [file for file in found if image_folder.is_picture(file)]
+    pictures = [file for file in found if is_picture(file)]
     arrays = [file for file in found if npz.is_array(file)]
     suffixes = table.TABLE_SUFFIXES + (_ZIPS + _TARS if depth < _DEEPEST else ())
     others = [file for file in found if file.name.casefold().endswith(suffixes)]

@@ -10,7 +10,8 @@ from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.data.files import File, damaged, fill, reading
 from linearlens.engine.data.readers.labelled import from_arrays
-from linearlens.engine.data.source import Source, split_named
+from linearlens.engine.data.readers.names import split_named
+from linearlens.engine.data.source import Source
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion, silent
 

@@ -3,8 +3,11 @@
 import re
 
 from linearlens.engine.data.dataset import SplitName
-from linearlens.engine.data.source import split_named
 
+_SPLIT_WORDS: dict[str, SplitName] = {
+    "train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val",
+    "dev": "val", "test": "test", "testing": "test", "t10k": "test",
+}  # fmt: skip
 # Between words: a separator, a capital after a small letter, or the start of a number.
 _BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z]{2})(?=\d)")
 _JOINED = re.compile(r"(?i)\b([xy]?)(train|valid|val|test)([xy]|set|data)?\b")
@@ -15,6 +18,6 @@ def words(name: str) -> list[str]:
     return _JOINED.sub(r"\1 \2 \3", _BREAK.sub(" ", name)).casefold().split()
 
 
-def split_in(name: str) -> SplitName | None:
-    found = words(name)
-    return split_named(" ".join(found)) or ("val" if "dev" in found else None)
+def split_named(name: str) -> SplitName | None:
+    """The split that a file, folder or array is named after, as in `seg_train` or `t10k-images`."""
+    return next((_SPLIT_WORDS[word] for word in words(name) if word in _SPLIT_WORDS), None)

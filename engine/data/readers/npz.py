@@ -11,7 +11,7 @@ from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SPLIT_NAMES, Skipped, SplitName
 from linearlens.engine.data.files import File, clean_name, damaged, fill
 from linearlens.engine.data.readers.labelled import from_arrays
-from linearlens.engine.data.readers.names import split_in, words
+from linearlens.engine.data.readers.names import split_named, words
 from linearlens.engine.data.source import Source
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion, silent
@@ -70,7 +70,7 @@ def _key(file: File) -> str:
 
 def _by_role(files: list[File]) -> dict[tuple[SplitName, str], File]:
     """Each split's examples and labels, and the class names."""
-    named = {file: [word for word in words(_key(file)) if not split_in(word)] for file in files}
+    named = {file: [word for word in words(_key(file)) if not split_named(word)] for file in files}
     # A word in every name, as in mnist_images and mnist_labels, only names the set.
     shared = set.intersection(*map(set, named.values()))
     # Folders name the splits, as in train/X.npy, only where they tell the files apart.
@@ -80,7 +80,7 @@ def _by_role(files: list[File]) -> dict[tuple[SplitName, str], File]:
         own = [word for word in name if word not in shared]
         if role := _ROLES.get("".join(name)) or _ROLES.get("".join(own)):
             folder = "".join(file.parts[-2:-1]) if by_folder else ""
-            split = split_in(_key(file)) or split_in(folder) or "train"
+            split = split_named(_key(file)) or split_named(folder) or "train"
             if (other := found.setdefault((split, role), file)) is not file:
                 first, second = "/".join(other.parts), "/".join(file.parts)
                 raise LensError(f"Both {first} and {second} could be meant. Keep one.")

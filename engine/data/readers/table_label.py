@@ -7,7 +7,7 @@ from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SPLIT_NAMES
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.readers.labelled import square_shape
-from linearlens.engine.data.readers.names import split_in
+from linearlens.engine.data.readers.names import split_named
 from linearlens.engine.data.readers.table_columns import Column
 from linearlens.engine.errors import LensError
 
@@ -104,7 +104,7 @@ def _is_coded(column: Column) -> bool:
 def _names_splits(column: Column) -> bool:
     if column.is_numeric or not 2 <= len(column.class_sizes) <= len(SPLIT_NAMES):
         return False
-    splits = {split_in(name) for name in set(column.labels) if name}
+    splits = {split_named(name) for name in set(column.labels) if name}
     return len(splits) > 1 and None not in splits
 
 
