@@ -1,5 +1,8 @@
 """A widget as a PNG, SVG or PDF file."""
 
+import base64
+import math
+import re
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -25,6 +28,10 @@ KINDS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF page"}
 POINTS_AN_INCH = 72
 # For viewers without our font. These are no wider, so text does not run together.
 SVG_FONTS = f"{FAMILY}, Helvetica, Arial, sans-serif"
+LARGEST_ENLARGEMENT = 2048
+CRISP_IMAGE = re.compile(
+    rb'(<image [^>]*width="([\d.]+)" height="([\d.]+)"[^>]*"optimizeSpeed"[^>]*base64,)([^"]+)'
+)
 
 
 def kind_of(path: Path, kinds: dict[str, str]) -> str:
@@ -77,8 +84,18 @@ def picture_bytes(widget: QWidget, kind: str) -> bytes:
     content = bytes(buffer.data().data())
     if kind == "svg":
         old, new = (f'font-family="{fonts}"'.encode() for fonts in (FAMILY, SVG_FONTS))
-        return content.replace(old, new)
+        return CRISP_IMAGE.sub(_enlarged, content.replace(old, new))
     return content
+
+
+def _enlarged(tag: re.Match[bytes]) -> bytes:
+    """Some SVG viewers blur every image that they enlarge, which would blend a matrix's cells."""
+    image = QImage.fromData(base64.b64decode(tag[4]))
+    width, height = (
+        pixels * max(1, math.ceil(min(float(shown), LARGEST_ENLARGEMENT) / pixels))
+        for shown, pixels in ((tag[2], image.width()), (tag[3], image.height()))
+    )
+    return tag[1] + base64.b64encode(png_bytes(image.scaled(width, height)))
 
 
 def _paint(widget: QWidget, device: QPaintDevice) -> None:
@@ -86,5 +103,7 @@ def _paint(widget: QWidget, device: QPaintDevice) -> None:
         widget.posing() if isinstance(widget, Panel) else nullcontext(),
         QPainter(device) as painter,
     ):
+        # Otherwise a PDF's images are JPEGs, in which a cell takes on its neighbours' colours.
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(widget.rect(), QColor(look_of(widget).theme.page))
         widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)

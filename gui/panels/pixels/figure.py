@@ -224,6 +224,8 @@ def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> Non
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(faded(look.theme.accent, 0.13))
     painter.drawPolygon(list(corners))
+    # In a PDF, Qt would draw the next image as faint as the brush.
+    painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def _draw_indices(painter: QPainter, look: Look, place: QRectF, scene: Scene) -> None:
