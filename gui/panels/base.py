@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QToolTip, QVBoxLayout, QWidget
 
+from linearlens.engine.data import BUILTINS
 from linearlens.engine.moment import Moment
 from linearlens.engine.nearest import METRICS
 from linearlens.engine.settings import Span
@@ -235,7 +236,7 @@ class Panel(QFrame, Generic[Options]):
         reason, dataset = excuse
         self.set_note()
         self._reason.show_pieces([Words(reason, "muted")])
-        self._remedy.setText(f"Switch to “{dataset}”")
+        self._remedy.setText(f"Switch to “{BUILTINS[dataset].title}”" if dataset else "")
         self._remedy.setAccessibleName(self._remedy.text())
         self._remedy.setVisible(dataset is not None)
 

@@ -66,11 +66,8 @@ class ConfusionPanel(JudgingPanel[ConfusionOptions]):
     def draw_verdicts(self, verdicts: Verdicts) -> None:
         inputs, selection, count = verdicts.inputs, self.session.selection, len(verdicts.counts)
         summary = f"{self.heading(verdicts)}: {percent(verdicts.accuracy)} right"
-        self.set_note(
-            f"{summary} of {len(verdicts.labels):,}. A stronger shade is more of its row.",
-            summary,
-            self.heading(verdicts),
-        )
+        whole = f"{summary} of {len(verdicts.labels):,}"
+        notes = [f"{whole}. A stronger shade is more of its row.", summary, self.heading(verdicts)]
         self.offer(self._zoom, count > ZOOMED_CLASSES)
         cell, opened = self._cell(verdicts), self._opened(verdicts)
         classes = list(range(count))
@@ -82,6 +79,9 @@ class ConfusionPanel(JudgingPanel[ConfusionOptions]):
         if selection.split == verdicts.split:
             holder = int(verdicts.labels[selection.row]), int(verdicts.predicted[selection.row])
         self.arranger.arrange()
+        if self.examples.isHidden():
+            notes[0:1] = f"{whole}. Click a cell to see its examples.", f"{summary}. Click a cell."
+        self.set_note(*notes)
         outlined = cell if opened or not self.examples.isHidden() else None
         self.matrix.show_table(Table(verdicts, classes, outlined, holder, selection.klass))
         if cell != self._shown:

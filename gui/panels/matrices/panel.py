@@ -105,7 +105,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             return None
         return (
             f"Matrices are written out for up to {MOST_CLASSES} classes and {MOST_INPUTS} inputs. "
-            f"This model has {len(moment.params):,} and {moment.inputs.width:,}.",
+            f"This model has {len(moment.params):,} classes and {moment.inputs.width:,} inputs.",
             "worked-step",
         )
 

@@ -22,6 +22,14 @@ def test_a_cell_opens_its_examples_and_one_can_be_selected(stand):
     assert (scores + moment.params[:, -1]).argmax() == 0
 
 
+def test_a_matrix_with_no_room_for_examples_says_how_to_see_them(stand):
+    shown = stand("confusion", steps=20, size=(400, 320))
+    assert "Click a cell" in " ".join(texts(shown))
+    click(shown.panel.matrix, shown.panel.matrix.cell_rect((6, 0)).center())
+    assert shown.panel.examples.isVisible()
+    assert "Click a cell" not in " ".join(texts(shown))
+
+
 def test_keys_open_move_enter_and_close(stand):
     shown = stand("confusion", "worked-svm", size=(340, 290))
     panel = shown.panel

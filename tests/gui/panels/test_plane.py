@@ -123,7 +123,7 @@ def test_it_follows_a_change_of_data(stand):
         shown.session.do(lambda run, _, name=name: Run(dataset(name)))
         shown.session.settle()
         assert shown.panel.values()["points"] == points
-        assert ("Switch to “blobs”" in texts(shown)) == (points is None)
+        assert ("Switch to “Blobs”" in texts(shown)) == (points is None)
 
 
 def test_a_large_uneven_table_with_many_classes_says_what_it_shows(stand):

@@ -107,7 +107,7 @@ def test_feature_sets_are_compared_and_one_is_applied(stand):
 @pytest.mark.parametrize(("data", "over"), [("worked-svm", "l2"), ("blobs", "features")])
 def test_data_that_does_not_suit_is_explained(stand, data, over):
     shown = stand("sweep", data, options={"over": over, "auto": True})
-    assert "Switch to “fashion”" in texts(shown)
+    assert "Switch to “Fashion-MNIST”" in texts(shown)
     assert shown.notices == []
 
 
