@@ -54,6 +54,7 @@ def weights_npz(moment: Moment) -> bytes:
         spread=inputs.spread,
         features=inputs.features,
         example_shape=moment.data.shape,
+        column_names=np.array(moment.data.feature_names, str),
         class_names=moment.data.class_names,
         step=moment.iteration,
     )
@@ -62,13 +63,14 @@ def weights_npz(moment: Moment) -> bytes:
 
 def write_script(
     path: Path, moment: Moment, run: storage.Capture, progress: Progress = silent
-) -> None:
-    """Data and edits that do not fit in a short script go in a `.lens` file beside it."""
+) -> Path | None:
+    """Returns the `.lens` file beside it, if the data or the edits do not fit in a short script."""
     changes = [change for change in moment.branch.changes if change.iteration <= moment.iteration]
     packed, _ = pack(moment.data)
     named = packed.builtin is not None
     too_long = moment.params.size > MOST_WEIGHTS_IN_A_SCRIPT and any(c.edited for c in changes)
     lines = ['"""Repeats a Linear Lens run, step for step."""', ""]
+    beside = None
     if named and not too_long:
         options = packed.options.model_dump(exclude_none=True)
         lines += ["from linearlens.engine import Run, Settings, load_dataset", ""]
@@ -91,6 +93,7 @@ def write_script(
         lines += _edit(change, too_long)
     lines += [f"run.step({moment.iteration - changes[-1].iteration})", "print(run.evaluate())", ""]
     write_file(path, "\n".join(lines).encode())
+    return beside
 
 
 def free_name(path: Path) -> Path:

@@ -151,11 +151,15 @@ class Exports:
 
         self._do(path, work)
 
-    def _do(self, path: Path, work: Callable[[Progress], None]) -> None:
+    def _do(self, path: Path, work: Callable[[Progress], Path | None]) -> None:
+        """`work` returns any second file that the first depends on."""
+
+        def done(beside: Path | None) -> None:
+            needs = f" It reads {beside.name}, so keep the two together." if beside else ""
+            self._session.notify(f"Exported {path.name}.{needs}")
+
         # One export must not replace another.
         if all(lane.busy for lane in self._writing):
             self._writing.append(self._session.lane())
         lane = next(lane for lane in self._writing if not lane.busy)
-        lane.request(
-            work, lambda _: self._session.notify(f"Exported {path.name}."), title="Exporting"
-        )
+        lane.request(work, done, title="Exporting")

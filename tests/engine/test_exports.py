@@ -36,6 +36,14 @@ def test_the_weights_file_is_enough_to_score_new_examples(shape):
     assert file["class_names"].tolist() == NAMES
 
 
+def test_the_weights_file_names_the_columns_of_a_table_that_were_used(tmp_path):
+    rows = "".join(f"{'xy'[n % 2]},{n}.5,isle {n},{n % 7}.1\n" for n in range(40))
+    (tmp_path / "birds.csv").write_text(f"species,bill,island,mass\n{rows}")
+    run = Run(load_dataset(tmp_path / "birds.csv"))
+    file = np.load(io.BytesIO(weights_npz(run.moment())), allow_pickle=False)
+    assert file["column_names"].tolist() == ["bill", "mass"]
+
+
 @pytest.mark.parametrize(
     ("source", "needs_file"),
     [("blobs", False), ("worked-svm", False), ("fashion", True), (None, True)],
@@ -43,7 +51,8 @@ def test_the_weights_file_is_enough_to_score_new_examples(shape):
 def test_the_script_repeats_the_run_bit_for_bit(tmp_path, source, needs_file):
     run = eventful(load_dataset(source) if source else made_up(names=NAMES))
     (tmp_path / "again.lens").write_text("someone's work")
-    write_script(tmp_path / "again.py", run.moment(), storage.capture(run.history))
+    beside = write_script(tmp_path / "again.py", run.moment(), storage.capture(run.history))
+    assert beside == (tmp_path / "again-2.lens" if needs_file else None)
     again = runpy.run_path(str(tmp_path / "again.py"))["run"]
     assert (again.iteration, again.state.params.tobytes()) == (19, run.state.params.tobytes())
     assert (tmp_path / "again-2.lens").exists() == needs_file
