@@ -83,11 +83,11 @@ class Dialogs:
 
     def _page(self, title: str, content: str) -> None:
         dialog, look = QDialog(self._window), look_of(self._window)
-        text = QTextBrowser()
+        text = QTextBrowser(dialog)
         text.setAccessibleName(title)
         text.document().setDocumentMargin(look.px(16))
         text.setHtml(content)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, dialog)
         buttons.rejected.connect(dialog.reject)
         column = QVBoxLayout(dialog)
         column.addWidget(text)
@@ -140,13 +140,15 @@ def ask_numbers(
     for name, widget in (more or {}).items():
         form.addRow(name, widget)
     buttons = QDialogButtonBox(
-        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog
     )
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     form.addRow(buttons)
     dialog.accepted.connect(lambda: use(*(box.value() for box in boxes)))
     boxes[0].selectAll()
+    # Wide enough for its title, which is all that says what the numbers are for.
+    dialog.setMinimumWidth(look_of(parent).px(380))
     _open(dialog, title)
 
 

@@ -185,7 +185,7 @@ class Documents(QObject):
         work = self.work
 
         def written() -> None:
-            self._preferences.note_file(path)
+            self._note_file(path)
             if work:
                 work.path, work.saved = path, picture.revision
                 # Later steps may have been backed up while the file was being written.
@@ -198,6 +198,12 @@ class Documents(QObject):
             self._session.notify(f"Saved {path.name}.")
 
         self.saver.save(path, picture, self._stage.view, written)
+
+    def _note_file(self, path: Path) -> None:
+        self._preferences.note_file(path)
+        # At once, as the list is most needed after a crash.
+        if self._keeps_unsaved:
+            self._preferences.save()
 
     def _swap(
         self,
@@ -256,7 +262,7 @@ class Documents(QObject):
                 self.previous.work.unsaved_path, self.previous.work.kept = None, -1
             return Work(saved=-1, kept=revision, unsaved_path=path)
         if path:
-            self._preferences.note_file(path)
+            self._note_file(path)
         return Work(revision, revision, path, None, path is None and layout_for(data) is None)
 
     def _view_for(self, inputs: Inputs) -> View:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from linearlens.engine import storage
 from linearlens.engine.arrays import Pixels
-from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture
+from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture, remember_copy
 from linearlens.engine.errors import USER_ERRORS, LensError, describe
+from linearlens.engine.exports import free_name
 from linearlens.engine.run import Run
 from linearlens.gui.export.pictures import png_bytes
 from linearlens.gui.layout import PICTURE
@@ -31,7 +34,8 @@ PICTURE_SUFFIXES = ("png", "jpg", "jpeg", "heic", "heif", "webp", "bmp", "gif", 
 class Files:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
-        self._reading = window.session.lane()
+        self._last_folder: Path | None = None
+        self._reading, self._checking = window.session.lane(), window.session.lane()
         window.session.frame.connect(self._end_visit_without_picture)
         self._after_choosing: Callable[[Dataset], object] = window.documents.use_data
 
@@ -44,9 +48,9 @@ class Files:
         return chooser
 
     def ask_to_open(self, title: str, filters: str, use: Callable[[Path], object]) -> None:
-        dialog = QFileDialog(self._window, title, filter=f"{filters};;All files (*)")
+        dialog = QFileDialog(self._window, title, self._folder(), f"{filters};;All files (*)")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        self._show(dialog, use)
+        _show(dialog, lambda path: self._use_soon(path, use))
 
     def ask_to_save(
         self,
@@ -57,7 +61,15 @@ class Files:
         appends: bool = False,
     ) -> None:
         """`kinds` names each suffix on offer."""
-        self._show(self._save_dialog(title, stem, kinds, appends), use)
+        dialog = self._save_dialog(title, stem, kinds, appends)
+
+        def chosen(typed: Path) -> None:
+            path = _completed(typed, kinds, dialog.defaultSuffix())
+            # The dialog has asked only about the name as it was typed.
+            confirmed = path == typed or appends
+            self._use_soon(path, use if confirmed else partial(self._confirm, use))
+
+        _show(dialog, chosen)
 
     def open(self) -> None:
         self.ask_to_open("Open a run", _filters(RUNS), self._window.documents.open)
@@ -67,18 +79,22 @@ class Files:
         if documents.work and documents.work.path and not ask:
             documents.save_in_place(otherwise=lambda: self.save(ask=True))
         else:
-            self.ask_to_save("Save the run", "run", RUNS, documents.save)
+            self.ask_to_save("Save the run", self._run_name(), RUNS, documents.save)
 
     def save_now(self, run: Run, problem: str) -> str | None:
         """While the window is closing. Returns what still stands in the way."""
-        dialog = self._save_dialog("Save the run", "run", RUNS, appends=False)
+        dialog = self._save_dialog("Save the run", self._run_name(), RUNS, appends=False)
         if not dialog.exec():
             return problem
         try:
+            typed = Path(dialog.selectedFiles()[0])
+            path = _completed(typed, RUNS, dialog.defaultSuffix())
+            path = path if path == typed else free_name(path)
             view = self._window.stage.view.model_dump(mode="json")
-            storage.write(Path(dialog.selectedFiles()[0]), storage.capture(run.history), view)
+            storage.write(path, storage.capture(run.history), view)
         except USER_ERRORS as error:
             return describe(error)
+        self._window.preferences.note_file(path)
         return None
 
     def open_lesson(self) -> None:
@@ -107,9 +123,7 @@ class Files:
     def fetch_for_file(self, name: str, path: Path) -> None:
         text = f"{path.name} was trained on {BUILTINS[name].title}, which is not on this computer."
         self._window.session.notify(
-            text,
-            "Get it",
-            lambda: self.choose_data(name, lambda _: self._window.documents.open(path)),
+            text, "Get it", lambda: self._fetch(name, lambda: self._window.documents.open(path))
         )
 
     def toggle_larger_data(self) -> None:
@@ -121,7 +135,7 @@ class Files:
             player.use_larger_data(not player.larger)
         else:
             player.changed.emit()
-            self.choose_data(larger.data, lambda _: player.use_larger_data(True))
+            self._fetch(larger.data, lambda: player.use_larger_data(True))
 
     def choose_picture(self) -> None:
         patterns = " ".join(f"*.{suffix}" for suffix in PICTURE_SUFFIXES)
@@ -170,14 +184,50 @@ class Files:
         else:
             self.choose_data(paths[0])
 
+    def _fetch(self, name: str, then: Callable[[], object]) -> None:
+        """A copy that is opened as any other file or folder will do as well as a download."""
+
+        def chosen(data: Dataset) -> None:
+            if data.copy_of and data.copy_of.builtin == name:
+                check = partial(remember_copy, name, data.copy_of.path)
+                self._checking.request(check, lambda _: then(), title="Checking your copy")
+            else:
+                then()
+
+        self.choose_data(name, chosen)
+
     def _end_visit_without_picture(self) -> None:
-        if self._window.stage.layout_wanted is PICTURE and self._window.session.picture is None:
+        if self._window.stage.is_visiting(PICTURE) and self._window.session.picture is None:
             self._window.stage.go_back()
+
+    def _run_name(self) -> str:
+        work = self._window.documents.work
+        return str(work.path.absolute()) if work and work.path else "run"
+
+    def _folder(self) -> str:
+        """Where a dialog starts: where the last one ended, or else beside the latest run."""
+        for folder in (self._last_folder, *(p.parent for p in self._window.preferences.recent)):
+            with suppress(OSError):
+                if folder and folder.is_dir():
+                    return str(folder)
+        return ""
+
+    def _confirm(self, use: Callable[[Path], object], path: Path) -> None:
+        if not path.exists():
+            use(path)
+            return
+        box = QMessageBox(self._window, text=f"{path.name} already exists. Replace it?")
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        replace = box.addButton("Replace", QMessageBox.ButtonRole.AcceptRole)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        replace.clicked.connect(lambda: self._use_soon(path, use))
+        box.open()
 
     def _save_dialog(
         self, title: str, stem: str, kinds: Mapping[str, str], appends: bool
     ) -> QFileDialog:
-        dialog = QFileDialog(self._window, title, filter=_filters(kinds))
+        dialog = QFileDialog(self._window, title, self._folder(), _filters(kinds))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, appends)
         dialog.setDefaultSuffix(next(iter(kinds)))
@@ -187,14 +237,26 @@ class Files:
         dialog.selectFile(stem)
         return dialog
 
-    def _show(self, dialog: QFileDialog, use: Callable[[Path], object]) -> None:
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(
-            lambda name: self._window.session.post(
-                lambda: self._window.attempt(lambda: use(Path(name)))
-            )
-        )
-        dialog.open()
+    def _use_soon(self, path: Path, use: Callable[[Path], object]) -> None:
+        """Once the dialog has closed."""
+        self._last_folder = path.parent
+        self._window.session.post(lambda: self._window.attempt(lambda: use(path)))
+
+
+def _show(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda name: chosen(Path(name)))
+    dialog.open()
+
+
+def _completed(path: Path, kinds: Mapping[str, str], suffix: str) -> Path:
+    """With `suffix` added, as Qt adds none to a name with a dot in it, such as "rate 0.1"."""
+    typed = path.suffix.lower()[1:]
+    # Where the suffix picks the format, one such as .jpg is left for the writer to refuse.
+    names_a_format = len(kinds) > 1 and re.fullmatch("[a-z]{3,4}", typed)
+    if typed in kinds or names_a_format:
+        return path
+    return path.with_name(f"{path.name.removesuffix('.')}.{suffix}")
 
 
 def _filters(kinds: Mapping[str, str]) -> str:

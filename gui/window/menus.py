@@ -43,8 +43,11 @@ class Menus:
             window.addAction(action)
 
     def recent(self, menu: QMenu) -> None:
-        for path in self._window.preferences.recent:
-            _add(menu, path.name, partial(self._window.documents.open, path))
+        paths = self._window.preferences.recent
+        for path in paths:
+            has_namesake = sum(other.name == path.name for other in paths) > 1
+            text = f"{path.name}  ({path.parent})" if has_namesake else path.name
+            _add(menu, text, partial(self._window.documents.open, path))
 
     def unsaved(self, menu: QMenu) -> None:
         documents = self._window.documents

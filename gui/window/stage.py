@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QRubberBand, QSizePolicy, QSplitter, QWidge
 
 from linearlens.gui.lanes import Lane
 from linearlens.gui.layout import (
+    PICTURE,
     STANDARD,
     Layout,
     Node,
@@ -74,7 +75,9 @@ class Stage(QWidget):
             for key, panel in self.panels.items()
             if (chosen := panel.options.model_dump(mode="json", exclude_defaults=True))
         }
-        return View(layout=self.layout_wanted, options=options, selection=self.session.selection)
+        # The user's picture is not kept, so neither is the layout that it brought on.
+        layout = self.own_layout if self.is_visiting(PICTURE) else self.layout_wanted
+        return View(layout=layout, options=options, selection=self.session.selection)
 
     def show_view(self, view: View) -> None:
         for key in [*self.panels, *view.options]:
@@ -121,6 +124,10 @@ class Stage(QWidget):
         home = self.own_layout
         self.set_layout(layout)
         self._home = home
+
+    def is_visiting(self, layout: Layout) -> bool:
+        """Also after its dividers have been dragged."""
+        return self._home is not None and self.layout_wanted.tree == layout.tree
 
     def go_back(self) -> None:
         """From an enlarged panel, or else from a visit."""
