@@ -71,8 +71,9 @@ class Dataset:
     start: Floats | None = None
     presets: Mapping[str, Any] = field(default_factory=dict)
     copy_of: Copy | None = None
-    # The column that a table's classes were just read from.
+    # The column that the classes were just read from, and all that `label` could have named.
     label_column: str | None = None
+    label_choices: tuple[str, ...] = ()
 
     @property
     def shape(self) -> tuple[int, ...]:

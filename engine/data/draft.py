@@ -52,22 +52,30 @@ class Draft:
         self._is_folder = False
 
     def preview(self, options: LoadOptions, progress: Progress) -> Preview:
-        if isinstance(self.source, Path) and not self.columns:
-            with suppress(LensError):
-                self.columns = table_columns(self.source, portion(progress, 0, 0.3))
-            progress = portion(progress, 0.3 if self.columns else 0, 1)
         if self._loaded and options == LoadOptions():
             whole = data = self._loaded
         elif isinstance(self.source, Dataset):
             whole = self.source
             data = _selected(whole, options, progress)
         else:
-            whole, data = self._load(self.source, options, progress)
-        if whole.copy_of and whole.copy_of.builtin == "cifar100":
-            self.columns = ["fine", "coarse"]
+            try:
+                whole, data = self._load(self.source, options, progress)
+            except LensError as error:
+                self._offer_columns(self.source, error, progress)
+                raise
+        if isinstance(self.source, Path):
+            self.columns = list(whole.label_choices)
         kept = {each.name: each for each in by_class(data)}
         every = by_class(whole)
         return Preview(data, [kept.get(each.name, each._replace(number=None)) for each in every])
+
+    def _offer_columns(self, source: str | Path, error: LensError, progress: Progress) -> None:
+        """A table that did not load may do so with another label."""
+        if not self.columns:
+            with suppress(LensError):
+                self.columns = table_columns(source, progress)
+        if isinstance(error, AmbiguousLabel):
+            self.columns = list(dict.fromkeys(error.candidates + self.columns))
 
     def _load(
         self, source: str | Path, options: LoadOptions, progress: Progress
@@ -78,9 +86,6 @@ class Draft:
             share = 1.0 if options == plain else 0.7
             try:
                 self._whole = self._read(source, plain, portion(progress, 0, share))
-            except AmbiguousLabel as error:
-                self.columns = list(dict.fromkeys(error.candidates + self.columns))
-                raise
             except LensError:
                 if options.image_size is None:
                     raise

@@ -14,3 +14,4 @@ class Source:
     feature_names: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     label_column: str | None = None
+    label_choices: tuple[str, ...] = ()

@@ -33,7 +33,7 @@ def assemble(name: str, source: Source) -> Dataset:
         train, parts["val"] = carve(train, copies)
     test = parts.get("test", empty_like(train))
     data = Dataset(name, names, train, parts["val"], test, source.feature_names, tuple(skipped))
-    return replace(data, label_column=source.label_column)
+    return replace(data, label_column=source.label_column, label_choices=source.label_choices)
 
 
 def _used_classes(

@@ -60,7 +60,7 @@ class OptionRow(QWidget):
     ) -> None:
         """`data` is None if the source did not load."""
         self.column.set_choices({name: name for name in columns})
-        self.column.show_value(options.label or (data and (data.label_column or "fine")))
+        self.column.show_value(options.label or (data and data.label_column))
         self.column.view().setMinimumWidth(
             min(self.width(), self.column.view().sizeHintForColumn(0))
         )

@@ -158,6 +158,15 @@ def test_an_unclear_label_is_asked_for_and_names_stay_text(desk, tmp_path):
     assert desk.chosen[0].options.label == "kind"
 
 
+def test_cifar_100_offers_its_coarse_classes(desk, tmp_path):
+    desk.open(samples.write(tmp_path, samples.cifar("100-bin")))
+    assert desk.details.options.column.currentText() == "fine"
+    desk.tab_to(desk.details.options.column)
+    desk.press(Key.Key_Down)
+    desk.click(desk.chooser.use)
+    assert desk.chosen[0].class_names == ["insect", "mammal"]
+
+
 def test_a_bad_file_names_its_cause_and_can_be_tried_again(desk, tmp_path):
     desk.open(samples.write(tmp_path, {"t.csv": ""}) / "t.csv")
     assert desk.message == "t.csv is empty."

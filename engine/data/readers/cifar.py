@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ _IMAGE = 3 * _PLANE
 _BLOCK = 500
 _FULL_BATCH = 10_000
 _BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")
+_LABELS = ("fine", "coarse")
 _TRAINING = re.compile(r"(data_batch_\d+|train)(\.bin)?")
 _TEST = re.compile(r"(test_batch|test)(\.bin)?")
 _NAMES = re.compile(r"batches\.meta(\.txt)?|meta|(fine|coarse)_label_names\.txt")
@@ -60,7 +62,7 @@ def read(files: list[File], label: str | None, progress: Progress) -> Source:
     """`label` chooses between CIFAR-100's `fine` and `coarse` classes."""
     named = {file.name.casefold(): file for file in sorted(files, key=lambda f: natural(f.name))}
     hundred = "train" in named or "train.bin" in named
-    if label is not None and (not hundred or label not in ("fine", "coarse")):
+    if label is not None and (not hundred or label not in _LABELS):
         raise LensError("Only CIFAR-100 has a choice of label, which is fine or coarse.")
     kind = f"{label or 'fine'}_" if hundred else ""
     limits.check_size(sum(file.size for file in files) // _IMAGE, _IMAGE)
@@ -85,7 +87,8 @@ def read(files: list[File], label: str | None, progress: Progress) -> Source:
     if not hundred and len(labels[0]) == _FULL_BATCH:
         suffix = ".bin" if _is_binary(files[0]) else ""
         skipped = tuple(Skipped(b + suffix, "missing") for b in _BATCHES if b + suffix not in named)
-    return Source(names, {"train": train, "test": test}, skipped=skipped)
+    source = Source(names, {"train": train, "test": test}, skipped=skipped)
+    return replace(source, label_column=kind[:-1], label_choices=_LABELS) if hundred else source
 
 
 def _is_binary(file: File) -> bool:

@@ -41,7 +41,12 @@ def read(files: list[File], options: LoadOptions, progress: Progress) -> Source:
     names = sorted({item.label for item in items}, key=natural)
     if options.classes is not None:
         names = [names[index] for index in class_indices(names, options.classes)]
-    limits.check(len(names), limits.MAX_CLASSES, "classes", "Choose some of them.")
+    limits.check(
+        len(names),
+        limits.MAX_CLASSES,
+        "classes",
+        "Open a folder with fewer, or name some with --classes.",
+    )
     index = {name: number for number, name in enumerate(names)}
     items = _thin([item for item in items if item.label in index], options.per_class)
 

@@ -33,8 +33,11 @@ _ID_NAME = re.compile(
 
 
 def label_choices(file: File, progress: Progress) -> list[str]:
+    return _likely_first(_columns(file, progress).columns)
+
+
+def _likely_first(columns: list[Column]) -> list[str]:
     """Every column's name, those that look like labels first."""
-    columns = _columns(file, progress).columns
     likely = {column for column in columns if not is_pixel_name(column.title)}
     ranked = sorted(columns, key=lambda column: not (column in likely and could_be_label(column)))
     return [column.name for column in ranked]
@@ -67,15 +70,15 @@ def read(file: File, label: str | None, progress: Progress) -> Source:
     names, y = labelled.index_labels(labels.astype(np.int64 if plain else str), class_names)
 
     x = np.stack([column.numbers[good] for column in features]).T
-    skipped = tuple(table.skipped)
+    skipped, choices = tuple(table.skipped), tuple(_likely_first(table.columns))
     if shape := _picture_shape(features, x):
         # Judged as plain numbers, so that digits that run from 0 to 16 are not left nearly black.
         x = x.astype(np.int16) if x.dtype == np.uint8 and x.max() <= 16 else x
         x = labelled.to_pixels(labelled.unflatten(x, shape, x), x)
-        return Source(names, {"train": Split(x, y)}, (), skipped, chosen.name)
+        return Source(names, {"train": Split(x, y)}, (), skipped, chosen.name, choices)
     train = Split(np.ascontiguousarray(x, np.float64), y)
     feature_names = tuple(column.name for column in features)
-    return Source(names, {"train": train}, feature_names, skipped, chosen.name)
+    return Source(names, {"train": train}, feature_names, skipped, chosen.name, choices)
 
 
 def _columns(file: File, progress: Progress) -> Table:

@@ -3,7 +3,7 @@ import pytest
 
 from linearlens.engine.data import LoadOptions, fingerprint, load_dataset
 from linearlens.engine.data.draft import Draft
-from linearlens.engine.data.readers import image_folder
+from linearlens.engine.data.readers import image_folder, table
 from linearlens.engine.progress import silent
 from tests.engine.data import samples
 
@@ -39,3 +39,14 @@ def test_each_picture_is_decoded_once(tmp_path, monkeypatch):
     for trial in TRIALS[:4]:
         draft.preview(LoadOptions(**trial), silent)
     assert len(decoded) == 15
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_table_is_parsed_once_and_offers_its_columns(tmp_path, monkeypatch, zipped):
+    parsed, parse = [], table.parse
+    monkeypatch.setattr(table, "parse", lambda *a: parsed.append(a) or parse(*a))
+    rows = "size,class,wet\n" + "".join(f"{n}.5,{'ab'[n % 2]},{n % 3}\n" for n in range(12))
+    files = {"t.zip": samples.zipped({"t.csv": rows.encode()})} if zipped else {"t.csv": rows}
+    draft = Draft(samples.write(tmp_path, files) / next(iter(files)))
+    assert draft.preview(LoadOptions(), silent).data.class_names == ["a", "b"]
+    assert (draft.columns, len(parsed)) == (["class", "wet", "size"], 1)
