@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from linearlens.engine.atomic import write_file
+from linearlens.engine.data import NotDownloaded
 from linearlens.engine.errors import LensError
 from linearlens.engine.run import Run
 from linearlens.gui.commands import load
@@ -78,6 +79,18 @@ def render(arguments: Namespace) -> None:
 
 def make_window(arguments: Namespace, remembers: bool) -> MainWindow:
     """Bad input is refused here, on the terminal, before anything is shown."""
+    try:
+        return _window_on(arguments, remembers)
+    except NotDownloaded as missing:
+        if not (remembers and arguments.file):
+            raise
+        # Nothing is wrong with the file, and the window can fetch the data that it names.
+        window = _window_on(Namespace(**vars(arguments) | {"file": None}), remembers)
+        window.files.fetch_for_file(missing.name, arguments.file)
+        return window
+
+
+def _window_on(arguments: Namespace, remembers: bool) -> MainWindow:
     if arguments.file and arguments.data is not None:
         raise LensError("A saved run brings its own data, so leave out --data.")
     if arguments.lesson is not None:
