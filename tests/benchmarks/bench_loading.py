@@ -18,6 +18,7 @@ PHONE = (4032, 3024)
 def measure(cifar: Path) -> Iterator[Ratio]:
     yield from open_cifar(cifar)
     with tempfile.TemporaryDirectory() as scratch:
+        yield open_download(cifar, Path(scratch, "cifar10.npz"))
         yield phone_photos(Path(scratch, "photos"))
         yield many_files(Path(scratch))
         yield many_rows(Path(scratch))
@@ -39,6 +40,20 @@ def open_cifar(cifar):
     yield Ratio(
         "Peak memory opening CIFAR-10, against its pixels", peak / pixels, detail, at_most=1.25
     )
+
+
+def open_download(cifar, path):
+    """A download is kept as an npz, whose checksums are verified on every opening."""
+    data = load_dataset(cifar)
+    x, y = (np.concatenate([getattr(s, name) for s in (data.train, data.val)]) for name in "xy")
+    np.savez(path, x_train=x, y_train=y, x_test=data.test.x, y_test=data.test.y)
+
+    def numpy_load():
+        with np.load(path) as arrays:
+            return dict(arrays)
+
+    ours, baseline = seconds(lambda: load_dataset(path), 7), seconds(numpy_load, 7)
+    return slowdown("Open CIFAR-10 as downloaded, against np.load", ours, baseline, at_most=2)
 
 
 def photo(size, grain):
