@@ -165,6 +165,8 @@ class Panel(QFrame, Generic[Options]):
         return QSize(*(self.look.px(side) for side in self.least_size))
 
     def showEvent(self, event: QEvent) -> None:
+        # At once, or until the next frame it would take clicks and keys for data it cannot show.
+        self._excuse_if_unavailable()
         self.session.redraw()
 
     def resizeEvent(self, event: QEvent) -> None:
@@ -219,26 +221,30 @@ class Panel(QFrame, Generic[Options]):
     def _draw_if_visible(self) -> None:
         if not self.isVisible():
             return
-        moment = self.session.moment
         lit = self.session.selection.phase in self.phases
         if lit != bool(self.property("lit")):
             self.setProperty("lit", lit)
             self.style().polish(self)
             self.update()
-        excuse = self.unavailable(moment)
+        if not self._excuse_if_unavailable():
+            self.draw(self.session.moment)
+
+    def _excuse_if_unavailable(self) -> bool:
+        """Shows either the content or, returning True, the reason why it cannot be shown."""
+        excuse = self.unavailable(self.session.moment)
         if self.content.isHidden() != (excuse is not None):
             self.content.setVisible(excuse is None)
             self._excuse.setVisible(excuse is not None)
             self._column.activate()
         if excuse is None:
-            self.draw(moment)
-            return
+            return False
         reason, dataset = excuse
         self.set_note()
         self._reason.show_pieces([Words(reason, "muted")])
         self._remedy.setText(f"Switch to “{BUILTINS[dataset].title}”" if dataset else "")
         self._remedy.setAccessibleName(self._remedy.text())
         self._remedy.setVisible(dataset is not None)
+        return True
 
     def _take_way_out(self) -> None:
         if (excuse := self.unavailable(self.session.moment)) and excuse[1]:

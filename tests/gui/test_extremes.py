@@ -39,6 +39,20 @@ def assert_every_panel_makes_sense(window):
     assert [notice.text for notice in window.notices if notice.is_problem] == []
 
 
+@pytest.mark.parametrize("data", [IMAGES, made_up(30, (5,))], ids=["images", "table"])
+def test_a_panel_that_cannot_show_the_data_takes_no_input_even_before_its_first_frame(
+    window_on, data
+):
+    window, excused = window_on(data), 0
+    for key in PANELS:
+        window.stage.toggle_enlarged(key)
+        panel = window.stage.panels[key]
+        has_excuse = panel.unavailable(window.session.moment) is not None
+        assert (panel.isVisible(), panel.content.isVisible()) == (True, not has_excuse), key
+        excused += has_excuse
+    assert excused
+
+
 def test_a_huge_rate_pauses_says_why_and_offers_a_way_back(window_on, qtbot):
     window = window_on(IMAGES)
     session, notices = window.session, window.theatre.notices
