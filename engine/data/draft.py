@@ -6,13 +6,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from linearlens.engine.arrays import Array, Ints
 from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, LoadOptions, Split
 from linearlens.engine.data.loading import load_dataset, table_columns
 from linearlens.engine.data.readers.image_folder import MEMORY
 from linearlens.engine.data.readers.table_label import AmbiguousLabel
+from linearlens.engine.data.rows import rows_by_class
 from linearlens.engine.data.selection import select
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
@@ -118,8 +117,7 @@ class Draft:
 
 
 def by_class(data: Dataset) -> list[ClassPreview]:
-    ends = np.cumsum(np.bincount(data.train.y, minlength=len(data.class_names)))
-    groups = np.split(np.argsort(data.train.y, kind="stable"), ends[:-1])
+    groups = rows_by_class(data.train.y, len(data.class_names))
     return [
         ClassPreview(name, number, data.train.x, groups[number])
         for number, name in enumerate(data.class_names)

@@ -1,4 +1,4 @@
-"""Comparing and moving whole examples, in arrays too large to copy."""
+"""Grouping, comparing and moving whole examples, in arrays too large to copy."""
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +11,13 @@ from linearlens.engine.data.dataset import Split
 _BLOCK_BYTES = 1 << 19
 # Any large odd number spreads one word over all 64 bits before the next is added.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def rows_by_class(y: Ints, classes: int = 0) -> list[Ints]:
+    """Each class's rows, ascending, for at least that many classes."""
+    ends = np.cumsum(np.bincount(y, minlength=classes))
+    # Short integers are sorted in one pass.
+    return np.split(np.argsort(y.astype(np.uint16), kind="stable"), ends[:-1])
 
 
 def first_copies(*arrays: Array) -> Ints:

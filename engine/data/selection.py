@@ -11,7 +11,7 @@ from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, LoadOptions, Sp
 from linearlens.engine.data.files import clean_name
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.pictures import resize
-from linearlens.engine.data.rows import keep_in_place
+from linearlens.engine.data.rows import keep_in_place, rows_by_class
 from linearlens.engine.errors import LensError
 from linearlens.engine.progress import Progress, portion
 
@@ -32,8 +32,7 @@ def select(data: Dataset, options: LoadOptions, progress: Progress) -> Dataset:
         if not len(splits[0]):
             raise LensError("The chosen classes have no training examples.")
     if options.per_class is not None:
-        y = splits[0].y
-        firsts = [np.flatnonzero(y == label)[: options.per_class] for label in range(len(names))]
+        firsts = [rows[: options.per_class] for rows in rows_by_class(splits[0].y)]
         splits[0] = keep_in_place(splits[0], np.sort(np.concatenate(firsts)))
     if (size := options.image_size) is not None:
         if not data.is_images:

@@ -7,7 +7,7 @@ import numpy as np
 from linearlens.engine.arrays import Ints, seeded
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Dataset, Skipped, Split, SplitName
-from linearlens.engine.data.rows import first_copies, keep_in_place
+from linearlens.engine.data.rows import first_copies, keep_in_place, rows_by_class
 from linearlens.engine.data.source import Source
 from linearlens.engine.errors import LensError
 
@@ -94,13 +94,10 @@ def carve(train: Split, copies: Ints) -> tuple[Split, Split]:
     share = 0.1 if len(train) >= LARGE_SET else 0.2
     random = seeded(_SPLIT_SEED)
     firsts = np.flatnonzero(copies == np.arange(len(train)))
-    # Short integers are sorted in one pass.
-    labels = train.y[firsts].astype(np.uint16)
-    by_class = firsts[np.argsort(labels, kind="stable")]
     held = np.zeros(len(train), bool)
-    for rows in np.split(by_class, np.cumsum(np.bincount(labels))):
+    for rows in rows_by_class(train.y[firsts]):
         if len(rows) > 1:
-            held[random.permutation(rows)[: max(1, round(share * len(rows)))]] = True
+            held[random.permutation(firsts[rows])[: max(1, round(share * len(rows)))]] = True
     # A class may consist of copies of another class's examples.
     trained = np.bincount(train.y, weights=~held[copies]) > 0
     held[copies[~trained[train.y]]] = False

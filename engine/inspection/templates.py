@@ -9,6 +9,7 @@ import numpy as np
 from linearlens import resources
 from linearlens.engine.arrays import Floats, Pixels, frozen
 from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.rows import rows_by_class
 from linearlens.engine.progress import Progress, silent
 from linearlens.engine.settings import Settings
 
@@ -37,8 +38,8 @@ def limits_of(values: Floats, shared: bool) -> Floats:
 def class_means(data: Dataset, progress: Progress = silent) -> Pixels:
     """(K, H, W, C): the mean training image of each class. Black for a class that has none."""
     means = np.zeros((len(data.class_names), *data.shape))
-    for klass, mean in enumerate(means):
-        rows = np.flatnonzero(data.train.y == klass)
+    for klass, rows in enumerate(rows_by_class(data.train.y)):
+        mean = means[klass]
         for start in range(0, len(rows), ROWS_AT_ONCE):
             progress((klass + start / len(rows)) / len(means))
             # So few bytes fit a 16-bit sum, which is the fastest.
