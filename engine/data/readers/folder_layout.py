@@ -35,8 +35,10 @@ def _place(files: list[File], skipped: list[Skipped]) -> list[Item]:
     root = _root(pictures)
     inside = [parts[len(root) :] for parts in pictures if parts[: len(root)] == root]
     subfolders = _subfolders(inside)
-    by_split = _has_splits(subfolders)
-    wrapping = {top: _wrapping(top, inside) for top in subfolders if by_split}
+    splits = {top: named for top in subfolders if (named := split_named(top))}
+    by_split = _has_splits(splits, subfolders)
+    trained = {name for top in splits if splits[top] == "train" for name in subfolders[top]}
+    wrapping = {top: _wrapping(top, inside, trained) for top in splits if by_split}
     copies = set() if by_split else _copies(subfolders)
 
     items = []
@@ -49,8 +51,7 @@ def _place(files: list[File], skipped: list[Skipped]) -> list[Item]:
             folders = ()
         split: SplitName | None = "train"
         if by_split and folders:
-            split = split_named(folders[0])
-            above = wrapping[folders[0]]
+            split, above = splits.get(folders[0]), wrapping.get(folders[0], ())
             folders = folders[len(above) :] if folders[: len(above)] == above else ()
         if split and folders and (is_picture(file) or file.size < _LARGEST_UNNAMED_BYTES):
             items.append(Item(file, split, folders[0]))
@@ -80,9 +81,8 @@ def _subfolders(pictures: list[tuple[str, ...]]) -> dict[str, set[str]]:
     return found
 
 
-def _has_splits(subfolders: dict[str, set[str]]) -> bool:
+def _has_splits(splits: dict[str, SplitName], subfolders: dict[str, set[str]]) -> bool:
     """Whether the top folders are splits. Beside bus/ and car/, train/ is a class."""
-    splits = {top: split for top in subfolders if (split := split_named(top))}
     if len(set(splits.values())) >= 2:
         # Among many classes, bullet_train/ and test_tube/ may both turn up.
         return any(subfolders[top] for top in splits) or 2 * len(splits) > len(subfolders)
@@ -97,14 +97,11 @@ def _has_splits(subfolders: dict[str, set[str]]) -> bool:
     return False
 
 
-def _wrapping(top: str, pictures: list[tuple[str, ...]]) -> tuple[str, ...]:
+def _wrapping(top: str, pictures: list[tuple[str, ...]], trained: set[str]) -> tuple[str, ...]:
     """A split's folder and those that wrap its classes, as in train/train/ or train/images/."""
     own = [parts for parts in pictures if parts[0] == top]
     above = _root(own) or (top,)
     # A held-out split may have a single class, which wraps nothing.
-    trained = {
-        parts[1] for parts in pictures if len(parts) > 2 and split_named(parts[0]) == "train"
-    }
     if len(above) > 1 and len(trained) > 1 and above[1] in trained:
         return (top,)
     return above
