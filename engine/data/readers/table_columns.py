@@ -17,8 +17,10 @@ from linearlens.engine.data.readers.labelled import LARGEST_VALUE
 CELL_END = "\x00"
 MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "--", ".", "#n/a", "<na>", "–", "—"}
 # Narrower than MISSING, because "None" and "Na" make good class names.
-_NO_LABEL = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?", "<NA>"}
-_FORMULA_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_NO_LABEL = {
+    *("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?", "<NA>"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+}
 _MOST_STRAY_WORDS = 20
 # As pandas and np.savetxt write class numbers: 3.0 and 3.000e+00.
 _FLOAT = re.compile(r"-?\d{1,30}([.,]0+|[.,]\d+[eE][+-]\d\d)")
@@ -51,11 +53,16 @@ def is_number(cell: str) -> bool:
 
 
 def _class_name(cell: str) -> str:
-    if cell in _NO_LABEL or cell in _FORMULA_ERRORS:
+    if cell in _NO_LABEL:
         return ""
     if _FLOAT.fullmatch(cell) and (number := Decimal(cell.replace(",", "."))) == int(number):
         return str(int(number))
     return " ".join(clean_name(cell).split())
+
+
+def _class_key(name: str) -> str:
+    # "Cat" is a slip for "cat", but "A" and "a" are two letters to tell apart.
+    return _narrow(name).casefold() if len(name) > 1 or name.isdecimal() else name
 
 
 class Column:
@@ -139,10 +146,15 @@ class Column:
         names = {}
         for cell, _ in Counter(cells).most_common():
             name = _class_name(cell)
-            # "Cat" is a slip for "cat", but "A" and "a" are two letters to tell apart.
-            key = _narrow(name).casefold() if len(name) > 1 or name.isdecimal() else name
-            names[cell] = spellings.setdefault(key, name)
+            names[cell] = spellings.setdefault(_class_key(name), name)
         return [names[cell] for cell in cells]
+
+    def classes_in_first(self, count: int) -> int:
+        """How many classes the first cells hold, at no cost for the rest."""
+        if self._digits is not None:
+            return len(np.unique(self._digits[:count]))
+        cells = {cell.strip() for cell in self._text.split(CELL_END, count)[:count]}
+        return len({_class_key(_class_name(cell)) for cell in cells} - {""})
 
     @cached_property
     def class_sizes(self) -> list[int]:

@@ -40,6 +40,9 @@ def could_be_label(column: Column) -> bool:
     """Whether it sorts the rows into classes, where a measurement or an ID would not."""
     if column.is_numeric and not column.is_whole:
         return False
+    # Spares spelling out every cell of a long column of names or IDs.
+    if column.classes_in_first(2 * limits.MAX_CLASSES) > limits.MAX_CLASSES:
+        return False
     sizes = column.class_sizes
     repeats = 2 * len(sizes) <= sum(sizes) or (sum(sizes) <= 10 and not column.is_numeric)
     return 2 <= len(sizes) <= limits.MAX_CLASSES and repeats

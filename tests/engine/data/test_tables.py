@@ -109,6 +109,14 @@ def test_a_full_width_digit_or_a_formula_error_is_no_new_class(load):
     assert [(skip.item, skip.reason) for skip in data.skipped] == [("line 4", "no label")]
 
 
+@pytest.mark.parametrize(("kinds", "first"), [(4, "kind"), (5, "size")])
+def test_a_column_is_a_likely_label_up_to_the_limit_on_classes(tmp_path, monkeypatch, kinds, first):
+    monkeypatch.setattr(limits, "MAX_CLASSES", 4)
+    rows = [[n + 0.5, f"{['ab', 'AB'][n // kinds % 2]}{n % kinds}"] for n in range(20)]
+    path = write(tmp_path, {"t.csv": text([["size", "kind"], *rows])}) / "t.csv"
+    assert table_columns(path)[0] == first
+
+
 def test_whatever_is_left_out_is_listed(load):
     rows = [[row[2], "ab"[n % 2], *row[:2], ""] for n, row in enumerate(ROWS)]
     rows[0] = ["Species", "island", "length", "mass", "notes"]
