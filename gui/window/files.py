@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from linearlens.engine import storage
 from linearlens.engine.arrays import Pixels
 from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture, remember_copy
+from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.exports import free_name
 from linearlens.engine.run import Run
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 
 RUNS = {"lens": "Linear Lens run"}
 LESSONS = {"toml": "Lesson"}
-PICTURE_SUFFIXES = ("png", "jpg", "jpeg", "heic", "heif", "webp", "bmp", "gif", "tif", "tiff")
 
 
 class Files:
@@ -138,7 +138,7 @@ class Files:
             self._fetch(larger.data, lambda: player.use_larger_data(True))
 
     def choose_picture(self) -> None:
-        patterns = " ".join(f"*.{suffix}" for suffix in PICTURE_SUFFIXES)
+        patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
         self.ask_to_open("Classify a picture", f"Pictures ({patterns})", self.classify)
 
     def classify(self, source: Path | bytes) -> None:
@@ -173,7 +173,7 @@ class Files:
             window.documents.open(paths[0])
         elif suffix in LESSONS:
             window.player.open(str(paths[0]))
-        elif suffix in PICTURE_SUFFIXES:
+        elif f".{suffix}" in PICTURE_SUFFIXES:
             self.classify(paths[0])
         elif len(paths) > 1:
             raise LensError(

@@ -172,6 +172,14 @@ def test_a_dropped_or_pasted_picture_is_scored(window_on, tmp_path):
     assert len(window.stage.shown) == 5
 
 
+@pytest.mark.parametrize("name", ["photo.jfif", "photo.ppm"])
+def test_any_picture_that_a_folder_may_hold_can_be_dropped(window_on, tmp_path, name):
+    window = window_on()
+    Image.new("RGB", (90, 60), (200, 200, 200)).save(tmp_path / name)
+    drop(window, tmp_path / name)
+    assert window.session.picture[14, 14, 0] == 200
+
+
 def test_a_dropped_table_is_previewed_and_then_trained_on(window_on, qtbot, tmp_path):
     window, path = window_on(), tmp_path / "pets.csv"
     path.write_text(
