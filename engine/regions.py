@@ -12,7 +12,7 @@ from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Floats, Ints, slices
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
-from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset
+from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.kernels.products import scores_of
 from linearlens.engine.model.inputs import CHUNK_VALUES, Inputs, checked_params
 from linearlens.engine.model.losses.hinge import HingeLoss
@@ -55,7 +55,7 @@ def view_of(data: Dataset, padding: float = 0.1) -> Rectangle:
     checks.instance(data, "data", Dataset)
     padding = checks.number(padding, "padding", 0)
     _check_planar(data.shape, data.name)
-    return view_around(np.concatenate([data.split(name).x for name in SPLIT_NAMES]), padding)
+    return view_around(np.concatenate([split.x for split in data.splits.values()]), padding)
 
 
 def view_around(points: Floats, padding: float) -> Rectangle:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from linearlens.engine.common import checks
-from linearlens.engine.common.arrays import Floats, frozen, seeded
+from linearlens.engine.common.arrays import Floats, frozen, in_groups, seeded
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.objective import hold_frozen, penalty
 from linearlens.engine.settings import LARGEST_VALUE, Settings
@@ -77,12 +77,12 @@ def random_search(
         return first_state(Change(0, settings, 0.0, params))
 
     values_each = len(start) * max(len(inputs.data.train), inputs.width)
-    size = max(1, min(STACKED_VALUES // values_each, MOST_STACKED))
+    size = min(STACKED_VALUES // values_each, MOST_STACKED)
     losses, accuracies = np.empty(tries), np.empty(tries)
-    for first in range(0, tries, size):
-        end = min(first + size, tries)
-        states = [guess() for _ in range(first, end)]
-        results = measure(inputs, states, "train", portion(progress, first / tries, end / tries))
+    for few, stage in in_groups(range(tries), size, progress):
+        first, end = few[0], few[-1] + 1
+        states = [guess() for _ in few]
+        results = measure(inputs, states, "train", stage)
         losses[first:end] = [
             result.loss + penalty(state.params, settings)[0]
             for state, result in zip(states, results, strict=True)

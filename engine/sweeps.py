@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from linearlens.engine.common import checks
 from linearlens.engine.common.errors import LensError, describe
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, in_stages, portion, silent
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.kernels.nearest import METRICS
 from linearlens.engine.model.inputs import Inputs
@@ -165,8 +165,7 @@ def sweep_neighbours(
     *samples, whole = samples_for(inputs, max(ks))
 
     def trials(sample: Sample, tell: Progress) -> Iterable[Trial]:
-        for index, metric in enumerate(metrics):
-            stage = portion(tell, index / len(metrics), (index + 1) / len(metrics))
+        for metric, stage in in_stages(metrics, tell):
             for k, train, val in accuracies_by_k(inputs, ks, metric, sample, stage):
                 yield Trial(k, train, val, inputs, metric=metric)
 

@@ -8,7 +8,7 @@ import numpy as np
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import seeded
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset
+from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.run import Run
 
@@ -33,12 +33,8 @@ def shuffle_pixels(run: Run, seed: int = 0) -> str:
         raise LensError(f"Shuffling pixels needs images, and {data.name} is a table.")
     places = np.arange(data.train.x[0].size).reshape(-1, data.shape[2])
     order = _random(seed).permutation(places).ravel()
-    splits = (data.split(name) for name in SPLIT_NAMES)
-    train, val, test = (
-        replace(s, x=s.x.reshape(len(s), order.size).take(order, axis=1).reshape(s.x.shape))
-        for s in splits
-    )
-    new = _noted(replace(data, train=train, val=val, test=test), "The pixels are shuffled.")
+    moved = data.mapped(lambda s: s.x.reshape(-1, order.size).take(order, 1).reshape(s.x.shape))
+    new = _noted(moved, "The pixels are shuffled.")
     figures = _tried(run, lambda: run.change_data(new, order))
     if inputs.are_pixels:
         return f"The templates turn to noise, but a sum does not care about order: {figures}."
@@ -55,8 +51,7 @@ def shuffle_labels(run: Run, seed: int = 0) -> str:
 
 
 def _noted(data: Dataset, note: str) -> Dataset:
-    notes = tuple(dict.fromkeys((*data.notes, note)))
-    return data.rewritten(notes=notes)
+    return data.rewritten(notes=tuple(dict.fromkeys((*data.notes, note))))
 
 
 def _random(seed: int) -> np.random.RandomState:

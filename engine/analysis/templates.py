@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linearlens import resources
-from linearlens.engine.common.arrays import Floats, Pixels, frozen
-from linearlens.engine.common.progress import Progress, silent
+from linearlens.engine.common.arrays import Floats, Pixels, frozen, slices
+from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.rows import rows_by_class
 from linearlens.engine.settings import Settings
@@ -38,12 +38,10 @@ def limits_of(values: Floats, shared: bool) -> Floats:
 def class_means(data: Dataset, progress: Progress = silent) -> Pixels:
     """(K, H, W, C): the mean training image of each class. Black for a class that has none."""
     means = np.zeros((len(data.class_names), *data.shape))
-    for klass, rows in enumerate(rows_by_class(data.train.y)):
-        mean = means[klass]
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            progress((klass + start / len(rows)) / len(means))
+    for (klass, rows), stage in in_stages(list(enumerate(rows_by_class(data.train.y))), progress):
+        for part in slices(len(rows), ROWS_AT_ONCE, stage):
             # So few bytes fit a 16-bit sum, which is the fastest.
-            mean += data.train.x[rows[start : start + ROWS_AT_ONCE]].sum(0, np.uint16) / len(rows)
+            means[klass] += data.train.x[rows[part]].sum(0, np.uint16) / len(rows)
     return means.round().astype(np.uint8)
 
 

@@ -1,18 +1,19 @@
 """Names for the kinds of array that the engine passes around, and small tools for them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsInt, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linearlens.engine.common.progress import Progress, silent
+from linearlens.engine.common.progress import Progress, in_stages, silent
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Pixels: TypeAlias = NDArray[np.uint8]
 
+T = TypeVar("T")
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -34,6 +35,13 @@ def slices(count: int, size: int, progress: Progress = silent) -> Iterator[slice
     for start in range(0, count, size):
         progress(start / count)
         yield slice(start, start + size)
+
+
+def in_groups(
+    items: Sequence[T], size: int, progress: Progress
+) -> Iterator[tuple[Sequence[T], Progress]]:
+    """The items in runs of `size`, at least 1, each with the callback for its stage."""
+    return in_stages([items[part] for part in slices(len(items), size)], progress, len)
 
 
 def foremost(ranked: Iterable[SupportsInt], count: int) -> list[int]:

@@ -1,7 +1,9 @@
 """How slow work reports its progress and is cancelled."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeAlias, TypeVar
+
+T = TypeVar("T")
 
 # Called often with the fraction done. It stops the work by raising `Cancelled`.
 Progress: TypeAlias = Callable[[float], None]
@@ -18,3 +20,13 @@ def silent(fraction: float) -> None:
 def portion(progress: Progress, start: float, stop: float) -> Progress:
     """The callback for one stage, which fills `start` to `stop` of the whole."""
     return lambda fraction: progress(start + fraction * (stop - start))
+
+
+def in_stages(
+    items: Collection[T], progress: Progress, size: Callable[[T], int] = lambda _: 1
+) -> Iterator[tuple[T, Progress]]:
+    """Each item with the callback for its stage, which fills a share in proportion to its size."""
+    done, total = 0, sum(map(size, items)) or 1
+    for item in items:
+        yield item, portion(progress, done / total, (done + size(item)) / total)
+        done += size(item)

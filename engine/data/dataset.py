@@ -1,6 +1,6 @@
 """What every source loads as."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -114,13 +114,22 @@ class Dataset:
     original: "Dataset | None" = None
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{len(self.split(name)):,} {name}" for name in SPLIT_NAMES)
+        counts = ", ".join(f"{len(split):,} {name}" for name, split in self.splits.items())
         classes = len(self.class_names)
         return f"<Dataset {self.name!r}: {classes} classes, shape {self.shape}, {counts}>"
 
     @property
     def as_loaded(self) -> "Dataset":
         return self.original or self
+
+    @property
+    def splits(self) -> dict[SplitName, Split]:
+        return {"train": self.train, "val": self.val, "test": self.test}
+
+    @property
+    def count(self) -> int:
+        """How many examples there are in all."""
+        return len(self.train) + len(self.val) + len(self.test)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -141,4 +150,9 @@ class Dataset:
         return replace(self, builtin=None, copy_of=None, corrections=(), original=None, **fields)
 
     def split(self, name: SplitName) -> Split:
-        return {"train": self.train, "val": self.val, "test": self.test}[name]
+        return self.splits[name]
+
+    def mapped(self, change: Callable[[Split], Array], **fields: Any) -> "Dataset":
+        """With `change(split)` as the examples of each split, and any other fields replaced."""
+        train, val, test = (replace(split, x=change(split)) for split in self.splits.values())
+        return replace(self, train=train, val=val, test=test, **fields)

@@ -10,7 +10,7 @@ import numpy as np
 
 from linearlens.engine.common import checks
 from linearlens.engine.common.errors import LensError, describe
-from linearlens.engine.common.progress import Cancelled, Progress, portion, silent
+from linearlens.engine.common.progress import Cancelled, Progress, in_stages, portion, silent
 from linearlens.engine.data import cache
 from linearlens.engine.data.catalog import Remote, builtin_named
 from linearlens.engine.data.options import LoadOptions
@@ -35,11 +35,9 @@ def download(name: str, progress: Progress = silent) -> None:
         # The target is opened first, so that a read-only cache fails before the long wait.
         with cache.writing(target) as file:
             folder.mkdir(exist_ok=True)
-            done, share = 0, 0.9 / entry.download_bytes
-            for remote in entry.remotes:
-                stage = portion(progress, done * share, (done + remote.size) * share)
+            fetching = portion(progress, 0, 0.9)
+            for remote, stage in in_stages(entry.remotes, fetching, lambda each: each.size):
                 _fetch(entry.title, remote, folder, stage)
-                done += remote.size
             # Stored unpacked, which opens many times faster than the archive does.
             source = read_path(folder, Reading(LoadOptions()), portion(progress, 0.9, 0.99))
             arrays: dict[str, Any] = {"class_names": np.array(source.class_names)}

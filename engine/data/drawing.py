@@ -15,8 +15,7 @@ NOTE = "Drawn by hand. A random quarter of each stroke is held out."
 
 def blank_drawing(classes: int) -> Dataset:
     """It can be trained on after its first stroke."""
-    splits = (Split(np.empty((0, 2)), np.empty(0, np.int64)) for _ in range(3))
-    train, val, test = splits
+    train, val, test = (Split(np.empty((0, 2)), np.empty(0, np.int64)) for _ in range(3))
     names, presets = list(CLASS_NAMES[:classes]), {"batch_size": 32}
     return Dataset("Drawing", names, train, val, test, ("x1", "x2"), presets=presets, notes=(NOTE,))
 

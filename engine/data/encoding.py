@@ -1,8 +1,7 @@
 """Fills, one-hot columns and the scale of pixels, all learnt from the training split alone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import limits
-from linearlens.engine.data.dataset import SPLIT_NAMES, ColumnUse, Dataset, Skipped, Split
+from linearlens.engine.data.dataset import ColumnUse, Dataset, Skipped, Split
 from linearlens.engine.data.pictures import as_bytes
 from linearlens.engine.data.readers.tables.cells import LIKE_GAPS, class_key, class_name, to_number
 from linearlens.engine.data.shades import to_pixels, value_range
@@ -61,15 +60,9 @@ def _category_of(cell: str, use: ColumnUse) -> object:
     return next((each for each in use.categories if class_key(each) == class_key(name)), None)
 
 
-def _mapped(data: Dataset, change: Callable[[Split], Array], **fields: Any) -> Dataset:
-    for name in SPLIT_NAMES:
-        fields[name] = replace(data.split(name), x=change(data.split(name)))
-    return replace(data, **fields)
-
-
 def _gaps(data: Dataset) -> Array:
     """How many each value of an example has, in all splits."""
-    gaps: Array = np.sum([np.isnan(data.split(name).x).sum(axis=0) for name in SPLIT_NAMES], 0)
+    gaps: Array = np.sum([np.isnan(split.x).sum(axis=0) for split in data.splits.values()], 0)
     return gaps
 
 
@@ -94,10 +87,9 @@ def _encoded_rows(data: Dataset) -> Dataset:
     if not names:
         raise LensError("The training examples have no values to learn from.")
     limits.check_model(len(data.class_names), (len(names),))
-    rows = sum(len(data.split(name)) for name in SPLIT_NAMES)
-    limits.check_size(rows, 8 * len(names), "Leave out the columns with the most categories.")
-    return _mapped(
-        data, lambda s: _expanded(s.x, given, learnt, len(names)), feature_names=tuple(names)
+    limits.check_size(data.count, 8 * len(names), "Leave out the columns with the most categories.")
+    return data.mapped(
+        lambda s: _expanded(s.x, given, learnt, len(names)), feature_names=tuple(names)
     )
 
 
@@ -135,12 +127,10 @@ def _scaled_images(data: Dataset) -> Dataset:
         known = ~np.isnan(data.train.x)
         mean = data.train.x.sum(0, np.float64, where=known) / np.maximum(1, known.sum(0))
         note = f"Filled {gaps:,} missing pixel values from the mean training image."
-        data = _mapped(
-            data, lambda s: np.where(np.isnan(s.x), mean, s.x), notes=(*data.notes, note)
-        )
+        data = data.mapped(lambda s: np.where(np.isnan(s.x), mean, s.x), notes=(*data.notes, note))
     shades = value_range(data.train.x)
     scaled = None if data.train.x.dtype == np.uint8 or shades == (0, 255) else shades
-    return _mapped(data, lambda split: to_pixels(split.x, shades), value_range=scaled)
+    return data.mapped(lambda split: to_pixels(split.x, shades), value_range=scaled)
 
 
 def _with_deep_pictures(data: Dataset, deep: Mapping[str, Array]) -> Dataset:
@@ -156,4 +146,4 @@ def _with_deep_pictures(data: Dataset, deep: Mapping[str, Array]) -> Dataset:
             split.x[row] = as_bytes(values, shades)
         return split.x
 
-    return _mapped(data, scaled, value_range=shades)
+    return data.mapped(scaled, value_range=shades)

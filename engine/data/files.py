@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from linearlens.engine.common.arrays import Array
+from linearlens.engine.common.arrays import Array, slices
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import limits
@@ -95,9 +95,8 @@ def damaged(name: str) -> LensError:
 def fill(array: Array, stream: IO[bytes], progress: Progress) -> None:
     """Reads straight into a contiguous array, so that its bytes are never held twice."""
     flat = array.reshape(-1).view("u1")
-    for start in range(0, len(flat), _BLOCK):
-        progress(start / len(flat))
-        block = flat[start : start + _BLOCK]
+    for part in slices(len(flat), _BLOCK, progress):
+        block = flat[part]
         if stream.readinto(block) != len(block):  # type: ignore[attr-defined]
             raise EOFError
 

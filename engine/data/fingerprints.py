@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from linearlens.engine.common import checks
-from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset
+from linearlens.engine.data.dataset import Dataset
 
 _known: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
@@ -15,7 +15,7 @@ def fingerprint(data: Dataset) -> str:
     """SHA-256 of the values and labels, computed once. Saved files hold it, so it is fixed."""
     if checks.instance(data, "data", Dataset) not in _known:
         digest = hashlib.sha256()
-        for split in map(data.split, SPLIT_NAMES):
+        for split in data.splits.values():
             x = np.ascontiguousarray(split.x, split.x.dtype.newbyteorder("<"))
             digest.update(f"{x.dtype.str}{x.shape}".encode())
             digest.update(x.reshape(-1).data)

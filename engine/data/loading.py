@@ -17,7 +17,7 @@ from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.data import cache, files, limits
 from linearlens.engine.data.catalog import BUILTINS, builtin_named, resembled
-from linearlens.engine.data.dataset import SPLIT_NAMES, Copy, Dataset
+from linearlens.engine.data.dataset import Copy, Dataset
 from linearlens.engine.data.encoding import encode
 from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.data.listing import listing
@@ -102,8 +102,7 @@ def narrowed(data: Dataset, options: LoadOptions, progress: Progress) -> Dataset
     if data.raw and options != LoadOptions():
         raise LensError("A worked example is fixed: it has no classes, counts or size to choose.")
     if options.val_size is not None or options.test_size is not None:
-        parts = {name: data.split(name) for name in SPLIT_NAMES}
-        train, val, test = sized(parts, np.arange(len(data.train)), data.class_names, options)
+        train, val, test = sized(data.splits, np.arange(len(data.train)), data.class_names, options)
         data = replace(data, train=train, val=val, test=test)
     # Rows move, so any corrections become part of the data.
     data = replace(data, corrections=(), original=None)

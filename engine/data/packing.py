@@ -72,9 +72,9 @@ def pack(data: Dataset) -> tuple[PackedData, dict[str, Array]]:
     name = _names[data]
     arrays: dict[str, Array] = {} if data.start is None else {"start": data.start}
     if name is None:
-        for split in SPLIT_NAMES:
-            arrays |= {f"{split}_x": data.split(split).x, f"{split}_y": data.split(split).y}
-            if (names := data.split(split).names) is not None:
+        for split, part in data.splits.items():
+            arrays |= {f"{split}_x": part.x, f"{split}_y": part.y}
+            if (names := part.names) is not None:
                 # An array of text would pad every name to the longest.
                 arrays[f"{split}_names"] = np.frombuffer("\0".join(names).encode(), np.uint8)
     packed = PackedData(
@@ -193,7 +193,7 @@ def _check(data: Dataset) -> None:
     if not data.train.x.size:
         raise _damaged("it has no training examples")
     limits.check(values, limits.MAX_VALUES, "values in an example")
-    for split in map(data.split, SPLIT_NAMES):
+    for split in data.splits.values():
         limits.check_size(len(split), data.train.x[0].nbytes)
         if split.x.shape[1:] != data.shape:
             raise _damaged("its splits differ in shape")

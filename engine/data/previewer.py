@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from linearlens.engine.common.arrays import Array, Ints, frozen
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, portion
-from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset
+from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.loading import load, narrowed
 from linearlens.engine.data.options import LoadOptions
 from linearlens.engine.data.readers.detect import read_path
@@ -80,7 +79,8 @@ class Previewer:
         if isinstance(self.source, Dataset):
             if options == LoadOptions():
                 return self.source
-            return narrowed(_guarded(self.source), options, progress)
+            # Narrowing copies from arrays that it may not write to, so the source stays whole.
+            return narrowed(self.source.mapped(lambda split: frozen(split.x)), options, progress)
         if self._loaded and options == self._loaded.options:
             return self._loaded
         return load(self.source, options, self._read, progress)
@@ -119,11 +119,3 @@ def one_of_each(classes: list[ClassPreview], most: int) -> list[tuple[ClassPrevi
     """Up to `most` training rows with their classes, which take turns."""
     turns = ((each, turn) for turn in range(most) for each in classes if turn < len(each.rows))
     return [(each, int(each.rows[turn])) for each, turn in islice(turns, most)]
-
-
-def _guarded(data: Dataset) -> Dataset:
-    """Narrowing copies from arrays that it may not write to, so `data` stays whole."""
-    splits: dict[str, Any] = {
-        name: replace(data.split(name), x=frozen(data.split(name).x)) for name in SPLIT_NAMES
-    }
-    return replace(data, **splits)

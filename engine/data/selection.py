@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.common.progress import Progress, in_stages
 from linearlens.engine.data import limits
-from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, Split
+from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.files import clean_name
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import LoadOptions
@@ -19,8 +20,7 @@ from linearlens.engine.data.rows import keep_in_place, rows_by_class
 
 def select(data: Dataset, options: LoadOptions) -> Dataset:
     """The chosen classes and counts of freshly loaded data, whose arrays it may rearrange."""
-    splits = [data.split(name) for name in SPLIT_NAMES]
-    names = data.class_names
+    splits, names = list(data.splits.values()), data.class_names
     if options.classes is not None:
         kept = class_indices(names, options.classes)
         renumbered = np.full(len(names), -1, np.int64)
@@ -39,22 +39,17 @@ def select(data: Dataset, options: LoadOptions) -> Dataset:
 
 def at_size(data: Dataset, size: int | None, progress: Progress) -> Dataset:
     """The images at this size, or as they are. Examples that are too large are refused."""
-    splits = [data.split(name) for name in SPLIT_NAMES]
-    total, done = sum(map(len, splits)), 0
     if size and not data.is_images:
         raise LensError("An image size can only be chosen for images, and this is a table.")
     shape = (size, size, data.shape[2]) if size else data.shape
-    limits.check_model(len(data.class_names), shape, total)
+    limits.check_model(len(data.class_names), shape, data.count)
     advice = "Choose a smaller image size." if data.is_images else ""
     limits.check(math.prod(shape), limits.MAX_VALUES, "values in an example", advice)
     if size is None:
         return data
-    limits.check_size(total, math.prod(shape), advice)
-    for index, split in enumerate(splits):
-        stage = portion(progress, done / total, (done + len(split)) / total)
-        splits[index] = _resized(split, size, stage)
-        done += len(split)
-    return replace(data, train=splits[0], val=splits[1], test=splits[2])
+    limits.check_size(data.count, math.prod(shape), advice)
+    stages = dict(in_stages(data.splits.values(), progress, len))
+    return data.mapped(lambda split: _resized(split.x, size, stages[split]))
 
 
 def class_indices(names: list[str], wanted: Sequence[str]) -> list[int]:
@@ -72,12 +67,12 @@ def class_indices(names: list[str], wanted: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _resized(split: Split, size: int, progress: Progress) -> Split:
-    if split.x.shape[1:3] == (size, size):
-        return split
-    x = np.empty((len(split), size, size, split.x.shape[3]), np.uint8)
-    for row, image in enumerate(split.x):
+def _resized(images: Pixels, size: int, progress: Progress) -> Pixels:
+    if images.shape[1:3] == (size, size):
+        return images
+    x = np.empty((len(images), size, size, images.shape[3]), np.uint8)
+    for row, image in enumerate(images):
         if row % 256 == 0:
-            progress(row / len(split))
+            progress(row / len(images))
         x[row] = resize(image, size)
-    return replace(split, x=x)
+    return x

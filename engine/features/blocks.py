@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from linearlens.engine.common import checks
-from linearlens.engine.common.arrays import Floats, Pixels
+from linearlens.engine.common.arrays import Floats, Pixels, slices
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 
@@ -32,8 +32,7 @@ def in_blocks(describe: Callable[[Pixels], Floats], images: Pixels, progress: Pr
     images = _checked(images, "images", ("count", "height", "width"))
     checks.function(progress, "progress")
     rows = np.empty((len(images), describe(images[:0]).shape[1]), np.float32)
-    size = max(1, BLOCK_PIXELS // (images.shape[1] * images.shape[2]))
-    for start in range(0, len(images), size):
-        progress(start / len(images))
-        rows[start : start + size] = describe(images[start : start + size])
+    size = BLOCK_PIXELS // (images.shape[1] * images.shape[2])
+    for part in slices(len(images), size, progress):
+        rows[part] = describe(images[part])
     return rows

@@ -32,8 +32,7 @@ class RandomRelu(Feature):
         def extract(examples: Array, progress: Progress) -> Floats:
             x = examples.reshape(len(examples), size)
             features = np.empty((len(x), units), np.float32)
-            for part in slices(len(x), BLOCK_VALUES // max(size, units)):
-                progress(part.start / len(x))
+            for part in slices(len(x), BLOCK_VALUES // max(size, units), progress):
                 features[part] = np.maximum(0, x[part].astype(weights.dtype) @ weights.T + offsets)
             return features
 

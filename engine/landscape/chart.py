@@ -13,7 +13,7 @@ import numpy as np
 
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Floats
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, in_stages, portion, silent
 from linearlens.engine.landscape.examples import (
     LASTING_SCORES,
     PATIENT_SCORES,
@@ -231,8 +231,7 @@ def make_chart(
     earlier = {relief.surface: relief for relief in last.reliefs} if last else {}
     same_grid = last and (last.box, last.request.points) == (box, request.points)
     reliefs = []
-    for i, surface in enumerate(request.surfaces):
-        stage = portion(progress, *(0.5 + 0.5 * j / len(request.surfaces) for j in (i, i + 1)))
+    for surface, stage in in_stages(request.surfaces, portion(progress, 0.5, 1)):
         old = earlier.get(surface)
         if old and same_scores and same_loss and same_grid:
             values = old.values

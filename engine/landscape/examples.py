@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from linearlens.engine.common.arrays import Floats, Ints, slices
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.arrays import Floats, Ints, in_groups, slices
+from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.kernels.products import batch_gradient, scores_of, split_scores
 from linearlens.engine.landscape.pieces import class_groups
 from linearlens.engine.model.inputs import Inputs
@@ -78,11 +78,10 @@ class Examples:
     ) -> list[tuple[float, float]]:
         """`judge` for each model."""
         classes, columns = self.inputs.params_shape
-        size = max(1, STACKED_SCORES // (classes * max(columns, len(self.rows))))
+        size = STACKED_SCORES // (classes * max(columns, len(self.rows)))
         found = []
-        for start in range(0, len(models), size):
-            part = np.stack(models[start : start + size]) if size > 1 else models[start][None]
-            stage = portion(progress, start / len(models), (start + len(part)) / len(models))
+        for few, stage in in_groups(models, size, progress):
+            part = np.stack(few) if size > 1 else few[0][None]
             stage(0)
             pairs = zip(self.scores(part, stage), part, strict=True)
             found += [self.judge(scores, params, settings) for scores, params in pairs]

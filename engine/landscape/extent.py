@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.common.progress import Progress, in_stages
 from linearlens.engine.landscape.examples import Examples
 from linearlens.engine.landscape.plane import Box, Plane
 from linearlens.engine.landscape.surface import total_losses
@@ -60,12 +60,11 @@ def valley_floor(
     """The nearest point to the origin at which the loss is about as low as it gets."""
     span = SEARCH_SPAN * score_unit(scores)
     box, tried = Box(0, 0, span, span), []
-    for i in range(SEARCH_ROUNDS):
-        stage = portion(progress, i / SEARCH_ROUNDS, (i + 1) / SEARCH_ROUNDS)
+    for _, stage in in_stages(range(SEARCH_ROUNDS), progress):
         a, b = box.grid(SEARCH_POINTS)
         losses = total_losses(scores, examples.labels, plane.basis, a, b, settings, stage)
         tried.append(np.dstack([*np.meshgrid(a, b, indexing="ij"), losses]).reshape(-1, 3))
-        best_a, best_b, _ = tried[-1][losses.argmin()]
+        best_a, best_b = tried[-1][losses.argmin(), :2]
         box = Box(best_a, best_b, box.width / 4, box.height / 4)
     found = np.vstack(tried)
     distances, losses = np.hypot(found[:, 0], found[:, 1]), found[:, 2]

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats, Ints, slices
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, in_stages, portion, silent
 from linearlens.engine.kernels.products import scores_of
 from linearlens.engine.landscape.exponentials import softmax_sums
 from linearlens.engine.landscape.hinges import hinge_sums, mistake_counts, square_sums
@@ -159,12 +159,9 @@ def _on_any_grid(on_grid: _Grid, a: Floats, b: Floats) -> Floats:
 
 def _groups(weights: Floats, classes: int, progress: Progress) -> Iterator[tuple[Ints, Progress]]:
     """Runs of examples that share one weight, each with its part of the progress."""
-    done, size = 0, max(1, MOST_SCORES // classes)
-    for weight in np.unique(weights[weights > 0]):
-        alike = np.flatnonzero(weights == weight)
-        for rows in np.split(alike, range(size, len(alike), size)):
-            yield rows, portion(progress, done / len(weights), (done + len(rows)) / len(weights))
-            done += len(rows)
+    alike = (np.flatnonzero(weights == weight) for weight in np.unique(weights[weights > 0]))
+    runs = [rows[part] for rows in alike for part in slices(len(rows), MOST_SCORES // classes)]
+    return in_stages(runs, progress, len)
 
 
 def _rivals(scores: Floats, labels: Ints) -> tuple[Floats, Ints]:
@@ -224,9 +221,7 @@ def _penalties(
 def _plane_scores(x: Array, basis: Floats, dtype: type[np.floating], progress: Progress) -> Floats:
     stacked = basis.reshape(-1, basis.shape[2]).astype(dtype)
     scores = np.empty((len(x), len(stacked)), dtype)
-    for start in range(0, len(x), PRODUCT_ROWS):
-        progress(start / len(x))
-        part = slice(start, start + PRODUCT_ROWS)
+    for part in slices(len(x), PRODUCT_ROWS, progress):
         with np.errstate(over="ignore", invalid="ignore"):
             scores[part] = scores_of(x[part].astype(dtype, copy=False), stacked)
     if not np.isfinite(scores).all():

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats, Ints, seeded, slices
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, SplitName
 from linearlens.engine.data.limits import MAX_LOADED_BYTES, check
 from linearlens.engine.features import FEATURES, inputs_key
@@ -53,14 +53,11 @@ class Inputs:
         self.are_raw = data.raw and feature.is_raw
         self.extractor = feature.fit(data.train.x)
         extract = self.extractor.extract
-        edges = np.cumsum([0] + [len(data.split(name)) for name in SPLIT_NAMES])
         if not feature.is_raw:
-            size = int(edges[-1]) * extract(data.train.x[:1], silent).nbytes
+            size = data.count * extract(data.train.x[:1], silent).nbytes
             check(size, MAX_LOADED_BYTES, "bytes of features", "Load fewer examples.")
-        values = {
-            name: extract(data.split(name).x, portion(progress, *edges[i : i + 2] / edges[-1]))
-            for i, name in enumerate(SPLIT_NAMES)
-        }
+        stages = in_stages(SPLIT_NAMES, progress, lambda name: len(data.split(name)))
+        values = {name: extract(data.split(name).x, stage) for name, stage in stages}
         self.width: int = values["train"].shape[1]
         self.dtype: np.dtype[Any] = np.dtype(
             np.float64 if self.width <= SMALL_WIDTH else np.float32

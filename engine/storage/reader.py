@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from linearlens.engine.common.arrays import Array, frozen
 from linearlens.engine.common.errors import LensError, describe
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, in_stages, portion, silent
 from linearlens.engine.data import limits
 from linearlens.engine.data.files import File, on_disk, reading
 from linearlens.engine.data.packing import unpack
@@ -54,8 +54,8 @@ def _load(file: File, progress: Progress) -> tuple[Manifest, dict[str, Array]]:
         described = _parse(members[MANIFEST].head(size), arrays, file.name)
         data = {name for each in described.timelines for name in each.data_arrays.values()}
         loaded, spill = {}, Spill(EXACT_BUDGET)
-        for i, (name, each) in enumerate(arrays.items()):
-            array = read_array(each, portion(progress, i / len(arrays), (i + 1) / len(arrays)))
+        for name, stage in in_stages(arrays, progress):
+            array = read_array(arrays[name], stage)
             # Frozen once, so that an array which several branches share stays one array.
             loaded[name] = array if name in data else frozen(spill.admit(array))
         return described, loaded
@@ -77,10 +77,9 @@ def _parse(text: bytes, arrays: Collection[str], name: str) -> Manifest:
 
 
 def _timelines(described: Manifest, arrays: Mapping[str, Array], progress: Progress) -> Timelines:
-    histories, experiments, count = [], [], len(described.timelines)
-    require(1 <= described.timeline <= count, "its current timeline is missing")
-    for index, saved in enumerate(described.timelines):
-        part = portion(progress, index / count, (index + 1) / count)
+    histories, experiments = [], []
+    require(1 <= described.timeline <= len(described.timelines), "its current timeline is missing")
+    for saved, part in in_stages(described.timelines, progress):
         histories.append(_empty_history(saved, arrays, portion(part, 0, 0.4)))
         experiments += Restorer(histories[-1], arrays, portion(part, 0.4, 1)).restore(saved)
     return Timelines(histories, histories[described.timeline - 1], experiments)

@@ -8,7 +8,7 @@ import numpy as np
 
 from linearlens.engine.common.atomic import Stamp, replacing, stamp_of
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, silent
+from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data.packing import pack
 from linearlens.engine.storage import manifest
 from linearlens.engine.storage.manifest import MANIFEST, Manifest, SavedTimeline
@@ -32,16 +32,15 @@ def write(
         timelines.append(SavedTimeline(data=packed, data_arrays=named, **fields))
     described = Manifest(timelines=timelines, timeline=run.timeline, view=view or {})
     text, arrays = described.model_dump_json().encode(), run.arrays | data_names.arrays
-    total, done = sum(array.nbytes for array in arrays.values()), 0
+    total = sum(array.nbytes for array in arrays.values())
     # A reader limits only what unpacking adds, so a file of any size opens if it is not packed.
     is_small = len(text) <= manifest.MOST_MANIFEST_BYTES and total <= manifest.MOST_BYTES / 2
     with replacing(path, expected) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, text, zipfile.ZIP_DEFLATED if is_small else zipfile.ZIP_STORED)
-        for name, array in arrays.items():
-            progress(done / total)
+        for name, stage in in_stages(arrays, progress, lambda each: arrays[each].nbytes):
+            stage(0)
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
-            done += array.nbytes
+                np.save(member, arrays[name], allow_pickle=False)
             release()
     return stamp_of(path)
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.common.arrays import slices
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.arrays import in_groups
+from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.kernels.products import split_scores
 from linearlens.engine.model.inputs import Inputs
@@ -53,10 +53,8 @@ def measure(
     labels, results = inputs.labels(split=split), list[Result]()
     if not len(labels):
         return results
-    size = max(1, MOST_SCORES // (len(labels) * len(inputs.data.class_names)))
-    for part in slices(len(states), size):
-        few = states[part]
-        stage = portion(progress, part.start / len(states), (part.start + len(few)) / len(states))
+    size = MOST_SCORES // (len(labels) * len(inputs.data.class_names))
+    for few, stage in in_groups(states, size, progress):
         stacked = split_scores(inputs, np.vstack([state.params for state in few]), split, stage)
         results += [
             Result(

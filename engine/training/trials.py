@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.common.progress import Progress, in_stages, portion
 from linearlens.engine.features import InputsKey
 from linearlens.engine.kernels.threads import side_by_side
 from linearlens.engine.model.inputs import Inputs
@@ -54,10 +54,8 @@ def train_trials(
     alike: dict[InputsKey, list[int]] = {}
     for index, plan in enumerate(plans):
         alike.setdefault(plan.inputs_key, []).append(index)
-    done = 0
-    for key, indices in alike.items():
+    for (key, indices), stage in in_stages(alike.items(), progress, lambda each: len(each[1])):
         group, own = [plans[index] for index in indices], inputs
-        stage = portion(progress, done / len(plans), (done := done + len(group)) / len(plans))
         if key != inputs.key:
             own = Inputs(inputs.data, key[0], portion(stage, 0, 0.5), key[1])
             stage = portion(stage, 0.5, 1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from linearlens.engine.common.arrays import Array
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SPLIT_NAMES, Skipped, SplitName
 from linearlens.engine.data.files import clean_name
@@ -47,8 +47,7 @@ def read(stored: list[Stored], progress: Progress) -> Source:
     unused = [array for array in stored if array not in found.values()]
     reasons = dict.fromkeys(unused, "an array not named as examples or labels")
     arrays: dict[SplitName, tuple[Array, Array]] = {}
-    done = 0
-    for split in splits:
+    for split, stage in in_stages(splits, progress, lambda each: found[each, "x"].size):
         x = found[split, "x"]
         if (split, "y") not in found:
             if arrays:  # A competition's test examples come without labels.
@@ -58,9 +57,7 @@ def read(stored: list[Stored], progress: Progress) -> Source:
                 f"There is no array of labels for {x.key}. "
                 "Save the examples and the labels in one npz, as X and y."
             )
-        stage = portion(progress, done / (total or 1), (done + x.size) / (total or 1))
         arrays[split] = x.read(stage), found[split, "y"].read(silent)
-        done += x.size
     named = [found[split, "names"] for split in SPLIT_NAMES if (split, "names") in found]
     names: Array = named[0].read(silent) if named else np.empty(0)
     limits.check(names.size, limits.MAX_CLASSES, "classes")
@@ -113,9 +110,9 @@ def _one_per_class(stored: list[Stored], progress: Progress) -> Source:
         raise unknown
     limits.check(sum(array.size for array in stored), limits.MAX_LOADED_BYTES, "bytes of data")
     groups: dict[SplitName, dict[str, Array]] = {}
-    for number, array in enumerate(stored):
+    for array, stage in in_stages(stored, progress):
         own = groups.setdefault(_place(array, stored) or "train", {})
-        x = array.read(portion(progress, number / len(stored), (number + 1) / len(stored)))
+        x = array.read(stage)
         if names[array] in own or x.ndim < 2 or x[:1].size < 2:
             raise unknown
         own[names[array]] = x

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from linearlens.engine.common.arrays import Array, Ints, Pixels
+from linearlens.engine.common.arrays import Array, Ints, Pixels, slices
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data import limits
@@ -144,11 +144,11 @@ def _read_binary(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
         y = np.empty(len(out), np.uint8)
         buffer = np.empty((_BLOCK, record), np.uint8)
         with reading(file.name), file.open() as stream:
-            for start in range(0, len(out), _BLOCK):
-                block = buffer[: len(out) - start]
+            for part in slices(len(out), _BLOCK):
+                block = buffer[: len(out[part])]
                 fill(block, stream, silent)
-                y[start : start + _BLOCK] = block[:, 1 if kind == "fine_" else 0]
-                _interleave(block[:, header:], out[start : start + _BLOCK])
+                y[part] = block[:, 1 if kind == "fine_" else 0]
+                _interleave(block[:, header:], out[part])
         return y
 
     with ThreadPoolExecutor(min(6, os.cpu_count() or 1)) as pool:
@@ -166,6 +166,6 @@ def _read_pickles(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
         ):
             raise damaged(file.name)
         out, x = x[: len(planes)], x[len(planes) :]
-        for start in range(0, len(out), _BLOCK):
-            _interleave(planes[start : start + _BLOCK], out[start : start + _BLOCK])
+        for part in slices(len(out), _BLOCK):
+            _interleave(planes[part], out[part])
         yield np.array(labels, np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 
 from linearlens.engine.common.arrays import Array
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.data.files import File, damaged, fill, reading
@@ -41,18 +41,15 @@ def read(files: list[File], progress: Progress) -> Source:
             raise LensError("This holds IDX sets in several folders. Open one of the folders.")
 
     arrays = {}
-    total, done = sum(file.size for file in found.values()) or 1, 0
-    for (split, role), file in found.items():
+    for ((split, role), file), stage in in_stages(found.items(), progress, lambda f: f[1].size):
         partner = "labels" if role == "images" else "images"
         if (split, partner) not in found:
             raise LensError(f"{file.name} has no file of {partner} beside it.")
         if role == "images":
-            stage = portion(progress, done / total, (done + file.size) / total)
             x = _array(file, stage)
             if x.ndim == 3 and family(file).startswith("emnist"):
                 x = x.swapaxes(1, 2)  # EMNIST stores its pictures column by column.
             arrays[split] = x, _array(found[split, partner], silent)
-            done += file.size
     return from_arrays(arrays)
 
 

@@ -10,7 +10,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from linearlens.engine.common.arrays import Array
+from linearlens.engine.common.arrays import Array, slices
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import limits
@@ -105,9 +105,8 @@ def _decoded(
             return Skipped(item.file.path, str(error))
 
     with ThreadPoolExecutor(_THREADS) as pool:
-        for start in range(0, len(items), 4 * _THREADS):
-            progress(start / len(items))
-            batch = items[start : start + 4 * _THREADS]
+        for part in slices(len(items), 4 * _THREADS, progress):
+            batch = items[part]
             threaded = any(item.file.size > _THREADED_BYTES for item in batch)
             results = pool.map(attempt, batch) if threaded else map(attempt, batch)
             for item, result in zip(batch, results, strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.common.progress import Progress, in_stages, portion
 from linearlens.engine.data import files
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.data.files import Damaged, File
@@ -66,8 +66,7 @@ def read_one(file: File, nearby: Nearby, reading: Reading, progress: Progress) -
 def read_splits(tables: list[File], reading: Reading, progress: Progress) -> Source:
     _accept(tables, reading)
     parsed: list[tuple[str, SplitName, Table]] = []
-    for number, file in enumerate(sorted(tables, key=lambda file: files.natural(file.path))):
-        stage = portion(progress, 0.5 * number / len(tables), 0.5 * (number + 1) / len(tables))
+    for file, stage in in_stages(_in_order(tables), portion(progress, 0, 0.5)):
         parsed.append((file.path, split_of(file.path) or "train", parse(file, reading, stage)))
     return examples.read(join(parsed), reading, portion(progress, 0.5, 1))
 
@@ -82,7 +81,7 @@ def read_beside(
         return None
     index, pictures = PictureIndex(found), list(filter(is_picture, found))
     named: list[tuple[str, SplitName, Table]] = []
-    for file in sorted(tables, key=lambda file: files.natural(file.path))[:_MOST_TABLES_TRIED]:
+    for file in _in_order(tables)[:_MOST_TABLES_TRIED]:
         try:
             table = _attached(parse(file, reading, portion(progress, 0, 0)), file, index, reading)
         except (MissingReader, Damaged):
@@ -110,6 +109,10 @@ def read_beside(
 def _accept(tables: list[File], reading: Reading) -> None:
     has_sheets = any(file.name.casefold().endswith(WORKBOOKS) for file in tables)
     reading.accept("label", "roles", *(["sheet"] if has_sheets else []))
+
+
+def _in_order(tables: list[File]) -> list[File]:
+    return sorted(tables, key=lambda file: files.natural(file.path))
 
 
 def _attached(table: Table, file: File, index: PictureIndex, reading: Reading) -> Table | None:
