@@ -55,7 +55,8 @@ def noted_copy(name: str) -> CopyNote | None:
         return None
 
 
-def note_copy(name: str, note: CopyNote) -> None:
+def note_copy(name: str, path: Path, fingerprint: str) -> None:
+    note = CopyNote(path=path, fingerprint=fingerprint)
     with writing(cache_folder() / f"{name}.json") as file:
         file.write(note.model_dump_json().encode())
 

@@ -1,7 +1,5 @@
 """Relabelling and excluding examples. The data as it was loaded is kept, so each can be undone."""
 
-import csv
-import io
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -11,7 +9,7 @@ import numpy as np
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Ints
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.spreadsheets import as_text
+from linearlens.engine.common.spreadsheets import as_text, csv_text
 from linearlens.engine.data.dataset import SPLIT_NAMES, Correction, Dataset, Split, SplitName
 
 
@@ -36,13 +34,11 @@ def restore(data: Dataset, correction: Correction) -> Dataset:
 
 def corrections_csv(data: Dataset) -> bytes:
     """A line for each correction. The byte-order mark keeps Excel from misreading accents."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["item", "split", "action", "old_label", "new_label"])
+    rows = [["item", "split", "action", "old_label", "new_label"]]
     for each in checks.instance(data, "data", Dataset).corrections:
         action = "exclude" if each.now is None else "relabel"
-        writer.writerow(map(as_text, [each.item, each.split, action, each.was, each.now or ""]))
-    return text.getvalue().encode("utf-8-sig")
+        rows.append([each.item, each.split, action, each.was, each.now or ""])
+    return csv_text(map(as_text, row) for row in rows).encode("utf-8-sig")
 
 
 def original_row(data: Dataset, split: SplitName, row: int) -> int:

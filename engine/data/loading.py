@@ -132,7 +132,7 @@ def remember_copy(name: str, path: str | os.PathLike[str], progress: Progress = 
     if entry.fingerprint not in (None, fingerprint(data)):
         raise LensError(f"This copy differs from the published {entry.title}.")
     try:
-        cache.note_copy(name, cache.CopyNote(path=data.copy_of.path, fingerprint=fingerprint(data)))
+        cache.note_copy(name, data.copy_of.path, fingerprint(data))
     except OSError as error:
         raise LensError(f"Could not remember this copy: {describe(error)}.") from error
     return replace(data, builtin=name, copy_of=None)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Annotated
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -85,8 +86,8 @@ def pack(data: Dataset) -> tuple[PackedData, dict[str, Array]]:
         builtin=name or data.builtin,
         options=data.options,
         feature_names=data.feature_names,
-        skipped=tuple(Skipped(_without_folders(s.item), s.reason, s.kind) for s in data.skipped),
         raw=data.raw,
+        skipped=tuple(replace(s, item=_without_folders(s.item)) for s in data.skipped),
         presets=dict(data.presets),
         **{field: getattr(data, field) for field in _DESCRIPTION},
     )
@@ -101,7 +102,7 @@ def unpack(packed: PackedData, arrays: Mapping[str, Array], progress: Progress =
         train, val, test = (_split(arrays, split) for split in SPLIT_NAMES)
     else:
         loaded = _load_by_name(packed, progress)
-        train, val, test = loaded.train, loaded.val, loaded.test
+        train, val, test = loaded.splits.values()
     data = Dataset(
         packed.name,
         list(packed.class_names),
@@ -148,7 +149,7 @@ def _name_that_loads(data: Dataset) -> str | None:
     with suppress(LensError, OSError):
         whole = fingerprint(data) == BUILTINS[name].fingerprint
         if copy and whole:
-            cache.note_copy(name, cache.CopyNote(path=copy.path, fingerprint=fingerprint(data)))
+            cache.note_copy(name, copy.path, fingerprint(data))
         elif copy:
             remember_copy(name, copy.path)
         if whole or fingerprint(load_dataset(name, **dict(data.options))) == fingerprint(data):

@@ -1,12 +1,10 @@
 """The score table for a spreadsheet, a page or a paper. Class names stay text in each."""
 
-import csv
-import io
 import re
 from collections.abc import Callable
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.spreadsheets import as_text
+from linearlens.engine.common.spreadsheets import as_text, csv_text
 from linearlens.engine.explain.score_table import Sheet
 from linearlens.engine.explain.wording import MINUS
 
@@ -48,16 +46,16 @@ def _rows(
         [words(title), *map(words if index in worded else number, cells)]
         for index, (title, *cells) in enumerate(sheet.grid)
     ]
-    return rows + [[words(sheet.caveat)] + [""] * (len(rows[0]) - 1)] * bool(sheet.caveat)
+    if sheet.caveat:
+        rows.append([words(sheet.caveat)] + [""] * (len(rows[0]) - 1))
+    return rows
 
 
 def _csv(sheet: Sheet) -> str:
-    out = io.StringIO()
     rows = _rows(
         sheet, lambda text: as_text(_one_line(text)), lambda text: text.replace(MINUS, "-")
     )
-    csv.writer(out, lineterminator="\n").writerows(rows)
-    return out.getvalue()
+    return csv_text(rows, "\n")
 
 
 def _markdown(sheet: Sheet) -> str:

@@ -1,8 +1,7 @@
 """A run's numbers for other tools: its curve, its weights, and a script that repeats it."""
 
-import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ from linearlens.engine import storage
 from linearlens.engine.common.arrays import Array
 from linearlens.engine.common.atomic import write_file
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, silent
-from linearlens.engine.common.spreadsheets import as_text
+from linearlens.engine.common.progress import Progress, in_stages, silent
+from linearlens.engine.common.spreadsheets import as_text, csv_text
 from linearlens.engine.data import Dataset
 from linearlens.engine.data.encoding import feature_sources
 from linearlens.engine.data.packing import pack
@@ -25,21 +24,22 @@ from linearlens.engine.timeline.moment import BranchView, Moment
 from linearlens.engine.training.state import Change
 
 BATCH_COLUMNS = {"batch_loss": "loss", "batch_penalty": "penalty"}
+COLUMNS = "step", "epoch", "examples_seen", *BATCH_COLUMNS, *FROM_EVALUATIONS, "run", "run_name"
 MOST_WEIGHTS_IN_A_SCRIPT = 64
 
 
 def curve_csv(moment: Moment, traces: Mapping[int, Array], progress: Progress = silent) -> bytes:
     """A row for each step of each run on show, whose `traces` are by number."""
-    text, shown = io.StringIO(), moment.shown
-    writer = csv.writer(text)
-    writer.writerow(
-        ["step", "epoch", "examples_seen", *BATCH_COLUMNS, *FROM_EVALUATIONS, "run", "run_name"]
-    )
-    for index, (branch, name) in enumerate(zip(shown, branch_labels(shown), strict=True)):
-        for row in _curve_rows(branch, traces[branch.number], len(moment.data.train)):
-            progress((index + row[0] / max(1, branch.length)) / len(shown))
-            writer.writerow([*row, branch.number, as_text(name)])
-    return text.getvalue().encode()
+
+    def rows() -> Iterator[Sequence[Any]]:
+        yield COLUMNS
+        named = dict(zip(moment.shown, branch_labels(moment.shown), strict=True))
+        for branch, stage in in_stages(named, progress):
+            for row in _curve_rows(branch, traces[branch.number], len(moment.data.train)):
+                stage(row[0] / max(1, branch.length))
+                yield [*row, branch.number, as_text(named[branch])]
+
+    return csv_text(rows()).encode()
 
 
 def _curve_rows(branch: BranchView, batches: Array, count: int) -> Iterator[list[Any]]:
@@ -114,7 +114,8 @@ def write_script(
     for before, change in pairwise(changes):
         lines.append(f"run.step({change.iteration - before.iteration})")
         old, new = (each.settings.changed(learning_rate=each.rate) for each in (before, change))
-        lines += [f"run.change({_arguments(new.differences(old))})"] if new.differences(old) else []
+        if differences := new.differences(old):
+            lines.append(f"run.change({_arguments(differences)})")
         lines += _edit(change, too_long)
     lines += [f"run.step({moment.iteration - changes[-1].iteration})", "print(run.evaluate())", ""]
     write_file(path, "\n".join(lines).encode())

@@ -1,6 +1,6 @@
 """What `manifest.json` holds. An array is named by its member of the zip, without `.npy`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -21,6 +21,12 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class _Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def of(cls, source: object, **given: Any) -> Self:
+        """The record of `source`. A field that is not given is its attribute of the same name."""
+        copied = {name: getattr(source, name) for name in cls.model_fields if name not in given}
+        return cls(**copied, **given)
 
 
 class Header(BaseModel):

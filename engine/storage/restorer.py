@@ -10,7 +10,6 @@ from linearlens.engine.common.arrays import Array, Floats
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.features import FEATURES
 from linearlens.engine.kernels.nearest import METRICS
-from linearlens.engine.model.optimizers import OPTIMIZERS
 from linearlens.engine.search import Search
 from linearlens.engine.settings import Settings, choices_of
 from linearlens.engine.storage.manifest import (
@@ -138,9 +137,8 @@ class Restorer:
     def _search(self, saved: SavedSearch) -> Search:
         losses, accuracies = self._figures(saved.losses), self._figures(saved.accuracies)
         require(len(losses) == len(accuracies), "a search is incomplete")
-        return Search(
-            losses, self._params(saved.params, saved.settings), saved.evaluation, accuracies
-        )
+        params = self._params(saved.params, saved.settings)
+        return Search(losses, params, saved.evaluation, accuracies)
 
     def _figures(self, name: str) -> Floats:
         array = self._arrays.get(name)
@@ -153,7 +151,7 @@ class Restorer:
         params = self._params(saved.params, change.settings)
         check_fits(self._history.inputs_for(change.settings), change.settings, params)
         memory = tuple(self._params(name, change.settings) for name in saved.memory)
-        remembers = OPTIMIZERS[change.settings.optimizer].remembers
+        remembers = change.optimizer.remembers
         require(len(memory) == len(remembers), "an optimizer's state is incomplete")
         cursor = Cursor(saved.seen, tuple(saved.earlier_seeds))
         require(saved.schedule_start <= saved.iteration, "its schedule starts too late")

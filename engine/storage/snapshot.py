@@ -98,23 +98,13 @@ class _Recorder:
         return self._changes.setdefault(change, len(self._changes))
 
     def _change(self, change: Change) -> SavedChange:
-        return SavedChange(
-            iteration=change.iteration,
-            settings=change.settings,
-            rate=change.rate,
-            params=None if change.params is None else self._named(change.params),
-            edited=change.edited,
-        )
+        params = None if change.params is None else self._named(change.params)
+        return SavedChange.of(change, params=params)
 
     def _branch(self, branch: Branch, states: list[State]) -> SavedBranch:
-        return SavedBranch(
+        return SavedBranch.of(
+            branch,
             changes=[self._index(change) for change in branch.changes],
-            forked_at=branch.forked_at,
-            pinned=branch.pinned,
-            colour=branch.colour,
-            name=branch.name,
-            race=branch.race,
-            deleted=branch.deleted,
             states=[self._state(state) for state in states],
             trace=self._named(branch.trace.records()),
             trace_stride=branch.trace.stride,
@@ -122,49 +112,27 @@ class _Recorder:
         )
 
     def _state(self, state: State) -> SavedState:
-        return SavedState(
-            iteration=state.iteration,
-            params=self._named(state.params),
-            memory=[self._named(array) for array in state.memory],
-            memory_steps=state.memory_steps,
-            schedule_start=state.schedule_start,
-            seen=state.cursor.seen,
-            earlier_seeds=list(state.cursor.earlier_seeds),
-        )
+        params, *memory = map(self._named, (state.params, *state.memory))
+        return SavedState.of(state, params=params, memory=memory, **state.cursor._asdict())
 
     def _experiment(self, experiment: Experiment) -> SavedSweep | SavedSearch:
         outcome, settings, options = experiment.outcome, experiment.settings, experiment.options
+        asked = {"kind": experiment.kind, "settings": settings, "options": dict(options)}
         if isinstance(outcome, Search):
-            return SavedSearch(
-                settings=settings,
-                options=dict(options),
+            return SavedSearch.of(
+                outcome,
+                **asked,
                 losses=self._named(outcome.losses),
                 accuracies=self._named(outcome.accuracies),
                 params=self._named(outcome.params),
-                evaluation=outcome.evaluation,
             )
-        return SavedSweep(
-            settings=settings,
-            options=dict(options),
-            name=outcome.name,
-            planned=outcome.planned,
-            train_count=outcome.train_count,
-            trials=[self._trial(trial) for trial in outcome.trials],
-        )
+        return SavedSweep.of(outcome, **asked, trials=list(map(self._trial, outcome.trials)))
 
     def _trial(self, trial: Trial) -> SavedTrial:
-        state = trial.state
-        return SavedTrial(
-            value=trial.value,
-            train_accuracy=trial.train_accuracy,
-            val_accuracy=trial.val_accuracy,
-            features=trial.inputs.features,
-            pixel_range=trial.inputs.pixel_range,
-            model=None if state is None else (self._index(state.change), self._state(state)),
-            metric=trial.metric,
-            diverged_at=trial.diverged_at,
-            settings=trial.settings,
-            steps=trial.steps,
+        state, inputs = trial.state, trial.inputs
+        model = None if state is None else (self._index(state.change), self._state(state))
+        return SavedTrial.of(
+            trial, features=inputs.features, pixel_range=inputs.pixel_range, model=model
         )
 
 

@@ -1,9 +1,8 @@
 """A sweep as a table, with a row for each trial."""
 
-import csv
-import io
 from typing import Any
 
+from linearlens.engine.common.spreadsheets import csv_text
 from linearlens.engine.sweeps import Sweep
 
 
@@ -23,8 +22,5 @@ def sweep_rows(sweep: Sweep) -> list[dict[str, Any]]:
 
 
 def sweep_csv(sweep: Sweep) -> bytes:
-    text, rows = io.StringIO(), sweep_rows(sweep)
-    writer = csv.DictWriter(text, list(rows[0]))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode()
+    rows = sweep_rows(sweep)
+    return csv_text([rows[0].keys(), *(row.values() for row in rows)]).encode()
