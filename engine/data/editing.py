@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linearlens.engine.common import checks
-from linearlens.engine.common.arrays import Array, Floats
+from linearlens.engine.common.arrays import Array
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.corrections import corrected, exclude, original_row
 from linearlens.engine.data.dataset import Dataset, Split
@@ -37,14 +37,6 @@ def remove_example(data: Dataset, row: int) -> Dataset:
     if len(data.train) == 1:
         raise LensError("The last training example cannot be removed.")
     return _with_training(data, data.train.take(np.delete(np.arange(len(data.train)), row)))
-
-
-def class_means(data: Dataset) -> Floats:
-    """(K, *shape): each class's mean training example, as loaded. Zero for a class with none."""
-    means = np.zeros((len(data.class_names), *data.shape))
-    for label in np.unique(data.train.y):
-        means[label] = data.train.x[data.train.y == label].mean(axis=0, dtype=np.float64)
-    return means
 
 
 def _example(data: Dataset, values: ArrayLike) -> Array:

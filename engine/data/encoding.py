@@ -75,14 +75,9 @@ def _encoded_rows(data: Dataset) -> Dataset:
     learnt = [_learnt(*each) for each in zip(given, data.train.x.T, gaps, strict=True)]
     by_name = {use.name: use for use in learnt}
     empty = [use.name for use in learnt if use.role == "left-out"]
-    data = replace(
-        data,
-        columns=tuple(by_name.get(use.name, use) for use in columns),
-        skipped=(
-            *data.skipped,
-            *(Skipped(n, "empty in every training row", "column") for n in empty),
-        ),
-    )
+    skipped = (Skipped(name, "empty in every training row", "column") for name in empty)
+    uses = tuple(by_name.get(use.name, use) for use in columns)
+    data = replace(data, columns=uses, skipped=(*data.skipped, *skipped))
     names = [f"{name} = {value}" if value else name for name, value, _ in feature_sources(data)]
     if not names:
         raise LensError("The training examples have no values to learn from.")

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import lzma
 import os
 import re
@@ -49,6 +50,14 @@ class File:
     @property
     def path(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return self.parts[:-1]
+
+    def ends_with(self, *suffixes: str) -> bool:
+        """Whether its name does, in any letter case."""
+        return self.name.casefold().endswith(suffixes)
 
     def head(self, count: int) -> bytes:
         with self.open() as stream:
@@ -120,6 +129,10 @@ def as_path(value: object, name: str) -> Path:
 
 def on_disk(path: Path) -> File:
     return File((clean_name(path.name),), path.stat().st_size, partial(_open, path))
+
+
+def in_memory(parts: tuple[str, ...], content: bytes) -> File:
+    return File(parts, len(content), partial(io.BytesIO, content))
 
 
 def beside(path: Path) -> list[File]:

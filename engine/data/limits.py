@@ -27,9 +27,17 @@ def check(amount: int, limit: int, what: str, advice: str = "") -> None:
         raise LensError(f"Too many {what}: the limit is {limit:,}. {advice}".strip())
 
 
+def check_bytes(size: int, advice: str = "") -> None:
+    check(size, MAX_LOADED_BYTES, "bytes of data", advice)
+
+
+def check_table(size: int) -> None:
+    check(size, MAX_TABLE_BYTES, "bytes in a table")
+
+
 def check_size(examples: int, bytes_each: int, advice: str = "") -> None:
     check(examples, MAX_EXAMPLES, "examples", advice)
-    check(examples * bytes_each, MAX_LOADED_BYTES, "bytes of data", advice)
+    check_bytes(examples * bytes_each, advice)
 
 
 def check_model(classes: int, shape: tuple[int, ...], examples: int = 1) -> None:

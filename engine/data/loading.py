@@ -119,7 +119,7 @@ def table_columns(path: str | os.PathLike[str], progress: Progress = silent) -> 
     found = _existing(path)
     if not found.is_file() or not found.name.casefold().endswith((*TABLE_SUFFIXES, ".txt", ".tab")):
         return []
-    return likely_first(parse(files.on_disk(found), Reading(LoadOptions()), progress).columns)
+    return likely_first(parse(files.on_disk(found), Reading(), progress).columns)
 
 
 def remember_copy(name: str, path: str | os.PathLike[str], progress: Progress = silent) -> Dataset:

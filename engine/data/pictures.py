@@ -17,7 +17,15 @@ from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Pixels
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import limits
-from linearlens.engine.data.files import GET_FORMATS, Damaged, File, as_path, on_disk, reading
+from linearlens.engine.data.files import (
+    GET_FORMATS,
+    Damaged,
+    File,
+    as_path,
+    in_memory,
+    on_disk,
+    reading,
+)
 from linearlens.engine.data.shades import to_pixels, value_range
 
 if TYPE_CHECKING:
@@ -63,7 +71,7 @@ def read_picture(
     ):
         raise LensError("value_range must rise from black to white.")
     if isinstance(source, bytes):
-        file = File(("the picture",), len(source), lambda: io.BytesIO(source))
+        file = in_memory(("the picture",), source)
     else:
         path = as_path(source, "source")
         with reading(path.name):

@@ -65,7 +65,7 @@ class Choices:
 class Reading:
     """One reading of a source. With a `memory`, the next is spared its parsing and decoding."""
 
-    options: LoadOptions
+    options: LoadOptions = field(default_factory=LoadOptions)
     memory: dict[Hashable, Any] | None = None
     choices: Choices = field(default_factory=Choices)
     # Whether the reader itself applied the classes, the count and the image size.

@@ -75,10 +75,8 @@ def _labelled(
                 f"training has only {ours}."
             )
         unlabelled = np.isin(part.y, [names.index(name) for name in hidden])
-        skipped += [
-            Skipped(part.name_of(row, split), "no label", "example")
-            for row in np.flatnonzero(unlabelled).tolist()
-        ]
+        for row in np.flatnonzero(unlabelled).tolist():
+            skipped.append(Skipped(part.name_of(row, split), "no label", "example"))
         if not unlabelled.all():
             labelled[split] = keep_in_place(part, np.flatnonzero(~unlabelled))
     return labelled

@@ -42,7 +42,7 @@ def read(stored: list[Stored], progress: Progress) -> Source:
     if not splits:
         return _one_per_class(stored, progress)
     total = sum(array.size for array in found.values())
-    limits.check(total, limits.MAX_LOADED_BYTES, "bytes of data")
+    limits.check_bytes(total)
 
     unused = [array for array in stored if array not in found.values()]
     reasons = dict.fromkeys(unused, "an array not named as examples or labels")
@@ -63,9 +63,8 @@ def read(stored: list[Stored], progress: Progress) -> Source:
     limits.check(names.size, limits.MAX_CLASSES, "classes")
     if names.dtype.kind == "S":
         names = np.char.decode(names, errors="replace")
-    source = from_arrays(
-        arrays, [clean_name(name).strip() for name in names.ravel().astype(str).tolist()]
-    )
+    class_names = [clean_name(name).strip() for name in names.ravel().astype(str).tolist()]
+    source = from_arrays(arrays, class_names)
     skipped = (Skipped(array.path, reason) for array, reason in reasons.items())
     return replace(source, skipped=(*skipped, *source.skipped))
 
@@ -101,14 +100,13 @@ def _one_per_class(stored: list[Stored], progress: Progress) -> Source:
     )
     # Words that every name starts with only name the set.
     pieces = {array: array.key.split("_") for array in stored}
-    shared = len(
-        list(takewhile(lambda each: len(set(each)) == 1, zip(*pieces.values(), strict=False)))
-    )
+    common = takewhile(lambda each: len(set(each)) == 1, zip(*pieces.values(), strict=False))
+    shared = len(list(common))
     names = {array: "_".join(own[shared:]) or array.key for array, own in pieces.items()}
     classes = set(names.values())
     if not 1 < len(classes) <= limits.MAX_CLASSES or all(map(split_named, classes)):
         raise unknown
-    limits.check(sum(array.size for array in stored), limits.MAX_LOADED_BYTES, "bytes of data")
+    limits.check_bytes(sum(array.size for array in stored))
     groups: dict[SplitName, dict[str, Array]] = {}
     for array, stage in in_stages(stored, progress):
         own = groups.setdefault(_place(array, stored) or "train", {})
@@ -118,13 +116,8 @@ def _one_per_class(stored: list[Stored], progress: Progress) -> Source:
         own[names[array]] = x
     if len({(x.shape[1:], x.dtype.kind) for own in groups.values() for x in own.values()}) > 1:
         raise unknown
-    source = from_arrays(
-        {
-            split: (
-                np.concatenate(list(own.values())),
-                np.repeat(list(own), list(map(len, own.values()))),
-            )
-            for split, own in groups.items()
-        }
-    )
-    return replace(source, notes=("Each array's name gives its class.",))
+    arrays = {
+        split: (np.concatenate([*own.values()]), np.repeat([*own], [len(x) for x in own.values()]))
+        for split, own in groups.items()
+    }
+    return replace(from_arrays(arrays), notes=("Each array's name gives its class.",))

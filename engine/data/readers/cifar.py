@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +53,7 @@ def find(files: list[File]) -> list[File]:
     return [
         file
         for file in parts
-        if file.parts[:-1] == first.parts[:-1] and _is_binary(file) == _is_binary(first)
+        if file.folders == first.folders and _is_binary(file) == _is_binary(first)
     ]
 
 
@@ -90,12 +89,11 @@ def read(files: list[File], how: Reading, progress: Progress) -> Source:
     if not hundred and len(labels[0]) == _FULL_BATCH:
         suffix = ".bin" if _is_binary(files[0]) else ""
         skipped = tuple(Skipped(b + suffix, "missing") for b in _BATCHES if b + suffix not in named)
-    source = Source(names, {"train": train, "test": test}, skipped=skipped)
-    return replace(source, label_column=kind[:-1]) if hundred else source
+    return Source(names, {"train": train, "test": test}, skipped, label_column=kind[:-1] or None)
 
 
 def _is_binary(file: File) -> bool:
-    return file.name.casefold().endswith((".bin", ".txt"))
+    return file.ends_with(".bin", ".txt")
 
 
 def _class_names(named: dict[str, File], kind: str) -> list[str]:

@@ -95,13 +95,13 @@ def _read_many(found: list[File], reading: Reading, progress: Progress, depth: i
         return idx.read(parts, progress)
 
     def ending(*suffixes: str) -> list[File]:
-        return [file for file in found if file.name.casefold().endswith(suffixes)]
+        return [file for file in found if file.ends_with(*suffixes)]
 
     pictures, loose = list(filter(is_picture, found)), ending(".npy")
     tables, containers = ending(*opening.TABLE_SUFFIXES), ending(*CONTAINER_SUFFIXES)
     others = tables + containers + (ending(*_ZIPS, *_TARS) if depth < _DEEPEST else [])
     # A figure or two beside a table does not make an image folder.
-    if len({file.parts[:-1] for file in pictures}) > 1 or len(pictures) > 2 * len(others + loose):
+    if len({file.folders for file in pictures}) > 1 or len(pictures) > 2 * len(others + loose):
         source = opening.read_beside(tables, found, reading, progress)
         return source or image_folder.read(found, reading, progress)
     if loose:
@@ -118,20 +118,16 @@ def _read_many(found: list[File], reading: Reading, progress: Progress, depth: i
     ]
     if len({split_named(file.name) for file in used}) == len(used) > 1:
         reading.accept()
-        stored = [
-            array
-            for file in used
-            for array in (npz.arrays_in if file.name.casefold().endswith(".npz") else arrays_in)(
-                file
-            )
-        ]
+        stored = []
+        for file in used:
+            stored += npz.arrays_in(file) if file.ends_with(".npz") else arrays_in(file)
         return _listing_rest(arrays.read(stored, progress), others, used)
     if others:
         names = listing(sorted(file.name for file in others))
         advice = "Unpack it first. " if depth else ""
         raise SeveralFiles(f"This holds several data files ({names}). {advice}Open one of them.")
-    for file in sorted(found, key=lambda file: -file.size)[:1]:
-        refuse_known(file)
+    if found:
+        refuse_known(max(found, key=lambda file: file.size))
     raise LensError("This holds no pictures, tables or arrays, and no CIFAR or IDX files.")
 
 

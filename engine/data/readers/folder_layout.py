@@ -14,6 +14,7 @@ from linearlens.engine.data.source import Reading
 
 # A file with no picture's suffix is still tried, unless it is as large as a video.
 _LARGEST_UNNAMED_BYTES = 20_000_000
+_UNPLACED = "not in a class folder"
 _MASK_FOLDERS = {"mask", "masks", "segmentation", "segmentations", "annotations"}
 # As in cat.12, Abyssinian_3, ant-!-0, cat (2), cat7 and 7_cat.
 _NUMBERED = re.compile(r"(.*?[^\W_])[\W_]+\d+\W*|(.*[^\W\d_])\d+|\d+[\W_]+(\D+)")
@@ -30,6 +31,10 @@ class Place:
     split: SplitName
     folders: tuple[str, ...]
 
+    @property
+    def is_training_picture(self) -> bool:
+        return self.split == "train" and is_picture(self.file)
+
 
 @dataclass(frozen=True)
 class Item:
@@ -39,7 +44,7 @@ class Item:
 
 
 def is_picture(file: File) -> bool:
-    return file.name.casefold().endswith(PICTURE_SUFFIXES)
+    return file.ends_with(*PICTURE_SUFFIXES)
 
 
 def labelled_items(
@@ -47,9 +52,7 @@ def labelled_items(
 ) -> list[Item]:
     """The files that have a class. The rest are added to `skipped`."""
     found = places(files, skipped)
-    trained = [
-        place.folders for place in found if place.split == "train" and is_picture(place.file)
-    ]
+    trained = [place.folders for place in found if place.is_training_picture]
     deepest = max(map(len, trained), default=0)
     levels = [len({each[n] for each in trained if len(each) > n}) for n in range(deepest)]
     reading.choices.levels = levels if deepest > 1 else []
@@ -57,7 +60,7 @@ def labelled_items(
     if level > max(deepest, 1):
         raise LensError(f"There is no class level {level}: the folders are {deepest} deep.")
     labels = [place.folders[level - 1] if len(place.folders) >= level else "" for place in found]
-    unplaced = "not in a class folder"
+    unplaced = _UNPLACED
     if levels in ([], [1]) and (named := _classes_in_names(found)):
         labels, unplaced = named, "no class in its name"
         notes.append("Each file's name gives its class.")
@@ -73,9 +76,7 @@ def labelled_items(
         if label:
             items.append(Item(place.file, place.split, label))
         else:
-            skipped.append(
-                Skipped(place.file.path, unplaced if is_picture(place.file) else "not a picture")
-            )
+            skipped.append(_left_out(place.file, unplaced))
     return _match_spellings(items)
 
 
@@ -108,10 +109,12 @@ def places(files: list[File], skipped: list[Skipped]) -> list[Place]:
         if split and (is_picture(file) or file.size < _LARGEST_UNNAMED_BYTES):
             found.append(Place(file, split, folders))
         else:
-            skipped.append(
-                Skipped(file.path, "not in a class folder" if is_picture(file) else "not a picture")
-            )
+            skipped.append(_left_out(file, _UNPLACED))
     return found
+
+
+def _left_out(file: File, reason: str) -> Skipped:
+    return Skipped(file.path, reason if is_picture(file) else "not a picture")
 
 
 def _without_masks(files: list[File], skipped: list[Skipped]) -> list[File]:
@@ -135,11 +138,7 @@ def _classes_in_names(found: list[Place]) -> list[str]:
         match = is_picture(place.file) and _NUMBERED.fullmatch(place.file.name.rpartition(".")[0])
         label = (match[1] or match[2] or match[3]) if match else ""
         labels.append("" if _NO_CLASS.fullmatch(label) else label)
-    own = [
-        label
-        for label, p in zip(labels, found, strict=True)
-        if p.split == "train" and is_picture(p.file)
-    ]
+    own = [label for label, place in zip(labels, found, strict=True) if place.is_training_picture]
     sizes = Counter(filter(None, own))
     if (
         len(sizes) < 2

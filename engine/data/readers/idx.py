@@ -37,7 +37,7 @@ def read(files: list[File], progress: Progress) -> Source:
     for file in sorted(files, key=lambda file: (len(file.parts), len(file.name), file.parts)):
         role = _NAME.sub(r"\2", file.name).casefold()
         other = found.setdefault((split_named(file.name) or "train", role), file)
-        if len(other.parts) == len(file.parts) and other.parts[:-1] != file.parts[:-1]:
+        if len(other.parts) == len(file.parts) and other.folders != file.folders:
             raise LensError("This holds IDX sets in several folders. Open one of the folders.")
 
     arrays = {}

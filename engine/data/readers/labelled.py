@@ -142,7 +142,7 @@ def unflatten(rows: Array, shape: tuple[int, int, int], train: Array) -> Array:
 def _check_scales(xs: Mapping[SplitName, Array]) -> None:
     """Training's range would turn a split black or white if only one of them was divided by 255."""
     scaled = [split for split, x in xs.items() if split != "train" and x.dtype != np.uint8]
-    for split in (split for split in scaled if len(xs[split])):
+    for split in scaled:
         ours, theirs = (max(map(abs, _extremes(x))) for x in (xs["train"], xs[split]))
         if 0 < 50 * min(ours, theirs) < max(ours, theirs):
             raise LensError(

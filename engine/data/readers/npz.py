@@ -14,12 +14,12 @@ from linearlens.engine.data.readers.arrays import Stored
 
 
 def is_array(file: File) -> bool:
-    return file.name.casefold().endswith(".npy")
+    return file.ends_with(".npy")
 
 
 def stored(file: File) -> Stored:
     key = file.name[: -len(".npy")]
-    return Stored(file.parts[:-1], key, file.path, file.size, partial(read_array, file))
+    return Stored(file.folders, key, file.path, file.size, partial(read_array, file))
 
 
 def arrays_in(archive: File) -> list[Stored]:
@@ -30,17 +30,11 @@ def arrays_in(archive: File) -> list[Stored]:
             return read_array(members[number], progress)
 
     with in_zip(archive) as members:
-        return [
-            Stored(
-                archive.parts,
-                stored(file).key,
-                f"{archive.path}/{file.path}",
-                file.size,
-                partial(read, number),
-            )
-            for number, file in enumerate(members)
-            if is_array(file)
-        ]
+        arrays = {number: stored(file) for number, file in enumerate(members) if is_array(file)}
+    return [
+        Stored(archive.parts, each.key, f"{archive.path}/{each.path}", each.size, partial(read, n))
+        for n, each in arrays.items()
+    ]
 
 
 def read_array(file: File, progress: Progress) -> Array:

@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import BUILTINS, NotDownloaded, fingerprint, is_available, load_dataset
-from linearlens.engine.data.editing import add_example, class_means, move_example, remove_example
+from linearlens.engine.data.editing import add_example, move_example, remove_example
 from tests.engine.data.samples import pairs
 
 
@@ -120,8 +120,3 @@ def test_edits_leave_the_original_alone():
 def test_impossible_edits_are_refused(edit):
     with pytest.raises(LensError):
         edit(load_dataset("worked-pixels"))
-
-
-def test_class_means():
-    data = add_example(load_dataset("worked-pixels"), [255, 255, 0, 1], 0)
-    assert class_means(data).reshape(3, 4).tolist() == [[155.5, 243, 12, 1.5], [0] * 4, [0] * 4]

@@ -20,7 +20,7 @@ _ATTRIBUTE = re.compile(r"""(?i)@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(?:
 
 
 def is_arff(file: File) -> bool:
-    is_named = file.name.casefold().endswith((".arff", ".arff.gz"))
+    is_named = file.ends_with(".arff", ".arff.gz")
     return is_named or re.search(rb"(?im)^@relation\s", file.head(1 << 16)) is not None
 
 

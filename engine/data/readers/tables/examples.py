@@ -27,11 +27,7 @@ def read(table: Table, reading: Reading, progress: Progress) -> Source:
     for number, column in enumerate(table.columns):
         progress(0.1 * number / len(table.columns))
         _ = column.is_numeric  # Parsed here, where it can be cancelled.
-    chosen = (
-        given_roles(table.columns, reading.options.without("label"))
-        if reading.options.roles
-        else {}
-    )
+    chosen = given_roles(table.columns, reading.options.without("label"))
     _refuse_packed_pictures([c for c in table.columns if chosen.get(c) != "left-out"])
     uses = assign(table, reading)
 
@@ -42,9 +38,7 @@ def read(table: Table, reading: Reading, progress: Progress) -> Source:
     splits = _splits(having("split"), table)
     skipped = [Skipped(column.name, uses[column].reason, "column") for column in having("left-out")]
     skipped += table.skipped
-    skipped += [
-        Skipped(table.place(row), "no label", "row") for row in np.flatnonzero(y < 0).tolist()
-    ]
+    skipped += [table.skip(row, "no label") for row in np.flatnonzero(y < 0).tolist()]
     if files := having("file"):
         if inputs := having("feature", "category") or files[1:]:
             raise LensError(
@@ -53,9 +47,8 @@ def read(table: Table, reading: Reading, progress: Progress) -> Source:
             )
         items = _pictures(files[0], table, [names[k] if k >= 0 else "" for k in y], splits, skipped)
         source = image_folder.load(items, names, skipped, reading, portion(progress, 0.1, 1))
-        source = replace(
-            source, columns=tuple(ColumnUse(c.name, use.role) for c, use in uses.items())
-        )
+        columns = tuple(ColumnUse(column.name, use.role) for column, use in uses.items())
+        source = replace(source, columns=columns)
     else:
         source = _measured(table, uses, Source(names, {}, tuple(skipped)), y, splits)
     label = listing(column.name for column in having("label"))
@@ -136,9 +129,7 @@ def _pictures(
         if not labels[row]:
             continue
         if file is None:
-            skipped.append(
-                Skipped(table.place(row), f"no one picture is called {cell[:60]!r}", "row")
-            )
+            skipped.append(table.skip(row, f"no one picture is called {cell[:60]!r}"))
             continue
         item = Item(file, SPLIT_NAMES[splits[row]], labels[row])
         if (other := items.setdefault(file, item)).label != item.label:
@@ -163,9 +154,7 @@ def _measured(
     skipped, values = list(source.skipped), {}
     columns = {column: ColumnUse(column.name, use.role) for column, use in uses.items()}
     for column in inputs:
-        if column.absent_from and np.any(
-            (np.array(table.origins) == column.absent_from) & (y >= 0)
-        ):
+        if column.absent_from and np.any(y[np.array(table.origins) == column.absent_from] >= 0):
             raise LensError(f"{column.absent_from} has no column {column.name!r}.")
         if uses[column].role == "category":
             categories, codes = column.classes(gaps=["?"])
@@ -176,11 +165,7 @@ def _measured(
         else:
             values[column] = column.numbers
             skipped += [
-                Skipped(
-                    table.place(row),
-                    f"{cell[:40]!r} in {column.name} is not a usable number",
-                    "value",
-                )
+                table.skip(row, f"{cell[:40]!r} in {column.name} is not a usable number", "value")
                 for row, cell in column.strays().items()
                 if y[row] >= 0
             ]

@@ -130,9 +130,7 @@ def _find_header(sample: list[Row], width: int, table: Table) -> tuple[list[str]
 
 def _header_of_words(rows: list[list[str]], width: int) -> tuple[list[str], int]:
     """With no numbers to go by, the first full row is the header unless its cells recur."""
-    filled = [
-        sum(bool(cell.strip()) for cell in cells) * (len(cells) >= width - 1) for cells in rows
-    ]
+    filled = [sum(bool(c.strip()) for c in row) if len(row) >= width - 1 else 0 for row in rows]
     index = filled.index(max(filled))
     cells, below = rows[index], [row for row in rows[index + 1 :] if row != rows[index]]
     if _recurs(cells, below) or any(cell.casefold().endswith(PICTURE_SUFFIXES) for cell in cells):

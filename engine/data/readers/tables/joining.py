@@ -40,11 +40,7 @@ def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
     joined = Table(unit=first.unit, has_header=first.has_header, class_names=first.class_names)
     by_name = [{column.name: column for column in table.columns} for _, _, table in tables]
     for (name, split, table), own in zip(tables, by_name, strict=True):
-        own |= {
-            column.name.casefold(): column
-            for column in table.columns
-            if column.name.casefold() not in own
-        }
+        own |= {c.name.casefold(): c for c in table.columns if c.name.casefold() not in own}
         if not table.has_header and len(table.columns) != len(first.columns):
             raise LensError(
                 f"{name} has {len(table.columns)} columns and {first_name} has "

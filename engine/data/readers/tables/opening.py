@@ -107,7 +107,7 @@ def read_beside(
 
 
 def _accept(tables: list[File], reading: Reading) -> None:
-    has_sheets = any(file.name.casefold().endswith(WORKBOOKS) for file in tables)
+    has_sheets = any(file.ends_with(*WORKBOOKS) for file in tables)
     reading.accept("label", "roles", *(["sheet"] if has_sheets else []))
 
 

@@ -1,15 +1,13 @@
 """Parquet, read by pyarrow. Its columns may hold pictures, as the Hugging Face Hub's do."""
 
-import io
 import json
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import limits
-from linearlens.engine.data.files import File, clean_name
+from linearlens.engine.data.files import File, clean_name, in_memory
 from linearlens.engine.data.readers.libraries import using
 from linearlens.engine.data.readers.tables.columns import CELL_END, Column
 from linearlens.engine.data.readers.tables.table import Table, column_names
@@ -21,9 +19,7 @@ def read(file: File, progress: Progress) -> Table:
         about = opened.metadata
         limits.check_size(about.num_rows, 8 * about.num_columns)
         groups = [about.row_group(number) for number in range(about.num_row_groups)]
-        limits.check(
-            sum(g.total_byte_size for g in groups), limits.MAX_LOADED_BYTES, "bytes of data"
-        )
+        limits.check_bytes(sum(g.total_byte_size for g in groups))
         if not about.num_rows:
             raise LensError(f"{file.name} has no rows of data.")
         content = opened.read(use_threads=False)
@@ -32,15 +28,12 @@ def read(file: File, progress: Progress) -> Table:
         table = Table(lines=list(range(1, content.num_rows + 1)))
         flat = list(_flattened(content))
         limits.check_size(content.num_rows, 8 * len(flat))
-        for names, (title, values) in zip(
-            column_names(title for title, _ in flat), flat, strict=True
-        ):
+        every_name = column_names(title for title, _ in flat)
+        for names, (title, values) in zip(every_name, flat, strict=True):
             progress(len(table.columns) / len(flat))
             feature = features.get(title)
             classes = feature.get("names", ()) if isinstance(feature, dict) else ()
-            table.columns.append(
-                _column(names, values, [clean_name(name) for name in classes], file)
-            )
+            table.columns.append(_column(names, values, list(map(clean_name, classes)), file))
     return table
 
 
@@ -59,9 +52,8 @@ def _flattened(content: Any) -> Iterator[tuple[str, Any]]:
             lengths = pc.unique(pc.list_value_length(values)).to_pylist()
             if len(lengths) == 1 and lengths[0]:
                 limits.check(lengths[0], limits.MAX_VALUES, "columns")
-                yield from (
-                    (f"{title}[{n}]", pc.list_element(values, n)) for n in range(lengths[0])
-                )
+                for place in range(lengths[0]):
+                    yield f"{title}[{place}]", pc.list_element(values, place)
                 continue
         yield title, values
 
@@ -96,7 +88,7 @@ def _pictures(names: tuple[str, str], cells: list[dict[str, Any]], file: File) -
     ]
     column = Column(*names, CELL_END.join(titles))
     column.pictures = [
-        File((*file.parts, title), len(content), partial(io.BytesIO, content)) if content else None
+        in_memory((*file.parts, title), content) if content else None
         for title, content in zip(titles, (cell.get("bytes") for cell in cells), strict=True)
     ]
     return column

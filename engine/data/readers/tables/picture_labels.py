@@ -62,8 +62,8 @@ def with_pictures(
 def covers(table: Table, pictures: list[File]) -> bool:
     """Whether it lists the folders that it draws on, and is no mere list of odd ones."""
     listed = _listed(table)
-    folders = {file.parts[:-1] for file in listed}
-    return 2 * len(listed) >= sum(file.parts[:-1] in folders for file in pictures)
+    folders = {file.folders for file in listed}
+    return 2 * len(listed) >= sum(file.folders in folders for file in pictures)
 
 
 def with_folders(table: Table, places: list[Place], files: list[File]) -> Table:

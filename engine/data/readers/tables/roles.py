@@ -87,14 +87,10 @@ def _named(columns: list[Column], name: str) -> Column:
 
 
 def _offer(uses: dict[Column, Use], reading: Reading) -> None:
-    reading.choices.columns = [
-        ColumnOffer(
-            column.name,
-            *use,
-            ", ".join(list(dict.fromkeys(filter(None, column.first_cells(30))))[:6]),
-        )
-        for column, use in uses.items()
-    ]
+    def sample(column: Column) -> str:
+        return ", ".join(list(dict.fromkeys(filter(None, column.first_cells(30))))[:6])
+
+    reading.choices.columns = [ColumnOffer(c.name, *use, sample(c)) for c, use in uses.items()]
 
 
 def _may_be_label(column: Column, use: Use) -> bool:

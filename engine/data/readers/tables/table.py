@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from linearlens.engine.data.dataset import Skipped, SplitName
 from linearlens.engine.data.files import clean_name
@@ -31,6 +32,9 @@ class Table:
     def place(self, row: int) -> str:
         """Where the user will find this row."""
         return f"{self.origins[row] if self.origins else ''} {self.unit} {self.lines[row]}".strip()
+
+    def skip(self, row: int, reason: str, kind: Literal["row", "value"] = "row") -> Skipped:
+        return Skipped(self.place(row), reason, kind)
 
 
 def column_names(header: Iterable[str]) -> list[tuple[str, str]]:

@@ -37,10 +37,10 @@ def read(file: File, progress: Progress) -> Table:
 def decoded(file: File) -> str:
     from charset_normalizer import from_bytes
 
-    limits.check(file.size, limits.MAX_TABLE_BYTES, "bytes in a table")
+    limits.check_table(file.size)
     with file.open_unzipped() as stream:
         content = stream.read(limits.MAX_TABLE_BYTES + 1)
-    limits.check(len(content), limits.MAX_TABLE_BYTES, "bytes in a table")
+    limits.check_table(len(content))
     match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
     text = CELL_END if match is None else str(match)
     # Fixed-width exports leave a NUL here and there. Other kinds of file are full of them.

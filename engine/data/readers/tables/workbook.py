@@ -33,9 +33,8 @@ def read(file: File, reading: Reading, progress: Progress) -> Table:
     def parsed() -> Table:
         table = join([(name, s, _table(sheets[name], progress)) for name, s in splits.items()])
         if len(names) > 1:
-            table.notes.append(
-                f"Read from the sheet{'s' if len(splits) > 1 else ''} {listing(splits)}."
-            )
+            noun = "sheets" if len(splits) > 1 else "sheet"
+            table.notes.append(f"Read from the {noun} {listing(splits)}.")
         return table
 
     return reading.remembered(("table", file.path, *splits), parsed)
@@ -43,11 +42,10 @@ def read(file: File, reading: Reading, progress: Progress) -> Table:
 
 def _sheets(file: File) -> dict[str, Any]:
     """The visible sheets that have cells."""
-    limits.check(file.size, limits.MAX_TABLE_BYTES, "bytes in a table")
+    limits.check_table(file.size)
     if file.head(2) == b"PK":
         with in_zip(file) as members:
-            unpacked = sum(member.size for member in members)
-            limits.check(unpacked, limits.MAX_TABLE_BYTES, "bytes in a table")
+            limits.check_table(sum(member.size for member in members))
     with using("python_calamine", "a workbook", file) as calamine, file.open() as stream:
         try:
             book = calamine.load_workbook(stream)
