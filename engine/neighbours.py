@@ -35,9 +35,8 @@ class Neighbours:
     @property
     def votes(self) -> Ints:
         """(queries, K): how many neighbours are of each class."""
-        return count_pairs(
-            np.arange(len(self.labels))[:, None], self.labels, (len(self.labels), self.class_count)
-        )
+        count = len(self.labels)
+        return count_pairs(np.arange(count)[:, None], self.labels, (count, self.class_count))
 
     @property
     def predictions(self) -> Ints:
@@ -47,10 +46,12 @@ class Neighbours:
 
     def first(self, k: int) -> "Neighbours":
         """The result for a smaller k, with no new search."""
-        k = checks.whole_number(k, "k", 1, self.rows.shape[1])
-        return Neighbours(
-            self.rows[:, :k], self.distances[:, :k], self.labels[:, :k], self.class_count
-        )
+        return self.only(slice(checks.whole_number(k, "k", 1, self.rows.shape[1])))
+
+    def only(self, places: Ints | slice) -> "Neighbours":
+        """Each query's neighbours at these places in its order."""
+        rows, distances = self.rows[:, places], self.distances[:, places]
+        return Neighbours(rows, distances, self.labels[:, places], self.class_count)
 
     def accuracy(self, labels: Ints) -> float:
         if not len(self.rows):
@@ -104,10 +105,7 @@ def neighbours_in(
     Pixels are compared as they are, from 0 to 255; tables and features once standardised.
     """
     data = checks.instance(inputs, "inputs", Inputs).data
-    examples = checks.examples(examples, "examples")
-    if examples.shape[1:] != data.shape:
-        raise LensError(f"examples must each have shape {data.shape}, not {examples.shape[1:]}.")
-    queries = examples if inputs.are_pixels else inputs.transform(examples)
+    queries = inputs.checked(examples) if inputs.are_pixels else inputs.transform(examples)
     classes = len(data.class_names)
     return find_neighbours(compared(inputs), data.train.y, queries, k, metric, progress, classes)
 

@@ -54,7 +54,7 @@ def view_of(data: Dataset, padding: float = 0.1) -> Rectangle:
     """A rectangle around all the points, with that share of their extent spare on each side."""
     checks.instance(data, "data", Dataset)
     padding = checks.number(padding, "padding", 0)
-    _check_planar(data.shape, data.name)
+    _check_planar(data)
     return view_around(np.concatenate([split.x for split in data.splits.values()]), padding)
 
 
@@ -67,7 +67,7 @@ def view_around(points: Floats, padding: float) -> Rectangle:
 def plane_params(inputs: Inputs, params: Floats) -> Floats:
     """(K, 3): parameters that give the same scores straight from unstandardised points."""
     params = checked_params(inputs, params)
-    _check_planar(inputs.data.shape, inputs.data.name)
+    _check_planar(inputs.data)
     if not inputs.feature.is_raw:
         raise LensError(f"{inputs.feature.title} features have curved borders: use class_grid.")
     return inputs.params_to_raw(params)
@@ -79,7 +79,7 @@ def class_grid(
     """The predicted class of each cell. Row 0 is the bottom of the view."""
     view, shape = _checked_view(view), _checked_shape(shape)
     params, points = checked_params(inputs, params), view.grid(*shape)
-    _check_planar(inputs.data.shape, inputs.data.name)
+    _check_planar(inputs.data)
     parts = slices(len(points), CHUNK_VALUES // max(params.shape))
     scores = (scores_of(inputs.transform(points[part]), params) for part in parts)
     classes: Ints = np.concatenate([each.argmax(axis=1) for each in scores])
@@ -97,7 +97,7 @@ def neighbour_grid(
     """As `class_grid`, for kNN on the training split."""
     checks.instance(inputs, "inputs", Inputs)
     view, shape = _checked_view(view), _checked_shape(shape)
-    _check_planar(inputs.data.shape, inputs.data.name)
+    _check_planar(inputs.data)
     return neighbours_in(inputs, view.grid(*shape), k, metric, progress).predictions.reshape(shape)
 
 
@@ -120,7 +120,7 @@ def free_regions(inputs: Inputs, params: Floats, view: Rectangle, loss: HingeLos
     for label in range(len(plane)):
         corners, leads = view.corners, loss.leads(plane.T, np.full(3, label)).T
         for lead in leads[loss.charged(label, len(plane))]:
-            corners = _cut(corners, corners @ lead[:2] + lead[2] - loss.margin)[0]
+            corners = _cut(corners, lead, loss.margin)[0]
         regions.append(corners if len(corners) > 2 else corners[:0])
     return regions
 
@@ -133,7 +133,7 @@ def margin_lines(inputs: Inputs, params: Floats, view: Rectangle, margin: float)
         gap = plane[label] - plane[rival]
         if gap[:2].any():
             region = _where_leading(view.corners, plane, label, margin, ignored=rival)
-            ends = _cut(region, region @ gap[:2] + gap[2] - margin)[1]
+            ends = _cut(region, gap, margin)[1]
             if len(ends) > 1:
                 lines.append(Line(label, rival, ends[[0, -1]]))
     return lines
@@ -164,12 +164,13 @@ def _where_leading(
         if rival < label and not gap.any():
             return corners[:0]  # A tie goes to the first class.
         if rival not in (label, ignored):
-            corners = _cut(corners, corners @ gap[:2] + gap[2] - lead)[0]
+            corners = _cut(corners, gap, lead)[0]
     return corners
 
 
-def _cut(corners: Floats, heights: Floats) -> tuple[Floats, Floats]:
-    """The part of a convex polygon where a linear height is at least 0, and its corners at 0."""
+def _cut(corners: Floats, lead: Floats, least: float) -> tuple[Floats, Floats]:
+    """The part of a convex polygon where lead · (x, y, 1) ≥ `least`, and its corners at the cut."""
+    heights = corners @ lead[:2] + lead[2] - least
     kept, level = [], []
     for i, (corner, height) in enumerate(zip(corners, heights, strict=True)):
         before, height_before = corners[i - 1], heights[i - 1]
@@ -199,6 +200,8 @@ def _checked_shape(shape: tuple[int, int]) -> tuple[int, int]:
     return rows, columns
 
 
-def _check_planar(shape: tuple[int, ...], name: str) -> None:
-    if shape != (2,):
-        raise LensError(f"Regions need data with two columns, and {name} has shape {shape}.")
+def _check_planar(data: Dataset) -> None:
+    if data.shape != (2,):
+        raise LensError(
+            f"Regions need data with two columns, and {data.name} has shape {data.shape}."
+        )

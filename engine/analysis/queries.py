@@ -27,21 +27,17 @@ def neighbours_of(
     inputs: Inputs, split: SplitName, row: int, k: int, metric: str, progress: Progress = silent
 ) -> Neighbours:
     """Up to k neighbours of one example, which is never its own."""
-    data, is_stored = inputs.data, split == "train"
-    count = min(k + is_stored, len(data.train))
+    data, own_row = inputs.data, row if split == "train" else -1
+    count = min(k + 1 if split == "train" else k, len(data.train))
     found = neighbours_in(inputs, data.split(split).x[row : row + 1], count, metric, progress)
-    kept = np.flatnonzero((found.rows[0] != row) | (not is_stored))[:k]
-    return Neighbours(
-        found.rows[:, kept], found.distances[:, kept], found.labels[:, kept], found.class_count
-    )
+    return found.only(np.flatnonzero(found.rows[0] != own_row)[:k])
 
 
 def cluster_sample(inputs: Inputs) -> Sample:
     """Images as their pixels, so that a centre is an image too; a table's rows standardised."""
     rows, train = inputs.sample(CLUSTERED_EXAMPLES), inputs.data.train
-    return Sample(
-        rows, train.x[rows] if inputs.data.is_images else inputs.rows(rows), train.y[rows]
-    )
+    x = train.x[rows] if inputs.data.is_images else inputs.rows(rows)
+    return Sample(rows, x, train.y[rows])
 
 
 def advanced(state: Clustering, steps: int, progress: Progress = silent) -> Clustering:

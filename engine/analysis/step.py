@@ -10,7 +10,13 @@ from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.kernels.products import batch_gradient
 from linearlens.engine.model.inputs import Inputs
-from linearlens.engine.model.objective import example_losses, example_slopes, hold_frozen, penalty
+from linearlens.engine.model.objective import (
+    data_loss,
+    example_losses,
+    example_slopes,
+    hold_frozen,
+    penalty,
+)
 from linearlens.engine.settings import Settings
 from linearlens.engine.training.state import State, Step, is_sound, take_step
 
@@ -107,7 +113,7 @@ class Explanation:
         params[klass, column] += nudge
         # Scores are linear in a weight: only its class's move, each by the nudge times x.
         scores[:, klass] += nudge * self.column(column)
-        data = float(example_losses(scores, self.labels, self.settings).mean())
+        data = data_loss(scores, self.labels, self.settings)
         return scores, data + penalty(params, self.settings)[0]
 
     def check(self, klass: int, column: int) -> Check:
@@ -148,8 +154,7 @@ def explain(inputs: Inputs, state: State, progress: Progress = silent) -> Explan
         before, after = BatchLoss(float(losses.mean()), step.penalty), None
         if is_sound(moved := step.after.params):
             scores, _ = batch_gradient(inputs, step.rows, moved, settings)
-            data = float(example_losses(scores, labels, settings).mean())
-            after = BatchLoss(data, penalty(moved, settings)[0])
+            after = BatchLoss(data_loss(scores, labels, settings), penalty(moved, settings)[0])
         pull = penalty(state.params, settings)[1]
     return Explanation(inputs, state, step, labels, losses, slopes, pull, before, after)
 

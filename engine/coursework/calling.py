@@ -10,6 +10,7 @@ import numpy as np
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.coursework.cases import UNEVEN, Case
 from linearlens.engine.coursework.report import Fault
+from linearlens.engine.coursework.slips import Slip
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -42,14 +43,8 @@ class Result(NamedTuple):
     gradient: Floats
 
 
-class Unusable(NamedTuple):
-    """What was returned is not a loss and a gradient."""
-
-    name: str
-    advice: str
-
-
-Outcome: TypeAlias = Result | Unusable | Fault
+# A `Slip` here means that what was returned is not a loss and a gradient.
+Outcome: TypeAlias = Result | Slip | Fault
 
 
 def call(function: Function, layout: Layout, case: Case, reg: float) -> Outcome:
@@ -63,14 +58,14 @@ def call(function: Function, layout: Layout, case: Case, reg: float) -> Outcome:
     try:
         loss, gradient = (np.array(part, float) for part in returned)
     except (TypeError, ValueError):
-        return Unusable("not a pair", "It must return two things: the loss, and then dW.")
+        return Slip("not a pair", "It must return two things: the loss, and then dW.")
     if loss.shape == w.shape and gradient.size == 1:
-        return Unusable("results swapped", "It returns dW first. The loss comes first.")
+        return Slip("results swapped", "It returns dW first. The loss comes first.")
     if loss.size != 1:
-        return Unusable("loss is an array", f"The loss has shape {loss.shape}, not one number.")
+        return Slip("loss is an array", f"The loss has shape {loss.shape}, not one number.")
     if gradient.shape != w.shape:
         how = "is transposed: it has" if gradient.shape == w.T.shape else "has"
-        return Unusable("dW’s shape", f"dW {how} shape {gradient.shape}, and W has {w.shape}.")
+        return Slip("dW’s shape", f"dW {how} shape {gradient.shape}, and W has {w.shape}.")
     return Result(loss.item(), layout.weights(gradient))
 
 

@@ -11,7 +11,6 @@ from linearlens.engine.coursework.calling import (
     Function,
     Layout,
     Result,
-    Unusable,
     call,
     layout_of,
 )
@@ -95,20 +94,21 @@ def _judged(
         slips = [OVERFLOW]
     parts = np.max(wrong[:usual], axis=0)
     verdict = VERDICTS[tuple(part for part, is_wrong in zip(PARTS, parts, strict=True) if is_wrong)]
-    report = Report(
-        name,
-        False,
-        verdict,
-        list(dict.fromkeys(slip.advice for slip in slips)) or [UNKNOWN],
-        list(dict.fromkeys(slip.name for slip in slips)),
-        results=_side_by_side(layout, results[first], rights[first]),
-    )
+    report = _failed(name, verdict, slips)
+    tables = _side_by_side(layout, results[first], rights[first])
+    report = replace(report, remarks=report.remarks or [UNKNOWN], results=tables)
     return _with_case(report, layout, *trials[first])
 
 
-def _stopped(name: str, outcome: Unusable | Fault, case: Case) -> Report:
-    if isinstance(outcome, Unusable):
-        return Report(name, False, "Its result cannot be used.", [outcome.advice], [outcome.name])
+def _failed(name: str, verdict: str, slips: list[Slip], fault: Fault | None = None) -> Report:
+    advice = list(dict.fromkeys(slip.advice for slip in slips))
+    names = list(dict.fromkeys(slip.name for slip in slips))
+    return Report(name, False, verdict, advice, names, fault)
+
+
+def _stopped(name: str, outcome: Slip | Fault, case: Case) -> Report:
+    if isinstance(outcome, Slip):
+        return _failed(name, "Its result cannot be used.", [outcome])
     count, classes = case.scores.shape
     slips: list[Slip] = []
     if f"shapes ({count},{classes}) ({count},)" in outcome.message:
@@ -117,8 +117,7 @@ def _stopped(name: str, outcome: Unusable | Fault, case: Case) -> Report:
         slips = [OVERFLOW]
     elif re.search(r"ValueError.*shape.*\b(10|307[23])\b", outcome.message):
         slips = [FIXED_SIZES]
-    advice, names = [slip.advice for slip in slips], [slip.name for slip in slips]
-    return Report(name, False, "It stopped with an error.", advice, names, outcome)
+    return _failed(name, "It stopped with an error.", slips, outcome)
 
 
 def _is_finite(result: Result) -> bool:
@@ -133,10 +132,8 @@ def _side_by_side(layout: Layout, theirs: Result, right: Result) -> list[Table]:
     }
     for title, (own, wanted) in pairs.items():
         wrong = [(i, j) for i, j in np.argwhere(differs(own, wanted)).tolist()]
-        tables += [
-            Table.of(f"your {title}", own, wrong=wrong),
-            Table.of(f"right {title}", wanted),
-        ]
+        tables.append(Table.of(f"your {title}", own, wrong=wrong))
+        tables.append(Table.of(f"right {title}", wanted))
     return tables
 
 

@@ -47,7 +47,7 @@ def weights_table(params: Floats, title: str = "W") -> Table:
 def term_working(
     loss: HingeLoss, scores: Floats, label: int, classes: Iterable[int]
 ) -> list[Equation]:
-    terms = loss.terms(scores[None], np.array([label]))[0]
+    terms = loss.terms_of(scores, label)
     return [
         Equation(f"{NAMES[k]} term", Number(terms[k], "m_j"), loss.term_working(scores, label, k))
         for k in classes

@@ -200,14 +200,12 @@ def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Pr
         try:
             source = read(cache.downloaded_path(name), plain, first)
         except LensError as error:
-            problem = NotDownloaded(name, f"did not open from the cache ({str(error).rstrip('.')})")
+            problem = _unopened(name, "the cache", error)
     if source is None and (note := cache.noted_copy(name)):
         problem = NotDownloaded(name, "has changed since your copy of it was last opened")
         with suppress(LensError):
             found = read(note.path, plain, first)
-            whole = _from_builtin_file(
-                name, found if options == plain else found.copy(), plain, silent
-            )
+            whole = _whole(name, found if options == plain else found.copy())
             if fingerprint(whole) == note.fingerprint:
                 if options == plain:
                     return whole
@@ -217,9 +215,7 @@ def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Pr
             try:
                 source = _added_copy(name, read(path, plain, first))
             except LensError as error:
-                problem = NotDownloaded(
-                    name, f"did not open from {path} ({str(error).rstrip('.')})"
-                )
+                problem = _unopened(name, path, error)
     if source is None:
         raise problem
     return _from_builtin_file(name, source, options, then)
@@ -228,8 +224,16 @@ def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Pr
 def _added_copy(name: str, source: Source) -> Source:
     if resembled(source) != name:
         raise LensError("it is not a whole copy")
-    if published := BUILTINS[name].fingerprint:
-        whole = _from_builtin_file(name, source.copy(), LoadOptions(), silent)
-        if fingerprint(whole) != published:
-            raise LensError("it differs from the published one")
+    published = BUILTINS[name].fingerprint
+    if published and fingerprint(_whole(name, source.copy())) != published:
+        raise LensError("it differs from the published one")
     return source
+
+
+def _whole(name: str, source: Source) -> Dataset:
+    """A built-in dataset with no options applied, which is what its fingerprint is of."""
+    return _from_builtin_file(name, source, LoadOptions(), silent)
+
+
+def _unopened(name: str, place: str | Path, error: LensError) -> NotDownloaded:
+    return NotDownloaded(name, f"did not open from {place} ({str(error).rstrip('.')})")

@@ -38,11 +38,7 @@ def arrow_meaning(chart: Chart, arrow: Arrow) -> str:
     """Each gradient points downhill on its own loss only, and the velocity need not at all."""
     if arrow.kind == "velocity":
         return "The move that the velocity alone would make. It can point uphill."
-    whose = {
-        "batch": "the batch's loss",
-        "full": "the training loss",
-        "sample": "a sample's loss",
-    }
+    whose = {"batch": "the batch's loss", "full": "the training loss", "sample": "a sample's loss"}
     if chart.framing.rescaled:
         return f"Straight downhill on {whose[arrow.kind]}, scaled to compare with the step."
     return f"Straight downhill on {whose[arrow.kind]}: the step that plain descent would take."

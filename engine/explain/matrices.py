@@ -39,6 +39,10 @@ class Sheet:
     def params(self) -> Floats:
         return self.explanation.state.params
 
+    @property
+    def inputs(self) -> Inputs:
+        return self.explanation.inputs
+
     def loss(self, scores: Floats) -> float:
         return self.explanation.settings.loss_function.value(scores, self.label)
 
@@ -66,16 +70,14 @@ class Sheet:
             parts = [math.fsum(amounts[:-2]), *parts[-2:]]
         done = count == width + self.with_bias
         total = float(self.scores[klass]) if done else math.fsum(amounts)
-        title = f"{self.explanation.inputs.data.class_names[klass]} {'score' if done else 'so far'}"
+        title = f"{self.inputs.data.class_names[klass]} {'score' if done else 'so far'}"
         return Line(title, worked=work_out(call("sum", *parts), total))
 
     def chain(self, klass: int, column: int) -> Line:
         """One entry of the example's own gradient: its class's error times its input."""
         slopes, value = self.gradient[klass], float(np.append(self.x, 1)[column])
         worked = work_out(Number(slopes.item(-1)) * value, float(slopes[column]))
-        return Line(
-            f"{self.explanation.inputs.data.class_names[klass]}: error × input", worked=worked
-        )
+        return Line(f"{self.inputs.data.class_names[klass]}: error × input", worked=worked)
 
     def stepped_by_hand(self, klass: int, column: int, value: float) -> Floats:
         """The parameters after an update with one entry of the gradient replaced."""
@@ -97,11 +99,11 @@ class Sheet:
         """The data, edited so that the classifier sees `value` at this input of the example."""
         if self.split != "train":
             raise LensError("Only training examples can be edited.")
-        if not self.explanation.inputs.feature.is_raw:
+        if not self.inputs.feature.is_raw:
             raise LensError("Features are computed from the example, and cannot be edited.")
-        data = self.explanation.inputs.data
+        data = self.inputs.data
         values = data.train.x[self.row].astype(np.float64).ravel()
-        values[column] = _stored_value(self.explanation.inputs, self.row, column, value)
+        values[column] = _stored_value(self.inputs, self.row, column, value)
         return move_example(data, self.row, values)
 
 
@@ -138,6 +140,5 @@ def _stored_value(inputs: Inputs, row: int, column: int, wanted: float) -> float
         raise LensError("This input is standardised, and has no spread in the other examples.")
     if abs(wanted) >= math.sqrt(count):
         raise LensError(f"Standardised, this input stays within ±{short(math.sqrt(count))}.")
-    return float(
-        others.mean() + wanted * math.sqrt((count + 1) * others.var() / (count - wanted**2))
-    )
+    spread = math.sqrt((count + 1) * others.var() / (count - wanted**2))
+    return float(others.mean() + wanted * spread)

@@ -93,7 +93,7 @@ class Sheet:
         focus: int = 0,
     ) -> None:
         self.inputs, self.state, self.examples, self.form = inputs, state, list(examples), form
-        data, self.parts = inputs.data, form.parts
+        data, self.settings, self.parts = inputs.data, state.settings, form.parts
         self.names = data.class_names
         self.titles = [example.title(data) for example in examples]
         labels = np.array([example.label(data) for example in examples])
@@ -106,12 +106,7 @@ class Sheet:
         self.pieces = self.workings[0].pieces
         under_way = 0 < form.reveal <= self.pieces * len(examples)
         self.focus = (form.reveal - 1) // self.pieces if under_way else focus
-        fits = len(self.names) <= room
-        self.classes = self.scores.classes_that_matter(room - (not fits), self.focus)
-
-    @property
-    def settings(self) -> Settings:
-        return self.state.settings
+        self.classes, self._rest = self.scores.shown_and_rest(room, self.focus)
 
     def working_for(self, loss: str) -> Working:
         return working_of(self.scores, LOSSES[loss].under(self.settings), self.form.base_ten)
@@ -133,7 +128,7 @@ class Sheet:
             Line("class", self.names[k], [self._cell(i, part, [k]) for i, part in places], k)
             for k in self.classes
         ]
-        if rest := sorted(set(range(len(self.names))) - set(self.classes)):
+        if rest := self._rest:
             cells = ["" if part == "score" else self._cell(i, part, rest) for i, part in places]
             lines.append(Line("others", f"{len(rest)} others", cells))
         for working in self.workings:

@@ -65,11 +65,19 @@ class WrittenScores:
     def is_right(self, index: int) -> bool:
         return bool(self.predicted[index] == self.labels[index])
 
-    def classes_that_matter(self, room: int, focus: int = 0, keep: int | None = None) -> list[int]:
-        """At most `room` classes: true ones, predicted ones, then one example's top scores."""
-        ranked = np.argsort(-self.exact[focus], kind="stable")[:room]
+    def shown_and_rest(
+        self, room: int, focus: int = 0, keep: int | None = None
+    ) -> tuple[list[int], list[int]]:
+        """The classes that get one of `room` lines each, and the rest, which share the last.
+
+        True classes come first, then predicted ones, then one example's top scores.
+        """
+        count = self.exact.shape[1]
+        own_lines = room if count <= room else room - 1
+        ranked = np.argsort(-self.exact[focus], kind="stable")[:own_lines]
         first = [self.labels[focus], self.predicted[focus], *([] if keep is None else [keep])]
-        return foremost([*first, *self.labels, *self.predicted, *ranked], room)
+        shown = foremost([*first, *self.labels, *self.predicted, *ranked], own_lines)
+        return shown, sorted(set(range(count)) - set(shown))
 
 
 class Working:
@@ -80,11 +88,9 @@ class Working:
 
     pieces = 1
 
-    def __init__(self, scores: WrittenScores, loss: Loss, unrounded: Floats | None = None) -> None:
+    def __init__(self, scores: WrittenScores, loss: Loss, unrounded: Floats) -> None:
         self.scores, self.loss = scores, loss
-        self.unrounded = (
-            loss.values(scores.values, scores.labels) if unrounded is None else unrounded
-        )
+        self.unrounded = unrounded
         self.losses = rounded(self.unrounded, self.decimals)
         self.weighted = rounded(self.losses * scores.weights, self.decimals)
 
@@ -149,13 +155,10 @@ class HingeWorking(Working):
         return relation(self._exact_terms[index].round(9), map(self.term_text, self.terms[index]))
 
     def cell(self, index: int, stage: Stage, classes: list[int], uncovered: int, of: int) -> str:
-        if classes[-1] not in self.charged[index][:uncovered] and (
-            uncovered < of or len(classes) == 1
-        ):
-            return ""
+        is_uncovered = classes[-1] in self.charged[index][:uncovered]
         if len(classes) > 1:
-            return self.pooled_text(index, classes)
-        return self.term_text(self.terms.item(index, classes[0]))
+            return self.pooled_text(index, classes) if is_uncovered or uncovered >= of else ""
+        return self.term_text(self.terms.item(index, classes[0])) if is_uncovered else ""
 
 
 class ProbabilityWorking(Working):
@@ -228,9 +231,7 @@ class ProbabilityWorking(Working):
             if max(map(abs, (*listed, powers[label], self.log_p[index, label]))) > LARGEST_POWER:
                 break
             bottoms = read_number(total), sum(map(read_number, each))
-            if all(
-                exp_text(math.log(read_number(top) / bottom), digits) == p for bottom in bottoms
-            ):
+            if all(exp_text(math.log(read_number(top) / b), digits) == p for b in bottoms):
                 break
         return top, each, total
 
@@ -240,4 +241,4 @@ def working_of(scores: WrittenScores, loss: Loss, base_ten: bool = False) -> Wor
         return HingeWorking(scores, loss)
     if "p" in loss.stages:
         return ProbabilityWorking(scores, loss, base_ten)
-    return Working(scores, loss)
+    return Working(scores, loss, loss.values(scores.values, scores.labels))

@@ -42,9 +42,7 @@ class Stages:
         self.scores = WrittenScores(scores, np.array([self.label]), state.settings, data.raw)
         self.softmax = working = ProbabilityWorking(self.scores, Softmax())
         self.svm = HingeWorking(self.scores, Svm.under(state.settings))
-        room -= len(self.names) > room
-        self.classes = self.scores.classes_that_matter(room, keep=keep)
-        self.rest = sorted(set(range(len(self.names))) - set(self.classes))
+        self.classes, self.rest = self.scores.shown_and_rest(room, keep=keep)
         loss = working.unrounded.item()
         # A small loss gets more decimals, to show that softmax is never quite content.
         decimals = min(MOST_DECIMALS, max(LOSS_DECIMALS, decimals_for(loss or 1e-99, 2)))

@@ -24,10 +24,9 @@ def batch_lines(explanation: Explanation) -> list[Line]:
     how = f"Examples {used + 1:,} to {used + size:,} of epoch {epoch + 1}’s shuffle."
     if size == count:
         how = "A full batch: every step uses the whole training split."
+    share = work_out(Number(size) / count, size / count)
     return [
-        Line(
-            "Batch", "B / N", work_out(Number(size) / count, size / count), "of the training split"
-        ),
+        Line("Batch", "B / N", share, "of the training split"),
         Line("", remark=how, rank=3),
         Line("To lower", r"L = \frac{1}{B} \sum_i L_i + R(W)", rank=3),
         Line("Inputs", remark=explanation.inputs.description, rank=4),
@@ -56,20 +55,13 @@ def evidence_sum(evidence: Evidence, klass: int) -> Worked | None:
 
 
 def scores_lines(explanation: Explanation, place: int, klass: int, column: int) -> list[Line]:
-    inputs, params, scores = (
-        explanation.inputs,
-        explanation.state.params,
-        explanation.step.scores[place],
-    )
-    names, best = inputs.data.class_names, int(scores.argmax())
-    x = inputs.rows([explanation.step.rows[place]])[0]
-    lines = [
-        score_line(
-            params[k, :-1], x, float(params[k, -1]), float(scores[k]), column, f"{names[k]} score"
-        )._replace(rank=2 * (k != klass))
-        for k in dict.fromkeys([klass, int(explanation.labels[place]), best])
-    ]
-    right = int((explanation.step.scores.argmax(axis=1) == explanation.labels).sum())
+    inputs, params, step = explanation.inputs, explanation.state.params, explanation.step
+    x, scores, lines = inputs.rows([step.rows[place]])[0], step.scores[place], []
+    for k in dict.fromkeys([klass, int(explanation.labels[place]), int(scores.argmax())]):
+        title = f"{inputs.data.class_names[k]} score"
+        line = score_line(params[k, :-1], x, params.item(k, -1), scores.item(k), column, title)
+        lines.append(line._replace(rank=0 if k == klass else 2))
+    right = int((step.scores.argmax(axis=1) == explanation.labels).sum())
     tally = f"The largest score wins: {right:,} of {len(explanation.labels):,} right in this batch."
     return [*lines, Line("", remark=tally, rank=1)]
 
@@ -89,9 +81,8 @@ def example_loss_lines(scores: Floats, label: int, settings: Settings) -> list[L
 
 def loss_lines(explanation: Explanation, place: int) -> list[Line]:
     settings, before = explanation.settings, explanation.before
-    lines = example_loss_lines(
-        explanation.step.scores[place], int(explanation.labels[place]), settings
-    )
+    label = int(explanation.labels[place])
+    lines = example_loss_lines(explanation.step.scores[place], label, settings)
     few = len(explanation.losses) <= MOST_TERMS
     added = call("sum", *explanation.losses.tolist() if few else [float(explanation.losses.sum())])
     mean = r"\frac{1}{B} \sum_i " + ("L_i" if settings.class_weights is None else "c_y L_i")

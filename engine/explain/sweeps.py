@@ -45,11 +45,8 @@ def trial_lines(sweep: Sweep, trial: Trial) -> list[str]:
     """What it tried, and how it did."""
     if trial.train_accuracy is None or trial.val_accuracy is None:
         return [trial_text(sweep, trial), f"diverged at step {trial.diverged_at:,}"]
-    shares = (
-        f"training {percent(trial.train_accuracy)}",
-        f"validation {percent(trial.val_accuracy)}",
-    )
-    return [trial_text(sweep, trial), *shares]
+    train, val = percent(trial.train_accuracy), percent(trial.val_accuracy)
+    return [trial_text(sweep, trial), f"training {train}", f"validation {val}"]
 
 
 def warnings_of(sweep: Sweep) -> list[str]:

@@ -44,7 +44,7 @@ def _rows(
     worded = {0, len(sheet.lines) + 1, len(sheet.lines) + 2}
     rows = [
         [words(title), *map(words if index in worded else number, cells)]
-        for index, (title, *cells) in enumerate(sheet.grid)
+        for index, (title, *cells) in enumerate(map(_one_line, row) for row in sheet.grid)
     ]
     if sheet.caveat:
         rows.append([words(sheet.caveat)] + [""] * (len(rows[0]) - 1))
@@ -52,15 +52,13 @@ def _rows(
 
 
 def _csv(sheet: Sheet) -> str:
-    rows = _rows(
-        sheet, lambda text: as_text(_one_line(text)), lambda text: text.replace(MINUS, "-")
-    )
+    rows = _rows(sheet, as_text, lambda text: text.replace(MINUS, "-"))
     return csv_text(rows, "\n")
 
 
 def _markdown(sheet: Sheet) -> str:
     def words(text: str) -> str:
-        plain = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", _one_line(text))
+        plain = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text)
         return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
     head, *body = _rows(sheet, words, str)

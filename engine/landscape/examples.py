@@ -13,7 +13,7 @@ from linearlens.engine.kernels.products import batch_gradient, scores_of, split_
 from linearlens.engine.landscape.pieces import class_groups
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.losses import zero_one_loss
-from linearlens.engine.model.objective import example_losses, hold_frozen, penalty
+from linearlens.engine.model.objective import data_loss, hold_frozen, penalty
 from linearlens.engine.settings import Settings
 
 # Examples times classes: for a surface that keeps up with play, for one that may take its time,
@@ -68,9 +68,8 @@ class Examples:
 
     def judge(self, scores: Floats, params: Floats, settings: Settings) -> tuple[float, float]:
         """The total loss and the 0-1 loss of one model, from its scores."""
-        data_loss = example_losses(scores.astype(float, copy=False), self.labels, settings).mean()
         costs = (penalty(params[rows].astype(float), settings)[0] for rows in class_groups(params))
-        total = float(data_loss) + sum(costs)
+        total = data_loss(scores.astype(float, copy=False), self.labels, settings) + sum(costs)
         return total, float(zero_one_loss(scores, self.labels).mean(dtype=float))
 
     def losses(

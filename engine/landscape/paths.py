@@ -65,7 +65,8 @@ def detailed(inputs: Inputs, branch: BranchView, known: dict[Key, State]) -> tup
     for kept in branch.path[1:]:
         last = states[-1]
         cheap = last.params.size <= SMALL_MODEL and _step_work(inputs, last) <= SMALL_STEP
-        for iteration in range(last.iteration + 1, min(kept.iteration, UNTHINNED_STEPS * cheap)):
+        end = min(kept.iteration, UNTHINNED_STEPS) if cheap else 0
+        for iteration in range(last.iteration + 1, end):
             if iteration in changed:
                 break
             last = known.get((last.change, iteration)) or take_step(inputs, last).after

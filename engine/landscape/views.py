@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.common.progress import Progress, portion
 from linearlens.engine.landscape.examples import Examples
 from linearlens.engine.landscape.paths import key_of, scout
 from linearlens.engine.landscape.pieces import dot, norm, pieces, plane_dtype
@@ -56,7 +56,7 @@ class Framing:
 
 
 def whole_run(
-    moment: Moment, examples: Examples, last: Framing | None = None, progress: Progress = silent
+    moment: Moment, examples: Examples, last: Framing | None, progress: Progress
 ) -> Framing:
     """The plane of the path's two principal directions."""
     path = moment.branch.path
@@ -83,7 +83,7 @@ def whole_run(
 
 
 def this_step(
-    moment: Moment, examples: Examples, last: Framing | None = None, progress: Progress = silent
+    moment: Moment, examples: Examples, last: Framing | None, progress: Progress
 ) -> Framing:
     """A plane that holds the next step and its batch's gradient exactly."""
     state, settings = moment.state, moment.settings
@@ -120,7 +120,7 @@ def this_step(
 
 
 def two_weights(
-    moment: Moment, examples: Examples, last: Framing | None = None, progress: Progress = silent
+    moment: Moment, examples: Examples, last: Framing | None, progress: Progress
 ) -> Framing:
     """The plane of two weights, with the rest as they are now. a and b are the weights' values."""
     free = free_pair(moment)

@@ -59,9 +59,7 @@ class Inputs:
         stages = in_stages(SPLIT_NAMES, progress, lambda name: len(data.split(name)))
         values = {name: extract(data.split(name).x, stage) for name, stage in stages}
         self.width: int = values["train"].shape[1]
-        self.dtype: np.dtype[Any] = np.dtype(
-            np.float64 if self.width <= SMALL_WIDTH else np.float32
-        )
+        self.dtype: np.dtype[Any] = np.dtype("float64" if self.width <= SMALL_WIDTH else "float32")
         self.mean, self.spread = self._statistics(values["train"])
         self.centre = np.zeros(self.width + 1, self.dtype)
         self.scale = 1.0
@@ -99,12 +97,14 @@ class Inputs:
 
     def transform(self, examples: Array) -> Floats:
         """(N, D): the inputs for new examples, given in the form of `data.train.x`."""
-        examples = checks.examples(examples, "examples")
-        if examples.shape[1:] != self.data.shape:
-            raise LensError(
-                f"examples must each have shape {self.data.shape}, not {examples.shape[1:]}."
-            )
-        return self._standardised(self.extractor.extract(examples, silent))
+        return self._standardised(self.extractor.extract(self.checked(examples), silent))
+
+    def checked(self, examples: Array) -> Array:
+        """A caller's examples, once they are known to have the form of `data.train.x`."""
+        examples, shape = checks.examples(examples, "examples"), self.data.shape
+        if examples.shape[1:] != shape:
+            raise LensError(f"examples must each have shape {shape}, not {examples.shape[1:]}.")
+        return examples
 
     def params_to_raw(self, params: Floats) -> Floats:
         """Parameters that give the same scores from values that were not preprocessed."""
@@ -173,7 +173,7 @@ class Inputs:
             return np.zeros(self.width), np.ones(self.width)
         if self.are_pixels:
             # 257 bytes fit a 16-bit sum, which is several times faster than a wider one.
-            sums = (values[i : i + 257].sum(0, np.uint16) for i in range(0, len(values), 257))
+            sums = (values[part].sum(0, np.uint16) for part in slices(len(values), 257))
             mean = sum(sums, np.zeros(self.width)) / len(values)
             return mean, np.full(self.width, 255 / self.pixel_range)
         mean = values.mean(axis=0, dtype=np.float64)

@@ -22,6 +22,11 @@ def example_losses(scores: Floats, labels: Ints, settings: Settings) -> Floats:
     return settings.loss_function.values(scores, labels) * example_weights(labels, settings)
 
 
+def data_loss(scores: Floats, labels: Ints, settings: Settings) -> float:
+    """The mean of c_y L_i."""
+    return float(example_losses(scores, labels, settings).mean())
+
+
 def example_slopes(scores: Floats, labels: Ints, settings: Settings) -> Floats:
     """The derivative of c_y L_i by each of the example's scores."""
     slopes = settings.loss_function.slopes(scores, labels)

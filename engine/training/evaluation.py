@@ -1,6 +1,7 @@
 """Loss and accuracy over whole splits."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.kernels.products import split_scores
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.losses import zero_one_loss
-from linearlens.engine.model.objective import example_losses, penalty
+from linearlens.engine.model.objective import data_loss, penalty
 from linearlens.engine.training.state import State
 
 # The most scores that are held at once, unless one state alone has more.
@@ -56,13 +57,9 @@ def measure(
     size = MOST_SCORES // (len(labels) * len(inputs.data.class_names))
     for few, stage in in_groups(states, size, progress):
         stacked = split_scores(inputs, np.vstack([state.params for state in few]), split, stage)
-        results += [
-            Result(
-                float(example_losses(scores, labels, state.settings).mean()),
-                float((zero_one_loss(scores, labels) == 0).mean()),
-            )
-            for state, scores in zip(few, np.hsplit(stacked, len(few)), strict=True)
-        ]
+        for state, scores in zip(few, np.hsplit(stacked, len(few)), strict=True):
+            accuracy = float((zero_one_loss(scores, labels) == 0).mean())
+            results.append(Result(data_loss(scores, labels, state.settings), accuracy))
     return results
 
 
@@ -72,12 +69,6 @@ def evaluate(
     train = measure(inputs, states, "train", progress)
     val = measure(inputs, states, "val")
     return [
-        Evaluation(
-            state.iteration,
-            state.cursor.seen,
-            penalty(state.params, state.settings)[0],
-            train[i],
-            val[i] if val else None,
-        )
-        for i, state in enumerate(states)
+        Evaluation(s.iteration, s.cursor.seen, penalty(s.params, s.settings)[0], on_train, on_val)
+        for s, on_train, on_val in zip_longest(states, train, val)
     ]

@@ -29,7 +29,7 @@ class CrammerSinger(HingeLoss):
         return 3.0
 
     def slope_working(self, scores: Floats, label: int, klass: int) -> Formula:
-        terms = self.terms(scores[None], np.array([label]))[0]
+        terms = self.terms_of(scores, label)
         costs = Number(int(terms.max() > 0), "[L_i > 0]")
         if klass == label:
             return -costs

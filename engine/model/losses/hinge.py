@@ -34,6 +34,11 @@ class HingeLoss(Loss):
         terms[~self.is_charged(labels, scores.shape[1])] = 0
         return terms
 
+    def terms_of(self, scores: Floats, label: int) -> Floats:
+        """(K,): the same for one example."""
+        terms: Floats = self.terms(scores[None], np.array([label]))[0]
+        return terms
+
     def combine(self, terms: Floats) -> Floats:
         losses: Floats = terms.sum(axis=-1) if self.combined_by == "sum" else terms.max(axis=-1)
         return losses
@@ -48,7 +53,7 @@ class HingeLoss(Loss):
 
     def series(self, scores: Floats, label: int) -> Series:
         classes = self.charged(label, len(scores))
-        terms = self.terms(scores[None], np.array([label]))[0, classes].tolist()
+        terms = self.terms_of(scores, label)[classes].tolist()
         return Series(
             self.combined_by,
             self.over,

@@ -39,7 +39,7 @@ class OneVsAll(HingeLoss):
         return call("max", 0, Number(self.margin, "ε") - lead)
 
     def slope_working(self, scores: Floats, label: int, klass: int) -> Formula:
-        costs = self.terms(scores[None], np.array([label])).item(klass) > 0
+        costs = self.terms_of(scores, label).item(klass) > 0
         return -(Number(1 if klass == label else -1, "t_k") * Number(int(costs), "[m_k > 0]"))
 
 

@@ -36,7 +36,7 @@ class Svm(HingeLoss):
         return (0.25 if self.squared else 1.0) / max(1, classes / 10)
 
     def slope_working(self, scores: Floats, label: int, klass: int) -> Formula:
-        hinges = Svm(self.margin, False).terms(scores[None], np.array([label]))[0]
+        hinges = Svm(self.margin, False).terms_of(scores, label)
         if klass != label:
             own = hinges.item(klass)
             return 2 * Number(own, "m_k") if self.squared else Number(int(own > 0), "[m_k > 0]")
