@@ -31,7 +31,7 @@ class Points(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`coefficients` multiply 1, x, x², and so on."""
+    """A polynomial, whose `coefficients` multiply 1, x, x², and so on."""
 
     coefficients: Floats
 

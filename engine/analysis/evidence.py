@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
 
 
 def weigh(inputs: Inputs, x: Floats, params: Floats) -> Evidence:
-    """For the (D,) inputs of one example. A pixel counts for or against as a whole."""
+    """The evidence in one example's (D,) inputs. A pixel counts for or against as a whole."""
     products = params[:, :-1] * x
     votes = by_pixel(products, inputs.data.shape[2]) if inputs.are_pixels else products
     support = np.maximum(votes, 0).sum(axis=1, dtype=np.float64)

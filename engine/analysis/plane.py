@@ -79,7 +79,7 @@ class Slice:
     def neighbours(
         self, queries: Floats, k: int, metric: str, progress: Progress = silent
     ) -> Neighbours:
-        """For inputs. The rows that it finds are places in `voters`."""
+        """The neighbours of some inputs. The rows that it finds are places in `voters`."""
         stored, labels = self.inputs.stored["train"][self.voters], self.inputs.labels(self.voters)
         k, classes = min(k, len(labels)), self.inputs.params_shape[0]
         return find_neighbours(stored, labels, queries, k, metric, progress, classes)
@@ -119,7 +119,7 @@ def lead_of(scores: Floats, klass: int) -> Floats:
 
 
 def survey_linear(cut: Slice, state: State, margins: bool, traced: bool = False) -> Survey:
-    """With `traced`, even straight borders are found from the scores at the nodes."""
+    """A linear model's survey. With `traced`, even straight borders are traced on the nodes."""
     inputs, params, loss = cut.inputs, state.params, state.settings.loss_function
     scores = {name: scores_of(inputs.rows(few, name), params) for name, few in cut.rows.items()}
     wrong = {n: scores[n].argmax(axis=1) != inputs.labels(few, n) for n, few in cut.rows.items()}
@@ -144,7 +144,7 @@ def survey_linear(cut: Slice, state: State, margins: bool, traced: bool = False)
 def survey_neighbours(
     cut: Slice, k: int, metric: str, shape: tuple[int, int], progress: Progress = silent
 ) -> Survey:
-    """A training example that votes counts as its own neighbour."""
+    """The survey of kNN. A training example that votes counts as its own neighbour."""
 
     def predict(queries: Floats) -> Ints:
         return cut.neighbours(queries, k, metric, progress).predictions

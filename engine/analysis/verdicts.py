@@ -23,7 +23,7 @@ class Matches(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """`counts[t, p]` is how many examples of true class t were predicted to be p."""
+    """A split as one model classes it. `counts[t, p]` is how many of class t it takes for p."""
 
     inputs: Inputs
     state: State
@@ -44,7 +44,7 @@ class Verdicts:
         return shares
 
     def class_accuracy(self, klass: int) -> float | None:
-        """None if the split has no example of the class."""
+        """The share of a class that is classed rightly, or None if the split has none of it."""
         total = self.counts[klass].sum()
         return float(self.counts[klass, klass] / total) if total else None
 

@@ -31,7 +31,7 @@ class ChangedOnDisk(LensError):
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """None if there is no file to be found."""
+    """A file's stamp, or None if there is no file to be found."""
     try:
         status = path.stat()
     except OSError:

@@ -37,7 +37,7 @@ LAYOUTS = Layout(False, False), Layout(True, False), Layout(True, True), Layout(
 
 
 class Result(NamedTuple):
-    """`gradient` is (D, K)."""
+    """A loss and its (D, K) gradient."""
 
     loss: float
     gradient: Floats
@@ -48,7 +48,7 @@ Outcome: TypeAlias = Result | Slip | Fault
 
 
 def call(function: Function, layout: Layout, case: Case, reg: float) -> Outcome:
-    """It gets copies, which it is free to change."""
+    """What the function makes of a case. It gets copies, which it is free to change."""
     w = layout.weights(case.w)
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
@@ -70,7 +70,7 @@ def call(function: Function, layout: Layout, case: Case, reg: float) -> Outcome:
 
 
 def layout_of(function: Function) -> Layout:
-    """The first in which it runs or, failing that, the one in which it gets furthest."""
+    """The first layout in which it runs or, failing that, the one in which it gets furthest."""
     lines = {}
     for layout in LAYOUTS:
         outcome = call(function, layout, UNEVEN, 0.0)
@@ -81,7 +81,7 @@ def layout_of(function: Function) -> Layout:
 
 
 def fault_of(error: BaseException) -> Fault:
-    """At the deepest line of the file that was called, and not inside NumPy."""
+    """The error, placed at the deepest line of the file that was called, not inside NumPy."""
     caller, *frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.filename == frames[0].filename] or [caller]
     first_line = str(error).strip().partition("\n")[0]

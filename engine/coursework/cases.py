@@ -13,7 +13,7 @@ REG = 0.3
 
 
 class Case(NamedTuple):
-    """`w` is (D, K) and `x` is (N, D)."""
+    """The arguments for one call of a loss. `w` is (D, K) and `x` is (N, D)."""
 
     title: str
     w: Floats

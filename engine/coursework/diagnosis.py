@@ -72,7 +72,7 @@ def right_result(loss: str, convention: Convention, case: Case, reg: float) -> R
 
 
 def data_slips(loss: str, results: Sequence[Result]) -> Iterator[Slip]:
-    """`results` are those of `CASES`, with no penalty."""
+    """The slips that would give `results`, which are those of `CASES` with no penalty."""
     function = CHECKED_LOSSES[loss]
     right = Slip("", "", function.values, function.slopes)
     # One slip is likelier than two.

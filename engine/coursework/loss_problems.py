@@ -240,5 +240,5 @@ def _at(slips: dict[str, Floats], place: int) -> dict[str, float]:
 
 
 def _score_data(scores: Floats, label: int, **presets: Any) -> Dataset:
-    """With an input of 1, the weights are the scores."""
+    """A dataset that has these scores: with an input of 1, the weights are the scores."""
     return as_data(np.column_stack([scores, 0 * scores]), np.ones(1), label, bias=False, **presets)

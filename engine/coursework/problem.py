@@ -35,7 +35,7 @@ class Blank(NamedTuple):
         return written(self.value, 2, brief=self.tolerance == EXACT)
 
     def objection(self, answer: float) -> str | None:
-        """None if it is right."""
+        """What is wrong with an answer, or None if it is right."""
         if abs(answer - self.value) <= self.tolerance:
             return None
         errors = {advice: abs(answer - value) for advice, value in self.slips.items()}

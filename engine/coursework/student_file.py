@@ -39,7 +39,7 @@ def check_file(path: Path, name: str | None, loss: str | None) -> Iterator[Repor
 
 
 def _checked(function: Function, loss: str | None, likely: str | None) -> Report:
-    """With no loss named, it is taken for the one that explains its numbers best."""
+    """The report under `loss` or, with none named, the loss that explains its numbers best."""
     if loss:
         return check_loss(function, loss)
     losses = sorted(LOSS_WORDS, key=lambda each: each != likely)

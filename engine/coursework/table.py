@@ -15,7 +15,7 @@ DECIMALS = 7
 
 @dataclass(frozen=True)
 class Table:
-    """`names` label its rows, and `wrong` has the row and column of each entry to point out."""
+    """Numbers as text. `names` label the rows; `wrong` has each (row, column) to point out."""
 
     title: str
     cells: list[list[str]]

@@ -61,7 +61,7 @@ def correct(data: Dataset, split: SplitName, row: int, now: str | None) -> Datas
 def corrected(
     original: Dataset, corrections: Iterable[Correction], latest: Dataset | None = None
 ) -> Dataset:
-    """`latest` lends its arrays to the splits that exclude the same examples as it does."""
+    """The data with its corrections. `latest` lends the arrays of splits that exclude alike."""
     corrections = tuple(corrections)
     if not corrections:
         return original

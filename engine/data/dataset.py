@@ -146,13 +146,13 @@ class Dataset:
         return "image" if self.is_images else "example"
 
     def rewritten(self, **fields: Any) -> "Dataset":
-        """With other examples, which no name loads. Any corrections are now simply part of them."""
+        """A copy with other examples, which no name loads. Corrections become part of them."""
         return replace(self, builtin=None, copy_of=None, corrections=(), original=None, **fields)
 
     def split(self, name: SplitName) -> Split:
         return self.splits[name]
 
     def mapped(self, change: Callable[[Split], Array], **fields: Any) -> "Dataset":
-        """With `change(split)` as the examples of each split, and any other fields replaced."""
+        """A copy with `change(split)` as each split's examples, and any other fields replaced."""
         train, val, test = (replace(split, x=change(split)) for split in self.splits.values())
         return replace(self, train=train, val=val, test=test, **fields)

@@ -14,7 +14,7 @@ NOTE = "Drawn by hand. A random quarter of each stroke is held out."
 
 
 def blank_drawing(classes: int) -> Dataset:
-    """It can be trained on after its first stroke."""
+    """A drawing with no points, which can be trained on after its first stroke."""
     train, val, test = (Split(np.empty((0, 2)), np.empty(0, np.int64)) for _ in range(3))
     names, presets = list(CLASS_NAMES[:classes]), {"batch_size": 32}
     return Dataset("Drawing", names, train, val, test, ("x1", "x2"), presets=presets, notes=(NOTE,))
@@ -25,7 +25,7 @@ def is_drawing(data: Dataset) -> bool:
 
 
 def painted(data: Dataset, points: Floats, label: int) -> Dataset:
-    """With more points of a class. Those that a drawing holds out never move to training."""
+    """The data with more points of a class. Those held out never move to training."""
     count = int(len(points) * VALIDATION_SHARE + 0.4) if is_drawing(data) else 0
     held_out = seeded(len(data.train)).permutation(len(points)) < count
 
@@ -39,7 +39,7 @@ def painted(data: Dataset, points: Floats, label: int) -> Dataset:
 
 
 def erased(data: Dataset, covers: Callable[[Floats], Array]) -> Dataset:
-    """Without the training points that `covers` flags and, in a drawing, those held out too."""
+    """The data without the training points that `covers` flags, and a drawing's held-out ones."""
     train, val = (split.take(np.flatnonzero(~covers(split.x))) for split in (data.train, data.val))
     val = val if is_drawing(data) else data.val
     if (len(train), len(val)) == (len(data.train), len(data.val)):

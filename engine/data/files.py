@@ -37,7 +37,7 @@ _DAMAGE = (
 
 @dataclass(frozen=True)
 class File:
-    """`parts` is its path below what the user opened, so it never gives away a local path."""
+    """A readable file. `parts` is its path below what was opened, so no local path can leak."""
 
     parts: tuple[str, ...]
     size: int

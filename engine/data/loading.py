@@ -171,7 +171,7 @@ def _built(name: str, source: Source, options: LoadOptions, progress: Progress) 
 
 
 def _stages(options: LoadOptions, progress: Progress) -> tuple[Progress, Progress]:
-    """For reading, and for what follows."""
+    """The callbacks for reading, and for what follows."""
     share = 0.95 if options.image_size is None else 0.6
     return portion(progress, 0, share), portion(progress, share, 1)
 

@@ -32,7 +32,7 @@ Size: TypeAlias = Annotated[int | float, BeforeValidator(split_size)]
 
 
 class LoadOptions(BaseModel):
-    """None leaves a choice to the reader."""
+    """The options of `load_dataset`. None leaves a choice to the reader."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

@@ -172,7 +172,7 @@ def _opened(file: File) -> Iterator["Image"]:
 
 
 def _deep(image: "Image", height: int, width: int) -> Array:
-    """Pillow's own conversion would clip these greys to white."""
+    """A grey picture of over 8 bits, fitted. Pillow's own conversion would clip it to white."""
     from PIL import Image
 
     values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)

@@ -20,7 +20,7 @@ _NARROWING = ("classes", "per_class", "image_size")
 
 
 class ClassPreview(NamedTuple):
-    """Its training examples are `x[rows]`. `number` is None for a class that is not kept."""
+    """A class, whose training examples are `x[rows]`. `number` is None if it is not kept."""
 
     name: str
     number: int | None
@@ -29,7 +29,7 @@ class ClassPreview(NamedTuple):
 
 
 class Preview(NamedTuple):
-    """`classes` has all of the source's classes, kept in `data` or not."""
+    """The data as loaded, and all of the source's classes, kept in `data` or not."""
 
     data: Dataset
     classes: list[ClassPreview]

@@ -102,7 +102,7 @@ def _used_classes(
 
 
 def _equal_means_copied(x: Array) -> bool:
-    """Two passengers may agree in a few columns. Images and long or precise rows never do."""
+    """Whether equal examples are copies. Short, coarse rows may also agree by chance."""
     if x.ndim > 2 or x.shape[1] >= LONG_ROW:
         return True
     chance_pairs = len(x) ** 2 / 2

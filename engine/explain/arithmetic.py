@@ -50,7 +50,7 @@ def line_of(equation: Equation, rank: int = 0) -> Line:
 
 
 def work_out(formula: Formula, result: float, extra: int = 0) -> Worked | None:
-    """With the fewest digits that lead to `result`. None if a number has overflowed."""
+    """The sum in the fewest digits that lead to `result`. None if a number has overflowed."""
     if not all(map(math.isfinite, (result, *(number.value for number in numbers_in(formula))))):
         return None
     wanted = USUAL_DIGITS + max(extra, int(abs(result) >= 1))
@@ -97,7 +97,7 @@ def _operand(digits: int, number: Number) -> str:
 
 
 def _abridged(formula: Formula) -> tuple[Formula, str]:
-    """With each long series cut short, and a remark that says so."""
+    """The formula with each long series cut short, and a remark that says so."""
     if isinstance(formula, Operation):
         parts, remarks = zip(*map(_abridged, formula.parts), strict=True)
         return Operation(formula.rule, parts), max(remarks)

@@ -23,7 +23,7 @@ def exp_text(power: float, digits: int = 3) -> str:
 
 
 def minor_text(power: float) -> str:
-    """For one of several that are added up, where a tiny one hardly counts."""
+    """A power of e that is one of several added up, where a tiny one hardly counts."""
     return exp_text(power) if power >= SMALL_POWER else fixed(math.exp(power), 3)
 
 

@@ -47,7 +47,7 @@ class Sheet:
         return self.explanation.settings.loss_function.value(scores, self.label)
 
     def scores_after(self) -> Floats | None:
-        """None if the step would diverge."""
+        """The example's scores once the step is taken, or None if the step would diverge."""
         if self.explanation.after is None:
             return None
         scores: Floats = scores_of(self.x[None], self.explanation.step.after.params)[0]

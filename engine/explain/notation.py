@@ -47,7 +47,7 @@ FORMS = {
 
 
 class Written(NamedTuple):
-    """`value` is what the text comes to for a reader with a calculator."""
+    """A formula in figures. `value` is what the text comes to for a reader with a calculator."""
 
     text: str
     value: float
@@ -55,7 +55,7 @@ class Written(NamedTuple):
 
 
 def figures(formula: Formula, write: Callable[[Number], str]) -> Written:
-    """With each number as `write` gives it."""
+    """The formula in figures, with each number as `write` gives it."""
     if isinstance(formula, Number):
         text = write(formula)
         return Written(text, read_number(text))

@@ -63,7 +63,7 @@ class Form:
 
 
 class Line(NamedTuple):
-    """`cells` has one text for each part of each example."""
+    """A row of the table. `cells` has one text for each part of each example."""
 
     kind: Literal["class", "others", "loss", "weighted"]
     title: str
@@ -81,7 +81,7 @@ class Summary(NamedTuple):
 
 
 class Sheet:
-    """`focus` is the example whose sum is written out. Classes past `room` share one line."""
+    """The table. `focus` is the example worked in full; classes past `room` share one line."""
 
     def __init__(
         self,

@@ -118,7 +118,7 @@ class Working:
 
 
 class HingeWorking(Working):
-    """Its pieces are each charged class's term, then the loss."""
+    """A loss made of hinges. Its pieces are each charged class's term, then the loss."""
 
     loss: HingeLoss
 
@@ -162,7 +162,7 @@ class HingeWorking(Working):
 
 
 class ProbabilityWorking(Working):
-    """Its pieces are the exponentials, the probabilities, then the loss."""
+    """A loss like softmax. Its pieces are the exponentials, the probabilities, then the loss."""
 
     pieces = 3
 

@@ -30,7 +30,7 @@ LINE_POINTS, CHARACTER_POINTS, PADDING_POINTS = 345, 5, 3
 
 
 def table_text(sheet: Sheet, format: str) -> str:
-    """`format` is "csv", "md" or "tex"."""
+    """The whole table in a `format`, which is "csv", "md" or "tex"."""
     writers: dict[str, Callable[[Sheet], str]] = {"csv": _csv, "md": _markdown, "tex": _latex}
     if format not in writers:
         raise LensError(f"A table can be written as {', '.join(writers)}, but not as {format!r}.")

@@ -17,7 +17,7 @@ class FeatureParts(NamedTuple):
 
 
 def feature_parts(values: Floats, parts: tuple[str, ...], shape: tuple[int, ...]) -> FeatureParts:
-    """`shape` is one image's. A cell is in up to four blocks, and gets their mean."""
+    """The parts, for images of `shape`. A cell is in up to four blocks, and gets their mean."""
     bins = values[-(LEVELS[shape[2]] ** shape[2]) :] if "colour" in parts else None
     if "hog" not in parts:
         return FeatureParts(None, bins)

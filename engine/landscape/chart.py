@@ -35,7 +35,7 @@ SURFACES = ("loss", "zero-one")
 
 
 class Request(NamedTuple):
-    """`box` is the user's own frame, if any; it also holds the whole run's plane still."""
+    """What to chart. `box` is the user's own frame, which also holds the run's plane still."""
 
     view: str = "run"
     surfaces: tuple[str, ...] = ("loss",)
@@ -92,7 +92,7 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """`home` is the frame that keeps the path in view, and `box` the one that was computed."""
+    """One moment's landscape. `home` is the frame around the path; `box` is the one computed."""
 
     moment: Moment
     request: Request

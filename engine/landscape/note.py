@@ -17,7 +17,7 @@ def share_text(share: float) -> str:
 
 
 def plane_note(framing: Framing, moment: Moment, share: float | None, sampled: bool) -> Note:
-    """`sampled` means that the surface only estimates the loss that training descends."""
+    """The note for a framing. `sampled` means that the surface only estimates the loss."""
     if len(framing.step) == 1:
         return Note("The next step diverges", "Diverges")
     if framing.step:

@@ -16,7 +16,7 @@ LEAST_NEW = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """`basis` stacks origin, u and v. u and v are at right angles, and of length 1."""
+    """A plane. `basis` stacks origin, u and v; u and v are at right angles, and of length 1."""
 
     basis: Floats
 

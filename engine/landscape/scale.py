@@ -18,7 +18,7 @@ FLAT = 1e-9
 
 
 class Scale(NamedTuple):
-    """From `low` to `high`. A larger `bend` gives more of the colours to the valley floor."""
+    """Losses from `low` to `high`. A larger `bend` gives more colours to the valley floor."""
 
     low: float
     high: float

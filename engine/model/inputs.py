@@ -194,7 +194,7 @@ class Inputs:
 
 
 def checked_params(inputs: Inputs, params: ArrayLike) -> Floats:
-    """For a public call that takes a model as its inputs and its (K, D + 1) parameters."""
+    """The (K, D + 1) parameters given to a public call, checked against its inputs."""
     columns = checks.instance(inputs, "inputs", Inputs).width + 1
     checked = checks.finite_array(params, "params", (None, columns))
     if not len(checked):

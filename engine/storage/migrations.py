@@ -21,7 +21,7 @@ MIGRATIONS: dict[int, Callable[[Fields, Collection[str]], Fields]] = {1: _from_v
 
 
 def migrated(fields: Fields, arrays: Collection[str]) -> Fields:
-    """`arrays` are the names of those in the file."""
+    """A manifest in the current version. `arrays` are the names of those in the file."""
     while migration := MIGRATIONS.get(fields["version"]):
         fields = migration(fields, arrays)
     return fields

@@ -185,7 +185,7 @@ class Branch:
 
 
 def checked_name(name: str) -> str:
-    """On one line, and short enough to stand at the end of a curve."""
+    """A run's name, on one line and short enough to stand at the end of a curve."""
     name = " ".join(checks.instance(name, "name", str).split())
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise LensError(f"A run's name is plain text of 1 to {LONGEST_NAME} characters.")

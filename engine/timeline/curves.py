@@ -26,7 +26,7 @@ FROM_EVALUATIONS: dict[str, Callable[[Evaluation], float | None]] = {
 
 
 class Curve(NamedTuple):
-    """Each point is exact at its iteration. `exists` is False if the data has no such split."""
+    """Points, each exact at its iteration. `exists` is False if the data has no such split."""
 
     iterations: Ints
     x: Floats

@@ -56,7 +56,7 @@ class Editor:
         history.put(new)
 
     def edit(self, params: ArrayLike) -> None:
-        """At step 0 it moves a race's start. Later, it moves the current racer alone."""
+        """Set the weights: at step 0 a whole race's, and later the current racer's alone."""
         history, iteration = self._history, self._history.state.iteration
         heads = [history.head] if iteration else self._alike()
         new = {head: changes.to_params(head, params, iteration) for head in heads}

@@ -21,7 +21,7 @@ from linearlens.engine.training.state import (
 
 
 class Playhead:
-    """`budget` is the bytes that its branch may spend on checkpoints."""
+    """A place on a branch. `budget` is the bytes that the branch may spend on checkpoints."""
 
     def __init__(self, branch: Branch, inputs: Inputs, state: State, budget: int) -> None:
         self.branch, self.inputs, self.state, self.budget = branch, inputs, state, budget

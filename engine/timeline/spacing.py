@@ -7,7 +7,7 @@ MOST_PER_DOUBLING = 4
 
 @dataclass(frozen=True)
 class Spacing:
-    """Every `stride`-th iteration, and `early` to each doubling at the start,.
+    """Every `stride`-th iteration, and `early` to each doubling at the start.
 
     Both are powers of two, so a longer run keeps a subset of what a shorter one kept.
     """

@@ -21,7 +21,7 @@ _lock = threading.Lock()
 
 
 class _File:
-    """Its space is given back when its last array goes, or the process ends in any way."""
+    """A nameless file, given back when its last array goes or the process ends in any way."""
 
     def __init__(self, size: int) -> None:
         # Not in the system's temporary folder, which on Linux is often memory itself.
@@ -73,7 +73,7 @@ class Spill:
 
 
 def takes_memory(array: Array) -> bool:
-    """False for an array that is on disk, empty, or one number repeated."""
+    """Whether an array is in memory: not on disk, empty, or one number repeated."""
     owner: object = array
     while isinstance(owner, np.ndarray):
         owner = owner.base

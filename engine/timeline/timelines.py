@@ -10,7 +10,7 @@ from linearlens.engine.timeline.moment import TimelineView
 
 
 class Timelines:
-    """`histories` is in order of age. The run's revision is that of the `current` one."""
+    """A run's histories, oldest first. Its revision is that of the `current` one."""
 
     def __init__(
         self, histories: Sequence[History], current: History, experiments: Sequence[Experiment] = ()
@@ -61,7 +61,7 @@ class Timelines:
 
 
 def _sharing_inputs(experiment: Experiment, history: History) -> Experiment:
-    """Otherwise every sweep over features would hold its own copy of each feature set."""
+    """The experiment on the history's own inputs, so that no sweep holds a second copy."""
     sweep = experiment.outcome
     if not isinstance(sweep, Sweep):
         return experiment

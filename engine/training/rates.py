@@ -14,7 +14,7 @@ NORMALISED_PACE = 0.5
 
 
 class Divergence(NamedTuple):
-    """`iteration` is the one that could not be reached."""
+    """Why training stopped. `iteration` is the one that could not be reached."""
 
     iteration: int
     reason: str

@@ -26,7 +26,7 @@ USUAL_AXES: dict[str, Sequence[Any]] = {
 
 
 def usual_values(data: Dataset, settings: Settings) -> dict[str, Sequence[Any]]:
-    """For a sweep of one setting."""
+    """The values to try for each setting that can be swept alone."""
     numbers = {name: _rescaled(name, each, data, settings) for name, each in USUAL_VALUES.items()}
     return numbers | {"features": tuple(features_for(data.shape))}
 

@@ -101,7 +101,7 @@ def _ways(
 
 
 def _own_export(arrays: Mapping[str, Array], inputs: Inputs) -> tuple[Layout, Ints, Scaling, str]:
-    """It says what it expects, so it has one reading. Classes and columns are matched by name."""
+    """The one reading of a file that says what it expects. Names match classes and columns."""
     data, features = inputs.data, str(arrays["features"])
     if features != inputs.features and features in FEATURES:
         raise LensError(f"These weights need the features “{FEATURES[features].title}”: set those.")

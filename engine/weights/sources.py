@@ -27,7 +27,7 @@ class Layout(NamedTuple):
 
 
 def arrays_of(source: object) -> dict[str, Array]:
-    """A lone array has no name. Nothing is ever unpickled."""
+    """A source's arrays by name. A lone array has no name, and nothing is ever unpickled."""
     if isinstance(source, str | os.PathLike):
         return _read(Path(source).expanduser())
     if isinstance(source, Mapping):

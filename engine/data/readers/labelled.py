@@ -19,7 +19,7 @@ SMALLEST_SIDE = 8
 def from_arrays(
     arrays: Mapping[SplitName, tuple[Array, Array]], class_names: Sequence[str] = ()
 ) -> Source:
-    """`class_names`, if given, are the names of labels 0, 1, 2..."""
+    """Each split's examples and labels as a source. `class_names` name labels 0, 1, 2..."""
     if "train" not in arrays and len(arrays) == 1:
         arrays = {"train": next(iter(arrays.values()))}
     if "train" not in arrays or not arrays["train"][0].size:
@@ -59,7 +59,7 @@ def from_arrays(
 
 
 def from_memory(pair: Sequence[object]) -> Source:
-    """`(X, y)`, of which it takes copies."""
+    """A source made of copies of `(X, y)`."""
     if len(pair) != 2:
         raise LensError(f"Arrays must come as a pair (X, y), not as {len(pair)} things.")
     try:

@@ -24,7 +24,7 @@ Row = tuple[int, list[str]]
 
 
 def from_rows(name: str, rows: Iterator[Row], delimiter: str, tick: Callable[[int], None]) -> Table:
-    """`delimiter` is empty for a sheet. `tick` is told how many rows have been read."""
+    """Rows as a table. `delimiter` is empty for a sheet; `tick` is told the rows read so far."""
     table = Table(unit="line" if delimiter else "row")
     sample = list(islice(rows, SAMPLE_ROWS))
     width = usual_width(sample)[0]

@@ -96,7 +96,7 @@ def _is_copy(column: Column, label: Column) -> bool:
 
 
 def find_label(columns: list[Column], usual: Column | None, by_place: bool = True) -> Column:
-    """`usual` is the one that the file's layout marks. `by_place` lets a last column win."""
+    """The label. `usual` is the one that the layout marks; `by_place` lets a last column win."""
     named = [column for column in columns if has_telling_name(column)]
     if usual in columns and usual and (usual in named or not named):
         return usual
@@ -151,7 +151,7 @@ def _is_coded(column: Column) -> bool:
 
 
 def _unless_measured(column: Column) -> Column:
-    """A `target` may be a price or a score, which has whole numbers too."""
+    """The column, unless it seems to be a price or a score, which has whole numbers too."""
     sizes = column.class_sizes
     if column.is_whole and not _is_coded(column) and 5 * len(sizes) > sum(sizes):
         raise AmbiguousLabel(

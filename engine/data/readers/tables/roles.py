@@ -157,7 +157,7 @@ def _names_splits(column: Column, table: Table) -> bool:
 
 
 def _is_id(column: Column, table: Table) -> bool:
-    """Row numbers give the answer away in a file that is sorted by class."""
+    """Whether it holds IDs or row numbers, which give the answer away in a sorted file."""
     rows = len(table)
     if column.is_numeric and not column.is_whole:
         return False
