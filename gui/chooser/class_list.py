@@ -19,7 +19,6 @@ from linearlens.gui.painting.canvas import (
     draw_class_label,
     draw_text,
     fill_rounded,
-    text_width,
     tooltip,
 )
 from linearlens.gui.painting.pictures import draw_pixels
@@ -126,7 +125,7 @@ class _Row(QStyledItemDelegate):
         row.adjust(look.px(4), look.px(2), -look.px(4), -look.px(2))
         if view.can_choose:
             _draw_tick_box(painter, look, _take(row, look.px(22)), ticked)
-        digits = text_width(look, f"{view.largest:,}") + look.px(8)
+        digits = look.text_width(f"{view.largest:,}") + look.px(8)
         room = row.width() * 0.35 if view.has_images else row.width() - digits
         name = _take(row, min(room, class_label_width(look, view.longest_name) + look.px(8)))
         if ticked and each.number is not None:

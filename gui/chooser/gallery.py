@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QScrollArea, QSizePo
 
 from linearlens.engine.data import BUILTINS, is_available
 from linearlens.gui.chooser.covers import Cover, draw_cover
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded, line_height, tooltip
+from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded, tooltip
 from linearlens.gui.theme.look import RADIUS, Look, look_of
 from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.keys import arrow_of
@@ -76,7 +76,7 @@ class Tile(QAbstractButton):
         painter.setPen(look.pen(theme.ink if self.hasFocus() and not chosen else edge, width))
         painter.setBrush(QColor(theme.selected if chosen else theme.surface))
         painter.drawRoundedRect(card, look.px(RADIUS), look.px(RADIUS))
-        title = card.adjusted(0, card.height() - line_height(look, "small") - inset * 1.5, 0, 0)
+        title = card.adjusted(0, card.height() - look.line_height("small") - inset * 1.5, 0, 0)
         colour = theme.accent if chosen else theme.ink
         draw_text(painter, look, title, BUILTINS[self.name].title, colour, "small", CENTRE, chosen)
         picture = card.adjusted(inset, inset, -inset, -title.height())

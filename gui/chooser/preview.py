@@ -31,7 +31,6 @@ from linearlens.gui.painting.canvas import (
     draw_text,
     draw_upright_title,
     fill_rounded,
-    line_height,
 )
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import button, explain, label
@@ -50,7 +49,7 @@ class Scatter(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         if self.data is None:
             return
-        line, inset = line_height(look, "small") + look.px(4), look.px(12)
+        line, inset = look.line_height("small") + look.px(4), look.px(12)
         side = min(self.width(), self.height()) - line
         plot = QRectF(self.width() - side, 0, side, side)
         fill_rounded(painter, plot, look.theme.inset, look.px(6))

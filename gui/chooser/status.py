@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from linearlens.gui.chooser.covers import draw_mosaic, template_images
-from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text, line_height
+from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import explain, label
 
@@ -23,7 +23,7 @@ class Templates(Canvas):
     """Stands in for CIFAR-10's photographs until they are here."""
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        line = line_height(look, "small") + look.px(GAP)
+        line = look.line_height("small") + look.px(GAP)
         caption = QRectF(0, self.height() - line, self.width(), line)
         pictures = QRectF(0, 0, self.width(), caption.top())
         draw_mosaic(painter, pictures, template_images(look), 5, 2, look.px(4))

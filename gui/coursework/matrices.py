@@ -7,14 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
 
 from linearlens.engine.coursework.table import Table
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    Canvas,
-    draw_text,
-    fill_rounded,
-    outline,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text, fill_rounded, outline
 from linearlens.gui.panels.matrices.drawing import draw_brackets
 from linearlens.gui.panels.matrices.layout import BETWEEN, BRACKET, CELL_PAD, HEAD, ROW, Cell
 from linearlens.gui.theme.look import Look, faded
@@ -96,10 +89,10 @@ def _paint_table(
 def _widths(table: Table) -> tuple[float, float]:
     """Of its names and of its matrix, at scale 1."""
     look = Look()
-    names = max((text_width(look, name) + CELL_PAD for name in table.names), default=0)
-    cell = max(text_width(look, text, bold=True) for row in table.cells for text in row)
+    names = max((look.text_width(name) + CELL_PAD for name in table.names), default=0)
+    cell = max(look.text_width(text, bold=True) for row in table.cells for text in row)
     matrix = (cell + 1.5 * CELL_PAD) * len(table.cells[0]) + 2 * BRACKET
-    return names, max(matrix, text_width(look, table.title))
+    return names, max(matrix, look.text_width(table.title))
 
 
 def card(*above: QWidget, figure: Matrices) -> QFrame:

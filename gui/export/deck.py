@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPdfWriter
 from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.export.pictures import paint_on, size_page
-from linearlens.gui.painting.canvas import RIGHT, draw_text, line_height
+from linearlens.gui.painting.canvas import RIGHT, draw_text
 from linearlens.gui.painting.typeset import Paragraph, Piece
 from linearlens.gui.theme.look import GAP, PADDING, look_of
 
@@ -43,7 +43,7 @@ def deck_pdf(widget: QWidget, title: str, pages: Iterable[Page]) -> bytes:
             writer.newPage() if painter.isActive() else painter.begin(writer)
             paint_on(painter, widget)
             small = replace(look, scale=look.scale * FOOT_ZOOM)
-            line = line_height(small) + small.px(4)
+            line = small.line_height() + small.px(4)
             foot = QRectF(side, top - line, width - 2 * side, line)
             draw_text(
                 painter, small, foot, f"{page.foot} · page {number}", look.theme.muted, align=RIGHT

@@ -11,14 +11,7 @@ from linearlens.engine.explain.divergence import diagnose
 from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.rates import Divergence
 from linearlens.engine.training.state import is_sound, take_step
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_text,
-    fill_rounded,
-    fitting,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
 from linearlens.gui.panels.base import Panel
 
 PADDING = 9
@@ -53,8 +46,8 @@ def draw_mark(
     room = right - title.right() - 3 * pad
     step = f"{divergence.iteration:,}"
     versions = f"This run diverges at step {step}", f"Diverges at step {step}", "Diverges"
-    text = fitting(look, room, *versions, size="body")
-    width, height = text_width(look, text) + 2 * pad, line_height(look) + look.px(2)
+    text = look.fitting(room, *versions, size="body")
+    width, height = look.text_width(text) + 2 * pad, look.line_height() + look.px(2)
     rect = QRectF(right - width, QRectF(title).center().y() - height / 2, width, height)
     rect.translate(panel.mapTo(widget, QPoint()))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

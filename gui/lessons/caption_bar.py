@@ -11,7 +11,7 @@ from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.prose import Formula, Prose, caption_look
 from linearlens.gui.lessons.question import Question
-from linearlens.gui.painting.canvas import Canvas, draw_text, line_height, text_width
+from linearlens.gui.painting.canvas import Canvas, draw_text
 from linearlens.gui.painting.typeset import Piece, Typeset, Words, marked_up
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
@@ -48,10 +48,10 @@ class Heading(Canvas):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, max(line_height(caption_look(self), "large"), self.look.px(30)))
+        return QSize(0, max(caption_look(self).line_height("large"), self.look.px(30)))
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        share = self.width() / (text_width(caption_look(self), self.text, "large", True) * 1.04 + 1)
+        share = self.width() / (caption_look(self).text_width(self.text, "large", True) * 1.04 + 1)
         look = caption_look(self, max(LEAST_TITLE, min(1.0, share)))
         draw_text(painter, look, QRectF(self.rect()), self.text, size="large", bold=True)
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from linearlens.engine.common.portable import added
 from linearlens.gui.documents.file_dialogs import LESSONS
 from linearlens.gui.lessons.library import FOLDER, headings, lectures, sequences
-from linearlens.gui.painting.canvas import draw_text, line_height
+from linearlens.gui.painting.canvas import draw_text
 from linearlens.gui.painting.typeset import Paragraph, Words
 from linearlens.gui.theme.look import RADIUS, look_of
 from linearlens.gui.widgets.controls import button, explain, label, scrolling
@@ -37,7 +37,7 @@ class Card(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         look = look_of(self)
-        words = line_height(look) + 2 * line_height(look, "small") + look.px(16)
+        words = look.line_height() + 2 * look.line_height("small") + look.px(16)
         return QSize(self._width, round(self._width * THUMBNAIL_SHAPE) + words)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -65,7 +65,7 @@ class Card(QAbstractButton):
                 outline, look.pen(look.theme.accent if lit else look.theme.line, 1 + lit)
             )
             left, width = look.px(10), card.width() - look.px(18)
-            title = QRectF(left, picture.bottom() + look.px(6), width, line_height(look))
+            title = QRectF(left, picture.bottom() + look.px(6), width, look.line_height())
             draw_text(painter, look, title, self._title, bold=True)
             summary = Paragraph([Words(self._summary, "muted")], look, width, "small")
             summary.paint(painter, QRectF(left, title.bottom() + look.px(1), width, summary.height))

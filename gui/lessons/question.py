@@ -9,15 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QHBoxLayout, QSizePol
 from linearlens.gui.lessons.model import MOST_CHOICES, Beat
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.prose import Prose, caption_look
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_text,
-    draw_verdict,
-    fill_rounded,
-    line_height,
-    outline,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, draw_text, draw_verdict, fill_rounded, outline
 from linearlens.gui.painting.rects import cut_left
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
@@ -49,8 +41,8 @@ class Choice(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         look = caption_look(self, SMALLER)
-        width = text_width(look, self.words, "caption") + look.px(36)
-        return QSize(round(width), line_height(look, "caption") + look.px(9))
+        width = look.text_width(self.words, "caption") + look.px(36)
+        return QSize(round(width), look.line_height("caption") + look.px(9))
 
     def paintEvent(self, event: QEvent) -> None:
         look, rect = caption_look(self, SMALLER), QRectF(self.rect()).adjusted(1, 1, -1, -1)

@@ -8,9 +8,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPainterPath, QPaintEvent, QTransform
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from linearlens.engine.explain.wording import cut_short, rougher
 from linearlens.gui.painting.faults import contained
-from linearlens.gui.theme.look import FAMILY, Look, TextSize, class_marker, look_of, metrics_of
+from linearlens.gui.theme.look import Look, TextSize, class_marker, look_of
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -67,25 +66,6 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def text_width(look: Look, text: str, size: TextSize = "body", bold: bool = False) -> float:
-    return advance(text, FAMILY, look.text_px(size), bold)
-
-
-def line_height(look: Look, size: TextSize = "body") -> int:
-    return round(look.text_px(size) * 1.3)
-
-
-def elided(look: Look, text: str, width: float, size: TextSize = "body", bold: bool = False) -> str:
-    """Text that fits a width. A number is rounded or left out, never cut into another number."""
-    if text_width(look, text, size, bold) <= width:
-        return text
-    short = look.metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
-    if short in (text, ""):
-        return short
-    rounded = (each for each in rougher(text) if text_width(look, each, size, bold) <= width)
-    return next(rounded, None) or cut_short(text, len(short) - 1)
-
-
 def draw_text(
     painter: QPainter,
     look: Look,
@@ -97,10 +77,10 @@ def draw_text(
     bold: bool = False,
 ) -> None:
     """One line of plain text, shortened with an ellipsis if it is wider than `rect`."""
-    width = text_width(look, text, size, bold)
+    width = look.text_width(text, size, bold)
     if width > rect.width() + 0.5:
-        text = elided(look, text, rect.width(), size, bold)
-        width = text_width(look, text, size, bold)
+        text = look.elided(text, rect.width(), size, bold)
+        width = look.text_width(text, size, bold)
     spare = 0.0 if align == LEFT else (rect.width() - width) / (1 if align == RIGHT else 2)
     painter.setFont(look.font(size, bold))
     painter.setPen(QColor(colour or look.theme.ink))
@@ -115,7 +95,7 @@ def draw_upright_title(
     painter.save()
     painter.translate(foot)
     painter.rotate(-90)
-    place = QRectF(0, 0, length, line_height(look, "small"))
+    place = QRectF(0, 0, length, look.line_height("small"))
     draw_text(painter, look, place, text, look.theme.muted, "small", CENTRE)
     painter.restore()
 
@@ -133,7 +113,7 @@ def draw_class_marker(painter: QPainter, look: Look, centre: QPointF, klass: int
 
 
 def class_label_width(look: Look, name: str, size: TextSize = "body") -> float:
-    return look.px(13) + text_width(look, name, size, bold=True)
+    return look.px(13) + look.text_width(name, size, bold=True)
 
 
 def draw_class_label(
@@ -148,7 +128,7 @@ def draw_class_label(
 ) -> None:
     """A class's marker with its name beside it."""
     indent = look.px(13)
-    spare = max(0.0, rect.width() - indent - text_width(look, name, size, bold))
+    spare = max(0.0, rect.width() - indent - look.text_width(name, size, bold))
     left = rect.left() + (0 if align == LEFT else spare if align == RIGHT else spare / 2)
     draw_class_marker(painter, look, QPointF(left + look.px(5), rect.center().y()), klass)
     place = QRectF(left + indent, rect.top(), rect.right() - left - indent, rect.height())
@@ -161,11 +141,6 @@ def draw_verdict(painter: QPainter, look: Look, centre: QPointF, right: bool) ->
     painter.setPen(look.pen(look.theme.good if right else look.theme.bad, 1.8))
     for stroke in strokes:
         painter.drawPolyline([centre + QPointF(x, y) * look.scale for x, y in stroke])
-
-
-def fitting(look: Look, width: float, *versions: str, size: TextSize = "small") -> str:
-    """The first version that fits, or else the last."""
-    return next((v for v in versions if text_width(look, v, size) <= width), versions[-1])
 
 
 def outline(
@@ -189,11 +164,6 @@ def draw_focus(painter: QPainter, look: Look, widget: QWidget) -> None:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         edge = QRectF(widget.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         painter.drawRoundedRect(edge, look.px(5), look.px(5))
-
-
-@lru_cache(maxsize=4096)
-def advance(text: str, family: str, pixels: int, bold: bool) -> float:
-    return metrics_of(family, pixels, bold).horizontalAdvance(text)
 
 
 @lru_cache(maxsize=128)

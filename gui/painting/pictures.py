@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 import numpy as np
-from pyqtgraph import ColorMap, colormap
+from pyqtgraph import ColorMap
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -23,12 +23,6 @@ def diverging_colours(theme: Theme) -> Pixels:
     """(255, 3), from the most negative value to the most positive. Row 127 is zero."""
     stops = ColorMap(None, list(theme.diverging))
     return np.asarray(stops.getLookupTable(nPts=255, alpha=False))
-
-
-@cache
-def sequential_colours(theme: Theme) -> Pixels:
-    """(256, 3), from low to high."""
-    return np.asarray(colormap.get(theme.sequential).getLookupTable(nPts=256, alpha=False))
 
 
 def rgb_of(colour: str | QColor) -> Ints:

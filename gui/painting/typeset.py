@@ -12,9 +12,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from linearlens.gui.painting.canvas import CENTRE, LEFT, Canvas, advance
+from linearlens.gui.painting.canvas import CENTRE, LEFT, Canvas
 from linearlens.gui.painting.tex import draw_tex, fragment
-from linearlens.gui.theme.look import FAMILY, MATH_FAMILY, Look, TextSize, font_of
+from linearlens.gui.theme.look import FAMILY, MATH_FAMILY, Look, TextSize, advance, font_of
 
 # The maths font looks smaller than the text font at the same size.
 MATH_BOOST = 1.15

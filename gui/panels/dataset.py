@@ -17,9 +17,7 @@ from linearlens.gui.painting.canvas import (
     draw_class_label,
     draw_text,
     fill_rounded,
-    fitting,
     highlight,
-    line_height,
 )
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_top, page_of, tiles
@@ -65,7 +63,7 @@ class Sheet(Figure[Content]):
         return look_of(self)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
-        data, line, gap = content.inputs.data, line_height(look), look.px(14)
+        data, line, gap = content.inputs.data, look.line_height(), look.px(14)
         names, count = data.class_names, len(data.class_names)
         head = cut_top(rect, 2 * line + look.px(8), look.px(4))
         if rect.height() < count * line:
@@ -117,10 +115,10 @@ class Sheet(Figure[Content]):
 
 
 def _paint_heading(painter: QPainter, look: Look, rect: QRectF, part: SplitName, size: int) -> None:
-    (title, use, tone), line = PARTS[part], line_height(look)
+    (title, use, tone), line = PARTS[part], look.line_height()
     colour = getattr(look.theme, tone)
     draw_text(painter, look, cut_top(rect, line), f"{title} {size:,}", colour, bold=True)
-    text = fitting(look, rect.width(), use, "", size="body")
+    text = look.fitting(rect.width(), use, "", size="body")
     draw_text(painter, look, cut_top(rect, line), text, look.theme.muted)
     fill_rounded(painter, cut_bottom(rect, look.px(3)), colour, look.px(1.5))
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QPoint, QRect, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
-from linearlens.gui.painting.canvas import text_width
 from linearlens.gui.painting.typeset import Typeset, Words
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import IconButton, label
@@ -60,7 +59,7 @@ class Header(QWidget):
             widget.setVisible(not is_bare)
         left = self.title.sizeHint().width() + look.px(GAP)
         place = QRect(left, look.px(1), self.width() - left, self.title.height())
-        fits = text_width(look, gist, "small") < place.width()
+        fits = look.text_width(gist, "small") < place.width()
         self.gist.setGeometry(place)
         self.gist.setVisible(bool(gist) and fits and not attended)
         at_rest = (notes or small_print) if is_bare else notes

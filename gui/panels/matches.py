@@ -16,7 +16,7 @@ from linearlens.engine.analysis.templates import limits_of
 from linearlens.engine.analysis.verdicts import Matches, Verdicts
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.explain.wording import fixed, percent, significant
-from linearlens.gui.painting.canvas import class_label_width, line_height
+from linearlens.gui.painting.canvas import class_label_width
 from linearlens.gui.painting.rects import cut_left, cut_top
 from linearlens.gui.painting.typeset import BREAK, Typeset, Words
 from linearlens.gui.panels.shared.class_maps import ClassMaps, Maps, SignedKey
@@ -145,7 +145,7 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         self.about.show_pieces([right, BREAK, how], [right], [])
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
-        line, gap = line_height(look, "small"), look.px(6)
+        line, gap = look.line_height("small"), look.px(6)
         width = min(rect.width() * (0.42 if self._bars else 0.25), rect.height() * 0.6)
         side = cut_left(rect, width, gap * 2)
         places: dict[QWidget, QRectF] = {self.chooser: cut_top(side, line + look.px(9), gap)}

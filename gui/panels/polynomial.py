@@ -24,7 +24,7 @@ from linearlens.engine.polynomial import (
 )
 from linearlens.engine.settings import Span
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import CENTRE, draw_text, line_height
+from linearlens.gui.painting.canvas import CENTRE, draw_text
 from linearlens.gui.painting.typeset import Headline, Piece, Words
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.plots.legend import Key, Legend
@@ -293,7 +293,7 @@ def _paint_heading(
         f"training {fixed(result.train_loss, 3)}": theme.accent,
         f"validation {fixed(result.test_loss, 3)}" if test else "": theme.warm,
     }
-    row = QRectF(area.left(), area.top(), area.width(), line_height(look, size))
+    row = QRectF(area.left(), area.top(), area.width(), look.line_height(size))
     for text, colour in lines.items():
         draw_text(painter, look, row, text, colour, size, CENTRE, bold=True)
         row.translate(0, row.height())

@@ -11,14 +11,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.wording import MINUS, decimals_for, fixed, percent, significant
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    RIGHT,
-    draw_text,
-    draw_upright_title,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_text, draw_upright_title
 from linearlens.gui.theme.look import Look
 
 
@@ -63,7 +56,7 @@ class Axis:
             return self._uncrowded(self.named, low, high, length, look)
         if not (high > low and length > 0 and math.isfinite(high - low)):
             return []
-        room = line_height(look, "small") * (2.0 if self.upright else 4.2)
+        room = look.line_height("small") * (2.0 if self.upright else 4.2)
         step = round_step((high - low) / max(2.0, length / room))
         if self.log and high - low > 0.9:
             factors = (1, 2, 5) if step <= 0.2 else (1, 3) if step <= 0.5 else (1,)
@@ -85,13 +78,13 @@ class Axis:
     ) -> int:
         if not self.visible:
             return 1
-        line = line_height(look, "small")
+        line = look.line_height("small")
         title = line * len(self._title_lines(look, length))
         if not self.upright:
             return line + title + look.px(3)
         # In whole characters, and at least three, so that the plot seldom shifts.
-        digit = text_width(look, "0", "small")
-        widest = max((text_width(look, text, "small") for _, text in ticks), default=0)
+        digit = look.text_width("0", "small")
+        widest = max((look.text_width(text, "small") for _, text in ticks), default=0)
         return round(max(3, math.ceil(widest / digit)) * digit) + title + look.px(6)
 
     def paint(
@@ -105,20 +98,20 @@ class Axis:
         """`ticks` are in pixels along the axis of `area`. Nothing is drawn outside `bounds`."""
         if not self.visible:
             return
-        line, muted = line_height(look, "small"), look.theme.muted
+        line, muted = look.line_height("small"), look.theme.muted
         for at, text in ticks:
             if self.upright:
                 place = QRectF(0, at - line / 2, area.left() - look.px(4), line)
                 draw_text(painter, look, place, text, muted, "small", RIGHT)
             else:
-                width = text_width(look, text, "small")
+                width = look.text_width(text, "small")
                 place = QRectF(at - width / 2, area.bottom() + look.px(3), width, line)
                 if place.left() >= 0 and place.right() <= bounds.right():
                     draw_text(painter, look, place, text, muted, "small", CENTRE)
         if self.upright:
             for index, text in enumerate(self._title_lines(look, bounds.height())):
                 # Beside the middle of the plot, or as near to it as the title's length allows.
-                length = min(text_width(look, text, "small"), bounds.height())
+                length = min(look.text_width(text, "small"), bounds.height())
                 foot = min(max(area.center().y() + length / 2, length), bounds.bottom())
                 draw_upright_title(painter, look, QPointF(index * line, foot), length, text)
         else:
@@ -129,7 +122,7 @@ class Axis:
     def _title_lines(self, look: Look, length: float) -> list[str]:
         for title in (self.title, *self.shorter):
             lines = title.split("\n") if self.upright else [title.replace("\n", " ")]
-            if all(text_width(look, each, "small") <= length for each in lines):
+            if all(look.text_width(each, "small") <= length for each in lines):
                 break
         return lines if title else []
 
@@ -149,8 +142,8 @@ class Axis:
         inside = [tick for tick in ticks if max(low, self.least) - slack <= tick[0] <= high + slack]
         if len(inside) < 2:
             return inside
-        widest = max(text_width(look, text, "small") for _, text in inside) + look.px(8)
-        needed = line_height(look, "small") if self.upright else widest
+        widest = max(look.text_width(text, "small") for _, text in inside) + look.px(8)
+        needed = look.line_height("small") if self.upright else widest
         gap = min(b[0] - a[0] for a, b in pairwise(inside))
         return inside[:: math.ceil(needed / max(gap * length / (high - low), 1e-9))]
 

@@ -7,14 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from linearlens.gui.painting.canvas import (
-    Canvas,
-    draw_class_marker,
-    draw_text,
-    fill_rounded,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import Canvas, draw_class_marker, draw_text, fill_rounded
 from linearlens.gui.theme.look import Look
 
 KEY_SHARES, NARROWEST_KEY = (1, 0.7, 0.48, 0.31, 0.22), 90
@@ -62,14 +55,14 @@ class Legend(Canvas):
 
     def _placed(self, widest: float) -> list[QRectF]:
         look, places = self.look, []
-        line, x, row = line_height(look, "small"), 0.0, 0
+        line, x, row = look.line_height("small"), 0.0, 0
         for index, key in enumerate(self.keys):
             width = min(
-                self._swatch(key) + text_width(look, key.text, "small"), widest, self.width()
+                self._swatch(key) + look.text_width(key.text, "small"), widest, self.width()
             )
             if x and x + width > self.width():
                 x, row = 0.0, row + 1
-            count_room = text_width(look, "+000", "small") * (index < len(self.keys) - 1)
+            count_room = look.text_width("+000", "small") * (index < len(self.keys) - 1)
             if row + (x > 0 and x + width + count_room > self.width()) >= self.most_rows:
                 break
             width = min(width, self.width() - count_room * (row == self.most_rows - 1))

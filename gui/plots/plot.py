@@ -13,14 +13,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.cache import PixmapCache
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_text,
-    fill_rounded,
-    fitting,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
 from linearlens.gui.painting.faults import contained
 from linearlens.gui.plots.axis import Axis, round_step
 from linearlens.gui.theme.look import Look, TextSize, faded, look_of
@@ -112,7 +105,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _make_room_for_axes(self) -> None:
         look, area = self.look, self.area
         low, high = self.view.viewRange()[1]
-        top = line_height(look, "small") // 2 if self.y_axis.visible else 1
+        top = look.line_height("small") // 2 if self.y_axis.visible else 1
         right, bottom = look.px(8) if self.x_axis.visible else 1, self.x_axis.thickness((), look)
         height = max(1, self.height() - top - bottom)
         left = self.y_axis.thickness(
@@ -170,8 +163,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     ) -> bool:
         """From a layer: write beside a pixel, on the first side with room. False if none has."""
         look, lines = self.look, text.split("\n")
-        pad, line = look.px(5 if boxed else 2), line_height(look, size)
-        width = max(text_width(look, each, size, bold) for each in lines) + 2 * pad
+        pad, line = look.px(5 if boxed else 2), look.line_height(size)
+        width = max(look.text_width(each, size, bold) for each in lines) + 2 * pad
         place = QRectF(0, 0, width, line * len(lines) + 2 * pad * boxed)
         area, gap = self.area, look.px(10 if boxed else 4)
         for across, down in sides:
@@ -199,8 +192,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def hint(self, painter: QPainter, *versions: str, y: float | None = None) -> None:
         """From a layer: the first version that fits, in the middle of the plot or at height `y`."""
         look = self.look
-        text = fitting(look, self.area.width(), *versions, size="body")
-        place = QRectF(0, 0, text_width(look, text) + look.px(12), line_height(look))
+        text = look.fitting(self.area.width(), *versions, size="body")
+        place = QRectF(0, 0, look.text_width(text) + look.px(12), look.line_height())
         middle = self.area.center()
         place.moveCenter(middle if y is None else QPointF(middle.x(), y))
         # Or a grid line would strike the words through.

@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPen, qGray
 from PySide6.QtWidgets import QWidget
 
+from linearlens.engine.explain.wording import cut_short, rougher
+
 TextSize: TypeAlias = Literal["small", "body", "title", "caption", "formula", "large"]
 
 FAMILY = "Inter"
@@ -27,7 +29,6 @@ PRESENTED_TEXT = 1 / 45
 
 # A class is told apart by its marker and its name as well as by its colour.
 CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t2")
-RUN_DASHES = ((2, 2), (5, 2), (1, 2), (6, 2, 1, 2), (11, 4), (4, 4), (4, 2, 1, 2, 1, 2))
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,6 @@ class Theme:
     diverging: tuple[str, ...]
     # The landscape, from its valleys to its heights.
     ground: tuple[str, ...]
-    sequential: str = "viridis"
     weight: float = 1.0
 
 
@@ -169,6 +169,26 @@ class Look:
     def metrics(self, size: TextSize = "body", bold: bool = False) -> QFontMetricsF:
         return metrics_of(FAMILY, self.text_px(size), bold)
 
+    def text_width(self, text: str, size: TextSize = "body", bold: bool = False) -> float:
+        return advance(text, FAMILY, self.text_px(size), bold)
+
+    def line_height(self, size: TextSize = "body") -> int:
+        return round(self.text_px(size) * 1.3)
+
+    def fitting(self, width: float, *versions: str, size: TextSize = "small") -> str:
+        """The first version that fits, or else the last."""
+        return next((v for v in versions if self.text_width(v, size) <= width), versions[-1])
+
+    def elided(self, text: str, width: float, size: TextSize = "body", bold: bool = False) -> str:
+        """Text that fits a width. A number is rounded or left out, never cut into another."""
+        if self.text_width(text, size, bold) <= width:
+            return text
+        short = self.metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
+        if short in (text, ""):
+            return short
+        rounded = (each for each in rougher(text) if self.text_width(each, size, bold) <= width)
+        return next(rounded, None) or cut_short(text, len(short) - 1)
+
     def pen(self, colour: str | QColor, width: float = 1.0, dashes: tuple[int, ...] = ()) -> QPen:
         name = colour if isinstance(colour, str) else colour.name(QColor.NameFormat.HexArgb)
         return QPen(_pen(name, round(width * self.scale * self.theme.weight, 3), dashes))
@@ -180,10 +200,6 @@ class Look:
         """The colour that a branch keeps for life, by its `colour`. The first has the accent."""
         colours = self.theme.accent, *self.theme.runs
         return colours[index % len(colours)]
-
-    def run_style(self, index: int) -> tuple[str, tuple[int, ...]]:
-        """The colour and dashes of `moment.others[index]`."""
-        return self.theme.runs[index % len(RUN_DASHES)], RUN_DASHES[(index + 1) % len(RUN_DASHES)]
 
 
 def class_marker(index: int) -> str:
@@ -242,3 +258,8 @@ def font_of(family: str, pixels: int, bold: bool = False) -> QFont:
 @lru_cache(maxsize=256)
 def metrics_of(family: str, pixels: int, bold: bool = False) -> QFontMetricsF:
     return QFontMetricsF(font_of(family, pixels, bold))
+
+
+@lru_cache(maxsize=4096)
+def advance(text: str, family: str, pixels: int, bold: bool) -> float:
+    return metrics_of(family, pixels, bold).horizontalAdvance(text)

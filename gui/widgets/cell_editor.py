@@ -8,14 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import MINUS
-from linearlens.gui.painting.canvas import line_height, text_width
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.controls import parse_number
-from linearlens.gui.widgets.keys import (
-    claims,
-    is_enter,
-    is_escape,
-)
+from linearlens.gui.widgets.keys import claims, is_enter, is_escape
 
 
 def starts_a_number(event: QKeyEvent) -> bool:
@@ -49,8 +44,8 @@ class CellEditor(QLineEdit):
     ) -> None:
         """Over `cell`, holding its `text` or else the key that was `typed`."""
         self._accept = accept
-        width = max(cell.width(), text_width(look, "−0.00000") + look.px(16))
-        place = QRectF(0, 0, width, max(cell.height(), line_height(look) + look.px(6)))
+        width = max(cell.width(), look.text_width("−0.00000") + look.px(16))
+        place = QRectF(0, 0, width, max(cell.height(), look.line_height() + look.px(6)))
         place.moveCenter(cell.center())
         place.moveLeft(max(0.0, min(place.left(), self._table.width() - width)))
         self.setGeometry(place.toRect())

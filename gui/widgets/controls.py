@@ -22,13 +22,10 @@ from PySide6.QtWidgets import (
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import MINUS, read_number, significant
 from linearlens.engine.settings import Span
-from linearlens.gui.painting.canvas import menu_text, text_width, tooltip
+from linearlens.gui.painting.canvas import menu_text, tooltip
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.theme.style import icon
-from linearlens.gui.widgets.keys import (
-    claims,
-    is_escape,
-)
+from linearlens.gui.widgets.keys import claims, is_escape
 
 
 def explain(widget: QWidget, name: str, tip: str) -> None:
@@ -243,7 +240,7 @@ class NumberField(TextField):
 
     def restyle(self) -> None:
         look = look_of(self)
-        self.setFixedWidth(round(text_width(look, "0.000012")) + look.px(16))
+        self.setFixedWidth(round(look.text_width("0.000012")) + look.px(16))
 
     def _read(self, typed: str) -> None:
         try:

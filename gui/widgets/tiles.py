@@ -9,13 +9,9 @@ from PySide6.QtCore import QCoreApplication, QPointF, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
-from linearlens.gui.painting.canvas import fill_rounded, line_height
+from linearlens.gui.painting.canvas import fill_rounded
 from linearlens.gui.theme.look import Look
-from linearlens.gui.widgets.keys import (
-    arrow_of,
-    is_enter,
-    is_shifted,
-)
+from linearlens.gui.widgets.keys import arrow_of, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Interactive, Target
 
 MARGIN = 2
@@ -198,7 +194,7 @@ def place_tiles(
 
 
 def _caption_height(shape: TileShape, look: Look) -> int:
-    return shape.caption_lines * line_height(look, "small") + look.px(2)
+    return shape.caption_lines * look.line_height("small") + look.px(2)
 
 
 def _picture_room(

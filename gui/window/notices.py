@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QW
 
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.training.rates import Divergence
-from linearlens.gui.painting.canvas import menu_text, text_width
+from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.session.notices import Notice
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import look_of
@@ -185,7 +185,7 @@ class Notices(QFrame):
         self.text.setWordWrap(not slim)
         self._column.setContentsMargins(look.px(12), 0, look.px(4), 0)
         self._column.invalidate()
-        words = text_width(look, self._words) + look.px(70)
+        words = look.text_width(self._words) + look.px(70)
         wanted = words + (0 if self.action.isHidden() else self.action.sizeHint().width())
         if self._message.isHidden():
             return look.px(360)
@@ -227,10 +227,10 @@ class Notices(QFrame):
     def _show_line(self, excess: float) -> None:
         """Show one line of a message that is too wide. It stays until all of it has been shown."""
         look = look_of(self)
-        room = text_width(look, self._words) - excess - look.px(16)
+        room = look.text_width(self._words) - excess - look.px(16)
         for letters in range(len(self._words) + 1, 0, -4):
             lines = textwrap.wrap(self._words, letters) or [""]
-            if all(text_width(look, line) <= room for line in lines):
+            if all(look.text_width(line) <= room for line in lines):
                 break
         is_last = self._line % len(lines) == len(lines) - 1
         self.text.setText(lines[self._line % len(lines)] + ("" if is_last else " …"))

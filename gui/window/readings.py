@@ -23,7 +23,7 @@ from linearlens.engine.explain.wording import SPLIT_TITLES, percent, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.run import Run
 from linearlens.engine.weights import Reading, read_weights
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded, line_height, text_width
+from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
 from linearlens.gui.painting.pictures import draw_weights
 from linearlens.gui.session.session import Session
 from linearlens.gui.session.tasks import TaskRunner
@@ -109,12 +109,12 @@ class _Rows(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         look = self._look
         return QSize(
-            0, line_height(look) + line_height(look, "small") + look.px(TEMPLATE_SIDE + 20)
+            0, look.line_height() + look.line_height("small") + look.px(TEMPLATE_SIDE + 20)
         )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         look, reading, pad = self._look, self._readings[index.row()], self._look.px(8)
-        theme, line, small = look.theme, line_height(look), line_height(look, "small")
+        theme, line, small = look.theme, look.line_height(), look.line_height("small")
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:
@@ -129,7 +129,7 @@ class _Rows(QStyledItemDelegate):
         box.setLeft(place.right() + pad)
         words = QRectF(box.left(), box.top(), box.width(), line)
         draw_text(painter, look, words, reading.inputs, bold=True)
-        words.setLeft(words.left() + text_width(look, reading.inputs, bold=True) + 2 * pad)
+        words.setLeft(words.left() + look.text_width(reading.inputs, bold=True) + 2 * pad)
         draw_text(painter, look, words, reading.layout, theme.muted)
         box.setTop(words.bottom() + pad / 2)
         templates = self._templates(index.row())

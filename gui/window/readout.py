@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.explain.wording import fixed, percent
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import Canvas, draw_text, line_height, text_width
+from linearlens.gui.painting.canvas import Canvas, draw_text
 from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
@@ -67,9 +67,7 @@ class Readout(Canvas):
 
     def sizeHint(self) -> QSize:
         look = self.look
-        return QSize(
-            0, line_height(look, "title") + (not self._inline) * line_height(look, "small")
-        )
+        return QSize(0, look.line_height("title") + (not self._inline) * look.line_height("small"))
 
     def showEvent(self, event: object) -> None:
         self._draw()
@@ -79,10 +77,10 @@ class Readout(Canvas):
         for figure, slot in self._slots(look):
             if self._inline:
                 draw_text(painter, look, slot, figure.name, muted)
-                rest = slot.adjusted(text_width(look, figure.name + " "), 0, 0, 0)
+                rest = slot.adjusted(look.text_width(figure.name + " "), 0, 0, 0)
                 draw_text(painter, look, rest, figure.value, bold=True)
             else:
-                top = QRectF(slot.left(), 0, slot.width(), line_height(look, "small"))
+                top = QRectF(slot.left(), 0, slot.width(), look.line_height("small"))
                 draw_text(painter, look, top, figure.name, muted, "small")
                 rest = slot.adjusted(0, top.height(), 0, 0)
                 draw_text(painter, look, rest, figure.value, size="title", bold=True)
@@ -95,10 +93,10 @@ class Readout(Canvas):
         for figure in self.figures:
             value = max(figure.value, figure.widest, key=len)
             if self._inline:
-                width = text_width(look, figure.name + " ") + text_width(look, value, bold=True)
+                width = look.text_width(figure.name + " ") + look.text_width(value, bold=True)
             else:
-                name = text_width(look, figure.name, "small")
-                width = max(name, text_width(look, value, "title", bold=True))
+                name = look.text_width(figure.name, "small")
+                width = max(name, look.text_width(value, "title", bold=True))
             if left + width > self.width():
                 break
             slots.append((figure, QRectF(left, 0, width, self.height())))

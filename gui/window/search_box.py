@@ -6,15 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from linearlens.gui.painting.canvas import (
-    RIGHT,
-    Canvas,
-    draw_text,
-    fill_rounded,
-    fitting,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import RIGHT, Canvas, draw_text, fill_rounded
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import GAP, Look, look_of
@@ -45,7 +37,7 @@ class Matches(Canvas):
 
     @property
     def _row_height(self) -> int:
-        return line_height(self.look, "title") + self.look.px(7)
+        return self.look.line_height("title") + self.look.px(7)
 
     def show_entries(self, entries: list[Entry]) -> None:
         self.entries, self._index, self._first = entries, 0, 0
@@ -64,7 +56,7 @@ class Matches(Canvas):
 
         def write(text: str, aside: str, colour: str, bold: bool = False) -> None:
             draw_text(painter, look, row, aside, theme.muted, "small", RIGHT)
-            rest = row.adjusted(0, 0, -text_width(look, aside, "small") - pad, 0)
+            rest = row.adjusted(0, 0, -look.text_width(aside, "small") - pad, 0)
             draw_text(painter, look, rest, text, colour, bold=bold)
             row.translate(0, row.height())
 
@@ -76,8 +68,8 @@ class Matches(Canvas):
         more = len(self.entries) - self._first - ROWS
         tip = self.current.tip if self.current else "Nothing matches."
         aside = f"{more} more" if more > 0 else ""
-        room = row.width() - text_width(look, aside, "small") - pad
-        write(fitting(look, room, tip, tip.partition(". ")[0], size="body"), aside, theme.muted)
+        room = row.width() - look.text_width(aside, "small") - pad
+        write(look.fitting(room, tip, tip.partition(". ")[0], size="body"), aside, theme.muted)
 
     def tip_at(self, point: object) -> str | None:
         return self.current.tip if self.current else None

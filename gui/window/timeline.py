@@ -9,14 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QWidget
 
 from linearlens.engine.explain.wording import change_text
 from linearlens.engine.training.state import Change
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    RIGHT,
-    Canvas,
-    draw_text,
-    fill_rounded,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, Canvas, draw_text, fill_rounded
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
@@ -112,7 +105,7 @@ class Track(Canvas):
 
     def _rail(self, look: Look) -> QRectF:
         length = f"{max(999_999, self._session.moment.length):,}"
-        width = self.width() - look.px(18) - text_width(look, length, "small")
+        width = self.width() - look.px(18) - look.text_width(length, "small")
         return QRectF(look.px(8), self.height() / 2 - look.px(2), max(1, width), 2 * look.px(2))
 
     def _iteration_at(self, x: float) -> int:

@@ -6,14 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.gui.painting.canvas import (
-    RIGHT,
-    draw_class_label,
-    draw_text,
-    fitting,
-    highlight,
-    text_width,
-)
+from linearlens.gui.painting.canvas import RIGHT, draw_class_label, draw_text, highlight
 from linearlens.gui.painting.pictures import draw_example, draw_pixels, draw_weights, fitted
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right, tiles
 from linearlens.gui.panels.clusters.content import ClusterContent
@@ -115,7 +108,7 @@ class Gallery(TileGrid):
         size, theme = int(content.counts[cluster].sum()), look.theme
         if majority := content.majority(cluster):
             klass, share = majority
-            place = cut_right(rect, text_width(look, share, "small"), look.px(2))
+            place = cut_right(rect, look.text_width(share, "small"), look.px(2))
             draw_text(painter, look, place, share, None, "small", RIGHT)
             name = content.inputs.data.class_names[klass]
             draw_class_label(painter, look, rect, klass, name, "small")
@@ -123,6 +116,6 @@ class Gallery(TileGrid):
         name = f"centre {cluster + 1}"
         draw_text(painter, look, rect, name, None, "small")
         if content.state.steps:
-            room = rect.width() - text_width(look, name, "small") - look.px(4)
-            count = fitting(look, room, f"{size:,} member{'s' * (size != 1)}", f"{size:,}", "")
+            room = rect.width() - look.text_width(name, "small") - look.px(4)
+            count = look.fitting(room, f"{size:,} member{'s' * (size != 1)}", f"{size:,}", "")
             draw_text(painter, look, rect, count, theme.muted, "small", RIGHT)

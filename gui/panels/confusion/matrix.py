@@ -19,10 +19,7 @@ from linearlens.gui.painting.canvas import (
     draw_text,
     draw_upright_title,
     fill_rounded,
-    fitting,
-    line_height,
     outline,
-    text_width,
 )
 from linearlens.gui.painting.pictures import rgb_of, to_image
 from linearlens.gui.painting.rects import centred
@@ -153,10 +150,10 @@ class Matrix(Interactive):
 
     def _measure(self, table: Table, look: Look) -> None:
         names, count = table.verdicts.inputs.data.class_names, len(table.classes)
-        line, gap = line_height(look, "small"), look.px(4)
+        line, gap = look.line_height("small"), look.px(4)
         widest = max(class_label_width(look, names[klass], "small") for klass in table.classes)
         self._names_width = min(widest, self.width() * 0.24)
-        self._accuracy_width = text_width(look, "100%", "small") + gap
+        self._accuracy_width = look.text_width("100%", "small") + gap
         left = line + self._names_width + gap
         width = min(self.width() - left - self._accuracy_width - 2, count * look.px(LARGEST_CELL))
         # Names go across if they fit, else upright. With no room for that, markers stand for them.
@@ -171,7 +168,7 @@ class Matrix(Interactive):
         self.area = QRectF(round(whole.left() + left), round(whole.top() + top), width, height)
         self._written = min(width, height) / count >= look.text_px("small")
         largest = str(table.verdicts.counts.max())
-        self._percentages = self._written and text_width(look, largest, "small") > width / count
+        self._percentages = self._written and look.text_width(largest, "small") > width / count
 
     def _paint_cells(self, painter: QPainter, look: Look, table: Table) -> None:
         theme, area, count = look.theme, self.area, len(table.classes)
@@ -198,13 +195,13 @@ class Matrix(Interactive):
             if self._percentages:
                 share = shares[down, across]
                 versions = "<1" if share < 0.005 else percent(share, 0)[:-1], "…"
-            text = fitting(look, size.width(), *versions)
+            text = look.fitting(size.width(), *versions)
             place = QRectF(corner, size)
             draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
 
     def _paint_rows(self, painter: QPainter, look: Look, table: Table) -> None:
         area, names, gap = self.area, table.verdicts.inputs.data.class_names, look.px(4)
-        pitch, line = area.height() / len(table.classes), line_height(look, "small")
+        pitch, line = area.height() / len(table.classes), look.line_height("small")
         crowded = pitch < look.text_px("small")
         for klass, middle in self._labelled(table, look, 0):
             y = area.top() + middle - line / 2
@@ -226,7 +223,7 @@ class Matrix(Interactive):
 
     def _paint_columns(self, painter: QPainter, look: Look, table: Table) -> None:
         area, names = self.area, table.verdicts.inputs.data.class_names
-        pitch, line = area.width() / len(table.classes), line_height(look, "small")
+        pitch, line = area.width() / len(table.classes), look.line_height("small")
         bottom = area.top() - look.px(2)
         for klass, middle in self._labelled(table, look, 1):
             x = area.left() + middle
@@ -247,7 +244,7 @@ class Matrix(Interactive):
                 draw_class_marker(painter, look, QPointF(x, bottom - line / 2), klass)
 
     def _paint_titles(self, painter: QPainter, look: Look, table: Table) -> None:
-        area, muted, line = self.area, look.theme.muted, line_height(look, "small")
+        area, muted, line = self.area, look.theme.muted, look.line_height("small")
         top = area.top() - look.px(2) - self._heads_height - line
         count, total = len(table.classes), len(table.verdicts.counts)
         some = f" ({count} of {total})" if count < total else ""
@@ -255,9 +252,7 @@ class Matrix(Interactive):
         if self._percentages:
             titles = [*(f"{title}, in % of each row" for title in titles), "predicted, % of row"]
         place = QRectF(area.left(), top, area.width(), line)
-        draw_text(
-            painter, look, place, fitting(look, area.width(), *titles), muted, "small", CENTRE
-        )
+        draw_text(painter, look, place, look.fitting(area.width(), *titles), muted, "small", CENTRE)
         place = QRectF(area.right(), area.top() - line - look.px(2), self._accuracy_width, line)
         draw_text(painter, look, place, "right", muted, "small", RIGHT)
         foot = QPointF(area.left() - look.px(4) - self._names_width - line, area.bottom())
@@ -265,7 +260,7 @@ class Matrix(Interactive):
 
     def _labelled(self, table: Table, look: Look, axis: int) -> list[tuple[int, float]]:
         """The rows (axis 0) or columns whose names fit, the open one first, with their middles."""
-        length, line = (self.area.height(), self.area.width())[axis], line_height(look, "small")
+        length, line = (self.area.height(), self.area.width())[axis], look.line_height("small")
         pitch = length / len(table.classes)
         middles = {klass: (slot + 0.5) * pitch for slot, klass in enumerate(table.classes)}
         if pitch >= look.text_px("small"):

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QWidget
 from linearlens.engine.analysis.verdicts import Verdicts
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.explain.wording import SPLIT_TITLES, percent
-from linearlens.gui.painting.canvas import line_height
 from linearlens.gui.painting.rects import cut_bottom, cut_right, cut_top
 from linearlens.gui.painting.typeset import BREAK, Typeset, Words
 from linearlens.gui.panels.confusion.matrix import Cell, Matrix, Table, cell_text
@@ -126,7 +125,7 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         )
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
-        line, gap = line_height(look, "small"), look.px(12)
+        line, gap = look.line_height("small"), look.px(12)
         if rect.width() >= max(look.px(520), rect.height() * 1.25):
             width = max(rect.width() * 0.3, rect.width() - rect.height() * 1.45)
             side, lines = cut_right(rect, width, gap), 3.3

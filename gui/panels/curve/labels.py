@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from linearlens.gui.painting.canvas import draw_text, line_height, text_width
+from linearlens.gui.painting.canvas import draw_text
 from linearlens.gui.plots.legend import Key
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look, TextSize, faded
@@ -21,8 +21,8 @@ def room_for(look: Look, keys: Sequence[Key], room: QRectF) -> tuple[float, Text
     """The width that the names need, in the largest type that fits; None if none does."""
     sizes: tuple[TextSize, ...] = ("body", "small")
     for size, share in zip(sizes, (WIDEST_SHARE / 1.5, WIDEST_SHARE), strict=True):
-        width = max(text_width(look, key.text, size, True) for key in keys) + look.px(LEADER + 2)
-        if width <= share * room.width() and len(keys) * line_height(look, size) <= room.height():
+        width = max(look.text_width(key.text, size, True) for key in keys) + look.px(LEADER + 2)
+        if width <= share * room.width() and len(keys) * look.line_height(size) <= room.height():
             return width, size
     return None
 
@@ -65,8 +65,8 @@ def _paint_column(
     painter: QPainter, plot: Plot, ends: Sequence[tuple[QPointF, Key]], size: TextSize
 ) -> None:
     look, area = plot.look, plot.area
-    line = line_height(look, size)
-    widths = [text_width(look, key.text, size, True) for _, key in ends]
+    line = look.line_height(size)
+    widths = [look.text_width(key.text, size, True) for _, key in ends]
     left = min(max(end.x() for end, _ in ends) + look.px(LEADER), area.right() - max(widths))
     heights = [min(max(end.y(), area.top()), area.bottom()) for end, _ in ends]
     places = spread(heights, line, area.top() + line / 2, area.bottom() - line / 2)

@@ -14,12 +14,8 @@ from linearlens.engine.explain.wording import (
     percent,
     significant,
 )
-from linearlens.engine.timeline.curves import (
-    blind_guess,
-    iteration_at,
-)
+from linearlens.engine.timeline.curves import blind_guess, iteration_at
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import line_height, text_width
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.curve.labels import paint_names, room_for
@@ -246,8 +242,8 @@ class CurvePanel(Panel[CurveOptions]):
         guess = self.blind_guess
         value = percent(guess, 0) if self.options.show == "accuracy" else significant(guess)
         text, y = f"blind guessing: {value}", self._blind_height()
-        span = np.linspace(-text_width(look, text, "small"), 0, 32) - look.px(6)
-        reach = line_height(look, "small") + look.px(4)
+        span = np.linspace(-look.text_width(text, "small"), 0, 32) - look.px(6)
+        reach = look.line_height("small") + look.px(4)
 
         def covered(place: tuple[float, int]) -> int:
             """How much of the lines the words would hide, left of this x and on this side."""

@@ -13,7 +13,6 @@ from linearlens.engine.explain.wording import significant
 from linearlens.engine.timeline.curves import Clock, epoch_ends, position_of
 from linearlens.engine.timeline.moment import BranchView
 from linearlens.engine.training.state import State
-from linearlens.gui.painting.canvas import text_width
 from linearlens.gui.plots.axis import round_step
 from linearlens.gui.plots.plot import Plot
 
@@ -54,7 +53,7 @@ class TimeAxis(NamedTuple):
         axis.whole, axis.named = self.clock != "epochs", None
         axis.knee = self.after(KNEE_STEPS) if self.log else None
         if self.log:
-            gap = text_width(look, f"{end:,.0f}", "small") + look.px(20)
+            gap = look.text_width(f"{end:,.0f}", "small") + look.px(20)
             times = [0.0, *_round_times(self.after(1), end, self.pixel, gap)]
             texts = (f"{time:,.0f}" if time >= 1 else significant(time) for time in times)
             axis.named = list(zip(self.place(times).tolist(), texts, strict=True))

@@ -26,7 +26,6 @@ from linearlens.gui.painting.canvas import (
     draw_class_label,
     draw_text,
     draw_verdict,
-    line_height,
 )
 from linearlens.gui.painting.pictures import draw_example, draw_pixels
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_top
@@ -43,9 +42,7 @@ from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.controls import set_shown
 from linearlens.gui.widgets.figure import Figure
-from linearlens.gui.widgets.keys import (
-    up_and_down,
-)
+from linearlens.gui.widgets.keys import up_and_down
 
 FORMULA = r"s = \mathrm{for} + \mathrm{against} + \mathrm{bias}"
 
@@ -99,7 +96,7 @@ class Exhibit(Figure[Case]):
         return look_of(self)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Case) -> None:
-        session, line = self.session, line_height(look, "small") + 1
+        session, line = self.session, look.line_height("small") + 1
         inputs, selection = session.moment.inputs, session.selection
         names, predicted = inputs.data.class_names, content.evidence.ranking[0]
         if len(names) != len(content.evidence.scores):
@@ -253,19 +250,19 @@ class EvidencePanel(Panel[EvidenceOptions]):
         ]
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
-        line, gap = line_height(look), look.px(10)
+        line, gap = look.line_height(), look.px(10)
         wide = rect.width() >= max(look.px(520), rect.height() * 1.1)
         places: dict[QWidget, QRectF] = {
             self.sum: cut_bottom(rect, line * (1.5 if rect.width() > look.text_px() * 48 else 2.5))
         }
         if wide:
             places[self.exhibit] = cut_left(rect, max(look.px(170), rect.width() * 0.24), gap)
-            foot = cut_bottom(rect, 2.2 * line_height(look, "small"))
+            foot = cut_bottom(rect, 2.2 * look.line_height("small"))
             if not self._bars:
                 places[self.key] = cut_left(foot, min(foot.width() / 2, look.px(240)), gap)
             places[self.about] = foot
         else:
-            least = 3 * line_height(look, "small") + look.px(10)
+            least = 3 * look.line_height("small") + look.px(10)
             places[self.exhibit] = cut_top(rect, max(least, rect.height() * 0.22))
             places[self.about if self._bars else self.key] = cut_bottom(
                 rect, self.key.sizeHint().height()

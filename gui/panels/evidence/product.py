@@ -11,14 +11,7 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.arithmetic import relation
 from linearlens.engine.explain.wording import fixed, read_number
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    RIGHT,
-    draw_class_label,
-    draw_text,
-    line_height,
-    outline,
-)
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_class_label, draw_text, outline
 from linearlens.gui.painting.pictures import fitted, sign_colour
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.panels.shared.weight_pictures import picture_for
@@ -52,7 +45,7 @@ class ProductFigure(Figure[Product]):
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Product) -> None:
         inputs, klass = content.inputs, content.klass
-        line, gap = line_height(look), look.px(16)
+        line, gap = look.line_height(), look.px(16)
         side = min((rect.width() - look.px(SUM_WIDTH)) / 3 - gap, rect.height() - line)
         row = centred(rect, 3 * (side + gap) + look.px(SUM_WIDTH), side + line)
         total = cut_right(row, look.px(SUM_WIDTH), gap)
@@ -86,7 +79,7 @@ class ProductFigure(Figure[Product]):
 
 
 def _draw_sum(painter: QPainter, look: Look, rect: QRectF, evidence: Evidence, klass: int) -> None:
-    line = line_height(look) * 1.25
+    line = look.line_height() * 1.25
     rest = QRectF(rect.left(), rect.center().y() - 2 * line, rect.width(), 4 * line)
     *terms, score = (
         fixed(each[klass])

@@ -12,7 +12,7 @@ from linearlens.engine.features import FEATURES
 from linearlens.engine.features.colour import colour_histogram
 from linearlens.engine.features.hog import SMALLEST_SIDE, hog_features, hog_picture
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded, fitting, line_height
+from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
 from linearlens.gui.painting.pictures import draw_pixels, draw_weights
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_top, tiles
 from linearlens.gui.painting.typeset import Paragraph, Tex
@@ -70,7 +70,7 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     def paint_content(
         self, painter: QPainter, look: Look, rect: QRectF, content: FeatureContent
     ) -> None:
-        line, gap, theme = line_height(look, "small"), look.px(20), look.theme
+        line, gap, theme = look.line_height("small"), look.px(20), look.theme
         trim = 2 * line + look.px(6)
         scored = content.scored
         tallest = rect.height() * (0.58 if scored else 1) - trim
@@ -112,7 +112,7 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         name: str,
         used: bool,
     ) -> None:
-        line, theme, image = line_height(look, "small"), look.theme, content.subject.image
+        line, theme, image = look.line_height("small"), look.theme, content.subject.image
         count, grey = content.counts.get(name, content.inputs.width), image.shape[2] == 1
         tip = TIPS.get(name, "Each square is one input, coloured by its standardised value.")
         advice = "The run uses this." if used else "Click to train on this, from step 0."
@@ -128,11 +128,11 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
             "colour": ("Brightness histogram" if grey else FEATURES["colour"].title, "Histogram"),
         }.get(name, (content.inputs.feature.title, "Inputs"))
         colour = theme.accent if used else theme.ink
-        title = fitting(look, card.width() * 0.94, *titles)
+        title = look.fitting(card.width() * 0.94, *titles)
         draw_text(painter, look, cut_top(card, line), title, colour, "small", CENTRE, True)
         state = ", in use" if used else ""
         sizes = f"{count:,} numbers{state}", f"{count:,}{state}"
-        foot = fitting(look, card.width(), *sizes) if count else "too small"
+        foot = look.fitting(card.width(), *sizes) if count else "too small"
         colour = theme.accent if used else theme.muted
         draw_text(painter, look, cut_bottom(card, line), foot, colour, "small", CENTRE)
         if name == "pixels":
@@ -147,16 +147,16 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     def _classifier(
         self, painter: QPainter, look: Look, box: QRectF, content: FeatureContent
     ) -> None:
-        line, inputs = line_height(look, "small"), content.inputs
+        line, inputs = look.line_height("small"), content.inputs
         self.add_spot(box, f"The same linear classifier, whatever x is.\nx: {inputs.description}")
         _draw_box(painter, look, box, False)
         inner = centred(box, box.width() - look.px(6), line * 4.4)
         head, foot = cut_top(inner, line), cut_bottom(inner, line)
-        title = fitting(look, head.width() * 0.94, "Linear classifier", "Classifier")
+        title = look.fitting(head.width() * 0.94, "Linear classifier", "Classifier")
         draw_text(painter, look, head, title, None, "small", CENTRE, True)
         Paragraph([Tex("s = Wx + b")], look, inner.width(), "title").paint(painter, inner, CENTRE)
         shape = f"{len(inputs.data.class_names):,} × {inputs.width:,}"
-        weights = fitting(look, foot.width(), f"{shape} weights", shape)
+        weights = look.fitting(foot.width(), f"{shape} weights", shape)
         draw_text(painter, look, foot, weights, look.theme.muted, "small", CENTRE)
 
 

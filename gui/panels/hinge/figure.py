@@ -14,13 +14,7 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.wording import fixed, percent, shortened, significant
 from linearlens.engine.model.losses import Loss
 from linearlens.engine.model.losses.hinge import HingeLoss
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_class_marker,
-    draw_text,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, draw_class_marker, draw_text
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.hinge.histogram import paint_bars, zones_of
 from linearlens.gui.plots.plot import SIDES, Plot, polygon
@@ -101,7 +95,7 @@ class HingeFigure(Plot):
         pixels = self.to_pixels(leads, content.height_of(leads)).tolist()
         places = {handle: QPointF(*pixel) for handle, pixel in zip(handles, pixels, strict=True)}
         if MARGIN in places:
-            places[MARGIN].setY(self.area.top() + 2.9 * line_height(self.look, self._text_size))
+            places[MARGIN].setY(self.area.top() + 2.9 * self.look.line_height(self._text_size))
         return places
 
     def handle_at(self, point: QPointF) -> int | None:
@@ -198,7 +192,7 @@ class HingeFigure(Plot):
 
     def _name_zones(self, painter: QPainter, look: Look, content: HingeContent) -> None:
         (low, high), size = self.view.viewRange()[0], self._text_size
-        top, line = self.to_pixel(0, 0).y() + look.px(8), line_height(look, size)
+        top, line = self.to_pixel(0, 0).y() + look.px(8), look.line_height(size)
         for zone in zones_of(content.batch, content.margin):
             left, right = (self.to_pixel(x, 0).x() for x in np.clip(zone[2:4], low, high))
             share = zone.terms / len(content.batch)
@@ -207,7 +201,7 @@ class HingeFigure(Plot):
             for row, text in enumerate((figure, zone.name)):
                 place = QRectF(left, top + row * line, right - left, line)
                 is_inside = place.bottom() + row * line <= self.area.bottom()
-                if is_inside and text_width(look, text, size, not row) <= place.width():
+                if is_inside and look.text_width(text, size, not row) <= place.width():
                     draw_text(painter, look, place, text, colour, size, CENTRE, bold=not row)
 
     def _point_names(
@@ -224,12 +218,12 @@ class HingeFigure(Plot):
         apart = next((n for n, gap in enumerate(gaps, 1) if gap < look.px(14)), len(named))
         lit = [klass for klass in (self.active, content.picked) if klass in points]
         named = list(dict.fromkeys(named[:1] + lit + named[: max(apart, FEWEST_NAMED)]))
-        highest, pad = self.area.top() + 2.3 * line_height(look, size), 2 * look.px(2)
+        highest, pad = self.area.top() + 2.3 * look.line_height(size), 2 * look.px(2)
         poles = {
             klass: (
                 at.x(),
                 at.y(),
-                text_width(look, texts[klass], size, klass == self.active) + pad,
+                look.text_width(texts[klass], size, klass == self.active) + pad,
             )
             for klass, at in points.items()
         }
@@ -268,7 +262,7 @@ class HingeFigure(Plot):
         """A pole is a point and its name's width. Each name stands higher than those to its right,
         so that no pole crosses a name.
         """
-        line, lift, edge = line_height(look, self._text_size), look.px(8), self.area.right() - 1
+        line, lift, edge = look.line_height(self._text_size), look.px(8), self.area.right() - 1
         flags: dict[int, tuple[float, float, float]] = {}
         for klass, (x, y, width) in sorted(poles.items(), key=lambda item: -item[1][0]):
             left = min(x + 1, edge - width)
@@ -314,8 +308,8 @@ class HingeFigure(Plot):
         one, floor = self.to_pixel(0, 1).y(), self.to_pixel(0, 0).y()
         for text in ("0-1 loss", "0-1\nloss"):
             lines = text.split("\n")
-            width = max(text_width(look, each, size, True) for each in lines) + look.px(8)
-            height = len(lines) * line_height(look, size) + look.px(4)
+            width = max(look.text_width(each, size, True) for each in lines) + look.px(8)
+            height = len(lines) * look.line_height(size) + look.px(4)
             # The curve only falls, so it is lowest over the words' right end.
             lead = np.array([low + (high - low) * width / area.width()])
             curve = self.to_pixel(0, content.height_of(lead).item()).y()

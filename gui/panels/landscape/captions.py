@@ -10,7 +10,6 @@ from linearlens.engine.explain.wording import percent
 from linearlens.engine.landscape.chart import Chart, Relief
 from linearlens.engine.landscape.views import Arrow, free_pair
 from linearlens.engine.model.losses import LOSSES
-from linearlens.gui.painting.canvas import fitting, text_width
 from linearlens.gui.panels.landscape.terrain import is_terraced
 from linearlens.gui.plots.legend import Key
 from linearlens.gui.theme.look import Look
@@ -70,5 +69,5 @@ def title_of(relief: Relief, chart: Chart, look: Look, room: float) -> str:
     settings = chart.moment.settings
     penalty = " + penalty" if settings.l1 or settings.l2 else ""
     title = f"{LOSSES[settings.loss].title} loss{penalty}"
-    fits = text_width(look, title, "small", bold=True) <= room
-    return title if fits else fitting(look, room, "total loss", "loss")
+    fits = look.text_width(title, "small", bold=True) <= room
+    return title if fits else look.fitting(room, "total loss", "loss")

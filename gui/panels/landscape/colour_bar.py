@@ -8,13 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.landscape.chart import Relief
 from linearlens.engine.landscape.scale import Scale
-from linearlens.gui.painting.canvas import (
-    Canvas,
-    draw_text,
-    draw_upright_title,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import Canvas, draw_text, draw_upright_title
 from linearlens.gui.painting.pictures import to_image
 from linearlens.gui.panels.landscape.terrain import BAND_MIDDLES, colours_at, is_terraced
 from linearlens.gui.theme.look import Look
@@ -49,8 +43,8 @@ class ColourBar(Canvas):
 
     def sizeHint(self) -> QSize:
         look = self.look
-        line = line_height(look, "small")
-        width = look.px(10) + round(text_width(look, "0" * self._digits, "small")) + line
+        line = look.line_height("small")
+        width = look.px(10) + round(look.text_width("0" * self._digits, "small")) + line
         return QSize(width, 2 * line + look.px(9))
 
     def tip_at(self, point: QPointF) -> str:
@@ -63,7 +57,7 @@ class ColourBar(Canvas):
         if not (self._relief and self._shown):
             return
         title, scale, area = self._shown
-        line = line_height(look, "small")
+        line = look.line_height("small")
         places = np.linspace(0, 1, 256) if is_terraced(self._relief) else BAND_MIDDLES
         colours = colours_at(look.theme, places)
         if self.upright:
@@ -83,14 +77,14 @@ class ColourBar(Canvas):
 
     def _ticks(self, relief: Relief, area: QRectF) -> list[tuple[float, str]]:
         room = area.height() / 2.6 if self.upright else area.width() / 4.2
-        values = relief.scale.ticks(max(2, min(7, int(room / line_height(self.look, "small")))))
+        values = relief.scale.ticks(max(2, min(7, int(room / self.look.line_height("small")))))
         if is_terraced(relief):
             return [(value, f"{significant(value * 100, 6)}%") for value in values]
         return [(value, significant(value, 9)) for value in values]
 
     def _paint_tick(self, painter: QPainter, bar: QRectF, place: float, text: str) -> None:
         look = self.look
-        line, width = line_height(look, "small"), text_width(look, text, "small")
+        line, width = look.line_height("small"), look.text_width(text, "small")
         if self.upright:
             foot = QPointF(bar.right(), bar.bottom() - place * bar.height())
             tip = foot + QPointF(look.px(2), 0)

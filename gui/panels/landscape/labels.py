@@ -9,14 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_text,
-    elided,
-    fill_rounded,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
 from linearlens.gui.panels.landscape import marks
 from linearlens.gui.theme.look import Look, faded
 
@@ -52,9 +45,9 @@ class Labeller:
         look = self._look
         taken = [*taken, *(marks.square(label.at, look.px(6)) for label in labels)]
         for number, (at, whole, colour) in enumerate(labels):
-            text = elided(look, whole, self._room.width() * 0.7, "small", bold=True)
-            width = text_width(look, text, "small", bold=True) + look.px(6)
-            place = QRectF(0, 0, width, line_height(look, "small"))
+            text = look.elided(whole, self._room.width() * 0.7, "small", bold=True)
+            width = look.text_width(text, "small", bold=True) + look.px(6)
+            place = QRectF(0, 0, width, look.line_height("small"))
             offsets = _offsets(width, place.height(), look.scale)
             for index in self._choices(number, at, place, inked):
                 place.moveCenter(at + QPointF(*offsets[index].tolist()))

@@ -11,7 +11,7 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.landscape import axis_titles
 from linearlens.engine.landscape import Box, Chart
 from linearlens.gui.painting.cache import PixmapCache, is_on_screen
-from linearlens.gui.painting.canvas import line_height, outline
+from linearlens.gui.painting.canvas import outline
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.landscape import marks
 from linearlens.gui.panels.landscape.flat import FlatView
@@ -101,7 +101,7 @@ class Map(Plot):
         if self._view_watch.changed(content.terrain, content.camera, look, *frames):
             self._seen = FlatView(content.box, area)
             if content.camera.lift:
-                margin = line_height(look, "small") * 1.2
+                margin = look.line_height("small") * 1.2
                 room = self.room - QMarginsF(margin, margin / 2, margin, margin)
                 # In the other views the ground keeps changing, and paths hang above it.
                 tops = content.terrain.tops if chart.framing.pair else CEILING

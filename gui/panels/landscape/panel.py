@@ -13,7 +13,6 @@ from linearlens.engine.landscape.note import share_text
 from linearlens.engine.landscape.paths import key_of
 from linearlens.engine.landscape.views import Pair, free_pair, influential_pair
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import line_height
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.landscape.captions import caveats_of, keys_of, notes_of, title_of
@@ -190,7 +189,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
                 half.findChild(QBoxLayout).setDirection(way)  # type: ignore[union-attr]
 
     def _request(self, moment: Moment) -> Request:
-        options, line = self.options, line_height(self.look, "small")
+        options, line = self.options, self.look.line_height("small")
         # Not from the map's own area: that depends on its ticks, which depend on the answer.
         axes = line if options.view == "weights" else 0
         width = max(line, self.maps[0].width() - 3.5 * axes)

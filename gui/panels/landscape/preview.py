@@ -12,14 +12,7 @@ from linearlens.engine.explain.wording import decimals_for, fixed, percent
 from linearlens.engine.landscape import Chart
 from linearlens.engine.landscape.paths import key_of
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_text,
-    fill_rounded,
-    line_height,
-    outline,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded, outline
 from linearlens.gui.painting.pictures import draw_weights
 from linearlens.gui.theme.look import Look
 
@@ -78,7 +71,7 @@ def place_card(
     look: Look, area: QRectF, at: QPointF, path: Floats, phrases: list[str], classes: int
 ) -> Card:
     """The largest card, in the corner furthest from the pixel `at`, that hides least of `path`."""
-    pad, gap, line = look.px(4), look.px(2), line_height(look, "small")
+    pad, gap, line = look.px(4), look.px(2), look.line_height("small")
     room, smallest = area.width() - 4 * pad, look.px(SMALLEST_TEMPLATE)
     count = max(1, min(classes, MOST_TEMPLATES, int(room / (smallest + gap))))
     most = int(min(look.px(LARGEST_TEMPLATE), (room + gap) / count - gap, area.height() / 5.5))
@@ -89,7 +82,7 @@ def place_card(
         side = max(int(most * share), min(most, smallest))
         strip = count * (side + gap) - gap
         lines = _wrapped(look, phrases, max(strip, room * share**2))
-        width = min(room, max(strip, *(text_width(look, each, "small") for each in lines)))
+        width = min(room, max(strip, *(look.text_width(each, "small") for each in lines)))
         height = (len(lines) + (side >= 3 * line)) * line + side + 2 * pad - 2 * gap * (not side)
         width += 2 * pad
         corners = [
@@ -117,7 +110,7 @@ def draw_preview(
     preview: Preview,
     inputs: Inputs,
 ) -> QRectF:
-    pad, gap, line = look.px(4), look.px(2), line_height(look, "small")
+    pad, gap, line = look.px(4), look.px(2), look.line_height("small")
     names = inputs.data.class_names
     card, lines, count, side = place_card(look, area, at, path, preview.phrases, len(names))
     fill_rounded(painter, card, look.theme.surface, look.px(4))
@@ -141,5 +134,5 @@ def _wrapped(look: Look, phrases: list[str], width: float) -> list[str]:
     lines = phrases[:1]
     for phrase in phrases[1:]:
         joined = f"{lines[-1]} · {phrase}"
-        lines[-1:] = [joined] if text_width(look, joined, "small") <= width else [lines[-1], phrase]
+        lines[-1:] = [joined] if look.text_width(joined, "small") <= width else [lines[-1], phrase]
     return lines

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QTransform
 
 from linearlens.engine.explain.landscape import axis_titles
 from linearlens.engine.landscape import Chart
-from linearlens.gui.painting.canvas import draw_text, line_height, text_width
+from linearlens.gui.painting.canvas import draw_text
 from linearlens.gui.panels.landscape.flat import FlatView
 from linearlens.gui.panels.landscape.relief import ReliefView
 from linearlens.gui.theme.look import Look
@@ -34,7 +34,7 @@ class Title(NamedTuple):
 
 def titles_of(chart: Chart, view: FlatView | ReliefView, look: Look, room: QRectF) -> list[Title]:
     names = axis_titles(chart)
-    if room.height() < LOWEST_TITLED * line_height(look, "small"):
+    if room.height() < LOWEST_TITLED * look.line_height("small"):
         return []
     if isinstance(view, ReliefView):
         floor = [QPointF(*corner) for corner in view.floor.tolist()]
@@ -62,9 +62,9 @@ def _along(
     look: Look, versions: tuple[str, ...], start: QPointF, end: QPointF, side: int
 ) -> Title | None:
     """The first version that fits an edge: under it if `side` is 1, and over it if -1."""
-    edge, line = QLineF(start, end), line_height(look, "small")
+    edge, line = QLineF(start, end), look.line_height("small")
     for text in (version.replace("\n", " ") for version in versions):
-        if (width := text_width(look, text, "small")) <= edge.length() - 2 * line:
+        if (width := look.text_width(text, "small")) <= edge.length() - 2 * line:
             place = QRectF(-width / 2, (0.6 * side - 0.5) * line, width, line)
             middle = QTransform.fromTranslate(*edge.center().toTuple())
             return Title(text, place, middle.rotate(-edge.angle()))

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from PySide6.QtCore import QRectF, QSizeF
 
 from linearlens.engine.explain.arithmetic import Line
-from linearlens.gui.painting.canvas import class_label_width, text_width
+from linearlens.gui.painting.canvas import class_label_width
 from linearlens.gui.theme.look import Look
 
 ROW, HEAD, BRACKET, SIGN, CELL_PAD, GAP, TEXT_LINE = 19, 20, 3, 14, 7, 4, 19
@@ -65,7 +65,7 @@ def cell_widths(texts: Texts) -> Columns:
     look = Look()
     return {
         name: tuple(
-            max(text_width(look, text) for text in (*column, "00")) + CELL_PAD
+            max(look.text_width(text) for text in (*column, "00")) + CELL_PAD
             for column in zip(*rows, strict=True)
         )
         for name, rows in texts.items()

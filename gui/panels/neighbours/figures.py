@@ -13,15 +13,7 @@ from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.explain.wording import example_title, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.neighbours import Costs, Neighbours
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    RIGHT,
-    draw_class_label,
-    draw_text,
-    fitting,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_class_label, draw_text
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.panels.shared.class_bars import draw_class_bars
@@ -76,7 +68,7 @@ class QueryFigure(Figure[Query]):
         self._select = select
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Query) -> None:
-        line, name = line_height(look, "small"), content.inputs.data.class_names[content.label]
+        line, name = look.line_height("small"), content.inputs.data.class_names[content.label]
         painter.setPen(look.pen(look.theme.line))
         painter.drawLine(QPointF(rect.right(), rect.top()), QPointF(rect.right(), rect.bottom()))
         cut_right(rect, look.px(7))
@@ -101,11 +93,11 @@ class VoteFigure(Figure[Vote]):
         tied = bool((votes == votes.max()).sum() > 1)
         headline = f"{names[winner]} wins {'a tie' if tied else 'the vote'}, {content.tally}"
         keys = ["a tie goes to the first class"] * tied + ["votes"]
-        row = cut_top(rect, line_height(look) + look.px(3))
+        row = cut_top(rect, look.line_height() + look.px(3))
         self.add_spot(row, f"{headline}. The true class is {names[label]}.")
         draw_headline(painter, look, row, headline, winner == label, keys)
         voted = sorted({label, *content.found.labels[0].tolist()}, key=lambda k: (-votes[0, k], k))
-        rows = max(1, int(rect.height() // line_height(look, "small")))
+        rows = max(1, int(rect.height() // look.line_height("small")))
         columns = min(math.ceil(len(voted) / rows), max(1, int(rect.width() / look.px(VOTE_WIDTH))))
         room, pooled = rows * columns, None
         if len(voted) > room:
@@ -146,8 +138,8 @@ class CostFigure(Figure[Costs]):
         super().__init__("Memory and time of kNN and of the linear model")
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Costs) -> None:
-        rect = centred(rect, rect.width(), line_height(look) * 15)
-        memory, time = tiles(rect, 2, 1, line_height(look) * 0.6)
+        rect = centred(rect, rect.width(), look.line_height() * 15)
+        memory, time = tiles(rect, 2, 1, look.line_height() * 0.6)
         knn, linear = content
         kept = (
             (f"keeps every training example: {knn.numbers:,} numbers", "keeps every example"),
@@ -177,19 +169,19 @@ class CostFigure(Figure[Costs]):
         draw_headline(
             painter,
             look,
-            cut_top(rect, line_height(look) * 1.2, rect.height() * 0.04),
+            cut_top(rect, look.line_height() * 1.2, rect.height() * 0.04),
             title,
             None,
             keys,
         )
         rows = zip(("kNN", "linear"), (theme.warm, theme.accent), values, reasons, strict=True)
         for place, (name, colour, value, reason) in zip(tiles(rect, 2, 1), rows, strict=True):
-            words = cut_top(place, line_height(look, "small"))
-            label = cut_left(words, text_width(look, f"{name} ", "small", True))
+            words = cut_top(place, look.line_height("small"))
+            label = cut_left(words, look.text_width(f"{name} ", "small", True))
             draw_text(painter, look, label, name, colour, "small", bold=True)
-            draw_text(painter, look, words, fitting(look, words.width(), *reason), None, "small")
-            bar = cut_top(place, min(place.height() * 0.85, line_height(look) * 1.1))
-            number = cut_right(bar, text_width(look, "000 bytes", bold=True))
+            draw_text(painter, look, words, look.fitting(words.width(), *reason), None, "small")
+            bar = cut_top(place, min(place.height() * 0.85, look.line_height() * 1.1))
+            number = cut_right(bar, look.text_width("000 bytes", bold=True))
             draw_text(painter, look, number, write(value), colour, align=RIGHT, bold=True)
             painter.fillRect(bar, QColor(theme.inset))
             length = max(look.px(1), bar.width() * value / max(values))

@@ -10,16 +10,7 @@ from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.kernels.nearest import METRICS
 from linearlens.engine.perturb import Stranger, pixel_changes
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    RIGHT,
-    draw_class_label,
-    draw_text,
-    fitting,
-    line_height,
-    outline,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_class_label, draw_text, outline
 from linearlens.gui.painting.pictures import draw_pixels, signed_pixels
 from linearlens.gui.painting.rects import centred, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.panels.shared.prediction import PredictionFigure
@@ -54,7 +45,7 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
     def paint_content(
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent
     ) -> None:
-        line, gap = line_height(look, "small"), look.px(7)
+        line, gap = look.line_height("small"), look.px(7)
         bars, aspect = line * 3.3, rect.width() / max(1.0, rect.height())
         if not content.is_scored:
             self._unscored(painter, look, rect, content)
@@ -79,7 +70,7 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent
     ) -> None:
         """With no other class to compare with, a distance needs no bar."""
-        line, gap = line_height(look, "small"), look.px(7)
+        line, gap = look.line_height("small"), look.px(7)
         count, bars = (3, 0.0) if content.subject.label is None else (4, line * 3.3)
         side = min((rect.width() + gap) / count - gap, rect.height() - bars - 2 * line)
         rect = centred(rect, count * (side + 3 * gap), side + 2 * line + bars)
@@ -90,7 +81,7 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
     def _pictures(
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent, count: int = 4
     ) -> None:
-        line, theme, image = line_height(look, "small"), look.theme, content.subject.image
+        line, theme, image = look.line_height("small"), look.theme, content.subject.image
         heads = tiles(cut_top(rect, line), 1, count, look.px(7))
         places = tiles(cut_top(rect, rect.height() - line), 1, count, look.px(7))
         feet = tiles(rect, 1, count, look.px(7))
@@ -113,7 +104,7 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
         )
         for (pixels, colour, titles, tip), head, place in zip(columns, heads, places, strict=False):
             if pixels is not None:
-                title = fitting(look, head.width(), *titles)
+                title = look.fitting(head.width(), *titles)
                 draw_text(painter, look, head, title, colour, "small", CENTRE)
                 drawn = draw_pixels(painter, place, pixels)
                 outline(painter, look, drawn, theme.line, 1)
@@ -123,7 +114,7 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
         moved = int((changes != 0).sum())
         counts = f"{moved:,} of {changes.size:,} differ", f"{moved:,} differ", f"{moved:,}"
         draw_text(
-            painter, look, feet[2], fitting(look, feet[2].width(), *counts), None, "small", CENTRE
+            painter, look, feet[2], look.fitting(feet[2].width(), *counts), None, "small", CENTRE
         )
         if stranger:
             name = content.data.class_names[stranger.label]
@@ -139,14 +130,14 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
         verdicts = [title]
         if stranger and content.distance > stranger.distance:
             verdicts.insert(0, f"{title}: another class is nearer")
-        draw_text(painter, look, head, fitting(look, head.width(), *verdicts), None, "small")
+        draw_text(painter, look, head, look.fitting(head.width(), *verdicts), None, "small")
         bars = [("to changed", content.distance, theme.accent)]
         if stranger:
             bars.append(("to other class", stranger.distance, theme.warm))
         longest = max(distance for _, distance, _ in bars) or 1.0
-        number_width = text_width(look, distance_text(max(longest, 1000)), "small", bold=True)
+        number_width = look.text_width(distance_text(max(longest, 1000)), "small", bold=True)
         for row, (name, distance, colour) in zip(rows, bars, strict=False):
-            label = cut_left(row, text_width(look, "to other class", "small"), look.px(8))
+            label = cut_left(row, look.text_width("to other class", "small"), look.px(8))
             draw_text(painter, look, label, name, colour, "small")
             number = cut_right(row, number_width, look.px(6))
             draw_text(painter, look, number, distance_text(distance), colour, "small", RIGHT, True)

@@ -7,17 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    LEFT,
-    RIGHT,
-    draw_text,
-    fitting,
-    highlight,
-    line_height,
-    outline,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, LEFT, RIGHT, draw_text, highlight, outline
 from linearlens.gui.painting.pictures import draw_pixels, fitted, to_image
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, tiles
 from linearlens.gui.panels.pixels.content import CHANNELS, PixelContent
@@ -60,7 +50,7 @@ class PixelsFigure(Figure[PixelContent]):
         self.spots.append(Spot(QRectF(rect), target))
 
     def _zoom(self, painter: QPainter, look: Look, rect: QRectF, content: PixelContent) -> None:
-        line, gap = line_height(look, "small"), look.px(14) + text_width(look, "000", "small")
+        line, gap = look.line_height("small"), look.px(14) + look.text_width("000", "small")
         large = min(rect.height() - line, (rect.width() - gap) * (1 - OVERVIEW_SHARE * 0.85))
         small = min(large * 0.7, rect.width() - gap - large)
         rect = centred(rect, small + gap + large, large + line)
@@ -75,7 +65,7 @@ class PixelsFigure(Figure[PixelContent]):
         _draw_indices(painter, look, place, content)
 
     def _channels(self, painter: QPainter, look: Look, rect: QRectF, content: PixelContent) -> None:
-        line, gap = line_height(look, "small"), look.px(8)
+        line, gap = look.line_height("small"), look.px(8)
         names = CHANNELS if content.values.shape[2] == 3 else ("grey: the only channel",)
         count = len(names) + 1
 
@@ -89,18 +79,18 @@ class PixelsFigure(Figure[PixelContent]):
         first, *others = tiles(block, rows, columns, gap)
         self._overview(painter, look, first, content, content.window)
         for channel, (name, cell) in enumerate(zip(names, others, strict=True)):
-            caption = fitting(look, size, name, "grey")
+            caption = look.fitting(size, name, "grey")
             draw_text(painter, look, cut_bottom(cell, line), caption, None, "small", CENTRE)
             place = fitted(cell, *content.values[content.window].shape[:2])
             self._magnified(painter, look, place, content, channel)
 
     def _vector(self, painter: QPainter, look: Look, rect: QRectF, content: PixelContent) -> None:
-        line, (height, width, channels) = line_height(look, "small"), content.values.shape
+        line, (height, width, channels) = look.line_height("small"), content.values.shape
         size, row = content.values.size, content.place[0]
         colours = np.stack([content.colours(look.theme, c) for c in range(channels)], 2).reshape(
             -1, 3
         )
-        slot = text_width(look, "−0.00" if content.inputs else f"{max(size, 100):,}", "small")
+        slot = look.text_width("−0.00" if content.inputs else f"{max(size, 100):,}", "small")
         count = min(size, int(rect.width() // (slot + look.px(8))))
         start = min(max(0, content.entry - count // 2), size - count)
         beam = max(line, rect.height() * 0.09)
@@ -169,7 +159,7 @@ class PixelsFigure(Figure[PixelContent]):
     ) -> QRectF:
         """Returns the frame round the window."""
         draw_subject_name(
-            painter, look, cut_bottom(rect, line_height(look, "small")), content.subject
+            painter, look, cut_bottom(rect, look.line_height("small")), content.subject
         )
         place, (rows, columns) = self._image(painter, look, rect, content), window
         unit = place.width() / content.values.shape[1]
@@ -227,7 +217,7 @@ class PixelsFigure(Figure[PixelContent]):
 def _size_that_fits(look: Look, side: float, lines: int, widest: str) -> TextSize | None:
     sizes: tuple[tuple[TextSize, float], ...] = (("large", 0.6), ("body", 0.7), ("small", 0.96))
     for size, share in sizes:
-        if max(text_width(look, widest, size), lines * look.text_px(size) * 1.15) <= side * share:
+        if max(look.text_width(widest, size), lines * look.text_px(size) * 1.15) <= side * share:
             return size
     return None
 
@@ -243,8 +233,8 @@ def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> Non
 
 def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelContent) -> None:
     """Row and column numbers, as many as have room."""
-    (rows, columns), line = content.window, line_height(look, "small")
-    side, width = place.height() / (rows.stop - rows.start), text_width(look, "000", "small")
+    (rows, columns), line = content.window, look.line_height("small")
+    side, width = place.height() / (rows.stop - rows.start), look.text_width("000", "small")
     every = int(max(width, line) // side) + 1
     for index in range(rows.start, rows.stop, every):
         y = place.top() + (index - rows.start + 0.5) * side - line / 2

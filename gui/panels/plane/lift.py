@@ -13,7 +13,7 @@ from PySide6.QtGui import QPainter
 from linearlens.engine.analysis.plane import Survey, lead_of
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.data.dataset import SplitName
-from linearlens.gui.painting.canvas import draw_text, line_height
+from linearlens.gui.painting.canvas import draw_text
 from linearlens.gui.panels.plane.markers import DEEP, draw_markers, fill_regions, placed
 from linearlens.gui.plots.camera import Camera
 from linearlens.gui.plots.marks import draw_dots, draw_trace
@@ -40,7 +40,7 @@ class Lift:
         look: Look,
     ) -> None:
         self._survey, self._klass, self._rise = survey, klass, camera.lift
-        clear = CAPTION_ROOM * line_height(look)
+        clear = CAPTION_ROOM * look.line_height()
         room = area.adjusted(0, clear, 0, -clear)
         self._projection, self._area = camera.projection(area, room), area
         self.leads = {name: lead_of(survey.scores[name], klass) for name in splits}
@@ -98,7 +98,7 @@ class Lift:
         draw_markers(painter, look, pixels, examples.y[rows], zoom, split != "train")
 
     def _paint_words(self, painter: QPainter, look: Look) -> None:
-        names, line = self._survey.slice.inputs.data.class_names, line_height(look)
+        names, line = self._survey.slice.inputs.data.class_names, look.line_height()
         pair = len(names) == 2
         below = names[1 - self._klass] if pair else "another class"
         top = QRectF(self._area.topLeft(), QPointF(self._area.right(), self._area.top() + line))

@@ -9,14 +9,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.explain.comparison import Column
 from linearlens.engine.training.rates import Divergence
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    RIGHT,
-    draw_text,
-    fill_rounded,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_text, fill_rounded
 from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.zoom import TENTHS, zoomed
@@ -99,7 +92,7 @@ class RunTable(Figure[Plan]):
         self.live_rect.setTop(heading.bottom())
         self.live_rect.setLeft(names_end + sum(content.widths[c.title] for c in content.settings))
         self.live_rect.setBottom(places[-1].bottom())
-        if len(self.sheet.rows) == 1 and text_width(look, HINT, "small") < rect.width():
+        if len(self.sheet.rows) == 1 and look.text_width(HINT, "small") < rect.width():
             below = rect.adjusted(0, places[0].bottom() - rect.top(), 0, 0)
             draw_text(painter, look, below, HINT, theme.muted, "small", CENTRE)
 
@@ -155,12 +148,12 @@ class RunTable(Figure[Plan]):
         }
         widths[results[1].title] = _width(base, results[1], ("diverged",))
         widths[results[0].title] = _width(base, results[0], (USUAL_RESULT, *results[0].cells))
-        names = base.px(SWATCH) + max(text_width(base, row.name, bold=True) for row in rows)
+        names = base.px(SWATCH) + max(base.text_width(row.name, bold=True) for row in rows)
         needed = min(names, max(base.px(SWATCH + LEAST_NAME), room / 3))
         for column in (*reversed(settings), results[2], results[0]):
             if needed + sum(widths.values()) > room and column is not results[-1]:
                 del widths[column.title]
-        line = line_height(base)
+        line = base.line_height()
         most = min(room / (names + sum(widths.values())), height / (1.5 * line * (len(rows) + 1)))
         zoom = next((each for each in TENTHS if each <= most), 1.0)
         kept = sorted(range(len(rows)), key=lambda index: not rows[index].is_current)
@@ -173,5 +166,5 @@ class RunTable(Figure[Plan]):
 
 
 def _width(look: Look, column: Column, cells: tuple[str, ...]) -> float:
-    widest = max(text_width(look, cell, bold=True) for cell in cells)
-    return max(widest, text_width(look, column.title, "small")) + look.px(GAP)
+    widest = max(look.text_width(cell, bold=True) for cell in cells)
+    return max(widest, look.text_width(column.title, "small")) + look.px(GAP)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from PySide6.QtCore import QRectF, QSize
 
 from linearlens.engine.explain.score_table import FEW_CLASSES, Form, Sheet
-from linearlens.gui.painting.canvas import class_label_width, text_width
+from linearlens.gui.painting.canvas import class_label_width
 from linearlens.gui.theme.look import Look, TextSize
 from linearlens.gui.widgets.zoom import WIDE_STEPS, grown, most_zoom
 
@@ -50,7 +50,7 @@ def cell_size(classes: int) -> TextSize:
 
 def label_width(names: list[str], form: Form, look: Look) -> float:
     plain, size = replace(look, scale=1.0), cell_size(len(names))
-    key = KEY_MARK + text_width(plain, "predicted", "small")
+    key = KEY_MARK + plain.text_width("predicted", "small")
     widest = max(class_label_width(plain, name, size) for name in sorted(names, key=len)[-5:])
     return min(100, max(key, widest + 16 * form.weighted)) + 3
 
@@ -62,11 +62,11 @@ def part_widths(
     plain, size, widths = replace(look, scale=1.0), cell_size(classes), []
     usual = USUAL if classes <= FEW_CLASSES else USUAL | SHORTER
     for place, part in enumerate(form.parts):
-        heading = text_width(plain, "" if part == "score" else part, "small")
-        width = max(heading, text_width(plain, "0.00" if brief else usual[part], size)) + CELL_GAP
+        heading = plain.text_width("" if part == "score" else part, "small")
+        width = max(heading, plain.text_width("0.00" if brief else usual[part], size)) + CELL_GAP
         if sheet is not None:
             cells = (text for line in sheet.lines for text in line.cells[place :: len(form.parts)])
-            longest = text_width(plain, max(cells, key=len), size, bold=True)
+            longest = plain.text_width(max(cells, key=len), size, bold=True)
             width = max(width, longest + (CELL_GAP + 2 if brief else 3))
         widths.append(width + MARK * (part == "score"))
     return tuple(widths)

@@ -15,9 +15,6 @@ from linearlens.gui.painting.canvas import (
     draw_text,
     draw_verdict,
     fill_rounded,
-    fitting,
-    line_height,
-    text_width,
 )
 from linearlens.gui.painting.pictures import draw_example, fitted
 from linearlens.gui.painting.rects import tiles
@@ -55,7 +52,7 @@ def paint_numbers(painter: QPainter, sheet: Sheet, places: Places, notes: list[s
     else:
         _paint_figures(painter, look, sheet, places.figures)
     if places.note.height():
-        note = fitting(look, places.note.width(), *notes)
+        note = look.fitting(places.note.width(), *notes)
         draw_text(painter, look, places.note, note, look.theme.muted, "small")
     for paragraph, room in written_sums(sheet, places):
         paragraph.paint(painter, room, LEFT)
@@ -134,7 +131,7 @@ def _draw_predicted(painter: QPainter, look: Look, centre: QPointF) -> None:
 
 
 def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
-    line, indent = line_height(look, "small"), look.px(KEY_MARK - 2)
+    line, indent = look.line_height("small"), look.px(KEY_MARK - 2)
     for row, text in ((2, "true"), (1, "predicted")):
         place = QRectF(indent, places.head - row * line - look.px(2), places.left - indent, line)
         draw_text(painter, look, place, text, look.theme.muted, "small")
@@ -185,7 +182,7 @@ def _paint_labels(
         if weights and weights[klass] != 1:
             factor = f"×{significant(weights[klass])}"
             draw_text(painter, look, place, factor, look.theme.violet, "small", RIGHT)
-            place.adjust(0, 0, -text_width(look, factor, "small") - look.px(2), 0)
+            place.adjust(0, 0, -look.text_width(factor, "small") - look.px(2), 0)
         draw_class_label(painter, look, place, klass, title, size, bold=klass == picked)
 
 
@@ -223,7 +220,7 @@ def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
         painter.setPen(QColor(colour))
         # Digits are all equally wide, so only each shape of number is measured.
         shapes = [text.translate(AS_ZEROS) for _, _, text in texts]
-        widths = {shape: text_width(look, shape, size, bold) for shape in set(shapes)}
+        widths = {shape: look.text_width(shape, size, bold) for shape in set(shapes)}
         for (right, y, text), shape in zip(texts, shapes, strict=True):
             painter.drawText(QPointF(right - widths[shape], y), text)
 
@@ -241,12 +238,12 @@ def _paint_side(
 
     for title, text, over, _ in reversed(sheet.summaries):
         if not over:
-            place = take(line_height(look))
+            place = take(look.line_height())
             draw_text(painter, look, place, text, align=RIGHT, bold=title == "total")
-            place.adjust(0, 0, -text_width(look, text, bold=True) - look.px(3), 0)
+            place.adjust(0, 0, -look.text_width(text, bold=True) - look.px(3), 0)
             draw_text(painter, look, place, title, muted, "small")
             continue
-        place = take(line_height(look, "large"))
+        place = take(look.line_height("large"))
         draw_text(painter, look, place, text, look.theme.accent, "large", LEFT, bold=True)
         words = [Words(title, bold=True), BREAK, Words(over, "muted")]
         paragraph = Paragraph(words, look, room.width(), "small")

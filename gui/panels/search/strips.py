@@ -5,14 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    Canvas,
-    draw_class_label,
-    draw_text,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_class_label, draw_text
 from linearlens.gui.painting.pictures import draw_weights
 from linearlens.gui.painting.rects import page_of
 from linearlens.gui.theme.look import Look, faded
@@ -34,8 +27,8 @@ class Strips(Canvas):
         """As many classes as fit, the selected one among them."""
         assert self.inputs is not None
         look, count = self.look, len(self.inputs.data.class_names)
-        left = text_width(look, "descent", "small", bold=True) + look.px(6)
-        side = max(1.0, (self.height() - line_height(look, "small")) / 2)
+        left = look.text_width("descent", "small", bold=True) + look.px(6)
+        side = max(1.0, (self.height() - look.line_height("small")) / 2)
         fit = max(1, min(count, int((self.width() - left) / max(0.85 * side, look.px(66)))))
         first = page_of(count, fit, self.klass or 0).start
         width = min((self.width() - left) / fit, 2 * side)
@@ -44,7 +37,7 @@ class Strips(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         if self.inputs is None:
             return
-        line, pad, columns = line_height(look, "small"), look.px(2), self.columns()
+        line, pad, columns = look.line_height("small"), look.px(2), self.columns()
         side = (self.height() - line) / 2
         for klass, column in columns.items():
             name, chosen = self.inputs.data.class_names[klass], klass == self.klass

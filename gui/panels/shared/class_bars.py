@@ -15,8 +15,6 @@ from linearlens.gui.painting.canvas import (
     draw_class_label,
     draw_text,
     fill_rounded,
-    line_height,
-    text_width,
 )
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.theme.look import Look, faded
@@ -41,7 +39,7 @@ def draw_class_bars(
     Where not all classes fit, or `most` is given, those `wanted` come first and then the largest.
     Entry `pooled`, the last, is no class: it stands for several.
     """
-    line, now = line_height(look, "small"), values[-1]
+    line, now = look.line_height("small"), values[-1]
     count = min(most or len(names), int(rect.height() // line))
     if most is None and 1 < count < len(names):
         count, rect = count - 1, QRectF(rect)
@@ -54,7 +52,7 @@ def draw_class_bars(
     whole = values.dtype.kind == "i"
     texts = [[str(v) if whole else fixed(v) for v in values[:, k].tolist()] for k in shown]
     longest = max(("00" if whole else "−0.00", *(t for row in texts for t in row)), key=len)
-    number_width = text_width(look, longest, "small", bold=True) + look.px(3)
+    number_width = look.text_width(longest, "small", bold=True) + look.px(3)
     widest = max(class_label_width(look, name, "small") for name in names)
     low, high = min(0.0, float(values.min())), max(0.0, float(values.max()))
     winner = int(now[:pooled].argmax()) if high > low else None
@@ -73,7 +71,7 @@ def draw_class_bars(
         place = cut_right(row, number_width)
         draw_text(painter, look, place, numbers[-1], None, "small", RIGHT, bold)
         if len(numbers) == 2:
-            place = cut_right(row, number_width + text_width(look, " →", "small"))
+            place = cut_right(row, number_width + look.text_width(" →", "small"))
             draw_text(painter, look, place, f"{numbers[0]} →", look.theme.muted, "small", RIGHT)
         row.setRight(row.right() - look.px(6))
         if row.width() > 0:

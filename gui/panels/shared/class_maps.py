@@ -18,8 +18,6 @@ from linearlens.gui.painting.canvas import (
     Canvas,
     draw_class_label,
     draw_text,
-    line_height,
-    text_width,
     tooltip,
 )
 from linearlens.gui.painting.pictures import draw_pixels, signed_pixels, to_image
@@ -110,10 +108,10 @@ class ClassMaps(TileGrid):
         if not self._stale.intersects(tile.caption.toRect()):
             return
         line = QRectF(tile.caption)
-        line.setHeight(line_height(look, "small") + look.px(2))
+        line.setHeight(look.line_height("small") + look.px(2))
         draw_class_label(painter, look, line, klass, maps.names[klass], "small", CENTRE)
         if maps.remarks:
-            line.translate(0, line_height(look, "small"))
+            line.translate(0, look.line_height("small"))
             draw_text(painter, look, line, maps.remarks[klass], None, "small", CENTRE, bold=True)
 
     def target_in(self, tile: Tile, point: QPointF) -> Target:
@@ -186,14 +184,14 @@ class SignedKey(Canvas):
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, line_height(self.look, "small") + self.look.px(10))
+        return QSize(0, self.look.line_height("small") + self.look.px(10))
 
     def paint(self, painter: QPainter, look: Look) -> None:
         channels, reach, ends = self._scale
         bar = QRectF(0, look.px(2), self.width(), look.px(7))
         ramps = np.linspace(-1, 1, 128)[None, :, None] * np.eye(channels)[:, None]
         painter.drawImage(bar, to_image(signed_pixels(ramps, look.theme)))
-        line = QRectF(0, bar.bottom() + look.px(1), bar.width(), line_height(look, "small"))
+        line = QRectF(0, bar.bottom() + look.px(1), bar.width(), look.line_height("small"))
         if reach == "0":
             draw_text(painter, look, line, "all 0", look.theme.muted, "small", CENTRE)
             return
@@ -202,7 +200,7 @@ class SignedKey(Canvas):
             (f"−{reach}", "0", f"+{reach}"),
             ("−", "0", "+"),
         ):
-            if text_width(look, labels[0].strip(), "small") < bar.width() / 2 - look.px(6):
+            if look.text_width(labels[0].strip(), "small") < bar.width() / 2 - look.px(6):
                 break
         for text, align in zip(labels, (LEFT, CENTRE, RIGHT), strict=True):
             draw_text(painter, look, line, text.strip(), look.theme.muted, "small", align)

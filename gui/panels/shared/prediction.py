@@ -9,14 +9,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.training.state import State
-from linearlens.gui.painting.canvas import (
-    RIGHT,
-    draw_text,
-    draw_verdict,
-    fitting,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_verdict
 from linearlens.gui.painting.rects import centred, cut_left, cut_top
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.shared.class_bars import draw_class_bars
@@ -84,8 +77,8 @@ def _draw_prediction(
     pick: Callable[[int], object],
 ) -> None:
     names, classes, headline = prediction.names, prediction.classes, prediction.headline
-    line = line_height(look) + look.px(3)
-    rest = centred(rect, rect.width(), line + len(names) * line_height(look, "small") * 1.8)
+    line = look.line_height() + look.px(3)
+    rest = centred(rect, rect.width(), line + len(names) * look.line_height("small") * 1.8)
     row, label = cut_top(rest, line), prediction.label
     truth = "" if label is None else f"\nThe true class is {names[label]}."
     figure.add_spot(row, f"{headline}\nThe prediction is the class with the largest score.{truth}")
@@ -114,5 +107,5 @@ def draw_headline(
         mark = cut_left(row, look.px(15))
         draw_verdict(painter, look, QPointF(mark.left() + look.px(5), mark.center().y()), right)
     draw_text(painter, look, row, text, colour, bold=True)
-    key = fitting(look, row.width() - text_width(look, text, bold=True) - look.px(10), *keys, "")
+    key = look.fitting(row.width() - look.text_width(text, bold=True) - look.px(10), *keys, "")
     draw_text(painter, look, row, key, look.theme.muted, "small", RIGHT)

@@ -11,14 +11,7 @@ from linearlens.engine.common.arrays import Ints
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.explain.wording import example_title
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_class_label,
-    draw_text,
-    draw_verdict,
-    line_height,
-    text_width,
-)
+from linearlens.gui.painting.canvas import CENTRE, draw_class_label, draw_text, draw_verdict
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.panels.shared.corrections import with_file_and_hint
 from linearlens.gui.session.selection import Selection
@@ -96,15 +89,15 @@ class Thumbnails(TileGrid):
         assert self._inputs is not None
         item, line = self.item_of(tile), QRectF(tile.caption)
         draw_example(painter, look, tile.picture, self._inputs, item.row, self.split)
-        line.setHeight(line_height(look, "small") + look.px(2))
+        line.setHeight(look.line_height("small") + look.px(2))
         if item.text or item.right is not None:
             mark = look.px(12) * (item.right is not None)
-            spare = max(0.0, line.width() - mark - text_width(look, item.text, "small")) / 2
+            spare = max(0.0, line.width() - mark - look.text_width(item.text, "small")) / 2
             if item.right is not None:
                 centre = QPointF(line.left() + spare + look.px(5), line.center().y())
                 draw_verdict(painter, look, centre, item.right)
             draw_text(painter, look, line.adjusted(spare + mark, 0, 0, 0), item.text, size="small")
-            line.translate(0, line_height(look, "small"))
+            line.translate(0, look.line_height("small"))
         if item.klass is not None:
             name = self._inputs.data.class_names[item.klass]
             draw_class_label(painter, look, line, item.klass, name, "small", CENTRE)

@@ -18,20 +18,11 @@ from linearlens.gui.painting.canvas import (
     CENTRE,
     RIGHT,
     draw_text,
-    elided,
     fill_rounded,
-    fitting,
     highlight,
-    line_height,
     outline,
-    text_width,
 )
-from linearlens.gui.painting.pictures import (
-    draw_pixels,
-    fitted,
-    sign_colour,
-    signed_pixels,
-)
+from linearlens.gui.painting.pictures import draw_pixels, fitted, sign_colour, signed_pixels
 from linearlens.gui.painting.rects import centred
 from linearlens.gui.panels.shared.feature_pictures import HISTOGRAM_SHARE, draw_histogram, draw_hog
 from linearlens.gui.theme.look import Look, faded
@@ -106,8 +97,8 @@ class PixelPicture(WeightPicture):
         if self.channels == 1 and side >= 3.2 * look.text_px("small"):
             for (down, across, _), value in np.ndenumerate(grid):
                 number = float(value)
-                text = fitting(look, side - 6, significant(number), significant(number, 1), "")
-                size = text_width(look, text, "small") + 6, line_height(look, "small")
+                text = look.fitting(side - 6, significant(number), significant(number, 1), "")
+                size = look.text_width(text, "small") + 6, look.line_height("small")
                 place = centred(pixel(down, across), *size)
                 fill_rounded(painter, place, faded(look.theme.surface, 0.8), look.px(3))
                 draw_text(painter, look, place, text, None, "small", CENTRE)
@@ -159,9 +150,9 @@ class BarPicture(WeightPicture):
         fill_rounded(painter, rect, look.theme.inset, look.px(3))
         rect = rect.adjusted(look.px(4), 0, -look.px(4), 0)
         decimals = min(4, decimals_for(limit))
-        names = max(text_width(look, self.name_of(column), "small") for column in columns)
+        names = max(look.text_width(self.name_of(column), "small") for column in columns)
         names = min(names + 1, rect.width() * 0.45)
-        numbers = text_width(look, fixed(-limit, decimals), "small") + look.px(7)
+        numbers = look.text_width(fixed(-limit, decimals), "small") + look.px(7)
         reach = (rect.width() - names - numbers) / 2 - look.px(3)
         middle = rect.left() + names + look.px(5) + reach
         for slot, column in enumerate(columns):
@@ -193,7 +184,7 @@ class BarPicture(WeightPicture):
         self, look: Look, rect: QRectF, values: Floats, marked: int | None
     ) -> tuple[Ints, float, float]:
         line, sizes = (
-            line_height(look, "small"),
+            look.line_height("small"),
             np.abs(values if self.sizes is None else self.sizes),
         )
         if marked is not None:
@@ -295,7 +286,7 @@ def _mark(painter: QPainter, look: Look, rect: QRectF) -> None:
 def _fitted(look: Look, name: str, width: float) -> str:
     """The features of one category differ only in their values, so the column's name gives way."""
     column, sign, value = name.partition(" = ")
-    if not sign or text_width(look, name, "small") <= width:
+    if not sign or look.text_width(name, "small") <= width:
         return name
-    room = max(0.0, width - text_width(look, sign + value, "small") - 1)
-    return (elided(look, column, room, "small") or "…") + sign + value
+    room = max(0.0, width - look.text_width(sign + value, "small") - 1)
+    return (look.elided(column, room, "small") or "…") + sign + value

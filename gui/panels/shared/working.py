@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.explain.wording import shortened
-from linearlens.gui.painting.canvas import draw_text, text_width
+from linearlens.gui.painting.canvas import draw_text
 from linearlens.gui.painting.typeset import Digits, Paragraph, Piece, Tex, Words
 from linearlens.gui.theme.look import Look
 
@@ -56,7 +56,7 @@ class Working:
         self._look, self._gap = look, look.px(5)
         self._indent = 0.0
         if width >= look.px(COLUMN_FROM):
-            widest = max((text_width(look, line.title) for line in lines), default=0)
+            widest = max((look.text_width(line.title) for line in lines), default=0)
             self._indent = min(widest, look.px(TITLE_COLUMN)) + look.px(12)
         self._width = width - self._indent
         rows = [(line, self._paragraph(line, asides=True)) for line in lines]

@@ -16,9 +16,7 @@ from linearlens.gui.painting.canvas import (
     draw_class_label,
     draw_text,
     fill_rounded,
-    fitting,
     outline,
-    text_width,
 )
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.painting.typeset import Paragraph, Tex, Words
@@ -74,7 +72,7 @@ class Bars(Interactive):
         look = self._look = self._zoomed(len(shown.names))
         usual = "−0.0" if shown.scores.brief else "−0.000", "0.000", "0.000", "0"
         texts = [(u, s.total, *s.texts) for u, s in zip(usual, self._stages, strict=True)]
-        numbers = [text_width(look, max(each, key=len), bold=True) + 1 for each in texts]
+        numbers = [look.text_width(max(each, key=len), bold=True) + 1 for each in texts]
         self._numbers = list(
             map(max, numbers, self._numbers if steady and self._numbers else numbers)
         )
@@ -155,7 +153,7 @@ class Bars(Interactive):
         top = self._top + look.px(HEAD)
         self._rows = [QRectF(0, top + i * row, self.width(), row) for i in range(count)]
         names = max(class_label_width(look, name) for name in sorted(shown.names, key=len)[-5:])
-        headings = (text_width(look, column[0][-1], "small") + 1 for column in COLUMNS)
+        headings = (look.text_width(column[0][-1], "small") + 1 for column in COLUMNS)
         least = list(map(max, self._numbers, headings))
         most_label = min(self.width() * 0.25, self.width() - sum(least) - 5 * gap)
         label = max(look.px(30), min(max(names, look.px(62) * bool(shown.rest)), most_label)) + gap
@@ -191,7 +189,7 @@ class Bars(Interactive):
         (left, width), (names, formula, _, _) = self._columns[index], COLUMNS[index]
         place = QRectF(left, self._top, width, look.px(15))
         arrow = "→ " if 0 < index < TARGET else ""
-        name = fitting(look, width, arrow + names[0], *names)
+        name = look.fitting(width, arrow + names[0], *names)
         draw_text(painter, look, place, name, look.theme.muted, "small")
         pieces = [Tex(formula)] if index != TARGET else [Words("one-hot", "muted")]
         paragraph = Paragraph(pieces, look, width, "body" if index != TARGET else "small")
@@ -226,7 +224,7 @@ class Bars(Interactive):
                 painter.fillRect(zero, QColor(theme.axis))
         if stage.total:
             place = QRectF(left, self._rows[-1].bottom(), width, look.px(SUM))
-            text = fitting(look, width, f"Σ = {stage.total}", stage.total)
+            text = look.fitting(width, f"Σ = {stage.total}", stage.total)
             draw_text(painter, look, place, text, theme.muted, "small")
 
     def _paint_losses(self, painter: QPainter, look: Look, shown: Stages) -> None:
@@ -246,18 +244,18 @@ class Bars(Interactive):
             (svm, shown.svm_working, shown.svm_text, shown.svm, theme.warm),
         ]
         losses = shown.softmax.unrounded.item(), shown.svm.unrounded.item()
-        left, most = text_width(look, "squared SVM") + look.px(GAP), max(self.full_bar, *losses)
+        left, most = look.text_width("squared SVM") + look.px(GAP), max(self.full_bar, *losses)
         for title, working, text, loss, colour in rows[: max(0, self._reveal - TARGET)]:
             place = QRectF(0, top + 1, self.width(), self._loss_row - 1)
             draw_text(painter, look, place, title, colour)
             draw_text(painter, look, place, text, colour, "title", RIGHT, bold=True)
-            place.adjust(left, 0, -text_width(look, text, "title", True) - look.px(4), 0)
+            place.adjust(left, 0, -look.text_width(text, "title", True) - look.px(4), 0)
             if not (working == text or text.startswith("<")):
                 working += f" {loss.loss_sign(0)}"
-            if working != text and text_width(look, working) <= place.width():
+            if working != text and look.text_width(working) <= place.width():
                 draw_text(painter, look, place, working, align=RIGHT)
             length = (self.width() - left - look.px(205)) * loss.unrounded.item() / most
-            reach = place.width() - text_width(look, working) - look.px(4)
+            reach = place.width() - look.text_width(working) - look.px(4)
             if 0 <= length <= reach:
                 bar = QRectF(left, place.center().y() - look.px(5), max(1, length), look.px(10))
                 painter.fillRect(bar, QColor(colour))

@@ -22,9 +22,7 @@ from linearlens.gui.painting.canvas import (
     draw_text,
     draw_verdict,
     fill_rounded,
-    line_height,
     outline,
-    text_width,
 )
 from linearlens.gui.painting.pictures import (
     column_at,
@@ -76,7 +74,7 @@ class Diagram:
                 break
         first, page = 0, max(1, across * down)
         if page < count:
-            rect = rect.adjusted(0, 0, 0, -line_height(look, "small"))
+            rect = rect.adjusted(0, 0, 0, -look.line_height("small"))
             down = int(rect.height() / (side + gap))
             page = max(1, across * down)
             first = self.focus.place // page * page
@@ -100,7 +98,7 @@ class Diagram:
             explanation.inputs.data.class_names,
             int(explanation.labels[self.focus.place]),
         )
-        scores, line = explanation.step.scores[self.focus.place], line_height(look, "small")
+        scores, line = explanation.step.scores[self.focus.place], look.line_height("small")
         side = min(rect.height() - line - look.px(6), rect.width() * 0.2, look.px(LARGEST_TILE))
         top = rect.center().y() - (side + line) / 2
         self._thumbnail(QRectF(rect.left() + look.px(3), top, side, side), self.focus.place, False)
@@ -117,7 +115,7 @@ class Diagram:
         self._caption(area.translated(look.px(3), -line), title + some)
         low, high = min(0.0, float(values.min())), max(full, float(values.max()))
         texts = [fixed(float(values[k]), min(4, decimals_for(max(-low, high)))) for k in shown]
-        number = max(text_width(look, text, "small") for text in texts) + look.px(8)
+        number = max(look.text_width(text, "small") for text in texts) + look.px(8)
         named = max(class_label_width(look, names[k], "small") for k in shown) + look.px(4)
         for index, (k, text) in enumerate(zip(shown, texts, strict=True)):
             x, y = divmod(index, down)
@@ -142,7 +140,7 @@ class Diagram:
 
     def tiles(self, rect: QRectF, tiles: Sequence[Tile]) -> None:
         """One class's rows of several matrices, each with the value at the ends of its scale."""
-        look, inputs, line = self.look, self.explanation.inputs, line_height(self.look, "small")
+        look, inputs, line = self.look, self.explanation.inputs, self.look.line_height("small")
         slot = min(rect.width() / len(tiles), look.px(LARGEST_TILE + 16))
         side = max(1, min(slot - look.px(10), rect.height() - 2 * line - look.px(4)))
         slot = min(slot, max(side + look.px(24), look.px(84)))
@@ -165,12 +163,12 @@ class Diagram:
 
     def movers(self, rect: QRectF) -> None:
         """The examples that pull and push the template most, over their coefficients."""
-        look, line, gap = self.look, line_height(self.look, "small"), self.look.px(6)
+        look, line, gap = self.look, self.look.line_height("small"), self.look.px(6)
         stacked = rect.height() > 2 * (2 * line + look.px(30)) and rect.width() < 4 * rect.height()
         width = rect.width() if stacked else rect.width() / 2 - gap
         height = rect.height() / 2 if stacked else rect.height()
         side = max(1, min(height - 2 * line - gap - look.px(3), width / 2 - gap, look.px(64)))
-        slot = max(side + gap, text_width(look, "−0.000", "small") + gap)
+        slot = max(side + gap, look.text_width("−0.000", "small") + gap)
         groups = self.explanation.movers(
             self.focus.klass, max(1, min(MOST_MOVERS, int(width / slot)))
         )
@@ -202,7 +200,7 @@ class Diagram:
     def _scale(self, rect: QRectF, limit: float) -> None:
         """The colours between their two ends or, where that is too wide, the ends alone."""
         look, end = self.look, significant(limit, 2)
-        reach = max(text_width(look, text, "small") for text in (f"+{end}", "+0.000")) + look.px(3)
+        reach = max(look.text_width(text, "small") for text in (f"+{end}", "+0.000")) + look.px(3)
         half = min(look.px(16), rect.width() / 2 - reach - look.px(5))
         if not limit or half < look.px(6):
             self._caption(rect, f"±{end}" if limit else "all 0", align=CENTRE)
@@ -242,7 +240,7 @@ class Diagram:
         )
 
     def _caption(self, at: QRectF, text: str, align: Qt.AlignmentFlag = LEFT) -> None:
-        line = QRectF(at.left(), at.top(), at.width(), line_height(self.look, "small"))
+        line = QRectF(at.left(), at.top(), at.width(), self.look.line_height("small"))
         draw_text(self.painter, self.look, line, text, self.look.theme.muted, "small", align)
 
 

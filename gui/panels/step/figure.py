@@ -10,16 +10,12 @@ from linearlens.engine.analysis.step import Explanation
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.model.losses.hinge import HingeLoss
 from linearlens.engine.model.losses.softmax import probabilities
-from linearlens.gui.painting.canvas import draw_focus, line_height
+from linearlens.gui.painting.canvas import draw_focus
 from linearlens.gui.panels.shared.working import Working
 from linearlens.gui.panels.step.diagrams import Diagram, Focus, sum_of, tiles_of
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.theme.look import Look
-from linearlens.gui.widgets.keys import (
-    arrow_of,
-    is_enter,
-    is_shifted,
-)
+from linearlens.gui.widgets.keys import arrow_of, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Interactive
 from linearlens.gui.widgets.zoom import zoomed
 
@@ -75,7 +71,7 @@ class StepFigure(Interactive):
             most, spare = room.height() - least - gap, room.height() * SPARE_FOR_FIGURE
             working = Working(self.page.lines, look, room.width(), most, spare)
             # In whole lines, so that the diagram does not quiver as the working changes.
-            line = line_height(look)
+            line = look.line_height()
             place = room.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
             working.paint(painter, room.left(), place.bottom() + gap)
         diagram = Diagram(painter, look, self.page.explanation, self.page.focus, self.picked.emit)

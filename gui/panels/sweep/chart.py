@@ -8,7 +8,7 @@ from linearlens.engine.explain.sweeps import title_of, trial_lines
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.features import FEATURES
 from linearlens.engine.sweeps import Sweep, Trial
-from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_verdict, line_height, text_width
+from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_verdict
 from linearlens.gui.panels.sweep.plan import Plan
 from linearlens.gui.plots.marks import draw_dots, draw_line
 from linearlens.gui.plots.plot import SteadyRange
@@ -145,7 +145,7 @@ class Chart(PointPlot):
         theme, area = look.theme, self.area
         height = area.height() / len(plan.values)
         size: TextSize = "formula" if height > look.px(70) else "body"
-        line, pad = line_height(look, size), look.px(6)
+        line, pad = look.line_height(size), look.px(6)
         for index, value in enumerate(plan.values):
             row = QRectF(area.left(), area.top() + index * height, area.width(), height)
             trial = self.trials[index] if index < len(self.trials) else None
@@ -169,5 +169,5 @@ class Chart(PointPlot):
                     painter.fillRect(bar, QColor(colour))
                     bar = QRectF(bar.left(), bar.bottom() + 1, 0, 0.4 * thick)
             draw_text(painter, look, words, figure, theme.warm, size, RIGHT, bold=True)
-            words.setWidth(words.width() - text_width(look, figure, size, bold=True) - pad)
+            words.setWidth(words.width() - look.text_width(figure, size, bold=True) - pad)
             draw_text(painter, look, words, FEATURES[value].title, size=size, bold=best)

@@ -18,8 +18,6 @@ from linearlens.gui.painting.canvas import (
     draw_upright_title,
     draw_verdict,
     highlight,
-    line_height,
-    text_width,
 )
 from linearlens.gui.painting.pictures import rgb_of
 from linearlens.gui.theme.look import Look, TextSize, ink_on
@@ -76,8 +74,8 @@ class HeatMap(Figure[Cells]):
     def _paint_axes(self, painter: QPainter, look: Look, rect: QRectF, content: Cells) -> QRectF:
         """Returns the room that is left for the cells."""
         across, up = ([value_text(name, v) for v in each] for name, each in content.axes.items())
-        line, pad, muted = line_height(look, "small"), look.px(5), look.theme.muted
-        margin = min(max(text_width(look, text, "small") for text in up), rect.width() / 3)
+        line, pad, muted = look.line_height("small"), look.px(5), look.theme.muted
+        margin = min(max(look.text_width(text, "small") for text in up), rect.width() / 3)
         area = rect.adjusted(line + margin + 2 * pad, 0, 0, -2 * line)
         width, height = area.width() / len(across), area.height() / len(up)
         # Where the labels would collide, only every so many is written.
@@ -86,7 +84,7 @@ class HeatMap(Figure[Cells]):
             middle = area.bottom() - (row + 0.5) * height
             place = QRectF(rect.left() + line + pad, middle - line / 2, margin, line)
             draw_text(painter, look, place, up[row], muted, "small", RIGHT)
-        every = 1 + int((text_width(look, "0.0003", "small") + pad) / max(width, 1))
+        every = 1 + int((look.text_width("0.0003", "small") + pad) / max(width, 1))
         for column in range(every // 2, len(across) - every // 2, every):
             place = QRectF(0, area.bottom(), width * every - pad, line)
             place.moveLeft(area.left() + (column + 0.5) * width - place.width() / 2)
@@ -110,8 +108,8 @@ def _paint_trial(
     colour = QColor(*(low + (high - low) * shade**2).round().astype(int).tolist())
     painter.fillRect(cell, colour)
     texts = {"100.0%": percent(trial.val_accuracy), "100": fixed(100 * trial.val_accuracy, 0)}
-    if is_best and cell.height() > 2 * line_height(look, SIZES[0]):
-        above = QRectF(cell.left(), 0, cell.width(), line_height(look, "small"))
+    if is_best and cell.height() > 2 * look.line_height(SIZES[0]):
+        above = QRectF(cell.left(), 0, cell.width(), look.line_height("small"))
         above.moveBottom(cell.center().y() - look.px(2))
         _write(painter, look, above, {"best": "best"}, ink_on(colour), ("small",), True)
         cell = cell.adjusted(0, above.height(), 0, 0)
@@ -129,8 +127,8 @@ def _write(
 ) -> bool:
     """The first text that fits. Each is keyed by the widest of its kind, so that cells agree."""
     for (widest, text), size in product(texts.items(), sizes):
-        fits = text_width(look, widest, size, True) + look.px(4) <= cell.width()
-        if fits and line_height(look, size) <= cell.height():
+        fits = look.text_width(widest, size, True) + look.px(4) <= cell.width()
+        if fits and look.line_height(size) <= cell.height():
             draw_text(painter, look, cell, text, colour, size, CENTRE, bold)
             return True
     return False

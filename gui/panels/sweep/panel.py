@@ -12,7 +12,6 @@ from linearlens.engine.run import Run
 from linearlens.engine.settings import Span
 from linearlens.engine.sweeps import Sweep, Trial, open_test
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import text_width
 from linearlens.gui.painting.typeset import Headline, Words
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.shared.job_bar import JobBar
@@ -204,7 +203,7 @@ class SweepPanel(Panel[SweepOptions]):
         self.apply.setEnabled(usable)
         text = f"Apply {trial_text(sweep, picked)}" if sweep and picked else "Apply"
         others = px(420 if settable else 170)
-        fits = text_width(self.look, text + OPEN_TEST) + others < self.width()
+        fits = self.look.text_width(text + OPEN_TEST) + others < self.width()
         self.apply.setText(text if fits else "Apply")
         self.open_test.setVisible(ready and not self.job.busy)
         self.open_test.setEnabled(self._test_accuracy is None)

@@ -12,9 +12,7 @@ from linearlens.gui.painting.canvas import (
     class_label_width,
     draw_class_label,
     draw_text,
-    fitting,
     highlight,
-    line_height,
 )
 from linearlens.gui.painting.pictures import fitted, signed_pixels, to_image
 from linearlens.gui.painting.rects import cut_left, cut_right, cut_top, page_of, tiles
@@ -41,14 +39,14 @@ class MatrixFigure(Figure[Matrix]):
         return look_of(self)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Matrix) -> None:
-        maps, folded, line = content.maps, content.folded, line_height(look, "small")
+        maps, folded, line = content.maps, content.folded, look.line_height("small")
         (classes, width), gap = maps.values.shape, look.px(8)
         aside = cut_right(rect, min(rect.width() * 0.22, rect.height()), 2 * gap)
-        head = cut_top(rect, line_height(look))
+        head = cut_top(rect, look.line_height())
         shown = page_of(classes, min(classes, max(1, int(rect.height() // line))), folded or 0)
         rows = f"{classes:,}" if len(shown) == classes else f"{len(shown)} of {classes:,}"
-        title = fitting(
-            look, head.width() * 0.8, f"{rows} rows × {width:,} columns", f"{rows} × {width:,}"
+        title = look.fitting(
+            head.width() * 0.8, f"{rows} rows × {width:,} columns", f"{rows} × {width:,}"
         )
         draw_text(painter, look, head, title, align=CENTRE, bold=True)
         widest = max(class_label_width(look, maps.names[klass], "small") for klass in shown)

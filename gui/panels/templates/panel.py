@@ -18,7 +18,6 @@ from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.explain.wording import percent, setting_text, significant
 from linearlens.engine.model.inputs import pixel_name
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import line_height
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.painting.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.panels.base import Panel, PanelOptions
@@ -194,7 +193,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
         """The key and the note go beside a strip, and under a grid."""
-        line, gap = line_height(look, "small") * 1.1, look.px(14)
+        line, gap = look.line_height("small") * 1.1, look.px(14)
         key_height, places = self.key.sizeHint().height(), dict[QWidget, QRectF]()
         if rect.width() > max(STRIP_ASPECT * rect.height(), look.px(540)):
             aside = cut_right(rect, look.text_px("small") * 19.5, gap)

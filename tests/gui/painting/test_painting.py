@@ -11,7 +11,6 @@ from linearlens.engine.explain.wording import read_number
 from linearlens.gui.cli.application import application
 from linearlens.gui.export.pictures import image_of, picture_bytes
 from linearlens.gui.painting.cache import PixmapCache
-from linearlens.gui.painting.canvas import elided, text_width
 from linearlens.gui.painting.tex import fragment
 from linearlens.gui.painting.typeset import Tex, Typeset
 from linearlens.gui.plots.marks import draw_line, draw_trace
@@ -100,8 +99,8 @@ def test_an_exported_formula_has_no_more_ink_than_on_the_screen(qtbot):
 def test_a_number_is_never_cut_into_another(text):
     application()
     for width in range(5, 140):
-        shown = elided(Look(), text, width)
-        assert text_width(Look(), shown) <= width + 1
+        shown = Look().elided(text, width)
+        assert Look().text_width(shown) <= width + 1
         for word in shown.removesuffix("…").split():
             if any(map(str.isdigit, word)) and word not in text.split():
                 assert "…" not in shown

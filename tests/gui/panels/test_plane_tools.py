@@ -7,7 +7,6 @@ from linearlens.engine import Run, load_dataset
 from linearlens.engine.data.dataset import Dataset, Split
 from linearlens.engine.explain.wording import percent
 from linearlens.engine.storage.table import table_csv
-from linearlens.gui.painting.canvas import line_height
 from linearlens.gui.panels.plane.lift import Lift
 from linearlens.gui.plots.camera import Camera
 from tests.gui.audit import text_faults
@@ -52,7 +51,7 @@ def test_a_lifted_point_is_above_the_plane_just_if_it_is_given_the_class(stand, 
 def test_lifted_points_keep_clear_of_the_captions(stand):
     shown = stand("plane", "xor", steps=30, size=(400, 280), features="quadratic")
     field, x = shown.panel.field, shown.session.moment.data.train.x
-    line = line_height(field.look)
+    line = field.look.line_height()
     for tilt in (0, 12, 90):
         lift = Lift(field.survey, 0, ["train"], Camera(1, -20, tilt), field.area, field.look)
         heights = lift.pixels(x, lift.leads["train"])[:, 1]

@@ -1,10 +1,11 @@
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 import pytest
 from PySide6.QtGui import QColor
 
-from linearlens.gui.painting.pictures import diverging_colours, sequential_colours
+from linearlens.gui.painting.pictures import diverging_colours
+from linearlens.gui.panels.landscape.terrain import BAND_MIDDLES, colours_at
 from linearlens.gui.theme.look import BACKGROUNDS, TEXT_COLOURS, THEMES, Look, class_marker
 
 LEAST_CONTRAST = {"light": 4.5, "dark": 4.5, "projector": 7.0}
@@ -50,7 +51,8 @@ def test_paired_colours_differ_without_red_and_green(theme, eye):
 @pytest.mark.parametrize("theme", THEMES.values())
 def test_in_greyscale_the_landscape_keeps_its_order_and_marks_tell_things_apart(theme):
     look = Look(theme)
-    assert (np.diff(luminance(sequential_colours(theme)[::8])) > 0).all()
+    steps = np.diff(luminance(colours_at(theme, BAND_MIDDLES)))
+    assert (steps > 0).all() if theme.is_dark else (steps < 0).all()
     assert len({class_marker(index) for index in range(10)}) == 10
     assert len({(class_marker(index), look.class_colour(index)) for index in range(100)}) == 100
-    assert all(a[1] != b[1] for a, b in combinations(map(look.run_style, range(7)), 2))
+    assert len({look.run_colour(index) for index in range(8)}) == 8
