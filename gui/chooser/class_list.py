@@ -22,6 +22,7 @@ from linearlens.gui.painting.canvas import (
     tooltip,
 )
 from linearlens.gui.painting.pictures import draw_pixels
+from linearlens.gui.painting.rects import cut_left
 from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.controls import explain
@@ -124,10 +125,10 @@ class _Row(QStyledItemDelegate):
             painter.drawRoundedRect(row.adjusted(0.5, 0.5, -0.5, -0.5), look.px(4), look.px(4))
         row.adjust(look.px(4), look.px(2), -look.px(4), -look.px(2))
         if view.can_choose:
-            _draw_tick_box(painter, look, _take(row, look.px(22)), ticked)
+            _draw_tick_box(painter, look, cut_left(row, look.px(22)), ticked)
         digits = look.text_width(f"{view.largest:,}") + look.px(8)
         room = row.width() * 0.35 if view.has_images else row.width() - digits
-        name = _take(row, min(room, class_label_width(look, view.longest_name) + look.px(8)))
+        name = cut_left(row, min(room, class_label_width(look, view.longest_name) + look.px(8)))
         if ticked and each.number is not None:
             draw_class_label(painter, look, name, each.number, each.name)
         else:
@@ -135,8 +136,8 @@ class _Row(QStyledItemDelegate):
                 painter, look, name.adjusted(look.px(13), 0, 0, 0), each.name, look.theme.muted
             )
         count = f"{len(each.rows):,}"
-        draw_text(painter, look, _take(row, digits), count, look.theme.muted, align=RIGHT)
-        _take(row, look.px(12))
+        draw_text(painter, look, cut_left(row, digits), count, look.theme.muted, align=RIGHT)
+        cut_left(row, look.px(12))
         painter.setOpacity(1 if ticked else 0.25)
         if view.has_images:
             _draw_images(painter, look, row, each)
@@ -146,12 +147,6 @@ class _Row(QStyledItemDelegate):
             colour = look.theme.axis if each.number is None else look.class_colour(each.number)
             fill_rounded(painter, bar, colour, look.px(2))
         painter.restore()
-
-
-def _take(row: QRectF, width: float) -> QRectF:
-    part = QRectF(row.left(), row.top(), width, row.height())
-    row.setLeft(part.right())
-    return part
 
 
 def _draw_images(painter: QPainter, look: Look, rect: QRectF, each: ClassPreview) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from linearlens.engine.data import BUILTINS, Dataset, summary
 from linearlens.engine.data.previewer import Preview
@@ -16,6 +16,7 @@ from linearlens.gui.chooser.roles import RoleTable
 from linearlens.gui.chooser.status import Status
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import label
+from linearlens.gui.widgets.layouts import Stretch, extend, vbox
 
 
 class Details(QFrame):
@@ -26,20 +27,13 @@ class Details(QFrame):
         self.credit = label(kind="small", wrap=True)
         self.options, self.preview, self.status = OptionRows(), PreviewPane(), Status()
         self.facts, self.summary, self.roles = Facts(), label(wrap=True), RoleTable()
-        self._column, heading = QVBoxLayout(self), QVBoxLayout()
+        heading = vbox(self.title, self.description, self.credit)
         heading.setSpacing(2)
         for line in (self.title, self.description, self.credit, self.summary, self.status.message):
             line.setMinimumWidth(1)
-        for line in (self.title, self.description, self.credit):
-            heading.addWidget(line)
-        self._column.addLayout(heading)
-        self._column.addWidget(self.options)
         # The status takes the place of the facts, which it outdates, so the list stays still.
-        self._column.addWidget(self.facts)
-        self._column.addWidget(self.status, 1)
-        self._column.addWidget(self.summary)
-        self._column.addWidget(self.preview, 1000)
-        self._column.addWidget(self.roles, 1000)
+        self._column = vbox(heading, self.options, self.facts, Stretch(self.status), on=self)
+        extend(self._column, self.summary, Stretch(self.preview, 1000), Stretch(self.roles, 1000))
         self._name = ""
 
     def restyle(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from linearlens.engine import data as engine
 from linearlens.engine.common.errors import USER_ERRORS, describe
@@ -27,6 +27,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import restyle_all
 from linearlens.gui.widgets.dialogs import show_modal
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 TICK_MS = 80
 USUAL_SIZE, LEAST_SIZE = (990, 650), (950, 500)
@@ -50,12 +51,10 @@ class DataChooser(QDialog):
         self.setAcceptDrops(True)
         self.gallery, self.details, self.footer = Gallery(), Details(), Footer(self)
         self.use = self.footer.use
-        self._column, body = QVBoxLayout(self), QHBoxLayout()
-        self._column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
-        self._column.addLayout(body, 1)
-        body.addWidget(self.gallery)
-        body.addWidget(self.details, 1)
-        self._column.addWidget(self.footer)
+        self._column = vbox(
+            Stretch(hbox(self.gallery, Stretch(self.details))), self.footer, on=self
+        )
+        self._column.setSizeConstraint(self._column.SizeConstraint.SetNoConstraint)
 
         self._session, self._loading, self._covering = session, session.runner(), session.runner()
         # A runner each, so that a download goes on while other data is looked at.

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QFileDialog, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from linearlens.gui.widgets.controls import button, label
+from linearlens.gui.widgets.layouts import Stretch, hbox
 
 
 class Footer(QWidget):
@@ -29,13 +30,9 @@ class Footer(QWidget):
         self.use = button(
             "Use this data", "Start a new run on this data.", dialog.accept, "primary"
         )
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.open_file)
-        row.addWidget(self.open_folder)
-        row.addWidget(label("or drop one here", "muted"), 1)
-        row.addWidget(button("Close", "Keep the data that is in use.", dialog.reject))
-        row.addWidget(self.use)
+        hint = Stretch(label("or drop one here", "muted"))
+        close = button("Close", "Keep the data that is in use.", dialog.reject)
+        hbox(self.open_file, self.open_folder, hint, close, self.use, on=self)
 
 
 def ask_for_path(

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QRegularExpression, Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linearlens.engine.data import Dataset, LoadOptions
 from linearlens.engine.data.listing import counted
@@ -13,6 +13,7 @@ from linearlens.engine.data.options import Role, split_size
 from linearlens.engine.data.source import Choices
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import Dropdown, explain, label
+from linearlens.gui.widgets.layouts import extend, hbox, vbox
 
 SIDES = (8, 14, 16, 24, 28, 32, 48, 64, 96, 128, 256)
 # These give other classes, and another sheet has other columns too.
@@ -95,8 +96,7 @@ class OptionRows(QWidget):
         self.count.textEdited.connect(
             lambda text: self.changed.emit("per_class", int(text) if text else None)
         )
-        self._rows = QVBoxLayout(self)
-        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows = vbox(on=self)
         self._titles: dict[QWidget, QWidget] = {}
         self._add_row({self.sheet: "Sheet", self.column: "Label", self.level: "Class folders"})
         self._add_row(
@@ -163,11 +163,10 @@ class OptionRows(QWidget):
         self.setVisible(any(shown))
 
     def _add_row(self, titles: dict[QWidget, str]) -> None:
-        row = QHBoxLayout()
+        row = hbox()
         for control, text in titles.items():
             self._titles[control] = title = label(text)
             title.setToolTip(control.toolTip())
-            row.addWidget(title)
-            row.addWidget(control)
+            extend(row, title, control)
         row.addStretch(1)
         self._rows.addLayout(row)

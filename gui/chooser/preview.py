@@ -5,15 +5,7 @@ from collections import Counter
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QHBoxLayout,
-    QHeaderView,
-    QPlainTextEdit,
-    QTableWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QPlainTextEdit, QTableWidgetItem, QWidget
 
 from linearlens.engine.data import Dataset, Skipped
 from linearlens.engine.data.listing import listing
@@ -34,6 +26,7 @@ from linearlens.gui.painting.canvas import (
 )
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import button, explain, label
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
 SAMPLE_ROWS, SAMPLE_COLUMNS, MOST_SKIPPED = 30, 40, 2000
 BRIEF_CLASSES = 4
@@ -101,22 +94,10 @@ class PreviewPane(QWidget):
             lambda: self.classes.tick_all(False),
             "chip",
         )
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        heading, middle = QHBoxLayout(), QHBoxLayout()
-        heading.addWidget(self._heading, 1)
-        heading.addWidget(self.all)
-        heading.addWidget(self.none)
-        middle.addWidget(self.classes, 2)
-        middle.addWidget(self.scatter, 3)
-        rule = QWidget()
-        rule.setObjectName("rule")
-        self._column.addWidget(rule)
-        self._column.addLayout(heading)
-        self._column.addLayout(middle, 1)
-        self._column.addWidget(self.rows, 1)
-        self._column.addWidget(self.skipped_title)
-        self._column.addWidget(self.skipped)
+        heading = hbox(Stretch(self._heading), self.all, self.none)
+        middle = hbox(Stretch(self.classes, 2), Stretch(self.scatter, 3))
+        self._column = vbox(label(kind="rule"), heading, Stretch(middle), on=self)
+        extend(self._column, Stretch(self.rows), self.skipped_title, self.skipped)
 
     def restyle(self) -> None:
         look = look_of(self)

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from linearlens.gui.chooser.covers import draw_mosaic, template_images
 from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import explain, label
+from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, hbox, vbox
 
 COPY, CHOOSE = "Open a copy…", "Choose a file…"
 ACTIONS = {
@@ -43,19 +44,10 @@ class Status(QWidget):
         for name, tip in ACTIONS.items():
             explain(self.buttons[name], name, tip)
         self.buttons["Download"].setProperty("kind", "primary")
-        self._column, self._line, row = QVBoxLayout(self), QVBoxLayout(), QHBoxLayout()
-        self._column.setContentsMargins(0, 0, 0, 0)
-        row.addStretch()
-        for each in self.buttons.values():
-            row.addWidget(each)
-        row.addStretch()
-        self._line.addWidget(self.message)
-        self._line.addWidget(self.bar)
-        self._line.addLayout(row)
-        self._column.addStretch(2)
-        self._column.addWidget(self.templates)
-        self._column.addLayout(self._line)
-        self._column.addStretch(3)
+        self._line = vbox(
+            self.message, self.bar, hbox(Stretch(), *self.buttons.values(), Stretch())
+        )
+        self._column = vbox(Stretch(share=2), self.templates, self._line, Stretch(share=3), on=self)
         self._is_page = True
 
     @property
@@ -73,8 +65,7 @@ class Status(QWidget):
         self._line.setSpacing(look.px(GAP + 4))
         margin = look.px(50 if is_page else 0)
         self._line.setContentsMargins(margin, 0, margin, 0)
-        direction = QVBoxLayout.Direction
-        self._line.setDirection(direction.TopToBottom if is_page else direction.LeftToRight)
+        self._line.setDirection(DOWN if is_page else ACROSS)
         self._line.setStretch(0, int(not is_page and self.bar.isHidden()))
         self._line.setStretch(1, int(not is_page))
         self.message.setAlignment(CENTRE if is_page else Qt.AlignmentFlag.AlignVCenter)

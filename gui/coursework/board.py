@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.coursework.problem import Blank, Problem
@@ -22,6 +22,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.theme.style import give_look, restyle_all
 from linearlens.gui.widgets.controls import label, parse_number
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
 # The size of a field that has no cell to cover.
 LOOSE_FIELD = 150, 34
@@ -79,17 +80,14 @@ class Board(QWidget):
         for each in (self.panel, *self.panel.findChildren(QWidget)):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._canvas.installEventFilter(self)
-        column, row = QVBoxLayout(self), QHBoxLayout()
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.panel, stretch=1)
-        column.addLayout(row)
+        row = hbox()
+        vbox(Stretch(self.panel), row, on=self)
         self.fields = [Field(blank, self) for blank in problem.blanks]
         row.addStretch()
         for field in self.fields:
             if field.blank.place is None:
                 field.setFixedSize(*(look_of(self).px(side) for side in LOOSE_FIELD))
-                row.addWidget(label(field.blank.title, "title"))
-                row.addWidget(field)
+                extend(row, label(field.blank.title, "title"), field)
             else:
                 field.resize(0, 0)
         row.addStretch()

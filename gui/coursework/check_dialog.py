@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from linearlens.engine.common.atomic import stamp_of
 from linearlens.engine.common.errors import USER_ERRORS, describe
@@ -13,6 +13,7 @@ from linearlens.gui.coursework.matrices import Matrices, card
 from linearlens.gui.painting.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import button, label
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 # The file is polled, as many editors save by replacing it, which ends a watch.
 POLL_MILLISECONDS = 150
@@ -50,15 +51,10 @@ class CheckDialog(QDialog):
         self.functions.setFixedWidth(px(LIST_WIDTH))
         self.functions.setSpacing(px(3))
         self.functions.hide()
-        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        top.addWidget(self.functions)
-        top.addWidget(page, stretch=1)
-        bottom.addWidget(self.status, stretch=1)
-        bottom.addWidget(button("Check again", "Run the file once more.", self._start))
-        bottom.addWidget(button("Close", "Stop checking this file.", self.reject))
-        column.setSpacing(px(GAP))
-        column.addLayout(top, stretch=1)
-        column.addLayout(bottom)
+        again = button("Check again", "Run the file once more.", self._start)
+        close = button("Close", "Stop checking this file.", self.reject)
+        top, bottom = hbox(self.functions, Stretch(page)), hbox(Stretch(self.status), again, close)
+        vbox(Stretch(top), bottom, on=self, padded=True).setSpacing(px(GAP))
 
     def _poll(self) -> None:
         if stamp_of(self._path) not in (self._stamp, None):

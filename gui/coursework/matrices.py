@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from linearlens.engine.coursework.table import Table
 from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text, fill_rounded, outline
 from linearlens.gui.panels.matrices.drawing import draw_brackets
 from linearlens.gui.panels.matrices.layout import BETWEEN, BRACKET, CELL_PAD, HEAD, ROW, Cell
 from linearlens.gui.theme.look import Look, faded
+from linearlens.gui.widgets.layouts import Stretch, vbox
 
 LARGEST_ZOOM = 2.0
 
@@ -99,7 +100,5 @@ def card(*above: QWidget, figure: Matrices) -> QFrame:
     """The figure on a panel's ground."""
     frame = QFrame()
     frame.setProperty("kind", "card")
-    column = QVBoxLayout(frame)
-    for widget in (*above, figure):
-        column.addWidget(widget, stretch=int(widget is figure))
+    vbox(*above, Stretch(figure), on=frame, padded=True)
     return frame

@@ -5,7 +5,7 @@ from itertools import pairwise
 from numpy.random import RandomState
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QWidget
 
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.coursework.topics import TOPICS
@@ -19,6 +19,7 @@ from linearlens.gui.panels.shared.working import Working
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import button
 from linearlens.gui.widgets.keys import is_enter
+from linearlens.gui.widgets.layouts import Stretch, hbox, remove, vbox
 from linearlens.gui.widgets.zoom import zoomed
 
 LIST_WIDTH, WORKING_ZOOM = 190, 1.15
@@ -91,25 +92,16 @@ class PracticeDialog(QDialog):
         self.topics.setFixedWidth(look.px(LIST_WIDTH))
         self.topics.setSpacing(look.px(3))
         self.statement.setStyleSheet(f"font-size: {look.text_px('formula')}px;")
-        buttons, self._column = QHBoxLayout(), QVBoxLayout()
-        for each in (self.check_button, self.working_button, self.next_button):
-            buttons.addWidget(each)
-        buttons.addStretch()
-        buttons.addWidget(button("Close", "Go back to your own run.", self.reject))
-        for widget in (self.statement, self.working, self.feedback):
-            self._column.addWidget(widget)
-        self._column.addLayout(buttons)
-        row = QHBoxLayout(self)
-        row.setSpacing(look.px(GAP))
-        row.addWidget(self.topics)
-        row.addSpacing(look.px(GAP))
-        row.addLayout(self._column, stretch=1)
+        close = button("Close", "Go back to your own run.", self.reject)
+        buttons = hbox(self.check_button, self.working_button, self.next_button, Stretch(), close)
+        self._column = vbox(self.statement, self.working, self.feedback, buttons)
+        gap = look.px(GAP)
+        hbox(self.topics, gap, Stretch(self._column), on=self, padded=True).setSpacing(gap)
 
     def _begin(self) -> None:
         if self.board:
             self.board.stop()
-            self.board.hide()
-            self.board.deleteLater()
+            remove(self.board)
         self.problem = TOPICS[self.topic].make(self.random)
         self.board = Board(self, self.problem)
         self._column.insertWidget(1, self.board, stretch=1)

@@ -6,12 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
-    QHBoxLayout,
     QHeaderView,
     QMessageBox,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -19,6 +17,7 @@ from linearlens.engine.common.errors import USER_ERRORS, describe
 from linearlens.gui.documents.backups import BackupEntry, discard, unsaved_work
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import button, label
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 
 class UnsavedDialog(QDialog):
@@ -41,15 +40,9 @@ class UnsavedDialog(QDialog):
         self.discard = button("Discard…", "Delete the selected runs for good.", self._confirm)
         self.restore = button("Restore", "Open the selected run.", self._restore, "primary")
         self.restore.setDefault(True)
-        row = QHBoxLayout()
-        row.addWidget(self.discard)
-        row.addStretch()
-        row.addWidget(button("Close", "Leave the runs as they are.", self.reject))
-        row.addWidget(self.restore)
-        column = QVBoxLayout(self)
-        column.addWidget(self.summary)
-        column.addWidget(self.runs)
-        column.addLayout(row)
+        close = button("Close", "Leave the runs as they are.", self.reject)
+        buttons = hbox(self.discard, Stretch(), close, self.restore)
+        vbox(self.summary, self.runs, buttons, on=self, padded=True)
         px = look_of(parent).px
         self.runs.setStyleSheet(f"QTreeView::item {{ padding: {px(4)}px {px(8)}px; }}")
         self.resize(px(620), min(px(440), parent.height() - px(60)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QPainter
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linearlens.engine.data import BUILTINS
 from linearlens.gui.lessons.model import Scene
@@ -18,8 +18,9 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import GAP, PADDING, Look, look_of
 from linearlens.gui.theme.style import restyle_all
-from linearlens.gui.widgets.actions import action_button, tip_of
-from linearlens.gui.widgets.controls import button, label
+from linearlens.gui.widgets.actions import action_button, text_button
+from linearlens.gui.widgets.controls import label
+from linearlens.gui.widgets.layouts import hbox, remove, vbox
 
 # A long title shrinks, down to this share of its size, before it is cut short.
 LEAST_TITLE = 0.6
@@ -31,8 +32,7 @@ class HoverRow(QWidget):
     def __init__(self, changed: Callable[[], object]) -> None:
         super().__init__()
         self._changed = changed
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
+        self.row = hbox(on=self)
 
     def enterEvent(self, event: QEvent) -> None:
         self._changed()
@@ -68,30 +68,28 @@ class CaptionBar(QWidget):
         self.heading, self.place = Heading(), label(kind="muted")
         self.caption, self.formula = Prose(session, stage), Formula(session, stage)
         self.question = Question(session, stage, player)
-        self.larger = button("", tip_of(actions["larger"]), actions["larger"].trigger)
+        self.larger = text_button(actions["larger"], "")
         self.larger.setCheckable(True)
         self.forward = action_button(actions["next"], "right", "primary")
         self.tools = QWidget()
-        tools = QHBoxLayout(self.tools)
-        tools.setContentsMargins(0, 0, 0, 0)
-        for widget in (
+        hbox(
             self.place,
             self.larger,
-            button("Reset scene", tip_of(actions["restart"]), actions["restart"].trigger),
-            button("Explore", tip_of(actions["explore"]), actions["explore"].trigger),
+            text_button(actions["restart"], "Reset scene"),
+            text_button(actions["explore"], "Explore"),
             action_button(actions["previous"], "left"),
             self.forward,
             action_button(actions["leave"], "close", "quiet"),
-        ):
-            tools.addWidget(widget)
+            on=self.tools,
+        )
         self.top = HoverRow(self._offer_tools)
         self.top.row.addWidget(self.heading, stretch=1)
         self.top.row.addWidget(self.tools, alignment=Qt.AlignmentFlag.AlignVCenter)
         self.controls: QWidget = QWidget()
         self._controlled: list[str] | None = None
-        self._column = QVBoxLayout(self)
-        for part in (self.top, self.caption, self.formula, self.question, self.controls):
-            self._column.addWidget(part)
+        self._column = vbox(
+            self.top, self.caption, self.formula, self.question, self.controls, on=self
+        )
         self.hide()
         player.changed.connect(self.restyle)
 
@@ -135,12 +133,9 @@ class CaptionBar(QWidget):
     def _fill_controls(self, scene: Scene, look: Look) -> None:
         names = scene.latest("controls", self._player.beat_number) or []
         if names != self._controlled:
-            self._controlled, old = names, self.controls
-            self.controls = SettingControls(self._session, names, False)
-            self._column.removeWidget(old)
+            remove(self.controls)
+            self._controlled, self.controls = names, SettingControls(self._session, names, False)
             self._column.addWidget(self.controls)
-            old.hide()
-            old.deleteLater()
             restyle_all(self.controls)
         self.controls.setFixedHeight(look.px(28))
         self.controls.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

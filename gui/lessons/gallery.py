@@ -4,14 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPixmap
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QDialog,
-    QGridLayout,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QPushButton, QWidget
 
 from linearlens.engine.common.portable import added
 from linearlens.gui.documents.file_dialogs import LESSONS
@@ -20,6 +13,7 @@ from linearlens.gui.painting.canvas import draw_text
 from linearlens.gui.painting.typeset import Paragraph, Words
 from linearlens.gui.theme.look import RADIUS, look_of
 from linearlens.gui.widgets.controls import button, explain, label, scrolling
+from linearlens.gui.widgets.layouts import vbox
 
 COLUMNS = 4
 THUMBNAIL_SHAPE = 9 / 20
@@ -102,9 +96,7 @@ class Gallery(QDialog):
                 grid.addWidget(card, top + 1 + index // COLUMNS, index % COLUMNS)
                 self.cards.append(card)
         self._scroller = scrolling(page)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._scroller)
+        vbox(self._scroller, on=self)
         self.setFixedSize(width, min(page.sizeHint().height(), parent.height() - look.px(40)))
         self.cards[0].setFocus()
 

@@ -4,7 +4,7 @@ from string import ascii_uppercase
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from linearlens.gui.lessons.model import MOST_CHOICES, Beat
 from linearlens.gui.lessons.player import Player
@@ -15,6 +15,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import faded
 from linearlens.gui.widgets.controls import explain
+from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, hbox, vbox
 
 # The size of its text, as a share of the caption's.
 SMALLER = 0.82
@@ -69,16 +70,11 @@ class Question(QWidget):
         self._player = player
         self.choices = [Choice(letter) for letter in ascii_uppercase[:MOST_CHOICES]]
         self.feedback = Prose(session, stage, SMALLER)
-        self._row = QHBoxLayout()
         for index, choice in enumerate(self.choices):
             choice.clicked.connect(lambda _=False, index=index: player.answer(index))
-            self._row.addWidget(choice)
-        self._box = QBoxLayout(QBoxLayout.Direction.TopToBottom, self)
-        self._box.setContentsMargins(0, 0, 0, 0)
-        self._box.addLayout(self._row)
-        self._box.addWidget(self.feedback, stretch=1)
         self._strut = QWidget()
-        self._row.addWidget(self._strut, stretch=1)
+        self._row = hbox(*self.choices, Stretch(self._strut))
+        self._box = vbox(self._row, Stretch(self.feedback), on=self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def restyle(self) -> None:
@@ -95,8 +91,8 @@ class Question(QWidget):
             is_marked = index == guess or (is_right and (is_told or guess is not None))
             choice.show_choice(words, is_right if is_marked else None)
         # A reason needs a line of its own. A bare verdict fits beside the choices.
-        has_reasons, way = any(beat.reasons for beat in questions), QBoxLayout.Direction
-        self._box.setDirection(way.TopToBottom if has_reasons else way.LeftToRight)
+        has_reasons = any(beat.reasons for beat in questions)
+        self._box.setDirection(DOWN if has_reasons else ACROSS)
         self._box.setSpacing(look.px(3 if has_reasons else 6))
         self._row.setSpacing(look.px(5))
         every = [_feedback(beat, i) for beat in questions for i in range(len(beat.reasons))]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QFrame, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QWidget
 
 from linearlens.engine.data import BUILTINS
 from linearlens.engine.kernels.nearest import METRICS
@@ -23,6 +23,7 @@ from linearlens.gui.session.selection import Phase
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, Look, look_of
 from linearlens.gui.widgets.controls import NumberControl, button, card_of, refilled
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 from linearlens.gui.widgets.option_bar import Choice, Command, Option, Switch
 
 
@@ -226,26 +227,17 @@ class Panel(QFrame, Generic[Options]):
 
     def _build(self) -> None:
         entry = PANELS[self.id]
-        self.header = header = Header(entry.title, entry.gist, self.help)
-        self.title, self.bar, self.note = header.title, header.bar, header.note
-        self.menu, self.menu_button = refilled(QMenu(self), self._fill_menu), header.menu_button
+        self.menu = refilled(QMenu(self), self._fill_menu)
         self.menu.aboutToHide.connect(self.session.redraw)
-        self.menu_button.setMenu(self.menu)
-        self.body_area = QWidget()
-        self.body = QVBoxLayout(self.body_area)
-        self.body.setContentsMargins(0, 0, 0, 0)
-        self._excuse = QWidget()
-        self._reason = Typeset(align=CENTRE)
+        self.header = header = Header(entry.title, entry.gist, self.help, self.menu)
+        self.title, self.bar, self.note = header.title, header.bar, header.note
+        self.menu_button = header.menu_button
+        self.body_area, self._excuse, self._reason = QWidget(), QWidget(), Typeset(align=CENTRE)
+        self.body = vbox(on=self.body_area)
         self._remedy = button("", "Your current run is kept, under Data.", self._take_way_out)
-        middle = QVBoxLayout(self._excuse)
-        middle.addStretch()
-        middle.addWidget(self._reason)
-        middle.addWidget(self._remedy, alignment=CENTRE)
-        middle.addStretch()
-        self._column = QVBoxLayout(self)
-        self._column.addWidget(header)
-        self._column.addWidget(self.body_area, stretch=1)
-        self._column.addWidget(self._excuse, stretch=1)
+        remedy = hbox(Stretch(), self._remedy, Stretch())
+        vbox(Stretch(), self._reason, remedy, Stretch(), on=self._excuse, padded=True)
+        self._column = vbox(header, Stretch(self.body_area), Stretch(self._excuse), on=self)
         self._excuse.hide()
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:

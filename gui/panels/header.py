@@ -3,11 +3,12 @@
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
 from linearlens.gui.painting.typeset import Typeset, Words
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import IconButton, label
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 from linearlens.gui.widgets.option_bar import OptionBar
 
 # A widget with this mask is unseen, but keeps its place and can still be reached by Tab.
@@ -27,26 +28,22 @@ class HeaderState(NamedTuple):
 
 
 class Header(QWidget):
-    def __init__(self, title: str, gist: str, help: str) -> None:
+    def __init__(self, title: str, gist: str, help: str, menu: QMenu) -> None:
         super().__init__()
         self.state = HeaderState()
         self._gist = gist
         self.title = label(title, "title")
-        self.help_button = IconButton("help", "Help", help, size=15)
-        self.help_button.clicked.connect(self._show_help)
+        self.help_button = IconButton("help", "Help", help, self._show_help, size=15)
         self.bar = OptionBar()
-        self.menu_button = IconButton("more", "Panel menu", "More ways to see and share this.")
+        self.menu_button = IconButton(
+            "more", "Panel menu", "More ways to see and share this.", menu
+        )
         self._buttons = self.help_button, self.bar, self.menu_button
         self.note, self.gist = Typeset(lines=1, size="small"), Typeset(lines=1, size="small")
         self.gist.setParent(self)
         self.gist.show_pieces([Words(gist, "muted")])
-        self._row = QHBoxLayout()
-        for widget in (self.title, *self._buttons):
-            self._row.addWidget(widget, stretch=int(widget is self.bar))
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addLayout(self._row)
-        self._column.addWidget(self.note)
+        self._row = hbox(self.title, self.help_button, Stretch(self.bar), self.menu_button)
+        self._column = vbox(self._row, self.note, on=self)
         self.note.hide()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.arrange()

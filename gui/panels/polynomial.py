@@ -11,7 +11,6 @@ import numpy as np
 from pydantic import Field
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QBoxLayout
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.wording import fixed
@@ -33,6 +32,7 @@ from linearlens.gui.plots.plot import Plot
 from linearlens.gui.plots.point_plot import PointPlot, follow_pointer
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
+from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, extend, hbox
 from linearlens.gui.widgets.pointer import Shape, Target
 
 WIDEST, HIGHEST = 1.05, 2.2
@@ -107,21 +107,14 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self.l2 = self.slider(
             "l2", "L2", "The charge on the squared coefficients.", Span(1e-8, 1, log=True)
         )
-        self._plots = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         for index, plot in enumerate(self.fits):
             plot.overlay = partial(self._paint_fit, index)
             follow_pointer(plot, partial(self._target_at, plot))
             plot.cycled.connect(self._pick_next)
             plot.nudged.connect(self._nudge)
-            self._plots.addWidget(plot, stretch=5)
-        self._plots.addWidget(self.chart, stretch=4)
-        self._sliders_row = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        for control in (self.degree, self.l2):
-            self._sliders_row.addWidget(control, stretch=1)
-        self.body.addWidget(self.figures)
-        self.body.addWidget(self.legend)
-        self.body.addLayout(self._plots, stretch=1)
-        self.body.addLayout(self._sliders_row)
+        self._plots = hbox(*(Stretch(plot, 5) for plot in self.fits), Stretch(self.chart, 4))
+        self._sliders_row = hbox(Stretch(self.degree), Stretch(self.l2))
+        extend(self.body, self.figures, self.legend, Stretch(self._plots), self._sliders_row)
         self._usual, self._picked = noisy_points(), 0
         self.chart.pressed.connect(self._choose_degree)
         self.chart.dragged.connect(self._choose_degree)
@@ -152,11 +145,9 @@ class PolynomialPanel(Panel[PolynomialOptions]):
     def draw(self, moment: Moment) -> None:
         options, px = self.options, self.look.px
         wide = self.width() >= max(px(480), self.height())
-        direction = QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom
-        self._plots.setDirection(direction)
-        self._sliders_row.setDirection(direction)
-        self._sliders_row.setSpacing(px(16 if wide else 2))
-        self._plots.setSpacing(px(12 if wide else 2))
+        for box, gap in ((self._plots, 12), (self._sliders_row, 16)):
+            box.setDirection(ACROSS if wide else DOWN)
+            box.setSpacing(px(gap if wide else 2))
         alone = not options.compare
         self.chart.setVisible(alone and options.losses and (wide or self.height() >= px(350)))
         self.figures.setVisible(alone)

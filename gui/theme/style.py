@@ -83,7 +83,7 @@ def style_sheet(look: Look) -> str:
     [kind="card"][lit="true"] {{ border-color: {t.accent}; }}
     [kind="card"][bare="true"] {{ border: none; border-radius: 0; }}
     [kind="group"] {{ background: {t.inset}; border-radius: {px(6)}px; }}
-    #rule {{ background: {t.line}; min-height: 1px; max-height: 1px; }}
+    [kind="rule"] {{ background: {t.line}; min-height: 1px; max-height: 1px; }}
     [kind="bar"] {{ background: {t.surface}; border-bottom: 1px solid {t.line}; }}
     [kind="notice"] {{ background: {t.selected}; border: 1px solid {t.accent};
         border-radius: {px(RADIUS)}px; }}

@@ -1,12 +1,17 @@
 """Buttons and menu items that trigger actions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from linearlens.gui.painting.canvas import menu_text
-from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.controls import IconButton, button
+
+Item = TypeVar("Item")
+
+ITEMS_IN_A_MENU = 25
 
 
 def tip_of(action: QAction) -> str:
@@ -15,9 +20,11 @@ def tip_of(action: QAction) -> str:
 
 
 def action_button(action: QAction, icon: str, kind: str = "plain", size: int = 20) -> IconButton:
-    made = IconButton(icon, action.iconText(), tip_of(action), kind, size)
-    made.clicked.connect(action.trigger)
-    return made
+    return IconButton(icon, action.iconText(), tip_of(action), action.trigger, kind, size)
+
+
+def text_button(action: QAction, text: str) -> QPushButton:
+    return button(text, tip_of(action), action.trigger)
 
 
 def add_item(
@@ -26,3 +33,11 @@ def add_item(
     action = menu.addAction(menu_text(text), lambda: act())
     action.setCheckable(checked is not None)
     action.setChecked(bool(checked))
+
+
+def paged(menu: QMenu, items: Iterable[Item], more: str) -> Iterator[tuple[QMenu, Item]]:
+    """Each item with the menu that it goes in. A full menu goes on in a submenu, titled `more`."""
+    for index, item in enumerate(items):
+        if index and index % ITEMS_IN_A_MENU == 0:
+            menu = menu.addMenu(more)
+        yield menu, item

@@ -112,8 +112,17 @@ def parse_number(text: str) -> float:
 
 
 class IconButton(QToolButton):
-    def __init__(self, name: str, title: str, tip: str, kind: str = "quiet", size: int = 18):
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        tip: str,
+        act: Callable[[], object] | QMenu,
+        kind: str = "quiet",
+        size: int = 18,
+    ) -> None:
         super().__init__()
+        self.setMenu(act) if isinstance(act, QMenu) else self.clicked.connect(lambda: act())
         self._name, self._size = name, size
         self.setProperty("kind", kind)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

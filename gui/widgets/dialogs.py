@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, 
 
 from linearlens.gui.theme.look import look_of
 
+Buttons = QDialogButtonBox.StandardButton
+
 
 def ask_numbers(
     parent: QWidget,
@@ -26,17 +28,22 @@ def ask_numbers(
         boxes.append(box)
     for name, widget in (more or {}).items():
         form.addRow(name, widget)
-    buttons = QDialogButtonBox(
-        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog
-    )
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    form.addRow(buttons)
+    form.addRow(ok_and_cancel(dialog))
     dialog.accepted.connect(lambda: use(*(box.value() for box in boxes)))
     boxes[0].selectAll()
     # Wide enough for its title, which is all that says what the numbers are for.
     dialog.setMinimumWidth(look_of(parent).px(380))
     open_dialog(dialog, title)
+
+
+def ok_and_cancel(dialog: QDialog, ok: str | None = None) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(Buttons.Ok | Buttons.Cancel, dialog)
+    if ok:
+        buttons.button(Buttons.Ok).setText(ok)
+        buttons.button(Buttons.Ok).setProperty("kind", "primary")
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def open_dialog(dialog: QDialog, title: str) -> None:

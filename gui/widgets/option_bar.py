@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.theme.look import look_of
+from linearlens.gui.widgets.actions import add_item
 from linearlens.gui.widgets.controls import Dropdown, button
+from linearlens.gui.widgets.layouts import hbox
 
 
 class Option:
@@ -36,7 +38,7 @@ class Command(Option):
         self.forms = [self.button]
 
     def add_to(self, menu: QMenu) -> None:
-        menu.addAction(menu_text(self.title), self._act)
+        add_item(menu, self.title, self._act)
 
 
 class Switch(Option):
@@ -53,9 +55,7 @@ class Switch(Option):
         self.button.setChecked(bool(self._read()))
 
     def add_to(self, menu: QMenu) -> None:
-        action = menu.addAction(menu_text(self.title), self._flip)
-        action.setCheckable(True)
-        action.setChecked(bool(self._read()))
+        add_item(menu, self.title, self._flip, bool(self._read()))
 
 
 class Choice(Option):
@@ -69,15 +69,12 @@ class Choice(Option):
     ) -> None:
         super().__init__(title, tip)
         self._choices, self._read, self._write = choices, read, write
-        segments = QWidget()
-        segments.setProperty("kind", "group")
-        row = QHBoxLayout(segments)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
         self.buttons = {v: _chip(text, tip, self._writer(v)) for v, text in choices.items()}
         for each in self.buttons.values():
             each.setCheckable(True)
-            row.addWidget(each)
+        segments = QWidget()
+        segments.setProperty("kind", "group")
+        hbox(*self.buttons.values(), on=segments).setSpacing(0)
         self.dropdown = Dropdown(title, tip, choices)
         self.dropdown.setProperty("kind", "chip")
         self.dropdown.chosen.connect(write)
@@ -91,9 +88,7 @@ class Choice(Option):
     def add_to(self, menu: QMenu) -> None:
         submenu = menu.addMenu(menu_text(self.title))
         for value, text in self._choices.items():
-            action = submenu.addAction(menu_text(text), self._writer(value))
-            action.setCheckable(True)
-            action.setChecked(value == self._read())
+            add_item(submenu, text, self._writer(value), value == self._read())
 
     def _writer(self, value: Any) -> Callable[[], None]:
         def write() -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QAction, QColor, QCursor, QPainter, QPainterPath, QPixmap
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linearlens.gui.lessons.caption_bar import CaptionBar, HoverRow
 from linearlens.gui.lessons.player import Player
@@ -13,6 +13,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import BLANK, GAP, Look, faded, look_of
 from linearlens.gui.widgets.controls import label
+from linearlens.gui.widgets.layouts import Stretch, vbox
 from linearlens.gui.window.notices import Notices
 from linearlens.gui.window.readout import Readout
 
@@ -111,15 +112,12 @@ class AudienceView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.caption_bar = CaptionBar(session, stage, player, actions)
         self.status = Readout(session, inline=True)
-        self._column = QVBoxLayout(self)
-        self._column.setSpacing(0)
-        self._column.addWidget(self.caption_bar)
-        self._column.addWidget(stage, stretch=1)
         self.unseen = label(kind="muted")
         self.strip = HoverRow(self._offer_status)
         self.strip.row.addWidget(self.status, stretch=1)
         self.strip.row.addWidget(self.unseen, alignment=Qt.AlignmentFlag.AlignRight)
-        self._column.addWidget(self.strip)
+        self._column = vbox(self.caption_bar, Stretch(stage), self.strip, on=self)
+        self._column.setSpacing(0)
         self.dissolve = Dissolve(self, player)
         self.notices = Notices(session, self, self.strip)
         self.veil = Veil(self)

@@ -1,6 +1,6 @@
 """The menu of a run's branches, and of its timelines before and after data edits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
@@ -12,9 +12,7 @@ from linearlens.engine.run import Run
 from linearlens.engine.timeline.moment import BranchView
 from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.session.session import Session
-from linearlens.gui.widgets.actions import add_item
-
-BRANCHES_IN_A_MENU = 25
+from linearlens.gui.widgets.actions import add_item, paged
 
 
 def fill_branches(session: Session, menu: QMenu) -> None:
@@ -26,13 +24,14 @@ def fill_branches(session: Session, menu: QMenu) -> None:
         add_item(menu, "Go on with this run alone", session.leave_race)
         menu.addSeparator()
     if moment.deleted:
-        for page, branch, text in _paged(menu.addMenu("Bring back a deleted run"), moment.deleted):
+        deleted = menu.addMenu("Bring back a deleted run")
+        for page, (branch, text) in paged(deleted, _labelled(moment.deleted), "Older"):
             add_item(
                 page, f"{text}  ({branch.length:,} steps)", partial(session.switch, branch.number)
             )
         menu.addSeparator()
     racing = [racer.branch for racer in moment.racers]
-    for page, branch, text in _paged(menu, moment.branches):
+    for page, (branch, text) in paged(menu, _labelled(moment.branches), "Older"):
         compared = branch in moment.others and branch not in racing
         roles = {
             "current": branch is moment.branch,
@@ -53,13 +52,9 @@ def fill_branches(session: Session, menu: QMenu) -> None:
             add_item(entry, "Delete", partial(session.delete, branch.number))
 
 
-def _paged(menu: QMenu, branches: Sequence[BranchView]) -> Iterator[tuple[QMenu, BranchView, str]]:
-    """Each branch with its label and the menu that it goes in, the newest first."""
-    pairs = list(zip(branches, branch_labels(branches), strict=True))
-    for index, (branch, text) in enumerate(reversed(pairs)):
-        if index and index % BRANCHES_IN_A_MENU == 0:
-            menu = menu.addMenu("Older")
-        yield menu, branch, text
+def _labelled(branches: Sequence[BranchView]) -> list[tuple[BranchView, str]]:
+    """The newest first."""
+    return list(zip(branches, branch_labels(branches), strict=True))[::-1]
 
 
 def _rename(session: Session, menu: QMenu, branch: BranchView) -> None:
@@ -84,9 +79,7 @@ def _data_versions(session: Session, menu: QMenu) -> None:
         session.pause()
         session.do(act)
 
-    for index, each in enumerate(reversed(session.moment.timelines)):
-        if index and index % BRANCHES_IN_A_MENU == 0:
-            menu = menu.addMenu("Older")
+    for page, each in paged(menu, reversed(session.moment.timelines), "Older"):
         trained = f"{each.branches:,} branches" if each.branches > 1 else f"{each.length:,} steps"
         text = f"Data {each.number}  ({len(each.data.train):,} {each.data.noun}s, {trained})"
-        add_item(menu, text, partial(go_to, each.data), each.number == session.moment.timeline)
+        add_item(page, text, partial(go_to, each.data), each.number == session.moment.timeline)

@@ -4,13 +4,7 @@ import html
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QTextBrowser,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from linearlens.engine.data import BUILTINS
 from linearlens.gui.documents.documents import Documents
@@ -22,6 +16,7 @@ from linearlens.gui.theme.look import look_of
 from linearlens.gui.theme.style import ICONS
 from linearlens.gui.widgets.controls import Dropdown
 from linearlens.gui.widgets.dialogs import ask_numbers, open_dialog
+from linearlens.gui.widgets.layouts import vbox
 
 # Its keys, its title and its explanation.
 Shortcut = tuple[str, str, str]
@@ -94,9 +89,7 @@ class Dialogs:
         text.setHtml(content)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, dialog)
         buttons.rejected.connect(dialog.reject)
-        column = QVBoxLayout(dialog)
-        column.addWidget(text)
-        column.addWidget(buttons)
+        vbox(text, buttons, on=dialog, padded=True)
         dialog.resize(look.px(780), min(look.px(620), self._window.height() - look.px(60)))
         open_dialog(dialog, title)
 

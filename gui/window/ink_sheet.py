@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QCursor, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.canvas import Canvas
@@ -15,6 +16,7 @@ from linearlens.gui.theme.look import Look
 from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.actions import action_button
 from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.layouts import hbox
 
 # Points this many pixels apart let a straight stroke bend when an axis turns logarithmic.
 SPACING = 4
@@ -44,17 +46,15 @@ class InkSheet(Canvas):
         self.hide()
 
     def add_buttons(self, actions: Mapping[str, QAction]) -> None:
-        row = QHBoxLayout(self.bar)
-        row.setContentsMargins(2, 2, 2, 2)
-        row.setSpacing(0)
         icons = {tool: tool for tool in WIDTHS} | {"undo_ink": "undo", "clear_ink": "bin"}
         for key, name in icons.items():
             made = self.buttons[key] = action_button(actions[key], name, "quiet", BUTTON)
             made.setCheckable(key in WIDTHS)
-            row.addWidget(made)
-        close = IconButton("close", "Put the tool down", "The ink stays. (Escape)", size=BUTTON)
-        close.clicked.connect(lambda: self.hold(None))
-        row.addWidget(close)
+        tip, put_down = "The ink stays. (Escape)", partial(self.hold, None)
+        close = IconButton("close", "Put the tool down", tip, put_down, size=BUTTON)
+        row = hbox(*self.buttons.values(), close, on=self.bar)
+        row.setContentsMargins(2, 2, 2, 2)
+        row.setSpacing(0)
         for each in (*self.buttons.values(), close):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 

@@ -3,17 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, Qt
+from PySide6.QtCore import QByteArray, QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QComboBox,
-    QDialog,
-    QHBoxLayout,
-    QMainWindow,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QMainWindow, QWidget
 
 from linearlens.engine.data import load_dataset
 from linearlens.engine.run import Run
@@ -36,6 +28,8 @@ from linearlens.gui.stage.view import View
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import restyle_all
 from linearlens.gui.widgets.controls import set_shown
+from linearlens.gui.widgets.keys import is_enter
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 from linearlens.gui.window.actions import ACTIONS
 from linearlens.gui.window.appearance import LEAST_SIZE, Appearance
 from linearlens.gui.window.audience import AudienceView
@@ -205,7 +199,7 @@ class MainWindow(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Space plays and pauses, so Enter presses the control that has the focus."""
         focus = self.focusWidget()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if is_enter(event):
             if isinstance(focus, QComboBox):
                 focus.showPopup()
             elif isinstance(focus, QAbstractButton):
@@ -246,17 +240,9 @@ class MainWindow(QMainWindow):
         return self.whole_view
 
     def _lay_out(self) -> None:
-        self._middle = QHBoxLayout()
-        self._middle.addWidget(self.sidebar)
-        self._middle.addWidget(self.notes, stretch=1)
-        self._centre = QWidget()
+        self._middle, self._centre = hbox(self.sidebar, Stretch(self.notes)), QWidget()
         self.setCentralWidget(self._centre)
-        column = QVBoxLayout(self._centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.transport)
-        column.addLayout(self._middle, stretch=1)
-        column.addWidget(self.timeline)
+        vbox(self.transport, Stretch(self._middle), self.timeline, on=self._centre).setSpacing(0)
         self._seat_audience()
         self.setMinimumSize(*LEAST_SIZE)
         if not self.restoreGeometry(QByteArray(bytes.fromhex(self.preferences.geometry))):

@@ -4,7 +4,7 @@ import textwrap
 import time
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.training.rates import Divergence
@@ -13,6 +13,7 @@ from linearlens.gui.session.notices import Notice
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import IconButton, button, label
+from linearlens.gui.widgets.layouts import Stretch, hbox, holding, vbox
 from linearlens.gui.window.transport import Transport
 
 NOTICE_MS, POLL_MS = 6000, 100
@@ -39,17 +40,14 @@ class Notices(QFrame):
         self.setProperty("kind", "notice")
         self.text = label(wrap=True)
         self.action = button("", "Do what the message suggests.", self.act, "primary")
-        close = self._close = IconButton("close", "Dismiss", "Dismiss this message. (Escape)")
-        close.clicked.connect(self.dismiss)
+        self._close = IconButton("close", "Dismiss", "Dismiss this message. (Escape)", self.dismiss)
         self.task_title, self.bar = label(), QProgressBar(maximum=1000, textVisible=False)
         self.cancel = button(
             "Cancel", "Stop this work. Nothing is lost. (Escape)", self.cancel_tasks
         )
-        self._message = _row(self.text, self.action, close, stretching=self.text)
-        self._task = _row(self.task_title, self.bar, self.cancel, stretching=self.bar)
-        self._column = QVBoxLayout(self)
-        self._column.addWidget(self._message)
-        self._column.addWidget(self._task)
+        self._message = holding(hbox(Stretch(self.text), self.action, self._close))
+        self._task = holding(hbox(self.task_title, Stretch(self.bar), self.cancel))
+        self._column = vbox(self._message, self._task, on=self, padded=True)
         self._task.hide()
         self.hide()
         self._expiry = QTimer(self, singleShot=True, interval=NOTICE_MS)
@@ -243,12 +241,3 @@ class Notices(QFrame):
         if self.parentWidget() is not parent:
             self.setParent(parent)
             self._close.restyle()
-
-
-def _row(*widgets: QWidget, stretching: QWidget) -> QWidget:
-    row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        layout.addWidget(widget, stretch=int(widget is stretching))
-    return row

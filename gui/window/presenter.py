@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QScreen
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.session.notices import Notice
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.keys import own_key
+from linearlens.gui.widgets.layouts import vbox
 from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
 
@@ -104,9 +105,7 @@ class Presenter(QObject):
         projection = self.projection = Projection()
         projection.setWindowTitle("Presentation")
         projection.addActions(window.actions())
-        layout = QVBoxLayout(projection)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._audience)
+        vbox(self._audience, on=projection)
         projection.setScreen(screen)
         projection.setGeometry(screen.geometry())
         projection.resized.connect(self._appearance.apply)

@@ -8,12 +8,10 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QDialog,
-    QDialogButtonBox,
     QListWidget,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -29,7 +27,8 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.session.tasks import TaskRunner
 from linearlens.gui.theme.look import RADIUS, Look, look_of
 from linearlens.gui.widgets.controls import label
-from linearlens.gui.widgets.dialogs import open_dialog
+from linearlens.gui.widgets.dialogs import Buttons, ok_and_cancel, open_dialog
+from linearlens.gui.widgets.layouts import vbox
 
 SHOWN_CLASSES, FIGURES_WIDTH, TEMPLATE_SIDE = 10, 90, 64
 Index = QModelIndex | QPersistentModelIndex
@@ -81,17 +80,10 @@ class ReadingsDialog(QDialog):
         self.list.addItems([f"{percent(r.accuracy)}: {r.inputs}; {r.layout}" for r in readings])
         self.list.setCurrentRow(0)
         self.list.itemDoubleClicked.connect(self.accept)
-        buttons = QDialogButtonBox()
-        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
-        self.use = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.use.setProperty("kind", "primary")
-        self.use.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_and_cancel(self, "Import")
+        self.use = buttons.button(Buttons.Ok)
         self.accepted.connect(lambda: use(readings[self.list.currentRow()]))
-        column = QVBoxLayout(self)
-        for widget in (label(text, wrap=True), self.list, buttons):
-            column.addWidget(widget)
+        vbox(label(text, wrap=True), self.list, buttons, on=self, padded=True)
         wanted = QSize(look.px(860), look.px(130 + 116 * min(len(readings), 5)))
         self.resize(wanted.boundedTo(parent.size() * 0.92))
 

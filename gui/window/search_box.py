@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QWidget
 
 from linearlens.gui.painting.canvas import RIGHT, Canvas, draw_text, fill_rounded
 from linearlens.gui.panels.shared.setting_controls import SettingControls
@@ -13,6 +13,7 @@ from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.theme.style import give_look
 from linearlens.gui.widgets.controls import IconButton, NumberControl, explain
 from linearlens.gui.widgets.keys import arrow_of, claims, is_enter, is_escape
+from linearlens.gui.widgets.layouts import Stretch, hbox, remove, vbox
 from linearlens.gui.window.search_ranking import Entry, ranked
 
 WIDTH, CONTROL_WIDTH, ROWS = 620, 340, 6
@@ -107,14 +108,10 @@ class SearchBox(QFrame):
         self.field, self.matches = QLineEdit(placeholderText=PROMPT, maxLength=200), Matches()
         explain(self.field, "Search", "Up and Down choose, Enter acts, and Escape closes.")
         self.controls: SettingControls | None = None
-        close = IconButton("close", "Close the search", "Close this. (Escape)")
-        self._row, self._column = QHBoxLayout(), QVBoxLayout(self)
-        self._row.addWidget(self.field, stretch=1)
-        self._row.addWidget(close)
-        self._column.addLayout(self._row)
-        self._column.addWidget(self.matches)
+        close = IconButton("close", "Close the search", "Close this. (Escape)", self.dismiss)
+        self._row = hbox(Stretch(self.field), close)
+        self._column = vbox(self._row, self.matches, on=self)
         self.hide()
-        close.clicked.connect(self.dismiss)
         self.field.textChanged.connect(self._search)
         self.matches.clicked.connect(self._choose)
         self.field.installEventFilter(self)
@@ -146,8 +143,7 @@ class SearchBox(QFrame):
         self.matches.show_entries([])
         self.window().removeEventFilter(self)
         if self.controls:
-            self.controls.hide()
-            self.controls.deleteLater()
+            remove(self.controls)
             self.controls = None
 
     def event(self, event: QEvent) -> bool:

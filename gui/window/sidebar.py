@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from linearlens.engine.data import summary
 from linearlens.engine.settings import DESCENT_SETTINGS, SIMPLE_SETTINGS, with_options
@@ -14,6 +14,7 @@ from linearlens.gui.panels.shared.setting_controls import SettingControl, Settin
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, look_of
 from linearlens.gui.widgets.controls import button, label, scrolling, set_shown
+from linearlens.gui.widgets.layouts import extend, vbox
 
 WIDTH = 214
 # A setting that is in none of these goes in the last.
@@ -36,9 +37,7 @@ class Sidebar(QFrame):
         self.data_button.setAccessibleName("Choose data")
         self.summary = label(kind="small", wrap=True)
         inside = QWidget()
-        self._column = QVBoxLayout(inside)
-        self._column.addWidget(self.data_button)
-        self._column.addWidget(self.summary)
+        self._column = vbox(self.data_button, self.summary, on=inside)
         self.controls: dict[str, SettingControl] = {}
         self._sections: list[SettingControls] = []
         placed = [name for names in SECTIONS for name in names]
@@ -50,10 +49,7 @@ class Sidebar(QFrame):
             )
             self.controls |= section.controls
             self._sections.append(section)
-            rule = QFrame()
-            rule.setObjectName("rule")
-            self._column.addWidget(rule)
-            self._column.addWidget(section)
+            extend(self._column, label(kind="rule"), section)
         self.releases = {
             name: button(
                 text,
@@ -72,9 +68,7 @@ class Sidebar(QFrame):
         self._column.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignLeft)
         self._column.addStretch()
         self._fold()
-        frame = QVBoxLayout(self)
-        frame.setContentsMargins(0, 0, 0, 0)
-        frame.addWidget(scrolling(inside))
+        vbox(scrolling(inside), on=self)
         session.frame.connect(self._draw)
 
     def restyle(self) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from linearlens.engine.explain.wording import change_text
 from linearlens.engine.training.state import Change
@@ -17,6 +17,7 @@ from linearlens.gui.theme.look import Look, faded, look_of
 from linearlens.gui.widgets.actions import action_button
 from linearlens.gui.widgets.controls import IconButton, explain, refilled
 from linearlens.gui.widgets.keys import own_key
+from linearlens.gui.widgets.layouts import Stretch, hbox
 
 EMPTY = "Every step lands on this timeline. Drag along it to go back."
 FIRST_HINT = (
@@ -149,11 +150,8 @@ class Timeline(QWidget):
         self.pin = action_button(actions["pin"], "pin", "quiet", 18)
         self.pin.setCheckable(True)
         tip = "A change made in the past starts a branch. Go to any of them, or pin it."
-        self.branches = IconButton("branch", "Branches", tip)
-        self.branches.setMenu(refilled(QMenu(self), fill_branches))
-        self._row = QHBoxLayout(self)
-        for widget in (self.track, self.undo, self.pin, self.branches):
-            self._row.addWidget(widget, stretch=int(widget is self.track))
+        self.branches = IconButton("branch", "Branches", tip, refilled(QMenu(self), fill_branches))
+        self._row = hbox(Stretch(self.track), self.undo, self.pin, self.branches, on=self)
         session.frame.connect(self._draw)
 
     def restyle(self) -> None:

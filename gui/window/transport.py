@@ -5,17 +5,19 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from linearlens.gui.session.session import Session
 from linearlens.gui.session.worker import FLAT_OUT
 from linearlens.gui.theme.look import GAP, look_of
-from linearlens.gui.widgets.actions import action_button, tip_of
-from linearlens.gui.widgets.controls import Slider, button, label
+from linearlens.gui.widgets.actions import action_button, text_button
+from linearlens.gui.widgets.controls import Slider, label
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 from linearlens.gui.window.readout import Readout
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 250, 500, 1000, FLAT_OUT)
 FIGURES_WIDTH = 410
+LINKS = {"worked": "Worked example", "gallery": "Lessons", "present": "Present"}
 
 
 def nudge_speed(session: Session, notches: int) -> None:
@@ -37,31 +39,15 @@ class Transport(QFrame):
         self.speed = Slider("Speed", tip, len(SPEEDS) - 1)
         self.speed.valueChanged.connect(lambda notch: session.set_speed(SPEEDS[notch]))
         self._speed_text = label(kind="small")
-        speed = QVBoxLayout()
+        speed = vbox(self._speed_text, self.speed)
         speed.setSpacing(0)
-        speed.addWidget(self._speed_text)
-        speed.addWidget(self.speed)
         self.readout = Readout(session)
         policy = self.readout.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.readout.setSizePolicy(policy)
-        self._row = QHBoxLayout(self)
-        for each in self.buttons.values():
-            self._row.addWidget(each)
-        self._row.addSpacing(GAP)
-        self._row.addLayout(speed)
-        self._row.addSpacing(2 * GAP)
-        self._row.addWidget(self.readout, stretch=1)
-        self.links = {
-            name: button(text, tip_of(actions[name]), actions[name].trigger)
-            for name, text in (
-                ("worked", "Worked example"),
-                ("gallery", "Lessons"),
-                ("present", "Present"),
-            )
-        }
-        for link in self.links.values():
-            self._row.addWidget(link)
+        self.links = {name: text_button(actions[name], text) for name, text in LINKS.items()}
+        self._row = hbox(*self.buttons.values(), GAP, speed, 2 * GAP, on=self)
+        extend(self._row, Stretch(self.readout), *self.links.values())
         session.frame.connect(self._draw)
 
     def spare_room(self) -> QRect:

@@ -5,8 +5,8 @@ from functools import partial
 from string import ascii_uppercase
 from typing import TypeAlias, get_args
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QBoxLayout, QMenu, QRadioButton, QWidget
 
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
 from linearlens.gui.lessons.editor.author import Author
@@ -30,6 +30,7 @@ from linearlens.gui.session.selection import Phase
 from linearlens.gui.theme.look import TEXT_COLOURS, look_of
 from linearlens.gui.widgets.actions import add_item
 from linearlens.gui.widgets.controls import IconButton, button, explain, label
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox, remove, vbox
 
 Box: TypeAlias = TextBox | ChoiceBox | TickBox | PictureBox
 AskPicture: TypeAlias = Callable[[Callable[[str], None]], object]
@@ -73,16 +74,8 @@ class Section(QWidget):
         self.boxes: dict[str, Box] = {}
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self.send)
-        self.problem, self.rows, column = (
-            label(kind="error", wrap=True),
-            QVBoxLayout(),
-            QVBoxLayout(self),
-        )
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(label(title, "small"))
-        column.addLayout(self.rows)
-        column.addWidget(self.problem)
+        self.problem, self.rows = label(kind="error", wrap=True), vbox()
+        vbox(label(title, "small"), self.rows, self.problem, on=self).setSpacing(2)
         is_faulty = key in scene.beats[self._place.beat].unfinished
         self._tell(written(draft, self._place, key, self.texts)[1] if is_faulty else "")
         author.gathering.connect(self.gather)
@@ -127,12 +120,8 @@ class QuestionSection(Section):
             self.marks.append(mark)
             choice = self.text_box(f"{index}.choice", f"Choice {letter}", "A choice")
             choice.edited.connect(self._unfold)
-            row, pair = QHBoxLayout(), QVBoxLayout()
-            row.addWidget(mark, alignment=Qt.AlignmentFlag.AlignTop)
-            row.addLayout(pair, stretch=1)
-            pair.addWidget(choice)
-            pair.addWidget(self.text_box(f"{index}.reason", f"Reason {letter}", HINTS["reason"]))
-            self.rows.addLayout(row)
+            reason = self.text_box(f"{index}.reason", f"Reason {letter}", HINTS["reason"])
+            self.rows.addLayout(hbox(vbox(mark, Stretch()), Stretch(vbox(choice, reason))))
         self._unfold()
 
     def _unfold(self) -> None:
@@ -156,51 +145,41 @@ class SlideSection(Section):
         self._fill()
 
     def _fill(self) -> None:
-        old, self._page, self.boxes = self._page, QWidget(), {}
-        self.rows.insertWidget(self.rows.indexOf(old), self._page)
-        self.rows.removeWidget(old)
-        old.hide()
-        old.deleteLater()
-        column = QVBoxLayout(self._page)
-        column.setContentsMargins(0, 0, 0, 0)
+        remove(self._page)
+        self._page, self.boxes = QWidget(), {}
+        self.rows.addWidget(self._page)
+        column = vbox(on=self._page)
         column.setSpacing(2)
         for index, entry in enumerate(entries_in(self.texts) if self._listed else []):
             self._add_entry(column, index, entry)
-        options = QHBoxLayout() if self._listed else column
-        for name in [name for name in self.texts if "." not in name]:
-            options.addWidget(self._box(name, name))
+        options = [self._box(name, name) for name in self.texts if "." not in name]
         if self._listed:
-            column.addLayout(options)
-            row, count = QHBoxLayout(), len(entries_in(self.texts))
-            row.addWidget(button("Add a line", "Or press Enter.", partial(self._insert, count)))
-            row.addWidget(button("Reveal in turn", "Add a reveal for each line.", self._reveal))
-            column.addLayout(row)
+            count = len(entries_in(self.texts))
+            add = button("Add a line", "Or press Enter.", partial(self._insert, count))
+            reveal = button("Reveal in turn", "Add a reveal for each line.", self._reveal)
+            extend(column, hbox(*options), hbox(add, reveal))
+        else:
+            extend(column, *options)
         self._page.show()
 
-    def _add_entry(self, column: QVBoxLayout, index: int, entry: Texts) -> None:
+    def _add_entry(self, column: QBoxLayout, index: int, entry: Texts) -> None:
         assert self._listed is not None
-        text, more = (
-            self._box(f"{index}.text", "text"),
-            IconButton("more", "More", "More for this line."),
-        )
+        text, menu = self._box(f"{index}.text", "text"), QMenu(self._page)
         assert isinstance(text, TextBox)
         text.entered.connect(partial(self._insert, index + 1))
-        row, menu = QHBoxLayout(), QMenu(more)
-        row.addWidget(text, stretch=1)
-        row.addWidget(more)
-        column.addLayout(row)
+        column.addLayout(
+            hbox(Stretch(text), IconButton("more", "More", "More for this line.", menu))
+        )
         for name in self._listed[1][1:]:
-            box, indented = self._box(f"{index}.{name}", name), QHBoxLayout()
+            box = self._box(f"{index}.{name}", name)
+            column.addLayout(indented := hbox(box))
             indented.setContentsMargins(look_of(self).px(18), 0, 0, 0)
-            indented.addWidget(box)
-            column.addLayout(indented)
             box.setVisible(entry.get(name, "") not in ("", "muted"))
             add_item(menu, f"{name.capitalize()}…", partial(_offer, box))
         menu.addSeparator()
         add_item(menu, "Move up", partial(self._move, index, max(0, index - 1)))
         add_item(menu, "Move down", partial(self._move, index, index + 1))
         add_item(menu, "Delete", partial(self._move, index, None))
-        more.setMenu(menu)
 
     def _box(self, name: str, kind: str) -> Box:
         value, title = self.texts.get(name, ""), kind.capitalize()

@@ -6,16 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QMenu,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.gui.documents.file_dialogs import FileDialogs
@@ -32,9 +23,10 @@ from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import restyle_all
-from linearlens.gui.widgets.actions import action_button, add_item, tip_of
+from linearlens.gui.widgets.actions import action_button, add_item, text_button
 from linearlens.gui.widgets.controls import IconButton, button, explain, label, scrolling
 from linearlens.gui.widgets.keys import own_key
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 WIDTH, OUTLINE_SHARE = 300, 0.22
 
@@ -70,13 +62,16 @@ class EditorPane(QFrame):
         self.buttons = self._commands(actions)
         self._away = label("Add this view, or click a scene to go back to it.", "muted", wrap=True)
         self._scroller = scrolling(QWidget())
-        self._column = QVBoxLayout(self)
-        self._add_row(self.name, self.save, action_button(actions["edit"], "close", "quiet"))
-        self._column.addWidget(self.outline)
-        self._add_row(*(self.buttons[k] for k in ("add", "up", "down", "copy", "delete", "undo")))
-        self._add_row(*(self.buttons[key] for key in ("record", "retake", "settings")))
-        self._column.addWidget(self._away)
-        self._column.addWidget(self._scroller, stretch=1)
+        add, *changes, record, retake, settings = self.buttons.values()
+        self._column = vbox(
+            hbox(Stretch(self.name), self.save, action_button(actions["edit"], "close", "quiet")),
+            self.outline,
+            hbox(Stretch(add), *changes),
+            hbox(Stretch(record), retake, settings),
+            self._away,
+            Stretch(self._scroller),
+            on=self,
+        )
         self._clickable: dict[QWidget, str] = {
             bar.heading: "title",
             bar.caption: "caption",
@@ -126,9 +121,7 @@ class EditorPane(QFrame):
         scenes, attempt = self._scenes, self._author.attempt
 
         def icon(name: str, title: str, tip: str, act: Callable[[], object]) -> IconButton:
-            made = IconButton(name, title, tip)
-            made.clicked.connect(lambda: attempt(act))
-            return made
+            return IconButton(name, title, tip, partial(attempt, act))
 
         add = button("Add a scene", "Of this view, or a slide.", lambda: None)
         menu = QMenu(add)
@@ -156,15 +149,8 @@ class EditorPane(QFrame):
                 "Record reveal", record, partial(attempt, scenes.record_reveal), "primary"
             ),
             "retake": button("Retake", retake, partial(attempt, scenes.retake)),
-            "settings": button("Settings", tip_of(actions["sidebar"]), actions["sidebar"].trigger),
+            "settings": text_button(actions["sidebar"], "Settings"),
         }
-
-    def _add_row(self, first: QWidget, *others: QWidget) -> None:
-        row = QHBoxLayout()
-        row.addWidget(first, stretch=1)
-        for widget in others:
-            row.addWidget(widget)
-        self._column.addLayout(row)
 
     def _go_to_row(self, row: int) -> None:
         self._author.attempt(partial(self._author.go_to, self._places[row]))
@@ -212,12 +198,7 @@ class EditorPane(QFrame):
             s.key: s for s in sections_for(self._author, self._scenes, self._ask_picture)
         }
         page, scrolled = QWidget(), self._scroller.verticalScrollBar().value()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(look_of(self).px(GAP))
-        for section in self.sections.values():
-            column.addWidget(section)
-        column.addStretch()
+        vbox(*self.sections.values(), Stretch(), on=page).setSpacing(look_of(self).px(GAP))
         if focus and self._scroller.isAncestorOf(focus):
             self.setFocus()
         # Later, as one of its own buttons may have asked for this.

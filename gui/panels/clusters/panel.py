@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine.analysis.queries import Sample, advanced, cluster_sample
 from linearlens.engine.clusters import MOST_STEPS, Clustering, start_clusters
@@ -23,10 +22,18 @@ from linearlens.gui.plots.legend import Key, Legend
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import IconButton, set_shown, set_usable
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
 VALUES = ("k", "examples", "step", "phase", "inertia", "purity")
 MOST_SEEDS = 1_000_000
 LEGEND_FROM = 420
+# Each button's icon, steps, title and tip.
+BUTTONS = {
+    "reset": ("reset", -MOST_STEPS, "First step", "Go back to the first centres."),
+    "back": ("back", -1, "Step back", "Undo one step of k-means."),
+    "step": ("step", 1, "Step k-means", "Assign the examples, or move the centres."),
+    "end": ("epoch", MOST_STEPS, "Run to the end", "Step until no example changes cluster."),
+}
 # What was last done, at length and in short.
 PHASES = {
     "start": ("each centre starts on one example", "first centres"),
@@ -74,28 +81,18 @@ class ClustersPanel(Panel[ClustersOptions]):
         self.curve.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.k = self.slider("k", "k", "How many clusters to look for.", Span(1, 20))
         self.buttons = {
-            "reset": IconButton("reset", "First step", "Go back to the first centres."),
-            "back": IconButton("back", "Step back", "Undo one step of k-means."),
-            "step": IconButton("step", "Step k-means", "Assign the examples, or move the centres."),
-            "end": IconButton("epoch", "Run to the end", "Step until no example changes cluster."),
+            name: IconButton(icon, title, tip, partial(self._step, count))
+            for name, (icon, count, title, tip) in BUTTONS.items()
         }
-        controls, summary = QHBoxLayout(), QHBoxLayout()
-        for button, count in zip(
-            self.buttons.values(), (-MOST_STEPS, -1, 1, MOST_STEPS), strict=True
-        ):
-            button.clicked.connect(partial(self._step, count))
-            controls.addWidget(button)
-        controls.addWidget(self.k, stretch=1)
-        summary.addWidget(self.status, stretch=5)
-        summary.addWidget(self.curve, stretch=1)
-        for view in (self.gallery, self.scatter):
-            view.chosen.connect(self._select)
-            self.body.addWidget(view, stretch=1)
-        self.scatter.hide()
+        self.gallery.chosen.connect(self._select)
+        self.scatter.chosen.connect(self._select)
         self.legend = Legend()
-        self.body.addWidget(self.legend)
-        self.body.addLayout(summary)
-        self.body.addLayout(controls)
+        summary = hbox(Stretch(self.status, 5), Stretch(self.curve))
+        controls = hbox(*self.buttons.values(), Stretch(self.k))
+        extend(
+            self.body, Stretch(self.gallery), Stretch(self.scatter), self.legend, summary, controls
+        )
+        self.scatter.hide()
         self.content: ClusterContent | None = None
         self._clustering: Background[Clustering] = self.background()
         self._data, self._problem = Watch(), Watch()

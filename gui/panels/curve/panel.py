@@ -27,6 +27,7 @@ from linearlens.gui.plots.plot import Plot, SteadyRange
 from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
+from linearlens.gui.widgets.layouts import Stretch, extend
 from linearlens.gui.widgets.option_bar import Switch
 
 SHORTEST_VIEW_STEPS = 10
@@ -80,8 +81,7 @@ class CurvePanel(Panel[CurveOptions]):
         self.add_switch(
             "training_only", "Training only", "One line for each run, to compare them.", False
         )
-        self.body.addWidget(self.legend)
-        self.body.addWidget(self.plot, stretch=1)
+        extend(self.body, self.legend, Stretch(self.plot))
         self.lines: list[Line] = []
         # Each line in pixels, as last painted.
         self._traces: list[Floats] = []

@@ -11,7 +11,6 @@ import numpy as np
 from pydantic import Field
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine import one_weight
 from linearlens.engine.common.arrays import Floats
@@ -28,6 +27,7 @@ from linearlens.gui.plots.point_plot import PointPlot, follow_pointer
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 from linearlens.gui.widgets.pointer import Shape, Target
 
 LEFTMOST, RIGHTMOST = -2.0, 14.0
@@ -85,21 +85,14 @@ class DescentPanel(Panel[DescentOptions]):
         self.plot.overlay, self.guesses.overlay = self._paint_descent, self._paint_guesses
         self.guesses.y_axis.title = ""
         self.guesses.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.reset = IconButton("reset", "Reset", "Go back to the start.", "plain")
-        self.back = IconButton("back", "Back", "Take back the last step.", "plain")
-        self.step = IconButton("step", "Step", "Move once against the slope.", "primary")
+        reset, back, step = (partial(self.step_by, count) for count in (-MOST_STEPS, -1, 1))
+        self.reset = IconButton("reset", "Reset", "Go back to the start.", reset, "plain")
+        self.back = IconButton("back", "Back", "Take back the last step.", back, "plain")
+        self.step = IconButton("step", "Step", "Move once against the slope.", step, "primary")
         self.rate = self.slider("rate", "Rate", tip, Span(0, 2.4))
-        plots, controls = QHBoxLayout(), QHBoxLayout()
-        for plot in (self.plot, self.guesses):
-            plots.addWidget(plot, stretch=1)
-        for control, count in ((self.reset, -MOST_STEPS), (self.back, -1), (self.step, 1)):
-            control.clicked.connect(lambda _=False, count=count: self.step_by(count))
-            controls.addWidget(control)
-        controls.addSpacing(self.look.px(10))
-        controls.addWidget(self.rate, stretch=1)
-        self.body.addWidget(self.rule)
-        self.body.addLayout(plots, stretch=1)
-        self.body.addLayout(controls)
+        plots = hbox(Stretch(self.plot), Stretch(self.guesses))
+        controls = hbox(self.reset, self.back, self.step, self.look.px(10), Stretch(self.rate))
+        extend(self.body, self.rule, Stretch(plots), controls)
         follow_pointer(self.plot, self._target_at)
         self.plot.nudged.connect(lambda by, _: self._start_at(self.options.start + by / 2))
         self.plot.cycled.connect(self.step_by)

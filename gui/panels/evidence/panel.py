@@ -43,6 +43,7 @@ from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.controls import set_shown
 from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.layouts import extend
 
 FORMULA = r"s = \mathrm{for} + \mathrm{against} + \mathrm{bias}"
 
@@ -172,8 +173,7 @@ class EvidencePanel(Panel[EvidenceOptions]):
             self._plan, self.exhibit, self.grid, self.key, self.about, self.sum
         )
         self.product = ProductFigure("Input × weights = products, and their sum")
-        self.body.addWidget(self.arranger)
-        self.body.addWidget(self.product)
+        extend(self.body, self.arranger, self.product)
         self.product.hide()
         self._bars = False
         self.grid.chosen.connect(lambda klass, column: session.select(klass=klass, column=column))

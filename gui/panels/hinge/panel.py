@@ -25,10 +25,8 @@ from linearlens.gui.plots.point_plot import follow_pointer
 from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session.session import Session
-from linearlens.gui.widgets.keys import (
-    is_shifted,
-    nudge_of,
-)
+from linearlens.gui.widgets.keys import is_shifted, nudge_of
+from linearlens.gui.widgets.layouts import Stretch, extend
 from linearlens.gui.widgets.pointer import Shape, Target
 
 MOST_EXAMPLES = 200
@@ -65,8 +63,7 @@ class HingePanel(Panel[HingeOptions]):
         self.add_switch("zero_one", "0-1 loss", "1 for a wrong answer, 0 for a right one.", False)
         self.plot, self._axis = HingeFigure(), Typeset(lines=1.15, size="small", align=CENTRE)
         self.plot.y_axis.title, self.plot.y_axis.least = "loss from class j", 0
-        self.body.addWidget(self.plot, stretch=1)
-        self.body.addWidget(self._axis)
+        extend(self.body, Stretch(self.plot), self._axis)
         self._range = SteadyRange(slack=0.05, least_fill=0.6)
         self._subject, self._described = Watch(), Watch()
         self._pointer = follow_pointer(self.plot, self._target_at)

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from linearlens.engine.explain.landscape import examples_in_full
 from linearlens.engine.explain.wording import percent
@@ -31,6 +31,7 @@ from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import button
 from linearlens.gui.widgets.keys import control_name
+from linearlens.gui.widgets.layouts import ACROSS, Stretch, extend, hbox
 from linearlens.gui.widgets.option_bar import Choice
 
 GRID_POINTS = 10_000
@@ -74,17 +75,10 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self._froze: Pair | None = None
         self._aspect = 1.0
         self._add_options()
-        row = QHBoxLayout()
         for half, view, bar in zip(self._halves, self.maps, self.bars, strict=True):
-            layout = QHBoxLayout(half)
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
-            layout.addWidget(view, stretch=1)
-            layout.addWidget(bar)
-            row.addWidget(half, stretch=1)
+            hbox(Stretch(view), bar, on=half).setSpacing(0)
             bar.restyle()
-        self.body.addWidget(self.legend)
-        self.body.addLayout(row, stretch=1)
+        extend(self.body, self.legend, Stretch(hbox(*map(Stretch, self._halves))))
         self._halves[1].hide()
         self.restart_button.setParent(self.body_area)
         self.restart_button.hide()
@@ -182,7 +176,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         alone = options.surface != "both"
         if alone != self._halves[1].isHidden():
             self._halves[1].setVisible(not alone)
-            way = QBoxLayout.Direction.LeftToRight if alone else QBoxLayout.Direction.BottomToTop
+            way = ACROSS if alone else QBoxLayout.Direction.BottomToTop
             for half, bar in zip(self._halves, self.bars, strict=True):
                 bar.upright = alone
                 bar.restyle()

@@ -30,9 +30,8 @@ from linearlens.gui.panels.shared.thumbnails import Thumbnail, example_shape
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import set_shown
-from linearlens.gui.widgets.keys import (
-    up_and_down,
-)
+from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 MOST_NEIGHBOURS = 100
 VOTE_VALUES = ("k", "truth", "verdict", "votes", "nearest")
@@ -101,9 +100,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         for index, (across, down) in enumerate(((1, 9), (3, 4))):
             layout.setColumnStretch(index, across)
             layout.setRowStretch(index, down)
-        self.body.addWidget(self._voting, stretch=1)
-        self.body.addWidget(self.costs, stretch=1)
-        self.body.addLayout(self.browser)
+        extend(self.body, Stretch(self._voting), Stretch(self.costs), self.browser)
         self.costs.hide()
         self._found: Background[tuple[Query, str, Neighbours]] = self.background()
         self._costs: Background[Costs] = self.background()

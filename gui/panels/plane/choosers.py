@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linearlens.gui.panels.plane.field import Field
 from linearlens.gui.plots.legend import Key
 from linearlens.gui.theme.look import faded
 from linearlens.gui.widgets.controls import Dropdown, label
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
 
 class Choosers(QWidget):
@@ -22,14 +23,12 @@ class Choosers(QWidget):
         self.adding.setProperty("kind", "chip")
         self.adding.chosen.connect(self.choose_class)
         self.axes = [Dropdown(name, "A column of the table.") for name in ("Across", "Up")]
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = hbox(on=self)
         for axis, each in enumerate(self.axes):
             each.setProperty("kind", "chip")
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             each.chosen.connect(partial(self._choose_column, axis))
-            row.addWidget(label(each.accessibleName(), "small"))
-            row.addWidget(each, stretch=1)
+            extend(row, label(each.accessibleName(), "small"), Stretch(each))
         self.hide()
 
     def choose_class(self, klass: int) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine.analysis.plane import Rows, Slice, Survey, survey_linear, survey_neighbours
 from linearlens.engine.common.arrays import seeded
@@ -23,6 +22,7 @@ from linearlens.gui.panels.plane.options import PlaneOptions
 from linearlens.gui.plots.legend import Legend
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
 MOST_POINTS = 1500
 # With more classes or inputs than this, the regions are too slow to find within a frame.
@@ -56,14 +56,8 @@ class PlanePanel(Panel[PlaneOptions]):
         self.legend.key_clicked.connect(self._click_key)
         tip = "How many neighbours vote. One follows every point; many smooth the borders."
         self.k = self.slider("k", "k", tip, Span(1, 100, log=True))
-        top = QHBoxLayout()
-        top.addWidget(self.figures, stretch=1)
-        top.addWidget(self.choosers.adding)
-        self.body.addWidget(self.choosers)
-        self.body.addLayout(top)
-        self.body.addWidget(self.legend)
-        self.body.addWidget(self.field, stretch=1)
-        self.body.addWidget(self.k)
+        top = hbox(Stretch(self.figures), self.choosers.adding)
+        extend(self.body, self.choosers, top, self.legend, Stretch(self.field), self.k)
         self.field.next_frame.timeout.connect(session.redraw)
         # The rows above it can change its room while the panel's own stays the same.
         self.field.resized.connect(session.redraw)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QGridLayout,
     QInputDialog,
@@ -18,21 +17,16 @@ from PySide6.QtWidgets import (
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import setting_text, significant
 from linearlens.engine.features import features_for
-from linearlens.engine.settings import FULL_BATCH, SIMPLE_SETTINGS, Settings, choices_of, span_of
+from linearlens.engine.settings import SIMPLE_SETTINGS, Settings, choices_of, span_of
 from linearlens.engine.timeline.changes import rivals_of
 from linearlens.engine.timeline.moment import BranchView, Moment
 from linearlens.gui.painting.canvas import menu_text
+from linearlens.gui.panels.shared.setting_controls import WORDS
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import Dropdown, explain, label, parse_number
-from linearlens.gui.widgets.dialogs import open_dialog
-
-Buttons = QDialogButtonBox.StandardButton
-# What a number's field takes besides numbers, as in the sidebar.
-WORDS: dict[str, dict[str, Any]] = {
-    "learning_rate": {"auto": None},
-    "batch_size": {"all": FULL_BATCH},
-}
+from linearlens.gui.widgets.dialogs import ok_and_cancel, open_dialog
+from linearlens.gui.widgets.layouts import remove
 
 
 class RaceDialog(QDialog):
@@ -53,16 +47,12 @@ class RaceDialog(QDialog):
         explain(self.numbers, "Values", "One run for each, separated by spaces.")
         self.boxes: dict[Any, QCheckBox] = {}
         self._grid, self._form = QGridLayout(), QFormLayout(self)
-        buttons = QDialogButtonBox(Buttons.Ok | Buttons.Cancel, self)
-        buttons.button(Buttons.Ok).setText("Line them up")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self._form.addRow(label("One run for each value. They start and move together.", "muted"))
         self._form.addRow("Setting", self.setting)
         self._form.addRow("Values", self.numbers)
         self._form.addRow("Values", self._grid)
         self._form.addRow(self.problem)
-        self._form.addRow(buttons)
+        self._form.addRow(ok_and_cancel(self, "Line them up"))
         self.setMinimumWidth(look_of(parent).px(420))
         self.setting.show_value("optimizer")
         self.setting.chosen.connect(self._offer)
@@ -88,9 +78,7 @@ class RaceDialog(QDialog):
     def _offer(self, name: str) -> None:
         self._name = name
         for box in self.boxes.values():
-            self._grid.removeWidget(box)
-            box.hide()
-            box.deleteLater()
+            remove(box)
         self.boxes = {
             value: QCheckBox(menu_text(text)) for value, text in self._choices(name).items()
         }

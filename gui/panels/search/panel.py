@@ -28,6 +28,7 @@ from linearlens.gui.plots.marks import StillLayer, draw_dots, draw_line
 from linearlens.gui.plots.plot import Plot, SteadyRange
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, faded
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 MOST_DOTS, MOST_LINE_POINTS = 1000, 80
 WORK = (
@@ -82,10 +83,7 @@ class SearchPanel(Panel[SearchOptions]):
         self.job.start_asked.connect(self._start)
         self.tries = self.slider("tries", "Tries", "How many guesses.", Span(10, 10_000, log=True))
         self.job.row.addWidget(self.tries, stretch=1000)
-        self.body.addWidget(self.legend)
-        self.body.addWidget(self.plot, stretch=1)
-        self.body.addWidget(self.strips)
-        self.body.addWidget(self.job)
+        extend(self.body, self.legend, Stretch(self.plot), self.strips, self.job)
         self._still, self._heights = StillLayer(self.plot), SteadyRange(slack=0.05)
         self._descent: Floats = np.empty((0, 2))
         self._plotted = Watch()

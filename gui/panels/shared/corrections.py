@@ -11,9 +11,9 @@ from linearlens.engine.explain.wording import example_title
 from linearlens.engine.run import Run
 from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.session.session import Session
-from linearlens.gui.widgets.actions import add_item
+from linearlens.gui.widgets.actions import add_item, paged
 
-ITEMS_IN_A_MENU, LONGEST_NAME = 25, 48
+LONGEST_NAME = 48
 
 
 def can_correct(data: Dataset) -> bool:
@@ -36,18 +36,18 @@ def add_corrections(session: Session, menu: QMenu) -> None:
     name = example_title(split, row, "image") if part.names is None else _short(part.names[row])
     change = partial(_change, session, data, split, original_row(data, split, row))
     menu.addAction(menu_text(name)).setEnabled(False)
-    classes = menu.addMenu("Relabel as")
-    for number, class_name in enumerate(data.class_names):
-        classes = _with_room(classes, number)
+    for classes, (number, class_name) in paged(
+        menu.addMenu("Relabel as"), enumerate(data.class_names), "More"
+    ):
         said = f"Relabelled {name} as {class_name}."
         add_item(classes, class_name, partial(change, class_name, said), number == int(part.y[row]))
     add_item(menu, "Exclude", partial(change, None, f"Excluded {name}."))
     if data.corrections:
         listed = menu.addMenu(f"Put back ({len(data.corrections):,})")
-        for number, each in enumerate(reversed(data.corrections)):
-            listed, said = _with_room(listed, number), f"Put back {_short(each.item)}."
+        for page, each in paged(listed, reversed(data.corrections), "More"):
+            said = f"Put back {_short(each.item)}."
             undo = partial(_change, session, data, each.split, each.row, each.was, said)
-            add_item(listed, _described(each), undo)
+            add_item(page, _described(each), undo)
     menu.addSeparator()
 
 
@@ -71,10 +71,6 @@ def _change(
         _change(session, data, split, row, earlier[0] if earlier else loaded, "")
 
     session.do(act, "Changing the data")
-
-
-def _with_room(menu: QMenu, number: int) -> QMenu:
-    return menu.addMenu("More") if number and number % ITEMS_IN_A_MENU == 0 else menu
 
 
 def _described(each: Correction) -> str:

@@ -6,14 +6,15 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QWidget
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.timeline.experiment import Experiment
-from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.session.session import Session
 from linearlens.gui.session.tasks import TaskRunner
+from linearlens.gui.widgets.actions import add_item
 from linearlens.gui.widgets.controls import IconButton, button, explain, refilled
+from linearlens.gui.widgets.layouts import Stretch, hbox
 
 # Work is given a way to hand over its result so far.
 Work = Callable[[Progress, Callable[[Any], None]], object]
@@ -51,19 +52,14 @@ class JobBar(QWidget):
         # How many trials `result` holds.
         self._size = 0
         self.button = button(verb, tip, self._press, kind="primary")
-        self.earlier = IconButton("branch", "Earlier results", "Each is saved with the run.")
-        self.earlier.setMenu(refilled(QMenu(self), self._list_earlier))
+        menu = refilled(QMenu(self), self._list_earlier)
+        self.earlier = IconButton("branch", "Earlier results", "Each is saved with the run.", menu)
         self.earlier.hide()
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName("Progress")
         self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.progress.hide()
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
-        self.row.addWidget(self.button)
-        self.row.addWidget(self.earlier)
-        self.row.addWidget(self.progress, stretch=1000)
-        self.row.addStretch(1)
+        self.row = hbox(self.button, self.earlier, Stretch(self.progress, 1000), Stretch(), on=self)
         self._runner.finished.connect(self._show_state)
 
     @property
@@ -150,9 +146,9 @@ class JobBar(QWidget):
             text = f"{self._verb} {number}: {self._describe(each)}"
             if changes:
                 text += f"  (other {', '.join(changes).replace('_', ' ')})"
-            action = menu.addAction(menu_text(text), partial(self._show, each))
-            action.setCheckable(True)
-            action.setChecked(self._question_of(each) == self.question)
+            add_item(
+                menu, text, partial(self._show, each), self._question_of(each) == self.question
+            )
 
     def _press(self) -> None:
         self._runner.cancel() if self.busy else self.start_asked.emit()

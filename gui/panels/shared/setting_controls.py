@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QSizePolicy, QWidget
 
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.features import features_for
@@ -22,6 +22,7 @@ from linearlens.gui.widgets.controls import (
     label,
     set_shown,
 )
+from linearlens.gui.widgets.layouts import DOWN, Stretch, hbox, vbox
 
 WORDS: dict[str, dict[str, Any]] = {
     "batch_size": {"all": FULL_BATCH},
@@ -37,8 +38,7 @@ class SettingControl(QWidget):
         self.is_folded = False
         field = Settings.model_fields[name]
         title, tip = field.title or name, field.description or ""
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = hbox(on=self)
         self._show: Callable[[Any], object]
         self.editor: QWidget
         if span := span_of(name):
@@ -60,7 +60,7 @@ class SettingControl(QWidget):
             dropdown.chosen.connect(self._set)
             if stacked:
                 # Beside its title, a long choice would be cut short.
-                row.setDirection(QBoxLayout.Direction.TopToBottom)
+                row.setDirection(DOWN)
                 row.setSpacing(2)
                 dropdown.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._show = dropdown.show_value
@@ -102,7 +102,7 @@ class SettingControl(QWidget):
     def _set(self, value: Any) -> None:
         self._session.change(**{self.name: value})
 
-    def _add_rate_parts(self, row: QHBoxLayout, stacked: bool) -> None:
+    def _add_rate_parts(self, row: QBoxLayout, stacked: bool) -> None:
         def flip() -> None:
             self._set(None if self.auto.isChecked() else self._session.moment.state.change.rate)
 
@@ -128,15 +128,13 @@ class SettingControls(QWidget):
         self._session, self._stacked = session, stacked
         self._change = Watch()
         self.controls = {name: SettingControl(name, session, stacked) for name in names}
-        direction = (
-            QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight
-        )
-        self._box = QBoxLayout(direction, self)
-        self._box.setContentsMargins(0, 0, 0, 0)
-        for name, control in self.controls.items():
-            self._box.addWidget(control, stretch=3 * int(not stacked and bool(span_of(name))))
-        if not stacked:
-            self._box.addStretch(1)
+        if stacked:
+            self._box = vbox(*self.controls.values(), on=self)
+        else:
+            parts = (
+                Stretch(each, 3 if span_of(name) else 0) for name, each in self.controls.items()
+            )
+            self._box = hbox(*parts, Stretch(), on=self)
         self._draw()
         session.frame.connect(self._draw)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -19,6 +19,7 @@ from linearlens.gui.panels.shared.slide_pictures import BUNDLED, bundled_path
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.controls import IconButton
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 Source: TypeAlias = Literal["example", "cat", "car", "frog", "photo", "small-photo"]
 
@@ -117,12 +118,11 @@ class Browser(QHBoxLayout):
 
     def __init__(self, what: str, move: Callable[[int], object], *others: QWidget) -> None:
         super().__init__()
-        self.previous = IconButton("left", f"Previous {what}", f"Show the {what} before this one.")
-        self.next = IconButton("right", f"Next {what}", f"Show the {what} after this one.")
-        self.previous.clicked.connect(lambda: move(-1))
-        self.next.clicked.connect(lambda: move(1))
-        self.addWidget(self.previous)
-        self.addWidget(self.next)
-        for widget in others:
-            self.addWidget(widget, stretch=100)
-        self.addStretch(1)
+        self.previous, self.next = (
+            IconButton(icon, f"{title} {what}", f"Show the {what} {place} this one.", act)
+            for icon, title, place, act in (
+                ("left", "Previous", "before", partial(move, -1)),
+                ("right", "Next", "after", partial(move, 1)),
+            )
+        )
+        extend(self, self.previous, self.next, *(Stretch(each, 100) for each in others), Stretch())

@@ -3,7 +3,6 @@
 from pydantic import Field
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout
 
 from linearlens.engine.explain.softmax_stages import Stages
 from linearlens.engine.timeline.moment import Moment
@@ -14,10 +13,8 @@ from linearlens.gui.panels.softmax.log_curve import LogCurve
 from linearlens.gui.plots.plot import SteadyRange
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session.session import Session
-from linearlens.gui.widgets.keys import (
-    is_shifted,
-    nudge_of,
-)
+from linearlens.gui.widgets.keys import is_shifted, nudge_of
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
 # The least width, at scale 1, with room for the curve beside the bars.
 CURVE_FROM = 560
@@ -62,10 +59,7 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         )
         self.add_switch("curve", "Curve of −ln p", "What each probability would cost.", False)
         self.bars, self.curve = Bars(), LogCurve()
-        row = QHBoxLayout()
-        row.addWidget(self.bars, stretch=3)
-        row.addWidget(self.curve, stretch=2)
-        self.body.addLayout(row, stretch=1)
+        extend(self.body, Stretch(hbox(Stretch(self.bars, 3), Stretch(self.curve, 2))))
         self._range = SteadyRange(slack=0.15, least_fill=0.5)
         self._subject = Watch()
         self.bars.resized.connect(self.refresh)

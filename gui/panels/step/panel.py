@@ -21,6 +21,7 @@ from linearlens.gui.session.background import Background
 from linearlens.gui.session.phases import PHASES, next_phase
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.session.session import Session
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 # The finite difference of a batch with more scores than this goes in the background.
 QUICK_SCORES = 20_000
@@ -74,9 +75,7 @@ class StepPanel(Panel[StepOptions]):
             in_header=False,
         )
         self.row, self.figure, self.plot = PhaseRow(), StepFigure(), NudgePlot()
-        self.body.addWidget(self.row)
-        self.body.addWidget(self.figure, stretch=1)
-        self.body.addWidget(self.plot, stretch=1)
+        extend(self.body, self.row, Stretch(self.figure), Stretch(self.plot))
         self.row.chosen.connect(self._choose)
         self.figure.picked.connect(lambda picks: session.select(**picks))
         self.timer = QTimer(self, singleShot=True)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.sweeps import title_of, value_text
 from linearlens.engine.settings import FULL_BATCH, SIMPLE_SETTINGS, Settings, choices_of
 from linearlens.gui.widgets.controls import Dropdown, TextField, parse_number
+from linearlens.gui.widgets.layouts import Stretch, hbox
 
 
 class AxisRow(QWidget):
@@ -25,10 +26,7 @@ class AxisRow(QWidget):
         self.setting = Dropdown(title, "A setting to try values of.", titles)
         tip = "The values to try, between commas or spaces. Leave it empty for the usual ones."
         self.field = TextField(f"{title} values", tip)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.setting)
-        row.addWidget(self.field, stretch=1)
+        hbox(self.setting, Stretch(self.field), on=self)
         self.setting.chosen.connect(self.chosen)
         self.field.typed.connect(self._read)
         # Until it is given a setting, it could not read what is typed.

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.explain.sweeps import trial_text, warnings_of
@@ -32,6 +32,8 @@ from linearlens.gui.plots.legend import Key, Legend
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import button, set_shown
+from linearlens.gui.widgets.keys import ENTER_KEYS
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 KINDS = {
     "k": "k",
@@ -77,21 +79,23 @@ class SweepPanel(Panel[SweepOptions]):
         self.apply = button("Apply", tip, self._apply)
         tip = "Measure the best trial on examples that played no part in the choice. Do it last."
         self.open_test = button(OPEN_TEST, tip, self._open_test)
-        self.job.row.addWidget(self.epochs, stretch=1000)
-        self.job.row.addWidget(self.steps, stretch=1000)
-        self.job.row.addWidget(self.apply)
-        self.job.row.addWidget(self.open_test)
+        lengths = Stretch(self.epochs, 1000), Stretch(self.steps, 1000)
+        extend(self.job.row, *lengths, self.apply, self.open_test)
         self.heat_map, self.warning = HeatMap(self._open_cell, self._pick_next), Headline()
-        self.heat_map.keys |= dict.fromkeys((Qt.Key.Key_Return, Qt.Key.Key_Enter), self.apply.click)
+        self.heat_map.keys |= dict.fromkeys(ENTER_KEYS, self.apply.click)
         self.axis_rows = {"across": AxisRow("Across"), "up": AxisRow("Up")}
-        for widget in (self.figures, self.warning, self.legend, self.chart, self.heat_map):
-            self.body.addWidget(widget, stretch=int(widget in (self.chart, self.heat_map)))
+        extend(self.body, self.figures, self.warning, self.legend)
+        extend(
+            self.body,
+            Stretch(self.chart),
+            Stretch(self.heat_map),
+            *self.axis_rows.values(),
+            self.job,
+        )
         for side, row in self.axis_rows.items():
-            self.body.addWidget(row)
             row.chosen.connect(partial(self._choose_setting, side))
             row.entered.connect(partial(self._choose_values, side))
             row.refused.connect(session.report_error)
-        self.body.addWidget(self.job)
         self.job.start_asked.connect(self._start)
         self.job.recalled.connect(self._close_earlier_choice)
         self.chart.pressed.connect(self._pick)
