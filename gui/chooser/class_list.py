@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -16,13 +16,13 @@ from linearlens.engine.data.previewer import ClassPreview
 from linearlens.gui.painting.canvas import (
     RIGHT,
     class_label_width,
+    draw_box,
     draw_class_label,
     draw_text,
-    fill_rounded,
     tooltip,
 )
 from linearlens.gui.painting.pictures import draw_pixels
-from linearlens.gui.painting.rects import cut_left
+from linearlens.gui.painting.rects import cut_left, padded
 from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.controls import explain
@@ -120,9 +120,8 @@ class _Row(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(look.pen(look.theme.accent))
-            painter.setBrush(QColor(look.theme.selected))
-            painter.drawRoundedRect(row.adjusted(0.5, 0.5, -0.5, -0.5), look.px(4), look.px(4))
+            edge = look.pen(look.theme.accent)
+            draw_box(painter, padded(row, -0.5), look.theme.selected, look.px(4), edge)
         row.adjust(look.px(4), look.px(2), -look.px(4), -look.px(2))
         if view.can_choose:
             _draw_tick_box(painter, look, cut_left(row, look.px(22)), ticked)
@@ -145,7 +144,7 @@ class _Row(QStyledItemDelegate):
             length = row.width() * len(each.rows) / view.largest
             bar = QRectF(row.left(), row.center().y() - look.px(4), length, look.px(8))
             colour = look.theme.axis if each.number is None else look.class_colour(each.number)
-            fill_rounded(painter, bar, colour, look.px(2))
+            draw_box(painter, bar, colour, look.px(2))
         painter.restore()
 
 
@@ -164,9 +163,8 @@ def _draw_images(painter: QPainter, look: Look, rect: QRectF, each: ClassPreview
 def _draw_tick_box(painter: QPainter, look: Look, cell: QRectF, ticked: bool) -> None:
     side, theme = look.px(14), look.theme
     box = QRectF(cell.left() + 0.5, round(cell.center().y() - side / 2) + 0.5, side, side)
-    painter.setPen(look.pen(theme.accent if ticked else theme.axis))
-    painter.setBrush(QColor(theme.accent if ticked else theme.surface))
-    painter.drawRoundedRect(box, look.px(3), look.px(3))
+    fill, edge = (theme.accent, theme.accent) if ticked else (theme.surface, theme.axis)
+    draw_box(painter, box, fill, look.px(3), look.pen(edge))
     if ticked:
         icon(f"tick-{'dark' if theme.is_dark else 'light'}", theme.on_accent).paint(
             painter, box.toRect()

@@ -1,12 +1,12 @@
 """The built-in datasets as groups of tiles. It is one stop for Tab, and arrows move within it."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from linearlens.engine.data import BUILTINS, is_available
 from linearlens.gui.chooser.covers import Cover, draw_cover
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded, tooltip
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_note, draw_text, painting, tooltip
 from linearlens.gui.theme.look import RADIUS, Look, look_of
 from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.keys import arrow_of
@@ -64,8 +64,7 @@ class Tile(QAbstractButton):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             self._paint(painter, look_of(self))
 
     def _paint(self, painter: QPainter, look: Look) -> None:
@@ -73,9 +72,8 @@ class Tile(QAbstractButton):
         card, inset = QRectF(self.rect()).adjusted(1, 1, -1, -1), look.px(6)
         edge = theme.accent if chosen else theme.axis if self.underMouse() else theme.line
         width = 2 if self.hasFocus() else 1
-        painter.setPen(look.pen(theme.ink if self.hasFocus() and not chosen else edge, width))
-        painter.setBrush(QColor(theme.selected if chosen else theme.surface))
-        painter.drawRoundedRect(card, look.px(RADIUS), look.px(RADIUS))
+        pen = look.pen(theme.ink if self.hasFocus() and not chosen else edge, width)
+        draw_box(painter, card, theme.selected if chosen else theme.surface, look.px(RADIUS), pen)
         title = card.adjusted(0, card.height() - look.line_height("small") - inset * 1.5, 0, 0)
         colour = theme.accent if chosen else theme.ink
         draw_text(painter, look, title, BUILTINS[self.name].title, colour, "small", CENTRE, chosen)
@@ -83,11 +81,11 @@ class Tile(QAbstractButton):
         if self.is_here and self.cover is not None:
             draw_cover(painter, look, picture, self.cover)
             return
-        fill_rounded(painter, picture, theme.inset, look.px(4))
+        draw_box(painter, picture, theme.inset, look.px(4))
         if not self.is_here:
             self._paint_download(painter, look, picture)
         elif BUILTINS[self.name].needs_download:
-            draw_text(painter, look, picture, "On this computer", theme.muted, "small", CENTRE)
+            draw_note(painter, look, picture, "On this computer", CENTRE)
 
     def _paint_download(self, painter: QPainter, look: Look, picture: QRectF) -> None:
         painter.setPen(look.pen(look.theme.accent, 1.6))
@@ -96,7 +94,7 @@ class Tile(QAbstractButton):
             painter.drawPolyline([centre + QPointF(x, y) * look.scale for x, y in stroke])
         text = download_size(self.name) if self.fetched is None else f"{self.fetched:.0%}"
         below = picture.translated(0, look.px(12))
-        draw_text(painter, look, below, text, look.theme.muted, "small", CENTRE)
+        draw_note(painter, look, below, text, CENTRE)
 
 
 class Gallery(QScrollArea):

@@ -20,9 +20,9 @@ from linearlens.gui.painting.canvas import (
     LEFT,
     RIGHT,
     Canvas,
-    draw_text,
+    draw_box,
+    draw_note,
     draw_upright_title,
-    fill_rounded,
 )
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import button, explain, label
@@ -45,11 +45,11 @@ class Scatter(Canvas):
         line, inset = look.line_height("small") + look.px(4), look.px(12)
         side = min(self.width(), self.height()) - line
         plot = QRectF(self.width() - side, 0, side, side)
-        fill_rounded(painter, plot, look.theme.inset, look.px(6))
+        draw_box(painter, plot, look.theme.inset, look.px(6))
         draw_points(painter, look, plot.adjusted(inset, inset, -inset, -inset), self.data, 0.75)
         across, up = feature_titles(self.data)
         below = QRectF(plot.left(), side, side, line)
-        draw_text(painter, look, below, across, look.theme.muted, "small", CENTRE)
+        draw_note(painter, look, below, across, CENTRE)
         draw_upright_title(painter, look, plot.bottomLeft() - QPointF(line, 0), side, up)
 
 

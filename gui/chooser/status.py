@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from linearlens.gui.chooser.covers import draw_mosaic, template_images
-from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text
+from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_note
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import explain, label
 from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, hbox, vbox
@@ -29,7 +29,7 @@ class Templates(Canvas):
         pictures = QRectF(0, 0, self.width(), caption.top())
         draw_mosaic(painter, pictures, template_images(look), 5, 2, look.px(4))
         text = "Not its photographs: the ten templates that Linear Lens learned from them."
-        draw_text(painter, look, caption, text, look.theme.muted, "small", CENTRE)
+        draw_note(painter, look, caption, text, CENTRE)
 
 
 class Status(QWidget):

@@ -14,10 +14,10 @@ from linearlens.engine.data.listing import listing
 from linearlens.engine.explain.score_table import EVERYTHING
 from linearlens.engine.run import Run
 from linearlens.gui.coursework.matrices import Matrices, card
-from linearlens.gui.panels.matrices import MatricesPanel
 from linearlens.gui.panels.matrices.drawing import UNKNOWN
 from linearlens.gui.panels.matrices.layout import Cell
-from linearlens.gui.panels.scores import ScoresPanel
+from linearlens.gui.panels.matrices.panel import MatricesPanel
+from linearlens.gui.panels.scores.panel import ScoresPanel
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.theme.style import give_look, restyle_all

@@ -29,11 +29,9 @@ class CheckDialog(QDialog):
         self.functions = QListWidget()
         self.functions.setAccessibleName("Functions")
         self.functions.currentRowChanged.connect(self._show_report)
-        self.verdict, self.advice, self.case = (
-            Typeset(size="large"),
-            Typeset(size="caption"),
-            Typeset(),
-        )
+        self.verdict = Typeset(size="large")
+        self.advice = Typeset(size="caption")
+        self.case = Typeset()
         self.matrices, self.status = Matrices(), label(f"Checking {path.name}…", "muted")
         self._lay_out()
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from linearlens.engine.coursework.table import Table
-from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text, fill_rounded, outline
+from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_box, draw_text, outline
 from linearlens.gui.panels.matrices.drawing import draw_brackets
 from linearlens.gui.panels.matrices.layout import BETWEEN, BRACKET, CELL_PAD, HEAD, ROW, Cell
 from linearlens.gui.theme.look import Look, faded
@@ -80,7 +80,7 @@ def _paint_table(
             cells[table.title, i, j] = cell
             if is_wrong := (i, j) in table.wrong:
                 light = cell.adjusted(1, 2, -1, -2)
-                fill_rounded(painter, light, faded(theme.bad, 0.12), look.px(3))
+                draw_box(painter, light, faded(theme.bad, 0.12), look.px(3))
                 outline(painter, look, light, theme.bad, 0.7, look.px(3))
             colour = theme.bad if is_wrong else theme.ink
             draw_text(painter, look, cell, text, colour, align=CENTRE, bold=is_wrong)

@@ -247,11 +247,9 @@ class Documents(QObject):
             new = make(old, progress)
             if new is old:
                 return old
-            snapshot, revision, inputs = (
-                self._snapshot(old),
-                new.history.revision,
-                new.preprocessing,
-            )
+            snapshot = self._snapshot(old)
+            revision = new.history.revision
+            inputs = new.preprocessing
             old.history.shrink()
 
             def swapped() -> None:

@@ -11,7 +11,7 @@ from linearlens.engine.explain.divergence import diagnose
 from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.rates import Divergence
 from linearlens.engine.training.state import is_sound, take_step
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text
 from linearlens.gui.panels.base import Panel
 
 PADDING = 9
@@ -51,5 +51,5 @@ def draw_mark(
     rect = QRectF(right - width, QRectF(title).center().y() - height / 2, width, height)
     rect.translate(panel.mapTo(widget, QPoint()))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    fill_rounded(painter, rect, look.theme.bad, height / 2)
+    draw_box(painter, rect, look.theme.bad, height / 2)
     draw_text(painter, look, rect, text, look.theme.surface, align=CENTRE)

@@ -21,7 +21,7 @@ from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.export.animation import MOST_FRAMES, USUAL_FRAMES, film, frame_steps, gif_bytes
 from linearlens.gui.export.figures import LARGEST_SIDE, USUAL_SIZE, as_figure
 from linearlens.gui.export.pictures import KINDS, image_of, kind_of, picture_bytes, png_bytes
-from linearlens.gui.panels.scores import ScoresPanel
+from linearlens.gui.panels.scores.panel import ScoresPanel
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.dialogs import ask_numbers
 

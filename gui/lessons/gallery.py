@@ -3,16 +3,17 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPixmap
+from PySide6.QtGui import QColor, QKeyEvent, QPainterPath, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QPushButton, QWidget
 
 from linearlens.engine.common.portable import added
 from linearlens.gui.documents.file_dialogs import LESSONS
 from linearlens.gui.lessons.library import FOLDER, headings, lectures, sequences
-from linearlens.gui.painting.canvas import draw_text
+from linearlens.gui.painting.canvas import draw_text, painting
 from linearlens.gui.painting.typeset import Paragraph, Words
 from linearlens.gui.theme.look import RADIUS, look_of
 from linearlens.gui.widgets.controls import button, explain, label, scrolling
+from linearlens.gui.widgets.keys import arrow_of, is_enter
 from linearlens.gui.widgets.layouts import vbox
 
 COLUMNS = 4
@@ -43,8 +44,7 @@ class Card(QAbstractButton):
         card, outline = QRectF(self.rect()).adjusted(1, 1, -1, -1), QPainterPath()
         outline.addRoundedRect(card, look.px(RADIUS), look.px(RADIUS))
         picture = QRectF(card.left(), card.top(), card.width(), card.width() * THUMBNAIL_SHAPE)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self) as painter:
             painter.fillPath(outline, QColor(look.theme.surface))
             painter.save()
             painter.setClipPath(outline)
@@ -101,14 +101,15 @@ class Gallery(QDialog):
         self.cards[0].setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, focus = Qt.Key, self.focusWidget()
+        focus = self.focusWidget()
         index = self.cards.index(focus) if isinstance(focus, Card) else 0
-        moves = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -COLUMNS, key.Key_Down: COLUMNS}
-        if event.key() in moves:
-            card = self.cards[max(0, min(len(self.cards) - 1, index + moves[key(event.key())]))]
+        if arrow := arrow_of(event):
+            card = self.cards[
+                max(0, min(len(self.cards) - 1, index + arrow[0] * COLUMNS + arrow[1]))
+            ]
             card.setFocus()
             self._scroller.ensureWidgetVisible(card)
-        elif event.key() in (key.Key_Return, key.Key_Enter, key.Key_Space):
+        elif is_enter(event) or event.key() == Qt.Key.Key_Space:
             (focus if isinstance(focus, QPushButton) else self.cards[index]).click()
         else:
             super().keyPressEvent(event)

@@ -1,6 +1,7 @@
 """Finding the built-in lessons. It loads no Qt, as `linearlens lessons` lists them."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,19 @@ def sequences() -> dict[str, list[str]]:
     return {each["title"]: [each["opening"], *each["lessons"], each["recap"]] for each in listed}
 
 
+@cache
+def outlines() -> dict[str, tuple[str, str, list[str]]]:
+    """Each built-in lesson's title, summary and scenes' titles, without the work of checking it."""
+    files = {key: _built_in(key) for keys in sequences().values() for key in keys}
+    return {
+        key: (file["title"], file.get("summary", ""), [scene["title"] for scene in file["scene"]])
+        for key, file in files.items()
+    }
+
+
 def headings() -> dict[str, tuple[str, str]]:
-    """Each built-in lesson's title and summary, without the work of checking it."""
-    files = {key: _built_in(key) for keys in lectures().values() for key in keys}
-    return {key: (content["title"], content["summary"]) for key, content in files.items()}
+    """The title and the summary of each lesson between a lecture's opening and its recap."""
+    return {key: outlines()[key][:2] for keys in lectures().values() for key in keys}
 
 
 def path_of(source: str) -> Path:

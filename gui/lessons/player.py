@@ -122,7 +122,7 @@ class Player(QObject):
             view = opened.lesson.scene[self.scene_number].view_at(self.beat_number)
             for key, panel in self._stage.panels.items():
                 if isinstance(panel, Slide):
-                    panel.set_options(**dict(panel.options_model(**view.options.get(key, {}))))
+                    panel.set_options(**dict(view.options_of(key)))
             self.changed.emit()
 
     def turn(self, direction: int) -> bool:

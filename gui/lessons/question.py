@@ -3,13 +3,19 @@
 from string import ascii_uppercase
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from linearlens.gui.lessons.model import MOST_CHOICES, Beat
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.prose import Prose, caption_look
-from linearlens.gui.painting.canvas import CENTRE, draw_text, draw_verdict, fill_rounded, outline
+from linearlens.gui.painting.canvas import (
+    CENTRE,
+    draw_box,
+    draw_text,
+    draw_verdict,
+    outline,
+    painting,
+)
 from linearlens.gui.painting.rects import cut_left
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
@@ -50,9 +56,8 @@ class Choice(QAbstractButton):
         theme, radius = look.theme, rect.height() / 2
         colour = {None: theme.accent, True: theme.good, False: theme.bad}[self.verdict]
         is_lit = self.verdict is not None or self.underMouse() or self.hasFocus()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            fill_rounded(painter, rect, faded(colour, 0.1) if is_lit else theme.surface, radius)
+        with painting(self) as painter:
+            draw_box(painter, rect, faded(colour, 0.1) if is_lit else theme.surface, radius)
             outline(painter, look, rect, colour if is_lit else theme.line, 0.8, radius)
             mark = cut_left(rect, look.px(25)).adjusted(look.px(3), 0, 0, 0)
             if self.verdict is None:

@@ -7,6 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from linearlens.gui.painting.canvas import painting
+
 
 def is_on_screen(painter: QPainter, widget: QWidget) -> bool:
     """False for an export, which must get shapes and not a kept pixmap."""
@@ -56,8 +58,7 @@ class PixmapCache:
                 self._key, self._pixmap = key, None
             if self._pixmap is None and worth_keeping:
                 self._pixmap = blank_pixmap(painter, rect.width(), rect.height(), ground)
-                with QPainter(self._pixmap) as kept:
-                    kept.setRenderHint(QPainter.RenderHint.Antialiasing)
+                with painting(self._pixmap) as kept:
                     kept.translate(-rect.topLeft())
                     marks(kept)
             if self._pixmap is not None:

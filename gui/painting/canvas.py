@@ -1,19 +1,35 @@
 """A widget that paints itself, and the marks that all panels paint alike."""
 
 import html
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from typing import TypeAlias
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPainterPath, QPaintEvent, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QPaintDevice,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QTransform,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from linearlens.gui.painting.faults import contained
+from linearlens.gui.painting.rects import padded
 from linearlens.gui.theme.look import Look, TextSize, class_marker, look_of
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+Colour: TypeAlias = str | QColor
 
 
 class Canvas(QWidget):
@@ -42,11 +58,10 @@ class Canvas(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with contained(), QPainter(self) as painter:
+        with painting(self) as painter:
             look = self.look
             if self._ground:
                 painter.fillRect(self.rect(), QColor(getattr(look.theme, self._ground)))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint(painter, look)
 
     def event(self, event: QEvent) -> bool:
@@ -54,6 +69,14 @@ class Canvas(QWidget):
             QToolTip.showText(event.globalPos(), tooltip(tip), self)
             return True
         return super().event(event)
+
+
+@contextmanager
+def painting(device: QPaintDevice) -> Iterator[QPainter]:
+    """A smoothing painter. An error while it paints is reported, and spoils no other widget."""
+    with contained(), QPainter(device) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        yield painter
 
 
 def tooltip(text: str) -> str:
@@ -88,6 +111,13 @@ def draw_text(
     painter.drawText(QPointF(rect.left() + spare, baseline), text)
 
 
+def draw_note(
+    painter: QPainter, look: Look, rect: QRectF, text: str, align: Qt.AlignmentFlag = LEFT
+) -> None:
+    """Small, quiet text."""
+    draw_text(painter, look, rect, text, look.theme.muted, "small", align)
+
+
 def draw_upright_title(
     painter: QPainter, look: Look, foot: QPointF, length: float, text: str
 ) -> None:
@@ -96,14 +126,34 @@ def draw_upright_title(
     painter.translate(foot)
     painter.rotate(-90)
     place = QRectF(0, 0, length, look.line_height("small"))
-    draw_text(painter, look, place, text, look.theme.muted, "small", CENTRE)
+    draw_note(painter, look, place, text, CENTRE)
     painter.restore()
 
 
-def fill_rounded(painter: QPainter, rect: QRectF, colour: str | QColor, radius: float) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colour))
+def draw_box(
+    painter: QPainter, rect: QRectF, fill: Colour | None, radius: float, edge: QPen | None = None
+) -> None:
+    set_paint(painter, fill, edge)
     painter.drawRoundedRect(rect, radius, radius)
+
+
+def draw_polygon(
+    painter: QPainter, corners: Iterable[QPointF], fill: Colour, edge: QPen | None = None
+) -> None:
+    set_paint(painter, fill, edge)
+    painter.drawPolygon(list(corners))
+    # In a PDF, Qt would draw the next image as faint as the brush.
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def draw_segment(painter: QPainter, start: QPointF, end: QPointF, pen: QPen) -> None:
+    painter.setPen(pen)
+    painter.drawLine(start, end)
+
+
+def set_paint(painter: QPainter, fill: Colour | None, edge: QPen | None) -> None:
+    painter.setPen(Qt.PenStyle.NoPen if edge is None else edge)
+    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
 
 
 def draw_class_marker(painter: QPainter, look: Look, centre: QPointF, klass: int) -> None:
@@ -146,9 +196,7 @@ def draw_verdict(painter: QPainter, look: Look, centre: QPointF, right: bool) ->
 def outline(
     painter: QPainter, look: Look, rect: QRectF, colour: str, width: float = 2, radius: float = 0
 ) -> None:
-    painter.setPen(look.pen(colour, width))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(rect, radius, radius)
+    draw_box(painter, rect, None, radius, look.pen(colour, width))
 
 
 def highlight(painter: QPainter, look: Look, rect: QRectF, colour: str | None = None) -> None:
@@ -160,10 +208,8 @@ def highlight(painter: QPainter, look: Look, rect: QRectF, colour: str | None = 
 def draw_focus(painter: QPainter, look: Look, widget: QWidget) -> None:
     """An outline around a canvas while the keys go to it."""
     if widget.hasFocus():
-        painter.setPen(look.pen(look.theme.axis, 1, (2, 2)))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        edge = QRectF(widget.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        painter.drawRoundedRect(edge, look.px(5), look.px(5))
+        edge = padded(QRectF(widget.rect()), -0.5)
+        draw_box(painter, edge, None, look.px(5), look.pen(look.theme.axis, 1, (2, 2)))
 
 
 @lru_cache(maxsize=128)

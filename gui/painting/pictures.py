@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 from pyqtgraph import ColorMap
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
@@ -13,6 +13,8 @@ from linearlens import resources
 from linearlens.engine.common.arrays import Floats, Ints, Pixels
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.model.inputs import Inputs
+from linearlens.gui.painting.canvas import draw_segment
+from linearlens.gui.painting.rects import around
 from linearlens.gui.theme.look import Look, Theme
 
 MOST_BARS = 40
@@ -46,9 +48,7 @@ def to_image(pixels: Pixels) -> QImage:
 def fitted(rect: QRectF, height: int, width: int) -> QRectF:
     """The largest rectangle of that shape in the middle of `rect`, on whole pixels."""
     zoom = min(rect.width() / width, rect.height() / height)
-    place = QRectF(0, 0, width * zoom, height * zoom)
-    place.moveCenter(rect.center())
-    return QRectF(place.toRect())
+    return QRectF(around(rect.center(), width * zoom, height * zoom).toRect())
 
 
 def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> QRectF:
@@ -152,9 +152,8 @@ def _draw_bars(
         bar = QRectF(rect.left() + (index + 0.2) * slot, middle, slot * 0.6, 0)
         bar.setHeight(-value * rect.height() * 0.46)
         painter.fillRect(bar.normalized(), sign_colour(look, value))
-    painter.setPen(look.pen(look.theme.axis))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawLine(QPointF(rect.left(), middle), QPointF(rect.right(), middle))
+    ends = QPointF(rect.left(), middle), QPointF(rect.right(), middle)
+    draw_segment(painter, *ends, look.pen(look.theme.axis))
     return rect
 
 

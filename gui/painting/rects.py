@@ -1,6 +1,6 @@
 """Laying out a figure: cutting a rectangle into parts, and paging what does not fit."""
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 
 def cut_top(rect: QRectF, height: float, gap: float = 0) -> QRectF:
@@ -28,11 +28,20 @@ def cut_right(rect: QRectF, width: float, gap: float = 0) -> QRectF:
     return strip
 
 
+def padded(rect: QRectF, by: float) -> QRectF:
+    """Larger on every side or, by a negative amount, smaller."""
+    return rect.adjusted(-by, -by, by, by)
+
+
+def around(centre: QPointF, width: float, height: float) -> QRectF:
+    rect = QRectF(0, 0, width, height)
+    rect.moveCenter(centre)
+    return rect
+
+
 def centred(rect: QRectF, width: float, height: float) -> QRectF:
     """A rectangle of at most that size in the middle of `rect`."""
-    inner = QRectF(0, 0, min(width, rect.width()), min(height, rect.height()))
-    inner.moveCenter(rect.center())
-    return inner
+    return around(rect.center(), min(width, rect.width()), min(height, rect.height()))
 
 
 def tiles(rect: QRectF, rows: int, columns: int, gap: float = 0) -> list[QRectF]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from linearlens.gui.panels.catalog import PANELS
@@ -15,5 +15,8 @@ __all__ = ["PANELS", "panel_class"]
 
 
 def panel_class(panel_id: str) -> type[Panel[Any]]:
-    found: type[Panel[Any]] = resolve_name(f"{__name__}.{panel_id}:{PANELS[panel_id].class_name}")
+    module = import_module(f"{__name__}.{panel_id}")
+    if hasattr(module, "__path__"):
+        module = import_module(f"{module.__name__}.panel")
+    found: type[Panel[Any]] = getattr(module, PANELS[panel_id].class_name)
     return found

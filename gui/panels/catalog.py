@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Entry(NamedTuple):
-    """The class is in the module named by the panel's ID. `gist` says plainly what it shows."""
+    """The class is in `ID.py`, or in `ID/panel.py`. `gist` says plainly what it shows."""
 
     title: str
     class_name: str

@@ -6,7 +6,7 @@ from pydantic import Field
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from linearlens.gui.painting.canvas import fill_rounded
+from linearlens.gui.painting.canvas import draw_box
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.shared.slide import (
     MOST_ITEMS,
@@ -78,6 +78,6 @@ class CodePanel(Slide[CodeOptions]):
 
 
 def _paint_light(painter: QPainter, look: Look, row: QRectF) -> None:
-    fill_rounded(painter, row, look.theme.selected, look.px(3))
+    draw_box(painter, row, look.theme.selected, look.px(3))
     bar = QRectF(row.left(), row.top(), look.px(3), row.height())
-    fill_rounded(painter, bar, look.theme.accent, look.px(1.5))
+    draw_box(painter, bar, look.theme.accent, look.px(1.5))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.engine.data.dataset import SplitName
@@ -14,9 +14,9 @@ from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import (
     class_label_width,
+    draw_box,
     draw_class_label,
     draw_text,
-    fill_rounded,
     highlight,
 )
 from linearlens.gui.painting.pictures import draw_example
@@ -24,8 +24,9 @@ from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_top, page_of
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.session.session import Session
-from linearlens.gui.theme.look import Look, look_of
+from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Figure
+from linearlens.gui.widgets.keys import up_and_down
 
 # Each part's title, its use and its colour.
 PARTS: dict[SplitName, tuple[str, str, str]] = {
@@ -49,18 +50,13 @@ class Content(NamedTuple):
 
 
 class Sheet(Figure[Content]):
+    # Spare room goes to the examples, not to the type.
+    grows = False
+
     def __init__(self, session: Session) -> None:
         super().__init__("Examples of each class")
         self._session = session
-        self.keys = {
-            Qt.Key.Key_Up: partial(self._move, -1),
-            Qt.Key.Key_Down: partial(self._move, 1),
-        }
-
-    @property
-    def look(self) -> Look:
-        # Spare room goes to the examples, not to the type.
-        return look_of(self)
+        self.keys = up_and_down(self._move)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
         data, line, gap = content.inputs.data, look.line_height(), look.px(14)
@@ -120,7 +116,7 @@ def _paint_heading(painter: QPainter, look: Look, rect: QRectF, part: SplitName,
     draw_text(painter, look, cut_top(rect, line), f"{title} {size:,}", colour, bold=True)
     text = look.fitting(rect.width(), use, "", size="body")
     draw_text(painter, look, cut_top(rect, line), text, look.theme.muted)
-    fill_rounded(painter, cut_bottom(rect, look.px(3)), colour, look.px(1.5))
+    draw_box(painter, cut_bottom(rect, look.px(3)), colour, look.px(1.5))
 
 
 class DatasetPanel(Panel[DatasetOptions]):

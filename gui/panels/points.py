@@ -5,7 +5,7 @@ from functools import partial
 from pydantic import Field
 from PySide6.QtCore import QRectF, QSizeF
 
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text
 from linearlens.gui.painting.rects import centred
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.shared.slide import MOST_ITEMS, Item, Plan, Shown, Slide, is_revealed
@@ -40,7 +40,7 @@ class PointsPanel(Slide[PointsOptions]):
                 plan.add(partial(number, colour=accent, align=CENTRE), opacity)
             else:
                 dot = centred(side, look.px(5), look.px(5))
-                plan.add(partial(fill_rounded, rect=dot, colour=accent, radius=look.px(3)), opacity)
+                plan.add(partial(draw_box, rect=dot, fill=accent, radius=look.px(3)), opacity)
             plan.write(text, QRectF(indent, top, width, text.height), opacity)
             plan.write(note, QRectF(indent, plan.height, width, note.height), opacity)
         return plan

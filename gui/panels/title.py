@@ -6,7 +6,7 @@ from functools import partial
 from pydantic import Field
 from PySide6.QtCore import QRectF, QSizeF
 
-from linearlens.gui.painting.canvas import fill_rounded
+from linearlens.gui.painting.canvas import draw_box
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.shared.slide import Plan, Slide, Text
 from linearlens.gui.theme.look import Look
@@ -39,7 +39,7 @@ class TitlePanel(Slide[TitleOptions]):
         write(options.above, 1, "accent", True, 0)
         write(options.text, 2.3, "ink", True, 3)
         rule = QRectF(0, plan.height + look.px(9), look.px(40), look.px(2.5))
-        plan.add(partial(fill_rounded, rect=rule, colour=look.theme.accent, radius=look.px(1)))
+        plan.add(partial(draw_box, rect=rule, fill=look.theme.accent, radius=look.px(1)))
         plan.height = rule.bottom()
         write(options.below, 1, "muted", False, 11)
         return plan

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.wording import MINUS, decimals_for, fixed, percent, significant
-from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_text, draw_upright_title
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_note, draw_upright_title
 from linearlens.gui.theme.look import Look
 
 
@@ -98,16 +98,16 @@ class Axis:
         """`ticks` are in pixels along the axis of `area`. Nothing is drawn outside `bounds`."""
         if not self.visible:
             return
-        line, muted = look.line_height("small"), look.theme.muted
+        line = look.line_height("small")
         for at, text in ticks:
             if self.upright:
                 place = QRectF(0, at - line / 2, area.left() - look.px(4), line)
-                draw_text(painter, look, place, text, muted, "small", RIGHT)
+                draw_note(painter, look, place, text, RIGHT)
             else:
                 width = look.text_width(text, "small")
                 place = QRectF(at - width / 2, area.bottom() + look.px(3), width, line)
                 if place.left() >= 0 and place.right() <= bounds.right():
-                    draw_text(painter, look, place, text, muted, "small", CENTRE)
+                    draw_note(painter, look, place, text, CENTRE)
         if self.upright:
             for index, text in enumerate(self._title_lines(look, bounds.height())):
                 # Beside the middle of the plot, or as near to it as the title's length allows.
@@ -117,7 +117,7 @@ class Axis:
         else:
             place = QRectF(area.left(), bounds.bottom() - line, area.width(), line)
             title = " ".join(self._title_lines(look, area.width()))
-            draw_text(painter, look, place, title, muted, "small", CENTRE)
+            draw_note(painter, look, place, title, CENTRE)
 
     def _title_lines(self, look: Look, length: float) -> list[str]:
         for title in (self.title, *self.shorter):

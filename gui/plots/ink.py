@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.canvas import Canvas
+from linearlens.gui.painting.rects import padded
+from linearlens.gui.plots.marks import distances_to_line
 from linearlens.gui.plots.plot import Plot, polygon
 from linearlens.gui.theme.look import HIGHLIGHTER, Look, faded
 
@@ -36,10 +38,6 @@ class Stroke:
     overhang: QMarginsF | None = None
 
 
-def grown(rect: QRectF, by: float) -> QRectF:
-    return rect.adjusted(-by, -by, by, by)
-
-
 def share_within(pixels: Floats, rect: QRectF) -> float:
     low, high = np.array(rect.getCoords()).reshape(2, 2)
     return float(((pixels >= low) & (pixels <= high)).all(axis=1).mean())
@@ -51,7 +49,7 @@ def stroke_on(widget: QWidget, tool: Tool, pixels: Floats) -> Stroke:
         inside, room = pixels - plot.mapTo(widget, QPoint()).toTuple(), plot.room
         is_under = plot.isVisible() and share_within(inside, room) >= ON_A_PLOT
         if is_under and (values := plot.values_at(inside)) is not None:
-            reach = room | grown(polygon(inside).boundingRect(), WIDTHS[tool])
+            reach = room | padded(polygon(inside).boundingRect(), WIDTHS[tool])
             overhang = np.abs(np.array(reach.getCoords()) - np.array(room.getCoords()))
             return Stroke(tool, values, number, plot.measures, QMarginsF(*overhang))
     return Stroke(tool, pixels / widget.size().toTuple())
@@ -99,15 +97,12 @@ class InkLayer(Canvas):
         return found
 
     def strokes_near(self, pixels: Floats, reach: float) -> list[Stroke]:
-        near = []
-        for stroke, line, room in self.placed():
-            starts, ways = line, np.diff(line, axis=0, append=line[-1:])
-            offsets = pixels[:, None] - starts
-            along = ((offsets * ways).sum(axis=2) / (ways**2).sum(axis=1).clip(1e-9)).clip(0, 1)
-            gap = np.linalg.norm(offsets - along[..., None] * ways, axis=2).min()
-            if gap <= reach and share_within(pixels, grown(room, reach)):
-                near.append(stroke)
-        return near
+        return [
+            stroke
+            for stroke, line, room in self.placed()
+            if distances_to_line(line, pixels)[0].min() <= reach
+            and share_within(pixels, padded(room, reach))
+        ]
 
     def paint(self, painter: QPainter, look: Look) -> None:
         # The highlighter goes under the pen.

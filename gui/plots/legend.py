@@ -1,14 +1,23 @@
 """A row of keys that says what a plot's lines and marks are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from linearlens.gui.painting.canvas import Canvas, draw_class_marker, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import (
+    draw_box,
+    draw_class_marker,
+    draw_note,
+    draw_segment,
+    draw_text,
+    set_paint,
+)
 from linearlens.gui.theme.look import Look
+from linearlens.gui.widgets.pointer import Interactive, Target
 
 KEY_SHARES, NARROWEST_KEY = (1, 0.7, 0.48, 0.31, 0.22), 90
 
@@ -24,13 +33,12 @@ class Key(NamedTuple):
     tip: str | None = None
 
 
-class Legend(Canvas):
+class Legend(Interactive):
     """Wraps onto at most `most_rows` rows, and then says how many keys are left out."""
 
-    key_clicked = Signal(int)
-
-    def __init__(self, most_rows: int = 2) -> None:
-        super().__init__()
+    def __init__(self, most_rows: int = 2, pick: Callable[[int], object] | None = None) -> None:
+        super().__init__("Legend", Qt.FocusPolicy.NoFocus)
+        self._pick = pick
         self.keys: Sequence[Key] = ()
         self.most_rows = most_rows
         self._places: list[QRectF] = []
@@ -80,38 +88,30 @@ class Legend(Canvas):
         for key, place in zip(self.keys, self._places, strict=False):
             left = QPointF(place.left(), place.center().y())
             if key.shape == "line":
-                painter.setPen(look.pen(key.colour, 1.7 / look.theme.weight, key.dashes))
-                painter.drawLine(left + QPointF(1, 0), left + QPointF(look.px(20), 0))
+                pen = look.pen(key.colour, 1.7 / look.theme.weight, key.dashes)
+                draw_segment(painter, left + QPointF(1, 0), left + QPointF(look.px(20), 0), pen)
             elif key.shape == "ring":
-                painter.setPen(look.pen(key.colour, 1.4))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
+                set_paint(painter, None, look.pen(key.colour, 1.4))
                 painter.drawEllipse(left + QPointF(look.px(5), 0), look.px(4), look.px(4))
             elif key.shape == "class":
                 draw_class_marker(painter, look, left + QPointF(look.px(5), 0), key.klass)
             else:
                 side = look.px(8)
                 swatch = QRectF(left.x() + 1, left.y() - side / 2, side, side)
-                fill_rounded(painter, swatch, key.colour, side / 2 if key.shape == "dot" else 1)
+                draw_box(painter, swatch, key.colour, side / 2 if key.shape == "dot" else 1)
             words = place.adjusted(self._swatch(key), 0, 0, 0)
             draw_text(painter, look, words, key.text, size="small")
         if self._places and (hidden := len(self.keys) - len(self._places)):
             rest = QRectF(self._places[-1].topRight(), QPointF(self.width(), self.height()))
             rest.adjust(look.px(4), 0, 0, 0)
-            draw_text(painter, look, rest, f"+{hidden}", look.theme.muted, "small")
+            draw_note(painter, look, rest, f"+{hidden}")
 
-    def tip_at(self, point: QPointF) -> str | None:
-        index = self._index_at(point)
-        if index is None:
-            return "\n".join(key.text for key in self.keys[len(self._places) :][:30])
-        return "\n".join(filter(None, (self.keys[index].text, self.keys[index].tip)))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position())
-        if index is not None and event.button() == Qt.MouseButton.LeftButton:
-            self.key_clicked.emit(index)
-
-    def _index_at(self, point: QPointF) -> int | None:
-        return next((i for i, place in enumerate(self._places) if place.contains(point)), None)
+    def target_at(self, point: QPointF) -> Target:
+        for index, (key, place) in enumerate(zip(self.keys, self._places, strict=False)):
+            if place.contains(point):
+                tip = "\n".join(filter(None, (key.text, key.tip)))
+                return Target(tip, partial(self._pick, index) if self._pick else None)
+        return Target("\n".join(key.text for key in self.keys[len(self._places) :][:30]))
 
     def _swatch(self, key: Key) -> int:
         return self.look.px(24 if key.shape == "line" else 13)

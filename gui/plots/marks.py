@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.cache import PixmapCache
+from linearlens.gui.painting.canvas import draw_polygon, draw_segment, set_paint
 from linearlens.gui.plots.plot import Plot, draw_segments, polygon
 from linearlens.gui.theme.look import Look
 
@@ -19,8 +20,7 @@ LONGEST_TRACE = 100_000
 def draw_dots(
     painter: QPainter, centres: Floats, radius: float, fill: str | QColor | None, edge: QPen | None
 ) -> None:
-    painter.setPen(edge or QPen(Qt.PenStyle.NoPen))
-    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
+    set_paint(painter, fill, edge)
     for x, y in centres.tolist():
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
@@ -41,8 +41,7 @@ def draw_trace(painter: QPainter, points: Floats, pen: QPen) -> None:
         segments = np.hstack([points[:-1], points[1:]])
     else:
         segments = _dashes(points, np.append(0, steps.cumsum()), pen)
-    painter.setPen(QPen(pen.color(), pen.widthF(), c=Qt.PenCapStyle.SquareCap))
-    draw_segments(painter, segments)
+    draw_segments(painter, segments, QPen(pen.color(), pen.widthF(), c=Qt.PenCapStyle.SquareCap))
 
 
 def _dashes(points: Floats, along: Floats, pen: QPen) -> Floats:
@@ -68,11 +67,8 @@ def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: fl
     tip -= (tip - tail) * (short / length)
     head = min(look.px(4) + 2.6 * pen.widthF(), 0.7 * (length - short))
     shaft, corners = arrow_parts(tail, tip, head)
-    painter.setPen(pen)
-    painter.drawLine(shaft)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(pen.color())
-    painter.drawPolygon(corners)
+    draw_segment(painter, shaft.p1(), shaft.p2(), pen)
+    draw_polygon(painter, corners, pen.color())
 
 
 def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[QPointF]]:
@@ -80,6 +76,13 @@ def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[
     along = (tip - tail) / QLineF(tail, tip).length()
     neck, wing = tip - along * head, QPointF(-along.y(), along.x()) * (0.42 * head)
     return QLineF(tail, neck), [tip, neck + wing, neck - wing]
+
+
+def distances_to_line(line: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """From each point to each segment of a line, and how far along it the nearest place is."""
+    ways, offsets = np.diff(line, axis=0, append=line[-1:]), points[:, None] - line
+    along = ((offsets * ways).sum(axis=2) / (ways**2).sum(axis=1).clip(1e-9)).clip(0, 1)
+    return np.linalg.norm(offsets - along[..., None] * ways, axis=2), along
 
 
 class StillLayer:

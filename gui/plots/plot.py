@@ -8,13 +8,13 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.cache import PixmapCache
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
-from linearlens.gui.painting.faults import contained
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text, outline, painting
+from linearlens.gui.painting.rects import around
 from linearlens.gui.plots.axis import Axis, round_step
 from linearlens.gui.theme.look import Look, TextSize, faded, look_of
 
@@ -30,7 +30,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     Below them, a `backdrop` is kept with the axes until they or its `backdrop_key` change.
 
     The pointer signals carry data coordinates. A handler of `pressed` calls `grab_pointer` to get
-    `dragged` until the release; otherwise the view pans, if `view.setMouseEnabled` allows it.
+    `dragged` until the release.
     """
 
     hovered = Signal(object)
@@ -179,10 +179,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         else:
             return False
         self._taken.append(QRectF(place))
-        fill_rounded(painter, place, faded(look.theme.surface, 1 if boxed else 0.85), look.px(4))
+        draw_box(painter, place, faded(look.theme.surface, 1 if boxed else 0.85), look.px(4))
         if boxed:
-            painter.setPen(look.pen(look.theme.axis))
-            painter.drawRoundedRect(place, look.px(4), look.px(4))
+            outline(painter, look, place, look.theme.axis, 1, look.px(4))
         for index, each in enumerate(lines):
             row = QRectF(place.left() + pad, place.top() + pad * boxed + index * line, 0, line)
             row.setWidth(width - 2 * pad)
@@ -193,11 +192,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """From a layer: the first version that fits, in the middle of the plot or at height `y`."""
         look = self.look
         text = look.fitting(self.area.width(), *versions, size="body")
-        place = QRectF(0, 0, look.text_width(text) + look.px(12), look.line_height())
-        middle = self.area.center()
-        place.moveCenter(middle if y is None else QPointF(middle.x(), y))
+        middle = self.area.center() if y is None else QPointF(self.area.center().x(), y)
+        place = around(middle, look.text_width(text) + look.px(12), look.line_height())
         # Or a grid line would strike the words through.
-        fill_rounded(painter, place, look.theme.surface, look.px(4))
+        draw_box(painter, place, look.theme.surface, look.px(4))
         draw_text(painter, look, place, text, look.theme.muted, align=CENTRE)
 
     def paint(self, painter: QPainter, look: Look) -> None:
@@ -214,8 +212,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         self._look = look_of(self)
         try:
-            with contained(), QPainter(self.viewport()) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            with painting(self.viewport()) as painter:
                 self.paint(painter, self._look)
         finally:
             self._look = None
@@ -275,7 +272,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         across = [(self.to_pixel(at, 0).x(), text) for at, text in x_ticks]
         down = [(self.to_pixel(0, at).y(), text) for at, text in y_ticks]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(look.pen(look.theme.line, 1 / look.scale / look.theme.weight))
+        painter.setPen(look.hairline(look.theme.line))
         for y, _ in down if self.grid else ():
             painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
         if self.x_axis.visible:
@@ -295,11 +292,12 @@ def polygon(pixels: Floats) -> QPolygonF:
     return result
 
 
-def draw_segments(painter: QPainter, ends: Floats) -> None:
+def draw_segments(painter: QPainter, ends: Floats, pen: QPen) -> None:
     """(N, 4) separate lines, each as x, y, x, y."""
     lines = PrimitiveArray(QLineF, 4)
     lines.resize(len(ends))
     lines.ndarray()[:] = ends
+    painter.setPen(pen)
     painter.drawLines(*lines.drawargs())
 
 

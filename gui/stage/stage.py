@@ -79,8 +79,7 @@ class Stage(QWidget):
 
     def show_view(self, view: View) -> None:
         for key in [*self.panels, *view.options]:
-            panel = self.panel(key)
-            panel.set_options(**dict(panel.options_model(**view.options.get(key, {}))))
+            self.panel(key).set_options(**dict(view.options_of(key)))
         self.set_layout(view.layout)
         self.session.select(**dict(view.selection))
         for key in self.panels.keys() - {*view.layout.panels, *view.options, *self.shown}:

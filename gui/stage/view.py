@@ -10,6 +10,7 @@ from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.run import Run
 from linearlens.gui.panels import PANELS, panel_class
+from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.stage.layout import STANDARD, Layout, layout_for
 
@@ -34,6 +35,11 @@ class View(BaseModel):
     layout: Layout = STANDARD
     options: PanelChoices = {}
     selection: Selection = Selection()
+
+    def options_of(self, panel: str) -> PanelOptions:
+        """All of a panel's options, with those that are at their default."""
+        options: PanelOptions = panel_class(panel).options_model(**self.options.get(panel, {}))
+        return options
 
 
 def open_run(path: Path, progress: Progress = silent) -> tuple[Run, View]:

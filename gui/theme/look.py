@@ -193,6 +193,10 @@ class Look:
         name = colour if isinstance(colour, str) else colour.name(QColor.NameFormat.HexArgb)
         return QPen(_pen(name, round(width * self.scale * self.theme.weight, 3), dashes))
 
+    def hairline(self, colour: str | QColor) -> QPen:
+        """One pixel of the screen at any scale: wider lines are many times slower to draw."""
+        return self.pen(colour, 1 / self.scale / self.theme.weight)
+
     def class_colour(self, index: int) -> str:
         return self.theme.classes[index % len(self.theme.classes)]
 

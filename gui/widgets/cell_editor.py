@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import MINUS
+from linearlens.gui.painting.rects import around
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.controls import parse_number
 from linearlens.gui.widgets.keys import claims, is_enter, is_escape
@@ -45,8 +46,7 @@ class CellEditor(QLineEdit):
         """Over `cell`, holding its `text` or else the key that was `typed`."""
         self._accept = accept
         width = max(cell.width(), look.text_width("−0.00000") + look.px(16))
-        place = QRectF(0, 0, width, max(cell.height(), look.line_height() + look.px(6)))
-        place.moveCenter(cell.center())
+        place = around(cell.center(), width, max(cell.height(), look.line_height() + look.px(6)))
         place.moveLeft(max(0.0, min(place.left(), self._table.width() - width)))
         self.setGeometry(place.toRect())
         self.setStyleSheet(f"font-size: {look.text_px()}px;")

@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.gui.painting.canvas import draw_focus
+from linearlens.gui.painting.rects import padded
 from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.keys import is_delete
 from linearlens.gui.widgets.pointer import Interactive
-from linearlens.gui.widgets.zoom import grown_look
 
 Content = TypeVar("Content")
 
@@ -23,6 +23,8 @@ class Figure(Interactive, Generic[Content]):
     not painted again during play.
     """
 
+    grows = True
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.content: Content | None = None
@@ -31,10 +33,6 @@ class Figure(Interactive, Generic[Content]):
         self._still_spots = 0
         self._only_live = self._show_focus = False
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    @property
-    def look(self) -> Look:
-        return grown_look(self)
 
     def show_content(self, content: Content | None) -> None:
         if content != self.content:
@@ -59,9 +57,9 @@ class Figure(Interactive, Generic[Content]):
             return
         if not self._only_live:
             self.spots, self.live_rect = [], QRectF()
-            edge = look.px(3)
-            inside = QRectF(self.rect()).adjusted(edge, edge, -edge, -edge)
-            self.paint_content(painter, look, inside, self.content)
+            self.paint_content(
+                painter, look, padded(QRectF(self.rect()), -look.px(3)), self.content
+            )
             self._still_spots = len(self.spots)
             if self._show_focus:
                 draw_focus(painter, look_of(self), self)

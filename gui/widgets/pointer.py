@@ -8,7 +8,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.painting.canvas import Canvas
-from linearlens.gui.theme.look import look_of
+from linearlens.gui.theme.look import Look, look_of
+from linearlens.gui.widgets.zoom import grown_look
 
 Shape = Qt.CursorShape
 # In pixels at scale 1. A press that strays less than this is a click, and drags nothing.
@@ -72,13 +73,20 @@ class Pointer:
 class Interactive(Canvas):
     """A canvas whose parts respond. It lists them in `spots`, or overrides `target_at`."""
 
-    def __init__(self, name: str) -> None:
+    # Whether its type grows with the room that its panel has.
+    grows = False
+
+    def __init__(self, name: str, focus: Qt.FocusPolicy = Qt.FocusPolicy.StrongFocus) -> None:
         super().__init__()
         self.spots: list[Spot] = []
         self.pointer = Pointer(self, self.target_at)
         self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(focus)
         self.setMouseTracking(True)
+
+    @property
+    def look(self) -> Look:
+        return grown_look(self) if self.grows else look_of(self)
 
     def add_spot(self, rect: QRectF, tip: str, press: Callable[[], object] | None = None) -> None:
         """While painting: explain a part, and perhaps say what a click on it does."""

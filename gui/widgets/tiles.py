@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QCoreApplication, QPointF, QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QPointF, QRectF, QSignalBlocker, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
-from linearlens.gui.painting.canvas import fill_rounded
+from linearlens.gui.painting.canvas import draw_box, outline
+from linearlens.gui.painting.rects import padded
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.keys import arrow_of, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Interactive, Target
@@ -36,9 +37,8 @@ class Tile(NamedTuple):
 
 def draw_highlight(painter: QPainter, look: Look, rect: QRectF, focused: bool) -> None:
     """The backing of whatever is selected. Its outline is heavier while keys would move it."""
-    fill_rounded(painter, rect, look.theme.selected, look.px(4))
-    painter.setPen(look.pen(look.theme.accent, 2 if focused else 1))
-    painter.drawRoundedRect(rect.adjusted(1, 1, -1, -1), look.px(4), look.px(4))
+    draw_box(painter, rect, look.theme.selected, look.px(4))
+    outline(painter, look, padded(rect, -1), look.theme.accent, 2 if focused else 1, look.px(4))
 
 
 class TileGrid(Interactive):
@@ -100,9 +100,8 @@ class TileGrid(Interactive):
                 draw_highlight(painter, look, tile.cell, self.hasFocus())
             self.paint_tile(painter, look, tile)
         if self.hasFocus() and self.tiles and self.current is None:
-            painter.setPen(look.pen(look.theme.accent, 1, (2, 2)))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(self.tiles[0].cell.adjusted(1, 1, -1, -1))
+            dashed = look.pen(look.theme.accent, 1, (2, 2))
+            draw_box(painter, padded(self.tiles[0].cell, -1), None, 0, dashed)
 
     def restyle(self) -> None:
         self._arrange()

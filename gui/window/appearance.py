@@ -61,10 +61,8 @@ class Appearance(QObject):
         growth = min(side / usual for side, usual in zip(size, USUAL_SIZE, strict=True))
         room = min(side / least for side, least in zip(size, LEAST_SIZE, strict=True))
         scale = max(1.0, math.floor(growth * 8) / 8) * self._preferences.zoom
-        controls, panels = (
-            Look(theme, min(scale, max(1.0, math.floor(room * 8) / 8))),
-            Look(theme, scale),
-        )
+        controls = Look(theme, min(scale, max(1.0, math.floor(room * 8) / 8)))
+        panels = Look(theme, scale)
         if self.presenting:
             least_text = math.ceil(self._audience.window().height() * PRESENTED_TEXT)
             panels = Look(theme, least_text / TEXT_PIXELS["body"] * self._presented_zoom, True)

@@ -9,7 +9,7 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.drawing import CLASS_NAMES
 from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
-from linearlens.gui.panels.plane import PlanePanel
+from linearlens.gui.panels.plane.panel import PlanePanel
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import Layout
 from linearlens.gui.stage.stage import Stage

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.canvas import Canvas
-from linearlens.gui.plots.ink import WIDTHS, Tool, draw_stroke, grown
+from linearlens.gui.painting.rects import padded
+from linearlens.gui.plots.ink import WIDTHS, Tool, draw_stroke
 from linearlens.gui.theme.look import Look
 from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.actions import action_button
@@ -124,7 +125,7 @@ class InkSheet(Canvas):
             self.rubbed.emit(fresh)
         else:
             reach = self.look.px(WIDTHS["highlighter"])
-            self.update(grown(QRectF(QPointF(*last), point).normalized(), reach).toAlignedRect())
+            self.update(padded(QRectF(QPointF(*last), point).normalized(), reach).toAlignedRect())
 
     def _finish(self) -> None:
         stroke = self._stroke

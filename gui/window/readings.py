@@ -21,7 +21,7 @@ from linearlens.engine.explain.wording import SPLIT_TITLES, percent, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.run import Run
 from linearlens.engine.weights import Reading, read_weights
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_note, draw_text
 from linearlens.gui.painting.pictures import draw_weights
 from linearlens.gui.session.session import Session
 from linearlens.gui.session.tasks import TaskRunner
@@ -110,7 +110,7 @@ class _Rows(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:
-            fill_rounded(painter, QRectF(option.rect), theme.selected, look.px(RADIUS))
+            draw_box(painter, QRectF(option.rect), theme.selected, look.px(RADIUS))
         box = QRectF(option.rect).adjusted(pad, pad, -pad, -pad)
         place = QRectF(box.left(), box.center().y() - 1.5 * line, look.px(FIGURES_WIDTH), 2 * line)
         draw_text(painter, look, place, percent(reading.accuracy), None, "large", CENTRE, True)
@@ -133,5 +133,5 @@ class _Rows(QStyledItemDelegate):
             draw_weights(painter, look, cell, values, self._inputs)
             cell = QRectF(cell.left(), cell.bottom(), cell.width(), small)
             name = self._inputs.data.class_names[klass]
-            draw_text(painter, look, cell, name, theme.muted, "small", CENTRE)
+            draw_note(painter, look, cell, name, CENTRE)
         painter.restore()

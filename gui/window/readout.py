@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.explain.wording import fixed, percent
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import Canvas, draw_text
+from linearlens.gui.painting.canvas import Canvas, draw_note, draw_text
 from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
@@ -81,7 +81,7 @@ class Readout(Canvas):
                 draw_text(painter, look, rest, figure.value, bold=True)
             else:
                 top = QRectF(slot.left(), 0, slot.width(), look.line_height("small"))
-                draw_text(painter, look, top, figure.name, muted, "small")
+                draw_note(painter, look, top, figure.name)
                 rest = slot.adjusted(0, top.height(), 0, 0)
                 draw_text(painter, look, rest, figure.value, size="title", bold=True)
 

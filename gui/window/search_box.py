@@ -1,12 +1,13 @@
 """The search box: a line to type in and the best matches, or the control of a chosen setting."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QWidget
 
-from linearlens.gui.painting.canvas import RIGHT, Canvas, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import RIGHT, draw_box, draw_note, draw_text
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import GAP, Look, look_of
@@ -14,6 +15,7 @@ from linearlens.gui.theme.style import give_look
 from linearlens.gui.widgets.controls import IconButton, NumberControl, explain
 from linearlens.gui.widgets.keys import arrow_of, claims, is_enter, is_escape
 from linearlens.gui.widgets.layouts import Stretch, hbox, remove, vbox
+from linearlens.gui.widgets.pointer import Interactive, Target
 from linearlens.gui.window.search_ranking import Entry, ranked
 
 WIDTH, CONTROL_WIDTH, ROWS = 620, 340, 6
@@ -22,13 +24,13 @@ MAGNIFIED = 1.3
 PROMPT = "A setting, panel, dataset, scene or what-if. Try: margin 5"
 
 
-class Matches(Canvas):
+class Matches(Interactive):
     """A few rows around the current match, and a line that says what it does."""
 
     clicked = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Matches", Qt.FocusPolicy.NoFocus)
         self.entries: list[Entry] = []
         self._index = self._first = 0
 
@@ -56,14 +58,14 @@ class Matches(Canvas):
         row = QRectF(pad, 0, self.width() - 2 * pad, self._row_height)
 
         def write(text: str, aside: str, colour: str, bold: bool = False) -> None:
-            draw_text(painter, look, row, aside, theme.muted, "small", RIGHT)
+            draw_note(painter, look, row, aside, RIGHT)
             rest = row.adjusted(0, 0, -look.text_width(aside, "small") - pad, 0)
             draw_text(painter, look, rest, text, colour, bold=bold)
             row.translate(0, row.height())
 
         for entry in self.entries[self._first : self._first + ROWS]:
             if entry is self.current:
-                fill_rounded(painter, row.adjusted(-pad, 0, pad, 0), theme.selected, look.px(5))
+                draw_box(painter, row.adjusted(-pad, 0, pad, 0), theme.selected, look.px(5))
             colour = theme.ink if entry.act else theme.muted
             write(entry.title, entry.aside or entry.kind, colour, entry is self.current)
         more = len(self.entries) - self._first - ROWS
@@ -72,14 +74,15 @@ class Matches(Canvas):
         room = row.width() - look.text_width(aside, "small") - pad
         write(look.fitting(room, tip, tip.partition(". ")[0], size="body"), aside, theme.muted)
 
-    def tip_at(self, point: object) -> str | None:
-        return self.current.tip if self.current else None
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        row = int(event.position().y() // self._row_height)
+    def target_at(self, point: QPointF) -> Target:
+        row = int(point.y() // self._row_height)
         if row < min(ROWS, len(self.entries)):
-            self.move_by(self._first + row - self._index)
-            self.clicked.emit()
+            return Target(self.entries[self._first + row].tip, partial(self._choose, row))
+        return Target(self.current.tip if self.current else None)
+
+    def _choose(self, row: int) -> None:
+        self.move_by(self._first + row - self._index)
+        self.clicked.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.move_by(-round(event.angleDelta().y() / 120))

@@ -1,8 +1,7 @@
 """The search's entries, made from the settings, the registries, the menus and the lessons."""
 
-import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QAction
@@ -13,7 +12,7 @@ from linearlens.engine.data import BUILTINS, is_available
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.features import features_for
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings, choices_of, with_options
-from linearlens.gui.lessons.library import path_of, sequences
+from linearlens.gui.lessons.library import outlines
 from linearlens.gui.panels import PANELS
 from linearlens.gui.panels.shared.setting_controls import WORDS
 from linearlens.gui.session.session import Session
@@ -195,7 +194,7 @@ def _scenes(window: Window) -> Iterator[Entry]:
         for number, scene in enumerate(lesson.scene):
             go = partial(player.go_to, number, 0)
             yield _scene(scene.title, number, lesson.title, go)
-    for key, (title, summary, scenes) in _built_in_lessons().items():
+    for key, (title, summary, scenes) in outlines().items():
         yield Entry("lesson", title, summary, partial(player.open, key), key)
         if not (lesson and player.path.name == f"{key}.toml" and lesson.title == title):
             for number, name in enumerate(scenes):
@@ -204,14 +203,3 @@ def _scenes(window: Window) -> Iterator[Entry]:
 
 def _scene(title: str, number: int, lesson: str, go: Callable[[], object]) -> Entry:
     return Entry("scene", title, f"Scene {number + 1} of “{lesson}”", go, f"{number + 1} {lesson}")
-
-
-@cache
-def _built_in_lessons() -> dict[str, tuple[str, str, list[str]]]:
-    """Each one's title, summary and scenes' titles, without the work of checking it."""
-    keys = [key for lecture in sequences().values() for key in lecture]
-    files = {key: tomllib.loads(path_of(key).read_text("utf-8")) for key in keys}
-    return {
-        key: (file["title"], file.get("summary", ""), [scene["title"] for scene in file["scene"]])
-        for key, file in files.items()
-    }

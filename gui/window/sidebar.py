@@ -10,6 +10,7 @@ from linearlens.engine.data import summary
 from linearlens.engine.settings import DESCENT_SETTINGS, SIMPLE_SETTINGS, with_options
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import menu_text
+from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.shared.setting_controls import SettingControl, SettingControls
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, look_of
@@ -22,8 +23,11 @@ SECTIONS = ((*with_options("loss"), "l2", "l1"), DESCENT_SETTINGS, ())
 RARE = ("squared", "l1", "schedule", "pixel_range", "bias", "seed", "start_spread")
 # Settings that panels make, which would otherwise go unnoticed while they hold.
 SET_IN_PANELS = {
-    "trainable": ("Train all weights again", "Only the chosen weights train."),
-    "class_weights": ("Weigh classes equally", "Some classes' losses count for more."),
+    "trainable": ("Train all weights again", "Only the chosen weights train. Press to undo that."),
+    "class_weights": (
+        "Weigh classes equally",
+        "Some classes' losses count for more. Press to undo that.",
+    ),
 }
 
 
@@ -31,7 +35,7 @@ class Sidebar(QFrame):
     def __init__(self, session: Session, choose_data: QAction) -> None:
         super().__init__()
         self._session = session
-        self._inputs: object = None
+        self._inputs = Watch()
         self.setProperty("kind", "card")
         self.data_button = button("", choose_data.statusTip(), choose_data.trigger)
         self.data_button.setAccessibleName("Choose data")
@@ -51,13 +55,8 @@ class Sidebar(QFrame):
             self._sections.append(section)
             extend(self._column, label(kind="rule"), section)
         self.releases = {
-            name: button(
-                text,
-                f"{state} Press to undo that.",
-                partial(session.change, **{name: None}),
-                "choice",
-            )
-            for name, (text, state) in SET_IN_PANELS.items()
+            name: button(text, tip, partial(session.change, **{name: None}), "choice")
+            for name, (text, tip) in SET_IN_PANELS.items()
         }
         for release in self.releases.values():
             self._column.insertWidget(2, release)
@@ -86,16 +85,14 @@ class Sidebar(QFrame):
 
     def _draw(self) -> None:
         for name, release in self.releases.items():
-            if release.isHidden() == (
-                held := getattr(self._session.moment.settings, name) is not None
-            ):
-                set_shown(release, held)
-        if self._inputs is not self._session.moment.inputs:
+            is_held = getattr(self._session.moment.settings, name) is not None
+            if release.isHidden() == is_held:
+                set_shown(release, is_held)
+        if self._inputs.changed(self._session.moment.inputs):
             self._describe(self._session.moment)
 
     def _describe(self, moment: Moment) -> None:
         data, look = moment.data, look_of(self)
-        self._inputs = moment.inputs
         room = look.px(WIDTH - 2 * PADDING - 50)
         name = look.metrics().elidedText(data.name, Qt.TextElideMode.ElideRight, room)
         self.data_button.setText(menu_text(name) + "  ›")

@@ -1,16 +1,19 @@
 """The run's timeline: scrub it, see where things changed, and move between its branches."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QAction, QKeyEvent, QPainter
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from linearlens.engine.explain.wording import change_text
 from linearlens.engine.training.state import Change
-from linearlens.gui.painting.canvas import CENTRE, RIGHT, Canvas, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_box, draw_note, draw_polygon
 from linearlens.gui.painting.watch import Watch
+from linearlens.gui.plots.marks import draw_dots
 from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, faded, look_of
@@ -18,6 +21,7 @@ from linearlens.gui.widgets.actions import action_button
 from linearlens.gui.widgets.controls import IconButton, explain, refilled
 from linearlens.gui.widgets.keys import own_key
 from linearlens.gui.widgets.layouts import Stretch, hbox
+from linearlens.gui.widgets.pointer import Interactive, Target
 
 EMPTY = "Every step lands on this timeline. Drag along it to go back."
 FIRST_HINT = (
@@ -26,17 +30,19 @@ FIRST_HINT = (
 )
 
 
-class Track(Canvas):
+# A diamond for edited weights, and a pointer for changed settings.
+EDITED, CHANGED = ((0, -9), (4, -5), (0, -1), (-4, -5)), ((-4, -9), (4, -9), (0, -2))
+
+
+class Track(Interactive):
     """A press near a mark lands exactly on it."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__("Timeline", Qt.FocusPolicy.TabFocus)
         self._session = session
         self._drawn = Watch()
         self.hint = EMPTY
         self.set_ground("page")
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         explain(self, "Timeline", EMPTY)
         session.frame.connect(self._draw)
@@ -56,44 +62,28 @@ class Track(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         moment, theme, rail = self._session.moment, look.theme, self._rail(look)
         if not moment.length:
-            draw_text(painter, look, QRectF(self.rect()), self.hint, theme.muted, "small", CENTRE)
+            draw_note(painter, look, QRectF(self.rect()), self.hint, CENTRE)
             return
         now, middle = self.x_of(moment.iteration), rail.center().y()
-        fill_rounded(painter, rail, faded(theme.axis, 0.45), rail.height() / 2)
+        draw_box(painter, rail, faded(theme.axis, 0.45), rail.height() / 2)
         past = QRectF(rail.topLeft(), QPointF(now, rail.bottom()))
-        fill_rounded(painter, past, theme.accent, rail.height() / 2)
-        painter.setPen(look.pen(theme.page))
+        draw_box(painter, past, theme.accent, rail.height() / 2)
         for x, (_, change) in self._marks().items():
-            # A diamond for edited weights, and a pointer for changed settings.
-            shape = (
-                ((0, -9), (4, -5), (0, -1), (-4, -5))
-                if change.edited
-                else ((-4, -9), (4, -9), (0, -2))
-            )
-            painter.setBrush(QColor(theme.violet if change.edited else theme.warm))
-            painter.drawPolygon([QPointF(x, middle) + QPointF(*at) * look.scale for at in shape])
-        painter.setPen(look.pen(theme.ink if self.hasFocus() else theme.accent, 2))
-        painter.setBrush(QColor(theme.surface))
-        painter.drawEllipse(QPointF(now, middle), look.px(5), look.px(5))
+            shape, colour = (EDITED, theme.violet) if change.edited else (CHANGED, theme.warm)
+            corners = (QPointF(x, middle) + QPointF(*at) * look.scale for at in shape)
+            draw_polygon(painter, corners, colour, look.pen(theme.page))
+        ring = look.pen(theme.ink if self.hasFocus() else theme.accent, 2)
+        draw_dots(painter, np.array([[now, middle]]), look.px(5), theme.surface, ring)
         length = f"{moment.length:,}"
-        draw_text(painter, look, QRectF(self.rect()), length, theme.muted, "small", RIGHT)
+        draw_note(painter, look, QRectF(self.rect()), length, RIGHT)
 
-    def tip_at(self, point: QPointF) -> str | None:
+    def target_at(self, point: QPointF) -> Target | None:
         if not self._session.moment.length:
             return None
-        if mark := self._mark_near(point.x()):
-            return f"Step {mark[1].iteration:,}: {change_text(*mark)}"
-        return f"Step {self._iteration_at(point.x()):,}"
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            x = event.position().x()
-            mark = self._mark_near(x)
-            self._session.seek(mark[1].iteration if mark else self._iteration_at(x))
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            self._session.seek(self._iteration_at(event.position().x()))
+        mark, seek = self._mark_near(point.x()), self._session.seek
+        step = mark[1].iteration if mark else self._iteration_at(point.x())
+        tip = f"Step {step:,}: {change_text(*mark)}" if mark else f"Step {step:,}"
+        return Target(tip, partial(seek, step), lambda to: seek(self._iteration_at(to.x())))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         direction = {int(Qt.Key.Key_Up): 1, int(Qt.Key.Key_Down): -1}.get(event.key())

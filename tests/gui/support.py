@@ -11,6 +11,7 @@ from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 from linearlens.gui.cli.application import application
 from linearlens.gui.panels import panel_class
+from linearlens.gui.panels.scores.painting import written_sums
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import THEMES, Look
 from linearlens.gui.theme.style import give_look
@@ -96,3 +97,9 @@ def hit(window, *keys):
         QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
         if not window.session.playing:
             window.session.settle()
+
+
+def sum_text(panel):
+    """The score table's written-out sum, with formulas as their source."""
+    sums = written_sums(panel.table.cells.sheet, panel.table.places)
+    return "\n".join("".join(box.text for line in each.lines for box in line) for each, _ in sums)

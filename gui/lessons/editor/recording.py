@@ -21,7 +21,6 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.lessons.assets import content_of
 from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.staging import SceneBuilder, begin_beat
-from linearlens.gui.panels import panel_class
 from linearlens.gui.stage.layout import Layout, Node, key_of
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
@@ -54,8 +53,7 @@ def view_fields(view: View, before: View | None) -> Fields:
         fields = {"panels": row, "widths": shares.get(key_of(row), []), "shares": shares}
     options = {}
     for key in view.layout.panels:
-        new, last = (panel_class(key).options_model(**v.options.get(key, {})) for v in (view, old))
-        if changes := _changes(new, last):
+        if changes := _changes(view.options_of(key), old.options_of(key)):
             options[key] = changes
     return fields | {"options": options, "select": _changes(view.selection, old.selection)}
 
@@ -66,12 +64,8 @@ class Recorder:
     def __init__(
         self, builder: SceneBuilder, folder: Path, larger: bool, new_name: Callable[[str], str]
     ) -> None:
-        self._builder, self._folder, self._larger, self._new_name = (
-            builder,
-            folder,
-            larger,
-            new_name,
-        )
+        self._builder, self._folder = builder, folder
+        self._larger, self._new_name = larger, new_name
 
     def scene(self, run: Run, progress: Progress) -> Fields:
         """The fields with which a scene opens on this run."""

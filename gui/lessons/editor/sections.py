@@ -148,5 +148,4 @@ def _slide(slide: str, texts: Texts) -> dict[str, Any]:
 
 
 def _options(scene: Scene, beat: int, slide: str) -> dict[str, Any]:
-    given = scene.view_at(beat).options.get(slide, {})
-    return dict(panel_class(slide).options_model(**given).model_dump(mode="json"))
+    return scene.view_at(beat).options_of(slide).model_dump(mode="json")

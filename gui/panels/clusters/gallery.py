@@ -6,14 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.gui.painting.canvas import RIGHT, draw_class_label, draw_text, highlight
+from linearlens.gui.painting.canvas import RIGHT, draw_class_label, draw_note, draw_text, highlight
 from linearlens.gui.painting.pictures import draw_example, draw_pixels, draw_weights, fitted
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right, tiles
 from linearlens.gui.panels.clusters.content import ClusterContent
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.pointer import Target
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
-from linearlens.gui.widgets.zoom import grown_look
 
 SHAPE = TileShape(aspect=2.85, caption_lines=1, least_width=92, least_height=24, most_height=220)
 # A centre this tall, at scale 1, has two rows of members beside it.
@@ -24,16 +23,13 @@ class Gallery(TileGrid):
     """`chosen` gives a place in the sample: the member clicked, or else the cluster's nearest."""
 
     chosen = Signal(int)
+    grows = True
 
     def __init__(self) -> None:
         super().__init__("The clusters")
         self.content: ClusterContent | None = None
         self.members: dict[int, QRectF] = {}
         self.picked.connect(self._choose_nearest)
-
-    @property
-    def look(self) -> Look:
-        return grown_look(self)
 
     def show_content(self, content: ClusterContent | None) -> None:
         self.content, current = content, None
@@ -105,7 +101,7 @@ class Gallery(TileGrid):
     def _draw_caption(
         self, painter: QPainter, look: Look, rect: QRectF, content: ClusterContent, cluster: int
     ) -> None:
-        size, theme = int(content.counts[cluster].sum()), look.theme
+        size = int(content.counts[cluster].sum())
         if majority := content.majority(cluster):
             klass, share = majority
             place = cut_right(rect, look.text_width(share, "small"), look.px(2))
@@ -118,4 +114,4 @@ class Gallery(TileGrid):
         if content.state.steps:
             room = rect.width() - look.text_width(name, "small") - look.px(4)
             count = look.fitting(room, f"{size:,} member{'s' * (size != 1)}", f"{size:,}", "")
-            draw_text(painter, look, rect, count, theme.muted, "small", RIGHT)
+            draw_note(painter, look, rect, count, RIGHT)

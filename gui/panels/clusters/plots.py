@@ -60,14 +60,13 @@ class Scatter(PointPlot):
             draw_dots(painter, points, 2.5 * zoom, theme.axis, None)
         for cluster, (centre, colour) in enumerate(zip(centres.tolist(), colours, strict=True)):
             members = points[state.members(cluster)]
-            painter.setPen(look.pen(faded(colour, 0.25), 1 / look.scale / theme.weight))
+            painter.setPen(look.hairline(faded(colour, 0.25)))
             painter.drawLines([QLineF(*centre, *member) for member in members.tolist()])
             if not content.reveal:
                 draw_dots(painter, members, 2.5 * zoom, colour, None)
-        for point, label in zip(
-            points.tolist() * content.reveal, content.sample.labels, strict=False
-        ):
-            draw_class_marker(painter, look, QPointF(*point), int(label))
+        if content.reveal:
+            for point, label in zip(points.tolist(), content.sample.labels.tolist(), strict=True):
+                draw_class_marker(painter, look, QPointF(*point), label)
         if content.selected is not None:
             draw_dots(
                 painter, points[[content.selected]], 7 * zoom, None, look.pen(theme.accent, 2)

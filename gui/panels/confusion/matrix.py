@@ -4,8 +4,8 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
 
 from linearlens.engine.analysis.verdicts import Verdicts
 from linearlens.engine.explain.wording import percent
@@ -14,15 +14,17 @@ from linearlens.gui.painting.canvas import (
     LEFT,
     RIGHT,
     class_label_width,
+    draw_box,
     draw_class_label,
     draw_class_marker,
+    draw_note,
+    draw_polygon,
     draw_text,
     draw_upright_title,
-    fill_rounded,
     outline,
 )
 from linearlens.gui.painting.pictures import rgb_of, to_image
-from linearlens.gui.painting.rects import centred
+from linearlens.gui.painting.rects import centred, padded
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.keys import arrow_of, is_delete, is_enter
 from linearlens.gui.widgets.pointer import Interactive, Target
@@ -93,9 +95,8 @@ class Matrix(Interactive):
         self._paint_titles(painter, look, table)
         if table.holder and set(table.holder) <= set(table.classes):
             corner, side = self.cell_rect(table.holder).topLeft(), look.px(6)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(look.theme.ink))
-            painter.drawPolygon([corner, corner + QPointF(side, 0), corner + QPointF(0, side)])
+            corners = corner, corner + QPointF(side, 0), corner + QPointF(0, side)
+            draw_polygon(painter, corners, look.theme.ink)
         if table.opened:
             cell, area = self.cell_rect(table.opened), self.area
             if cell.height() < look.px(8):
@@ -106,7 +107,7 @@ class Matrix(Interactive):
                 cell.adjust(-2, -2, 2, 2)
             outline(painter, look, cell, look.theme.ink, 1.6)
         if self.hasFocus():
-            outline(painter, look, self.area.adjusted(-1, -1, 1, 1), look.theme.accent, 1)
+            outline(painter, look, padded(self.area, 1), look.theme.accent, 1)
 
     def target_at(self, point: QPointF) -> Target | None:
         true, predicted = self._classes_at(point)
@@ -207,7 +208,7 @@ class Matrix(Interactive):
             y = area.top() + middle - line / 2
             place = QRectF(area.left() - gap - self._names_width, y, self._names_width, line)
             if picked := klass == table.picked:
-                fill_rounded(painter, place.adjusted(-2, 0, 2, 0), look.theme.selected, gap)
+                draw_box(painter, place.adjusted(-2, 0, 2, 0), look.theme.selected, gap)
             draw_class_label(painter, look, place, klass, names[klass], "small", LEFT, picked)
             if not crowded:
                 accuracy = table.verdicts.class_accuracy(klass)
@@ -244,7 +245,7 @@ class Matrix(Interactive):
                 draw_class_marker(painter, look, QPointF(x, bottom - line / 2), klass)
 
     def _paint_titles(self, painter: QPainter, look: Look, table: Table) -> None:
-        area, muted, line = self.area, look.theme.muted, look.line_height("small")
+        area, line = self.area, look.line_height("small")
         top = area.top() - look.px(2) - self._heads_height - line
         count, total = len(table.classes), len(table.verdicts.counts)
         some = f" ({count} of {total})" if count < total else ""
@@ -252,9 +253,9 @@ class Matrix(Interactive):
         if self._percentages:
             titles = [*(f"{title}, in % of each row" for title in titles), "predicted, % of row"]
         place = QRectF(area.left(), top, area.width(), line)
-        draw_text(painter, look, place, look.fitting(area.width(), *titles), muted, "small", CENTRE)
+        draw_note(painter, look, place, look.fitting(area.width(), *titles), CENTRE)
         place = QRectF(area.right(), area.top() - line - look.px(2), self._accuracy_width, line)
-        draw_text(painter, look, place, "right", muted, "small", RIGHT)
+        draw_note(painter, look, place, "right", RIGHT)
         foot = QPointF(area.left() - look.px(4) - self._names_width - line, area.bottom())
         draw_upright_title(painter, look, foot, area.height(), "true class")
 

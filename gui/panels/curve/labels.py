@@ -1,12 +1,13 @@
 """The names of a plot's lines, written where the lines end."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from linearlens.gui.painting.canvas import draw_text
+from linearlens.gui.painting.canvas import draw_segment, draw_text
 from linearlens.gui.plots.legend import Key
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look, TextSize, faded
@@ -35,9 +36,9 @@ def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list
     pools: list[list[float]] = []
     for place in np.take(wanted, order) - offsets:
         pools.append([place])
-        while len(pools) > 1 and _mean(pools[-2]) > _mean(pools[-1]):
+        while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
             pools[-2:] = [pools[-2] + pools[-1]]
-    pooled = np.clip([_mean(pool) for pool in pools for _ in pool], low, high - offsets[-1])
+    pooled = np.clip([fmean(pool) for pool in pools for _ in pool], low, high - offsets[-1])
     places: list[float] = (pooled + offsets)[np.argsort(order)].tolist()
     return places
 
@@ -73,12 +74,8 @@ def _paint_column(
     for (end, key), height, y, width in zip(ends, heights, places, widths, strict=True):
         rect = QRectF(left, y - line / 2, width + 1, line)
         if height == end.y():
-            painter.setPen(look.pen(faded(key.colour, 0.45), 1 / look.scale))
-            painter.drawLine(QPointF(end.x(), height), QPointF(left - look.px(3), y))
+            thread = look.pen(faded(key.colour, 0.45), 1 / look.scale)
+            draw_segment(painter, end, QPointF(left - look.px(3), y), thread)
         painter.fillRect(rect, look.theme.surface)
         draw_text(painter, look, rect, key.text, _ink(look, key), size, bold=True)
         plot.reserve(rect)
-
-
-def _mean(values: list[float]) -> float:
-    return sum(values) / len(values)

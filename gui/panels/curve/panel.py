@@ -3,7 +3,7 @@
 from itertools import pairwise, product
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.common.arrays import Floats
@@ -16,13 +16,14 @@ from linearlens.engine.explain.wording import (
 )
 from linearlens.engine.timeline.curves import blind_guess, iteration_at
 from linearlens.engine.timeline.moment import Moment
+from linearlens.gui.painting.canvas import draw_segment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.curve.labels import paint_names, room_for
 from linearlens.gui.panels.curve.lines import Y_TITLES, CurveOptions, Line, lines_of
 from linearlens.gui.panels.curve.time_axis import TimeAxis
 from linearlens.gui.plots.legend import Legend
-from linearlens.gui.plots.marks import draw_trace
+from linearlens.gui.plots.marks import draw_dots, draw_trace
 from linearlens.gui.plots.plot import Plot, SteadyRange
 from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
@@ -156,10 +157,8 @@ class CurvePanel(Panel[CurveOptions]):
         self.lines = lines_of(moment, self.options, look, self._names)
         keys = [line.key for line in self.lines]
         lows = (line.curve.y.min(initial=1) for line in self.lines if line.width)
-        was_log, self._reaches_zero = (
-            self._is_log,
-            min(lows) < LOG_FLOOR * self.blind_guess or not self.blind_guess,
-        )
+        was_log = self._is_log
+        self._reaches_zero = min(lows) < LOG_FLOOR * self.blind_guess or not self.blind_guess
         if was_log != self._is_log:
             self._y_range.forget()
             self._log.show_value()
@@ -266,10 +265,8 @@ class CurvePanel(Panel[CurveOptions]):
         if moment.iteration < moment.length:
             future = QRectF(QPointF(x, area.top()), area.bottomRight())
             painter.fillRect(future, faded(look.theme.surface, 0.55))
-            painter.setPen(look.pen(look.theme.ink))
-            painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+            draw_segment(painter, future.topLeft(), future.bottomLeft(), look.pen(look.theme.ink))
         self._paint_names(painter, look)
-        painter.setPen(look.pen(look.theme.surface))
         moving = {racer.branch.number: racer.state for racer in moment.racers}
         moving[moment.branch.number] = moment.state
         for (curve, key, width, number), trace in zip(
@@ -277,9 +274,8 @@ class CurvePanel(Panel[CurveOptions]):
         ):
             state = moving.get(number)
             if width and state and (index := curve.index_at(self.time.time_of(state))) is not None:
-                painter.setBrush(QColor(key.colour))
-                painter.drawEllipse(QPointF(*trace[index].tolist()), look.px(4), look.px(4))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+                rim = look.pen(look.theme.surface)
+                draw_dots(painter, trace[[index]], look.px(4), key.colour, rim)
         if self._pointer is not None and moment.length:
             self._paint_readout(painter, look, self._pointer)
         elif not any(branch.length for branch in moment.shown):

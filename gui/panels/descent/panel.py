@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 from pydantic import Field
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from linearlens.engine import one_weight
@@ -19,6 +19,7 @@ from linearlens.engine.one_weight import BEST_WEIGHT, RATE, START, Path
 from linearlens.engine.settings import Span
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import CENTRE
+from linearlens.gui.painting.rects import around
 from linearlens.gui.painting.typeset import Typeset
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.descent.rule import verdict_on, written_rule
@@ -206,7 +207,7 @@ class DescentPanel(Panel[DescentOptions]):
         draw_dots(painter, hops[1:-1], 3 * zoom, theme.accent, None)
         draw_dots(painter, hops[:1], 8 * zoom, faded(theme.accent, 0.2), look.pen(theme.accent))
         draw_dots(painter, hops[-1:], 5.5 * zoom, theme.accent, look.pen(theme.surface, 1.5))
-        plot.reserve(QRectF(here, here).adjusted(-3, -3, 3, 3))
+        plot.reserve(around(here, 6, 6))
         size: TextSize = "small" if plot.area.width() < look.px(380) else "title"
         inward = -1 if weight > BEST_WEIGHT else 1
         beside, text = here + QPointF(inward * 4, -10) * zoom, f"w = {figures['weight']}"
@@ -217,10 +218,8 @@ class DescentPanel(Panel[DescentOptions]):
             plot.label(painter, beside, text, theme.warm, size, True, sides)
 
     def _paint_flats(self, painter: QPainter, look: Look) -> None:
-        plot, flats = (
-            self.plot,
-            self._on_curve(self.plot, one_weight.flat_points(self.options.ripple)),
-        )
+        plot = self.plot
+        flats = self._on_curve(self.plot, one_weight.flat_points(self.options.ripple))
         level = np.array([[-1, 0], [1, 0]]) * plot.area.width() / 28
         for index, place in enumerate(flats):
             name, down = ("a peak", -1) if index % 2 else ("a dip", 1)

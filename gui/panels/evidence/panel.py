@@ -24,6 +24,7 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import (
     class_label_width,
     draw_class_label,
+    draw_note,
     draw_text,
     draw_verdict,
 )
@@ -38,7 +39,7 @@ from linearlens.gui.panels.shared.subject import browse
 from linearlens.gui.panels.shared.weight_pictures import picture_for
 from linearlens.gui.panels.shared.working import pieces_of
 from linearlens.gui.session.session import Session
-from linearlens.gui.theme.look import Look, look_of
+from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.controls import set_shown
 from linearlens.gui.widgets.figure import Figure
@@ -84,6 +85,8 @@ def case_of(session: Session) -> Case:
 class Exhibit(Figure[Case]):
     """The example and the verdict on it and, where there is room, a bar for each score."""
 
+    grows = False
+
     def __init__(self, session: Session) -> None:
         super().__init__("The example and its scores")
         self.session = session
@@ -91,10 +94,6 @@ class Exhibit(Figure[Case]):
             **up_and_down(partial(browse, session)),
             Qt.Key.Key_Delete: lambda: session.show_picture(None),
         }
-
-    @property
-    def look(self) -> Look:
-        return look_of(self)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Case) -> None:
         session, line = self.session, look.line_height("small") + 1
@@ -119,9 +118,9 @@ class Exhibit(Figure[Case]):
         for role, klass in (("true", content.label), ("predicted", predicted)):
             row = cut_top(rect, line)
             word = cut_left(row, look.text_px("small") * 5.1)
-            draw_text(painter, look, word, role, look.theme.muted, "small")
+            draw_note(painter, look, word, role)
             if klass is None:
-                draw_text(painter, look, row, "not known", look.theme.muted, "small")
+                draw_note(painter, look, row, "not known")
                 continue
             if role == "predicted" and content.label is not None:
                 taken = min(class_label_width(look, names[klass], "small"), row.width() - line)
@@ -131,10 +130,8 @@ class Exhibit(Figure[Case]):
             draw_class_label(painter, look, row, klass, names[klass], "small")
         if not beside and rect.height() > 3 * line:
             rect.setTop(rect.top() + look.px(8))
-            scores, wanted = (
-                content.evidence.scores[None],
-                (predicted, content.klass, content.label),
-            )
+            scores = content.evidence.scores[None]
+            wanted = (predicted, content.klass, content.label)
             draw_class_bars(
                 self, painter, look, rect, scores, names, wanted, content.klass, self._pick
             )

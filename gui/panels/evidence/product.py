@@ -11,7 +11,14 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.arithmetic import relation
 from linearlens.engine.explain.wording import fixed, read_number
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_class_label, draw_text, outline
+from linearlens.gui.painting.canvas import (
+    CENTRE,
+    RIGHT,
+    draw_class_label,
+    draw_segment,
+    draw_text,
+    outline,
+)
 from linearlens.gui.painting.pictures import fitted, sign_colour
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.panels.shared.weight_pictures import picture_for
@@ -91,8 +98,7 @@ def _draw_sum(painter: QPainter, look: Look, rect: QRectF, evidence: Evidence, k
     for name, text, sign in zip(names, (*terms, score), (1, -1, 0, 0), strict=True):
         row, is_total = cut_top(rest, line), name == "score"
         if is_total:
-            painter.setPen(look.pen(look.theme.ink, 1))
-            painter.drawLine(row.topLeft(), row.topRight())
+            draw_segment(painter, row.topLeft(), row.topRight(), look.pen(look.theme.ink))
         swatch = centred(cut_left(row, look.px(8), look.px(4)), look.px(8), look.px(8))
         if sign:
             painter.fillRect(swatch, sign_colour(look, sign))

@@ -12,7 +12,7 @@ from linearlens.engine.features import FEATURES
 from linearlens.engine.features.colour import colour_histogram
 from linearlens.engine.features.hog import SMALLEST_SIDE, hog_features, hog_picture
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_note, draw_text
 from linearlens.gui.painting.pictures import draw_pixels, draw_weights
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_top, tiles
 from linearlens.gui.painting.typeset import Paragraph, Tex
@@ -120,7 +120,7 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
             self.add_spot(card, f"{tip}\n{advice}", None if used else partial(self._use, name))
         else:
             self.add_spot(card, tip)
-        _draw_box(painter, look, card, used)
+        _draw_card(painter, look, card, used)
         card.adjust(look.px(5), look.px(3), -look.px(5), -look.px(3))
         titles = {
             "pixels": (f"Image: {content.subject.name}", "Image"),
@@ -149,7 +149,7 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     ) -> None:
         line, inputs = look.line_height("small"), content.inputs
         self.add_spot(box, f"The same linear classifier, whatever x is.\nx: {inputs.description}")
-        _draw_box(painter, look, box, False)
+        _draw_card(painter, look, box, False)
         inner = centred(box, box.width() - look.px(6), line * 4.4)
         head, foot = cut_top(inner, line), cut_bottom(inner, line)
         title = look.fitting(head.width() * 0.94, "Linear classifier", "Classifier")
@@ -157,14 +157,13 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         Paragraph([Tex("s = Wx + b")], look, inner.width(), "title").paint(painter, inner, CENTRE)
         shape = f"{len(inputs.data.class_names):,} × {inputs.width:,}"
         weights = look.fitting(foot.width(), f"{shape} weights", shape)
-        draw_text(painter, look, foot, weights, look.theme.muted, "small", CENTRE)
+        draw_note(painter, look, foot, weights, CENTRE)
 
 
-def _draw_box(painter: QPainter, look: Look, rect: QRectF, lit: bool) -> None:
+def _draw_card(painter: QPainter, look: Look, rect: QRectF, lit: bool) -> None:
     theme, radius = look.theme, look.px(RADIUS * 0.75)
-    fill_rounded(painter, rect, theme.selected if lit else theme.surface, radius)
-    painter.setPen(look.pen(theme.accent, 1.5) if lit else look.pen(theme.line))
-    painter.drawRoundedRect(rect, radius, radius)
+    edge = look.pen(theme.accent, 1.5) if lit else look.pen(theme.line)
+    draw_box(painter, rect, theme.selected if lit else theme.surface, radius, edge)
 
 
 def _draw_arrow(painter: QPainter, look: Look, points: list[QPointF], colour: str) -> None:

@@ -6,35 +6,30 @@ from linearlens.engine.features import features_for
 from linearlens.engine.kernels.products import scores_of
 from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.features.figure import FeatureContent, FeaturesFigure
 from linearlens.gui.panels.shared.prediction import Prediction
 from linearlens.gui.panels.shared.subject import (
     NEEDS_IMAGES,
-    SOURCE_TIP,
-    SOURCES,
     Browser,
-    Source,
-    browse_source,
+    SubjectOptions,
+    SubjectPanel,
     subject_of,
 )
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import Dropdown, label
 from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 # A smaller drawing has too few HOG cells for them to show its outline.
 DRAWING_SIDE = 64
 VALUES = ("features", "inputs", "pixel_count", "hog_count", "colour_count", "prediction")
 
 
-class FeaturesOptions(PanelOptions):
-    source: Source = Field(
-        default="example", description="The selected image, or a built-in colour drawing."
-    )
+class FeaturesOptions(SubjectOptions):
     scores: bool = Field(default=True, description="Show the classifier and its scores.")
 
 
-class FeaturesPanel(Panel[FeaturesOptions]):
+class FeaturesPanel(SubjectPanel[FeaturesOptions]):
     """Click a card to train on it, or a score to pick its class. Up and Down change the image.
 
     Values: `features`, `inputs`, `pixel_count`, `hog_count`, `colour_count`, `prediction`.
@@ -49,18 +44,16 @@ class FeaturesPanel(Panel[FeaturesOptions]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.add_choice("source", "Image", SOURCE_TIP, SOURCES)
+        self.add_source_choice()
         self.add_switch("scores", "Scores", "Without them, the pictures are larger.", False)
         tip = Settings.model_fields["features"].description or ""
         self.choice = Dropdown("Train on", tip)
         self.choice.chosen.connect(self._use)
-        self.browser = Browser("image", self._browse)
-        self.browser.addWidget(label("Train on"))
-        self.browser.addWidget(self.choice)
+        self.browser = Browser("image", self.browse)
+        extend(self.browser, label("Train on"), self.choice)
         self.figure = FeaturesFigure(self._use, self.pick_class)
-        self.figure.keys = up_and_down(self._browse)
-        self.body.addWidget(self.figure, stretch=1)
-        self.body.addLayout(self.browser)
+        self.figure.keys = up_and_down(self.browse)
+        extend(self.body, Stretch(self.figure), self.browser)
 
     def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
         return None if moment.data.is_images else NEEDS_IMAGES
@@ -104,6 +97,3 @@ class FeaturesPanel(Panel[FeaturesOptions]):
         self.session.change(features=features)
         # If the change is refused, the list must go back to what is in force.
         self.refresh()
-
-    def _browse(self, count: int) -> None:
-        self.set_options(source=browse_source(self.session, self.options.source, count))

@@ -1,5 +1,1 @@
 """The hinge and the 0-1 loss against the true class's lead, with the batch's terms on them."""
-
-from linearlens.gui.panels.hinge.panel import HingePanel
-
-__all__ = ["HingePanel"]

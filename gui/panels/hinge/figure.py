@@ -14,10 +14,19 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.wording import fixed, percent, shortened, significant
 from linearlens.engine.model.losses import Loss
 from linearlens.engine.model.losses.hinge import HingeLoss
-from linearlens.gui.painting.canvas import CENTRE, draw_class_marker, draw_text
+from linearlens.gui.painting.canvas import (
+    CENTRE,
+    draw_box,
+    draw_class_marker,
+    draw_segment,
+    draw_text,
+    set_paint,
+)
+from linearlens.gui.painting.rects import around
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.hinge.histogram import paint_bars, zones_of
-from linearlens.gui.plots.plot import SIDES, Plot, polygon
+from linearlens.gui.plots.marks import draw_line
+from linearlens.gui.plots.plot import SIDES, Plot
 from linearlens.gui.theme.look import Look, TextSize, faded
 
 # Stands for the ε line among the handles, which are otherwise classes.
@@ -138,14 +147,14 @@ class HingeFigure(Plot):
             painter.fillRect(band, faded(theme.warm, 0.14))
         painter.fillRect(QRectF(round(zero), area.top(), 1, area.height()), QColor(theme.line))
         if content.options.zero_one:
-            painter.setPen(look.pen(theme.ink, 1.5, (3, 2)))
-            painter.drawPolyline(polygon(self.to_pixels([low, 0, 0, high], [1, 1, 0, 0])))
+            stair = self.to_pixels([low, 0, 0, high], [1, 1, 0, 0])
+            draw_line(painter, stair, look.pen(theme.ink, 1.5, (3, 2)))
         if content.options.curve:
             straight = hinge and hinge.power == 1
             evenly = np.linspace(low, high, 2 if straight else CURVE_POINTS)
             leads = np.sort(np.append(evenly, hinge.margin if hinge else 0))
-            painter.setPen(look.pen(theme.accent, 2))
-            painter.drawPolyline(polygon(self.to_pixels(leads, content.height_of(leads))))
+            curve = self.to_pixels(leads, content.height_of(leads))
+            draw_line(painter, curve, look.pen(theme.accent, 2))
         if content.beat is not None:
             places = self.places()
             if MARGIN in places:
@@ -163,8 +172,7 @@ class HingeFigure(Plot):
         points = {klass: place for klass, place in places.items() if klass != MARGIN}
         lit = [klass for klass in points if klass in (self.active, content.picked)]
         for group, pen in ((points, look.pen(theme.axis, 0.7)), (lit, look.pen(theme.ink, 1.5))):
-            painter.setPen(pen)
-            painter.setBrush(QColor(theme.surface))
+            set_paint(painter, theme.surface, pen)
             for klass in group:
                 painter.drawEllipse(points[klass], reach, reach)
             for klass in reversed(group):
@@ -272,12 +280,12 @@ class HingeFigure(Plot):
 
     def _paint_margin(self, painter: QPainter, look: Look, place: QPointF) -> None:
         theme, x = look.theme, place.x()
-        painter.setPen(look.pen(theme.warm, 2 if self.active == MARGIN else 1))
-        painter.drawLine(QPointF(x, self.area.top()), QPointF(x, self.to_pixel(0, 0).y()))
-        grip = QRectF(0, 0, look.px(8), look.px(18))
-        grip.moveCenter(place)
-        painter.setBrush(QColor(theme.warm if self.active == MARGIN else theme.surface))
-        painter.drawRoundedRect(grip, look.px(4), look.px(4))
+        pen, fill = look.pen(theme.warm), theme.surface
+        if self.active == MARGIN:
+            pen, fill = look.pen(theme.warm, 2), theme.warm
+        draw_segment(painter, QPointF(x, self.area.top()), QPointF(x, self.to_pixel(0, 0).y()), pen)
+        grip = around(place, look.px(8), look.px(18))
+        draw_box(painter, grip, fill, look.px(4), pen)
         self.reserve(grip.adjusted(look.px(1), 0, -look.px(1), 0))
 
     def _name_curves(

@@ -100,10 +100,8 @@ class HingePanel(Panel[HingeOptions]):
 
     def _content(self, moment: Moment) -> HingeContent:
         inputs, params, options = moment.inputs, moment.params, self.options
-        loss, rows = (
-            moment.settings.loss_function,
-            moment.next_batch[: MOST_EXAMPLES if options.batch else 0],
-        )
+        loss = moment.settings.loss_function
+        rows = moment.next_batch[: MOST_EXAMPLES if options.batch else 0]
         rivals = rivals_of(inputs, params, selected_example(self.session), loss)
         batch, picked = batch_leads(inputs, params, rows, loss), self.session.selection.klass
         names, beat = moment.data.class_names, reading_beat(self.session)

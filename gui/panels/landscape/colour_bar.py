@@ -8,7 +8,13 @@ from PySide6.QtWidgets import QSizePolicy
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.landscape.chart import Relief
 from linearlens.engine.landscape.scale import Scale
-from linearlens.gui.painting.canvas import Canvas, draw_text, draw_upright_title
+from linearlens.gui.painting.canvas import (
+    Canvas,
+    draw_note,
+    draw_segment,
+    draw_text,
+    draw_upright_title,
+)
 from linearlens.gui.painting.pictures import to_image
 from linearlens.gui.panels.landscape.terrain import BAND_MIDDLES, colours_at, is_terraced
 from linearlens.gui.theme.look import Look
@@ -93,6 +99,5 @@ class ColourBar(Canvas):
             foot = QPointF(bar.left() + place * bar.width(), bar.bottom())
             tip = foot + QPointF(0, look.px(2))
             room = QRectF(tip.x() - width / 2, tip.y(), width, line)
-        painter.setPen(look.pen(look.theme.axis))
-        painter.drawLine(foot, tip)
-        draw_text(painter, look, room, text, look.theme.muted, "small")
+        draw_segment(painter, foot, tip, look.pen(look.theme.axis))
+        draw_note(painter, look, room, text)

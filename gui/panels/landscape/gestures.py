@@ -14,6 +14,7 @@ from linearlens.engine.landscape.views import free_pair
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.landscape.map import Map, turn_of
 from linearlens.gui.panels.landscape.preview import Preview, preview_of_spot, preview_of_step
+from linearlens.gui.plots.marks import distances_to_line
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import direction_of, is_delete, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Shape, Target
@@ -206,8 +207,6 @@ class Gestures:
 
 def nearest_on_path(pixels: Floats, at: Floats, reach: float) -> int | None:
     """The nearer end of the nearest segment, if one passes within `reach`."""
-    starts, spans = pixels, np.diff(pixels, axis=0, append=pixels[-1:])
-    shares = (((at - starts) * spans).sum(axis=1) / ((spans**2).sum(axis=1) + 1e-9)).clip(0, 1)
-    distances = np.hypot(*(starts + shares[:, None] * spans - at).T)
+    (distances,), (shares,) = distances_to_line(pixels, at[None])
     best = int(distances.argmin())
     return best + round(float(shares[best])) if distances[best] <= reach else None

@@ -9,7 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text
+from linearlens.gui.painting.rects import padded
 from linearlens.gui.panels.landscape import marks
 from linearlens.gui.theme.look import Look, faded
 
@@ -43,7 +44,7 @@ class Labeller:
     ) -> None:
         """One with no room is left out, and one that stands far off gets a leader."""
         look = self._look
-        taken = [*taken, *(marks.square(label.at, look.px(6)) for label in labels)]
+        taken = [*taken, *(padded(QRectF(label.at, label.at), look.px(6)) for label in labels)]
         for number, (at, whole, colour) in enumerate(labels):
             text = look.elided(whole, self._room.width() * 0.7, "small", bold=True)
             width = look.text_width(text, "small", bold=True) + look.px(6)
@@ -60,7 +61,7 @@ class Labeller:
             if GAPS[index] > GAPS[0]:
                 foot = at.toTuple() + WAYS[index] * (GAPS[index] * look.scale)
                 marks.draw_faint(painter, look, np.array([[*at.toTuple(), *foot]]), colour)
-            fill_rounded(painter, place, faded(look.theme.surface, 0.75), look.px(4))
+            draw_box(painter, place, faded(look.theme.surface, 0.75), look.px(4))
             draw_text(painter, look, place, text, colour, "small", CENTRE, bold=True)
 
     def _choices(self, key: int, at: QPointF, place: QRectF, inked: Ink) -> Iterator[int]:

@@ -1,10 +1,12 @@
 """Paths, dots and arrows on the landscape. All are in pixels."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.common.arrays import Floats, Ints, Pixels
+from linearlens.gui.painting.canvas import Colour, draw_box, draw_polygon, draw_segment, set_paint
+from linearlens.gui.painting.rects import around
 from linearlens.gui.plots.marks import arrow_parts
 from linearlens.gui.plots.plot import draw_segments
 from linearlens.gui.theme.look import Look, faded
@@ -33,15 +35,13 @@ def uncrowded(look: Look, pixels: Floats) -> Ints:
 
 def draw_path(painter: QPainter, look: Look, segments: Floats, colour: str) -> None:
     """Separate segments are several times quicker than a polyline that crosses itself."""
-    painter.setPen(look.pen(colour, PATH_WIDTH))
-    draw_segments(painter, segments)
+    draw_segments(painter, segments, look.pen(colour, PATH_WIDTH))
 
 
 def draw_faint(painter: QPainter, look: Look, segments: Floats, colour: str) -> None:
     """For what is not there to see: a path rewound over or behind a hill, or its shadow."""
     if len(segments):
-        painter.setPen(look.pen(faded(colour, 0.55), 1 / look.scale / look.theme.weight))
-        draw_segments(painter, segments)
+        draw_segments(painter, segments, look.hairline(faded(colour, 0.55)))
 
 
 def draw_filled_dots(
@@ -55,27 +55,22 @@ def draw_filled_dots(
 
 def draw_start(painter: QPainter, look: Look, centre: QPointF) -> None:
     """A square, so that it is never taken for the current point."""
-    painter.setBrush(QColor(look.theme.surface))
-    painter.setPen(look.pen(look.theme.ink, 1.6))
-    painter.drawRect(square(centre, (MARK_RADIUS - 0.5) * look.scale))
+    side = (2 * MARK_RADIUS - 1) * look.scale
+    draw_box(
+        painter, around(centre, side, side), look.theme.surface, 0, look.pen(look.theme.ink, 1.6)
+    )
 
 
 def draw_point(
-    painter: QPainter,
-    look: Look,
-    centre: QPointF,
-    colour: str | QColor,
-    radius: float = HEAD_RADIUS,
+    painter: QPainter, look: Look, centre: QPointF, colour: Colour, radius: float = HEAD_RADIUS
 ) -> None:
-    painter.setBrush(QColor(colour))
-    painter.setPen(look.pen(look.theme.surface, CASING))
+    set_paint(painter, colour, look.pen(look.theme.surface, CASING))
     painter.drawEllipse(centre, radius * look.scale, radius * look.scale)
 
 
 def draw_ring(painter: QPainter, look: Look, centre: QPointF) -> None:
-    painter.setBrush(Qt.BrushStyle.NoBrush)
     for colour, width in ((look.theme.surface, 3.6), (look.theme.ink, 1.4)):
-        painter.setPen(look.pen(colour, width))
+        set_paint(painter, None, look.pen(colour, width))
         painter.drawEllipse(centre, MARK_RADIUS * look.scale, MARK_RADIUS * look.scale)
 
 
@@ -85,12 +80,5 @@ def draw_cased_arrow(painter: QPainter, look: Look, ends: Floats, colour: str) -
         return
     shaft, head = arrow_parts(tail, tip, min(0.6 * length, look.px(13)))
     for ink, extra in ((look.theme.surface, CASING), (colour, 0)):
-        painter.setBrush(QColor(ink))
-        painter.setPen(look.pen(ink, PATH_WIDTH + extra))
-        painter.drawLine(shaft)
-        painter.setPen(look.pen(ink, 0.5 + extra))
-        painter.drawPolygon(head)
-
-
-def square(centre: QPointF, reach: float) -> QRectF:
-    return QRectF(centre.x() - reach, centre.y() - reach, 2 * reach, 2 * reach)
+        draw_segment(painter, shaft.p1(), shaft.p2(), look.pen(ink, PATH_WIDTH + extra))
+        draw_polygon(painter, head, ink, look.pen(ink, 0.5 + extra))

@@ -1,30 +1,31 @@
 """A pop-up for choosing the two weights that train."""
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from linearlens.engine.landscape.views import Pair
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.painting.canvas import Canvas, highlight
+from linearlens.gui.painting.canvas import highlight
 from linearlens.gui.painting.pictures import column_at, column_rect, draw_weights
 from linearlens.gui.theme.look import PADDING, Look, look_of
-from linearlens.gui.widgets.controls import Dropdown, explain, label
+from linearlens.gui.widgets.controls import Dropdown, label
+from linearlens.gui.widgets.pointer import Interactive, Shape, Target
 
 TEMPLATE_SIDE = 168
 
 
-class Template(Canvas):
+class Template(Interactive):
     """One class's weights, in which a click picks one."""
 
     picked = Signal(int)
 
     def __init__(self, moment: Moment, weight: tuple[int, int]) -> None:
-        super().__init__()
+        super().__init__("Template", Qt.FocusPolicy.NoFocus)
         self.moment, self.weight = moment, weight
         self._place = QRectF(0, 0, 1, 1)
-        explain(self, "Template", "Click a weight to choose it.")
-        self.setCursor(Qt.CursorShape.CrossCursor)
 
     def paint(self, painter: QPainter, look: Look) -> None:
         (klass, column), inputs = self.weight, self.moment.inputs
@@ -33,9 +34,11 @@ class Template(Canvas):
         if column < inputs.width:
             highlight(painter, look, column_rect(column, self._place, inputs), look.theme.ink)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (column := column_at(event.position(), self._place, self.moment.inputs)) is not None:
-            self.picked.emit(column)
+    def target_at(self, point: QPointF) -> Target | None:
+        if (column := column_at(point, self._place, self.moment.inputs)) is None:
+            return None
+        pick = partial(self.picked.emit, column)
+        return Target("Click a weight to choose it.", pick, cursor=Shape.CrossCursor)
 
 
 class PairPicker(QFrame):

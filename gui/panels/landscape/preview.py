@@ -12,7 +12,7 @@ from linearlens.engine.explain.wording import decimals_for, fixed, percent
 from linearlens.engine.landscape import Chart
 from linearlens.engine.landscape.paths import key_of
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import CENTRE, draw_text, fill_rounded, outline
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_note, draw_text
 from linearlens.gui.painting.pictures import draw_weights
 from linearlens.gui.theme.look import Look
 
@@ -113,8 +113,7 @@ def draw_preview(
     pad, gap, line = look.px(4), look.px(2), look.line_height("small")
     names = inputs.data.class_names
     card, lines, count, side = place_card(look, area, at, path, preview.phrases, len(names))
-    fill_rounded(painter, card, look.theme.surface, look.px(4))
-    outline(painter, look, card, look.theme.line, 1, look.px(4))
+    draw_box(painter, card, look.theme.surface, look.px(4), look.pen(look.theme.line))
     row = QRectF(card.left() + pad, card.top() + pad - gap, card.width() - 2 * pad, line)
     for text in lines:
         draw_text(painter, look, row, text, size="small")
@@ -126,7 +125,7 @@ def draw_preview(
         draw_weights(painter, look, place, values, inputs, limit)
         if side >= 3 * line:
             caption = QRectF(place.left(), place.bottom() + gap, side, line)
-            draw_text(painter, look, caption, names[klass], look.theme.muted, "small", CENTRE)
+            draw_note(painter, look, caption, names[klass], CENTRE)
     return card
 
 

@@ -15,6 +15,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from linearlens.engine.common.arrays import Array, Floats, Ints
 from linearlens.engine.landscape import Box
+from linearlens.gui.painting.canvas import draw_polygon
 from linearlens.gui.panels.landscape.terrain import TEXELS, Terrain, contour_pen
 from linearlens.gui.plots.camera import FLOOR, Projection
 from linearlens.gui.plots.plot import draw_segments, polygon
@@ -95,12 +96,8 @@ class ReliefView:
         """`density` is the picture's pixels to each of the widget's, or None for a quick one."""
         theme, rim = look.theme, self._rim
         hairline = contour_pen(look)
-        painter.setPen(hairline)
-        painter.setBrush(faded(theme.axis, 0.07))
-        painter.drawPolygon(polygon(self.floor))
-        # A PDF would give the next image this brush's opacity.
-        painter.setBrush(QColor(theme.surface))
-        draw_segments(painter, np.hstack([self.floor, self.corners]))
+        draw_polygon(painter, polygon(self.floor).toList(), faded(theme.axis, 0.07), hairline)
+        draw_segments(painter, np.hstack([self.floor, self.corners]), hairline)
         sweep = self._quick
         if density:
             sweep = self._sweep(min(MOST_COLUMNS, math.ceil(self._width * density)), FINE_SAMPLES)
@@ -108,10 +105,10 @@ class ReliefView:
         starts, ends = self._terrain.contours
         seen = self._is_seen((starts + ends) / 2, on_ground=True)
         pixels = [self._projection.pixels(each[seen]) for each in (starts, ends)]
-        draw_segments(painter, np.hstack(pixels))
+        draw_segments(painter, np.hstack(pixels), hairline)
         edge, seen = self._projection.pixels(rim), self._is_seen(rim, on_ground=True)
-        painter.setPen(look.pen(faded(theme.muted, 0.6), 1 / look.scale / theme.weight))
-        draw_segments(painter, np.hstack([edge[:-1], edge[1:]])[seen[:-1] & seen[1:]])
+        rim = np.hstack([edge[:-1], edge[1:]])[seen[:-1] & seen[1:]]
+        draw_segments(painter, rim, look.hairline(faded(theme.muted, 0.6)))
 
     def _paint_sheet(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
         """Each column is runs of colour: sky, the ground from back to front, its underside, sky."""

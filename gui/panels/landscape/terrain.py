@@ -35,9 +35,7 @@ def _ground(theme: Theme) -> Pixels:
 
 
 def contour_pen(look: Look) -> QPen:
-    """One pixel of the screen: wider lines are many times slower to draw."""
-    theme = look.theme
-    return look.pen(faded(theme.muted, 0.26 * theme.weight), 1 / look.scale / theme.weight)
+    return look.hairline(faded(look.theme.muted, 0.26 * look.theme.weight))
 
 
 def colours_at(theme: Theme, places: ArrayLike) -> Pixels:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QTransform
 
 from linearlens.engine.explain.landscape import axis_titles
 from linearlens.engine.landscape import Chart
-from linearlens.gui.painting.canvas import draw_text
+from linearlens.gui.painting.canvas import draw_note
 from linearlens.gui.panels.landscape.flat import FlatView
 from linearlens.gui.panels.landscape.relief import ReliefView
 from linearlens.gui.theme.look import Look
@@ -28,7 +28,7 @@ class Title(NamedTuple):
     def draw(self, painter: QPainter, look: Look) -> None:
         painter.save()
         painter.setTransform(self.transform, True)
-        draw_text(painter, look, self.place, self.text, look.theme.muted, "small")
+        draw_note(painter, look, self.place, self.text)
         painter.restore()
 
 

@@ -9,14 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.explain.matrices import Sheet
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    draw_class_label,
-    draw_text,
-    fill_rounded,
-    outline,
-)
-from linearlens.gui.painting.rects import page_of
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_class_label, draw_text, outline
+from linearlens.gui.painting.rects import padded, page_of
 from linearlens.gui.painting.typeset import Paragraph, Piece, Tex, Words
 from linearlens.gui.panels.matrices.layout import (
     ARROW,
@@ -129,7 +123,7 @@ class Drawing:
                 text, colour = self.page.texts[name][i][j], look.theme.ink
                 if strength := self._glow(name, i, j):
                     fill = look.theme.accent if strength == 2 else look.theme.selected
-                    fill_rounded(painter, cell.adjusted(0, 1, 0, -1), fill, look.px(4))
+                    draw_box(painter, cell.adjusted(0, 1, 0, -1), fill, look.px(4))
                     colour = look.theme.on_accent if strength == 2 else look.theme.accent
                 elif text == UNKNOWN:
                     colour = look.theme.muted
@@ -201,11 +195,7 @@ class Drawing:
     def _pixel(self, rect: QRectF, level: int, cell: Cell) -> None:
         look, grey = self.look, QColor(level, level, level)
         self.cells[cell] = rect
-        self.painter.setBrush(grey)
-        self.painter.setPen(look.pen(look.theme.axis, 0.7))
-        self.painter.drawRect(rect)
+        draw_box(self.painter, rect, grey, 0, look.pen(look.theme.axis, 0.7))
         draw_text(self.painter, look, rect, str(level), ink_on(grey), align=CENTRE)
         if self.page.lit and self.page.lit[1] == cell[1]:
-            inset = look.px(1)
-            inner = rect.adjusted(inset, inset, -inset, -inset)
-            outline(self.painter, look, inner, look.theme.accent, 2.5)
+            outline(self.painter, look, padded(rect, -look.px(1)), look.theme.accent, 2.5)

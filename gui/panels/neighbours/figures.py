@@ -6,22 +6,20 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.explain.wording import example_title, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.neighbours import Costs, Neighbours
-from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_class_label, draw_text
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_class_label, draw_segment, draw_text
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
 from linearlens.gui.panels.shared.class_bars import draw_class_bars
 from linearlens.gui.panels.shared.prediction import draw_headline
-from linearlens.gui.panels.shared.thumbnails import Thumbnails
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Figure
-from linearlens.gui.widgets.zoom import grown_look
 
 # The least width of a column of votes, at scale 1.
 VOTE_WIDTH = 135
@@ -56,12 +54,6 @@ class Vote:
         return f"{self.found.votes[0, self.winner]} of {self.found.rows.size}"
 
 
-class NeighbourGrid(Thumbnails):
-    @property
-    def look(self) -> Look:
-        return grown_look(self)
-
-
 class QueryFigure(Figure[Query]):
     def __init__(self, select: Callable[[], object]) -> None:
         super().__init__("The query")
@@ -69,8 +61,7 @@ class QueryFigure(Figure[Query]):
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Query) -> None:
         line, name = look.line_height("small"), content.inputs.data.class_names[content.label]
-        painter.setPen(look.pen(look.theme.line))
-        painter.drawLine(QPointF(rect.right(), rect.top()), QPointF(rect.right(), rect.bottom()))
+        draw_segment(painter, rect.topRight(), rect.bottomRight(), look.pen(look.theme.line))
         cut_right(rect, look.px(7))
         side = min(rect.width(), rect.height() - 2 * line)
         rect = centred(rect, rect.width(), side + 2 * line)
@@ -166,14 +157,8 @@ class CostFigure(Figure[Costs]):
     ) -> None:
         theme, ratio = look.theme, ratio_text(values[0] / values[1])
         keys = [f"kNN takes {ratio} times as much", f"{ratio} times as much", f"{ratio} ×"]
-        draw_headline(
-            painter,
-            look,
-            cut_top(rect, look.line_height() * 1.2, rect.height() * 0.04),
-            title,
-            None,
-            keys,
-        )
+        head = cut_top(rect, look.line_height() * 1.2, rect.height() * 0.04)
+        draw_headline(painter, look, head, title, None, keys)
         rows = zip(("kNN", "linear"), (theme.warm, theme.accent), values, reasons, strict=True)
         for place, (name, colour, value, reason) in zip(tiles(rect, 2, 1), rows, strict=True):
             words = cut_top(place, look.line_height("small"))

@@ -16,7 +16,6 @@ from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.neighbours.figures import (
     CostFigure,
-    NeighbourGrid,
     Query,
     QueryFigure,
     Vote,
@@ -26,7 +25,7 @@ from linearlens.gui.panels.neighbours.figures import (
     seconds_text,
 )
 from linearlens.gui.panels.shared.subject import Browser
-from linearlens.gui.panels.shared.thumbnails import Thumbnail, example_shape
+from linearlens.gui.panels.shared.thumbnails import Thumbnail, Thumbnails, example_shape
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import set_shown
@@ -87,8 +86,8 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         self.browser = Browser("query", self._browse, self.k)
         self.query, self.votes = QueryFigure(partial(self._browse, 0)), VoteFigure(self.pick_class)
         self.query.keys = up_and_down(self._browse)
-        self.grid, self.costs = NeighbourGrid("The nearest training examples"), CostFigure()
-        self.grid.empty_text = "Searching…"
+        self.grid, self.costs = Thumbnails("The nearest training examples"), CostFigure()
+        self.grid.empty_text, self.grid.grows = "Searching…", True
         self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.grid.chosen.connect(self._select)
         self._voting = QWidget()
@@ -116,15 +115,8 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         if self._pick.changed(selection.split, selection.row) and selection.split == "val":
             self.set_options(query=selection.row)
         query, inputs, metric = self._query(), moment.inputs, self.options.metric
-        self._found.ask(
-            lambda progress: (
-                query,
-                metric,
-                neighbours_of(*query, MOST_NEIGHBOURS, metric, progress),
-            ),
-            (inputs,),
-            (query, metric),
-        )
+        search = partial(neighbours_of, *query, MOST_NEIGHBOURS, metric)
+        self._found.ask(lambda p: (query, metric, search(p)), (inputs,), (query, metric))
         if self.options.view == "cost":
             k = min(self.options.k, len(inputs.data.train))
             self._costs.ask(

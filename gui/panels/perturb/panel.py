@@ -17,30 +17,25 @@ from linearlens.engine.perturb import (
 from linearlens.engine.settings import Choices, Span
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.watch import Watch
-from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.perturb.figure import PerturbContent, PerturbFigure, distance_text
 from linearlens.gui.panels.shared.prediction import Prediction
 from linearlens.gui.panels.shared.subject import (
-    NEEDS_IMAGES,
-    SOURCE_TIP,
-    SOURCES,
     Browser,
-    Source,
     Subject,
-    browse_source,
+    SubjectOptions,
+    SubjectPanel,
     subject_of,
 )
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import Dropdown, NumberControl, set_shown
-from linearlens.gui.widgets.keys import (
-    up_and_down,
-)
+from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 VALUES = ("distance", "other_distance", "other_class", "before", "after")
 
 
-class PerturbOptions(PanelOptions):
+class PerturbOptions(SubjectOptions):
     kind: Annotated[str, AfterValidator(Choices(PERTURBATIONS).check)] = Field(
         default="shift", description=f"The change to make: {', '.join(PERTURBATIONS)}."
     )
@@ -53,13 +48,10 @@ class PerturbOptions(PanelOptions):
     metric: Annotated[str, AfterValidator(Choices(METRICS).check)] = Field(
         default="l2", description="How pixel distance is measured: l1 or l2."
     )
-    source: Source = Field(
-        default="example", description="The selected image, or a built-in colour picture."
-    )
     scores: bool = Field(default=True, description="Show the classifier's scores for the data.")
 
 
-class PerturbPanel(Panel[PerturbOptions]):
+class PerturbPanel(SubjectPanel[PerturbOptions]):
     """Click a score to pick its class. Up and Down go to the previous and the next image.
 
     Values: `distance`, `other_distance`, `other_class`, and the predictions `before` and `after`.
@@ -75,18 +67,17 @@ class PerturbPanel(Panel[PerturbOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.add_metric_choice()
-        self.add_choice("source", "Image", SOURCE_TIP, SOURCES, in_header=False)
+        self.add_source_choice(in_header=False)
         self.add_switch("scores", "Scores", "What the classifier makes of both.", in_header=False)
         titles = {name: kind.title for name, kind in PERTURBATIONS.items()}
         self.kinds = Dropdown("Change", "What to do to the image.", titles)
-        self.kinds.chosen.connect(self._choose)
+        self.kinds.chosen.connect(lambda kind: self.set_options(kind=kind))
         self.amounts = {name: self._amount_control(name) for name in PERTURBATIONS}
-        self.browser = Browser("image", self._browse, *self.amounts.values())
+        self.browser = Browser("image", self.browse, *self.amounts.values())
         self.browser.insertWidget(2, self.kinds)
         self.figure = PerturbFigure(self.pick_class)
-        self.figure.keys = up_and_down(self._browse)
-        self.body.addWidget(self.figure, stretch=1)
-        self.body.addLayout(self.browser)
+        self.figure.keys = up_and_down(self.browse)
+        extend(self.body, Stretch(self.figure), self.browser)
         self._stranger: Background[Stranger] = self.background()
         self._change = Watch()
 
@@ -100,9 +91,6 @@ class PerturbPanel(Panel[PerturbOptions]):
         if changes.get("kind", self.options.kind) != self.options.kind:
             changes.setdefault("amount", None)
         super().set_options(**changes)
-
-    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
-        return None if moment.data.is_images or self.options.source != "example" else NEEDS_IMAGES
 
     def draw(self, moment: Moment) -> None:
         subject = subject_of(self.session, self.options.source)
@@ -168,9 +156,6 @@ class PerturbPanel(Panel[PerturbOptions]):
             )
         )
 
-    def _browse(self, count: int) -> None:
-        self.set_options(source=browse_source(self.session, self.options.source, count))
-
     def _amount_control(self, name: str) -> NumberControl:
         kind = PERTURBATIONS[name]
         tip = f"From {kind.low:g} to {kind.high:g} {kind.unit}".strip() + ". At 0 nothing changes."
@@ -180,9 +165,6 @@ class PerturbPanel(Panel[PerturbOptions]):
         control.changed.connect(self._set_amount)
         control.field.refused.connect(self.session.report_error)
         return control
-
-    def _choose(self, kind: str) -> None:
-        self.set_options(kind=kind)
 
     def _set_amount(self, amount: float) -> None:
         kind = PERTURBATIONS[self.options.kind]

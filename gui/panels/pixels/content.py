@@ -11,20 +11,16 @@ from linearlens.engine.common.arrays import Array, Pixels
 from linearlens.engine.explain.wording import fixed
 from linearlens.engine.model.inputs import Inputs
 from linearlens.gui.painting.pictures import signed_pixels
-from linearlens.gui.panels.base import PanelOptions
-from linearlens.gui.panels.shared.subject import Source, Subject
+from linearlens.gui.panels.shared.subject import Subject, SubjectOptions
 from linearlens.gui.theme.look import Theme
 
 CHANNELS = ("red", "green", "blue")
 FEWEST_CELLS = 3
 
 
-class PixelsOptions(PanelOptions):
+class PixelsOptions(SubjectOptions):
     view: Literal["zoom", "channels", "vector"] = Field(
         default="zoom", description="Magnify the image, split its channels, or unroll it."
-    )
-    source: Source = Field(
-        default="example", description="The selected image, or a built-in colour picture."
     )
     zoom: float = Field(default=5, ge=1, le=256, description="How many times to magnify.")
     down: float = Field(

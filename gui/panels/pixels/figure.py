@@ -4,10 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.gui.painting.canvas import CENTRE, LEFT, RIGHT, draw_text, highlight, outline
+from linearlens.gui.painting.canvas import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    draw_note,
+    draw_polygon,
+    draw_text,
+    highlight,
+    outline,
+)
 from linearlens.gui.painting.pictures import draw_pixels, fitted, to_image
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, tiles
 from linearlens.gui.panels.pixels.content import CHANNELS, PixelContent
@@ -224,11 +233,7 @@ def _size_that_fits(look: Look, side: float, lines: int, widest: str) -> TextSiz
 
 def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> None:
     """Joins a part to its enlargement."""
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(faded(look.theme.accent, 0.13))
-    painter.drawPolygon(list(corners))
-    # In a PDF, Qt would draw the next image as faint as the brush.
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+    draw_polygon(painter, corners, faded(look.theme.accent, 0.13))
 
 
 def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelContent) -> None:
@@ -239,7 +244,7 @@ def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelCo
     for index in range(rows.start, rows.stop, every):
         y = place.top() + (index - rows.start + 0.5) * side - line / 2
         box = QRectF(place.left() - width - look.px(4), y, width, line)
-        draw_text(painter, look, box, str(index), look.theme.muted, "small", RIGHT)
+        draw_note(painter, look, box, str(index), RIGHT)
     for index in range(columns.start, columns.stop, every):
         x = place.left() + (index - columns.start) * side
         box = QRectF(x, place.top() - line - 1, max(side, width), line)

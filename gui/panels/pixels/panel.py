@@ -7,26 +7,16 @@ from linearlens.engine.settings import Span
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import CENTRE
 from linearlens.gui.painting.typeset import Digits, Piece, Typeset, Words
-from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.pixels.content import PixelContent, PixelsOptions
 from linearlens.gui.panels.pixels.figure import PixelsFigure
-from linearlens.gui.panels.shared.subject import (
-    NEEDS_IMAGES,
-    SOURCE_TIP,
-    SOURCES,
-    Browser,
-    browse_source,
-    subject_of,
-)
+from linearlens.gui.panels.shared.subject import Browser, SubjectPanel, subject_of
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import set_shown
-from linearlens.gui.widgets.keys import (
-    ARROWS,
-    ENTER_KEYS,
-)
+from linearlens.gui.widgets.keys import ARROWS, ENTER_KEYS
+from linearlens.gui.widgets.layouts import Stretch, extend
 
 
-class PixelsPanel(Panel[PixelsOptions]):
+class PixelsPanel(SubjectPanel[PixelsOptions]):
     """Drag on the overview to move the window, and click a value to pick it.
 
     Up, Down, Shift+Left and Shift+Right move the pick, and Enter takes the next channel.
@@ -48,7 +38,7 @@ class PixelsPanel(Panel[PixelsOptions]):
             "Magnify a part, take the colour channels apart, or lay the rows end to end.",
             {"zoom": "Zoom", "channels": "Channels", "vector": "Vector"},
         )
-        self.add_choice("source", "Image", SOURCE_TIP, SOURCES)
+        self.add_source_choice()
         self._preprocessed = self.add_switch(
             "preprocessed",
             "As input",
@@ -57,19 +47,14 @@ class PixelsPanel(Panel[PixelsOptions]):
         self.zoom = self.slider(
             "zoom", "Zoom", "Magnify until values appear.", Span(1, 64, log=True)
         )
-        self.browser = Browser("image", self._browse, self.zoom)
+        self.browser = Browser("image", self.browse, self.zoom)
         self.figure, self.formula = PixelsFigure(), Typeset(lines=1.15, size="title", align=CENTRE)
-        self.body.addWidget(self.figure, stretch=1)
-        self.body.addWidget(self.formula)
-        self.body.addLayout(self.browser)
+        extend(self.body, Stretch(self.figure), self.formula, self.browser)
         self.figure.picked.connect(self._pick)
         self.figure.keys = {key: partial(self._move, *move) for key, move in ARROWS.items()}
         for key in ENTER_KEYS:
             self.figure.keys[key] = partial(self._move, 0, 0, 1)
         self._followed: int | None = None
-
-    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
-        return None if moment.data.is_images or self.options.source != "example" else NEEDS_IMAGES
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
         return (moment.inputs,)
@@ -152,9 +137,6 @@ class PixelsPanel(Panel[PixelsOptions]):
             channel = (channel + channels) % image.shape[2]
             entry = content.entry_at(row + down, column + across, channel)
         self._pick(entry, False)
-
-    def _browse(self, count: int) -> None:
-        self.set_options(source=browse_source(self.session, self.options.source, count))
 
 
 def _figures(content: PixelContent) -> dict[str, str]:

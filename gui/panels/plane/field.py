@@ -12,6 +12,7 @@ from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.data.drawing import is_drawing
 from linearlens.engine.regions import Rectangle, view_around
 from linearlens.gui.painting.cache import blank_pixmap, is_on_screen
+from linearlens.gui.painting.canvas import painting
 from linearlens.gui.painting.pictures import rgb_of, to_image
 from linearlens.gui.panels.plane.lift import Lift
 from linearlens.gui.panels.plane.markers import DEEP, PALE, draw_markers, fill_regions, placed, tint
@@ -228,13 +229,9 @@ class Field(PointPlot):
         key = content.data, content.columns, self.splits
         self._points.paint(painter, key, lambda still: self._paint_markers(still, look, content))
         draw_dots(painter, self.to_pixels(*self.picked.T), 9 * zoom, None, look.pen(theme.ink, 2))
-        if (
-            self.options.arrows
-            and self.suits_arrows
-            and self.survey
-            and self.survey.arrows is not None
-        ):
-            self._paint_arrows(painter, look, self.survey.arrows, content.data.class_names)
+        arrows = self.survey.arrows if self.survey else None
+        if self.options.arrows and self.suits_arrows and arrows is not None:
+            self._paint_arrows(painter, look, arrows, content.data.class_names)
         if self.query:
             self._paint_query(painter, look, self.query, content.data.class_names)
         if len(self.stroke):
@@ -262,8 +259,9 @@ class Field(PointPlot):
     def _paint_query(self, painter: QPainter, look: Look, query: Query, names: list[str]) -> None:
         at, ends = self.to_pixels(*query.place), self.to_pixels(*query.neighbours.T)
         ink, zoom, votes = look.theme.ink, self.zoom, (query.labels == query.winner).sum()
-        painter.setPen(look.pen(ink, 1.2))
-        draw_segments(painter, np.hstack([np.broadcast_to(at, ends.shape), ends]))
+        draw_segments(
+            painter, np.hstack([np.broadcast_to(at, ends.shape), ends]), look.pen(ink, 1.2)
+        )
         draw_dots(painter, ends, 7 * zoom, look.theme.surface, look.pen(ink, 1.2))
         draw_markers(painter, look, ends, query.labels, zoom)
         draw_dots(painter, at, 7 * zoom, look.class_colour(query.winner), look.pen(ink, 2.5))
@@ -306,8 +304,7 @@ class Field(PointPlot):
         key = self.look, radius, edge, painter.device().devicePixelRatioF()
         if key not in self._stamps:
             self._stamps[key] = blank_pixmap(painter, 2 * half, 2 * half)
-            with QPainter(self._stamps[key]) as stamp:
-                stamp.setRenderHint(QPainter.RenderHint.Antialiasing)
+            with painting(self._stamps[key]) as stamp:
                 draw_dots(stamp, np.full((1, 2), float(half)), radius, fill, pen)
         dot = self._stamps[key]
         for x, y in (pixels - half).round().astype(int).tolist():

@@ -65,8 +65,8 @@ class Lift:
                 painter.setOpacity(1)
                 for loop in (loop for loops in regions.values() for loop in loops):
                     draw_trace(painter, loop, look.pen(look.theme.ink, 1.5))
-            painter.setPen(look.pen(faded(look.theme.muted, 0.4 * self._rise), 1 / look.scale))
-            draw_segments(painter, wires[(wire_leads > 0) == above])
+            pen = look.pen(faded(look.theme.muted, 0.4 * self._rise), 1 / look.scale)
+            draw_segments(painter, wires[(wire_leads > 0) == above], pen)
             for split in reversed(self.leads):
                 self._paint_points(painter, look, split, above, zoom, mistakes)
         painter.setOpacity(self._rise)

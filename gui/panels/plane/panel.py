@@ -51,9 +51,8 @@ class PlanePanel(Panel[PlaneOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._add_options()
-        self.figures, self.legend, self.field = Headline(), Legend(), Field()
+        self.figures, self.legend, self.field = Headline(), Legend(pick=self._click_key), Field()
         self.choosers = Choosers(self.set_options)
-        self.legend.key_clicked.connect(self._click_key)
         tip = "How many neighbours vote. One follows every point; many smooth the borders."
         self.k = self.slider("k", "k", tip, Span(1, 100, log=True))
         top = hbox(Stretch(self.figures), self.choosers.adding)
@@ -77,8 +76,7 @@ class PlanePanel(Panel[PlaneOptions]):
         self._lift = self.add_switch("lift", "Lift", tip)
         tip = "Pick and move points, paint or erase them, or draw the classifier's border."
         self.add_choice("tool", "Tool", tip, TOOLS)
-        tip = "L2 measures straight across; L1 adds up the steps along each axis."
-        self._metric = self.add_choice("metric", "Distance", tip, {"l1": "L1", "l2": "L2"})
+        self._metric = self.add_metric_choice()
         self._metric.offered = False
         tip = "Past its dashed line a class leads by ε, and its points cost nothing."
         self._margins = self.add_switch("margins", "Margins", tip)

@@ -1,7 +1,6 @@
 """A row for each run on show. A click goes to that run, F2 renames it and Delete deletes it."""
 
 import time
-from functools import partial
 
 from PySide6.QtCore import Qt
 
@@ -13,7 +12,7 @@ from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.runs.dialogs import ask_name, ask_race
 from linearlens.gui.panels.runs.table import Row, RunTable, Sheet
 from linearlens.gui.session.session import Session
-from linearlens.gui.widgets.keys import ENTER_KEYS, own_key
+from linearlens.gui.widgets.keys import ENTER_KEYS, own_key, up_and_down
 
 # During play. Figures that change faster cannot be read, and each row says which step it is from.
 UPDATES_A_SECOND = 10
@@ -35,8 +34,7 @@ class RunsPanel(Panel[PanelOptions]):
         self.add_command("Delete", "Delete the current run. Undo brings it back.", self._delete)
         self.table = RunTable(session.switch)
         self.table.keys = {
-            Qt.Key.Key_Up: partial(self._move, -1),
-            Qt.Key.Key_Down: partial(self._move, 1),
+            **up_and_down(self._move),
             **dict.fromkeys((Qt.Key.Key_F2, *ENTER_KEYS), self._rename),
             Qt.Key.Key_Delete: self._delete,
         }

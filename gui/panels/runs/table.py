@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.explain.comparison import Column
 from linearlens.engine.training.rates import Divergence
-from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_box, draw_note, draw_text
 from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.zoom import TENTHS, zoomed
@@ -74,10 +74,10 @@ class RunTable(Figure[Plan]):
         names_end = rect.right() - sum(content.widths.values()) - look.px(GAP / 2)
         for row, place in zip(content.rows.values(), places, strict=True):
             if row.is_current and len(places) > 1:
-                fill_rounded(painter, place, theme.selected, look.px(5))
+                draw_box(painter, place, theme.selected, look.px(5))
             colour, thick = look.run_colour(row.colour), look.px(4)
             swatch = QRectF(place.left() + thick, place.center().y() - thick / 2, 4 * thick, thick)
-            fill_rounded(painter, swatch, colour, thick / 2)
+            draw_box(painter, swatch, colour, thick / 2)
             words = place.adjusted(look.px(SWATCH), 0, names_end - rect.right(), 0)
             draw_text(painter, look, words, row.name, colour, bold=True)
             tip = f"{row.name}\n{row.divergence.reason}" if row.divergence else row.name
@@ -85,7 +85,7 @@ class RunTable(Figure[Plan]):
         painter.fillRect(QRectF(rect.left(), heading.bottom() - 2, rect.width(), 1), theme.line)
         for column, strip in self._strips(rect, content, content.settings + self.sheet.results):
             place = strip.intersected(heading)
-            draw_text(painter, look, place, column.title, theme.muted, "small", RIGHT)
+            draw_note(painter, look, place, column.title, RIGHT)
             self.add_spot(place, column.tip)
         self._paint_cells(painter, rect, content, content.settings)
         self._inside, self.live_rect = rect, QRectF(rect)
@@ -94,7 +94,7 @@ class RunTable(Figure[Plan]):
         self.live_rect.setBottom(places[-1].bottom())
         if len(self.sheet.rows) == 1 and look.text_width(HINT, "small") < rect.width():
             below = rect.adjusted(0, places[0].bottom() - rect.top(), 0, 0)
-            draw_text(painter, look, below, HINT, theme.muted, "small", CENTRE)
+            draw_note(painter, look, below, HINT, CENTRE)
 
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: Plan) -> None:
         look, places = content.look, self._row_rects(self._inside, content)[1:]
@@ -103,7 +103,7 @@ class RunTable(Figure[Plan]):
                 # The band under the results, whose left corners are cut off.
                 painter.save()
                 painter.setClipRect(rect.toAlignedRect(), Qt.ClipOperation.IntersectClip)
-                fill_rounded(painter, place, look.theme.selected, look.px(5))
+                draw_box(painter, place, look.theme.selected, look.px(5))
                 painter.restore()
         self._paint_cells(painter, self._inside, content, self.sheet.results)
 

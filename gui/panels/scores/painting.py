@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.explain.score_table import COVERED, Sheet
@@ -11,13 +11,15 @@ from linearlens.gui.painting.canvas import (
     CENTRE,
     LEFT,
     RIGHT,
+    draw_box,
     draw_class_label,
+    draw_note,
+    draw_polygon,
     draw_text,
     draw_verdict,
-    fill_rounded,
 )
 from linearlens.gui.painting.pictures import draw_example, fitted
-from linearlens.gui.painting.rects import tiles
+from linearlens.gui.painting.rects import around, tiles
 from linearlens.gui.painting.typeset import BREAK, Digits, Paragraph, Piece, Tex, Words
 from linearlens.gui.panels.scores.formula import GLUE, versions
 from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
@@ -53,7 +55,7 @@ def paint_numbers(painter: QPainter, sheet: Sheet, places: Places, notes: list[s
         _paint_figures(painter, look, sheet, places.figures)
     if places.note.height():
         note = look.fitting(places.note.width(), *notes)
-        draw_text(painter, look, places.note, note, look.theme.muted, "small")
+        draw_note(painter, look, places.note, note)
     for paragraph, room in written_sums(sheet, places):
         paragraph.paint(painter, room, LEFT)
 
@@ -87,7 +89,7 @@ def _paint_ground(
     theme, parts = look.theme, len(sheet.parts)
     for index, example in enumerate(sheet.examples):
         if example == (selection.split, selection.row):
-            fill_rounded(painter, places.column(index), theme.selected, look.px(6))
+            draw_box(painter, places.column(index), theme.selected, look.px(6))
         elif index:
             edge = QRectF(round(places.column(index).left()), places.head, 1, 0)
             edge.setBottom(places.edges[-1])
@@ -95,7 +97,7 @@ def _paint_ground(
     if selection.klass in sheet.classes:
         row = places.label(sheet.classes.index(selection.klass))
         row.setRight(places.right)
-        fill_rounded(painter, row, faded(theme.accent, 0.1), look.px(4))
+        draw_box(painter, row, faded(theme.accent, 0.1), look.px(4))
     painter.fillRect(QRectF(0, places.edges[0] - 1, places.right, 1), QColor(theme.line))
     painter.fillRect(QRectF(0, places.rule, places.right, look.px(1)), QColor(theme.axis))
     for index, label in enumerate(sheet.scores.labels):
@@ -118,27 +120,22 @@ def _paint_predictions(painter: QPainter, look: Look, sheet: Sheet, places: Plac
 
 
 def _draw_true(painter: QPainter, look: Look, rect: QRectF) -> None:
-    painter.setPen(look.pen(look.theme.good, 1.1))
-    painter.setBrush(QColor(look.theme.surface))
-    painter.drawRoundedRect(rect, look.px(3), look.px(3))
+    draw_box(painter, rect, look.theme.surface, look.px(3), look.pen(look.theme.good, 1.1))
 
 
 def _draw_predicted(painter: QPainter, look: Look, centre: QPointF) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(look.theme.ink))
     corners = (-2.5, -3.5), (2.5, 0), (-2.5, 3.5)
-    painter.drawPolygon([centre + QPointF(x, y) * look.scale for x, y in corners])
+    draw_polygon(painter, (centre + QPointF(*at) * look.scale for at in corners), look.theme.ink)
 
 
 def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
     line, indent = look.line_height("small"), look.px(KEY_MARK - 2)
     for row, text in ((2, "true"), (1, "predicted")):
         place = QRectF(indent, places.head - row * line - look.px(2), places.left - indent, line)
-        draw_text(painter, look, place, text, look.theme.muted, "small")
+        draw_note(painter, look, place, text)
         centre = QPointF(look.px(5), place.center().y())
         if text == "true":
-            half = QPointF(look.px(4), look.px(4))
-            _draw_true(painter, look, QRectF(centre - half, centre + half))
+            _draw_true(painter, look, around(centre, 2 * look.px(4), 2 * look.px(4)))
         else:
             _draw_predicted(painter, look, centre)
 
@@ -152,7 +149,7 @@ def _picture_room(look: Look, places: Places, index: int) -> QRectF:
 
 
 def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
-    line, muted = HEADING * look.scale, look.theme.muted
+    line = HEADING * look.scale
     for index, (split, row) in enumerate(sheet.examples):
         frame = _picture_room(look, places, index)
         draw_example(painter, look, frame, sheet.inputs, row, split)
@@ -163,7 +160,7 @@ def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
         for offset, part in enumerate(() if places.stacked else sheet.parts):
             left, width = places.span(index * len(sheet.parts) + offset)
             place = QRectF(left - look.px(8), places.head - line - 1, width + look.px(5), line)
-            draw_text(painter, look, place, sheet.heading(part), muted, "small", RIGHT)
+            draw_note(painter, look, place, sheet.heading(part), RIGHT)
 
 
 def _paint_labels(
@@ -178,7 +175,7 @@ def _paint_labels(
             continue
         for offset, part in enumerate(sheet.parts[1:] if places.stacked else (), start=1):
             under = places.label(index, offset).adjusted(look.px(13), 0, 0, 0)
-            draw_text(painter, look, under, sheet.heading(part), look.theme.muted, "small")
+            draw_note(painter, look, under, sheet.heading(part))
         if weights and weights[klass] != 1:
             factor = f"×{significant(weights[klass])}"
             draw_text(painter, look, place, factor, look.theme.violet, "small", RIGHT)
@@ -229,7 +226,7 @@ def _paint_side(
     painter: QPainter, look: Look, sheet: Sheet, room: QRectF, notes: list[str]
 ) -> None:
     """From the bottom up, so that the figures stand beside the losses."""
-    muted, bottom = look.theme.muted, room.bottom()
+    bottom = room.bottom()
 
     def take(height: float) -> QRectF:
         nonlocal bottom
@@ -241,7 +238,7 @@ def _paint_side(
             place = take(look.line_height())
             draw_text(painter, look, place, text, align=RIGHT, bold=title == "total")
             place.adjust(0, 0, -look.text_width(text, bold=True) - look.px(3), 0)
-            draw_text(painter, look, place, title, muted, "small")
+            draw_note(painter, look, place, title)
             continue
         place = take(look.line_height("large"))
         draw_text(painter, look, place, text, look.theme.accent, "large", LEFT, bold=True)

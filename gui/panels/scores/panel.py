@@ -27,7 +27,6 @@ from linearlens.gui.panels.scores.layout import (
     label_width,
     part_widths,
 )
-from linearlens.gui.panels.scores.painting import written_sums
 from linearlens.gui.panels.scores.sources import Page, Source, Sources
 from linearlens.gui.panels.scores.view import ScoreTable
 from linearlens.gui.panels.shared.corrections import add_corrections
@@ -124,12 +123,6 @@ class ScoresPanel(Panel[ScoresOptions]):
             return shown
         size = UNSEEN_SIZE * self.look.scale if shown is None else self.table.size()
         return self._build_sheet(moment, size, wait=not self.isVisible())[0]
-
-    def sum_text(self) -> str:
-        """The written-out sum on show, with formulas as their source."""
-        sheet, places = self.table.cells.sheet, self.table.places
-        sums = written_sums(sheet, places) if sheet and places else ()
-        return "\n".join("".join(b.text for line in p.lines for b in line) for p, _ in sums)
 
     def table_text(self, format: str) -> str:
         """The table as "csv", "md" or "tex"."""

@@ -18,7 +18,6 @@ from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
-    QPainter,
     QPaintEvent,
     QWheelEvent,
 )
@@ -26,18 +25,13 @@ from PySide6.QtWidgets import QSizePolicy, QTableView, QToolTip
 
 from linearlens.engine.explain.score_table import Sheet
 from linearlens.gui.painting.cache import PixmapCache
-from linearlens.gui.painting.canvas import outline, tooltip
-from linearlens.gui.painting.faults import contained
+from linearlens.gui.painting.canvas import outline, painting, tooltip
 from linearlens.gui.panels.scores.layout import Places
 from linearlens.gui.panels.scores.painting import frame_key, paint_frame, paint_numbers
 from linearlens.gui.panels.scores.tips import tip_for
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.widgets.cell_editor import starts_a_number
-from linearlens.gui.widgets.keys import (
-    arrow_of,
-    claims,
-    is_enter,
-)
+from linearlens.gui.widgets.keys import arrow_of, claims, is_enter
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -145,8 +139,7 @@ class ScoreTable(QTableView):
         sheet, places, selection = self.cells.sheet, self.places, self._selection
         if sheet is None or places is None:
             return
-        with contained(), QPainter(self.viewport()) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with painting(self.viewport()) as painter:
             self._frame.paint(
                 painter,
                 QRectF(self.viewport().rect()),

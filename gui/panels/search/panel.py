@@ -75,9 +75,10 @@ class SearchPanel(Panel[SearchOptions]):
         tip = "Both are on the training set. Random search keeps the guess with the lowest loss."
         self.add_choice("show", "Show", tip, {"loss": "Loss", "accuracy": "Accuracy"})
         self.add_switch("templates", "Templates", "Each method's weights, as pictures.")
-        self.legend, self.plot, self.strips = Legend(3), Plot("work, in passes"), Strips()
+        self.legend = Legend(3)
+        self.plot = Plot("work, in passes")
+        self.strips = Strips(self.pick_class)
         self.plot.x_axis.log, self.plot.overlay = True, self._paint
-        self.strips.class_clicked.connect(self.pick_class)
         tip = "Guess weights at random, and keep the best guess."
         self.job = JobBar(session, session.runner(self), "Search", tip, _question_of, _summary_of)
         self.job.start_asked.connect(self._start)

@@ -1,27 +1,29 @@
 """The best random weights and the run's, as pictures, class by class."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_class_label, draw_text
+from linearlens.gui.painting.canvas import CENTRE, draw_class_label, draw_text
 from linearlens.gui.painting.pictures import draw_weights
-from linearlens.gui.painting.rects import page_of
+from linearlens.gui.painting.rects import around, page_of
 from linearlens.gui.theme.look import Look, faded
+from linearlens.gui.widgets.pointer import Interactive
 
 
-class Strips(Canvas):
+class Strips(Interactive):
     """Two rows of templates: the best guess's above the run's."""
 
-    class_clicked = Signal(int)
-
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, pick: Callable[[int], object]) -> None:
+        super().__init__("The best random templates, above the run's", Qt.FocusPolicy.NoFocus)
+        self._pick = pick
         self.inputs: Inputs | None = None
         self.rows: tuple[Floats | None, ...] = ()
         self.klass: int | None = None
-        self.setAccessibleName("The best random templates, above the run's")
 
     def columns(self) -> dict[int, QRectF]:
         """As many classes as fit, the selected one among them."""
@@ -35,12 +37,14 @@ class Strips(Canvas):
         return {first + i: QRectF(left + i * width, 0, width, self.height()) for i in range(fit)}
 
     def paint(self, painter: QPainter, look: Look) -> None:
+        self.spots = []
         if self.inputs is None:
             return
         line, pad, columns = look.line_height("small"), look.px(2), self.columns()
         side = (self.height() - line) / 2
         for klass, column in columns.items():
             name, chosen = self.inputs.data.class_names[klass], klass == self.klass
+            self.add_spot(column, name, partial(self._pick, klass))
             top = QRectF(column.left(), 0, column.width() - pad, line)
             if chosen:
                 painter.fillRect(column, faded(look.theme.selected, 1))
@@ -51,22 +55,8 @@ class Strips(Canvas):
             draw_text(painter, look, row, name, colour, "small", bold=True)
             for klass, column in columns.items():
                 edge = min(side, column.width()) - 2 * pad
-                cell = QRectF(0, 0, edge, edge)
-                cell.moveCenter(QPointF(column.center().x(), row.center().y()))
+                cell = around(QPointF(column.center().x(), row.center().y()), edge, edge)
                 if params is None:
                     painter.fillRect(cell, faded(look.theme.inset, 1))
                 else:
                     draw_weights(painter, look, cell, params[klass, :-1], self.inputs)
-
-    def tip_at(self, point: QPointF) -> str | None:
-        klass = self._class_at(point)
-        return self.inputs.data.class_names[klass] if self.inputs and klass is not None else None
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        klass = self._class_at(event.position())
-        if klass is not None and event.button() == Qt.MouseButton.LeftButton:
-            self.class_clicked.emit(klass)
-
-    def _class_at(self, point: QPointF) -> int | None:
-        columns = self.columns() if self.inputs else {}
-        return next((klass for klass, column in columns.items() if column.contains(point)), None)

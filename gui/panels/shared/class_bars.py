@@ -12,9 +12,10 @@ from linearlens.engine.explain.wording import fixed
 from linearlens.gui.painting.canvas import (
     RIGHT,
     class_label_width,
+    draw_box,
     draw_class_label,
+    draw_note,
     draw_text,
-    fill_rounded,
 )
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.theme.look import Look, faded
@@ -44,7 +45,7 @@ def draw_class_bars(
     if most is None and 1 < count < len(names):
         count, rect = count - 1, QRectF(rect)
         left_out = f"{count} of {len(names):,} classes shown"
-        draw_text(painter, look, cut_bottom(rect, line), left_out, look.theme.muted, "small")
+        draw_note(painter, look, cut_bottom(rect, line), left_out)
     ranked = [*(k for k in wanted if k is not None), *np.argsort(-now, kind="stable").tolist()]
     shown = foremost(ranked, count)
     if not shown:
@@ -62,17 +63,17 @@ def draw_class_bars(
         act = None if klass == pooled else partial(pick, klass)
         figure.add_spot(row, f"{names[klass]}: {' → '.join(numbers)}", act)
         if klass == picked:
-            fill_rounded(painter, row, look.theme.selected, look.px(3))
+            draw_box(painter, row, look.theme.selected, look.px(3))
         label = cut_left(row, min(widest, rect.width() * 0.42), look.px(6))
         if klass == pooled:
-            draw_text(painter, look, label, names[klass], look.theme.muted, "small")
+            draw_note(painter, look, label, names[klass])
         else:
             draw_class_label(painter, look, label, klass, names[klass], "small", bold=bold)
         place = cut_right(row, number_width)
         draw_text(painter, look, place, numbers[-1], None, "small", RIGHT, bold)
         if len(numbers) == 2:
             place = cut_right(row, number_width + look.text_width(" →", "small"))
-            draw_text(painter, look, place, f"{numbers[0]} →", look.theme.muted, "small", RIGHT)
+            draw_note(painter, look, place, f"{numbers[0]} →", RIGHT)
         row.setRight(row.right() - look.px(6))
         if row.width() > 0:
             ink = look.theme.axis if klass == pooled else look.class_colour(klass)

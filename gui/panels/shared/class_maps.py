@@ -17,6 +17,7 @@ from linearlens.gui.painting.canvas import (
     RIGHT,
     Canvas,
     draw_class_label,
+    draw_note,
     draw_text,
     tooltip,
 )
@@ -193,7 +194,7 @@ class SignedKey(Canvas):
         painter.drawImage(bar, to_image(signed_pixels(ramps, look.theme)))
         line = QRectF(0, bar.bottom() + look.px(1), bar.width(), look.line_height("small"))
         if reach == "0":
-            draw_text(painter, look, line, "all 0", look.theme.muted, "small", CENTRE)
+            draw_note(painter, look, line, "all 0", CENTRE)
             return
         for labels in (
             (f"−{reach} {ends[0]}", "0", f"{ends[1]} +{reach}"),

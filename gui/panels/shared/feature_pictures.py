@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 from linearlens.engine.common.arrays import Floats, Pixels
 from linearlens.engine.features.colour import bin_colours
 from linearlens.engine.features.hog import HogPicture, hog_picture
-from linearlens.gui.painting.pictures import diverging_colours, draw_pixels, fitted, rgb_of
+from linearlens.gui.painting.canvas import draw_box
+from linearlens.gui.painting.pictures import draw_pixels, fitted, rgb_of, sign_colour
 from linearlens.gui.plots.plot import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
@@ -17,8 +18,6 @@ from linearlens.gui.theme.look import Look, faded
 SHADES = 6
 # On thinner strokes than this, in pixels, round ends cannot be seen, and are slow to draw.
 THIN_STROKE = 3
-# Rows of the diverging map, by sign.
-SIGN_ROWS = {1: 225, -1: 35}
 HISTOGRAM_SHARE = 0.28
 GHOST = 0.22
 
@@ -58,12 +57,11 @@ def draw_hog(
     least, faintest = (1.0, 0.2) if signed else (min(cell / 10, look.px(3)), 0.4)
     width = max(1.0, least, cell / 22) / look.scale / theme.weight
     for shade in sorted(set(shades.tolist()) - {0}, key=abs):
-        colour = _sign_colour(look, shade) if signed else theme.ink
+        colour = sign_colour(look, shade) if signed else theme.ink
         pen = look.pen(faded(colour, faintest + (1 - faintest) * abs(shade) / SHADES), width)
         if pen.widthF() < THIN_STROKE:
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
-        painter.setPen(pen)
-        draw_segments(painter, lines[shades == shade])
+        draw_segments(painter, lines[shades == shade], pen)
     return place
 
 
@@ -89,20 +87,14 @@ def draw_histogram(
         painter.fillRect(swatch.toAlignedRect() & rect.toRect(), colour)
         bar = QRectF(left + gap, base, slot - 2 * gap, -height).normalized()
         if signed:
-            painter.fillRect(bar, _sign_colour(look, height))
+            painter.fillRect(bar, sign_colour(look, height))
         elif height and slot < look.px(4):
             painter.fillRect(bar.toAlignedRect(), colour.darker(115))
         elif height:
             # The outline shows a bar whose colour is that of the background.
-            painter.setPen(look.pen(look.theme.axis, 0.6))
-            painter.setBrush(colour)
-            painter.drawRect(bar)
+            draw_box(painter, bar, colour, 0, look.pen(look.theme.axis, 0.6))
     painter.fillRect(QRectF(rect.left(), round(base), rect.width(), 1), QColor(look.theme.axis))
     return rect
-
-
-def _sign_colour(look: Look, value: float) -> QColor:
-    return QColor(*diverging_colours(look.theme)[SIGN_ROWS[1 if value > 0 else -1]].tolist())
 
 
 @lru_cache(maxsize=8)

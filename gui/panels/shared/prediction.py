@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.training.state import State
-from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_verdict
+from linearlens.gui.painting.canvas import RIGHT, draw_note, draw_text, draw_verdict
 from linearlens.gui.painting.rects import centred, cut_left, cut_top
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.shared.class_bars import draw_class_bars
@@ -108,4 +108,4 @@ def draw_headline(
         draw_verdict(painter, look, QPointF(mark.left() + look.px(5), mark.center().y()), right)
     draw_text(painter, look, row, text, colour, bold=True)
     key = look.fitting(row.width() - look.text_width(text, bold=True) - look.px(10), *keys, "")
-    draw_text(painter, look, row, key, look.theme.muted, "small", RIGHT)
+    draw_note(painter, look, row, key, RIGHT)

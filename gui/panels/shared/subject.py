@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
+from pydantic import Field
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -13,8 +14,10 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.data import read_picture
 from linearlens.engine.explain.wording import example_title
+from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import CENTRE, draw_class_label, draw_text
 from linearlens.gui.painting.pictures import draw_drawing
+from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.shared.slide_pictures import BUNDLED, bundled_path
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
@@ -31,7 +34,6 @@ SOURCES = {
     "photo": "Photograph",
     "small-photo": "Small photograph",
 }
-SOURCE_TIP = "The selected image, or a colour picture that is not part of the data."
 NEEDS_IMAGES = "This panel needs images, and this data is a table.", "fashion"
 DRAWING_SIDE = 32
 PHOTO_SIDES = {"photo": 256, "small-photo": 32}
@@ -57,11 +59,9 @@ def subject_of(session: Session, source: Source = "example", side: int = DRAWING
     if source in PHOTO_SIDES:
         image, title, name = photograph(PHOTO_SIDES[source]), BUNDLED["cat"], "a cat"
     elif source != "example":
-        image, title, name = (
-            drawing(source, side),
-            f"A drawing of a {source}, not from the data",
-            "drawing",
-        )
+        image = drawing(source, side)
+        title = f"A drawing of a {source}, not from the data"
+        name = "drawing"
     elif session.picture is not None:
         image, title, name = session.picture, "Your picture", "your picture"
     else:
@@ -104,15 +104,6 @@ def browse(session: Session, count: int) -> None:
     session.select(row=(selection.row + count) % len(session.moment.data.split(selection.split)))
 
 
-def browse_source(session: Session, source: Source, count: int) -> Source:
-    """Move on through the data's examples or the built-in pictures. Returns the source to show."""
-    if source == "example":
-        browse(session, count)
-        return source
-    pictures: list[Source] = list(get_args(Source)[1:])
-    return pictures[(pictures.index(source) + count) % len(pictures)]
-
-
 class Browser(QHBoxLayout):
     """A row of controls that starts with Previous and Next."""
 
@@ -126,3 +117,31 @@ class Browser(QHBoxLayout):
             )
         )
         extend(self, self.previous, self.next, *(Stretch(each, 100) for each in others), Stretch())
+
+
+class SubjectOptions(PanelOptions):
+    source: Source = Field(
+        default="example", description="The selected image, or a built-in colour picture."
+    )
+
+
+Options = TypeVar("Options", bound=SubjectOptions)
+
+
+class SubjectPanel(Panel[Options]):
+    """A panel about one image: the selected example, the user's own, or a built-in picture."""
+
+    def add_source_choice(self, in_header: bool = True) -> None:
+        tip = "The selected image, or a colour picture that is not part of the data."
+        self.add_choice("source", "Image", tip, SOURCES, in_header)
+
+    def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
+        return None if moment.data.is_images or self.options.source != "example" else NEEDS_IMAGES
+
+    def browse(self, count: int) -> None:
+        """Move on through the data's examples, or through the built-in pictures."""
+        source, (_, *pictures) = self.options.source, SOURCES
+        if source == "example":
+            browse(self.session, count)
+        else:
+            self.set_options(source=pictures[(pictures.index(source) + count) % len(pictures)])

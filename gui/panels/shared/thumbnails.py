@@ -11,7 +11,13 @@ from linearlens.engine.common.arrays import Ints
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.explain.wording import example_title
 from linearlens.engine.model.inputs import Inputs
-from linearlens.gui.painting.canvas import CENTRE, draw_class_label, draw_text, draw_verdict
+from linearlens.gui.painting.canvas import (
+    CENTRE,
+    draw_class_label,
+    draw_note,
+    draw_text,
+    draw_verdict,
+)
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.panels.shared.corrections import with_file_and_hint
 from linearlens.gui.session.selection import Selection
@@ -83,7 +89,7 @@ class Thumbnails(TileGrid):
         super().paint(painter, look)
         if not self.count:
             place = QRectF(self.rect())
-            draw_text(painter, look, place, self.empty_text, look.theme.muted, "small", CENTRE)
+            draw_note(painter, look, place, self.empty_text, CENTRE)
 
     def paint_tile(self, painter: QPainter, look: Look, tile: Tile) -> None:
         assert self._inputs is not None

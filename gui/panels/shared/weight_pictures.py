@@ -17,8 +17,9 @@ from linearlens.engine.model.inputs import Inputs
 from linearlens.gui.painting.canvas import (
     CENTRE,
     RIGHT,
+    draw_box,
+    draw_note,
     draw_text,
-    fill_rounded,
     highlight,
     outline,
 )
@@ -100,7 +101,7 @@ class PixelPicture(WeightPicture):
                 text = look.fitting(side - 6, significant(number), significant(number, 1), "")
                 size = look.text_width(text, "small") + 6, look.line_height("small")
                 place = centred(pixel(down, across), *size)
-                fill_rounded(painter, place, faded(look.theme.surface, 0.8), look.px(3))
+                draw_box(painter, place, faded(look.theme.surface, 0.8), look.px(3))
                 draw_text(painter, look, place, text, None, "small", CENTRE)
         if marked is not None:
             _mark(painter, look, pixel(*divmod(marked // self.shape[2], self.shape[1])))
@@ -147,7 +148,7 @@ class BarPicture(WeightPicture):
         marked: int | None = None,
     ) -> None:
         columns, pitch, top = self._rows(look, rect, values, marked)
-        fill_rounded(painter, rect, look.theme.inset, look.px(3))
+        draw_box(painter, rect, look.theme.inset, look.px(3))
         rect = rect.adjusted(look.px(4), 0, -look.px(4), 0)
         decimals = min(4, decimals_for(limit))
         names = max(look.text_width(self.name_of(column), "small") for column in columns)
@@ -156,13 +157,11 @@ class BarPicture(WeightPicture):
         reach = (rect.width() - names - numbers) / 2 - look.px(3)
         middle = rect.left() + names + look.px(5) + reach
         for slot, column in enumerate(columns):
-            line, value = (
-                QRectF(rect.left(), top + slot * pitch, rect.width(), pitch),
-                values[column],
-            )
+            line = QRectF(rect.left(), top + slot * pitch, rect.width(), pitch)
+            value = values[column]
             label = QRectF(line.left(), line.top(), names, pitch)
             name = _fitted(look, self.name_of(column), names)
-            draw_text(painter, look, label, name, look.theme.muted, "small", RIGHT)
+            draw_note(painter, look, label, name, RIGHT)
             draw_text(painter, look, line, fixed(value, decimals), size="small", align=RIGHT)
             bar = QRectF(
                 middle, line.top() + pitch * 0.2, reach * float(value / limit), pitch * 0.6
@@ -183,10 +182,8 @@ class BarPicture(WeightPicture):
     def _rows(
         self, look: Look, rect: QRectF, values: Floats, marked: int | None
     ) -> tuple[Ints, float, float]:
-        line, sizes = (
-            look.line_height("small"),
-            np.abs(values if self.sizes is None else self.sizes),
-        )
+        line = look.line_height("small")
+        sizes = np.abs(values if self.sizes is None else self.sizes)
         if marked is not None:
             sizes[marked] = np.inf
         columns = np.sort(np.argsort(-sizes, kind="stable")[: max(1, int(rect.height() // line))])

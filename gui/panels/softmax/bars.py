@@ -13,9 +13,10 @@ from linearlens.gui.painting.canvas import (
     LEFT,
     RIGHT,
     class_label_width,
+    draw_box,
     draw_class_label,
+    draw_note,
     draw_text,
-    fill_rounded,
     outline,
 )
 from linearlens.gui.painting.pictures import draw_example
@@ -101,7 +102,7 @@ class Bars(Interactive):
         for row, klass in enumerate(shown.classes):
             place = self._rows[row]
             if klass == shown.label:
-                fill_rounded(painter, place, theme.selected, look.px(4))
+                draw_box(painter, place, theme.selected, look.px(4))
             if klass == self._picked:
                 colour = theme.accent if self.hasFocus() else theme.axis
                 outline(painter, look, place.adjusted(1, 0, -1, 0), colour, 1, look.px(4))
@@ -190,7 +191,7 @@ class Bars(Interactive):
         place = QRectF(left, self._top, width, look.px(15))
         arrow = "→ " if 0 < index < TARGET else ""
         name = look.fitting(width, arrow + names[0], *names)
-        draw_text(painter, look, place, name, look.theme.muted, "small")
+        draw_note(painter, look, place, name)
         pieces = [Tex(formula)] if index != TARGET else [Words("one-hot", "muted")]
         paragraph = Paragraph(pieces, look, width, "body" if index != TARGET else "small")
         if paragraph.width <= width + look.px(4):
@@ -211,9 +212,7 @@ class Bars(Interactive):
             painter.fillRect(bar.normalized(), faded(colour, 0.9 if beside else 0.28))
             if beside and not index:
                 grip = QRectF(end - look.px(2.5), bar.top() - 1, look.px(5), bar.height() + 2)
-                painter.setPen(look.pen(theme.ink, 0.9))
-                painter.setBrush(QColor(theme.surface))
-                painter.drawRoundedRect(grip, look.px(2), look.px(2))
+                draw_box(painter, grip, theme.surface, look.px(2), look.pen(theme.ink, 0.9))
             place = QRectF(left, bar.top(), min(width, self._numbers[index]), bar.height())
             if self._is_tall:
                 place.translate(look.px(3), -look.px(BAR))
@@ -225,7 +224,7 @@ class Bars(Interactive):
         if stage.total:
             place = QRectF(left, self._rows[-1].bottom(), width, look.px(SUM))
             text = look.fitting(width, f"Σ = {stage.total}", stage.total)
-            draw_text(painter, look, place, text, theme.muted, "small")
+            draw_note(painter, look, place, text)
 
     def _paint_losses(self, painter: QPainter, look: Look, shown: Stages) -> None:
         """On one scale, so that the two can be compared."""

@@ -70,10 +70,8 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
 
     def draw(self, moment: Moment) -> None:
         session, bars = self.session, self.bars
-        is_new, is_held = (
-            self._subject.changed(moment.data, self.look, bars.size()),
-            bars.pointer.held,
-        )
+        is_new = self._subject.changed(moment.data, self.look, bars.size())
+        is_held = bars.pointer.held
         steady = bool(session.playing or is_held) and not is_new
         shown = self._stages(moment, bars.rows_that_fit(len(moment.params)))
         if not steady:

@@ -1,5 +1,1 @@
 """The step inspector: the next step, one phase at a time."""
-
-from linearlens.gui.panels.step.panel import StepPanel
-
-__all__ = ["StepPanel"]

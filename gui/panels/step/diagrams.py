@@ -18,10 +18,10 @@ from linearlens.gui.painting.canvas import (
     LEFT,
     RIGHT,
     class_label_width,
+    draw_box,
     draw_class_label,
     draw_text,
     draw_verdict,
-    fill_rounded,
     outline,
 )
 from linearlens.gui.painting.pictures import (
@@ -32,6 +32,7 @@ from linearlens.gui.painting.pictures import (
     signed_pixels,
     to_image,
 )
+from linearlens.gui.painting.rects import padded
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.pointer import Spot, Target
 
@@ -94,10 +95,8 @@ class Diagram:
         The bars' scale reaches at least `full`.
         """
         look, explanation, painter = self.look, self.explanation, self.painter
-        names, label = (
-            explanation.inputs.data.class_names,
-            int(explanation.labels[self.focus.place]),
-        )
+        names = explanation.inputs.data.class_names
+        label = int(explanation.labels[self.focus.place])
         scores, line = explanation.step.scores[self.focus.place], look.line_height("small")
         side = min(rect.height() - line - look.px(6), rect.width() * 0.2, look.px(LARGEST_TILE))
         top = rect.center().y() - (side + line) / 2
@@ -122,7 +121,7 @@ class Diagram:
             row = QRectF(area.left() + x * width, area.top() + y * height, width, height)
             row.adjust(0, 0, -look.px(6), 0)
             if k == self.focus.klass:
-                fill_rounded(painter, row, look.theme.selected, look.px(4))
+                draw_box(painter, row, look.theme.selected, look.px(4))
             name = QRectF(row.left() + look.px(3), row.top(), min(named, width * 0.42), height)
             draw_class_label(painter, look, name, k, names[k], "small", bold=k == label)
             figures = row.adjusted(0, 0, -look.px(16), 0)
@@ -155,8 +154,7 @@ class Diagram:
             self._scale(cell, limit)
             if self.focus.column < inputs.width:
                 mark = column_rect(self.focus.column, place, inputs)
-                grow = max(0.0, look.px(7) - mark.width()) / 2
-                mark.adjust(-grow, -grow, grow, grow)
+                mark = padded(mark, max(0.0, look.px(7) - mark.width()) / 2)
                 outline(self.painter, look, mark, look.theme.surface, 3)
                 outline(self.painter, look, mark, look.theme.ink, 1.3)
             self.spots.append(Spot(place, partial(self._weight_at, place, title, values)))
@@ -223,17 +221,10 @@ class Diagram:
         stripe = QRectF(drawn.left(), drawn.bottom(), drawn.width(), look.px(2))
         self.painter.fillRect(stripe, QColor(look.class_colour(label)))
         if marked and place == self.focus.place:
-            grow = look.px(1.5)
-            outline(
-                self.painter,
-                look,
-                drawn.united(stripe).adjusted(-grow, -grow, grow, grow),
-                look.theme.accent,
-            )
-        name, loss = (
-            explanation.inputs.data.class_names[label],
-            significant(float(explanation.losses[place])),
-        )
+            frame = padded(drawn.united(stripe), look.px(1.5))
+            outline(self.painter, look, frame, look.theme.accent)
+        name = explanation.inputs.data.class_names[label]
+        loss = significant(float(explanation.losses[place]))
         tip = f"Training example {row}: {name}, loss {loss}"
         self.spots.append(
             Spot(rect, Target(tip, partial(self.pick, {"split": "train", "row": row, **picks})))

@@ -184,10 +184,8 @@ class StepPanel(Panel[StepOptions]):
 
     def _describe(self, explanation: Explanation, phase: Phase, focus: Focus) -> None:
         step = f"Step {explanation.state.iteration:,} → {explanation.state.iteration + 1:,}"
-        name, weight = (
-            explanation.inputs.data.class_names[focus.klass],
-            explanation.inputs.name_of(focus.column),
-        )
+        name = explanation.inputs.data.class_names[focus.klass]
+        weight = explanation.inputs.name_of(focus.column)
         if phase in ("gradient", "update"):
             details = [f"the weight w of {name}, {weight}", f"{name}, {weight}", weight]
         elif phase == "batch":

@@ -6,13 +6,11 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from linearlens.gui.painting.canvas import CENTRE, draw_focus, draw_text, fill_rounded
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_focus, draw_text
 from linearlens.gui.session.phases import PHASES
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.theme.look import Look
-from linearlens.gui.widgets.keys import (
-    arrow_of,
-)
+from linearlens.gui.widgets.keys import arrow_of
 from linearlens.gui.widgets.pointer import Interactive, Target
 
 TIPS: dict[Phase, str] = {
@@ -29,10 +27,9 @@ class PhaseRow(Interactive):
     chosen = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__("Phases of a step")
+        super().__init__("Phases of a step", Qt.FocusPolicy.TabFocus)
         self._phase: Phase | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def show_phase(self, phase: Phase | None) -> None:
         if phase != self._phase:
@@ -54,12 +51,9 @@ class PhaseRow(Interactive):
             fill, ink = (theme.selected, theme.accent)
             if lit or index > current:
                 fill, ink = (theme.accent, theme.on_accent) if lit else (theme.inset, theme.muted)
-            fill_rounded(painter, place, fill, look.px(6))
-            text = (
-                f"{index + 1}  {phase.title()}"
-                if place.width() > look.px(NUMBERED_FROM)
-                else phase.title()
-            )
+            draw_box(painter, place, fill, look.px(6))
+            is_numbered = place.width() > look.px(NUMBERED_FROM)
+            text = f"{index + 1}  {phase.title()}" if is_numbered else phase.title()
             draw_text(painter, look, place, text, ink, "small", CENTRE, bold=index == current)
         draw_focus(painter, look, self)
 

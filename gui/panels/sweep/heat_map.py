@@ -14,6 +14,7 @@ from linearlens.engine.sweeps import Sweep, Trial
 from linearlens.gui.painting.canvas import (
     CENTRE,
     RIGHT,
+    draw_note,
     draw_text,
     draw_upright_title,
     draw_verdict,
@@ -74,7 +75,7 @@ class HeatMap(Figure[Cells]):
     def _paint_axes(self, painter: QPainter, look: Look, rect: QRectF, content: Cells) -> QRectF:
         """Returns the room that is left for the cells."""
         across, up = ([value_text(name, v) for v in each] for name, each in content.axes.items())
-        line, pad, muted = look.line_height("small"), look.px(5), look.theme.muted
+        line, pad = look.line_height("small"), look.px(5)
         margin = min(max(look.text_width(text, "small") for text in up), rect.width() / 3)
         area = rect.adjusted(line + margin + 2 * pad, 0, 0, -2 * line)
         width, height = area.width() / len(across), area.height() / len(up)
@@ -83,15 +84,15 @@ class HeatMap(Figure[Cells]):
         for row in range(0, len(up), every):
             middle = area.bottom() - (row + 0.5) * height
             place = QRectF(rect.left() + line + pad, middle - line / 2, margin, line)
-            draw_text(painter, look, place, up[row], muted, "small", RIGHT)
+            draw_note(painter, look, place, up[row], RIGHT)
         every = 1 + int((look.text_width("0.0003", "small") + pad) / max(width, 1))
         for column in range(every // 2, len(across) - every // 2, every):
             place = QRectF(0, area.bottom(), width * every - pad, line)
             place.moveLeft(area.left() + (column + 0.5) * width - place.width() / 2)
-            draw_text(painter, look, place, across[column], muted, "small", CENTRE)
+            draw_note(painter, look, place, across[column], CENTRE)
         x_title, y_title = map(title_of, content.axes)
         foot = QRectF(area.left(), area.bottom() + line, area.width(), line)
-        draw_text(painter, look, foot, x_title, muted, "small", CENTRE)
+        draw_note(painter, look, foot, x_title, CENTRE)
         corner = QPointF(rect.left(), area.bottom())
         draw_upright_title(painter, look, corner, area.height(), y_title)
         return area

@@ -32,10 +32,8 @@ def opened_text(tried: str, trial: Trial, result: Evaluation) -> str:
 
 
 def _sample_text(data: Dataset, sample: Sample) -> tuple[str, ...]:
-    voters, val = (
-        f"{sample.voters:,} of {len(data.train):,}",
-        f"{sample.val:,} of {len(data.val):,}",
-    )
+    voters = f"{sample.voters:,} of {len(data.train):,}"
+    val = f"{sample.val:,} of {len(data.val):,}"
     return (
         f"A first look: {voters} training examples vote on {val} validation examples.",
         f"A sample: {voters} vote on {val}.",

@@ -17,7 +17,7 @@ from linearlens.gui.painting.canvas import (
 from linearlens.gui.painting.pictures import fitted, signed_pixels, to_image
 from linearlens.gui.painting.rects import cut_left, cut_right, cut_top, page_of, tiles
 from linearlens.gui.panels.shared.class_maps import Maps
-from linearlens.gui.theme.look import Look, look_of
+from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Figure
 
 
@@ -30,13 +30,11 @@ class Matrix:
 
 
 class MatrixFigure(Figure[Matrix]):
+    grows = False
+
     def __init__(self, pick: Callable[[int], object]) -> None:
         super().__init__("The matrix W")
         self._pick = pick
-
-    @property
-    def look(self) -> Look:
-        return look_of(self)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Matrix) -> None:
         maps, folded, line = content.maps, content.folded, look.line_height("small")

@@ -145,11 +145,9 @@ class TemplatesPanel(Panel[TemplatesOptions]):
                     picture.sizes[column] = np.inf
         else:
             trained = cifar_templates()
-            picture, params, names = (
-                PixelPicture(trained.shape),
-                trained.params,
-                trained.class_names,
-            )
+            picture = PixelPicture(trained.shape)
+            params = trained.params
+            names = trained.class_names
 
             def name_of(column: int) -> str:
                 return pixel_name(column, trained.shape)

@@ -13,6 +13,7 @@ from tests.engine.tiny import example_loss
 from tests.gui.audit import text_faults, texts
 from tests.gui.by_hand import assert_follows, calculated, number, painted_sums
 from tests.gui.panels.gestures import drag
+from tests.gui.support import sum_text
 
 ROOMY = (1100, 900)
 
@@ -56,7 +57,7 @@ def test_the_score_table(stand, data, chosen):
     sheet = made.panel.sheet()
     losses = [number(cell) for cell in sheet.lines[-1].cells if cell]
     assert losses == pytest.approx([true_loss(made, row) for _, row in sheet.examples], abs=0.02)
-    _, *sums, result = re.split("[=≈]", made.panel.sum_text().replace("\xa0", " "))
+    _, *sums, result = re.split("[=≈]", sum_text(made.panel).replace("\xa0", " "))
     sums = [re.sub(r"ln ([\d.]+)", r"ln(\1)", each) for each in sums if "\\" not in each]
     assert sums
     for each in sums:
@@ -94,7 +95,7 @@ def test_entries_with_no_working_get_plain_numbers_in_every_panel(stand, bare_en
     sheet, (scores, label) = made.panel.sheet(), scores_of(made, made.panel.sheet().examples[0].row)
     expected = ((scores - np.eye(3)[label]) ** 2).sum()
     assert number(sheet.lines[-1].cells[0]) == pytest.approx(expected, abs=0.01)
-    assert "max" not in made.panel.sum_text() + table_text(sheet, "tex")
+    assert "max" not in sum_text(made.panel) + table_text(sheet, "tex")
     made = stand("step", "blobs", steps=2, size=ROOMY, **bare_entries)
     for phase in PHASES:
         for each in sums_in(made, phase).values():

@@ -9,11 +9,11 @@ from PySide6.QtGui import QAccessible, QShortcut
 
 from linearlens.engine.analysis.examples import Example, example_scores, worst_rows
 from linearlens.engine.data.dataset import Dataset, Split
-from linearlens.gui.panels.scores import ScoresPanel
+from linearlens.gui.panels.scores.panel import ScoresPanel
 from linearlens.gui.theme.look import THEMES, Look
 from tests.gui.audit import text_faults, texts
 from tests.gui.panels.gestures import LEFT, SHIFT
-from tests.gui.support import dataset
+from tests.gui.support import dataset, sum_text
 
 SIZE = (640, 300)
 PRESENTING = Look(THEMES["projector"], 1.39, presenting=True)
@@ -59,7 +59,7 @@ def test_the_worked_example_is_read_edited_and_stepped(stand, qtbot, size, look)
     assert (cells(made, "loss"), cells(made, "data loss")) == (["2.9", "0", "12.9"], ["5.27"])
     assert {"2.9", "0", "12.9", "5.27"} <= set(texts(made.panel))
     assert cells(made, "predicted") == ["car"] * 3
-    assert "max(0, 5.1 − 3.2 + 1) + max(0, −1.7 − 3.2 + 1)" in made.panel.sum_text()
+    assert "max(0, 5.1 − 3.2 + 1) + max(0, −1.7 − 3.2 + 1)" in sum_text(made.panel)
 
     click(qtbot, made, 2, 1)
     qtbot.keyClick(made.panel.table, "2")
@@ -219,7 +219,7 @@ def test_a_sum_has_matching_terms_and_an_honest_sign(stand, width):
         made.session.select(row=row)
         made.session.settle()
         full, terms, sign, loss = re.search(
-            r"(max.*) = (.*) ([=≈])\s(.*)", made.panel.sum_text()
+            r"(max.*) = (.*) ([=≈])\s(.*)", sum_text(made.panel)
         ).groups()
         terms = [Decimal(term.split()[0]) for term in terms.split(" + ")]
         assert len(terms) == full.count("max") + full.count("…")
@@ -256,4 +256,4 @@ def test_the_page_arrows_point_away_from_each_other(stand):
 
 def test_the_working_can_be_left_out(stand):
     shown = stand("scores", "worked-svm", options={"working": False})
-    assert (shown.panel.sum_text(), shown.panel.values()["mean"]) == ("", "5.27")
+    assert (sum_text(shown.panel), shown.panel.values()["mean"]) == ("", "5.27")
