@@ -48,8 +48,8 @@ class Restorer:
         """Fills in the history, and returns the experiments that were made on its data."""
         history, changes = self._history, []
         for saved in timeline.changes:
-            params = None if saved.params is None else self._params(saved.params, saved.settings)
-            check_fits(history.inputs_for(saved.settings, self._progress), saved.settings, params)
+            params = None if saved.params is None else self._weights(saved.params, saved.settings)
+            check_fits(history.inputs_for(saved.settings, self._progress), saved.settings)
             changes.append(
                 Change(saved.iteration, saved.settings, saved.rate, params, saved.edited)
             )
@@ -147,9 +147,14 @@ class Restorer:
         require(np.isfinite(array).all(), "a search is not all numbers")
         return array
 
+    def _weights(self, name: str, settings: Settings) -> Floats:
+        """Not held to `is_sound`: some saved runs start past it, and must still open."""
+        params = self._params(name, settings)
+        require(np.isfinite(np.vdot(params, params)), "its weights are too large to score")
+        return params
+
     def _state(self, saved: SavedState, change: Change) -> State:
-        params = self._params(saved.params, change.settings)
-        check_fits(self._history.inputs_for(change.settings), change.settings, params)
+        params = self._weights(saved.params, change.settings)
         memory = tuple(self._params(name, change.settings) for name in saved.memory)
         remembers = change.optimizer.remembers
         require(len(memory) == len(remembers), "an optimizer's state is incomplete")

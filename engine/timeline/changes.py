@@ -15,7 +15,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.history import MOST_RACERS
 from linearlens.engine.timeline.playhead import Playhead
 from linearlens.engine.training.rates import rate_for
-from linearlens.engine.training.state import Change, check_fits, starting_params
+from linearlens.engine.training.state import Change, check_fits, is_sound, starting_params
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -51,7 +51,10 @@ def start(inputs: Inputs, settings: Settings, like: Change | None = None) -> Cha
         old = like.settings
         if like.edited or (old.seed, old.start_spread) == (settings.seed, settings.start_spread):
             return Change(0, settings, rate, like.params, like.edited)
-    return Change(0, settings, rate, starting_params(inputs, settings))
+    params = starting_params(inputs, settings)
+    if not is_sound(params):
+        raise LensError("That starting spread gives weights too large to train. Use a smaller one.")
+    return Change(0, settings, rate, params)
 
 
 def to_settings(head: Playhead, settings: Settings) -> Change:
@@ -85,5 +88,8 @@ def to_inputs(head: Playhead, inputs: Inputs, order: Ints | None) -> Change:
     raw = head.inputs.params_to_raw(head.state.params)
     if order is not None and inputs.feature.is_raw:
         raw = raw.take([*order, -1], axis=1)
-    params = frozen(inputs.params_from_raw(raw))
+    with np.errstate(over="ignore", invalid="ignore"):
+        params = frozen(inputs.params_from_raw(raw))
+    if not is_sound(params):
+        raise LensError("The weights would be too large for the edited data. Reset the run first.")
     return Change(0, settings, rate_for(inputs, settings), params, edited=True)

@@ -196,3 +196,38 @@ def test_the_next_write_removes_a_killed_writers_part_but_not_a_live_ones(tmp_pa
         live.flush()
         write_file(tmp_path / "c", b"x")
     assert sorted(each.name for each in tmp_path.iterdir()) == [".download.part", "b", "c"]
+
+
+def near_the_largest_weights():
+    run = Run(load_dataset("blobs"))
+    run.edit_params(np.full(run.state.params.shape, 3e11))
+    return run
+
+
+def test_a_data_edit_that_would_blow_the_weights_up_is_refused(path):
+    run = near_the_largest_weights()
+    data = run.data
+    with pytest.raises(LensError, match="too large for the edited data"):
+        run.change_data(add_example(data, [1e4, 1e4], 0))
+    assert run.data is data
+    assert np.array_equal(reopened(run, path).state.params, run.state.params)
+
+
+def test_a_starting_spread_that_would_blow_the_weights_up_is_refused(monkeypatch):
+    run = Run(load_dataset("blobs"))
+    monkeypatch.setattr("linearlens.engine.training.state.LARGEST_WEIGHT", 1e6)
+    with pytest.raises(LensError, match="starting spread"):
+        run.change(start_spread=1e9)
+    assert run.settings == Run(run.data).settings
+
+
+def test_a_run_that_was_saved_with_too_large_weights_opens_whole(path, monkeypatch):
+    run = near_the_largest_weights()
+    run.step(2)
+    with monkeypatch.context() as unchecked:
+        unchecked.setattr("linearlens.engine.timeline.changes.is_sound", lambda params: True)
+        run.change_data(add_example(run.data, [1e4, 1e4], 0))
+    assert np.abs(run.state.params).max() > 1e12
+    opened = reopened(run, path)
+    assert shapes(opened) == shapes(run)
+    assert np.array_equal(opened.state.params, run.state.params)
