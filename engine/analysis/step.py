@@ -159,11 +159,6 @@ def explain(inputs: Inputs, state: State, progress: Progress = silent) -> Explan
     return Explanation(inputs, state, step, labels, losses, slopes, pull, before, after)
 
 
-def multiplications(inputs: Inputs, state: State) -> int:
-    """What one pass over the next batch costs."""
-    return min(state.settings.batch_size, len(inputs.data.train)) * state.params.size
-
-
 def is_frozen(state: State, klass: int, column: int) -> bool:
     return not hold_frozen(np.ones(state.params.shape, np.float32), state.settings)[klass, column]
 

@@ -10,7 +10,7 @@ from linearlens.engine.data.options import LoadOptions, Role
 
 SplitName: TypeAlias = Literal["train", "val", "test"]
 SPLIT_NAMES: tuple[SplitName, ...] = ("train", "val", "test")
-SPLIT_TITLES = {"train": "training", "val": "validation", "test": "test"}
+SPLIT_TITLES: dict[SplitName, str] = {"train": "training", "val": "validation", "test": "test"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.engine.data.dataset import SplitName
+from linearlens.engine.data.dataset import SPLIT_TITLES, SplitName
 from linearlens.engine.settings import FULL_BATCH, Settings, choices_of
 from linearlens.engine.timeline.moment import BranchView
 from linearlens.engine.training.state import Change
@@ -22,7 +22,6 @@ LARGEST_FIXED = 1e5
 # every value is first moved outward by this share of its last digit.
 NUDGE = 1e-6
 NUMBER = re.compile(r"(?<![\w.])[−+-]?\d+(?:[.,]\d+)*(?P<exponent>e[−+-]?\d+)?%?")
-SPLIT_TITLES: dict[SplitName, str] = {"train": "training", "val": "validation", "test": "test"}
 SHORT_NAMES = {
     "learning_rate": "rate",
     "batch_size": "batch",

@@ -12,7 +12,7 @@ from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.landscape.plane import Plane
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.timeline.moment import BranchView
-from linearlens.engine.training.state import Change, State, is_sound, take_step
+from linearlens.engine.training.state import Change, State, is_sound, multiplications, take_step
 
 # Multiplications that looking ahead may spend.
 SCOUT_WORK = 300_000_000
@@ -38,7 +38,7 @@ def scout(
     """Where a young run is heading. States are immutable, so this leaves the run as it was."""
     if known and known[0].change is tip.change:
         return tuple(state for state in known if state.iteration > tip.iteration)
-    horizon = min(MOST_SCOUTED, max(FEWEST_SCOUTED, SCOUT_WORK // _step_work(inputs, tip)))
+    horizon = min(MOST_SCOUTED, max(FEWEST_SCOUTED, SCOUT_WORK // multiplications(inputs, tip)))
     if (room := SCOUTED_VALUES // tip.params.size) < SCOUTED_KEPT:
         horizon = min(horizon, max(FEWEST_SCOUTED, room))
     stride = -(-horizon // SCOUTED_KEPT)
@@ -64,7 +64,7 @@ def detailed(inputs: Inputs, branch: BranchView, known: dict[Key, State]) -> tup
     states = [branch.path[0]]
     for kept in branch.path[1:]:
         last = states[-1]
-        cheap = last.params.size <= SMALL_MODEL and _step_work(inputs, last) <= SMALL_STEP
+        cheap = last.params.size <= SMALL_MODEL and multiplications(inputs, last) <= SMALL_STEP
         end = min(kept.iteration, UNTHINNED_STEPS) if cheap else 0
         for iteration in range(last.iteration + 1, end):
             if iteration in changed:
@@ -113,7 +113,3 @@ class Track:
         order = np.argsort(np.concatenate([self.iterations, more.iterations]), kind="stable")
         joined, places = self.states + more.states, np.vstack([self.places, more.places])
         return Track(self.plane, tuple(joined[i] for i in order.tolist()), places[order])
-
-
-def _step_work(inputs: Inputs, state: State) -> int:
-    return min(state.settings.batch_size, len(inputs.data.train)) * state.params.size

@@ -113,6 +113,11 @@ def descend(
     return cost, gradient, direction, after
 
 
+def multiplications(inputs: Inputs, state: State) -> int:
+    """What one pass over the next batch costs."""
+    return min(state.settings.batch_size, len(inputs.data.train)) * state.params.size
+
+
 def is_sound(params: Floats) -> bool:
     """False once the weights are huge, infinite or not numbers."""
     return bool(np.vdot(params, params) < LARGEST_WEIGHT**2)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
+from linearlens.gui.documents.file_dialogs import show_file_dialog
 from linearlens.gui.widgets.controls import button, label
 from linearlens.gui.widgets.layouts import Stretch, hbox
 
@@ -44,6 +45,4 @@ def ask_for_path(
 ) -> None:
     dialog, modes = QFileDialog(parent, title, start), QFileDialog.FileMode
     dialog.setFileMode(modes.Directory if folder else modes.ExistingFile)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.fileSelected.connect(lambda name: use(Path(name)))
-    dialog.open()
+    show_file_dialog(dialog, use)

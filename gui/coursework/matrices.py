@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from linearlens.engine.coursework.table import Table
 from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_box, draw_text, outline
@@ -24,7 +24,6 @@ class Matrices(Canvas):
         self.rows: list[Sequence[Table]] = []
         self.cells: dict[Cell, QRectF] = {}
         self.setAccessibleName("Matrices")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def show_tables(self, *rows: Sequence[Table]) -> None:
         self.rows = [row for row in rows if row]

@@ -39,7 +39,7 @@ class WorkingView(Canvas):
         self.setFixedHeight(round(self._working().height))
         self.update()
 
-    def resizeEvent(self, event: object) -> None:
+    def arrange(self) -> None:
         self.show_lines(self.lines)
 
     def paint(self, painter: QPainter, look: Look) -> None:

@@ -29,7 +29,7 @@ class FileDialogs:
     def ask_to_open(self, title: str, patterns: str, use: Callable[[Path], object]) -> None:
         dialog = QFileDialog(self.parent, title, self._folder(), f"{patterns};;All files (*)")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        _show(dialog, lambda path: self._use_soon(path, use))
+        show_file_dialog(dialog, lambda path: self._use_soon(path, use))
 
     def ask_to_save(
         self,
@@ -52,7 +52,7 @@ class FileDialogs:
             confirmed = path == typed
             self._use_soon(path, write if confirmed else partial(self._confirm, write))
 
-        _show(dialog, chosen)
+        show_file_dialog(dialog, chosen)
 
     def wait_for_name(self, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
         """While the window is closing, when nothing else can wait for the answer."""
@@ -99,7 +99,7 @@ class FileDialogs:
         self._session.post(lambda: self._session.attempt(lambda: use(path)))
 
 
-def _show(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:
+def show_file_dialog(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(lambda name: chosen(Path(name)))
     dialog.open()

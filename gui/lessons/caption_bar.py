@@ -45,7 +45,6 @@ class Heading(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.text = ""
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
         return QSize(0, max(caption_look(self).line_height("large"), self.look.px(30)))

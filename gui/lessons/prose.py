@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.painting.typeset import Paragraph, Piece
@@ -44,7 +44,6 @@ class Prose(Canvas):
         self._every: Sequence[str] = []
         self._pieces: list[Piece] = []
         self._height = 0
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         session.panels_drawn.connect(lambda: self._draw() if self.isVisible() else None)
 
     @property
@@ -58,15 +57,12 @@ class Prose(Canvas):
     def paragraph(self, pieces: Sequence[Piece]) -> Paragraph:
         return Paragraph(pieces, caption_look(self, self._share), self.width(), "caption")
 
-    def restyle(self) -> None:
+    def arrange(self) -> None:
         self._pieces = self._filled(self._source, self._value)
         every = [self._filled(text, lambda name: STAND_IN) for text in self._every]
         self._height = max(map(self._height_of, [*every, self._pieces]))
         self.setAccessibleName(self.text)
-        super().restyle()
-
-    def resizeEvent(self, event: object) -> None:
-        self.restyle()
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         return QSize(0, self._height)

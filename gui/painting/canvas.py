@@ -18,7 +18,7 @@ from PySide6.QtGui import (
     QPen,
     QTransform,
 )
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from linearlens.gui.painting.faults import contained
 from linearlens.gui.painting.rects import padded
@@ -33,9 +33,17 @@ Colour: TypeAlias = str | QColor
 
 
 class Canvas(QWidget):
-    """Subclasses override `paint`, and `tip_at` to explain what is under the pointer."""
+    """Subclasses override `paint`, and `tip_at` to explain what is under the pointer.
+
+    It takes whatever room it is given, but one with its own `sizeHint` keeps that height.
+    """
 
     _ground: str | None = None
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        free, has_height = QSizePolicy.Policy.Expanding, type(self).sizeHint is not QWidget.sizeHint
+        self.setSizePolicy(free, QSizePolicy.Policy.Fixed if has_height else free)
 
     @property
     def look(self) -> Look:
@@ -53,9 +61,16 @@ class Canvas(QWidget):
         self._ground = colour
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
+    def arrange(self) -> None:
+        """Work out what depends on the size or the look. It is called when either changes."""
+
     def restyle(self) -> None:
+        self.arrange()
         self.updateGeometry()
         self.update()
+
+    def resizeEvent(self, event: object) -> None:
+        self.arrange()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:

@@ -10,7 +10,6 @@ from typing import NamedTuple, TypeAlias
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.gui.painting.canvas import CENTRE, LEFT, Canvas
 from linearlens.gui.painting.tex import draw_tex, fragment
@@ -176,8 +175,6 @@ class Typeset(Canvas):
         self.lines, self.text_size, self.align = lines, size, align
         self._versions: tuple[Sequence[Piece], ...] = ((),)
         self._height = 0
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setSizePolicy(policy)
 
     @property
     def text(self) -> str:
@@ -189,7 +186,7 @@ class Typeset(Canvas):
         if versions != self._versions:
             self._versions = versions
             self.setAccessibleName("".join(piece.text for piece in versions[0]))
-            self._fit_height()
+            self.arrange()
             self.update()
 
     def paragraph(self) -> Paragraph:
@@ -210,14 +207,7 @@ class Typeset(Canvas):
             return QSize(0, self._height)
         return QSize(0, round(self.lines * self.look.text_px(self.text_size) * (ASCENT + DESCENT)))
 
-    def resizeEvent(self, event: object) -> None:
-        self._fit_height()
-
-    def restyle(self) -> None:
-        self._fit_height()
-        super().restyle()
-
-    def _fit_height(self) -> None:
+    def arrange(self) -> None:
         if self.lines is None and self._height != (height := round(self.paragraph().height) + 1):
             self._height = height
             self.updateGeometry()
@@ -229,9 +219,6 @@ class Headline(Typeset):
     def __init__(self) -> None:
         super().__init__(lines=1.1)
 
-    def resizeEvent(self, event: object) -> None:
-        self.restyle()
-
-    def restyle(self) -> None:
+    def arrange(self) -> None:
         self.text_size = "formula" if self.width() > self.look.px(600) else "body"
-        super().restyle()
+        self.updateGeometry()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
@@ -52,6 +52,11 @@ class Panel(QFrame, Generic[Options]):
     enlarge_asked = Signal()
     menu_opening = Signal(QMenu)
     options_changed = Signal()
+
+    def __init_subclass__(cls) -> None:
+        """The options are the model in the brackets, as in `Panel[CurveOptions]`."""
+        super().__init_subclass__()
+        (cls.options_model,) = get_args(cls.__orig_bases__[0])  # type: ignore[attr-defined]
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ from linearlens.gui.panels.shared.slide import (
     Plan,
     Shown,
     Slide,
-    is_revealed,
+    opacity_of,
 )
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.theme.look import Look
@@ -54,7 +54,6 @@ class CodeOptions(PanelOptions):
 
 
 class CodePanel(Slide[CodeOptions]):
-    options_model = CodeOptions
     help = "The training loop as pseudocode. Press I to run it line by line, on the real run."
     follows_run = True
     least_size = (270, 150)
@@ -68,7 +67,7 @@ class CodePanel(Slide[CodeOptions]):
         step = look.px(NOTE_STEP)
         plan.width = margin + -(-max(note.width for note in notes) // step) * step + edge
         for index, (line, text, note) in enumerate(zip(lines, texts, notes, strict=True)):
-            opacity = float(is_revealed(index, self.options.shown))
+            opacity = opacity_of(index, self.options.shown)
             row = QRectF(0, plan.height, plan.width, text.height + look.px(8))
             if line.phase and line.phase == self.session.selection.phase:
                 plan.add(partial(_paint_light, look=look, row=row), opacity)

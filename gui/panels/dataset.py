@@ -120,7 +120,6 @@ def _paint_heading(painter: QPainter, look: Look, rect: QRectF, part: SplitName,
 
 
 class DatasetPanel(Panel[DatasetOptions]):
-    options_model = DatasetOptions
     help = (
         "The first examples of each class. Training examples fit the weights, validation "
         "examples pick the settings, and test examples are kept for the end."

@@ -16,7 +16,7 @@ from linearlens.gui.panels.shared.slide import (
     Plan,
     Shown,
     Slide,
-    is_revealed,
+    opacity_of,
 )
 from linearlens.gui.theme.look import Look
 
@@ -57,7 +57,6 @@ class DerivationOptions(PanelOptions):
 
 
 class DerivationPanel(Slide[DerivationOptions]):
-    options_model = DerivationOptions
     help = "Lines of maths with their reasons. The line last revealed stands out."
     most_zoom = 2.3
 
@@ -69,7 +68,7 @@ class DerivationPanel(Slide[DerivationOptions]):
         middle, rest = (max(side.width for side in column) for column in zip(*rows, strict=True))
         margin = middle + rest + look.px(20)
         for index, (line, (left, right)) in enumerate(zip(lines, rows, strict=True)):
-            opacity = EARLIER_OPACITY if index < shown - 1 else float(is_revealed(index, shown))
+            opacity = EARLIER_OPACITY if index < shown - 1 else opacity_of(index, shown)
             note = self.aside(line.note, look, max(room.width() - margin, room.width() / 4))
             top = plan.height + look.px(9) if index else 0
             baseline = top + max(left.baseline, right.baseline)

@@ -1,8 +1,6 @@
 """The examples that one class's template likes most and least.
 
 A click, or Up, Down and Shift+arrows in a row, selects an example. The list picks the class.
-`values()`: `class`, `highest_score`, `highest_class`, `lowest_score`, `lowest_class`,
-`own_lowest_score`, `own_lowest_class`, `step`.
 """
 
 from functools import partial
@@ -10,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtWidgets import QStyle, QStyleOptionComboBox, QStylePainter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.analysis.templates import limits_of
 from linearlens.engine.analysis.verdicts import Matches, Verdicts
@@ -35,24 +33,6 @@ WIDEST_NAME = 96
 REMARKS = ("most like the template", "most like its opposite", "what one template misses")
 
 
-class ClassList(Dropdown):
-    """Shortens a long name with an ellipsis, where Qt would cut it off."""
-
-    def paintEvent(self, event: object) -> None:
-        option, box = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
-        self.initStyleOption(option)
-        field = self.style().subControlRect(
-            box, option, QStyle.SubControl.SC_ComboBoxEditField, self
-        )
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideRight, field.width() - 2
-        )
-        painter = QStylePainter(self)
-        with painter:
-            painter.drawComplexControl(box, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
-
-
 class MatchesOptions(SplitOptions):
     show: Literal["all", "highest", "lowest", "own_lowest"] = Field(
         "all", description="All three rankings, or one of them with larger pictures."
@@ -60,7 +40,6 @@ class MatchesOptions(SplitOptions):
 
 
 class MatchesPanel(SplitPanel[MatchesOptions]):
-    options_model = MatchesOptions
     help = (
         "The examples that score highest and lowest for one class, each with its score and its "
         "true class. A tick means that the classifier gets the example right."
@@ -71,7 +50,7 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         super().__init__(session)
         rankings = {"all": "All three"} | dict(zip(Matches._fields, TITLES, strict=True))
         self.add_choice("show", "Ranking", "One ranking has larger pictures.", rankings, False)
-        self.chooser = ClassList("Class", "The class whose scores are ranked.")
+        self.chooser = Dropdown("Class", "The class whose scores are ranked.")
         self.chooser.setProperty("kind", "chip")
         self.template, self.key = ClassMaps("Template"), SignedKey()
         self.about = Typeset(1, "small")
@@ -98,7 +77,9 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         names, picture = inputs.data.class_names, picture_for(inputs)
         self._bars = picture.aspect is None
         self.arranger.arrange()
-        self.chooser.set_choices(dict(enumerate(names)))
+        fonts, room = self.chooser.fontMetrics(), self.chooser.width() - self.look.px(34)
+        short = (fonts.elidedText(name, Qt.TextElideMode.ElideRight, room) for name in names)
+        self.chooser.set_choices(dict(enumerate(short)))
         self.chooser.show_value(klass)
         weights = verdicts.state.params[:, :-1]
         limits = limits_of(picture.drawn(weights), shared=False)

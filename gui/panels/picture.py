@@ -22,7 +22,6 @@ class PictureOptions(PanelOptions):
 
 
 class PicturePanel(Slide[PictureOptions]):
-    options_model = PictureOptions
     help = "A picture, as large as its room allows."
     most_zoom = 1.35
 

@@ -18,7 +18,7 @@ from linearlens.gui.panels.shared.slide import (
     Shown,
     Slide,
     Text,
-    is_revealed,
+    opacity_of,
 )
 from linearlens.gui.panels.shared.slide_pictures import PictureName, draw_picture
 from linearlens.gui.plots.marks import draw_arrow
@@ -55,7 +55,6 @@ class PipelineOptions(PanelOptions):
 
 
 class PipelinePanel(Slide[PipelineOptions]):
-    options_model = PipelineOptions
     help = "Stages joined by arrows. Several rows share their columns, so that they compare."
 
     @classmethod
@@ -78,7 +77,7 @@ class PipelinePanel(Slide[PipelineOptions]):
 
     def _add_row(self, plan: Plan, look: Look, row: dict[int, Step], width: float) -> None:
         gap, inner, first = look.px(ARROW), width - 2 * look.px(INSET), min(row)
-        opacity = {index: float(is_revealed(index, self.options.shown)) for index in row}
+        opacity = {index: opacity_of(index, self.options.shown) for index in row}
         heading = self.paragraph(row[first].row or "", look, plan.width, bold=True)
         plan.write(heading, QRectF(0, plan.height, plan.width, heading.height), opacity[first])
         texts = {index: self.paragraph(stage.text, look, inner) for index, stage in row.items()}

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSizeF
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text
 from linearlens.gui.painting.rects import centred
 from linearlens.gui.panels.base import PanelOptions
-from linearlens.gui.panels.shared.slide import MOST_ITEMS, Item, Plan, Shown, Slide, is_revealed
+from linearlens.gui.panels.shared.slide import MOST_ITEMS, Item, Plan, Shown, Slide, opacity_of
 from linearlens.gui.theme.look import Look
 
 
@@ -24,14 +24,13 @@ class PointsOptions(PanelOptions):
 
 
 class PointsPanel(Slide[PointsOptions]):
-    options_model = PointsOptions
     help = "A list whose points keep their places as they are revealed."
 
     def plan(self, look: Look, room: QSizeF) -> Plan:
         plan, options, indent = Plan(), self.options, look.px(24)
         width, accent = room.width() - indent - look.px(8), look.theme.accent
         for index, item in enumerate(options.items):
-            opacity = float(is_revealed(index, options.shown))
+            opacity = opacity_of(index, options.shown)
             text, note = self.paragraph(item.text, look, width), self.aside(item.note, look, width)
             top = plan.height + look.px(10) if index else 0
             side = QRectF(0, top + text.baseline - look.px(13), look.px(17), look.px(17))

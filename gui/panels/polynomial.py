@@ -74,7 +74,6 @@ class PolynomialPanel(Panel[PolynomialOptions]):
     The points called `test` here choose the degree, so on screen they are validation points.
     """
 
-    options_model = PolynomialOptions
     help = (
         "A low degree cannot follow the points, and a high one follows their noise too. "
         "Validation points, which the fit never saw, tell the two apart. Drag a point to see the "

@@ -21,7 +21,6 @@ class TitleOptions(PanelOptions):
 
 
 class TitlePanel(Slide[TitleOptions]):
-    options_model = TitleOptions
     help = "A title in large type. The scene's own heading is then left out."
     most_zoom = 1.8
 

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.gui.painting.canvas import (
     draw_box,
@@ -42,15 +41,14 @@ class Legend(Interactive):
         self.keys: Sequence[Key] = ()
         self.most_rows = most_rows
         self._places: list[QRectF] = []
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_keys(self, keys: Sequence[Key]) -> None:
         if keys != self.keys:
             self.keys = keys
             self.setAccessibleName("Legend: " + ", ".join(key.text for key in keys))
-            self.restyle()
+            self.arrange()
 
-    def restyle(self) -> None:
+    def arrange(self) -> None:
         height = self.sizeHint().height()
         # Long keys are shortened before any is left out.
         for share in KEY_SHARES:
@@ -80,9 +78,6 @@ class Legend(Interactive):
 
     def sizeHint(self) -> QSize:
         return QSize(0, round(self._places[-1].bottom()) if self._places else 0)
-
-    def resizeEvent(self, event: object) -> None:
-        self.restyle()
 
     def paint(self, painter: QPainter, look: Look) -> None:
         for key, place in zip(self.keys, self._places, strict=False):

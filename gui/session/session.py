@@ -27,6 +27,8 @@ Outcome = TypeVar("Outcome")
 # How long before a frame the worker is asked to report.
 REPORT_SECONDS = 0.002
 DEFAULT_SPEED = 30.0
+# Nobody could read a new number on every frame.
+READINGS_A_SECOND = 5
 
 
 class Session(QObject):
@@ -65,6 +67,9 @@ class Session(QObject):
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self._worker = Worker(run, self._gate, self._announce, self._failed_in_worker)
         self._report = self._worker.report
+        # In fast play, words and numbers are of `reading`, and change only when `beat` does.
+        self.reading = self.moment
+        self.beat: int | None = None
         self._measuring = self.runner()
         self._play_asked_at, self._play_asked = 0, False
         self.set_speed(DEFAULT_SPEED)
@@ -322,6 +327,11 @@ class Session(QObject):
             self._waiting.popleft()[1]()
         if self.picture is not None and self.picture.shape != self.moment.data.shape:
             self.picture = None
+        is_fast = self.playing and self.speed > READINGS_A_SECOND
+        beat = int(time.perf_counter() * READINGS_A_SECOND) if is_fast else None
+        if beat is None or beat != self.beat or self.reading.inputs is not self.moment.inputs:
+            self.reading, self.beat = self.moment, beat
+
         self._gate.clear()
         self.runners.gate.clear()
         try:

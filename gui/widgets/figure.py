@@ -5,7 +5,6 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.gui.painting.canvas import draw_focus
 from linearlens.gui.painting.rects import padded
@@ -32,7 +31,6 @@ class Figure(Interactive, Generic[Content]):
         self.live_rect = QRectF()
         self._still_spots = 0
         self._only_live = self._show_focus = False
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def show_content(self, content: Content | None) -> None:
         if content != self.content:

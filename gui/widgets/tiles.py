@@ -66,7 +66,7 @@ class TileGrid(Interactive):
         """Tile `current` is lit, and is scrolled into view when it changes."""
         if (count, shape) != (self.count, self.shape):
             self.count, self.shape = count, shape
-            self._arrange()
+            self.arrange()
         if current != self.current:
             self.current = current
             if current is not None and self.tiles and not self.tile_of(current):
@@ -76,7 +76,7 @@ class TileGrid(Interactive):
     def show_from(self, first: int) -> None:
         if first != self.first:
             self.first = first
-            self._arrange()
+            self.arrange()
 
     def room_for(self, shape: TileShape, height: float = 64) -> int:
         """How many tiles fill it without scrolling. A row is added once all are `height` tall."""
@@ -103,12 +103,6 @@ class TileGrid(Interactive):
             dashed = look.pen(look.theme.accent, 1, (2, 2))
             draw_box(painter, padded(self.tiles[0].cell, -1), None, 0, dashed)
 
-    def restyle(self) -> None:
-        self._arrange()
-
-    def resizeEvent(self, event: object) -> None:
-        self._arrange()
-
     def target_at(self, point: QPointF) -> Target | None:
         return self.target_in(tile, point) if (tile := self.tile_at(point)) else None
 
@@ -133,7 +127,7 @@ class TileGrid(Interactive):
         self.show_from(row * self.columns)
         self.scrolled.emit(self.first)
 
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
         look, area, bar = self.look, QRectF(self.rect()), self.scroll_bar
         rows, columns = best_grid(self.count, area, self.shape, look)
         scrolls = rows * columns < self.count

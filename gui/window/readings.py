@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
-from linearlens.engine.explain.wording import SPLIT_TITLES, percent, significant
+from linearlens.engine.data.dataset import SPLIT_TITLES
+from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.run import Run
 from linearlens.engine.weights import Reading, read_weights

@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.explain.wording import fixed, percent
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import Canvas, draw_note, draw_text
-from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 
@@ -59,9 +57,7 @@ class Readout(Canvas):
         super().__init__()
         self._session, self._inline = session, inline
         self.figures: list[Figure] = []
-        self._beat: int | None = None
         self.set_ground("page" if inline else "surface")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Step, loss and accuracy")
         session.frame.connect(self._draw)
 
@@ -104,10 +100,7 @@ class Readout(Canvas):
         return slots
 
     def _draw(self) -> None:
-        beat = reading_beat(self._session)
-        if not self.isVisible() or (beat is not None and beat == self._beat):
-            return
-        self._beat = beat
-        if (new := figures(self._session.moment, self._session.playing)) != self.figures:
+        session = self._session
+        if self.isVisible() and (new := figures(session.reading, session.playing)) != self.figures:
             self.figures = new
             self.update()

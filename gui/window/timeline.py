@@ -7,14 +7,13 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPainter
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from linearlens.engine.explain.wording import change_text
 from linearlens.engine.training.state import Change
 from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_box, draw_note, draw_polygon
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.plots.marks import draw_dots
-from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, faded, look_of
 from linearlens.gui.widgets.actions import action_button
@@ -43,7 +42,6 @@ class Track(Interactive):
         self._drawn = Watch()
         self.hint = EMPTY
         self.set_ground("page")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         explain(self, "Timeline", EMPTY)
         session.frame.connect(self._draw)
 
@@ -74,7 +72,7 @@ class Track(Interactive):
             draw_polygon(painter, corners, colour, look.pen(theme.page))
         ring = look.pen(theme.ink if self.hasFocus() else theme.accent, 2)
         draw_dots(painter, np.array([[now, middle]]), look.px(5), theme.surface, ring)
-        length = f"{moment.length:,}"
+        length = f"{self._session.reading.length:,}"
         draw_note(painter, look, QRectF(self.rect()), length, RIGHT)
 
     def target_at(self, point: QPointF) -> Target | None:
@@ -119,7 +117,7 @@ class Track(Interactive):
     def _draw(self) -> None:
         moment = self._session.moment
         shown: tuple[object, ...] = moment.iteration, moment.branch, moment.length
-        if (beat := reading_beat(self._session)) is not None:
+        if (beat := self._session.beat) is not None:
             # The knob stays at the end while the run grows, and then only the number changes.
             shown = beat, round(self.x_of(moment.iteration)), *map(round, self._marks())
         if self._drawn.changed(*shown):

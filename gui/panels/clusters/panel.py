@@ -59,12 +59,8 @@ class ClustersOptions(PanelOptions):
 
 
 class ClustersPanel(Panel[ClustersOptions]):
-    """Click a member or a point to select it. Up and Down go from cluster to cluster.
+    """Click a member or a point to select it. Up and Down go from cluster to cluster."""
 
-    Values: `k`, `examples`, `step`, `phase`, `inertia`, `purity`.
-    """
-
-    options_model = ClustersOptions
     help = (
         "k-means groups examples without seeing any label. Step it until it settles, then show "
         "the labels to see whether its groups are the classes."

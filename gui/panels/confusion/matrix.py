@@ -71,13 +71,9 @@ class Matrix(Interactive):
             self.table = table
             self.restyle()
 
-    def restyle(self) -> None:
+    def arrange(self) -> None:
         if self.table:
             self._measure(self.table, self.look)
-        self.update()
-
-    def resizeEvent(self, event: object) -> None:
-        self.restyle()
 
     def cell_rect(self, cell: Cell) -> QRectF:
         assert self.table is not None

@@ -2,8 +2,6 @@
 
 A click, Up, Down or Shift+arrows open a cell, Enter goes to its examples and Delete closes it. A
 click on a row's name selects the class, and one on an example selects the example.
-`values()`: `accuracy`, `split`, `step`, `true_class`, `predicted_class`, `count`, `worst_class`,
-`worst_accuracy`.
 """
 
 from functools import partial
@@ -13,8 +11,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.analysis.verdicts import Verdicts
-from linearlens.engine.data.dataset import SplitName
-from linearlens.engine.explain.wording import SPLIT_TITLES, percent
+from linearlens.engine.data.dataset import SPLIT_TITLES, SplitName
+from linearlens.engine.explain.wording import percent
 from linearlens.gui.painting.rects import cut_bottom, cut_right, cut_top
 from linearlens.gui.painting.typeset import BREAK, Typeset, Words
 from linearlens.gui.panels.confusion.matrix import Cell, Matrix, Table, cell_text
@@ -39,7 +37,6 @@ class ConfusionOptions(SplitOptions):
 
 
 class ConfusionPanel(SplitPanel[ConfusionOptions]):
-    options_model = ConfusionOptions
     help = (
         "Each row is a true class and each column a prediction, so the diagonal is right and the "
         "rest are mistakes. Click a cell to see its examples."

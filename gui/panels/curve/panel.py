@@ -25,7 +25,6 @@ from linearlens.gui.panels.curve.time_axis import TimeAxis
 from linearlens.gui.plots.legend import Legend
 from linearlens.gui.plots.marks import draw_dots, draw_trace
 from linearlens.gui.plots.plot import Plot, SteadyRange
-from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.layouts import Stretch, extend
@@ -44,7 +43,6 @@ LEAST_GROWTH = 2
 
 
 class CurvePanel(Panel[CurveOptions]):
-    options_model = CurveOptions
     help = (
         "How the loss falls as training goes on. Click the curve to go back to that step, and "
         "pin a run to compare it with the next."
@@ -103,7 +101,7 @@ class CurvePanel(Panel[CurveOptions]):
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
         """In fast play, most steps lengthen the lines by less than could be seen."""
-        beat = reading_beat(self.session)
+        beat = self.session.beat
         if beat is None or self._x_range.is_gliding or self._y_range.is_gliding:
             return None
         now = self.time.pixel(self.time.time_of(moment.state))

@@ -57,9 +57,6 @@ class DescentOptions(PanelOptions):
 
 
 class DescentPanel(Panel[DescentOptions]):
-    """Its values are step, rate, weight, loss, slope, next_weight, search_weight, search_loss."""
-
-    options_model = DescentOptions
     help = (
         "With one weight the loss is a curve. Each step moves against the slope, by the slope "
         "times the rate. Drag the start, and try other rates."

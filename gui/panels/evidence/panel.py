@@ -3,7 +3,6 @@
 A click on a map selects its class and that input; Up and Down go through the ranking, and
 Shift+arrows through the inputs. On the picture, Up and Down change the example, and Delete
 dismisses the user's own picture.
-`values()`: `class`, `for`, `against`, `bias`, `score`, `predicted`, `true_class`.
 """
 
 from functools import partial
@@ -33,7 +32,7 @@ from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_top
 from linearlens.gui.painting.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.evidence.product import Product, ProductFigure
-from linearlens.gui.panels.shared.class_bars import draw_class_bars
+from linearlens.gui.panels.shared.class_bars import ClassBars
 from linearlens.gui.panels.shared.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.panels.shared.subject import browse
 from linearlens.gui.panels.shared.weight_pictures import picture_for
@@ -130,18 +129,14 @@ class Exhibit(Figure[Case]):
             draw_class_label(painter, look, row, klass, names[klass], "small")
         if not beside and rect.height() > 3 * line:
             rect.setTop(rect.top() + look.px(8))
-            scores = content.evidence.scores[None]
-            wanted = (predicted, content.klass, content.label)
-            draw_class_bars(
-                self, painter, look, rect, scores, names, wanted, content.klass, self._pick
-            )
+            bars = ClassBars(content.evidence.scores[None], names, content.klass, self._pick)
+            self.spots += bars.draw(painter, look, rect, (predicted, content.klass, content.label))
 
     def _pick(self, klass: int) -> None:
         self.session.select(klass=klass)
 
 
 class EvidencePanel(Panel[EvidenceOptions]):
-    options_model = EvidenceOptions
     help = (
         "Each map multiplies the example by one class's weights, input by input. Adding up a map "
         "and the bias gives that class's score. Drop or paste a picture to score your own."

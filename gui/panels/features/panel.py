@@ -30,12 +30,8 @@ class FeaturesOptions(SubjectOptions):
 
 
 class FeaturesPanel(SubjectPanel[FeaturesOptions]):
-    """Click a card to train on it, or a score to pick its class. Up and Down change the image.
+    """Click a card to train on it, or a score to pick its class. Up and Down change the image."""
 
-    Values: `features`, `inputs`, `pixel_count`, `hog_count`, `colour_count`, `prediction`.
-    """
-
-    options_model = FeaturesOptions
     help = (
         "The classifier need not see pixels. Describe the image by its edges or its colours "
         "first, and the same classifier can do better."

@@ -22,7 +22,6 @@ from linearlens.gui.panels.hinge.figure import MARGIN, HingeContent, HingeFigure
 from linearlens.gui.panels.hinge.histogram import HEIGHT
 from linearlens.gui.plots.plot import SteadyRange
 from linearlens.gui.plots.point_plot import follow_pointer
-from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import is_shifted, nudge_of
@@ -46,7 +45,6 @@ class HingePanel(Panel[HingeOptions]):
     how many of the batch's terms are `wrong`, `in_band` and `free`.
     """
 
-    options_model = HingeOptions
     help = (
         "What each wrong class costs, by how far the true class leads it. The 0-1 loss is flat, so "
         "it gives no slope to follow. Drag ε, or drag a labelled point to change that score. "
@@ -104,7 +102,7 @@ class HingePanel(Panel[HingeOptions]):
         rows = moment.next_batch[: MOST_EXAMPLES if options.batch else 0]
         rivals = rivals_of(inputs, params, selected_example(self.session), loss)
         batch, picked = batch_leads(inputs, params, rows, loss), self.session.selection.klass
-        names, beat = moment.data.class_names, reading_beat(self.session)
+        names, beat = moment.data.class_names, self.session.beat
         return HingeContent(loss, options, names, rivals, batch, picked, beat)
 
     def _follow(self, content: HingeContent) -> None:

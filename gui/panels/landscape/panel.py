@@ -27,7 +27,6 @@ from linearlens.gui.panels.landscape.terrain import is_terraced
 from linearlens.gui.panels.landscape.trails import Trails
 from linearlens.gui.plots.camera import HIGHEST_TILT, LOWEST_TILT, Glide
 from linearlens.gui.plots.legend import Legend
-from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import button
 from linearlens.gui.widgets.keys import control_name
@@ -49,7 +48,6 @@ class LandscapePanel(Panel[LandscapeOptions]):
     relief, dragging turns it, as do Ctrl and the arrows.
     """
 
-    options_model = LandscapeOptions
     help = (
         "Training walks downhill on this map of the loss, a flat slice through all possible "
         "weights. Click the path to go back to a step, or the ground to restart there. Drag and "
@@ -213,9 +211,10 @@ class LandscapePanel(Panel[LandscapeOptions]):
         preview, areas = gestures.preview, [view.area for view in self.maps]
         is_moving = glide.is_moving or gestures.drag == "turn"
         assert self.survey.latest is not None
-        trails = self._trails.of(chart, self.survey.latest.names, moment, look)
+        step = self.session.reading.iteration
+        trails = self._trails.of(chart, self.survey.latest.names, moment, step, look)
         # In fast play, many steps move no run by a whole pixel.
-        beat, pixel = reading_beat(self.session), gestures.box.width / areas[0].width()
+        beat, pixel = self.session.beat, gestures.box.width / areas[0].width()
         place = moment.state if beat is None else self._trails.heads(pixel * look.scale)
         if not self._shown.changed(
             *(chart, look, areas, place, beat, moment.branch.changes[-1], glide.shown, is_moving),

@@ -31,8 +31,10 @@ class Trails:
             self._heads = heads
         return self._heads
 
-    def of(self, chart: Chart, names: dict[int, str], moment: Moment, look: Look) -> list[Trail]:
-        """The current run's comes last."""
+    def of(
+        self, chart: Chart, names: dict[int, str], moment: Moment, step: int, look: Look
+    ) -> list[Trail]:
+        """The current run's comes last. Alone, it is named for `step`."""
         racing = {racer.branch.number for racer in moment.racers}
         # The racers of a start that is being dragged are newer than the chart.
         wanted = racing | names.keys()
@@ -41,7 +43,7 @@ class Trails:
         self._courses = {b.number: chart.course(moment, b, last.get(b.number)) for b in branches}
         return [
             Trail(
-                names.get(branch.number, "") if others else f"step {moment.iteration:,}",
+                names.get(branch.number, "") if others else f"step {step:,}",
                 look.run_colour(branch.colour),
                 self._courses[branch.number],
                 branch.number in racing,

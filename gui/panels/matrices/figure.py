@@ -12,12 +12,7 @@ from linearlens.gui.panels.matrices.drawing import Drawing, Page
 from linearlens.gui.panels.matrices.layout import WIDE, Cell, Plan
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.cell_editor import CellEditor, starts_a_number
-from linearlens.gui.widgets.keys import (
-    arrow_of,
-    claims,
-    is_delete,
-    is_enter,
-)
+from linearlens.gui.widgets.keys import arrow_of, claims, is_delete, is_enter
 from linearlens.gui.widgets.pointer import Interactive, Target
 from linearlens.gui.widgets.zoom import zoomed
 
@@ -91,7 +86,7 @@ class MatrixFigure(Interactive):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._cell_at(event.position()))
 
-    def resizeEvent(self, event: QEvent) -> None:
+    def arrange(self) -> None:
         self.stirred.emit()
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -73,7 +73,6 @@ class MatricesPanel(Panel[MatricesOptions]):
     x, b or the gradient; Up, Down and Shift with an arrow move the cursor. `values` has `VALUES`.
     """
 
-    options_model = MatricesOptions
     help = (
         "A small model written out in full. Point at a weight to see its product join the score, "
         "and double-click a number to change it."

@@ -16,7 +16,7 @@ from linearlens.engine.neighbours import Costs, Neighbours
 from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_class_label, draw_segment, draw_text
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top, tiles
-from linearlens.gui.panels.shared.class_bars import draw_class_bars
+from linearlens.gui.panels.shared.class_bars import ClassBars
 from linearlens.gui.panels.shared.prediction import draw_headline
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Figure
@@ -99,12 +99,8 @@ class VoteFigure(Figure[Vote]):
             names = [*names, f"{len(rest)} others"]
             votes = np.append(votes, [[votes[0, rest].sum()]], axis=1)
             voted[room - 1 :] = [pooled]
-        rows = math.ceil(len(voted) / columns)
-        for index, place in enumerate(tiles(rect, 1, columns, look.px(12))):
-            if some := voted[index * rows : (index + 1) * rows]:
-                place.setHeight(place.height() * len(some) / rows + 0.01)
-                bars = votes, names, some, content.picked, self._pick
-                draw_class_bars(self, painter, look, place, *bars, len(some), pooled)
+        bars = ClassBars(votes, names, content.picked, self._pick, pooled=pooled)
+        self.spots += bars.draw_columns(painter, look, rect, voted, columns)
 
 
 def bytes_text(count: float) -> str:

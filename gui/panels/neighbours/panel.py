@@ -4,7 +4,7 @@ from functools import partial
 from typing import Literal
 
 from pydantic import Field
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from linearlens.engine.analysis.queries import neighbours_of
 from linearlens.engine.explain.wording import decimals_for
@@ -62,10 +62,8 @@ class NeighboursPanel(Panel[NeighboursOptions]):
     """A validation example that is selected anywhere becomes the query; Up and Down on it browse.
 
     Click a neighbour to select it, or a bar to pick its class.
-    Values: `VOTE_VALUES`, and in the cost view `COST_VALUES`.
     """
 
-    options_model = NeighboursOptions
     help = (
         "kNN learns no weights. It keeps every training example, finds the k most like the query, "
         "and lets them vote."
@@ -88,7 +86,6 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         self.query.keys = up_and_down(self._browse)
         self.grid, self.costs = Thumbnails("The nearest training examples"), CostFigure()
         self.grid.empty_text, self.grid.grows = "Searching…", True
-        self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.grid.chosen.connect(self._select)
         self._voting = QWidget()
         layout = QGridLayout(self._voting)

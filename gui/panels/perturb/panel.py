@@ -57,7 +57,6 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
     Values: `distance`, `other_distance`, `other_class`, and the predictions `before` and `after`.
     """
 
-    options_model = PerturbOptions
     help = (
         "Move, turn, dim or cover an image and you still see the same thing, but its pixels may "
         "be further from the original than those of another class, and the prediction may change."

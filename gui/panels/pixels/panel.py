@@ -20,10 +20,8 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
     """Drag on the overview to move the window, and click a value to pick it.
 
     Up, Down, Shift+Left and Shift+Right move the pick, and Enter takes the next channel.
-    Values: `shape`, `count`, `pixel`, `entry`, `value`.
     """
 
-    options_model = PixelsOptions
     help = (
         "To a computer an image is only numbers. Zoom in until they appear, split the channels, "
         "or unroll them into the vector that the classifier is given."

@@ -36,11 +36,8 @@ class PlanePanel(Panel[PlaneOptions]):
     Add, and clicks add points. Up and Down pick a point, Shift and the arrows move it, Enter adds
     one beside it and Delete removes it. Under kNN, a drag on the plane moves a query. In the lift,
     a drag or Shift and the arrows turn the view.
-
-    Its values are train_accuracy, val_accuracy, wrong and points.
     """
 
-    options_model = PlaneOptions
     help = (
         "Each point is an example, and each shade is where a class is predicted. Borders are "
         "straight unless the features bend them. Drag a point, paint more, or draw a border."

@@ -1,7 +1,5 @@
 """A row for each run on show. A click goes to that run, F2 renames it and Delete deletes it."""
 
-import time
-
 from PySide6.QtCore import Qt
 
 from linearlens.engine.explain.comparison import Column, result_columns, setting_columns
@@ -14,12 +12,8 @@ from linearlens.gui.panels.runs.table import Row, RunTable, Sheet
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import ENTER_KEYS, own_key, up_and_down
 
-# During play. Figures that change faster cannot be read, and each row says which step it is from.
-UPDATES_A_SECOND = 10
-
 
 class RunsPanel(Panel[PanelOptions]):
-    options_model = PanelOptions
     help = (
         "The settings in which the runs on show differ, and how each is doing; the best is in "
         "bold. Click a run to see it in the other panels."
@@ -44,8 +38,8 @@ class RunsPanel(Panel[PanelOptions]):
         self._settings: list[Column] = []
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
-        if self.session.playing:
-            return moment.branch.number, int(time.perf_counter() * UPDATES_A_SECOND)
+        if self.session.beat is not None:
+            return moment.branch.number, self.session.beat
         return moment.state, moment.branch, moment.others, moment.stopped
 
     def draw(self, moment: Moment) -> None:

@@ -30,7 +30,6 @@ from linearlens.gui.panels.scores.layout import (
 from linearlens.gui.panels.scores.sources import Page, Source, Sources
 from linearlens.gui.panels.scores.view import ScoreTable
 from linearlens.gui.panels.shared.corrections import add_corrections
-from linearlens.gui.session.reading import reading_beat
 from linearlens.gui.session.score_edits import selected_example, set_score
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.cell_editor import CellEditor
@@ -76,7 +75,6 @@ class ScoresPanel(Panel[ScoresOptions]):
     `softmax_loss` and `predicted` for the one whose sum is written out.
     """
 
-    options_model = ScoresOptions
     help = (
         "Each column is one example: its score for every class, what each wrong score costs, and "
         "its loss. Double-click a score to change it, or a class's name to weight that class."
@@ -102,7 +100,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.menu_opening.connect(partial(add_corrections, session))
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
-        beat = reading_beat(self.session)
+        beat = self.session.beat
         return moment.inputs, moment.state.change, moment.state if beat is None else beat
 
     def draw(self, moment: Moment) -> None:

@@ -59,11 +59,6 @@ class Question(NamedTuple):
 
 
 class SearchPanel(Panel[SearchOptions]):
-    """Its values are tries, search_loss, search_accuracy, search_val_accuracy, and the run's
-    passes, run_loss, run_accuracy and run_val_accuracy.
-    """
-
-    options_model = SearchOptions
     help = (
         "Random search guesses every weight at once and keeps the guess with the lowest loss. "
         "Descent follows the slope, and gets much further with far less work."

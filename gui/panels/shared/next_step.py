@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from linearlens.engine.analysis.step import Explanation, explain, multiplications
+from linearlens.engine.analysis.step import Explanation, explain
 from linearlens.engine.timeline.moment import Moment
+from linearlens.engine.training.state import multiplications
 from linearlens.gui.session.background import Background
 
 # A step of up to this many multiplications is explained within the frame.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -12,7 +11,7 @@ from linearlens.engine.training.state import State
 from linearlens.gui.painting.canvas import RIGHT, draw_note, draw_text, draw_verdict
 from linearlens.gui.painting.rects import centred, cut_left, cut_top
 from linearlens.gui.painting.watch import Watch
-from linearlens.gui.panels.shared.class_bars import draw_class_bars
+from linearlens.gui.panels.shared.class_bars import TALLEST_BAR, ClassBars
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Content, Figure
 
@@ -64,32 +63,24 @@ class PredictionFigure(Figure[Content]):
             self.update_live()
 
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
-        if self.prediction:
-            _draw_prediction(self, painter, look, rect, self.prediction, self._pick)
-
-
-def _draw_prediction(
-    figure: Figure[Any],
-    painter: QPainter,
-    look: Look,
-    rect: QRectF,
-    prediction: Prediction,
-    pick: Callable[[int], object],
-) -> None:
-    names, classes, headline = prediction.names, prediction.classes, prediction.headline
-    line = look.line_height() + look.px(3)
-    rest = centred(rect, rect.width(), line + len(names) * look.line_height("small") * 1.8)
-    row, label = cut_top(rest, line), prediction.label
-    truth = "" if label is None else f"\nThe true class is {names[label]}."
-    figure.add_spot(row, f"{headline}\nThe prediction is the class with the largest score.{truth}")
-    right = None if label is None or headline == TIE else classes[-1] == label
-    key = "score" if len(classes) == 1 else "score before → after"
-    colour = look.theme.warm if prediction.changed else None
-    draw_headline(painter, look, row, headline, right, [key], colour)
-    wanted = [*reversed(classes), prediction.label, prediction.picked]
-    draw_class_bars(
-        figure, painter, look, rest, prediction.scores, names, wanted, prediction.picked, pick
-    )
+        if (prediction := self.prediction) is None:
+            return
+        names, classes, headline = prediction.names, prediction.classes, prediction.headline
+        line = look.line_height() + look.px(3)
+        rest = centred(
+            rect, rect.width(), line + len(names) * look.line_height("small") * TALLEST_BAR
+        )
+        row, label = cut_top(rest, line), prediction.label
+        truth = "" if label is None else f"\nThe true class is {names[label]}."
+        self.add_spot(
+            row, f"{headline}\nThe prediction is the class with the largest score.{truth}"
+        )
+        right = None if label is None or headline == TIE else classes[-1] == label
+        key = "score" if len(classes) == 1 else "score before → after"
+        colour = look.theme.warm if prediction.changed else None
+        draw_headline(painter, look, row, headline, right, [key], colour)
+        bars = ClassBars(prediction.scores, names, prediction.picked, self._pick)
+        self.spots += bars.draw(painter, look, rest, [*reversed(classes), label, prediction.picked])
 
 
 def draw_headline(

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, model_validator
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
-from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.timeline.moment import Moment
@@ -68,7 +67,6 @@ class SlideCanvas(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.plan = Plan()
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def paint(self, painter: QPainter, look: Look) -> None:
         # A little above the middle is where the eye takes the middle to be.
@@ -153,5 +151,6 @@ class Slide(Panel[Options]):
         return self.paragraph(text, replace(look, scale=scale), width, "muted")
 
 
-def is_revealed(index: int, shown: int) -> bool:
-    return shown < 0 or index < shown
+def opacity_of(index: int, shown: int) -> float:
+    """1 for an item that has been revealed, and else 0."""
+    return float(shown < 0 or index < shown)

@@ -6,8 +6,8 @@ from typing import TypeVar
 from pydantic import Field
 
 from linearlens.engine.analysis.verdicts import Verdicts, judge
-from linearlens.engine.data.dataset import Dataset, SplitName
-from linearlens.engine.explain.wording import SPLIT_TITLES, fixed
+from linearlens.engine.data.dataset import SPLIT_TITLES, Dataset, SplitName
+from linearlens.engine.explain.wording import fixed
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel, PanelOptions

@@ -134,7 +134,7 @@ class Bars(Interactive):
             cursor=Shape.SizeHorCursor,
         )
 
-    def resizeEvent(self, event: object) -> None:
+    def arrange(self) -> None:
         self.resized.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -44,7 +44,6 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
     `score` and probability `p`, the `errors` p − t, and its `softmax_loss` and `svm_loss`.
     """
 
-    options_model = SoftmaxOptions
     help = (
         "Softmax makes the selected example's scores positive, then shares them out as "
         "probabilities. Drag a winning score higher: the SVM stops caring, and softmax never does."

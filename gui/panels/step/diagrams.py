@@ -12,18 +12,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.analysis.step import Explanation
 from linearlens.engine.common.arrays import Floats, foremost
-from linearlens.engine.explain.wording import MINUS, decimals_for, fixed, significant
-from linearlens.gui.painting.canvas import (
-    CENTRE,
-    LEFT,
-    RIGHT,
-    class_label_width,
-    draw_box,
-    draw_class_label,
-    draw_text,
-    draw_verdict,
-    outline,
-)
+from linearlens.engine.explain.wording import MINUS, significant
+from linearlens.gui.painting.canvas import CENTRE, LEFT, RIGHT, draw_class_label, draw_text, outline
 from linearlens.gui.painting.pictures import (
     column_at,
     column_rect,
@@ -32,8 +22,9 @@ from linearlens.gui.painting.pictures import (
     signed_pixels,
     to_image,
 )
-from linearlens.gui.painting.rects import padded
-from linearlens.gui.theme.look import Look, faded
+from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_top, padded
+from linearlens.gui.panels.shared.class_bars import TALLEST_BAR, ClassBars
+from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.pointer import Spot, Target
 
 SMALLEST_THUMBNAIL, LARGEST_THUMBNAIL, LARGEST_TILE = 24, 96, 190
@@ -90,52 +81,25 @@ class Diagram:
             self._thumbnail(place, first + index)
 
     def classes(self, rect: QRectF, title: str, values: Floats, full: float = 0.0) -> None:
-        """The example in focus, and a bar for each class: all, or as many as matter most.
-
-        The bars' scale reaches at least `full`.
-        """
-        look, explanation, painter = self.look, self.explanation, self.painter
-        names = explanation.inputs.data.class_names
-        label = int(explanation.labels[self.focus.place])
-        scores, line = explanation.step.scores[self.focus.place], look.line_height("small")
+        """The example in focus, and a bar for each class, on a scale that reaches `full`."""
+        look, explanation, (place, klass, _) = self.look, self.explanation, self.focus
+        names, label = explanation.inputs.data.class_names, int(explanation.labels[place])
+        scores, line = explanation.step.scores[place], look.line_height("small")
         side = min(rect.height() - line - look.px(6), rect.width() * 0.2, look.px(LARGEST_TILE))
-        top = rect.center().y() - (side + line) / 2
-        self._thumbnail(QRectF(rect.left() + look.px(3), top, side, side), self.focus.place, False)
-        under = QRectF(rect.left(), top + side + look.px(4), rect.width() * 0.2 + look.px(8), line)
-        draw_class_label(painter, look, under, label, names[label], "small")
-        area = rect.adjusted(under.width() + look.px(8), line, 0, 0)
-        down = max(1, int(area.height() / (line + look.px(1))))
-        across = max(1, min(math.ceil(len(names) / down), int(area.width() / look.px(190))))
-        shown = foremost([self.focus.klass, label, *np.argsort(-scores).tolist()], down * across)
-        down, width = math.ceil(len(shown) / across), area.width() / across
-        height = min(area.height() / down, look.px(26))
-        area.moveTop(area.center().y() - height * down / 2)
+        left = cut_left(rect, rect.width() * 0.2 + look.px(8), look.px(8))
+        left = centred(left, left.width(), side + line + look.px(4))
+        picture = QRectF(left.left() + look.px(3), left.top(), side, side)
+        self._thumbnail(picture, place, marked=False)
+        draw_class_label(self.painter, look, cut_bottom(left, line), label, names[label], "small")
+
+        rect = centred(rect, rect.width(), line * (1 + TALLEST_BAR * len(names)))
+        down = max(1, int(rect.height() / line) - 1)
+        across = max(1, min(math.ceil(len(names) / down), int(rect.width() / look.px(190))))
+        shown = foremost([klass, label, *np.argsort(-scores).tolist()], down * across)
         some = f", {len(shown)} of {len(names)} classes" if len(shown) < len(names) else ""
-        self._caption(area.translated(look.px(3), -line), title + some)
-        low, high = min(0.0, float(values.min())), max(full, float(values.max()))
-        texts = [fixed(float(values[k]), min(4, decimals_for(max(-low, high)))) for k in shown]
-        number = max(look.text_width(text, "small") for text in texts) + look.px(8)
-        named = max(class_label_width(look, names[k], "small") for k in shown) + look.px(4)
-        for index, (k, text) in enumerate(zip(shown, texts, strict=True)):
-            x, y = divmod(index, down)
-            row = QRectF(area.left() + x * width, area.top() + y * height, width, height)
-            row.adjust(0, 0, -look.px(6), 0)
-            if k == self.focus.klass:
-                draw_box(painter, row, look.theme.selected, look.px(4))
-            name = QRectF(row.left() + look.px(3), row.top(), min(named, width * 0.42), height)
-            draw_class_label(painter, look, name, k, names[k], "small", bold=k == label)
-            figures = row.adjusted(0, 0, -look.px(16), 0)
-            draw_text(painter, look, figures, text, size="small", align=RIGHT)
-            if k == scores.argmax():
-                mark = QPointF(row.right() - look.px(8), row.center().y())
-                draw_verdict(painter, look, mark, k == label)
-            unit = max(0.0, figures.right() - number - name.right()) / (high - low or 1)
-            zero, middle = name.right() - low * unit, row.center().y()
-            bar = QRectF(zero, middle - height * 0.24, float(values[k]) * unit, height * 0.48)
-            painter.fillRect(bar.normalized(), QColor(look.class_colour(k)))
-            painter.fillRect(QRectF(zero, row.top(), 1, height), faded(look.theme.axis, 0.7))
-            tip = f"{names[k]}: {text}{' (the true class)' if k == label else ''}"
-            self.spots.append(Spot(row, Target(tip, partial(self.pick, {"klass": k}))))
+        self._caption(cut_top(rect, line), title + some)
+        bars = ClassBars(values[None], names, klass, lambda k: self.pick({"klass": k}), full)
+        self.spots += bars.draw_columns(self.painter, look, rect, shown, across)
 
     def tiles(self, rect: QRectF, tiles: Sequence[Tile]) -> None:
         """One class's rows of several matrices, each with the value at the ends of its scale."""

@@ -54,7 +54,6 @@ class StepPanel(Panel[StepOptions]):
     picks the bias. `values` has `FIGURES`, and `step`, `phase`, `class`, `weight`, `batch_size`.
     """
 
-    options_model = StepOptions
     help = (
         "The next step of training, with every number filled in. Press I for the next phase, and "
         "click a template to follow one weight."

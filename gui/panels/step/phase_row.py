@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_focus, draw_text
 from linearlens.gui.session.phases import PHASES
@@ -29,7 +28,6 @@ class PhaseRow(Interactive):
     def __init__(self) -> None:
         super().__init__("Phases of a step", Qt.FocusPolicy.TabFocus)
         self._phase: Phase | None = None
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_phase(self, phase: Phase | None) -> None:
         if phase != self._phase:

@@ -55,7 +55,6 @@ class SweepPanel(Panel[SweepOptions]):
     first_train_accuracy and first_val_accuracy, of the first trial; and diverged, a count.
     """
 
-    options_model = SweepOptions
     help = (
         "Train once for each value of a setting, or each pair of two, and choose what does best "
         "on the validation split. Only then open the test split, once, to report that choice."

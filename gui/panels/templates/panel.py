@@ -2,7 +2,6 @@
 
 Hover gives the weight under the pointer, and a click selects its class and the weight. Up and Down
 pick a class, Shift+arrows move between its weights, and Enter goes to the next weight.
-`values()`: `largest_weight`, `class`, `weight`, `cifar_accuracy`.
 """
 
 from functools import partial
@@ -55,7 +54,6 @@ class TemplatesOptions(PanelOptions):
 
 
 class TemplatesPanel(Panel[TemplatesOptions]):
-    options_model = TemplatesOptions
     help = (
         "Each class's row of W, folded back into the shape of the input: an example scores highly "
         "where it matches. Click a weight to follow it in the other panels."

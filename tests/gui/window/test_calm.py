@@ -6,8 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QComboBox
 
-from linearlens.gui.session import reading
-from tests.gui.audit import text_faults
+from tests.gui.audit import text_faults, texts
 
 
 def test_rare_settings_are_folded_unless_set_and_no_choice_is_clipped(window_on, qtbot):
@@ -63,7 +62,7 @@ def test_progress_and_all_of_a_long_message_show_under_a_presentation(window_on,
 def test_in_fast_play_pictures_move_while_numbers_wait_and_a_pause_joins_them(
     window_on, qtbot, monkeypatch
 ):
-    monkeypatch.setattr(reading, "READINGS_A_SECOND", 1e-12)
+    monkeypatch.setattr("linearlens.gui.session.session.READINGS_A_SECOND", 1e-12)
     window = window_on()
     session, panels = window.session, window.stage.panels
     session.play()
@@ -71,6 +70,9 @@ def test_in_fast_play_pictures_move_while_numbers_wait_and_a_pause_joins_them(
     held, step = panels["scores"].sheet(), window.transport.readout.figures[0].value
     qtbot.waitUntil(lambda: session.moment.iteration > held.state.iteration + 3)
     assert (panels["scores"].sheet(), window.transport.readout.figures[0].value) == (held, step)
+    qtbot.waitUntil(lambda: panels["landscape"].maps[0].paths is not None)
+    assert f"step {step}" in texts(panels["landscape"])
+    assert step in texts(window.timeline)
     assert (panels["templates"].grid.maps.values == session.moment.params[:, :-1]).all()
     session.pause()
     session.settle()
