@@ -39,12 +39,15 @@ class Form:
     summed: bool = False
     weighted: bool = False
     reveal: int = EVERYTHING
+    brief: bool = False
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        """The columns under each example. Side by side, each loss has only its last stage."""
+        """The columns under each example. If `brief` or one of two, a loss has its last stage."""
         stages = [LOSSES[loss].stages for loss in self.losses]
-        return "score", *(stages[0] if len(stages) == 1 else (each[-1] for each in stages))
+        if len(stages) == 1 and not self.brief:
+            return "score", *stages[0]
+        return "score", *(stage for each in stages for stage in each[-1:])
 
     def has_total(self, settings: Settings) -> bool:
         """A penalty is added only to one loss, taken as training takes it."""

@@ -3,7 +3,7 @@
 import weakref
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QRect, Signal
+from PySide6.QtCore import QObject, Signal
 
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.progress import Progress
@@ -19,6 +19,7 @@ from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.session.session import Session
 from linearlens.gui.session.worker import Goal
 from linearlens.gui.stage.stage import Stage
+from linearlens.gui.widgets.controls import set_masked
 
 REVEAL_SECONDS = 3.0
 
@@ -311,9 +312,8 @@ class Player(QObject):
         for key, panel in stage.panels.items():
             if scene and self.opened and isinstance(panel, Slide):
                 panel.folder = self.opened.folder
-            is_blank = key in (hidden or []) and key != stage.enlarged
-            # A mask outside the panel leaves it its place, and its figures for the caption.
-            panel.setMask(QRect(-1, -1, 1, 1)) if is_blank else panel.clearMask()
+            # Masked, a panel still gives its figures to the caption.
+            set_masked(panel, key in (hidden or []) and key != stage.enlarged)
 
     def _after_staging(self) -> None:
         self._end_if_replaced()

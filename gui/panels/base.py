@@ -22,7 +22,7 @@ from linearlens.gui.session.background import Background
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, Look, look_of
-from linearlens.gui.widgets.controls import NumberControl, button, card_of, refilled
+from linearlens.gui.widgets.controls import NumberControl, button, card_of, refilled, set_masked
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 from linearlens.gui.widgets.option_bar import Choice, Command, Option, Switch
 
@@ -64,6 +64,8 @@ class Panel(QFrame, Generic[Options]):
         self.id = id_of(type(self))
         self._watch, self._least_room = Watch(), QSize(*self.least_size)
         self._sliders: dict[str, NumberControl] = {}
+        # Controls in the body that the room need not see. When presenting they await the pointer.
+        self.tools: list[QWidget] = []
         self.setProperty("kind", "card")
         self.setAccessibleName(PANELS[self.id].title)
         self.setAccessibleDescription(self.help)
@@ -256,7 +258,10 @@ class Panel(QFrame, Generic[Options]):
         popup = QApplication.activePopupWidget()
         is_choosing = popup is not None and card_of(popup) is self
         wanted = self.underMouse() or self._has_keys or is_choosing
-        self.header.change(attended=wanted and not (self._is_posing or self.property("bare")))
+        attended = wanted and not (self._is_posing or self.property("bare"))
+        self.header.change(attended=attended)
+        for tool in self.tools:
+            set_masked(tool, self.look.presenting and not attended)
 
     def _binding(self, name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
         def write(value: Any) -> None:

@@ -7,12 +7,9 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolTip, QWidget
 
 from linearlens.gui.painting.typeset import Typeset, Words
 from linearlens.gui.theme.look import GAP, look_of
-from linearlens.gui.widgets.controls import IconButton, label
+from linearlens.gui.widgets.controls import IconButton, label, set_masked
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 from linearlens.gui.widgets.option_bar import OptionBar
-
-# A widget with this mask is unseen, but keeps its place and can still be reached by Tab.
-NOWHERE = QRect(-1, -1, 1, 1)
 
 
 class HeaderState(NamedTuple):
@@ -69,8 +66,7 @@ class Header(QWidget):
             # Left to itself, Qt would tell the panel only after another round of events.
             self.updateGeometry()
         for button in self._buttons:
-            if button.mask().isEmpty() != attended:
-                button.clearMask() if attended else button.setMask(NOWHERE)
+            set_masked(button, not attended)
         # Showing a widget under the pointer sends enter and leave events, which change the state.
         if self.state != state:
             self.arrange()

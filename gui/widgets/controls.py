@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QLocale, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -78,6 +78,12 @@ def set_shown(widget: QWidget, shown: bool) -> None:
     if not shown:
         _release_focus(widget)
     widget.setVisible(shown)
+
+
+def set_masked(widget: QWidget, masked: bool) -> None:
+    """A masked widget is unseen, but keeps its place and can still be reached by Tab."""
+    if widget.mask().isEmpty() == masked:
+        widget.setMask(QRect(-1, -1, 1, 1)) if masked else widget.clearMask()
 
 
 def set_usable(widget: QWidget, usable: bool) -> None:

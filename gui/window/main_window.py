@@ -147,9 +147,8 @@ class MainWindow(QMainWindow):
 
     def undo(self) -> None:
         """In the editor, its last edit, unless the run on show has a change to take back."""
-        editor, focus = self.editor, self.focusWidget()
-        is_inside = editor and (focus is editor or editor.isAncestorOf(focus))
-        if editor and editor.isVisible() and (is_inside or not self.session.moment.can_undo):
+        editor = self.editor
+        if editor and editor.isVisible() and (editor.has_keys or not self.session.moment.can_undo):
             self.author.travel(back=True)
         else:
             undo(self.stage, self.documents)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
 
@@ -12,14 +12,13 @@ from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.lessons.caption_bar import CaptionBar
 from linearlens.gui.lessons.editor.author import Author
-from linearlens.gui.lessons.editor.boxes import TextBox
 from linearlens.gui.lessons.editor.draft import Place
 from linearlens.gui.lessons.editor.form import Section, sections_for
+from linearlens.gui.lessons.editor.in_place import InPlace
 from linearlens.gui.lessons.editor.scenes import Scenes
-from linearlens.gui.lessons.editor.sections import SLIDES, slide_section
+from linearlens.gui.lessons.editor.sections import SLIDES
 from linearlens.gui.lessons.model import MOST_CHARACTERS, Scene
 from linearlens.gui.panels import PANELS
-from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import restyle_all
@@ -32,7 +31,7 @@ WIDTH, OUTLINE_SHARE = 300, 0.22
 
 
 class EditorPane(QFrame):
-    """A click on any words of the lesson puts the cursor in their box."""
+    """It has a box for all of a beat's words. Those on show can be typed over `in_place` too."""
 
     def __init__(
         self,
@@ -44,7 +43,7 @@ class EditorPane(QFrame):
         actions: Mapping[str, QAction],
     ) -> None:
         super().__init__()
-        self._author, self._scenes, self._stage, self._dialogs = author, scenes, stage, dialogs
+        self._author, self._scenes, self._dialogs = author, scenes, dialogs
         self.setProperty("kind", "card")
         self.sections: dict[str, Section] = {}
         self._places: list[Place] = []
@@ -72,14 +71,8 @@ class EditorPane(QFrame):
             Stretch(self._scroller),
             on=self,
         )
-        self._clickable: dict[QWidget, str] = {
-            bar.heading: "title",
-            bar.caption: "caption",
-            bar.formula: "formula",
-            bar.question.feedback: "question",
-        }
-        for widget in self._clickable:
-            widget.installEventFilter(self)
+        self.in_place = InPlace(self, stage, bar, self.sections)
+        stage.changed.connect(self.in_place.follow)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         author.changed.connect(self._draw)
         author.moved.connect(self._fill)
@@ -95,27 +88,16 @@ class EditorPane(QFrame):
     def resizeEvent(self, event: QEvent) -> None:
         self.outline.setFixedHeight(round(self.height() * OUTLINE_SHARE))
 
+    @property
+    def has_keys(self) -> bool:
+        focus = self.window().focusWidget()
+        return focus is self or self.isAncestorOf(focus) or self.in_place.overlay is not None
+
     def showEvent(self, event: QEvent) -> None:
-        for widget in self._clickable:
-            widget.setCursor(Qt.CursorShape.IBeamCursor)
+        self.in_place.follow()
 
     def hideEvent(self, event: QEvent) -> None:
-        for widget in self._clickable:
-            widget.unsetCursor()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseButtonRelease and self.isVisible():
-            assert isinstance(watched, QWidget)
-            key = (
-                slide_section(watched.id)
-                if isinstance(watched, Slide)
-                else self._clickable[watched]
-            )
-            boxes = self.sections[key].boxes.values() if key in self.sections else ()
-            if box := next((box for box in boxes if isinstance(box, TextBox)), None):
-                box.setFocus()
-                self._scroller.ensureWidgetVisible(box)
-        return False
+        self.in_place.follow()
 
     def _commands(self, actions: Mapping[str, QAction]) -> dict[str, QWidget]:
         scenes, attempt = self._scenes, self._author.attempt
@@ -185,18 +167,16 @@ class EditorPane(QFrame):
                 )
             if author.place in self._places:
                 self.outline.setCurrentRow(self._places.index(author.place))
-        for panel in self._stage.panels.values():
-            if isinstance(panel, Slide):
-                panel.installEventFilter(self)
 
     def _fill(self) -> None:
         if not self._author.is_editing:
             return
+        self.in_place.close()
         focus = self.window().focusWidget()
         held = [(k, n) for k, s in self.sections.items() for n, b in s.boxes.items() if b is focus]
-        self.sections = {
-            s.key: s for s in sections_for(self._author, self._scenes, self._ask_picture)
-        }
+        sections = sections_for(self._author, self._scenes, self._ask_picture)
+        self.sections.clear()
+        self.sections |= {section.key: section for section in sections}
         page, scrolled = QWidget(), self._scroller.verticalScrollBar().value()
         vbox(*self.sections.values(), Stretch(), on=page).setSpacing(look_of(self).px(GAP))
         if focus and self._scroller.isAncestorOf(focus):

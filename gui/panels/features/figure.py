@@ -34,6 +34,7 @@ class FeatureContent:
     subject: Subject
     inputs: Inputs
     scored: bool
+    in_line: bool = False
 
     @cached_property
     def cells(self) -> Floats | None:
@@ -73,6 +74,9 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         line, gap, theme = look.line_height("small"), look.px(20), look.theme
         trim = 2 * line + look.px(6)
         scored = content.scored
+        if scored and content.in_line and rect.width() > 2 * rect.height():
+            self._paint_in_line(painter, look, rect, content)
+            return
         tallest = rect.height() * (0.58 if scored else 1) - trim
         used = content.used if scored else ()
         names = list(dict.fromkeys(("hog", "colour", *(name for name in used if name != "pixels"))))
@@ -102,6 +106,25 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         start = QPointF(box.right(), box.center().y())
         _draw_arrow(painter, look, [start, start + QPointF(gap * 0.8, 0)], theme.accent)
         self.live_rect = rect
+
+    def _paint_in_line(
+        self, painter: QPainter, look: Look, rect: QRectF, content: FeatureContent
+    ) -> None:
+        """The image, the inputs that are made of it, the classifier and the scores."""
+        used = ["inputs" if name == "pixels" else name for name in content.used]
+        gap, trim = look.px(20), 2 * look.line_height("small") + look.px(6)
+        width = min(rect.width() / (len(used) + 3.1) - gap, rect.height() - trim)
+        row = centred(rect, rect.width(), width + trim)
+        for name in ("pixels", *used):
+            self._card(painter, look, cut_left(row, width, gap), content, name, name in used)
+            if name in ("pixels", used[-1]):
+                end = QPointF(row.left(), row.center().y())
+                _draw_arrow(painter, look, [end - QPointF(gap, 0), end], look.theme.accent)
+        box = cut_left(row, 0.7 * width, gap)
+        self._classifier(painter, look, centred(box, box.width(), box.width()), content)
+        end = QPointF(row.left() - gap * 0.2, row.center().y())
+        _draw_arrow(painter, look, [QPointF(box.right(), end.y()), end], look.theme.accent)
+        self.live_rect = QRectF(row.left(), rect.top(), row.width(), rect.height())
 
     def _card(
         self,

@@ -27,6 +27,9 @@ VALUES = ("features", "inputs", "pixel_count", "hog_count", "colour_count", "pre
 
 class FeaturesOptions(SubjectOptions):
     scores: bool = Field(default=True, description="Show the classifier and its scores.")
+    in_line: bool = Field(
+        default=False, description="In a wide panel, show only the features in use, in one line."
+    )
 
 
 class FeaturesPanel(SubjectPanel[FeaturesOptions]):
@@ -42,11 +45,13 @@ class FeaturesPanel(SubjectPanel[FeaturesOptions]):
         super().__init__(session)
         self.add_source_choice()
         self.add_switch("scores", "Scores", "Without them, the pictures are larger.", False)
+        self.add_switch("in_line", "In one line", "Only the features in use.", False)
         tip = Settings.model_fields["features"].description or ""
         self.choice = Dropdown("Train on", tip)
         self.choice.chosen.connect(self._use)
         self.browser = Browser("image", self.browse)
-        extend(self.browser, label("Train on"), self.choice)
+        self.tools = [self.browser.previous, self.browser.next, label("Train on"), self.choice]
+        extend(self.browser, *self.tools[2:])
         self.figure = FeaturesFigure(self._use, self.pick_class)
         self.figure.keys = up_and_down(self.browse)
         extend(self.body, Stretch(self.figure), self.browser)
@@ -61,7 +66,7 @@ class FeaturesPanel(SubjectPanel[FeaturesOptions]):
         figure, klass = self.figure, self.session.selection.klass
         subject = subject_of(self.session, self.options.source, DRAWING_SIDE)
         scored = subject.suits_run and self.options.scores
-        figure.show_content(FeatureContent(subject, moment.inputs, scored))
+        figure.show_content(FeatureContent(subject, moment.inputs, scored, self.options.in_line))
         self.choice.set_choices(features_for(moment.data.shape))
         if self.session.caught_up:
             self.choice.show_value(moment.settings.features)

@@ -125,6 +125,9 @@ class Drawing:
                     fill = look.theme.accent if strength == 2 else look.theme.selected
                     draw_box(painter, cell.adjusted(0, 1, 0, -1), fill, look.px(4))
                     colour = look.theme.on_accent if strength == 2 else look.theme.accent
+                elif self.page.chain and self.page.lit and name in ("dW", "db"):
+                    # The other rows step back, so that one product can be followed.
+                    colour = look.theme.axis
                 elif text == UNKNOWN:
                     colour = look.theme.muted
                 elif name.endswith("_next") and text != self.page.texts[name[0]][i][j]:
@@ -144,6 +147,8 @@ class Drawing:
         if name == "dW":
             whose = ["of this example", "example"] if own else whose
             return [[Tex(f"d{loss}/dW"), Words(f" {words}", "muted")] for words in whose]
+        if name == "db" and self.page.chain:
+            return [[Words("error", "muted")]]
         if name != "W_next":
             return [[Tex({"db": f"d{loss}/db", "b_next": "b"}.get(name, name))]]
         plain: list[list[Piece]] = [

@@ -98,6 +98,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
             layout.setRowStretch(index, down)
         extend(self.body, Stretch(self._voting), Stretch(self.costs), self.browser)
         self.costs.hide()
+        self.tools = [self.browser.previous, self.browser.next]
         self._found: Background[tuple[Query, str, Neighbours]] = self.background()
         self._costs: Background[Costs] = self.background()
         self._pick = Watch()

@@ -74,6 +74,7 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
         self.amounts = {name: self._amount_control(name) for name in PERTURBATIONS}
         self.browser = Browser("image", self.browse, *self.amounts.values())
         self.browser.insertWidget(2, self.kinds)
+        self.tools = [self.browser.previous, self.browser.next]
         self.figure = PerturbFigure(self.pick_class)
         self.figure.keys = up_and_down(self.browse)
         extend(self.body, Stretch(self.figure), self.browser)

@@ -48,6 +48,7 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
         self.browser = Browser("image", self.browse, self.zoom)
         self.figure, self.formula = PixelsFigure(), Typeset(lines=1.15, size="title", align=CENTRE)
         extend(self.body, Stretch(self.figure), self.formula, self.browser)
+        self.tools = [self.browser.previous, self.browser.next, self.zoom]
         self.figure.picked.connect(self._pick)
         self.figure.keys = {key: partial(self._move, *move) for key, move in ARROWS.items()}
         for key in ENTER_KEYS:

@@ -57,6 +57,7 @@ class ScoresOptions(PanelOptions):
     summed: bool = Field(default=False, description="Show the sum of the losses, not their mean.")
     weights: bool = Field(default=False, description="Show class weights, even when all are 1.")
     working: bool = Field(default=True, description="Write out the picked example's sum.")
+    brief: bool = Field(default=False, description="Leave out softmax's column of exponentials.")
     reveal: int = Field(
         default=EVERYTHING,
         ge=EVERYTHING,
@@ -113,6 +114,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             self.offer(command, self._page.pages > 1 and self.options.source != "fixed")
         self.offer(self._uncover, self.options.reveal != EVERYTHING)
         self.offer(self._base_ten, "p" in sheet.parts)
+        self.offer(self._brief, "p" in sheet.parts and len(sheet.workings) == 1)
 
     def sheet(self) -> Sheet:
         """The table on show or, while the panel is hidden, the one that it would show."""
@@ -181,6 +183,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.add_switch("weights", "Class weights", "Make some classes' mistakes dearer.")
         self.add_switch("summed", "Sum, not mean", "Only here: training uses the mean.", False)
         self.add_switch("working", "Working", "Write out the picked example's sum.", False)
+        self._brief = self.add_switch("brief", "Brief", "Leave out the exponentials.", False)
         uncover = partial(self.set_options, reveal=EVERYTHING)
         self._uncover = self.add_command("Uncover all", "Show every term.", uncover, False)
         tip = "Only here: training uses ln."
@@ -192,7 +195,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         losses = named.get(options.loss, (options.loss,))
         weighted = options.weights or settings.class_weights is not None
         base_ten = options.base_ten and any("p" in LOSSES[loss].stages for loss in losses)
-        return Form(losses, base_ten, options.summed, weighted, options.reveal)
+        return Form(losses, base_ten, options.summed, weighted, options.reveal, options.brief)
 
     def _build_sheet(
         self, moment: Moment, size: QSize, wait: bool = False

@@ -76,6 +76,7 @@ class SearchPanel(Panel[SearchOptions]):
         self.plot.x_axis.log, self.plot.overlay = True, self._paint
         tip = "Guess weights at random, and keep the best guess."
         self.job = JobBar(session, session.runner(self), "Search", tip, _question_of, _summary_of)
+        self.tools = [self.job]
         self.job.start_asked.connect(self._start)
         self.tries = self.slider("tries", "Tries", "How many guesses.", Span(10, 10_000, log=True))
         self.job.row.addWidget(self.tries, stretch=1000)

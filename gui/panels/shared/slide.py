@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
-from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from linearlens.engine.common.errors import LensError
@@ -41,6 +41,14 @@ class Item(PanelOptions):
         return {"text": value} if isinstance(value, str) else value
 
 
+class Passage(Paragraph):
+    """A paragraph that remembers the option's text that it was set from."""
+
+    source = ""
+    # How many earlier items of the slide have the same text.
+    repeat = 0
+
+
 @dataclass
 class Plan:
     """What to paint, from the origin, and how much room it takes with everything revealed."""
@@ -49,14 +57,20 @@ class Plan:
     height: float = 0.0
     marks: list[tuple[float, Callable[[QPainter], object]]] = field(default_factory=list)
 
+    # Where each text that is on show stands, for editing it in place.
+    passages: list[tuple[Passage, QRectF]] = field(default_factory=list)
+
     def add(self, mark: Callable[[QPainter], object], opacity: float = 1.0) -> None:
         if opacity:
             self.marks.append((opacity, mark))
 
     def write(
-        self, text: Paragraph, rect: QRectF, opacity: float = 1.0, align: Qt.AlignmentFlag = LEFT
+        self, text: Passage, rect: QRectF, opacity: float = 1.0, align: Qt.AlignmentFlag = LEFT
     ) -> None:
         self.add(partial(text.paint, rect=rect, align=align), opacity)
+        if opacity and text.source:
+            text.repeat = sum(earlier.source == text.source for earlier, _ in self.passages)
+            self.passages.append((text, rect))
         self.width = max(self.width, rect.left() + text.width)
         self.height = max(self.height, rect.bottom())
 
@@ -68,10 +82,24 @@ class SlideCanvas(Canvas):
         super().__init__()
         self.plan = Plan()
 
-    def paint(self, painter: QPainter, look: Look) -> None:
+    @property
+    def origin(self) -> QPointF:
         # A little above the middle is where the eye takes the middle to be.
         across, down = self.width() - self.plan.width, self.height() - self.plan.height
-        painter.translate(round(max(0, across) / 2), round(max(0, down) * 0.44))
+        return QPointF(round(max(0, across) / 2), round(max(0, down) * 0.44))
+
+    def passage_at(self, point: QPointF) -> tuple[Passage, QRectF] | None:
+        """The nearest text, and where it is."""
+        placed = [(text, rect.translated(self.origin)) for text, rect in self.plan.passages]
+
+        def distance(rect: QRectF) -> float:
+            across = max(rect.left() - point.x(), point.x() - rect.right(), 0)
+            return across + max(rect.top() - point.y(), point.y() - rect.bottom(), 0)
+
+        return min(reversed(placed), key=lambda each: distance(each[1]), default=None)
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        painter.translate(self.origin)
         for opacity, mark in self.plan.marks:
             painter.setOpacity(opacity)
             mark(painter)
@@ -139,13 +167,14 @@ class Slide(Panel[Options]):
 
     def paragraph(
         self, text: str, look: Look, width: float, colour: str = "ink", bold: bool = False
-    ) -> Paragraph:
-        paragraph = Paragraph(self.pieces(text, colour, bold), look, width)
+    ) -> Passage:
+        paragraph = Passage(self.pieces(text, colour, bold), look, width)
+        paragraph.source = text
         if not text:
             paragraph.height = 0
         return paragraph
 
-    def aside(self, text: str, look: Look, width: float) -> Paragraph:
+    def aside(self, text: str, look: Look, width: float) -> Passage:
         """Quieter and smaller than the slide's own type, but not than the body text around it."""
         scale = max(look.scale * 0.8, min(look.scale, self.look.scale))
         return self.paragraph(text, replace(look, scale=scale), width, "muted")

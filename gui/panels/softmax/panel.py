@@ -13,6 +13,7 @@ from linearlens.gui.panels.softmax.log_curve import LogCurve
 from linearlens.gui.plots.plot import SteadyRange
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session.session import Session
+from linearlens.gui.widgets.controls import set_shown
 from linearlens.gui.widgets.keys import is_shifted, nudge_of
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
@@ -29,6 +30,7 @@ class SoftmaxOptions(PanelOptions):
         "target, 4 the softmax loss, 5 the SVM loss.",
     )
     curve: bool = Field(default=False, description="Show the curve of −ln p beside the bars.")
+    bars: bool = Field(default=True, description="Show the bars. Off, the curve fills the panel.")
     top_score: float = Field(
         default=1.0, ge=1, le=1e6, description="The scores’ scale reaches at least this high."
     )
@@ -57,6 +59,7 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
             "Uncover all", "Show every stage.", lambda: self.set_options(reveal=SVM_LOSS), False
         )
         self.add_switch("curve", "Curve of −ln p", "What each probability would cost.", False)
+        self.add_switch("bars", "Bars", "Each stage, from scores to probabilities.", False)
         self.bars, self.curve = Bars(), LogCurve()
         extend(self.body, Stretch(hbox(Stretch(self.bars, 3), Stretch(self.curve, 2))))
         self._range = SteadyRange(slack=0.15, least_fill=0.5)
@@ -80,8 +83,10 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
             low, high = min(-1.0, scores.min()), max(self.options.top_score, scores.max())
             # With room to raise the top score.
             bars.score_range = self._range.follow(low, high + (high - low) * 0.2, session.playing)
-        self.curve.setVisible(self.options.curve and self.width() >= self.look.px(CURVE_FROM))
-        self.curve.show_stages(shown)
+        has_room = self.width() >= self.look.px(CURVE_FROM)
+        set_shown(bars, self.options.bars)
+        self.curve.setVisible(not self.options.bars or (self.options.curve and has_room))
+        self.curve.show_stages(shown, None if self.options.bars else moment.inputs)
         bars.full_bar = self.options.full_bar
         bars.show_stages(moment.inputs, shown, self.options.reveal, session.selection.klass, steady)
         self.offer(self._uncover, self.options.reveal < SVM_LOSS)

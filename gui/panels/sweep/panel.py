@@ -95,6 +95,7 @@ class SweepPanel(Panel[SweepOptions]):
             row.chosen.connect(partial(self._choose_setting, side))
             row.entered.connect(partial(self._choose_values, side))
             row.refused.connect(session.report_error)
+        self.tools = [self.job]
         self.job.start_asked.connect(self._start)
         self.job.recalled.connect(self._close_earlier_choice)
         self.chart.pressed.connect(self._pick)

@@ -74,10 +74,9 @@ def test_three_scenes_are_written_in_the_window_and_open_in_a_fresh_home(
     hit(window, "Right", "Right")
     own = window.session.moment.params
     from_lessons_menu(window, "New lesson")
-    click(window, window.stage.panels["title"])
+    click(window, window.stage.panels["title"].canvas)
     write(window, "Week 1")
-    hit(window, "Tab")
-    write(window, "Downhill")
+    write(window, "Downhill", "slide.title", "below")
 
     choose(window, window.editor.buttons["add"].menu(), "Picture")
     choose(window, window.editor.sections["slide.picture"].boxes["file"].menu(), "From a file…")
@@ -292,3 +291,50 @@ def test_a_retake_keeps_the_words_and_takes_the_view(editing):
     press(editing, "retake")
     hit(editing, "Shift+R")
     assert (editing.audience.caption_bar.text, editing.stage.shown) == ("Step 1", ["scores"])
+
+
+def type_over(window, widget, text, at=None):
+    QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
+    box = window.editor.in_place.overlay
+    clicked = widget.mapTo(window.audience, at or widget.rect().center())
+    assert box.hasFocus()
+    assert box.geometry().contains(clicked)
+    before = box.value
+    write(window, text)
+    hit(window, "Return")
+    assert window.editor.in_place.overlay is None
+    return before
+
+
+def test_a_title_a_formula_and_a_choice_are_typed_over_where_they_stand(window_on):
+    window = window_on()
+    window.player.open("sgd", 3)
+    hit(window, "Ctrl+L")
+    bar = window.audience.caption_bar
+    assert type_over(window, bar.heading, "Fair shares") == "Image for image"
+    assert "{seen}" in type_over(window, bar.caption, "After {steps} steps?")
+    type_over(window, bar.formula, "$x^2$")
+    assert type_over(window, bar.question.choices[1], "Midway") == "In between"
+    assert (bar.heading.text, bar.text) == ("Fair shares", "After 96 steps? x^2")
+    assert window.player.scene.choices == ["Highest", "Midway", "Lowest"]
+    assert window.player.prediction is None
+    hit(window, "Ctrl+Z")
+    assert window.player.scene.choices[1] == "In between"
+
+    hit(window, "Ctrl+L")
+    click(window, bar.question.choices[1])
+    assert (window.editor.in_place.overlay, window.player.prediction) == (None, 1)
+
+
+def test_the_clicked_point_of_a_slide_is_typed_over_even_if_another_reads_the_same(window_on):
+    window = window_on()
+    from_lessons_menu(window, "New lesson")
+    choose(window, window.editor.buttons["add"].menu(), "Points")
+    slide = window.stage.panels["points"]
+
+    def middle_of(index):
+        return (slide.canvas.plan.passages[index][1].center() + slide.canvas.origin).toPoint()
+
+    assert type_over(window, slide.canvas, "A second point", middle_of(0)) == "A first point"
+    type_over(window, slide.canvas, "The last", middle_of(1))
+    assert [item.text for item in slide.options.items] == ["A second point", "The last"]
