@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from linearlens.engine.common.atomic import protect_input
+from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.storage.exports import free_name
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.session.session import Session
@@ -30,6 +31,9 @@ class FileDialogs:
         dialog = QFileDialog(self.parent, title, self._folder(), f"{patterns};;All files (*)")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         show_file_dialog(dialog, lambda path: self._use_soon(path, use))
+
+    def ask_for_picture(self, title: str, use: Callable[[Path], object]) -> None:
+        self.ask_to_open(title, f"Pictures (*{' *'.join(PICTURE_SUFFIXES)})", use)
 
     def ask_to_save(
         self,

@@ -7,7 +7,7 @@ from pydantic import Field
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from linearlens.gui.painting.canvas import CENTRE, draw_box, outline
+from linearlens.gui.painting.canvas import CENTRE, draw_box
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.shared.live_text import COLOUR, named_colours
@@ -122,8 +122,7 @@ class PipelinePanel(Slide[PipelineOptions]):
 def _paint_box(painter: QPainter, look: Look, rect: QRectF, colour: str) -> None:
     rect, radius = rect.adjusted(2, 0, -2, 0), look.px(6)
     draw_box(painter, rect, look.theme.surface, radius)
-    draw_box(painter, rect, faded(colour, 0.08), radius)
-    outline(painter, look, rect, colour, 0.9, radius)
+    draw_box(painter, rect, faded(colour, 0.08), radius, look.pen(colour, 0.9))
 
 
 def _paint_arrow(painter: QPainter, look: Look, ends: list[tuple[float, float]]) -> None:

@@ -91,8 +91,7 @@ class Files:
             self._fetch(larger.data, lambda: player.use_larger_data(True))
 
     def choose_picture(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
-        self._dialogs.ask_to_open("Classify a picture", f"Pictures ({patterns})", self.classify)
+        self._dialogs.ask_for_picture("Classify a picture", self.classify)
 
     def classify(self, source: Path | bytes) -> None:
         session, data = self._session, self._session.moment.data

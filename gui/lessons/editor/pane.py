@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
 
-from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.lessons.caption_bar import CaptionBar
 from linearlens.gui.lessons.editor.author import Author
@@ -192,11 +190,8 @@ class EditorPane(QFrame):
         self._draw()
 
     def _ask_picture(self, use: Callable[[str], None]) -> None:
-        def chosen(path: Path) -> None:
-            use(self._author.current.add_picture(path))
-
-        patterns = " ".join(f"*{suffix}" for suffix in PICTURE_SUFFIXES)
-        self._dialogs.ask_to_open("Choose a picture", f"Pictures ({patterns})", chosen)
+        add = self._author.current.add_picture
+        self._dialogs.ask_for_picture("Choose a picture", lambda path: use(add(path)))
 
 
 def _line(scene: Scene, number: int, beat: int, is_faulty: bool) -> str:

@@ -5,6 +5,7 @@ Shift+arrows through the inputs. On the picture, Up and Down change the example,
 dismisses the user's own picture.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -86,9 +87,9 @@ class Exhibit(Figure[Case]):
 
     grows = False
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, pick: Callable[[int], object]) -> None:
         super().__init__("The example and its scores")
-        self.session = session
+        self.session, self._pick = session, pick
         self.keys = {
             **up_and_down(partial(browse, session)),
             Qt.Key.Key_Delete: lambda: session.show_picture(None),
@@ -132,9 +133,6 @@ class Exhibit(Figure[Case]):
             bars = ClassBars(content.evidence.scores[None], names, content.klass, self._pick)
             self.spots += bars.draw(painter, look, rect, (predicted, content.klass, content.label))
 
-    def _pick(self, klass: int) -> None:
-        self.session.select(klass=klass)
-
 
 class EvidencePanel(Panel[EvidenceOptions]):
     help = (
@@ -159,7 +157,8 @@ class EvidencePanel(Panel[EvidenceOptions]):
         self._ranked = self.add_switch(
             "ranked", "Ranked", "Put the class with the highest score first."
         )
-        self.exhibit, self.grid = Exhibit(session), ClassMaps("Input × weight for each class")
+        self.exhibit = Exhibit(session, self.pick_class)
+        self.grid = ClassMaps("Input × weight for each class")
         self.key, self.about, self.sum = SignedKey(), Typeset(1, "small"), Typeset(2)
         self.arranger = Arranger(
             self._plan, self.exhibit, self.grid, self.key, self.about, self.sum

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -160,17 +161,18 @@ class NeighboursPanel(Panel[NeighboursOptions]):
             set_shown(widget, voting)
         set_shown(self.costs, not voting)
         self.query.show_content(query)
-        items = []
+        items: dict[int, Thumbnail] = {}
         if found:
             found = found.first(min(options.k, found.rows.size))
             for row, label, text in zip(
                 found.rows[0], found.labels[0], _distances(found), strict=True
             ):
                 tip = f"{METRICS[metric]} from the query: {text}"
-                items.append(Thumbnail(int(row), text, klass=int(label), tip=tip))
+                items[int(row)] = Thumbnail(int(row), text, klass=int(label), tip=tip)
         self.votes.show_content(Vote(query, found, selection.klass) if found else None)
         shape = example_shape(inputs, 2)._replace(least_width=52, least_height=26, most_height=260)
-        self.grid.show_examples(inputs, "train", items, selection, shape)
+        rows = np.array(list(items), int)
+        self.grid.show_rows(inputs, "train", rows, items.__getitem__, selection, shape)
         what = "pixels" if inputs.are_pixels else "standardised columns"
         if not inputs.feature.is_raw:
             what = f"standardised {inputs.feature.title} features"

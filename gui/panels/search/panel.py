@@ -103,8 +103,7 @@ class SearchPanel(Panel[SearchOptions]):
         }
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
-        job = self.job
-        return moment, self.session.caught_up, job.result, job.busy, job.question
+        return moment, self.session.caught_up, *self.job.state
 
     def draw(self, moment: Moment) -> None:
         options, job = self.options, self.job

@@ -66,6 +66,10 @@ class JobBar(QWidget):
     def busy(self) -> bool:
         return self._runner.busy
 
+    @property
+    def state(self) -> tuple[object, ...]:
+        return self.result, self.busy, self.question
+
     def start(
         self, question: object, work: Work, options: dict[str, Any], by_itself: bool = False
     ) -> None:

@@ -1,6 +1,6 @@
 """A grid of a dataset's examples, each with its own caption."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -49,24 +49,6 @@ class Thumbnails(TileGrid):
         self.empty_text = "None"
         self._inputs: Inputs | None = None
         self.picked.connect(lambda number: self.chosen.emit(self.split, int(self.rows[number])))
-
-    def show_examples(
-        self,
-        inputs: Inputs,
-        split: SplitName,
-        items: Sequence[Thumbnail],
-        selection: Selection,
-        shape: TileShape | None = None,
-    ) -> None:
-        """The selected example is lit. `shape` defaults to what the first item needs."""
-        if shape is None:
-            lines = sum(
-                bool(i.text or i.right is not None) + (i.klass is not None) for i in items[:1]
-            )
-            shape = example_shape(inputs, lines)
-        by_row = {item.row: item for item in items}
-        rows = np.array([item.row for item in items], int)
-        self.show_rows(inputs, split, rows, by_row.__getitem__, selection, shape)
 
     def show_rows(
         self,

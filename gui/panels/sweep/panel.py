@@ -150,15 +150,7 @@ class SweepPanel(Panel[SweepOptions]):
     def watched(self, moment: Moment) -> tuple[object, ...]:
         job = self.job
         may_start = job.question is None and self.session.caught_up
-        return (
-            moment.data,
-            moment.settings,
-            moment.experiments,
-            may_start,
-            job.result,
-            job.busy,
-            job.question,
-        )
+        return moment.data, moment.settings, moment.experiments, may_start, *job.state
 
     def draw(self, moment: Moment) -> None:
         job, options, steady = self.job, self.options, self.session.caught_up
@@ -278,20 +270,21 @@ class SweepPanel(Panel[SweepOptions]):
 
     def _pick(self, point: QPointF) -> None:
         if (index := self.chart.trial_at(point)) is not None:
-            self._by_hand = True
-            self.set_options(picked=index)
+            self._choose(index)
 
     def _pick_next(self, by: int) -> None:
         if trials := self.sweep and self.sweep.trials:
             now = next((i for i, trial in enumerate(trials) if trial is self.picked), 0)
             step = -by if self.options.over == "features" else by
-            self._by_hand = True
-            self.set_options(picked=(now + step) % len(trials))
+            self._choose((now + step) % len(trials))
 
     def _open_cell(self, index: int) -> None:
+        self._choose(index)
+        self._apply()
+
+    def _choose(self, index: int) -> None:
         self._by_hand = True
         self.set_options(picked=index)
-        self._apply()
 
     def _apply(self) -> None:
         sweep, trial, session = self.sweep, self.picked, self.session

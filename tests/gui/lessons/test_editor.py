@@ -116,7 +116,7 @@ def test_three_scenes_are_written_in_the_window_and_open_in_a_fresh_home(
     drop(window, path)
     assert titles(window) == ["Title", "My data", "A red thing"]
     slide = window.stage.panels["title"].options
-    assert (slide.above, slide.text) == ("Week 1", "Downhill")
+    assert (slide.text, slide.below) == ("Week 1", "Downhill")
     hit(window, "PgDown")
     assert bar.text == r"At step 2. Will it fall? L = \sum_i L_i"
     assert np.array_equal(window.session.moment.params, own)
