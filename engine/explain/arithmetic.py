@@ -49,11 +49,14 @@ def line_of(equation: Equation, rank: int = 0) -> Line:
     return Line(title, symbols, work_out(brief, result.value), remark or omitted, rank)
 
 
-def work_out(formula: Formula, result: float, extra: int = 0) -> Worked | None:
-    """The sum in the fewest digits that lead to `result`. None if a number has overflowed."""
+def work_out(formula: Formula, result: float, extra: int = 0, most: int = 99) -> Worked | None:
+    """The sum in the fewest digits that lead to `result`, which gets at `most` so many.
+
+    None if a number has overflowed.
+    """
     if not all(map(math.isfinite, (result, *(number.value for number in numbers_in(formula))))):
         return None
-    wanted = USUAL_DIGITS + max(extra, int(abs(result) >= 1))
+    wanted = min(most, USUAL_DIGITS + max(extra, int(abs(result) >= 1)))
     # Where float32 blurs the last digits, fewer of the result's are shown.
     for digits in range(wanted, 1, -1):
         shown = significant(result, digits)

@@ -20,6 +20,8 @@ from linearlens.engine.model.objective import example_slopes, hold_frozen
 from linearlens.engine.training.state import is_sound
 
 MOST_CLASSES, MOST_INPUTS = 10, 16
+# The digits of a product of an error and an input, which is there to be seen, not copied.
+CHAIN_DIGITS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,7 @@ class Sheet:
     def chain(self, klass: int, column: int) -> Line:
         """One entry of the example's own gradient: its class's error times its input."""
         slopes, value = self.gradient[klass], float(np.append(self.x, 1)[column])
-        worked = work_out(Number(slopes.item(-1)) * value, float(slopes[column]))
+        worked = work_out(Number(slopes.item(-1)) * value, float(slopes[column]), most=CHAIN_DIGITS)
         return Line(f"{self.inputs.data.class_names[klass]}: error × input", worked=worked)
 
     def stepped_by_hand(self, klass: int, column: int, value: float) -> Floats:

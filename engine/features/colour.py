@@ -3,7 +3,7 @@
 import numpy as np
 
 from linearlens.engine.common import checks
-from linearlens.engine.common.arrays import Floats, Pixels
+from linearlens.engine.common.arrays import Array, Floats, Pixels
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.features.blocks import checked_image, in_blocks
 
@@ -35,13 +35,29 @@ def bin_colours(channels: int) -> Pixels:
     return np.repeat((steps + 0.5) * 256 / levels, 3 // channels, axis=1).astype(np.uint8)
 
 
-def _shares(images: Pixels) -> Floats:
+def mean_colours(image: Pixels) -> Pixels:
+    """(bins, 3): the mean colour of an image's pixels in each bin, or black where it has none."""
+    channels, bins = image.shape[2], _bins(image[None])[0]
+    total = LEVELS[channels] ** channels
+    sums = [np.bincount(bins, values, total) for values in image.reshape(-1, channels).T]
+    means = np.transpose(sums) / np.bincount(bins, minlength=total).clip(1)[:, None]
+    return np.repeat(means.round(), 3 // channels, axis=1).astype(np.uint8)
+
+
+def _bins(images: Pixels) -> Array:
+    """(N, pixels): the bin that each pixel falls in."""
     count, height, width, channels = images.shape
     levels = LEVELS[channels]
     steps = (images // (256 // levels)).reshape(count, height * width, channels)
-    bins, total = steps[..., 0], levels**channels
+    bins = steps[..., 0]
     for channel in range(1, channels):
         bins = bins * levels + steps[..., channel]
+    return bins
+
+
+def _shares(images: Pixels) -> Floats:
+    count, height, width, channels = images.shape
+    bins, total = _bins(images), LEVELS[channels] ** channels
     slots = bins + total * np.arange(count)[:, None]
     counts = np.bincount(slots.ravel(), minlength=count * total)
     shares: Floats = counts.reshape(count, total) / (height * width)

@@ -71,6 +71,11 @@ class Header(QWidget):
         if self.state != state:
             self.arrange()
 
+    def set_title(self, title: str) -> None:
+        if title != self.title.text():
+            self.title.setText(title)
+            self.arrange()
+
     def change(self, **changes: Any) -> None:
         if (state := self.state._replace(**changes)) != self.state:
             self.state = state

@@ -91,7 +91,8 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         widest = max(class_label_width(look, name, "small") for name in names) / look.scale + 10
         width = max(shape.least_width, min(widest, WIDEST_NAME))
         shape = shape._replace(least_width=width, least_height=24)
-        found = verdicts.matches(klass, self.rows[self._shown[0]].room_for(shape))
+        height = 64 if self.options.show == "all" else 100
+        found = verdicts.matches(klass, self.rows[self._shown[0]].room_for(shape, height))
         describe = partial(scored_thumbnail, verdicts, klass=klass, named=True)
         for grid, rows in zip(self.rows, found, strict=True):
             grid.show_rows(inputs, verdicts.split, rows, describe, selection, shape)

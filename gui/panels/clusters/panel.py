@@ -22,7 +22,7 @@ from linearlens.gui.plots.legend import Key, Legend
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import IconButton, set_shown, set_usable
-from linearlens.gui.widgets.layouts import Stretch, extend, hbox
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox, holding, vbox
 
 VALUES = ("k", "examples", "step", "phase", "inertia", "purity")
 MOST_SEEDS = 1_000_000
@@ -53,6 +53,7 @@ class ClustersOptions(PanelOptions):
     )
     seed: int = Field(default=0, ge=0, lt=MOST_SEEDS, description="Chooses the first centres.")
     reveal: bool = Field(default=False, description="Show the labels, which k-means never sees.")
+    centres: bool = Field(default=True, description="Show k-means. Off, only the points show.")
     ring: bool = Field(
         default=True, description="Ring the selected point. Picking a point turns this on."
     )
@@ -84,10 +85,8 @@ class ClustersPanel(Panel[ClustersOptions]):
         self.scatter.chosen.connect(self._select)
         self.legend = Legend()
         summary = hbox(Stretch(self.status, 5), Stretch(self.curve))
-        controls = hbox(*self.buttons.values(), Stretch(self.k))
-        extend(
-            self.body, Stretch(self.gallery), Stretch(self.scatter), self.legend, summary, controls
-        )
+        self._method = holding(vbox(summary, hbox(*self.buttons.values(), Stretch(self.k))))
+        extend(self.body, Stretch(self.gallery), Stretch(self.scatter), self.legend, self._method)
         self.scatter.hide()
         self.content: ClusterContent | None = None
         self._clustering: Background[Clustering] = self.background()
@@ -116,7 +115,8 @@ class ClustersPanel(Panel[ClustersOptions]):
         self._clustering.ask(
             work, problem, (self._furthest,), title="Clustering" if options.step > 4 else None
         )
-        selection = self.session.selection
+        selection, self.scatter.has_centres = self.session.selection, options.centres
+        set_shown(self._method, options.centres)
         # In a small panel the names under the clusters are key enough.
         keyed = options.reveal and self.height() >= self.look.px(LEGEND_FROM)
         names = moment.data.class_names if keyed else []

@@ -20,6 +20,7 @@ class Scatter(PointPlot):
     def __init__(self) -> None:
         super().__init__("The clusters", "Up and Down select a point.", "", "", grid=False)
         self.shown: ClusterContent | None = None
+        self.has_centres = True
         self.overlay = self._paint
         self.clicked.connect(self._click)
         self.cycled.connect(self._cycle)
@@ -56,8 +57,10 @@ class Scatter(PointPlot):
             theme.axis if content.reveal else theme.runs[cluster % len(theme.runs)]
             for cluster in range(len(centres))
         ]
-        if not (state.steps or content.reveal):
+        if not (self.has_centres and (state.steps or content.reveal)):
             draw_dots(painter, points, 2.5 * zoom, theme.axis, None)
+        if not self.has_centres:
+            return
         for cluster, (centre, colour) in enumerate(zip(centres.tolist(), colours, strict=True)):
             members = points[state.members(cluster)]
             painter.setPen(look.hairline(faded(colour, 0.25)))

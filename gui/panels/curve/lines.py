@@ -27,6 +27,9 @@ class CurveOptions(PanelOptions):
         description="A time axis that turns logarithmic after the first steps. Unless set, it "
         "does until the run is changed part way.",
     )
+    lowest: float = Field(
+        default=0, ge=0, description="A log axis reaches down to this at least, if it is not 0."
+    )
     against: Clock = Field(default="steps", description="What the horizontal axis counts.")
     training_only: bool = Field(
         default=False, description="Draw one line for each run, to compare them."

@@ -123,13 +123,14 @@ class CurvePanel(Panel[CurveOptions]):
         if self._plotted.changed(options, moment.data, self.look, self.body_area.size(), *runs):
             self._draw_lines(moment)
         measure = Y_TITLES[options.show]
+        self.header.set_title("Accuracy" if measure == "accuracy" else self.accessibleName())
         plot.y_axis.title = f"{measure} (log scale)" if self._is_log else measure
         plot.y_axis.shorter = (measure,)
         plot.y_axis.percent, plot.y_axis.log = options.show == "accuracy", self._is_log
         self._follow(moment)
         plot.refresh()
         self._marks = self.time.epoch_marks(moment.branch)
-        plot.backdrop_key = self._marks, self.blind_guess
+        plot.backdrop_key = self._marks, self.blind_guess, moment.branch.changes[-1]
 
     @property
     def _is_log(self) -> bool:
@@ -184,6 +185,7 @@ class CurvePanel(Panel[CurveOptions]):
         end = max([least, self.time.time_of(moment.state), *(curve.x[-1] for curve in drawn)])
         # A lucky batch may cost nothing, which would stretch a log axis for no gain.
         lows = [line.curve.y.min() for line in self.lines if line.width and len(line.curve.y)]
+        lows += [self.options.lowest] if self.options.lowest else []
         top = max(self._peak, self.blind_guess)
         if self.options.show == "accuracy":
             heights = 0.0, 1.03
@@ -219,6 +221,7 @@ class CurvePanel(Panel[CurveOptions]):
         area, y = self.plot.area, self._blind_height()
         painter.setPen(look.pen(look.theme.axis, 1, (4, 4)))
         painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
+        self._paint_last_change(painter, look)
         for epoch, end in self._marks.items():
             x = self.time.pixel(end)
             painter.fillRect(
@@ -226,6 +229,15 @@ class CurvePanel(Panel[CurveOptions]):
             )
             top = QPointF(x + look.px(3), area.top() - look.px(3))
             self.plot.label(painter, top, f"epoch {epoch:,.0f}", look.theme.muted, sides=((-1, 1),))
+
+    def _paint_last_change(self, painter: QPainter, look: Look) -> None:
+        *earlier, change = self.session.moment.branch.changes
+        if earlier and self.options.against == "steps":
+            foot = QPointF(self.time.pixel(change.iteration), self.plot.area.bottom())
+            top = QPointF(foot.x(), self.plot.area.top())
+            draw_segment(painter, top, foot, look.pen(look.theme.violet, 1, (2, 3)))
+            text, sides = change_text(earlier[-1], change), ((1, -1), (-1, -1))
+            self.plot.label(painter, foot, text, look.theme.violet, sides=sides)
 
     def _blind_height(self) -> float:
         return self.plot.to_pixel(0, self._heights(np.array(self.blind_guess)).item()).y()

@@ -176,7 +176,7 @@ class DescentPanel(Panel[DescentOptions]):
     def _paint_curve(self, painter: QPainter, look: Look, plot: PointPlot, title: str) -> None:
         left, right = plot.view.viewRange()[0]
         curve = plot.to_pixels(*one_weight.curve(left, right, 160, self.options.ripple).T)
-        draw_line(painter, curve, look.pen(faded(look.theme.axis, 0.7), 2 * plot.zoom / look.scale))
+        draw_line(painter, curve, look.pen(look.theme.axis, 2.4 * plot.zoom / look.scale))
         if self.options.search:
             top = QPointF(plot.area.center().x(), plot.area.top())
             plot.label(painter, top, title, bold=True, sides=((0, 1),))
@@ -208,7 +208,11 @@ class DescentPanel(Panel[DescentOptions]):
         size: TextSize = "small" if plot.area.width() < look.px(380) else "title"
         inward = -1 if weight > BEST_WEIGHT else 1
         beside, text = here + QPointF(inward * 4, -10) * zoom, f"w = {figures['weight']}"
-        plot.label(painter, beside, text, theme.accent, size, True, ((inward, -1), *ABOVE))
+        sides: tuple[tuple[int, int], ...] = ((inward, -1), *ABOVE)
+        if self._taken and not self.options.tangent:
+            # The hops fill the bowl, and with no tangent there is room under it.
+            beside, sides = here + QPointF(-inward * 4, 6) * zoom, ((-inward, 1), (0, 1), *sides)
+        plot.label(painter, beside, text, theme.accent, size, True, sides)
         if self.options.tangent:
             beside, text = here + QPointF(-inward * 4, 6) * zoom, f"slope {figures['slope']}"
             sides = (-inward, 1), (0, 1), (inward, 1)

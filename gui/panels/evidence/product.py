@@ -72,9 +72,8 @@ class ProductFigure(Figure[Product]):
             picture.draw(painter, look, place, values, limit)
             outline(painter, look, place, look.theme.line, 1)
             if index == 1:
-                draw_class_label(
-                    painter, look, names[1], klass, inputs.data.class_names[klass], align=CENTRE
-                )
+                name = f"weights: {inputs.data.class_names[klass]}"
+                draw_class_label(painter, look, names[1], klass, name, align=CENTRE)
             else:
                 name = "products" if index else "input"
                 draw_text(painter, look, names[index], name, align=CENTRE)

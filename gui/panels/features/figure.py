@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.features import FEATURES
-from linearlens.engine.features.colour import colour_histogram
+from linearlens.engine.features.colour import colour_histogram, mean_colours
 from linearlens.engine.features.hog import SMALLEST_SIDE, hog_features, hog_picture
 from linearlens.engine.model.inputs import Inputs
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_note, draw_text
@@ -148,7 +148,10 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         titles = {
             "pixels": (f"Image: {content.subject.name}", "Image"),
             "hog": ("HOG: edge directions", "HOG"),
-            "colour": ("Brightness histogram" if grey else FEATURES["colour"].title, "Histogram"),
+            "colour": (
+                "Colour histogram, of greys" if grey else FEATURES["colour"].title,
+                "Histogram",
+            ),
         }.get(name, (content.inputs.feature.title, "Inputs"))
         colour = theme.accent if used else theme.ink
         title = look.fitting(card.width() * 0.94, *titles)
@@ -161,7 +164,8 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         if name == "pixels":
             draw_pixels(painter, card, image)
         elif name == "colour":
-            draw_histogram(painter, look, QRectF(card.toRect()), content.histogram, image.shape[2])
+            place, fills = QRectF(card.toRect()), mean_colours(image)
+            draw_histogram(painter, look, place, content.histogram, image.shape[2], fills=fills)
         elif name != "hog":
             draw_weights(painter, look, card, content.x[0], content.inputs, 3.0)
         elif content.cells is not None:

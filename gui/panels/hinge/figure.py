@@ -165,7 +165,8 @@ class HingeFigure(Plot):
         if (content := self.content) is None:
             return
         if len(content.batch):
-            paint_bars(painter, look, self, content.batch, content.margin or 0.0)
+            clear = 2 * look.line_height(self._text_size)
+            paint_bars(painter, look, self, content.batch, content.margin or 0.0, clear)
         places, theme, reach = self.places(), look.theme, look.px(7)
         if MARGIN in places and content.beat is None:
             self._paint_margin(painter, look, places[MARGIN])
@@ -219,7 +220,7 @@ class HingeFigure(Plot):
         size, handles = self._text_size, content.handles
         texts = {klass: _shortened(content.names[klass]) for klass in points}
         for klass in points:
-            if klass == self.active or len(content.rivals.classes) <= 3:
+            if content.options.curve and (klass == self.active or len(content.rivals.classes) <= 3):
                 texts[klass] += f": {fixed(content.height_of(np.array([handles[klass]])).item())}"
         named = sorted(points, key=handles.__getitem__)
         gaps = ((points[a] - points[b]).manhattanLength() for a, b in pairwise(named))

@@ -31,10 +31,10 @@ class Zone(NamedTuple):
 def zones_of(leads: Floats, margin: float | None) -> list[Zone]:
     """Without a margin, no lead is free."""
     wrong, in_band, free = standings(leads, margin or 0.0)
-    zones = [Zone("wrong", "bad", -np.inf, 0, wrong)]
+    zones = [Zone("behind", "bad", -np.inf, 0, wrong)]
     if margin:
         zones.append(Zone("in band", "warm", 0, margin, in_band))
-    return [*zones, Zone("right" if margin is None else "free", "good", margin or 0, np.inf, free)]
+    return [*zones, Zone("ahead" if margin is None else "free", "good", margin or 0, np.inf, free)]
 
 
 @lru_cache(maxsize=1)
@@ -53,14 +53,18 @@ def binned(leads: Floats, low: float, high: float, margin: float) -> tuple[Float
     return edges, np.bincount(bars, minlength=len(edges) - 1)
 
 
-def paint_bars(painter: QPainter, look: Look, plot: Plot, leads: Floats, margin: float) -> None:
+def paint_bars(
+    painter: QPainter, look: Look, plot: Plot, leads: Floats, margin: float, names: float
+) -> None:
     """Heights go by the square root of the share, so that the last few costly terms still show."""
     low, high = plot.view.viewRange()[0]
     edges, counts = binned(leads, low, high, margin)
     area, theme, starts = plot.area, look.theme, edges.tolist()
     across, floor = area.width() / (high - low), round(area.bottom())
     sides = (area.left() + (edges - low) * across).round().astype(int).tolist()
-    tallest = floor - plot.to_pixel(0, 0).y() - look.px(14)
+    room = floor - plot.to_pixel(0, 0).y() - look.px(10)
+    # The tallest bar stops under the zones' names, unless that would leave it too little.
+    tallest = min(room, max(room - names, room / 3) / math.sqrt(counts.max() / len(leads)))
     wrong, in_band, free = (faded(colour, 0.7) for colour in (theme.bad, theme.warm, theme.good))
     for start, (left, right), count in zip(starts, pairwise(sides), counts.tolist(), strict=False):
         if count:

@@ -15,7 +15,7 @@ from linearlens.engine.model.losses.hinge import HingeLoss
 from linearlens.engine.settings import LARGEST_VALUE
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import CENTRE
-from linearlens.gui.painting.typeset import Tex, Typeset, Words
+from linearlens.gui.painting.typeset import Piece, Tex, Typeset, Words
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.hinge.figure import MARGIN, HingeContent, HingeFigure, HingeOptions
@@ -123,7 +123,9 @@ class HingePanel(Panel[HingeOptions]):
     def _say_what_is_drawn(self, moment: Moment, loss: Loss) -> None:
         lead = Tex(tex_name(loss.lead_name), "muted")
         meaning = Words(f": {loss.lead_meaning}", "muted")
-        self._axis.show_pieces([lead, meaning], [lead, Words(": the lead", "muted")])
+        scale = [Words(". Bars: a square-root scale; the end bars hold all beyond", "muted")]
+        fullest: list[Piece] = [lead, meaning, *(scale if self.options.batch else [])]
+        self._axis.show_pieces(fullest, [lead, meaning], [lead, Words(": the lead", "muted")])
         data, options, count = moment.data, self.options, len(moment.next_batch)
         nouns = noun_for(data) + ("" if count == 1 else "s")
         some = f"{MOST_EXAMPLES} of {count:,}" if count > MOST_EXAMPLES else str(count)

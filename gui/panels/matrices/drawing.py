@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.engine.explain.arithmetic import Line
+from linearlens.engine.explain.arithmetic import Line, relation
 from linearlens.engine.explain.matrices import Sheet
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_class_label, draw_text, outline
 from linearlens.gui.painting.rects import padded, page_of
@@ -19,6 +19,7 @@ from linearlens.gui.panels.matrices.layout import (
     HEAD,
     PIXEL,
     ROW,
+    TIMES_X,
     WIDE,
     Cell,
     Plan,
@@ -97,6 +98,12 @@ class Drawing:
                     line = QRectF(place.left(), place.top() + index * row, width, row)
                     name = sheet.explanation.inputs.data.class_names[k]
                     draw_class_label(self.painter, look, line, k, name, bold=k == sheet.label)
+            elif item == TIMES_X:
+                written = [text for row in self.page.texts["dW"] for text in row]
+                sign = "=" if relation(sheet.gradient[:, :-1], written) == "=" else r"\approx"
+                Paragraph([Tex(rf"\times\, x {sign}")], look, 1e6).paint(
+                    self.painter, place, CENTRE
+                )
             elif item in ("+", "="):
                 exact = item == "+" or sheet.relation() == "="
                 draw_text(self.painter, look, place, item if exact else "≈", align=CENTRE)

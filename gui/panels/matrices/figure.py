@@ -122,7 +122,7 @@ class MatrixFigure(Interactive):
         """The columns of editable cells, from the left, with those out of view."""
         if self.page is None or self.plan is None:
             return []
-        names = EDITABLE[0] + (EDITABLE[1] if "gradient" in self.plan.places else ())
+        names = EDITABLE[0] + (EDITABLE[1] if {"gradient", "errors"} & {*self.plan.places} else ())
         return [
             [(name, i, j) for i in range(len(self.page.texts[name]))]
             for name in names

@@ -16,8 +16,9 @@ LARGEST_ZOOM_TENTHS = 26
 # Room for a line of working is reckoned from its characters, in notches so that it rarely moves.
 CHARACTER, CHARACTERS_A_NOTCH, TALL_FORMULA = 6.8, 8, 12
 # The parts that give way, in turn, when there is no room for all.
-GIVING_WAY = ("result", "after", "gradient", "loss", "picture", "sum", "chain")
-SPARE_MATRICES = ("gradient", "after")
+GIVING_WAY = ("result", "after", "gradient", "errors", "loss", "picture", "sum", "chain")
+SPARE_MATRICES = ("gradient", "errors", "after")
+TIMES_X = "× x ="
 # The least widths, where a heading needs more than the numbers do.
 HEADINGS = {"dW": 104, "db": 52, "W_next": 60}
 # What each equation is made of, from the left: class names, matrices and signs.
@@ -27,6 +28,7 @@ EQUATIONS = {
     "product": ("names", "W", "x", "+", "b"),
     "scores": ("=", "s", "names"),
     "gradient": ("names", "dW", "db"),
+    "errors": ("names", "db", TIMES_X, "dW"),
     "after": ("names", "W_next", "b_next"),
 }
 WIDE = ("W", "dW", "W_next")
@@ -124,7 +126,7 @@ def _widths(content: Content, inputs: int) -> dict[str, float]:
         name: max(sum(sorted(columns)[-inputs:]) + 2 * BRACKET + 4, HEADINGS.get(name, 0))
         for name, columns in content.cells.items()
     }
-    return widths | {"names": content.names, "+": SIGN, "=": SIGN}
+    return widths | {"names": content.names, "+": SIGN, "=": SIGN, TIMES_X: 3 * SIGN}
 
 
 def _width_of(equation: str, widths: dict[str, float]) -> float:

@@ -6,7 +6,14 @@ from typing import Literal
 from pydantic import Field
 
 from linearlens.engine.explain.arithmetic import Line, short
-from linearlens.engine.explain.matrices import MOST_CLASSES, MOST_INPUTS, Sheet, is_small, sheet_of
+from linearlens.engine.explain.matrices import (
+    CHAIN_DIGITS,
+    MOST_CLASSES,
+    MOST_INPUTS,
+    Sheet,
+    is_small,
+    sheet_of,
+)
 from linearlens.engine.explain.step_working import DIVERGES, example_loss_lines
 from linearlens.engine.explain.wording import setting_text, significant
 from linearlens.engine.timeline.moment import Moment
@@ -127,6 +134,9 @@ class MatricesPanel(Panel[MatricesOptions]):
         of_example = options.gradient_of == "example" or options.chain
         sheet = sheet_of(explanation, selection.split, selection.row, of_example, with_bias)
         lit, texts = self._lit(sheet), _texts(sheet, self._covered or ())
+        if options.chain:
+            rows = sheet.gradient[:, :-1].tolist()
+            texts["dW"] = [[significant(value, CHAIN_DIGITS) for value in row] for row in rows]
         focus = selection.class_in_focus(moment), selection.column or 0
         shown = {"x": options.x, "W": options.weights}
         shown |= {"b": with_bias and options.weights, "+": with_bias and options.weights}
@@ -192,7 +202,11 @@ class MatricesPanel(Panel[MatricesOptions]):
         forward = options.weights or options.scores
         wanted = {"picture": options.picture and any(picture), "forward": forward}
         wanted |= {"input": options.x and not forward, "sum": forward and not options.chain}
-        wanted |= {"loss": options.loss, "gradient": options.gradient, "chain": options.chain}
+        wanted |= {
+            "loss": options.loss,
+            "errors" if options.chain else "gradient": options.gradient,
+        }
+        wanted |= {"chain": options.chain}
         wanted |= {"after": options.after and page.sheet.explanation.after is not None}
         wanted |= {"result": options.after}
         if self._covered is not None:

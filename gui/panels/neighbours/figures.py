@@ -115,6 +115,11 @@ def ratio_text(ratio: float) -> str:
     return f"{ratio:,.0f}" if ratio >= 10 else significant(ratio, 2)
 
 
+def _numbers(count: int, nbytes: int) -> str:
+    each = round(nbytes / count)
+    return f"{count:,} numbers of {each} {'byte' if each == 1 else 'bytes'}"
+
+
 def _scaled(value: float, units: tuple[tuple[float, str], ...]) -> str:
     size, name = next((unit for unit in units if value >= unit[0] * 0.9995), units[-1])
     return f"{significant(value / size)} {name}"
@@ -129,12 +134,18 @@ class CostFigure(Figure[Costs]):
         memory, time = tiles(rect, 2, 1, look.line_height() * 0.6)
         knn, linear = content
         kept = (
-            (f"keeps every training example: {knn.numbers:,} numbers", "keeps every example"),
-            (f"keeps only W and b: {linear.numbers:,} numbers", "keeps only W and b"),
+            (
+                f"keeps every training example: {_numbers(knn.numbers, knn.nbytes)}",
+                "keeps every example",
+            ),
+            (
+                f"keeps only its weights: {_numbers(linear.numbers, linear.nbytes)}",
+                "keeps its weights",
+            ),
         )
         done = (
             ("measures the distance to every example", "measures every distance"),
-            ("takes one dot product for each class", "one matrix product"),
+            ("takes one weighted sum for each class", "one sum for each class"),
         )
         sizes, times = (knn.nbytes, linear.nbytes), (knn.seconds, linear.seconds)
         self._pair(painter, look, memory, "Memory", sizes, bytes_text, kept)

@@ -42,6 +42,7 @@ class Needs:
     side: float = SIDE
     # Whether the picked example's sum is written out.
     worked: bool = True
+    lights_pick: bool = True
 
 
 def cell_size(classes: int) -> TextSize:
@@ -141,6 +142,7 @@ class Places:
         self.look, self.has_side, self.stacked = plan.look, plan.has_side, plan.stacked
         needs, scale = plan.needs, plan.look.scale
         width, height = plan.size.width(), plan.size.height()
+        self.lights_pick = needs.lights_pick
         self.text_size, self._count = cell_size(needs.classes), len(sheet.parts)
         rows = len(sheet.lines) - plan.footers
         self.left = needs.label * scale

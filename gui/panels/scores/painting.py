@@ -88,7 +88,7 @@ def _paint_ground(
 ) -> None:
     theme, parts = look.theme, len(sheet.parts)
     for index, example in enumerate(sheet.examples):
-        if example == (selection.split, selection.row):
+        if example == (selection.split, selection.row) and places.lights_pick:
             draw_box(painter, places.column(index), theme.selected, look.px(6))
         elif index:
             edge = QRectF(round(places.column(index).left()), places.head, 1, 0)
@@ -157,7 +157,9 @@ def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
         if places.has_titles:
             place = QRectF(room.left(), room.bottom() + look.px(1), room.width(), line)
             draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)
-        for offset, part in enumerate(() if places.stacked else sheet.parts):
+        # Until something is uncovered, an empty column's heading would only puzzle.
+        parts = sheet.parts if sheet.form.reveal else sheet.parts[:1]
+        for offset, part in enumerate(() if places.stacked else parts):
             left, width = places.span(index * len(sheet.parts) + offset)
             place = QRectF(left - look.px(8), places.head - line - 1, width + look.px(5), line)
             draw_note(painter, look, place, sheet.heading(part), RIGHT)

@@ -57,6 +57,7 @@ class ScoresOptions(PanelOptions):
     summed: bool = Field(default=False, description="Show the sum of the losses, not their mean.")
     weights: bool = Field(default=False, description="Show class weights, even when all are 1.")
     working: bool = Field(default=True, description="Write out the picked example's sum.")
+    highlight: bool = Field(default=True, description="Light up the picked example's column.")
     brief: bool = Field(default=False, description="Leave out softmax's column of exponentials.")
     reveal: int = Field(
         default=EVERYTHING,
@@ -220,6 +221,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             self._hints(moment.data),
             side,
             options.working,
+            options.highlight,
         )
         while True:
             plan = Plan(size, self.look, needs)

@@ -146,9 +146,10 @@ class SearchPanel(Panel[SearchOptions]):
             kept.astype(int)[: len(curve.x)]
         ]
         stale = ("The settings have changed since this search. Search again.", "Out of date.")
-        self.set_note(*(stale if self._stale else WORK))
+        self.set_note(*(stale if self._stale else ()))
+        self.set_small_print(*(() if self._stale else WORK))
         self.tries.setVisible(not self.job.busy)
-        guessed = f"best of {figures['tries']} guesses" if search else "random search"
+        guessed = f"lowest loss of {figures['tries']} guesses" if search else "random search"
         keys = []
         run = (
             f"descent to step {moment.evaluation.iteration:,}"

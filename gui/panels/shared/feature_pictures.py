@@ -11,6 +11,7 @@ from linearlens.engine.features.colour import bin_colours
 from linearlens.engine.features.hog import HogPicture, hog_picture
 from linearlens.gui.painting.canvas import draw_box
 from linearlens.gui.painting.pictures import draw_pixels, fitted, rgb_of, sign_colour
+from linearlens.gui.painting.rects import around
 from linearlens.gui.plots.plot import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
@@ -73,8 +74,12 @@ def draw_histogram(
     channels: int,
     signed: bool = False,
     limit: float | None = None,
+    fills: Pixels | None = None,
 ) -> QRectF:
-    """A bar for each bin, over a strip of the bins' colours. Signed bars start from the middle."""
+    """A bar for each bin, over a strip of the bins' colours.
+
+    Signed bars start from the middle. Others have their bin's colour, or its row of `fills`.
+    """
     painter.fillRect(rect, QColor(look.theme.inset))
     strip = min(look.px(9), rect.height() / 5)
     slot, room = rect.width() / len(values), (rect.height() - strip - 2) / (1 + signed)
@@ -86,13 +91,14 @@ def draw_histogram(
         swatch = QRectF(left, rect.bottom() - strip, slot, strip)
         painter.fillRect(swatch.toAlignedRect() & rect.toRect(), colour)
         bar = QRectF(left + gap, base, slot - 2 * gap, -height).normalized()
+        if fills is not None:
+            colour = QColor(*fills[index].tolist())
         if signed:
             painter.fillRect(bar, sign_colour(look, height))
-        elif height and slot < look.px(4):
-            painter.fillRect(bar.toAlignedRect(), colour.darker(115))
         elif height:
             # The outline shows a bar whose colour is that of the background.
-            draw_box(painter, bar, colour, 0, look.pen(look.theme.axis, 0.6))
+            bar = around(bar.center(), max(bar.width(), min(2 * slot, look.px(7))), bar.height())
+            draw_box(painter, bar, colour, 0, look.hairline(look.theme.axis))
     painter.fillRect(QRectF(rect.left(), round(base), rect.width(), 1), QColor(look.theme.axis))
     return rect
 

@@ -33,8 +33,8 @@ TARGET, SOFTMAX_LOSS, SVM_LOSS = 3, 4, 5
 COLUMNS = (
     (("score",), "s", 3.0, "Any number, high for a likely class. Drag a bar to change it."),
     (("exponential", "exp"), "e^s", 1.5, "Always positive. The longest bar fills the column."),
-    (("probability", "prob."), r"e^s / \Sigma", 1.5, "Each exponential's share of their sum."),
-    (("target",), "y", 0.6, "One-hot: all of the probability belongs on the true class."),
+    (("probability", "prob."), r"e^s / \Sigma", 1.4, "Each exponential's share of their sum."),
+    (("target",), "y", 1.1, "One-hot: all of the probability belongs on the true class."),
 )
 LOSS_TIP = (
     f"Softmax charges {MINUS}ln of the true class's probability, which is never quite 0. The SVM "
@@ -202,11 +202,13 @@ class Bars(Interactive):
     ) -> None:
         theme, (left, width), beside = look.theme, self._columns[index], self._is_beside(index)
         base = self.track(0, index).left() if index else self.x_of(0)
+        # A probability and its target are compared, so they share a scale.
+        full = min(self.track(0, each).width() for each in ((2, TARGET) if index > 1 else (index,)))
         for row, (length, text) in enumerate(zip(stage.lengths, stage.texts, strict=True)):
             klass = shown.classes[row] if row < len(shown.classes) else None
             colour = theme.axis if klass is None else look.class_colour(klass)
             bar = self.track(row, index)
-            end = base + bar.width() * length if index else self.x_of(length)
+            end = base + full * length if index else self.x_of(length)
             bar.setLeft(base)
             bar.setRight(end)
             painter.fillRect(bar.normalized(), faded(colour, 0.9 if beside else 0.28))

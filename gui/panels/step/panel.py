@@ -27,7 +27,7 @@ from linearlens.gui.widgets.layouts import Stretch, extend
 QUICK_SCORES = 20_000
 FIGURES = (
     *("old_value", "data_gradient", "penalty_gradient", "gradient", "finite_difference"),
-    *("rate", "new_value", "loss_before", "loss_after", "chord"),
+    *("rate", "new_value", "loss_before", "loss_after", "chord", "error"),
 )
 
 
@@ -139,6 +139,7 @@ class StepPanel(Panel[StepOptions]):
             *(step.gradient[at], check and check.slope, explanation.state.rate),
             *(after and step.after.params[at], explanation.before.total, after and after.total),
             self.plot.nudge and self.plot.nudge.slope,
+            explanation.slopes[page.focus.place, klass],
         )
         names = explanation.inputs.data.class_names[klass], explanation.inputs.name_of(column)
         said = (

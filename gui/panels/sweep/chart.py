@@ -89,7 +89,7 @@ class Chart(PointPlot):
         elif self.sweep and self.trials:
             self._paint_lines(painter, look, self.plan)
             self._paint_verdicts(painter, look, self.sweep)
-        else:
+        elif self.waiting:
             self.hint(painter, self.waiting)
         painter.setOpacity(1)
         if self.sweep and self._pointer and (index := self.trial_at(self._pointer)) is not None:
@@ -121,20 +121,19 @@ class Chart(PointPlot):
     def _paint_verdicts(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
         theme, zoom = look.theme, self.zoom
         size: TextSize = "body" if self.area.width() > look.px(420) else "small"
-        below = (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)
+        sides = (0, -1), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1)
         if (best := sweep.best) and best.val_accuracy is not None:
             at = self.to_pixels(self._place(best), best.val_accuracy)
             draw_dots(painter, at, 8 * zoom, None, look.pen(theme.ink, 1.8))
-            marks = [(at, f"best {percent(best.val_accuracy)}", theme.ink)]
+            for side in sides:
+                beside = QPointF(*at[0]) + QPointF(*side) * 7 * zoom
+                if self.label(
+                    painter, beside, f"best {percent(best.val_accuracy)}", None, size, True, (side,)
+                ):
+                    break
             if self.test is not None:
                 at = self.to_pixels(self._place(best), self.test)
-                draw_dots(painter, at, 6 * zoom, theme.violet, look.pen(theme.surface))
-                marks.append((at, f"test {percent(self.test)}", theme.violet))
-            for at, text, colour in marks:
-                for side in below:
-                    beside = QPointF(*at[0]) + QPointF(*side) * 7 * zoom
-                    if self.label(painter, beside, text, colour, size, True, (side,)):
-                        break
+                draw_dots(painter, at, 4 * zoom, theme.violet, look.pen(theme.surface))
         for trial in (trial for trial in self.trials if trial.diverged_at is not None):
             at_foot = QPointF(self.to_pixel(self._place(trial), 0).x(), self.area.bottom())
             draw_verdict(painter, look, at_foot - QPointF(0, look.px(8)), right=False)

@@ -176,7 +176,8 @@ class SweepPanel(Panel[SweepOptions]):
         else:
             chart = self.chart
             chart.picked, chart.test, chart.stale = self.picked, self._test_accuracy, stale
-            chart.waiting = "Working…" if job.busy else "Press Sweep to try each value"
+            prompt = "" if self.look.presenting else "Press Sweep to try each value"
+            chart.waiting = "Working…" if job.busy else prompt
             chart.show_sweep(shown, sweep)
         self._show_controls(ready, stale)
         self._write(shown, stale)

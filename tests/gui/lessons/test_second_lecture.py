@@ -194,7 +194,7 @@ def test_gradient(lesson):
         gradient = take_step(moment.inputs, moment.state).gradient
         assert gradient == pytest.approx(np.outer(factors, [-15, 22, -44, 56, 1]), rel=1e-4)
 
-    assert at[3, 0]["running_sum"] == pytest.approx(56 * errors[1], abs=1e-3)
+    assert at[3, 0]["running_sum"] == round(56 * errors[1], 1)
 
     phases = [at[5, beat].values["phase"] for beat in range(5)]
     assert phases == ["batch", "scores", "loss", "gradient", "update"]
@@ -217,7 +217,9 @@ def test_momentum(lesson):
     def swing(branch):
         return -path_of(branch).sum(axis=1).min()
 
-    strides = np.linalg.norm(np.diff(at[1, 0].path, axis=0), axis=1)
+    strides = np.linalg.norm(np.diff(at[1, 1].path, axis=0), axis=1)
+    assert (at[1, 0].moment.iteration, len(strides)) == (12, 12 + 28)
+    assert strides[12:].sum() < strides[:12].sum() / 1.5
     assert strides[-1] < strides[0] / 4
 
     assert at[2, 0].answer == "Bounce from wall to wall"

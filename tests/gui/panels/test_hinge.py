@@ -77,7 +77,7 @@ def test_the_batch_drains_while_the_band_stays_large(stand, loss):
         made.session.step(steps)
         made.session.settle()
         plot, shown = made.panel.plot, texts(made)
-        wrong.append(float(shown[shown.index("wrong") - 1].rstrip("%")))
+        wrong.append(float(shown[shown.index("behind") - 1].rstrip("%")))
         assert wrong[-1] == pytest.approx(100 * np.mean(plot.content.batch <= 0), abs=0.5)
         assert plot.to_pixel(1, 0).x() - plot.to_pixel(0, 0).x() > plot.area.width() / 6
     assert wrong[1] < wrong[0] / 4
