@@ -14,13 +14,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, QUrl
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import (
-    QApplication,
-    QFileDialog,
-    QLineEdit,
-    QMessageBox,
-    QSpinBox,
-)
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QSpinBox
 
 from linearlens.engine.data import BUILTINS, load_dataset
 from linearlens.engine.data.editing import add_example, move_example, remove_example
@@ -55,7 +49,7 @@ HABITS = {
     "resize": 8, "cancel": 8, "wait": 40, "check": 20, "reopen": 6, "setting": 30,
     "explore_panel": 25, "export": 15, "experiment": 25, "edit_data": 25, "other_window": 15,
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
-    "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8,
+    "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
 }
 # fmt: on
 
@@ -134,6 +128,25 @@ class RandomUser:
     def present(self):
         """Here, or with the panels in a window of their own."""
         self.window.presenter.start(False, self.pick([None, self.window.screen()]))
+
+    def author(self):
+        """Type over the lesson's words, and use the editor's own controls."""
+        window = self.window
+        if not window.author.is_editing:
+            window.menus.actions["edit"].trigger()
+        self.wait()
+        for _ in range(4):
+            if QApplication.activeModalWidget() or not (
+                window.editor and window.editor.isVisible()
+            ):
+                return
+            self.hands.point_in(self.pick([window.audience.caption_bar, self._panel()]))
+            if box := window.editor.in_place.overlay:
+                self.note("  types in place")
+                QTest.keyClicks(box, self.pick(["words", "$x^", "$y$", "{step}", "{no}", "<b>&"]))
+                self.hands.press(self.pick(["Return", "Esc", "Ctrl+Z", "Tab", "PgDown"]))
+            else:
+                self.hands.use_control_in(window.editor)
 
     def draw(self):
         """The command asks for a number of classes, and strokes must then follow."""

@@ -72,7 +72,8 @@ class ProductFigure(Figure[Product]):
             picture.draw(painter, look, place, values, limit)
             outline(painter, look, place, look.theme.line, 1)
             if index == 1:
-                name = f"weights: {inputs.data.class_names[klass]}"
+                name, room = inputs.data.class_names[klass], names[1].width() - look.px(13)
+                name = look.fitting(room, f"weights: {name}", name, size="body")
                 draw_class_label(painter, look, names[1], klass, name, align=CENTRE)
             else:
                 name = "products" if index else "input"

@@ -1,3 +1,6 @@
+from tests.gui.audit import texts
+
+
 def test_the_title_says_accuracy_and_the_last_change_is_marked(stand):
     shown = stand("curve", "blobs")
     shown.session.step(20)

@@ -50,7 +50,8 @@ def test_one_class_is_multiplied_out_and_then_summed(stand, size):
     shown = stand("evidence", "worked-pixels", size=size, options={"view": "one", "reveal": 1})
     shown.session.select(klass=0)
     shown.session.settle()
-    assert [text for text in texts(shown.panel.product) if text.isalpha()] == ["input", "cat"]
+    words = [text for text in texts(shown.panel.product) if text[0].isalpha()]
+    assert words == ["input", "weights: cat" if size[0] > 1000 else "cat"]
     shown.panel.set_options(reveal=3)
     shown.session.settle()
     sums = ["for", "17.60", "against", "−115.50", "bias", "1.10", "score", "−96.80"]

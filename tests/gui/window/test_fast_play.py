@@ -1,12 +1,10 @@
 """In fast play, what would barely move is left as it is. It must never fall visibly behind."""
 
 import math
-from types import SimpleNamespace
 
 import pytest
 
 from linearlens.gui.panels.curve.panel import LEAST_GROWTH
-from linearlens.gui.session import reading
 
 
 def curve_lag(panel, moment):
@@ -27,8 +25,8 @@ def map_lag(panel, moment):
 def test_a_panel_skips_small_moves_and_catches_up_on_a_pause(
     window_on, qtbot, monkeypatch, key, lag_of, most
 ):
-    # With the clock stopped, only a move can bring a panel up to date.
-    monkeypatch.setattr(reading, "time", SimpleNamespace(perf_counter=lambda: 0.0))
+    # With the numbers held, only a move can bring a panel up to date.
+    monkeypatch.setattr("linearlens.gui.session.session.READINGS_A_SECOND", 1e-12)
     window = window_on("blobs")
     session, panel, lags = window.session, window.stage.panels[key], []
     session.step(200)
