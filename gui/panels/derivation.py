@@ -70,7 +70,7 @@ class DerivationPanel(Slide[DerivationOptions]):
         for index, (line, (left, right)) in enumerate(zip(lines, rows, strict=True)):
             opacity = EARLIER_OPACITY if index < shown - 1 else opacity_of(index, shown)
             note = self.aside(line.note, look, max(room.width() - margin, room.width() / 4))
-            left.source, right.source = "", line.text
+            left.source, right.source, right.lead = "", line.text, left.width + look.px(2)
             top = plan.height + look.px(9) if index else 0
             baseline = top + max(left.baseline, right.baseline)
             places = [(left, middle - left.width), (right, middle + look.px(2))]

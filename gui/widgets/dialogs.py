@@ -39,8 +39,10 @@ def ask_numbers(
 def ok_and_cancel(dialog: QDialog, ok: str | None = None) -> QDialogButtonBox:
     buttons = QDialogButtonBox(Buttons.Ok | Buttons.Cancel, dialog)
     if ok:
-        buttons.button(Buttons.Ok).setText(ok)
-        buttons.button(Buttons.Ok).setProperty("kind", "primary")
+        main = buttons.button(Buttons.Ok)
+        main.setText(ok)
+        main.setProperty("kind", "primary")
+        main.style().polish(main)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons

@@ -17,8 +17,9 @@ from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.editor.sections import SLIDES
 from linearlens.gui.lessons.model import MOST_CHARACTERS, Scene
 from linearlens.gui.panels import PANELS
+from linearlens.gui.panels.shared.live_text import UNKNOWN, pieces_of
 from linearlens.gui.stage.stage import Stage
-from linearlens.gui.theme.look import GAP, look_of
+from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.theme.style import restyle_all
 from linearlens.gui.widgets.actions import action_button, add_item, text_button
 from linearlens.gui.widgets.controls import IconButton, button, explain, label, scrolling
@@ -198,5 +199,6 @@ def _line(scene: Scene, number: int, beat: int, is_faulty: bool) -> str:
     mark = "Mistake · " if is_faulty else ""
     if not beat:
         return f"{number + 1}   {mark}{scene.title}"
-    caption = " ".join((scene.beats[beat].caption or "").replace("**", "").split())
+    pieces = pieces_of(scene.beats[beat].caption or "", Look().theme, lambda name: UNKNOWN)
+    caption = "".join(piece.text for piece in pieces)
     return f"      {number + 1}.{beat}   {mark}{caption or 'Reveal'}"

@@ -47,6 +47,8 @@ class Passage(Paragraph):
     source = ""
     # How many earlier items of the slide have the same text.
     repeat = 0
+    # How far to its left the source's own words begin.
+    lead = 0.0
 
 
 @dataclass
@@ -70,7 +72,7 @@ class Plan:
         self.add(partial(text.paint, rect=rect, align=align), opacity)
         if opacity and text.source:
             text.repeat = sum(earlier.source == text.source for earlier, _ in self.passages)
-            self.passages.append((text, rect))
+            self.passages.append((text, rect.adjusted(-text.lead, 0, 0, 0)))
         self.width = max(self.width, rect.left() + text.width)
         self.height = max(self.height, rect.bottom())
 
