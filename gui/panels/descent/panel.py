@@ -53,6 +53,12 @@ class DescentOptions(PanelOptions):
         le=one_weight.MOST_RIPPLE,
         description="Adds this times 1 − cos(w − 6) to the loss. From 5 it makes other dips.",
     )
+    reach: float = Field(
+        default=RIGHTMOST - BEST_WEIGHT,
+        gt=0,
+        le=1e6,
+        description="The plot shows at least this far on each side of the lowest point.",
+    )
     flats: bool = Field(default=False, description="Mark each place where the slope is 0.")
 
 
@@ -142,7 +148,7 @@ class DescentPanel(Panel[DescentOptions]):
         )
         self.set_note(*(f"{step} {text}" for text in verdict), step)
         visited = np.append(self._path.weights, self._ahead.weights)
-        reach = max(RIGHTMOST - BEST_WEIGHT, np.abs(visited - BEST_WEIGHT).max()) * 1.08
+        reach = max(options.reach, np.abs(visited - BEST_WEIGHT).max()) * 1.08
         top = float(
             one_weight.curve(BEST_WEIGHT, BEST_WEIGHT + reach, 40, options.ripple)[:, 1].max()
         )

@@ -56,6 +56,7 @@ class MatricesOptions(PanelOptions):
         description="Show b. If off, and so are loss, gradient and after, the scores are W x.",
     )
     scores: bool = Field(default=True, description="Show the scores s.")
+    sum: bool = Field(default=True, description="Write out the lit score’s sum, or leave its room.")
     loss: bool = Field(default=True, description="Show the example’s loss.")
     gradient: bool = Field(default=True, description="Show dL/dW and dL/db.")
     after: bool = Field(default=True, description="Show the weights after the step.")
@@ -143,7 +144,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         shown |= {"s": options.scores, "=": options.scores}
         hidden = frozenset(name for name, on in shown.items() if not on)
         lines = self._lines(sheet, lit or (focus[0], len(sheet.x)))
-        if not (lit or options.scores):
+        if not (options.sum and (lit or options.scores)):
             lines["sum"] = []
         around = self._place_of(sheet, self.options.product) or focus
         page = Page(sheet, texts, lines, hidden, of_example, lit, around, options.chain)

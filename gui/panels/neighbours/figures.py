@@ -117,7 +117,9 @@ def ratio_text(ratio: float) -> str:
 
 def _numbers(count: int, nbytes: int) -> str:
     each = round(nbytes / count)
-    return f"{count:,} numbers of {each} {'byte' if each == 1 else 'bytes'}"
+    # Labels are wider than pixels.
+    of = " of" if each * count == nbytes else ", most of"
+    return f"{count:,} numbers{of} {each} {'byte' if each == 1 else 'bytes'}"
 
 
 def _scaled(value: float, units: tuple[tuple[float, str], ...]) -> str:
