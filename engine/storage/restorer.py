@@ -137,7 +137,7 @@ class Restorer:
     def _search(self, saved: SavedSearch) -> Search:
         losses, accuracies = self._figures(saved.losses), self._figures(saved.accuracies)
         require(len(losses) == len(accuracies), "a search is incomplete")
-        params = self._params(saved.params, saved.settings)
+        params = self._weights(saved.params, saved.settings)
         return Search(losses, params, saved.evaluation, accuracies)
 
     def _figures(self, name: str) -> Floats:
@@ -174,6 +174,7 @@ class Restorer:
         inputs, array = self._history.inputs_for(settings, self._progress), self._arrays.get(name)
         if array is None or (array.shape, array.dtype) != (inputs.params_shape, inputs.dtype):
             raise Damage("its weights are missing or do not fit its data")
-        require(np.isfinite(array).all(), "its weights are not all numbers")
+        # An optimizer's sum of squares may have overflowed in a run that is otherwise sound.
+        require(not np.isnan(array).any(), "its weights are not all numbers")
         release()
         return array

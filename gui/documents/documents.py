@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -49,6 +50,8 @@ class Documents(QObject):
     current: Document
 
     changed = Signal()
+    # A scene that was asked for is on show, or has failed or been cancelled.
+    scene_answered = Signal()
     # A file needs this built-in dataset, which must be fetched first.
     data_missing = Signal(str, Path)
     # A recent file or a backup that was chosen is a lesson, and no run.
@@ -154,7 +157,7 @@ class Documents(QObject):
         self._loading.cancel()
         number = self._scenes_asked = self._scenes_asked + 1
         self._swap(made, view, document_at, "Setting the scene", kind="scene")
-        self._session.when_caught_up(lambda: setattr(self, "_scenes_answered", number))
+        self._session.when_caught_up(partial(self._answer_scene, number))
 
     def adopt_scene(self) -> None:
         """Make the scene's run the user's own."""
@@ -184,6 +187,10 @@ class Documents(QObject):
         self._back_up_current(self._snapshot(run))
         self.saver.close(self.current)
         return self.saver.finish()
+
+    def _answer_scene(self, number: int) -> None:
+        self._scenes_answered = number
+        self.scene_answered.emit()
 
     def _in_turn(self, call: Callable[[], object]) -> None:
         """After each swap that is on its way, and before any that is asked for later."""

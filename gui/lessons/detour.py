@@ -53,4 +53,3 @@ class Detour:
         view = View(layout=now.layout, options=now.options)
         name = f"{self._player.place}, on other data"
         self._documents.show_scene(name, make, view, footprint.is_exceeded)
-        session.when_caught_up(self._player.changed.emit)

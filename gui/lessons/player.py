@@ -60,6 +60,7 @@ class Player(QObject):
         # On the worker's thread: the run, branch and iteration that the last beat is training to.
         self._unfinished: tuple[Run, int, int] | None = None
         documents.changed.connect(self._end_if_replaced)
+        documents.scene_answered.connect(self._after_staging)
         self.changed.connect(self._dress_panels)
         stage.changed.connect(self._dress_panels)
 
@@ -215,7 +216,6 @@ class Player(QObject):
 
         name = f"{self.lesson.title}, scene {scene_number + 1}"
         self._documents.show_scene(name, make, scene.view_at(beat_number), footprint.is_exceeded)
-        self._session.when_caught_up(self._after_staging)
 
     def resume(self) -> None:
         """Back to the place where a lesson was last left."""

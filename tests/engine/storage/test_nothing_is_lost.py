@@ -231,3 +231,15 @@ def test_a_run_that_was_saved_with_too_large_weights_opens_whole(path, monkeypat
     opened = reopened(run, path)
     assert shapes(opened) == shapes(run)
     assert np.array_equal(opened.state.params, run.state.params)
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "adagrad", "rmsprop"])
+def test_a_run_whose_optimizer_overflowed_opens_and_goes_on_alike(path, optimizer):
+    run = Run(load_dataset("fashion", per_class=2), Settings(optimizer=optimizer, l2=1e9))
+    run.edit_params(np.pad([[9e11]], [(0, 9), (0, 784)]))
+    run.step(2)
+    assert np.isinf(run.state.memory[-1]).any()
+    opened = reopened(run, path)
+    for each in (run, opened):
+        each.step(2)
+    assert np.array_equal(opened.state.params, run.state.params)

@@ -1,9 +1,12 @@
 """What the room sees of a lesson, and how a lecture is played."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from linearlens.engine.common.errors import LensError
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.lessons.library import lectures, sequences
 from linearlens.gui.session.notices import Notice
@@ -168,3 +171,17 @@ def test_a_lecture_plays_from_its_title_to_its_recap(window_on, qtbot):
     window.presenter.start(full_screen=False)
     window.navigator.turn_page(1)
     assert window.notices[-1].text == "That is the end. Escape stops presenting."
+
+
+def test_a_lesson_ends_if_other_data_cancels_its_scene_and_then_fails(window_on, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise LensError("Not here.")
+
+    window, held = window_on("blobs"), threading.Event()
+    monkeypatch.setattr("linearlens.gui.lessons.detour.load_dataset", refuse)
+    window.session.do(lambda run, progress: held.wait(30) and None)
+    window.player.open("margin")
+    window.detour.use_builtin("xor")
+    held.set()
+    window.session.settle()
+    assert (window.player.lesson, window.session.moment.data.builtin) == (None, "blobs")
