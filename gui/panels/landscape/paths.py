@@ -70,11 +70,12 @@ class PathPainter:
         for trail, path in zip(trails, paths, strict=True):
             self._paint_line(painter, path, trail.colour)
         if len(trails) == 1:
-            seen = np.flatnonzero(view.is_seen(path))
+            # Until the next chart, a run that was only a rival in this one has no known losses.
+            losses = self._chart.losses_on(trail.course.track, relief.surface)[: len(path)]
+            seen = np.flatnonzero(view.is_seen(path) & ~np.isnan(losses))
             pixels = view.pixels(path[seen])
             dots = marks.uncrowded(look, pixels)
-            losses = self._chart.losses_on(trail.course.track, relief.surface)[seen[dots]]
-            fills = colours_at(look.theme, relief.scale.place(losses))
+            fills = colours_at(look.theme, relief.scale.place(losses[seen[dots]]))
             marks.draw_filled_dots(painter, look, pixels[dots], trail.colour, fills)
 
     def paint_live(self, painter: QPainter, trails: Sequence[Trail], can_drag: bool) -> None:

@@ -289,3 +289,15 @@ def test_arrows_carry_their_minus_and_only_points_in_view_are_named(qtbot, stand
     me.panel.set_options(centre=(box.a, box.height * 0.505), span=box.width)
     me.session.settle()
     assert "step 20" not in texts(me.stand)
+
+
+def test_the_last_racer_is_drawn_while_the_chart_is_still_its_deleted_rivals(stand, monkeypatch):
+    shown = stand("landscape", "blobs")
+    session, panel = shown.session, shown.panel
+    session.race("learning_rate", [0.1, 0.3])
+    session.step(20)
+    session.settle()
+    monkeypatch.setattr(panel.survey, "follow", lambda moment, request: None)
+    session.delete(session.moment.branch.number)
+    session.settle()
+    assert "step 20" in texts(panel)
