@@ -113,8 +113,7 @@ class Player(QObject):
             raise LensError(f"There is no scene {scene + 1}: the lesson has {len(lesson.scene)}.")
         if not 0 <= beat <= (reveals := len(lesson.scene[scene].reveal)):
             raise LensError(f"There is no reveal {beat}: the scene has {reveals}.")
-        self.lesson, self.opened = lesson, opened
-        self.go_to(scene, beat, animate)
+        self._stage_beat(opened, scene, beat, animate)
 
     def reword(self, opened: Opened) -> None:
         """Take a version of the lesson that differs only in its text. The run stays as it is."""
@@ -141,12 +140,12 @@ class Player(QObject):
         elif not at_edge:
             self.next() if direction > 0 else self.previous()
         elif beside := neighbour_of(self.path, direction):
-            self.opened = open_lesson(beside)
-            self.lesson = self.opened.lesson
+            opened = open_lesson(beside)
+            scenes = opened.lesson.scene
             if direction > 0:
-                self.go_to(0, 0)
+                self.play(opened)
             else:
-                self._go_to_end_of(len(self.lesson.scene) - 1)
+                self.play(opened, len(scenes) - 1, len(scenes[-1].reveal), animate=False)
         else:
             return direction < 0
         return True
@@ -179,8 +178,9 @@ class Player(QObject):
         self._reveal(scene, self.beat_number)
 
     def previous(self) -> None:
-        if not self.beat_number and self.scene_number:
-            self._go_to_end_of(self.scene_number - 1)
+        if self.lesson and self.scene_number and not self.beat_number:
+            number = self.scene_number - 1
+            self.go_to(number, len(self.lesson.scene[number].reveal), animate=False)
         elif self.beat_number:
             self.go_to(self.scene_number, self.beat_number - 1, animate=False)
 
@@ -192,11 +192,20 @@ class Player(QObject):
         self.go_to(self.scene_number, self.beat_number, animate=False)
 
     def go_to(self, scene_number: int, beat_number: int, animate: bool = True) -> None:
-        if self.lesson is None or self.opened is None:
-            return
+        if self.lesson and self.opened:
+            self._stage_beat(None, scene_number, beat_number, animate)
+
+    def _stage_beat(
+        self, other: Opened | None, scene_number: int, beat_number: int, animate: bool
+    ) -> None:
+        """In an `other` lesson, or else in this one."""
+        # First, as its listeners still read the place that is being left, and may reword it.
         self.turning.emit()
+        opened = other or self.opened
+        assert opened is not None
+        self.lesson, self.opened = opened.lesson, opened
         self.scene_number, self.beat_number, self.prediction = scene_number, beat_number, None
-        scene, opened, larger = self.lesson.scene[scene_number], self.opened, self.larger
+        scene, larger = self.lesson.scene[scene_number], self.larger
         seconds = (scene.seconds or 0) if animate and not beat_number else 0
         turn = self._next_turn()
         footprint = self._footprint = Footprint()
@@ -235,10 +244,6 @@ class Player(QObject):
         if self.lesson:
             self._end()
             self._documents.adopt_scene()
-
-    def _go_to_end_of(self, scene_number: int) -> None:
-        if self.lesson:
-            self.go_to(scene_number, len(self.lesson.scene[scene_number].reveal), animate=False)
 
     def _reveal(self, scene: Scene, number: int) -> None:
         beat, turn = scene.beats[number], self._next_turn()

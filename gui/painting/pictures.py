@@ -18,6 +18,8 @@ from linearlens.gui.painting.rects import around
 from linearlens.gui.theme.look import Look, Theme
 
 MOST_BARS = 40
+# Weights that a penalty has shrunk below this cannot be scaled up in float32.
+TINY = 1e-30
 
 
 @cache
@@ -63,6 +65,8 @@ def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> QRectF:
 def signed_pixels(values: Floats, theme: Theme, limit: float | None = None) -> Pixels:
     """(H, W) values on the diverging map; (H, W, 3) as colour, with mid-grey for zero."""
     limit = limit or float(np.abs(values).max()) or 1.0
+    if limit < TINY:
+        values, limit = values.astype(float) / limit, 1.0
     levels: Pixels = (np.clip(values * (127 / limit), -127, 127) + 127.5).astype(np.uint8)
     if levels.ndim == 3 and levels.shape[2] == 3:
         return levels

@@ -143,5 +143,6 @@ class InPlace(QObject):
                 bar.caption: "caption",
                 bar.formula: "formula",
             }
-            boxes = list(self._boxes(names[widget]).values())
+            # A slide that a new scene has taken off may still get the end of a drag.
+            boxes = list(self._boxes(names.get(widget, "")).values())
         return Editable(boxes[0], rect, pixels) if boxes else None

@@ -185,3 +185,12 @@ def test_a_lesson_ends_if_other_data_cancels_its_scene_and_then_fails(window_on,
     held.set()
     window.session.settle()
     assert (window.player.lesson, window.session.moment.data.builtin) == (None, "blobs")
+
+
+def test_while_a_page_turns_to_a_shorter_lesson_the_old_scene_can_still_be_read(window_on):
+    window, seen = window_on("blobs"), []
+    window.player.open("svm-loss", 6)
+    title = window.player.scene.title
+    window.player.turning.connect(lambda: seen.append(window.player.scene.title))
+    window.player.open("lecture-1-recap")
+    assert seen == [title]

@@ -11,6 +11,7 @@ from linearlens.engine.explain.wording import read_number
 from linearlens.gui.cli.application import application
 from linearlens.gui.export.pictures import image_of, picture_bytes
 from linearlens.gui.painting.cache import PixmapCache
+from linearlens.gui.painting.pictures import signed_pixels
 from linearlens.gui.painting.tex import fragment
 from linearlens.gui.painting.typeset import Tex, Typeset
 from linearlens.gui.plots.marks import draw_line, draw_trace
@@ -112,3 +113,8 @@ def test_a_number_is_never_cut_into_another(text):
 )
 def test_brackets_around_a_sum_are_a_few_lines_tall(source):
     assert 1 < fragment(source).box.height() < 4
+
+
+def test_weights_that_have_all_but_vanished_are_drawn_like_any_others():
+    values, theme = np.array([[-1, 0, 0.5, 1]], np.float32), Look().theme
+    assert np.array_equal(signed_pixels(values * 2.0**-135, theme), signed_pixels(values, theme))
