@@ -134,7 +134,7 @@ def style_sheet(look: Look) -> str:
     QComboBox[kind="chip"] {{ font-size: {small}px; padding: {px(2)}px {px(6)}px; }}
     QComboBox::drop-down {{ border: none; width: {px(18)}px; }}
     QComboBox::down-arrow {{ image: url("{arrow}"); width: {px(14)}px; height: {px(14)}px; }}
-    QAbstractItemView, QTextBrowser, QPlainTextEdit {{ background: {t.surface};
+    QAbstractItemView, QTextEdit, QPlainTextEdit {{ background: {t.surface};
         border: 1px solid {t.line}; selection-background-color: {t.selected};
         selection-color: {t.ink}; }}
     QCheckBox {{ spacing: {px(6)}px; }}

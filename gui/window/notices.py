@@ -54,6 +54,9 @@ class Notices(QFrame):
         self._expiry.timeout.connect(self.dismiss)
         self._next_line = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._next_line.timeout.connect(self._read_on)
+        # Leaving a layout while Qt is walking through it crashes Qt, so a move waits its turn.
+        self._place_soon = QTimer(self, singleShot=True, interval=0)
+        self._place_soon.timeout.connect(self._place)
         foot.installEventFilter(self)
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._show_tasks)
@@ -109,12 +112,12 @@ class Notices(QFrame):
         return True
 
     def restyle(self) -> None:
-        self._place()
+        self._place_soon.start()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = QEvent.Type
         if event.type() in (kind.Resize, kind.Move, kind.ShowToParent, kind.HideToParent):
-            self._place()
+            self._place_soon.start()
         return False
 
     def _start_polling(self) -> None:

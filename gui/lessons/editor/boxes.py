@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QMenu, QPlainTextEdit, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QTextEdit
 
 from linearlens.gui.widgets.actions import add_item
 from linearlens.gui.widgets.controls import Dropdown, explain, refilled
@@ -15,14 +15,17 @@ from linearlens.gui.widgets.keys import claims, is_enter, is_escape
 UNDO_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 
 
-class TextBox(QPlainTextEdit):
+class TextBox(QTextEdit):
     """One paragraph, and as tall as that. Undo is left to the lesson as a whole."""
 
     edited = Signal()
     entered = Signal()
 
     def __init__(self, name: str, hint: str, text: str) -> None:
-        super().__init__(text, placeholderText=hint, tabChangesFocus=True, undoRedoEnabled=False)
+        # A QPlainTextEdit that is as tall as its text can crash Qt as it is resized.
+        super().__init__(placeholderText=hint, tabChangesFocus=True, undoRedoEnabled=False)
+        self.setAcceptRichText(False)
+        self.setPlainText(text)
         self.setAccessibleName(name)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

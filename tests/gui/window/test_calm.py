@@ -1,6 +1,7 @@
 """The sidebar's fold, where messages go, and the pace of numbers."""
 
 import threading
+from unittest.mock import patch
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
@@ -78,3 +79,16 @@ def test_in_fast_play_pictures_move_while_numbers_wait_and_a_pause_joins_them(
     session.settle()
     assert panels["scores"].table.cells.sheet.state is session.moment.state
     assert window.transport.readout.figures[0].value == str(session.moment.iteration)
+
+
+def test_a_message_leaves_its_row_after_a_layout_pass_and_never_during_one(window_on, qtbot):
+    window = window_on("blobs")
+    notices, rows = window.audience.notices, window.audience.layout()
+    window.session.notify("word " * 45, "Undo", print)
+    window.session.settle()
+    with patch.object(rows, "removeWidget", wraps=rows.removeWidget) as leave:
+        window.transport.resize(2560, window.transport.height())
+        assert (rows.indexOf(notices) >= 0, leave.called) == (True, False)
+        window.resize(2560, 720)
+        qtbot.waitUntil(lambda: leave.called)
+    assert notices.parentWidget() is window.transport
