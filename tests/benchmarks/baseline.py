@@ -8,15 +8,19 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import numpy as np
+
 COMMIT = "87c2297"
 PROJECT = Path(__file__).parents[2]
 
 
-def against_baseline(work, cifar, scale=1):
-    """The figures that `probe.py` prints: this version's, and then the baseline's."""
+def against_baseline(work, cifar, scale=1, rounds=1):
+    """The medians of what `probe.py` prints: this version's, and then the baseline's."""
     with tempfile.TemporaryDirectory() as baseline:
         check_out(Path(baseline))
-        return [probe(tree, work, cifar, scale) for tree in (PROJECT, baseline)]
+        trees = PROJECT, baseline
+        figures = [[probe(tree, work, cifar, scale) for tree in trees] for _ in range(rounds)]
+    return np.median(figures, axis=0)
 
 
 def check_out(folder):

@@ -5,10 +5,13 @@ import numpy as np
 from tests.benchmarks.baseline import against_baseline
 from tests.benchmarks.timing import Ratio, slowdown
 
+# One round can be a fifth off, which would pass for a change in the code.
+ROUNDS = 5
+
 
 def measure(cifar):
     for scale in (1, 2):
-        ours, old = np.reshape(against_baseline("frame", cifar, scale), (2, 2, 2))
+        ours, old = np.reshape(against_baseline("frame", cifar, scale, ROUNDS), (2, 2, 2))
         for when, (cost, rate), (old_cost, old_rate) in zip(
             ("from the start", "1,000 steps on"), ours, old, strict=True
         ):
