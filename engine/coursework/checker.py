@@ -7,16 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.coursework.calling import (
-    Function,
-    Layout,
-    Result,
-    call,
-    layout_of,
-)
-from linearlens.engine.coursework.cases import ALL_LARGE, CASES, ONE_LARGE, REG, Case
+from linearlens.engine.coursework.calling import Function, Layout, Result, call, layout_of
+from linearlens.engine.coursework.cases import ALL_LARGE, CASES, REG, Case
+from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES, CheckedLoss
 from linearlens.engine.coursework.diagnosis import (
-    CHECKED_LOSSES,
     PARTS,
     data_slips,
     differs,
@@ -26,6 +20,7 @@ from linearlens.engine.coursework.diagnosis import (
 from linearlens.engine.coursework.report import Fault, Report
 from linearlens.engine.coursework.slips import BROADCAST, FIXED_SIZES, OVERFLOW, SHARED_SHIFT, Slip
 from linearlens.engine.coursework.table import Table
+from linearlens.engine.data.listing import listing
 
 VERDICTS = {
     (): "It is right on ordinary scores, but fails on large ones.",
@@ -42,14 +37,13 @@ def check_loss(function: Function, loss: str = "svm") -> Report:
     `loss` is "svm" or "softmax". W may be (D, K) or (K, D), and the penalty may have a half.
     """
     if not isinstance(loss, str) or loss not in CHECKED_LOSSES:
-        raise LensError(f"loss must be 'svm' or 'softmax', not {loss!r}.")
+        raise LensError(f"loss must be {listing(map(repr, CHECKED_LOSSES), 'or')}, not {loss!r}.")
     name = getattr(function, "__name__", type(function).__name__)
     if not takes_four(function):
         raise LensError(f"{name} cannot be called as function(W, X, y, reg).")
-    layout = layout_of(function)
+    checked, layout = CHECKED_LOSSES[loss], layout_of(function)
     trials = [(case, reg) for case in CASES for reg in (0.0, REG)]
-    if loss == "softmax":
-        trials += [(ALL_LARGE, 0.0), (ONE_LARGE, 0.0)]
+    trials += [(case, 0.0) for case in checked.large_cases]
     results = []
     for case, reg in trials:
         outcome = call(function, layout, case, reg)
@@ -57,7 +51,7 @@ def check_loss(function: Function, loss: str = "svm") -> Report:
             return _with_case(_stopped(name, outcome, case), layout, case, reg)
         results.append(outcome)
     with np.errstate(all="ignore"):
-        return _judged(name, loss, layout, trials, results)
+        return _judged(name, checked, layout, trials, results)
 
 
 def takes_four(function: Function) -> bool:
@@ -69,7 +63,11 @@ def takes_four(function: Function) -> bool:
 
 
 def _judged(
-    name: str, loss: str, layout: Layout, trials: list[tuple[Case, float]], results: list[Result]
+    name: str,
+    loss: CheckedLoss,
+    layout: Layout,
+    trials: list[tuple[Case, float]],
+    results: list[Result],
 ) -> Report:
     usual = 2 * len(CASES)
     plain, penalised = results[:usual:2], results[1:usual:2]
@@ -85,7 +83,7 @@ def _judged(
     # One shift for the whole batch is the course's own recipe, and is right on real data.
     shares_shift = len(trials) > usual and not (wrong[:-1].any() or _is_finite(results[-1]))
     if shares_shift or not wrong.any():
-        verdict = f"The {CHECKED_LOSSES[loss].title} loss and its gradient are right."
+        verdict = f"The {loss.right.title} loss and its gradient are right."
         advice = [f"It takes {layout}. Its penalty is {convention}."]
         return Report(name, True, verdict, [*advice, SHARED_SHIFT] if shares_shift else advice)
     first, slips = int(wrong.any(axis=1).argmax()), [*data_slips(loss, plain), *of_penalty]

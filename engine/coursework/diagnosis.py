@@ -14,13 +14,11 @@ from numpy.typing import ArrayLike
 from linearlens.engine.common.arrays import Array, Floats
 from linearlens.engine.coursework.calling import Result
 from linearlens.engine.coursework.cases import CASES, REG, Case
+from linearlens.engine.coursework.checked_losses import CheckedLoss
 from linearlens.engine.coursework.slips import (
     AVERAGINGS,
     MISMATCH,
     PENALTY_SLIPS,
-    SLIPS,
-    SOFTMAX,
-    SVM,
     WITHOUT_REG,
     Averaging,
     Rule,
@@ -29,7 +27,6 @@ from linearlens.engine.coursework.slips import (
 from linearlens.engine.model.objective import penalty
 from linearlens.engine.settings import Settings
 
-CHECKED_LOSSES = {"svm": SVM, "softmax": SOFTMAX}
 # Loose enough for float32, and for a small constant inside a logarithm.
 TOLERANCE = 2e-4
 # In the order of a `Result`.
@@ -63,21 +60,20 @@ def differs(theirs: ArrayLike, right: ArrayLike) -> Array:
     return np.logical_not(np.isclose(theirs, right, rtol=TOLERANCE, atol=TOLERANCE))
 
 
-def right_result(loss: str, convention: Convention, case: Case, reg: float) -> Result:
-    function, extra = CHECKED_LOSSES[loss], convention.penalty(case, reg)
+def right_result(loss: CheckedLoss, convention: Convention, case: Case, reg: float) -> Result:
+    function, extra = loss.right, convention.penalty(case, reg)
     return Result(
         _total(function.values, MEAN, case).item() + extra.loss,
         _total(function.slopes, MEAN, case) + extra.gradient,
     )
 
 
-def data_slips(loss: str, results: Sequence[Result]) -> Iterator[Slip]:
+def data_slips(loss: CheckedLoss, results: Sequence[Result]) -> Iterator[Slip]:
     """The slips that would give `results`, which are those of `CASES` with no penalty."""
-    function = CHECKED_LOSSES[loss]
-    right = Slip("", "", function.values, function.slopes)
+    right = Slip("", "", loss.right.values, loss.right.slopes)
     # One slip is likelier than two.
     pairs = sorted(
-        product((right, *SLIPS[loss]), (MEAN, *AVERAGINGS)),
+        product((right, *loss.slips), (MEAN, *AVERAGINGS)),
         key=lambda pair: sum(bool(each.name) for each in pair),
     )
     for place, part in enumerate(PARTS):
@@ -91,7 +87,7 @@ def data_slips(loss: str, results: Sequence[Result]) -> Iterator[Slip]:
 
 
 def penalty_slips(
-    loss: str, plain: Sequence[Result], penalised: Sequence[Result]
+    loss: CheckedLoss, plain: Sequence[Result], penalised: Sequence[Result]
 ) -> tuple[Convention, list[Slip]]:
     """The convention that is followed, and the slips, from what `REG` adds on `CASES`."""
     followed, slips = [], []

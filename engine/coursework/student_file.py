@@ -17,10 +17,10 @@ import numpy as np
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.coursework.calling import Function, fault_of
+from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES
 from linearlens.engine.coursework.checker import check_loss, takes_four
 from linearlens.engine.coursework.report import Fault, Report
 
-LOSS_WORDS = {"svm": "svm|hinge", "softmax": "softmax|entropy"}
 PACKAGE = "coursework.folder"
 
 
@@ -42,7 +42,7 @@ def _checked(function: Function, loss: str | None, likely: str | None) -> Report
     """The report under `loss` or, with none named, the loss that explains its numbers best."""
     if loss:
         return check_loss(function, loss)
-    losses = sorted(LOSS_WORDS, key=lambda each: each != likely)
+    losses = sorted(CHECKED_LOSSES, key=lambda each: each != likely)
     return max(
         (check_loss(function, each) for each in losses),
         key=lambda r: (r.ok, "the other loss" not in r.slips, len(r.slips)),
@@ -50,7 +50,8 @@ def _checked(function: Function, loss: str | None, likely: str | None) -> Report
 
 
 def _loss_named(name: str) -> str | None:
-    return next((loss for loss, words in LOSS_WORDS.items() if re.search(words, name, re.I)), None)
+    named = (key for key, loss in CHECKED_LOSSES.items() if re.search(loss.pattern, name, re.I))
+    return next(named, None)
 
 
 def _losses_in(names: dict[str, Any], loss: str | None) -> dict[str, Any]:

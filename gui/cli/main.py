@@ -114,9 +114,11 @@ def parser_for(command: str | None) -> Parser:
         add("data", metavar="SOURCE", help=SOURCE_HELP)
         add("--download", action="store_true", help="fetch a built-in dataset if it is not here")
     elif command == "check":
+        from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES
+
         parser.description = "Run your loss(W, X, y, reg) and check it. Exit 0 if right, 1 if not."
         add("file", metavar="FILE.py[:FUNCTION]", help="with no name, every loss in the file")
-        add("--loss", choices=("svm", "softmax"), help="found from the function unless given")
+        add("--loss", choices=CHECKED_LOSSES, help="found from the function unless given")
         add("--time-limit", type=count, default=10, metavar="SECONDS", help="10 unless given")
         add("--report-to", type=Path, help=argparse.SUPPRESS)
     elif command == "problems":

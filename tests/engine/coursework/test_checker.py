@@ -7,7 +7,7 @@ import pytest
 
 from linearlens.engine import LensError, check_loss
 from linearlens.engine.coursework.cases import CASES
-from linearlens.engine.coursework.slips import AVERAGINGS, PENALTY_SLIPS, SLIPS
+from linearlens.engine.coursework.slips import AVERAGINGS, PENALTY_SLIPS, SOFTMAX_SLIPS, SVM_SLIPS
 
 END = """
     loss = total / n + reg * np.sum(W * W)
@@ -162,7 +162,7 @@ def test_each_slip_is_named_and_no_other(row):
 
 
 def test_every_slip_is_tried():
-    known = {s.name for s in (*SLIPS["svm"], *SLIPS["softmax"], *AVERAGINGS, *PENALTY_SLIPS)}
+    known = {s.name for s in (*SVM_SLIPS, *SOFTMAX_SLIPS, *AVERAGINGS, *PENALTY_SLIPS)}
     assert known - {row[0] for row in WRONG} == {"the other loss"}
     assert checked(SOFTMAX, loss="svm").slips == checked(SVM, loss="softmax").slips
     assert checked(SOFTMAX, loss="svm").slips == ["the other loss"]
