@@ -1,4 +1,4 @@
-"""Names in a row, for the messages about data."""
+"""Lists and counts, as they stand in a sentence."""
 
 from collections.abc import Iterable
 
@@ -15,5 +15,5 @@ def listing(names: Iterable[str], joiner: str = "and") -> str:
 
 def counted(count: int, noun: str) -> str:
     """As in "1 row" and "2 classes"."""
-    ending = "es" if noun.endswith("s") else "s"
+    ending = "es" if noun.endswith(("s", "ch")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else ending}"

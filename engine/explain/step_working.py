@@ -5,6 +5,7 @@ import numpy as np
 from linearlens.engine.analysis.evidence import Evidence
 from linearlens.engine.analysis.step import Check, Explanation, is_frozen
 from linearlens.engine.common.arrays import Floats
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.arithmetic import Line, Worked, extra_digits, line_of, work_out
 from linearlens.engine.explain.notation import tex
 from linearlens.engine.explain.wording import significant
@@ -165,7 +166,7 @@ def update_lines(explanation: Explanation, klass: int, column: int) -> list[Line
     lines, direction = _direction_lines(explanation, at)
     t = Number(state.iteration - state.schedule_start, "t")
     if scheduled := state.change.schedule.working(Number(state.change.rate, "rate_0"), t):
-        remark = f"({t.value:,} steps into the schedule)"
+        remark = f"({counted(int(t.value), 'step')} into the schedule)"
         lines.append(line_of(Equation("Rate", Number(state.rate, "rate"), scheduled, remark), 1))
     old, new = state.params.item(at), explanation.step.after.params.item(at)
     extra = min(3, max(0, extra_digits(old, new - old) - 1))

@@ -109,7 +109,8 @@ def setting_text(name: str, value: Any) -> str:
     if name == "batch_size" and value == FULL_BATCH:
         return "full batch"
     if name == "trainable":
-        return f"{len(value)} weights train" if value else "all weights train"
+        count = len(value) if value else "all"
+        return "1 weight trains" if count == 1 else f"{count} weights train"
     if name == "class_weights":
         return "weighted classes" if value else "equal classes"
     if isinstance(value, bool):

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.storage.exports import free_name
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.session.session import Session
+from linearlens.gui.widgets.dialogs import confirm
 
 RUNS = {"lens": "Linear Lens run"}
 HANDOUTS = {"lesson": "Linear Lens lesson"}
@@ -76,16 +77,11 @@ class FileDialogs:
         return ""
 
     def _confirm(self, use: Callable[[Path], object], path: Path) -> None:
-        if not path.exists():
+        if path.exists():
+            text = f"{path.name} already exists. Replace it?"
+            confirm(self.parent, text, "Replace", lambda: self._use_soon(path, use))
+        else:
             use(path)
-            return
-        box = QMessageBox(self.parent, text=f"{path.name} already exists. Replace it?")
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        replace = box.addButton("Replace", QMessageBox.ButtonRole.AcceptRole)
-        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-        replace.clicked.connect(lambda: self._use_soon(path, use))
-        box.open()
 
     def _save_dialog(self, title: str, stem: str, kinds: Mapping[str, str]) -> QFileDialog:
         dialog = QFileDialog(self.parent, title, self._folder(), filters(kinds))

@@ -4,19 +4,14 @@ from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QDialog,
-    QHeaderView,
-    QMessageBox,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from linearlens.engine.common.errors import USER_ERRORS, describe
+from linearlens.engine.data.listing import counted
 from linearlens.gui.documents.backups import BackupEntry, discard, unsaved_work
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import button, label
+from linearlens.gui.widgets.dialogs import confirm
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 
@@ -63,7 +58,7 @@ class UnsavedDialog(QDialog):
         if first := self.runs.topLevelItem(0):
             self.runs.setCurrentItem(first)
         total = _size_text(sum(each.size for each in entries))
-        held = f"{_runs(len(entries))}, {total} in all" if entries else "No unsaved runs"
+        held = f"{counted(len(entries), 'run')}, {total} in all" if entries else "No unsaved runs"
         self.summary.setText(f"{held}. A run stays here until you save or discard it.")
         self._enable()
 
@@ -78,12 +73,8 @@ class UnsavedDialog(QDialog):
 
     def _confirm(self) -> None:
         paths = self._selected
-        box = QMessageBox(self, text=f"Discard {_runs(len(paths))}? This cannot be undone.")
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        agree = box.addButton("Discard", QMessageBox.ButtonRole.DestructiveRole)
-        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-        agree.clicked.connect(lambda: self._discard(paths))
-        box.open()
+        text = f"Discard {counted(len(paths), 'run')}? This cannot be undone."
+        confirm(self, text, "Discard", lambda: self._discard(paths))
 
     def _discard(self, paths: list[Path]) -> None:
         problem = None
@@ -95,10 +86,6 @@ class UnsavedDialog(QDialog):
         self._fill()
         if problem:
             self.summary.setText(problem)
-
-
-def _runs(count: int) -> str:
-    return "1 run" if count == 1 else f"{count:,} runs"
 
 
 def _size_text(size: int) -> str:

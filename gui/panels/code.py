@@ -38,7 +38,7 @@ def _statement(text: str, phase: Phase | None = None, note: str = "") -> Stateme
 class CodeOptions(PanelOptions):
     lines: tuple[Statement, ...] = Field(
         default=(
-            _statement("**repeat**", note="{step} steps so far"),
+            _statement("**repeat**", note="steps so far: {step}"),
             _statement("  draw a batch $X, y$", "batch", "{batch_size} of {examples}"),
             _statement(r"  $s \leftarrow f(X, W)$", "scores", "score it"),
             _statement(r"  $L \leftarrow \mathrm{loss}(s, y)$", "loss", "how bad is that?"),

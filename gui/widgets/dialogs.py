@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QSpinBox, QWidget
 
 from linearlens.gui.theme.look import look_of
 
@@ -34,6 +34,15 @@ def ask_numbers(
     # Wide enough for its title, which is all that says what the numbers are for.
     dialog.setMinimumWidth(look_of(parent).px(380))
     open_dialog(dialog, title)
+
+
+def confirm(parent: QWidget, question: str, verb: str, act: Callable[[], object]) -> None:
+    """For what cannot be undone, so Enter cancels."""
+    box = QMessageBox(parent, text=question, textFormat=Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: act())
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.open()
 
 
 def ok_and_cancel(dialog: QDialog, ok: str | None = None) -> QDialogButtonBox:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import branch_labels
 from linearlens.engine.run import Run
 from linearlens.engine.timeline.moment import BranchView
@@ -26,9 +27,8 @@ def fill_branches(session: Session, menu: QMenu) -> None:
     if moment.deleted:
         deleted = menu.addMenu("Bring back a deleted run")
         for page, (branch, text) in paged(deleted, _labelled(moment.deleted), "Older"):
-            add_item(
-                page, f"{text}  ({branch.length:,} steps)", partial(session.switch, branch.number)
-            )
+            title = f"{text}  ({counted(branch.length, 'step')})"
+            add_item(page, title, partial(session.switch, branch.number))
         menu.addSeparator()
     racing = [racer.branch for racer in moment.racers]
     for page, (branch, text) in paged(menu, _labelled(moment.branches), "Older"):
@@ -39,7 +39,7 @@ def fill_branches(session: Session, menu: QMenu) -> None:
             "shown": compared,
             "pinned": branch.pinned,
         }
-        facts = [f"{branch.length:,} steps", *(role for role, holds in roles.items() if holds)]
+        facts = [counted(branch.length, "step"), *(role for role, holds in roles.items() if holds)]
         entry = page.addMenu(menu_text(f"{text}  ({', '.join(facts)})"))
         add_item(entry, "Go to it", partial(session.switch, branch.number))
         if not branch.pinned:
@@ -80,6 +80,7 @@ def _data_versions(session: Session, menu: QMenu) -> None:
         session.do(act)
 
     for page, each in paged(menu, reversed(session.moment.timelines), "Older"):
-        trained = f"{each.branches:,} branches" if each.branches > 1 else f"{each.length:,} steps"
-        text = f"Data {each.number}  ({len(each.data.train):,} {each.data.noun}s, {trained})"
+        trained = (each.branches, "branch") if each.branches > 1 else (each.length, "step")
+        size = counted(len(each.data.train), each.data.noun)
+        text = f"Data {each.number}  ({size}, {counted(*trained)})"
         add_item(page, text, partial(go_to, each.data), each.number == session.moment.timeline)

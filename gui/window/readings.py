@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.dataset import SPLIT_TITLES
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.run import Run
@@ -65,7 +66,7 @@ class ReadingsDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         look, first, classes = look_of(parent), readings[0], len(inputs.data.class_names)
-        examples = f"{first.count:,} {SPLIT_TITLES[first.split]} examples"
+        examples = counted(first.count, f"{SPLIT_TITLES[first.split]} example")
         text = f"Accuracy and softmax loss are on {examples}."
         if readings[1:]:
             text = (

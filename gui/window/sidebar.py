@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from linearlens.engine.data import summary
+from linearlens.engine.data.listing import counted
 from linearlens.engine.settings import DESCENT_SETTINGS, SIMPLE_SETTINGS, with_options
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import menu_text
@@ -97,7 +98,9 @@ class Sidebar(QFrame):
         name = look.metrics().elidedText(data.name, Qt.TextElideMode.ElideRight, room)
         self.data_button.setText(menu_text(name) + "  ›")
         shape = " × ".join(map(str, data.shape[: 2 if data.shape[-1] == 1 else 3]))
-        kind = f"{shape} images" if data.is_images else f"rows of {data.shape[0]:,} numbers"
+        kind = (
+            f"{shape} images" if data.is_images else f"rows of {counted(data.shape[0], 'number')}"
+        )
         held_out = f", {len(data.val):,} to validate" if len(data.val) else ""
         self.summary.setText(
             f"{len(data.class_names):,} classes, {kind}: {len(data.train):,} to train{held_out}. "

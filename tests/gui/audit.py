@@ -1,5 +1,6 @@
-"""Finds text that is clipped, overlapping or too small, by recording what a widget paints."""
+"""Finds text that is clipped, overlapping, too small or miscounted, in what a widget paints."""
 
+import re
 from itertools import combinations
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from PySide6.QtGui import QFontMetricsF, QPaintDevice, QPaintEngine, QPainter, Q
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsView, QWidget
 
 TOLERANCE = 1.5
+PLURAL_OF_ONE = re.compile(
+    r"(?<![\d.,])1 (training )?(step|example|image|row|column|input|number|rival|guess|member)e?s\b"
+)
 
 
 class Painted(NamedTuple):
@@ -95,6 +99,8 @@ def text_faults(widget, least_pixels=0):
         scrolled = any(area.contains(each.visible.center()) for area in scrolling)
         if not (scrolled or each.visible.contains(core)):
             faults.append(f"{each.text!r} is clipped")
+        if PLURAL_OF_ONE.search(each.text):
+            faults.append(f"{each.text!r} has a plural for one")
         if each.pixels < least_pixels:
             faults.append(f"{each.text!r} is {each.pixels} px, under {least_pixels:.1f}")
         shown.append((each.text, core & each.visible))

@@ -8,6 +8,7 @@ import numpy as np
 from linearlens.engine.analysis.queries import Sample
 from linearlens.engine.clusters import Clustering
 from linearlens.engine.common.arrays import Ints
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.model.inputs import Inputs
 
@@ -50,8 +51,7 @@ class ClusterContent:
         counts, names = self.counts[cluster], self.inputs.data.class_names
         if not self.state.steps:
             return f"Centre {cluster + 1} starts on one of the examples."
-        lines = [
-            f"Cluster {cluster + 1}: {counts.sum():,} examples. Their mean is its next centre."
-        ]
+        members = counted(counts.sum(), "example")
+        lines = [f"Cluster {cluster + 1}: {members}. Their mean is its next centre."]
         commonest = np.argsort(-counts, kind="stable")[: MOST_LISTED * self.reveal]
         return "\n".join(lines + [f"{names[k]}: {counts[k]:,}" for k in commonest if counts[k]])

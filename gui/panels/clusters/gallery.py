@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 
+from linearlens.engine.data.listing import counted
 from linearlens.gui.painting.canvas import RIGHT, draw_class_label, draw_note, draw_text, highlight
 from linearlens.gui.painting.pictures import draw_example, draw_pixels, draw_weights, fitted
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right, tiles
@@ -113,5 +114,5 @@ class Gallery(TileGrid):
         draw_text(painter, look, rect, name, None, "small")
         if content.state.steps:
             room = rect.width() - look.text_width(name, "small") - look.px(4)
-            count = look.fitting(room, f"{size:,} member{'s' * (size != 1)}", f"{size:,}", "")
+            count = look.fitting(room, counted(size, "member"), f"{size:,}", "")
             draw_note(painter, look, rect, count, RIGHT)

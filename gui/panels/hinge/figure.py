@@ -195,7 +195,8 @@ class HingeFigure(Plot):
             self._name_zones(painter, look, content)
         beyond = content.rivals.leads > self.view.viewRange()[0][1]
         if beyond.any() and content.options.selected:
-            text = f"all {len(beyond):,} rivals →" if beyond.all() else f"{beyond.sum():,} more →"
+            every = f"all {len(beyond):,} rivals" if len(beyond) > 1 else "the rival"
+            text = f"{every} →" if beyond.all() else f"{beyond.sum():,} more →"
             end = QPointF(self.area.right() + look.px(3), self.to_pixel(0, 0).y() - look.px(5))
             self.label(painter, end, text, look.theme.muted, sides=((-1, -1),))
 

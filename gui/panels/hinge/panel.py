@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 
 from linearlens.engine.analysis.examples import noun_for
 from linearlens.engine.analysis.rivals import batch_leads, rivals_of, standings
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.notation import tex_name
 from linearlens.engine.explain.wording import fixed, significant
 from linearlens.engine.model.losses import Loss
@@ -127,10 +128,10 @@ class HingePanel(Panel[HingeOptions]):
         fullest: list[Piece] = [lead, meaning, *(scale if self.options.batch else [])]
         self._axis.show_pieces(fullest, [lead, meaning], [lead, Words(": the lead", "muted")])
         data, options, count = moment.data, self.options, len(moment.next_batch)
-        nouns = noun_for(data) + ("" if count == 1 else "s")
-        some = f"{MOST_EXAMPLES} of {count:,}" if count > MOST_EXAMPLES else str(count)
-        bars = [f"Bars: the batch, {some} {nouns}."] if options.batch else []
-        brief = [f"Bars: {some} {nouns}."] if options.batch else []
+        some = counted(count, noun_for(data))
+        some = f"{MOST_EXAMPLES} of {some}" if count > MOST_EXAMPLES else some
+        bars = [f"Bars: the batch, {some}."] if options.batch else []
+        brief = [f"Bars: {some}."] if options.batch else []
         labelled = (
             [f"Points: {selected_example(self.session).title(data)}."] if options.selected else []
         )

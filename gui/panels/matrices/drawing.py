@@ -150,7 +150,8 @@ class Drawing:
         """The fullest first."""
         settings, own = self.page.sheet.explanation.settings, self.page.of_example
         loss, penalised = "L_i" if own else "L", bool(settings.l2 or settings.l1)
-        whose = ["of the batch" + ", with the penalty" * penalised, "of the batch", "batch"]
+        whose = ["of the batch, with the penalty"] if penalised else []
+        whose += ["of the batch", "batch"]
         if name == "dW":
             whose = ["of this example", "example"] if own else whose
             return [[Tex(f"d{loss}/dW"), Words(f" {words}", "muted")] for words in whose]

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.arithmetic import Line, short
 from linearlens.engine.explain.matrices import (
     CHAIN_DIGITS,
@@ -117,7 +118,8 @@ class MatricesPanel(Panel[MatricesOptions]):
             return None
         return (
             f"Matrices are written out for up to {MOST_CLASSES} classes and {MOST_INPUTS} inputs. "
-            f"This model has {len(moment.params):,} classes and {moment.inputs.width:,} inputs.",
+            f"This model has {len(moment.params):,} classes and "
+            f"{counted(moment.inputs.width, 'input')}.",
             "worked-step",
         )
 
@@ -178,7 +180,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         result = Line("", remark=DIVERGES, tone="bad")
         if after is not None:
             rule = f"{setting_text('optimizer', explanation.settings.optimizer)} at rate "
-            outcome = f"scores {', '.join(map(short, after))}; " * (len(after) <= 4)
+            outcome = f"scores {', '.join(map(short, after))}; " if len(after) <= 4 else ""
             remark = f"{significant(explanation.state.rate, 5)} gives this example {outcome}loss "
             result = Line("", remark=rule + remark + short(sheet.loss(after)))
         loss = example_loss_lines(sheet.scores, sheet.label, explanation.settings)

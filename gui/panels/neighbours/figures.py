@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.data.dataset import SplitName
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import example_title, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.neighbours import Costs, Neighbours
@@ -83,7 +84,7 @@ class VoteFigure(Figure[Vote]):
         label, winner = content.query.label, content.winner
         tied = bool((votes == votes.max()).sum() > 1)
         headline = f"{names[winner]} wins {'a tie' if tied else 'the vote'}, {content.tally}"
-        keys = ["a tie goes to the first class"] * tied + ["votes"]
+        keys = ["a tie goes to the first class", "votes"] if tied else ["votes"]
         row = cut_top(rect, look.line_height() + look.px(3))
         self.add_spot(row, f"{headline}. The true class is {names[label]}.")
         draw_headline(painter, look, row, headline, winner == label, keys)
@@ -119,7 +120,7 @@ def _numbers(count: int, nbytes: int) -> str:
     each = round(nbytes / count)
     # Labels are wider than pixels.
     of = " of" if each * count == nbytes else ", most of"
-    return f"{count:,} numbers{of} {each} {'byte' if each == 1 else 'bytes'}"
+    return f"{count:,} numbers{of} {counted(each, 'byte')}"
 
 
 def _scaled(value: float, units: tuple[tuple[float, str], ...]) -> str:

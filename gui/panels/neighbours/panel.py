@@ -8,6 +8,7 @@ from pydantic import Field
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from linearlens.engine.analysis.queries import neighbours_of
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import decimals_for
 from linearlens.engine.kernels.nearest import METRICS
 from linearlens.engine.neighbours import Costs, Neighbours, measure_costs
@@ -179,7 +180,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         elif inputs.data.raw:
             what = "raw values"
         measure = f"{METRICS[metric]} on {what}"
-        among = f"{len(inputs.data.train) - (query.split == 'train'):,} training examples"
+        among = counted(len(inputs.data.train) - (query.split == "train"), "training example")
         if voting:
             nearest = f"Nearest {len(items) or options.k} of {among}"
             full = f"{nearest}, by {measure}"

@@ -250,4 +250,4 @@ def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelCo
         box = QRectF(x, place.top() - line - 1, max(side, width), line)
         align = CENTRE if side >= width else LEFT
         if box.right() <= place.right() + 1:
-            draw_text(painter, look, box, str(index), look.theme.muted, "small", align)
+            draw_note(painter, look, box, str(index), align)

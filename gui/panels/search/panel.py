@@ -13,6 +13,7 @@ from PySide6.QtGui import QPainter
 from linearlens.engine.analysis.passes import descent_curve
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import fixed, percent, significant
 from linearlens.engine.search import MOST_TRIES, Search, random_search
 from linearlens.engine.settings import DESCENT_SETTINGS, Span
@@ -149,7 +150,8 @@ class SearchPanel(Panel[SearchOptions]):
         self.set_note(*(stale if self._stale else ()))
         self.set_small_print(*(() if self._stale else WORK))
         self.tries.setVisible(not self.job.busy)
-        guessed = f"lowest loss of {figures['tries']} guesses" if search else "random search"
+        guesses = counted(len(search.losses), "guess") if search else ""
+        guessed = f"lowest loss of {guesses}" if search else "random search"
         keys = []
         run = (
             f"descent to step {moment.evaluation.iteration:,}"
@@ -220,7 +222,8 @@ def _question_of(experiment: Experiment) -> Question:
 
 def _summary_of(experiment: Experiment) -> str:
     assert isinstance(experiment.outcome, Search)
-    return f"loss {fixed(experiment.outcome.evaluation.total_loss)} in {experiment.size:,} guesses"
+    loss = fixed(experiment.outcome.evaluation.total_loss)
+    return f"loss {loss} in {counted(experiment.size, 'guess')}"
 
 
 def _figures(who: str, result: Evaluation | None) -> dict[str, str | None]:

@@ -204,4 +204,4 @@ class SignedKey(Canvas):
             if look.text_width(labels[0].strip(), "small") < bar.width() / 2 - look.px(6):
                 break
         for text, align in zip(labels, (LEFT, CENTRE, RIGHT), strict=True):
-            draw_text(painter, look, line, text.strip(), look.theme.muted, "small", align)
+            draw_note(painter, look, line, text.strip(), align)

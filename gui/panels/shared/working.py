@@ -27,11 +27,12 @@ def pieces_of(line: Line, asides: bool = True) -> list[Piece]:
         if numbers != result:
             chunks = _chunks(f"{' = ' if pieces else ''}{numbers} ")
             pieces += [Digits(chunk) for chunk in chunks]
-        pieces.append(Digits(f"{' ' * (numbers == result)}{relation} {result} ", "accent"))
+        gap = " " if numbers == result else ""
+        pieces.append(Digits(f"{gap}{relation} {result} ", "accent"))
     if line.remark and (asides or not line.worked or line.tone != "muted"):
         whole = line.worked and len(line.remark) <= LONGEST_UNBROKEN
         remark = line.remark.replace(" ", "\N{NO-BREAK SPACE}") if whole else line.remark
-        pieces.append(Words(" " * bool(pieces) + remark, line.tone))
+        pieces.append(Words(f" {remark}" if pieces else remark, line.tone))
     return pieces
 
 

@@ -13,7 +13,15 @@ from PySide6.QtGui import QColor, QPainter
 from linearlens.engine.analysis.step import Explanation
 from linearlens.engine.common.arrays import Floats, foremost
 from linearlens.engine.explain.wording import MINUS, significant
-from linearlens.gui.painting.canvas import CENTRE, LEFT, RIGHT, draw_class_label, draw_text, outline
+from linearlens.gui.painting.canvas import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    draw_class_label,
+    draw_note,
+    draw_text,
+    outline,
+)
 from linearlens.gui.painting.pictures import (
     column_at,
     column_rect,
@@ -196,7 +204,7 @@ class Diagram:
 
     def _caption(self, at: QRectF, text: str, align: Qt.AlignmentFlag = LEFT) -> None:
         line = QRectF(at.left(), at.top(), at.width(), self.look.line_height("small"))
-        draw_text(self.painter, self.look, line, text, self.look.theme.muted, "small", align)
+        draw_note(self.painter, self.look, line, text, align)
 
 
 def tiles_of(explanation: Explanation, klass: int) -> list[Tile]:

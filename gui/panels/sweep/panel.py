@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QPointF
 
 from linearlens.engine.common.progress import Progress
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.sweeps import trial_text, warnings_of
 from linearlens.engine.explain.wording import percent
 from linearlens.engine.run import Run
@@ -207,9 +208,9 @@ class SweepPanel(Panel[SweepOptions]):
 
     def _write(self, plan: Plan, stale: bool) -> None:
         sweep, theme, figures = self.sweep, self.look.theme, self.values()
-        counted = f"{sweep.train_count:,} training examples" if sweep else "the training split"
+        examples = counted(sweep.train_count, "training example") if sweep else "the training split"
         keys = [
-            Key("training", theme.accent, "dot", tip=f"Accuracy on {counted}."),
+            Key("training", theme.accent, "dot", tip=f"Accuracy on {examples}."),
             Key("validation", theme.warm, "ring", tip="Accuracy on examples never trained on."),
         ]
         if plan.over == "features":

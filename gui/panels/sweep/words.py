@@ -1,6 +1,7 @@
 """What the sweep panel says of where a sweep stands. Each gives versions, the longest first."""
 
 from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import percent
 from linearlens.engine.neighbours import Sample
 from linearlens.engine.sweeps import Sweep, Trial
@@ -12,14 +13,15 @@ def progress_text(plan: Plan, sweep: Sweep | None, busy: bool) -> tuple[str, ...
     if sweep and sweep.sample:
         return _sample_text(plan.data, sweep.sample)
     done, count = len(sweep.trials) if sweep else 0, plan.size
+    trials = counted(count, "trial")
     if busy:
-        return (f"{done} of {count} trials done…",)
+        return (f"{done} of {trials} done…",)
     if done:
         return ("Every trial diverged." if done == count else f"Stopped at {done} of {count}.",)
     if plan.over == "k":
-        return (f"{count} trials.",)
+        return (f"{trials}.",)
     end = f"step {plan.length:,}" if plan.over == "grid" else f"epoch {plan.length}"
-    return f"{count} trials, each trained afresh to {end}.", f"{count} trials."
+    return f"{trials}, each trained afresh to {end}.", f"{trials}."
 
 
 def opened_text(tried: str, trial: Trial, result: Evaluation) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from linearlens.engine.data.listing import counted
 from linearlens.gui.painting.canvas import (
     CENTRE,
     class_label_width,
@@ -44,7 +45,7 @@ class MatrixFigure(Figure[Matrix]):
         shown = page_of(classes, min(classes, max(1, int(rect.height() // line))), folded or 0)
         rows = f"{classes:,}" if len(shown) == classes else f"{len(shown)} of {classes:,}"
         title = look.fitting(
-            head.width() * 0.8, f"{rows} rows × {width:,} columns", f"{rows} × {width:,}"
+            head.width() * 0.8, f"{rows} rows × {counted(width, 'column')}", f"{rows} × {width:,}"
         )
         draw_text(painter, look, head, title, align=CENTRE, bold=True)
         widest = max(class_label_width(look, maps.names[klass], "small") for klass in shown)
