@@ -15,7 +15,7 @@ from linearlens.engine.neighbours import Neighbours, neighbours_in
 CLUSTERED_EXAMPLES = 2000
 
 
-class Sample(NamedTuple):
+class SampledRows(NamedTuple):
     """Some training rows, in rising order."""
 
     rows: Ints
@@ -33,11 +33,11 @@ def neighbours_of(
     return found.only(np.flatnonzero(found.rows[0] != own_row)[:k])
 
 
-def cluster_sample(inputs: Inputs) -> Sample:
+def cluster_sample(inputs: Inputs) -> SampledRows:
     """Images as their pixels, so that a centre is an image too; a table's rows standardised."""
     rows, train = inputs.sample(CLUSTERED_EXAMPLES), inputs.data.train
     x = train.x[rows] if inputs.data.is_images else inputs.rows(rows)
-    return Sample(rows, x, train.y[rows])
+    return SampledRows(rows, x, train.y[rows])
 
 
 def advanced(state: Clustering, steps: int, progress: Progress = silent) -> Clustering:

@@ -15,7 +15,7 @@ from linearlens.engine.coursework.slips import Slip
 Function: TypeAlias = Callable[..., Any]
 
 
-class Layout(NamedTuple):
+class Orientation(NamedTuple):
     """Whether W and X are transposed from (D, K) and (N, D)."""
 
     turns_w: bool
@@ -33,10 +33,15 @@ class Layout(NamedTuple):
         return f"W as {w} and X as {x}"
 
 
-LAYOUTS = Layout(False, False), Layout(True, False), Layout(True, True), Layout(False, True)
+LAYOUTS = (
+    Orientation(False, False),
+    Orientation(True, False),
+    Orientation(True, True),
+    Orientation(False, True),
+)
 
 
-class Result(NamedTuple):
+class LossAndGradient(NamedTuple):
     """A loss and its (D, K) gradient."""
 
     loss: float
@@ -44,10 +49,10 @@ class Result(NamedTuple):
 
 
 # A `Slip` here means that what was returned is not a loss and a gradient.
-Outcome: TypeAlias = Result | Slip | Fault
+Outcome: TypeAlias = LossAndGradient | Slip | Fault
 
 
-def call(function: Function, layout: Layout, case: Case, reg: float) -> Outcome:
+def call(function: Function, layout: Orientation, case: Case, reg: float) -> Outcome:
     """What the function makes of a case. It gets copies, which it is free to change."""
     w = layout.weights(case.w)
     try:
@@ -66,10 +71,10 @@ def call(function: Function, layout: Layout, case: Case, reg: float) -> Outcome:
     if gradient.shape != w.shape:
         how = "is transposed: it has" if gradient.shape == w.T.shape else "has"
         return Slip("dW’s shape", f"dW {how} shape {gradient.shape}, and W has {w.shape}.")
-    return Result(loss.item(), layout.weights(gradient))
+    return LossAndGradient(loss.item(), layout.weights(gradient))
 
 
-def layout_of(function: Function) -> Layout:
+def layout_of(function: Function) -> Orientation:
     """The first layout in which it runs or, failing that, the one in which it gets furthest."""
     lines = {}
     for layout in LAYOUTS:

@@ -7,7 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.coursework.calling import Function, Layout, Result, call, layout_of
+from linearlens.engine.coursework.calling import (
+    Function,
+    LossAndGradient,
+    Orientation,
+    call,
+    layout_of,
+)
 from linearlens.engine.coursework.cases import ALL_LARGE, CASES, REG, Case
 from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES, CheckedLoss
 from linearlens.engine.coursework.diagnosis import (
@@ -19,7 +25,7 @@ from linearlens.engine.coursework.diagnosis import (
 )
 from linearlens.engine.coursework.report import Fault, Report
 from linearlens.engine.coursework.slips import BROADCAST, FIXED_SIZES, OVERFLOW, SHARED_SHIFT, Slip
-from linearlens.engine.coursework.table import Table
+from linearlens.engine.coursework.table import NumberTable
 from linearlens.engine.data.listing import listing
 
 VERDICTS = {
@@ -47,7 +53,7 @@ def check_loss(function: Function, loss: str = "svm") -> Report:
     results = []
     for case, reg in trials:
         outcome = call(function, layout, case, reg)
-        if not isinstance(outcome, Result):
+        if not isinstance(outcome, LossAndGradient):
             return _with_case(_stopped(name, outcome, case), layout, case, reg)
         results.append(outcome)
     with np.errstate(all="ignore"):
@@ -65,9 +71,9 @@ def takes_four(function: Function) -> bool:
 def _judged(
     name: str,
     loss: CheckedLoss,
-    layout: Layout,
+    layout: Orientation,
     trials: list[tuple[Case, float]],
-    results: list[Result],
+    results: list[LossAndGradient],
 ) -> Report:
     usual = 2 * len(CASES)
     plain, penalised = results[:usual:2], results[1:usual:2]
@@ -118,11 +124,13 @@ def _stopped(name: str, outcome: Slip | Fault, case: Case) -> Report:
     return _failed(name, "It stopped with an error.", slips, outcome)
 
 
-def _is_finite(result: Result) -> bool:
+def _is_finite(result: LossAndGradient) -> bool:
     return all(np.isfinite(part).all() for part in result)
 
 
-def _side_by_side(layout: Layout, theirs: Result, right: Result) -> list[Table]:
+def _side_by_side(
+    layout: Orientation, theirs: LossAndGradient, right: LossAndGradient
+) -> list[NumberTable]:
     tables = []
     pairs = {
         "loss": (np.array([[theirs.loss]]), np.array([[right.loss]])),
@@ -130,12 +138,12 @@ def _side_by_side(layout: Layout, theirs: Result, right: Result) -> list[Table]:
     }
     for title, (own, wanted) in pairs.items():
         wrong = [(i, j) for i, j in np.argwhere(differs(own, wanted)).tolist()]
-        tables.append(Table.of(f"your {title}", own, wrong=wrong))
-        tables.append(Table.of(f"right {title}", wanted))
+        tables.append(NumberTable.of(f"your {title}", own, wrong=wrong))
+        tables.append(NumberTable.of(f"right {title}", wanted))
     return tables
 
 
-def _with_case(report: Report, layout: Layout, case: Case, reg: float) -> Report:
+def _with_case(report: Report, layout: Orientation, case: Case, reg: float) -> Report:
     inputs = {
         "W": layout.weights(case.w),
         "X": layout.examples(case.x),
@@ -145,5 +153,5 @@ def _with_case(report: Report, layout: Layout, case: Case, reg: float) -> Report
     return replace(
         report,
         case=f"The smallest case that fails is {case.title}, with reg = {reg:g}, {layout}.",
-        inputs=[Table.of(title, matrix) for title, matrix in inputs.items()],
+        inputs=[NumberTable.of(title, matrix) for title, matrix in inputs.items()],
     )

@@ -9,7 +9,7 @@ from numpy.random import RandomState
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.coursework.problem import EXACT, ROUNDED, Blank, Problem
-from linearlens.engine.coursework.table import Table
+from linearlens.engine.coursework.table import NumberTable
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.worked import worked_example
 from linearlens.engine.explain.arithmetic import Line, line_of, work_out
@@ -40,8 +40,8 @@ def as_data(params: Floats, x: Floats, label: int, **presets: Any) -> Dataset:
     return worked_example(names, x[None], [label], inputs, params.tolist(), **presets)
 
 
-def weights_table(params: Floats, title: str = "W") -> Table:
-    return Table.of(title, params[:, :-1], NAMES[: len(params)])
+def weights_table(params: Floats, title: str = "W") -> NumberTable:
+    return NumberTable.of(title, params[:, :-1], NAMES[: len(params)])
 
 
 def term_working(
@@ -79,7 +79,7 @@ def scores_problem(random: RandomState) -> Problem:
     rows = list(enumerate(NAMES[:3]))
     return Problem(
         "Work out each class’s score, s = W x + b.",
-        [weights_table(params), Table.of("x", x), Table.of("b", b)],
+        [weights_table(params), NumberTable.of("x", x), NumberTable.of("b", b)],
         [Blank(f"{name} score", scores[k], _at(slips, k), ("s", k, 0)) for k, name in rows],
         [score_line(w[k], x, b[k], scores[k], 0, f"{name} score") for k, name in rows],
         as_data(params, x, label),
@@ -113,7 +113,7 @@ def hinge_problem(random: RandomState) -> Problem:
     return Problem(
         f"The true class y is {NAMES[label]}, and the margin is ε = {loss.margin:g}. Work out each "
         "other class’s hinge term, max(0, s_j − s_y + ε), and their sum, the SVM loss.",
-        [Table.of("s", scores, NAMES)],
+        [NumberTable.of("s", scores, NAMES)],
         [
             *(Blank(f"{NAMES[k]} term", terms[k], _at(slips, k), ("hinge", k, 0)) for k in wrong),
             Blank("loss", total, of_total, ("hinge", len(scores), 0)),
@@ -148,7 +148,7 @@ def softmax_problem(random: RandomState) -> Problem:
     return Problem(
         f"The true class y is {NAMES[label]}. To two decimals, work out each class’s probability, "
         "p_k = exp(s_k) / Σ_j exp(s_j), and the softmax loss, −ln p_y.",
-        [Table.of("s", scores, NAMES[:3])],
+        [NumberTable.of("s", scores, NAMES[:3])],
         [
             *(Blank(f"{NAMES[k]} p", p[k], _at(slips, k), ("p", k, 0), ROUNDED) for k in range(3)),
             Blank("loss", loss, of_loss, ("p", len(scores), 0), slack),
@@ -178,7 +178,7 @@ def penalty_problem(random: RandomState) -> Problem:
     return Problem(
         f"Work out the {name} penalty, R = λ Σ {rule} over the weights, with λ = {strength:g}. "
         "A bias is not a weight.",
-        [weights_table(params), Table.of("b", params[:, -1])],
+        [weights_table(params), NumberTable.of("b", params[:, -1])],
         [Blank("penalty", value, slips)],
         [Line("Penalty", rf"R = \lambda \sum {tex}", worked)],
         as_data(params, x, label),
@@ -222,7 +222,7 @@ def neighbours_problem(random: RandomState) -> Problem:
     names = [f"{letter}: {NAMES[label]}" for letter, label in zip(letters, labels, strict=True)]
     return Problem(
         f"Work out each point’s {rule}. Which class do the k = {VOTERS} nearest vote for?",
-        [Table.of("query", query[None]), Table.of("points", points, names)],
+        [NumberTable.of("query", query[None]), NumberTable.of("points", points, names)],
         [*blanks, Blank("class", winner, of_vote, choices=NAMES[:3])],
         [*working, Line("Vote", remark=f"The nearest are {voters}, so {NAMES[winner]} wins.")],
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from linearlens.engine.coursework.table import Table
+from linearlens.engine.coursework.table import NumberTable
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.explain.wording import written
@@ -53,7 +53,7 @@ class Problem:
     """
 
     text: str
-    tables: list[Table]
+    tables: list[NumberTable]
     blanks: list[Blank]
     working: list[Line]
     data: Dataset | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from traceback import FrameSummary
 
-from linearlens.engine.coursework.table import Table
+from linearlens.engine.coursework.table import NumberTable
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Report:
     slips: list[str] = field(default_factory=list)
     fault: Fault | None = None
     case: str = ""
-    inputs: list[Table] = field(default_factory=list)
-    results: list[Table] = field(default_factory=list)
+    inputs: list[NumberTable] = field(default_factory=list)
+    results: list[NumberTable] = field(default_factory=list)
 
     @property
     def advice(self) -> str:

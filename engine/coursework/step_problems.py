@@ -15,7 +15,7 @@ from linearlens.engine.coursework.loss_problems import (
     weights_table,
 )
 from linearlens.engine.coursework.problem import EXACT, ROUNDED, Blank, Problem
-from linearlens.engine.coursework.table import Table
+from linearlens.engine.coursework.table import NumberTable
 from linearlens.engine.explain.arithmetic import line_of
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.kernels.products import scores_of
@@ -94,7 +94,7 @@ def gradient_problem(random: RandomState) -> Problem:
         f"The scores are s = W x + b, and the true class y is {NAMES[label]}. L is "
         f"{DEFINITIONS[name]}, plus λ Σ w² with λ = {strength:g}. Work out dL/dw for "
         f"{weight}{precision}.",
-        [weights_table(params), *map(Table.of, "xbs", (x, params[:, -1], scores))],
+        [weights_table(params), *map(NumberTable.of, "xbs", (x, params[:, -1], scores))],
         [Blank("dL/dw", g, slips, ("dW", k, j), tolerance)],
         list(map(line_of, working)),
         as_data(params, x, label, loss=name, l2=strength),

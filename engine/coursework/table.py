@@ -14,7 +14,7 @@ DECIMALS = 7
 
 
 @dataclass(frozen=True)
-class Table:
+class NumberTable:
     """Numbers as text. `names` label the rows; `wrong` has each (row, column) to point out."""
 
     title: str
@@ -29,7 +29,7 @@ class Table:
         values: ArrayLike,
         names: Sequence[str] = (),
         wrong: Sequence[tuple[int, int]] = (),
-    ) -> "Table":
+    ) -> "NumberTable":
         """A vector becomes a column."""
         matrix = np.asarray(values, float)
         rows = matrix.reshape(len(matrix), -1).tolist()

@@ -14,7 +14,7 @@ from linearlens.engine.data.loading import load, narrowed
 from linearlens.engine.data.options import LoadOptions
 from linearlens.engine.data.readers.detect import read_path
 from linearlens.engine.data.rows import rows_by_class
-from linearlens.engine.data.source import Choices, Reading, Source
+from linearlens.engine.data.source import Reading, Source, SourceChoices
 
 _NARROWING = ("classes", "per_class", "image_size")
 
@@ -44,7 +44,7 @@ class Previewer:
     def __init__(self, source: str | Path | Dataset, loaded: Dataset | None = None) -> None:
         self.source = source
         # Known once a load has been tried, whether or not it failed.
-        self.choices = Choices()
+        self.choices = SourceChoices()
         self._loaded = loaded
         self._every_class: tuple[LoadOptions, Dataset] | None = None
         self._last_read: tuple[object, Source] | None = None
@@ -94,7 +94,9 @@ class Previewer:
                 source = read_path(path, reading, progress)
             except LensError:
                 # A mistyped option fails before the reader has seen all that is on offer.
-                self.choices = self.choices if reading.choices == Choices() else reading.choices
+                self.choices = (
+                    self.choices if reading.choices == SourceChoices() else reading.choices
+                )
                 raise
             self.choices, self._reader_narrows = reading.choices, reading.narrowed
             self._last_read = self._key(path, options), source

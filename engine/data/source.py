@@ -50,7 +50,7 @@ class ColumnOffer(NamedTuple):
 
 
 @dataclass
-class Choices:
+class SourceChoices:
     """What the options could be for one source. Readers note them before they can fail."""
 
     labels: list[str] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Reading:
 
     options: LoadOptions = field(default_factory=LoadOptions)
     memory: dict[Hashable, Any] | None = None
-    choices: Choices = field(default_factory=Choices)
+    choices: SourceChoices = field(default_factory=SourceChoices)
     # Whether the reader itself applied the classes, the count and the image size.
     narrowed: bool = False
 

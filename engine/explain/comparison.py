@@ -10,7 +10,7 @@ from linearlens.engine.timeline.moment import BranchView, Moment
 UNKNOWN, ABSENT = "…", "–"
 
 
-class Column(NamedTuple):
+class RunColumn(NamedTuple):
     """A cell for each run. `best` holds the rows that lead, if some do and others do not."""
 
     title: str
@@ -19,18 +19,18 @@ class Column(NamedTuple):
     best: frozenset[int] = frozenset()
 
 
-def setting_columns(branches: Sequence[BranchView]) -> list[Column]:
+def setting_columns(branches: Sequence[BranchView]) -> list[RunColumn]:
     columns = []
     for name, texts in differences(branches).items():
         field = Settings.model_fields.get(name)
         title = SHORT_NAMES.get(name) or ((field and field.title) or name).lower()
         cells = tuple(text.removeprefix(title).lstrip(": ") or ABSENT for text in texts)
         tip = (field and field.description) or "Whether any weights were set by hand."
-        columns.append(Column(title, tip, cells))
+        columns.append(RunColumn(title, tip, cells))
     return columns
 
 
-def result_columns(moment: Moment) -> list[Column]:
+def result_columns(moment: Moment) -> list[RunColumn]:
     """Racers and the current run at the step on show, and other runs at their ends."""
     states = [moment.state_of(branch) for branch in moment.shown]
     found = [b.evaluation_at(s.iteration) for b, s in zip(moment.shown, states, strict=True)]
@@ -39,8 +39,8 @@ def result_columns(moment: Moment) -> list[Column]:
     # The values of different losses say nothing about which run is better.
     is_one_loss = len({(s.settings.loss_function, s.settings.class_weights) for s in states}) == 1
     columns = [
-        Column("step", "The step that these results are from.", tuple(f"{t:,}" for t in steps)),
-        Column(
+        RunColumn("step", "The step that these results are from.", tuple(f"{t:,}" for t in steps)),
+        RunColumn(
             "data loss",
             "The mean loss of the training examples.",
             tuple(UNKNOWN if loss is None else fixed(loss, 3) for loss in losses),
@@ -52,7 +52,7 @@ def result_columns(moment: Moment) -> list[Column]:
         shares["validation"] = [each and each.val and each.val.accuracy for each in found]
     for split, values in shares.items():
         cells = tuple(UNKNOWN if value is None else percent(value) for value in values)
-        columns.append(Column(split, f"Accuracy on the {split} split.", cells, _leaders(values)))
+        columns.append(RunColumn(split, f"Accuracy on the {split} split.", cells, _leaders(values)))
     return columns
 
 

@@ -25,7 +25,7 @@ CHAIN_DIGITS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class MatrixSheet:
     """One example through the model. `gradient` is the example's own, or the one the step uses."""
 
     explanation: Explanation
@@ -119,14 +119,14 @@ def sheet_of(
     row: int,
     of_example: bool = False,
     with_bias: bool = True,
-) -> Sheet:
+) -> MatrixSheet:
     inputs, params = explanation.inputs, explanation.state.params
     x, labels = inputs.rows([row], split), inputs.labels(np.array([row]), split)
     scores, gradient = scores_of(x, params), explanation.step.gradient
     if of_example:
         gradient = np.outer(example_slopes(scores, labels, explanation.settings), np.append(x, 1))
     shown = scores[0] if with_bias else params[:, :-1] @ x[0]
-    return Sheet(explanation, split, row, int(labels[0]), x[0], with_bias, shown, gradient)
+    return MatrixSheet(explanation, split, row, int(labels[0]), x[0], with_bias, shown, gradient)
 
 
 def _stored_value(inputs: Inputs, row: int, column: int, wanted: float) -> float:

@@ -19,7 +19,7 @@ TEX_SIGNS = {
 }
 
 
-class Form(NamedTuple):
+class Notation(NamedTuple):
     """An infix sign, or else a pattern with a {} for the parts. `needs` is for the later parts."""
 
     figures: str
@@ -30,19 +30,19 @@ class Form(NamedTuple):
 
 
 FORMS = {
-    "sum": Form(" + ", " + ", SUM),
-    "difference": Form(f" {MINUS} ", " - ", SUM, SUM, PRODUCT),
-    "product": Form(" × ", " ", PRODUCT, PRODUCT, PRODUCT),
-    "quotient": Form(" / ", " / ", PRODUCT, PRODUCT, WHOLE),
-    "negative": Form(MINUS + "{}", "-{}", PRODUCT, PRODUCT),
-    "abs": Form("|{}|", "|{}|"),
-    "max": Form("max({})", r"\max({})"),
-    "min": Form("min({})", r"\min({})"),
-    "sqrt": Form("√({})", r"\sqrt{{{}}}"),
-    "exp": Form("exp({})", "e^{{{}}}"),
-    "ln": Form("ln({})", r"\ln {}"),
-    "cos": Form("cos({})", r"\cos({})"),
-    "floor": Form("floor({})", r"\lfloor {} \rfloor"),
+    "sum": Notation(" + ", " + ", SUM),
+    "difference": Notation(f" {MINUS} ", " - ", SUM, SUM, PRODUCT),
+    "product": Notation(" × ", " ", PRODUCT, PRODUCT, PRODUCT),
+    "quotient": Notation(" / ", " / ", PRODUCT, PRODUCT, WHOLE),
+    "negative": Notation(MINUS + "{}", "-{}", PRODUCT, PRODUCT),
+    "abs": Notation("|{}|", "|{}|"),
+    "max": Notation("max({})", r"\max({})"),
+    "min": Notation("min({})", r"\min({})"),
+    "sqrt": Notation("√({})", r"\sqrt{{{}}}"),
+    "exp": Notation("exp({})", "e^{{{}}}"),
+    "ln": Notation("ln({})", r"\ln {}"),
+    "cos": Notation("cos({})", r"\cos({})"),
+    "floor": Notation("floor({})", r"\lfloor {} \rfloor"),
 }
 
 
@@ -122,7 +122,7 @@ def _tex(formula: Formula) -> tuple[str, int]:
     return _joined(sign, _bracketed(form, parts)), form.binding
 
 
-def _bracketed(form: Form, parts: list[tuple[str, int]]) -> list[str]:
+def _bracketed(form: Notation, parts: list[tuple[str, int]]) -> list[str]:
     return [
         f"({text})" if binding < (form.needs if place else form.first_needs) else text
         for place, (text, binding) in enumerate(parts)

@@ -31,8 +31,8 @@ FEW_CLASSES = 5
 
 
 @dataclass(frozen=True)
-class Form:
-    """How the table is written. `reveal` counts the pieces uncovered: see `Sheet.uncovered`."""
+class TableForm:
+    """How the table is written. `reveal` counts the pieces shown: see `ScoreSheet.uncovered`."""
 
     losses: tuple[str, ...]
     base_ten: bool = False
@@ -65,7 +65,7 @@ class Form:
         return f"Training uses {' and '.join(used)}." if used else ""
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     """A row of the table. `cells` has one text for each part of each example."""
 
     kind: Literal["class", "others", "loss", "weighted"]
@@ -83,7 +83,7 @@ class Summary(NamedTuple):
     names: tuple[str, ...] = ()
 
 
-class Sheet:
+class ScoreSheet:
     """The table. `focus` is the example worked in full; classes past `room` share one line."""
 
     def __init__(
@@ -91,7 +91,7 @@ class Sheet:
         inputs: Inputs,
         state: State,
         examples: Sequence[Example],
-        form: Form,
+        form: TableForm,
         room: int,
         focus: int = 0,
     ) -> None:
@@ -125,21 +125,21 @@ class Sheet:
         return f"{part}²" if isinstance(loss, HingeLoss) and loss.power == 2 else part
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TableRow]:
         places = [(i, part) for i in range(len(self.examples)) for part in self.parts]
         lines = [
-            Line("class", self.names[k], [self._cell(i, part, [k]) for i, part in places], k)
+            TableRow("class", self.names[k], [self._cell(i, part, [k]) for i, part in places], k)
             for k in self.classes
         ]
         if rest := self._rest:
             cells = ["" if part == "score" else self._cell(i, part, rest) for i, part in places]
-            lines.append(Line("others", f"{len(rest)} others", cells))
+            lines.append(TableRow("others", f"{len(rest)} others", cells))
         for working in self.workings:
             cells = [self._loss(i, part, working, weighted=False) for i, part in places]
-            lines.append(Line("loss", working.title(alone=len(self.workings) == 1), cells))
+            lines.append(TableRow("loss", working.title(alone=len(self.workings) == 1), cells))
             if self.form.weighted:
                 cells = [self._loss(i, part, working, weighted=True) for i, part in places]
-                lines.append(Line("weighted", "× weight", cells))
+                lines.append(TableRow("weighted", "× weight", cells))
         return lines
 
     @cached_property

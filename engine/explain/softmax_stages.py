@@ -22,7 +22,7 @@ from linearlens.engine.training.state import State
 MOST_DECIMALS = 6
 
 
-class Stage(NamedTuple):
+class SoftmaxStage(NamedTuple):
     """A bar's length and its text for each row, and the sum of all classes where it matters."""
 
     lengths: Floats
@@ -52,7 +52,7 @@ class Stages:
         self.svm_text = self.svm.loss_text(self.svm.losses.item())
 
     @property
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[SoftmaxStage]:
         working, classes, rest = self.softmax, self.classes, self.rest
         scores, every_p = self.scores.values[0], probabilities(self.scores.values)[0]
         p, target = every_p[classes], (np.array(classes) == self.label).astype(float)
@@ -63,10 +63,10 @@ class Stages:
             exp_texts.append(minor_text(log_sum_exp(scores[rest])))
             p_texts.append(minor_text(log_sum_exp(working.log_p[0, rest])))
         return [
-            Stage(scores[classes], [self.scores.text(score) for score in scores[classes]]),
-            Stage(p / p.max(), exp_texts, exp_text(working.log_totals.item())),
-            Stage(p, p_texts, "1"),
-            Stage(target, [written(each, 0) for each in target]),
+            SoftmaxStage(scores[classes], [self.scores.text(score) for score in scores[classes]]),
+            SoftmaxStage(p / p.max(), exp_texts, exp_text(working.log_totals.item())),
+            SoftmaxStage(p, p_texts, "1"),
+            SoftmaxStage(target, [written(each, 0) for each in target]),
         ]
 
     @property

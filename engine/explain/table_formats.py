@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.spreadsheets import as_text, csv_text
-from linearlens.engine.explain.score_table import Sheet
+from linearlens.engine.explain.score_table import ScoreSheet
 from linearlens.engine.explain.wording import MINUS
 
 _TEX_SIGNS = {
@@ -29,16 +29,16 @@ _TEX_SIGNS = {
 LINE_POINTS, CHARACTER_POINTS, PADDING_POINTS = 345, 5, 3
 
 
-def table_text(sheet: Sheet, format: str) -> str:
+def table_text(sheet: ScoreSheet, format: str) -> str:
     """The whole table in a `format`, which is "csv", "md" or "tex"."""
-    writers: dict[str, Callable[[Sheet], str]] = {"csv": _csv, "md": _markdown, "tex": _latex}
+    writers: dict[str, Callable[[ScoreSheet], str]] = {"csv": _csv, "md": _markdown, "tex": _latex}
     if format not in writers:
         raise LensError(f"A table can be written as {', '.join(writers)}, but not as {format!r}.")
     return writers[format](sheet)
 
 
 def _rows(
-    sheet: Sheet, words: Callable[[str], str], number: Callable[[str], str]
+    sheet: ScoreSheet, words: Callable[[str], str], number: Callable[[str], str]
 ) -> list[list[str]]:
     """A cell's place says whether it is a number, as a class may be named like one."""
     worded = {0, len(sheet.lines) + 1, len(sheet.lines) + 2}
@@ -51,12 +51,12 @@ def _rows(
     return rows
 
 
-def _csv(sheet: Sheet) -> str:
+def _csv(sheet: ScoreSheet) -> str:
     rows = _rows(sheet, as_text, lambda text: text.replace(MINUS, "-"))
     return csv_text(rows, "\n")
 
 
-def _markdown(sheet: Sheet) -> str:
+def _markdown(sheet: ScoreSheet) -> str:
     def words(text: str) -> str:
         plain = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text)
         return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
@@ -66,7 +66,7 @@ def _markdown(sheet: Sheet) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *body))
 
 
-def _latex(sheet: Sheet) -> str:
+def _latex(sheet: ScoreSheet) -> str:
     """Examples that would overrun an article's line go on in further blocks below."""
     span, count = len(sheet.parts), len(sheet.lines)
     classes = sum(line.kind in ("class", "others") for line in sheet.lines)

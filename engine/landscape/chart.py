@@ -82,7 +82,7 @@ class Course(NamedTuple):
         return velocity
 
 
-class Spot(NamedTuple):
+class PlanePoint(NamedTuple):
     """A point of the plane, judged on the chart's examples."""
 
     params: Floats
@@ -120,11 +120,11 @@ class Chart:
     def plane_note(self) -> Note:
         return plane_note(self.framing, self.moment, self.share, not self.sample.is_whole)
 
-    def spot(self, a: float, b: float) -> Spot:
+    def spot(self, a: float, b: float) -> PlanePoint:
         params = self.plane.at(a, b)
         scores = _scores_at(self.scores, a, b)
         loss, errors = self.examples.judge(scores, params, self.moment.settings)
-        return Spot(params, loss, 1 - errors)
+        return PlanePoint(params, loss, 1 - errors)
 
     def losses_on(self, track: Track, surface: str) -> Floats:
         """Each state's true loss of that kind, or NaN where it was not worked out."""

@@ -221,14 +221,14 @@ def _arrow(plane: Plane, kind: ArrowKind, move: Floats, rate: float) -> Arrow:
     return Arrow(kind, -rate * a, -rate * b, min(1.0, (a * a + b * b) / norm(move) ** 2))
 
 
-class View(NamedTuple):
+class Framer(NamedTuple):
     frame: Callable[[Moment, Examples, Framing | None, Progress], Framing]
     # How many times larger the picture is than what it must show.
     room: float
 
 
 VIEWS = {
-    "run": View(whole_run, 1.3),
-    "step": View(this_step, 1.5),
-    "weights": View(two_weights, 1.5),
+    "run": Framer(whole_run, 1.3),
+    "step": Framer(this_step, 1.5),
+    "weights": Framer(two_weights, 1.5),
 }

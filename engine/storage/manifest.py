@@ -29,7 +29,7 @@ class _Part(BaseModel):
         return cls(**copied, **given)
 
 
-class Header(BaseModel):
+class FormatHeader(BaseModel):
     """The part that every version has."""
 
     format: Literal["linearlens"]

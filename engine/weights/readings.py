@@ -20,7 +20,7 @@ from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.losses import softmax_loss
 from linearlens.engine.training.state import is_sound
 from linearlens.engine.weights.conventions import Scaling, orders, scalings
-from linearlens.engine.weights.sources import Layout, arrays_of, layouts
+from linearlens.engine.weights.sources import WeightLayout, arrays_of, layouts
 
 MOST_LAYOUTS = 24
 # Each reading is measured on as many examples as take about so many multiplications.
@@ -86,7 +86,7 @@ def read_weights(
 
 def _ways(
     arrays: Mapping[str, Array], inputs: Inputs, progress: Progress
-) -> Iterator[tuple[Layout, Ints, Scaling, str]]:
+) -> Iterator[tuple[WeightLayout, Ints, Scaling, str]]:
     if arrays.keys() >= {"weights", "bias", "mean", "spread", "features", "class_names"}:
         yield _own_export(arrays, inputs)
         return
@@ -100,7 +100,9 @@ def _ways(
         yield layout, order, scaling, ", ".join(filter(None, (text, unrolled)))
 
 
-def _own_export(arrays: Mapping[str, Array], inputs: Inputs) -> tuple[Layout, Ints, Scaling, str]:
+def _own_export(
+    arrays: Mapping[str, Array], inputs: Inputs
+) -> tuple[WeightLayout, Ints, Scaling, str]:
     """The one reading of a file that says what it expects. Names match classes and columns."""
     data, features = inputs.data, str(arrays["features"])
     if features != inputs.features and features in FEATURES:
@@ -118,7 +120,7 @@ def _own_export(arrays: Mapping[str, Array], inputs: Inputs) -> tuple[Layout, In
     )
     rows = _places(arrays["class_names"], data.class_names, classes)
     columns = _places(arrays.get("column_names", np.empty(0)), data.feature_names, width)
-    layout = Layout("exported from Linear Lens", weights[rows], bias[rows])
+    layout = WeightLayout("exported from Linear Lens", weights[rows], bias[rows])
     return layout, columns, Scaling(mean[columns], spread[columns]), "as the file records"
 
 
@@ -129,7 +131,7 @@ def _places(saved: Array, names: Sequence[str], count: int) -> Ints:
     return np.array([places[name] for name in names]) if is_same else np.arange(count)
 
 
-def _params(inputs: Inputs, layout: Layout, order: Ints, scaling: Scaling) -> Floats:
+def _params(inputs: Inputs, layout: WeightLayout, order: Ints, scaling: Scaling) -> Floats:
     weights = layout.weights[:, order] / scaling.spread.astype(float)
     return inputs.params_from_raw(np.column_stack([weights, layout.bias - weights @ scaling.mean]))
 

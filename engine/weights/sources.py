@@ -18,7 +18,7 @@ from linearlens.engine.data.readers import npz
 MOST_BYTES, MOST_ARRAYS = 1_000_000_000, 100
 
 
-class Layout(NamedTuple):
+class WeightLayout(NamedTuple):
     """One way to take (K, D) weights and a (K,) bias from the arrays."""
 
     text: str
@@ -35,7 +35,7 @@ def arrays_of(source: object) -> dict[str, Array]:
     return {"": checks.numeric(source, "source")}
 
 
-def layouts(arrays: Mapping[str, Array], classes: int, width: int) -> Iterator[Layout]:
+def layouts(arrays: Mapping[str, Array], classes: int, width: int) -> Iterator[WeightLayout]:
     """Two classes may also have a single row, which scores the second against the first."""
     # scikit-learn's `classes_` has the shape of a bias, and holds labels.
     numbers = {
@@ -53,7 +53,7 @@ def layouts(arrays: Mapping[str, Array], classes: int, width: int) -> Iterator[L
             for weights, bias, text in _splits(table, width, biases):
                 if len(table) == 1:
                     weights, bias = np.vstack([-weights, weights]) / 2, np.hstack([-bias, bias]) / 2
-                yield Layout(f"{shape}, {way}, {text}", weights, bias)
+                yield WeightLayout(f"{shape}, {way}, {text}", weights, bias)
 
 
 def _tables(array: Array, classes: int) -> Iterator[tuple[Array, str]]:

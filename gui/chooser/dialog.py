@@ -16,11 +16,11 @@ from linearlens.engine.data import BUILTINS, Dataset, LoadOptions
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import Role
 from linearlens.engine.data.previewer import Preview, Previewer
-from linearlens.engine.data.source import Choices
+from linearlens.engine.data.source import SourceChoices
 from linearlens.gui.chooser.covers import keep_cover, make_covers
 from linearlens.gui.chooser.details import Details
 from linearlens.gui.chooser.footer import Footer, ask_for_path
-from linearlens.gui.chooser.gallery import Gallery, download_size
+from linearlens.gui.chooser.gallery import DatasetGallery, download_size
 from linearlens.gui.chooser.options import OUTDATES, with_option, with_role
 from linearlens.gui.chooser.status import CHOOSE, COPY
 from linearlens.gui.session.session import Session
@@ -49,7 +49,7 @@ class DataChooser(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Choose data")
         self.setAcceptDrops(True)
-        self.gallery, self.details, self.footer = Gallery(), Details(), Footer(self)
+        self.gallery, self.details, self.footer = DatasetGallery(), Details(), Footer(self)
         self.use = self.footer.use
         self._column = vbox(
             Stretch(hbox(self.gallery, Stretch(self.details))), self.footer, on=self
@@ -64,7 +64,7 @@ class DataChooser(QDialog):
         self._options = LoadOptions()
         # The newest preview. It matches the controls only while Use is enabled.
         self._shown: Dataset | None = None
-        self._origins = weakref.WeakKeyDictionary[Dataset, tuple[Path, Choices]]()
+        self._origins = weakref.WeakKeyDictionary[Dataset, tuple[Path, SourceChoices]]()
         self._ticker = QTimer(self, interval=TICK_MS)
         self._ticker.timeout.connect(self._show_progress)
         self.footer.opened.connect(self.show_source)

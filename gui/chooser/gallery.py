@@ -25,7 +25,7 @@ def download_size(name: str) -> str:
     return f"{max(1, round(BUILTINS[name].download_bytes / 1e6))} MB"
 
 
-class Tile(QAbstractButton):
+class DatasetTile(QAbstractButton):
     """`fetched` is how much of a download has arrived, while one is under way."""
 
     moved = Signal(int, int)
@@ -97,7 +97,7 @@ class Tile(QAbstractButton):
         draw_note(painter, look, below, text, CENTRE)
 
 
-class Gallery(QScrollArea):
+class DatasetGallery(QScrollArea):
     picked = Signal(str)
 
     def __init__(self) -> None:
@@ -105,8 +105,8 @@ class Gallery(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName("Built-in datasets")
-        self.tiles: dict[str, Tile] = {}
-        self._rows: list[list[Tile]] = []
+        self.tiles: dict[str, DatasetTile] = {}
+        self._rows: list[list[DatasetTile]] = []
         page = QWidget()
         self._grid = QGridLayout(page)
         for group in ("Pictures", "Points in the plane", "Worked examples"):
@@ -139,7 +139,7 @@ class Gallery(QScrollArea):
 
     def _add_row(self, names: list[str]) -> None:
         line, row = self._grid.rowCount(), len(self._rows)
-        self._rows.append([Tile(name) for name in names])
+        self._rows.append([DatasetTile(name) for name in names])
         for column, tile in enumerate(self._rows[-1]):
             self.tiles[tile.name] = tile
             self._grid.addWidget(tile, line, column)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from linearlens.engine.data import Dataset, LoadOptions
 from linearlens.engine.data.listing import counted
 from linearlens.engine.data.options import Role, split_size
-from linearlens.engine.data.source import Choices
+from linearlens.engine.data.source import SourceChoices
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import Dropdown, explain, label
 from linearlens.gui.widgets.layouts import extend, hbox, vbox
@@ -125,7 +125,7 @@ class OptionRows(QWidget):
     def show_options(
         self,
         options: LoadOptions,
-        choices: Choices,
+        choices: SourceChoices,
         data: Dataset | None,
         can_split: bool,
         too_large: bool = False,

@@ -33,7 +33,7 @@ BRIEF_CLASSES = 4
 FACTS = ("training", "validation", "test", "classes", "shape")
 
 
-class Scatter(Canvas):
+class DataScatter(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.data: Dataset | None = None
@@ -78,7 +78,7 @@ class Facts(QWidget):
 class PreviewPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.classes, self.scatter = ClassList(), Scatter()
+        self.classes, self.scatter = ClassList(), DataScatter()
         self.rows = PlainTable("Sample rows", "Some training rows, as they were read.")
         self._is_brief = False
         self.rows.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

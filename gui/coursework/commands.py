@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog
 
 from linearlens.engine.common.atomic import write_file
-from linearlens.gui.coursework.progress import Progress
+from linearlens.gui.coursework.progress import PracticeRecord
 from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.documents.preferences import home_folder
 from linearlens.gui.session.session import Session
@@ -21,7 +21,7 @@ LEAST_SIZE = 860, 500
 class Coursework:
     def __init__(self, session: Session, files: FileDialogs, remembers: bool) -> None:
         self._session, self._files, self._window = session, files, files.parent
-        self._progress = Progress(home_folder() / "practice.json" if remembers else None)
+        self._progress = PracticeRecord(home_folder() / "practice.json" if remembers else None)
 
     def check_code(self) -> None:
         from linearlens.gui.coursework.check_dialog import CheckDialog

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QFrame, QWidget
 
-from linearlens.engine.coursework.table import Table
+from linearlens.engine.coursework.table import NumberTable
 from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_box, draw_text, outline
 from linearlens.gui.panels.matrices.drawing import draw_brackets
 from linearlens.gui.panels.matrices.layout import BETWEEN, BRACKET, CELL_PAD, HEAD, ROW, Cell
@@ -21,11 +21,11 @@ class Matrices(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Sequence[Table]] = []
+        self.rows: list[Sequence[NumberTable]] = []
         self.cells: dict[Cell, QRectF] = {}
         self.setAccessibleName("Matrices")
 
-    def show_tables(self, *rows: Sequence[Table]) -> None:
+    def show_tables(self, *rows: Sequence[NumberTable]) -> None:
         self.rows = [row for row in rows if row]
         self.setAccessibleDescription("\n".join(str(table) for row in rows for table in row))
         self.update()
@@ -44,14 +44,14 @@ class Matrices(Canvas):
             top += height * scale
 
 
-def row_size(tables: Sequence[Table]) -> tuple[float, float]:
+def row_size(tables: Sequence[NumberTable]) -> tuple[float, float]:
     """At scale 1, with the gaps that follow."""
     width = sum(sum(_widths(table)) + BETWEEN for table in tables)
     return width, HEAD + ROW * max(len(table.cells) for table in tables) + BETWEEN / 2
 
 
 def paint_row(
-    painter: QPainter, look: Look, tables: Sequence[Table], left: float, top: float
+    painter: QPainter, look: Look, tables: Sequence[NumberTable], left: float, top: float
 ) -> dict[Cell, QRectF]:
     cells: dict[Cell, QRectF] = {}
     for table in tables:
@@ -61,7 +61,7 @@ def paint_row(
 
 
 def _paint_table(
-    painter: QPainter, look: Look, table: Table, left: float, top: float
+    painter: QPainter, look: Look, table: NumberTable, left: float, top: float
 ) -> dict[Cell, QRectF]:
     theme, row, serif = look.theme, ROW * look.scale, BRACKET * look.scale
     names, width = (each * look.scale for each in _widths(table))
@@ -86,7 +86,7 @@ def _paint_table(
     return cells
 
 
-def _widths(table: Table) -> tuple[float, float]:
+def _widths(table: NumberTable) -> tuple[float, float]:
     """Of its names and of its matrix, at scale 1."""
     look = Look()
     names = max((look.text_width(name) + CELL_PAD for name in table.names), default=0)

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QWidget
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.coursework.topics import TOPICS
 from linearlens.engine.explain.arithmetic import Line
-from linearlens.gui.coursework.board import Board
-from linearlens.gui.coursework.progress import Progress
+from linearlens.gui.coursework.problem_view import ProblemView
+from linearlens.gui.coursework.progress import PracticeRecord
 from linearlens.gui.coursework.sheet import statement
 from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.painting.typeset import Typeset, Words
-from linearlens.gui.panels.shared.working import Working
+from linearlens.gui.panels.shared.working import WorkingBlock
 from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import button
 from linearlens.gui.widgets.keys import is_enter
@@ -45,12 +45,12 @@ class WorkingView(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         self._working().paint(painter, 0, 0)
 
-    def _working(self) -> Working:
-        return Working(self.lines, zoomed(self.look, WORKING_ZOOM), self.width(), float("inf"))
+    def _working(self) -> WorkingBlock:
+        return WorkingBlock(self.lines, zoomed(self.look, WORKING_ZOOM), self.width(), float("inf"))
 
 
 class PracticeDialog(QDialog):
-    def __init__(self, parent: QWidget, progress: Progress) -> None:
+    def __init__(self, parent: QWidget, progress: PracticeRecord) -> None:
         super().__init__(parent)
         self.random, self._progress = RandomState(), progress
         self.topics = QListWidget()
@@ -62,7 +62,7 @@ class PracticeDialog(QDialog):
         self.working_button = button("Show the working", "Every step, in full.", self._give_up)
         self.next_button = button("Next problem", "Fresh numbers on this topic.", self._begin)
         self._lay_out()
-        self.board: Board | None = None
+        self.view: ProblemView | None = None
         self._show_progress()
         self.topics.currentRowChanged.connect(self._begin)
         self.topics.clicked.connect(self._focus_first)
@@ -83,8 +83,8 @@ class PracticeDialog(QDialog):
             self._check()
 
     def done(self, result: int) -> None:
-        if self.board:
-            self.board.stop()
+        if self.view:
+            self.view.stop()
         super().done(result)
 
     def _lay_out(self) -> None:
@@ -99,31 +99,31 @@ class PracticeDialog(QDialog):
         hbox(self.topics, gap, Stretch(self._column), on=self, padded=True).setSpacing(gap)
 
     def _begin(self) -> None:
-        if self.board:
-            self.board.stop()
-            remove(self.board)
+        if self.view:
+            self.view.stop()
+            remove(self.view)
         self.problem = TOPICS[self.topic].make(self.random)
-        self.board = Board(self, self.problem)
-        self._column.insertWidget(1, self.board, stretch=1)
+        self.view = ProblemView(self, self.problem)
+        self._column.insertWidget(1, self.view, stretch=1)
         self._is_first_try, self._is_over = True, False
         self.statement.setText(statement(self.problem))
         self.working.show_lines([])
         self._say(HOW, "muted")
         for each in (self.check_button, self.working_button):
             each.setEnabled(True)
-        for before, after in pairwise([self.topics, *self.board.fields, self.check_button]):
+        for before, after in pairwise([self.topics, *self.view.fields, self.check_button]):
             self.setTabOrder(before, after)
         # The arrow keys must be able to go on down the list.
         if not self.topics.hasFocus():
             self._focus_first()
 
     def _focus_first(self) -> None:
-        assert self.board is not None
-        self.board.fields[0].setFocus()
+        assert self.view is not None
+        self.view.fields[0].setFocus()
 
     def _check(self) -> None:
-        assert self.board is not None
-        fields = self.board.fields
+        assert self.view is not None
+        fields = self.view.fields
         if empty := next((field for field in fields if not field.text().strip()), None):
             empty.setFocus()
             self._say(f"Next: {empty.blank.title}.", "muted")
@@ -159,9 +159,9 @@ class PracticeDialog(QDialog):
             self._record(is_solved=False)
 
     def _end(self) -> None:
-        assert self.board is not None
+        assert self.view is not None
         self._is_over = True
-        self.board.uncover()
+        self.view.uncover()
         self.next_button.setFocus()
         self.check_button.setEnabled(False)
 

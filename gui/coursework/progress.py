@@ -19,7 +19,7 @@ class Tally(BaseModel):
 TALLIES = TypeAdapter(dict[str, Tally])
 
 
-class Progress:
+class PracticeRecord:
     """With no `path`, it lasts only as long as the window."""
 
     def __init__(self, path: Path | None) -> None:

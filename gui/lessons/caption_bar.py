@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from linearlens.engine.data import BUILTINS
 from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.player import Player
-from linearlens.gui.lessons.prose import Formula, Prose, caption_look
+from linearlens.gui.lessons.prose import FormulaLine, Prose, caption_look
 from linearlens.gui.lessons.question import Question
 from linearlens.gui.painting.canvas import Canvas, draw_text
 from linearlens.gui.painting.typeset import Piece, Typeset, Words, marked_up
@@ -65,7 +65,7 @@ class CaptionBar(QWidget):
         self._session, self._player = session, player
         self.shows_controls = True
         self.heading, self.place = Heading(), label(kind="muted")
-        self.caption, self.formula = Prose(session, stage), Formula(session, stage)
+        self.caption, self.formula = Prose(session, stage), FormulaLine(session, stage)
         self.question = Question(session, stage, player)
         self.larger = text_button(actions["larger"], "")
         self.larger.setCheckable(True)

@@ -21,7 +21,7 @@ THUMBNAIL_SHAPE = 9 / 20
 WIDEST = 1060
 
 
-class Card(QAbstractButton):
+class LessonCard(QAbstractButton):
     def __init__(self, key: str, title: str, summary: str, width: int) -> None:
         super().__init__()
         self.key, self._title, self._summary, self._width = key, title, summary, width
@@ -65,7 +65,7 @@ class Card(QAbstractButton):
             summary.paint(painter, QRectF(left, title.bottom() + look.px(1), width, summary.height))
 
 
-class Gallery(QDialog):
+class LessonGallery(QDialog):
     """The arrows move between the cards, and Enter opens one."""
 
     chosen = Signal(str)
@@ -80,7 +80,7 @@ class Gallery(QDialog):
         grid.setContentsMargins(gap, gap, gap, gap)
         grid.setHorizontalSpacing(gap)
         grid.setVerticalSpacing(look.px(7))
-        self.cards: list[Card] = []
+        self.cards: list[LessonCard] = []
         self.plays: list[QPushButton] = []
         self._list_added(grid, card_width)
         for number, (lecture, keys) in enumerate(lectures().items(), 1):
@@ -91,7 +91,7 @@ class Gallery(QDialog):
             grid.addWidget(label(lecture, "title"), top, 0, 1, COLUMNS - 1)
             grid.addWidget(self.plays[-1], top, COLUMNS - 1, Qt.AlignmentFlag.AlignRight)
             for index, key in enumerate(keys):
-                card = Card(key, *titles[key], card_width)
+                card = LessonCard(key, *titles[key], card_width)
                 card.clicked.connect(lambda _=False, key=key: self._choose(key))
                 grid.addWidget(card, top + 1 + index // COLUMNS, index % COLUMNS)
                 self.cards.append(card)
@@ -102,7 +102,7 @@ class Gallery(QDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focus = self.focusWidget()
-        index = self.cards.index(focus) if isinstance(focus, Card) else 0
+        index = self.cards.index(focus) if isinstance(focus, LessonCard) else 0
         if arrow := arrow_of(event):
             card = self.cards[
                 max(0, min(len(self.cards) - 1, index + arrow[0] * COLUMNS + arrow[1]))

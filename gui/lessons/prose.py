@@ -97,7 +97,7 @@ class Prose(Canvas):
         return values.get(key, f"[{owner} has no {key}]") or UNKNOWN
 
 
-class Formula(Prose):
+class FormulaLine(Prose):
     """On a line of its own, and larger than the caption where it fits."""
 
     is_formula = True

@@ -27,7 +27,7 @@ from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, hbox, vbox
 SMALLER = 0.82
 
 
-class Choice(QAbstractButton):
+class AnswerButton(QAbstractButton):
     """Lettered, for a show of hands. A tick or a cross then takes the letter's place."""
 
     def __init__(self, letter: str) -> None:
@@ -73,7 +73,7 @@ class Question(QWidget):
     def __init__(self, session: Session, stage: Stage, player: Player) -> None:
         super().__init__()
         self._player = player
-        self.choices = [Choice(letter) for letter in ascii_uppercase[:MOST_CHOICES]]
+        self.choices = [AnswerButton(letter) for letter in ascii_uppercase[:MOST_CHOICES]]
         self.feedback = Prose(session, stage, SMALLER)
         for index, choice in enumerate(self.choices):
             choice.clicked.connect(lambda _=False, index=index: player.answer(index))

@@ -24,7 +24,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, Look, look_of
 from linearlens.gui.widgets.controls import NumberControl, button, card_of, refilled, set_masked
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
-from linearlens.gui.widgets.option_bar import Choice, Command, Option, Switch
+from linearlens.gui.widgets.option_bar import Option, OptionChoice, OptionCommand, Switch
 
 
 class PanelOptions(BaseModel):
@@ -141,12 +141,12 @@ class Panel(QFrame, Generic[Options]):
 
     def add_choice(
         self, name: str, title: str, tip: str, choices: Mapping[Any, str], in_header: bool = True
-    ) -> Choice:
-        choice = Choice(title, tip, choices, *self._binding(name))
+    ) -> OptionChoice:
+        choice = OptionChoice(title, tip, choices, *self._binding(name))
         self.bar.add(choice, in_header)
         return choice
 
-    def add_metric_choice(self) -> Choice:
+    def add_metric_choice(self) -> OptionChoice:
         """For an option named `metric`."""
         tip = "L1 adds up the differences. L2 is the root of the sum of their squares."
         return self.add_choice("metric", "Distance", tip, {name: name.upper() for name in METRICS})
@@ -159,8 +159,8 @@ class Panel(QFrame, Generic[Options]):
 
     def add_command(
         self, title: str, tip: str, act: Callable[[], object], in_header: bool = True
-    ) -> Command:
-        command = Command(title, tip, act)
+    ) -> OptionCommand:
+        command = OptionCommand(title, tip, act)
         self.bar.add(command, in_header)
         return command
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class PanelEntry(NamedTuple):
     """The class is in `ID.py`, or in `ID/panel.py`. `gist` says plainly what it shows."""
 
     title: str
@@ -14,35 +14,37 @@ class Entry(NamedTuple):
 
 
 PANELS = {
-    "curve": Entry("Loss curve", "CurvePanel", "How the classifier is doing, step by step"),
-    "landscape": Entry("Loss landscape", "LandscapePanel", "The weights’ path downhill"),
-    "scores": Entry("Score table", "ScoresPanel", "Each example’s scores, and what they cost"),
-    "hinge": Entry("Hinge and 0-1 loss", "HingePanel", "What a wrong or a narrow answer costs"),
-    "templates": Entry("Templates", "TemplatesPanel", "What a class looks for"),
-    "step": Entry("One step, taken apart", "StepPanel"),
-    "matrices": Entry("Matrices", "MatricesPanel"),
-    "softmax": Entry("From scores to probabilities", "SoftmaxPanel"),
-    "evidence": Entry("Pixel × weight", "EvidencePanel"),
-    "matches": Entry("Best and worst matches", "MatchesPanel"),
-    "confusion": Entry("Confusion matrix", "ConfusionPanel"),
-    "pixels": Entry("Pixel inspector", "PixelsPanel"),
-    "perturb": Entry("Same object, other numbers", "PerturbPanel"),
-    "features": Entry("Image features", "FeaturesPanel"),
-    "neighbours": Entry("Nearest neighbours", "NeighboursPanel"),
-    "clusters": Entry("k-means clusters", "ClustersPanel"),
-    "plane": Entry("2-D view", "PlanePanel"),
-    "descent": Entry("One weight", "DescentPanel"),
-    "search": Entry("Random search", "SearchPanel"),
-    "polynomial": Entry("Polynomial fit", "PolynomialPanel"),
-    "runs": Entry("Runs compared", "RunsPanel", "What differs, and which is ahead"),
-    "sweep": Entry("Validation sweep", "SweepPanel"),
-    "dataset": Entry("The dataset", "DatasetPanel", "Examples of each class"),
-    "code": Entry("Pseudocode", "CodePanel"),
-    "title": Entry("Title", "TitlePanel", in_menus=False),
-    "points": Entry("Points", "PointsPanel", in_menus=False),
-    "picture": Entry("Picture", "PicturePanel", in_menus=False),
-    "derivation": Entry("Derivation", "DerivationPanel", in_menus=False),
-    "pipeline": Entry("Pipeline", "PipelinePanel", in_menus=False),
+    "curve": PanelEntry("Loss curve", "CurvePanel", "How the classifier is doing, step by step"),
+    "landscape": PanelEntry("Loss landscape", "LandscapePanel", "The weights’ path downhill"),
+    "scores": PanelEntry("Score table", "ScoresPanel", "Each example’s scores, and what they cost"),
+    "hinge": PanelEntry(
+        "Hinge and 0-1 loss", "HingePanel", "What a wrong or a narrow answer costs"
+    ),
+    "templates": PanelEntry("Templates", "TemplatesPanel", "What a class looks for"),
+    "step": PanelEntry("One step, taken apart", "StepPanel"),
+    "matrices": PanelEntry("Matrices", "MatricesPanel"),
+    "softmax": PanelEntry("From scores to probabilities", "SoftmaxPanel"),
+    "evidence": PanelEntry("Pixel × weight", "EvidencePanel"),
+    "matches": PanelEntry("Best and worst matches", "MatchesPanel"),
+    "confusion": PanelEntry("Confusion matrix", "ConfusionPanel"),
+    "pixels": PanelEntry("Pixel inspector", "PixelsPanel"),
+    "perturb": PanelEntry("Same object, other numbers", "PerturbPanel"),
+    "features": PanelEntry("Image features", "FeaturesPanel"),
+    "neighbours": PanelEntry("Nearest neighbours", "NeighboursPanel"),
+    "clusters": PanelEntry("k-means clusters", "ClustersPanel"),
+    "plane": PanelEntry("2-D view", "PlanePanel"),
+    "descent": PanelEntry("One weight", "DescentPanel"),
+    "search": PanelEntry("Random search", "SearchPanel"),
+    "polynomial": PanelEntry("Polynomial fit", "PolynomialPanel"),
+    "runs": PanelEntry("Runs compared", "RunsPanel", "What differs, and which is ahead"),
+    "sweep": PanelEntry("Validation sweep", "SweepPanel"),
+    "dataset": PanelEntry("The dataset", "DatasetPanel", "Examples of each class"),
+    "code": PanelEntry("Pseudocode", "CodePanel"),
+    "title": PanelEntry("Title", "TitlePanel", in_menus=False),
+    "points": PanelEntry("Points", "PointsPanel", in_menus=False),
+    "picture": PanelEntry("Picture", "PicturePanel", in_menus=False),
+    "derivation": PanelEntry("Derivation", "DerivationPanel", in_menus=False),
+    "pipeline": PanelEntry("Pipeline", "PipelinePanel", in_menus=False),
 }
 
 

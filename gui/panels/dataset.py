@@ -42,14 +42,14 @@ class DatasetOptions(PanelOptions):
     splits: bool = Field(default=True, description="Show all three parts, not only the training.")
 
 
-class Content(NamedTuple):
+class DatasetContent(NamedTuple):
     inputs: Inputs
     parts: tuple[SplitName, ...]
     selection: Selection
     klass: int
 
 
-class Sheet(Figure[Content]):
+class DatasetFigure(Figure[DatasetContent]):
     # Spare room goes to the examples, not to the type.
     grows = False
 
@@ -58,7 +58,9 @@ class Sheet(Figure[Content]):
         self._session = session
         self.keys = up_and_down(self._move)
 
-    def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
+    def paint_content(
+        self, painter: QPainter, look: Look, rect: QRectF, content: DatasetContent
+    ) -> None:
         data, line, gap = content.inputs.data, look.line_height(), look.px(14)
         names, count = data.class_names, len(data.class_names)
         head = cut_top(rect, 2 * line + look.px(8), look.px(4))
@@ -88,7 +90,13 @@ class Sheet(Figure[Content]):
                 self._paint_row(painter, look, cut_top(column, side), content, part, klass)
 
     def _paint_row(
-        self, painter: QPainter, look: Look, row: QRectF, content: Content, part: SplitName, k: int
+        self,
+        painter: QPainter,
+        look: Look,
+        row: QRectF,
+        content: DatasetContent,
+        part: SplitName,
+        k: int,
     ) -> None:
         data, pick = content.inputs.data, content.selection
         places = tiles(row, 1, round(row.width() / row.height()))
@@ -130,14 +138,16 @@ class DatasetPanel(Panel[DatasetOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.add_switch("splits", "Splits", "Show the validation and test parts too.", False)
-        self.sheet = Sheet(session)
+        self.sheet = DatasetFigure(session)
         self.body.addWidget(self.sheet)
 
     def draw(self, moment: Moment) -> None:
         wanted = list(PARTS) if self.options.splits else list(PARTS)[:1]
         parts = tuple(part for part in wanted if len(moment.data.split(part)))
         pick = self.session.selection
-        self.sheet.show_content(Content(moment.inputs, parts, pick, pick.class_in_focus(moment)))
+        self.sheet.show_content(
+            DatasetContent(moment.inputs, parts, pick, pick.class_in_focus(moment))
+        )
 
     def values(self) -> dict[str, str | None]:
         return {part: f"{len(self.session.moment.data.split(part)):,}" for part in PARTS}

@@ -39,15 +39,15 @@ def _check_line(text: str) -> str:
     return text
 
 
-class Line(Item):
+class DerivationLine(Item):
     text: Annotated[str, Field(max_length=MOST_CHARACTERS), AfterValidator(_check_line)]
 
 
 class DerivationOptions(PanelOptions):
-    lines: tuple[Line, ...] = Field(
+    lines: tuple[DerivationLine, ...] = Field(
         default=(
-            Line.model_construct(text=r"$L &= \frac{1}{2}(w - 6)^2$", note="the loss"),
-            Line.model_construct(text=r"$\frac{dL}{dw} &= w - 6$", note="its slope"),
+            DerivationLine.model_construct(text=r"$L &= \frac{1}{2}(w - 6)^2$", note="the loss"),
+            DerivationLine.model_construct(text=r"$\frac{dL}{dw} &= w - 6$", note="its slope"),
         ),
         min_length=1,
         max_length=MOST_ITEMS,

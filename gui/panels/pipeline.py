@@ -30,7 +30,7 @@ EXAMPLE = "example"
 ARROW, WIDEST, LOWEST, INSET = 22, 112, 46, 5
 
 
-class Step(Item):
+class PipelineStage(Item):
     """With a `picture`, its text goes under it. A `row` starts a new row, with that heading."""
 
     colour: str = Field(default="muted", pattern=f"^{COLOUR}$")
@@ -40,11 +40,11 @@ class Step(Item):
 
 
 class PipelineOptions(PanelOptions):
-    stages: tuple[Step, ...] = Field(
+    stages: tuple[PipelineStage, ...] = Field(
         default=(
-            Step(text="an example", picture=EXAMPLE),
-            Step(text="classifier", colour="accent", feed="weights"),
-            Step(text="{classes} scores"),
+            PipelineStage(text="an example", picture=EXAMPLE),
+            PipelineStage(text="classifier", colour="accent", feed="weights"),
+            PipelineStage(text="{classes} scores"),
         ),
         min_length=1,
         max_length=MOST_ITEMS,
@@ -62,7 +62,7 @@ class PipelinePanel(Slide[PipelineOptions]):
         return [stage.picture for stage in options.stages if stage.picture not in ("", EXAMPLE)]
 
     def plan(self, look: Look, room: QSizeF) -> Plan:
-        rows: list[dict[int, Step]] = []
+        rows: list[dict[int, PipelineStage]] = []
         for index, stage in enumerate(self.options.stages):
             if not rows or stage.row is not None:
                 rows.append({})
@@ -75,7 +75,7 @@ class PipelinePanel(Slide[PipelineOptions]):
             plan.height += look.px(2 if row is rows[-1] else 12)
         return plan
 
-    def _add_row(self, plan: Plan, look: Look, row: dict[int, Step], width: float) -> None:
+    def _add_row(self, plan: Plan, look: Look, row: dict[int, PipelineStage], width: float) -> None:
         gap, inner, first = look.px(ARROW), width - 2 * look.px(INSET), min(row)
         opacity = {index: opacity_of(index, self.options.shown) for index in row}
         heading = self.paragraph(row[first].row or "", look, plan.width, bold=True)

@@ -37,7 +37,7 @@ class Goal(NamedTuple):
     speed: float = FLAT_OUT
 
 
-class Report(NamedTuple):
+class WorkerStatus(NamedTuple):
     moment: Moment
     playing: bool
     commands_done: int
@@ -131,7 +131,7 @@ class Worker:
                 # Taking the moment may be what failed, and the thread must outlive that.
                 with suppress(Exception):
                     moment = self._run.moment()
-                self._publish(Report(moment, False, self._done))
+                self._publish(WorkerStatus(moment, False, self._done))
 
     def _wait_for_work(self) -> bool:
         with self._wake:
@@ -188,7 +188,7 @@ class Worker:
         if not self._gate.is_set():
             self._gate.wait()
 
-    def _make_report(self) -> Report:
+    def _make_report(self) -> WorkerStatus:
         run = self._run
         moment = run.moment()
         slow = not self._playing or self.pace <= 10
@@ -197,8 +197,8 @@ class Worker:
         if states and cost < (QUICK_WHILE_PAUSED if slow else QUICK_WHILE_PLAYING):
             run.measure_states(states)
             moment = run.moment()
-        return Report(moment, self._playing, self._done)
+        return WorkerStatus(moment, self._playing, self._done)
 
-    def _publish(self, report: Report) -> None:
+    def _publish(self, report: WorkerStatus) -> None:
         self.report, self._publish_at = report, time.perf_counter() + PUBLISH_SECONDS
         self._published()

@@ -30,7 +30,7 @@ class Option:
         raise NotImplementedError
 
 
-class Command(Option):
+class OptionCommand(Option):
     def __init__(self, title: str, tip: str, act: Callable[[], object]) -> None:
         super().__init__(title, tip)
         self._act = act
@@ -58,7 +58,7 @@ class Switch(Option):
         add_item(menu, self.title, self._flip, bool(self._read()))
 
 
-class Choice(Option):
+class OptionChoice(Option):
     def __init__(
         self,
         title: str,

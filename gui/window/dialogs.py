@@ -70,9 +70,9 @@ class Dialogs:
         )
 
     def gallery(self) -> None:
-        from linearlens.gui.lessons.gallery import Gallery
+        from linearlens.gui.lessons.gallery import LessonGallery
 
-        gallery = Gallery(self._window)
+        gallery = LessonGallery(self._window)
         gallery.chosen.connect(lambda key: self._session.attempt(lambda: self._player.open(key)))
         open_dialog(gallery, "Lessons")
 

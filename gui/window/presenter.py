@@ -13,7 +13,7 @@ from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
 
 
-class Projection(QWidget):
+class ProjectorWindow(QWidget):
     """The window on the other display."""
 
     resized = Signal()
@@ -43,7 +43,7 @@ class Presenter(QObject):
         self._window, self._stage, self._audience = window, stage, audience
         self._appearance, self._preferences = appearance, preferences
         self.active = False
-        self.projection: Projection | None = None
+        self.projection: ProjectorWindow | None = None
         self._screen: QScreen | None = None
         self._state_before = Qt.WindowState.WindowNoState
         self._enlarged_before: str | None = None
@@ -102,7 +102,7 @@ class Presenter(QObject):
 
     def _project_on(self, screen: QScreen) -> None:
         window, self._screen = self._window, screen
-        projection = self.projection = Projection()
+        projection = self.projection = ProjectorWindow()
         projection.setWindowTitle("Presentation")
         projection.addActions(window.actions())
         vbox(self._audience, on=projection)

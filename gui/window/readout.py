@@ -12,7 +12,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 
 
-class Figure(NamedTuple):
+class Statistic(NamedTuple):
     """`widest` is a text as wide as the value usually gets."""
 
     name: str
@@ -21,23 +21,23 @@ class Figure(NamedTuple):
     tip: str
 
 
-def figures(moment: Moment, playing: bool) -> list[Figure]:
+def figures(moment: Moment, playing: bool) -> list[Statistic]:
     """The most important first."""
     result, has_val = moment.evaluation, bool(len(moment.data.val))
     accuracy = result and (result.val or result.train).accuracy
     split = "validation" if has_val else "training"
     shown = [
-        Figure(
+        Statistic(
             "step", f"{moment.iteration:,}", "000,000", "How many updates the weights have had."
         ),
-        Figure("epoch", fixed(moment.epoch), "000.00", "Passes over the training examples."),
-        Figure(
+        Statistic("epoch", fixed(moment.epoch), "000.00", "Passes over the training examples."),
+        Statistic(
             "data loss",
             fixed(result.train.loss, 3) if result else "…",
             "00.000",
             "The mean loss of all training examples, without the penalty.",
         ),
-        Figure(
+        Statistic(
             f"{split} accuracy",
             "…" if accuracy is None else percent(accuracy),
             "100.0%",
@@ -46,7 +46,7 @@ def figures(moment: Moment, playing: bool) -> list[Figure]:
     ]
     if result and (playing or not moment.is_measured):
         tip = "The loss and accuracy need a pass over all the data, so they trail the run."
-        shown.append(Figure("as of step", f"{result.iteration:,}", "000,000", tip))
+        shown.append(Statistic("as of step", f"{result.iteration:,}", "000,000", tip))
     return shown
 
 
@@ -56,7 +56,7 @@ class Readout(Canvas):
     def __init__(self, session: Session, inline: bool = False) -> None:
         super().__init__()
         self._session, self._inline = session, inline
-        self.figures: list[Figure] = []
+        self.figures: list[Statistic] = []
         self.set_ground("page" if inline else "surface")
         self.setAccessibleName("Step, loss and accuracy")
         session.frame.connect(self._draw)
@@ -84,7 +84,7 @@ class Readout(Canvas):
     def tip_at(self, point: QPointF) -> str | None:
         return next((f.tip for f, slot in self._slots(self.look) if slot.contains(point)), None)
 
-    def _slots(self, look: Look) -> list[tuple[Figure, QRectF]]:
+    def _slots(self, look: Look) -> list[tuple[Statistic, QRectF]]:
         slots, left = [], 0.0
         for figure in self.figures:
             value = max(figure.value, figure.widest, key=len)

@@ -24,7 +24,7 @@ MAGNIFIED = 1.3
 PROMPT = "A setting, panel, dataset, scene or what-if. Try: margin 5"
 
 
-class Matches(Interactive):
+class MatchList(Interactive):
     """A few rows around the current match, and a line that says what it does."""
 
     clicked = Signal()
@@ -108,7 +108,7 @@ class SearchBox(QFrame):
         self.setProperty("lit", True)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.field, self.matches = QLineEdit(placeholderText=PROMPT, maxLength=200), Matches()
+        self.field, self.matches = QLineEdit(placeholderText=PROMPT, maxLength=200), MatchList()
         explain(self.field, "Search", "Up and Down choose, Enter acts, and Escape closes.")
         self.controls: SettingControls | None = None
         close = IconButton("close", "Close the search", "Close this. (Escape)", self.dismiss)

@@ -33,7 +33,7 @@ FIRST_HINT = (
 EDITED, CHANGED = ((0, -9), (4, -5), (0, -1), (-4, -5)), ((-4, -9), (4, -9), (0, -2))
 
 
-class Track(Interactive):
+class Scrubber(Interactive):
     """A press near a mark lands exactly on it."""
 
     def __init__(self, session: Session) -> None:
@@ -133,7 +133,7 @@ class Timeline(QWidget):
     ) -> None:
         super().__init__()
         self._session = session
-        self.track = Track(session)
+        self.track = Scrubber(session)
         self.undo = action_button(actions["undo"], "undo", "quiet", 18)
         self.pin = action_button(actions["pin"], "pin", "quiet", 18)
         self.pin.setCheckable(True)

@@ -24,7 +24,7 @@ _NO_CLASS = re.compile(
 
 
 @dataclass(frozen=True)
-class Place:
+class FilePlace:
     """A file with its split, and its folders below those of the split."""
 
     file: File
@@ -37,7 +37,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Item:
+class LabelledFile:
     file: File
     split: SplitName
     label: str
@@ -49,7 +49,7 @@ def is_picture(file: File) -> bool:
 
 def labelled_items(
     files: list[File], reading: Reading, skipped: list[Skipped], notes: list[str]
-) -> list[Item]:
+) -> list[LabelledFile]:
     """The files that have a class. The rest are added to `skipped`."""
     found = places(files, skipped)
     trained = [place.folders for place in found if place.is_training_picture]
@@ -74,13 +74,13 @@ def labelled_items(
     items = []
     for place, label in zip(found, labels, strict=True):
         if label:
-            items.append(Item(place.file, place.split, label))
+            items.append(LabelledFile(place.file, place.split, label))
         else:
             skipped.append(_left_out(place.file, unplaced))
     return _match_spellings(items)
 
 
-def places(files: list[File], skipped: list[Skipped]) -> list[Place]:
+def places(files: list[File], skipped: list[Skipped]) -> list[FilePlace]:
     """The files that may be pictures, in natural order. The rest are added to `skipped`."""
     files = _without_masks(files, skipped)
     pictures = [file.parts for file in files if is_picture(file)]
@@ -107,7 +107,7 @@ def places(files: list[File], skipped: list[Skipped]) -> list[Place]:
             split, above = splits.get(top), wrapping.get(top, ())
             folders = folders[len(above) :] if folders[: len(above)] == above else ()
         if split and (is_picture(file) or file.size < _LARGEST_UNNAMED_BYTES):
-            found.append(Place(file, split, folders))
+            found.append(FilePlace(file, split, folders))
         else:
             skipped.append(_left_out(file, _UNPLACED))
     return found
@@ -131,7 +131,7 @@ def _without_masks(files: list[File], skipped: list[Skipped]) -> list[File]:
     return kept
 
 
-def _classes_in_names(found: list[Place]) -> list[str]:
+def _classes_in_names(found: list[FilePlace]) -> list[str]:
     """Each file's name without its number, or nothing if those are not classes."""
     labels = []
     for place in found:
@@ -204,7 +204,7 @@ def _copies(subfolders: dict[str, set[str]]) -> set[str]:
     }
 
 
-def _match_spellings(items: list[Item]) -> list[Item]:
+def _match_spellings(items: list[LabelledFile]) -> list[LabelledFile]:
     """Makes test/Cat the class of train/cat."""
     trained = {item.label for item in items if item.split == "train"}
     spelling = {label.casefold(): label for label in sorted(trained)}

@@ -17,7 +17,7 @@ from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SPLIT_NAMES, Skipped, Split
 from linearlens.engine.data.files import Damaged, File, natural
 from linearlens.engine.data.pictures import decode, upright_size
-from linearlens.engine.data.readers.folder_layout import Item, labelled_items
+from linearlens.engine.data.readers.folder_layout import LabelledFile, labelled_items
 from linearlens.engine.data.selection import class_indices
 from linearlens.engine.data.source import Reading, Source
 from linearlens.engine.data.splits import hidden_labels
@@ -47,7 +47,7 @@ def read(files: list[File], reading: Reading, progress: Progress) -> Source:
 
 
 def load(
-    items: list[Item],
+    items: list[LabelledFile],
     names: list[str],
     skipped: list[Skipped],
     reading: Reading,
@@ -84,19 +84,19 @@ def load(
 
 
 def _decoded(
-    items: list[Item],
+    items: list[LabelledFile],
     shape: tuple[int, int],
     skipped: list[Skipped],
     reading: Reading,
     progress: Progress,
-) -> tuple[Array, list[Item], dict[str, Array]]:
+) -> tuple[Array, list[LabelledFile], dict[str, Array]]:
     """The pixels, the items that they belong to, and the true values of the deep ones."""
     x = np.empty((len(items), *shape, 3), np.uint8)
-    good: list[Item] = []
+    good: list[LabelledFile] = []
     deep: dict[str, Array] = {}
     coloured = False
 
-    def attempt(item: Item) -> Array | Skipped:
+    def attempt(item: LabelledFile) -> Array | Skipped:
         try:
             return reading.remembered((item.file.parts, shape), partial(decode, item.file, *shape))
         except Damaged:
@@ -128,7 +128,7 @@ def _decoded(
     return np.ascontiguousarray(x[: len(good), ..., : 3 if coloured else 1]), good, deep
 
 
-def _labelled(items: list[Item], skipped: list[Skipped]) -> list[Item]:
+def _labelled(items: list[LabelledFile], skipped: list[Skipped]) -> list[LabelledFile]:
     """Leaves out the likes of test/unknown/ before any time is spent on them."""
     labels = {split: {item.label for item in items if item.split == split} for split in SPLIT_NAMES}
     if not labels["train"]:
@@ -138,7 +138,7 @@ def _labelled(items: list[Item], skipped: list[Skipped]) -> list[Item]:
     return [item for item in items if item.label not in hidden[item.split]]
 
 
-def _thin(items: list[Item], per_class: int | None) -> list[Item]:
+def _thin(items: list[LabelledFile], per_class: int | None) -> list[LabelledFile]:
     """Spares decoding most of a large class, leaving plenty for validation and bad files."""
     if per_class is None:
         return items
@@ -151,7 +151,7 @@ def _thin(items: list[Item], per_class: int | None) -> list[Item]:
     return kept
 
 
-def _own_size(items: list[Item], reading: Reading, progress: Progress) -> tuple[int, int]:
+def _own_size(items: list[LabelledFile], reading: Reading, progress: Progress) -> tuple[int, int]:
     sizes: set[tuple[int, int]] = set()
     for item in items:
         progress(0.0)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linearlens.engine.analysis.queries import Sample
+from linearlens.engine.analysis.queries import SampledRows
 from linearlens.engine.clusters import Clustering
 from linearlens.engine.common.arrays import Ints
 from linearlens.engine.data.listing import counted
@@ -20,7 +20,7 @@ class ClusterContent:
     """`selected` is the selected example's place in the sample, if it is there."""
 
     inputs: Inputs
-    sample: Sample
+    sample: SampledRows
     state: Clustering
     reveal: bool
     selected: int | None

@@ -20,7 +20,7 @@ SHAPE = TileShape(aspect=2.85, caption_lines=1, least_width=92, least_height=24,
 TWO_ROWS_FROM = 56
 
 
-class Gallery(TileGrid):
+class ClusterGallery(TileGrid):
     """`chosen` gives a place in the sample: the member clicked, or else the cluster's nearest."""
 
     chosen = Signal(int)

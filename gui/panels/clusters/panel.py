@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 from PySide6.QtCore import Qt
 
-from linearlens.engine.analysis.queries import Sample, advanced, cluster_sample
+from linearlens.engine.analysis.queries import SampledRows, advanced, cluster_sample
 from linearlens.engine.clusters import MOST_STEPS, Clustering, start_clusters
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.model.inputs import Inputs
@@ -16,8 +16,8 @@ from linearlens.gui.painting.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.clusters.content import ClusterContent
-from linearlens.gui.panels.clusters.gallery import Gallery
-from linearlens.gui.panels.clusters.plots import InertiaCurve, Scatter
+from linearlens.gui.panels.clusters.gallery import ClusterGallery
+from linearlens.gui.panels.clusters.plots import ClusterScatter, InertiaCurve
 from linearlens.gui.plots.legend import Key, Legend
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
@@ -73,7 +73,7 @@ class ClustersPanel(Panel[ClustersOptions]):
         super().__init__(session)
         self.reveal = self.add_switch("reveal", "Show labels", "k-means never sees them.")
         self.add_command("New start", "Start again from other centres.", self._start_anew)
-        self.gallery, self.scatter = Gallery(), Scatter()
+        self.gallery, self.scatter = ClusterGallery(), ClusterScatter()
         self.status, self.curve = Typeset(lines=2), InertiaCurve()
         self.curve.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.k = self.slider("k", "k", "How many clusters to look for.", Span(1, 20))
@@ -91,7 +91,7 @@ class ClustersPanel(Panel[ClustersOptions]):
         self.content: ClusterContent | None = None
         self._clustering: Background[Clustering] = self.background()
         self._data, self._problem = Watch(), Watch()
-        self._sample: Sample | None = None
+        self._sample: SampledRows | None = None
         self._furthest = 0
 
     def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
@@ -188,7 +188,7 @@ class ClustersPanel(Panel[ClustersOptions]):
 
 
 def _work(
-    sample: Sample, options: ClustersOptions, state: Clustering | None, progress: Progress
+    sample: SampledRows, options: ClustersOptions, state: Clustering | None, progress: Progress
 ) -> Clustering:
     state = state or start_clusters(sample.x, min(options.k, len(sample.x)), options.seed)
     return advanced(state, options.step, progress)

@@ -12,7 +12,7 @@ from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.figure import Figure
 
 
-class Scatter(PointPlot):
+class ClusterScatter(PointPlot):
     """A spoke joins each point to its centre. `chosen` gives a place in the sample."""
 
     chosen = Signal(int)

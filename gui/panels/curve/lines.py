@@ -36,7 +36,7 @@ class CurveOptions(PanelOptions):
     )
 
 
-class Series(NamedTuple):
+class CurveSeries(NamedTuple):
     """`colour` names a colour of the theme, or is "run" for the run's own."""
 
     quantity: str
@@ -50,28 +50,32 @@ class Series(NamedTuple):
 _BATCH_TIP = "Data loss on the batch alone, just before its step. A small batch is noisy."
 SERIES = {
     "loss": (
-        Series("batch_loss", "batch", _BATCH_TIP, "axis", 0),
-        Series("train_loss", "training", "Data loss on every training example.", "run"),
-        Series(
+        CurveSeries("batch_loss", "batch", _BATCH_TIP, "axis", 0),
+        CurveSeries("train_loss", "training", "Data loss on every training example.", "run"),
+        CurveSeries(
             "val_loss", "validation", "Data loss on examples never trained on.", "warm", 2, (3, 2)
         ),
     ),
     "parts": (
-        Series(
+        CurveSeries(
             "total_loss", "total", "Data loss plus penalty: what descent lowers.", "ink", 2, (3, 2)
         ),
-        Series("train_loss", "data loss", "The mean loss of the training examples.", "run"),
-        Series("penalty", "penalty", "What the L2 and L1 penalties charge.", "violet", 2, (1, 2)),
+        CurveSeries("train_loss", "data loss", "The mean loss of the training examples.", "run"),
+        CurveSeries(
+            "penalty", "penalty", "What the L2 and L1 penalties charge.", "violet", 2, (1, 2)
+        ),
     ),
     "accuracy": (
-        Series("train_accuracy", "training", "On every training example.", "run"),
-        Series("val_accuracy", "validation", "On examples never trained on.", "warm", 2, (3, 2)),
+        CurveSeries("train_accuracy", "training", "On every training example.", "run"),
+        CurveSeries(
+            "val_accuracy", "validation", "On examples never trained on.", "warm", 2, (3, 2)
+        ),
     ),
 }
 Y_TITLES = {"loss": "data loss", "parts": "training loss", "accuracy": "accuracy"}
 
 
-class Line(NamedTuple):
+class CurveLine(NamedTuple):
     curve: Curve
     key: Key
     width: float
@@ -80,7 +84,7 @@ class Line(NamedTuple):
 
 def lines_of(
     moment: Moment, options: CurveOptions, look: Look, names: Mapping[int, str]
-) -> list[Line]:
+) -> list[CurveLine]:
     """The current run's lines, then one for each other run. In a race, each has just one."""
     series = SERIES[options.show]
     main = next(each for each in series if each.colour == "run")
@@ -100,5 +104,5 @@ def lines_of(
             )
             curve = curve_of(branch, each.quantity, options.against, moment.data)
             key = Key(name, colour, dashes=each.dashes, tip=tip)
-            lines.append(Line(curve, key, width, branch.number))
+            lines.append(CurveLine(curve, key, width, branch.number))
     return [line for line in lines if line.curve.exists]

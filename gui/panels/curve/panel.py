@@ -20,7 +20,7 @@ from linearlens.gui.painting.canvas import draw_segment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.curve.labels import paint_names, room_for
-from linearlens.gui.panels.curve.lines import Y_TITLES, CurveOptions, Line, lines_of
+from linearlens.gui.panels.curve.lines import Y_TITLES, CurveLine, CurveOptions, lines_of
 from linearlens.gui.panels.curve.time_axis import TimeAxis
 from linearlens.gui.plots.legend import Legend
 from linearlens.gui.plots.marks import draw_dots, draw_trace
@@ -81,7 +81,7 @@ class CurvePanel(Panel[CurveOptions]):
             "training_only", "Training only", "One line for each run, to compare them.", False
         )
         extend(self.body, self.legend, Stretch(self.plot))
-        self.lines: list[Line] = []
+        self.lines: list[CurveLine] = []
         # Each line in pixels, as last painted.
         self._traces: list[Floats] = []
         self._subject, self._plotted, self._labelled = Watch(), Watch(), Watch()

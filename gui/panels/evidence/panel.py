@@ -61,7 +61,7 @@ class EvidenceOptions(PanelOptions):
     first: int = Field(0, ge=0, le=100_000, description="The first map on show, if they scroll.")
 
 
-class Case(NamedTuple):
+class ScoredExample(NamedTuple):
     """`label` is None for the user's own picture. `klass` is the class whose sum is shown."""
 
     evidence: Evidence
@@ -70,19 +70,19 @@ class Case(NamedTuple):
     x: Floats
 
 
-def case_of(session: Session) -> Case:
+def case_of(session: Session) -> ScoredExample:
     moment, selection = session.moment, session.selection
     if session.picture is None:
         x, label = moment.inputs.rows([selection.row], selection.split), selection.label(moment)
     else:
         x, label = moment.inputs.transform(session.picture[None]), None
     evidence = weigh(moment.inputs, x[0], moment.params)
-    return Case(
+    return ScoredExample(
         evidence, label, evidence.ranking[0] if selection.klass is None else selection.klass, x[0]
     )
 
 
-class Exhibit(Figure[Case]):
+class Exhibit(Figure[ScoredExample]):
     """The example and the verdict on it and, where there is room, a bar for each score."""
 
     grows = False
@@ -95,7 +95,9 @@ class Exhibit(Figure[Case]):
             Qt.Key.Key_Delete: lambda: session.show_picture(None),
         }
 
-    def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Case) -> None:
+    def paint_content(
+        self, painter: QPainter, look: Look, rect: QRectF, content: ScoredExample
+    ) -> None:
         session, line = self.session, look.line_height("small") + 1
         inputs, selection = session.moment.inputs, session.selection
         names, predicted = inputs.data.class_names, content.evidence.ranking[0]
@@ -229,7 +231,7 @@ class EvidencePanel(Panel[EvidenceOptions]):
             "true_class": None if label is None else names[label],
         }
 
-    def _sums(self, case: Case, name: str) -> list[list[Piece]]:
+    def _sums(self, case: ScoredExample, name: str) -> list[list[Piece]]:
         formula, *numbers = pieces_of(Line("", FORMULA, evidence_sum(case.evidence, case.klass)))
         title = Words(f"{name}:  ", bold=True)
         return [

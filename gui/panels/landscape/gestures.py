@@ -13,7 +13,7 @@ from linearlens.engine.landscape import Box, Chart
 from linearlens.engine.landscape.views import free_pair
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.landscape.map import Map, turn_of
-from linearlens.gui.panels.landscape.preview import Preview, preview_of_spot, preview_of_step
+from linearlens.gui.panels.landscape.preview import PointPreview, preview_of_spot, preview_of_step
 from linearlens.gui.plots.marks import distances_to_line
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import direction_of, is_delete, is_enter, is_shifted
@@ -48,7 +48,7 @@ class Gestures:
         self.active: Map | None = None
         self.drag: Literal["start", "pan", "turn"] | None = None
         self._pointer: QPointF | None = None
-        self._preview: Preview | None = None
+        self._preview: PointPreview | None = None
         self._previewed = Watch()
         self._dragged_to = QPointF()
         self._resume = False
@@ -75,7 +75,7 @@ class Gestures:
         return bool(self.chart and self.chart.framing.pair and free_pair(self.chart.moment))
 
     @property
-    def preview(self) -> Preview | None:
+    def preview(self) -> PointPreview | None:
         """Of the pin, or else of what is under the pointer."""
         chart, view, pixel = self.chart, self.active, None if self.pin else self._pointer
         if not (chart and view) or self.drag:

@@ -16,7 +16,7 @@ from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.landscape import marks
 from linearlens.gui.panels.landscape.flat import FlatView
 from linearlens.gui.panels.landscape.paths import PathPainter
-from linearlens.gui.panels.landscape.preview import Preview, draw_preview
+from linearlens.gui.panels.landscape.preview import PointPreview, draw_preview
 from linearlens.gui.panels.landscape.relief import ReliefView
 from linearlens.gui.panels.landscape.terrain import Terrain
 from linearlens.gui.panels.landscape.trails import Trail
@@ -40,7 +40,7 @@ class MapContent(NamedTuple):
     camera: Camera
     is_moving: bool
     trails: list[Trail]
-    preview: Preview | None
+    preview: PointPreview | None
     pin: tuple[float, float] | None
     can_drag: bool
 

@@ -22,7 +22,7 @@ from linearlens.gui.panels.landscape.map import MapContent
 from linearlens.gui.panels.landscape.options import LARGEST, LandscapeOptions
 from linearlens.gui.panels.landscape.picker import PairPicker
 from linearlens.gui.panels.landscape.preview import loss_text
-from linearlens.gui.panels.landscape.survey import Survey
+from linearlens.gui.panels.landscape.survey import Surveyor
 from linearlens.gui.panels.landscape.terrain import is_terraced
 from linearlens.gui.panels.landscape.trails import Trails
 from linearlens.gui.plots.camera import HIGHEST_TILT, LOWEST_TILT, Glide
@@ -31,7 +31,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import button
 from linearlens.gui.widgets.keys import control_name
 from linearlens.gui.widgets.layouts import ACROSS, Stretch, extend, hbox
-from linearlens.gui.widgets.option_bar import Choice
+from linearlens.gui.widgets.option_bar import OptionChoice
 
 GRID_POINTS = 10_000
 # The 0-1 loss has edges, which a finer grid keeps sharp. Fewer examples leave time for more points.
@@ -58,7 +58,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.survey = Survey(session, session.runner(self))
+        self.survey = Surveyor(session, session.runner(self))
         self.gestures = Gestures(session, self._reframe, self._swing)
         self.maps = self.gestures.new_map(), self.gestures.new_map()
         self.bars = ColourBar(), ColourBar()
@@ -130,7 +130,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         }
 
     def _add_options(self) -> None:
-        self.view_choice = Choice(
+        self.view_choice = OptionChoice(
             "View",
             "The plane that best fits the whole path; one that holds the next step exactly; or "
             "only two weights train, so that the path lies on the surface.",

@@ -20,7 +20,7 @@ MOST_TEMPLATES = 10
 SMALLEST_TEMPLATE, LARGEST_TEMPLATE = 22, 64
 
 
-class Preview(NamedTuple):
+class PointPreview(NamedTuple):
     """`on_track` is the index of a state of the chart's track."""
 
     point: tuple[float, float]
@@ -35,13 +35,13 @@ def loss_text(chart: Chart, loss: float) -> str:
     return fixed(loss, min(8, max(3, decimals_for(scale.high - scale.low))))
 
 
-def preview_of_spot(chart: Chart, a: float, b: float) -> Preview:
+def preview_of_spot(chart: Chart, a: float, b: float) -> PointPreview:
     spot = chart.spot(a, b)
     phrases = [f"loss {loss_text(chart, spot.loss)}", f"accuracy {percent(spot.accuracy)}"]
-    return Preview((a, b), spot.params, phrases + _caveat(chart))
+    return PointPreview((a, b), spot.params, phrases + _caveat(chart))
 
 
-def preview_of_step(chart: Chart, index: int) -> Preview:
+def preview_of_step(chart: Chart, index: int) -> PointPreview:
     state, (a, b) = chart.track.states[index], chart.track.points[index].tolist()
     loss, errors = chart.true_losses[key_of(state)]
     phrases = [
@@ -50,7 +50,7 @@ def preview_of_step(chart: Chart, index: int) -> Preview:
         f"surface {loss_text(chart, chart.spot(a, b).loss)}",
         f"accuracy {percent(1 - errors)}",
     ]
-    return Preview((a, b), state.params, phrases + _caveat(chart), index)
+    return PointPreview((a, b), state.params, phrases + _caveat(chart), index)
 
 
 def _caveat(chart: Chart) -> list[str]:
@@ -58,7 +58,7 @@ def _caveat(chart: Chart) -> list[str]:
     return [] if chart.examples.is_whole else [f"on {examples_in_full(chart.examples)}"]
 
 
-class Card(NamedTuple):
+class PreviewCard(NamedTuple):
     """`side` is that of each of the `templates`."""
 
     rect: QRectF
@@ -69,7 +69,7 @@ class Card(NamedTuple):
 
 def place_card(
     look: Look, area: QRectF, at: QPointF, path: Floats, phrases: list[str], classes: int
-) -> Card:
+) -> PreviewCard:
     """The largest card, in the corner furthest from the pixel `at`, that hides least of `path`."""
     pad, gap, line = look.px(4), look.px(2), look.line_height("small")
     room, smallest = area.width() - 4 * pad, look.px(SMALLEST_TEMPLATE)
@@ -91,9 +91,11 @@ def place_card(
             for top in (inner.top(), inner.bottom() - height)
         ]
         corners.sort(key=lambda rect: -(rect.center() - at).manhattanLength())
-        cards += [Card(r, lines, count, side) for r in corners if share == 1 or area.contains(r)]
+        cards += [
+            PreviewCard(r, lines, count, side) for r in corners if share == 1 or area.contains(r)
+        ]
 
-    def hidden(card: Card) -> tuple[bool, int]:
+    def hidden(card: PreviewCard) -> tuple[bool, int]:
         reach = np.array(card.rect.size().toTuple()) / 2 + 2 * pad
         under = (np.abs(path - card.rect.center().toTuple()) < reach).all(axis=1)
         return card.rect.contains(at), int(under.sum())
@@ -107,7 +109,7 @@ def draw_preview(
     area: QRectF,
     at: QPointF,
     path: Floats,
-    preview: Preview,
+    preview: PointPreview,
     inputs: Inputs,
 ) -> QRectF:
     pad, gap, line = look.px(4), look.px(2), look.line_height("small")

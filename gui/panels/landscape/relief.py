@@ -33,7 +33,7 @@ DRAPE, MOST_PIECES = 0.02, 3000
 RIM_POINTS = 150
 
 
-class Sweep(NamedTuple):
+class SightLines(NamedTuple):
     """Sight lines from `near` to `far`. The rest are (samples, columns), and rows are in pixels."""
 
     near: Floats
@@ -110,7 +110,7 @@ class ReliefView:
         rim = np.hstack([edge[:-1], edge[1:]])[seen[:-1] & seen[1:]]
         draw_segments(painter, rim, look.hairline(faded(theme.muted, 0.6)))
 
-    def _paint_sheet(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
+    def _paint_sheet(self, painter: QPainter, look: Look, sweep: SightLines) -> None:
         """Each column is runs of colour: sky, the ground from back to front, its underside, sky."""
         lowest = sweep.rows.max(axis=0)
         top, bottom = float(sweep.skyline[-1].min()), float(lowest.max())
@@ -129,10 +129,10 @@ class ReliefView:
         painter.drawImage(QRectF(self._left, top, self._width, bottom - top), image.copy())
 
     @cached_property
-    def _quick(self) -> Sweep:
+    def _quick(self) -> SightLines:
         return self._sweep(QUICK_COLUMNS, QUICK_SAMPLES)
 
-    def _sweep(self, columns: int, samples: int) -> Sweep:
+    def _sweep(self, columns: int, samples: int) -> SightLines:
         matrix, origin = self._projection
         middles = self._left + (np.arange(columns) + 0.5) * (self._width / columns)
         near, far = self._projection.sight_lines(middles)
@@ -146,7 +146,7 @@ class ReliefView:
         texels = a * TEXELS + b
         rows = walk(matrix[1, :2], origin[1])
         rows += self._terrain.heights.take(texels) * float(matrix[1, 2])
-        return Sweep(near, far, texels, rows, np.minimum.accumulate(rows))
+        return SightLines(near, far, texels, rows, np.minimum.accumulate(rows))
 
     def _column_at(self, x: Floats | float) -> Floats:
         return np.asarray((x - self._left) * (QUICK_COLUMNS / self._width))

@@ -18,16 +18,16 @@ QUICK_PLAY, SECONDS_BETWEEN = 20, 0.2
 SLOW_SECONDS = 0.12
 
 
-class Result(NamedTuple):
+class Charted(NamedTuple):
     chart: Chart
     terrains: tuple[Terrain, ...]
     names: dict[int, str]
     seconds: float
 
 
-class Survey:
+class Surveyor:
     def __init__(self, session: Session, runner: TaskRunner) -> None:
-        self.latest: Result | None = None
+        self.latest: Charted | None = None
         self._session, self._runner = session, runner
         self._runner.finished.connect(session.redraw)
         self._asked: tuple[object, object] = None, None
@@ -64,7 +64,7 @@ class Survey:
         points = COARSE_POINTS if rough else request.points
         request = request._replace(points=points, hurried=rough or playing)
 
-        def work(progress: Progress) -> Result:
+        def work(progress: Progress) -> Charted:
             start = time.thread_time()
             # During play the runner rests first, and the run moves on meanwhile.
             now = session.moment if playing else moment
@@ -74,9 +74,9 @@ class Survey:
                 or Terrain(relief, progress)
                 for relief in chart.reliefs
             )
-            return Result(chart, terrains, path_labels(chart), time.thread_time() - start)
+            return Charted(chart, terrains, path_labels(chart), time.thread_time() - start)
 
-        def done(result: Result) -> None:
+        def done(result: Charted) -> None:
             self.latest = result
             if not request.hurried:
                 self._is_slow = result.seconds > SLOW_SECONDS

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from linearlens.engine.explain.arithmetic import Line, relation
-from linearlens.engine.explain.matrices import Sheet
+from linearlens.engine.explain.matrices import MatrixSheet
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_class_label, draw_text, outline
 from linearlens.gui.painting.rects import padded, page_of
 from linearlens.gui.painting.typeset import Paragraph, Piece, Tex, Words
@@ -22,20 +22,20 @@ from linearlens.gui.panels.matrices.layout import (
     TIMES_X,
     WIDE,
     Cell,
-    Plan,
+    MatrixLayout,
     Texts,
 )
-from linearlens.gui.panels.shared.working import Working
+from linearlens.gui.panels.shared.working import WorkingBlock
 from linearlens.gui.theme.look import Look, ink_on
 
 # A covered number, with the room to type one in its place.
 UNKNOWN = "?".center(5, "\N{FIGURE SPACE}")
 
 
-class Page(NamedTuple):
+class MatrixContent(NamedTuple):
     """`lit` and `around` are a class and an input: the product to light, and the one to show."""
 
-    sheet: Sheet
+    sheet: MatrixSheet
     texts: Texts
     lines: dict[str, list[Line]]
     hidden: frozenset[str]
@@ -61,8 +61,8 @@ def draw_brackets(
 class Drawing:
     painter: QPainter
     look: Look
-    page: Page
-    plan: Plan
+    page: MatrixContent
+    plan: MatrixLayout
     cells: dict[Cell, QRectF] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -79,7 +79,9 @@ class Drawing:
             elif part in EQUATIONS:
                 self._equation(rect, part)
             else:
-                working = Working(self.page.lines[part], self.look, rect.width(), rect.height())
+                working = WorkingBlock(
+                    self.page.lines[part], self.look, rect.width(), rect.height()
+                )
                 working.paint(self.painter, rect.center().x() - working.width / 2, rect.top())
 
     def _equation(self, rect: QRectF, part: str) -> None:

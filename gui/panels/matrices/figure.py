@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from linearlens.engine.explain.wording import significant
 from linearlens.gui.painting.canvas import outline
-from linearlens.gui.panels.matrices.drawing import Drawing, Page
-from linearlens.gui.panels.matrices.layout import WIDE, Cell, Plan
+from linearlens.gui.panels.matrices.drawing import Drawing, MatrixContent
+from linearlens.gui.panels.matrices.layout import WIDE, Cell, MatrixLayout
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.cell_editor import CellEditor, starts_a_number
 from linearlens.gui.widgets.keys import arrow_of, claims, is_delete, is_enter
@@ -40,14 +40,14 @@ class MatrixFigure(Interactive):
 
     def __init__(self, editing: Callable[[Cell], tuple[float, Callable[[float], object]]]) -> None:
         super().__init__("Editable matrices")
-        self.page: Page | None = None
-        self.plan: Plan | None = None
+        self.page: MatrixContent | None = None
+        self.plan: MatrixLayout | None = None
         self.cells: dict[Cell, QRectF] = {}
         self.at: Cell = ("W", 0, 0)
         self.under_pointer: Cell | None = None
         self.editor, self._editing = CellEditor(self), editing
 
-    def show_page(self, page: Page | None, plan: Plan | None) -> None:
+    def show_page(self, page: MatrixContent | None, plan: MatrixLayout | None) -> None:
         self.page, self.plan = page, plan
         if self.at not in (columns := [cell for column in self._walk() for cell in column]):
             self.at = columns[0] if columns else ("W", 0, 0)

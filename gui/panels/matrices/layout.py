@@ -38,7 +38,7 @@ Columns: TypeAlias = dict[str, tuple[float, ...]]
 Texts: TypeAlias = dict[str, list[list[str]]]
 
 
-class Content(NamedTuple):
+class MatrixSizes(NamedTuple):
     """All that the layout depends on. `cells` has the widths of each matrix's columns,
     and `lengths` those of each part's lines of working."""
 
@@ -51,7 +51,7 @@ class Content(NamedTuple):
     parts: tuple[str, ...]
 
 
-class Plan(NamedTuple):
+class MatrixLayout(NamedTuple):
     """`classes` and `inputs` are how many fit at once. `parts` are those that fit."""
 
     zoom: float
@@ -91,7 +91,7 @@ def names_width(names: Sequence[str]) -> float:
     return min(WIDEST_NAMES, max(class_label_width(Look(), name) for name in names)) + 3
 
 
-def plan_for(content: Content, width: float, height: float) -> Plan:
+def plan_for(content: MatrixSizes, width: float, height: float) -> MatrixLayout:
     """Everything, as large as fits. Failing that, fewer inputs, then parts, then classes."""
     classes = content.classes
     inputs = min(content.inputs, max(4, classes, int((height * 0.45 - HEAD) / ROW)))
@@ -111,17 +111,19 @@ def plan_for(content: Content, width: float, height: float) -> Plan:
             if places := _placed(
                 {part: sizes[part] for part in order}, width / zoom, height / zoom
             ):
-                return Plan(zoom, classes, inputs, places, widths, content.cells, tuple(parts))
+                return MatrixLayout(
+                    zoom, classes, inputs, places, widths, content.cells, tuple(parts)
+                )
         if spare := next((part for part in GIVING_WAY if part in parts), None):
             parts.remove(spare)
         elif (rows := max(classes, inputs) - 1) > 0:
             classes, inputs = min(classes, rows), min(inputs, rows)
             widths = _widths(content, inputs)
         else:
-            return Plan(1.0, 1, 1, {}, widths, content.cells, ())
+            return MatrixLayout(1.0, 1, 1, {}, widths, content.cells, ())
 
 
-def _widths(content: Content, inputs: int) -> dict[str, float]:
+def _widths(content: MatrixSizes, inputs: int) -> dict[str, float]:
     widths = {
         name: max(sum(sorted(columns)[-inputs:]) + 2 * BRACKET + 4, HEADINGS.get(name, 0))
         for name, columns in content.cells.items()
@@ -134,7 +136,7 @@ def _width_of(equation: str, widths: dict[str, float]) -> float:
 
 
 def _sizes(
-    content: Content, widths: dict[str, float], shown: tuple[int, int], width: float
+    content: MatrixSizes, widths: dict[str, float], shown: tuple[int, int], width: float
 ) -> dict[str, QSizeF]:
     classes, inputs = shown
     sizes = {

@@ -11,7 +11,7 @@ from linearlens.engine.explain.matrices import (
     CHAIN_DIGITS,
     MOST_CLASSES,
     MOST_INPUTS,
-    Sheet,
+    MatrixSheet,
     is_small,
     sheet_of,
 )
@@ -19,12 +19,12 @@ from linearlens.engine.explain.step_working import DIVERGES, example_loss_lines
 from linearlens.engine.explain.wording import setting_text, significant
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.matrices.drawing import UNKNOWN, Page
+from linearlens.gui.panels.matrices.drawing import UNKNOWN, MatrixContent
 from linearlens.gui.panels.matrices.figure import MatrixFigure
 from linearlens.gui.panels.matrices.layout import (
     Cell,
-    Content,
-    Plan,
+    MatrixLayout,
+    MatrixSizes,
     Texts,
     cell_widths,
     line_length,
@@ -106,7 +106,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         self.figure.editor.refused.connect(session.report_error)
         self._next_step = self.background()
         self._covered: tuple[str, ...] | None = None
-        self._planned: tuple[Content, tuple[float, float], Plan] | None = None
+        self._planned: tuple[MatrixSizes, tuple[float, float], MatrixLayout] | None = None
 
     def cover(self, *names: str) -> None:
         """For practice: no working is shown, and these matrices hold question marks."""
@@ -149,7 +149,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         if not (options.sum and (lit or options.scores)):
             lines["sum"] = []
         around = self._place_of(sheet, self.options.product) or focus
-        page = Page(sheet, texts, lines, hidden, of_example, lit, around, options.chain)
+        page = MatrixContent(sheet, texts, lines, hidden, of_example, lit, around, options.chain)
         content, plan = self._plan(page, room)
         figure.show_page(page, plan)
         self.offer(self._switches["picture"], any(content.picture))
@@ -175,7 +175,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         )
         return dict(zip(VALUES, figures, strict=True))
 
-    def _lines(self, sheet: Sheet, product: tuple[int, int]) -> dict[str, list[Line]]:
+    def _lines(self, sheet: MatrixSheet, product: tuple[int, int]) -> dict[str, list[Line]]:
         explanation, after = sheet.explanation, sheet.scores_after()
         result = Line("", remark=DIVERGES, tone="bad")
         if after is not None:
@@ -187,10 +187,12 @@ class MatricesPanel(Panel[MatricesOptions]):
         written = [self._written(sheet, *product)]
         return {"sum": written, "chain": written, "loss": loss, "result": [result]}
 
-    def _written(self, sheet: Sheet, klass: int, column: int) -> Line:
+    def _written(self, sheet: MatrixSheet, klass: int, column: int) -> Line:
         return (sheet.chain if self.options.chain else sheet.running_sum)(klass, column)
 
-    def _plan(self, page: Page, room: tuple[float, float]) -> tuple[Content, Plan]:
+    def _plan(
+        self, page: MatrixContent, room: tuple[float, float]
+    ) -> tuple[MatrixSizes, MatrixLayout]:
         options, inputs = self.options, page.sheet.explanation.inputs
         data, cells = inputs.data, cell_widths(page.texts)
         picture = data.shape[:2] if inputs.are_pixels and data.shape[2] == 1 else (0, 0)
@@ -214,7 +216,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         wanted |= {"result": options.after}
         if self._covered is not None:
             wanted |= dict.fromkeys(lengths, False)
-        content = Content(
+        content = MatrixSizes(
             *(len(data.class_names), inputs.width, (picture[0], picture[1])),
             names=names_width(data.class_names),
             cells=cells,
@@ -225,7 +227,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             self._planned = content, room, plan_for(content, *room)
         return content, self._planned[2]
 
-    def _describe(self, sheet: Sheet, content: Content, plan: Plan) -> None:
+    def _describe(self, sheet: MatrixSheet, content: MatrixSizes, plan: MatrixLayout) -> None:
         inputs = sheet.explanation.inputs
         counts = (plan.inputs, content.inputs, "inputs"), (plan.classes, content.classes, "classes")
         limits = [f"{shown} of {count} {what}" for shown, count, what in counts if shown < count]
@@ -239,11 +241,11 @@ class MatricesPanel(Panel[MatricesOptions]):
         )
         self.set_note(*(" · ".join(each) for each in (limits, limits[:1]) if each))
 
-    def _place_of(self, sheet: Sheet, product: int) -> tuple[int, int] | None:
+    def _place_of(self, sheet: MatrixSheet, product: int) -> tuple[int, int] | None:
         classes, columns = len(sheet.scores), len(sheet.x) + sheet.with_bias
         return divmod(product - 1, columns) if 0 < product <= classes * columns else None
 
-    def _lit(self, sheet: Sheet) -> tuple[int, int] | None:
+    def _lit(self, sheet: MatrixSheet) -> tuple[int, int] | None:
         chosen, cell = self._place_of(sheet, self.options.product), self.figure.under_pointer
         selection = self.session.selection
         if chosen is None and selection.klass is not None and selection.column is not None:
@@ -252,7 +254,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             return self._product_of(sheet, cell)
         return chosen
 
-    def _product_of(self, sheet: Sheet, cell: Cell) -> tuple[int, int]:
+    def _product_of(self, sheet: MatrixSheet, cell: Cell) -> tuple[int, int]:
         name, i, j = cell
         if name == "x":
             return self.session.selection.class_in_focus(self.session.moment), i
@@ -294,7 +296,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             return float(sheet.x[i]), accept
         return float((sheet.params if name in ("W", "b") else sheet.gradient)[at]), accept
 
-    def _edit_input(self, sheet: Sheet, column: int, value: float) -> None:
+    def _edit_input(self, sheet: MatrixSheet, column: int, value: float) -> None:
         data = sheet.data_with_input(column, value)
         self.session.edit_data(data)
         if not data.raw:
@@ -302,7 +304,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             self.session.notify(text, "Undo", self.session.undo)
 
 
-def _texts(sheet: Sheet, covered: tuple[str, ...]) -> Texts:
+def _texts(sheet: MatrixSheet, covered: tuple[str, ...]) -> Texts:
     matrices = {"x": sheet.x[:, None], "s": sheet.scores[:, None]}
     after = sheet.explanation.step.after.params if sheet.explanation.after else sheet.params
     for form, params in {"{}": sheet.params, "d{}": sheet.gradient, "{}_next": after}.items():

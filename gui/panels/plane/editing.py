@@ -27,7 +27,7 @@ def is_edit_of(data: Dataset, other: Dataset) -> bool:
     return data.test is other.test
 
 
-class Editor(QObject):
+class PointEditor(QObject):
     # Options that a gesture sets.
     changed = Signal(dict)
 

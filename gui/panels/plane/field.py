@@ -60,7 +60,7 @@ class PlaneContent(NamedTuple):
         return self.data.split(split).x[rows[:, None], self.columns]
 
 
-class Query(NamedTuple):
+class PlaneQuery(NamedTuple):
     """A place, its nearest training points, and how they vote."""
 
     place: Floats
@@ -78,7 +78,7 @@ class Field(PointPlot):
         self.shown: PlaneContent | None = None
         self.survey: Survey | None = None
         self.wrong = self.batch = self.picked = NOTHING
-        self.query: Query | None = None
+        self.query: PlaneQuery | None = None
         # The class whose lead is the lift's height.
         self.lifted = 0
         # What a tool has drawn and not yet finished.
@@ -256,7 +256,9 @@ class Field(PointPlot):
         else:
             draw_line(painter, pixels, look.pen(look.theme.accent, 3))
 
-    def _paint_query(self, painter: QPainter, look: Look, query: Query, names: list[str]) -> None:
+    def _paint_query(
+        self, painter: QPainter, look: Look, query: PlaneQuery, names: list[str]
+    ) -> None:
         at, ends = self.to_pixels(*query.place), self.to_pixels(*query.neighbours.T)
         ink, zoom, votes = look.theme.ink, self.zoom, (query.labels == query.winner).sum()
         draw_segments(

@@ -16,8 +16,8 @@ from linearlens.gui.painting.typeset import Headline, Piece, Words
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.plane.choosers import Choosers, keys_for
-from linearlens.gui.panels.plane.editing import Editor, is_edit_of
-from linearlens.gui.panels.plane.field import NOTHING, Field, PlaneContent, Query
+from linearlens.gui.panels.plane.editing import PointEditor, is_edit_of
+from linearlens.gui.panels.plane.field import NOTHING, Field, PlaneContent, PlaneQuery
 from linearlens.gui.panels.plane.options import PlaneOptions
 from linearlens.gui.plots.legend import Legend
 from linearlens.gui.session.background import Background
@@ -57,7 +57,7 @@ class PlanePanel(Panel[PlaneOptions]):
         self.field.next_frame.timeout.connect(session.redraw)
         # The rows above it can change its room while the panel's own stays the same.
         self.field.resized.connect(session.redraw)
-        self.editor = Editor(session, self.field)
+        self.editor = PointEditor(session, self.field)
         self.editor.changed.connect(lambda changes: self.set_options(**changes))
         # A drawing with no points yet, and the data that it hides until it has some.
         self._blank: tuple[Dataset, Dataset] | None = None
@@ -157,7 +157,7 @@ class PlanePanel(Panel[PlaneOptions]):
             place = np.array(options.query)
             found = cut.neighbours(cut.inputs_at(place[None]), options.k, options.metric)
             near = content.points("train", cut.voters[found.rows[0]])
-            field.query = Query(place, near, found.labels[0], int(found.predictions[0]))
+            field.query = PlaneQuery(place, near, found.labels[0], int(found.predictions[0]))
         elif options.ring and picked.split in field.splits:
             field.picked = content.points(picked.split, np.array([picked.row]))
         self._write_figures(moment)

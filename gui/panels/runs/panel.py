@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import Qt
 
-from linearlens.engine.explain.comparison import Column, result_columns, setting_columns
+from linearlens.engine.explain.comparison import RunColumn, result_columns, setting_columns
 from linearlens.engine.explain.wording import branch_labels
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.runs.dialogs import ask_name, ask_race
-from linearlens.gui.panels.runs.table import Row, RunTable, Sheet
+from linearlens.gui.panels.runs.table import Comparison, Row, RunTable
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import ENTER_KEYS, own_key, up_and_down
 
@@ -35,7 +35,7 @@ class RunsPanel(Panel[PanelOptions]):
         self.body.addWidget(self.table, stretch=1)
         self._described = Watch()
         self._names: list[str] = []
-        self._settings: list[Column] = []
+        self._settings: list[RunColumn] = []
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
         if self.session.beat is not None:
@@ -61,7 +61,9 @@ class RunsPanel(Panel[PanelOptions]):
             )
             for each, name in zip(shown, self._names, strict=True)
         )
-        self.table.show_sheet(Sheet(rows, tuple(self._settings), tuple(result_columns(moment))))
+        self.table.show_sheet(
+            Comparison(rows, tuple(self._settings), tuple(result_columns(moment)))
+        )
         left_out = self.table.left_out
         notes = [f"No room for {', '.join(left_out)}", f"No room for {len(left_out)} more"]
         self.set_note(*notes if left_out else ())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from linearlens.engine.explain.comparison import Column
+from linearlens.engine.explain.comparison import RunColumn
 from linearlens.engine.training.rates import Divergence
 from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_box, draw_note, draw_text
 from linearlens.gui.theme.look import Look, look_of
@@ -29,32 +29,32 @@ class Row(NamedTuple):
     divergence: Divergence | None
 
 
-class Sheet(NamedTuple):
+class Comparison(NamedTuple):
     rows: tuple[Row, ...]
-    settings: tuple[Column, ...]
-    results: tuple[Column, ...]
+    settings: tuple[RunColumn, ...]
+    results: tuple[RunColumn, ...]
 
 
-class Plan(NamedTuple):
+class RunsLayout(NamedTuple):
     """What fits: the rows, the settings, and the width of each column by its title."""
 
     look: Look
     rows: dict[int, Row]
-    settings: tuple[Column, ...]
+    settings: tuple[RunColumn, ...]
     widths: dict[str, float]
 
 
-class RunTable(Figure[Plan]):
+class RunTable(Figure[RunsLayout]):
     """`left_out` names the columns and the runs that there is no room for."""
 
     def __init__(self, go_to: Callable[[int], object]) -> None:
         super().__init__("Runs")
         self._go_to = go_to
-        self.sheet = Sheet((), (), ())
+        self.sheet = Comparison((), (), ())
         self.left_out: list[str] = []
         self._inside = QRectF()
 
-    def show_sheet(self, sheet: Sheet) -> None:
+    def show_sheet(self, sheet: Comparison) -> None:
         self.sheet = sheet
         plan = self._plan()
         self.left_out = [
@@ -68,7 +68,9 @@ class RunTable(Figure[Plan]):
         self.show_content(plan)
         self.update_live()
 
-    def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Plan) -> None:
+    def paint_content(
+        self, painter: QPainter, look: Look, rect: QRectF, content: RunsLayout
+    ) -> None:
         look, theme = content.look, content.look.theme
         heading, *places = self._row_rects(rect, content)
         names_end = rect.right() - sum(content.widths.values()) - look.px(GAP / 2)
@@ -96,7 +98,7 @@ class RunTable(Figure[Plan]):
             below = rect.adjusted(0, places[0].bottom() - rect.top(), 0, 0)
             draw_note(painter, look, below, HINT, CENTRE)
 
-    def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: Plan) -> None:
+    def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: RunsLayout) -> None:
         look, places = content.look, self._row_rects(self._inside, content)[1:]
         for row, place in zip(content.rows.values(), places, strict=True):
             if row.is_current and len(places) > 1:
@@ -108,7 +110,7 @@ class RunTable(Figure[Plan]):
         self._paint_cells(painter, self._inside, content, self.sheet.results)
 
     def _paint_cells(
-        self, painter: QPainter, rect: QRectF, plan: Plan, columns: tuple[Column, ...]
+        self, painter: QPainter, rect: QRectF, plan: RunsLayout, columns: tuple[RunColumn, ...]
     ) -> None:
         look, places = plan.look, self._row_rects(rect, plan)[1:]
         for column, strip in self._strips(rect, plan, columns):
@@ -121,7 +123,7 @@ class RunTable(Figure[Plan]):
                 cell, bold = strip.intersected(place), index in column.best
                 draw_text(painter, look, cell, text, colour, align=RIGHT, bold=bold)
 
-    def _row_rects(self, rect: QRectF, plan: Plan) -> list[QRectF]:
+    def _row_rects(self, rect: QRectF, plan: RunsLayout) -> list[QRectF]:
         """The heading's, then each run's."""
         count = len(plan.rows) + 1
         height = min(rect.height() // count, plan.look.px(TALLEST_ROW))
@@ -130,15 +132,15 @@ class RunTable(Figure[Plan]):
         ]
 
     def _strips(
-        self, rect: QRectF, plan: Plan, columns: tuple[Column, ...]
-    ) -> list[tuple[Column, QRectF]]:
+        self, rect: QRectF, plan: RunsLayout, columns: tuple[RunColumn, ...]
+    ) -> list[tuple[RunColumn, QRectF]]:
         strips, x = {}, rect.right() - sum(plan.widths.values()) - plan.look.px(GAP / 2)
         for title, width in plan.widths.items():
             strips[title] = QRectF(x, rect.top(), width, rect.height())
             x += width
         return [(column, strips[column.title]) for column in columns if column.title in strips]
 
-    def _plan(self) -> Plan:
+    def _plan(self) -> RunsLayout:
         """In the largest type at which all of it fits, or else without what matters least."""
         (rows, settings, results), base = self.sheet, look_of(self)
         margins = base.px(2 * GAP)
@@ -157,7 +159,7 @@ class RunTable(Figure[Plan]):
         most = min(room / (names + sum(widths.values())), height / (1.5 * line * (len(rows) + 1)))
         zoom = next((each for each in TENTHS if each <= most), 1.0)
         kept = sorted(range(len(rows)), key=lambda index: not rows[index].is_current)
-        return Plan(
+        return RunsLayout(
             zoomed(base, zoom),
             {index: rows[index] for index in sorted(kept[: max(1, int(height // line) - 1)])},
             tuple(column for column in settings if column.title in widths),
@@ -165,6 +167,6 @@ class RunTable(Figure[Plan]):
         )
 
 
-def _width(look: Look, column: Column, cells: tuple[str, ...]) -> float:
+def _width(look: Look, column: RunColumn, cells: tuple[str, ...]) -> float:
     widest = max(look.text_width(cell, bold=True) for cell in cells)
     return max(widest, look.text_width(column.title, "small")) + look.px(GAP)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from linearlens.engine.explain.notation import tex
-from linearlens.engine.explain.score_table import COVERED, Sheet
+from linearlens.engine.explain.score_table import COVERED, ScoreSheet
 from linearlens.engine.explain.score_working import HingeWorking, ProbabilityWorking, Working
 from linearlens.engine.explain.wording import MINUS, significant
 from linearlens.gui.painting.typeset import BREAK, Digits, Piece, Tex, Words
@@ -14,7 +14,7 @@ MOST_IN_FULL = 9
 GLUE = "\N{NO-BREAK SPACE}"
 
 
-def versions(sheet: Sheet, working: Working) -> Iterator[list[Piece]]:
+def versions(sheet: ScoreSheet, working: Working) -> Iterator[list[Piece]]:
     """The sum for the example in focus, from the fullest way to write it to the shortest."""
     if working is sheet.workings[0]:
         name = Words(f"{sheet.titles[sheet.focus]}:  ", "muted")
@@ -22,7 +22,7 @@ def versions(sheet: Sheet, working: Working) -> Iterator[list[Piece]]:
     yield from _ways(sheet, working)
 
 
-def _ways(sheet: Sheet, working: Working) -> Iterator[list[Piece]]:
+def _ways(sheet: ScoreSheet, working: Working) -> Iterator[list[Piece]]:
     if isinstance(working, HingeWorking):
         return _hinge_sums(sheet, working)
     if isinstance(working, ProbabilityWorking):
@@ -30,7 +30,7 @@ def _ways(sheet: Sheet, working: Working) -> Iterator[list[Piece]]:
     return iter([[Tex("L"), *_result(sheet, working)]])
 
 
-def _hinge_sums(sheet: Sheet, working: HingeWorking) -> Iterator[list[Piece]]:
+def _hinge_sums(sheet: ScoreSheet, working: HingeWorking) -> Iterator[list[Piece]]:
     index, loss, scores = sheet.focus, working.loss, sheet.scores
     if not sheet.uncovered(index):
         rule = tex(loss.series(scores.values[index], scores.labels[index]))
@@ -76,7 +76,7 @@ def _hinge_sums(sheet: Sheet, working: HingeWorking) -> Iterator[list[Piece]]:
     yield [Tex("L"), Digits(" ≈") if sign == "≈" else result[0], *result[1:]]
 
 
-def _probability_sums(sheet: Sheet, working: ProbabilityWorking) -> Iterator[list[Piece]]:
+def _probability_sums(sheet: ScoreSheet, working: ProbabilityWorking) -> Iterator[list[Piece]]:
     index, source = sheet.focus, r"\log_{10}" if working.base_ten else r"\ln"
     start = Tex(rf"L = {{-}}{source}\,p_y")
     if sheet.uncovered(index) < (sheet.pieces - 1 if len(sheet.workings) > 1 else 1):
@@ -92,7 +92,7 @@ def _probability_sums(sheet: Sheet, working: ProbabilityWorking) -> Iterator[lis
     yield [start, *result]
 
 
-def _result(sheet: Sheet, working: Working) -> list[Piece]:
+def _result(sheet: ScoreSheet, working: Working) -> list[Piece]:
     index = sheet.focus
     if sheet.uncovered(index) < sheet.pieces:
         return [Digits(" ="), Words(GLUE + COVERED, "muted")]

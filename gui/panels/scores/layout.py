@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from PySide6.QtCore import QRectF, QSize
 
-from linearlens.engine.explain.score_table import FEW_CLASSES, Form, Sheet
+from linearlens.engine.explain.score_table import FEW_CLASSES, ScoreSheet, TableForm
 from linearlens.gui.painting.canvas import class_label_width
 from linearlens.gui.theme.look import Look, TextSize
 from linearlens.gui.widgets.zoom import WIDE_STEPS, grown, most_zoom
@@ -30,7 +30,7 @@ SHORTER = {"score": "−0.00", "hinge": "0.00"}
 class Needs:
     """What the table holds. `label` and the `widths` of an example's parts are at scale 1."""
 
-    form: Form
+    form: TableForm
     classes: int
     examples: int
     label: float
@@ -49,7 +49,7 @@ def cell_size(classes: int) -> TextSize:
     return "body" if classes <= FEW_CLASSES else "small"
 
 
-def label_width(names: list[str], form: Form, look: Look) -> float:
+def label_width(names: list[str], form: TableForm, look: Look) -> float:
     plain, size = replace(look, scale=1.0), cell_size(len(names))
     key = KEY_MARK + plain.text_width("predicted", "small")
     widest = max(class_label_width(plain, name, size) for name in sorted(names, key=len)[-5:])
@@ -57,7 +57,7 @@ def label_width(names: list[str], form: Form, look: Look) -> float:
 
 
 def part_widths(
-    form: Form, look: Look, classes: int, brief: bool, sheet: Sheet | None = None
+    form: TableForm, look: Look, classes: int, brief: bool, sheet: ScoreSheet | None = None
 ) -> tuple[float, ...]:
     """Wide enough for the usual texts, and for a sheet's own."""
     plain, size, widths = replace(look, scale=1.0), cell_size(classes), []
@@ -73,7 +73,7 @@ def part_widths(
     return tuple(widths)
 
 
-class Plan:
+class ScoresLayout:
     """`look` is the panel's, enlarged to fill the room.
 
     Where a few classes leave height to spare, and width is short, an example's parts are
@@ -138,7 +138,7 @@ class Plan:
 class Places:
     """The rectangles of a sheet, in pixels."""
 
-    def __init__(self, plan: Plan, sheet: Sheet) -> None:
+    def __init__(self, plan: ScoresLayout, sheet: ScoreSheet) -> None:
         self.look, self.has_side, self.stacked = plan.look, plan.has_side, plan.stacked
         needs, scale = plan.needs, plan.look.scale
         width, height = plan.size.width(), plan.size.height()

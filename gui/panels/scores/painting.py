@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.engine.explain.score_table import COVERED, Sheet
+from linearlens.engine.explain.score_table import COVERED, ScoreSheet
 from linearlens.engine.explain.wording import significant
 from linearlens.gui.painting.canvas import (
     CENTRE,
@@ -29,14 +29,14 @@ from linearlens.gui.theme.look import Look, TextSize, faded
 AS_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
-def frame_key(sheet: Sheet, places: Places, selection: Selection) -> object:
+def frame_key(sheet: ScoreSheet, places: Places, selection: Selection) -> object:
     """All that `paint_frame` depends on."""
     titles = [line.title for line in sheet.lines]
     rows = sheet.form, sheet.classes, titles, sheet.settings
     return sheet.inputs, sheet.examples, rows, vars(places), selection
 
 
-def paint_frame(painter: QPainter, sheet: Sheet, places: Places, selection: Selection) -> None:
+def paint_frame(painter: QPainter, sheet: ScoreSheet, places: Places, selection: Selection) -> None:
     """What the scores do not change."""
     look = places.look
     _paint_ground(painter, look, sheet, places, selection)
@@ -45,7 +45,7 @@ def paint_frame(painter: QPainter, sheet: Sheet, places: Places, selection: Sele
     _paint_labels(painter, look, sheet, places, selection.klass)
 
 
-def paint_numbers(painter: QPainter, sheet: Sheet, places: Places, notes: list[str]) -> None:
+def paint_numbers(painter: QPainter, sheet: ScoreSheet, places: Places, notes: list[str]) -> None:
     look = places.look
     _paint_predictions(painter, look, sheet, places)
     _paint_cells(painter, look, sheet, places)
@@ -60,7 +60,7 @@ def paint_numbers(painter: QPainter, sheet: Sheet, places: Places, notes: list[s
         paragraph.paint(painter, room, LEFT)
 
 
-def written_sums(sheet: Sheet, places: Places) -> Iterator[tuple[Paragraph, QRectF]]:
+def written_sums(sheet: ScoreSheet, places: Places) -> Iterator[tuple[Paragraph, QRectF]]:
     """For each loss, the fullest version that fits its share of the room."""
     if places.sum.isEmpty():
         return
@@ -84,7 +84,7 @@ def written_sums(sheet: Sheet, places: Places) -> Iterator[tuple[Paragraph, QRec
 
 
 def _paint_ground(
-    painter: QPainter, look: Look, sheet: Sheet, places: Places, selection: Selection
+    painter: QPainter, look: Look, sheet: ScoreSheet, places: Places, selection: Selection
 ) -> None:
     theme, parts = look.theme, len(sheet.parts)
     for index, example in enumerate(sheet.examples):
@@ -107,7 +107,7 @@ def _paint_ground(
             _draw_true(painter, look, cell.adjusted(0, slack, 0, -slack))
 
 
-def _paint_predictions(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
+def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
     data, parts = sheet.inputs.data, len(sheet.parts)
     shape = data.shape[:2] if data.is_images else (1, 1)
     for index, predicted in enumerate(sheet.scores.predicted.tolist()):
@@ -148,7 +148,7 @@ def _picture_room(look: Look, places: Places, index: int) -> QRectF:
     return room
 
 
-def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
+def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
     line = HEADING * look.scale
     for index, (split, row) in enumerate(sheet.examples):
         frame = _picture_room(look, places, index)
@@ -166,7 +166,7 @@ def _paint_heads(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
 
 
 def _paint_labels(
-    painter: QPainter, look: Look, sheet: Sheet, places: Places, picked: int | None
+    painter: QPainter, look: Look, sheet: ScoreSheet, places: Places, picked: int | None
 ) -> None:
     weights, size = sheet.settings.class_weights, places.text_size
     for index, (kind, title, _, klass) in enumerate(sheet.lines):
@@ -185,7 +185,7 @@ def _paint_labels(
         draw_class_label(painter, look, place, klass, title, size, bold=klass == picked)
 
 
-def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) -> None:
+def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
     """Grouped by style, as setting a font and a pen costs more than writing a number."""
     theme, parts, labels = look.theme, sheet.parts, sheet.scores.labels.tolist()
     size = places.text_size
@@ -225,7 +225,7 @@ def _paint_cells(painter: QPainter, look: Look, sheet: Sheet, places: Places) ->
 
 
 def _paint_side(
-    painter: QPainter, look: Look, sheet: Sheet, room: QRectF, notes: list[str]
+    painter: QPainter, look: Look, sheet: ScoreSheet, room: QRectF, notes: list[str]
 ) -> None:
     """From the bottom up, so that the figures stand beside the losses."""
     bottom = room.bottom()
@@ -255,7 +255,7 @@ def _paint_side(
             break
 
 
-def _paint_figures(painter: QPainter, look: Look, sheet: Sheet, room: QRectF) -> None:
+def _paint_figures(painter: QPainter, look: Look, sheet: ScoreSheet, room: QRectF) -> None:
     ways: tuple[tuple[int, TextSize], ...] = (0, "formula"), (0, "body"), (1, "body"), (2, "body")
     for brief, size in ways:
         pieces: list[Piece] = []

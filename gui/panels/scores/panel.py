@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from PySide6.QtCore import QRectF, QSize
 
 from linearlens.engine.data.dataset import Dataset
-from linearlens.engine.explain.score_table import EVERYTHING, Form, Sheet
+from linearlens.engine.explain.score_table import EVERYTHING, ScoreSheet, TableForm
 from linearlens.engine.explain.table_formats import table_text
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.model.losses import LOSSES
@@ -23,11 +23,11 @@ from linearlens.gui.panels.scores.layout import (
     WIDE_SIDE,
     Needs,
     Places,
-    Plan,
+    ScoresLayout,
     label_width,
     part_widths,
 )
-from linearlens.gui.panels.scores.sources import Page, Source, Sources
+from linearlens.gui.panels.scores.sources import ExamplePage, Source, Sources
 from linearlens.gui.panels.scores.view import ScoreTable
 from linearlens.gui.panels.shared.corrections import add_corrections
 from linearlens.gui.session.score_edits import selected_example, set_score
@@ -92,7 +92,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.editor = CellEditor(self.table)
         self.editor.refused.connect(session.report_error)
         self._sources = Sources(session, self.background())
-        self._page = Page([], 0, 1, "")
+        self._page = ExamplePage([], 0, 1, "")
         self._data = Watch()
         self._widths: tuple[object, tuple[float, ...], float] = (None, (), SIDE)
         self.table.picked.connect(self._pick)
@@ -117,7 +117,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.offer(self._base_ten, "p" in sheet.parts)
         self.offer(self._brief, "p" in sheet.parts and len(sheet.workings) == 1)
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> ScoreSheet:
         """The table on show or, while the panel is hidden, the one that it would show."""
         moment, shown = self.session.moment, self.table.cells.sheet
         if shown is not None and self.is_drawn:
@@ -148,7 +148,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             "predicted": sheet.names[sheet.scores.predicted[focus]],
         }
 
-    def _notes(self, sheet: Sheet) -> list[str]:
+    def _notes(self, sheet: ScoreSheet) -> list[str]:
         """What is said about the table, the fullest version first."""
         some = f"{len(sheet.classes)} of {len(sheet.names)} classes"
         cut = len(sheet.classes) < len(sheet.names)
@@ -190,17 +190,17 @@ class ScoresPanel(Panel[ScoresOptions]):
         tip = "Only here: training uses ln."
         self._base_ten = self.add_switch("base_ten", "Base-10 logs", tip, False)
 
-    def _form(self, moment: Moment) -> Form:
+    def _form(self, moment: Moment) -> TableForm:
         options, settings = self.options, moment.settings
         named = {"training": (settings.loss,), "both": BOTH}
         losses = named.get(options.loss, (options.loss,))
         weighted = options.weights or settings.class_weights is not None
         base_ten = options.base_ten and any("p" in LOSSES[loss].stages for loss in losses)
-        return Form(losses, base_ten, options.summed, weighted, options.reveal, options.brief)
+        return TableForm(losses, base_ten, options.summed, weighted, options.reveal, options.brief)
 
     def _build_sheet(
         self, moment: Moment, size: QSize, wait: bool = False
-    ) -> tuple[Sheet, Plan, Page]:
+    ) -> tuple[ScoreSheet, ScoresLayout, ExamplePage]:
         """Wider numbers leave room for fewer examples. During play, columns only ever widen."""
         options, form, names = self.options, self._form(moment), moment.data.class_names
         rows = self._sources.rows(moment, options.source, wait)
@@ -224,10 +224,10 @@ class ScoresPanel(Panel[ScoresOptions]):
             options.highlight,
         )
         while True:
-            plan = Plan(size, self.look, needs)
+            plan = ScoresLayout(size, self.look, needs)
             page = self._sources.page(moment, options.source, rows, options.page, plan.columns)
             focus = page.examples.index(selected) if selected in page.examples else 0
-            write = partial(Sheet, moment.inputs, moment.state, page.examples)
+            write = partial(ScoreSheet, moment.inputs, moment.state, page.examples)
             sheet = whole = write(form, plan.rows, focus)
             if form.reveal != EVERYTHING:
                 # Covered numbers keep their room, so that nothing moves as they appear.

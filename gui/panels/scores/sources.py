@@ -15,7 +15,7 @@ Source: TypeAlias = Literal["fixed", "batch", "worst"]
 POOL = 120
 
 
-class Page(NamedTuple):
+class ExamplePage(NamedTuple):
     examples: list[Example]
     number: int
     pages: int
@@ -50,7 +50,9 @@ class Sources:
             return worst[1]
         return self._varied[1]
 
-    def page(self, moment: Moment, source: Source, rows: Ints, number: int, columns: int) -> Page:
+    def page(
+        self, moment: Moment, source: Source, rows: Ints, number: int, columns: int
+    ) -> ExamplePage:
         pages = -(-len(rows) // columns)
         number = min(number, pages - 1)
         start = number * columns
@@ -71,7 +73,7 @@ class Sources:
             state = self._worst.value[0]
             lag = "" if state is moment.state else f", at step {state.iteration:,}"
             caption = f"Largest losses: {which}{lag}."
-        return Page(examples, number, pages, caption)
+        return ExamplePage(examples, number, pages, caption)
 
     def _include_selected(self, data: Dataset, examples: list[Example], columns: int) -> None:
         selected = selected_example(self._session)

@@ -1,6 +1,6 @@
 """What each cell of the table means."""
 
-from linearlens.engine.explain.score_table import Sheet
+from linearlens.engine.explain.score_table import ScoreSheet
 from linearlens.engine.explain.score_working import HingeWorking
 from linearlens.engine.explain.wording import MINUS, significant
 from linearlens.engine.model.losses import LOSSES
@@ -16,7 +16,7 @@ _PARTS = {
 }
 
 
-def tip_for(sheet: Sheet, row: int, column: int) -> str:
+def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
     """For a cell of `sheet.grid`, or for none at -1."""
     scores = sheet.scores
     if row > len(sheet.lines):
@@ -52,7 +52,7 @@ def tip_for(sheet: Sheet, row: int, column: int) -> str:
     )
 
 
-def _hinge_tip(sheet: Sheet) -> str:
+def _hinge_tip(sheet: ScoreSheet) -> str:
     loss = next(each.loss for each in sheet.workings if isinstance(each, HingeWorking))
     sentences = [f"max(0, ε {MINUS} the lead), where the lead is {loss.lead_meaning}."]
     if len(loss.charged(0, 2)) == 1:

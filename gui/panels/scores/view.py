@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QTableView, QToolTip
 
-from linearlens.engine.explain.score_table import Sheet
+from linearlens.engine.explain.score_table import ScoreSheet
 from linearlens.gui.painting.cache import PixmapCache
 from linearlens.gui.painting.canvas import outline, painting, tooltip
 from linearlens.gui.panels.scores.layout import Places
@@ -38,12 +38,12 @@ TOP = QModelIndex()
 
 
 class SheetModel(QAbstractTableModel):
-    """The cells of `Sheet.grid`."""
+    """The cells of `ScoreSheet.grid`."""
 
-    sheet: Sheet | None = None
+    sheet: ScoreSheet | None = None
     _shape = (0, 0)
 
-    def show_sheet(self, sheet: Sheet) -> None:
+    def show_sheet(self, sheet: ScoreSheet) -> None:
         shape = len(sheet.grid), len(sheet.grid[0])
         if shape == self._shape:
             self.sheet = sheet
@@ -69,7 +69,7 @@ class SheetModel(QAbstractTableModel):
 
 
 class ScoreTable(QTableView):
-    """Signals carry a row and a column of `Sheet.grid`."""
+    """Signals carry a row and a column of `ScoreSheet.grid`."""
 
     picked = Signal(int, int)
     # With the character that was typed, if one was.
@@ -95,7 +95,7 @@ class ScoreTable(QTableView):
         self.setAccessibleName("Scores, terms and losses")
 
     def show_sheet(
-        self, sheet: Sheet, places: Places, selection: Selection, notes: list[str]
+        self, sheet: ScoreSheet, places: Places, selection: Selection, notes: list[str]
     ) -> None:
         self.places, self._selection, self._notes = places, selection, notes
         self.cells.show_sheet(sheet)

@@ -47,7 +47,7 @@ class SearchOptions(PanelOptions):
     auto: bool = Field(default=False, description="Search without waiting for the button.")
 
 
-class Question(NamedTuple):
+class SearchRequest(NamedTuple):
     data: Dataset
     settings: dict[str, object]
     tries: int
@@ -90,7 +90,7 @@ class SearchPanel(Panel[SearchOptions]):
     @property
     def search(self) -> Search | None:
         asked = self.job.question
-        same = isinstance(asked, Question) and asked.fits(self.session.moment)
+        same = isinstance(asked, SearchRequest) and asked.fits(self.session.moment)
         return self.job.result if same else None
 
     def values(self) -> dict[str, str | None]:
@@ -109,14 +109,14 @@ class SearchPanel(Panel[SearchOptions]):
     def draw(self, moment: Moment) -> None:
         options, job = self.options, self.job
         question = _question_for(moment, options.tries)
-        if isinstance(job.question, Question) and not job.question.fits(moment):
+        if isinstance(job.question, SearchRequest) and not job.question.fits(moment):
             job.forget()
         searches = (each for each in moment.experiments if each.kind == "search")
         job.recall([each for each in searches if _question_of(each).fits(moment)], question)
         if options.auto and job.question != question and self.session.caught_up:
             self._start(by_itself=True)
         search, asked = self.search, self.job.question
-        self._stale = isinstance(asked, Question) and asked.settings != question.settings
+        self._stale = isinstance(asked, SearchRequest) and asked.settings != question.settings
         shown = options, self.look, self.size(), search, self._stale, self.job.busy, moment.inputs
         if self._plotted.changed(*shown, moment.evaluation, len(moment.branch.evaluations)):
             self._draw_plot(moment, search)
@@ -211,12 +211,12 @@ class SearchPanel(Panel[SearchOptions]):
         painter.restore()
 
 
-def _question_for(run: Moment | Experiment, tries: int) -> Question:
+def _question_for(run: Moment | Experiment, tries: int) -> SearchRequest:
     settings = {name: value for name, value in run.settings if name not in DESCENT_SETTINGS}
-    return Question(run.data, settings, tries)
+    return SearchRequest(run.data, settings, tries)
 
 
-def _question_of(experiment: Experiment) -> Question:
+def _question_of(experiment: Experiment) -> SearchRequest:
     return _question_for(experiment, experiment.options.get("tries", experiment.size))
 
 

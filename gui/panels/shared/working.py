@@ -48,7 +48,7 @@ def _chunks(numbers: str) -> list[str]:
     return chunks
 
 
-class Working:
+class WorkingBlock:
     """As many of the lines as fit, by rank. Optional ones must leave `spare` of the height."""
 
     def __init__(

@@ -6,7 +6,7 @@ from itertools import accumulate
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
-from linearlens.engine.explain.softmax_stages import Stage, Stages
+from linearlens.engine.explain.softmax_stages import SoftmaxStage, Stages
 from linearlens.engine.explain.wording import MINUS
 from linearlens.engine.model.inputs import Inputs
 from linearlens.gui.painting.canvas import (
@@ -198,7 +198,7 @@ class Bars(Interactive):
             paragraph.paint(painter, place.translated(0, look.px(15)))
 
     def _paint_stage(
-        self, painter: QPainter, look: Look, shown: Stages, index: int, stage: Stage
+        self, painter: QPainter, look: Look, shown: Stages, index: int, stage: SoftmaxStage
     ) -> None:
         theme, (left, width), beside = look.theme, self._columns[index], self._is_beside(index)
         base = self.track(0, index).left() if index else self.x_of(0)

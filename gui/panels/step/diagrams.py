@@ -47,7 +47,7 @@ class Focus(NamedTuple):
     column: int
 
 
-class Tile(NamedTuple):
+class WeightTile(NamedTuple):
     title: str
     values: Floats
     limit: float
@@ -109,7 +109,7 @@ class Diagram:
         bars = ClassBars(values[None], names, klass, lambda k: self.pick({"klass": k}), full)
         self.spots += bars.draw_columns(self.painter, look, rect, shown, across)
 
-    def tiles(self, rect: QRectF, tiles: Sequence[Tile]) -> None:
+    def tiles(self, rect: QRectF, tiles: Sequence[WeightTile]) -> None:
         """One class's rows of several matrices, each with the value at the ends of its scale."""
         look, inputs, line = self.look, self.explanation.inputs, self.look.line_height("small")
         slot = min(rect.width() / len(tiles), look.px(LARGEST_TILE + 16))
@@ -207,7 +207,7 @@ class Diagram:
         draw_note(self.painter, self.look, line, text, align)
 
 
-def tiles_of(explanation: Explanation, klass: int) -> list[Tile]:
+def tiles_of(explanation: Explanation, klass: int) -> list[WeightTile]:
     """Before, the gradient, what the optimizer makes of it, and after. The ends share a scale."""
     step = explanation.step
     rows = {"before": explanation.state.params[klass], "gradient": step.gradient[klass]}
@@ -221,14 +221,14 @@ def tiles_of(explanation: Explanation, klass: int) -> list[Tile]:
     rows = {title: row for title, row in rows.items() if np.isfinite(row).all()}
     limits = {title: float(np.abs(row[:-1]).max()) for title, row in rows.items()}
     limits["before"] = limits["after"] = max(limits["before"], limits.get("after", 0.0))
-    return [Tile(title, row, limits[title]) for title, row in rows.items()]
+    return [WeightTile(title, row, limits[title]) for title, row in rows.items()]
 
 
-def sum_of(explanation: Explanation, klass: int) -> list[Tile]:
+def sum_of(explanation: Explanation, klass: int) -> list[WeightTile]:
     """Before, plus what the step adds, makes after: all on one scale."""
     if explanation.after is None:
         return tiles_of(explanation, klass)
     before, after = explanation.state.params[klass], explanation.step.after.params[klass]
     rows = {"before": before, "+ the step": after - before, "= after": after}
     limit = max(float(np.abs(row[:-1]).max()) for row in rows.values())
-    return [Tile(title, row, limit) for title, row in rows.items()]
+    return [WeightTile(title, row, limit) for title, row in rows.items()]

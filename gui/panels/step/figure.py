@@ -11,7 +11,7 @@ from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.model.losses.hinge import HingeLoss
 from linearlens.engine.model.losses.softmax import probabilities
 from linearlens.gui.painting.canvas import draw_focus
-from linearlens.gui.panels.shared.working import Working
+from linearlens.gui.panels.shared.working import WorkingBlock
 from linearlens.gui.panels.step.diagrams import Diagram, Focus, sum_of, tiles_of
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.theme.look import Look
@@ -28,7 +28,7 @@ PART_ZOOM = 1.3
 Show: TypeAlias = Literal["all", "pictures", "gradient", "check", "nudge"]
 
 
-class Page(NamedTuple):
+class StepContent(NamedTuple):
     explanation: Explanation
     phase: Phase
     focus: Focus
@@ -42,9 +42,9 @@ class StepFigure(Interactive):
 
     def __init__(self) -> None:
         super().__init__("The working of the next step")
-        self.page: Page | None = None
+        self.page: StepContent | None = None
 
-    def show_page(self, page: Page | None) -> None:
+    def show_page(self, page: StepContent | None) -> None:
         self.page, self.spots = page, []
         self.update()
 
@@ -64,12 +64,12 @@ class StepFigure(Interactive):
         elif width > BESIDE_FROM * height:
             place = room.adjusted(0, 0, -room.width() * 0.55, 0)
             left = place.right() + 2 * gap
-            working = Working(self.page.lines, look, room.right() - left, room.height())
+            working = WorkingBlock(self.page.lines, look, room.right() - left, room.height())
             working.paint(painter, left, room.center().y() - working.height / 2)
         else:
             least = max(look.px(LEAST_FIGURE), room.height() * 0.32)
             most, spare = room.height() - least - gap, room.height() * SPARE_FOR_FIGURE
-            working = Working(self.page.lines, look, room.width(), most, spare)
+            working = WorkingBlock(self.page.lines, look, room.width(), most, spare)
             # In whole lines, so that the diagram does not quiver as the working changes.
             line = look.line_height()
             place = room.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
@@ -92,7 +92,7 @@ class StepFigure(Interactive):
             super().keyPressEvent(event)
 
 
-def _paint_diagram(diagram: Diagram, page: Page, rect: QRectF) -> None:
+def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
     explanation, focus, px = diagram.explanation, diagram.focus, diagram.look.px
     scores, loss = explanation.step.scores[[focus.place]], explanation.settings.loss_function
     phase, tiles = page.phase, tiles_of(explanation, focus.klass)
@@ -120,7 +120,7 @@ def _paint_diagram(diagram: Diagram, page: Page, rect: QRectF) -> None:
         diagram.tiles(rect, tiles)
 
 
-def _picks_for(event: QKeyEvent, page: Page) -> dict[str, object]:
+def _picks_for(event: QKeyEvent, page: StepContent) -> dict[str, object]:
     """Up and Down change the class. Shift and an arrow move along the batch, or the weights."""
     (place, klass, column), inputs = page.focus, page.explanation.inputs
     down, right = arrow_of(event) or (0, 0)

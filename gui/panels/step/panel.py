@@ -14,7 +14,7 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.shared.next_step import next_step
 from linearlens.gui.panels.step.diagrams import Focus
-from linearlens.gui.panels.step.figure import Page, Show, StepFigure
+from linearlens.gui.panels.step.figure import Show, StepContent, StepFigure
 from linearlens.gui.panels.step.nudge import Nudge, NudgePlot, nudged
 from linearlens.gui.panels.step.phase_row import PhaseRow
 from linearlens.gui.session.background import Background
@@ -120,7 +120,7 @@ class StepPanel(Panel[StepOptions]):
             self._nudge.ask(lambda _: nudged(*asked), asked, quick=quick)
         self.plot.show_nudge(self._nudge.value if show == "nudge" else None)
         lines = self._lines(explanation, phase, focus)
-        self.figure.show_page(Page(explanation, phase, focus, lines, show))
+        self.figure.show_page(StepContent(explanation, phase, focus, lines, show))
         self._describe(explanation, phase, focus)
 
     def values(self) -> dict[str, str | None]:

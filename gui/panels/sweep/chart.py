@@ -9,7 +9,7 @@ from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.features import FEATURES
 from linearlens.engine.sweeps import Sweep, Trial
 from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_verdict
-from linearlens.gui.panels.sweep.plan import Plan
+from linearlens.gui.panels.sweep.plan import SweepPlan
 from linearlens.gui.plots.marks import draw_dots, draw_line
 from linearlens.gui.plots.plot import SteadyRange
 from linearlens.gui.plots.point_plot import PointPlot
@@ -20,12 +20,12 @@ DOTTED = (1, 2)
 KEYS = "Up and Down pick a trial, and Enter opens it as a run."
 
 
-class Chart(PointPlot):
+class SweepChart(PointPlot):
     """The values are evenly spaced, in the order of the plan."""
 
     def __init__(self) -> None:
         super().__init__("Accuracy of each trial", KEYS, "", "accuracy")
-        self.plan: Plan | None = None
+        self.plan: SweepPlan | None = None
         self.sweep: Sweep | None = None
         self.picked: Trial | None = None
         self.test: float | None = None
@@ -39,7 +39,7 @@ class Chart(PointPlot):
     def trials(self) -> tuple[Trial, ...]:
         return self.sweep.trials if self.sweep else ()
 
-    def show_sweep(self, plan: Plan, sweep: Sweep | None) -> None:
+    def show_sweep(self, plan: SweepPlan, sweep: Sweep | None) -> None:
         self.plan, self.sweep = plan, sweep
         bars, count = plan.over == "features", len(plan.values)
         self.x_axis.title = "" if bars else title_of(plan.over)
@@ -97,7 +97,7 @@ class Chart(PointPlot):
             at = self.to_pixel(self._pointer.x(), self._pointer.y())
             self.label(painter, at, text, sides=((1, 0), (-1, 0)), boxed=True)
 
-    def _paint_lines(self, painter: QPainter, look: Look, plan: Plan) -> None:
+    def _paint_lines(self, painter: QPainter, look: Look, plan: SweepPlan) -> None:
         theme, zoom, area = look.theme, self.zoom, self.area
         if self.picked:
             left, right = (self.to_pixel(self._place(self.picked) + s, 0).x() for s in (-0.4, 0.4))
@@ -140,7 +140,7 @@ class Chart(PointPlot):
             above = at_foot - QPointF(0, look.px(11))
             self.label(painter, above, "diverged", theme.bad, sides=((0, -1),))
 
-    def _paint_bars(self, painter: QPainter, look: Look, plan: Plan) -> None:
+    def _paint_bars(self, painter: QPainter, look: Look, plan: SweepPlan) -> None:
         theme, area = look.theme, self.area
         height = area.height() / len(plan.values)
         size: TextSize = "formula" if height > look.px(70) else "body"

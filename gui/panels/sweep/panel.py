@@ -17,13 +17,13 @@ from linearlens.gui.painting.typeset import Headline, Words
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.shared.job_bar import JobBar
 from linearlens.gui.panels.sweep.axis_row import AxisRow
-from linearlens.gui.panels.sweep.chart import DOTTED, Chart
+from linearlens.gui.panels.sweep.chart import DOTTED, SweepChart
 from linearlens.gui.panels.sweep.heat_map import Cells, HeatMap
 from linearlens.gui.panels.sweep.plan import (
     GRID_PLANNED,
     PLANNED,
-    Plan,
     SweepOptions,
+    SweepPlan,
     plan_for,
     plan_of,
     summary_of,
@@ -69,7 +69,7 @@ class SweepPanel(Panel[SweepOptions]):
         tip = "L2 measures straight across; L1 adds up the differences."
         metrics = {"l1": "L1 distance", "l2": "L2 distance", "both": "Both"}
         self._metric = self.add_choice("metric", "Distance", tip, metrics)
-        self.figures, self.legend, self.chart = Headline(), Legend(), Chart()
+        self.figures, self.legend, self.chart = Headline(), Legend(), SweepChart()
         tip = "Try each value, with the run's other settings."
         self.job = JobBar(session, session.runner(self), "Sweep", tip, plan_of, summary_of)
         tip = "How long each trial trains."
@@ -156,7 +156,7 @@ class SweepPanel(Panel[SweepOptions]):
     def draw(self, moment: Moment) -> None:
         job, options, steady = self.job, self.options, self.session.caught_up
         plan = plan_for(moment, options)
-        if isinstance(job.question, Plan) and job.question.over != plan.over:
+        if isinstance(job.question, SweepPlan) and job.question.over != plan.over:
             job.forget()
         sweeps = (e for e in moment.experiments if e.kind == "sweep" and e.data is moment.data)
         job.recall([each for each in sweeps if plan_of(each).over == plan.over], plan)
@@ -169,7 +169,7 @@ class SweepPanel(Panel[SweepOptions]):
             self._test.ask(
                 lambda p: (sweep, open_test(sweep, p)), (id(sweep),), title="Testing the choice"
             )
-        shown = job.question if sweep and isinstance(job.question, Plan) else plan
+        shown = job.question if sweep and isinstance(job.question, SweepPlan) else plan
         if plan.over == "grid":
             self.heat_map.show_content(Cells(shown.axes, sweep, self.picked, stale))
             for (side, row), axis in zip(self.axis_rows.items(), plan.axes.items(), strict=True):
@@ -206,7 +206,7 @@ class SweepPanel(Panel[SweepOptions]):
         self.open_test.setVisible(ready and not self.job.busy)
         self.open_test.setEnabled(self._test_accuracy is None)
 
-    def _write(self, plan: Plan, stale: bool) -> None:
+    def _write(self, plan: SweepPlan, stale: bool) -> None:
         sweep, theme, figures = self.sweep, self.look.theme, self.values()
         examples = counted(sweep.train_count, "training example") if sweep else "the training split"
         keys = [

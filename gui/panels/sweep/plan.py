@@ -62,7 +62,7 @@ class SweepOptions(PanelOptions):
         return self
 
 
-class Plan(NamedTuple):
+class SweepPlan(NamedTuple):
     """`length` is a grid's steps, or else epochs. `fixed` is all else that results depend on."""
 
     data: Dataset
@@ -96,7 +96,7 @@ class Plan(NamedTuple):
         return lambda progress, show: sweep(progress, show).lean()
 
 
-def plan_of(experiment: Experiment) -> Plan:
+def plan_of(experiment: Experiment) -> SweepPlan:
     return plan_for(experiment, SweepOptions.model_validate(experiment.options))
 
 
@@ -108,12 +108,14 @@ def summary_of(experiment: Experiment) -> str:
     return f"{trial_text(sweep, best)}, {percent(best.val_accuracy or 0)}"
 
 
-def plan_for(moment: Moment | Experiment, options: SweepOptions) -> Plan:
+def plan_for(moment: Moment | Experiment, options: SweepOptions) -> SweepPlan:
     data, settings, over = moment.data, moment.settings, options.over
     if over == "k":
         ks = {min(max(round(k), 1), len(data.train)) for k in options.values or USUAL_KS}
         metrics = tuple(METRICS) if options.metric == "both" else (options.metric,)
-        return Plan(data, over, {over: tuple(sorted(ks))}, metrics, 0, {"on": settings.features})
+        return SweepPlan(
+            data, over, {over: tuple(sorted(ks))}, metrics, 0, {"on": settings.features}
+        )
     if over == "grid":
         typed = {options.across: options.across_values, options.up: options.up_values}
         # The usual values must stay as they are when a cell is opened.
@@ -128,7 +130,9 @@ def plan_for(moment: Moment | Experiment, options: SweepOptions) -> Plan:
         }
     swept = (*axes, "learning_rate", "trainable") if "features" in axes else axes
     fixed = {name: value for name, value in settings if name not in swept}
-    return Plan(data, over, axes, (), options.steps if over == "grid" else options.epochs, fixed)
+    return SweepPlan(
+        data, over, axes, (), options.steps if over == "grid" else options.epochs, fixed
+    )
 
 
 def _axis(name: str, values: Sequence[Any]) -> tuple[Any, ...]:

@@ -6,10 +6,10 @@ from linearlens.engine.explain.wording import percent
 from linearlens.engine.neighbours import Sample
 from linearlens.engine.sweeps import Sweep, Trial
 from linearlens.engine.training.evaluation import Evaluation
-from linearlens.gui.panels.sweep.plan import Plan
+from linearlens.gui.panels.sweep.plan import SweepPlan
 
 
-def progress_text(plan: Plan, sweep: Sweep | None, busy: bool) -> tuple[str, ...]:
+def progress_text(plan: SweepPlan, sweep: Sweep | None, busy: bool) -> tuple[str, ...]:
     if sweep and sweep.sample:
         return _sample_text(plan.data, sweep.sample)
     done, count = len(sweep.trials) if sweep else 0, plan.size

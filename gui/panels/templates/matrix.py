@@ -23,21 +23,23 @@ from linearlens.gui.widgets.figure import Figure
 
 
 @dataclass(frozen=True, eq=False)
-class Matrix:
+class WeightMatrix:
     """`folded` is the class whose row is also drawn as a picture."""
 
     maps: Maps
     folded: int | None
 
 
-class MatrixFigure(Figure[Matrix]):
+class WeightMatrixFigure(Figure[WeightMatrix]):
     grows = False
 
     def __init__(self, pick: Callable[[int], object]) -> None:
         super().__init__("The matrix W")
         self._pick = pick
 
-    def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Matrix) -> None:
+    def paint_content(
+        self, painter: QPainter, look: Look, rect: QRectF, content: WeightMatrix
+    ) -> None:
         maps, folded, line = content.maps, content.folded, look.line_height("small")
         (classes, width), gap = maps.values.shape, look.px(8)
         aside = cut_right(rect, min(rect.width() * 0.22, rect.height()), 2 * gap)

@@ -22,7 +22,7 @@ from linearlens.gui.painting.typeset import BREAK, Piece, Typeset, Words
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.shared.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.panels.shared.weight_pictures import BarPicture, PixelPicture, picture_for
-from linearlens.gui.panels.templates.matrix import Matrix, MatrixFigure
+from linearlens.gui.panels.templates.matrix import WeightMatrix, WeightMatrixFigure
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
@@ -79,7 +79,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
             {"each": "Scale each", "shared": "Shared scale"},
         )
         self.add_switch("matrix", "As a matrix", "W with a row for each class.", in_header=False)
-        self.matrix = MatrixFigure(self._pick_row)
+        self.matrix = WeightMatrixFigure(self._pick_row)
         self.grid, self.key, self.about = ClassMaps("Templates"), SignedKey(), Typeset(2, "small")
         self.arranger = Arranger(self._plan, self.grid, self.matrix, self.key, self.about)
         self.body.addWidget(self.arranger)
@@ -110,7 +110,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         marked = options.marked if options.marked >= 0 else None
         klass, column = (selection.klass, selection.column) if live else (marked, None)
         if options.matrix:
-            self.matrix.show_content(Matrix(maps, klass))
+            self.matrix.show_content(WeightMatrix(maps, klass))
         else:
             self.grid.show_maps(maps, klass, column)
         largest = significant(float(maps.limits.max()), 2)

@@ -20,15 +20,15 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import load_dataset
 from linearlens.engine.data.dataset import Split
 from linearlens.engine.explain.exponentials import exp_text
-from linearlens.engine.explain.score_table import Form, Sheet
+from linearlens.engine.explain.score_table import ScoreSheet, TableForm
 from linearlens.engine.explain.score_working import WrittenScores, working_of
 from linearlens.engine.explain.table_formats import table_text
 from linearlens.engine.model.losses import LOSSES, hinge_loss, softmax_loss
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 
-SVM = Form(("svm",))
-BOTH = Form(("svm", "softmax"))
+SVM = TableForm(("svm",))
+BOTH = TableForm(("svm", "softmax"))
 NAMES = ["<b>x</b>", "=1+1", "a_b & 50%", "a|b", "-3", "[x]\\\n$y$"]
 
 
@@ -41,7 +41,7 @@ def trained():
 
 def sheet_of(run, form=BOTH, room=100, count=3):
     examples = [Example("train", row) for row in range(count)]
-    return Sheet(run.preprocessing, run.state, examples, form, room)
+    return ScoreSheet(run.preprocessing, run.state, examples, form, room)
 
 
 def worked(form=BOTH, names=None, **settings):
@@ -86,7 +86,7 @@ def test_the_lectures_svm_losses(settings, losses, mean):
 def test_softmax_in_either_base_and_the_sum():
     assert row(worked(), "−ln p") == ["2.04", "0.08", "6.16"]
     assert row(worked(), "Softmax data loss") == ["2.76"]
-    other = worked(Form(("softmax",), base_ten=True, summed=True), loss="softmax", l2=0.1)
+    other = worked(TableForm(("softmax",), base_ten=True, summed=True), loss="softmax", l2=0.1)
     assert row(other, "−log₁₀ p") == ["0.89", "0.03", "2.67"]
     assert [each[:3] for each in other.summaries] == [("summed loss", "3.59", "of the 3 shown")]
     assert other.caveat == "Training uses ln and the mean."

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from linearlens.engine.coursework.topics import TOPICS
 from linearlens.gui.coursework.check_dialog import CheckDialog
-from linearlens.gui.coursework.progress import Progress, Tally
+from linearlens.gui.coursework.progress import PracticeRecord, Tally
 from linearlens.gui.widgets.controls import Dropdown
 from tests.engine.coursework.test_checker import SVM
 from tests.gui import audit
@@ -48,7 +48,7 @@ def test_every_topic_is_typed_into_its_panel_and_leaves_the_run_alone(window, qt
     dialog.random = RandomState(1)
     for row in reversed(range(len(TOPICS))):
         dialog.topics.setCurrentRow(row)
-        board = dialog.board
+        board = dialog.view
         window.session.settle()
         qtbot.waitUntil(lambda board=board: all(field.width() > 40 for field in board.fields))
         for field in board.fields:
@@ -68,8 +68,8 @@ def test_a_slip_is_named_then_retried_or_worked(window, qtbot):
     dialog.random = RandomState(1)
     dialog.topics.setCurrentRow(list(TOPICS).index("descent"))
     (blank,) = dialog.problem.blanks
-    qtbot.waitUntil(lambda: dialog.board.fields[0].width() > 40)
-    after = dialog.board.panel.figure.page.texts["W_next"]
+    qtbot.waitUntil(lambda: dialog.view.fields[0].width() > 40)
+    after = dialog.view.panel.figure.page.texts["W_next"]
     assert {text.strip() for row in after for text in row} == {"?"}
     answer(dialog, "soon")
     assert "not a number" in dialog.feedback.text
@@ -82,18 +82,18 @@ def test_a_slip_is_named_then_retried_or_worked(window, qtbot):
     assert not dialog.working.lines
     QTest.mouseClick(dialog.working_button, Qt.MouseButton.LeftButton)
     assert dialog.working.lines == dialog.problem.working
-    assert dialog.board.fields[0].text() == dialog.problem.blanks[0].key
+    assert dialog.view.fields[0].text() == dialog.problem.blanks[0].key
     assert dialog.topics.currentItem().text().endswith("1 of 2 solved, 0 first time")
 
 
 def test_progress_is_kept_and_shared_between_windows(tmp_path):
     path = tmp_path / "practice.json"
     path.write_text("{damaged")
-    one, other = Progress(path), Progress(path)
+    one, other = PracticeRecord(path), PracticeRecord(path)
     one.record("hinge", is_first_try=True, is_solved=True)
     other.record("hinge", is_first_try=True, is_solved=False)
     one.record("hinge", is_first_try=False, is_solved=True)
-    assert Progress(path).of("hinge") == Tally(tried=2, solved=2, at_once=1)
+    assert PracticeRecord(path).of("hinge") == Tally(tried=2, solved=2, at_once=1)
 
 
 def test_the_window_prints_a_key(window, tmp_path):

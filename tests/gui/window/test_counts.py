@@ -21,7 +21,7 @@ def window(window_on):
     return window
 
 
-def test_the_panels_count_one_step_one_input_and_one_rival(window):
+def test_the_panels_count_one_step_and_one_input(window):
     shown = []
     for key in PANELS:
         window.stage.toggle_enlarged(key)

@@ -14,7 +14,7 @@ from linearlens.engine.data.files import File
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import Role
 from linearlens.engine.data.readers import image_folder, labelled
-from linearlens.engine.data.readers.folder_layout import Item
+from linearlens.engine.data.readers.folder_layout import LabelledFile
 from linearlens.engine.data.readers.names import split_named
 from linearlens.engine.data.readers.tables.columns import Column
 from linearlens.engine.data.readers.tables.label import is_pixel_name
@@ -121,17 +121,17 @@ def _splits(columns: list[Column], table: Table) -> Ints:
 
 def _pictures(
     column: Column, table: Table, labels: list[str], splits: Ints, skipped: list[Skipped]
-) -> list[Item]:
+) -> list[LabelledFile]:
     if column.pictures is None:
         raise LensError(f"Column {column.name!r} names no pictures that are beside the table.")
-    items: dict[File, Item] = {}
+    items: dict[File, LabelledFile] = {}
     for row, (file, cell) in enumerate(zip(column.pictures, column.cells(), strict=True)):
         if not labels[row]:
             continue
         if file is None:
             skipped.append(table.skip(row, f"no one picture is called {cell[:60]!r}"))
             continue
-        item = Item(file, SPLIT_NAMES[splits[row]], labels[row])
+        item = LabelledFile(file, SPLIT_NAMES[splits[row]], labels[row])
         if (other := items.setdefault(file, item)).label != item.label:
             raise LensError(
                 f"The data is multi-label: {file.path} is both {other.label} and {item.label}, "

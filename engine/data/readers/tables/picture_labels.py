@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from linearlens.engine.data.dataset import SPLIT_NAMES, Skipped
 from linearlens.engine.data.files import File, clean_name
-from linearlens.engine.data.readers.folder_layout import Place, is_picture
+from linearlens.engine.data.readers.folder_layout import FilePlace, is_picture
 from linearlens.engine.data.readers.tables.columns import CELL_END, Column
 from linearlens.engine.data.readers.tables.joining import split_of
 from linearlens.engine.data.readers.tables.table import Table, column_names
@@ -66,7 +66,7 @@ def covers(table: Table, pictures: list[File]) -> bool:
     return 2 * len(listed) >= sum(file.folders in folders for file in pictures)
 
 
-def with_folders(table: Table, places: list[Place], files: list[File]) -> Table:
+def with_folders(table: Table, places: list[FilePlace], files: list[File]) -> Table:
     """Adds what the folders say: the splits, and a column of their names that may be the label."""
     pictures = next(column.pictures for column in table.columns if column.pictures)
     by_file = {place.file: place for place in places}

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.coursework.problem import Blank, Problem
-from linearlens.engine.coursework.table import Table
+from linearlens.engine.coursework.table import NumberTable
 from linearlens.engine.data.listing import listing
 from linearlens.engine.explain.score_table import EVERYTHING
 from linearlens.engine.run import Run
@@ -28,7 +28,7 @@ from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 LOOSE_FIELD = 150, 34
 
 
-class Field(QLineEdit):
+class AnswerField(QLineEdit):
     """The answer to one blank."""
 
     def __init__(self, blank: Blank, parent: QWidget) -> None:
@@ -68,7 +68,7 @@ class Field(QLineEdit):
             self.mark(self.is_right)
 
 
-class Board(QWidget):
+class ProblemView(QWidget):
     """The panel takes no clicks or keys, which would change the problem or give it away."""
 
     def __init__(self, parent: QWidget, problem: Problem) -> None:
@@ -82,7 +82,7 @@ class Board(QWidget):
         self._canvas.installEventFilter(self)
         row = hbox()
         vbox(Stretch(self.panel), row, on=self)
-        self.fields = [Field(blank, self) for blank in problem.blanks]
+        self.fields = [AnswerField(blank, self) for blank in problem.blanks]
         row.addStretch()
         for field in self.fields:
             if field.blank.place is None:
@@ -119,7 +119,7 @@ class Board(QWidget):
         self._rect_of: Callable[[Cell], QRectF | None]
         if self._session is None:
             self._canvas = figure = Matrices()
-            figure.show_tables([*problem.tables, Table(asked, [[UNKNOWN]] * len(places))])
+            figure.show_tables([*problem.tables, NumberTable(asked, [[UNKNOWN]] * len(places))])
             self._rect_of = lambda cell: figure.cells.get(cell)
             return card(figure=figure)
         if asked in ("hinge", "p"):
