@@ -23,6 +23,7 @@ from linearlens.gui.chooser.footer import Footer, ask_for_path
 from linearlens.gui.chooser.gallery import DatasetGallery, download_size
 from linearlens.gui.chooser.options import OUTDATES, with_option, with_role
 from linearlens.gui.chooser.status import CHOOSE, COPY
+from linearlens.gui.documents.file_dialogs import ONE_AT_A_TIME, paths_in
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import restyle_all
@@ -122,16 +123,14 @@ class DataChooser(QDialog):
         self._column.setSpacing(look_of(self).px(GAP))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if paths_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1:
+        if len(paths := paths_in(event.mimeData())) == 1:
             self.show_source(paths[0])
         else:
-            text = "Drop one thing at a time: for many pictures, the folder of their classes."
-            self.details.say(text, *self.details.status.offered, is_problem=True)
+            self.details.say(ONE_AT_A_TIME, *self.details.status.offered, is_problem=True)
 
     @property
     def _builtin(self) -> str:

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from linearlens.engine.analysis.examples import varied_rows
-from linearlens.engine.common.atomic import ChangedOnDisk, Stamp, stamp_of
+from linearlens.engine.common.atomic import Stamp, stamp_of
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset, NotDownloaded, load_dataset
 from linearlens.engine.model.inputs import Inputs
@@ -21,8 +21,7 @@ from linearlens.engine.storage import Snapshot
 from linearlens.gui.documents.backups import Backup, is_backup
 from linearlens.gui.documents.document import NEVER, Content, Document
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.documents.saving import Save, Saver, Unwritten
-from linearlens.gui.session.notices import Notice
+from linearlens.gui.documents.saving import Save, Saver, Unwritten, report_unsaved
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import layout_for
@@ -226,13 +225,7 @@ class Documents(QObject):
             self.changed.emit()
             self._session.notify(f"Saved {path.name}.")
 
-        def failed(error: Exception) -> None:
-            if isinstance(error, ChangedOnDisk):
-                text = f"Not saved: {error} Save this run under another name, or replace that one."
-                self._session.noticed.emit(Notice(text, "Save as…", save_as, is_problem=True))
-            else:
-                self._session.report_error(error)
-
+        failed = partial(report_unsaved, self._session, save_as)
         content = Content(snapshot, self._stage.view)
         self.saver.save(Save(document, content, path, save_as is not None, written, failed))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from linearlens.engine.common.atomic import protect_input
@@ -19,6 +19,7 @@ from linearlens.gui.widgets.dialogs import confirm
 RUNS = {"lens": "Linear Lens run"}
 HANDOUTS = {"lesson": "Linear Lens lesson"}
 LESSONS = HANDOUTS | {"toml": "Lesson in TOML"}
+ONE_AT_A_TIME = "Drop one thing at a time: for many pictures, the folder of their classes."
 
 
 class FileDialogs:
@@ -103,6 +104,11 @@ def show_file_dialog(dialog: QFileDialog, chosen: Callable[[Path], object]) -> N
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(lambda name: chosen(Path(name)))
     dialog.open()
+
+
+def paths_in(content: QMimeData) -> list[Path]:
+    """The files and folders that were dropped or copied."""
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
 
 
 def _completed(path: Path, kinds: Mapping[str, str], suffix: str) -> Path:

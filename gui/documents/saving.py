@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from linearlens.engine.common.atomic import ChangedOnDisk
 from linearlens.engine.common.errors import USER_ERRORS, describe
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.gui.documents.backups import Backup
@@ -144,6 +145,16 @@ class Saver:
                 self._session.noticed.emit(Notice(text, is_problem=True))
 
         self._runner.request(work, done, failed=failed)
+
+
+def report_unsaved(
+    session: Session, save_as: Callable[[], object] | None, error: Exception
+) -> None:
+    if isinstance(error, ChangedOnDisk):
+        text = f"Not saved: {error} Save your work under another name, or replace that one."
+        session.noticed.emit(Notice(text, "Save as…", save_as, is_problem=True))
+    else:
+        session.report_error(error)
 
 
 def _update_backup(document: Document, content: Content | None, progress: Progress) -> None:

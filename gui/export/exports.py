@@ -17,6 +17,7 @@ from linearlens.engine.run import Run
 from linearlens.engine.storage.exports import curve_csv, weights_npz, write_script
 from linearlens.engine.storage.sweep_table import sweep_csv
 from linearlens.engine.storage.table import table_csv
+from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.export.animation import MOST_FRAMES, USUAL_FRAMES, film, frame_steps, gif_bytes
 from linearlens.gui.export.figures import LARGEST_SIDE, USUAL_SIZE, as_figure
@@ -25,7 +26,8 @@ from linearlens.gui.panels.scores.panel import ScoresPanel
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.dialogs import ask_numbers
 
-TABLES = {"csv": "CSV table", "md": "Markdown table", "tex": "LaTeX table"}
+CSV = {"csv": "CSV table"}
+TABLES = CSV | {"md": "Markdown table", "tex": "LaTeX table"}
 # Pictures have twice the screen's pixels, so that they stay sharp on a slide.
 SHARPNESS = 2.0
 
@@ -122,41 +124,28 @@ class Exports:
 
             self._session.do(act, "Measuring the curve")
 
-        self._ask("Export the curve", "curve", {"csv": "CSV table"}, write)
+        self._ask("Export the curve", "curve", CSV, write)
 
     def examples(self) -> None:
         data = self._session.moment.data
         if data.is_images:
             raise LensError("Only a table or a drawing can be exported as CSV.")
-
-        def write(path: Path) -> None:
-            self._write(path, lambda progress: table_csv(data, progress))
-
-        self._ask("Export the data", "data", {"csv": "CSV table"}, write)
+        self._export("data", CSV, lambda _, progress: table_csv(data, progress))
 
     def weights(self) -> None:
-        def write(path: Path) -> None:
-            moment = self._session.moment
-            self._write(path, lambda progress: weights_npz(moment))
-
-        self._ask("Export the weights", "weights", {"npz": "NumPy arrays"}, write)
+        self._export("weights", {"npz": "NumPy arrays"}, lambda moment, _: weights_npz(moment))
 
     def corrections(self) -> None:
-        def write(path: Path) -> None:
-            data = self._session.moment.data
-            self._write(path, lambda progress: corrections_csv(data))
-
         if not self._session.moment.data.corrections:
             raise LensError("Nothing is relabelled or excluded yet. Right-click an image to do so.")
-        self._ask("Export the corrections", "corrections", {"csv": "CSV table"}, write)
+        self._export("corrections", CSV, lambda moment, _: corrections_csv(moment.data))
 
     def sweep(self) -> None:
         panel = self._stage.panel("sweep") if "sweep" in self._stage.shown else None
         sweep = getattr(panel, "sweep", None)
         if sweep is None or sweep.sample:
             raise LensError("There is no sweep on show. Make one in the Validation sweep panel.")
-        write = partial(self._write, content=lambda progress: sweep_csv(sweep))
-        self._ask("Export the sweep", "sweep", {"csv": "CSV table"}, write)
+        self._export("sweep", CSV, lambda *_: sweep_csv(sweep))
 
     def script(self) -> None:
         def write(path: Path) -> None:
@@ -166,6 +155,14 @@ class Exports:
             )
 
         self._ask("Export a script", "repeat_run", {"py": "Python script"}, write)
+
+    def _export(
+        self, name: str, kinds: dict[str, str], content: Callable[[Moment, Progress], bytes]
+    ) -> None:
+        def write(path: Path) -> None:
+            self._write(path, partial(content, self._session.moment))
+
+        self._ask(f"Export the {name}", name, kinds, write)
 
     def _clear_view(self, panel: str | None) -> QWidget:
         if panel and panel not in self._stage.shown:

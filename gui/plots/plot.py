@@ -8,7 +8,15 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
+from PySide6.QtGui import (
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.common.arrays import Floats
@@ -38,6 +46,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     dragged = Signal(object)
     released = Signal(object)
     clicked = Signal(object)
+    # A handler accepts the keys that it uses.
+    key_pressed = Signal(object)
 
     def __init__(self, x_title: str = "", y_title: str = "", grid: bool = True) -> None:
         super().__init__(background=None)
@@ -221,6 +231,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         if hasattr(self, "view"):
             self.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+        self.key_pressed.emit(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position()):

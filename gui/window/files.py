@@ -15,7 +15,14 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture, remember_copy
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.gui.documents.documents import Documents
-from linearlens.gui.documents.file_dialogs import LESSONS, RUNS, FileDialogs, filters
+from linearlens.gui.documents.file_dialogs import (
+    LESSONS,
+    ONE_AT_A_TIME,
+    RUNS,
+    FileDialogs,
+    filters,
+    paths_in,
+)
 from linearlens.gui.export.pictures import png_bytes
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.stage.layout import PICTURE
@@ -122,11 +129,11 @@ class Files:
         self.take(content)
 
     def can_take(self, content: QMimeData) -> bool:
-        return content.hasImage() or any(url.isLocalFile() for url in content.urls())
+        return content.hasImage() or bool(paths_in(content))
 
     def take(self, content: QMimeData) -> None:
         """A run, a lesson, a single picture or a dataset."""
-        paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+        paths = paths_in(content)
         suffix = paths[0].suffix.lower()[1:] if len(paths) == 1 else None
         if not paths:
             self.classify(png_bytes(QImage(content.imageData())))
@@ -137,9 +144,7 @@ class Files:
         elif f".{suffix}" in PICTURE_SUFFIXES:
             self.classify(paths[0])
         elif len(paths) > 1:
-            raise LensError(
-                "Drop one thing at a time: for many pictures, the folder of their classes."
-            )
+            raise LensError(ONE_AT_A_TIME)
         elif self._is_covered():
             raise LensError("End the presentation to choose other data.")
         else:

@@ -1,23 +1,22 @@
 """What a teacher can do to a lesson of their own, and keeping it safe meanwhile."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from linearlens.engine.common.atomic import ChangedOnDisk
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.progress import Progress
 from linearlens.gui.documents.backups import is_backup
 from linearlens.gui.documents.file_dialogs import HANDOUTS, FileDialogs
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.documents.saving import Unwritten
+from linearlens.gui.documents.saving import Unwritten, report_unsaved
 from linearlens.gui.lessons.editor.draft import Draft, Place
 from linearlens.gui.lessons.editor.sections import Texts, written
 from linearlens.gui.lessons.model import Lesson, Scene
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.reading import Opened, Scratch, open_lesson
-from linearlens.gui.session.notices import Notice
 from linearlens.gui.session.session import Session
 
 BACKUP_MS = 1500
@@ -184,13 +183,7 @@ class Author(QObject):
                 )
             self._session.notify(text, "Edit", None if self.is_editing else self.edit)
 
-        def failed(error: Exception) -> None:
-            if isinstance(error, ChangedOnDisk):
-                text, save_as = f"Not saved: {error}", lambda: self.save(ask=True)
-                self._session.noticed.emit(Notice(text, "Save as…", save_as, is_problem=True))
-            else:
-                self._session.report_error(error)
-
+        failed = partial(report_unsaved, self._session, partial(self.save, ask=True))
         self._saving.request(work, done, interrupt=False, title="Saving", failed=failed)
 
     def _note_change(self) -> None:

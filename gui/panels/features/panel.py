@@ -7,7 +7,6 @@ from linearlens.engine.kernels.products import scores_of
 from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.panels.features.figure import FeatureContent, FeaturesFigure
-from linearlens.gui.panels.shared.prediction import Prediction
 from linearlens.gui.panels.shared.subject import (
     NEEDS_IMAGES,
     Browser,
@@ -63,7 +62,7 @@ class FeaturesPanel(SubjectPanel[FeaturesOptions]):
         return moment.state, self.session.caught_up
 
     def draw(self, moment: Moment) -> None:
-        figure, klass = self.figure, self.session.selection.klass
+        figure = self.figure
         subject = subject_of(self.session, self.options.source, DRAWING_SIDE)
         scored = subject.suits_run and self.options.scores
         figure.show_content(FeatureContent(subject, moment.inputs, scored, self.options.in_line))
@@ -75,13 +74,8 @@ class FeaturesPanel(SubjectPanel[FeaturesOptions]):
         content = figure.content
         assert content is not None
 
-        def predict() -> Prediction | None:
-            if not scored:
-                return None
-            scores = scores_of(content.x, moment.params)
-            return Prediction(scores, moment.data.class_names, subject.label, klass)
-
-        figure.predict(moment.state, klass, predict)
+        score = (lambda: scores_of(content.x, moment.params)) if scored else None
+        figure.predict(self.session, subject.label, score)
 
     def values(self) -> dict[str, str | None]:
         content, prediction = self.figure.content, self.figure.prediction

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 from pydantic import Field
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QPainter
 
 from linearlens.engine.analysis.rivals import Rivals
 from linearlens.engine.common.arrays import Floats
@@ -81,8 +81,6 @@ class HingeContent:
 class HingeFigure(Plot):
     """`active` is the handle under the pointer or the keys."""
 
-    key_pressed = Signal(object)
-
     def __init__(self) -> None:
         super().__init__(grid=False)
         self.content: HingeContent | None = None
@@ -116,10 +114,6 @@ class HingeFigure(Plot):
             return nearest
         on_line = MARGIN in places and abs(places[MARGIN].x() - pixel.x()) <= self.look.px(6)
         return MARGIN if on_line else None
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()
-        self.key_pressed.emit(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.active is None and event.reason() != Qt.FocusReason.MouseFocusReason:

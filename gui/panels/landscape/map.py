@@ -56,7 +56,6 @@ class Map(Plot):
 
     pointed = Signal(object)
     zoomed = Signal(float, object)
-    key_pressed = Signal(object)
 
     def __init__(self, target_at: Callable[["Map", QPointF], Target | None]) -> None:
         super().__init__(grid=False)
@@ -132,10 +131,6 @@ class Map(Plot):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.room.contains(event.position()):
             self.zoomed.emit(WHEEL_ZOOM ** (event.angleDelta().y() / 120), event.position())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()
-        self.key_pressed.emit(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         is_left = event.button() == Qt.MouseButton.LeftButton

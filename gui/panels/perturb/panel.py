@@ -18,7 +18,6 @@ from linearlens.engine.settings import Choices, Span
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.perturb.figure import PerturbContent, PerturbFigure, distance_text
-from linearlens.gui.panels.shared.prediction import Prediction
 from linearlens.gui.panels.shared.subject import (
     Browser,
     Subject,
@@ -94,22 +93,15 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
 
     def draw(self, moment: Moment) -> None:
         subject = subject_of(self.session, self.options.source)
-        figure, klass = self.figure, self.session.selection.klass
         stranger = self._nearest_stranger(moment, subject)
         if self._change.changed(moment.data, subject, self.options, stranger):
             self._show_change(moment, subject, stranger)
-        content = figure.content
+        content = self.figure.content
         assert content is not None
 
-        def predict() -> Prediction | None:
-            if not content.is_scored:
-                return None
-            scores = scores_before_and_after(
-                moment.inputs, moment.params, subject.image, content.changed
-            )
-            return Prediction(scores, moment.data.class_names, subject.label, klass)
-
-        figure.predict(moment.state, klass, predict)
+        images = subject.image, content.changed
+        score = partial(scores_before_and_after, moment.inputs, moment.params, *images)
+        self.figure.predict(self.session, subject.label, score if content.is_scored else None)
         kind = PERTURBATIONS[self.options.kind]
         amount = f"{self.amount:g}{'' if kind.unit.startswith('%') else ' '}{kind.unit}"
         change = f"{kind.title}: {amount}".replace("-", "−") if kind.unit else kind.title

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.engine.training.state import State
 from linearlens.gui.painting.canvas import RIGHT, draw_note, draw_text, draw_verdict
 from linearlens.gui.painting.rects import centred, cut_left, cut_top
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.shared.class_bars import TALLEST_BAR, ClassBars
+from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Content, Figure
 
@@ -55,11 +55,13 @@ class PredictionFigure(Figure[Content]):
         self._scored = Watch()
 
     def predict(
-        self, state: State, picked: int | None, work: Callable[[], Prediction | None]
+        self, session: Session, label: int | None, score: Callable[[], Floats] | None
     ) -> None:
-        """`work` is called only if the state, the content or the picked class has changed."""
-        if self._scored.changed(state, self.content, picked):
-            self.prediction = work()
+        """`score` is called only if the state, the content or the picked class has changed."""
+        moment, picked = session.moment, session.selection.klass
+        if self._scored.changed(moment.state, self.content, picked):
+            names = moment.data.class_names
+            self.prediction = Prediction(score(), names, label, picked) if score else None
             self.update_live()
 
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
