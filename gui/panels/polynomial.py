@@ -29,11 +29,11 @@ from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.plots.legend import Key, Legend
 from linearlens.gui.plots.marks import draw_dots, draw_line
 from linearlens.gui.plots.plot import Plot
-from linearlens.gui.plots.point_plot import PointPlot, follow_pointer
+from linearlens.gui.plots.point_plot import PointPlot
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, extend, hbox
-from linearlens.gui.widgets.pointer import Shape, Target
+from linearlens.gui.widgets.pointer import Shape, Target, following
 
 WIDEST, HIGHEST = 1.05, 2.2
 # Side by side, each plot has room at its top for its degree and losses.
@@ -108,15 +108,14 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         )
         for index, plot in enumerate(self.fits):
             plot.overlay = partial(self._paint_fit, index)
-            follow_pointer(plot, partial(self._target_at, plot))
+            plot.target_at = partial(self._target_at, plot)
             plot.cycled.connect(self._pick_next)
             plot.nudged.connect(self._nudge)
         self._plots = hbox(*(Stretch(plot, 5) for plot in self.fits), Stretch(self.chart, 4))
         self._sliders_row = hbox(Stretch(self.degree), Stretch(self.l2))
         extend(self.body, self.figures, self.legend, Stretch(self._plots), self._sliders_row)
         self._usual, self._picked = noisy_points(), 0
-        self.chart.pressed.connect(self._choose_degree)
-        self.chart.dragged.connect(self._choose_degree)
+        self.chart.target_at = partial(following, self._choose_degree)
         self._fit()
         self.options_changed.connect(self._fit)
 
@@ -268,7 +267,6 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self.set_options(points=points)
 
     def _choose_degree(self, point: QPointF) -> None:
-        self.chart.grab_pointer()
         self.step_by(round(point.x()) - self.options.degree)
 
 

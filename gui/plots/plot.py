@@ -25,6 +25,7 @@ from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text, outline,
 from linearlens.gui.painting.rects import around
 from linearlens.gui.plots.axis import Axis, round_step
 from linearlens.gui.theme.look import Look, TextSize, faded, look_of
+from linearlens.gui.widgets.pointer import Pointer, Target
 
 Layer: TypeAlias = Callable[[QPainter, Look], None] | None
 Place = TypeVar("Place", float, Floats)
@@ -37,15 +38,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     Below them, a `backdrop` is kept with the axes until they or its `backdrop_key` change.
 
-    The pointer signals carry data coordinates. A handler of `pressed` calls `grab_pointer` to get
-    `dragged` until the release.
+    `target_at` says what a press or a drag does at a point. Such points are in data coordinates,
+    as is `hovered_at`, which is None off the plot and during a drag.
     """
 
     hovered = Signal(object)
-    pressed = Signal(object)
-    dragged = Signal(object)
-    released = Signal(object)
-    clicked = Signal(object)
     # A handler accepts the keys that it uses.
     key_pressed = Signal(object)
 
@@ -65,8 +62,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._axes = PixmapCache(self)
         self._look: Look | None = None
         self._measured: object = None
-        self._pressed_at: QPointF | None = None
-        self._grabbed = False
+        self.target_at: Callable[[QPointF], Target | None] = lambda point: None
+        self.pointer = Pointer(self.viewport(), self._target_under)
+        self.hovered_at: QPointF | None = None
         # The scene would ask for a second paint after the frame's own.
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -153,8 +151,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """The inverse of `values_at`, under the present ranges and scales."""
         return self.to_pixels(self.x_axis.place(values[:, 0]), self.y_axis.place(values[:, 1]))
 
-    def grab_pointer(self) -> None:
-        self._grabbed = True
+    def pointed_at(self, pixel: QPointF) -> QPointF:
+        """A pixel as `target_at` and `hovered` have it."""
+        return self.to_data(pixel)
 
     def reserve(self, rect: QRectF) -> None:
         """From a layer: keep this frame's later labels off some pixels."""
@@ -237,38 +236,32 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.key_pressed.emit(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.area.contains(event.position()):
-            self._pressed_at = event.position()
-            self.pressed.emit(self.to_data(event.position()))
-        if not self._grabbed:
-            super().mousePressEvent(event)
-        event.setAccepted(event.button() == Qt.MouseButton.LeftButton)
+        self.pointer.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point = self.to_data(event.position())
-        if self._grabbed:
-            self.dragged.emit(point)
-            return
-        self.hovered.emit(point if self.area.contains(event.position()) else None)
-        super().mouseMoveEvent(event)
+        self.pointer.move(pixel := event.position())
+        is_over = self.room.contains(pixel) and not self.pointer.held
+        self._hover(self.pointed_at(pixel) if is_over else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        start, self._pressed_at = self._pressed_at, None
-        if self._grabbed:
-            self._grabbed = False
-            self.released.emit(self.to_data(event.position()))
-            return
-        super().mouseReleaseEvent(event)
-        if start is not None and (event.position() - start).manhattanLength() < 5:
-            self.clicked.emit(self.to_data(event.position()))
+        self.pointer.release()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # Passed on to the panel, which enlarges itself.
         event.ignore()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.hovered.emit(None)
-        super().leaveEvent(event)
+        self._hover(None)
+
+    def _hover(self, point: QPointF | None) -> None:
+        self.hovered_at = point
+        self.hovered.emit(point)
+
+    def _target_under(self, pixel: QPointF) -> Target | None:
+        target = self.target_at(self.pointed_at(pixel)) if self.room.contains(pixel) else None
+        if target is None or (drag := target.drag) is None:
+            return target
+        return target._replace(drag=lambda to: drag(self.pointed_at(to)))
 
     def _paint_layers(self, painter: QPainter, look: Look, *layers: Layer) -> None:
         for layer in filter(None, layers):

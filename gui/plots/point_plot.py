@@ -1,7 +1,5 @@
 """A plot whose points can be picked and moved, by pointer or by key."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter
@@ -11,13 +9,7 @@ from linearlens.gui.painting.canvas import outline
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.controls import explain
-from linearlens.gui.widgets.keys import (
-    direction_of,
-    is_delete,
-    is_enter,
-    is_shifted,
-)
-from linearlens.gui.widgets.pointer import Pointer, Target
+from linearlens.gui.widgets.keys import direction_of, is_delete, is_enter, is_shifted
 
 # How near the pointer must be to a point, at scale 1.
 REACH = 11
@@ -88,28 +80,3 @@ class PointPlot(Plot):
         super().paint(painter, look)
         if self.keyed:
             outline(painter, self.look, self.area, self.look.theme.ink, 1)
-
-
-def follow_pointer(plot: Plot, target_at: Callable[[QPointF], Target | None]) -> Pointer:
-    """Let the pointer press and drag what `target_at` finds. Points are in data coordinates."""
-
-    def in_pixels(pixel: QPointF) -> Target | None:
-        target = target_at(plot.to_data(pixel))
-        if target is None or (drag := target.drag) is None:
-            return target
-        return target._replace(drag=lambda to: drag(plot.to_data(to)))
-
-    def press(point: QPointF) -> None:
-        if pointer.press(plot.to_pixel(point.x(), point.y())):
-            plot.grab_pointer()
-
-    def move(point: QPointF | None) -> None:
-        if point is not None:
-            pointer.move(plot.to_pixel(point.x(), point.y()))
-
-    pointer = Pointer(plot.viewport(), in_pixels)
-    plot.pressed.connect(press)
-    plot.hovered.connect(move)
-    plot.dragged.connect(move)
-    plot.released.connect(lambda _: pointer.release())
-    return pointer

@@ -1,6 +1,7 @@
 """Pointing, clicking and dragging, the same way in every figure and plot."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -26,6 +27,13 @@ class Target(NamedTuple):
     cursor: Shape | None = None
 
 
+def following(
+    go_to: Callable[[QPointF], object], at: QPointF, cursor: Shape | None = None
+) -> Target:
+    """One that goes to the pointer as it is pressed, and wherever it is dragged."""
+    return Target(None, partial(go_to, at), go_to, cursor=cursor)
+
+
 class Spot(NamedTuple):
     """A painted part. `target` may depend on the point within it."""
 
@@ -44,13 +52,15 @@ class Pointer:
         self.held: Target | None = None
         self._pressed_at: QPointF | None = None
 
-    def press(self, point: QPointF) -> bool:
-        """Whether anything there takes it."""
-        target = self._target_at(point) or Target()
-        self.held, self._pressed_at = target if target.drag else None, point
+    def press(self, event: QMouseEvent) -> None:
+        """Accepts it, if anything there takes it."""
+        point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
+        target = (is_left and self._target_at(point)) or Target()
+        event.setAccepted(bool(target.press or target.drag))
+        if is_left:
+            self.held, self._pressed_at = target if target.drag else None, point
         if target.press:
             target.press()
-        return bool(target.press or target.drag)
 
     def move(self, point: QPointF) -> None:
         if not (self.held and self.held.drag):
@@ -99,8 +109,7 @@ class Interactive(Canvas):
         return target.tip if (target := self.target_at(point)) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        is_left = event.button() == Qt.MouseButton.LeftButton
-        event.setAccepted(is_left and self.pointer.press(event.position()))
+        self.pointer.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer.move(event.position())

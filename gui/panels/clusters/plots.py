@@ -1,5 +1,7 @@
 """k-means on a plane, and the small curve of its inertia."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
@@ -10,6 +12,7 @@ from linearlens.gui.plots.marks import draw_dots, draw_line
 from linearlens.gui.plots.point_plot import PointPlot
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.figure import Figure
+from linearlens.gui.widgets.pointer import Target
 
 
 class ClusterScatter(PointPlot):
@@ -21,8 +24,7 @@ class ClusterScatter(PointPlot):
         super().__init__("The clusters", "Up and Down select a point.", "", "", grid=False)
         self.shown: ClusterContent | None = None
         self.has_centres = True
-        self.overlay = self._paint
-        self.clicked.connect(self._click)
+        self.overlay, self.target_at = self._paint, self._target_at
         self.cycled.connect(self._cycle)
 
     def show_content(self, content: ClusterContent | None) -> None:
@@ -87,9 +89,9 @@ class ClusterScatter(PointPlot):
                 text = f"{majority[1]} {content.inputs.data.class_names[majority[0]]}"
             self.label(painter, QPointF(*centre) + QPointF(3, -3) * zoom, text, bold=True)
 
-    def _click(self, point: QPointF) -> None:
-        if self.shown and (index := self.index_near(point, self.shown.sample.x)) is not None:
-            self.chosen.emit(index)
+    def _target_at(self, point: QPointF) -> Target | None:
+        index = self.index_near(point, self.shown.sample.x) if self.shown else None
+        return None if index is None else Target(press=partial(self.chosen.emit, index))
 
     def _cycle(self, count: int) -> None:
         if self.shown:

@@ -1,5 +1,6 @@
 """The curve's panel: its ranges, its marks, and the pointer on it."""
 
+from functools import partial
 from itertools import pairwise, product
 
 import numpy as np
@@ -29,6 +30,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.layouts import Stretch, extend
 from linearlens.gui.widgets.option_bar import Switch
+from linearlens.gui.widgets.pointer import following
 
 SHORTEST_VIEW_STEPS = 10
 # A log axis cannot show 0, so smaller losses sit on this floor, as a share of the largest.
@@ -90,14 +92,12 @@ class CurvePanel(Panel[CurveOptions]):
         self._naming: tuple[float, TextSize] | None = None
         self._guessed, self.blind_guess = Watch(), 0.0
         self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
-        self._pointer: QPointF | None = None
         self._peak, self.time = 1.0, self._time_axis(session.moment)
         self._marks: dict[float, float] = {}
         self.plot.backdrop = self._paint_marks
         self.plot.underlay, self.plot.overlay = self._paint_lines, self._paint_cursor
-        self.plot.hovered.connect(self._hover)
-        self.plot.pressed.connect(self._scrub)
-        self.plot.dragged.connect(self._scrub)
+        self.plot.target_at = partial(following, lambda to: session.seek(self._iteration_under(to)))
+        self.plot.hovered.connect(lambda _: self.plot.refresh())
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
         """In fast play, most steps lengthen the lines by less than could be seen."""
@@ -286,8 +286,8 @@ class CurvePanel(Panel[CurveOptions]):
             if width and state and (index := curve.index_at(self.time.time_of(state))) is not None:
                 rim = look.pen(look.theme.surface)
                 draw_dots(painter, trace[[index]], look.px(4), key.colour, rim)
-        if self._pointer is not None and moment.length:
-            self._paint_readout(painter, look, self._pointer)
+        if plot.hovered_at is not None and moment.length:
+            self._paint_readout(painter, look, plot.hovered_at)
         elif not any(branch.length for branch in moment.shown):
             # In the larger of the spaces that the mark of blind guessing leaves.
             mark = min(max(self._blind_height(), area.top()), area.bottom())
@@ -328,12 +328,3 @@ class CurvePanel(Panel[CurveOptions]):
         return iteration_at(
             longest, self.time.time_at(point.x()), self.options.against, moment.data
         )
-
-    def _hover(self, point: QPointF | None) -> None:
-        self._pointer = point
-        self.plot.refresh()
-
-    def _scrub(self, point: QPointF) -> None:
-        self.plot.grab_pointer()
-        self._pointer = None
-        self.session.seek(self._iteration_under(point))

@@ -24,12 +24,12 @@ from linearlens.gui.painting.typeset import Typeset
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.descent.rule import verdict_on, written_rule
 from linearlens.gui.plots.marks import draw_arrow, draw_dots, draw_line
-from linearlens.gui.plots.point_plot import PointPlot, follow_pointer
+from linearlens.gui.plots.point_plot import PointPlot
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.controls import IconButton
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox
-from linearlens.gui.widgets.pointer import Shape, Target
+from linearlens.gui.widgets.pointer import Shape, Target, following
 
 LEFTMOST, RIGHTMOST = -2.0, 14.0
 MOST_STEPS = 200
@@ -97,7 +97,7 @@ class DescentPanel(Panel[DescentOptions]):
         plots = hbox(Stretch(self.plot), Stretch(self.guesses))
         controls = hbox(self.reset, self.back, self.step, self.look.px(10), Stretch(self.rate))
         extend(self.body, self.rule, Stretch(plots), controls)
-        follow_pointer(self.plot, self._target_at)
+        self.plot.target_at = self._target_at
         self.plot.nudged.connect(lambda by, _: self._start_at(self.options.start + by / 2))
         self.plot.cycled.connect(self.step_by)
         self.plot.entered.connect(self.step.click)
@@ -262,8 +262,7 @@ class DescentPanel(Panel[DescentOptions]):
         curve = one_weight.curve(LEFTMOST, RIGHTMOST, 400, self.options.ripple)
         if self.plot.index_near(point, curve) is None:
             return None
-        press = partial(self._start_at, point.x())
-        return Target(None, press, lambda to: self._start_at(to.x()), cursor=Shape.SizeHorCursor)
+        return following(lambda to: self._start_at(to.x()), point, Shape.SizeHorCursor)
 
     def _start_at(self, weight: float) -> None:
         self.set_options(start=round(min(max(weight, LEFTMOST), RIGHTMOST), 1))

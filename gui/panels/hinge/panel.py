@@ -22,7 +22,6 @@ from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.hinge.figure import MARGIN, HingeContent, HingeFigure, HingeOptions
 from linearlens.gui.panels.hinge.histogram import HEIGHT
 from linearlens.gui.plots.plot import SteadyRange
-from linearlens.gui.plots.point_plot import follow_pointer
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import is_shifted, nudge_of
@@ -65,7 +64,7 @@ class HingePanel(Panel[HingeOptions]):
         extend(self.body, Stretch(self.plot), self._axis)
         self._range = SteadyRange(slack=0.05, least_fill=0.6)
         self._subject, self._described = Watch(), Watch()
-        self._pointer = follow_pointer(self.plot, self._target_at)
+        self.plot.target_at = self._target_at
         self.plot.hovered.connect(self._hover)
         self.plot.key_pressed.connect(self._press_key)
 
@@ -73,7 +72,7 @@ class HingePanel(Panel[HingeOptions]):
         if self._subject.changed(moment.data, self.options) or not self.session.playing:
             self._range.forget()
         self.plot.show_content(content := self._content(moment))
-        if self._pointer.held is None:
+        if self.plot.pointer.held is None:
             self._follow(content)
         if content.beat is None or self._described.changed(content.beat):
             self._say_what_is_drawn(moment, content.loss)

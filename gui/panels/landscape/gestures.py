@@ -47,15 +47,15 @@ class Gestures:
         self.pin: tuple[float, float] | None = None
         self.active: Map | None = None
         self.drag: Literal["start", "pan", "turn"] | None = None
-        self._pointer: QPointF | None = None
         self._preview: PointPreview | None = None
         self._previewed = Watch()
         self._dragged_to = QPointF()
         self._resume = False
 
     def new_map(self) -> Map:
-        view = Map(self._target_at)
-        view.pointed.connect(partial(self._hover, view))
+        view = Map()
+        view.target_at = partial(self._target_at, view)
+        view.hovered.connect(partial(self._hover, view))
         view.zoomed.connect(lambda factor, at: self.zoom(factor, view.point_at(at)))
         view.key_pressed.connect(partial(self._key, view))
         return view
@@ -77,9 +77,10 @@ class Gestures:
     @property
     def preview(self) -> PointPreview | None:
         """Of the pin, or else of what is under the pointer."""
-        chart, view, pixel = self.chart, self.active, None if self.pin else self._pointer
+        chart, view = self.chart, self.active
         if not (chart and view) or self.drag:
             return None
+        pixel = None if self.pin else view.hovered_at
         point = self.pin if pixel is None else view.point_at(pixel)
         index = None if pixel is None else self._step_near(view, pixel)
         if self._previewed.changed(chart, point, index):
@@ -119,7 +120,7 @@ class Gestures:
         return nearest_on_path(pixels, np.array(pixel.toTuple()), view.look.px(REACH))
 
     def _target_at(self, view: Map, pixel: QPointF) -> Target | None:
-        if not (self.chart and view.paths and view.room.contains(pixel)):
+        if not (self.chart and view.paths):
             return None
         index, move = self._step_near(view, pixel), self._turn if self.in_relief else self._pan
         cursor = Shape.OpenHandCursor if self.in_relief else Shape.CrossCursor
@@ -140,7 +141,6 @@ class Gestures:
         return Target(None, press, drag, partial(self._release, view, pixel, step), cursor)
 
     def _hover(self, view: Map, pixel: QPointF | None) -> None:
-        self._pointer = None if self.drag else pixel
         if pixel is not None and not self.pin:
             self.active = view
         self._session.redraw()

@@ -1,11 +1,10 @@
 """One surface with the paths across it, flat or in relief. What seldom changes is kept."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.landscape import axis_titles
@@ -24,7 +23,6 @@ from linearlens.gui.plots.camera import CEILING, Camera
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.keys import claims, control_name, direction_of
-from linearlens.gui.widgets.pointer import Pointer, Target
 
 WHEEL_ZOOM = 0.8
 # The relief's pixels to each of the widget's, in an export.
@@ -54,13 +52,11 @@ def turn_of(event: QKeyEvent) -> tuple[int, int] | None:
 class Map(Plot):
     """Its signals and its targets are in pixels."""
 
-    pointed = Signal(object)
     zoomed = Signal(float, object)
 
-    def __init__(self, target_at: Callable[["Map", QPointF], Target | None]) -> None:
+    def __init__(self) -> None:
         super().__init__(grid=False)
         self._content: MapContent | None = None
-        self._pointer = Pointer(self.viewport(), lambda point: target_at(self, point))
         self._ground, self._trails = PixmapCache(self), PixmapCache(self)
         self._view_watch, self._paths_watch = Watch(), Watch()
         self._seen: FlatView | ReliefView
@@ -132,19 +128,8 @@ class Map(Plot):
         if self.room.contains(event.position()):
             self.zoomed.emit(WHEEL_ZOOM ** (event.angleDelta().y() / 120), event.position())
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        is_left = event.button() == Qt.MouseButton.LeftButton
-        event.setAccepted(is_left and self._pointer.press(event.position()))
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer.move(event.position())
-        self.pointed.emit(event.position() if self.room.contains(event.position()) else None)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._pointer.release()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.pointed.emit(None)
+    def pointed_at(self, pixel: QPointF) -> QPointF:
+        return pixel
 
     def paint(self, painter: QPainter, look: Look) -> None:
         content, paths, room = self._content, self.paths, self.room

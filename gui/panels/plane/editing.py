@@ -12,9 +12,8 @@ from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.data.editing import add_example, move_example, remove_example
 from linearlens.gui.panels.plane.field import Field
 from linearlens.gui.panels.plane.tools import Tools
-from linearlens.gui.plots.point_plot import follow_pointer
 from linearlens.gui.session.session import Session
-from linearlens.gui.widgets.pointer import Shape, Target
+from linearlens.gui.widgets.pointer import Shape, Target, following
 
 # In pixels at scale 1.
 NUDGE = 8
@@ -36,7 +35,7 @@ class PointEditor(QObject):
         self._session, self._field = session, field
         self._sent: Dataset | None = None
         self.tools = Tools(session, field)
-        follow_pointer(field, self._target_at)
+        field.target_at = self._target_at
         field.cycled.connect(self._pick_next)
         field.nudged.connect(self._nudge)
         field.entered.connect(self._add_beside)
@@ -98,7 +97,7 @@ class PointEditor(QObject):
             return Target(drag=drag, cursor=Shape.OpenHandCursor)
         if options.tool == "line" or (options.tool != "pick" and self._is_editable):
             return self.tools.target_at(point)
-        asking = Target(None, partial(self._ask, point), self._ask, cursor=Shape.CrossCursor)
+        asking = following(self._ask, point, Shape.CrossCursor)
         if field.query and field.index_near(point, field.query.place[None]) is not None:
             return asking._replace(cursor=Shape.SizeAllCursor)
         if under := self._under(point):

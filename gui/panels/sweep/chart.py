@@ -31,9 +31,8 @@ class SweepChart(PointPlot):
         self.test: float | None = None
         self.stale, self.waiting = False, ""
         self._heights = SteadyRange(slack=0.12, least_fill=0.6)
-        self._pointer: QPointF | None = None
         self.overlay = self._paint
-        self.hovered.connect(self._hover)
+        self.hovered.connect(lambda _: self.refresh())
 
     @property
     def trials(self) -> tuple[Trial, ...]:
@@ -76,10 +75,6 @@ class SweepChart(PointPlot):
         assert self.plan is not None
         return self.plan.values.index(trial.value)
 
-    def _hover(self, point: QPointF | None) -> None:
-        self._pointer = point
-        self.refresh()
-
     def _paint(self, painter: QPainter, look: Look) -> None:
         if self.plan is None:
             return
@@ -92,9 +87,10 @@ class SweepChart(PointPlot):
         elif self.waiting:
             self.hint(painter, self.waiting)
         painter.setOpacity(1)
-        if self.sweep and self._pointer and (index := self.trial_at(self._pointer)) is not None:
+        point = self.hovered_at
+        if self.sweep and point and (index := self.trial_at(point)) is not None:
             text = "\n".join(trial_lines(self.sweep, self.trials[index]))
-            at = self.to_pixel(self._pointer.x(), self._pointer.y())
+            at = self.to_pixel(point.x(), point.y())
             self.label(painter, at, text, sides=((1, 0), (-1, 0)), boxed=True)
 
     def _paint_lines(self, painter: QPainter, look: Look, plan: SweepPlan) -> None:

@@ -35,6 +35,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import button, set_shown
 from linearlens.gui.widgets.keys import ENTER_KEYS
 from linearlens.gui.widgets.layouts import Stretch, extend
+from linearlens.gui.widgets.pointer import Target
 
 KINDS = {
     "k": "k",
@@ -99,7 +100,7 @@ class SweepPanel(Panel[SweepOptions]):
         self.tools = [self.job]
         self.job.start_asked.connect(self._start)
         self.job.recalled.connect(self._close_earlier_choice)
-        self.chart.pressed.connect(self._pick)
+        self.chart.target_at = self._target_at
         self.chart.cycled.connect(self._pick_next)
         self.chart.entered.connect(self.apply.click)
         self._test: Background[tuple[Sweep, float]] = self.background()
@@ -270,9 +271,9 @@ class SweepPanel(Panel[SweepOptions]):
             self._by_hand = False
             self.set_options(picked=-1, test=False)
 
-    def _pick(self, point: QPointF) -> None:
-        if (index := self.chart.trial_at(point)) is not None:
-            self._choose(index)
+    def _target_at(self, point: QPointF) -> Target | None:
+        index = self.chart.trial_at(point)
+        return None if index is None else Target(press=partial(self._choose, index))
 
     def _pick_next(self, by: int) -> None:
         if trials := self.sweep and self.sweep.trials:
