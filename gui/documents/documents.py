@@ -269,8 +269,7 @@ class Documents(QObject):
             self._session.post(swapped)
             return new
 
-        self._session.pause()
-        self._session.do(act, title, kind)
+        self._session.pause_and_do(act, title, kind)
 
     def _close_previous(self) -> None:
         if self.previous:

@@ -135,8 +135,7 @@ class Player(QObject):
         target, self._playing_to = self._playing_to, None
         left = 0 if target is None else target - self._session.moment.iteration
         if direction > 0 and self._session.playing and left > 0:
-            self._session.pause()
-            self._session.do(self._finish_training, "Training")
+            self._session.pause_and_do(self._finish_training, "Training")
         elif not at_edge:
             self.next() if direction > 0 else self.previous()
         elif beside := neighbour_of(self.path, direction):
@@ -271,8 +270,7 @@ class Player(QObject):
                 self._stage.set_layout(scene.layout_at(number))
             self.changed.emit()
 
-        self._session.pause()
-        self._session.do(act, "Training")
+        self._session.pause_and_do(act, "Training")
         self._session.when_caught_up(show)
 
     def _perform(

@@ -21,8 +21,7 @@ def set_score(session: Session, example: Example, klass: int, score: float) -> N
         if run.data is data:
             run.edit_params(with_score(run.preprocessing, run.state.params, example, klass, score))
 
-    session.pause()
-    session.do(act, kind=f"score {example} {klass}")
+    session.pause_and_do(act, kind=f"score {example} {klass}")
 
 
 def drag_decimals(low: float, high: float) -> int:

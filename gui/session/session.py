@@ -20,7 +20,7 @@ from linearlens.gui.session.notices import ErrorReporter, Notice, racer_stopped
 from linearlens.gui.session.pacing import FRAME_SECONDS, Pacer
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.session.tasks import REST_WHILE_PLAYING, Runners, Task, TaskRunner
-from linearlens.gui.session.worker import FLAT_OUT, Command, Goal, Worker
+from linearlens.gui.session.worker import FLAT_OUT, Act, Command, Goal, Worker
 
 Outcome = TypeVar("Outcome")
 
@@ -115,18 +115,17 @@ class Session(QObject):
 
     def step(self, count: int = 1) -> None:
         """Pause, and go forward or, for a negative count, back."""
-        self.pause()
-        self.do(lambda run, progress: run.seek(max(0, run.iteration + count), progress), "Stepping")
+        self.pause_and_do(lambda run, p: run.seek(max(0, run.iteration + count), p), "Stepping")
         self._await_answer()
 
     def step_epoch(self) -> None:
-        self.pause()
-        self.do(lambda run, progress: run.seek_epoch(int(run.epoch) + 1, progress), "Training")
+        self.pause_and_do(lambda run, p: run.seek_epoch(int(run.epoch) + 1, p), "Training")
 
     def seek(self, iteration: int) -> None:
         """Pause, and show an iteration that the branch has reached."""
-        self.pause()
-        self.do(lambda run, p: run.seek(min(iteration, run.length), p), "Replaying", kind="seek")
+        self.pause_and_do(
+            lambda run, p: run.seek(min(iteration, run.length), p), "Replaying", "seek"
+        )
 
     def run_to_step(self, iteration: int) -> None:
         self.seek(iteration)
@@ -157,23 +156,19 @@ class Session(QObject):
 
     def reset(self) -> None:
         """Back to this branch's starting weights or, from there, to the seed's own."""
-        self.pause()
-        self.do(lambda run, progress: run.reset() if run.length else run.start_afresh())
+        self.pause_and_do(lambda run, progress: run.reset() if run.length else run.start_afresh())
 
     def undo(self) -> None:
-        self.pause()
-        self.do(lambda run, progress: run.undo())
+        self.pause_and_do(lambda run, progress: run.undo())
 
     def switch(self, number: int, iteration: int | None = None) -> None:
-        self.pause()
-        self.do(lambda run, progress: run.switch(number, iteration))
+        self.pause_and_do(lambda run, progress: run.switch(number, iteration))
 
     def pin(self, number: int | None = None, pinned: bool = True) -> None:
         self.do(lambda run, progress: run.pin(number, pinned))
 
     def race(self, setting: str, values: Sequence[Any]) -> None:
-        self.pause()
-        self.do(lambda run, progress: run.race(setting, values, progress), "Computing features")
+        self.pause_and_do(lambda run, p: run.race(setting, values, p), "Computing features")
 
     def leave_race(self) -> None:
         self.do(lambda run, progress: run.leave_race())
@@ -182,14 +177,12 @@ class Session(QObject):
         self.do(lambda run, progress: run.rename(number, name.strip() or None))
 
     def delete(self, number: int) -> None:
-        self.pause()
-
         def act(run: Run, progress: Progress) -> None:
             run.delete(number)
             text = "The run is deleted. Undo brings it back, and so does the Branches menu."
             self.post(lambda: self.notify(text))
 
-        self.do(act)
+        self.pause_and_do(act)
 
     def select(self, **changes: Any) -> None:
         selection = Selection.model_validate(dict(self.selection) | changes)
@@ -205,15 +198,14 @@ class Session(QObject):
         self.picture = picture
         self.redraw()
 
-    def do(
-        self,
-        act: Callable[[Run, Progress], Run | None],
-        title: str = "Working",
-        kind: str | None = None,
-    ) -> None:
+    def do(self, act: Act, title: str = "Working", kind: str | None = None) -> None:
         """Call `act` on the worker's thread. If it returns a run, that run takes over."""
         self._worker.send(Command(act, kind, title))
         self.tasks_changed.emit()
+
+    def pause_and_do(self, act: Act, title: str = "Working", kind: str | None = None) -> None:
+        self.pause()
+        self.do(act, title, kind)
 
     def ask(self, question: Callable[[Run], Outcome], done: Callable[[Outcome], object]) -> None:
         """Read something from the run on the worker's thread, and get it on this one."""

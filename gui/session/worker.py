@@ -7,13 +7,14 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from linearlens.engine.common.progress import Cancelled, Progress
 from linearlens.engine.run import Run
 from linearlens.engine.timeline.moment import Moment
 
 FLAT_OUT = math.inf
+Act: TypeAlias = Callable[[Run, Progress], Run | None]
 # The longest wait between reports during play, if no frame asks for one sooner.
 PUBLISH_SECONDS = 0.03
 LONGEST_STRETCH = 1_000_000
@@ -25,7 +26,7 @@ QUICK_WHILE_PAUSED, QUICK_WHILE_PLAYING = 150_000_000, 300_000
 class Command:
     """`act` may return another run to take over. A newer command of the same `kind` replaces it."""
 
-    act: Callable[[Run, Progress], Run | None]
+    act: Act
     kind: str | None = None
     title: str = "Working"
     fraction: float = 0.0

@@ -76,8 +76,7 @@ def _data_versions(session: Session, menu: QMenu) -> None:
                 if each.data is data:
                     run.switch_data(each.number)
 
-        session.pause()
-        session.do(act)
+        session.pause_and_do(act)
 
     for page, each in paged(menu, reversed(session.moment.timelines), "Older"):
         trained = (each.branches, "branch") if each.branches > 1 else (each.length, "step")

@@ -47,8 +47,7 @@ def import_weights(path: Path, session: Session, runner: TaskRunner, parent: QWi
             run.restart_from(reading.params)
             session.post(lambda: session.notify(f"The run starts from the weights in {path.name}."))
 
-        session.pause()
-        session.do(start)
+        session.pause_and_do(start)
 
     def offer(readings: list[Reading]) -> None:
         open_dialog(ReadingsDialog(parent, readings, inputs, use), f"Import {path.name}")

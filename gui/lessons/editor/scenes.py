@@ -194,5 +194,4 @@ class Scenes:
             fields = work(recorder, run, progress)
             session.post(lambda: session.attempt(lambda: done(fields)))
 
-        session.pause()
-        session.do(act, "Recording")
+        session.pause_and_do(act, "Recording")

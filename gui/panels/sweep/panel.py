@@ -299,8 +299,7 @@ class SweepPanel(Panel[SweepOptions]):
             text = opened_text(trial_text(sweep, trial), trial, run.evaluate())
             session.post(lambda: session.notify(text))
 
-        session.pause()
-        session.do(train, "Training the trial", kind="trial")
+        session.pause_and_do(train, "Training the trial", kind="trial")
 
     def _open_test(self) -> None:
         self._by_hand = True
