@@ -41,7 +41,7 @@ LAYOUTS = (
 )
 
 
-class LossAndGradient(NamedTuple):
+class Answer(NamedTuple):
     """A loss and its (D, K) gradient."""
 
     loss: float
@@ -49,7 +49,7 @@ class LossAndGradient(NamedTuple):
 
 
 # A `Slip` here means that what was returned is not a loss and a gradient.
-Outcome: TypeAlias = LossAndGradient | Slip | Fault
+Outcome: TypeAlias = Answer | Slip | Fault
 
 
 def call(function: Function, layout: Orientation, case: Case, reg: float) -> Outcome:
@@ -71,7 +71,7 @@ def call(function: Function, layout: Orientation, case: Case, reg: float) -> Out
     if gradient.shape != w.shape:
         how = "is transposed: it has" if gradient.shape == w.T.shape else "has"
         return Slip("dW’s shape", f"dW {how} shape {gradient.shape}, and W has {w.shape}.")
-    return LossAndGradient(loss.item(), layout.weights(gradient))
+    return Answer(loss.item(), layout.weights(gradient))
 
 
 def layout_of(function: Function) -> Orientation:

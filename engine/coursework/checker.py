@@ -7,13 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.coursework.calling import (
-    Function,
-    LossAndGradient,
-    Orientation,
-    call,
-    layout_of,
-)
+from linearlens.engine.coursework.calling import Answer, Function, Orientation, call, layout_of
 from linearlens.engine.coursework.cases import ALL_LARGE, CASES, REG, Case
 from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES, CheckedLoss
 from linearlens.engine.coursework.diagnosis import (
@@ -53,7 +47,7 @@ def check_loss(function: Function, loss: str = "svm") -> Report:
     results = []
     for case, reg in trials:
         outcome = call(function, layout, case, reg)
-        if not isinstance(outcome, LossAndGradient):
+        if not isinstance(outcome, Answer):
             return _with_case(_stopped(name, outcome, case), layout, case, reg)
         results.append(outcome)
     with np.errstate(all="ignore"):
@@ -73,7 +67,7 @@ def _judged(
     loss: CheckedLoss,
     layout: Orientation,
     trials: list[tuple[Case, float]],
-    results: list[LossAndGradient],
+    results: list[Answer],
 ) -> Report:
     usual = 2 * len(CASES)
     plain, penalised = results[:usual:2], results[1:usual:2]
@@ -124,13 +118,11 @@ def _stopped(name: str, outcome: Slip | Fault, case: Case) -> Report:
     return _failed(name, "It stopped with an error.", slips, outcome)
 
 
-def _is_finite(result: LossAndGradient) -> bool:
+def _is_finite(result: Answer) -> bool:
     return all(np.isfinite(part).all() for part in result)
 
 
-def _side_by_side(
-    layout: Orientation, theirs: LossAndGradient, right: LossAndGradient
-) -> list[NumberTable]:
+def _side_by_side(layout: Orientation, theirs: Answer, right: Answer) -> list[NumberTable]:
     tables = []
     pairs = {
         "loss": (np.array([[theirs.loss]]), np.array([[right.loss]])),

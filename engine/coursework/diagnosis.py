@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linearlens.engine.common.arrays import Array, Floats
-from linearlens.engine.coursework.calling import LossAndGradient
+from linearlens.engine.coursework.calling import Answer
 from linearlens.engine.coursework.cases import CASES, REG, Case
 from linearlens.engine.coursework.checked_losses import CheckedLoss
 from linearlens.engine.coursework.slips import (
@@ -29,7 +29,7 @@ from linearlens.engine.settings import Settings
 
 # Loose enough for float32, and for a small constant inside a logarithm.
 TOLERANCE = 2e-4
-# In the order of a `LossAndGradient`.
+# In the order of a `Answer`.
 PARTS = "loss", "gradient"
 MEAN = Averaging("", "", lambda n, d, k: 1 / n)
 
@@ -40,12 +40,12 @@ class Convention(NamedTuple):
     factor: float
     bias: int | None = None
 
-    def penalty(self, case: Case, reg: float) -> LossAndGradient:
+    def penalty(self, case: Case, reg: float) -> Answer:
         params = np.pad(case.w.T, ((0, 0), (0, 1)))
         if self.bias is not None:
             params[:, :-1][:, self.bias] = 0
         value, slope = penalty(params, Settings(l2=reg * self.factor))
-        return LossAndGradient(value, slope[:, :-1].T)
+        return Answer(value, slope[:, :-1].T)
 
     def __str__(self) -> str:
         free = {None: "", 0: " without the first input’s", -1: " without the last input’s"}
@@ -60,17 +60,15 @@ def differs(theirs: ArrayLike, right: ArrayLike) -> Array:
     return np.logical_not(np.isclose(theirs, right, rtol=TOLERANCE, atol=TOLERANCE))
 
 
-def right_result(
-    loss: CheckedLoss, convention: Convention, case: Case, reg: float
-) -> LossAndGradient:
+def right_result(loss: CheckedLoss, convention: Convention, case: Case, reg: float) -> Answer:
     function, extra = loss.right, convention.penalty(case, reg)
-    return LossAndGradient(
+    return Answer(
         _total(function.values, MEAN, case).item() + extra.loss,
         _total(function.slopes, MEAN, case) + extra.gradient,
     )
 
 
-def data_slips(loss: CheckedLoss, results: Sequence[LossAndGradient]) -> Iterator[Slip]:
+def data_slips(loss: CheckedLoss, results: Sequence[Answer]) -> Iterator[Slip]:
     """The slips that would give `results`, which are those of `CASES` with no penalty."""
     right = Slip("", "", loss.right.values, loss.right.slopes)
     # One slip is likelier than two.
@@ -89,7 +87,7 @@ def data_slips(loss: CheckedLoss, results: Sequence[LossAndGradient]) -> Iterato
 
 
 def penalty_slips(
-    loss: CheckedLoss, plain: Sequence[LossAndGradient], penalised: Sequence[LossAndGradient]
+    loss: CheckedLoss, plain: Sequence[Answer], penalised: Sequence[Answer]
 ) -> tuple[Convention, list[Slip]]:
     """The convention that is followed, and the slips, from what `REG` adds on `CASES`."""
     followed, slips = [], []

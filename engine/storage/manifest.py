@@ -29,7 +29,7 @@ class _Part(BaseModel):
         return cls(**copied, **given)
 
 
-class FormatHeader(BaseModel):
+class Preamble(BaseModel):
     """The part that every version has."""
 
     format: Literal["linearlens"]

@@ -18,13 +18,7 @@ from linearlens.engine.data.packing import unpack
 from linearlens.engine.data.readers.npz import read_array
 from linearlens.engine.settings import Settings
 from linearlens.engine.storage import manifest
-from linearlens.engine.storage.manifest import (
-    MANIFEST,
-    VERSION,
-    FormatHeader,
-    Manifest,
-    SavedTimeline,
-)
+from linearlens.engine.storage.manifest import MANIFEST, VERSION, Manifest, Preamble, SavedTimeline
 from linearlens.engine.storage.migrations import migrated
 from linearlens.engine.storage.restorer import Damage, Restorer, require
 from linearlens.engine.timeline.history import EXACT_BUDGET, History
@@ -69,7 +63,7 @@ def _load(file: File, progress: Progress) -> tuple[Manifest, dict[str, Array]]:
 
 def _parse(text: bytes, arrays: Collection[str], name: str) -> Manifest:
     try:
-        version = FormatHeader.model_validate_json(text).version
+        version = Preamble.model_validate_json(text).version
         if version > VERSION:
             raise LensError(
                 f"{name} was saved by a newer Linear Lens (format {version}; this one "

@@ -42,14 +42,14 @@ class DatasetOptions(PanelOptions):
     splits: bool = Field(default=True, description="Show all three parts, not only the training.")
 
 
-class DatasetContent(NamedTuple):
+class Overview(NamedTuple):
     inputs: Inputs
     parts: tuple[SplitName, ...]
     selection: Selection
     klass: int
 
 
-class DatasetFigure(Figure[DatasetContent]):
+class DatasetFigure(Figure[Overview]):
     # Spare room goes to the examples, not to the type.
     grows = False
 
@@ -58,9 +58,7 @@ class DatasetFigure(Figure[DatasetContent]):
         self._session = session
         self.keys = up_and_down(self._move)
 
-    def paint_content(
-        self, painter: QPainter, look: Look, rect: QRectF, content: DatasetContent
-    ) -> None:
+    def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Overview) -> None:
         data, line, gap = content.inputs.data, look.line_height(), look.px(14)
         names, count = data.class_names, len(data.class_names)
         head = cut_top(rect, 2 * line + look.px(8), look.px(4))
@@ -94,7 +92,7 @@ class DatasetFigure(Figure[DatasetContent]):
         painter: QPainter,
         look: Look,
         row: QRectF,
-        content: DatasetContent,
+        content: Overview,
         part: SplitName,
         k: int,
     ) -> None:
@@ -145,9 +143,7 @@ class DatasetPanel(Panel[DatasetOptions]):
         wanted = list(PARTS) if self.options.splits else list(PARTS)[:1]
         parts = tuple(part for part in wanted if len(moment.data.split(part)))
         pick = self.session.selection
-        self.sheet.show_content(
-            DatasetContent(moment.inputs, parts, pick, pick.class_in_focus(moment))
-        )
+        self.sheet.show_content(Overview(moment.inputs, parts, pick, pick.class_in_focus(moment)))
 
     def values(self) -> dict[str, str | None]:
         return {part: f"{len(self.session.moment.data.split(part)):,}" for part in PARTS}

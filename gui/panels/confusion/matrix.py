@@ -36,7 +36,7 @@ STRONGEST_UNDER_TEXT = 0.5
 LARGEST_CELL = 110
 
 
-class ConfusionContent(NamedTuple):
+class Confusions(NamedTuple):
     """`classes` are those on show. `holder` is the cell that has the selected example."""
 
     verdicts: Verdicts
@@ -60,13 +60,13 @@ class ConfusionMatrix(Interactive):
 
     def __init__(self) -> None:
         super().__init__("Confusion matrix")
-        self.table: ConfusionContent | None = None
+        self.table: Confusions | None = None
         self.area = QRectF()
         # Whether there is room to write in the cells, and whether only a percentage would fit.
         self._written = self._percentages = False
         self._names_width = self._heads_height = self._accuracy_width = 0.0
 
-    def show_table(self, table: ConfusionContent) -> None:
+    def show_table(self, table: Confusions) -> None:
         if table != self.table:
             self.table = table
             self.restyle()
@@ -145,7 +145,7 @@ class ConfusionMatrix(Interactive):
         offset = point - area.topLeft()
         return class_at(offset.y(), area.height()), class_at(offset.x(), area.width())
 
-    def _measure(self, table: ConfusionContent, look: Look) -> None:
+    def _measure(self, table: Confusions, look: Look) -> None:
         names, count = table.verdicts.inputs.data.class_names, len(table.classes)
         line, gap = look.line_height("small"), look.px(4)
         widest = max(class_label_width(look, names[klass], "small") for klass in table.classes)
@@ -167,7 +167,7 @@ class ConfusionMatrix(Interactive):
         largest = str(table.verdicts.counts.max())
         self._percentages = self._written and look.text_width(largest, "small") > width / count
 
-    def _paint_cells(self, painter: QPainter, look: Look, table: ConfusionContent) -> None:
+    def _paint_cells(self, painter: QPainter, look: Look, table: Confusions) -> None:
         theme, area, count = look.theme, self.area, len(table.classes)
         shown, size = np.ix_(table.classes, table.classes), area.size() / count
         written, shares = self._written, table.verdicts.shares[shown]
@@ -196,7 +196,7 @@ class ConfusionMatrix(Interactive):
             place = QRectF(corner, size)
             draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
 
-    def _paint_rows(self, painter: QPainter, look: Look, table: ConfusionContent) -> None:
+    def _paint_rows(self, painter: QPainter, look: Look, table: Confusions) -> None:
         area, names, gap = self.area, table.verdicts.inputs.data.class_names, look.px(4)
         pitch, line = area.height() / len(table.classes), look.line_height("small")
         crowded = pitch < look.text_px("small")
@@ -218,7 +218,7 @@ class ConfusionMatrix(Interactive):
                 bar = QRectF(bars.left(), bars.top() + slot * pitch, bars.width() * share, pitch)
                 painter.fillRect(bar, faded(look.theme.accent, 0.7))
 
-    def _paint_columns(self, painter: QPainter, look: Look, table: ConfusionContent) -> None:
+    def _paint_columns(self, painter: QPainter, look: Look, table: Confusions) -> None:
         area, names = self.area, table.verdicts.inputs.data.class_names
         pitch, line = area.width() / len(table.classes), look.line_height("small")
         bottom = area.top() - look.px(2)
@@ -240,7 +240,7 @@ class ConfusionMatrix(Interactive):
             else:
                 draw_class_marker(painter, look, QPointF(x, bottom - line / 2), klass)
 
-    def _paint_titles(self, painter: QPainter, look: Look, table: ConfusionContent) -> None:
+    def _paint_titles(self, painter: QPainter, look: Look, table: Confusions) -> None:
         area, line = self.area, look.line_height("small")
         top = area.top() - look.px(2) - self._heads_height - line
         count, total = len(table.classes), len(table.verdicts.counts)
@@ -255,7 +255,7 @@ class ConfusionMatrix(Interactive):
         foot = QPointF(area.left() - look.px(4) - self._names_width - line, area.bottom())
         draw_upright_title(painter, look, foot, area.height(), "true class")
 
-    def _labelled(self, table: ConfusionContent, look: Look, axis: int) -> list[tuple[int, float]]:
+    def _labelled(self, table: Confusions, look: Look, axis: int) -> list[tuple[int, float]]:
         """The rows (axis 0) or columns whose names fit, the open one first, with their middles."""
         length, line = (self.area.height(), self.area.width())[axis], look.line_height("small")
         pitch = length / len(table.classes)

@@ -15,12 +15,7 @@ from linearlens.engine.data.dataset import SPLIT_TITLES, SplitName
 from linearlens.engine.explain.wording import percent
 from linearlens.gui.painting.rects import cut_bottom, cut_right, cut_top
 from linearlens.gui.painting.typeset import BREAK, Typeset, Words
-from linearlens.gui.panels.confusion.matrix import (
-    Cell,
-    ConfusionContent,
-    ConfusionMatrix,
-    cell_text,
-)
+from linearlens.gui.panels.confusion.matrix import Cell, ConfusionMatrix, Confusions, cell_text
 from linearlens.gui.panels.shared.split_panel import SplitOptions, SplitPanel, scored_thumbnail
 from linearlens.gui.panels.shared.thumbnails import Thumbnails, example_shape
 from linearlens.gui.session.session import Session
@@ -84,9 +79,7 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
             notes[0:1] = f"{whole}. Click a cell to see its examples.", f"{summary}. Click a cell."
         self.set_note(*notes)
         outlined = cell if opened or not self.examples.isHidden() else None
-        self.matrix.show_table(
-            ConfusionContent(verdicts, classes, outlined, holder, selection.klass)
-        )
+        self.matrix.show_table(Confusions(verdicts, classes, outlined, holder, selection.klass))
         if cell != self._shown:
             self._shown = cell
             self.examples.show_from(0)

@@ -36,7 +36,7 @@ class CurveOptions(PanelOptions):
     )
 
 
-class CurveSeries(NamedTuple):
+class Quantity(NamedTuple):
     """`colour` names a colour of the theme, or is "run" for the run's own."""
 
     quantity: str
@@ -50,26 +50,22 @@ class CurveSeries(NamedTuple):
 _BATCH_TIP = "Data loss on the batch alone, just before its step. A small batch is noisy."
 SERIES = {
     "loss": (
-        CurveSeries("batch_loss", "batch", _BATCH_TIP, "axis", 0),
-        CurveSeries("train_loss", "training", "Data loss on every training example.", "run"),
-        CurveSeries(
+        Quantity("batch_loss", "batch", _BATCH_TIP, "axis", 0),
+        Quantity("train_loss", "training", "Data loss on every training example.", "run"),
+        Quantity(
             "val_loss", "validation", "Data loss on examples never trained on.", "warm", 2, (3, 2)
         ),
     ),
     "parts": (
-        CurveSeries(
+        Quantity(
             "total_loss", "total", "Data loss plus penalty: what descent lowers.", "ink", 2, (3, 2)
         ),
-        CurveSeries("train_loss", "data loss", "The mean loss of the training examples.", "run"),
-        CurveSeries(
-            "penalty", "penalty", "What the L2 and L1 penalties charge.", "violet", 2, (1, 2)
-        ),
+        Quantity("train_loss", "data loss", "The mean loss of the training examples.", "run"),
+        Quantity("penalty", "penalty", "What the L2 and L1 penalties charge.", "violet", 2, (1, 2)),
     ),
     "accuracy": (
-        CurveSeries("train_accuracy", "training", "On every training example.", "run"),
-        CurveSeries(
-            "val_accuracy", "validation", "On examples never trained on.", "warm", 2, (3, 2)
-        ),
+        Quantity("train_accuracy", "training", "On every training example.", "run"),
+        Quantity("val_accuracy", "validation", "On examples never trained on.", "warm", 2, (3, 2)),
     ),
 }
 Y_TITLES = {"loss": "data loss", "parts": "training loss", "accuracy": "accuracy"}
