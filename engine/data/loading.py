@@ -203,13 +203,15 @@ def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Pr
             problem = _unopened(name, "the cache", error)
     if source is None and (note := cache.noted_copy(name)):
         problem = NotDownloaded(name, "has changed since your copy of it was last opened")
+        whole, keeps_splits = None, options.val_size is None and options.test_size is None
         with suppress(LensError):
             found = read(note.path, plain, first)
-            whole = _whole(name, found if options == plain else found.copy())
-            if fingerprint(whole) == note.fingerprint:
-                if options == plain:
-                    return whole
-                source = found
+            # Only other splits need the source again, and a copy of it doubles the memory.
+            whole = _whole(name, found if keeps_splits else found.copy())
+        if whole and fingerprint(whole) == note.fingerprint:
+            if keeps_splits:
+                return narrowed(whole, options, then)
+            source = found
     for path in cache.added_copies(name):
         if source is None:
             try:

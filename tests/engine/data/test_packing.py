@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from linearlens.engine.data import (
 from linearlens.engine.data.catalog import Outline
 from linearlens.engine.data.editing import remove_example
 from linearlens.engine.data.packing import PackedData, pack, unpack
+from linearlens.engine.data.source import Source
 from tests.engine.data import samples
 
 
@@ -102,6 +104,20 @@ def test_a_remembered_copy_loads_by_name(copy):
     remember_copy("cifar10", copy)
     assert is_available("cifar10")
     np.testing.assert_array_equal(load_dataset("cifar10").test.x, samples.TEST)
+    with pytest.raises(LensError, match="no class 'yeti'"):
+        load_dataset("cifar10", classes=["cat", "yeti"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"per_class": 1}, {"classes": ["ship", "cat"], "image_size": 8}, {"val_size": 3}],
+)
+def test_a_remembered_copy_is_held_twice_only_for_other_splits(copy, options):
+    remember_copy("cifar10", copy)
+    with patch.object(Source, "copy", autospec=True, side_effect=Source.copy) as doubled:
+        by_name = load_dataset("cifar10", **options)
+    assert fingerprint(by_name) == fingerprint(load_dataset(copy, **options))
+    assert doubled.called == ("val_size" in options)
 
 
 @pytest.mark.parametrize(
