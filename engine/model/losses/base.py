@@ -29,6 +29,8 @@ class Loss(Choice, ABC):
     shortcut: ClassVar[Literal["hinges", "exponentials"] | None] = None
     # A factor on the automatic rate of an optimizer that normalises, whose steps ignore the slope.
     reach: ClassVar[float] = 1.0
+    # Whether the true class's own lead can cost something, as the others' can.
+    charges_true_class: ClassVar[bool] = False
     # What `leads` are, in symbols and in words.
     lead_name: ClassVar[str] = "s_y − s_j"
     lead_meaning: ClassVar[str] = "how far the true class leads class j"
@@ -58,7 +60,7 @@ class Loss(Choice, ABC):
     def is_charged(self, labels: Ints, classes: int) -> Array:
         """(N, K): whether each class's lead can cost something."""
         wrong: Array = np.arange(classes) != labels[:, None]
-        return wrong
+        return wrong | self.charges_true_class
 
     def charged(self, label: int, classes: int) -> list[int]:
         return np.flatnonzero(self.is_charged(np.array([label]), classes)).tolist()

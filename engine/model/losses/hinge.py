@@ -31,7 +31,8 @@ class HingeLoss(Loss):
     def terms(self, scores: Floats, labels: Ints) -> Floats:
         """(N, K): each class's hinge, with 0 for a class that is not charged."""
         terms = self.cost(self.leads(scores, labels))
-        terms[~self.is_charged(labels, scores.shape[1])] = 0
+        if not self.charges_true_class:
+            terms[np.arange(len(labels)), labels] = 0
         return terms
 
     def terms_of(self, scores: Floats, label: int) -> Floats:

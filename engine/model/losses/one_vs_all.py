@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linearlens.engine.common.arrays import Array, Floats, Ints
+from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.engine.model.formula import Formula, Number, call
 from linearlens.engine.model.losses.hinge import HingeLoss
 
@@ -15,6 +15,7 @@ class OneVsAll(HingeLoss):
     title = "One-vs-all"
     shortcut = "hinges"
     over = "j"
+    charges_true_class = True
     # Every bias has to travel to about −ε.
     reach = 4.0
     lead_name = "t_j s_j"
@@ -22,9 +23,6 @@ class OneVsAll(HingeLoss):
 
     def leads(self, scores: Floats, labels: Ints) -> Floats:
         return _targets(scores, labels) * scores
-
-    def is_charged(self, labels: Ints, classes: int) -> Array:
-        return np.ones((len(labels), classes), bool)
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
         """Each score inside the margin is pushed toward its own side."""

@@ -105,12 +105,12 @@ def test_a_remembered_copy_loads_by_name(copy):
     assert is_available("cifar10")
     np.testing.assert_array_equal(load_dataset("cifar10").test.x, samples.TEST)
     with pytest.raises(LensError, match="no class 'yeti'"):
-        load_dataset("cifar10", classes=["cat", "yeti"])
+        load_dataset("cifar10", classes=["cow", "yeti"])
 
 
 @pytest.mark.parametrize(
     "options",
-    [{"per_class": 1}, {"classes": ["ship", "cat"], "image_size": 8}, {"val_size": 3}],
+    [{"per_class": 1}, {"classes": ["cow", "ant"], "image_size": 8}, {"val_size": 3}],
 )
 def test_a_remembered_copy_is_held_twice_only_for_other_splits(copy, options):
     remember_copy("cifar10", copy)
