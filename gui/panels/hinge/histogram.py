@@ -42,7 +42,9 @@ def _edges(low: float, high: float, margin: float) -> Floats:
     unit = margin if margin > (high - low) / 1000 else 1.0
     width = unit * 2.0 ** round(np.log2((high - low) / BARS / unit))
     grid = np.arange(np.ceil(low / width + 0.5), np.floor(high / width - 0.5) + 1) * width
-    return np.concatenate([[low], np.union1d(grid, [0, margin]), [high]])
+    cuts = np.union1d(grid, [0, margin])
+    # With the hinge hidden, the margin may lie far off the axis.
+    return np.concatenate([[low], cuts[(low < cuts) & (cuts < high)], [high]])
 
 
 def binned(leads: Floats, low: float, high: float, margin: float) -> tuple[Floats, Ints]:

@@ -70,6 +70,16 @@ def test_bars_part_at_zero_and_the_margin_and_lose_no_term():
     assert (counts[0], counts[-1]) == (1, 1)
 
 
+@pytest.mark.parametrize("margin", [5, 1e9])
+def test_bars_stay_on_an_axis_that_ends_before_the_margin(stand, margin):
+    plot = stand("hinge", size=SIZE, options={"curve": False}, margin=margin).panel.plot
+    low, high = plot.view.viewRange()[0]
+    edges, counts = binned(np.array([-1, 1, 2 * margin]), low, high, margin)
+    assert high < margin
+    assert (np.diff(edges) > 0).all()
+    assert (edges[-1], counts[-1], counts.sum()) == (high, 1, 3)
+
+
 @pytest.mark.parametrize("loss", LOSSES)
 def test_the_batch_drains_while_the_band_stays_large(stand, loss):
     made, wrong = stand("hinge", size=SIZE, loss=loss), []
