@@ -40,6 +40,15 @@ def submenu_of(action):
     return parent if isinstance(parent, QMenu) and parent.menuAction() is action else None
 
 
+def click(widget, place):
+    """In older Qt a button's menu runs inside the press, and may outlast the button.
+
+    `QTest.mouseClick` would then release on freed memory.
+    """
+    QTest.mousePress(widget, LEFT, pos=place)
+    QTest.mouseRelease(widget if isValid(widget) else QWidget(), LEFT, pos=place)
+
+
 class Hands:
     """`window` gives the window in use. Nothing is typed in a file dialog: it reaches any file."""
 
@@ -92,7 +101,7 @@ class Hands:
                 yield QApplication.processEvents()
             QTest.mouseRelease(target, LEFT, pos=place)
         else:
-            yield QTest.mouseClick(target, LEFT, pos=place)
+            yield click(target, place)
             if how == "double":
                 QTest.mouseDClick(target, LEFT, pos=place)
 
@@ -106,7 +115,7 @@ class Hands:
         if isinstance(control, QLineEdit):
             self.type_in(control)
         elif isinstance(control, QAbstractButton):
-            QTest.mouseClick(control, LEFT, pos=QPoint(8, control.height() // 2))
+            click(control, QPoint(8, control.height() // 2))
         elif isinstance(control, QComboBox):
             QTest.keyClick(control, self.pick([Qt.Key.Key_Up, Qt.Key.Key_Down]))
         else:

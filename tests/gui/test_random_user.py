@@ -1,6 +1,10 @@
 import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from linearlens.engine.timeline.timelines import Timelines
+from tests.gui.hands import click
 from tests.gui.random_user import RandomUser
 from tests.gui.support import dataset
 
@@ -35,3 +39,18 @@ def test_the_random_user_notices_a_panel_that_falls_behind(tmp_path, monkeypatch
             user.check()
     finally:
         user.window.close()
+
+
+def test_a_panel_may_go_while_its_menu_is_open(window_on, qtbot):
+    window = window_on("blobs")
+    stage, view = window.stage, window.stage.view
+    for _ in range(5):
+        stage.set_shown("polynomial")
+        window.session.settle()
+        panel = stage.panels["polynomial"]
+        panel.menu.aboutToShow.connect(lambda: QTimer.singleShot(0, lambda: stage.show_view(view)))
+        button = panel.header.menu_button
+        click(button, button.rect().center())
+        qtbot.waitUntil(lambda panel=panel: not isValid(panel))
+        assert QApplication.activePopupWidget() is None
+        assert not QApplication.mouseButtons()
