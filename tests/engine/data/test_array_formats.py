@@ -154,6 +154,8 @@ def test_gaps_are_filled_and_only_unlabelled_rows_are_left_out(tmp_path):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_unusable_files_name_their_cause(tmp_path, name, content, cause):
+    if name.endswith(".xlsx"):
+        pytest.importorskip("python_calamine")
     with pytest.raises(LensError, match=cause):
         load(tmp_path, name, content)
 

@@ -200,6 +200,7 @@ def test_a_turned_photo_comes_upright(tmp_path):
 
 
 def test_heic_is_read():
+    pytest.importorskip("pillow_heif")
     np.testing.assert_allclose(read_picture(HEIC, (4, 4, 3))[1, 1], [200, 40, 40], atol=6)
 
 
