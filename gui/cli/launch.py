@@ -55,6 +55,9 @@ def open_window(arguments: Namespace) -> int:
     sys.excepthook = lambda kind, error, trace: window.session.report_error(error)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.session.post(window.close))
+    # Only now, since the script that waits for this may end the window at once.
+    if arguments.copy_opened:
+        arguments.copy_opened.touch()
     # Its title bar would push a window as large as the screen off the bottom.
     fills_screen = window.height() >= window.screen().availableSize().height()
     window.showMaximized() if fills_screen else window.show()
@@ -160,10 +163,8 @@ def _window_on(arguments: Namespace, remembers: bool) -> MainWindow:
     run, view = opening.result()
     application()
     # Work that was saved to a temporary copy would be lost with it.
-    signal_file = getattr(arguments, "copy_opened", None)
-    window = MainWindow(run, view, None if signal_file else arguments.file, remembers)
-    if signal_file:
-        signal_file.touch()
+    is_copy = getattr(arguments, "copy_opened", None)
+    window = MainWindow(run, view, None if is_copy else arguments.file, remembers)
     if arguments.data is not None and not run.data.builtin:
         window.file_dialogs.source = Path(arguments.data).expanduser().absolute()
     try:

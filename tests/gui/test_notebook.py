@@ -31,6 +31,8 @@ def test_a_mistake_is_told_in_the_callers_process():
 
 def test_show_leaves_a_window_that_has_outlived_its_copy(monkeypatch, tmp_path):
     monkeypatch.setenv("LINEARLENS_HOME", str(tmp_path))
+    # The window must be ready to be told to end from the instant that it says it is open.
+    monkeypatch.setattr(notebook, "POLL_SECONDS", 0.002)
     started, start = [], notebook._start
     monkeypatch.setattr(notebook, "_start", lambda *a: started.append(start(*a)) or started[0])
     try:
