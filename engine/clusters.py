@@ -119,7 +119,8 @@ class Clustering:
 
     def _with_none_empty(self) -> Ints:
         """Give each empty cluster the example that is worst served by its own centre."""
-        assignments, sizes = self.assignments.copy(), self.sizes
+        assignments = self.assignments.copy()
+        sizes = self.sizes
         # An example that sits on its centre gains nothing, however its distance was rounded.
         on_centre = 1e-12 * np.abs(self.centres).max()
         spare = np.where(self.distances > on_centre, self.distances, 0)
@@ -138,7 +139,8 @@ def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
     k = checks.whole_number(k, "k, the number of clusters,", 1, len(x))
     random = seeded(checks.whole_number(seed, "seed"))
     sample = x[random.permutation(len(x))[: max(START_SAMPLE, k)]]
-    chosen, squares = [0], np.full(len(sample), np.inf)
+    chosen = [0]
+    squares = np.full(len(sample), np.inf)
     while len(chosen) < k:
         squares = np.minimum(squares, nearest(sample[chosen[-1:]], sample).distances[:, 0] ** 2)
         chances = squares / squares.sum() if squares.any() else None
@@ -148,7 +150,8 @@ def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
 
 def clusters_from(x: Array, centres: ArrayLike) -> Clustering:
     """Start from given centres. `x` is (N, D) rows or (N, H, W, C) images."""
-    x, start = checks.examples(x, "x"), checks.examples(centres, "centres").astype(np.float64)
+    x = checks.examples(x, "x")
+    start = checks.examples(centres, "centres").astype(np.float64)
     if start.shape[1:] != x.shape[1:] or not start.size or not x.size:
         raise LensError(f"Centres of shape {start.shape} do not suit examples of shape {x.shape}.")
     return Clustering(frozen(x), frozen(start), np.empty(0, np.intp), np.empty(0))

@@ -20,7 +20,9 @@ from linearlens.engine.model.inputs import Inputs, checked_params
 TRAIN_QUERIES = 1000
 # With more pairs of examples than this to compare, samples are looked at first.
 SLOW_PAIRS = 100_000_000
-FIRST_QUERIES, FIRST_VOTERS, FIRST_VALUES = 500, 5000, 500_000
+FIRST_QUERIES = 500
+FIRST_VOTERS = 5000
+FIRST_VALUES = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,8 @@ class Neighbours:
 
     def only(self, places: Ints | slice) -> "Neighbours":
         """Each query's neighbours at these places in its order."""
-        rows, distances = self.rows[:, places], self.distances[:, places]
+        rows = self.rows[:, places]
+        distances = self.distances[:, places]
         return Neighbours(rows, distances, self.labels[:, places], self.class_count)
 
     def accuracy(self, labels: Ints) -> float:
@@ -90,7 +93,8 @@ def find_neighbours(
     class_count: int = 0,
 ) -> Neighbours:
     """Search the examples `x`, which are rows or images, for each query."""
-    x, queries = checks.examples(x, "x"), checks.examples(queries, "queries")
+    x = checks.examples(x, "x")
+    queries = checks.examples(queries, "queries")
     labels = checks.labels(labels, len(x))
     class_count = checks.whole_number(class_count, "class_count", 0, checks.MOST_LABELS)
     rows, distances = nearest(x, queries, k, metric, progress)
@@ -112,7 +116,8 @@ def neighbours_in(
 
 def samples_for(inputs: Inputs, k: int) -> list[Sample]:
     """Ever larger samples to measure accuracy on. The last has every voter and all validation."""
-    voters, val = len(inputs.data.train), len(inputs.data.val)
+    voters = len(inputs.data.train)
+    val = len(inputs.data.val)
     whole = Sample(voters, min(voters, TRAIN_QUERIES), val)
     if voters * (whole.train + val) <= SLOW_PAIRS:
         return [whole]
@@ -126,7 +131,8 @@ def accuracies_by_k(
     inputs: Inputs, ks: Sequence[int], metric: str, sample: Sample, progress: Progress = silent
 ) -> list[tuple[int, float, float]]:
     """Each k with its training and validation accuracy. A sample is always the same rows."""
-    data, share = inputs.data, sample.train / (sample.train + sample.val)
+    data = inputs.data
+    share = sample.train / (sample.train + sample.val)
     # Slices, so that a whole split is not copied.
     voters = inputs.sample(sample.voters) if sample.voters < len(data.train) else slice(None)
     val: Ints | slice = slice(None)
@@ -134,7 +140,8 @@ def accuracies_by_k(
         val = seeded(0).permutation(len(data.val))[: sample.val]
 
     def accuracies(split: SplitName, rows: Ints | slice, stage: Progress) -> list[float]:
-        queries, labels = compared(inputs, split)[rows], inputs.labels(rows, split)
+        queries = compared(inputs, split)[rows]
+        labels = inputs.labels(rows, split)
         # One search for the largest k holds the answer for every smaller one.
         found = find_neighbours(
             compared(inputs)[voters], inputs.labels(voters), queries, max(ks), metric, stage
@@ -153,7 +160,9 @@ def compared(inputs: Inputs, split: SplitName = "train") -> Array:
 def measure_costs(inputs: Inputs, params: Floats, k: int = 5, metric: str = "l2") -> Costs:
     """kNN beside the linear model, both starting from an example as it was loaded."""
     params = checked_params(inputs, params)
-    example, stored, labels = inputs.data.train.x[:1], compared(inputs), inputs.labels()
+    example = inputs.data.train.x[:1]
+    stored = compared(inputs)
+    labels = inputs.labels()
 
     def seconds(work: Callable[[], object]) -> float:
         return min(timeit.repeat(work, number=1, repeat=3))

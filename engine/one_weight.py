@@ -13,7 +13,8 @@ from linearlens.engine.common.arrays import Floats, frozen, seeded
 from linearlens.engine.settings import LARGEST_VALUE, Settings
 
 BEST_WEIGHT = 6.0
-START, RATE = 12.0, 1 / 3
+START = 12.0
+RATE = 1 / 3
 # A path ends before it goes further than this from the minimum.
 FURTHEST = 1e4
 MOST_STEPS = 100_000
@@ -81,7 +82,8 @@ def curve(left: float = -4.0, right: float = 16.0, count: int = 200, ripple: flo
 
 def tangent(weight: float, reach: float = 2.0, ripple: float = 0.0) -> Floats:
     """(2, 2): the ends of the tangent at a weight, `reach` to either side."""
-    weight, reach = checks.number(weight, "weight"), checks.number(reach, "reach", 0)
+    weight = checks.number(weight, "weight")
+    reach = checks.number(reach, "reach", 0)
     offsets = np.array([-reach, reach])
     return np.column_stack(
         [weight + offsets, loss(weight, ripple) + slope(weight, ripple) * offsets]

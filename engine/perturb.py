@@ -132,7 +132,8 @@ def nearest_stranger(
     image: Pixels, label: int, split: Split, metric: str = "l2", progress: Progress = silent
 ) -> Stranger:
     """A yardstick for `pixel_distance`: the split's nearest image that is not of class `label`."""
-    image, label = checked_image(image), checks.whole_number(label, "label")
+    image = checked_image(image)
+    label = checks.whole_number(label, "label")
     checks.instance(split, "split", Split)
     checks.function(progress, "progress")
     found = []
@@ -152,12 +153,14 @@ def scores_before_and_after(
     inputs: Inputs, params: Floats, image: Pixels, changed: Pixels
 ) -> Floats:
     """(2, K): what the classifier makes of each."""
-    params, (image, changed) = checked_params(inputs, params), _alike(image, changed)
+    params = checked_params(inputs, params)
+    (image, changed) = _alike(image, changed)
     return scores_of(inputs.transform(np.stack([image, changed])), params)
 
 
 def _alike(image: Pixels, other: Pixels) -> tuple[Pixels, Pixels]:
-    image, other = checked_image(image), checked_image(other, "The other image")
+    image = checked_image(image)
+    other = checked_image(other, "The other image")
     if image.shape != other.shape:
         raise LensError(f"The images must have one shape, not {image.shape} and {other.shape}.")
     return image, other

@@ -16,7 +16,8 @@ from linearlens.engine.common.arrays import Floats, frozen, seeded
 from linearlens.engine.common.errors import LensError
 
 DEGREES = range(10)
-TRAIN_POINTS, TEST_POINTS = 10, 100
+TRAIN_POINTS = 10
+TEST_POINTS = 100
 NOISE = 0.2
 LARGEST_COORDINATE = 1e6
 # A wild fit is cut off this far out, as it would otherwise wreck a plot.
@@ -98,7 +99,8 @@ def fit_polynomial(points: ArrayLike, degree: int, l2: float = 0.0) -> Fit:
 
 def fit_every_degree(train: ArrayLike, test: ArrayLike, l2: float = 0.0) -> list[DegreeResult]:
     """One result for each degree from 0 to 9."""
-    train, test = _checked(train, "train"), _checked(test, "test")
+    train = _checked(train, "train")
+    test = _checked(test, "test")
     fits = [fit_polynomial(train, degree, l2) for degree in DEGREES]
     return [DegreeResult(fit, fit.loss(train), fit.loss(test)) for fit in fits]
 

@@ -77,8 +77,10 @@ def class_grid(
     inputs: Inputs, params: Floats, view: Rectangle, shape: tuple[int, int] = (200, 200)
 ) -> Ints:
     """The predicted class of each cell. Row 0 is the bottom of the view."""
-    view, shape = _checked_view(view), _checked_shape(shape)
-    params, points = checked_params(inputs, params), view.grid(*shape)
+    view = _checked_view(view)
+    shape = _checked_shape(shape)
+    params = checked_params(inputs, params)
+    points = view.grid(*shape)
     _check_planar(inputs.data)
     parts = slices(len(points), CHUNK_VALUES // max(params.shape))
     scores = (scores_of(inputs.transform(points[part]), params) for part in parts)
@@ -96,7 +98,8 @@ def neighbour_grid(
 ) -> Ints:
     """As `class_grid`, for kNN on the training split."""
     checks.instance(inputs, "inputs", Inputs)
-    view, shape = _checked_view(view), _checked_shape(shape)
+    view = _checked_view(view)
+    shape = _checked_shape(shape)
     _check_planar(inputs.data)
     return neighbours_in(inputs, view.grid(*shape), k, metric, progress).predictions.reshape(shape)
 
@@ -108,7 +111,8 @@ def class_regions(
 
     A class that wins nowhere in the view has no corners.
     """
-    view, lead = _checked_view(view), checks.number(lead, "lead")
+    view = _checked_view(view)
+    lead = checks.number(lead, "lead")
     plane = plane_params(inputs, params)
     regions = [_where_leading(view.corners, plane, label, lead) for label in range(len(plane))]
     return [corners if len(corners) > 2 else corners[:0] for corners in regions]
@@ -116,9 +120,11 @@ def class_regions(
 
 def free_regions(inputs: Inputs, params: Floats, view: Rectangle, loss: HingeLoss) -> list[Floats]:
     """For each class, the corners of the convex polygon where its examples would cost nothing."""
-    plane, regions = plane_params(inputs, params), []
+    plane = plane_params(inputs, params)
+    regions = []
     for label in range(len(plane)):
-        corners, leads = view.corners, loss.leads(plane.T, np.full(3, label)).T
+        corners = view.corners
+        leads = loss.leads(plane.T, np.full(3, label)).T
         for lead in leads[loss.charged(label, len(plane))]:
             corners = _cut(corners, lead, loss.margin)[0]
         regions.append(corners if len(corners) > 2 else corners[:0])
@@ -127,8 +133,10 @@ def free_regions(inputs: Inputs, params: Floats, view: Rectangle, loss: HingeLos
 
 def margin_lines(inputs: Inputs, params: Floats, view: Rectangle, margin: float) -> list[Line]:
     """Where a class's lead equals the margin. Beyond these lines its points have no SVM loss."""
-    view, margin = _checked_view(view), checks.number(margin, "margin")
-    plane, lines = plane_params(inputs, params), []
+    view = _checked_view(view)
+    margin = checks.number(margin, "margin")
+    plane = plane_params(inputs, params)
+    lines = []
     for label, rival in permutations(range(len(plane)), 2):
         gap = plane[label] - plane[rival]
         if gap[:2].any():
@@ -171,9 +179,11 @@ def _where_leading(
 def _cut(corners: Floats, lead: Floats, least: float) -> tuple[Floats, Floats]:
     """The part of a convex polygon where lead · (x, y, 1) ≥ `least`, and its corners at the cut."""
     heights = corners @ lead[:2] + lead[2] - least
-    kept, level = [], []
+    kept = []
+    level = []
     for i, (corner, height) in enumerate(zip(corners, heights, strict=True)):
-        before, height_before = corners[i - 1], heights[i - 1]
+        before = corners[i - 1]
+        height_before = heights[i - 1]
         if min(height, height_before) < 0 < max(height, height_before):
             crossing = corner + (before - corner) * height / (height - height_before)
             kept.append(crossing)

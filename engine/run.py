@@ -156,7 +156,8 @@ class Run:
     def steps_toward_epoch(self, epoch: int) -> int:
         """The steps until that many epochs are done, or until the next change if it is sooner."""
         epoch = checks.whole_number(epoch, "The epoch")
-        count, batch_size = len(self.data.train), self.settings.batch_size
+        count = len(self.data.train)
+        batch_size = self.settings.batch_size
         steps = self.state.cursor.steps_until(epoch, count, batch_size)
         coming = self.history.branch.next_change(self.iteration)
         return min(steps, coming.iteration - self.iteration) if coming else steps
@@ -246,7 +247,8 @@ class Run:
     def retry(self, learning_rate: float, progress: Progress = silent) -> None:
         """Go back to where the rate rose above this one, and use this one from there."""
         learning_rate = checks.number(learning_rate, "learning_rate")
-        settings, start = changed(self.settings, {"learning_rate": learning_rate}), self.iteration
+        settings = changed(self.settings, {"learning_rate": learning_rate})
+        start = self.iteration
         for change in reversed(self.history.branch.changes):
             if change.iteration <= start:
                 if change.rate <= learning_rate:
@@ -342,7 +344,8 @@ class Run:
     @classmethod
     def resume(cls, timelines: Timelines) -> "Run":
         run = cls.__new__(cls)
-        run.timelines, run._editor = timelines, Editor(timelines)
+        run.timelines = timelines
+        run._editor = Editor(timelines)
         return run
 
     def _numbered(self, number: int) -> Branch:

@@ -68,7 +68,8 @@ def random_search(
         checks.function(report, "report")
     if not 0 < checks.number(spread, "spread") <= LARGEST_VALUE:
         raise LensError(f"The spread must be above 0 and at most {LARGEST_VALUE:g}, not {spread}.")
-    random, start = seeded(settings.seed, 2), starting_params(inputs, settings)
+    random = seeded(settings.seed, 2)
+    start = starting_params(inputs, settings)
     free = hold_frozen(np.ones(start.shape), settings) > 0
 
     def guess() -> State:
@@ -78,9 +79,11 @@ def random_search(
 
     values_each = len(start) * max(len(inputs.data.train), inputs.width)
     size = min(STACKED_VALUES // values_each, MOST_STACKED)
-    losses, accuracies = np.empty(tries), np.empty(tries)
+    losses = np.empty(tries)
+    accuracies = np.empty(tries)
     for few, stage in in_groups(range(tries), size, progress):
-        first, end = few[0], few[-1] + 1
+        first = few[0]
+        end = few[-1] + 1
         states = [guess() for _ in few]
         results = measure(inputs, states, "train", stage)
         losses[first:end] = [

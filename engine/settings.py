@@ -43,7 +43,9 @@ class _Titled(NamedTuple):
 
 
 _RANGES = Choices({1: _Titled("0 to 1"), 255: _Titled("0 to 255")})
-_LOSSES, _OPTIMIZERS, _FEATURES = Choices(LOSSES), Choices(OPTIMIZERS), Choices(FEATURES)
+_LOSSES = Choices(LOSSES)
+_OPTIMIZERS = Choices(OPTIMIZERS)
+_FEATURES = Choices(FEATURES)
 _SCHEDULES = Choices(SCHEDULES)
 # The settings whose choices read further settings of their own.
 _READERS: dict[str, Mapping[str, type[Choice]]] = {

@@ -26,7 +26,9 @@ from linearlens.engine.training.usual_values import usual_values
 __all__ = ["Sweep", "Trial", "open_test", "sweep_grid", "sweep_neighbours", "sweep_setting"]
 
 USUAL_KS = (1, 3, 5, 7, 10, 15, 20, 30, 50, 100)
-USUAL_EPOCHS, USUAL_STEPS, MOST_TRIALS = 10, 1500, 2500
+USUAL_EPOCHS = 10
+USUAL_STEPS = 1500
+MOST_TRIALS = 2500
 # If the trials' weights would take more bytes than this, only the best one keeps its state.
 KEPT_BYTES = 64_000_000
 
@@ -56,7 +58,8 @@ class Sweep:
     @property
     def edges(self) -> dict[str, str]:
         """Each number whose best value is the "lowest" or "highest" tried, and could go further."""
-        best, edges = self.best, {}
+        best = self.best
+        edges = {}
         if not (best and best.settings and self.finished):
             return {}
         tied = [
@@ -231,7 +234,8 @@ def _swept(
     progress: Progress,
     report: Report | None,
 ) -> Sweep:
-    plans, places = _plans(inputs, settings, grid), list[int]()
+    plans = _plans(inputs, settings, grid)
+    places = list[int]()
     sweep = Sweep(name, (), len(plans), len(inputs.data.train))
     with closing(train_trials(inputs, plans, steps_for, progress)) as trials:
         for index, trial in trials:

@@ -28,7 +28,8 @@ def zero_weights(run: Run) -> str:
 
 def shuffle_pixels(run: Run, seed: int = 0) -> str:
     """Move the pixels of every image in the same way. A pixel's weights go with it."""
-    data, inputs = checks.instance(run, "run", Run).data, run.preprocessing
+    data = checks.instance(run, "run", Run).data
+    inputs = run.preprocessing
     if not data.is_images:
         raise LensError(f"Shuffling pixels needs images, and {data.name} is a table.")
     places = np.arange(data.train.x[0].size).reshape(-1, data.shape[2])

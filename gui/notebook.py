@@ -24,7 +24,8 @@ from linearlens.engine.common.atomic import write_file
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.run import Run
 
-PANEL_SIZE, WINDOW_SIZE = (900, 600), (1600, 900)
+PANEL_SIZE = (900, 600)
+WINDOW_SIZE = (1600, 900)
 COPY = "run.lens"
 POLL_SECONDS = 0.02
 
@@ -33,7 +34,9 @@ class Picture:
     """A run as it was when it was drawn. A notebook shows it."""
 
     def __init__(self, run: storage.Snapshot, view: dict[str, Any], flags: list[str]) -> None:
-        self._run, self._view, self._flags = run, view, flags
+        self._run = run
+        self._view = view
+        self._flags = flags
         self._png = self._render("picture.png")
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -50,7 +50,8 @@ def varied_rows(inputs: Inputs, count: int) -> Ints:
     """
     labels = inputs.labels()
     rows = _in_turns(labels, np.zeros(len(labels)))[: max(count, CANDIDATES)]
-    x, labels = inputs.rows(rows), labels[rows]
+    x = inputs.rows(rows)
+    labels = labels[rows]
     classes, counts = np.unique(labels, return_counts=True)
     means = (classes[:, None] == labels).astype(x.dtype) @ x / counts[:, None].astype(x.dtype)
     nearest = classes[(2 * x @ means.T - (means**2).sum(axis=1)).argmax(axis=1)]

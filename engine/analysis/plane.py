@@ -21,7 +21,8 @@ from linearlens.engine.training.state import State
 # The rows of each split to look at.
 Rows = Mapping[SplitName, Ints]
 # Curves are traced on a grid with up to this many nodes a side, and about this many values.
-MESH_SIDE, MESH_VALUES = 91, 1 << 21
+MESH_SIDE = 91
+MESH_VALUES = 1 << 21
 # On a larger training split, only the rows on show vote.
 MOST_VOTERS = 10_000
 # Regions reach past the view by this share, so that their outer edges are out of sight.
@@ -68,7 +69,8 @@ class Slice:
 
     def outlines(self, heights: Floats) -> list[Floats]:
         """The loops around where a height, given at each of the `nodes`, is positive."""
-        first, step = self.nodes[0, 0], self.nodes[1, 1] - self.nodes[0, 0]
+        first = self.nodes[0, 0]
+        step = self.nodes[1, 1] - self.nodes[0, 0]
         return [first + loop * step for loop in outlines(heights.reshape(self.nodes.shape[:2]))]
 
     @cached_property
@@ -80,8 +82,10 @@ class Slice:
         self, queries: Floats, k: int, metric: str, progress: Progress = silent
     ) -> Neighbours:
         """The neighbours of some inputs. The rows that it finds are places in `voters`."""
-        stored, labels = self.inputs.stored["train"][self.voters], self.inputs.labels(self.voters)
-        k, classes = min(k, len(labels)), self.inputs.params_shape[0]
+        stored = self.inputs.stored["train"][self.voters]
+        labels = self.inputs.labels(self.voters)
+        k = min(k, len(labels))
+        classes = self.inputs.params_shape[0]
         return find_neighbours(stored, labels, queries, k, metric, progress, classes)
 
     @cached_property
@@ -120,7 +124,9 @@ def lead_of(scores: Floats, klass: int) -> Floats:
 
 def survey_linear(cut: Slice, state: State, margins: bool, traced: bool = False) -> Survey:
     """A linear model's survey. With `traced`, even straight borders are traced on the nodes."""
-    inputs, params, loss = cut.inputs, state.params, state.settings.loss_function
+    inputs = cut.inputs
+    params = state.params
+    loss = state.settings.loss_function
     scores = {name: scores_of(inputs.rows(few, name), params) for name, few in cut.rows.items()}
     wrong = {n: scores[n].argmax(axis=1) != inputs.labels(few, n) for n, few in cut.rows.items()}
     hinge = loss if margins and isinstance(loss, HingeLoss) else None
@@ -129,7 +135,9 @@ def survey_linear(cut: Slice, state: State, margins: bool, traced: bool = False)
         regions = _loops(class_regions(inputs, params, cut.reach))
         safe = _loops(free_regions(inputs, params, cut.reach, hinge)) if hinge else {}
         return Survey(*known, regions, safe, weight_arrows(inputs, params, cut.view))
-    at_nodes, regions, safe = scores_of(cut.node_inputs, params), {}, {}
+    at_nodes = scores_of(cut.node_inputs, params)
+    regions = {}
+    safe = {}
     for klass in np.flatnonzero(np.bincount(at_nodes.argmax(axis=1))).tolist():
         lead = lead_of(at_nodes, klass)
         # With no lead anywhere, as when the weights are zero, the tie goes to this class.
@@ -163,8 +171,10 @@ def params_for_line(inputs: Inputs, columns: tuple[int, int], ends: Floats) -> F
     """
     if not inputs.feature.is_raw:
         raise LensError("A drawn line needs the raw values as features.")
-    (across, up), train = ends[1] - ends[0], inputs.data.train
-    normal, classes = np.array([-up, across]), inputs.params_shape[0]
+    (across, up) = ends[1] - ends[0]
+    train = inputs.data.train
+    normal = np.array([-up, across])
+    classes = inputs.params_shape[0]
     if not normal.any():
         raise LensError("Drag to draw a line.")
     # A score then changes by 1 for each unit of distance between inputs.

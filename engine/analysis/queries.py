@@ -27,7 +27,8 @@ def neighbours_of(
     inputs: Inputs, split: SplitName, row: int, k: int, metric: str, progress: Progress = silent
 ) -> Neighbours:
     """Up to k neighbours of one example, which is never its own."""
-    data, own_row = inputs.data, row if split == "train" else -1
+    data = inputs.data
+    own_row = row if split == "train" else -1
     count = min(k + 1 if split == "train" else k, len(data.train))
     found = neighbours_in(inputs, data.split(split).x[row : row + 1], count, metric, progress)
     return found.only(np.flatnonzero(found.rows[0] != own_row)[:k])
@@ -35,7 +36,8 @@ def neighbours_of(
 
 def cluster_sample(inputs: Inputs) -> SampledRows:
     """Images as their pixels, so that a centre is an image too; a table's rows standardised."""
-    rows, train = inputs.sample(CLUSTERED_EXAMPLES), inputs.data.train
+    rows = inputs.sample(CLUSTERED_EXAMPLES)
+    train = inputs.data.train
     x = train.x[rows] if inputs.data.is_images else inputs.rows(rows)
     return SampledRows(rows, x, train.y[rows])
 

@@ -29,7 +29,8 @@ class Rivals(NamedTuple):
 
 def rivals_of(inputs: Inputs, params: Floats, example: Example, loss: Loss) -> Rivals:
     scores = example_scores(inputs, params, [example]).astype(float)
-    count, label = len(params), example.label(inputs.data)
+    count = len(params)
+    label = example.label(inputs.data)
     classes = loss.charged(label, count)
     leads = loss.leads(scores, np.array([label]))[0, classes]
     directions = loss.leads(np.eye(count), np.full(count, label)).diagonal()[classes]
@@ -46,5 +47,6 @@ def batch_leads(inputs: Inputs, params: Floats, rows: Ints, loss: Loss) -> Float
 
 def standings(lead: Floats, margin: float) -> tuple[int, int, int]:
     """How many leads are wrong or tied, right but inside the margin, and free."""
-    wrong, costly = int((lead <= 0).sum()), int(((lead > 0) & (lead < margin)).sum())
+    wrong = int((lead <= 0).sum())
+    costly = int(((lead > 0) & (lead < margin)).sum())
     return wrong, costly, len(lead) - wrong - costly

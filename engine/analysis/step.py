@@ -109,7 +109,8 @@ class Explanation:
 
     def _nudged(self, klass: int, column: int, nudge: float) -> tuple[Floats, float]:
         """The scores and the total loss."""
-        params, scores = self.state.params.astype(np.float64), self.step.scores.astype(np.float64)
+        params = self.state.params.astype(np.float64)
+        scores = self.step.scores.astype(np.float64)
         params[klass, column] += nudge
         # Scores are linear in a weight: only its class's move, each by the nudge times x.
         scores[:, klass] += nudge * self.column(column)
@@ -118,12 +119,14 @@ class Explanation:
 
     def check(self, klass: int, column: int) -> Check:
         """The gradient of one weight from two losses alone, by a central difference."""
-        settings, x = self.settings, self.column(column)
+        settings = self.settings
+        x = self.column(column)
         params = self.state.params.astype(np.float64)
         weight = float(params[klass, column])
         size = max(PROBE / max(1.0, float(np.abs(x).max())), 1e-8 * float(np.abs(params).max()))
         h = 10.0 ** math.floor(math.log10(size) + 1e-9)
-        totals, moving = [], []
+        totals = []
+        moving = []
         for nudge in (h, -h):
             scores, total = self._nudged(klass, column, nudge)
             totals.append(total)

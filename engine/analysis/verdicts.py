@@ -70,7 +70,8 @@ class Verdicts:
         return _highest(self.scores[:, predicted], rows, len(rows))
 
     def matches(self, klass: int, most: int) -> Matches:
-        scores, rows = self.scores[:, klass], np.arange(len(self.labels))
+        scores = self.scores[:, klass]
+        rows = np.arange(len(self.labels))
         return Matches(
             _highest(scores, rows, most),
             _highest(-scores, rows, most),
@@ -80,7 +81,9 @@ class Verdicts:
 
 def judge(inputs: Inputs, state: State, split: SplitName, progress: Progress = silent) -> Verdicts:
     scores = split_scores(inputs, state.params, split, progress)
-    labels, predicted, classes = inputs.labels(split=split), scores.argmax(axis=1), scores.shape[1]
+    labels = inputs.labels(split=split)
+    predicted = scores.argmax(axis=1)
+    classes = scores.shape[1]
     counts = count_pairs(labels, predicted, (classes, classes))
     return Verdicts(inputs, state, split, scores, labels, predicted, counts)
 

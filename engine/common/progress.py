@@ -26,7 +26,8 @@ def in_stages(
     items: Collection[T], progress: Progress, size: Callable[[T], int] = lambda _: 1
 ) -> Iterator[tuple[T, Progress]]:
     """Each item with the callback for its stage, which fills a share in proportion to its size."""
-    done, total = 0, sum(map(size, items)) or 1
+    done = 0
+    total = sum(map(size, items)) or 1
     for item in items:
         yield item, portion(progress, done / total, (done + size(item)) / total)
         done += size(item)

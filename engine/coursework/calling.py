@@ -29,7 +29,8 @@ class Orientation(NamedTuple):
         return x.T if self.turns_x else x
 
     def __str__(self) -> str:
-        w, x = "(K, D)" if self.turns_w else "(D, K)", "(D, N)" if self.turns_x else "(N, D)"
+        w = "(K, D)" if self.turns_w else "(D, K)"
+        x = "(D, N)" if self.turns_x else "(N, D)"
         return f"W as {w} and X as {x}"
 
 

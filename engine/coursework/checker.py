@@ -41,7 +41,8 @@ def check_loss(function: Function, loss: str = "svm") -> Report:
     name = getattr(function, "__name__", type(function).__name__)
     if not takes_four(function):
         raise LensError(f"{name} cannot be called as function(W, X, y, reg).")
-    checked, layout = CHECKED_LOSSES[loss], layout_of(function)
+    checked = CHECKED_LOSSES[loss]
+    layout = layout_of(function)
     trials = [(case, reg) for case in CASES for reg in (0.0, REG)]
     trials += [(case, 0.0) for case in checked.large_cases]
     results = []
@@ -70,7 +71,8 @@ def _judged(
     results: list[Answer],
 ) -> Report:
     usual = 2 * len(CASES)
-    plain, penalised = results[:usual:2], results[1:usual:2]
+    plain = results[:usual:2]
+    penalised = results[1:usual:2]
     convention, of_penalty = penalty_slips(loss, plain, penalised)
     rights = [right_result(loss, convention, *trial) for trial in trials]
     # For each trial, whether its loss and its gradient are wrong.
@@ -86,7 +88,8 @@ def _judged(
         verdict = f"The {loss.right.title} loss and its gradient are right."
         advice = [f"It takes {layout}. Its penalty is {convention}."]
         return Report(name, True, verdict, [*advice, SHARED_SHIFT] if shares_shift else advice)
-    first, slips = int(wrong.any(axis=1).argmax()), [*data_slips(loss, plain), *of_penalty]
+    first = int(wrong.any(axis=1).argmax())
+    slips = [*data_slips(loss, plain), *of_penalty]
     # Other mistakes can make huge scores fail too, so these are named only when the rest is right.
     if first >= usual and not _is_finite(results[first]):
         slips = [OVERFLOW]

@@ -61,7 +61,8 @@ def differs(theirs: ArrayLike, right: ArrayLike) -> Array:
 
 
 def right_result(loss: CheckedLoss, convention: Convention, case: Case, reg: float) -> Answer:
-    function, extra = loss.right, convention.penalty(case, reg)
+    function = loss.right
+    extra = convention.penalty(case, reg)
     return Answer(
         _total(function.values, MEAN, case).item() + extra.loss,
         _total(function.slopes, MEAN, case) + extra.gradient,
@@ -90,7 +91,8 @@ def penalty_slips(
     loss: CheckedLoss, plain: Sequence[Answer], penalised: Sequence[Answer]
 ) -> tuple[Convention, list[Slip]]:
     """The convention that is followed, and the slips, from what `REG` adds on `CASES`."""
-    followed, slips = [], []
+    followed = []
+    slips = []
     for place, part in enumerate(PARTS):
         without = [result[place] for result in plain]
         if any(

@@ -55,7 +55,8 @@ def term_working(
 
 
 def probability_working(scores: Floats, classes: Iterable[int]) -> list[Equation]:
-    powers, p = np.exp(scores), probabilities(scores[None])[0]
+    powers = np.exp(scores)
+    p = probabilities(scores[None])[0]
     total = Number(powers.sum(), "Z")
     added = Series("sum", "j", powers.tolist(), lambda j: call("exp", Number(scores[j], "s_j")))
     shares = (
@@ -69,7 +70,9 @@ def probability_working(scores: Floats, classes: Iterable[int]) -> list[Equation
 
 def scores_problem(random: RandomState) -> Problem:
     params, x, label = small_model(random, 3, 3)
-    w, b, scores = params[:, :-1], params[:, -1], scores_of(x[None], params)[0]
+    w = params[:, :-1]
+    b = params[:, -1]
+    scores = scores_of(x[None], params)[0]
     slips = {
         "the bias is left out": scores - b,
         "a column of W is used in place of the class’s row": x @ w + b,
@@ -88,10 +91,12 @@ def scores_problem(random: RandomState) -> Problem:
 
 def hinge_problem(random: RandomState) -> Problem:
     while True:
-        scores, label = random.randint(-20, 51, 4) / 10, int(random.randint(4))
+        scores = random.randint(-20, 51, 4) / 10
+        label = int(random.randint(4))
         loss = Svm(float(random.choice([1, 1, 2, 0.5])), False)
         batch = scores[None], np.array([label])
-        terms, leads = loss.terms(*batch)[0], loss.leads(*batch)[0]
+        terms = loss.terms(*batch)[0]
+        leads = loss.leads(*batch)[0]
         # With some terms clamped and some not, and none at its kink.
         if np.count_nonzero(terms) == 2 and abs(leads - loss.margin).min() > EXACT:
             break
@@ -101,7 +106,8 @@ def hinge_problem(random: RandomState) -> Problem:
         "a term below zero is not clamped": loss.margin - leads,
         "the margin is subtracted": loss.cost(leads + 2 * loss.margin),
     }
-    wrong, total = loss.charged(label, 4), loss.value(scores, label)
+    wrong = loss.charged(label, 4)
+    total = loss.value(scores, label)
     of_total = {
         "the true class is counted too": total + loss.margin,
         "only the largest term is kept": terms.max(),
@@ -126,10 +132,12 @@ def hinge_problem(random: RandomState) -> Problem:
 def softmax_problem(random: RandomState) -> Problem:
     while True:
         scores = random.choice(np.arange(-3, 6) / 2, 3, replace=False)
-        label, p = int(random.randint(3)), probabilities(scores[None])[0]
+        label = int(random.randint(3))
+        p = probabilities(scores[None])[0]
         if p[label] > 0.1 and scores.sum():
             break
-    powers, loss = np.exp(scores), Softmax().value(scores, label)
+    powers = np.exp(scores)
+    loss = Softmax().value(scores, label)
     slips = {
         "the scores are shared out with no exponential": scores / scores.sum(),
         "the exponential is not divided by the sum": powers,
@@ -160,10 +168,13 @@ def softmax_problem(random: RandomState) -> Problem:
 
 def penalty_problem(random: RandomState) -> Problem:
     params, x, label = small_model(random, 2, 3)
-    params, strength = params * 2, float(random.choice([0.1, 0.2, 0.5, 2]))
-    w, is_l2 = params[:, :-1].ravel(), bool(random.randint(3))
+    params = params * 2
+    strength = float(random.choice([0.1, 0.2, 0.5, 2]))
+    w = params[:, :-1].ravel()
+    is_l2 = bool(random.randint(3))
     settings = Settings(l2=strength) if is_l2 else Settings(l1=strength, l2=0)
-    value, charge = penalty(params, settings)[0], np.square if is_l2 else np.abs
+    value = penalty(params, settings)[0]
+    charge = np.square if is_l2 else np.abs
     slips = {
         "the bias is penalised too": strength * charge(params).sum(),
         "λ is left out": value / strength,
@@ -186,16 +197,19 @@ def penalty_problem(random: RandomState) -> Problem:
 
 
 def neighbours_problem(random: RandomState) -> Problem:
-    metric, count = str(random.choice(["l1", "l2"])), 5
+    metric = str(random.choice(["l1", "l2"]))
+    count = 5
     while True:
         query, *points = random.randint(0, 7, (count + 1, 2)).astype(float)
         labels = random.randint(3, size=count)
         found = find_neighbours(np.array(points), labels, query[None], count, metric)
-        ranked, votes = found.distances[0], found.first(VOTERS).votes[0]
+        ranked = found.distances[0]
+        votes = found.first(VOTERS).votes[0]
         # No tie has to be broken.
         if ranked[0] and ranked[VOTERS] - ranked[VOTERS - 1] > 0.1 and votes.max() == 2:
             break
-    distances, gaps = ranked[found.rows[0].argsort()].astype(float), np.array(points) - query
+    distances = ranked[found.rows[0].argsort()].astype(float)
+    gaps = np.array(points) - query
     slips = {
         "L1 and L2 are mixed up": np.linalg.norm(gaps, 2 if metric == "l1" else 1, axis=1),
         "the differences are squared and no root is taken": (gaps**2).sum(axis=1),
@@ -207,15 +221,18 @@ def neighbours_problem(random: RandomState) -> Problem:
         "the farthest points vote": np.bincount(found.labels[0, -VOTERS:]).argmax(),
         "every point votes": found.predictions[0],
     }
-    letters, winner = "ABCDE", int(votes.argmax())
+    letters = "ABCDE"
+    winner = int(votes.argmax())
     voters = ", ".join(f"{letters[i]} ({NAMES[labels[i]]})" for i in found.rows[0, :VOTERS])
     rule, tolerance = {
         "l1": ("L1 distance from the query, the sum of the absolute differences", EXACT),
         "l2": ("L2 distance from the query, √(Σ difference²), to two decimals", ROUNDED),
     }[metric]
-    blanks, working = [], []
+    blanks = []
+    working = []
     for i, letter in enumerate(letters):
-        title, place = f"{letter}’s distance", ("distance", i, 0)
+        title = f"{letter}’s distance"
+        place = ("distance", i, 0)
         blanks.append(Blank(title, distances[i], _at(slips, i), place, tolerance))
         worked = work_out(_distance(points[i], query, metric), distances[i])
         working.append(Line(title, worked=worked))

@@ -13,7 +13,8 @@ from linearlens.engine.common.arrays import Array, Floats, Ints
 from linearlens.engine.model.losses.softmax import Softmax, probabilities
 from linearlens.engine.model.losses.svm import Svm
 
-SVM, SOFTMAX = Svm(1.0, False), Softmax()
+SVM = Svm(1.0, False)
+SOFTMAX = Softmax()
 # From (N, K) scores and (N,) labels.
 Rule: TypeAlias = Callable[[Floats, Ints], Array]
 

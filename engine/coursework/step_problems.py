@@ -51,8 +51,10 @@ def _weight(random: RandomState, settings: Settings) -> Weight:
     """One that is not 0 and has a slope, with no hinge at its kink."""
     while True:
         params, x, label = small_model(random, 3, 2)
-        at, scores = (random.randint(3), random.randint(2)), scores_of(x[None], params)
-        slopes, s = example_slopes(scores, np.array([label]), settings)[0], scores[0]
+        at = (random.randint(3), random.randint(2))
+        scores = scores_of(x[None], params)
+        slopes = example_slopes(scores, np.array([label]), settings)[0]
+        s = scores[0]
         is_plain = abs(s).max() <= WIDEST_SCORE and s[label] - 1 not in s
         if is_plain and params[at] and abs(slopes[at[0]]) > 0.1:
             gradient = np.outer(slopes, np.append(x, 1)) + penalty(params, settings)[1]
@@ -60,11 +62,15 @@ def _weight(random: RandomState, settings: Settings) -> Weight:
 
 
 def gradient_problem(random: RandomState) -> Problem:
-    name, strength = str(random.choice(list(DEFINITIONS))), float(random.choice([0.1, 0.2, 0.3]))
+    name = str(random.choice(list(DEFINITIONS)))
+    strength = float(random.choice([0.1, 0.2, 0.3]))
     settings = Settings(loss=name, l2=strength)
     params, x, label, scores, slopes, gradient, (k, j) = weight = _weight(random, settings)
-    loss, a, g = settings.loss_function, Number(slopes[k], "a"), gradient.item(k, j)
-    data, pull = a.value * x[j], penalty(params, settings)[1].item(k, j)
+    loss = settings.loss_function
+    a = Number(slopes[k], "a")
+    g = gradient.item(k, j)
+    data = a.value * x[j]
+    pull = penalty(params, settings)[1].item(k, j)
     slips = {
         "the penalty’s slope is left out": data,
         "the penalty’s slope loses its factor of 2": data + pull / 2,
@@ -75,14 +81,16 @@ def gradient_problem(random: RandomState) -> Problem:
     if isinstance(loss, HingeLoss):
         slips["only one class inside the margin is counted"] = np.sign(a.value) * x[j] + pull
         working = term_working(loss, scores, label, loss.charged(k, 3) if k == label else [k])
-        tolerance, precision = EXACT, ""
+        tolerance = EXACT
+        precision = ""
     else:
         if k == label:
             slips["the true class’s 1 is not subtracted"] = g + x[j]
         else:
             slips["1 is subtracted from a wrong class’s probability"] = g - x[j]
         working = probability_working(scores, [k])
-        tolerance, precision = 2 * ROUNDED, ", to two decimals"
+        tolerance = 2 * ROUNDED
+        precision = ", to two decimals"
     slope = loss.slope_working(scores, label, k)
     assert slope is not None
     pulled = call("product", 2, Number(strength, "λ"), Number(params[k, j], "w"))
@@ -106,7 +114,8 @@ def descent_problem(random: RandomState) -> Problem:
 
 
 def momentum_problem(random: RandomState) -> Problem:
-    momentum, velocity = float(random.choice([0.5, 0.8, 0.9])), random.choice([-4, -2, 3, 5])
+    momentum = float(random.choice([0.5, 0.8, 0.9]))
+    velocity = random.choice([-4, -2, 3, 5])
     rule = (
         f"v ← μ v + g and then w ← w − rate × v. So far v = {significant(velocity)}, "
         f"and μ = {momentum:g}"
@@ -116,13 +125,16 @@ def momentum_problem(random: RandomState) -> Problem:
 
 
 def _step_problem(random: RandomState, settings: Settings, rule: str, *memory: float) -> Problem:
-    weight, rate = _weight(random, settings), float(random.choice([0.1, 0.2, 0.5]))
-    w, g = weight.params.item(weight.at), Number(weight.gradient.item(weight.at), "g")
+    weight = _weight(random, settings)
+    rate = float(random.choice([0.1, 0.2, 0.5]))
+    w = weight.params.item(weight.at)
+    g = Number(weight.gradient.item(weight.at), "g")
     optimizer = settings.update_rule
     direction, kept = optimizer.update(np.array([g.value]), tuple(np.array([memory]).T), 1)
     d = direction.item()
     update = Update(g, list(memory), [each.item() for each in kept], Number(d, "d"), Number(1, "t"))
-    working, new = optimizer.working(update) or [], w - rate * d
+    working = optimizer.working(update) or []
+    new = w - rate * d
     moved = Number(w, "w") - Number(rate, "rate") * (working[-1].result if working else g)
     slips = {
         "the step goes uphill: it is added, not subtracted": w + rate * d,

@@ -68,7 +68,8 @@ def corrected(
     numbers = {name: number for number, name in enumerate(original.class_names)}
     splits: dict[str, Any] = {}
     for split in {each.split for each in corrections}:
-        part, kept = original.split(split), _kept(original, corrections, split)
+        part = original.split(split)
+        kept = _kept(original, corrections, split)
         y = part.y.copy()
         for each in corrections:
             if each.split == split and each.now is not None:

@@ -16,7 +16,8 @@ NOTE = "Drawn by hand. A random quarter of each stroke is held out."
 def blank_drawing(classes: int) -> Dataset:
     """A drawing with no points, which can be trained on after its first stroke."""
     train, val, test = (Split(np.empty((0, 2)), np.empty(0, np.int64)) for _ in range(3))
-    names, presets = list(CLASS_NAMES[:classes]), {"batch_size": 32}
+    names = list(CLASS_NAMES[:classes])
+    presets = {"batch_size": 32}
     return Dataset("Drawing", names, train, val, test, ("x1", "x2"), presets=presets, notes=(NOTE,))
 
 

@@ -24,7 +24,8 @@ def add_example(data: Dataset, values: ArrayLike, label: int) -> Dataset:
 
 
 def move_example(data: Dataset, row: int, values: ArrayLike) -> Dataset:
-    row, train = original_row(data, "train", row), data.as_loaded.train
+    row = original_row(data, "train", row)
+    train = data.as_loaded.train
     x = train.x.copy()
     x[row] = _example(data, values)
     return _with_training(data, replace(train, x=x))

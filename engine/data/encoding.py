@@ -100,7 +100,8 @@ def _learnt(use: ColumnUse, values: Floats, gaps: int) -> ColumnUse:
 
 
 def _expanded(x: Floats, given: list[ColumnUse], learnt: list[ColumnUse], width: int) -> Floats:
-    out, start = np.zeros((len(x), width)), 0
+    out = np.zeros((len(x), width))
+    start = 0
     for values, before, use in zip(x.T, given, learnt, strict=True):
         if use.role == "feature":
             out[:, start] = np.where(np.isnan(values), float(use.fill or 0), values)

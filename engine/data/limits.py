@@ -42,14 +42,17 @@ def check_size(examples: int, bytes_each: int, advice: str = "") -> None:
 
 def check_model(classes: int, shape: tuple[int, ...], examples: int = 1) -> None:
     """Refuse a model with too many weights for examples of this shape, and say what would fit."""
-    weights, room = classes * math.prod(shape), MAX_WEIGHTS // classes
+    weights = classes * math.prod(shape)
+    room = MAX_WEIGHTS // classes
     if weights <= MAX_WEIGHTS:
         return
     if len(shape) == 3:
         side = math.isqrt(min(room, MAX_VALUES, MAX_LOADED_BYTES // examples) // shape[2])
-        each, fits = f"{shape[1]} × {shape[0]} images", f"an image size of {side} or less"
+        each = f"{shape[1]} × {shape[0]} images"
+        fits = f"an image size of {side} or less"
     else:
-        each, fits = f"{shape[0]:,} values", f"at most {room:,} values in an example"
+        each = f"{shape[0]:,} values"
+        fits = f"at most {room:,} values in an example"
     raise LensError(
         f"The model is too large: {classes:,} classes of {each} need {weights:,} weights, and the "
         f"limit is {MAX_WEIGHTS:,}. Choose {fits}, or fewer classes."

@@ -194,7 +194,9 @@ def _from_builtin_file(
 
 
 def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Progress) -> Dataset:
-    problem, source, plain = NotDownloaded(name), None, LoadOptions()
+    problem = NotDownloaded(name)
+    source = None
+    plain = LoadOptions()
     first, then = _stages(options, progress)
     if cache.downloaded_path(name).is_file():
         try:
@@ -203,7 +205,8 @@ def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Pr
             problem = _unopened(name, "the cache", error)
     if source is None and (note := cache.noted_copy(name)):
         problem = NotDownloaded(name, "has changed since your copy of it was last opened")
-        whole, keeps_splits = None, options.val_size is None and options.test_size is None
+        whole = None
+        keeps_splits = options.val_size is None and options.test_size is None
         with suppress(LensError):
             found = read(note.path, plain, first)
             # Only other splits need the source again, and a copy of it doubles the memory.

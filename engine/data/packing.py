@@ -190,7 +190,8 @@ def _split(arrays: Mapping[str, Array], split: str) -> Split:
 
 
 def _check(data: Dataset) -> None:
-    classes, values = len(data.class_names), math.prod(data.shape)
+    classes = len(data.class_names)
+    values = math.prod(data.shape)
     if not data.train.x.size:
         raise _damaged("it has no training examples")
     limits.check(values, limits.MAX_VALUES, "values in an example")

@@ -88,8 +88,10 @@ class Previewer:
     def _read(self, path: Path, options: LoadOptions, progress: Progress) -> Source:
         if not self._last_read or self._last_read[0] != self._key(path, options):
             if options.image_size != self._image_size:
-                self._memory, self._image_size = {}, options.image_size
-            self._last_read, reading = None, Reading(options, self._memory)
+                self._memory = {}
+                self._image_size = options.image_size
+            self._last_read = None
+            reading = Reading(options, self._memory)
             try:
                 source = read_path(path, reading, progress)
             except LensError:
@@ -98,7 +100,8 @@ class Previewer:
                     self.choices if reading.choices == SourceChoices() else reading.choices
                 )
                 raise
-            self.choices, self._reader_narrows = reading.choices, reading.narrowed
+            self.choices = reading.choices
+            self._reader_narrows = reading.narrowed
             self._last_read = self._key(path, options), source
         return self._last_read[1].copy()
 

@@ -20,7 +20,8 @@ from linearlens.engine.data.rows import keep_in_place, rows_by_class
 
 def select(data: Dataset, options: LoadOptions) -> Dataset:
     """The chosen classes and counts of freshly loaded data, whose arrays it may rearrange."""
-    splits, names = list(data.splits.values()), data.class_names
+    splits = list(data.splits.values())
+    names = data.class_names
     if options.classes is not None:
         kept = class_indices(names, options.classes)
         renumbered = np.full(len(names), -1, np.int64)

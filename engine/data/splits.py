@@ -119,7 +119,8 @@ def _without_leaks(parts: Parts, names: list[str], skipped: list[Skipped]) -> tu
     order: list[SplitName] = [split for split in ("test", "val", "train") if split in parts]
     first = first_copies(*(parts[split].x for split in order))
     noun = "image" if parts["train"].x.ndim > 2 else "row"
-    start, clean = 0, {}
+    start = 0
+    clean = {}
     for split in order:
         part = parts[split]
         own = first[start : start + len(part)]
@@ -163,7 +164,8 @@ def sized(
     A split of the source's own can only be thinned. `parts["train"].x` is rearranged in place, so
     that a large set is never held twice.
     """
-    train, kept = parts["train"], _kept(names, options)
+    train = parts["train"]
+    kept = _kept(names, options)
     # Identical examples (equal `copies`) go as one, with the weight of them all.
     weights = np.bincount(copies, minlength=len(train))
     sizes: dict[SplitName, float | None] = {"val": options.val_size, "test": options.test_size}
@@ -257,5 +259,6 @@ def _filling(weights: Ints, quota: int) -> Array:
     room = quota - weights[taken].sum()
     for index in np.flatnonzero(~taken & (weights <= room)):
         if weights[index] <= room:
-            taken[index], room = True, room - weights[index]
+            taken[index] = True
+            room = room - weights[index]
     return taken

@@ -16,7 +16,9 @@ from linearlens.engine.explain.notation import figures, numbers_in, tex, tex_nam
 from linearlens.engine.explain.wording import MINUS, read_number, significant
 from linearlens.engine.model.formula import RULES, Equation, Formula, Number, Operation, Series
 
-USUAL_DIGITS, SPARE_DIGITS, MOST_DIGITS = 4, 4, 16
+USUAL_DIGITS = 4
+SPARE_DIGITS = 4
+MOST_DIGITS = 16
 CELL_DECIMALS = 4
 # A longer series shows its largest term, and the rest as one number.
 LONGEST_SERIES = 3

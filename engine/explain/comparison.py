@@ -7,7 +7,8 @@ from linearlens.engine.explain.wording import SHORT_NAMES, differences, fixed, p
 from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.moment import BranchView, Moment
 
-UNKNOWN, ABSENT = "…", "–"
+UNKNOWN = "…"
+ABSENT = "–"
 
 
 class RunColumn(NamedTuple):

@@ -7,7 +7,8 @@ from linearlens.engine.training.state import State
 
 
 def diagnose(inputs: Inputs, state: State) -> Divergence:
-    settings, rate = state.settings, state.rate
+    settings = state.settings
+    rate = state.rate
     written = significant(rate)
     if rate * settings.l2 > 1:
         cause = (

@@ -8,7 +8,8 @@ from linearlens.engine.landscape.views import Arrow, free_pair
 
 def axis_titles(chart: Chart) -> list[tuple[str, ...]]:
     """For each axis, the ways to write its title, the longest first. A line may break at \\n."""
-    framing, moment = chart.framing, chart.moment
+    framing = chart.framing
+    moment = chart.moment
     if framing.step:
         return [("along the step", "along"), ("across the step", "across")]
     if framing.pair:
@@ -56,7 +57,8 @@ def path_labels(chart: Chart) -> dict[int, str]:
 
 
 def examples_in_full(examples: Examples) -> str:
-    count, noun = len(examples.rows), _noun(examples)
+    count = len(examples.rows)
+    noun = _noun(examples)
     if examples.is_whole:
         return f"all {count:,} training {noun}" if count > 1 else f"the one {noun}"
     if examples.is_batch:

@@ -19,7 +19,8 @@ from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.objective import example_slopes, hold_frozen
 from linearlens.engine.training.state import is_sound
 
-MOST_CLASSES, MOST_INPUTS = 10, 16
+MOST_CLASSES = 10
+MOST_INPUTS = 16
 # The digits of a product of an error and an input, which is there to be seen, not copied.
 CHAIN_DIGITS = 3
 
@@ -63,7 +64,8 @@ class MatrixSheet:
 
     def running_sum(self, klass: int, column: int) -> Line:
         """A score's products up to `column`. One past the last input adds the bias."""
-        width, weights = len(self.x), self.params[klass]
+        width = len(self.x)
+        weights = self.params[klass]
         count = min(column + 1, width + self.with_bias)
         amounts = (weights * np.append(self.x, 1))[:count].tolist()
         products = (Number(weights.item(i)) * self.x.item(i) for i in range(width))
@@ -77,13 +79,15 @@ class MatrixSheet:
 
     def chain(self, klass: int, column: int) -> Line:
         """One entry of the example's own gradient: its class's error times its input."""
-        slopes, value = self.gradient[klass], float(np.append(self.x, 1)[column])
+        slopes = self.gradient[klass]
+        value = float(np.append(self.x, 1)[column])
         worked = work_out(Number(slopes.item(-1)) * value, float(slopes[column]), most=CHAIN_DIGITS)
         return Line(f"{self.inputs.data.class_names[klass]}: error × input", worked=worked)
 
     def stepped_by_hand(self, klass: int, column: int, value: float) -> Floats:
         """The parameters after an update with one entry of the gradient replaced."""
-        state, settings = self.explanation.state, self.explanation.settings
+        state = self.explanation.state
+        settings = self.explanation.settings
         if is_frozen(state, klass, column):
             raise LensError("That weight is frozen, so no gradient can move it.")
         gradient = hold_frozen(self.gradient.copy(), settings)
@@ -120,9 +124,12 @@ def sheet_of(
     of_example: bool = False,
     with_bias: bool = True,
 ) -> MatrixSheet:
-    inputs, params = explanation.inputs, explanation.state.params
-    x, labels = inputs.rows([row], split), inputs.labels(np.array([row]), split)
-    scores, gradient = scores_of(x, params), explanation.step.gradient
+    inputs = explanation.inputs
+    params = explanation.state.params
+    x = inputs.rows([row], split)
+    labels = inputs.labels(np.array([row]), split)
+    scores = scores_of(x, params)
+    gradient = explanation.step.gradient
     if of_example:
         gradient = np.outer(example_slopes(scores, labels, explanation.settings), np.append(x, 1))
     shown = scores[0] if with_bias else params[:, :-1] @ x[0]

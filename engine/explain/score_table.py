@@ -95,8 +95,13 @@ class ScoreSheet:
         room: int,
         focus: int = 0,
     ) -> None:
-        self.inputs, self.state, self.examples, self.form = inputs, state, list(examples), form
-        data, self.settings, self.parts = inputs.data, state.settings, form.parts
+        self.inputs = inputs
+        self.state = state
+        self.examples = list(examples)
+        self.form = form
+        data = inputs.data
+        self.settings = state.settings
+        self.parts = form.parts
         self.names = data.class_names
         self.titles = [example.title(data) for example in examples]
         labels = np.array([example.label(data) for example in examples])
@@ -145,7 +150,8 @@ class ScoreSheet:
     @cached_property
     def summaries(self) -> list[Summary]:
         """The loss of the examples shown and, where they add up, the penalty and total."""
-        form, count = self.form, len(self.examples)
+        form = self.form
+        count = len(self.examples)
         known = form.reveal == EVERYTHING or form.reveal > self.pieces * count
         summaries = list(map(self._overall, self.workings))
         if form.has_total(self.settings):
@@ -170,7 +176,8 @@ class ScoreSheet:
     @cached_property
     def grid(self) -> list[list[str]]:
         """Every cell: a row of headings, `lines`, the true and predicted classes, `summaries`."""
-        scores, gap = self.scores, [""] * (len(self.parts) - 1)
+        scores = self.scores
+        gap = [""] * (len(self.parts) - 1)
         rows = [["class", *(f"{t}: {self.heading(p)}" for t in self.titles for p in self.parts)]]
         rows += [[line.title, *line.cells] for line in self.lines]
         for title, classes in (("true class", scores.labels), ("predicted", scores.predicted)):
@@ -186,14 +193,17 @@ class ScoreSheet:
 
     def _overall(self, working: Working) -> Summary:
         """Only the mean over the whole training split is the data loss, as the top bar has it."""
-        count, how = len(self.examples), "sum" if self.form.summed else "mean"
+        count = len(self.examples)
+        how = "sum" if self.form.summed else "mean"
         which = f"{working.loss.title} " if len(self.workings) > 1 else ""
-        text, shown = working.loss_text(working.overall(self.form.summed)), f"of the {count} shown"
+        text = working.loss_text(working.overall(self.form.summed))
+        shown = f"of the {count} shown"
         briefer = f"{which}{how} {shown}", f"{which}{how} of {count}"
         trained_on = {row for split, row in self.examples if split == "train"}
         is_whole = len(trained_on) == count == len(self.inputs.data.train)
         if is_whole and not (self.form.summed or self.form.base_ten):
-            title, over = f"{which}data loss", f"{how} {shown}"
+            title = f"{which}data loss"
+            over = f"{how} {shown}"
             return Summary(title, text, over, (f"{title}, {over}", *briefer))
         title = f"{which}{'summed' if self.form.summed else how} loss"
         return Summary(title, text, shown, (f"{title} {shown}", *briefer))

@@ -51,7 +51,9 @@ class WrittenScores:
         loss_decimals: int = LOSS_DECIMALS,
     ) -> None:
         self.loss_decimals = loss_decimals
-        self.exact, self.labels, self.brief = scores.astype(float), labels, brief
+        self.exact = scores.astype(float)
+        self.labels = labels
+        self.brief = brief
         self.predicted: Ints = scores.argmax(axis=1)
         self.weights = example_weights(labels, settings)
         self.decimals = loss_decimals + 1 + (scores.shape[1] > MANY_CLASSES)
@@ -89,7 +91,8 @@ class Working:
     pieces = 1
 
     def __init__(self, scores: WrittenScores, loss: Loss, unrounded: Floats) -> None:
-        self.scores, self.loss = scores, loss
+        self.scores = scores
+        self.loss = loss
         self.unrounded = unrounded
         self.losses = rounded(self.unrounded, self.decimals)
         self.weighted = rounded(self.losses * scores.weights, self.decimals)
@@ -145,7 +148,8 @@ class HingeWorking(Working):
             is_score = number.name.startswith("s_")
             return self.scores.text(number.value) if is_score else significant(number.value, 6)
 
-        scores, label = self.scores.values[index], int(self.scores.labels[index])
+        scores = self.scores.values[index]
+        label = int(self.scores.labels[index])
         return figures(self.loss.term_working(scores, label, klass), write).text
 
     def terms_sign(self, index: int) -> str:
@@ -167,11 +171,13 @@ class ProbabilityWorking(Working):
     pieces = 3
 
     def __init__(self, scores: WrittenScores, loss: Loss, base_ten: bool = False) -> None:
-        self.base_ten, values = base_ten, scores.values
+        self.base_ten = base_ten
+        values = scores.values
         surprise = loss.values(values, scores.labels) / (math.log(10) if base_ten else 1)
         super().__init__(scores, loss, surprise)
         # Measured from the top score, so that neither is lost beside a huge score.
-        top, excess = values.max(axis=1), loss.values(values, values.argmax(axis=1))
+        top = values.max(axis=1)
+        excess = loss.values(values, values.argmax(axis=1))
         self.log_totals: Floats = top + excess
         self.log_p: Floats = values - top[:, None] - excess[:, None]
 
@@ -205,7 +211,8 @@ class ProbabilityWorking(Working):
 
     def p_text(self, index: int, klass: int, loss_decimals: int = LOSS_DECIMALS) -> str:
         """The true class's has as many digits as it takes to lead to the loss as written."""
-        power, log = self.log_p.item(index, klass), math.log10 if self.base_ten else math.log
+        power = self.log_p.item(index, klass)
+        log = math.log10 if self.base_ten else math.log
         if klass != self.scores.labels[index]:
             return minor_text(power)
         if power < -LARGEST_POWER:
@@ -219,8 +226,10 @@ class ProbabilityWorking(Working):
 
     def fraction(self, index: int) -> tuple[str, list[str], str]:
         """The true class's exponential, each class's, and their sum, in digits enough for p."""
-        label, log_total = self.scores.labels[index], self.log_totals[index]
-        powers, p = self.scores.values[index].tolist(), self.p_text(index, label)
+        label = self.scores.labels[index]
+        log_total = self.log_totals[index]
+        powers = self.scores.values[index].tolist()
+        p = self.p_text(index, label)
         listed = powers if len(powers) <= MOST_LISTED else [log_total]
         digits = len(p.partition("e")[0].replace(".", "").lstrip("0"))
         for more in range(4):

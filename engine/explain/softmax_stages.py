@@ -37,7 +37,9 @@ class Stages:
         self, inputs: Inputs, state: State, example: Example, room: int, keep: int | None = None
     ) -> None:
         data = inputs.data
-        self.example, self.label, self.names = example, example.label(data), data.class_names
+        self.example = example
+        self.label = example.label(data)
+        self.names = data.class_names
         scores = example_scores(inputs, state.params, [example])
         self.scores = WrittenScores(scores, np.array([self.label]), state.settings, data.raw)
         self.softmax = working = ProbabilityWorking(self.scores, Softmax())
@@ -53,13 +55,18 @@ class Stages:
 
     @property
     def stages(self) -> list[SoftmaxStage]:
-        working, classes, rest = self.softmax, self.classes, self.rest
-        scores, every_p = self.scores.values[0], probabilities(self.scores.values)[0]
-        p, target = every_p[classes], (np.array(classes) == self.label).astype(float)
+        working = self.softmax
+        classes = self.classes
+        rest = self.rest
+        scores = self.scores.values[0]
+        every_p = probabilities(self.scores.values)[0]
+        p = every_p[classes]
+        target = (np.array(classes) == self.label).astype(float)
         exp_texts = [working.exp_text(0, k) for k in classes]
         p_texts = [self.p_text if k == self.label else working.p_text(0, k) for k in classes]
         if rest:
-            p, target = np.append(p, every_p[rest].sum()), np.append(target, 0)
+            p = np.append(p, every_p[rest].sum())
+            target = np.append(target, 0)
             exp_texts.append(minor_text(log_sum_exp(scores[rest])))
             p_texts.append(minor_text(log_sum_exp(working.log_p[0, rest])))
         return [

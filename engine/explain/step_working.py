@@ -20,7 +20,8 @@ DIVERGES = "This step would make the weights overflow, so it is not taken. Lower
 
 
 def batch_lines(explanation: Explanation) -> list[Line]:
-    size, count = len(explanation.labels), len(explanation.inputs.data.train)
+    size = len(explanation.labels)
+    count = len(explanation.inputs.data.train)
     epoch, used = divmod(explanation.state.cursor.seen, count)
     how = f"Examples {used + 1:,} to {used + size:,} of epoch {epoch + 1}’s shuffle."
     if size == count:
@@ -38,7 +39,8 @@ def score_line(
     weights: Floats, x: Floats, bias: float, score: float, column: int, title: str
 ) -> Line:
     """One score as its products. Of many, only `column`'s is written out."""
-    remark, products = "", list[Operand]()
+    remark = ""
+    products = list[Operand]()
     if len(x) > MOST_TERMS:
         column = min(column, len(x) - 1)
         others = np.delete(weights, column).astype(np.float64) @ np.delete(x, column)
@@ -56,8 +58,12 @@ def evidence_sum(evidence: Evidence, klass: int) -> Worked | None:
 
 
 def scores_lines(explanation: Explanation, place: int, klass: int, column: int) -> list[Line]:
-    inputs, params, step = explanation.inputs, explanation.state.params, explanation.step
-    x, scores, lines = inputs.rows([step.rows[place]])[0], step.scores[place], []
+    inputs = explanation.inputs
+    params = explanation.state.params
+    step = explanation.step
+    x = inputs.rows([step.rows[place]])[0]
+    scores = step.scores[place]
+    lines = []
     for k in dict.fromkeys([klass, int(explanation.labels[place]), int(scores.argmax())]):
         title = f"{inputs.data.class_names[k]} score"
         line = score_line(params[k, :-1], x, params.item(k, -1), scores.item(k), column, title)
@@ -81,7 +87,8 @@ def example_loss_lines(scores: Floats, label: int, settings: Settings) -> list[L
 
 
 def loss_lines(explanation: Explanation, place: int) -> list[Line]:
-    settings, before = explanation.settings, explanation.before
+    settings = explanation.settings
+    before = explanation.before
     label = int(explanation.labels[place])
     lines = example_loss_lines(explanation.step.scores[place], label, settings)
     few = len(explanation.losses) <= MOST_TERMS
@@ -107,7 +114,8 @@ def loss_lines(explanation: Explanation, place: int) -> list[Line]:
 
 def coefficient_line(explanation: Explanation, place: int, klass: int) -> Line:
     """How one example's loss changes with one class's score."""
-    settings, label = explanation.settings, int(explanation.labels[place])
+    settings = explanation.settings
+    label = int(explanation.labels[place])
     slope = Number(explanation.slopes.item(place, klass), "a_i")
     formula = settings.loss_function.slope_working(explanation.step.scores[place], label, klass)
     if formula is None:
@@ -120,9 +128,12 @@ def coefficient_line(explanation: Explanation, place: int, klass: int) -> Line:
 
 def gradient_lines(explanation: Explanation, klass: int, column: int) -> list[Line]:
     """One weight's gradient: from the data, from the penalty, and in all."""
-    settings, at = explanation.settings, (klass, column)
-    slopes, x = explanation.slopes[:, klass].astype(np.float64), explanation.column(column)
-    data, pull = float(explanation.step.data_gradient[at]), float(explanation.penalty_gradient[at])
+    settings = explanation.settings
+    at = (klass, column)
+    slopes = explanation.slopes[:, klass].astype(np.float64)
+    x = explanation.column(column)
+    data = float(explanation.step.data_gradient[at])
+    pull = float(explanation.penalty_gradient[at])
     shown = np.arange(len(x)) if len(x) < MOST_TERMS else np.abs(slopes * x).argsort()[-1:]
     parts: list[Operand] = [Number(slopes.item(i)) * x.item(i) for i in shown]
     remark = ""
@@ -131,7 +142,8 @@ def gradient_lines(explanation: Explanation, klass: int, column: int) -> list[Li
         remark = f"(the largest, and the other {len(x) - 1:,})"
     mean = work_out(call("sum", *parts) / len(x), data)
     lines = [Line("Data gradient", r"\frac{1}{B} \sum_i a_i x_i", mean, remark, rank=1)]
-    weight, pulls = float(explanation.state.params[at]), {}
+    weight = float(explanation.state.params[at])
+    pulls = {}
     if settings.l2:
         pulls[r"2 \lambda_2 w"] = call("product", 2, settings.l2, weight)
     if settings.l1:
@@ -162,7 +174,8 @@ def check_line(check: Check | None) -> Line:
 
 
 def update_lines(explanation: Explanation, klass: int, column: int) -> list[Line]:
-    state, at = explanation.state, (klass, column)
+    state = explanation.state
+    at = (klass, column)
     lines, direction = _direction_lines(explanation, at)
     t = Number(state.iteration - state.schedule_start, "t")
     if scheduled := state.change.schedule.working(Number(state.change.rate, "rate_0"), t):
@@ -187,8 +200,10 @@ def update_lines(explanation: Explanation, klass: int, column: int) -> list[Line
 
 def _direction_lines(explanation: Explanation, at: tuple[int, int]) -> tuple[list[Line], Number]:
     """What the optimizer makes of the gradient, and the direction that results."""
-    step, optimizer = explanation.step, explanation.settings.update_rule
-    g, d = Number(step.gradient.item(at), "g"), Number(step.direction.item(at), "d")
+    step = explanation.step
+    optimizer = explanation.settings.update_rule
+    g = Number(step.gradient.item(at), "g")
+    d = Number(step.direction.item(at), "d")
     old, new = ([each.item(at) for each in s.memory] for s in (explanation.state, step.after))
     equations = optimizer.working(Update(g, old, new, d, Number(step.after.memory_steps, "t")))
     if equations is None:

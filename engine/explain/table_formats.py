@@ -26,7 +26,9 @@ _TEX_SIGNS = {
     "₀": "$_0$",
 }
 # An article's line is 345 pt, and at \small a character is seldom wider than this on average.
-LINE_POINTS, CHARACTER_POINTS, PADDING_POINTS = 345, 5, 3
+LINE_POINTS = 345
+CHARACTER_POINTS = 5
+PADDING_POINTS = 3
 
 
 def table_text(sheet: ScoreSheet, format: str) -> str:
@@ -68,9 +70,11 @@ def _markdown(sheet: ScoreSheet) -> str:
 
 def _latex(sheet: ScoreSheet) -> str:
     """Examples that would overrun an article's line go on in further blocks below."""
-    span, count = len(sheet.parts), len(sheet.lines)
+    span = len(sheet.parts)
+    count = len(sheet.lines)
     classes = sum(line.kind in ("class", "others") for line in sheet.lines)
-    numbers, verdicts = sheet.grid[1 : count + 1], sheet.grid[count + 1 : count + 3]
+    numbers = sheet.grid[1 : count + 1]
+    verdicts = sheet.grid[count + 1 : count + 3]
     numbers = [["", *[sheet.heading(part) for part in sheet.parts] * len(sheet.titles)], *numbers]
     worded = [["", *sheet.titles], *([title, *cells[::span]] for title, *cells in verdicts)]
 

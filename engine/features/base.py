@@ -42,7 +42,9 @@ class ImageFeature(Feature):
     is_raw = False
 
     def __init__(self, title: str, extract: Callable[[Array, Progress], Floats], *parts: str):
-        self.title, self.extract, self.parts = title, extract, parts
+        self.title = title
+        self.extract = extract
+        self.parts = parts
 
     def refusal(self, shape: tuple[int, ...]) -> str | None:
         return None if len(shape) == 3 else "needs images, and this data is a table"

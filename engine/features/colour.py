@@ -37,7 +37,8 @@ def bin_colours(channels: int) -> Pixels:
 
 def mean_colours(image: Pixels) -> Pixels:
     """(bins, 3): the mean colour of an image's pixels in each bin, or black where it has none."""
-    channels, bins = image.shape[2], _bins(image[None])[0]
+    channels = image.shape[2]
+    bins = _bins(image[None])[0]
     total = LEVELS[channels] ** channels
     sums = [np.bincount(bins, values, total) for values in image.reshape(-1, channels).T]
     means = np.transpose(sums) / np.bincount(bins, minlength=total).clip(1)[:, None]
@@ -57,7 +58,8 @@ def _bins(images: Pixels) -> Array:
 
 def _shares(images: Pixels) -> Floats:
     count, height, width, channels = images.shape
-    bins, total = _bins(images), LEVELS[channels] ** channels
+    bins = _bins(images)
+    total = LEVELS[channels] ** channels
     slots = bins + total * np.arange(count)[:, None]
     counts = np.bincount(slots.ravel(), minlength=count * total)
     shares: Floats = counts.reshape(count, total) / (height * width)

@@ -17,14 +17,18 @@ from linearlens.engine.features.blocks import checked_image, in_blocks
 
 BINS = 9
 CELL_PIXELS = 8
-FEWEST_CELLS, MOST_CELLS = 4, 8
+FEWEST_CELLS = 4
+MOST_CELLS = 8
 SMALLEST_SIDE = 4
-CLIP, EPSILON = 0.2, 1e-5
+CLIP = 0.2
+EPSILON = 1e-5
 
 # A difference of two bytes is one of 511 values, so every gradient fits in one table.
 _DIFFERENCES = 511
 # An entry packs, from its high bits down: the length's rank, channel preference, direction.
-_LENGTH_SHIFT, _CHANNEL_SHIFT, _BIN_MASK = 6, 4, 15
+_LENGTH_SHIFT = 6
+_CHANNEL_SHIFT = 4
+_BIN_MASK = 15
 
 
 class _Table(NamedTuple):
@@ -87,7 +91,8 @@ def _cells(images: Pixels) -> Floats:
         raise LensError(
             f"HOG needs images at least {SMALLEST_SIDE} pixels each way, not {width} × {height}."
         )
-    heights, widths = np.diff(cell_edges(height)), np.diff(cell_edges(width))
+    heights = np.diff(cell_edges(height))
+    widths = np.diff(cell_edges(width))
     areas = np.outer(heights, widths)
     first_slots = BINS * np.arange(areas.size).reshape(areas.shape)
     gradients = _steepest_gradients(images)

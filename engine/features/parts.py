@@ -23,7 +23,8 @@ def feature_parts(values: Floats, parts: tuple[str, ...], shape: tuple[int, ...]
         return FeatureParts(None, bins)
     rows, columns = (len(cell_edges(side)) - 2 for side in shape[:2])
     blocks = values[: rows * columns * 4 * BINS].reshape(rows, columns, 2, 2, BINS)
-    sums, counts = np.zeros((rows + 1, columns + 1, BINS)), np.zeros((rows + 1, columns + 1, 1))
+    sums = np.zeros((rows + 1, columns + 1, BINS))
+    counts = np.zeros((rows + 1, columns + 1, 1))
     for down, across in np.ndindex(2, 2):
         cells = slice(down, down + rows), slice(across, across + columns)
         sums[cells] += blocks[:, :, down, across]

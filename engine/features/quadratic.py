@@ -41,7 +41,8 @@ def _factors(count: int) -> list[tuple[int, int]]:
 
 
 def _expand(rows: Array, progress: Progress) -> Floats:
-    count, factors = rows.shape[1], _factors(rows.shape[1])
+    count = rows.shape[1]
+    factors = _factors(rows.shape[1])
     features = np.empty((len(rows), count + len(factors)))
     features[:, :count] = rows
     for index, (first, second) in enumerate(factors):

@@ -9,7 +9,9 @@ from linearlens.engine.common.progress import Progress
 from linearlens.engine.features.base import Extractor, Feature
 
 SEED = 0
-UNITS_PER_VALUE, FEWEST_UNITS, MOST_UNITS = 16, 64, 512
+UNITS_PER_VALUE = 16
+FEWEST_UNITS = 64
+MOST_UNITS = 512
 # Long examples get fewer units, so that A stays near this size.
 LAYER_VALUES = 1 << 23
 BLOCK_VALUES = 1 << 20
@@ -23,7 +25,8 @@ class RandomRelu(Feature):
     def fit(self, train: Array) -> Extractor:
         size = train[0].size
         units = max(FEWEST_UNITS, min(UNITS_PER_VALUE * size, MOST_UNITS, LAYER_VALUES // size))
-        random, (centre, spread) = seeded(SEED), _frame(train)
+        random = seeded(SEED)
+        (centre, spread) = _frame(train)
         # In eighths, so that sums over bytes are exact in whatever order they are added.
         weights = np.round(8 * random.standard_normal((units, size))) / 8 / spread
         offsets = random.standard_normal(units) * np.sqrt(size) - (weights * centre).sum(axis=1)

@@ -63,7 +63,8 @@ def nearest(
     are_bytes = stored.dtype == queries.dtype == np.uint8
     if are_bytes and metric == "l1":
         return _by_elimination(stored, queries, k, progress)
-    stored, queries = flat(stored), flat(queries)
+    stored = flat(stored)
+    queries = flat(queries)
     if are_bytes:
         rows, squares = _by_tiles(stored, queries, k, _byte_squares, progress)
         return Nearest(rows, np.sqrt(squares))
@@ -90,7 +91,8 @@ def _by_tiles(
     """Work through the table of all distances, keeping only each query's best so far."""
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
     for asked in slices(len(queries), min(TILE_ROWS, QUERY_VALUES // stored.shape[1])):
-        count, table = len(queries[asked]), prepare(queries[asked])
+        count = len(queries[asked])
+        table = prepare(queries[asked])
         best = Nearest(np.empty((count, 0), np.intp), np.empty((count, 0)))
         for part in slices(len(stored), TILE_ROWS):
             tell((asked.start + count * part.start / len(stored)) / len(queries))
@@ -119,8 +121,10 @@ def _joined(best: Nearest, table: Floats, limit: Floats, first_row: int, k: int)
     queries, columns = np.divmod(np.flatnonzero(table <= limit), table.shape[1])
     places = np.arange(len(queries)) - np.searchsorted(queries, queries)
     shape = len(table), places.max(initial=0) + 1
-    rows, values = np.zeros(shape, np.intp), np.full(shape, np.inf)
-    rows[queries, places], values[queries, places] = first_row + columns, table[queries, columns]
+    rows = np.zeros(shape, np.intp)
+    values = np.full(shape, np.inf)
+    rows[queries, places] = first_row + columns
+    values[queries, places] = table[queries, columns]
     kept = min(k, first_row + table.shape[1])
     return _first(np.hstack([best.rows, rows]), np.hstack([best.distances, values]), kept)
 
@@ -143,7 +147,8 @@ def _byte_squares(queries: Pixels) -> _Table:
         a *= -2
 
     def table(stored: Pixels) -> Floats:
-        squares, products = np.zeros(len(stored)), own_squares[:, None].repeat(len(stored), 1)
+        squares = np.zeros(len(stored))
+        products = own_squares[:, None].repeat(len(stored), 1)
         for a, b in zip(pieces, centred(stored), strict=True):
             squares += np.vecdot(b, b)
             products += a @ b.T
@@ -194,9 +199,12 @@ def _by_elimination(stored: Pixels, queries: Pixels, k: int, progress: Progress)
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
     if not len(queries):
         return found
-    coarse, coarse_queries = _patch_sums(stored), _patch_sums(queries)
-    totals, stored = coarse.sum(axis=1, dtype=np.int64), flat(stored)
-    everything, trials = np.arange(len(stored)), min(2 * k + 8, len(stored))
+    coarse = _patch_sums(stored)
+    coarse_queries = _patch_sums(queries)
+    totals = coarse.sum(axis=1, dtype=np.int64)
+    stored = flat(stored)
+    everything = np.arange(len(stored))
+    trials = min(2 * k + 8, len(stored))
     for i, (query, coarse_query) in enumerate(zip(flat(queries), coarse_queries, strict=True)):
         progress(i / len(queries))
         both = totals + int(coarse_query.sum())

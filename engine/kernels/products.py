@@ -71,11 +71,14 @@ def _gradient_in_blocks(
     settings: Settings,
     workspace: Workspace,
 ) -> tuple[Floats, Floats]:
-    weights, total, scores = workspace.fold(params), workspace.total, []
+    weights = workspace.fold(params)
+    total = workspace.total
+    scores = []
     in_order = len(rows) == len(inputs.data.train) and bool((np.diff(rows) == 1).all())
     total.fill(0)
     for part, slabs in workspace.blocks("train", None if in_order else rows):
-        block, count = _forward(weights, slabs), part.stop - part.start
+        block = _forward(weights, slabs)
+        count = part.stop - part.start
         scores.append(block[:, :count])
         slopes = np.zeros_like(block)
         slopes[:, :count] = example_slopes(scores[-1].T, labels[part], settings).T

@@ -10,14 +10,16 @@ from linearlens.engine.model.objective import example_slopes
 from linearlens.engine.settings import Settings
 
 # A larger batch goes in blocks.
-BLOCK_BYTES, BLOCK_ROWS = 4_000_000, 1024
+BLOCK_BYTES = 4_000_000
+BLOCK_ROWS = 1024
 
 
 class StackedProducts:
     """For up to `models` models, which have the batch size and the loss of `settings`."""
 
     def __init__(self, inputs: Inputs, models: int, settings: Settings) -> None:
-        self._inputs, self._settings = inputs, settings
+        self._inputs = inputs
+        self._settings = settings
         classes, columns = inputs.params_shape
         fitting = max(1, BLOCK_BYTES // (columns * inputs.dtype.itemsize))
         rows = min(settings.batch_size, fitting, BLOCK_ROWS)
@@ -26,7 +28,8 @@ class StackedProducts:
 
     def gradients(self, rows: Ints, models: Sequence[Floats]) -> Floats:
         """(models, K, D + 1): each one's gradient of its mean loss. The next call overwrites it."""
-        inputs, classes = self._inputs, len(models[0])
+        inputs = self._inputs
+        classes = len(models[0])
         weights = np.concatenate(models, out=self._weights[: len(models) * classes])
         total: Floats = self._total[: len(weights)]
         for part in slices(len(rows), len(self._x)):

@@ -53,7 +53,9 @@ def side_by_side(
 
     `progress` is called on this thread alone. The jobs wait while it runs, and end if it raises.
     """
-    fractions, turn, stopped = [0.0] * len(jobs), threading.Lock(), threading.Event()
+    fractions = [0.0] * len(jobs)
+    turn = threading.Lock()
+    stopped = threading.Event()
 
     def tell(index: int, fraction: float) -> None:
         with turn:
@@ -67,7 +69,8 @@ def side_by_side(
             futures = deque(pool.submit(job, partial(tell, i)) for i, job in enumerate(jobs))
             for index in range(len(jobs)):
                 # Taken off the queue, so that its result is not held to the end.
-                future, waiting = futures.popleft(), True
+                future = futures.popleft()
+                waiting = True
                 while waiting:
                     with turn:
                         progress(sum(fractions) / len(jobs))

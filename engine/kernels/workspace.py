@@ -10,9 +10,13 @@ from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.model.inputs import SMALL_WIDTH, Inputs
 
 # OpenBLAS has a kernel twice as fast for products of up to so many multiplications and results.
-SMALL_PRODUCT, SMALL_RESULT = 1_000_000, 1200
-FEWEST_SMALL_ROWS, LARGE_SLAB_ROWS = 16, 256
-SLAB_BYTES, BLOCK_BYTES, CACHE_LINE = 600_000, 3_200_000, 64
+SMALL_PRODUCT = 1_000_000
+SMALL_RESULT = 1200
+FEWEST_SMALL_ROWS = 16
+LARGE_SLAB_ROWS = 256
+SLAB_BYTES = 600_000
+BLOCK_BYTES = 3_200_000
+CACHE_LINE = 64
 # Every thread keeps a workspace, unless its arrays would pass this size.
 KEPT_BYTES = 64_000_000
 
@@ -27,10 +31,13 @@ class Workspace:
     def __init__(self, inputs: Inputs, classes: int, rows: int) -> None:
         # Weakly, so that data is freed as soon as its run is.
         self._inputs: Inputs = weakref.proxy(inputs)
-        self._width, size = inputs.width, inputs.dtype.itemsize
-        columns, per_line = inputs.width + 1, CACHE_LINE // size
+        self._width = inputs.width
+        size = inputs.dtype.itemsize
+        columns = inputs.width + 1
+        per_line = CACHE_LINE // size
         self._stride = columns if columns < per_line else _parts(columns, per_line) * per_line
-        row_bytes, small = self._stride * size, SMALL_PRODUCT // (classes * self._stride)
+        row_bytes = self._stride * size
+        small = SMALL_PRODUCT // (classes * self._stride)
         if inputs.width > SMALL_WIDTH:
             small = min(small, SMALL_RESULT // classes)
         fitting = max(1, min(small, SLAB_BYTES // row_bytes))
@@ -52,7 +59,8 @@ class Workspace:
 
     def fold(self, params: Floats) -> Floats:
         """Parameters that give the same scores from rows that were not centred or scaled."""
-        weights, scale = self._weights, self._inputs.scale
+        weights = self._weights
+        scale = self._inputs.scale
         np.multiply(params, scale, out=weights[:, : self._width + 1])
         if self._inputs.are_pixels:
             weights[:, self._width] -= np.dot(weights, self.centre) * scale

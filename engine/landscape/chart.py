@@ -146,11 +146,13 @@ class Chart:
         nothing = Track.of(self.plane, ())
         if self.framing.step or moment.inputs is not self.moment.inputs:
             return Course(nothing, 0, nothing)
-        then, track = self.moment.branch, self.track
+        then = self.moment.branch
+        track = self.track
         if branch is not moment.branch or branch.race:
             others = ((other.branch, other.track) for other in self.others)
             then, track = next((o for o in others if o[0].number == branch.number), (then, track))
-        state, settled = moment.state_of(branch), 0
+        state = moment.state_of(branch)
+        settled = 0
         if _begins(then, branch):
             settled = int(np.searchsorted(track.iterations, state.iteration, side="right"))
         after = track.iterations[settled - 1] if settled else -1
@@ -332,7 +334,8 @@ def _true_losses(
     progress: Progress,
 ) -> dict[Key, tuple[float, float]]:
     """Each state's own losses, on the surface's examples and under the surface's settings."""
-    known, new = dict(known), []
+    known = dict(known)
+    new = []
     for i, (state, (a, b, distance)) in enumerate(zip(track.states, track.places, strict=True)):
         if key_of(state) in known:
             continue

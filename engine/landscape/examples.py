@@ -18,8 +18,11 @@ from linearlens.engine.settings import Settings
 
 # Examples times classes: for a surface that keeps up with play, for one that may take its time,
 # and for one that is worked out once and then stays.
-QUICK_SCORES, PATIENT_SCORES, LASTING_SCORES = 20_000, 600_000, 10_000_000
-FEWEST_ROWS, MOST_QUICK_ROWS = 500, 2000
+QUICK_SCORES = 20_000
+PATIENT_SCORES = 600_000
+LASTING_SCORES = 10_000_000
+FEWEST_ROWS = 500
+MOST_QUICK_ROWS = 2000
 # Up to this many input values are kept as floats; more are converted as they are used.
 KEPT_VALUES = 8_000_000
 GRADIENT_ROWS = 4096

@@ -12,7 +12,8 @@ from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.landscape.hinges import blocks, extremes
 
 # The largest exponents that are safe in each precision.
-SINGLE_REACH, DOUBLE_REACH = 80.0, 700.0
+SINGLE_REACH = 80.0
+DOUBLE_REACH = 700.0
 # Below this mean loss, adding the 1 in single precision would lose too many digits.
 SMALL_LOSS = 0.02
 
@@ -58,7 +59,9 @@ def _factored(
         terms = np.concatenate([terms, np.zeros_like(terms[:, :1], shape=(3, 1, len(room)))], 1)
     lines = np.ascontiguousarray(terms.T)
     to_exponents = np.zeros((3, len(a) + len(b)), terms.dtype)
-    to_exponents[0, : len(a)], to_exponents[1, : len(a)], to_exponents[2, len(a) :] = 1, a, b
+    to_exponents[0, : len(a)] = 1
+    to_exponents[1, : len(a)] = a
+    to_exponents[2, len(a) :] = b
     sums = np.zeros((len(a), len(b)))
     values_each = len(a) * len(b) + lines.shape[1] * (len(a) + len(b))
     for part in blocks(len(lines), values_each * terms.itemsize // 50, progress):

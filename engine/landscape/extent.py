@@ -14,10 +14,13 @@ from linearlens.engine.settings import Settings
 # A pinned run is kept in view if that needs a frame no more than this many times as large.
 FURTHEST_PINNED = 6
 # A frame is kept until the path comes this near its edge, or it is this many times too large.
-INSIDE, TOO_LARGE = 0.92, 1.7
+INSIDE = 0.92
+TOO_LARGE = 1.7
 # A path this many rounding errors across has not moved.
 ROUNDINGS = 10
-SEARCH_SPAN, SEARCH_POINTS, SEARCH_ROUNDS = 24, 21**2, 3
+SEARCH_SPAN = 24
+SEARCH_POINTS = 21**2
+SEARCH_ROUNDS = 3
 # The floor of a valley begins once this much of the way down is left.
 FLOOR = 0.01
 
@@ -33,7 +36,8 @@ def home_box(
 ) -> Box:
     """A frame with `room` around the wanted points and the pinned runs: `last`, while it suits."""
     box = Box.around(wanted).shaped(aspect)
-    least, size = 0.0, float(np.linalg.norm(origin))
+    least = 0.0
+    size = float(np.linalg.norm(origin))
     if box.width <= ROUNDINGS * np.finfo(scores.dtype).eps * size:
         # Nothing moves. Reach as far as the weights are large, to find where the loss does.
         least = max(4 * score_unit(scores), 3 * size)
@@ -59,7 +63,8 @@ def valley_floor(
 ) -> Floats:
     """The nearest point to the origin at which the loss is about as low as it gets."""
     span = SEARCH_SPAN * score_unit(scores)
-    box, tried = Box(0, 0, span, span), []
+    box = Box(0, 0, span, span)
+    tried = []
     for _, stage in in_stages(range(SEARCH_ROUNDS), progress):
         a, b = box.grid(SEARCH_POINTS)
         losses = total_losses(scores, examples.labels, plane.basis, a, b, settings, stage)
@@ -67,6 +72,7 @@ def valley_floor(
         best_a, best_b = tried[-1][losses.argmin(), :2]
         box = Box(best_a, best_b, box.width / 4, box.height / 4)
     found = np.vstack(tried)
-    distances, losses = np.hypot(found[:, 0], found[:, 1]), found[:, 2]
+    distances = np.hypot(found[:, 0], found[:, 1])
+    losses = found[:, 2]
     low_enough = losses <= losses.min() + FLOOR * (losses[distances.argmin()] - losses.min())
     return found[None, np.where(low_enough, distances, np.inf).argmin(), :2]

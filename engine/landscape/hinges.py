@@ -96,7 +96,8 @@ def _rising_sums(terms: Floats, a: Floats, b: Floats, squared: bool, progress: P
     powers = np.vstack([np.ones(len(a)), a])
     # A complex number carries a term's height at b = 0 and its slope to the bin in one go.
     to_pairs = np.vstack([powers, np.full(len(a), 1j)]).view(float)
-    pairs, squares = np.zeros(bins.size, complex), np.zeros(bins.size)
+    pairs = np.zeros(bins.size, complex)
+    squares = np.zeros(bins.size)
     for part in blocks(len(per_slope), len(a), progress):
         places = bins.after(kink_lines[part] @ powers)
         lines = (terms[:, part].T @ to_pairs).view(complex).ravel()

@@ -16,13 +16,17 @@ from linearlens.engine.training.state import Change, State, is_sound, multiplica
 
 # Multiplications that looking ahead may spend.
 SCOUT_WORK = 300_000_000
-FEWEST_SCOUTED, MOST_SCOUTED, SCOUTED_KEPT = 3, 120, 24
+FEWEST_SCOUTED = 3
+MOST_SCOUTED = 120
+SCOUTED_KEPT = 24
 # The weights of all the states that a scout keeps.
 SCOUTED_VALUES = 8_000_000
 # A scout turns back once its steps are this many times as long as its first.
 RUNAWAY = 30
 # The first steps of a model this small are all drawn, or thinning would hide a zigzag.
-SMALL_MODEL, SMALL_STEP, UNTHINNED_STEPS = 200, 50_000, 400
+SMALL_MODEL = 200
+SMALL_STEP = 50_000
+UNTHINNED_STEPS = 400
 
 Key: TypeAlias = tuple[Change, int]
 
@@ -42,7 +46,9 @@ def scout(
     if (room := SCOUTED_VALUES // tip.params.size) < SCOUTED_KEPT:
         horizon = min(horizon, max(FEWEST_SCOUTED, room))
     stride = -(-horizon // SCOUTED_KEPT)
-    ahead, state, first = [], tip, 0.0
+    ahead = []
+    state = tip
+    first = 0.0
     with np.errstate(over="ignore", invalid="ignore"):
         while state.iteration < horizon:
             progress(state.iteration / horizon)
@@ -111,5 +117,6 @@ class Track:
         """This track with more states, each put in its place in time."""
         more = Track.of(self.plane, [s for s in states if key_of(s) not in self.index], known)
         order = np.argsort(np.concatenate([self.iterations, more.iterations]), kind="stable")
-        joined, places = self.states + more.states, np.vstack([self.places, more.places])
+        joined = self.states + more.states
+        places = np.vstack([self.places, more.places])
         return Track(self.plane, tuple(joined[i] for i in order.tolist()), places[order])

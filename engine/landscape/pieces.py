@@ -28,7 +28,8 @@ def class_groups(params: Floats) -> Iterator[slice]:
 
 
 def dot(first: Floats, second: Floats) -> float:
-    one, other = first.ravel(), second.ravel()
+    one = first.ravel()
+    other = second.ravel()
     return sum(float(one[part].astype(float, copy=False) @ other[part]) for part in pieces(one))
 
 

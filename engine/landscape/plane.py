@@ -24,7 +24,8 @@ class Plane:
     def along(cls, origin: Floats, directions: Iterable[Floats]) -> Self:
         """The plane of the first two directions that differ; random ones if they run out."""
         random = (seeded(seed).standard_normal(origin.shape) for seed in range(9))
-        basis, found = np.empty((3, *origin.shape), plane_dtype(origin)), 1
+        basis = np.empty((3, *origin.shape), plane_dtype(origin))
+        found = 1
         basis[0] = origin
         for direction in chain(directions, random):
             new = basis[found]
@@ -51,8 +52,10 @@ class Plane:
 
     def locate(self, params: Floats) -> tuple[float, float, float]:
         """The nearest point (a, b), and the distance from it."""
-        flat, basis = params.ravel(), self.basis.reshape(3, -1)
-        place, squares = np.zeros(2), 0.0
+        flat = params.ravel()
+        basis = self.basis.reshape(3, -1)
+        place = np.zeros(2)
+        squares = 0.0
         for part in pieces(flat):
             place += basis[1:, part] @ np.subtract(flat[part], basis[0, part], dtype=float)
         for part in pieces(flat):

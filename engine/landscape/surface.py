@@ -103,7 +103,8 @@ def total_losses(
     def on_grid(order: Ints, a: Floats, b: Floats) -> Floats:
         sums = np.zeros((len(a), len(b)))
         for rows, stage in _groups(weights, scores.shape[2], progress):
-            own, truth = scores[:, rows][order].astype(float, copy=False), labels[rows]
+            own = scores[:, rows][order].astype(float, copy=False)
+            truth = labels[rows]
             part: Floats = np.full_like(sums, np.nan)
             if loss.shortcut:
                 part = _quick_sums(loss, own, truth, a, b, stage)
@@ -168,7 +169,8 @@ def _rivals(scores: Floats, labels: Ints) -> tuple[Floats, Ints]:
     """s_j - s_y for every wrong class j as (3, K - 1, N), and which class each one is."""
     count, classes = scores.shape[1:]
     rivals = np.arange(classes - 1)[:, None] + (np.arange(classes - 1)[:, None] >= labels)
-    flat, starts = scores.reshape(3, -1), np.arange(count) * classes
+    flat = scores.reshape(3, -1)
+    starts = np.arange(count) * classes
     return flat.take(starts + rivals, axis=1) - flat.take(starts + labels, axis=1)[:, None], rivals
 
 
@@ -182,7 +184,8 @@ def _point_sums(
         scores = _charged_leads(loss, scores, labels).reshape(3, count, -1)
     # Class by class, a sum or a maximum over the classes runs along whole rows of memory.
     by_class = np.ascontiguousarray(scores.transpose(2, 0, 1))
-    places, sums = np.column_stack([np.ones(len(a)), a, b]), np.empty(len(a))
+    places = np.column_stack([np.ones(len(a)), a, b])
+    sums = np.empty(len(a))
     for part in slices(len(a), POINT_SCORES // (count * classes), progress):
         table = (places[part] @ by_class).reshape(len(by_class), -1).T
         if isinstance(loss, HingeLoss):

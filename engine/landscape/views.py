@@ -18,7 +18,8 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.state import State, is_sound, take_step
 
 # The plane is fitted to at most this many states, and weights.
-FITTED_STATES, FITTED_VALUES = 48, 6_000_000
+FITTED_STATES = 48
+FITTED_VALUES = 6_000_000
 # A plane is kept until a new one would hold this much more of the path.
 WORTH_REFITTING = 0.02
 # The start decides which way is up, unless it is this close to the axis.
@@ -86,14 +87,16 @@ def this_step(
     moment: Moment, examples: Examples, last: Framing | None, progress: Progress
 ) -> Framing:
     """A plane that holds the next step and its batch's gradient exactly."""
-    state, settings = moment.state, moment.settings
+    state = moment.state
+    settings = moment.settings
     if last and last.examples is examples and key_of(last.step[0]) == key_of(state):
         return last
     with np.errstate(over="ignore", invalid="ignore"):
         step = take_step(moment.inputs, state)
     both = (state, step.after) if is_sound(step.after.params) else (state,)
     # At rate 0 the arrows still show which way a step would go.
-    rate, rescaled = state.rate or 1.0, not state.rate
+    rate = state.rate or 1.0
+    rescaled = not state.rate
     optimizer = settings.update_rule
     moves: dict[ArrowKind, Floats] = {"full": step.gradient}
     if len(step.rows) < len(moment.data.train):
@@ -128,9 +131,11 @@ def two_weights(
     basis = np.zeros((3, *moment.params.shape), plane_dtype(moment.params))
     basis[0] = moment.params
     for axis, weight in enumerate(pair, start=1):
-        basis[0][weight], basis[axis][weight] = 0, 1
+        basis[0][weight] = 0
+        basis[axis][weight] = 1
     plane = last.plane if last and np.array_equal(last.plane.basis, basis) else Plane(basis)
-    tip, known = moment.branch.path[-1], last.ahead if last else ()
+    tip = moment.branch.path[-1]
+    known = last.ahead if last else ()
     ahead = scout(moment.inputs, tip, known, progress) if free else ()
     return Framing(plane, ahead, pair=pair)
 
@@ -143,7 +148,8 @@ def free_pair(moment: Moment) -> Pair | None:
 
 def influential_pair(moment: Moment) -> Pair:
     """Two weights of one class that the loss cares about, on inputs that are not alike."""
-    inputs, settings = moment.inputs, moment.settings.changed(trainable=None)
+    inputs = moment.inputs
+    settings = moment.settings.changed(trainable=None)
     if inputs.width <= 2:
         return (0, 0), (0, 1) if inputs.width == 2 or settings.bias else (1, 0)
     rows = inputs.sample(SAMPLE_ROWS)
@@ -165,7 +171,8 @@ def share_held(plane: Plane, states: Sequence[State]) -> float | None:
     times = np.array([state.iteration for state in states], float)
     weights = np.diff([times[0] - 0.5, *(times[:-1] + times[1:]) / 2, times[-1] + 0.5])
     weights /= weights.sum()
-    variance, shadows = 0.0, np.zeros((len(states), 2))
+    variance = 0.0
+    shadows = np.zeros((len(states), 2))
     axes = plane.basis[1:].reshape(2, -1)
     for part in pieces(states[0].params):
         first = states[0].params.ravel()[part].astype(float)

@@ -47,7 +47,9 @@ class Inputs:
         self.feature = feature = FEATURES[features]
         if refusal := feature.refusal(data.shape):
             raise LensError(f"{feature.title} {refusal}.")
-        self.data, self.features, self.pixel_range = data, features, pixel_range
+        self.data = data
+        self.features = features
+        self.pixel_range = pixel_range
         self.key = inputs_key(features, pixel_range)
         self.are_pixels = data.is_images and feature.is_raw
         self.are_raw = data.raw and feature.is_raw
@@ -101,7 +103,8 @@ class Inputs:
 
     def checked(self, examples: Array) -> Array:
         """A caller's examples, once they are known to have the form of `data.train.x`."""
-        examples, shape = checks.examples(examples, "examples"), self.data.shape
+        examples = checks.examples(examples, "examples")
+        shape = self.data.shape
         if examples.shape[1:] != shape:
             raise LensError(f"examples must each have shape {shape}, not {examples.shape[1:]}.")
         return examples

@@ -59,7 +59,9 @@ def _curve_rows(branch: BranchView, batches: Array, count: int) -> Iterator[list
 
 def weights_npz(moment: Moment) -> bytes:
     """scores = ((values - mean) / spread) @ weights.T + bias, for flattened values or features."""
-    file, inputs, sources = io.BytesIO(), moment.inputs, feature_sources(moment.data)
+    file = io.BytesIO()
+    inputs = moment.inputs
+    sources = feature_sources(moment.data)
     np.savez(
         file,
         weights=moment.params[:, :-1],

@@ -9,7 +9,8 @@ from linearlens.engine.settings import LARGEST_VALUE, Settings
 from linearlens.engine.timeline.branch import LONGEST_NAME
 from linearlens.engine.training.evaluation import Evaluation
 
-FORMAT, VERSION = "linearlens", 2
+FORMAT = "linearlens"
+VERSION = 2
 MANIFEST = "manifest.json"
 # The most that may be unpacked from a file that is itself smaller.
 MOST_MANIFEST_BYTES = 100_000_000

@@ -47,13 +47,15 @@ def _load(file: File, progress: Progress) -> tuple[Manifest, dict[str, Array]]:
         }
         if MANIFEST not in members or any(each.flag_bits & 1 for each in archive.infolist()):
             raise stranger
-        size, total = members[MANIFEST].size, sum(member.size for member in members.values())
+        size = members[MANIFEST].size
+        total = sum(member.size for member in members.values())
         limits.check(size, max(manifest.MOST_MANIFEST_BYTES, file.size), "bytes in the manifest")
         limits.check(total, max(manifest.MOST_BYTES, file.size), "bytes once unpacked")
         arrays = {name[:-4]: each for name, each in members.items() if name.endswith(".npy")}
         described = _parse(members[MANIFEST].head(size), arrays, file.name)
         data = {name for each in described.timelines for name in each.data_arrays.values()}
-        loaded, spill = {}, Spill(EXACT_BUDGET)
+        loaded = {}
+        spill = Spill(EXACT_BUDGET)
         for name, stage in in_stages(arrays, progress):
             array = read_array(arrays[name], stage)
             # Frozen once, so that an array which several branches share stays one array.
@@ -77,7 +79,8 @@ def _parse(text: bytes, arrays: Collection[str], name: str) -> Manifest:
 
 
 def _timelines(described: Manifest, arrays: Mapping[str, Array], progress: Progress) -> Timelines:
-    histories, experiments = [], []
+    histories = []
+    experiments = []
     require(1 <= described.timeline <= len(described.timelines), "its current timeline is missing")
     for saved, part in in_stages(described.timelines, progress):
         histories.append(_empty_history(saved, arrays, portion(part, 0, 0.4)))

@@ -41,12 +41,14 @@ def require(holds: object, problem: str) -> None:
 
 class Restorer:
     def __init__(self, history: History, arrays: Mapping[str, Array], progress: Progress) -> None:
-        self._history, self._progress = history, progress
+        self._history = history
+        self._progress = progress
         self._arrays = arrays
 
     def restore(self, timeline: SavedTimeline) -> list[Experiment]:
         """Fills in the history, and returns the experiments that were made on its data."""
-        history, changes = self._history, []
+        history = self._history
+        changes = []
         for saved in timeline.changes:
             params = None if saved.params is None else self._weights(saved.params, saved.settings)
             check_fits(history.inputs_for(saved.settings, self._progress), saved.settings)
@@ -75,7 +77,8 @@ class Restorer:
 
     def _branch(self, number: int, saved: SavedBranch, every_change: list[Change]) -> Branch:
         changes = [every_change[index] for index in saved.changes]
-        length, first = saved.states[-1].iteration, changes[0]
+        length = saved.states[-1].iteration
+        first = changes[0]
         require(first.iteration == 0 and first.params is not None, "a branch has no start")
         marks = [change.iteration for change in changes] + [length + 1]
         require(all(a < b for a, b in pairwise(marks)), "its changes are out of order")
@@ -86,13 +89,16 @@ class Restorer:
         trace = Trace(self._history.data.train.y, self._records(saved, length), saved.trace_stride)
         branch = Branch(number, changes, trace, length, saved.forked_at, saved.pinned)
         branch.colour = (number - 1 if saved.colour is None else saved.colour) % COLOURS
-        branch.name, branch.race, branch.deleted = saved.name, saved.race, saved.deleted
+        branch.name = saved.name
+        branch.race = saved.race
+        branch.deleted = saved.deleted
         states = [self._state(state, branch.change_at(state.iteration)) for state in saved.states]
         branch.restore(states, saved.evaluations)
         return branch
 
     def _records(self, saved: SavedBranch, length: int) -> Array:
-        records, steps = self._arrays.get(saved.trace), range(0, length, saved.trace_stride)
+        records = self._arrays.get(saved.trace)
+        steps = range(0, length, saved.trace_stride)
         if records is None or records.dtype != RECORD or len(steps) > CAPACITY:
             raise Damage("its loss curve is missing")
         require(np.array_equal(records["iteration"], steps), "its loss curve is incomplete")
@@ -115,7 +121,8 @@ class Restorer:
         require(saved.features in FEATURES, "a trial's features are unknown")
         require(saved.pixel_range in choices_of("pixel_range"), "a trial's pixel range is unknown")
         settings = Settings(features=saved.features, pixel_range=saved.pixel_range)
-        state, values = None, saved.value if isinstance(saved.value, dict) else {"": saved.value}
+        state = None
+        values = saved.value if isinstance(saved.value, dict) else {"": saved.value}
         require(all(isinstance(v, int | float | str) for v in values.values()), "a trial is blank")
         if saved.model:
             index, end = saved.model
@@ -135,7 +142,8 @@ class Restorer:
         return trial._replace(settings=saved.settings, steps=saved.steps)
 
     def _search(self, saved: SavedSearch) -> Search:
-        losses, accuracies = self._figures(saved.losses), self._figures(saved.accuracies)
+        losses = self._figures(saved.losses)
+        accuracies = self._figures(saved.accuracies)
         require(len(losses) == len(accuracies), "a search is incomplete")
         params = self._weights(saved.params, saved.settings)
         return Search(losses, params, saved.evaluation, accuracies)
@@ -171,7 +179,8 @@ class Restorer:
         )
 
     def _params(self, name: str, settings: Settings) -> Floats:
-        inputs, array = self._history.inputs_for(settings, self._progress), self._arrays.get(name)
+        inputs = self._history.inputs_for(settings, self._progress)
+        array = self._arrays.get(name)
         if array is None or (array.shape, array.dtype) != (inputs.params_shape, inputs.dtype):
             raise Damage("its weights are missing or do not fit its data")
         # An optimizer's sum of squares may have overflowed in a run that is otherwise sound.

@@ -23,7 +23,8 @@ from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.training.state import Change, State
 
 # Bytes of checkpoints. They draw the path at once and shorten seeks; any others are replayed.
-CURRENT_BUDGET, COMPARED_BUDGET = 16_000_000, 3_000_000
+CURRENT_BUDGET = 16_000_000
+COMPARED_BUDGET = 3_000_000
 # Checkpoints of a branch in a timeline that is not on show, of which there may be hundreds.
 SHELVED_POINTS = 32
 
@@ -61,7 +62,8 @@ class Snapshot:
 
 
 def snapshot_of(timelines: Timelines) -> Snapshot:
-    names, current = ArrayNames("run"), timelines.current
+    names = ArrayNames("run")
+    current = timelines.current
     homes = {history.data: history for history in reversed(timelines.histories)}
     parts = []
     for history in timelines.histories:
@@ -116,7 +118,9 @@ class _Recorder:
         return SavedState.of(state, params=params, memory=memory, **state.cursor._asdict())
 
     def _experiment(self, experiment: Experiment) -> SavedSweep | SavedSearch:
-        outcome, settings, options = experiment.outcome, experiment.settings, experiment.options
+        outcome = experiment.outcome
+        settings = experiment.settings
+        options = experiment.options
         asked = {"kind": experiment.kind, "settings": settings, "options": dict(options)}
         if isinstance(outcome, Search):
             return SavedSearch.of(
@@ -129,7 +133,8 @@ class _Recorder:
         return SavedSweep.of(outcome, **asked, trials=list(map(self._trial, outcome.trials)))
 
     def _trial(self, trial: Trial) -> SavedTrial:
-        state, inputs = trial.state, trial.inputs
+        state = trial.state
+        inputs = trial.inputs
         model = None if state is None else (self._index(state.change), self._state(state))
         return SavedTrial.of(
             trial, features=inputs.features, pixel_range=inputs.pixel_range, model=model

@@ -25,13 +25,15 @@ def write(
 ) -> Stamp | None:
     """Returns the new file's stamp. An old file must have the `expected` one, if that is given."""
     check_target(path)
-    data_names, timelines = ArrayNames("data"), []
+    data_names = ArrayNames("data")
+    timelines = []
     for data, fields in run.timelines:
         packed, own = pack(data)
         named = {role: data_names.add(array) for role, array in own.items()}
         timelines.append(SavedTimeline(data=packed, data_arrays=named, **fields))
     described = Manifest(timelines=timelines, timeline=run.timeline, view=view or {})
-    text, arrays = described.model_dump_json().encode(), run.arrays | data_names.arrays
+    text = described.model_dump_json().encode()
+    arrays = run.arrays | data_names.arrays
     total = sum(array.nbytes for array in arrays.values())
     # A reader limits only what unpacking adds, so a file of any size opens if it is not packed.
     is_small = len(text) <= manifest.MOST_MANIFEST_BYTES and total <= manifest.MOST_BYTES / 2

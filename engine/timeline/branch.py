@@ -91,7 +91,8 @@ class Branch:
     def thin(self, limit: int) -> Spacing:
         spacing = Spacing.fit(self.length, min(limit, MOST_CHECKPOINTS))
         if spacing != self._spacing:
-            self._spacing, self._view = spacing, None
+            self._spacing = spacing
+            self._view = None
             self.checkpoints = {t: s for t, s in self.checkpoints.items() if spacing.floor(t) == t}
         return spacing
 
@@ -119,7 +120,8 @@ class Branch:
         self.evaluations.pop(self.length, None)
         if self.length in self.anchors:
             self.anchors[self.length] = state
-        self.tip, self._view = state, None
+        self.tip = state
+        self._view = None
 
     def forget_saved_evaluations(self, first: int, last: int) -> None:
         """Drop those of a stretch that has replayed differently, so that it is measured again."""
@@ -158,7 +160,8 @@ class Branch:
         facts = self.length, self.pinned, self.name
         if view is None or (view.length, view.pinned, view.name) != facts:
             spacing = Spacing.fit(self.length, PATH_POINTS)
-            path, iteration = [self.nearest(0)], 0
+            path = [self.nearest(0)]
+            iteration = 0
             while (iteration := spacing.next_after(iteration)) < self.length:
                 if state := self.stored(iteration):
                     path.append(state)

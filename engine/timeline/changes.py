@@ -59,12 +59,14 @@ def start(inputs: Inputs, settings: Settings, like: Change | None = None) -> Cha
 
 def to_settings(head: Playhead, settings: Settings) -> Change:
     """The change that puts these settings in force where `head` stands."""
-    iteration, now = head.state.iteration, head.state.change
+    iteration = head.state.iteration
+    now = head.state.change
     if iteration == 0:
         return start(head.inputs, settings, now)
     check_fits(head.inputs, settings)
     edit = now.params if now.iteration == iteration else None
-    rate, earlier = rate_for(head.inputs, settings), head.branch.change_at(iteration - 1)
+    rate = rate_for(head.inputs, settings)
+    earlier = head.branch.change_at(iteration - 1)
     # A setting that is put back before any step leaves no mark on the timeline.
     if edit is None and rate == earlier.rate and not settings.differences(earlier.settings):
         return earlier
@@ -73,7 +75,8 @@ def to_settings(head: Playhead, settings: Settings) -> Change:
 
 def to_params(head: Playhead, params: ArrayLike, iteration: int) -> Change:
     """The change to these parameters, under the settings in force where `head` stands."""
-    params, now = checks.finite_array(params, "Weights"), head.state.change
+    params = checks.finite_array(params, "Weights")
+    now = head.state.change
     with np.errstate(over="ignore"):
         new = frozen(np.array(params, dtype=head.inputs.dtype, order="C"))
     check_fits(head.inputs, now.settings, new)

@@ -44,11 +44,13 @@ class Curve(NamedTuple):
 
 def curve_of(branch: BranchView, quantity: str, clock: Clock, data: Dataset) -> Curve:
     if quantity == "batch_loss":
-        iterations, seen = branch.batches["iteration"], branch.batches["seen"]
+        iterations = branch.batches["iteration"]
+        seen = branch.batches["seen"]
         values = np.array(branch.batches["loss"])
         return Curve(iterations, position_of(iterations, seen, clock, data), values)
     exists = bool(len(data.val)) or not quantity.startswith("val")
-    points, read = branch.evaluations if exists else (), FROM_EVALUATIONS[quantity]
+    points = branch.evaluations if exists else ()
+    read = FROM_EVALUATIONS[quantity]
     iterations = np.array([each.iteration for each in points], int)
     x = position_of(iterations, [each.seen for each in points], clock, data)
     return Curve(iterations, x, np.array([read(each) for each in points], float), exists)

@@ -36,7 +36,8 @@ class Editor:
 
     def change(self, asked: Mapping[str, Any], progress: Progress) -> None:
         """A setting in which the racers differ changes for the current one alone."""
-        history, now = self._history, self._history.state.settings
+        history = self._history
+        now = self._history.state.settings
         own = changes.changed(now, asked)
         differences = own.differences(now)
         if not differences:
@@ -57,7 +58,8 @@ class Editor:
 
     def edit(self, params: ArrayLike) -> None:
         """Set the weights: at step 0 a whole race's, and later the current racer's alone."""
-        history, iteration = self._history, self._history.state.iteration
+        history = self._history
+        iteration = self._history.state.iteration
         heads = [history.head] if iteration else self._alike()
         new = {head: changes.to_params(head, params, iteration) for head in heads}
         moved = np.packbits(new[history.head].params != history.state.params)

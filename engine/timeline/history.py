@@ -18,7 +18,9 @@ from linearlens.engine.timeline.trace import Trace
 from linearlens.engine.training.evaluation import Evaluation
 from linearlens.engine.training.state import Change, State, first_state
 
-MOST_PINS, MOST_RACERS, COLOURS = 6, 8, 8
+MOST_PINS = 6
+MOST_RACERS = 8
+COLOURS = 8
 # Bytes of checkpoints: for the current branch or race, for those beside it, and for the rest.
 CURRENT_BUDGET = 128_000_000
 COMPARED_BUDGET = 60_000_000
@@ -111,9 +113,11 @@ class History:
 
     def leave_race(self) -> None:
         """Go on from here with a copy of the current racer alone."""
-        racer, alone = self.branch, self.branch.fork(self.state.iteration)
+        racer = self.branch
+        alone = self.branch.fork(self.state.iteration)
         self._add([alone], [self.state], None)
-        alone.colour, alone.name = racer.colour, racer.name
+        alone.colour = racer.colour
+        alone.name = racer.name
 
     def switch(self, branch: Branch, iteration: int) -> None:
         """Go to a branch, which is restored if it was deleted."""
@@ -188,7 +192,8 @@ class History:
 
     def go_to(self, iteration: int, progress: Progress = silent) -> None:
         """Replay from the nearest states in hand, and train on past the end."""
-        known, count = min(iteration, self.length), len(self.heads)
+        known = min(iteration, self.length)
+        count = len(self.heads)
         before = [head.state for head in self.heads]
         try:
             for index, head in enumerate(self.heads):
@@ -278,13 +283,15 @@ class History:
         last_use = {} if race else {branch.colour: branch.number for branch in self.branches}
         for branch, elder in zip_longest(new, elders):
             if elder and not elder.pinned:
-                branch.colour, branch.name = elder.colour, elder.name
+                branch.colour = elder.colour
+                branch.name = elder.name
             else:
                 branch.colour = min(
                     range(COLOURS), key=lambda each: (taken.count(each), last_use.get(each, 0))
                 )
                 taken.append(branch.colour)
-            branch.number, branch.race = len(self.branches) + 1, race
+            branch.number = len(self.branches) + 1
+            branch.race = race
             self.branches.append(branch)
         self.stand_on(new[elders.index(like.branch) if like and elders else 0], 0)
         for head, state in zip(self.heads, ends, strict=True):

@@ -9,8 +9,10 @@ from math import comb
 from linearlens.engine.training.state import State
 
 # Small states get many rungs. Large ones may take more bytes, to have enough.
-MOST_RUNGS, USUAL_BUDGET = 64, 16_000_000
-ENOUGH_RUNGS, LARGEST_BUDGET = 16, 300_000_000
+MOST_RUNGS = 64
+USUAL_BUDGET = 16_000_000
+ENOUGH_RUNGS = 16
+LARGEST_BUDGET = 300_000_000
 
 
 class Ladder:
@@ -36,7 +38,8 @@ class Ladder:
 
     def next_rung(self, state: State, target: int) -> int | None:
         """The iteration to keep next, on the way from `state` to `target`."""
-        steps, spare = target - state.iteration, _capacity(state) - len(self._rungs)
+        steps = target - state.iteration
+        spare = _capacity(state) - len(self._rungs)
         if steps < 2 or spare < 1:
             return None
         replays = 1

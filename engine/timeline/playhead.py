@@ -24,7 +24,10 @@ class Playhead:
     """A place on a branch. `budget` is the bytes that the branch may spend on checkpoints."""
 
     def __init__(self, branch: Branch, inputs: Inputs, state: State, budget: int) -> None:
-        self.branch, self.inputs, self.state, self.budget = branch, inputs, state, budget
+        self.branch = branch
+        self.inputs = inputs
+        self.state = state
+        self.budget = budget
         self._stuck_at: tuple[int, Change] | None = None
         self._ladder = Ladder()
         self._before_change: State | None = None
@@ -51,7 +54,8 @@ class Playhead:
             self._ladder.make_room(self.state)
         if not self.branch.length == self.state.iteration <= iteration:
             known = min(iteration, self.branch.length)
-            start, rung = self.branch.nearest(known), self._ladder.down_to(known)
+            start = self.branch.nearest(known)
+            rung = self._ladder.down_to(known)
             if rung and rung.iteration > start.iteration:
                 start = rung
             if not start.iteration <= self.state.iteration <= known:
@@ -59,10 +63,13 @@ class Playhead:
 
     def steps_to(self, target: int) -> Generator[bool, None, None]:
         """Yields after each step, up to `target` or the last that leaves the weights sound."""
-        branch, state, inputs = self.branch, self.state, self.inputs
+        branch = self.branch
+        state = self.state
+        inputs = self.inputs
         first = state.iteration
         coming = branch.next_change(first)
-        due, rung = first + 1, self._first_rung(target)
+        due = first + 1
+        rung = self._first_rung(target)
         opened_at = max(branch.anchors, default=0)
         try:
             while state.iteration < target:
@@ -120,7 +127,8 @@ class Playhead:
 
     def _reconcile(self, first: int, opened_at: int) -> None:
         """Make a saved curve agree with the replay from `first`, if the processors differ."""
-        branch, state = self.branch, self.state
+        branch = self.branch
+        state = self.state
         if branch.trace.was_corrected():
             if state.iteration < opened_at:
                 branch.trace.add(state, work_step(self.inputs, state))
@@ -128,7 +136,8 @@ class Playhead:
 
     def _unchanged_state(self) -> State:
         """This iteration's state as the step into it left it, before any change made here."""
-        state, iteration = self.state, self.state.iteration
+        state = self.state
+        iteration = self.state.iteration
         cached = self._before_change
         if state.change.iteration < iteration:
             cached = state

@@ -14,7 +14,8 @@ from linearlens.engine.common.arrays import Array
 from linearlens.engine.data.cache import cache_folder
 
 # Each file stays open, and a process may have few. So one holds many arrays, and they grow.
-FIRST_FILE_BYTES, FILE_GROWTH = 128_000_000, 1.25
+FIRST_FILE_BYTES = 128_000_000
+FILE_GROWTH = 1.25
 
 _mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 _lock = threading.Lock()
@@ -30,7 +31,8 @@ class _File:
         weakref.finalize(self, self._close, self._file)
         self._file.truncate(size)
         self._mapping = mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ)
-        self.size, self.used = size, 0
+        self.size = size
+        self.used = 0
         with _lock:
             _mappings.add(self._mapping)
 

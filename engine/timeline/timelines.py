@@ -15,7 +15,8 @@ class Timelines:
     def __init__(
         self, histories: Sequence[History], current: History, experiments: Sequence[Experiment] = ()
     ) -> None:
-        self.histories, self.current = list(histories), current
+        self.histories = list(histories)
+        self.current = current
         self.experiments = tuple(experiments)
 
     @property

@@ -74,13 +74,16 @@ class Trace:
         if not self._pending:
             return
         iterations, seen, penalties, rows, scores = zip(*self._pending, strict=True)
-        self._pending, self._pending_scores = [], 0
+        self._pending = []
+        self._pending_scores = 0
         sizes = np.array([len(batch) for batch in rows])
         starts = np.cumsum(sizes) - sizes
         table = np.concatenate([each.T for each in scores], axis=1).T
         labels = self._labels.take(np.concatenate(rows))
         new = np.empty(len(sizes), RECORD)
-        new["iteration"], new["seen"], new["penalty"] = iterations, seen, penalties
+        new["iteration"] = iterations
+        new["seen"] = seen
+        new["penalty"] = penalties
         new["loss"] = np.add.reduceat(example_losses(table, labels, self._settings), starts) / sizes
         new = new[new["iteration"] % self.stride == 0]
         if len(new) and min(iterations) < self._count * self.stride:
@@ -92,7 +95,8 @@ class Trace:
     def _correct(self, replayed: Array) -> None:
         places = replayed["iteration"] // self.stride
         if (self._records[places] != replayed).any():
-            self._records, self._corrected = self._records.copy(), True
+            self._records = self._records.copy()
+            self._corrected = True
             self._records[places] = replayed
 
     def _append(self, new: Array) -> None:
@@ -102,7 +106,8 @@ class Trace:
         elif len(new):
             records = np.concatenate([self._records[: self._count], new])
             while len(records) > CAPACITY:
-                records, self.stride = records[::2], self.stride * 2
+                records = records[::2]
+                self.stride = self.stride * 2
             end = len(records)
             self._records = np.empty(min(CAPACITY, 2 * end), RECORD)
             self._records[:end] = records

@@ -49,7 +49,8 @@ class UndoStack:
         history = self._timelines.current
         is_correction = began.data.corrections != history.data.corrections
         what = "correction" if is_correction else len(began.data.train)
-        last, point = self._points[-1] if self._points else None, self._here(what)
+        last = self._points[-1] if self._points else None
+        point = self._here(what)
         is_move = last and last.what == what == len(history.data.train)
         if is_move and last and last.began is history and not history.length:
             point = self._points.pop()

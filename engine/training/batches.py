@@ -65,12 +65,14 @@ _latest: deque[_Order] = deque(maxlen=4)
 def _order(count: int, epoch: int, earlier_seeds: Shuffles, seed: int) -> Ints:
     """An epoch's rows, reached from a recent order if that takes fewer shuffles than afresh."""
     rows: Ints = np.arange(count)
-    done, wanted = 0, (*earlier_seeds, (seed, count))
+    done = 0
+    wanted = (*earlier_seeds, (seed, count))
     for known in tuple(_latest):
         if (known.epoch, len(known.rows)) == (epoch, count):
             shared = _shared(known.shuffles, wanted)
             if shared > len(known.shuffles) - shared:
-                rows, done = _unshuffled(known, shared), shared
+                rows = _unshuffled(known, shared)
+                done = shared
                 break
     for index in range(done, len(wanted)):
         _shuffle(rows, epoch, wanted, index)

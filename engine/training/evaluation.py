@@ -51,7 +51,8 @@ def measure(
     inputs: Inputs, states: Sequence[State], split: SplitName, progress: Progress = silent
 ) -> list[Result]:
     """One result for each state, in few passes over the split; none if the split is empty."""
-    labels, results = inputs.labels(split=split), list[Result]()
+    labels = inputs.labels(split=split)
+    results = list[Result]()
     if not len(labels):
         return results
     size = MOST_SCORES // (len(labels) * len(inputs.data.class_names))

@@ -7,7 +7,9 @@ from linearlens.engine.model.inputs import SAMPLE_ROWS, Inputs
 from linearlens.engine.settings import Settings
 
 # The case on whose validation split the paces were chosen: Fashion-MNIST, in batches of 200.
-USUAL_EXAMPLES, USUAL_CLASSES, USUAL_BATCH = 9000, 10, 200
+USUAL_EXAMPLES = 9000
+USUAL_CLASSES = 10
+USUAL_BATCH = 200
 # With only a few weights free, a batch's noise is large beside what is left to gain.
 FEW_WEIGHTS_CAUTION = 12
 NORMALISED_PACE = 0.5
@@ -29,7 +31,8 @@ def rate_for(inputs: Inputs, settings: Settings) -> float:
 
 def suited_rate(inputs: Inputs, settings: Settings) -> float:
     """About as large as the loss's steepest direction allows, and less where noise would linger."""
-    count, classes = len(inputs.data.train), len(inputs.data.class_names)
+    count = len(inputs.data.train)
+    classes = len(inputs.data.class_names)
     batch = min(settings.batch_size, count)
     optimizer = settings.update_rule
     if optimizer.normalises:

@@ -18,7 +18,9 @@ from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.settings import Settings
 from linearlens.engine.training.state import State, descend, is_sound, work_step
 
-FEWEST_MODELS, MOST_MODELS, STACK_BYTES = 4, 32, 8_000_000
+FEWEST_MODELS = 4
+MOST_MODELS = 32
+STACK_BYTES = 8_000_000
 # Taller stacks are quicker, but results should arrive as the work goes on.
 USUAL_STACKS = 4
 # Products of fewer multiplications are over too soon for another thread to get a turn.
@@ -49,7 +51,8 @@ def train_stack(
     inputs: Inputs, starts: Sequence[State], steps: int, progress: Progress = silent
 ) -> list[State]:
     """Each model after so many steps or, if it diverged, its last sound state."""
-    states, live = list(starts), list(range(len(starts)))
+    states = list(starts)
+    live = list(range(len(starts)))
     products = StackedProducts(inputs, len(starts), starts[0].settings) if starts[1:] else None
     for done in range(steps):
         progress(done / steps)

@@ -148,9 +148,11 @@ def apply_change(inputs: Inputs, state: State, change: Change) -> State:
     params = state.params if change.params is None else change.params
     old, new = state.settings, change.settings
     if old.update_rule.remembers == new.update_rule.remembers:
-        memory, steps = tuple(hold_frozen(m.copy(), new) for m in state.memory), state.memory_steps
+        memory = tuple(hold_frozen(m.copy(), new) for m in state.memory)
+        steps = state.memory_steps
     else:
-        memory, steps = new.update_rule.empty_memory(params), 0
+        memory = new.update_rule.empty_memory(params)
+        steps = 0
     cursor = state.cursor
     if new.seed != old.seed:
         cursor = cursor.leaving_seed(old.seed, len(inputs.data.train))
@@ -167,7 +169,8 @@ def starting_params(inputs: Inputs, settings: Settings) -> Floats:
     start = inputs.data.start
     if start is not None and inputs.feature.is_raw:
         return frozen(start.astype(inputs.dtype))
-    params, random = np.empty(inputs.params_shape, inputs.dtype), seeded(settings.seed)
+    params = np.empty(inputs.params_shape, inputs.dtype)
+    random = seeded(settings.seed)
     for row in params:
         row[:] = random.standard_normal(len(row)) * (settings.start_spread / inputs.typical_length)
     params[:, -1] = 0

@@ -55,7 +55,8 @@ def train_trials(
     for index, plan in enumerate(plans):
         alike.setdefault(plan.inputs_key, []).append(index)
     for (key, indices), stage in in_stages(alike.items(), progress, lambda each: len(each[1])):
-        group, own = [plans[index] for index in indices], inputs
+        group = [plans[index] for index in indices]
+        own = inputs
         if key != inputs.key:
             own = Inputs(inputs.data, key[0], portion(stage, 0, 0.5), key[1])
             stage = portion(stage, 0.5, 1)

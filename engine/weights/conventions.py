@@ -30,13 +30,16 @@ def orders(inputs: Inputs) -> dict[str, Ints]:
 
 
 def scalings(inputs: Inputs, progress: Progress) -> dict[str, Scaling]:
-    zeros, ones = np.zeros(inputs.width), np.ones(inputs.width)
+    zeros = np.zeros(inputs.width)
+    ones = np.ones(inputs.width)
     if inputs.are_raw:
         return {"raw values": Scaling(zeros, ones)}
     if not inputs.are_pixels:
         own = Scaling(inputs.mean, inputs.spread)
         return {"standardised": own, "raw values": Scaling(zeros, ones)}
-    mean, squares, count = inputs.mean, np.zeros(inputs.width), len(inputs.data.train)
+    mean = inputs.mean
+    squares = np.zeros(inputs.width)
+    count = len(inputs.data.train)
     for part in slices(count, CHUNK_VALUES // inputs.width, progress):
         rows = inputs.rows(part)
         squares += np.einsum("ij,ij->j", rows, rows)

@@ -24,7 +24,8 @@ from linearlens.engine.weights.sources import WeightLayout, arrays_of, layouts
 
 MOST_LAYOUTS = 24
 # Each reading is measured on as many examples as take about so many multiplications.
-MULTIPLICATIONS, FEWEST_EXAMPLES = 200_000_000, 100
+MULTIPLICATIONS = 200_000_000
+FEWEST_EXAMPLES = 100
 # Scale hardly moves accuracy, so among readings this close to the best, the loss decides.
 CLOSE_ACCURACY = 0.02
 # Trained scores are further apart than this. Shrunk to nothing, any weights have a fair loss.
@@ -68,7 +69,8 @@ def read_weights(
     split: SplitName = "val" if len(data.val) else "train"
     count = max(FEWEST_EXAMPLES, MULTIPLICATIONS // (inputs.width * len(data.class_names)))
     rows = np.sort(seeded(0).permutation(len(data.split(split)))[:count])
-    labels, is_flat = inputs.labels(rows, split), {}
+    labels = inputs.labels(rows, split)
+    is_flat = {}
     for index, (layout, order, scaling, expects) in enumerate(ways):
         progress(0.3 + 0.7 * index / len(ways))
         make = partial(_params, inputs, layout, order, scaling)
@@ -104,7 +106,8 @@ def _own_export(
     arrays: Mapping[str, Array], inputs: Inputs
 ) -> tuple[WeightLayout, Ints, Scaling, str]:
     """The one reading of a file that says what it expects. Names match classes and columns."""
-    data, features = inputs.data, str(arrays["features"])
+    data = inputs.data
+    features = str(arrays["features"])
     if features != inputs.features and features in FEATURES:
         raise LensError(f"These weights need the features “{FEATURES[features].title}”: set those.")
     shape = classes, width = len(data.class_names), inputs.width
@@ -137,7 +140,8 @@ def _params(inputs: Inputs, layout: WeightLayout, order: Ints, scaling: Scaling)
 
 
 def _misfit(arrays: Mapping[str, Array], inputs: Inputs) -> LensError:
-    classes, width = len(inputs.data.class_names), inputs.width
+    classes = len(inputs.data.class_names)
+    width = inputs.width
     shapes = [f"{name} {each.shape}".strip() for name, each in islice(arrays.items(), 5)]
     return LensError(
         f"The source has {', '.join(shapes) or 'no arrays'}. Weights for {inputs.data.name} are "

@@ -15,7 +15,8 @@ from linearlens.engine.data import limits
 from linearlens.engine.data.files import File, reading
 from linearlens.engine.data.readers import npz
 
-MOST_BYTES, MOST_ARRAYS = 1_000_000_000, 100
+MOST_BYTES = 1_000_000_000
+MOST_ARRAYS = 100
 
 
 class WeightLayout(NamedTuple):

@@ -28,8 +28,11 @@ from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.controls import explain
 
 Index = QModelIndex | QPersistentModelIndex
-TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
-TEXT_ROW, LEAST_IMAGE_ROW, MOST_IMAGE_ROW = 26, 32, 190
+TICKED = Qt.CheckState.Checked
+UNTICKED = Qt.CheckState.Unchecked
+TEXT_ROW = 26
+LEAST_IMAGE_ROW = 32
+MOST_IMAGE_ROW = 190
 # A tall row has several lines of images, each at least this high.
 IMAGE_LINE = 46
 
@@ -41,7 +44,8 @@ class ClassList(QListWidget):
         super().__init__()
         self.classes: list[ClassPreview] = []
         self.can_choose = self.has_images = False
-        self.largest, self.longest_name = 1, ""
+        self.largest = 1
+        self.longest_name = ""
         explain(self, "Classes", "Each class with its number of training examples.")
         self.setUniformItemSizes(True)
         self.setItemDelegate(_Row(self))
@@ -58,7 +62,8 @@ class ClassList(QListWidget):
 
     def show_classes(self, classes: list[ClassPreview], can_choose: bool = False) -> None:
         same = [each.name for each in classes] == [each.name for each in self.classes]
-        self.classes, self.can_choose = classes, can_choose
+        self.classes = classes
+        self.can_choose = can_choose
         self.has_images = any(each.x.ndim == 4 for each in classes[:1])
         self.largest = max((len(each.rows) for each in classes), default=1)
         self.longest_name = max((each.name for each in classes), key=len, default="")
@@ -67,7 +72,8 @@ class ClassList(QListWidget):
                 self.clear()
                 self.addItems([each.name for each in classes])
             for row, each in enumerate(classes):
-                item, about = self.item(row), f"{each.name}: {len(each.rows):,} for training"
+                item = self.item(row)
+                about = f"{each.name}: {len(each.rows):,} for training"
                 item.setCheckState(UNTICKED if each.number is None else TICKED)
                 item.setToolTip(tooltip(about))
                 item.setData(Qt.ItemDataRole.AccessibleTextRole, about)
@@ -114,8 +120,10 @@ class _Row(QStyledItemDelegate):
         return False
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, look = self._view, look_of(self._view)
-        each, row = view.classes[index.row()], QRectF(option.rect)
+        view = self._view
+        look = look_of(self._view)
+        each = view.classes[index.row()]
+        row = QRectF(option.rect)
         ticked = view.item(index.row()).checkState() == TICKED
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -149,7 +157,8 @@ class _Row(QStyledItemDelegate):
 
 
 def _draw_images(painter: QPainter, look: Look, rect: QRectF, each: ClassPreview) -> None:
-    gap, lines = look.px(3), max(1, int(rect.height() // look.px(IMAGE_LINE)))
+    gap = look.px(3)
+    lines = max(1, int(rect.height() // look.px(IMAGE_LINE)))
     pitch = (rect.height() + gap * (1 if lines == 1 else -2)) // lines
     columns = max(1, int((rect.width() + gap) // pitch))
     shown = each.rows[: lines * columns]
@@ -161,7 +170,8 @@ def _draw_images(painter: QPainter, look: Look, rect: QRectF, each: ClassPreview
 
 
 def _draw_tick_box(painter: QPainter, look: Look, cell: QRectF, ticked: bool) -> None:
-    side, theme = look.px(14), look.theme
+    side = look.px(14)
+    theme = look.theme
     box = QRectF(cell.left() + 0.5, round(cell.center().y() - side / 2) + 0.5, side, side)
     fill, edge = (theme.accent, theme.accent) if ticked else (theme.surface, theme.axis)
     draw_box(painter, box, fill, look.px(3), look.pen(edge))

@@ -23,10 +23,15 @@ class Details(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("kind", "card")
-        self.title, self.description = label(kind="large"), label(wrap=True)
+        self.title = label(kind="large")
+        self.description = label(wrap=True)
         self.credit = label(kind="small", wrap=True)
-        self.options, self.preview, self.status = OptionRows(), PreviewPane(), Status()
-        self.facts, self.summary, self.roles = Facts(), label(wrap=True), RoleTable()
+        self.options = OptionRows()
+        self.preview = PreviewPane()
+        self.status = Status()
+        self.facts = Facts()
+        self.summary = label(wrap=True)
+        self.roles = RoleTable()
         heading = vbox(self.title, self.description, self.credit)
         heading.setSpacing(2)
         for line in (self.title, self.description, self.credit, self.summary, self.status.message):
@@ -95,5 +100,6 @@ class Details(QFrame):
 
     def _fit_title(self) -> None:
         look = look_of(self)
-        metrics, room = look.metrics("large", bold=True), self.width() - look.px(48)
+        metrics = look.metrics("large", bold=True)
+        room = self.width() - look.px(48)
         self.title.setText(metrics.elidedText(self._name, Qt.TextElideMode.ElideMiddle, room))

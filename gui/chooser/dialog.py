@@ -31,7 +31,8 @@ from linearlens.gui.widgets.dialogs import show_modal
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 TICK_MS = 80
-USUAL_SIZE, LEAST_SIZE = (990, 650), (950, 500)
+USUAL_SIZE = (990, 650)
+LEAST_SIZE = (950, 500)
 # What a window's frame needs of the screen.
 FRAME = QSize(16, 48)
 MOST_CANDIDATES_NAMED = 5
@@ -50,14 +51,18 @@ class DataChooser(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Choose data")
         self.setAcceptDrops(True)
-        self.gallery, self.details, self.footer = DatasetGallery(), Details(), Footer(self)
+        self.gallery = DatasetGallery()
+        self.details = Details()
+        self.footer = Footer(self)
         self.use = self.footer.use
         self._column = vbox(
             Stretch(hbox(self.gallery, Stretch(self.details))), self.footer, on=self
         )
         self._column.setSizeConstraint(self._column.SizeConstraint.SetNoConstraint)
 
-        self._session, self._loading, self._covering = session, session.runner(), session.runner()
+        self._session = session
+        self._loading = session.runner()
+        self._covering = session.runner()
         # A runner each, so that a download goes on while other data is looked at.
         self._fetching = {n: session.runner() for n, entry in BUILTINS.items() if entry.remotes}
         self._failures: dict[str, Exception] = {}
@@ -96,7 +101,8 @@ class DataChooser(QDialog):
             if self.gallery.tiles["fashion"].cover is None:
                 self._covering.request(make_covers, self.gallery.show_covers)
             restyle_all(self)
-            room, px = self.screen().availableSize() - FRAME, look_of(self).px
+            room = self.screen().availableSize() - FRAME
+            px = look_of(self).px
             self.setMinimumSize(QSize(*map(px, LEAST_SIZE)).boundedTo(room))
             self.resize(QSize(*map(px, USUAL_SIZE)).boundedTo(room))
             show_modal(self)
@@ -159,7 +165,9 @@ class DataChooser(QDialog):
             self._show(Previewer(name))
 
     def _show(self, previewer: Previewer, options: LoadOptions | None = None) -> None:
-        self._previewer, self._options, self._shown = previewer, options or LoadOptions(), None
+        self._previewer = previewer
+        self._options = options or LoadOptions()
+        self._shown = None
         self.gallery.show_choice(self._builtin)
         self.details.introduce(previewer.source)
         self._load()
@@ -181,7 +189,9 @@ class DataChooser(QDialog):
         self._change("classes", None if len(classes.ticked) == classes.count() else classes.ticked)
 
     def _load(self) -> None:
-        previewer, options, name = self._previewer, self._options, self._builtin
+        previewer = self._previewer
+        options = self._options
+        name = self._builtin
         assert previewer is not None
         self._loading.cancel()
         self.use.setEnabled(False)
@@ -201,7 +211,8 @@ class DataChooser(QDialog):
 
     def _loaded(self, preview: Preview) -> None:
         assert self._previewer is not None
-        self._shown, name = preview.data, self._builtin
+        self._shown = preview.data
+        name = self._builtin
         self._show_options(preview.data)
         self.use.setEnabled(True)
         self.use.setDefault(True)

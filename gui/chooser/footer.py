@@ -43,6 +43,7 @@ def ask_for_path(
     folder: bool = False,
     start: str = "",
 ) -> None:
-    dialog, modes = QFileDialog(parent, title, start), QFileDialog.FileMode
+    dialog = QFileDialog(parent, title, start)
+    modes = QFileDialog.FileMode
     dialog.setFileMode(modes.Directory if folder else modes.ExistingFile)
     show_file_dialog(dialog, use)

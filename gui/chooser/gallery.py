@@ -12,7 +12,9 @@ from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.keys import arrow_of
 
 COLUMNS = 3
-TILE_WIDTH, TILE_HEIGHT, TILE_GAP = 118, 80, 6
+TILE_WIDTH = 118
+TILE_HEIGHT = 80
+TILE_GAP = 6
 
 
 def group_of(name: str) -> str:
@@ -32,7 +34,8 @@ class DatasetTile(QAbstractButton):
 
     def __init__(self, name: str) -> None:
         super().__init__(checkable=True)
-        self.name, self.is_here = name, True
+        self.name = name
+        self.is_here = True
         self.cover: Cover | None = None
         self.fetched: float | None = None
         self.setAccessibleName(BUILTINS[name].title)
@@ -68,8 +71,10 @@ class DatasetTile(QAbstractButton):
             self._paint(painter, look_of(self))
 
     def _paint(self, painter: QPainter, look: Look) -> None:
-        theme, chosen = look.theme, self.isChecked()
-        card, inset = QRectF(self.rect()).adjusted(1, 1, -1, -1), look.px(6)
+        theme = look.theme
+        chosen = self.isChecked()
+        card = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        inset = look.px(6)
         edge = theme.accent if chosen else theme.axis if self.underMouse() else theme.line
         width = 2 if self.hasFocus() else 1
         pen = look.pen(theme.ink if self.hasFocus() and not chosen else edge, width)
@@ -138,7 +143,8 @@ class DatasetGallery(QScrollArea):
             self.tiles[name].update()
 
     def _add_row(self, names: list[str]) -> None:
-        line, row = self._grid.rowCount(), len(self._rows)
+        line = self._grid.rowCount()
+        row = len(self._rows)
         self._rows.append([DatasetTile(name) for name in names])
         for column, tile in enumerate(self._rows[-1]):
             self.tiles[tile.name] = tile
@@ -147,7 +153,8 @@ class DatasetGallery(QScrollArea):
             tile.moved.connect(lambda down, across, c=column: self._move(row, c, down, across))
 
     def _move(self, row: int, column: int, down: int, across: int) -> None:
-        tiles, line = list(self.tiles.values()), self._rows[_within(row + down, len(self._rows))]
+        tiles = list(self.tiles.values())
+        line = self._rows[_within(row + down, len(self._rows))]
         place = tiles.index(line[_within(column, len(line))]) + across
         tile = tiles[_within(place, len(tiles))]
         tile.setFocus()

@@ -153,7 +153,8 @@ class OptionRows(QWidget):
         self.val.show_value(options.val_size)
         self.test.show_value(options.test_size)
 
-        is_free, is_images = data is not None and not data.raw, data is not None and data.is_images
+        is_free = data is not None and not data.raw
+        is_images = data is not None and data.is_images
         sized = (is_free and is_images) or too_large or options.image_size is not None
         split = (is_free and can_split) or bool(self.val.text() or self.test.text())
         shown = choices.sheets, choices.labels, choices.levels, sized, is_free, split, split

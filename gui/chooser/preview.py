@@ -28,7 +28,9 @@ from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import button, explain, label
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
-SAMPLE_ROWS, SAMPLE_COLUMNS, MOST_SKIPPED = 30, 40, 2000
+SAMPLE_ROWS = 30
+SAMPLE_COLUMNS = 40
+MOST_SKIPPED = 2000
 BRIEF_CLASSES = 4
 FACTS = ("training", "validation", "test", "classes", "shape")
 
@@ -42,7 +44,8 @@ class DataScatter(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         if self.data is None:
             return
-        line, inset = look.line_height("small") + look.px(4), look.px(12)
+        line = look.line_height("small") + look.px(4)
+        inset = look.px(12)
         side = min(self.width(), self.height()) - line
         plot = QRectF(self.width() - side, 0, side, side)
         draw_box(painter, plot, look.theme.inset, look.px(6))
@@ -78,11 +81,13 @@ class Facts(QWidget):
 class PreviewPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.classes, self.scatter = ClassList(), DataScatter()
+        self.classes = ClassList()
+        self.scatter = DataScatter()
         self.rows = PlainTable("Sample rows", "Some training rows, as they were read.")
         self._is_brief = False
         self.rows.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.skipped_title, self.skipped = label(kind="muted"), QPlainTextEdit(readOnly=True)
+        self.skipped_title = label(kind="muted")
+        self.skipped = QPlainTextEdit(readOnly=True)
         explain(self.skipped, "Left out", "What could not be used, and why.")
         self.skipped.setTabChangesFocus(True)
         self.skipped.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
@@ -102,7 +107,8 @@ class PreviewPane(QWidget):
     def restyle(self) -> None:
         look = look_of(self)
         self._column.setSpacing(look.px(GAP - 2))
-        lines, margin = min(3, self.skipped.blockCount()), self.skipped.document().documentMargin()
+        lines = min(3, self.skipped.blockCount())
+        margin = self.skipped.document().documentMargin()
         self.skipped.setFixedHeight(lines * math.ceil(look.metrics().height()) + int(margin) + 4)
         # Sample rows, or the columns below, take the room that a short list of classes leaves.
         listed = min(self.classes.count(), BRIEF_CLASSES if self._is_brief else 99)

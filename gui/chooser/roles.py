@@ -31,7 +31,8 @@ ROLES: dict[Role, tuple[str, str]] = {
 }
 # Each heading with its share of the width.
 HEADINGS = {"Column": 0.22, "Role": 0.17, "What is done": 0.39, "First values": 0.22}
-ROLE_CELL, MOST_LISTED = 1, 1_000
+ROLE_CELL = 1
+MOST_LISTED = 1_000
 
 
 class RoleTable(PlainTable):
@@ -61,7 +62,8 @@ class RoleTable(PlainTable):
         ]
         uses = {use.name: use for use in data.columns} if data else {}
         reasons = {s.item: s.reason for s in data.skipped if s.kind == "column"} if data else {}
-        theme, more = look_of(self).theme, len(offers) - len(self._offers)
+        theme = look_of(self).theme
+        more = len(offers) - len(self._offers)
         arrow = icon("down", theme.muted)
         self.setRowCount(len(self._offers) + bool(more))
         for row, offer in enumerate(self._offers):

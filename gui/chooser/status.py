@@ -10,7 +10,8 @@ from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.controls import explain, label
 from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, hbox, vbox
 
-COPY, CHOOSE = "Open a copy…", "Choose a file…"
+COPY = "Open a copy…"
+CHOOSE = "Choose a file…"
 ACTIONS = {
     "Download": "Fetch it once. After that it opens with no network.",
     "Try again": "Have another go.",
@@ -37,7 +38,8 @@ class Status(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.templates, self.message = Templates(), label(wrap=True)
+        self.templates = Templates()
+        self.message = label(wrap=True)
         self.bar = QProgressBar(textVisible=False, maximum=100)
         self.bar.setAccessibleName("Progress")
         self.buttons = {name: QPushButton(name) for name in ACTIONS}
@@ -59,7 +61,8 @@ class Status(QWidget):
         return self.window().focusWidget() in self.buttons.values()
 
     def restyle(self) -> None:
-        look, is_page = look_of(self), self._is_page
+        look = look_of(self)
+        is_page = self._is_page
         self.templates.setFixedHeight(look.px(180))
         self._column.setSpacing(look.px(2 * GAP if is_page else 0))
         self._line.setSpacing(look.px(GAP + 4))

@@ -46,7 +46,9 @@ def train(arguments: Namespace) -> None:
             run.step(arguments.steps, progress)
         else:
             run.seek_epoch(USUAL_EPOCHS if arguments.epochs is None else arguments.epochs, progress)
-    result, test, divergence = run.evaluate(), run.test(), run.divergence
+    result = run.evaluate()
+    test = run.test()
+    divergence = run.divergence
     if arguments.save:
         run.save(arguments.save)
     report = {

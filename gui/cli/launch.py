@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from linearlens.gui.window.main_window import MainWindow
 
 LOG_BYTES = 1_000_000
-SMALLEST_SIDE, LARGEST_SIDE = 200, 8192
+SMALLEST_SIDE = 200
+LARGEST_SIDE = 8192
 GIF_EPOCHS = 3
 
 
@@ -112,7 +113,8 @@ def render(arguments: Namespace) -> None:
     window = make_window(arguments, remembers=False)
     # Qt carries on after an error in drawing, but half a picture must not pass for a whole one.
     faults: list[BaseException] = []
-    usual_hook, sys.excepthook = sys.excepthook, lambda _, error, trace: faults.append(error)
+    usual_hook = sys.excepthook
+    sys.excepthook = lambda _, error, trace: faults.append(error)
     try:
         content = _draw(window, arguments, int(size[1]), int(size[2]), kind)
         if faults:
@@ -189,7 +191,8 @@ def _draw(window: MainWindow, arguments: Namespace, width: int, height: int, kin
     from linearlens.gui.lessons.library import lecture_of
     from linearlens.gui.window.deck import print_deck, whole_lecture
 
-    session, problems = window.session, []
+    session = window.session
+    problems = []
     session.noticed.connect(
         lambda notice: problems.append(notice.text) if notice.is_problem else None
     )

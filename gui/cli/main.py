@@ -13,7 +13,8 @@ from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import ROLES
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings, choices_of
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
+INTERRUPTED = 130
 SOURCE_HELP = "a built-in name such as fashion, or a file or folder"
 HANDLERS = {
     None: "launch:open_window",

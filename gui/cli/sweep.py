@@ -33,7 +33,8 @@ def sweep(arguments: Namespace) -> None:
     with shown_progress("Sweeping") as progress:
         inputs = Run(data, settings, progress).preprocessing
         found = sweep_grid(inputs, settings, grid, arguments.steps, arguments.epochs, progress)
-    best, rows = found.best, sweep_rows(found)
+    best = found.best
+    rows = sweep_rows(found)
     test = open_test(found) if arguments.test and best else None
     if arguments.csv:
         write_file(arguments.csv, sweep_csv(found))

@@ -29,7 +29,8 @@ FOR_X11 = {
 def check_system() -> None:
     if sys.platform != "linux":
         return
-    platform, wayland = os.environ.get("QT_QPA_PLATFORM", ""), os.environ.get("WAYLAND_DISPLAY")
+    platform = os.environ.get("QT_QPA_PLATFORM", "")
+    wayland = os.environ.get("WAYLAND_DISPLAY")
     uses_x11 = platform.startswith("xcb") or not (platform or wayland)
     needed = ALWAYS | (FOR_X11 if uses_x11 else {})
     if missing := {name: packages for name, packages in needed.items() if not _loads(name)}:

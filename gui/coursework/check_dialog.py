@@ -23,7 +23,8 @@ LIST_WIDTH = 220
 class CheckDialog(QDialog):
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent)
-        self._path, self._stamp = path, stamp_of(path)
+        self._path = path
+        self._stamp = stamp_of(path)
         self._child: Child | None = Child(path)
         self.reports: list[Report] = []
         self.functions = QListWidget()
@@ -32,7 +33,8 @@ class CheckDialog(QDialog):
         self.verdict = Typeset(size="large")
         self.advice = Typeset(size="caption")
         self.case = Typeset()
-        self.matrices, self.status = Matrices(), label(f"Checking {path.name}…", "muted")
+        self.matrices = Matrices()
+        self.status = label(f"Checking {path.name}…", "muted")
         self._lay_out()
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
@@ -58,7 +60,8 @@ class CheckDialog(QDialog):
         if stamp_of(self._path) not in (self._stamp, None):
             self._start()
         elif self._child and self._child.is_done:
-            child, self._child = self._child, None
+            child = self._child
+            self._child = None
             try:
                 self._show(child.reports())
             except USER_ERRORS as error:

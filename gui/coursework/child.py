@@ -38,7 +38,8 @@ class Child:
             raise LensError(f"There is no file {path}.")
         if path.suffix.lower() != ".py":
             raise LensError(f"{path.name} is not a .py file. In a notebook, call check_loss.")
-        self._path, self._deadline = path.absolute(), time.perf_counter() + limit + GRACE
+        self._path = path.absolute()
+        self._deadline = time.perf_counter() + limit + GRACE
         self._folder = TemporaryDirectory(prefix="linearlens-", ignore_cleanup_errors=True)
         self._answer = Path(self._folder.name, "reports.json")
         # With -P, a student's own random.py cannot stand in for Python's.

@@ -20,7 +20,9 @@ LEAST_SIZE = 860, 500
 
 class Coursework:
     def __init__(self, session: Session, files: FileDialogs, remembers: bool) -> None:
-        self._session, self._files, self._window = session, files, files.parent
+        self._session = session
+        self._files = files
+        self._window = files.parent
         self._progress = PracticeRecord(home_folder() / "practice.json" if remembers else None)
 
     def check_code(self) -> None:

@@ -37,7 +37,8 @@ class Matrices(Canvas):
         widths, heights = zip(*map(row_size, self.rows), strict=True)
         most = min(self.width() / max(widths), self.height() / sum(heights))
         scale = max(0.1, int(min(most, LARGEST_ZOOM * look.scale) * 10) / 10)
-        look, top = Look(look.theme, scale), (self.height() - sum(heights) * scale) / 2
+        look = Look(look.theme, scale)
+        top = (self.height() - sum(heights) * scale) / 2
         for row, width, height in zip(self.rows, widths, heights, strict=True):
             left = (self.width() - (width - BETWEEN) * scale) / 2
             self.cells |= paint_row(painter, look, row, left, top)
@@ -63,7 +64,9 @@ def paint_row(
 def _paint_table(
     painter: QPainter, look: Look, table: NumberTable, left: float, top: float
 ) -> dict[Cell, QRectF]:
-    theme, row, serif = look.theme, ROW * look.scale, BRACKET * look.scale
+    theme = look.theme
+    row = ROW * look.scale
+    serif = BRACKET * look.scale
     names, width = (each * look.scale for each in _widths(table))
     for i, name in enumerate(table.names):
         draw_text(painter, look, QRectF(left, top + i * row, names, row), name)

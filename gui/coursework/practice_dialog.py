@@ -22,7 +22,8 @@ from linearlens.gui.widgets.keys import is_enter
 from linearlens.gui.widgets.layouts import Stretch, hbox, remove, vbox
 from linearlens.gui.widgets.zoom import zoomed
 
-LIST_WIDTH, WORKING_ZOOM = 190, 1.15
+LIST_WIDTH = 190
+WORKING_ZOOM = 1.15
 HOW = "Type each answer in its box. Enter moves on, and then checks."
 
 
@@ -52,12 +53,14 @@ class WorkingView(Canvas):
 class PracticeDialog(QDialog):
     def __init__(self, parent: QWidget, progress: PracticeRecord) -> None:
         super().__init__(parent)
-        self.random, self._progress = RandomState(), progress
+        self.random = RandomState()
+        self._progress = progress
         self.topics = QListWidget()
         self.topics.setAccessibleName("Topics")
         self.topics.addItems(list(TOPICS))
         self.statement = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
-        self.feedback, self.working = Typeset(lines=2.1, size="caption"), WorkingView()
+        self.feedback = Typeset(lines=2.1, size="caption")
+        self.working = WorkingView()
         self.check_button = button("Check", "Mark your answers.", self._check, "primary")
         self.working_button = button("Show the working", "Every step, in full.", self._give_up)
         self.next_button = button("Next problem", "Fresh numbers on this topic.", self._begin)
@@ -105,7 +108,8 @@ class PracticeDialog(QDialog):
         self.problem = TOPICS[self.topic].make(self.random)
         self.view = ProblemView(self, self.problem)
         self._column.insertWidget(1, self.view, stretch=1)
-        self._is_first_try, self._is_over = True, False
+        self._is_first_try = True
+        self._is_over = False
         self.statement.setText(statement(self.problem))
         self.working.show_lines([])
         self._say(HOW, "muted")

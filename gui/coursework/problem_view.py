@@ -34,21 +34,24 @@ class AnswerField(QLineEdit):
     def __init__(self, blank: Blank, parent: QWidget) -> None:
         super().__init__(parent, alignment=Qt.AlignmentFlag.AlignCenter)
         self.setAccessibleName(blank.title)
-        self.blank, self._pixels = blank, look_of(parent).text_px("formula")
+        self.blank = blank
+        self._pixels = look_of(parent).text_px("formula")
         self.setPlaceholderText(" / ".join(blank.choices))
         self.textEdited.connect(lambda: self.mark(None))
         self.mark(None)
 
     def objection(self) -> str | None:
         """None if it is right. Text that is no answer raises `LensError`."""
-        text, choices = self.text().strip().lower(), self.blank.choices
+        text = self.text().strip().lower()
+        choices = self.blank.choices
         if choices and text not in choices:
             raise LensError(f"The class is {listing(choices, 'or')}.")
         return self.blank.objection(choices.index(text) if choices else parse_number(text))
 
     def mark(self, is_right: bool | None) -> None:
         """A wrong answer has a dashed edge as well as its colour."""
-        self.is_right, theme = is_right, look_of(self).theme
+        self.is_right = is_right
+        theme = look_of(self).theme
         edge = {
             None: f"solid {theme.accent}",
             True: f"solid {theme.good}",
@@ -125,7 +128,8 @@ class ProblemView(QWidget):
         if asked in ("hinge", "p"):
             scores = ScoresPanel(self._session)
             scores.set_options(reveal=0)
-            self._canvas, self._rect_of = scores.table.viewport(), partial(_score_cell, scores)
+            self._canvas = scores.table.viewport()
+            self._rect_of = partial(_score_cell, scores)
             scores.header.hide()
             # As on a projector, it then gives no hint about editing.
             give_look(scores, replace(look_of(self), presenting=True))
@@ -134,7 +138,8 @@ class ProblemView(QWidget):
         is_step = asked == "W_next"
         panel.set_options(loss=False, gradient=is_step or asked == "dW", after=is_step)
         panel.cover(asked, asked.replace("W", "b"))
-        self._canvas, self._rect_of = panel.figure, lambda cell: panel.figure.cells.get(cell)
+        self._canvas = panel.figure
+        self._rect_of = lambda cell: panel.figure.cells.get(cell)
         panel.header.hide()
         return panel
 
@@ -146,7 +151,8 @@ class ProblemView(QWidget):
 
 
 def _score_cell(panel: ScoresPanel, cell: Cell) -> QRectF | None:
-    places, sheet = panel.table.places, panel.table.cells.sheet
+    places = panel.table.places
+    sheet = panel.table.cells.sheet
     if places is None or sheet is None:
         return None
     part, line, _ = cell

@@ -14,9 +14,11 @@ from linearlens.gui.painting.canvas import RIGHT, draw_text
 from linearlens.gui.theme.look import GAP, THEMES, Look
 
 LOOK = Look(THEMES["projector"])
-DOTS_AN_INCH, MARGIN_MILLIMETRES = 96, 18
+DOTS_AN_INCH = 96
+MARGIN_MILLIMETRES = 18
 # In dots: the foot of a page, and under each problem for the student's own working.
-FOOT, ROOM_TO_WORK = 24, 44
+FOOT = 24
+ROOM_TO_WORK = 44
 INDENT = 16
 BLANK = "_" * 9
 
@@ -34,7 +36,8 @@ def sheet_pdf(seed: int, count: int, answers: bool) -> bytes:
     writer.setPageMargins(QMarginsF() + MARGIN_MILLIMETRES, QPageLayout.Unit.Millimeter)
     foot = QRectF(0, writer.height() - FOOT, writer.width(), FOOT)
     with QPainter(writer) as painter:
-        top, page = 0.0, 1
+        top = 0.0
+        page = 1
         for number, (topic, problem) in enumerate(problems, start=1):
             heading = f"<h2>{title}</h2>" if number == 1 else ""
             question = f"{heading}<h3>{number}. {topic.title}</h3><p>{statement(problem)}</p>"
@@ -45,7 +48,8 @@ def sheet_pdf(seed: int, count: int, answers: bool) -> bytes:
             lower = middle + row_size(problem.tables)[1]
             if top + lower + below.size().height() > foot.top():
                 writer.newPage()
-                top, page = 0.0, page + 1
+                top = 0.0
+                page = page + 1
             if not top:
                 draw_text(painter, LOOK, foot, f"{title} · page {page}", None, "small", RIGHT)
             painter.translate(0, top)

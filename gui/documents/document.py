@@ -53,7 +53,8 @@ class Document:
 
     def take_over(self, path: Path, stamp: Stamp | None) -> None:
         """Go on with the backup that was read as `stamp`, unless a window has it or changed it."""
-        self.saved, backup = NEVER, Backup(path)
+        self.saved = NEVER
+        backup = Backup(path)
         if backup.claim() and stamp_of(path) == stamp:
             self.backup = backup
         else:

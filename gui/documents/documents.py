@@ -60,7 +60,9 @@ class Documents(QObject):
         self, session: Session, stage: Stage, preferences: Preferences, backs_up: bool
     ) -> None:
         super().__init__(session)
-        self._session, self._stage, self._preferences = session, stage, preferences
+        self._session = session
+        self._stage = stage
+        self._preferences = preferences
         self.saver = Saver(session)
         self.previous: Previous | None = None
         self._backs_up = backs_up
@@ -206,7 +208,8 @@ class Documents(QObject):
             self._swap(lambda *_: run, content.view, reopened, "Returning")
 
     def _snapshot(self, run: Run) -> Snapshot:
-        snapshot, has_work = run.snapshot(), self._has_work.get(run)
+        snapshot = run.snapshot()
+        has_work = self._has_work.get(run)
         return replace(snapshot, has_work=has_work(run)) if has_work else snapshot
 
     def _write(
@@ -217,10 +220,12 @@ class Documents(QObject):
 
         def written() -> None:
             self._note_file(path)
-            document.path, document.saved = path, snapshot.revision
+            document.path = path
+            document.saved = snapshot.revision
             # Later steps may have been backed up while the file was being written.
             if document.backed_up <= snapshot.revision:
-                document.backed_up, document.backed_up_view = snapshot.revision, None
+                document.backed_up = snapshot.revision
+                document.backed_up_view = None
                 self.saver.back_up(document, None)
             self.changed.emit()
             self._session.notify(f"Saved {path.name}.")
@@ -308,7 +313,8 @@ class Documents(QObject):
         elif is_backup(path):
             document.take_over(path, stamp)
         else:
-            document.path, document.stamps[path] = path, stamp
+            document.path = path
+            document.stamps[path] = stamp
             self._note_file(path)
         return document
 

@@ -24,7 +24,9 @@ ONE_AT_A_TIME = "Drop one thing at a time: for many pictures, the folder of thei
 
 class FileDialogs:
     def __init__(self, parent: QWidget, session: Session, preferences: Preferences) -> None:
-        self.parent, self._session, self._preferences = parent, session, preferences
+        self.parent = parent
+        self._session = session
+        self._preferences = preferences
         self._last_folder: Path | None = None
         # The file or folder of the data last chosen, which no export may write over.
         self.source: Path | None = None

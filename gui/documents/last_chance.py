@@ -8,7 +8,8 @@ from linearlens.gui.documents.file_dialogs import HANDOUTS, RUNS, FileDialogs
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.documents.saving import Unwritten
 
-SAVE, DISCARD = QMessageBox.StandardButton.Save, QMessageBox.StandardButton.Discard
+SAVE = QMessageBox.StandardButton.Save
+DISCARD = QMessageBox.StandardButton.Discard
 
 
 def offer_to_save(

@@ -14,7 +14,8 @@ from linearlens.gui.stage.layout import STANDARD, Layout
 
 log = logging.getLogger("linearlens")
 
-SMALLEST_ZOOM, LARGEST_ZOOM = 0.8, 2.0
+SMALLEST_ZOOM = 0.8
+LARGEST_ZOOM = 2.0
 MOST_RECENT_FILES = 10
 
 

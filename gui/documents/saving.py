@@ -52,7 +52,8 @@ class Saver:
     """Writes one file at a time. A backup that fails is held, and tried again with the next."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._runner = session, session.runner()
+        self._session = session
+        self._runner = session.runner()
         self._saves: deque[Save] = deque()
         self._is_saving = False
         # What each backup that is out of date should hold. With None, it should be removed.
@@ -82,13 +83,17 @@ class Saver:
         """Go on with one that may have been closed, as a return to it was on its way."""
         self._closing.discard(document)
         if document.backup.path.exists() and not document.backup.claim():
-            document.backup, document.backed_up = Backup.named(document.name), NEVER
+            document.backup = Backup.named(document.name)
+            document.backed_up = NEVER
 
     def finish(self) -> list[Unwritten]:
         """Once the runners have closed: do what is left here, and return what would be lost."""
         unwritten: dict[Document, Unwritten] = {}
-        saves, wanted = self._saves, self._wanted
-        self._saves, self._wanted, self._is_saving = deque(), {}, False
+        saves = self._saves
+        wanted = self._wanted
+        self._saves = deque()
+        self._wanted = {}
+        self._is_saving = False
         for save in saves:
             document = save.document
             try:
@@ -118,7 +123,8 @@ class Saver:
         if self._runner.busy:
             return
         if self._saves:
-            self._is_saving, save = True, self._saves[0]
+            self._is_saving = True
+            save = self._saves[0]
             self._runner.request(
                 save.write, lambda _: save.done(), title="Saving", failed=save.failed
             )

@@ -21,7 +21,8 @@ class UnsavedDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._entries: list[BackupEntry] = []
-        self.summary, self.runs = label(wrap=True), QTreeWidget()
+        self.summary = label(wrap=True)
+        self.runs = QTreeWidget()
         self.runs.setAccessibleName("Unsaved runs")
         self.runs.setRootIsDecorated(False)
         self.runs.setHeaderLabels(["Run", "Last changed", "Size"])

@@ -18,8 +18,10 @@ from linearlens.gui.session.session import Session
 if TYPE_CHECKING:
     from PIL import Image
 
-USUAL_FRAMES, MOST_FRAMES = 40, 200
-FRAME_MS, LAST_FRAME_MS = 100, 1500
+USUAL_FRAMES = 40
+MOST_FRAMES = 200
+FRAME_MS = 100
+LAST_FRAME_MS = 1500
 # All frames are held at once, so large ones are scaled down to keep within this.
 MOST_PIXELS = 120_000_000
 # This many of a frame's pixels give as true a palette as all of them, in far less time.
@@ -39,7 +41,8 @@ def film(
     """Photograph the widget at each step, once its slow views are done, and go back after."""
     from PIL import Image
 
-    start, frames = session.moment.iteration, []
+    start = session.moment.iteration
+    frames = []
     ratio = min(1.0, (MOST_PIXELS / (len(steps) * widget.width() * widget.height())) ** 0.5)
     size = round(widget.width() * ratio), round(widget.height() * ratio)
     try:
@@ -70,6 +73,7 @@ def gif_bytes(frames: Sequence[Image.Image], progress: Progress = silent) -> byt
     for index, frame in enumerate(frames):
         progress(index / len(frames))
         indexed.append(frame.quantize(palette=palette, dither=Image.Dither.NONE))
-    file, times = io.BytesIO(), [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
+    file = io.BytesIO()
+    times = [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
     indexed[0].save(file, "GIF", save_all=True, append_images=indexed[1:], duration=times, loop=0)
     return file.getvalue()

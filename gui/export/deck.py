@@ -27,7 +27,8 @@ class Page(NamedTuple):
 
 def deck_pdf(widget: QWidget, title: str, pages: Iterable[Page]) -> bytes:
     """The widget is painted as it stands when each page is yielded. Words stay words."""
-    buffer, painter = QBuffer(), QPainter()
+    buffer = QBuffer()
+    painter = QPainter()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(title)
@@ -35,7 +36,9 @@ def deck_pdf(widget: QWidget, title: str, pages: Iterable[Page]) -> bytes:
     writer.setResolution(widget.logicalDpiX())
     try:
         for number, page in enumerate(pages, 1):
-            look, width, top = look_of(widget), widget.width(), widget.height()
+            look = look_of(widget)
+            width = widget.width()
+            top = widget.height()
             side = look.px(GAP + PADDING)
             notes = Paragraph(page.notes or [], look, width - 2 * side)
             band = max(top * NOTES_SHARE, notes.height + 2 * side)

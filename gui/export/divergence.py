@@ -41,8 +41,10 @@ def draw_mark(
     painter: QPainter, widget: QWidget, panel: Panel[Any], divergence: Divergence
 ) -> None:
     """In the panel's header, where its buttons were."""
-    look, title = panel.look, panel.title.geometry().translated(panel.header.pos())
-    pad, right = look.px(PADDING), panel.width() - title.left()
+    look = panel.look
+    title = panel.title.geometry().translated(panel.header.pos())
+    pad = look.px(PADDING)
+    right = panel.width() - title.left()
     room = right - title.right() - 3 * pad
     step = f"{divergence.iteration:,}"
     versions = f"This run diverges at step {step}", f"Diverges at step {step}", "Diverges"

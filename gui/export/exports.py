@@ -38,8 +38,11 @@ class Exports:
     def __init__(
         self, dialogs: FileDialogs, stage: Stage, whole_view: Callable[[], QWidget]
     ) -> None:
-        self._window, self._ask = dialogs.parent, dialogs.ask_to_save
-        self._session, self._stage, self._whole_view = stage.session, stage, whole_view
+        self._window = dialogs.parent
+        self._ask = dialogs.ask_to_save
+        self._session = stage.session
+        self._stage = stage
+        self._whole_view = whole_view
         self._writing = [self._session.runner()]
         self._figure_size = USUAL_SIZE
 
@@ -61,7 +64,8 @@ class Exports:
         def ask_where(width: int, height: int) -> None:
             self._ask("Export a figure", panel, KINDS, partial(write, QSize(width, height)))
 
-        least, last = self._stage.panel(panel).minimumSizeHint(), self._figure_size
+        least = self._stage.panel(panel).minimumSizeHint()
+        last = self._figure_size
         fields = {
             "Width, at 96 pixels an inch": (last.width(), least.width(), LARGEST_SIDE),
             "Height": (last.height(), least.height(), LARGEST_SIDE),
@@ -105,7 +109,8 @@ class Exports:
 
     def table(self) -> None:
         def write(path: Path) -> None:
-            panel, kind = self._stage.panel("scores"), kind_of(path, TABLES)
+            panel = self._stage.panel("scores")
+            kind = kind_of(path, TABLES)
             assert isinstance(panel, ScoresPanel)
             # Without the byte-order mark, Excel misreads accents.
             content = panel.table_text(kind).encode("utf-8-sig" if kind == "csv" else "utf-8")
@@ -117,7 +122,8 @@ class Exports:
         def write(path: Path) -> None:
             def act(run: Run, progress: Progress) -> None:
                 run.measure_curves(progress)
-                moment, traces = run.moment(), run.history.traces()
+                moment = run.moment()
+                traces = run.history.traces()
                 self._session.post(
                     lambda: self._write(path, lambda p: curve_csv(moment, traces, p))
                 )

@@ -11,7 +11,8 @@ from linearlens.gui.export.divergence import panel_to_mark
 from linearlens.gui.panels.base import Panel
 
 # Six by four inches in a PDF, which is as wide as a page's text.
-USUAL_SIZE, LARGEST_SIDE = QSize(576, 384), 4096
+USUAL_SIZE = QSize(576, 384)
+LARGEST_SIDE = 4096
 # Slow work, such as a sweep, is drawn as far as it has got after this long.
 PATIENCE_SECONDS = 5
 

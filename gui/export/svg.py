@@ -36,8 +36,10 @@ def portable(drawing: str, png_of: Callable[[QImage], bytes]) -> str:
 def _outlined(tag: re.Match[str]) -> str:
     """A viewer's own font would run words together. The text stays, unseen, to be searched."""
     given = dict(ATTRIBUTE.findall(tag[1]))
-    size, is_bold = round(float(given["font-size"])), int(given["font-weight"]) > 400
-    font, shape = font_of(given["font-family"], size, is_bold), QPainterPath()
+    size = round(float(given["font-size"]))
+    is_bold = int(given["font-weight"]) > 400
+    font = font_of(given["font-family"], size, is_bold)
+    shape = QPainterPath()
     shape.addText(float(given["x"]), float(given["y"]), font, unescape(tag[2]))
     points = map(shape.elementAt, range(shape.elementCount()))
     path = "".join(f"{COMMANDS[p.type.value]}{round(p.x, 2):g},{round(p.y, 2):g}" for p in points)

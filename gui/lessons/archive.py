@@ -14,9 +14,13 @@ from linearlens.engine.data import limits
 from linearlens.gui.lessons.assets import files_of, files_under
 from linearlens.gui.lessons.model import Lesson
 
-SUFFIX, MANIFEST = ".lesson", "lesson.json"
-FORMAT, VERSION = "linearlens-lesson", 1
-MOST_TEXT_BYTES, MOST_BYTES, MOST_FILES = 1_000_000, 1_000_000_000, 20_000
+SUFFIX = ".lesson"
+MANIFEST = "lesson.json"
+FORMAT = "linearlens-lesson"
+VERSION = 1
+MOST_TEXT_BYTES = 1_000_000
+MOST_BYTES = 1_000_000_000
+MOST_FILES = 20_000
 # Windows takes these for devices, with any suffix.
 DEVICES = {
     "CON",

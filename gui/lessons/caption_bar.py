@@ -62,10 +62,13 @@ class CaptionBar(QWidget):
         self, session: Session, stage: Stage, player: Player, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self._session, self._player = session, player
+        self._session = session
+        self._player = player
         self.shows_controls = True
-        self.heading, self.place = Heading(), label(kind="muted")
-        self.caption, self.formula = Prose(session, stage), FormulaLine(session, stage)
+        self.heading = Heading()
+        self.place = label(kind="muted")
+        self.caption = Prose(session, stage)
+        self.formula = FormulaLine(session, stage)
         self.question = Question(session, stage, player)
         self.larger = text_button(actions["larger"], "")
         self.larger.setCheckable(True)
@@ -98,7 +101,9 @@ class CaptionBar(QWidget):
         return f"{self.caption.text} {self.formula.text}".strip()
 
     def restyle(self) -> None:
-        look, player, scene = look_of(self), self._player, self._player.scene
+        look = look_of(self)
+        player = self._player
+        scene = self._player.scene
         self.setVisible(scene is not None)
         if scene is None:
             return
@@ -133,7 +138,8 @@ class CaptionBar(QWidget):
         names = scene.latest("controls", self._player.beat_number) or []
         if names != self._controlled:
             remove(self.controls)
-            self._controlled, self.controls = names, SettingControls(self._session, names, False)
+            self._controlled = names
+            self.controls = SettingControls(self._session, names, False)
             self._column.addWidget(self.controls)
             restyle_all(self.controls)
         self.controls.setFixedHeight(look.px(28))
@@ -151,13 +157,15 @@ class Notes(Typeset):
         self._draw()
 
     def _draw(self) -> None:
-        player, scene = self._player, self._player.scene
+        player = self._player
+        scene = self._player.scene
         if player.lesson is None or scene is None:
             self.show_pieces(
                 [Words("The panels are on the other display. Escape ends it.", "muted")]
             )
             return
-        beat, scenes = player.beat_number, player.lesson.scene
+        beat = player.beat_number
+        scenes = player.lesson.scene
         if beat < len(scene.reveal):
             coming = f"reveal {beat + 1} of {len(scene.reveal)}"
         else:

@@ -22,7 +22,9 @@ class Detour:
     """
 
     def __init__(self, stage: Stage, documents: Documents, player: Player) -> None:
-        self._stage, self._documents, self._player = stage, documents, player
+        self._stage = stage
+        self._documents = documents
+        self._player = player
 
     def use_builtin(self, name: str) -> None:
         if self._player.lesson:
@@ -37,7 +39,9 @@ class Detour:
             self._documents.use_data(data)
 
     def _show(self, load: Callable[[Progress], Dataset]) -> None:
-        session, footprint, now = self._stage.session, Footprint(), self._stage.view
+        session = self._stage.session
+        footprint = Footprint()
+        now = self._stage.view
 
         def make(old: Run, progress: Progress) -> Run:
             data = load(progress)

@@ -24,7 +24,10 @@ WIDEST = 1060
 class LessonCard(QAbstractButton):
     def __init__(self, key: str, title: str, summary: str, width: int) -> None:
         super().__init__()
-        self.key, self._title, self._summary, self._width = key, title, summary, width
+        self.key = key
+        self._title = title
+        self._summary = summary
+        self._width = width
         self._thumbnail = QPixmap(FOLDER / "thumbnails" / f"{key}.png")
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -40,8 +43,10 @@ class LessonCard(QAbstractButton):
         self.window().keyPressEvent(event)
 
     def paintEvent(self, event: QEvent) -> None:
-        look, lit = look_of(self), self.hasFocus() or self.underMouse()
-        card, outline = QRectF(self.rect()).adjusted(1, 1, -1, -1), QPainterPath()
+        look = look_of(self)
+        lit = self.hasFocus() or self.underMouse()
+        card = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        outline = QPainterPath()
         outline.addRoundedRect(card, look.px(RADIUS), look.px(RADIUS))
         picture = QRectF(card.left(), card.top(), card.width(), card.width() * THUMBNAIL_SHAPE)
         with painting(self) as painter:
@@ -58,7 +63,8 @@ class LessonCard(QAbstractButton):
             painter.strokePath(
                 outline, look.pen(look.theme.accent if lit else look.theme.line, 1 + lit)
             )
-            left, width = look.px(10), card.width() - look.px(18)
+            left = look.px(10)
+            width = card.width() - look.px(18)
             title = QRectF(left, picture.bottom() + look.px(6), width, look.line_height())
             draw_text(painter, look, title, self._title, bold=True)
             summary = Paragraph([Words(self._summary, "muted")], look, width, "small")
@@ -72,8 +78,10 @@ class LessonGallery(QDialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        look, titles = look_of(parent), headings()
-        gap, width = look.px(12), min(look.px(WIDEST), parent.width() - look.px(24))
+        look = look_of(parent)
+        titles = headings()
+        gap = look.px(12)
+        width = min(look.px(WIDEST), parent.width() - look.px(24))
         card_width = (width - (COLUMNS + 1) * gap - look.px(10)) // COLUMNS
         page = QWidget()
         grid = QGridLayout(page)
@@ -84,7 +92,8 @@ class LessonGallery(QDialog):
         self.plays: list[QPushButton] = []
         self._list_added(grid, card_width)
         for number, (lecture, keys) in enumerate(lectures().items(), 1):
-            top, start = grid.rowCount(), partial(self._choose, sequences()[lecture][0])
+            top = grid.rowCount()
+            start = partial(self._choose, sequences()[lecture][0])
             tip = f"From its title, through every lesson, to its recap. ({number})"
             self.plays.append(button("Play the lecture", tip, start, "primary"))
             self.plays[-1].setShortcut(str(number))

@@ -20,7 +20,10 @@ from linearlens.gui.session.selection import Selection
 from linearlens.gui.stage.layout import Layout, Node, check_panels, key_of
 from linearlens.gui.stage.view import PanelChoices, View
 
-MOST_STEPS, MOST_EPOCHS, MOST_CHARACTERS, MOST_CHOICES = 1_000_000, 10_000, 2000, 4
+MOST_STEPS = 1_000_000
+MOST_EPOCHS = 10_000
+MOST_CHARACTERS = 2000
+MOST_CHOICES = 4
 
 
 def _some_of(model: type[BaseModel]) -> AfterValidator:

@@ -39,7 +39,9 @@ class Player(QObject):
     ) -> None:
         super().__init__(session)
         self._preferences = preferences
-        self._session, self._stage, self._documents = session, stage, documents
+        self._session = session
+        self._stage = stage
+        self._documents = documents
         self.lesson: Lesson | None = None
         # The lesson on show, or else the last one.
         self.opened: Opened | None = None
@@ -132,7 +134,8 @@ class Player(QObject):
         While a beat's training is played, going on only skips to its end. False at the very end.
         """
         at_edge = self.at_end if direction > 0 else not (self.scene_number or self.beat_number)
-        target, self._playing_to = self._playing_to, None
+        target = self._playing_to
+        self._playing_to = None
         left = 0 if target is None else target - self._session.moment.iteration
         if direction > 0 and self._session.playing and left > 0:
             self._session.pause_and_do(self._finish_training, "Training")
@@ -151,7 +154,8 @@ class Player(QObject):
 
     def answer(self, choice: int) -> None:
         """Pick one of the choices on show, and go on to the reveal if that is still to come."""
-        scene, beat = self.scene, self.beat_number
+        scene = self.scene
+        beat = self.beat_number
         self.prediction = choice
         # Another question in that reveal would take the place of this one's verdict.
         asking = [bool(each.choices) for each in scene.beats[beat : beat + 2]] if scene else []
@@ -165,7 +169,8 @@ class Player(QObject):
             self.go_to(self.scene_number + 1, 0)
             return
         if scene.reveal[self.beat_number].run:
-            prediction, asked = self.prediction, self.question
+            prediction = self.prediction
+            asked = self.question
             self.go_to(self.scene_number, self.beat_number + 1)
             self.prediction = prediction if self.question is asked else None
             return
@@ -202,9 +207,13 @@ class Player(QObject):
         self.turning.emit()
         opened = other or self.opened
         assert opened is not None
-        self.lesson, self.opened = opened.lesson, opened
-        self.scene_number, self.beat_number, self.prediction = scene_number, beat_number, None
-        scene, larger = self.lesson.scene[scene_number], self.larger
+        self.lesson = opened.lesson
+        self.opened = opened
+        self.scene_number = scene_number
+        self.beat_number = beat_number
+        self.prediction = None
+        scene = self.lesson.scene[scene_number]
+        larger = self.larger
         seconds = (scene.seconds or 0) if animate and not beat_number else 0
         turn = self._next_turn()
         footprint = self._footprint = Footprint()
@@ -245,9 +254,11 @@ class Player(QObject):
             self._documents.adopt_scene()
 
     def _reveal(self, scene: Scene, number: int) -> None:
-        beat, turn = scene.beats[number], self._next_turn()
+        beat = scene.beats[number]
+        turn = self._next_turn()
         seconds = REVEAL_SECONDS if beat.seconds is None else beat.seconds
-        footprint, is_staged = self._footprint, True
+        footprint = self._footprint
+        is_staged = True
 
         def act(run: Run, progress: Progress) -> None:
             # The scene may have been cancelled or replaced, and this run may be the user's own.
@@ -310,7 +321,8 @@ class Player(QObject):
 
     def _dress_panels(self) -> None:
         """Tell slides where their pictures are, and blank the panels that are yet to be shown."""
-        scene, stage = self.scene, self._stage
+        scene = self.scene
+        stage = self._stage
         hidden = scene.latest("hidden", self.beat_number) if scene else None
         for key, panel in stage.panels.items():
             if scene and self.opened and isinstance(panel, Slide):
@@ -327,6 +339,7 @@ class Player(QObject):
             self._end()
 
     def _end(self) -> None:
-        self.lesson, self.builder = None, SceneBuilder()
+        self.lesson = None
+        self.builder = SceneBuilder()
         self._next_turn()
         self.changed.emit()

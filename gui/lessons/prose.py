@@ -39,7 +39,9 @@ class Prose(Canvas):
 
     def __init__(self, session: Session, stage: Stage, share: float = 1.0) -> None:
         super().__init__()
-        self._session, self._stage, self._share = session, stage, share
+        self._session = session
+        self._stage = stage
+        self._share = share
         self._source = ""
         self._every: Sequence[str] = []
         self._pieces: list[Piece] = []
@@ -51,7 +53,8 @@ class Prose(Canvas):
         return "".join(piece.text for piece in self._pieces)
 
     def show_text(self, source: str, every: Sequence[str]) -> None:
-        self._source, self._every = source, every
+        self._source = source
+        self._every = every
         self.restyle()
 
     def paragraph(self, pieces: Sequence[Piece]) -> Paragraph:

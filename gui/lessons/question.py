@@ -32,7 +32,8 @@ class AnswerButton(QAbstractButton):
 
     def __init__(self, letter: str) -> None:
         super().__init__()
-        self.letter, self.words = letter, ""
+        self.letter = letter
+        self.words = ""
         self.verdict: bool | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -40,7 +41,8 @@ class AnswerButton(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def show_choice(self, words: str, verdict: bool | None) -> None:
-        self.words, self.verdict = words, verdict
+        self.words = words
+        self.verdict = verdict
         explain(self, words, "Make your prediction, and see the answer.")
         self.setVisible(bool(words))
         self.updateGeometry()
@@ -52,8 +54,10 @@ class AnswerButton(QAbstractButton):
         return QSize(round(width), look.line_height("caption") + look.px(9))
 
     def paintEvent(self, event: QEvent) -> None:
-        look, rect = caption_look(self, SMALLER), QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        theme, radius = look.theme, rect.height() / 2
+        look = caption_look(self, SMALLER)
+        rect = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        theme = look.theme
+        radius = rect.height() / 2
         colour = {None: theme.accent, True: theme.good, False: theme.bad}[self.verdict]
         is_lit = self.verdict is not None or self.underMouse() or self.hasFocus()
         with painting(self) as painter:
@@ -83,12 +87,15 @@ class Question(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def restyle(self) -> None:
-        player, scene, look = self._player, self._player.scene, caption_look(self, SMALLER)
+        player = self._player
+        scene = self._player.scene
+        look = caption_look(self, SMALLER)
         questions = [beat for beat in scene.beats if beat.choices] if scene else []
         self.setVisible(bool(questions))
         if scene is None or not questions:
             return
-        asked, guess = player.question, player.prediction
+        asked = player.question
+        guess = player.prediction
         is_told = asked is not None and asked is not scene.beats[player.beat_number]
         for index, choice in enumerate(self.choices):
             words = asked.choices[index] if asked and index < len(asked.choices) else ""

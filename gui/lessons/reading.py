@@ -52,7 +52,8 @@ class Opened(NamedTuple):
 class Mistake(LensError):
     def __init__(self, place: Place, problem: str) -> None:
         super().__init__(f"{_words(place)}: {problem}")
-        self.place, self.problem = place, problem
+        self.place = place
+        self.problem = problem
 
 
 def open_lesson(source: str) -> Opened:
@@ -60,7 +61,8 @@ def open_lesson(source: str) -> Opened:
     path = path_of(source)
     if path.suffix.lower() != SUFFIX and not zipfile.is_zipfile(path):
         return Opened(read_lesson(path), path)
-    scratch, stamp = Scratch(), stamp_of(path)
+    scratch = Scratch()
+    stamp = stamp_of(path)
     content = unpack(path, scratch.path)
     try:
         lesson = validated(content)
@@ -115,7 +117,8 @@ def check_lesson(lesson: Lesson, folder: Path) -> None:
 
 def _checks(scene: Scene, index: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     """What must hold of a beat but its model cannot tell, each with the field that it is about."""
-    beat, panels = scene.beats[index], scene.layout_at(index).panels
+    beat = scene.beats[index]
+    panels = scene.layout_at(index).panels
     texts = [("caption", beat.caption), ("formula", beat.formula)]
     for field, text in texts + [("reasons", reason) for reason in beat.reasons]:
         yield field, partial(check_text, text or "", panels)
@@ -154,7 +157,8 @@ def _words(place: Place) -> str:
 
 def _line_of(text: str, place: Place) -> int:
     """Follows a place down the file, as far as its tables and keys can be found."""
-    lines, line = text.splitlines(), 0
+    lines = text.splitlines()
+    line = 0
     for part, index in zip(place, [*place[1:], None], strict=False):
         if isinstance(part, int):
             continue

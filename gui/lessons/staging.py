@@ -31,9 +31,11 @@ class SceneBuilder:
         """The run before the beats that are `acting_at` one, with its rivals trained and pinned."""
         if saved := scene.acting_at(beat)[0].run:
             return Run.open(folder / saved, progress)
-        source, options = scene.data, scene.load
+        source = scene.data
+        options = scene.load
         if larger and scene.larger:
-            source, options = scene.larger.data, scene.larger.load or options
+            source = scene.larger.data
+            options = scene.larger.load or options
         data, prepared = self._load(
             source if source in BUILTINS else str(folder / source), options, progress
         )
@@ -89,7 +91,8 @@ def edit_weights(run: Run, beat: Beat) -> None:
 
 
 def steps_of(run: Run, training: Training) -> int:
-    epoch, count = int(run.epoch) + training.epochs, len(run.data.train)
+    epoch = int(run.epoch) + training.epochs
+    count = len(run.data.train)
     return training.steps + run.state.cursor.steps_until(epoch, count, run.settings.batch_size)
 
 

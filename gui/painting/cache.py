@@ -53,9 +53,11 @@ class PixmapCache:
             key = key, QRectF(rect), ground, self._widget.devicePixelRatioF()
             same = key == self._key
             # Keeping what changes on every frame would be slower than painting it.
-            worth_keeping, self._has_lasted = same or self._has_lasted, same
+            worth_keeping = same or self._has_lasted
+            self._has_lasted = same
             if not same:
-                self._key, self._pixmap = key, None
+                self._key = key
+                self._pixmap = None
             if self._pixmap is None and worth_keeping:
                 self._pixmap = blank_pixmap(painter, rect.width(), rect.height(), ground)
                 with painting(self._pixmap) as kept:

@@ -42,7 +42,8 @@ class Canvas(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        free, has_height = QSizePolicy.Policy.Expanding, type(self).sizeHint is not QWidget.sizeHint
+        free = QSizePolicy.Policy.Expanding
+        has_height = type(self).sizeHint is not QWidget.sizeHint
         self.setSizePolicy(free, QSizePolicy.Policy.Fixed if has_height else free)
 
     @property

@@ -66,7 +66,8 @@ def signed_pixels(values: Floats, theme: Theme, limit: float | None = None) -> P
     """(H, W) values on the diverging map; (H, W, 3) as colour, with mid-grey for zero."""
     limit = limit or float(np.abs(values).max()) or 1.0
     if limit < TINY:
-        values, limit = values.astype(float) / limit, 1.0
+        values = values.astype(float) / limit
+        limit = 1.0
     levels: Pixels = (np.clip(values * (127 / limit), -127, 127) + 127.5).astype(np.uint8)
     if levels.ndim == 3 and levels.shape[2] == 3:
         return levels
@@ -151,7 +152,8 @@ def _draw_bars(
 ) -> QRectF:
     painter.fillRect(rect, QColor(look.theme.inset))
     limit = limit or float(np.abs(values).max()) or 1.0
-    slot, middle = rect.width() / len(values), rect.center().y()
+    slot = rect.width() / len(values)
+    middle = rect.center().y()
     for index, value in enumerate(np.clip(values / limit, -1, 1).tolist()):
         bar = QRectF(rect.left() + (index + 0.2) * slot, middle, slot * 0.6, 0)
         bar.setHeight(-value * rect.height() * 0.46)

@@ -75,7 +75,8 @@ class Paragraph:
     def __init__(
         self, pieces: Sequence[Piece], look: Look, width: float, size: TextSize = "body"
     ) -> None:
-        self.look, self.pixels = look, look.text_px(size)
+        self.look = look
+        self.pixels = look.text_px(size)
         self._math_pixels = round(self.pixels * MATH_BOOST)
         self.lines: list[list[_Box]] = [[]]
         used = 0.0
@@ -137,7 +138,8 @@ class Paragraph:
 
     def _boxes(self, piece: Piece) -> Iterator[_Box]:
         if isinstance(piece, Tex):
-            box, size = fragment(piece.text).box, self._math_pixels
+            box = fragment(piece.text).box
+            size = self._math_pixels
             yield _Box(
                 piece, piece.text, box.width() * size, -box.top() * size, box.bottom() * size
             )
@@ -172,7 +174,9 @@ class Typeset(Canvas):
         self, lines: float | None = None, size: TextSize = "body", align: Qt.AlignmentFlag = LEFT
     ) -> None:
         super().__init__()
-        self.lines, self.text_size, self.align = lines, size, align
+        self.lines = lines
+        self.text_size = size
+        self.align = align
         self._versions: tuple[Sequence[Piece], ...] = ((),)
         self._height = 0
 

@@ -18,7 +18,8 @@ class Watch:
 
     def changed(self, *values: object) -> bool:
         """Whether they differ from those of the last call."""
-        is_same, self._last = self.matches(*values), values
+        is_same = self.matches(*values)
+        self._last = values
         return not is_same
 
     def forget(self) -> None:

@@ -62,7 +62,8 @@ class Panel(QFrame, Generic[Options]):
         super().__init__()
         self.session, self.options = session, self.options_model()
         self.id = id_of(type(self))
-        self._watch, self._least_room = Watch(), QSize(*self.least_size)
+        self._watch = Watch()
+        self._least_room = QSize(*self.least_size)
         self._sliders: dict[str, NumberControl] = {}
         # Controls in the body that the room need not see. When presenting they await the pointer.
         self.tools: list[QWidget] = []
@@ -237,9 +238,13 @@ class Panel(QFrame, Generic[Options]):
         self.menu = refilled(QMenu(self), self._fill_menu)
         self.menu.aboutToHide.connect(self.session.redraw)
         self.header = header = Header(entry.title, entry.gist, self.help, self.menu)
-        self.title, self.bar, self.note = header.title, header.bar, header.note
+        self.title = header.title
+        self.bar = header.bar
+        self.note = header.note
         self.menu_button = header.menu_button
-        self.body_area, self._excuse, self._reason = QWidget(), QWidget(), Typeset(align=CENTRE)
+        self.body_area = QWidget()
+        self._excuse = QWidget()
+        self._reason = Typeset(align=CENTRE)
         self.body = vbox(on=self.body_area)
         self._remedy = button("", "Your current run is kept, under Data.", self._take_way_out)
         remedy = hbox(Stretch(), self._remedy, Stretch())
@@ -285,7 +290,8 @@ class Panel(QFrame, Generic[Options]):
             self.draw(self.session.moment)
 
     def _causes(self) -> tuple[object, ...]:
-        session, room = self.session, (self.look, self.size(), self.body_area.size())
+        session = self.session
+        room = (self.look, self.size(), self.body_area.size())
         watched = self.watched(session.moment) or (object(),)
         return self.options, session.selection, session.picture, session.playing, room, *watched
 

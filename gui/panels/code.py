@@ -59,7 +59,9 @@ class CodePanel(Slide[CodeOptions]):
     least_size = (270, 150)
 
     def plan(self, look: Look, room: QSizeF) -> Plan:
-        plan, lines, edge = Plan(), self.options.lines, look.px(10)
+        plan = Plan()
+        lines = self.options.lines
+        edge = look.px(10)
         texts = [self.paragraph(line.text, look, UNWRAPPED) for line in lines]
         notes = [self.aside(line.note, look, UNWRAPPED) for line in lines]
         lefts = [edge + look.px(8) * (len(each.text) - len(each.text.lstrip())) for each in lines]

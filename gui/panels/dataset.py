@@ -35,7 +35,9 @@ PARTS: dict[SplitName, tuple[str, str, str]] = {
     "test": ("Test", "is used once, last", "violet"),
 }
 # At scale 1.
-LARGEST_TILE, LEAST_PART, WIDEST_NAME = 72, 100, 110
+LARGEST_TILE = 72
+LEAST_PART = 100
+WIDEST_NAME = 110
 
 
 class DatasetOptions(PanelOptions):
@@ -59,8 +61,11 @@ class DatasetFigure(Figure[Overview]):
         self.keys = up_and_down(self._move)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Overview) -> None:
-        data, line, gap = content.inputs.data, look.line_height(), look.px(14)
-        names, count = data.class_names, len(data.class_names)
+        data = content.inputs.data
+        line = look.line_height()
+        gap = look.px(14)
+        names = data.class_names
+        count = len(data.class_names)
         head = cut_top(rect, 2 * line + look.px(8), look.px(4))
         if rect.height() < count * line:
             foot = cut_bottom(rect, line)
@@ -96,7 +101,8 @@ class DatasetFigure(Figure[Overview]):
         part: SplitName,
         k: int,
     ) -> None:
-        data, pick = content.inputs.data, content.selection
+        data = content.inputs.data
+        pick = content.selection
         places = tiles(row, 1, round(row.width() / row.height()))
         examples = np.flatnonzero(data.split(part).y == k)[: len(places)].tolist()
         for tile, index in zip(places, examples, strict=False):
@@ -117,7 +123,8 @@ class DatasetFigure(Figure[Overview]):
 
 
 def _paint_heading(painter: QPainter, look: Look, rect: QRectF, part: SplitName, size: int) -> None:
-    (title, use, tone), line = PARTS[part], look.line_height()
+    (title, use, tone) = PARTS[part]
+    line = look.line_height()
     colour = getattr(look.theme, tone)
     draw_text(painter, look, cut_top(rect, line), f"{title} {size:,}", colour, bold=True)
     text = look.fitting(rect.width(), use, "", size="body")

@@ -61,7 +61,9 @@ class DerivationPanel(Slide[DerivationOptions]):
     most_zoom = 2.3
 
     def plan(self, look: Look, room: QSizeF) -> Plan:
-        plan, lines, shown = Plan(), self.options.lines, self.options.shown
+        plan = Plan()
+        lines = self.options.lines
+        shown = self.options.shown
         rows = [
             [self.paragraph(side, look, UNWRAPPED) for side in _sides(line.text)] for line in lines
         ]
@@ -70,7 +72,9 @@ class DerivationPanel(Slide[DerivationOptions]):
         for index, (line, (left, right)) in enumerate(zip(lines, rows, strict=True)):
             opacity = EARLIER_OPACITY if index < shown - 1 else opacity_of(index, shown)
             note = self.aside(line.note, look, max(room.width() - margin, room.width() / 4))
-            left.source, right.source, right.lead = "", line.text, left.width + look.px(2)
+            left.source = ""
+            right.source = line.text
+            right.lead = left.width + look.px(2)
             top = plan.height + look.px(9) if index else 0
             baseline = top + max(left.baseline, right.baseline)
             places = [(left, middle - left.width), (right, middle + look.px(2))]

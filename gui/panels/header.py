@@ -36,7 +36,8 @@ class Header(QWidget):
             "more", "Panel menu", "More ways to see and share this.", menu
         )
         self._buttons = self.help_button, self.bar, self.menu_button
-        self.note, self.gist = Typeset(lines=1, size="small"), Typeset(lines=1, size="small")
+        self.note = Typeset(lines=1, size="small")
+        self.gist = Typeset(lines=1, size="small")
         self.gist.setParent(self)
         self.gist.show_pieces([Words(gist, "muted")])
         self._row = hbox(self.title, self.help_button, Stretch(self.bar), self.menu_button)
@@ -46,7 +47,8 @@ class Header(QWidget):
         self.arrange()
 
     def arrange(self) -> None:
-        look, state = look_of(self), self.state
+        look = look_of(self)
+        state = self.state
         attended, is_roomy, notes, small_print, is_bare = state
         gist = "" if is_bare else self._gist
         for widget in (self.title, *self._buttons):

@@ -52,7 +52,8 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         self.add_choice("show", "Ranking", "One ranking has larger pictures.", rankings, False)
         self.chooser = Dropdown("Class", "The class whose scores are ranked.")
         self.chooser.setProperty("kind", "chip")
-        self.template, self.key = ClassMaps("Template"), SignedKey()
+        self.template = ClassMaps("Template")
+        self.key = SignedKey()
         self.about = Typeset(1, "small")
         self.headings = [Typeset(1, "small") for _ in TITLES]
         self.rows = [Thumbnails(title) for title in TITLES]
@@ -71,13 +72,17 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
             row.chosen.connect(self._choose)
 
     def draw_verdicts(self, verdicts: Verdicts) -> None:
-        inputs, selection, klass = verdicts.inputs, self.session.selection, self._klass
+        inputs = verdicts.inputs
+        selection = self.session.selection
+        klass = self._klass
         heading = self.heading(verdicts)
         self.set_note(f"{heading}. {KEY}", KEY, heading)
-        names, picture = inputs.data.class_names, picture_for(inputs)
+        names = inputs.data.class_names
+        picture = picture_for(inputs)
         self._bars = picture.aspect is None
         self.arranger.arrange()
-        fonts, room = self.chooser.fontMetrics(), self.chooser.width() - self.look.px(34)
+        fonts = self.chooser.fontMetrics()
+        room = self.chooser.width() - self.look.px(34)
         short = (fonts.elidedText(name, Qt.TextElideMode.ElideRight, room) for name in names)
         self.chooser.set_choices(dict(enumerate(short)))
         self.chooser.show_value(klass)
@@ -87,7 +92,8 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         self.template.show_maps(maps, klass, selection.column)
         self.key.show_scale(picture, significant(limits[klass], 2))
         self._describe(verdicts, klass)
-        look, shape = self.look, example_shape(inputs, 2)
+        look = self.look
+        shape = example_shape(inputs, 2)
         widest = max(class_label_width(look, name, "small") for name in names) / look.scale + 10
         width = max(shape.least_width, min(widest, WIDEST_NAME))
         shape = shape._replace(least_width=width, least_height=24)
@@ -101,7 +107,8 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         keys = [f"{end}_{what}" for end in Matches._fields for what in ("score", "class")]
         values: dict[str, str | None] = dict.fromkeys(["class", "step", *keys])
         if verdicts := self.verdicts:
-            names, klass = verdicts.inputs.data.class_names, self._klass
+            names = verdicts.inputs.data.class_names
+            klass = self._klass
             values |= {"class": names[klass], "step": f"{verdicts.state.iteration:,}"}
             for end, rows in verdicts.matches(klass, 1)._asdict().items():
                 for row in rows:
@@ -118,7 +125,8 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         return [n for n, name in enumerate(Matches._fields) if self.options.show in ("all", name)]
 
     def _describe(self, verdicts: Verdicts, klass: int) -> None:
-        accuracy, counts = verdicts.class_accuracy(klass), verdicts.counts[klass]
+        accuracy = verdicts.class_accuracy(klass)
+        counts = verdicts.counts[klass]
         if accuracy is None:
             self.about.show_pieces([])
             return
@@ -127,7 +135,8 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         self.about.show_pieces([right, BREAK, how], [right], [])
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
-        line, gap = look.line_height("small"), look.px(6)
+        line = look.line_height("small")
+        gap = look.px(6)
         width = min(rect.width() * (0.42 if self._bars else 0.25), rect.height() * 0.6)
         side = cut_left(rect, width, gap * 2)
         places: dict[QWidget, QRectF] = {self.chooser: cut_top(side, line + look.px(9), gap)}

@@ -30,7 +30,9 @@ class PicturePanel(Slide[PictureOptions]):
         return [options.file]
 
     def plan(self, look: Look, room: QSizeF) -> Plan:
-        options, width, gap = self.options, room.width(), look.px(5)
+        options = self.options
+        width = room.width()
+        gap = look.px(5)
         image = self.picture(options.file)
         label = self.paragraph(options.label, look, width)
         credit = self.aside(options.credit or BUNDLED.get(options.file, ""), look, width)

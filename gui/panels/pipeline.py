@@ -27,7 +27,10 @@ from linearlens.gui.theme.look import Look, faded
 # In place of a picture's name: the example that is picked.
 EXAMPLE = "example"
 # At scale 1.
-ARROW, WIDEST, LOWEST, INSET = 22, 112, 46, 5
+ARROW = 22
+WIDEST = 112
+LOWEST = 46
+INSET = 5
 
 
 class PipelineStage(Item):
@@ -67,7 +70,8 @@ class PipelinePanel(Slide[PipelineOptions]):
             if not rows or stage.row is not None:
                 rows.append({})
             rows[-1][index] = stage
-        columns, gap = max(map(len, rows)), look.px(ARROW)
+        columns = max(map(len, rows))
+        gap = look.px(ARROW)
         width = min(look.px(WIDEST), (room.width() - look.px(4) + gap) / columns - gap)
         plan = Plan(columns * (width + gap) - gap)
         for row in rows:
@@ -76,7 +80,9 @@ class PipelinePanel(Slide[PipelineOptions]):
         return plan
 
     def _add_row(self, plan: Plan, look: Look, row: dict[int, PipelineStage], width: float) -> None:
-        gap, inner, first = look.px(ARROW), width - 2 * look.px(INSET), min(row)
+        gap = look.px(ARROW)
+        inner = width - 2 * look.px(INSET)
+        first = min(row)
         opacity = {index: opacity_of(index, self.options.shown) for index in row}
         heading = self.paragraph(row[first].row or "", look, plan.width, bold=True)
         plan.write(heading, QRectF(0, plan.height, plan.width, heading.height), opacity[first])
@@ -88,9 +94,11 @@ class PipelinePanel(Slide[PipelineOptions]):
         if any(stage.picture for stage in row.values()):
             height = max(height, min(width, look.px(76)))
         for index, stage in row.items():
-            box, text = QRectF((index - first) * (width + gap), top, width, height), texts[index]
+            box = QRectF((index - first) * (width + gap), top, width, height)
+            text = texts[index]
             add, write = (partial(each, opacity=opacity[index]) for each in (plan.add, plan.write))
-            (x, y), under = box.center().toTuple(), box.bottom() + look.px(4)
+            (x, y) = box.center().toTuple()
+            under = box.bottom() + look.px(4)
             if stage.picture:
                 add(partial(self._paint_picture, look=look, rect=box, name=stage.picture))
                 write(text, QRectF(box.left(), under, width, text.height), align=CENTRE)
@@ -113,14 +121,16 @@ class PipelinePanel(Slide[PipelineOptions]):
 
     def _paint_picture(self, painter: QPainter, look: Look, rect: QRectF, name: str) -> None:
         if name == EXAMPLE:
-            pick, inputs = self.session.selection, self.session.moment.inputs
+            pick = self.session.selection
+            inputs = self.session.moment.inputs
             draw_example(painter, look, rect, inputs, pick.row, pick.split)
         else:
             draw_picture(painter, rect, self.picture(name))
 
 
 def _paint_box(painter: QPainter, look: Look, rect: QRectF, colour: str) -> None:
-    rect, radius = rect.adjusted(2, 0, -2, 0), look.px(6)
+    rect = rect.adjusted(2, 0, -2, 0)
+    radius = look.px(6)
     draw_box(painter, rect, look.theme.surface, radius)
     draw_box(painter, rect, faded(colour, 0.08), radius, look.pen(colour, 0.9))
 

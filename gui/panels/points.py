@@ -27,11 +27,15 @@ class PointsPanel(Slide[PointsOptions]):
     help = "A list whose points keep their places as they are revealed."
 
     def plan(self, look: Look, room: QSizeF) -> Plan:
-        plan, options, indent = Plan(), self.options, look.px(24)
-        width, accent = room.width() - indent - look.px(8), look.theme.accent
+        plan = Plan()
+        options = self.options
+        indent = look.px(24)
+        width = room.width() - indent - look.px(8)
+        accent = look.theme.accent
         for index, item in enumerate(options.items):
             opacity = opacity_of(index, options.shown)
-            text, note = self.paragraph(item.text, look, width), self.aside(item.note, look, width)
+            text = self.paragraph(item.text, look, width)
+            note = self.aside(item.note, look, width)
             top = plan.height + look.px(10) if index else 0
             side = QRectF(0, top + text.baseline - look.px(13), look.px(17), look.px(17))
             if options.numbered:

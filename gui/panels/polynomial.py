@@ -35,7 +35,8 @@ from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, extend, hbox
 from linearlens.gui.widgets.pointer import Shape, Target, following
 
-WIDEST, HIGHEST = 1.05, 2.2
+WIDEST = 1.05
+HIGHEST = 2.2
 # Side by side, each plot has room at its top for its degree and losses.
 TITLED_HIGHEST = 3.6
 NUDGE = 0.05
@@ -94,9 +95,11 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self.add_switch("losses", "Loss against degree", "Both losses, for every degree.", False)
         views = {(): "One degree", USUAL_COMPARISON: "Degrees 1, 3 and 9"}
         self.add_choice("compare", "Show", "One fit, or three side by side.", views, False)
-        self.figures, self.legend = Headline(), Legend()
+        self.figures = Headline()
+        self.legend = Legend()
         self.fits = [PointPlot("Points and fit", KEYS, "x", "y") for _ in USUAL_COMPARISON]
-        self.plot, self.chart = self.fits[0], Plot("degree", "loss")
+        self.plot = self.fits[0]
+        self.chart = Plot("degree", "loss")
         self.chart.overlay = self._paint_losses
         self.chart.x_axis.named = [(degree, str(degree)) for degree in DEGREES]
         self.chart.y_axis.log = True
@@ -114,7 +117,8 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self._plots = hbox(*(Stretch(plot, 5) for plot in self.fits), Stretch(self.chart, 4))
         self._sliders_row = hbox(Stretch(self.degree), Stretch(self.l2))
         extend(self.body, self.figures, self.legend, Stretch(self._plots), self._sliders_row)
-        self._usual, self._picked = noisy_points(), 0
+        self._usual = noisy_points()
+        self._picked = 0
         self.chart.target_at = partial(following, self._choose_degree)
         self._fit()
         self.options_changed.connect(self._fit)
@@ -141,7 +145,8 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         }
 
     def draw(self, moment: Moment) -> None:
-        options, px = self.options, self.look.px
+        options = self.options
+        px = self.look.px
         wide = self.width() >= max(px(480), self.height())
         for box, gap in ((self._plots, 12), (self._sliders_row, 16)):
             box.setDirection(ACROSS if wide else DOWN)
@@ -172,7 +177,9 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self._picked %= len(self.points)
 
     def _write_figures(self) -> None:
-        options, figures, theme = self.options, self.values(), self.look.theme
+        options = self.options
+        figures = self.values()
+        theme = self.look.theme
         pieces: list[Piece] = [Words(f"Training loss {figures['train_loss']}", "accent", True)]
         keys = [
             Key("training", theme.accent, "dot", tip="The points that the curve is fitted to."),
@@ -192,9 +199,13 @@ class PolynomialPanel(Panel[PolynomialOptions]):
     def _paint_fit(self, index: int, painter: QPainter, look: Look) -> None:
         if index >= len(self.degrees):
             return
-        options, theme, plot = self.options, look.theme, self.fits[index]
-        result, zoom = self._results[self.degrees[index]], plot.zoom
-        fit, width = result.fit, zoom / look.scale
+        options = self.options
+        theme = look.theme
+        plot = self.fits[index]
+        result = self._results[self.degrees[index]]
+        zoom = plot.zoom
+        fit = result.fit
+        width = zoom / look.scale
 
         def pixels(points: Floats) -> Floats:
             return plot.to_pixels(points[:, 0], points[:, 1].clip(-4 * HIGHEST, 4 * HIGHEST))
@@ -221,7 +232,10 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             draw_dots(painter, points[[self._picked]], 9 * zoom, None, look.pen(theme.ink, 1.5))
 
     def _paint_losses(self, painter: QPainter, look: Look) -> None:
-        chart, theme, degree, zoom = self.chart, look.theme, self.options.degree, self.plot.zoom
+        chart = self.chart
+        theme = look.theme
+        degree = self.options.degree
+        zoom = self.plot.zoom
         left, right = (chart.to_pixel(degree + side, 0).x() for side in (-0.4, 0.4))
         band = QRectF(left, chart.area.top(), right - left, chart.area.height())
         painter.fillRect(band, QColor(faded(theme.accent, 0.12)))

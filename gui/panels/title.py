@@ -25,7 +25,9 @@ class TitlePanel(Slide[TitleOptions]):
     most_zoom = 1.8
 
     def plan(self, look: Look, room: QSizeF) -> Plan:
-        plan, options, width = Plan(), self.options, room.width() * 0.88
+        plan = Plan()
+        options = self.options
+        width = room.width() * 0.88
 
         def write(text: str, zoom: float, colour: str, bold: bool, gap: float) -> None:
             if text:

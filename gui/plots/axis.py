@@ -25,7 +25,8 @@ class Axis:
     """With `log`, positions are base-10 logarithms, and ticks show the values themselves."""
 
     def __init__(self, title: str, upright: bool) -> None:
-        self.title, self.upright = title, upright
+        self.title = title
+        self.upright = upright
         # For when the title does not fit. Those of an upright axis may have two lines.
         self.shorter: tuple[str, ...] = ()
         self.visible = True

@@ -83,7 +83,8 @@ class Glide:
         if target != self._target:
             # The short way round.
             turn = target.turn + math.remainder(self.shown.turn - target.turn, 360)
-            self._start, self._target = self.shown._replace(turn=turn), target
+            self._start = self.shown._replace(turn=turn)
+            self._target = target
             self._started_at = now
         if not eased:
             self._started_at = -math.inf

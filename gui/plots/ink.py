@@ -46,7 +46,8 @@ def share_within(pixels: Floats, rect: QRectF) -> float:
 def stroke_on(widget: QWidget, tool: Tool, pixels: Floats) -> Stroke:
     """A stroke through pixels of a widget, tied to the data if it lies on a plot."""
     for number, plot in enumerate(widget.findChildren(Plot)):
-        inside, room = pixels - plot.mapTo(widget, QPoint()).toTuple(), plot.room
+        inside = pixels - plot.mapTo(widget, QPoint()).toTuple()
+        room = plot.room
         is_under = plot.isVisible() and share_within(inside, room) >= ON_A_PLOT
         if is_under and (values := plot.values_at(inside)) is not None:
             reach = room | padded(polygon(inside).boundingRect(), WIDTHS[tool])
@@ -80,7 +81,8 @@ class InkLayer(Canvas):
 
     def placed(self) -> list[tuple[Stroke, Floats, QRectF]]:
         """Each stroke that is on show, with its pixels and the room that it is cut to."""
-        found, plots = [], self._widget.findChildren(Plot)
+        found = []
+        plots = self._widget.findChildren(Plot)
         for stroke in self.strokes:
             if stroke.plot is None:
                 found.append((stroke, stroke.points * self.size().toTuple(), QRectF(self.rect())))

@@ -18,7 +18,8 @@ from linearlens.gui.painting.canvas import (
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.pointer import Interactive, Target
 
-KEY_SHARES, NARROWEST_KEY = (1, 0.7, 0.48, 0.31, 0.22), 90
+KEY_SHARES = (1, 0.7, 0.48, 0.31, 0.22)
+NARROWEST_KEY = 90
 
 
 class Key(NamedTuple):
@@ -60,14 +61,18 @@ class Legend(Interactive):
         self.update()
 
     def _placed(self, widest: float) -> list[QRectF]:
-        look, places = self.look, []
-        line, x, row = look.line_height("small"), 0.0, 0
+        look = self.look
+        places = []
+        line = look.line_height("small")
+        x = 0.0
+        row = 0
         for index, key in enumerate(self.keys):
             width = min(
                 self._swatch(key) + look.text_width(key.text, "small"), widest, self.width()
             )
             if x and x + width > self.width():
-                x, row = 0.0, row + 1
+                x = 0.0
+                row = row + 1
             count_room = look.text_width("+000", "small") * (index < len(self.keys) - 1)
             if row + (x > 0 and x + width + count_room > self.width()) >= self.most_rows:
                 break

@@ -46,7 +46,8 @@ def draw_trace(painter: QPainter, points: Floats, pen: QPen) -> None:
 
 def _dashes(points: Floats, along: Floats, pen: QPen) -> Floats:
     """The inked segments of a dashed line, less what square ends will add to them."""
-    width, pattern = pen.widthF(), np.array(pen.dashPattern()) * pen.widthF()
+    width = pen.widthF()
+    pattern = np.array(pen.dashPattern()) * pen.widthF()
     edges = np.tile(pattern, int(along[-1] / pattern.sum()) + 2).cumsum()
     edges = np.append(0, edges[:-1])
     edges[0::2] += width / 2 - 0.05
@@ -74,13 +75,15 @@ def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: fl
 def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[QPointF]]:
     """The shaft, and the corners of a head of that length."""
     along = (tip - tail) / QLineF(tail, tip).length()
-    neck, wing = tip - along * head, QPointF(-along.y(), along.x()) * (0.42 * head)
+    neck = tip - along * head
+    wing = QPointF(-along.y(), along.x()) * (0.42 * head)
     return QLineF(tail, neck), [tip, neck + wing, neck - wing]
 
 
 def distances_to_line(line: Floats, points: Floats) -> tuple[Floats, Floats]:
     """From each point to each segment of a line, and how far along it the nearest place is."""
-    ways, offsets = np.diff(line, axis=0, append=line[-1:]), points[:, None] - line
+    ways = np.diff(line, axis=0, append=line[-1:])
+    offsets = points[:, None] - line
     along = ((offsets * ways).sum(axis=2) / (ways**2).sum(axis=1).clip(1e-9)).clip(0, 1)
     return np.linalg.norm(offsets - along[..., None] * ways, axis=2), along
 
@@ -89,7 +92,8 @@ class StillLayer:
     """Many marks that seldom change, kept as a picture until `key` or the view changes."""
 
     def __init__(self, plot: Plot) -> None:
-        self._plot, self._kept = plot, PixmapCache(plot)
+        self._plot = plot
+        self._kept = PixmapCache(plot)
 
     def paint(self, painter: QPainter, key: object, marks: Callable[[QPainter], None]) -> None:
         self._kept.paint(painter, self._plot.area, (key, self._plot.framing), marks)

@@ -111,7 +111,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self._make_room_for_axes()
 
     def _make_room_for_axes(self) -> None:
-        look, area = self.look, self.area
+        look = self.look
+        area = self.area
         low, high = self.view.viewRange()[1]
         top = look.line_height("small") // 2 if self.y_axis.visible else 1
         right, bottom = look.px(8) if self.x_axis.visible else 1, self.x_axis.thickness((), look)
@@ -171,11 +172,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         boxed: bool = False,
     ) -> bool:
         """From a layer: write beside a pixel, on the first side with room. False if none has."""
-        look, lines = self.look, text.split("\n")
-        pad, line = look.px(5 if boxed else 2), look.line_height(size)
+        look = self.look
+        lines = text.split("\n")
+        pad = look.px(5 if boxed else 2)
+        line = look.line_height(size)
         width = max(look.text_width(each, size, bold) for each in lines) + 2 * pad
         place = QRectF(0, 0, width, line * len(lines) + 2 * pad * boxed)
-        area, gap = self.area, look.px(10 if boxed else 4)
+        area = self.area
+        gap = look.px(10 if boxed else 4)
         for across, down in sides:
             offset = QPointF(across * (width / 2 + gap), down * (place.height() / 2 + gap))
             place.moveCenter(at + offset)
@@ -272,7 +276,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.restore()
 
     def _paint_axes(self, painter: QPainter) -> None:
-        look, area, bounds = self.look, self.area, QRectF(self.rect())
+        look = self.look
+        area = self.area
+        bounds = QRectF(self.rect())
         x_range, y_range = self.view.viewRange()
         x_ticks = self.x_axis.ticks(x_range[0], x_range[1], area.width(), look)
         y_ticks = self.y_axis.ticks(y_range[0], y_range[1], area.height(), look)
@@ -312,7 +318,8 @@ class SteadyRange:
     """An axis range that moves only when the data leaves it or shrinks well inside, and glides."""
 
     def __init__(self, slack: float = 0.1, least_fill: float = 0.4) -> None:
-        self.slack, self.least_fill = slack, least_fill
+        self.slack = slack
+        self.least_fill = least_fill
         self.target: tuple[float, float] | None = None
         self._shown = (0.0, 1.0)
 
@@ -324,13 +331,15 @@ class SteadyRange:
         if not (old and old[0] <= low and high <= old[1]) or (
             high - low < (old[1] - old[0]) * self.least_fill
         ):
-            step, pad = round_step((high - low) / 20), (high - low) * self.slack
+            step = round_step((high - low) / 20)
+            pad = (high - low) * self.slack
             bottom = 0.0 if low == 0 else float(np.floor((low - pad) / step) * step)
             self.target = bottom, float(np.ceil((high + pad) / step) * step)
         assert self.target is not None
         if not self.is_gliding:
             return self._shown
-        shown, target = np.array(self._shown), np.array(self.target)
+        shown = np.array(self._shown)
+        target = np.array(self.target)
         far = np.abs(shown - target).max() > 0.004 * (target[1] - target[0])
         moved = shown + (target - shown) * 0.3 if glide and old and far else target
         self._shown = float(moved[0]), float(moved[1])

@@ -35,7 +35,8 @@ class PointPlot(Plot):
     @property
     def zoom(self) -> float:
         """The factor on marks' sizes, which grow with the look and with the room."""
-        side, scale = min(self.area.size().toTuple()), self.look.scale
+        side = min(self.area.size().toTuple())
+        scale = self.look.scale
         return float(scale * round(min(max(side / scale / USUAL_SIDE, 0.6), 2.6) ** 0.5, 1))
 
     def index_near(self, point: QPointF, points: Floats) -> int | None:

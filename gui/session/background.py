@@ -17,8 +17,11 @@ class Background(Generic[Value]):
         self.value: Value | None = None
         # False while `value` answers an earlier question than the last.
         self.is_current = False
-        self._runner, self._arrived = runner, arrived
-        self._subject, self._question, self._asked = Watch(), Watch(), 0
+        self._runner = runner
+        self._arrived = arrived
+        self._subject = Watch()
+        self._question = Watch()
+        self._asked = 0
 
     def ask(
         self,
@@ -44,7 +47,8 @@ class Background(Generic[Value]):
         self.is_current = quick
 
         def keep(value: Value) -> None:
-            self.value, self.is_current = value, asked == self._asked
+            self.value = value
+            self.is_current = asked == self._asked
             self._arrived()
 
         if quick:
@@ -57,7 +61,8 @@ class Background(Generic[Value]):
     def clear(self) -> None:
         self._runner.cancel()
         self._subject.forget()
-        self.value, self.is_current = None, False
+        self.value = None
+        self.is_current = False
 
     def retry(self) -> None:
         """Let the next `ask` start again, as after the user has cancelled the work."""

@@ -48,8 +48,10 @@ class ErrorReporter:
         text = describe(error)
         if not isinstance(error, USER_ERRORS):
             lines = tuple(line for _, line in traceback.walk_tb(error.__traceback__))
-            fault, now = (type(error), lines[-2:]), time.perf_counter()
-            last, self._seen[fault] = self._seen.get(fault, -math.inf), now
+            fault = (type(error), lines[-2:])
+            now = time.perf_counter()
+            last = self._seen.get(fault, -math.inf)
+            self._seen[fault] = now
             if now - last < REPEAT_SECONDS:
                 return
             log.error("Unexpected error", exc_info=error)

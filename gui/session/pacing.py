@@ -11,7 +11,8 @@ FRAME_SECONDS = 1 / 60
 # A frame that starts less late than this does not put off those after it.
 LATE_SECONDS = 0.003
 # Where 60 frames a second would take more than these shares of the time, there are fewer.
-PAINT_SHARE, PAINT_SHARE_FLAT_OUT = 0.7, 0.41
+PAINT_SHARE = 0.7
+PAINT_SHARE_FLAT_OUT = 0.41
 
 
 class Pacer:

@@ -71,7 +71,8 @@ class Session(QObject):
         self.reading = self.moment
         self.beat: int | None = None
         self._measuring = self.runner()
-        self._play_asked_at, self._play_asked = 0, False
+        self._play_asked_at = 0
+        self._play_asked = False
         self.set_speed(DEFAULT_SPEED)
 
     @property
@@ -191,7 +192,8 @@ class Session(QObject):
         if picks and not (selection.split == "train" and selection.row in self.moment.next_batch):
             selection = selection.model_copy(update={"phase": None})
         if selection != self._picked:
-            self._picked, self.selection = selection, selection.within(self.moment)
+            self._picked = selection
+            self.selection = selection.within(self.moment)
             self.redraw()
 
     def show_picture(self, picture: Pixels | None) -> None:
@@ -247,7 +249,8 @@ class Session(QObject):
 
     def settle(self, timeout: float | None = 120) -> None:
         """Wait until the worker and every runner are idle and their results are drawn."""
-        deadline, quiet_rounds = time.perf_counter() + (timeout or math.inf), 0
+        deadline = time.perf_counter() + (timeout or math.inf)
+        quiet_rounds = 0
         while quiet_rounds < 2 and not self._closed:
             if time.perf_counter() > deadline:
                 raise TimeoutError("The session is still busy.")
@@ -274,7 +277,8 @@ class Session(QObject):
         return run
 
     def _asked_to_play(self, playing: bool) -> None:
-        self._play_asked_at, self._play_asked = self._worker.commands_sent, playing
+        self._play_asked_at = self._worker.commands_sent
+        self._play_asked = playing
         self.redraw()
 
     def _await_answer(self) -> None:
@@ -313,7 +317,8 @@ class Session(QObject):
         QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
         if notice := racer_stopped(self.moment, report.moment):
             self.noticed.emit(notice)
-        is_news, self._report = report is not self._report, report
+        is_news = report is not self._report
+        self._report = report
         self.selection = self._picked.within(self.moment)
         while self._waiting and self._waiting[0][0] <= self._report.commands_done:
             self._waiting.popleft()[1]()
@@ -322,7 +327,8 @@ class Session(QObject):
         is_fast = self.playing and self.speed > READINGS_A_SECOND
         beat = int(time.perf_counter() * READINGS_A_SECOND) if is_fast else None
         if beat is None or beat != self.beat or self.reading.inputs is not self.moment.inputs:
-            self.reading, self.beat = self.moment, beat
+            self.reading = self.moment
+            self.beat = beat
 
         self._gate.clear()
         self.runners.gate.clear()

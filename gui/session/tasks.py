@@ -42,7 +42,8 @@ class TaskRunner(QObject):
         super().__init__(parent)
         self.rest = 0.0
         self.running: Task | None = None
-        self._gate, self._failed = gate, failed
+        self._gate = gate
+        self._failed = failed
         self._waiting: Task | None = None
         self._thread: threading.Thread | None = None
         self._hurry = threading.Event()
@@ -80,7 +81,8 @@ class TaskRunner(QObject):
         self._start_next()
 
     def cancel(self) -> None:
-        self._waiting, self._rested_at = None, 0.0
+        self._waiting = None
+        self._rested_at = 0.0
         if self.running:
             self.running.cancelled = True
         self._hurry.set()
@@ -98,7 +100,8 @@ class TaskRunner(QObject):
 
     def _start_next(self) -> None:
         if self.running is None and self._waiting is not None and not self._closed:
-            self.running, self._waiting = self._waiting, None
+            self.running = self._waiting
+            self._waiting = None
             self._hurry.clear()
             self._thread = threading.Thread(
                 target=self._work, args=(self.running,), name="linearlens-runner", daemon=True
@@ -146,7 +149,8 @@ class Runners(QObject):
 
     def __init__(self, failed: Callable[[Exception], object], parent: QObject) -> None:
         super().__init__(parent)
-        self.gate, self._failed = threading.Event(), failed
+        self.gate = threading.Event()
+        self._failed = failed
         self.gate.set()
         self._owners: dict[TaskRunner, QObject | None] = {}
 

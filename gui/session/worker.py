@@ -19,7 +19,8 @@ Act: TypeAlias = Callable[[Run, Progress], Run | None]
 PUBLISH_SECONDS = 0.03
 LONGEST_STRETCH = 1_000_000
 # Multiplications in an evaluation that is quick enough to do here, so that it never lags.
-QUICK_WHILE_PAUSED, QUICK_WHILE_PLAYING = 150_000_000, 300_000
+QUICK_WHILE_PAUSED = 150_000_000
+QUICK_WHILE_PLAYING = 300_000
 
 
 @dataclass
@@ -62,12 +63,17 @@ class Worker:
         published: Callable[[], None],
         failed: Callable[[Exception], None],
     ) -> None:
-        self._run, self._gate, self._published, self._failed = run, gate, published, failed
+        self._run = run
+        self._gate = gate
+        self._published = published
+        self._failed = failed
         self._commands: deque[Command] = deque()
         self._wake = threading.Condition()
         self._closing = False
         self._done = 0
-        self._playing, self._speed, self._due = False, FLAT_OUT, 0.0
+        self._playing = False
+        self._speed = FLAT_OUT
+        self._due = 0.0
         self._goal: Goal | None = None
         self._publish_at = 0.0
         self.commands_sent = 0
@@ -89,7 +95,9 @@ class Worker:
         """Train until the goal is reached or, without one, at the set speed until paused."""
 
         def start(run: Run, progress: Progress) -> None:
-            self._playing, self._goal, self._due = True, goal, time.perf_counter()
+            self._playing = True
+            self._goal = goal
+            self._due = time.perf_counter()
 
         self.send(Command(start))
 
@@ -162,7 +170,8 @@ class Worker:
             self._done += 1
 
     def _train(self) -> None:
-        run, now = self._run, time.perf_counter()
+        run = self._run
+        now = time.perf_counter()
         first = run.iteration
         steps = self._goal.steps_left(run) if self._goal else LONGEST_STRETCH
         if self.pace != FLAT_OUT:
@@ -201,5 +210,6 @@ class Worker:
         return WorkerStatus(moment, self._playing, self._done)
 
     def _publish(self, report: WorkerStatus) -> None:
-        self.report, self._publish_at = report, time.perf_counter() + PUBLISH_SECONDS
+        self.report = report
+        self._publish_at = time.perf_counter() + PUBLISH_SECONDS
         self._published()

@@ -105,7 +105,9 @@ class Stage(QWidget):
         return next(iter(holding), None)
 
     def set_layout(self, layout: Layout, newest: str | None = None) -> None:
-        self.layout_wanted, self.enlarged, self._newest = layout, None, newest
+        self.layout_wanted = layout
+        self.enlarged = None
+        self._newest = newest
         self._home = None
         self._arrange()
         self.changed.emit()
@@ -133,7 +135,8 @@ class Stage(QWidget):
 
     def set_shown(self, key: str, shown: bool = True) -> None:
         """A new panel goes wherever it crowds out the fewest others."""
-        layout, before = self.layout_wanted, self.shown
+        layout = self.layout_wanted
+        before = self.shown
         if not shown:
             self.set_layout(layout.without(key))
         elif key in layout.panels:
@@ -187,7 +190,8 @@ class Stage(QWidget):
         for key in self.shown:
             rect = QRect(self.panels[key].mapTo(self, QPoint()), self.panels[key].size())
             if key != dragged and rect.contains(point):
-                w, h = rect.width(), rect.height()
+                w = rect.width()
+                h = rect.height()
                 across, down = (point.x() - rect.x()) / w, (point.y() - rect.y()) / h
                 zones: list[tuple[float, Side, QRect]] = [
                     (across, "left", rect.adjusted(0, 0, -w // 2, 0)),
@@ -201,7 +205,8 @@ class Stage(QWidget):
         return None
 
     def _least(self, key: str) -> Size:
-        look, (width, height) = look_of(self), panel_class(key).least_size
+        look = look_of(self)
+        (width, height) = panel_class(key).least_size
         return look.px(width), look.px(height)
 
     def _fitted(self, tree: list[Node], keep: str | None) -> list[Node]:
@@ -221,14 +226,16 @@ class Stage(QWidget):
             self._share_out(splitter, nodes)
 
     def _rebuild(self, tree: list[Node]) -> None:
-        focus, old = self.window().focusWidget(), self._root
+        focus = self.window().focusWidget()
+        old = self._root
         # First, so that a panel which cannot be made leaves the others as they were.
         for key in leaves(tree):
             self.panel(key)
         for key in set(self.shown) - set(leaves(tree)):
             self.panels[key].hide()
             self.panels[key].setParent(self)
-        self._tree, self._splitters = tree, []
+        self._tree = tree
+        self._splitters = []
         self._root = QSplitter(self)
         self._fill(self._root, tree, vertical=True)
         self._root.show()
@@ -253,7 +260,8 @@ class Stage(QWidget):
         splitter.splitterMoved.connect(lambda: self._note_shares(splitter, nodes))
 
     def _share_out(self, splitter: QSplitter, nodes: list[Node]) -> None:
-        gap, vertical = look_of(self).px(GAP), splitter.orientation() == Qt.Orientation.Vertical
+        gap = look_of(self).px(GAP)
+        vertical = splitter.orientation() == Qt.Orientation.Vertical
         shares = self.layout_wanted.shares.get(key_of(nodes), [])
         if len(shares) != len(nodes) or min(shares) <= 0:
             shares = [least_size(n, self._least, gap, not vertical)[vertical] for n in nodes]

@@ -22,7 +22,9 @@ TEXT_PIXELS: dict[TextSize, int] = {
     "formula": 17,
     "large": 20,
 }
-GAP, PADDING, RADIUS = 8, 10, 8
+GAP = 8
+PADDING = 10
+RADIUS = 8
 BLANK, HIGHLIGHTER = "#000000", "#ffcc00"
 # Presented text is at least this share of the screen's height.
 PRESENTED_TEXT = 1 / 45

@@ -70,8 +70,10 @@ def palette(theme: Theme) -> QPalette:
 
 def style_sheet(look: Look) -> str:
     """Widgets choose a variant by their `kind` property."""
-    t, px = look.theme, look.px
-    body, small = look.text_px("body"), look.text_px("small")
+    t = look.theme
+    px = look.px
+    body = look.text_px("body")
+    small = look.text_px("small")
     arrow = (ICONS / "arrow.svg").as_posix()
     tick = (ICONS / f"tick-{'dark' if t.is_dark else 'light'}.svg").as_posix()
     return f"""

@@ -18,7 +18,8 @@ class Arranger(QWidget):
 
     def __init__(self, plan: Callable[[QRectF, Look], dict[QWidget, QRectF]], *parts: QWidget):
         super().__init__()
-        self._plan, self._parts = plan, parts
+        self._plan = plan
+        self._parts = parts
         self._looks = Look(), Look()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for part in parts:

@@ -129,7 +129,8 @@ class IconButton(QToolButton):
     ) -> None:
         super().__init__()
         self.setMenu(act) if isinstance(act, QMenu) else self.clicked.connect(lambda: act())
-        self._name, self._size = name, size
+        self._name = name
+        self._size = size
         self.setProperty("kind", kind)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -286,7 +287,8 @@ class NumberControl(QWidget):
         stacked: bool = False,
     ) -> None:
         super().__init__()
-        self._whole, self._log = whole, span.log
+        self._whole = whole
+        self._log = span.log
         self._values = [v for v in (below, *_notches(span, whole), above) if v is not None]
         self.title = label(title)
         self.title.setToolTip(tooltip(tip))

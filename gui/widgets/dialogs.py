@@ -19,7 +19,8 @@ def ask_numbers(
 ) -> None:
     """Each field is (value, least, most). `use` gets the values in order."""
     dialog = QDialog(parent)
-    form, boxes = QFormLayout(dialog), []
+    form = QFormLayout(dialog)
+    boxes = []
     for name, (value, least, most) in fields.items():
         box = QSpinBox(minimum=least, maximum=most, value=value)
         box.setAccessibleName(name)

@@ -54,7 +54,8 @@ class Figure(Interactive, Generic[Content]):
         if self.content is None:
             return
         if not self._only_live:
-            self.spots, self.live_rect = [], QRectF()
+            self.spots = []
+            self.live_rect = QRectF()
             self.paint_content(
                 painter, look, padded(QRectF(self.rect()), -look.px(3)), self.content
             )

@@ -17,7 +17,8 @@ class Option:
     """`forms` are the widgets that can stand for it, the roomiest first."""
 
     def __init__(self, title: str, tip: str) -> None:
-        self.title, self.tip = title, tip
+        self.title = title
+        self.tip = tip
         # The name that lessons and the docs know it by, where its title may not say it.
         self.name = ""
         self.forms: list[QWidget] = []
@@ -46,7 +47,8 @@ class Switch(Option):
         self, title: str, tip: str, read: Callable[[], Any], write: Callable[[Any], object]
     ) -> None:
         super().__init__(title, tip)
-        self._read, self._flip = read, lambda: write(not read())
+        self._read = read
+        self._flip = lambda: write(not read())
         self.button = _chip(title, tip, self._flip, boxed=True)
         self.button.setCheckable(True)
         self.forms = [self.button]
@@ -68,7 +70,9 @@ class OptionChoice(Option):
         write: Callable[[Any], object],
     ) -> None:
         super().__init__(title, tip)
-        self._choices, self._read, self._write = choices, read, write
+        self._choices = choices
+        self._read = read
+        self._write = write
         self.buttons = {v: _chip(text, tip, self._writer(v)) for v, text in choices.items()}
         for each in self.buttons.values():
             each.setCheckable(True)

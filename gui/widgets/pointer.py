@@ -48,17 +48,20 @@ class Pointer:
     """Follows the pointer over a widget, in pixels. `held` is the target that is being dragged."""
 
     def __init__(self, widget: QWidget, target_at: Callable[[QPointF], Target | None]) -> None:
-        self._widget, self._target_at = widget, target_at
+        self._widget = widget
+        self._target_at = target_at
         self.held: Target | None = None
         self._pressed_at: QPointF | None = None
 
     def press(self, event: QMouseEvent) -> None:
         """Accepts it, if anything there takes it."""
-        point, is_left = event.position(), event.button() == Qt.MouseButton.LeftButton
+        point = event.position()
+        is_left = event.button() == Qt.MouseButton.LeftButton
         target = (is_left and self._target_at(point)) or Target()
         event.setAccepted(bool(target.press or target.drag))
         if is_left:
-            self.held, self._pressed_at = target if target.drag else None, point
+            self.held = target if target.drag else None
+            self._pressed_at = point
         if target.press:
             target.press()
 
@@ -69,13 +72,15 @@ class Pointer:
             if self._widget.cursor().shape() != (shape := target.cursor or usual):
                 self._widget.setCursor(shape)
             return
-        start, steady = self._pressed_at, look_of(self._widget).px(STEADY)
+        start = self._pressed_at
+        steady = look_of(self._widget).px(STEADY)
         if start is None or (point - start).manhattanLength() >= steady:
             self._pressed_at = None
             self.held.drag(point)
 
     def release(self) -> None:
-        held, self.held = self.held, None
+        held = self.held
+        self.held = None
         if held and held.release:
             held.release()
 

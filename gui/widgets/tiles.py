@@ -50,7 +50,9 @@ class TileGrid(Interactive):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.count, self.shape, self.first = 0, TileShape(), 0
+        self.count = 0
+        self.shape = TileShape()
+        self.first = 0
         self.current: int | None = None
         self.tiles: list[Tile] = []
         self.columns = 1
@@ -65,7 +67,8 @@ class TileGrid(Interactive):
     def show_tiles(self, count: int, shape: TileShape, current: int | None = None) -> None:
         """Tile `current` is lit, and is scrolled into view when it changes."""
         if (count, shape) != (self.count, self.shape):
-            self.count, self.shape = count, shape
+            self.count = count
+            self.shape = shape
             self.arrange()
         if current != self.current:
             self.current = current
@@ -80,7 +83,8 @@ class TileGrid(Interactive):
 
     def room_for(self, shape: TileShape, height: float = 64) -> int:
         """How many tiles fill it without scrolling. A row is added once all are `height` tall."""
-        look, margins = self.look, 2 * self.look.px(MARGIN)
+        look = self.look
+        margins = 2 * self.look.px(MARGIN)
         extra = _caption_height(shape, look) + margins
         rows = max(1, self.height() // (look.px(height) + extra))
         width = (self.height() / rows - extra) * (shape.aspect or 1) + look.px(4)
@@ -128,7 +132,9 @@ class TileGrid(Interactive):
         self.scrolled.emit(self.first)
 
     def arrange(self) -> None:
-        look, area, bar = self.look, QRectF(self.rect()), self.scroll_bar
+        look = self.look
+        area = QRectF(self.rect())
+        bar = self.scroll_bar
         rows, columns = best_grid(self.count, area, self.shape, look)
         scrolls = rows * columns < self.count
         if scrolls:
@@ -168,7 +174,9 @@ def place_tiles(
     width, height = _picture_room(rows, columns, area, shape, look)
     if shape.aspect:
         height = min(height, width / shape.aspect)
-    height, margin, caption = max(1, int(height)), look.px(MARGIN), _caption_height(shape, look)
+    height = max(1, int(height))
+    margin = look.px(MARGIN)
+    caption = _caption_height(shape, look)
     across = round(height * shape.aspect) if shape.aspect else int(width)
     cell_width = min(area.width() / columns, max(across * 1.25, look.px(shape.least_width) * 1.6))
     cell_height = height + caption + 2 * margin

@@ -21,7 +21,9 @@ LARGEST_PRESENTED_ZOOM = 1.5
 class Appearance(QObject):
     def __init__(self, window: QWidget, audience: QWidget, preferences: Preferences) -> None:
         super().__init__(window)
-        self._window, self._audience, self._preferences = window, audience, preferences
+        self._window = window
+        self._audience = audience
+        self._preferences = preferences
         self.presenting = False
         self._presented_zoom = 1.0
         self._given: tuple[Look, Look] | None = None
@@ -57,7 +59,8 @@ class Appearance(QObject):
         self.apply()
 
     def apply(self) -> None:
-        theme, size = self.theme, self._window.size().toTuple()
+        theme = self.theme
+        size = self._window.size().toTuple()
         growth = min(side / usual for side, usual in zip(size, USUAL_SIZE, strict=True))
         room = min(side / least for side, least in zip(size, LEAST_SIZE, strict=True))
         scale = max(1.0, math.floor(growth * 8) / 8) * self._preferences.zoom
@@ -66,7 +69,8 @@ class Appearance(QObject):
         if self.presenting:
             least_text = math.ceil(self._audience.window().height() * PRESENTED_TEXT)
             panels = Look(theme, least_text / TEXT_PIXELS["body"] * self._presented_zoom, True)
-        old, self._given = self._given, (controls, panels)
+        old = self._given
+        self._given = (controls, panels)
         if old is None or old[0].theme != theme:
             QApplication.setPalette(palette(theme))
         if old is None or old[1] != panels:

@@ -17,7 +17,8 @@ from linearlens.gui.widgets.layouts import Stretch, vbox
 from linearlens.gui.window.notices import Notices
 from linearlens.gui.window.readout import Readout
 
-SPOTLIGHT_RADIUS, SPOTLIGHT_MS = 90, 16
+SPOTLIGHT_RADIUS = 90
+SPOTLIGHT_MS = 16
 FADE_MS = 280
 
 
@@ -34,7 +35,8 @@ class Veil(Canvas):
         self.hide()
 
     def set(self, blank: bool, spotlight: bool) -> None:
-        self.blank, self.spotlight = blank, spotlight
+        self.blank = blank
+        self.spotlight = spotlight
         self._follow.start() if spotlight else self._follow.stop()
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not blank)
         self.setVisible(blank or spotlight)
@@ -45,7 +47,8 @@ class Veil(Canvas):
         if self.blank:
             painter.fillRect(self.rect(), QColor(BLANK))
             return
-        shade, radius = QPainterPath(), look.px(SPOTLIGHT_RADIUS)
+        shade = QPainterPath()
+        radius = look.px(SPOTLIGHT_RADIUS)
         shade.addRect(QRectF(self.rect()))
         shade.addEllipse(self._pointer, radius, radius)
         painter.fillPath(shade, faded(BLANK, 0.55))
@@ -62,7 +65,9 @@ class Dissolve(Canvas):
 
     def __init__(self, parent: QWidget, player: Player) -> None:
         super().__init__(parent)
-        self._view, self._player, self._picture = parent, player, QPixmap()
+        self._view = parent
+        self._player = player
+        self._picture = QPixmap()
         self._fade = QVariantAnimation(self, duration=FADE_MS, startValue=1.0, endValue=0.0)
         self._fade.setEasingCurve(QEasingCurve.Type.InOutQuad)
         self._fade.valueChanged.connect(lambda _: self.update())
@@ -106,7 +111,9 @@ class AudienceView(QWidget):
         self, session: Session, stage: Stage, player: Player, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__()
-        self._session, self._stage, self._player = session, stage, player
+        self._session = session
+        self._stage = stage
+        self._player = player
         self.setProperty("kind", "page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -142,7 +149,8 @@ class AudienceView(QWidget):
         self.dissolve.end()
 
     def _offer_status(self) -> None:
-        presenting, order = look_of(self).presenting, self._stage.layout_wanted.panels
+        presenting = look_of(self).presenting
+        order = self._stage.layout_wanted.panels
         scene = self._player.scene
         is_wanted = scene is None or scene.status or self.strip.underMouse()
         self.status.setVisible(presenting and self.wants_figures and bool(is_wanted))

@@ -23,7 +23,9 @@ from linearlens.gui.widgets.dialogs import ask_numbers
 from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.presenter import Presenter
 
-USUAL_SIZE, SMALLEST, LARGEST = QSize(1280, 720), QSize(960, 560), 4096
+USUAL_SIZE = QSize(1280, 720)
+SMALLEST = QSize(960, 560)
+LARGEST = 4096
 
 
 class DeckWindow(Protocol):
@@ -47,7 +49,9 @@ def print_deck(
     window: DeckWindow, lessons: Sequence[Opened], notes: bool, progress: Progress = silent
 ) -> bytes:
     """The window is shown at the page's size, and is presenting."""
-    session, player, problems = window.session, window.player, []
+    session = window.session
+    player = window.player
+    problems = []
     session.noticed.connect(lambda told: problems.append(told.text) if told.is_problem else None)
     player.animates = False
     count = sum(len(scene.beats) for each in lessons for scene in each.lesson.scene)
@@ -84,8 +88,11 @@ class Decks:
         exports: Exports,
         spare: Callable[[], DeckWindow],
     ) -> None:
-        self._parent, self._player, self._preferences = parent, player, preferences
-        self._exports, self._spare = exports, spare
+        self._parent = parent
+        self._player = player
+        self._preferences = preferences
+        self._exports = exports
+        self._spare = spare
 
     def ask(self) -> None:
         opened = self._player.opened

@@ -32,8 +32,10 @@ class Dialogs:
     def __init__(
         self, window: QWidget, session: Session, documents: Documents, player: Player
     ) -> None:
-        self._window, self._session = window, session
-        self._documents, self._player = documents, player
+        self._window = window
+        self._session = session
+        self._documents = documents
+        self._player = player
 
     def run_to(self) -> None:
         session = self._session
@@ -82,7 +84,8 @@ class Dialogs:
         open_dialog(dialog, "Unsaved work")
 
     def _page(self, title: str, content: str) -> None:
-        dialog, look = QDialog(self._window), look_of(self._window)
+        dialog = QDialog(self._window)
+        look = look_of(self._window)
         text = QTextBrowser(dialog)
         text.setAccessibleName(title)
         text.document().setDocumentMargin(look.px(16))

@@ -43,9 +43,14 @@ class Files:
         player: Player,
         is_covered: Callable[[], bool],
     ) -> None:
-        self._dialogs, self._session, self._stage = dialogs, stage.session, stage
-        self._documents, self._player, self._is_covered = documents, player, is_covered
-        self._reading, self._checking = self._session.runner(), self._session.runner()
+        self._dialogs = dialogs
+        self._session = stage.session
+        self._stage = stage
+        self._documents = documents
+        self._player = player
+        self._is_covered = is_covered
+        self._reading = self._session.runner()
+        self._checking = self._session.runner()
         self._importing = self._session.runner()
         self._session.frame.connect(self._end_visit_without_picture)
         self._after_choosing: Callable[[Dataset], object] = self._documents.use_data
@@ -101,7 +106,8 @@ class Files:
         self._dialogs.ask_for_picture("Classify a picture", self.classify)
 
     def classify(self, source: Path | bytes) -> None:
-        session, data = self._session, self._session.moment.data
+        session = self._session
+        data = self._session.moment.data
         if not data.is_images:
             raise LensError(f"{data.name} is a table, so its classifier cannot read a picture.")
 

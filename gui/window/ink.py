@@ -35,7 +35,9 @@ class Ink(QObject):
         self, audience: AudienceView, stage: Stage, player: Player, documents: Documents
     ) -> None:
         super().__init__(audience)
-        self._audience, self._stage, self._player = audience, stage, player
+        self._audience = audience
+        self._stage = stage
+        self._player = player
         # For each scene, or each dataset outside a lesson: its marks after each change.
         self._histories: dict[Hashable, list[tuple[Mark, ...]]] = {}
         self._page = self._page_on_show()
@@ -75,18 +77,21 @@ class Ink(QObject):
             self._record(())
 
     def _page_on_show(self) -> Hashable:
-        player, data = self._player, self._stage.session.moment.data
+        player = self._player
+        data = self._stage.session.moment.data
         return (player.path, player.scene_number) if player.lesson else None, data.name
 
     def _turn_page(self) -> None:
         if (page := self._page_on_show()) != self._page:
-            self._page, self._is_erasing = page, False
+            self._page = page
+            self._is_erasing = False
             self.sheet.drop_stroke()
             self._show()
 
     def _widgets(self) -> dict[str | tuple[str, ...], QWidget]:
         """By place. The whole view is last."""
-        stage, view = self._stage, self._audience
+        stage = self._stage
+        view = self._audience
         return dict(
             [*stage.panels.items(), ("caption", view.caption_bar), (tuple(stage.shown), view)]
         )
@@ -106,7 +111,8 @@ class Ink(QObject):
         self._record((*self.marks, mark))
 
     def _erase(self, pixels: Floats) -> None:
-        reach, gone = look_of(self._audience).px(WIDTHS["eraser"] / 2), []
+        reach = look_of(self._audience).px(WIDTHS["eraser"] / 2)
+        gone = []
         for layer in self._audience.findChildren(InkLayer):
             if layer.isVisible():
                 inside = np.subtract(pixels, self._corner(layer).toTuple())

@@ -21,7 +21,8 @@ from linearlens.gui.widgets.layouts import hbox
 
 # Points this many pixels apart let a straight stroke bend when an axis turns logarithmic.
 SPACING = 4
-CURSOR, BUTTON = 24, 15
+CURSOR = 24
+BUTTON = 15
 # Where in its icon a tool touches the page, as shares of the width and the height.
 TIP = 0.17, 0.83
 
@@ -35,7 +36,8 @@ class InkSheet(Canvas):
 
     def __init__(self, view: QWidget, beneath: QWidget) -> None:
         super().__init__(view)
-        self._view, self._beneath = view, beneath
+        self._view = view
+        self._beneath = beneath
         self.tool: Tool | None = None
         self._stroke: Floats | None = None
         self.buttons: dict[str, IconButton] = {}
@@ -51,7 +53,8 @@ class InkSheet(Canvas):
         for key, name in icons.items():
             made = self.buttons[key] = action_button(actions[key], name, "quiet", BUTTON)
             made.setCheckable(key in WIDTHS)
-        tip, put_down = "The ink stays. (Escape)", partial(self.hold, None)
+        tip = "The ink stays. (Escape)"
+        put_down = partial(self.hold, None)
         close = IconButton("close", "Put the tool down", tip, put_down, size=BUTTON)
         row = hbox(*self.buttons.values(), close, on=self.bar)
         row.setContentsMargins(2, 2, 2, 2)
@@ -117,7 +120,8 @@ class InkSheet(Canvas):
     def _extend(self, point: QPointF) -> None:
         if self._stroke is None:
             return
-        last, here = self._stroke[-1], point.toTuple()
+        last = self._stroke[-1]
+        here = point.toTuple()
         count = math.ceil(math.dist(last, here) / SPACING)
         fresh = np.linspace(last, here, count + 1)
         self._stroke = np.vstack([self._stroke, fresh[1:]])

@@ -62,7 +62,8 @@ class MainWindow(QMainWindow):
         remembers: bool = True,
     ) -> None:
         super().__init__()
-        self._remembers, self._closed = remembers, False
+        self._remembers = remembers
+        self._closed = False
         self.preferences, problem = Preferences.load() if remembers else (Preferences(), None)
         self.session = Session(run, self)
         self.stage = Stage(self.session)
@@ -155,7 +156,8 @@ class MainWindow(QMainWindow):
 
     def _show_editor(self) -> None:
         if self.author.is_editing and self.editor is None:
-            bar, actions = self.audience.caption_bar, self.menus.actions
+            bar = self.audience.caption_bar
+            actions = self.menus.actions
             self.editor = EditorPane(
                 self.author, self.scenes, self.stage, bar, self.file_dialogs, actions
             )
@@ -171,7 +173,8 @@ class MainWindow(QMainWindow):
 
     def show_chrome(self) -> None:
         """Show the bars, and enable the actions, that suit what is going on."""
-        controls, in_lesson = not self.presenter.covers_controls, self.player.lesson is not None
+        controls = not self.presenter.covers_controls
+        in_lesson = self.player.lesson is not None
         apart = self.presenter.projection is not None
         for bar in (self.menuBar(), self.transport, self.timeline):
             bar.setVisible(controls)
@@ -239,7 +242,8 @@ class MainWindow(QMainWindow):
         return self.whole_view
 
     def _lay_out(self) -> None:
-        self._middle, self._centre = hbox(self.sidebar, Stretch(self.notes)), QWidget()
+        self._middle = hbox(self.sidebar, Stretch(self.notes))
+        self._centre = QWidget()
         self.setCentralWidget(self._centre)
         vbox(self.transport, Stretch(self._middle), self.timeline, on=self._centre).setSpacing(0)
         self._seat_audience()
@@ -249,7 +253,9 @@ class MainWindow(QMainWindow):
             self.resize(*map(min, room.toTuple(), LARGEST_FIRST_SIZE))
 
     def _draw(self) -> None:
-        moment, path, lesson = self.session.moment, self.documents.current.path, self.player.lesson
+        moment = self.session.moment
+        path = self.documents.current.path
+        lesson = self.player.lesson
         name = lesson.title if lesson else path.name if path else moment.data.name
         title = name.replace("[*]", "[*][*]")
         if path and not lesson and self.documents.is_modified:

@@ -35,7 +35,8 @@ def make_actions(owner: QWidget) -> dict[str, QAction]:
 
 class Menus:
     def __init__(self, bar: QMenuBar, actions: Mapping[str, QAction], window: Window) -> None:
-        self._window, self.actions = window, actions
+        self._window = window
+        self.actions = actions
         for key, action in actions.items():
             run = partial(window.session.attempt, partial(ACTIONS[key].run, window))
             action.triggered.connect(lambda _=False, run=run: run())
@@ -62,7 +63,8 @@ class Menus:
             add_item(menu, text, partial(self._window.documents.open, path))
 
     def unsaved(self, menu: QMenu) -> None:
-        window, entries = self._window, unsaved_work()
+        window = self._window
+        entries = unsaved_work()
         for each in entries[:UNSAVED_IN_A_MENU]:
             add_item(menu, each.title, partial(window.documents.open, each.path))
         if entries:
@@ -109,7 +111,8 @@ class Menus:
             menu.addAction("Only images can be corrected").setEnabled(False)
 
     def for_panel(self, key: str, menu: QMenu) -> None:
-        window, stage = self._window, self._window.stage
+        window = self._window
+        stage = self._window.stage
         add_item(
             menu, "Go back" if stage.enlarged else "Enlarge", partial(stage.toggle_enlarged, key)
         )

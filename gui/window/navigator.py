@@ -19,8 +19,11 @@ class Navigator:
     def __init__(
         self, stage: Stage, player: Player, audience: AudienceView, presenter: Presenter
     ) -> None:
-        self._session, self._stage, self._player = stage.session, stage, player
-        self._audience, self._presenter = audience, presenter
+        self._session = stage.session
+        self._stage = stage
+        self._player = player
+        self._audience = audience
+        self._presenter = presenter
         self._ticker = QTimer(stage, interval=EXAMPLE_STEP_MS)
         self._ticker.timeout.connect(self._tick)
         player.turning.connect(self._stop_examples)
@@ -63,7 +66,8 @@ class Navigator:
             )
 
     def enlarge(self, place: int | None = None) -> None:
-        stage, wanted = self._stage, self._stage.layout_wanted.panels
+        stage = self._stage
+        wanted = self._stage.layout_wanted.panels
         if place is None:
             stage.toggle_enlarged(stage.enlarged or stage.focused() or stage.shown[0])
         elif place < len(wanted):
@@ -89,7 +93,8 @@ class Navigator:
         ask_race(self._stage.window(), self._session, show)
 
     def focus_next_panel(self) -> None:
-        shown, focus = self._stage.shown, self._stage.window().focusWidget()
+        shown = self._stage.shown
+        focus = self._stage.window().focusWidget()
         holders = [i for i, key in enumerate(shown) if self._stage.panels[key].isAncestorOf(focus)]
         panel = self._stage.panels[shown[(holders[0] + 1) % len(shown) if holders else 0]]
         inside = panel.body_area.findChildren(QWidget)

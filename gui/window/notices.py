@@ -16,7 +16,8 @@ from linearlens.gui.widgets.controls import IconButton, button, label
 from linearlens.gui.widgets.layouts import Stretch, hbox, holding, vbox
 from linearlens.gui.window.transport import Transport
 
-NOTICE_MS, POLL_MS = 6000, 100
+NOTICE_MS = 6000
+POLL_MS = 100
 # Work that ends sooner than this would only flicker.
 QUIET_SECONDS = 0.4
 MOST_CHARACTERS = 400
@@ -31,8 +32,11 @@ class Notices(QFrame):
 
     def __init__(self, session: Session, parent: QWidget, foot: QWidget) -> None:
         super().__init__(parent)
-        self._session, self._home, self._foot = session, parent, foot
-        self._words, self._line = "", 0
+        self._session = session
+        self._home = parent
+        self._foot = foot
+        self._words = ""
+        self._line = 0
         self._transport: Transport | None = None
         self.notice: Notice | None = None
         self._divergence: Divergence | None = None
@@ -41,7 +45,8 @@ class Notices(QFrame):
         self.text = label(wrap=True)
         self.action = button("", "Do what the message suggests.", self.act, "primary")
         self._close = IconButton("close", "Dismiss", "Dismiss this message. (Escape)", self.dismiss)
-        self.task_title, self.bar = label(), QProgressBar(maximum=1000, textVisible=False)
+        self.task_title = label()
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.cancel = button(
             "Cancel", "Stop this work. Nothing is lost. (Escape)", self.cancel_tasks
         )
@@ -130,7 +135,8 @@ class Notices(QFrame):
             self._show_tasks()
 
     def _show_tasks(self) -> None:
-        tasks, now = self._session.tasks, time.perf_counter()
+        tasks = self._session.tasks
+        now = time.perf_counter()
         self._busy_since = (self._busy_since or now) if tasks else None
         if not tasks and self._session.caught_up:
             self._poll.stop()
@@ -143,7 +149,8 @@ class Notices(QFrame):
             self._place()
 
     def _watch_for_divergence(self) -> None:
-        divergence, old = self._session.moment.divergence, self._divergence
+        divergence = self._session.moment.divergence
+        old = self._divergence
         self._divergence = divergence
         if divergence and divergence != old:
             rate = divergence.suggested_rate
@@ -200,7 +207,8 @@ class Notices(QFrame):
         if look_of(self).presenting:
             # It is measured in the look of the controls.
             self._move_to(bar)
-        place, wanted = bar.spare_room(), self._dress(slim=False)
+        place = bar.spare_room()
+        wanted = self._dress(slim=False)
         place.setLeft(max(place.left(), place.right() - wanted))
         least = self._column.totalMinimumSize()
         height = self.heightForWidth(place.width()) if self.notice else least.height()
@@ -215,7 +223,8 @@ class Notices(QFrame):
         self._move_to(self._home)
         # Progress takes the one line for as long as it lasts.
         self._message.setVisible(self._task.isHidden())
-        place, wanted = self._foot.geometry(), self._dress(slim=True)
+        place = self._foot.geometry()
+        wanted = self._dress(slim=True)
         place.setBottom(self._home.rect().bottom())
         if self._task.isHidden() and wanted > place.width():
             self._show_line(wanted - place.width())

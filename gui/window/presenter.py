@@ -40,8 +40,11 @@ class Presenter(QObject):
         preferences: Preferences,
     ) -> None:
         super().__init__(window)
-        self._window, self._stage, self._audience = window, stage, audience
-        self._appearance, self._preferences = appearance, preferences
+        self._window = window
+        self._stage = stage
+        self._audience = audience
+        self._appearance = appearance
+        self._preferences = preferences
         self.active = False
         self.projection: ProjectorWindow | None = None
         self._screen: QScreen | None = None
@@ -58,7 +61,8 @@ class Presenter(QObject):
 
     def chosen_screen(self) -> QScreen:
         """The display that the user chose or, by default, one that the window is not on."""
-        here, screens = self._window.screen(), QGuiApplication.screens()
+        here = self._window.screen()
+        screens = QGuiApplication.screens()
         named = [screen for screen in screens if screen.name() == self._preferences.display]
         # Mirrored displays are one display.
         others = [
@@ -74,7 +78,8 @@ class Presenter(QObject):
         window = self._window
         if self.active:
             return
-        self.active, self._enlarged_before = True, self._stage.enlarged
+        self.active = True
+        self._enlarged_before = self._stage.enlarged
         # What was said to the teacher, such as an offer of unsaved work, is not for the room.
         self._put_off = self._audience.notices.notice
         self._audience.notices.dismiss()
@@ -88,7 +93,8 @@ class Presenter(QObject):
     def stop(self) -> None:
         if not self.active:
             return
-        window, self.active = self._window, False
+        window = self._window
+        self.active = False
         if self.projection:
             self._take_back()
         else:
@@ -101,7 +107,8 @@ class Presenter(QObject):
             self._audience.notices.show_notice(self._put_off)
 
     def _project_on(self, screen: QScreen) -> None:
-        window, self._screen = self._window, screen
+        window = self._window
+        self._screen = screen
         projection = self.projection = ProjectorWindow()
         projection.setWindowTitle("Presentation")
         projection.addActions(window.actions())
@@ -114,7 +121,8 @@ class Presenter(QObject):
         window.activateWindow()
 
     def _take_back(self) -> None:
-        projection, self.projection = self.projection, None
+        projection = self.projection
+        self.projection = None
         assert projection is not None
         self.returned.emit()
         # Hidden while full screen, it would leave a Mac's projector on an empty, black Space.

@@ -32,7 +32,9 @@ from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.dialogs import Buttons, ok_and_cancel, open_dialog
 from linearlens.gui.widgets.layouts import vbox
 
-SHOWN_CLASSES, FIGURES_WIDTH, TEMPLATE_SIDE = 10, 90, 64
+SHOWN_CLASSES = 10
+FIGURES_WIDTH = 90
+TEMPLATE_SIDE = 64
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -64,7 +66,9 @@ class ReadingsDialog(QDialog):
         use: Callable[[Reading], object],
     ) -> None:
         super().__init__(parent)
-        look, first, classes = look_of(parent), readings[0], len(inputs.data.class_names)
+        look = look_of(parent)
+        first = readings[0]
+        classes = len(inputs.data.class_names)
         examples = counted(first.count, f"{SPLIT_TITLES[first.split]} example")
         text = f"Accuracy and softmax loss are on {examples}."
         if readings[1:]:
@@ -96,7 +100,9 @@ class _Rows(QStyledItemDelegate):
         self, parent: QWidget, look: Look, readings: Sequence[Reading], inputs: Inputs
     ) -> None:
         super().__init__(parent)
-        self._look, self._readings, self._inputs = look, readings, inputs
+        self._look = look
+        self._readings = readings
+        self._inputs = inputs
         self._templates = lru_cache(8)(lambda row: readings[row].params[:SHOWN_CLASSES, :-1].copy())
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
@@ -106,8 +112,12 @@ class _Rows(QStyledItemDelegate):
         )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        look, reading, pad = self._look, self._readings[index.row()], self._look.px(8)
-        theme, line, small = look.theme, look.line_height(), look.line_height("small")
+        look = self._look
+        reading = self._readings[index.row()]
+        pad = self._look.px(8)
+        theme = look.theme
+        line = look.line_height()
+        small = look.line_height("small")
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:

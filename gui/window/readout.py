@@ -23,7 +23,8 @@ class Statistic(NamedTuple):
 
 def figures(moment: Moment, playing: bool) -> list[Statistic]:
     """The most important first."""
-    result, has_val = moment.evaluation, bool(len(moment.data.val))
+    result = moment.evaluation
+    has_val = bool(len(moment.data.val))
     accuracy = result and (result.val or result.train).accuracy
     split = "validation" if has_val else "training"
     shown = [
@@ -55,7 +56,8 @@ class Readout(Canvas):
 
     def __init__(self, session: Session, inline: bool = False) -> None:
         super().__init__()
-        self._session, self._inline = session, inline
+        self._session = session
+        self._inline = inline
         self.figures: list[Statistic] = []
         self.set_ground("page" if inline else "surface")
         self.setAccessibleName("Step, loss and accuracy")
@@ -85,7 +87,8 @@ class Readout(Canvas):
         return next((f.tip for f, slot in self._slots(self.look) if slot.contains(point)), None)
 
     def _slots(self, look: Look) -> list[tuple[Statistic, QRectF]]:
-        slots, left = [], 0.0
+        slots = []
+        left = 0.0
         for figure in self.figures:
             value = max(figure.value, figure.widest, key=len)
             if self._inline:

@@ -18,7 +18,9 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, remove, vbox
 from linearlens.gui.widgets.pointer import Interactive, Target
 from linearlens.gui.window.search_ranking import Entry, ranked
 
-WIDTH, CONTROL_WIDTH, ROWS = 620, 340, 6
+WIDTH = 620
+CONTROL_WIDTH = 340
+ROWS = 6
 # Its type is this much larger than that of what it lies on.
 MAGNIFIED = 1.3
 PROMPT = "A setting, panel, dataset, scene or what-if. Try: margin 5"
@@ -43,7 +45,9 @@ class MatchList(Interactive):
         return self.look.line_height("title") + self.look.px(7)
 
     def show_entries(self, entries: list[Entry]) -> None:
-        self.entries, self._index, self._first = entries, 0, 0
+        self.entries = entries
+        self._index = 0
+        self._first = 0
         self.setFixedHeight((min(ROWS, len(entries)) + 1) * self._row_height)
         self.move_by(0)
 
@@ -54,7 +58,8 @@ class MatchList(Interactive):
         self.update()
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        theme, pad = look.theme, look.px(GAP)
+        theme = look.theme
+        pad = look.px(GAP)
         row = QRectF(pad, 0, self.width() - 2 * pad, self._row_height)
 
         def write(text: str, aside: str, colour: str, bold: bool = False) -> None:
@@ -102,13 +107,16 @@ class SearchBox(QFrame):
         ground: Callable[[], QWidget],
     ) -> None:
         super().__init__(window)
-        self._session, self._gather, self._ground = session, gather, ground
+        self._session = session
+        self._gather = gather
+        self._ground = ground
         self._entries: list[Entry] = []
         self.setProperty("kind", "card")
         self.setProperty("lit", True)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.field, self.matches = QLineEdit(placeholderText=PROMPT, maxLength=200), MatchList()
+        self.field = QLineEdit(placeholderText=PROMPT, maxLength=200)
+        self.matches = MatchList()
         explain(self.field, "Search", "Up and Down choose, Enter acts, and Escape closes.")
         self.controls: SettingControls | None = None
         close = IconButton("close", "Close the search", "Close this. (Escape)", self.dismiss)
@@ -190,7 +198,8 @@ class SearchBox(QFrame):
         focus.setFocus()
 
     def _place(self) -> None:
-        look, room = look_of(self), self.window().width()
+        look = look_of(self)
+        room = self.window().width()
         gap = look.px(GAP)
         down = look.px(2) if self.controls else gap
         self._column.setContentsMargins(gap, down, gap, look.px(2))

@@ -49,9 +49,11 @@ def all_entries(window: Window, menus: Menus) -> list[Entry]:
 
 
 def _settings(window: Window) -> Iterator[Entry]:
-    session, moment = window.session, window.session.moment
+    session = window.session
+    moment = window.session.moment
     for name, field in Settings.model_fields.items():
-        title, tip = field.title or name, field.description or ""
+        title = field.title or name
+        tip = field.description or ""
         if name not in SIMPLE_SETTINGS:
             yield Entry("setting", title, tip, partial(offer, window.stage, *SET_IN[name]), name)
             continue
@@ -61,7 +63,8 @@ def _settings(window: Window) -> Iterator[Entry]:
         choices = features_for(moment.data.shape) if name == "features" else choices_of(name)
         if field.annotation is bool:
             choices = {True: "on", False: "off"}
-        words, value = WORDS.get(name, {}), getattr(moment.settings, name)
+        words = WORDS.get(name, {})
+        value = getattr(moment.settings, name)
         named = {meaning: word for word, meaning in words.items()} | dict(choices)
         now = f"now {named.get(value) or _number(value)}"
         names = [name] if moment.settings.applies(name) else [DEPENDS_ON[name], name]
@@ -94,7 +97,8 @@ def _taking_number(
 
 def _change(session: Session, name: str, value: Any, text: str) -> None:
     """Say so once it holds, as the room may see no control."""
-    fields, changed = Settings.model_fields, session.moment.settings.changed(**{name: value})
+    fields = Settings.model_fields
+    changed = session.moment.settings.changed(**{name: value})
     message = f"{fields[name].title} is now {text}."
     if not changed.applies(name):
         message += f" It has no effect until you change the {DEPENDS_ON[name]}."
@@ -126,7 +130,8 @@ def _panels(window: Window) -> Iterator[Entry]:
                     yield entry._replace(aliases=f"{title} {option.name}")
         for control in stage.panels[key].findChildren(NumberControl):
             if control.isVisible():
-                name, tip = control.title.text(), control.slider.accessibleDescription()
+                name = control.title.text()
+                tip = control.slider.accessibleDescription()
                 entry = Entry("option", name, tip, control.slider.setFocus, title, title)
                 yield _taking_number(entry, partial(_enter, control), {})
 

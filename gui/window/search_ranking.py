@@ -28,7 +28,8 @@ class Entry(NamedTuple):
 def ranked(entries: Iterable[Entry], query: str) -> list[Entry]:
     """Those in which each word of the query begins a word, best first. The last may be a value."""
     *before, last = query.replace("=", " ").split() or [""]
-    whole, name = _words(query), _words(" ".join(word for word in before if word != "to"))
+    whole = _words(query)
+    name = _words(" ".join(word for word in before if word != "to"))
     found = []
     for entry in entries:
         misfit = _misfit(entry, name) if name and entry.given else None

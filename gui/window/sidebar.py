@@ -93,7 +93,8 @@ class Sidebar(QFrame):
             self._describe(self._session.moment)
 
     def _describe(self, moment: Moment) -> None:
-        data, look = moment.data, look_of(self)
+        data = moment.data
+        look = look_of(self)
         room = look.px(WIDTH - 2 * PADDING - 50)
         name = look.metrics().elidedText(data.name, Qt.TextElideMode.ElideRight, room)
         self.data_button.setText(menu_text(name) + "  ›")

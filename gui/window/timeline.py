@@ -30,7 +30,8 @@ FIRST_HINT = (
 
 
 # A diamond for edited weights, and a pointer for changed settings.
-EDITED, CHANGED = ((0, -9), (4, -5), (0, -1), (-4, -5)), ((-4, -9), (4, -9), (0, -2))
+EDITED = ((0, -9), (4, -5), (0, -1), (-4, -5))
+CHANGED = ((-4, -9), (4, -9), (0, -2))
 
 
 class Scrubber(Interactive):
@@ -58,11 +59,14 @@ class Scrubber(Interactive):
         return rail.left() + rail.width() * iteration / max(1, self._session.moment.length)
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        moment, theme, rail = self._session.moment, look.theme, self._rail(look)
+        moment = self._session.moment
+        theme = look.theme
+        rail = self._rail(look)
         if not moment.length:
             draw_note(painter, look, QRectF(self.rect()), self.hint, CENTRE)
             return
-        now, middle = self.x_of(moment.iteration), rail.center().y()
+        now = self.x_of(moment.iteration)
+        middle = rail.center().y()
         draw_box(painter, rail, faded(theme.axis, 0.45), rail.height() / 2)
         past = QRectF(rail.topLeft(), QPointF(now, rail.bottom()))
         draw_box(painter, past, theme.accent, rail.height() / 2)
@@ -78,7 +82,8 @@ class Scrubber(Interactive):
     def target_at(self, point: QPointF) -> Target | None:
         if not self._session.moment.length:
             return None
-        mark, seek = self._mark_near(point.x()), self._session.seek
+        mark = self._mark_near(point.x())
+        seek = self._session.seek
         step = mark[1].iteration if mark else self._iteration_at(point.x())
         tip = f"Step {step:,}: {change_text(*mark)}" if mark else f"Step {step:,}"
         return Target(tip, partial(seek, step), lambda to: seek(self._iteration_at(to.x())))
@@ -104,7 +109,8 @@ class Scrubber(Interactive):
 
     def _marks(self) -> dict[float, tuple[Change, Change]]:
         """Each change with the one before it, by pixel. Of those that would pile up, the last."""
-        branch, rail = self._session.moment.branch, self._rail(self.look)
+        branch = self._session.moment.branch
+        rail = self._rail(self.look)
         scale = rail.width() / max(1, self._session.moment.length)
         piles = {pair[1].iteration * scale // 5: pair for pair in pairwise(branch.changes)}
         return {rail.left() + pair[1].iteration * scale: pair for pair in piles.values()}

@@ -20,7 +20,8 @@ def cut(folder: Path, prefix: str, per_class: int) -> tuple[np.ndarray, np.ndarr
         content = gzip.decompress((folder / f"{prefix}-{name}-ubyte.gz").read_bytes())
         return np.frombuffer(content, np.uint8, offset=header)
 
-    images, labels = read("images-idx3", 16).reshape(-1, 28, 28, 1), read("labels-idx1", 8)
+    images = read("images-idx3", 16).reshape(-1, 28, 28, 1)
+    labels = read("labels-idx1", 8)
     rows = np.sort(np.concatenate([np.flatnonzero(labels == k)[:per_class] for k in range(10)]))
     return images[rows], labels[rows]
 

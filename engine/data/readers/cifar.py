@@ -84,7 +84,8 @@ def read(files: list[File], how: Reading, progress: Progress) -> Source:
 
     y = np.concatenate(labels).astype(np.int64)
     end = sum(map(len, labels[: len(training)]))
-    train, test = Split(x[:end], y[:end]), Split(x[end : len(y)], y[end:])
+    train = Split(x[:end], y[:end])
+    test = Split(x[end : len(y)], y[end:])
     skipped: tuple[Skipped, ...] = ()
     if not hundred and len(labels[0]) == _FULL_BATCH:
         suffix = ".bin" if _is_binary(files[0]) else ""
@@ -156,14 +157,16 @@ def _read_binary(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
 def _read_pickles(batches: list[File], kind: str, x: Pixels) -> Iterator[Ints]:
     for file in batches:
         content = pickles.load(file)
-        planes, labels = content.get("data"), _listed(content, f"{kind}labels")
+        planes = content.get("data")
+        labels = _listed(content, f"{kind}labels")
         if (
             not isinstance(planes, np.ndarray)
             or planes.shape != (len(labels), _IMAGE)
             or not all(isinstance(label, int) for label in labels)
         ):
             raise damaged(file.name)
-        out, x = x[: len(planes)], x[len(planes) :]
+        out = x[: len(planes)]
+        x = x[len(planes) :]
         for part in slices(len(out), _BLOCK):
             _interleave(planes[part], out[part])
         yield np.array(labels, np.int64)

@@ -46,7 +46,8 @@ def read_path(path: Path, reading: Reading, progress: Progress) -> Source:
 def _read_one(
     file: File, nearby: opening.Nearby, reading: Reading, progress: Progress, depth: int
 ) -> Source:
-    name, head = file.name.casefold(), file.head(512)
+    name = file.name.casefold()
+    head = file.head(512)
     if not head:
         raise LensError(f"{file.name} is empty.")
     if not name.endswith(_TARS):
@@ -97,8 +98,10 @@ def _read_many(found: list[File], reading: Reading, progress: Progress, depth: i
     def ending(*suffixes: str) -> list[File]:
         return [file for file in found if file.ends_with(*suffixes)]
 
-    pictures, loose = list(filter(is_picture, found)), ending(".npy")
-    tables, containers = ending(*opening.TABLE_SUFFIXES), ending(*CONTAINER_SUFFIXES)
+    pictures = list(filter(is_picture, found))
+    loose = ending(".npy")
+    tables = ending(*opening.TABLE_SUFFIXES)
+    containers = ending(*CONTAINER_SUFFIXES)
     others = tables + containers + (ending(*_ZIPS, *_TARS) if depth < _DEEPEST else [])
     # A figure or two beside a table does not make an image folder.
     if len({file.folders for file in pictures}) > 1 or len(pictures) > 2 * len(others + loose):

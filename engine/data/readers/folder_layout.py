@@ -62,7 +62,8 @@ def labelled_items(
     labels = [place.folders[level - 1] if len(place.folders) >= level else "" for place in found]
     unplaced = _UNPLACED
     if levels in ([], [1]) and (named := _classes_in_names(found)):
-        labels, unplaced = named, "no class in its name"
+        labels = named
+        unplaced = "no class in its name"
         notes.append("Each file's name gives its class.")
     elif level > 1:
         notes.append(f"The classes are the folders at level {level}.")
@@ -104,7 +105,8 @@ def places(files: list[File], skipped: list[Skipped]) -> list[FilePlace]:
         split: SplitName | None = "train"
         if by_split:
             top = folders[0] if folders else ""
-            split, above = splits.get(top), wrapping.get(top, ())
+            split = splits.get(top)
+            above = wrapping.get(top, ())
             folders = folders[len(above) :] if folders[: len(above)] == above else ()
         if split and (is_picture(file) or file.size < _LARGEST_UNNAMED_BYTES):
             found.append(FilePlace(file, split, folders))

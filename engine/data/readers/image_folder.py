@@ -54,7 +54,8 @@ def load(
     progress: Progress,
 ) -> Source:
     """Applies the options that spare decoding: the classes, the count and the size."""
-    options, reading.narrowed = reading.options, True
+    options = reading.options
+    reading.narrowed = True
     items = _labelled(sorted(items, key=lambda item: SPLIT_NAMES.index(item.split)), skipped)
     used = {item.label for item in items}
     names = [name for name in names if name in used]
@@ -76,10 +77,12 @@ def load(
     x, good, deep = _decoded(items, shape, skipped, reading, progress)
     y = np.array([index[item.label] for item in good], np.int64)
     paths = np.array([item.file.path for item in good], object)
-    parts, start = {}, 0
+    parts = {}
+    start = 0
     for split, count in Counter(item.split for item in good).items():
         own = slice(start, start + count)
-        parts[split], start = Split(x[own], y[own], paths[own]), own.stop
+        parts[split] = Split(x[own], y[own], paths[own])
+        start = own.stop
     return Source(names, parts, tuple(skipped), deep=deep)
 
 

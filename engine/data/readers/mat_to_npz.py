@@ -35,7 +35,8 @@ def main() -> int:
     sizes = (math.prod(shape) * (1 if kind.endswith("int8") else 8) for _, shape, kind in found)
     if sum(sizes) > int(sys.argv[1]):
         return TOO_LARGE
-    loaded, out = loadmat(content), io.BytesIO()
+    loaded = loadmat(content)
+    out = io.BytesIO()
     arrays = {
         key: loaded[key].toarray() if kind == "sparse" else plain(loaded[key])
         for key, _, kind in found

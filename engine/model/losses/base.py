@@ -77,7 +77,8 @@ class Loss(Choice, ABC):
 def checked(scores: ArrayLike, labels: ArrayLike) -> tuple[Floats, Ints]:
     """Scores and labels as arrays. Left alone, NumPy would broadcast or wrap a mistake."""
     try:
-        table, truth = np.asarray(scores), np.asarray(labels)
+        table = np.asarray(scores)
+        truth = np.asarray(labels)
     except ValueError as error:
         raise LensError("Scores must be a table whose rows are equally long.") from error
     if table.ndim != 2 or truth.shape != table.shape[:1]:

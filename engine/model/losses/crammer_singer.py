@@ -19,8 +19,10 @@ class CrammerSinger(HingeLoss):
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
         """If the closest rival is inside the margin, it is pushed down and the true class up."""
-        terms, rows = self.terms(scores, labels), np.arange(len(labels))
-        rivals, slopes = terms.argmax(axis=1), np.zeros_like(scores)
+        terms = self.terms(scores, labels)
+        rows = np.arange(len(labels))
+        rivals = terms.argmax(axis=1)
+        slopes = np.zeros_like(scores)
         slopes[rows, rivals] = pushes = np.sign(terms[rows, rivals])
         slopes[rows, labels] = -pushes
         return slopes

@@ -46,8 +46,10 @@ class Softmax(Loss):
         return 6.0
 
     def working(self, scores: Floats, label: int) -> list[Equation]:
-        loss, s = Number(self.value(scores, label), "L_i"), scores.astype(float)
-        own, top = Number(s.item(label), "s_y"), Number(float(s.max()), "s_max")
+        loss = Number(self.value(scores, label), "L_i")
+        s = scores.astype(float)
+        own = Number(s.item(label), "s_y")
+        top = Number(float(s.max()), "s_max")
         if np.abs(s).max() > PLAIN_SCORE:
             shifted = np.exp(s - top.value).tolist()
             total = Series("sum", "j", shifted, lambda j: call("exp", Number(s[j], "s_j") - top))

@@ -25,7 +25,8 @@ class Adagrad(Optimizer):
         return 8.0
 
     def working(self, update: Update) -> list[Equation]:
-        g, s = update.g, Number(update.new[0], "s")
+        g = update.g
+        s = Number(update.new[0], "s")
         return [
             Equation("Sum of squares", s, Number(update.old[0], "s") + g**2),
             Equation("Direction", update.d, g / (call("sqrt", s) + Number(DELTA, "δ"))),

@@ -11,7 +11,9 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.model.formula import Equation, Number, call
 from linearlens.engine.model.optimizers.base import Memory, Optimizer, Update
 
-BETA1, BETA2, DELTA = 0.9, 0.999, 1e-8
+BETA1 = 0.9
+BETA2 = 0.999
+DELTA = 1e-8
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,16 @@ class Adam(Optimizer):
     def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:
         mean = BETA1 * memory[0] + (1 - BETA1) * gradient
         square = BETA2 * memory[1] + (1 - BETA2) * gradient**2
-        mean_hat, square_hat = mean / (1 - BETA1**count), square / (1 - BETA2**count)
+        mean_hat = mean / (1 - BETA1**count)
+        square_hat = square / (1 - BETA2**count)
         return mean_hat / (np.sqrt(square_hat) + DELTA), (mean, square)
 
     def working(self, update: Update) -> list[Equation]:
         g, old, new, d, t = update
-        beta1, beta2 = Number(BETA1, "β_1"), Number(BETA2, "β_2")
-        m, s = Number(new[0], "m"), Number(new[1], "s")
+        beta1 = Number(BETA1, "β_1")
+        beta2 = Number(BETA2, "β_2")
+        m = Number(new[0], "m")
+        s = Number(new[1], "s")
         m_hat = Number(m.value / (1 - BETA1**t.value), "m̂")
         s_hat = Number(s.value / (1 - BETA2**t.value), "ŝ")
         count = f"(t = {t.value:,} counts Adam’s steps)"

@@ -8,7 +8,8 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.model.formula import Equation, Number, call
 from linearlens.engine.model.optimizers.base import Memory, Optimizer, Update
 
-ALPHA, DELTA = 0.99, 1e-8
+ALPHA = 0.99
+DELTA = 1e-8
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,9 @@ class RmsProp(Optimizer):
         return gradient / (np.sqrt(square) + DELTA), (square,)
 
     def working(self, update: Update) -> list[Equation]:
-        g, s, alpha = update.g, Number(update.new[0], "s"), Number(ALPHA, "α")
+        g = update.g
+        s = Number(update.new[0], "s")
+        alpha = Number(ALPHA, "α")
         return [
             Equation("Mean square", s, alpha * Number(update.old[0], "s") + (1 - alpha) * g**2),
             Equation("Direction", update.d, g / (call("sqrt", s) + Number(DELTA, "δ"))),

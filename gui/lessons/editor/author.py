@@ -41,12 +41,16 @@ class Author(QObject):
         backs_up: bool,
     ) -> None:
         super().__init__(session)
-        self._session, self._player, self._dialogs = session, player, dialogs
-        self._preferences, self._backs_up = preferences, backs_up
+        self._session = session
+        self._player = player
+        self._dialogs = dialogs
+        self._preferences = preferences
+        self._backs_up = backs_up
         self.draft: Draft | None = None
         self.place = Place()
         self.is_editing = False
-        self._saving, self._backing_up = session.runner(), session.runner()
+        self._saving = session.runner()
+        self._backing_up = session.runner()
         self._backup_due = QTimer(self, singleShot=True, interval=BACKUP_MS)
         self._backup_due.timeout.connect(self._back_up)
         player.turning.connect(self.gathering)
@@ -101,18 +105,22 @@ class Author(QObject):
     def start(self, source: Opened, place: Place | None = None) -> Draft:
         """Any other draft is kept first, as unsaved work."""
         self.gathering.emit()
-        draft, old, player = Draft(source), self.draft, self._player
+        draft = Draft(source)
+        old = self.draft
+        player = self._player
         if old and old.is_modified and self._backs_up:
             self._session.notify(f"“{old.lesson.title}” is kept under File ▸ Unsaved work.")
         if old and self._backs_up:
             old.close()
-        self.draft, self.place = draft, place or Place()
+        self.draft = draft
+        self.place = place or Place()
         if source is player.opened:
             player.reword(draft.opened)
         return draft
 
     def go_to(self, place: Place) -> None:
-        opened, self.place = self.current.opened, place
+        opened = self.current.opened
+        self.place = place
         self._player.play(opened, *place, animate=False)
         self.moved.emit()
 

@@ -90,7 +90,8 @@ class TickBox(QPushButton):
 
     def __init__(self, name: str, tip: str, choices: Mapping[str, str], value: str) -> None:
         super().__init__()
-        self.value, self._choices = value, choices
+        self.value = value
+        self._choices = choices
         explain(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -121,7 +122,8 @@ class PictureBox(QPushButton):
         self, value: str, bundled: Mapping[str, str], ask: Callable[[Callable[[str], None]], object]
     ) -> None:
         super().__init__()
-        self.value, self._bundled = value, bundled
+        self.value = value
+        self._bundled = bundled
         explain(self, "Picture", "Choose the picture. It is copied into the lesson.")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setStyleSheet("text-align: left; padding-left: 0.4em")

@@ -39,7 +39,8 @@ class Draft:
     """It can always be played. It is saved as a `.lesson` file, and so never over any TOML."""
 
     def __init__(self, source: Opened) -> None:
-        self.scratch, self._stem = source.scratch or Scratch(), source.path.stem
+        self.scratch = source.scratch or Scratch()
+        self._stem = source.path.stem
         self._taken: dict[Path, str] = {}
         self.lesson = source.lesson
         if source.scratch is None:
@@ -52,11 +53,15 @@ class Draft:
         self._saved: Lesson | None = self.lesson
         self._backed_up: Lesson | None = None
         self._backup: Backup | None = None
-        self.path, self._stamp = source.path if source.stamp else None, source.stamp
+        self.path = source.path if source.stamp else None
+        self._stamp = source.stamp
         if self.path and is_backup(self.path):
             if (backup := Backup(self.path)).claim():
-                self._backup, self._backed_up = backup, self.lesson
-            self.path, self._saved, self._stem = None, None, "my-lesson"
+                self._backup = backup
+                self._backed_up = self.lesson
+            self.path = None
+            self._saved = None
+            self._stem = "my-lesson"
 
     @property
     def opened(self) -> Opened:
@@ -89,7 +94,8 @@ class Draft:
             return
         if self.redos or typing is None or not self.undos or self.undos[-1][1:] != (place, typing):
             self.undos = [*self.undos[1 - MOST_UNDOS :], Version(self.lesson, place, typing)]
-        self.lesson, self.redos = lesson, []
+        self.lesson = lesson
+        self.redos = []
 
     def travel(self, back: bool, place: Place) -> Version:
         """Undo or redo."""
@@ -132,9 +138,11 @@ class Draft:
     def write(self, path: Path, progress: Progress = silent, in_place: bool = False) -> None:
         """From any thread. `in_place`, it spares a file that something else has changed."""
         with self._writing:
-            lesson, expected = self.lesson, self._stamp if in_place else None
+            lesson = self.lesson
+            expected = self._stamp if in_place else None
             self._stamp = pack(path, lesson, self.scratch.path, progress, expected)
-            self.path, self._saved = path, lesson
+            self.path = path
+            self._saved = lesson
 
     def back_up(self, progress: Progress = silent) -> None:
         """From any thread: keep what is in no file as unsaved work, or drop a needless backup."""

@@ -67,14 +67,17 @@ class Section(QWidget):
 
     def __init__(self, author: Author, key: str, title: str) -> None:
         super().__init__()
-        self._author, self._place, self.key = author, author.place, key
+        self._author = author
+        self._place = author.place
+        self.key = key
         draft = author.current
         scene = draft.lesson.scene[self._place.scene]
         self.texts = dict(texts_of(scene, self._place.beat, key))
         self.boxes: dict[str, Box] = {}
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self.send)
-        self.problem, self.rows = label(kind="error", wrap=True), vbox()
+        self.problem = label(kind="error", wrap=True)
+        self.rows = vbox()
         vbox(label(title, "small"), self.rows, self.problem, on=self).setSpacing(2)
         is_faulty = key in scene.beats[self._place.beat].unfinished
         self._tell(written(draft, self._place, key, self.texts)[1] if is_faulty else "")
@@ -138,7 +141,8 @@ class SlideSection(Section):
 
     def __init__(self, author: Author, scenes: Scenes, slide: str, ask: AskPicture) -> None:
         super().__init__(author, slide_section(slide), f"{PANELS[slide].title} slide")
-        self._ask, self._listed = ask, list_of(slide)
+        self._ask = ask
+        self._listed = list_of(slide)
         self._in_turn = partial(scenes.reveal_in_turn, slide)
         self._page = QWidget()
         self.rows.addWidget(self._page)
@@ -146,7 +150,8 @@ class SlideSection(Section):
 
     def _fill(self) -> None:
         remove(self._page)
-        self._page, self.boxes = QWidget(), {}
+        self._page = QWidget()
+        self.boxes = {}
         self.rows.addWidget(self._page)
         column = vbox(on=self._page)
         column.setSpacing(2)
@@ -164,7 +169,8 @@ class SlideSection(Section):
 
     def _add_entry(self, column: QBoxLayout, index: int, entry: Texts) -> None:
         assert self._listed is not None
-        text, menu = self._box(f"{index}.text", "text"), QMenu(self._page)
+        text = self._box(f"{index}.text", "text")
+        menu = QMenu(self._page)
         assert isinstance(text, TextBox)
         text.entered.connect(partial(self._insert, index + 1))
         column.addLayout(
@@ -182,7 +188,8 @@ class SlideSection(Section):
         add_item(menu, "Delete", partial(self._move, index, None))
 
     def _box(self, name: str, kind: str) -> Box:
-        value, title = self.texts.get(name, ""), kind.capitalize()
+        value = self.texts.get(name, "")
+        title = kind.capitalize()
         if kind == "shown":
             counts = {str(n): f"Show {n}" for n in range(len(entries_in(self.texts)) + 1)}
             return self.hold(name, ChoiceBox(title, {"-1": "Show all"} | counts, value))
@@ -216,7 +223,8 @@ class SlideSection(Section):
 
 def sections_for(author: Author, scenes: Scenes, ask: AskPicture) -> list[Section]:
     """Those of the author's place."""
-    scene, beat = author.current.lesson.scene[author.place.scene], author.place.beat
+    scene = author.current.lesson.scene[author.place.scene]
+    beat = author.place.beat
     panels = scene.layout_at(beat).panels
 
     def prose(key: str) -> Section:

@@ -73,7 +73,10 @@ class InPlace(QObject):
         self, pane: QWidget, stage: Stage, bar: CaptionBar, sections: Mapping[str, Section]
     ) -> None:
         super().__init__(pane)
-        self._pane, self._stage, self._bar, self._sections = pane, stage, bar, sections
+        self._pane = pane
+        self._stage = stage
+        self._bar = bar
+        self._sections = sections
         self.overlay: Overlay | None = None
 
     def follow(self) -> None:
@@ -87,7 +90,8 @@ class InPlace(QObject):
             self.close()
 
     def close(self) -> None:
-        overlay, self.overlay = self.overlay, None
+        overlay = self.overlay
+        self.overlay = None
         if overlay:
             if overlay.hasFocus():
                 self._pane.setFocus()
@@ -122,13 +126,15 @@ class InPlace(QObject):
         return {name: box for name, box in boxes.items() if isinstance(box, TextBox)}
 
     def _words_in(self, widget: QWidget, event: QMouseEvent) -> Editable | None:
-        bar, rect = self._bar, widget.rect()
+        bar = self._bar
+        rect = widget.rect()
         pixels = caption_look(bar).text_px("large" if widget is bar.heading else "caption")
         if slide := next((each for each in self._slides() if each.canvas is widget), None):
             boxes = list(self._boxes(slide_section(slide.id)).values())
             if found := slide.canvas.passage_at(event.position()):
                 passage, place = found
-                rect, pixels = place.toRect(), passage.pixels
+                rect = place.toRect()
+                pixels = passage.pixels
                 rect.setRight(widget.width())
                 boxes = [box for box in boxes if box.value == passage.source][passage.repeat :]
         elif widget in bar.question.choices:

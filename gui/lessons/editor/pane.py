@@ -26,7 +26,8 @@ from linearlens.gui.widgets.controls import IconButton, button, explain, label, 
 from linearlens.gui.widgets.keys import own_key
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
-WIDTH, OUTLINE_SHARE = 300, 0.22
+WIDTH = 300
+OUTLINE_SHARE = 0.22
 
 
 class EditorPane(QFrame):
@@ -42,7 +43,9 @@ class EditorPane(QFrame):
         actions: Mapping[str, QAction],
     ) -> None:
         super().__init__()
-        self._author, self._scenes, self._dialogs = author, scenes, dialogs
+        self._author = author
+        self._scenes = scenes
+        self._dialogs = dialogs
         self.setProperty("kind", "card")
         self.sections: dict[str, Section] = {}
         self._places: list[Place] = []
@@ -99,7 +102,8 @@ class EditorPane(QFrame):
         self.in_place.follow()
 
     def _commands(self, actions: Mapping[str, QAction]) -> dict[str, QWidget]:
-        scenes, attempt = self._scenes, self._author.attempt
+        scenes = self._scenes
+        attempt = self._author.attempt
 
         def icon(name: str, title: str, tip: str, act: Callable[[], object]) -> IconButton:
             return IconButton(name, title, tip, partial(attempt, act))
@@ -141,7 +145,8 @@ class EditorPane(QFrame):
             self._go_to_row(self.outline.currentRow())
 
     def _draw(self) -> None:
-        author, draft = self._author, self._author.draft
+        author = self._author
+        draft = self._author.draft
         if draft is None or not author.is_editing:
             return
         if self.name.text() != draft.lesson.title:
@@ -150,7 +155,8 @@ class EditorPane(QFrame):
         self.buttons["undo"].setEnabled(bool(draft.undos))
         self._away.setVisible(not author.is_on_show)
         self._scroller.setEnabled(author.is_on_show)
-        scenes, theme = draft.lesson.scene, look_of(self).theme
+        scenes = draft.lesson.scene
+        theme = look_of(self).theme
         self._places = [
             Place(n, b) for n, scene in enumerate(scenes) for b in range(len(scene.beats))
         ]
@@ -176,7 +182,8 @@ class EditorPane(QFrame):
         sections = sections_for(self._author, self._scenes, self._ask_picture)
         self.sections.clear()
         self.sections |= {section.key: section for section in sections}
-        page, scrolled = QWidget(), self._scroller.verticalScrollBar().value()
+        page = QWidget()
+        scrolled = self._scroller.verticalScrollBar().value()
         vbox(*self.sections.values(), Stretch(), on=page).setSpacing(look_of(self).px(GAP))
         if focus and self._scroller.isAncestorOf(focus):
             self.setFocus()

@@ -33,7 +33,8 @@ RUN_FIELDS = (
     *("pin", "reset", "settings", "edit", "race", "steps", "epochs"),
 )
 # Past these, the run itself is quicker to open or shorter to write.
-MOST_REPLAYED, MOST_EDITS = 5000, 64
+MOST_REPLAYED = 5000
+MOST_EDITS = 64
 
 
 def view_on(stage: Stage) -> View:
@@ -45,7 +46,8 @@ def view_on(stage: Stage) -> View:
 def view_fields(view: View, before: View | None) -> Fields:
     """What leads to a view from the one `before`, or from nothing."""
     fields: Fields = {}
-    old, tree = before or View(), view.layout.tree
+    old = before or View()
+    tree = view.layout.tree
     if before is None or view.layout != before.layout:
         # A scene's panels are one row, so several rows go in as one cell of it.
         row: list[Node] = list(tree[0]) if len(tree) == 1 and isinstance(tree[0], list) else [tree]
@@ -64,12 +66,15 @@ class Recorder:
     def __init__(
         self, builder: SceneBuilder, folder: Path, larger: bool, new_name: Callable[[str], str]
     ) -> None:
-        self._builder, self._folder = builder, folder
-        self._larger, self._new_name = larger, new_name
+        self._builder = builder
+        self._folder = folder
+        self._larger = larger
+        self._new_name = new_name
 
     def scene(self, run: Run, progress: Progress) -> Fields:
         """The fields with which a scene opens on this run."""
-        moment, data = run.moment(), run.data
+        moment = run.moment()
+        data = run.data
         if data.builtin and moment.iteration <= MOST_REPLAYED:
             start = {
                 "data": data.builtin,
@@ -84,7 +89,8 @@ class Recorder:
 
     def reveal(self, run: Run, scene: Scene, after: int, progress: Progress) -> Fields:
         """The fields with which a reveal leads to this run from a beat of the scene."""
-        content, moment = _up_to(scene, after), run.moment()
+        content = _up_to(scene, after)
+        moment = run.moment()
         before = self._replayed(content, progress)
         if _is_same(before, moment):
             return {}

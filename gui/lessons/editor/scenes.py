@@ -30,11 +30,14 @@ class Scenes:
     """Each command acts at the author's place, on a scene or on one of its reveals."""
 
     def __init__(self, author: Author, stage: Stage, player: Player) -> None:
-        self._author, self._stage, self._player = author, stage, player
+        self._author = author
+        self._stage = stage
+        self._player = player
 
     def save_view(self) -> None:
         """Add the view to the teacher's own lesson, or start one with it, and write its file."""
-        author, opened = self._author, self._player.opened
+        author = self._author
+        opened = self._player.opened
         is_new = False
         if self._player.lesson and opened and opened.path.parent != FOLDER:
             if not author.is_on_show and not (author.draft and author.draft.path == opened.path):
@@ -45,7 +48,8 @@ class Scenes:
         self.add_view(author.save, is_new)
 
     def add_view(self, then: Callable[[], object] | None = None, is_first: bool = False) -> None:
-        draft, seen = self._author.current, self._seen(None)
+        draft = self._author.current
+        seen = self._seen(None)
 
         def add(fields: Fields) -> None:
             scenes = [] if is_first else draft.lesson.scene
@@ -72,7 +76,8 @@ class Scenes:
 
     def record_reveal(self) -> None:
         """What has changed since this beat becomes the next press of Page Down."""
-        scene, (number, beat) = self._scene, self._author.place
+        scene = self._scene
+        (number, beat) = self._author.place
         seen = self._seen(beat)
 
         def add(fields: Fields) -> None:
@@ -84,7 +89,8 @@ class Scenes:
 
     def retake(self) -> None:
         """This beat keeps its words, and takes the view and the run that are on show."""
-        scene, place = self._scene, self._author.place
+        scene = self._scene
+        place = self._author.place
         beat = place.beat
         seen = self._seen(beat - 1 if beat else None)
 
@@ -108,7 +114,8 @@ class Scenes:
 
     def reveal_in_turn(self, slide: str) -> None:
         """Show a slide's first entry here, and add a reveal for each of the others."""
-        scene, place = self._scene, self._author.place
+        scene = self._scene
+        place = self._author.place
         count = len(entries_in(texts_of(scene, place.beat, slide_section(slide))))
         content = content_of(scene)
         beats_in(content)[place.beat].setdefault("options", {}).setdefault(slide, {})["shown"] = 1
@@ -117,7 +124,8 @@ class Scenes:
         self._replace(content, place)
 
     def copy(self) -> None:
-        scene, (number, beat) = self._scene, self._author.place
+        scene = self._scene
+        (number, beat) = self._author.place
         if not beat:
             self._insert(scene, self._author.current.lesson.scene)
             return
@@ -126,7 +134,8 @@ class Scenes:
         self._replace(content, Place(number, beat + 1))
 
     def delete(self) -> None:
-        draft, (number, beat) = self._author.current, self._author.place
+        draft = self._author.current
+        (number, beat) = self._author.place
         if beat:
             content = content_of(self._scene)
             del content["reveal"][beat - 1]
@@ -138,7 +147,8 @@ class Scenes:
         self._author.commit(draft.with_scenes(scenes), Place(min(number, len(scenes) - 1)))
 
     def move(self, by: int) -> None:
-        draft, (number, beat) = self._author.current, self._author.place
+        draft = self._author.current
+        (number, beat) = self._author.place
         if not beat and 0 <= number + by < len(scenes := list(draft.lesson.scene)):
             scenes.insert(number + by, scenes.pop(number))
             self._author.commit(draft.with_scenes(scenes), Place(number + by))
@@ -154,7 +164,8 @@ class Scenes:
     def _seen(self, since: int | None) -> Fields:
         """How the view differs from that of a beat of this scene, or all of it."""
         before = None if since is None else self._scene.view_at(since)
-        fields, opened = view_fields(view_on(self._stage), before), self._player.opened
+        fields = view_fields(view_on(self._stage), before)
+        opened = self._player.opened
         return self._author.current.take(fields, opened.folder) if opened else fields
 
     def _insert(self, scene: Scene, scenes: list[Scene]) -> None:
@@ -180,9 +191,12 @@ class Scenes:
     def _record(
         self, work: Callable[[Recorder, Run, Progress], Fields], use: Callable[[Fields], object]
     ) -> None:
-        author, session, player = self._author, self._stage.session, self._player
+        author = self._author
+        session = self._stage.session
+        player = self._player
         draft = author.current
-        place, larger = author.place, author.is_on_show and player.larger
+        place = author.place
+        larger = author.is_on_show and player.larger
         recorder = Recorder(player.builder, draft.scratch.path, larger, draft.new_name)
 
         def done(fields: Fields) -> None:

@@ -67,7 +67,8 @@ def texts_of(scene: Scene, beat: int, section: str) -> Texts:
         entries = [{"choice": choice, "reason": reason} for choice, reason in pairs]
         return with_entries({"answer": str(own.answer or 1)}, entries)
     slide = section.removeprefix("slide.")
-    options, listed = _options(scene, beat, slide), list_of(slide)
+    options = _options(scene, beat, slide)
+    listed = list_of(slide)
     rows = options.pop(listed[0]) if listed else []
     # A row with no heading is told from no row by a space.
     rows = [{k: " " if (k, v) == ("row", "") else v or "" for k, v in row.items()} for row in rows]

@@ -48,7 +48,8 @@ class ClusterContent:
         return int(counts.argmax()), percent(counts.max() / counts.sum(), 0)
 
     def about(self, cluster: int) -> str:
-        counts, names = self.counts[cluster], self.inputs.data.class_names
+        counts = self.counts[cluster]
+        names = self.inputs.data.class_names
         if not self.state.steps:
             return f"Centre {cluster + 1} starts on one of the examples."
         members = counted(counts.sum(), "example")

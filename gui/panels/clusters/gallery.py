@@ -33,7 +33,8 @@ class ClusterGallery(TileGrid):
         self.picked.connect(self._choose_nearest)
 
     def show_content(self, content: ClusterContent | None) -> None:
-        self.content, current = content, None
+        self.content = content
+        current = None
         if content and content.state.steps and content.selected is not None:
             current = int(content.state.assignments[content.selected])
         self.show_tiles(len(content.state.centres) if content else 0, SHAPE, current)
@@ -43,9 +44,12 @@ class ClusterGallery(TileGrid):
         super().paint(painter, look)
 
     def paint_tile(self, painter: QPainter, look: Look, tile: Tile) -> None:
-        content, cluster, rest = self.content, tile.number, QRectF(tile.picture)
+        content = self.content
+        cluster = tile.number
+        rest = QRectF(tile.picture)
         assert content is not None
-        inputs, state = content.inputs, content.state
+        inputs = content.inputs
+        state = content.state
         gutter = round(rest.width() * 0.035)
         rest.adjust(gutter, 0, -gutter, 0)
         bar = cut_bottom(rest, max(look.px(4), round(rest.height() * 0.09)), look.px(2))
@@ -87,7 +91,8 @@ class ClusterGallery(TileGrid):
         self, painter: QPainter, look: Look, bar: QRectF, content: ClusterContent, cluster: int
     ) -> None:
         """The cluster's size against the largest one's or, once revealed, its mix of classes."""
-        counts, width = content.counts[cluster], bar.width()
+        counts = content.counts[cluster]
+        width = bar.width()
         painter.fillRect(bar, QColor(look.theme.line))
         if not counts.any():
             return

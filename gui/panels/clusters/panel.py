@@ -73,8 +73,10 @@ class ClustersPanel(Panel[ClustersOptions]):
         super().__init__(session)
         self.reveal = self.add_switch("reveal", "Show labels", "k-means never sees them.")
         self.add_command("New start", "Start again from other centres.", self._start_anew)
-        self.gallery, self.scatter = ClusterGallery(), ClusterScatter()
-        self.status, self.curve = Typeset(lines=2), InertiaCurve()
+        self.gallery = ClusterGallery()
+        self.scatter = ClusterScatter()
+        self.status = Typeset(lines=2)
+        self.curve = InertiaCurve()
         self.curve.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.k = self.slider("k", "k", "How many clusters to look for.", Span(1, 20))
         self.buttons = {
@@ -90,7 +92,8 @@ class ClustersPanel(Panel[ClustersOptions]):
         self.scatter.hide()
         self.content: ClusterContent | None = None
         self._clustering: Background[Clustering] = self.background()
-        self._data, self._problem = Watch(), Watch()
+        self._data = Watch()
+        self._problem = Watch()
         self._sample: SampledRows | None = None
         self._furthest = 0
 
@@ -98,7 +101,8 @@ class ClustersPanel(Panel[ClustersOptions]):
         return None if len(moment.data.train) > 1 else ("One example cannot be grouped.", "fashion")
 
     def draw(self, moment: Moment) -> None:
-        options, inputs = self.options, moment.inputs
+        options = self.options
+        inputs = moment.inputs
         # Images are grouped by their pixels, whatever the features.
         source = moment.data if moment.data.is_images else inputs
         if self._data.changed(source):
@@ -107,7 +111,8 @@ class ClustersPanel(Panel[ClustersOptions]):
         if self._problem.changed(*(problem := (source, options.k, options.seed))):
             self._clustering.clear()
             self._furthest = 0
-        sample, reached = self._sample, self._clustering.value
+        sample = self._sample
+        reached = self._clustering.value
         assert sample is not None
         if not (reached and reached.settled):
             self._furthest = max(self._furthest, options.step)
@@ -115,7 +120,8 @@ class ClustersPanel(Panel[ClustersOptions]):
         self._clustering.ask(
             work, problem, (self._furthest,), title="Clustering" if options.step > 4 else None
         )
-        selection, self.scatter.has_centres = self.session.selection, options.centres
+        selection = self.session.selection
+        self.scatter.has_centres = options.centres
         set_shown(self._method, options.centres)
         # In a small panel the names under the clusters are key enough.
         keyed = options.reveal and self.height() >= self.look.px(LEGEND_FROM)
@@ -168,7 +174,8 @@ class ClustersPanel(Panel[ClustersOptions]):
         return self._clustering.value.history if self._clustering.value else []
 
     def _step(self, count: int) -> None:
-        step, history = self.options.step, self._history
+        step = self.options.step
+        history = self._history
         if history and (history[-1].settled or count < 0):
             step = min(step, history[-1].steps)
         if not self._clustering.is_current:

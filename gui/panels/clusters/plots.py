@@ -24,7 +24,8 @@ class ClusterScatter(PointPlot):
         super().__init__("The clusters", "Up and Down select a point.", "", "", grid=False)
         self.shown: ClusterContent | None = None
         self.has_centres = True
-        self.overlay, self.target_at = self._paint, self._target_at
+        self.overlay = self._paint
+        self.target_at = self._target_at
         self.cycled.connect(self._cycle)
 
     def show_content(self, content: ClusterContent | None) -> None:
@@ -47,14 +48,18 @@ class ClusterScatter(PointPlot):
             low, high = self.shown.sample.x.min(axis=0), self.shown.sample.x.max(axis=0)
             sides = np.array(self.area.size().toTuple())
             reach = sides * (float(((high - low) / sides).max()) or 1 / sides.min()) * 0.54
-            starts, ends = (low + high) / 2 - reach, (low + high) / 2 + reach
+            starts = (low + high) / 2 - reach
+            ends = (low + high) / 2 + reach
             self.set_range((starts[0], ends[0]), (starts[1], ends[1]))
 
     def _paint(self, painter: QPainter, look: Look) -> None:
         if (content := self.shown) is None:
             return
-        state, theme, zoom = content.state, look.theme, self.zoom
-        points, centres = self.to_pixels(*content.sample.x.T), self.to_pixels(*state.centres.T)
+        state = content.state
+        theme = look.theme
+        zoom = self.zoom
+        points = self.to_pixels(*content.sample.x.T)
+        centres = self.to_pixels(*state.centres.T)
         colours = [
             theme.axis if content.reveal else theme.runs[cluster % len(theme.runs)]
             for cluster in range(len(centres))

@@ -47,7 +47,8 @@ class Confusions(NamedTuple):
 
 
 def cell_text(verdicts: Verdicts, cell: Cell) -> str:
-    names, total = verdicts.inputs.data.class_names, verdicts.counts[cell[0]].sum()
+    names = verdicts.inputs.data.class_names
+    total = verdicts.counts[cell[0]].sum()
     how = "classed rightly" if cell[0] == cell[1] else f"taken for {names[cell[1]]}"
     return f"{names[cell[0]]} {how}: {verdicts.counts[cell]:,} of {total:,}"
 
@@ -90,11 +91,13 @@ class ConfusionMatrix(Interactive):
         self._paint_columns(painter, look, table)
         self._paint_titles(painter, look, table)
         if table.holder and set(table.holder) <= set(table.classes):
-            corner, side = self.cell_rect(table.holder).topLeft(), look.px(6)
+            corner = self.cell_rect(table.holder).topLeft()
+            side = look.px(6)
             corners = corner, corner + QPointF(side, 0), corner + QPointF(0, side)
             draw_polygon(painter, corners, look.theme.ink)
         if table.opened:
-            cell, area = self.cell_rect(table.opened), self.area
+            cell = self.cell_rect(table.opened)
+            area = self.area
             if cell.height() < look.px(8):
                 # Too small to find without lines from its two names.
                 guide = faded(look.theme.ink, 0.16)
@@ -122,7 +125,8 @@ class ConfusionMatrix(Interactive):
         return Target(tip, partial(self.opened.emit, cell))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        table, arrow = self.table, arrow_of(event)
+        table = self.table
+        arrow = arrow_of(event)
         if table and table.opened is None and (arrow or is_enter(event)):
             self.opened.emit((table.classes[0],) * 2)
         elif table and table.opened and arrow:
@@ -137,7 +141,8 @@ class ConfusionMatrix(Interactive):
 
     def _classes_at(self, point: QPointF) -> tuple[int | None, int | None]:
         """The row and the column in line with a point."""
-        classes, area = self.table.classes if self.table else [], self.area
+        classes = self.table.classes if self.table else []
+        area = self.area
 
         def class_at(offset: float, length: float) -> int | None:
             return classes[int(offset / length * len(classes))] if 0 <= offset < length else None
@@ -146,8 +151,10 @@ class ConfusionMatrix(Interactive):
         return class_at(offset.y(), area.height()), class_at(offset.x(), area.width())
 
     def _measure(self, table: Confusions, look: Look) -> None:
-        names, count = table.verdicts.inputs.data.class_names, len(table.classes)
-        line, gap = look.line_height("small"), look.px(4)
+        names = table.verdicts.inputs.data.class_names
+        count = len(table.classes)
+        line = look.line_height("small")
+        gap = look.px(4)
         widest = max(class_label_width(look, names[klass], "small") for klass in table.classes)
         self._names_width = min(widest, self.width() * 0.24)
         self._accuracy_width = look.text_width("100%", "small") + gap
@@ -168,9 +175,13 @@ class ConfusionMatrix(Interactive):
         self._percentages = self._written and look.text_width(largest, "small") > width / count
 
     def _paint_cells(self, painter: QPainter, look: Look, table: Confusions) -> None:
-        theme, area, count = look.theme, self.area, len(table.classes)
-        shown, size = np.ix_(table.classes, table.classes), area.size() / count
-        written, shares = self._written, table.verdicts.shares[shown]
+        theme = look.theme
+        area = self.area
+        count = len(table.classes)
+        shown = np.ix_(table.classes, table.classes)
+        size = area.size() / count
+        written = self._written
+        shares = table.verdicts.shares[shown]
         # The root keeps a rare mistake visible beside the diagonal.
         strength = np.sqrt(shares) * (STRONGEST_UNDER_TEXT if written else 1)
         empty, wrong, right = (rgb_of(each) for each in (theme.inset, theme.warm, theme.accent))
@@ -197,8 +208,11 @@ class ConfusionMatrix(Interactive):
             draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
 
     def _paint_rows(self, painter: QPainter, look: Look, table: Confusions) -> None:
-        area, names, gap = self.area, table.verdicts.inputs.data.class_names, look.px(4)
-        pitch, line = area.height() / len(table.classes), look.line_height("small")
+        area = self.area
+        names = table.verdicts.inputs.data.class_names
+        gap = look.px(4)
+        pitch = area.height() / len(table.classes)
+        line = look.line_height("small")
         crowded = pitch < look.text_px("small")
         for klass, middle in self._labelled(table, look, 0):
             y = area.top() + middle - line / 2
@@ -219,8 +233,10 @@ class ConfusionMatrix(Interactive):
                 painter.fillRect(bar, faded(look.theme.accent, 0.7))
 
     def _paint_columns(self, painter: QPainter, look: Look, table: Confusions) -> None:
-        area, names = self.area, table.verdicts.inputs.data.class_names
-        pitch, line = area.width() / len(table.classes), look.line_height("small")
+        area = self.area
+        names = table.verdicts.inputs.data.class_names
+        pitch = area.width() / len(table.classes)
+        line = look.line_height("small")
         bottom = area.top() - look.px(2)
         for klass, middle in self._labelled(table, look, 1):
             x = area.left() + middle
@@ -241,9 +257,11 @@ class ConfusionMatrix(Interactive):
                 draw_class_marker(painter, look, QPointF(x, bottom - line / 2), klass)
 
     def _paint_titles(self, painter: QPainter, look: Look, table: Confusions) -> None:
-        area, line = self.area, look.line_height("small")
+        area = self.area
+        line = look.line_height("small")
         top = area.top() - look.px(2) - self._heads_height - line
-        count, total = len(table.classes), len(table.verdicts.counts)
+        count = len(table.classes)
+        total = len(table.verdicts.counts)
         some = f" ({count} of {total})" if count < total else ""
         titles = [f"predicted class{some}", "predicted class"]
         if self._percentages:
@@ -257,7 +275,8 @@ class ConfusionMatrix(Interactive):
 
     def _labelled(self, table: Confusions, look: Look, axis: int) -> list[tuple[int, float]]:
         """The rows (axis 0) or columns whose names fit, the open one first, with their middles."""
-        length, line = (self.area.height(), self.area.width())[axis], look.line_height("small")
+        length = (self.area.height(), self.area.width())[axis]
+        line = look.line_height("small")
         pitch = length / len(table.classes)
         middles = {klass: (slot + 0.5) * pitch for slot, klass in enumerate(table.classes)}
         if pitch >= look.text_px("small"):

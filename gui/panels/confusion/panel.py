@@ -48,7 +48,8 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         self._zoom = self.add_switch(
             "zoom", "Most confused", "Only the ten classes in the commonest mistakes, with counts."
         )
-        self.matrix, self.caption = ConfusionMatrix(), Typeset(1, "small")
+        self.matrix = ConfusionMatrix()
+        self.caption = Typeset(1, "small")
         self.examples = Thumbnails("Examples in the cell")
         self.examples.empty_text = "No examples"
         self._shown: Cell | None = None
@@ -60,12 +61,15 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         self.examples.chosen.connect(self._choose)
 
     def draw_verdicts(self, verdicts: Verdicts) -> None:
-        inputs, selection, count = verdicts.inputs, self.session.selection, len(verdicts.counts)
+        inputs = verdicts.inputs
+        selection = self.session.selection
+        count = len(verdicts.counts)
         summary = f"{self.heading(verdicts)}: {percent(verdicts.accuracy)} right"
         whole = f"{summary} of {len(verdicts.labels):,}"
         notes = [f"{whole}. A stronger shade is more of its row.", summary, self.heading(verdicts)]
         self.offer(self._zoom, count > ZOOMED_CLASSES)
-        cell, opened = self._cell(verdicts), self._opened(verdicts)
+        cell = self._cell(verdicts)
+        opened = self._opened(verdicts)
         classes = list(range(count))
         if self.options.zoom:
             classes = verdicts.most_confused(ZOOMED_CLASSES)
@@ -84,7 +88,8 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
             self._shown = cell
             self.examples.show_from(0)
         describe = partial(scored_thumbnail, verdicts, klass=cell[1], named=False)
-        rows, shape = verdicts.rows_in(*cell), example_shape(inputs, 1)
+        rows = verdicts.rows_in(*cell)
+        shape = example_shape(inputs, 1)
         shape = shape._replace(least_width=50, least_height=40, most_height=110)
         self.examples.show_rows(inputs, verdicts.split, rows, describe, selection, shape)
         self._write_caption(verdicts, cell, opened is not None)
@@ -92,7 +97,8 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
     def values(self) -> dict[str, str | None]:
         if (verdicts := self.verdicts) is None:
             return dict.fromkeys(VALUES)
-        names, cell = verdicts.inputs.data.class_names, self._cell(verdicts)
+        names = verdicts.inputs.data.class_names
+        cell = self._cell(verdicts)
         accuracy, worst = verdicts.worst_class()
         figures = (
             *(percent(verdicts.accuracy), SPLIT_TITLES[verdicts.split]),
@@ -122,13 +128,16 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         )
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
-        line, gap = look.line_height("small"), look.px(12)
+        line = look.line_height("small")
+        gap = look.px(12)
         if rect.width() >= max(look.px(520), rect.height() * 1.25):
             width = max(rect.width() * 0.3, rect.width() - rect.height() * 1.45)
-            side, lines = cut_right(rect, width, gap), 3.3
+            side = cut_right(rect, width, gap)
+            lines = 3.3
         elif self.options.cell or rect.height() >= look.px(340):
             height = max(2 * line + look.px(38), rect.height() - rect.width(), rect.height() * 0.24)
-            side, lines = cut_bottom(rect, height, look.px(2)), 1.1
+            side = cut_bottom(rect, height, look.px(2))
+            lines = 1.1
         else:
             return {self.matrix: rect}
         return {self.matrix: rect, self.caption: cut_top(side, lines * line), self.examples: side}

@@ -65,7 +65,8 @@ def _ink(look: Look, key: Key) -> str:
 def _paint_column(
     painter: QPainter, plot: Plot, ends: Sequence[tuple[QPointF, Key]], size: TextSize
 ) -> None:
-    look, area = plot.look, plot.area
+    look = plot.look
+    area = plot.area
     line = look.line_height(size)
     widths = [look.text_width(key.text, size, True) for _, key in ends]
     left = min(max(end.x() for end, _ in ends) + look.px(LEADER), area.right() - max(widths))

@@ -89,12 +89,15 @@ def lines_of(
         is_current = branch is moment.branch
         in_full = is_current and not (options.training_only or moment.racers)
         for each in series if in_full else [main]:
-            name, tip, width = each.name, each.tip, each.width
+            name = each.name
+            tip = each.tip
+            width = each.width
             if each is main and moment.others:
                 name, tip = names[branch.number], f"{name.capitalize()}: {tip}"
                 width = CURRENT_WIDTH if is_current else width
             if stopped := moment.stopped.get(branch.number):
-                name, tip = f"{name} diverged", stopped.reason
+                name = f"{name} diverged"
+                tip = stopped.reason
             colour = (
                 look.run_colour(branch.colour) if each is main else getattr(look.theme, each.colour)
             )

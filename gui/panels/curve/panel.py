@@ -54,7 +54,8 @@ class CurvePanel(Panel[CurveOptions]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.legend, self.plot = Legend(), Plot()
+        self.legend = Legend()
+        self.plot = Plot()
         # Whether a whole split's loss gets too low for a log axis to show truly.
         self._reaches_zero = False
         self.add_choice(
@@ -86,16 +87,20 @@ class CurvePanel(Panel[CurveOptions]):
         self.lines: list[CurveLine] = []
         # Each line in pixels, as last painted.
         self._traces: list[Floats] = []
-        self._subject, self._plotted, self._labelled = Watch(), Watch(), Watch()
+        self._subject = Watch()
+        self._plotted = Watch()
+        self._labelled = Watch()
         self._names: dict[int, str] = {}
         # The width and the type of the names at the lines' ends. With None, the legend has them.
         self._naming: tuple[float, TextSize] | None = None
-        self._guessed, self.blind_guess = Watch(), 0.0
+        self._guessed = Watch()
+        self.blind_guess = 0.0
         self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
         self._peak, self.time = 1.0, self._time_axis(session.moment)
         self._marks: dict[float, float] = {}
         self.plot.backdrop = self._paint_marks
-        self.plot.underlay, self.plot.overlay = self._paint_lines, self._paint_cursor
+        self.plot.underlay = self._paint_lines
+        self.plot.overlay = self._paint_cursor
         self.plot.target_at = partial(following, lambda to: session.seek(self._iteration_under(to)))
         self.plot.hovered.connect(lambda _: self.plot.refresh())
 
@@ -108,7 +113,8 @@ class CurvePanel(Panel[CurveOptions]):
         return moment.inputs, moment.state.change, beat, now // self.look.px(LEAST_GROWTH)
 
     def draw(self, moment: Moment) -> None:
-        options, plot = self.options, self.plot
+        options = self.options
+        plot = self.plot
         self.offer(self._log, options.show != "accuracy")
         self.time = self._time_axis(moment)
         if self._subject.changed(options, self.time, moment.branch.path[0]):
@@ -126,7 +132,8 @@ class CurvePanel(Panel[CurveOptions]):
         self.header.set_title("Accuracy" if measure == "accuracy" else self.accessibleName())
         plot.y_axis.title = f"{measure} (log scale)" if self._is_log else measure
         plot.y_axis.shorter = (measure,)
-        plot.y_axis.percent, plot.y_axis.log = options.show == "accuracy", self._is_log
+        plot.y_axis.percent = options.show == "accuracy"
+        plot.y_axis.log = self._is_log
         self._follow(moment)
         plot.refresh()
         self._marks = self.time.epoch_marks(moment.branch)
@@ -134,7 +141,8 @@ class CurvePanel(Panel[CurveOptions]):
 
     @property
     def _is_log(self) -> bool:
-        show, log = self.options.show, self.options.log
+        show = self.options.show
+        log = self.options.log
         if log is None:
             return show == "loss" and not self._reaches_zero
         return log and show != "accuracy"
@@ -150,7 +158,8 @@ class CurvePanel(Panel[CurveOptions]):
         return TimeAxis(self.plot, data, self.options.against, min(batch, len(data.train)), log)
 
     def _draw_lines(self, moment: Moment) -> None:
-        shown, look = moment.shown, self.look
+        shown = moment.shown
+        look = self.look
         if self._labelled.changed(*((b.number, b.name, b.changes[-1]) for b in shown)):
             self._names = dict(zip((b.number for b in shown), branch_labels(shown), strict=True))
         self.lines = lines_of(moment, self.options, look, self._names)
@@ -180,7 +189,8 @@ class CurvePanel(Panel[CurveOptions]):
         return np.log10(np.maximum(values, floor)) if self._is_log else values
 
     def _follow(self, moment: Moment) -> None:
-        glide, least = self.session.playing, self.time.after(SHORTEST_VIEW_STEPS)
+        glide = self.session.playing
+        least = self.time.after(SHORTEST_VIEW_STEPS)
         drawn = [line.curve for line in self.lines if len(line.curve.x)]
         end = max([least, self.time.time_of(moment.state), *(curve.x[-1] for curve in drawn)])
         # A lucky batch may cost nothing, which would stretch a log axis for no gain.
@@ -218,7 +228,8 @@ class CurvePanel(Panel[CurveOptions]):
             draw_trace(painter, trace[first:], pen)
 
     def _paint_marks(self, painter: QPainter, look: Look) -> None:
-        area, y = self.plot.area, self._blind_height()
+        area = self.plot.area
+        y = self._blind_height()
         painter.setPen(look.pen(look.theme.axis, 1, (4, 4)))
         painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
         self._paint_last_change(painter, look)
@@ -236,7 +247,8 @@ class CurvePanel(Panel[CurveOptions]):
             foot = QPointF(self.time.pixel(change.iteration), self.plot.area.bottom())
             top = QPointF(foot.x(), self.plot.area.top())
             draw_segment(painter, top, foot, look.pen(look.theme.violet, 1, (2, 3)))
-            text, sides = change_text(earlier[-1], change), ((1, -1), (-1, -1))
+            text = change_text(earlier[-1], change)
+            sides = ((1, -1), (-1, -1))
             self.plot.label(painter, foot, text, look.theme.violet, sides=sides)
 
     def _blind_height(self) -> float:
@@ -250,7 +262,8 @@ class CurvePanel(Panel[CurveOptions]):
             paint_names(painter, plot, ends, self._naming[1])
         guess = self.blind_guess
         value = percent(guess, 0) if self.options.show == "accuracy" else significant(guess)
-        text, y = f"blind guessing: {value}", self._blind_height()
+        text = f"blind guessing: {value}"
+        y = self._blind_height()
         span = np.linspace(-look.text_width(text, "small"), 0, 32) - look.px(6)
         reach = look.line_height("small") + look.px(4)
 
@@ -270,7 +283,9 @@ class CurvePanel(Panel[CurveOptions]):
                 break
 
     def _paint_cursor(self, painter: QPainter, look: Look) -> None:
-        moment, plot, area = self.session.moment, self.plot, self.plot.area
+        moment = self.session.moment
+        plot = self.plot
+        area = self.plot.area
         x = self.time.pixel(self.time.time_of(moment.state))
         if moment.iteration < moment.length:
             future = QRectF(QPointF(x, area.top()), area.bottomRight())
@@ -296,7 +311,8 @@ class CurvePanel(Panel[CurveOptions]):
             plot.hint(painter, *hints, y=(mark + edge) / 2)
 
     def _paint_readout(self, painter: QPainter, look: Look, pointer: QPointF) -> None:
-        moment, plot = self.session.moment, self.plot
+        moment = self.session.moment
+        plot = self.plot
         step = self._iteration_under(pointer)
         rows = [f"step {step:,}"]
         write = percent if self.options.show == "accuracy" else lambda value: fixed(value, 3)

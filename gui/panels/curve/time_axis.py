@@ -48,9 +48,12 @@ class TimeAxis(NamedTuple):
 
     def label(self, end: float) -> None:
         """Give the plot's axis its title and, if it is logarithmic, its ticks up to `end`."""
-        axis, look, title = self.plot.x_axis, self.plot.look, CLOCK_TITLES[self.clock]
+        axis = self.plot.x_axis
+        look = self.plot.look
+        title = CLOCK_TITLES[self.clock]
         axis.title = f"{title} (log scale)" if self.log else title
-        axis.whole, axis.named = self.clock != "epochs", None
+        axis.whole = self.clock != "epochs"
+        axis.named = None
         axis.knee = self.after(KNEE_STEPS) if self.log else None
         if self.log:
             gap = look.text_width(f"{end:,.0f}", "small") + look.px(20)
@@ -61,7 +64,8 @@ class TimeAxis(NamedTuple):
     def epoch_marks(self, branch: BranchView) -> dict[float, float]:
         """The time at which each epoch ends, or each tenth or hundredth once they would crowd."""
         tip = branch.path[-1]
-        epochs, end = tip.cursor.seen / len(self.data.train), self.time_of(tip)
+        epochs = tip.cursor.seen / len(self.data.train)
+        end = self.time_of(tip)
         if epochs < 1 or epochs == tip.iteration or self.clock == "epochs":
             return {}
         gap = self.plot.look.px(75)

@@ -31,7 +31,8 @@ from linearlens.gui.widgets.controls import IconButton
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 from linearlens.gui.widgets.pointer import Shape, Target, following
 
-LEFTMOST, RIGHTMOST = -2.0, 14.0
+LEFTMOST = -2.0
+RIGHTMOST = 14.0
 MOST_STEPS = 200
 RATES = {0.05: "Too small", RATE: "Right", 1.8: "Too large", 2.1: "Diverging"}
 SHAPES = {0.0: "A bowl", 16.0: "Hills"}
@@ -86,7 +87,8 @@ class DescentPanel(Panel[DescentOptions]):
             PointPlot(name, KEYS, "weight w", "loss L", grid=False)
             for name in ("Gradient descent", "Random search")
         )
-        self.plot.overlay, self.guesses.overlay = self._paint_descent, self._paint_guesses
+        self.plot.overlay = self._paint_descent
+        self.guesses.overlay = self._paint_guesses
         self.guesses.y_axis.title = ""
         self.guesses.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         reset, back, step = (partial(self.step_by, count) for count in (-MOST_STEPS, -1, 1))
@@ -112,7 +114,8 @@ class DescentPanel(Panel[DescentOptions]):
         self.set_options(steps=len(reached.weights) - 1)
 
     def values(self) -> dict[str, str | None]:
-        best, ahead = self._tries.best_so_far(), self._ahead
+        best = self._tries.best_so_far()
+        ahead = self._ahead
         numbers = {
             "weight": self._path.weights[-1:],
             "loss": self._path.losses[-1:],
@@ -188,11 +191,16 @@ class DescentPanel(Panel[DescentOptions]):
             plot.label(painter, top, title, bold=True, sides=((0, 1),))
 
     def _paint_descent(self, painter: QPainter, look: Look) -> None:
-        plot, theme, figures = self.plot, look.theme, self.values()
-        zoom, width = plot.zoom, plot.zoom / look.scale
+        plot = self.plot
+        theme = look.theme
+        figures = self.values()
+        zoom = plot.zoom
+        width = plot.zoom / look.scale
         self._paint_curve(painter, look, plot, f"Descent\nloss {figures['loss']}")
-        hops, weight = self._on_curve(plot, self._path), float(self._path.weights[-1])
-        here, (left, right) = QPointF(*hops[-1]), plot.view.viewRange()[0]
+        hops = self._on_curve(plot, self._path)
+        weight = float(self._path.weights[-1])
+        here = QPointF(*hops[-1])
+        (left, right) = plot.view.viewRange()[0]
         floor = plot.to_pixels([weight, weight], [self._path.losses[-1], plot.inside(0, -1e99)[1]])
         draw_line(painter, floor, look.pen(theme.axis, 1, (2, 3)))
         if self.options.tangent:
@@ -213,14 +221,17 @@ class DescentPanel(Panel[DescentOptions]):
         plot.reserve(around(here, 6, 6))
         size: TextSize = "small" if plot.area.width() < look.px(380) else "title"
         inward = -1 if weight > BEST_WEIGHT else 1
-        beside, text = here + QPointF(inward * 4, -10) * zoom, f"w = {figures['weight']}"
+        beside = here + QPointF(inward * 4, -10) * zoom
+        text = f"w = {figures['weight']}"
         sides: tuple[tuple[int, int], ...] = ((inward, -1), *ABOVE)
         if self._taken and not self.options.tangent:
             # The hops fill the bowl, and with no tangent there is room under it.
-            beside, sides = here + QPointF(-inward * 4, 6) * zoom, ((-inward, 1), (0, 1), *sides)
+            beside = here + QPointF(-inward * 4, 6) * zoom
+            sides = ((-inward, 1), (0, 1), *sides)
         plot.label(painter, beside, text, theme.accent, size, True, sides)
         if self.options.tangent:
-            beside, text = here + QPointF(-inward * 4, 6) * zoom, f"slope {figures['slope']}"
+            beside = here + QPointF(-inward * 4, 6) * zoom
+            text = f"slope {figures['slope']}"
             sides = (-inward, 1), (0, 1), (inward, 1)
             plot.label(painter, beside, text, theme.warm, size, True, sides)
 
@@ -232,13 +243,15 @@ class DescentPanel(Panel[DescentOptions]):
             name, down = ("a peak", -1) if index % 2 else ("a dip", 1)
             colour = look.theme.warm
             if index == len(flats) // 2:
-                name, colour = "the lowest", look.theme.good
+                name = "the lowest"
+                colour = look.theme.good
             draw_line(painter, place + level, look.pen(colour, 3))
             plot.label(painter, QPointF(*place), name, colour, "title", True, ((0, down), *ABOVE))
 
     def _paint_next(self, painter: QPainter, look: Look, ahead: Floats) -> None:
         """The next step: sideways, as only the weight is chosen, and then to its loss."""
-        zoom, corner = self.plot.zoom, np.array([ahead[1, 0], ahead[0, 1]])
+        zoom = self.plot.zoom
+        corner = np.array([ahead[1, 0], ahead[0, 1]])
         draw_line(painter, np.stack([corner, ahead[1]]), look.pen(look.theme.violet, 1, (2, 3)))
         pen = look.pen(look.theme.violet, 1.6 * zoom / look.scale)
         draw_arrow(painter, look, np.stack([ahead[0], corner]), pen)
@@ -247,10 +260,13 @@ class DescentPanel(Panel[DescentOptions]):
         )
 
     def _paint_guesses(self, painter: QPainter, look: Look) -> None:
-        plot, theme, loss = self.guesses, look.theme, self.values()["search_loss"]
+        plot = self.guesses
+        theme = look.theme
+        loss = self.values()["search_loss"]
         title = "Random search\n" + (f"loss {loss}" if loss else "no guess yet")
         self._paint_curve(painter, look, plot, title)
-        tries, ring = self._on_curve(plot, self._tries), look.pen(theme.ink, 1.2)
+        tries = self._on_curve(plot, self._tries)
+        ring = look.pen(theme.ink, 1.2)
         draw_dots(painter, tries, 3.5 * plot.zoom, theme.surface, look.pen(theme.muted, 1.2))
         draw_dots(painter, tries[-1:], 3.5 * plot.zoom, theme.ink, ring)
         if len(best := self._on_curve(plot, self._tries.best_so_far())[-1:]):
@@ -270,7 +286,8 @@ class DescentPanel(Panel[DescentOptions]):
 
 def _draw_hop(painter: QPainter, look: Look, ends: Floats, pen: QPen) -> None:
     """An arc that bows upwards, so that a short hop does not hide in the curve."""
-    way, length = ends[1] - ends[0], math.dist(*ends.tolist())
+    way = ends[1] - ends[0]
+    length = math.dist(*ends.tolist())
     if length < look.px(8):
         return
     upwards = np.array([way[1], -way[0]]) * np.sign(way[0]) / length

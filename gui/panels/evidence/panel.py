@@ -71,11 +71,14 @@ class ScoredExample(NamedTuple):
 
 
 def case_of(session: Session) -> ScoredExample:
-    moment, selection = session.moment, session.selection
+    moment = session.moment
+    selection = session.selection
     if session.picture is None:
-        x, label = moment.inputs.rows([selection.row], selection.split), selection.label(moment)
+        x = moment.inputs.rows([selection.row], selection.split)
+        label = selection.label(moment)
     else:
-        x, label = moment.inputs.transform(session.picture[None]), None
+        x = moment.inputs.transform(session.picture[None])
+        label = None
     evidence = weigh(moment.inputs, x[0], moment.params)
     return ScoredExample(
         evidence, label, evidence.ranking[0] if selection.klass is None else selection.klass, x[0]
@@ -89,7 +92,8 @@ class Exhibit(Figure[ScoredExample]):
 
     def __init__(self, session: Session, pick: Callable[[int], object]) -> None:
         super().__init__("The example and its scores")
-        self.session, self._pick = session, pick
+        self.session = session
+        self._pick = pick
         self.keys = {
             **up_and_down(partial(browse, session)),
             Qt.Key.Key_Delete: lambda: session.show_picture(None),
@@ -98,9 +102,12 @@ class Exhibit(Figure[ScoredExample]):
     def paint_content(
         self, painter: QPainter, look: Look, rect: QRectF, content: ScoredExample
     ) -> None:
-        session, line = self.session, look.line_height("small") + 1
-        inputs, selection = session.moment.inputs, session.selection
-        names, predicted = inputs.data.class_names, content.evidence.ranking[0]
+        session = self.session
+        line = look.line_height("small") + 1
+        inputs = session.moment.inputs
+        selection = session.selection
+        names = inputs.data.class_names
+        predicted = content.evidence.ranking[0]
         if len(names) != len(content.evidence.scores):
             return
         beside = rect.width() > rect.height() * 1.6
@@ -161,7 +168,9 @@ class EvidencePanel(Panel[EvidenceOptions]):
         )
         self.exhibit = Exhibit(session, self.pick_class)
         self.grid = ClassMaps("Input × weight for each class")
-        self.key, self.about, self.sum = SignedKey(), Typeset(1, "small"), Typeset(2)
+        self.key = SignedKey()
+        self.about = Typeset(1, "small")
+        self.sum = Typeset(2)
         self.arranger = Arranger(
             self._plan, self.exhibit, self.grid, self.key, self.about, self.sum
         )
@@ -173,7 +182,8 @@ class EvidencePanel(Panel[EvidenceOptions]):
         self.grid.scrolled.connect(lambda first: self.set_options(first=first))
 
     def draw(self, moment: Moment) -> None:
-        session, inputs = self.session, moment.inputs
+        session = self.session
+        inputs = moment.inputs
         self.offer(self.dismiss, session.picture is not None)
         self.offer(self.next, session.picture is None and len(moment.data.train) > 1)
         invitation = "Drop or paste a picture to score it."
@@ -181,7 +191,8 @@ class EvidencePanel(Panel[EvidenceOptions]):
             self.set_small_print(f"{invitation} {inputs.description}", invitation)
         else:
             self.set_small_print(inputs.description)
-        case, picture = case_of(session), picture_for(inputs, merged=True)
+        case = case_of(session)
+        picture = picture_for(inputs, merged=True)
         # Bars show only their largest values, so three sets of them would not line up.
         is_one = self.options.view == "one" and picture.aspect is not None
         self.offer(self._view, picture.aspect is not None)
@@ -189,14 +200,16 @@ class EvidencePanel(Panel[EvidenceOptions]):
         set_shown(self.arranger, not is_one)
         set_shown(self.product, is_one)
         if is_one:
-            weights, reveal = moment.params[case.klass, :-1], self.options.reveal
+            weights = moment.params[case.klass, :-1]
+            reveal = self.options.reveal
             self.product.show_content(
                 Product(inputs, case.x, weights, case.evidence, case.klass, reveal)
             )
             return
         self.exhibit.content = case
         self.exhibit.update()
-        evidence, names = case.evidence, moment.data.class_names
+        evidence = case.evidence
+        names = moment.data.class_names
         limits = limits_of(picture.drawn(evidence.products), shared=True)
         maps = Maps(
             picture,
@@ -243,7 +256,8 @@ class EvidencePanel(Panel[EvidenceOptions]):
         ]
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
-        line, gap = look.line_height(), look.px(10)
+        line = look.line_height()
+        gap = look.px(10)
         wide = rect.width() >= max(look.px(520), rect.height() * 1.1)
         places: dict[QWidget, QRectF] = {
             self.sum: cut_bottom(rect, line * (1.5 if rect.width() > look.text_px() * 48 else 2.5))

@@ -51,8 +51,10 @@ class ProductFigure(Figure[Product]):
         return grown(look_of(self), self.size(), *ROOMY)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Product) -> None:
-        inputs, klass = content.inputs, content.klass
-        line, gap = look.line_height(), look.px(16)
+        inputs = content.inputs
+        klass = content.klass
+        line = look.line_height()
+        gap = look.px(16)
         side = min((rect.width() - look.px(SUM_WIDTH)) / 3 - gap, rect.height() - line)
         row = centred(rect, 3 * (side + gap) + look.px(SUM_WIDTH), side + line)
         total = cut_right(row, look.px(SUM_WIDTH), gap)
@@ -72,7 +74,8 @@ class ProductFigure(Figure[Product]):
             picture.draw(painter, look, place, values, limit)
             outline(painter, look, place, look.theme.line, 1)
             if index == 1:
-                name, room = inputs.data.class_names[klass], names[1].width() - look.px(13)
+                name = inputs.data.class_names[klass]
+                room = names[1].width() - look.px(13)
                 name = look.fitting(room, f"weights: {name}", name, size="body")
                 draw_class_label(painter, look, names[1], klass, name, align=CENTRE)
             else:
@@ -96,7 +99,8 @@ def _draw_sum(painter: QPainter, look: Look, rect: QRectF, evidence: Evidence, k
         score = f"≈ {score}"
     names = "for", "against", "bias", "score"
     for name, text, sign in zip(names, (*terms, score), (1, -1, 0, 0), strict=True):
-        row, is_total = cut_top(rest, line), name == "score"
+        row = cut_top(rest, line)
+        is_total = name == "score"
         if is_total:
             draw_segment(painter, row.topLeft(), row.topRight(), look.pen(look.theme.ink))
         swatch = centred(cut_left(row, look.px(8), look.px(4)), look.px(8), look.px(8))

@@ -71,7 +71,9 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     def paint_content(
         self, painter: QPainter, look: Look, rect: QRectF, content: FeatureContent
     ) -> None:
-        line, gap, theme = look.line_height("small"), look.px(20), look.theme
+        line = look.line_height("small")
+        gap = look.px(20)
+        theme = look.theme
         trim = 2 * line + look.px(6)
         scored = content.scored
         if scored and content.in_line and rect.width() > 2 * rect.height():
@@ -80,7 +82,8 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         tallest = rect.height() * (0.58 if scored else 1) - trim
         used = content.used if scored else ()
         names = list(dict.fromkeys(("hog", "colour", *(name for name in used if name != "pixels"))))
-        count, gaps = len(names) + 1, gap * (0.6 + 0.4 * len(names))
+        count = len(names) + 1
+        gaps = gap * (0.6 + 0.4 * len(names))
         side = max(line, min((rect.width() - gaps) / count - look.px(10), tallest))
         width = min((rect.width() - gaps) / count, side * 1.6)
         rect = centred(
@@ -98,7 +101,8 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
             return
         box = cut_left(rect, width, gap)
         self._classifier(painter, look, QRectF(box), content)
-        end, level = QPointF(box.center().x(), box.top()), box.top() - gap * 0.6
+        end = QPointF(box.center().x(), box.top())
+        level = box.top() - gap * 0.6
         for name in used:
             x = cards[name].center().x()
             wire = [QPointF(x, cards[name].bottom()), QPointF(x, level), QPointF(end.x(), level)]
@@ -112,7 +116,8 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     ) -> None:
         """The image, the inputs that are made of it, the classifier and the scores."""
         used = ["inputs" if name == "pixels" else name for name in content.used]
-        gap, trim = look.px(20), 2 * look.line_height("small") + look.px(6)
+        gap = look.px(20)
+        trim = 2 * look.line_height("small") + look.px(6)
         width = min(rect.width() / (len(used) + 3.1) - gap, rect.height() - trim)
         row = centred(rect, rect.width(), width + trim)
         for name in ("pixels", *used):
@@ -135,8 +140,11 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         name: str,
         used: bool,
     ) -> None:
-        line, theme, image = look.line_height("small"), look.theme, content.subject.image
-        count, grey = content.counts.get(name, content.inputs.width), image.shape[2] == 1
+        line = look.line_height("small")
+        theme = look.theme
+        image = content.subject.image
+        count = content.counts.get(name, content.inputs.width)
+        grey = image.shape[2] == 1
         tip = TIPS.get(name, "Each square is one input, coloured by its standardised value.")
         advice = "The run uses this." if used else "Click to train on this, from step 0."
         if count and content.subject.suits_run:
@@ -164,7 +172,8 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         if name == "pixels":
             draw_pixels(painter, card, image)
         elif name == "colour":
-            place, fills = QRectF(card.toRect()), mean_colours(image)
+            place = QRectF(card.toRect())
+            fills = mean_colours(image)
             draw_histogram(painter, look, place, content.histogram, image.shape[2], fills=fills)
         elif name != "hog":
             draw_weights(painter, look, card, content.x[0], content.inputs, 3.0)
@@ -174,11 +183,13 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     def _classifier(
         self, painter: QPainter, look: Look, box: QRectF, content: FeatureContent
     ) -> None:
-        line, inputs = look.line_height("small"), content.inputs
+        line = look.line_height("small")
+        inputs = content.inputs
         self.add_spot(box, f"The same linear classifier, whatever x is.\nx: {inputs.description}")
         _draw_card(painter, look, box, False)
         inner = centred(box, box.width() - look.px(6), line * 4.4)
-        head, foot = cut_top(inner, line), cut_bottom(inner, line)
+        head = cut_top(inner, line)
+        foot = cut_bottom(inner, line)
         title = look.fitting(head.width() * 0.94, "Linear classifier", "Classifier")
         draw_text(painter, look, head, title, None, "small", CENTRE, True)
         Paragraph([Tex("s = Wx + b")], look, inner.width(), "title").paint(painter, inner, CENTRE)
@@ -188,16 +199,19 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
 
 
 def _draw_card(painter: QPainter, look: Look, rect: QRectF, lit: bool) -> None:
-    theme, radius = look.theme, look.px(RADIUS * 0.75)
+    theme = look.theme
+    radius = look.px(RADIUS * 0.75)
     edge = look.pen(theme.accent, 1.5) if lit else look.pen(theme.line)
     draw_box(painter, rect, theme.selected if lit else theme.surface, radius, edge)
 
 
 def _draw_arrow(painter: QPainter, look: Look, points: list[QPointF], colour: str) -> None:
     """Along lines that are level or upright."""
-    tip, last = points[-1], points[-1] - points[-2]
+    tip = points[-1]
+    last = points[-1] - points[-2]
     along = last * (look.px(4) / last.manhattanLength())
-    across, tip = QPointF(-along.y(), along.x()), tip - along * 0.4
+    across = QPointF(-along.y(), along.x())
+    tip = tip - along * 0.4
     painter.setPen(look.pen(colour, 1.5))
     painter.drawPolyline([*points[:-1], tip])
     painter.drawPolyline([tip - along + across, tip, tip - along - across])

@@ -78,7 +78,8 @@ class FeaturesPanel(SubjectPanel[FeaturesOptions]):
         figure.predict(self.session, subject.label, score)
 
     def values(self) -> dict[str, str | None]:
-        content, prediction = self.figure.content, self.figure.prediction
+        content = self.figure.content
+        prediction = self.figure.prediction
         if content is None or content.inputs is not self.session.moment.inputs:
             return dict.fromkeys(VALUES)
         figures = (

@@ -31,7 +31,8 @@ from linearlens.gui.theme.look import Look, TextSize, faded
 
 # Stands for the ε line among the handles, which are otherwise classes.
 MARGIN = -1
-MOST_LABELLED, FEWEST_NAMED = 9, 3
+MOST_LABELLED = 9
+FEWEST_NAMED = 3
 CURVE_POINTS = 48
 LONGEST_NAME = 18
 
@@ -67,7 +68,8 @@ class HingeContent:
     @cached_property
     def handles(self) -> dict[int, float]:
         """The lead at which each thing that can be dragged stands: the closest rivals, and ε."""
-        classes, leads = self.rivals.classes, self.rivals.leads
+        classes = self.rivals.classes
+        leads = self.rivals.leads
         order = np.argsort(leads, kind="stable")[:MOST_LABELLED].tolist()
         if self.picked in classes:
             order.insert(0, classes.index(self.picked))
@@ -85,12 +87,14 @@ class HingeFigure(Plot):
         super().__init__(grid=False)
         self.content: HingeContent | None = None
         self.active: int | None = None
-        self.backdrop, self.overlay = self._paint_curves, self._paint_labels
+        self.backdrop = self._paint_curves
+        self.overlay = self._paint_labels
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Loss against the true class's lead")
 
     def show_content(self, content: HingeContent) -> None:
-        self.content, self.backdrop_key = content, (content.loss, content.options, content.beat)
+        self.content = content
+        self.backdrop_key = (content.loss, content.options, content.beat)
 
     def places(self) -> dict[int, QPointF]:
         """Each handle, in pixels."""
@@ -107,7 +111,8 @@ class HingeFigure(Plot):
 
     def handle_at(self, point: QPointF) -> int | None:
         """The nearest handle within reach of a point of the data. All of the ε line counts."""
-        pixel, places = self.to_pixel(point.x(), point.y()), self.places()
+        pixel = self.to_pixel(point.x(), point.y())
+        places = self.places()
         distances = {key: (place - pixel).manhattanLength() for key, place in places.items()}
         nearest = min(distances, key=distances.__getitem__, default=None)
         if nearest is not None and distances[nearest] <= self.look.px(13):
@@ -132,7 +137,9 @@ class HingeFigure(Plot):
     def _paint_curves(self, painter: QPainter, look: Look) -> None:
         if (content := self.content) is None:
             return
-        theme, area, hinge = look.theme, self.area, content.hinge
+        theme = look.theme
+        area = self.area
+        hinge = content.hinge
         low, high = self.view.viewRange()[0]
         zero = self.to_pixel(0, 0).x()
         if hinge and content.options.band:
@@ -161,7 +168,9 @@ class HingeFigure(Plot):
         if len(content.batch):
             clear = 2 * look.line_height(self._text_size)
             paint_bars(painter, look, self, content.batch, content.margin or 0.0, clear)
-        places, theme, reach = self.places(), look.theme, look.px(7)
+        places = self.places()
+        theme = look.theme
+        reach = look.px(7)
         if MARGIN in places and content.beat is None:
             self._paint_margin(painter, look, places[MARGIN])
         points = {klass: place for klass, place in places.items() if klass != MARGIN}
@@ -195,8 +204,10 @@ class HingeFigure(Plot):
             self.label(painter, end, text, look.theme.muted, sides=((-1, -1),))
 
     def _name_zones(self, painter: QPainter, look: Look, content: HingeContent) -> None:
-        (low, high), size = self.view.viewRange()[0], self._text_size
-        top, line = self.to_pixel(0, 0).y() + look.px(8), look.line_height(size)
+        (low, high) = self.view.viewRange()[0]
+        size = self._text_size
+        top = self.to_pixel(0, 0).y() + look.px(8)
+        line = look.line_height(size)
         for zone in zones_of(content.batch, content.margin):
             left, right = (self.to_pixel(x, 0).x() for x in np.clip(zone[2:4], low, high))
             share = zone.terms / len(content.batch)
@@ -212,7 +223,8 @@ class HingeFigure(Plot):
         self, look: Look, content: HingeContent, points: dict[int, QPointF]
     ) -> list[tuple[int, str, QPointF, QRectF]]:
         """The costliest first. The rest go without a name from where their markers pile up."""
-        size, handles = self._text_size, content.handles
+        size = self._text_size
+        handles = content.handles
         texts = {klass: _shortened(content.names[klass]) for klass in points}
         for klass in points:
             if content.options.curve and (klass == self.active or len(content.rivals.classes) <= 3):
@@ -222,7 +234,8 @@ class HingeFigure(Plot):
         apart = next((n for n, gap in enumerate(gaps, 1) if gap < look.px(14)), len(named))
         lit = [klass for klass in (self.active, content.picked) if klass in points]
         named = list(dict.fromkeys(named[:1] + lit + named[: max(apart, FEWEST_NAMED)]))
-        highest, pad = self.area.top() + 2.3 * look.line_height(size), 2 * look.px(2)
+        highest = self.area.top() + 2.3 * look.line_height(size)
+        pad = 2 * look.px(2)
         poles = {
             klass: (
                 at.x(),
@@ -249,7 +262,8 @@ class HingeFigure(Plot):
         insist: bool = False,
     ) -> bool:
         """At its flag or near it. Failing that, with `insist`, on any side of the point."""
-        at, bold = QPointF(flag.left() - look.px(4), flag.center().y()), klass == self.active
+        at = QPointF(flag.left() - look.px(4), flag.center().y())
+        bold = klass == self.active
         for lift in (0, 1, 2, -1, -2):
             end = at - QPointF(0, lift * flag.height())
             if end.y() <= point.y() and self.label(
@@ -266,7 +280,9 @@ class HingeFigure(Plot):
         """A pole is a point and its name's width. Each name stands higher than those to its right,
         so that no pole crosses a name.
         """
-        line, lift, edge = look.line_height(self._text_size), look.px(8), self.area.right() - 1
+        line = look.line_height(self._text_size)
+        lift = look.px(8)
+        edge = self.area.right() - 1
         flags: dict[int, tuple[float, float, float]] = {}
         for klass, (x, y, width) in sorted(poles.items(), key=lambda item: -item[1][0]):
             left = min(x + 1, edge - width)
@@ -275,10 +291,13 @@ class HingeFigure(Plot):
         return {klass: QRectF(*flag, line) for klass, flag in flags.items()}
 
     def _paint_margin(self, painter: QPainter, look: Look, place: QPointF) -> None:
-        theme, x = look.theme, place.x()
-        pen, fill = look.pen(theme.warm), theme.surface
+        theme = look.theme
+        x = place.x()
+        pen = look.pen(theme.warm)
+        fill = theme.surface
         if self.active == MARGIN:
-            pen, fill = look.pen(theme.warm, 2), theme.warm
+            pen = look.pen(theme.warm, 2)
+            fill = theme.warm
         draw_segment(painter, QPointF(x, self.area.top()), QPointF(x, self.to_pixel(0, 0).y()), pen)
         grip = around(place, look.px(8), look.px(18))
         draw_box(painter, grip, fill, look.px(4), pen)
@@ -287,7 +306,9 @@ class HingeFigure(Plot):
     def _name_curves(
         self, painter: QPainter, look: Look, content: HingeContent, places: dict[int, QPointF]
     ) -> None:
-        theme, size, hinge = look.theme, self._text_size, content.hinge
+        theme = look.theme
+        size = self._text_size
+        hinge = content.hinge
         low = self.view.viewRange()[0][0]
         if content.options.curve:
             name = content.loss.title.lower()
@@ -300,7 +321,8 @@ class HingeFigure(Plot):
         if content.options.zero_one:
             self._name_zero_one(painter, look, content)
         if hinge and MARGIN in places:
-            grip, beside = places[MARGIN], ((1, 0), (-1, 0), *SIDES)
+            grip = places[MARGIN]
+            beside = ((1, 0), (-1, 0), *SIDES)
             text = f"ε = {significant(hinge.margin, 4)}"
             self.label(painter, grip + QPointF(look.px(3), 0), text, theme.warm, size, True, beside)
             if content.options.band and hinge.margin:
@@ -308,8 +330,11 @@ class HingeFigure(Plot):
 
     def _name_zero_one(self, painter: QPainter, look: Look, content: HingeContent) -> None:
         """Under its line or over it, wherever the curve does not pass; else at its far end."""
-        area, size, (low, high) = self.area, self._text_size, self.view.viewRange()[0]
-        one, floor = self.to_pixel(0, 1).y(), self.to_pixel(0, 0).y()
+        area = self.area
+        size = self._text_size
+        (low, high) = self.view.viewRange()[0]
+        one = self.to_pixel(0, 1).y()
+        floor = self.to_pixel(0, 0).y()
         for text in ("0-1 loss", "0-1\nloss"):
             lines = text.split("\n")
             width = max(look.text_width(each, size, True) for each in lines) + look.px(8)
@@ -328,7 +353,9 @@ class HingeFigure(Plot):
 
     def _name_band(self, painter: QPainter, look: Look, edge: float) -> None:
         """Inside the band if it is wide enough, or else beside it."""
-        zero, top, size = self.to_pixel(0, 0).x(), self.area.top() - look.px(3), self._text_size
+        zero = self.to_pixel(0, 0).x()
+        top = self.area.top() - look.px(3)
+        size = self._text_size
         tries = [
             ((zero + edge) / 2, 0, "right, but\nstill costs"),
             (edge, 1, "← right, but\nstill costs"),

@@ -61,8 +61,11 @@ def paint_bars(
     """Heights go by the square root of the share, so that the last few costly terms still show."""
     low, high = plot.view.viewRange()[0]
     edges, counts = binned(leads, low, high, margin)
-    area, theme, starts = plot.area, look.theme, edges.tolist()
-    across, floor = area.width() / (high - low), round(area.bottom())
+    area = plot.area
+    theme = look.theme
+    starts = edges.tolist()
+    across = area.width() / (high - low)
+    floor = round(area.bottom())
     sides = (area.left() + (edges - low) * across).round().astype(int).tolist()
     room = floor - plot.to_pixel(0, 0).y() - look.px(10)
     # The tallest bar stops under the zones' names, unless that would leave it too little.

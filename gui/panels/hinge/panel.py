@@ -30,7 +30,8 @@ from linearlens.gui.widgets.pointer import Shape, Target
 
 MOST_EXAMPLES = 200
 # The leads on show reach this far before 0 and past the margin, in margins or units.
-BEFORE, PAST = 1.25, 1.75
+BEFORE = 1.25
+PAST = 1.75
 # With a few rivals the axis starts no later than this, so that it holds still as one moves.
 LEAST_LEAD = -2.0
 # An example with no more rivals than this has all of them on show, however far they trail.
@@ -59,11 +60,14 @@ class HingePanel(Panel[HingeOptions]):
             "batch", "Batch", "A histogram of the leads over every wrong class in the batch."
         )
         self.add_switch("zero_one", "0-1 loss", "1 for a wrong answer, 0 for a right one.", False)
-        self.plot, self._axis = HingeFigure(), Typeset(lines=1.15, size="small", align=CENTRE)
-        self.plot.y_axis.title, self.plot.y_axis.least = "loss from class j", 0
+        self.plot = HingeFigure()
+        self._axis = Typeset(lines=1.15, size="small", align=CENTRE)
+        self.plot.y_axis.title = "loss from class j"
+        self.plot.y_axis.least = 0
         extend(self.body, Stretch(self.plot), self._axis)
         self._range = SteadyRange(slack=0.05, least_fill=0.6)
-        self._subject, self._described = Watch(), Watch()
+        self._subject = Watch()
+        self._described = Watch()
         self.plot.target_at = self._target_at
         self.plot.hovered.connect(self._hover)
         self.plot.key_pressed.connect(self._press_key)
@@ -80,7 +84,8 @@ class HingePanel(Panel[HingeOptions]):
 
     def values(self) -> dict[str, str | None]:
         moment = self.session.moment
-        settings, rows = moment.settings, moment.next_batch[:MOST_EXAMPLES]
+        settings = moment.settings
+        rows = moment.next_batch[:MOST_EXAMPLES]
         loss = settings.loss_function
         rivals = rivals_of(moment.inputs, moment.params, selected_example(self.session), loss)
         closest = int(rivals.leads.argmin())
@@ -97,12 +102,16 @@ class HingePanel(Panel[HingeOptions]):
         }
 
     def _content(self, moment: Moment) -> HingeContent:
-        inputs, params, options = moment.inputs, moment.params, self.options
+        inputs = moment.inputs
+        params = moment.params
+        options = self.options
         loss = moment.settings.loss_function
         rows = moment.next_batch[: MOST_EXAMPLES if options.batch else 0]
         rivals = rivals_of(inputs, params, selected_example(self.session), loss)
-        batch, picked = batch_leads(inputs, params, rows, loss), self.session.selection.klass
-        names, beat = moment.data.class_names, self.session.beat
+        batch = batch_leads(inputs, params, rows, loss)
+        picked = self.session.selection.klass
+        names = moment.data.class_names
+        beat = self.session.beat
         return HingeContent(loss, options, names, rivals, batch, picked, beat)
 
     def _follow(self, content: HingeContent) -> None:
@@ -126,7 +135,9 @@ class HingePanel(Panel[HingeOptions]):
         scale = [Words(". Bars: a square-root scale; the end bars hold all beyond", "muted")]
         fullest: list[Piece] = [lead, meaning, *(scale if self.options.batch else [])]
         self._axis.show_pieces(fullest, [lead, meaning], [lead, Words(": the lead", "muted")])
-        data, options, count = moment.data, self.options, len(moment.next_batch)
+        data = moment.data
+        options = self.options
+        count = len(moment.next_batch)
         some = counted(count, noun_for(data))
         some = f"{MOST_EXAMPLES} of {some}" if count > MOST_EXAMPLES else some
         bars = [f"Bars: the batch, {some}."] if options.batch else []
@@ -157,7 +168,8 @@ class HingePanel(Panel[HingeOptions]):
             self.plot.refresh()
 
     def _target_at(self, point: QPointF) -> Target | None:
-        handle, content = self.plot.handle_at(point), self.plot.content
+        handle = self.plot.handle_at(point)
+        content = self.plot.content
         if handle is None or content is None:
             return None
         offset = content.handles[handle] - point.x()
@@ -171,7 +183,8 @@ class HingePanel(Panel[HingeOptions]):
         )
 
     def _press_key(self, event: QKeyEvent) -> None:
-        content, active = self.plot.content, self.plot.active
+        content = self.plot.content
+        active = self.plot.active
         nudge = nudge_of(event)
         if content is None or nudge is None or not (handles := content.handles):
             return
@@ -197,7 +210,8 @@ class HingePanel(Panel[HingeOptions]):
         return drag_decimals(*self.plot.view.viewRange()[0])
 
     def _move(self, handle: int, lead: float) -> None:
-        lead, content = round(lead, self._decimals), self.plot.content
+        lead = round(lead, self._decimals)
+        content = self.plot.content
         if handle == MARGIN:
             self.session.change(margin=min(LARGEST_VALUE, max(0.0, lead)))
         elif content is not None and handle in content.rivals.classes:

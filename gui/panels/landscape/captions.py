@@ -29,8 +29,10 @@ def arrow_label(chart: Chart, arrow: Arrow) -> str:
 
 def notes_of(chart: Chart, playing: bool) -> list[str]:
     """The small print, from the fullest to the shortest."""
-    note, examples = chart.plane_note, chart.examples
-    where, brief = examples_in_full(examples), examples_in_brief(examples)
+    note = chart.plane_note
+    examples = chart.examples
+    where = examples_in_full(examples)
+    brief = examples_in_brief(examples)
     if examples.is_batch and playing:
         where = f"the batch of step {chart.moment.iteration:,}"
     return [
@@ -44,7 +46,9 @@ def notes_of(chart: Chart, playing: bool) -> list[str]:
 
 def caveats_of(chart: Chart) -> list[str]:
     """What must always show: nothing, if the path is exact and the surface has every example."""
-    framing, examples, short = chart.framing, chart.examples, chart.plane_note.short
+    framing = chart.framing
+    examples = chart.examples
+    short = chart.plane_note.short
     is_exact = len(framing.step) == 2 or (framing.pair and free_pair(chart.moment))
     if examples.is_whole:
         return [] if is_exact else [short]
@@ -58,7 +62,8 @@ def keys_of(chart: Chart, look: Look) -> list[Key]:
     keys = []
     for arrow in chart.framing.arrows:
         held = f" ({percent(arrow.held, 0)} in plane)" if arrow.held < 0.995 else ""
-        label, colour = arrow_label(chart, arrow) + held, arrow_colour(look, arrow)
+        label = arrow_label(chart, arrow) + held
+        colour = arrow_colour(look, arrow)
         keys.append(Key(label, colour, tip=arrow_meaning(chart, arrow)))
     return keys
 

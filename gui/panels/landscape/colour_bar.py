@@ -33,7 +33,8 @@ class ColourBar(Canvas):
     def show_scale(self, title: str, relief: Relief, beside: QRectF) -> None:
         """`beside` is the map's area, which the bar lines up with."""
         if self._shown != (title, relief.scale, beside):
-            self._relief, self._shown = relief, (title, relief.scale, beside)
+            self._relief = relief
+            self._shown = (title, relief.scale, beside)
             self.setAccessibleName(f"Colour bar: {title}")
             # It only ever widens, or the map beside it would keep shifting.
             digits = max(self._digits, *(len(text) for _, text in self._ticks(relief, beside)))
@@ -43,7 +44,8 @@ class ColourBar(Canvas):
             self.update()
 
     def restyle(self) -> None:
-        fixed, free = QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored
+        fixed = QSizePolicy.Policy.Fixed
+        free = QSizePolicy.Policy.Ignored
         self.setSizePolicy(*((fixed, free) if self.upright else (free, fixed)))
         super().restyle()
 
@@ -90,7 +92,8 @@ class ColourBar(Canvas):
 
     def _paint_tick(self, painter: QPainter, bar: QRectF, place: float, text: str) -> None:
         look = self.look
-        line, width = look.line_height("small"), look.text_width(text, "small")
+        line = look.line_height("small")
+        width = look.text_width(text, "small")
         if self.upright:
             foot = QPointF(bar.right(), bar.bottom() - place * bar.height())
             tip = foot + QPointF(look.px(2), 0)

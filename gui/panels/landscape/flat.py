@@ -12,7 +12,8 @@ FURTHEST = 20_000
 
 class FlatView:
     def __init__(self, box: Box, area: QRectF) -> None:
-        self._box, self._area = box, area
+        self._box = box
+        self._area = area
         self._zoom = np.array([area.width() / box.width, -area.height() / box.height])
 
     def pixels(self, points: Floats) -> Floats:

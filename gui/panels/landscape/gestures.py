@@ -19,12 +19,16 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import direction_of, is_delete, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Shape, Target
 
-REACH, START_REACH = 9, 14
-KEY_ZOOM, KEY_STRIDE = 0.7, 0.04
+REACH = 9
+START_REACH = 14
+KEY_ZOOM = 0.7
+KEY_STRIDE = 0.04
 # In degrees: for a key, and for each pixel of a drag.
-KEY_TURN, DRAG_TURN = 10, 0.4
+KEY_TURN = 10
+DRAG_TURN = 0.4
 # How far the user can zoom in and out from the frame that shows the path.
-CLOSEST, WIDEST = 1e-4, 1e4
+CLOSEST = 1e-4
+WIDEST = 1e4
 
 
 class Gestures:
@@ -40,7 +44,9 @@ class Gestures:
         reframe: Callable[[Box | None], None],
         swing: Callable[[float, float], None],
     ) -> None:
-        self._session, self._reframe, self._swing = session, reframe, swing
+        self._session = session
+        self._reframe = reframe
+        self._swing = swing
         self.chart: Chart | None = None
         self.box = Box(0, 0, 1, 1)
         self.in_relief = False
@@ -63,7 +69,8 @@ class Gestures:
     def follow(self, chart: Chart | None, box: Box) -> None:
         if not (chart and self.chart and chart.plane is self.chart.plane):
             self.pin = None
-        self.chart, self.box = chart, box
+        self.chart = chart
+        self.box = box
 
     @property
     def held_box(self) -> Box | None:
@@ -77,7 +84,8 @@ class Gestures:
     @property
     def preview(self) -> PointPreview | None:
         """Of the pin, or else of what is under the pointer."""
-        chart, view = self.chart, self.active
+        chart = self.chart
+        view = self.active
         if not (chart and view) or self.drag:
             return None
         pixel = None if self.pin else view.hovered_at
@@ -122,11 +130,14 @@ class Gestures:
     def _target_at(self, view: Map, pixel: QPointF) -> Target | None:
         if not (self.chart and view.paths):
             return None
-        index, move = self._step_near(view, pixel), self._turn if self.in_relief else self._pan
+        index = self._step_near(view, pixel)
+        move = self._turn if self.in_relief else self._pan
         cursor = Shape.OpenHandCursor if self.in_relief else Shape.CrossCursor
         from_start = np.abs(self._track_pixels(view)[0] - pixel.toTuple()).sum()
         if self.can_drag and from_start <= view.look.px(START_REACH):
-            index, move, cursor = 0, self._move_start, Shape.SizeAllCursor
+            index = 0
+            move = self._move_start
+            cursor = Shape.SizeAllCursor
         elif index is not None:
             cursor = Shape.PointingHandCursor
         step = None if index is None else int(self.chart.track.iterations[index])
@@ -148,22 +159,26 @@ class Gestures:
     def _move_start(self, view: Map, to: QPointF) -> None:
         if not self.drag:
             # Each move would otherwise leave a branch of a few steps behind.
-            self.drag, self._resume = "start", self._session.playing
+            self.drag = "start"
+            self._resume = self._session.playing
             self._session.pause()
         if self.chart and (point := view.point_at(to)):
             self._session.restart_from(self.chart.plane.at(*self.box.nearest(*point)))
 
     def _pan(self, view: Map, to: QPointF) -> None:
-        self.drag, back = "pan", self._dragged_to - to
+        self.drag = "pan"
+        back = self._dragged_to - to
         unit = np.array(self.box[2:]) / view.area.size().toTuple()
         self._look_at(self.box.moved(*(unit * (back.x(), -back.y())).tolist()))
 
     def _turn(self, view: Map, to: QPointF) -> None:
-        self.drag, moved = "turn", (to - self._dragged_to) * (DRAG_TURN / view.look.scale)
+        self.drag = "turn"
+        moved = (to - self._dragged_to) * (DRAG_TURN / view.look.scale)
         self._swing(-moved.x(), moved.y())
 
     def _release(self, view: Map, pixel: QPointF, step: int | None) -> None:
-        drag, self.drag = self.drag, None
+        drag = self.drag
+        self.drag = None
         if drag == "start" and self._resume:
             self._session.play()
         elif not drag:
@@ -188,7 +203,8 @@ class Gestures:
         elif move and is_shifted(event):
             a, b = self.pin or self.box[:2]
             stride = KEY_STRIDE * self.box.width
-            self.pin, self.active = (a + move[0] * stride, b + move[1] * stride), view
+            self.pin = (a + move[0] * stride, b + move[1] * stride)
+            self.active = view
             if not self.box.inside(np.array([self.pin])).all():
                 self._look_at(self.box.moved(move[0] * stride, move[1] * stride))
         elif move and move[1]:

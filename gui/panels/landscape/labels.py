@@ -36,7 +36,8 @@ class Labeller:
     """A label keeps its side while there is room, which is steadier and quicker than choosing."""
 
     def __init__(self, look: Look, room: QRectF) -> None:
-        self._look, self._room = look, room
+        self._look = look
+        self._room = room
         self._chosen: dict[int, int] = {}
 
     def paint(
@@ -69,7 +70,8 @@ class Labeller:
             yield self._chosen[key]
         size = place.width(), place.height()
         centres = at.toTuple() + _offsets(*size, self._look.scale)
-        (x, y), reach = inked().T, np.divide(size, 2) + self._look.px(2)
+        (x, y) = inked().T
+        reach = np.divide(size, 2) + self._look.px(2)
         covered = (np.abs(x - centres[:, :1]) < reach[0]) & (np.abs(y - centres[:, 1:]) < reach[1])
         costs = GAPS + COVERING_COST * np.sqrt(covered.sum(axis=1))
         yield from costs.argsort(kind="stable").tolist()

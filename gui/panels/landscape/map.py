@@ -57,8 +57,10 @@ class Map(Plot):
     def __init__(self) -> None:
         super().__init__(grid=False)
         self._content: MapContent | None = None
-        self._ground, self._trails = PixmapCache(self), PixmapCache(self)
-        self._view_watch, self._paths_watch = Watch(), Watch()
+        self._ground = PixmapCache(self)
+        self._trails = PixmapCache(self)
+        self._view_watch = Watch()
+        self._paths_watch = Watch()
         self._seen: FlatView | ReliefView
         self._paths: PathPainter
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -70,13 +72,15 @@ class Map(Plot):
         )
 
     def show_content(self, content: MapContent | None) -> None:
-        old, self._content = self._content, content
+        old = self._content
+        self._content = content
         if content and not (old and (old.chart, old.box) == (content.chart, content.box)):
             axes = self.x_axis, self.y_axis
             for axis, titles in zip(axes, axis_titles(content.chart), strict=True):
                 # Only the places of two weights are numbers worth reading.
                 axis.visible = content.chart.framing.pair is not None
-                axis.title, axis.shorter = titles[0], titles[1:]
+                axis.title = titles[0]
+                axis.shorter = titles[1:]
             self.set_range(*content.box.ranges)
             self.refresh()
         self.viewport().update()
@@ -91,7 +95,9 @@ class Map(Plot):
         """With the `view` that places points on the screen as it is now."""
         if not (content := self._content):
             return None
-        chart, look, area = content.chart, self.look, self.area
+        chart = content.chart
+        look = self.look
+        area = self.area
         frames = content.box, chart.box, area, self.room
         if self._view_watch.changed(content.terrain, content.camera, look, *frames):
             self._seen = FlatView(content.box, area)
@@ -132,13 +138,16 @@ class Map(Plot):
         return pixel
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        content, paths, room = self._content, self.paths, self.room
+        content = self._content
+        paths = self.paths
+        room = self.room
         if not (content and content.camera.lift):
             super().paint(painter, look)
         if not (content and paths):
             self.hint(painter, "Working out the landscape…")
             return
-        chart, page = content.chart, look.theme.surface
+        chart = content.chart
+        page = look.theme.surface
         ground = paths.view, content.is_moving
         density = self.devicePixelRatioF()
         if not is_on_screen(painter, self):
@@ -171,7 +180,8 @@ class Map(Plot):
             paths.paint_live(painter, content.trails, content.can_drag)
         if content.pin:
             marks.draw_ring(painter, look, self.pixel_of(*content.pin))
-        card, inputs = QRectF(), chart.moment.inputs
+        card = QRectF()
+        inputs = chart.moment.inputs
         if preview := content.preview:
             at = self.pixel_of(*preview.point)
             if preview.on_track is not None:

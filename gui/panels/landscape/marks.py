@@ -11,13 +11,18 @@ from linearlens.gui.plots.marks import arrow_parts
 from linearlens.gui.plots.plot import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
-PATH_WIDTH, CASING = 2.8, 1.4
-DOT_RADIUS, DOT_SPACING, MARK_RADIUS, HEAD_RADIUS = 3.2, 22, 5.5, 6.5
+PATH_WIDTH = 2.8
+CASING = 1.4
+DOT_RADIUS = 3.2
+DOT_SPACING = 22
+MARK_RADIUS = 5.5
+HEAD_RADIUS = 6.5
 
 
 def spaced(pixels: Floats, gap: float) -> Ints:
     """Which points to keep, for each to be at least `gap` from the one before."""
-    kept, last = [], complex(np.inf)
+    kept = []
+    last = complex(np.inf)
     for index, place in enumerate((pixels @ (1, 1j)).tolist()):
         if abs(place - last) >= gap:
             kept.append(index)

@@ -35,7 +35,8 @@ from linearlens.gui.widgets.option_bar import OptionChoice
 
 GRID_POINTS = 10_000
 # The 0-1 loss has edges, which a finer grid keeps sharp. Fewer examples leave time for more points.
-MOST_POINTS, POINTS_TIMES_EXAMPLES = 250_000, 50_000_000
+MOST_POINTS = 250_000
+POINTS_TIMES_EXAMPLES = 50_000_000
 # A map whose shape changes by less than this share keeps its frame.
 SAME_SHAPE = 0.03
 
@@ -68,7 +69,9 @@ class LandscapePanel(Panel[LandscapeOptions]):
         )
         self._halves = (QWidget(), QWidget())
         self._trails = Trails()
-        self._glide, self._shown, self._captioned = Glide(), Watch(), Watch()
+        self._glide = Glide()
+        self._shown = Watch()
+        self._captioned = Watch()
         self._framed_on: object = None
         self._froze: Pair | None = None
         self._aspect = 1.0
@@ -181,7 +184,8 @@ class LandscapePanel(Panel[LandscapeOptions]):
                 half.findChild(QBoxLayout).setDirection(way)  # type: ignore[union-attr]
 
     def _request(self, moment: Moment) -> Request:
-        options, line = self.options, self.look.line_height("small")
+        options = self.options
+        line = self.look.line_height("small")
         # Not from the map's own area: that depends on its ticks, which depend on the answer.
         axes = line if options.view == "weights" else 0
         width = max(line, self.maps[0].width() - 3.5 * axes)
@@ -207,14 +211,18 @@ class LandscapePanel(Panel[LandscapeOptions]):
         )
 
     def _show_maps(self, moment: Moment, chart: Chart) -> None:
-        gestures, look, glide = self.gestures, self.look, self._glide
-        preview, areas = gestures.preview, [view.area for view in self.maps]
+        gestures = self.gestures
+        look = self.look
+        glide = self._glide
+        preview = gestures.preview
+        areas = [view.area for view in self.maps]
         is_moving = glide.is_moving or gestures.drag == "turn"
         assert self.survey.latest is not None
         step = self.session.reading.iteration
         trails = self._trails.of(chart, self.survey.latest.names, moment, step, look)
         # In fast play, many steps move no run by a whole pixel.
-        beat, pixel = self.session.beat, gestures.box.width / areas[0].width()
+        beat = self.session.beat
+        pixel = gestures.box.width / areas[0].width()
         place = moment.state if beat is None else self._trails.heads(pixel * look.scale)
         if not self._shown.changed(
             *(chart, look, areas, place, beat, moment.branch.changes[-1], glide.shown, is_moving),
@@ -234,10 +242,13 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self._place_restart_button()
 
     def _place_restart_button(self) -> None:
-        pin, view, offer = self.gestures.pin, self.gestures.active, self.restart_button
+        pin = self.gestures.pin
+        view = self.gestures.active
+        offer = self.restart_button
         offer.setVisible(bool(pin and view and view.room.contains(view.pixel_of(*pin))))
         if pin and view and offer.isVisible():
-            at, gap = view.mapTo(self.body_area, view.pixel_of(*pin).toPoint()), self.look.px(11)
+            at = view.mapTo(self.body_area, view.pixel_of(*pin).toPoint())
+            gap = self.look.px(11)
             offer.adjustSize()
             fits = at.x() + gap + offer.width() <= self.body_area.width()
             top = min(

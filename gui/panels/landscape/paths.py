@@ -24,7 +24,8 @@ from linearlens.gui.theme.look import Look, faded
 # A shorter arrow is named by the legend alone.
 SHORTEST_LABELLED = 45
 # A racer's arrow is this many steps long, up to this many pixels.
-VELOCITY_STEPS, LONGEST_VELOCITY = 3, 48
+VELOCITY_STEPS = 3
+LONGEST_VELOCITY = 48
 PATH_SAMPLES = 150
 ON_GROUND = np.array([1, 1, 0])
 
@@ -38,7 +39,9 @@ class PathPainter:
     def __init__(
         self, chart: Chart, terrain: Terrain, view: FlatView | ReliefView, look: Look, room: QRectF
     ) -> None:
-        self.view, self._chart, self._terrain = view, chart, terrain
+        self.view = view
+        self._chart = chart
+        self._terrain = terrain
         self._look = look
         self._points: dict[Track, Floats] = {}
         self._titles = titles_of(chart, view, look, room)
@@ -59,7 +62,9 @@ class PathPainter:
         return self._points[track]
 
     def paint_settled(self, painter: QPainter, trails: Sequence[Trail]) -> None:
-        look, view, relief = self._look, self.view, self._terrain.relief
+        look = self._look
+        view = self.view
+        relief = self._terrain.relief
         paths = [self._settled(trail.course) for trail in trails]
         for trail, path in zip(trails, paths, strict=True):
             if 0 < len(path) < len(whole := self.points_of(trail.course.track)):
@@ -79,21 +84,25 @@ class PathPainter:
             marks.draw_filled_dots(painter, look, pixels[dots], trail.colour, fills)
 
     def paint_live(self, painter: QPainter, trails: Sequence[Trail], can_drag: bool) -> None:
-        look, view = self._look, self.view
+        look = self._look
+        view = self.view
         paths = [(trail, path) for trail in trails if len(path := self._whole(trail.course))]
         if not paths:
             self._labels = []
             return
         for trail, path in paths:
             self._paint_line(painter, path[max(0, trail.course.settled - 1) :], trail.colour)
-        own, heads = paths[-1][1], np.array([path[-1] for _, path in paths])
+        own = paths[-1][1]
+        heads = np.array([path[-1] for _, path in paths])
         shown = np.flatnonzero(view.shows(heads)).tolist()
         racing = [index for index in shown if paths[index][0].is_racing]
         arrows = self._paint_velocities(painter, heads[racing], [paths[i][0] for i in racing])
-        lines, labels = [path for _, path in paths], []
+        lines = [path for _, path in paths]
+        labels = []
         if view.shows(own[:1]).all():
             marks.draw_start(painter, look, self._pixel(own[0]))
-        pixels, is_seen = view.pixels(heads).tolist(), view.is_seen(heads).tolist()
+        pixels = view.pixels(heads).tolist()
+        is_seen = view.is_seen(heads).tolist()
         has_moved = (heads != own[0]).any(axis=1).tolist()
         for index in shown:
             trail = paths[index][0]
@@ -107,16 +116,21 @@ class PathPainter:
         self._keep(lines, labels, *arrows)
 
     def paint_step(self, painter: QPainter) -> None:
-        look, view, chart = self._look, self.view, self._chart
+        look = self._look
+        view = self.view
+        chart = self._chart
         now, after = self.points_of(chart.track)[[0, -1]]
-        step, ink = chart.moment.iteration, look.theme.ink
-        lines, labels = [np.array([now, after])], [(now, f"step {step:,}", ink)]
+        step = chart.moment.iteration
+        ink = look.theme.ink
+        lines = [np.array([now, after])]
+        labels = [(now, f"step {step:,}", ink)]
         if (after != now).any():
             labels.append((after, f"step {step + 1:,}", ink))
         # The longest first, or it would hide the others.
         for arrow in sorted(chart.framing.arrows, key=lambda each: -math.hypot(each.a, each.b)):
             lines.append(np.array([now, (arrow.a, arrow.b, 0)]))
-            ends, colour = view.pixels(lines[-1]), arrow_colour(look, arrow)
+            ends = view.pixels(lines[-1])
+            colour = arrow_colour(look, arrow)
             marks.draw_cased_arrow(painter, look, ends, colour)
             if math.dist(*ends) > look.px(SHORTEST_LABELLED):
                 labels.append((lines[-1][1], arrow_label(chart, arrow), colour))
@@ -162,7 +176,8 @@ class PathPainter:
         """Gives each arrow's ends. Its length counts from beyond the head, which would hide it."""
         if not trails:
             return []
-        look, arrows = self._look, []
+        look = self._look
+        arrows = []
         starts = self.view.pixels(heads)
         steps = self.view.pixels(heads + [(*trail.course.velocity, 0) for trail in trails]) - starts
         for trail, start, step in zip(trails, starts, steps, strict=True):
@@ -182,7 +197,8 @@ class PathPainter:
 
     def _paint_stalks(self, painter: QPainter, points: Floats, colour: str) -> None:
         """A path that is off the plane has a shadow on the ground, and lines that join them."""
-        look, view = self._look, self.view
+        look = self._look
+        view = self.view
         marks.draw_faint(painter, look, view.segments(points * ON_GROUND)[0], look.theme.muted)
         points = points[view.is_seen(points)]
         tops = view.pixels(points)
@@ -192,7 +208,9 @@ class PathPainter:
 
     def _keep(self, lines: list[Floats], labels: list[PointLabel], *arrows: Floats) -> None:
         """What was painted, for the words and the card that follow."""
-        self._lines, self._arrows, self._inked = lines, arrows, None
+        self._lines = lines
+        self._arrows = arrows
+        self._inked = None
         points = np.array([point for point, _, _ in labels])
         found = zip(self.view.pixels(points).tolist(), self.view.shows(points), labels, strict=True)
         self._labels = [Label(QPointF(*at), *label[1:]) for at, shows, label in found if shows]

@@ -24,11 +24,13 @@ class Template(Interactive):
 
     def __init__(self, moment: Moment, weight: tuple[int, int]) -> None:
         super().__init__("Template", Qt.FocusPolicy.NoFocus)
-        self.moment, self.weight = moment, weight
+        self.moment = moment
+        self.weight = weight
         self._place = QRectF(0, 0, 1, 1)
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        (klass, column), inputs = self.weight, self.moment.inputs
+        (klass, column) = self.weight
+        inputs = self.moment.inputs
         values = self.moment.params[klass, :-1]
         self._place = draw_weights(painter, look, QRectF(self.rect()), values, inputs)
         if column < inputs.width:
@@ -50,14 +52,16 @@ class PairPicker(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setProperty("kind", "card")
-        self.pair, look = pair, look_of(parent)
+        self.pair = pair
+        look = look_of(parent)
         classes = dict(enumerate(moment.data.class_names))
         count = moment.inputs.width + moment.settings.bias
         columns = {column: moment.inputs.name_of(column) for column in range(count)}
         self.classes = [Dropdown("Class", "Whose score the weight adds to.", classes) for _ in pair]
         self.columns = [Dropdown("Input", "What the weight multiplies.", columns) for _ in pair]
         self.templates = [Template(moment, weight) for weight in pair]
-        grid, side = QGridLayout(self), look.px(TEMPLATE_SIDE)
+        grid = QGridLayout(self)
+        side = look.px(TEMPLATE_SIDE)
         grid.setContentsMargins(*[look.px(PADDING)] * 4)
         for axis, title in enumerate(("Across", "Up")):
             parts = label(title, "title"), self.classes[axis], self.columns[axis]

@@ -17,7 +17,8 @@ from linearlens.gui.painting.pictures import draw_weights
 from linearlens.gui.theme.look import Look
 
 MOST_TEMPLATES = 10
-SMALLEST_TEMPLATE, LARGEST_TEMPLATE = 22, 64
+SMALLEST_TEMPLATE = 22
+LARGEST_TEMPLATE = 64
 
 
 class PointPreview(NamedTuple):
@@ -42,7 +43,8 @@ def preview_of_spot(chart: Chart, a: float, b: float) -> PointPreview:
 
 
 def preview_of_step(chart: Chart, index: int) -> PointPreview:
-    state, (a, b) = chart.track.states[index], chart.track.points[index].tolist()
+    state = chart.track.states[index]
+    (a, b) = chart.track.points[index].tolist()
     loss, errors = chart.true_losses[key_of(state)]
     phrases = [
         f"step {state.iteration:,}",
@@ -71,13 +73,17 @@ def place_card(
     look: Look, area: QRectF, at: QPointF, path: Floats, phrases: list[str], classes: int
 ) -> PreviewCard:
     """The largest card, in the corner furthest from the pixel `at`, that hides least of `path`."""
-    pad, gap, line = look.px(4), look.px(2), look.line_height("small")
-    room, smallest = area.width() - 4 * pad, look.px(SMALLEST_TEMPLATE)
+    pad = look.px(4)
+    gap = look.px(2)
+    line = look.line_height("small")
+    room = area.width() - 4 * pad
+    smallest = look.px(SMALLEST_TEMPLATE)
     count = max(1, min(classes, MOST_TEMPLATES, int(room / (smallest + gap))))
     most = int(min(look.px(LARGEST_TEMPLATE), (room + gap) / count - gap, area.height() / 5.5))
     if most < smallest:
         count = most = 0
-    inner, cards = area.adjusted(pad, pad, -pad, -pad), []
+    inner = area.adjusted(pad, pad, -pad, -pad)
+    cards = []
     for share in (1, 0.75, 0.5):
         side = max(int(most * share), min(most, smallest))
         strip = count * (side + gap) - gap
@@ -112,7 +118,9 @@ def draw_preview(
     preview: PointPreview,
     inputs: Inputs,
 ) -> QRectF:
-    pad, gap, line = look.px(4), look.px(2), look.line_height("small")
+    pad = look.px(4)
+    gap = look.px(2)
+    line = look.line_height("small")
     names = inputs.data.class_names
     card, lines, count, side = place_card(look, area, at, path, preview.phrases, len(names))
     draw_box(painter, card, look.theme.surface, look.px(4), look.pen(look.theme.line))

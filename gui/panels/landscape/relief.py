@@ -22,14 +22,17 @@ from linearlens.gui.plots.plot import draw_segments, polygon
 from linearlens.gui.theme.look import Look, faded
 
 # Columns, and samples along each, of the sweep that serves while the relief moves.
-QUICK_COLUMNS, QUICK_SAMPLES = 280, 110
-MOST_COLUMNS, FINE_SAMPLES = 3000, 420
+QUICK_COLUMNS = 280
+QUICK_SAMPLES = 110
+MOST_COLUMNS = 3000
+FINE_SAMPLES = 420
 # In pixels. Ground this little below the skyline still counts as seen.
 GRAZE = 1.5
 # A pointer this near the ground is on it.
 REACH = 5
 # A path is bent to the ground at about this share of the map's side, in at most so many pieces.
-DRAPE, MOST_PIECES = 0.02, 3000
+DRAPE = 0.02
+MOST_PIECES = 3000
 RIM_POINTS = 150
 
 
@@ -47,11 +50,14 @@ class ReliefView:
     """A point is (a, b, rise), where the rise is its loss less that of the ground under it."""
 
     def __init__(self, terrain: Terrain, box: Box, projection: Projection) -> None:
-        self._terrain, self._box, self._projection = terrain, box, projection
+        self._terrain = terrain
+        self._box = box
+        self._projection = projection
         self.floor = projection.pixels(FLOOR)
         # The ground's corners, straight above those of the floor.
         self.corners = projection.pixels(self._rim[:-1:RIM_POINTS])
-        self._left, self._width = float(self.floor[:, 0].min()), float(np.ptp(self.floor[:, 0]))
+        self._left = float(self.floor[:, 0].min())
+        self._width = float(np.ptp(self.floor[:, 0]))
 
     def pixels(self, points: Floats) -> Floats:
         return self._projection.pixels(self._places(points))
@@ -70,10 +76,13 @@ class ReliefView:
         piece = max(DRAPE, lengths.sum() / MOST_PIECES)
         ends = np.append(0, np.ceil(lengths / piece + 1e-9).cumsum())
         fine = np.column_stack([np.interp(np.arange(ends[-1] + 1), ends, c) for c in points.T])
-        places, inside = self._places(fine), self.shows(fine)
-        pixels, seen = self._projection.pixels(places), self._is_seen(places)
+        places = self._places(fine)
+        inside = self.shows(fine)
+        pixels = self._projection.pixels(places)
+        seen = self._is_seen(places)
         segments = np.hstack([pixels[:-1], pixels[1:]])
-        inside, seen = inside[:-1] & inside[1:], seen[:-1] | seen[1:]
+        inside = inside[:-1] & inside[1:]
+        seen = seen[:-1] | seen[1:]
         return segments[inside & seen], segments[inside & ~seen]
 
     def is_seen(self, points: Floats) -> Array:
@@ -81,7 +90,8 @@ class ReliefView:
 
     def point_at(self, pixel: QPointF) -> tuple[float, float] | None:
         """The ground that shows at a pixel."""
-        sweep, column = self._quick, math.floor(self._column_at(pixel.x()))
+        sweep = self._quick
+        column = math.floor(self._column_at(pixel.x()))
         if not 0 <= column < QUICK_COLUMNS:
             return None
         skyline = sweep.skyline[:, column]
@@ -94,7 +104,8 @@ class ReliefView:
 
     def paint(self, painter: QPainter, look: Look, density: float | None) -> None:
         """`density` is the picture's pixels to each of the widget's, or None for a quick one."""
-        theme, rim = look.theme, self._rim
+        theme = look.theme
+        rim = self._rim
         hairline = contour_pen(look)
         draw_polygon(painter, polygon(self.floor).toList(), faded(theme.axis, 0.07), hairline)
         draw_segments(painter, np.hstack([self.floor, self.corners]), hairline)
@@ -106,7 +117,8 @@ class ReliefView:
         seen = self._is_seen((starts + ends) / 2, on_ground=True)
         pixels = [self._projection.pixels(each[seen]) for each in (starts, ends)]
         draw_segments(painter, np.hstack(pixels), hairline)
-        edge, seen = self._projection.pixels(rim), self._is_seen(rim, on_ground=True)
+        edge = self._projection.pixels(rim)
+        seen = self._is_seen(rim, on_ground=True)
         rim = np.hstack([edge[:-1], edge[1:]])[seen[:-1] & seen[1:]]
         draw_segments(painter, rim, look.hairline(faded(theme.muted, 0.6)))
 
@@ -157,15 +169,18 @@ class ReliefView:
 
     def _places(self, points: Floats) -> Floats:
         """In the unit cube."""
-        floor, scale = self._on_floor(points), self._terrain.relief.scale
+        floor = self._on_floor(points)
+        scale = self._terrain.relief.scale
         heights = self._terrain.height_at(floor) + points[:, 2] / (scale.high - scale.low)
         return np.column_stack([floor, heights]).clip(-9, 9)
 
     def _is_seen(self, places: Floats, on_ground: bool = False) -> Array:
         """A point under the ground shows through it, wherever that ground is itself in sight."""
-        sweep, (x, y) = self._quick, self._projection.pixels(places).T
+        sweep = self._quick
+        (x, y) = self._projection.pixels(places).T
         columns = self._column_at(x).clip(0, QUICK_COLUMNS - 1).astype(np.intp)
-        near, span = sweep.near[columns], sweep.far[columns] - sweep.near[columns]
+        near = sweep.near[columns]
+        span = sweep.far[columns] - sweep.near[columns]
         along = ((places[:, :2] - near) * span).sum(axis=1) / ((span**2).sum(axis=1) + 1e-12)
         at = (along.clip(0, 1) * (QUICK_SAMPLES - 1) + 0.5).astype(np.intp), columns
         rows = sweep.rows[at] if on_ground else np.minimum(y, sweep.rows[at])

@@ -13,7 +13,8 @@ from linearlens.gui.session.tasks import TaskRunner
 
 COARSE_POINTS = 900
 # The path is live between charts, so quick play needs only a few of them a second.
-QUICK_PLAY, SECONDS_BETWEEN = 20, 0.2
+QUICK_PLAY = 20
+SECONDS_BETWEEN = 0.2
 # After a chart that took this long, a step's is shown coarse first, and progress is shown.
 SLOW_SECONDS = 0.12
 
@@ -28,7 +29,8 @@ class Charted(NamedTuple):
 class Surveyor:
     def __init__(self, session: Session, runner: TaskRunner) -> None:
         self.latest: Charted | None = None
-        self._session, self._runner = session, runner
+        self._session = session
+        self._runner = runner
         self._runner.finished.connect(session.redraw)
         self._asked: tuple[object, object] = None, None
         self._asked_at = 0.0
@@ -59,7 +61,8 @@ class Surveyor:
         self._ask(moment, request, reframed or (self._is_slow and request.view == "step"))
 
     def _ask(self, moment: Moment, request: Request, rough: bool) -> None:
-        session, last = self._session, self.latest
+        session = self._session
+        last = self.latest
         playing = session.playing
         points = COARSE_POINTS if rough else request.points
         request = request._replace(points=points, hurried=rough or playing)
@@ -81,6 +84,7 @@ class Surveyor:
             if not request.hurried:
                 self._is_slow = result.seconds > SLOW_SECONDS
 
-        self._asked_at, self._is_rough = time.perf_counter(), rough
+        self._asked_at = time.perf_counter()
+        self._is_rough = rough
         title = None if playing or rough else "Mapping the landscape"
         self._runner.request(work, done, interrupt=rough or not playing, title=title)

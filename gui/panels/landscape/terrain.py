@@ -22,7 +22,8 @@ MOST_CONTOUR_CELLS = 160
 # The side of the grid on which a relief's heights and colours are looked up.
 TEXELS = 640
 # Towards the light, and how much of the red, green and blue depend on facing it.
-LIGHT, SHADING = np.array([0.4, -0.45, 0.8]), np.array([0.3, 0.27, 0.2])
+LIGHT = np.array([0.4, -0.45, 0.8])
+SHADING = np.array([0.3, 0.27, 0.2])
 # The edges of terraces are outlined, unless they would cover more than this share of the map.
 MOST_EDGES = 0.45
 # On a grid of fewer points, an outline would be as wide as a terrace.
@@ -151,7 +152,8 @@ class Terrain:
         return (losses - low) / (high - low)
 
     def _terraces(self, theme: Theme) -> Pixels:
-        places, pixels = self._places, colours_at(theme, self._places)
+        places = self._places
+        pixels = colours_at(theme, self._places)
         edges = np.zeros(places.shape, bool)
         edges[1:, 1:] = (places[1:, 1:] != places[:-1, 1:]) | (places[1:, 1:] != places[1:, :-1])
         if edges.mean() < MOST_EDGES and edges.size > LEAST_OUTLINED:

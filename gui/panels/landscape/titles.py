@@ -38,7 +38,8 @@ def titles_of(chart: Chart, view: FlatView | ReliefView, look: Look, room: QRect
         return []
     if isinstance(view, ReliefView):
         floor = [QPointF(*corner) for corner in view.floor.tolist()]
-        near, left = int(view.floor[:, 1].argmax()), int(view.floor[:, 0].argmin())
+        near = int(view.floor[:, 1].argmax())
+        left = int(view.floor[:, 0].argmin())
         found = [_along(look, ("loss →",), floor[left], QPointF(*view.corners[left]), -1)]
         # The two edges that meet at the nearest corner.
         for edge in (near - 1, near):
@@ -62,7 +63,8 @@ def _along(
     look: Look, versions: tuple[str, ...], start: QPointF, end: QPointF, side: int
 ) -> Title | None:
     """The first version that fits an edge: under it if `side` is 1, and over it if -1."""
-    edge, line = QLineF(start, end), look.line_height("small")
+    edge = QLineF(start, end)
+    line = look.line_height("small")
     for text in (version.replace("\n", " ") for version in versions):
         if (width := look.text_width(text, "small")) <= edge.length() - 2 * line:
             place = QRectF(-width / 2, (0.6 * side - 0.5) * line, width, line)

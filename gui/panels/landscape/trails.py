@@ -39,7 +39,8 @@ class Trails:
         # The racers of a start that is being dragged are newer than the chart.
         wanted = racing | names.keys()
         others = [b for b in comparable(moment) if b.number in wanted]
-        branches, last = [*others, moment.branch], self._courses
+        branches = [*others, moment.branch]
+        last = self._courses
         self._courses = {b.number: chart.course(moment, b, last.get(b.number)) for b in branches}
         return [
             Trail(

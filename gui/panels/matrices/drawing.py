@@ -66,7 +66,8 @@ class Drawing:
     cells: dict[Cell, QRectF] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        sheet, (klass, column) = self.page.sheet, self.page.around
+        sheet = self.page.sheet
+        (klass, column) = self.page.around
         self.classes = page_of(len(sheet.scores), self.plan.classes, klass)
         self.inputs = page_of(len(sheet.x), self.plan.inputs, column)
 
@@ -85,8 +86,11 @@ class Drawing:
                 working.paint(self.painter, rect.center().x() - working.width / 2, rect.top())
 
     def _equation(self, rect: QRectF, part: str) -> None:
-        look, sheet, left = self.look, self.page.sheet, rect.left()
-        row, middle = ROW * look.scale, rect.center().y() + HEAD * look.scale / 2
+        look = self.look
+        sheet = self.page.sheet
+        left = rect.left()
+        row = ROW * look.scale
+        middle = rect.center().y() + HEAD * look.scale / 2
         for item in EQUATIONS[part]:
             width = self.plan.widths[item] * look.scale
             rows = self.inputs if item == "x" else self.classes
@@ -113,14 +117,17 @@ class Drawing:
                 self._matrix(place.adjusted(2 * look.scale, 0, -2 * look.scale, 0), item, rows)
 
     def _matrix(self, rect: QRectF, name: str, rows: range) -> None:
-        look, painter, sheet = self.look, self.painter, self.page.sheet
+        look = self.look
+        painter = self.painter
+        sheet = self.page.sheet
         head = QRectF(rect.left(), rect.top() - HEAD * look.scale, rect.width(), HEAD * look.scale)
         for pieces in self._headings(name):
             heading = Paragraph(pieces, look, 1e6)
             if heading.width <= rect.width() + look.px(3):
                 break
         heading.paint(painter, head, CENTRE)
-        columns, serif = self.inputs if name in WIDE else range(1), BRACKET * look.scale
+        columns = self.inputs if name in WIDE else range(1)
+        serif = BRACKET * look.scale
         edges = np.cumsum([0, *(self.plan.cells[name][j] for j in columns)])
         edges = rect.left() + serif + edges * (rect.width() - 2 * serif) / edges[-1]
         height = rect.height() / len(rows)
@@ -129,7 +136,8 @@ class Drawing:
                 left, right = edges[across : across + 2].tolist()
                 cell = QRectF(left, rect.top() + down * height, right - left, height)
                 self.cells[name, i, j] = cell
-                text, colour = self.page.texts[name][i][j], look.theme.ink
+                text = self.page.texts[name][i][j]
+                colour = look.theme.ink
                 if strength := self._glow(name, i, j):
                     fill = look.theme.accent if strength == 2 else look.theme.selected
                     draw_box(painter, cell.adjusted(0, 1, 0, -1), fill, look.px(4))
@@ -150,8 +158,10 @@ class Drawing:
 
     def _headings(self, name: str) -> list[list[Piece]]:
         """The fullest first."""
-        settings, own = self.page.sheet.explanation.settings, self.page.of_example
-        loss, penalised = "L_i" if own else "L", bool(settings.l2 or settings.l1)
+        settings = self.page.sheet.explanation.settings
+        own = self.page.of_example
+        loss = "L_i" if own else "L"
+        penalised = bool(settings.l2 or settings.l1)
         whose = ["of the batch, with the penalty"] if penalised else []
         whose += ["of the batch", "batch"]
         if name == "dW":
@@ -187,9 +197,11 @@ class Drawing:
 
     def _picture(self, rect: QRectF) -> None:
         """The image with its values, and the same pixels in a line: a column if there is room."""
-        look, sheet = self.look, self.page.sheet
+        look = self.look
+        sheet = self.page.sheet
         image = sheet.explanation.inputs.data.split(sheet.split).x[sheet.row, :, :, 0]
-        side, (down, across) = PIXEL * look.scale, image.shape
+        side = PIXEL * look.scale
+        (down, across) = image.shape
         upright = rect.height() > (down * PIXEL + 1) * look.scale
         middle = rect.center().y() + upright * HEAD * look.scale / 2
         for index, (y, x) in enumerate(np.ndindex(down, across)):
@@ -208,7 +220,8 @@ class Drawing:
             self._pixel(cell, int(image.flat[index]), ("strip", index, 0))
 
     def _pixel(self, rect: QRectF, level: int, cell: Cell) -> None:
-        look, grey = self.look, QColor(level, level, level)
+        look = self.look
+        grey = QColor(level, level, level)
         self.cells[cell] = rect
         draw_box(self.painter, rect, grey, 0, look.pen(look.theme.axis, 0.7))
         draw_text(self.painter, look, rect, str(level), ink_on(grey), align=CENTRE)

@@ -45,10 +45,12 @@ class MatrixFigure(Interactive):
         self.cells: dict[Cell, QRectF] = {}
         self.at: Cell = ("W", 0, 0)
         self.under_pointer: Cell | None = None
-        self.editor, self._editing = CellEditor(self), editing
+        self.editor = CellEditor(self)
+        self._editing = editing
 
     def show_page(self, page: MatrixContent | None, plan: MatrixLayout | None) -> None:
-        self.page, self.plan = page, plan
+        self.page = page
+        self.plan = plan
         if self.at not in (columns := [cell for column in self._walk() for cell in column]):
             self.at = columns[0] if columns else ("W", 0, 0)
         self.update()
@@ -65,7 +67,8 @@ class MatrixFigure(Interactive):
 
     def name_of(self, cell: Cell) -> str:
         assert self.page is not None
-        (name, i, j), inputs = cell, self.page.sheet.explanation.inputs
+        (name, i, j) = cell
+        inputs = self.page.sheet.explanation.inputs
         whose = inputs.name_of(i) if name == "x" else inputs.data.class_names[i]
         return f"{MEANINGS[name]}: {whose}" + (f", {inputs.name_of(j)}" if name in WIDE else "")
 
@@ -149,7 +152,8 @@ class MatrixFigure(Interactive):
     def _edit(self, typed: str = "") -> None:
         if self.at in self.cells and self.plan is not None:
             value, accept = self._editing(self.at)
-            look, name = zoomed(self.look, self.plan.zoom), self.name_of(self.at)
+            look = zoomed(self.look, self.plan.zoom)
+            name = self.name_of(self.at)
             self.editor.open(look, self.cells[self.at], name, significant(value, 7), accept, typed)
 
     def _hover(self, cell: Cell | None) -> None:

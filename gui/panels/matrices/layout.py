@@ -10,11 +10,22 @@ from linearlens.engine.explain.arithmetic import Line
 from linearlens.gui.painting.canvas import class_label_width
 from linearlens.gui.theme.look import Look
 
-ROW, HEAD, BRACKET, SIGN, CELL_PAD, GAP, TEXT_LINE = 19, 20, 3, 14, 7, 4, 19
-PIXEL, ARROW, WIDEST_NAMES, BETWEEN = 33, 26, 84, 22
+ROW = 19
+HEAD = 20
+BRACKET = 3
+SIGN = 14
+CELL_PAD = 7
+GAP = 4
+TEXT_LINE = 19
+PIXEL = 33
+ARROW = 26
+WIDEST_NAMES = 84
+BETWEEN = 22
 LARGEST_ZOOM_TENTHS = 26
 # Room for a line of working is reckoned from its characters, in notches so that it rarely moves.
-CHARACTER, CHARACTERS_A_NOTCH, TALL_FORMULA = 6.8, 8, 12
+CHARACTER = 6.8
+CHARACTERS_A_NOTCH = 8
+TALL_FORMULA = 12
 # The parts that give way, in turn, when there is no room for all.
 GIVING_WAY = ("result", "after", "gradient", "errors", "loss", "picture", "sum", "chain")
 SPARE_MATRICES = ("gradient", "errors", "after")
@@ -117,7 +128,8 @@ def plan_for(content: MatrixSizes, width: float, height: float) -> MatrixLayout:
         if spare := next((part for part in GIVING_WAY if part in parts), None):
             parts.remove(spare)
         elif (rows := max(classes, inputs) - 1) > 0:
-            classes, inputs = min(classes, rows), min(inputs, rows)
+            classes = min(classes, rows)
+            inputs = min(inputs, rows)
             widths = _widths(content, inputs)
         else:
             return MatrixLayout(1.0, 1, 1, {}, widths, content.cells, ())
@@ -175,7 +187,8 @@ def _placed(sizes: dict[str, QSizeF], width: float, height: float) -> dict[str, 
     if spare < 0 or any(size.width() > width for size in sizes.values()):
         return None
     gap = min(4 * GAP, GAP + spare / (len(rows) + 1))
-    places, top = {}, (height - sum(heights) - gap * (len(rows) - 1)) / 2
+    places = {}
+    top = (height - sum(heights) - gap * (len(rows) - 1)) / 2
     for row, tall in zip(rows, heights, strict=True):
         left = (width - width_of(row)) / 2
         for part in row:

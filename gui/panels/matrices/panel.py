@@ -124,7 +124,9 @@ class MatricesPanel(Panel[MatricesOptions]):
         )
 
     def draw(self, moment: Moment) -> None:
-        figure, options, selection = self.figure, self.options, self.session.selection
+        figure = self.figure
+        options = self.options
+        selection = self.session.selection
         explanation = next_step(self._next_step, moment, self.session.playing)
         if figure.page and figure.page.sheet.explanation.inputs is not moment.inputs:
             figure.editor.cancel()
@@ -136,7 +138,8 @@ class MatricesPanel(Panel[MatricesOptions]):
         with_bias = options.bias or options.loss or options.gradient or options.after
         of_example = options.gradient_of == "example" or options.chain
         sheet = sheet_of(explanation, selection.split, selection.row, of_example, with_bias)
-        lit, texts = self._lit(sheet), _texts(sheet, self._covered or ())
+        lit = self._lit(sheet)
+        texts = _texts(sheet, self._covered or ())
         if options.chain:
             rows = sheet.gradient[:, :-1].tolist()
             texts["dW"] = [[significant(value, CHAIN_DIGITS) for value in row] for row in rows]
@@ -162,7 +165,8 @@ class MatricesPanel(Panel[MatricesOptions]):
         page = self.figure.page
         if page is None or not is_small(self.session.moment.inputs):
             return dict.fromkeys(VALUES)
-        sheet, after = page.sheet, page.sheet.scores_after()
+        sheet = page.sheet
+        after = page.sheet.scores_after()
         worked = next((line.worked for line in page.lines["sum"]), None)
         figures = (
             ", ".join(map(short, sheet.scores)),
@@ -176,7 +180,8 @@ class MatricesPanel(Panel[MatricesOptions]):
         return dict(zip(VALUES, figures, strict=True))
 
     def _lines(self, sheet: MatrixSheet, product: tuple[int, int]) -> dict[str, list[Line]]:
-        explanation, after = sheet.explanation, sheet.scores_after()
+        explanation = sheet.explanation
+        after = sheet.scores_after()
         result = Line("", remark=DIVERGES, tone="bad")
         if after is not None:
             rule = f"{setting_text('optimizer', explanation.settings.optimizer)} at rate "
@@ -193,8 +198,10 @@ class MatricesPanel(Panel[MatricesOptions]):
     def _plan(
         self, page: MatrixContent, room: tuple[float, float]
     ) -> tuple[MatrixSizes, MatrixLayout]:
-        options, inputs = self.options, page.sheet.explanation.inputs
-        data, cells = inputs.data, cell_widths(page.texts)
+        options = self.options
+        inputs = page.sheet.explanation.inputs
+        data = inputs.data
+        cells = cell_widths(page.texts)
         picture = data.shape[:2] if inputs.are_pixels and data.shape[2] == 1 else (0, 0)
         # The longest score's room is kept, so that nothing shifts under the pointer.
         sums = [self._written(page.sheet, k, inputs.width) for k in range(len(data.class_names))]
@@ -203,7 +210,8 @@ class MatricesPanel(Panel[MatricesOptions]):
         if self._planned and self.session.playing:
             # Columns only widen during play, so that they do not quiver.
             before = self._planned[0]
-            cells, lengths = widest(cells, before.cells), widest(lengths, before.lengths)
+            cells = widest(cells, before.cells)
+            lengths = widest(lengths, before.lengths)
         forward = options.weights or options.scores
         wanted = {"picture": options.picture and any(picture), "forward": forward}
         wanted |= {"input": options.x and not forward, "sum": forward and not options.chain}
@@ -242,11 +250,13 @@ class MatricesPanel(Panel[MatricesOptions]):
         self.set_note(*(" · ".join(each) for each in (limits, limits[:1]) if each))
 
     def _place_of(self, sheet: MatrixSheet, product: int) -> tuple[int, int] | None:
-        classes, columns = len(sheet.scores), len(sheet.x) + sheet.with_bias
+        classes = len(sheet.scores)
+        columns = len(sheet.x) + sheet.with_bias
         return divmod(product - 1, columns) if 0 < product <= classes * columns else None
 
     def _lit(self, sheet: MatrixSheet) -> tuple[int, int] | None:
-        chosen, cell = self._place_of(sheet, self.options.product), self.figure.under_pointer
+        chosen = self._place_of(sheet, self.options.product)
+        cell = self.figure.under_pointer
         selection = self.session.selection
         if chosen is None and selection.klass is not None and selection.column is not None:
             chosen = selection.klass, selection.column
@@ -275,7 +285,8 @@ class MatricesPanel(Panel[MatricesOptions]):
     def _editing(self, cell: Cell) -> tuple[float, Callable[[float], object]]:
         assert self.figure.page is not None
         self.session.pause()
-        sheet, (name, i, j) = self.figure.page.sheet, cell
+        sheet = self.figure.page.sheet
+        (name, i, j) = cell
         at = i, j if "W" in name else len(sheet.x)
 
         def accept(value: float) -> None:

@@ -61,7 +61,8 @@ class QueryFigure(Figure[Query]):
         self._select = select
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Query) -> None:
-        line, name = look.line_height("small"), content.inputs.data.class_names[content.label]
+        line = look.line_height("small")
+        name = content.inputs.data.class_names[content.label]
         draw_segment(painter, rect.topRight(), rect.bottomRight(), look.pen(look.theme.line))
         cut_right(rect, look.px(7))
         side = min(rect.width(), rect.height() - 2 * line)
@@ -80,8 +81,10 @@ class VoteFigure(Figure[Vote]):
         self._pick = pick
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Vote) -> None:
-        names, votes = content.query.inputs.data.class_names, content.found.votes
-        label, winner = content.query.label, content.winner
+        names = content.query.inputs.data.class_names
+        votes = content.found.votes
+        label = content.query.label
+        winner = content.winner
         tied = bool((votes == votes.max()).sum() > 1)
         headline = f"{names[winner]} wins {'a tie' if tied else 'the vote'}, {content.tally}"
         keys = ["a tie goes to the first class", "votes"] if tied else ["votes"]
@@ -91,12 +94,14 @@ class VoteFigure(Figure[Vote]):
         voted = sorted({label, *content.found.labels[0].tolist()}, key=lambda k: (-votes[0, k], k))
         rows = max(1, int(rect.height() // look.line_height("small")))
         columns = min(math.ceil(len(voted) / rows), max(1, int(rect.width() / look.px(VOTE_WIDTH))))
-        room, pooled = rows * columns, None
+        room = rows * columns
+        pooled = None
         if len(voted) > room:
             voted = [klass for klass in voted if votes[0, klass]]
         if len(voted) > room:
             # The last bar takes the rest, so that the bars always add up to k.
-            rest, pooled = voted[room - 1 :], len(names)
+            rest = voted[room - 1 :]
+            pooled = len(names)
             names = [*names, f"{len(rest)} others"]
             votes = np.append(votes, [[votes[0, rest].sum()]], axis=1)
             voted[room - 1 :] = [pooled]
@@ -150,7 +155,8 @@ class CostFigure(Figure[Costs]):
             ("measures the distance to every example", "measures every distance"),
             ("takes one weighted sum for each class", "one sum for each class"),
         )
-        sizes, times = (knn.nbytes, linear.nbytes), (knn.seconds, linear.seconds)
+        sizes = (knn.nbytes, linear.nbytes)
+        times = (knn.seconds, linear.seconds)
         self._pair(painter, look, memory, "Memory", sizes, bytes_text, kept)
         self._pair(painter, look, time, "Time for one prediction", times, seconds_text, done)
         self.add_spot(time, "Measured on this computer just now: the best of a few tries.")
@@ -165,7 +171,8 @@ class CostFigure(Figure[Costs]):
         write: Callable[[float], str],
         reasons: tuple[tuple[str, ...], ...],
     ) -> None:
-        theme, ratio = look.theme, ratio_text(values[0] / values[1])
+        theme = look.theme
+        ratio = ratio_text(values[0] / values[1])
         keys = [f"kNN takes {ratio} times as much", f"{ratio} times as much", f"{ratio} ×"]
         head = cut_top(rect, look.line_height() * 1.2, rect.height() * 0.04)
         draw_headline(painter, look, head, title, None, keys)

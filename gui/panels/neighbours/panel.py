@@ -84,10 +84,13 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         self.metric_choice = self.add_metric_choice()
         self.k = self.slider("k", "k", "How many neighbours vote.", Span(1, 25))
         self.browser = Browser("query", self._browse, self.k)
-        self.query, self.votes = QueryFigure(partial(self._browse, 0)), VoteFigure(self.pick_class)
+        self.query = QueryFigure(partial(self._browse, 0))
+        self.votes = VoteFigure(self.pick_class)
         self.query.keys = up_and_down(self._browse)
-        self.grid, self.costs = Thumbnails("The nearest training examples"), CostFigure()
-        self.grid.empty_text, self.grid.grows = "Searching…", True
+        self.grid = Thumbnails("The nearest training examples")
+        self.costs = CostFigure()
+        self.grid.empty_text = "Searching…"
+        self.grid.grows = True
         self.grid.chosen.connect(self._select)
         self._voting = QWidget()
         layout = QGridLayout(self._voting)
@@ -114,7 +117,9 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         selection = self.session.selection
         if self._pick.changed(selection.split, selection.row) and selection.split == "val":
             self.set_options(query=selection.row)
-        query, inputs, metric = self._query(), moment.inputs, self.options.metric
+        query = self._query()
+        inputs = moment.inputs
+        metric = self.options.metric
         search = partial(neighbours_of, *query, MOST_NEIGHBOURS, metric)
         self._found.ask(lambda p: (query, metric, search(p)), (inputs,), (query, metric))
         if self.options.view == "cost":
@@ -155,7 +160,9 @@ class NeighboursPanel(Panel[NeighboursOptions]):
 
     def _show(self, asked: Query) -> None:
         """Until a search ends, the last one stays on show with its own query."""
-        options, selection, inputs = self.options, self.session.selection, asked.inputs
+        options = self.options
+        selection = self.session.selection
+        inputs = asked.inputs
         query, metric, found = self._found.value or (asked, options.metric, None)
         voting = options.view == "vote"
         for widget in (self._voting, self.browser.previous, self.browser.next):

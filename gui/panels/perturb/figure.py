@@ -18,7 +18,8 @@ from linearlens.gui.panels.shared.subject import Subject, draw_subject_name
 from linearlens.gui.theme.look import Look
 
 # Past these widths for its height, the scores go beside the distances, then the pictures too.
-WIDE, VERY_WIDE = 1.6, 2.5
+WIDE = 1.6
+VERY_WIDE = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,10 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
     def paint_content(
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent
     ) -> None:
-        line, gap = look.line_height("small"), look.px(7)
-        bars, aspect = line * 3.3, rect.width() / max(1.0, rect.height())
+        line = look.line_height("small")
+        gap = look.px(7)
+        bars = line * 3.3
+        aspect = rect.width() / max(1.0, rect.height())
         if not content.is_scored:
             self._unscored(painter, look, rect, content)
             return
@@ -70,7 +73,8 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent
     ) -> None:
         """With no other class to compare with, a distance needs no bar."""
-        line, gap = look.line_height("small"), look.px(7)
+        line = look.line_height("small")
+        gap = look.px(7)
         count, bars = (3, 0.0) if content.subject.label is None else (4, line * 3.3)
         side = min((rect.width() + gap) / count - gap, rect.height() - bars - 2 * line)
         rect = centred(rect, count * (side + 3 * gap), side + 2 * line + bars)
@@ -81,11 +85,14 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
     def _pictures(
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent, count: int = 4
     ) -> None:
-        line, theme, image = look.line_height("small"), look.theme, content.subject.image
+        line = look.line_height("small")
+        theme = look.theme
+        image = content.subject.image
         heads = tiles(cut_top(rect, line), 1, count, look.px(7))
         places = tiles(cut_top(rect, rect.height() - line), 1, count, look.px(7))
         feet = tiles(rect, 1, count, look.px(7))
-        changes, stranger = pixel_changes(image, content.changed), content.stranger
+        changes = pixel_changes(image, content.changed)
+        stranger = content.stranger
         columns = (
             (image, theme.muted, ("original",), content.subject.title),
             (content.changed, theme.accent, ("changed",), "The same object, to the eye."),
@@ -123,7 +130,8 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
     def _distances(
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent
     ) -> None:
-        theme, stranger = look.theme, content.stranger
+        theme = look.theme
+        stranger = content.stranger
         self.add_spot(rect, "How far the original's pixels, from 0 to 255, are from each image's.")
         head, *rows = tiles(rect, 3, 1)
         title = f"{METRICS[content.metric]} from the original"

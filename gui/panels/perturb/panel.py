@@ -82,7 +82,8 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
 
     @property
     def amount(self) -> float:
-        kind, amount = PERTURBATIONS[self.options.kind], self.options.amount
+        kind = PERTURBATIONS[self.options.kind]
+        amount = self.options.amount
         return kind.usual if amount is None else min(max(amount, kind.low), kind.high)
 
     def set_options(self, **changes: Any) -> None:
@@ -113,7 +114,8 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
         )
 
     def values(self) -> dict[str, str | None]:
-        content, prediction = self.figure.content, self.figure.prediction
+        content = self.figure.content
+        prediction = self.figure.prediction
         found: dict[str, str | None] = dict.fromkeys(VALUES)
         if content and content.data is self.session.moment.data:
             names = content.data.class_names
@@ -126,7 +128,8 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
         return found
 
     def _nearest_stranger(self, moment: Moment, subject: Subject) -> Stranger | None:
-        train, metric = moment.data.train, self.options.metric
+        train = moment.data.train
+        metric = self.options.metric
         # A picture from outside the data has no class, so there is no other class either.
         if subject.label is None or (train.y == subject.label).all():
             return None
@@ -134,7 +137,8 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
         return self._stranger.ask(search, (moment.data, subject, metric))
 
     def _show_change(self, moment: Moment, subject: Subject, stranger: Stranger | None) -> None:
-        options, image = self.options, subject.image
+        options = self.options
+        image = subject.image
         self.kinds.show_value(options.kind)
         for name, control in self.amounts.items():
             set_shown(control, name == options.kind)

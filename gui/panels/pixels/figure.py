@@ -59,7 +59,8 @@ class PixelsFigure(Figure[PixelContent]):
         self.spots.append(Spot(QRectF(rect), target))
 
     def _zoom(self, painter: QPainter, look: Look, rect: QRectF, content: PixelContent) -> None:
-        line, gap = look.line_height("small"), look.px(14) + look.text_width("000", "small")
+        line = look.line_height("small")
+        gap = look.px(14) + look.text_width("000", "small")
         large = min(rect.height() - line, (rect.width() - gap) * (1 - OVERVIEW_SHARE * 0.85))
         small = min(large * 0.7, rect.width() - gap - large)
         rect = centred(rect, small + gap + large, large + line)
@@ -74,7 +75,8 @@ class PixelsFigure(Figure[PixelContent]):
         _draw_indices(painter, look, place, content)
 
     def _channels(self, painter: QPainter, look: Look, rect: QRectF, content: PixelContent) -> None:
-        line, gap = look.line_height("small"), look.px(8)
+        line = look.line_height("small")
+        gap = look.px(8)
         names = CHANNELS if content.values.shape[2] == 3 else ("grey: the only channel",)
         count = len(names) + 1
 
@@ -83,7 +85,8 @@ class PixelsFigure(Figure[PixelContent]):
             return min(cell.width(), cell.height() - line)
 
         rows = max((1, 2), key=side)
-        size, columns = side(rows), count // rows
+        size = side(rows)
+        columns = count // rows
         block = centred(rect, columns * (size + gap) - gap, rows * (size + line + gap) - gap)
         first, *others = tiles(block, rows, columns, gap)
         self._overview(painter, look, first, content, content.window)
@@ -94,8 +97,10 @@ class PixelsFigure(Figure[PixelContent]):
             self._magnified(painter, look, place, content, channel)
 
     def _vector(self, painter: QPainter, look: Look, rect: QRectF, content: PixelContent) -> None:
-        line, (height, width, channels) = look.line_height("small"), content.values.shape
-        size, row = content.values.size, content.place[0]
+        line = look.line_height("small")
+        (height, width, channels) = content.values.shape
+        size = content.values.size
+        row = content.place[0]
         colours = np.stack([content.colours(look.theme, c) for c in range(channels)], 2).reshape(
             -1, 3
         )
@@ -103,7 +108,8 @@ class PixelsFigure(Figure[PixelContent]):
         count = min(size, int(rect.width() // (slot + look.px(8))))
         start = min(max(0, content.entry - count // 2), size - count)
         beam = max(line, rect.height() * 0.09)
-        indices, run = cut_bottom(rect, line), cut_bottom(rect, line * 2, beam)
+        indices = cut_bottom(rect, line)
+        run = cut_bottom(rect, line * 2, beam)
         strip = QRectF(cut_bottom(rect, line * 1.2, beam).toRect())
         side = min(rect.height(), rect.width() * 0.5)
         place = self._image(painter, look, centred(rect, side, side), content)
@@ -170,7 +176,8 @@ class PixelsFigure(Figure[PixelContent]):
         draw_subject_name(
             painter, look, cut_bottom(rect, look.line_height("small")), content.subject
         )
-        place, (rows, columns) = self._image(painter, look, rect, content), window
+        place = self._image(painter, look, rect, content)
+        (rows, columns) = window
         unit = place.width() / content.values.shape[1]
         corners = QPointF(columns.start, rows.start), QPointF(columns.stop, rows.stop)
         frame = QRectF(*(place.topLeft() + corner * unit for corner in corners))
@@ -188,7 +195,8 @@ class PixelsFigure(Figure[PixelContent]):
         colours = content.colours(look.theme, channel)[content.window]
         values = content.values[content.window]
         values = values if channel is None else values[..., channel, None]
-        (rows, columns, depth), (top, left) = values.shape, (s.start for s in content.window)
+        (rows, columns, depth) = values.shape
+        (top, left) = (s.start for s in content.window)
         draw_pixels(painter, place, colours)
         outline(painter, look, place, look.theme.line, 1)
         side = place.width() / columns
@@ -238,8 +246,10 @@ def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> Non
 
 def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelContent) -> None:
     """Row and column numbers, as many as have room."""
-    (rows, columns), line = content.window, look.line_height("small")
-    side, width = place.height() / (rows.stop - rows.start), look.text_width("000", "small")
+    (rows, columns) = content.window
+    line = look.line_height("small")
+    side = place.height() / (rows.stop - rows.start)
+    width = look.text_width("000", "small")
     every = int(max(width, line) // side) + 1
     for index in range(rows.start, rows.stop, every):
         y = place.top() + (index - rows.start + 0.5) * side - line / 2

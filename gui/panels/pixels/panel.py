@@ -46,7 +46,8 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
             "zoom", "Zoom", "Magnify until values appear.", Span(1, 64, log=True)
         )
         self.browser = Browser("image", self.browse, self.zoom)
-        self.figure, self.formula = PixelsFigure(), Typeset(lines=1.15, size="title", align=CENTRE)
+        self.figure = PixelsFigure()
+        self.formula = Typeset(lines=1.15, size="title", align=CENTRE)
         extend(self.body, Stretch(self.figure), self.formula, self.browser)
         self.tools = [self.browser.previous, self.browser.next, self.zoom]
         self.figure.picked.connect(self._pick)
@@ -82,7 +83,8 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
         return self.options.source == "example" and self.session.moment.inputs.are_pixels
 
     def _content(self) -> PixelContent:
-        options, inputs = self.options, self.session.moment.inputs
+        options = self.options
+        inputs = self.session.moment.inputs
         subject = subject_of(self.session, options.source)
         picked = self.session.selection.column if self._shows_inputs else options.entry
         if picked is not None and not 0 <= picked < subject.image.size:
@@ -91,8 +93,10 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
         return PixelContent(subject, options, inputs if preprocessed else None, picked)
 
     def _describe(self, content: PixelContent) -> None:
-        figures, title = _figures(content), content.subject.title
-        view, is_grey = content.options.view, content.values.shape[2] == 1
+        figures = _figures(content)
+        title = content.subject.title
+        view = content.options.view
+        is_grey = content.values.shape[2] == 1
         if content.inputs:
             remarks = [content.inputs.description, "Scaled, minus the mean image."]
         elif view == "channels" and is_grey:
@@ -103,7 +107,8 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
             remarks = ["Each pixel is red, green and blue, from 0 to 255.", "Red, green, blue."]
         self.set_small_print(*(f"{title}. {remark}" for remark in remarks), title)
         count = Digits(f"{figures['shape']} = {figures['count']}")
-        pixel, entry = figures["pixel"], f"entry {figures['entry']}"
+        pixel = figures["pixel"]
+        entry = f"entry {figures['entry']}"
         short = entry if view == "vector" else pixel
 
         def pick(name: str) -> Piece:
@@ -124,12 +129,14 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
             self.set_options(entry=entry)
         if centre:
             content = self._content()
-            (row, column, _), (height, width, _) = content.place, content.subject.image.shape
+            (row, column, _) = content.place
+            (height, width, _) = content.subject.image.shape
             self.set_options(down=(row + 0.5) / height, across=(column + 0.5) / width)
 
     def _move(self, down: int, across: int, channels: int = 0) -> None:
         content = self._content()
-        (row, column, channel), image = content.place, content.subject.image
+        (row, column, channel) = content.place
+        image = content.subject.image
         if across and self.options.view == "vector":
             entry = min(max(0, content.entry + across), image.size - 1)
         else:

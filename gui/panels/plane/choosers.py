@@ -18,7 +18,9 @@ class Choosers(QWidget):
 
     def __init__(self, set_options: Callable[..., object]) -> None:
         super().__init__()
-        self._set, self._columns, self._tool = set_options, (0, 1), "pick"
+        self._set = set_options
+        self._columns = (0, 1)
+        self._tool = "pick"
         self.adding = Dropdown("Add points", "Choose the class that a click or the brush adds.")
         self.adding.setProperty("kind", "chip")
         self.adding.chosen.connect(self.choose_class)
@@ -36,14 +38,18 @@ class Choosers(QWidget):
         self._set(add=klass, tool="pick" if klass < 0 or self._tool == "pick" else "brush")
 
     def show_choices(self, field: Field, columns: Sequence[str], room: float) -> None:
-        content, options, look = field.shown, field.options, field.look
+        content = field.shown
+        options = field.options
+        look = field.look
         assert content is not None
-        self._columns, self._tool = content.columns, options.tool
+        self._columns = content.columns
+        self._tool = options.tool
         self.setVisible(len(columns) > 2)
         for each, column in zip(self.axes, content.columns, strict=True):
             each.set_choices(dict(enumerate(columns)))
             each.show_value(column)
-        metrics, pad = look.metrics("small"), look.px(38)
+        metrics = look.metrics("small")
+        pad = look.px(38)
         verb, klass = ("Paint", field.brush) if options.tool == "brush" else ("Add", options.add)
         choices = {
             index: metrics.elidedText(f"{verb} {name}", Qt.TextElideMode.ElideRight, room)
@@ -62,7 +68,9 @@ class Choosers(QWidget):
 
 
 def keys_for(field: Field, in_batches: bool) -> list[Key]:
-    content, options, theme = field.shown, field.options, field.look.theme
+    content = field.shown
+    options = field.options
+    theme = field.look.theme
     assert content is not None
     tip = "\nClick here, and then on the plane, to add its points." if content.is_editable else ""
     names = enumerate(content.data.class_names)

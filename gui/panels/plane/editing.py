@@ -18,7 +18,8 @@ from linearlens.gui.widgets.pointer import Shape, Target, following
 # In pixels at scale 1.
 NUDGE = 8
 # In degrees: for each pixel of a drag, and for each press of a key.
-TURN_RATE, TURN_STEP = 0.4, 5
+TURN_RATE = 0.4
+TURN_STEP = 5
 
 
 def is_edit_of(data: Dataset, other: Dataset) -> bool:
@@ -32,7 +33,8 @@ class PointEditor(QObject):
 
     def __init__(self, session: Session, field: Field) -> None:
         super().__init__(field)
-        self._session, self._field = session, field
+        self._session = session
+        self._field = field
         self._sent: Dataset | None = None
         self.tools = Tools(session, field)
         field.target_at = self._target_at
@@ -79,7 +81,8 @@ class PointEditor(QObject):
             self._session.edit_data(self._sent)
 
     def _under(self, point: QPointF) -> tuple[SplitName, int] | None:
-        field, content = self._field, self._field.shown
+        field = self._field
+        content = self._field.shown
         for split in field.splits:
             assert content is not None
             if (index := field.index_near(point, content.points(split))) is not None:
@@ -91,7 +94,8 @@ class PointEditor(QObject):
         self.changed.emit({"ring": True, "query": None})
 
     def _target_at(self, point: QPointF) -> Target | None:
-        field, options = self._field, self._field.options
+        field = self._field
+        options = self._field.options
         if field.is_lifted:
             drag = partial(self._swing, point, options.turn, options.tilt)
             return Target(drag=drag, cursor=Shape.OpenHandCursor)
@@ -129,7 +133,8 @@ class PointEditor(QObject):
         self._pick("train", len(self._data.train) - 1)
 
     def _beside(self, place: Floats, across: int, up: int) -> QPointF:
-        field, (x, y) = self._field, place.tolist()
+        field = self._field
+        (x, y) = place.tolist()
         left, right, bottom, top = field.bounds
         width, height = np.array(field.area.size().toTuple()) / field.look.px(NUDGE)
         return QPointF(x + across * (right - left) / width, y + up * (top - bottom) / height)

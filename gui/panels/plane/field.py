@@ -41,7 +41,8 @@ KEYS = (
 NOTHING: Floats = np.empty((0, 2))
 
 # So few points are drawn larger, unless they are being drawn by hand.
-FEW_POINTS, FEW_POINTS_ZOOM = 40, 1.5
+FEW_POINTS = 40
+FEW_POINTS_ZOOM = 1.5
 
 
 class PlaneContent(NamedTuple):
@@ -82,16 +83,19 @@ class Field(PointPlot):
         # The class whose lead is the lift's height.
         self.lifted = 0
         # What a tool has drawn and not yet finished.
-        self.stroke, self.stroke_width = NOTHING, 0.0
+        self.stroke = NOTHING
+        self.stroke_width = 0.0
         self.glide = Glide()
         self._was_seen = False
         self.next_frame = QTimer(self, singleShot=True, interval=FRAME_MILLISECONDS)
         self.next_frame.timeout.connect(self.refresh)
         self._is_even = True
         self._around = Rectangle(0, 1, 0, 1)
-        self._points, self._cells = StillLayer(self), StillLayer(self)
+        self._points = StillLayer(self)
+        self._cells = StillLayer(self)
         self._stamps: dict[object, QPixmap] = {}
-        self.underlay, self.overlay = self._paint_regions, self._paint_points
+        self.underlay = self._paint_regions
+        self.overlay = self._paint_points
 
     @property
     def bounds(self) -> Rectangle:
@@ -148,7 +152,9 @@ class Field(PointPlot):
             self._fit_view()
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        options, survey, on_screen = self.options, self.survey, is_on_screen(painter, self)
+        options = self.options
+        survey = self.survey
+        on_screen = is_on_screen(painter, self)
         if survey is None or survey.node_scores is None:
             super().paint(painter, look)
             self._was_seen |= on_screen and survey is not None
@@ -174,7 +180,9 @@ class Field(PointPlot):
 
     def _fit_view(self) -> None:
         low, high = self._around.corners[[0, 2]]
-        middle, half, options = (low + high) / 2, (high - low) / 2, self.options
+        middle = (low + high) / 2
+        half = (high - low) / 2
+        options = self.options
         self._is_even = bool(half.max() <= MOST_UNEVEN * half.min())
         # Angles and distances must look as they are, where they are the point.
         stretch = 1 if options.equal or options.arrows or options.model == "knn" else MOST_STRETCH
@@ -188,7 +196,8 @@ class Field(PointPlot):
             self.set_range(tuple(across), tuple(up))
 
     def _paint_regions(self, painter: QPainter, look: Look) -> None:
-        survey, shaded = self.survey, self.options.regions
+        survey = self.survey
+        shaded = self.options.regions
         if survey is None:
             return
         if survey.grid is not None and shaded:
@@ -221,7 +230,9 @@ class Field(PointPlot):
         painter.drawImage(place, to_image(picture))
 
     def _paint_points(self, painter: QPainter, look: Look) -> None:
-        content, theme, zoom = self.shown, look.theme, self.zoom
+        content = self.shown
+        theme = look.theme
+        zoom = self.zoom
         if content is None:
             return
         self._stamp(painter, self.batch, 7.5 * zoom, faded(theme.ink, 0.2), None)
@@ -259,8 +270,11 @@ class Field(PointPlot):
     def _paint_query(
         self, painter: QPainter, look: Look, query: PlaneQuery, names: list[str]
     ) -> None:
-        at, ends = self.to_pixels(*query.place), self.to_pixels(*query.neighbours.T)
-        ink, zoom, votes = look.theme.ink, self.zoom, (query.labels == query.winner).sum()
+        at = self.to_pixels(*query.place)
+        ends = self.to_pixels(*query.neighbours.T)
+        ink = look.theme.ink
+        zoom = self.zoom
+        votes = (query.labels == query.winner).sum()
         draw_segments(
             painter, np.hstack([np.broadcast_to(at, ends.shape), ends]), look.pen(ink, 1.2)
         )
@@ -278,7 +292,8 @@ class Field(PointPlot):
     def _paint_arrows(
         self, painter: QPainter, look: Look, arrows: Floats, names: list[str]
     ) -> None:
-        width, tips = self.zoom / look.scale, []
+        width = self.zoom / look.scale
+        tips = []
         for klass, arrow in enumerate(arrows):
             ends = self.to_pixels(*arrow.T)
             draw_arrow(painter, look, ends, look.pen(look.theme.ink, 4.4 * width), -2 * width)
@@ -298,7 +313,8 @@ class Field(PointPlot):
         edge: str | None,
     ) -> None:
         """As `draw_dots`, but copying one ready-made dot, which is quicker."""
-        pixels, half = self.to_pixels(*points.T), round(radius + self.look.px(2))
+        pixels = self.to_pixels(*points.T)
+        half = round(radius + self.look.px(2))
         pen = self.look.pen(edge, 1.1) if edge else None
         if not is_on_screen(painter, self):
             draw_dots(painter, pixels, radius, fill, pen)

@@ -23,7 +23,8 @@ from linearlens.gui.theme.look import Look, faded
 # The mesh has about this many wires each way.
 WIRES = 16
 # The farthest point's height from the plane, and where the mesh is cut off, in cubes.
-POINT_REACH, MESH_REACH = 0.5, 0.55
+POINT_REACH = 0.5
+MESH_REACH = 0.55
 PLANE_OPACITY = 0.72
 # In lines, above and below, with a marker's width to spare.
 CAPTION_ROOM = 1.3
@@ -39,10 +40,13 @@ class Lift:
         area: QRectF,
         look: Look,
     ) -> None:
-        self._survey, self._klass, self._rise = survey, klass, camera.lift
+        self._survey = survey
+        self._klass = klass
+        self._rise = camera.lift
         clear = CAPTION_ROOM * look.line_height()
         room = area.adjusted(0, clear, 0, -clear)
-        self._projection, self._area = camera.projection(area, room), area
+        self._projection = camera.projection(area, room)
+        self._area = area
         self.leads = {name: lead_of(survey.scores[name], klass) for name in splits}
         largest = max(float(np.abs(leads).max()) for leads in self.leads.values())
         self._unit = POINT_REACH / (largest or 1.0)
@@ -74,14 +78,17 @@ class Lift:
 
     def _wires(self) -> tuple[Floats, Floats]:
         """The surface that the whole plane is lifted to, as (N, 4) segments and their leads."""
-        nodes, scores = self._survey.slice.nodes, self._survey.node_scores
+        nodes = self._survey.slice.nodes
+        scores = self._survey.node_scores
         assert scores is not None
-        leads, side = lead_of(scores, self._klass), len(nodes)
+        leads = lead_of(scores, self._klass)
+        side = len(nodes)
         pixels = self.pixels(nodes.reshape(-1, 2), leads)
         grid = np.arange(side * side).reshape(side, side)
         every = max(1, side // WIRES)
         lines = np.vstack([grid[::every], grid.T[::every]])[:, :: max(1, every // 2)]
-        starts, ends = lines[:, :-1].ravel(), lines[:, 1:].ravel()
+        starts = lines[:, :-1].ravel()
+        ends = lines[:, 1:].ravel()
         middles = (leads[starts] + leads[ends]) / 2
         kept = np.abs(middles) * self._unit < MESH_REACH
         return np.hstack([pixels[starts], pixels[ends]])[kept], middles[kept]
@@ -89,8 +96,10 @@ class Lift:
     def _paint_points(
         self, painter: QPainter, look: Look, split: SplitName, above: bool, zoom: float, rings: bool
     ) -> None:
-        cut, side = self._survey.slice, (self.leads[split] > 0) == above
-        rows, examples = cut.rows[split][side], cut.inputs.data.split(split)
+        cut = self._survey.slice
+        side = (self.leads[split] > 0) == above
+        rows = cut.rows[split][side]
+        examples = cut.inputs.data.split(split)
         pixels = self.pixels(examples.x[np.ix_(rows, cut.columns)], self.leads[split][side])
         if rings:
             wrong = pixels[self._survey.wrong[split][side]]
@@ -98,7 +107,8 @@ class Lift:
         draw_markers(painter, look, pixels, examples.y[rows], zoom, split != "train")
 
     def _paint_words(self, painter: QPainter, look: Look) -> None:
-        names, line = self._survey.slice.inputs.data.class_names, look.line_height()
+        names = self._survey.slice.inputs.data.class_names
+        line = look.line_height()
         pair = len(names) == 2
         below = names[1 - self._klass] if pair else "another class"
         top = QRectF(self._area.topLeft(), QPointF(self._area.right(), self._area.top() + line))

@@ -13,7 +13,8 @@ from linearlens.gui.painting.pictures import rgb_of
 from linearlens.gui.plots.plot import polygon
 from linearlens.gui.theme.look import Look, class_marker
 
-PALE, DEEP = 0.11, 0.22
+PALE = 0.11
+DEEP = 0.22
 
 Loops = Mapping[int, list[Floats]]
 
@@ -21,7 +22,8 @@ Loops = Mapping[int, list[Floats]]
 def draw_markers(
     painter: QPainter, look: Look, pixels: Floats, labels: Ints, zoom: float, hollow: bool = False
 ) -> None:
-    size, surface = 8 * zoom, look.theme.surface
+    size = 8 * zoom
+    surface = look.theme.surface
     for klass in np.unique(labels).tolist():
         colour = look.class_colour(klass)
         shape = QTransform.fromScale(size, size).map(Symbols[class_marker(klass)])
@@ -50,5 +52,6 @@ def fill_regions(painter: QPainter, look: Look, regions: Loops, depth: float) ->
 @lru_cache(maxsize=512)
 def tint(look: Look, klass: int, depth: float) -> QColor:
     """The class's colour, mixed into the surface's."""
-    under, over = rgb_of(look.theme.surface), rgb_of(look.class_colour(klass))
+    under = rgb_of(look.theme.surface)
+    over = rgb_of(look.class_colour(klass))
     return QColor(*(under + (over - under) * depth * look.theme.weight).astype(int).tolist())

@@ -26,7 +26,8 @@ from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
 MOST_POINTS = 1500
 # With more classes or inputs than this, the regions are too slow to find within a frame.
-QUICK_CLASSES, QUICK_WIDTH = 4, 64
+QUICK_CLASSES = 4
+QUICK_WIDTH = 64
 KNN_CELLS = 60_000
 TOOLS = {"pick": "Pick", "brush": "Brush", "eraser": "Eraser", "line": "Line"}
 
@@ -48,7 +49,9 @@ class PlanePanel(Panel[PlaneOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._add_options()
-        self.figures, self.legend, self.field = Headline(), Legend(pick=self._click_key), Field()
+        self.figures = Headline()
+        self.legend = Legend(pick=self._click_key)
+        self.field = Field()
         self.choosers = Choosers(self.set_options)
         tip = "How many neighbours vote. One follows every point; many smooth the borders."
         self.k = self.slider("k", "k", tip, Span(1, 100, log=True))
@@ -64,7 +67,8 @@ class PlanePanel(Panel[PlaneOptions]):
         self._slice: Slice | None = None
         self._sliced = Watch()
         self._surveys: Background[Survey] = self.background()
-        self._laid_out, self._surveyed = Watch(), Watch()
+        self._laid_out = Watch()
+        self._surveyed = Watch()
 
     def _add_options(self) -> None:
         models = {"linear": "Linear", "knn": "kNN"}
@@ -129,8 +133,11 @@ class PlanePanel(Panel[PlaneOptions]):
         return moment.state, self.field.size(), self.field.bounds, self.field.glide.shown.lift > 0
 
     def draw(self, moment: Moment) -> None:
-        field, options, picked = self.field, self.options, self.session.selection
-        settings, data = moment.settings, self._data(moment)
+        field = self.field
+        options = self.options
+        picked = self.session.selection
+        settings = moment.settings
+        data = self._data(moment)
         in_batches = options.model == "linear" and settings.batch_size < len(data.train)
         if self._laid_out.changed(
             data, moment.inputs, options, self.look, field.size(), in_batches, settings.loss
@@ -143,14 +150,17 @@ class PlanePanel(Panel[PlaneOptions]):
             self.figures.show_pieces([Words("A new drawing", "muted")])
             self.set_note()
             return
-        content, cut = field.shown, self._slice_for(moment)
+        content = field.shown
+        cut = self._slice_for(moment)
         assert content is not None
-        field.survey, field.lifted = self._survey(moment, cut), picked.klass or 0
+        field.survey = self._survey(moment, cut)
+        field.lifted = picked.klass or 0
         if options.mistakes and field.survey and field.survey.slice.rows is content.rows:
             wrong = field.survey.wrong
             field.wrong = np.vstack([content.points(name)[wrong[name]] for name in field.splits])
         if in_batches and options.batch:
-            rows, sampled = moment.next_batch, len(data.train) > MOST_POINTS
+            rows = moment.next_batch
+            sampled = len(data.train) > MOST_POINTS
             rows = np.intersect1d(rows, content.rows["train"]) if sampled else rows
             field.batch = content.points("train", rows)
         if options.model == "knn" and options.query:
@@ -164,8 +174,11 @@ class PlanePanel(Panel[PlaneOptions]):
         self._write_note(cut)
 
     def _lay_out(self, moment: Moment, data: Dataset, in_batches: bool) -> None:
-        field, options, old = self.field, self.options, self.field.shown
-        linear, columns = options.model == "linear", _columns(options, data.shape[0])
+        field = self.field
+        options = self.options
+        old = self.field.shown
+        linear = options.model == "linear"
+        columns = _columns(options, data.shape[0])
         edited = old is not None and is_edit_of(old.data, data) and old.columns == columns
         if old is None or old.data is not data or old.columns != columns:
             field.show_content(PlaneContent(data, _sample(data), columns), edited)
@@ -186,15 +199,19 @@ class PlanePanel(Panel[PlaneOptions]):
         self.legend.show_keys(keys_for(field, in_batches))
 
     def _slice_for(self, moment: Moment) -> Slice:
-        content, view = self.field.shown, self.field.bounds
+        content = self.field.shown
+        view = self.field.bounds
         assert content is not None
         if self._sliced.changed(moment.inputs, content.columns, view) or self._slice is None:
             self._slice = Slice(moment.inputs, content.columns, view, content.rows)
         return self._slice
 
     def _survey(self, moment: Moment, cut: Slice) -> Survey | None:
-        options, state, inputs = self.options, moment.state, cut.inputs
-        linear, shape = options.model == "linear", self._grid_shape(cut)
+        options = self.options
+        state = moment.state
+        inputs = cut.inputs
+        linear = options.model == "linear"
+        shape = self._grid_shape(cut)
         # The surface is still needed while the lift sinks back.
         traced = options.lift or self.field.glide.shown.lift > 0
 
@@ -225,7 +242,8 @@ class PlanePanel(Panel[PlaneOptions]):
         return max(1, round(height / side)), max(1, round(width / side))
 
     def _write_figures(self, moment: Moment) -> None:
-        figures, survey = self.values(), self.field.survey
+        figures = self.values()
+        survey = self.field.survey
         if survey is None or figures["points"] is None:
             self.figures.show_pieces([Words("Working…", "muted")])
             return
@@ -246,7 +264,9 @@ class PlanePanel(Panel[PlaneOptions]):
 
     def _write_note(self, cut: Slice) -> None:
         """Says what the picture leaves out, in full and in brief."""
-        data, shown, parts = cut.inputs.data, len(cut.rows["train"]), []
+        data = cut.inputs.data
+        shown = len(cut.rows["train"])
+        parts = []
         if data.shape[0] > 2:
             rest = "the other columns at their means, so a point may differ from its shade"
             parts.append((f"A slice, with {rest}.", f"A slice of {data.shape[0]:,} columns."))

@@ -16,14 +16,17 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.pointer import Shape, Target
 
 # In pixels at scale 1: the spray's spread, the way between two of its points, the eraser's radius.
-SPREAD, SPACING, ERASER = 10, 7, 16
+SPREAD = 10
+SPACING = 7
+ERASER = 16
 # A press of the brush leaves this many points.
 DAB = 4
 
 
 class Tools:
     def __init__(self, session: Session, field: Field) -> None:
-        self._session, self._field = session, field
+        self._session = session
+        self._field = field
         # Given the first stroke of a blank drawing, which has no run yet.
         self.begin_run: Callable[[Dataset], object] | None = None
         self._random = np.random.default_rng(0)
@@ -60,8 +63,11 @@ class Tools:
         field.viewport().update()
 
     def _end(self) -> None:
-        field, stroke = self._field, self._field.stroke
-        content, tool, klass = field.shown, field.options.tool, field.brush
+        field = self._field
+        stroke = self._field.stroke
+        content = field.shown
+        tool = field.options.tool
+        klass = field.brush
         field.stroke = stroke[:0]
         field.viewport().update()
         # The plane may have turned to a slice of a wider table under the pointer.

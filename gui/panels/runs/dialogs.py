@@ -36,17 +36,20 @@ class RaceDialog(QDialog):
         self, parent: QWidget, moment: Moment, start: Callable[[str, Sequence[Any]], object]
     ) -> None:
         super().__init__(parent)
-        self._moment, self._start = moment, start
+        self._moment = moment
+        self._start = start
         titles = {
             name: Settings.model_fields[name].title or name
             for name in SIMPLE_SETTINGS
             if moment.settings.applies(name) and len(self._choices(name)) != 1
         }
         self.setting = Dropdown("Setting", "The setting in which the runs differ.", titles)
-        self.numbers, self.problem = QLineEdit(), label(kind="error", wrap=True)
+        self.numbers = QLineEdit()
+        self.problem = label(kind="error", wrap=True)
         explain(self.numbers, "Values", "One run for each, separated by spaces.")
         self.boxes: dict[Any, QCheckBox] = {}
-        self._grid, self._form = QGridLayout(), QFormLayout(self)
+        self._grid = QGridLayout()
+        self._form = QFormLayout(self)
         self._form.addRow(label("One run for each value. They start and move together.", "muted"))
         self._form.addRow("Setting", self.setting)
         self._form.addRow("Values", self.numbers)
@@ -96,7 +99,8 @@ class RaceDialog(QDialog):
     def _values(self) -> list[Any]:
         if self.boxes:
             return [value for value, box in self.boxes.items() if box.isChecked()]
-        text, words = self.numbers.text().lower().replace(";", " "), WORDS.get(self._name, {})
+        text = self.numbers.text().lower().replace(";", " ")
+        words = WORDS.get(self._name, {})
         # A comma with no space after it may be a decimal mark, or stand between thousands.
         parts = filter(None, (part.rstrip(",") for part in text.split()))
         return [words[part] if part in words else parse_number(part) for part in parts]

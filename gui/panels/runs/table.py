@@ -15,7 +15,10 @@ from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.zoom import TENTHS, zoomed
 
 # In pixels at scale 1.
-GAP, SWATCH, LEAST_NAME, TALLEST_ROW = 12, 26, 70, 30
+GAP = 12
+SWATCH = 26
+LEAST_NAME = 70
+TALLEST_ROW = 30
 # Results are given this room, so that the columns stay still as their figures change.
 USUAL_RESULT = "100.0%"
 HINT = "Start a race, or pin this run, to compare it with others."
@@ -71,13 +74,15 @@ class RunTable(Figure[RunsLayout]):
     def paint_content(
         self, painter: QPainter, look: Look, rect: QRectF, content: RunsLayout
     ) -> None:
-        look, theme = content.look, content.look.theme
+        look = content.look
+        theme = content.look.theme
         heading, *places = self._row_rects(rect, content)
         names_end = rect.right() - sum(content.widths.values()) - look.px(GAP / 2)
         for row, place in zip(content.rows.values(), places, strict=True):
             if row.is_current and len(places) > 1:
                 draw_box(painter, place, theme.selected, look.px(5))
-            colour, thick = look.run_colour(row.colour), look.px(4)
+            colour = look.run_colour(row.colour)
+            thick = look.px(4)
             swatch = QRectF(place.left() + thick, place.center().y() - thick / 2, 4 * thick, thick)
             draw_box(painter, swatch, colour, thick / 2)
             words = place.adjusted(look.px(SWATCH), 0, names_end - rect.right(), 0)
@@ -90,7 +95,8 @@ class RunTable(Figure[RunsLayout]):
             draw_note(painter, look, place, column.title, RIGHT)
             self.add_spot(place, column.tip)
         self._paint_cells(painter, rect, content, content.settings)
-        self._inside, self.live_rect = rect, QRectF(rect)
+        self._inside = rect
+        self.live_rect = QRectF(rect)
         self.live_rect.setTop(heading.bottom())
         self.live_rect.setLeft(names_end + sum(content.widths[c.title] for c in content.settings))
         self.live_rect.setBottom(places[-1].bottom())
@@ -99,7 +105,8 @@ class RunTable(Figure[RunsLayout]):
             draw_note(painter, look, below, HINT, CENTRE)
 
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: RunsLayout) -> None:
-        look, places = content.look, self._row_rects(self._inside, content)[1:]
+        look = content.look
+        places = self._row_rects(self._inside, content)[1:]
         for row, place in zip(content.rows.values(), places, strict=True):
             if row.is_current and len(places) > 1:
                 # The band under the results, whose left corners are cut off.
@@ -112,15 +119,19 @@ class RunTable(Figure[RunsLayout]):
     def _paint_cells(
         self, painter: QPainter, rect: QRectF, plan: RunsLayout, columns: tuple[RunColumn, ...]
     ) -> None:
-        look, places = plan.look, self._row_rects(rect, plan)[1:]
+        look = plan.look
+        places = self._row_rects(rect, plan)[1:]
         for column, strip in self._strips(rect, plan, columns):
             for (index, row), place in zip(plan.rows.items(), places, strict=True):
-                text, colour = column.cells[index], look.theme.ink
+                text = column.cells[index]
+                colour = look.theme.ink
                 if column in plan.settings:
                     colour = look.theme.muted
                 elif row.divergence and column is columns[1]:
-                    text, colour = "diverged", look.theme.bad
-                cell, bold = strip.intersected(place), index in column.best
+                    text = "diverged"
+                    colour = look.theme.bad
+                cell = strip.intersected(place)
+                bold = index in column.best
                 draw_text(painter, look, cell, text, colour, align=RIGHT, bold=bold)
 
     def _row_rects(self, rect: QRectF, plan: RunsLayout) -> list[QRectF]:
@@ -134,7 +145,8 @@ class RunTable(Figure[RunsLayout]):
     def _strips(
         self, rect: QRectF, plan: RunsLayout, columns: tuple[RunColumn, ...]
     ) -> list[tuple[RunColumn, QRectF]]:
-        strips, x = {}, rect.right() - sum(plan.widths.values()) - plan.look.px(GAP / 2)
+        strips = {}
+        x = rect.right() - sum(plan.widths.values()) - plan.look.px(GAP / 2)
         for title, width in plan.widths.items():
             strips[title] = QRectF(x, rect.top(), width, rect.height())
             x += width
@@ -142,9 +154,11 @@ class RunTable(Figure[RunsLayout]):
 
     def _plan(self) -> RunsLayout:
         """In the largest type at which all of it fits, or else without what matters least."""
-        (rows, settings, results), base = self.sheet, look_of(self)
+        (rows, settings, results) = self.sheet
+        base = look_of(self)
         margins = base.px(2 * GAP)
-        room, height = self.width() - margins, self.height() - margins / 2
+        room = self.width() - margins
+        height = self.height() - margins / 2
         widths = {each.title: _width(base, each, each.cells) for each in settings} | {
             each.title: _width(base, each, (USUAL_RESULT,)) for each in results
         }

@@ -31,7 +31,9 @@ def _ways(sheet: ScoreSheet, working: Working) -> Iterator[list[Piece]]:
 
 
 def _hinge_sums(sheet: ScoreSheet, working: HingeWorking) -> Iterator[list[Piece]]:
-    index, loss, scores = sheet.focus, working.loss, sheet.scores
+    index = sheet.focus
+    loss = working.loss
+    scores = sheet.scores
     if not sheet.uncovered(index):
         rule = tex(loss.series(scores.values[index], scores.labels[index]))
         # A true summation sign would make the line taller.
@@ -39,7 +41,8 @@ def _hinge_sums(sheet: ScoreSheet, working: HingeWorking) -> Iterator[list[Piece
         return
     charged = working.charged[index]
     known = charged[: sheet.uncovered(index)]
-    result, sign = _result(sheet, working), working.terms_sign(index)
+    result = _result(sheet, working)
+    sign = working.terms_sign(index)
     term_in_full = cache(partial(working.term_in_full, index))
 
     def joined(equals: str, texts: list[str], is_cut: bool, colour: str) -> list[Piece]:
@@ -77,13 +80,15 @@ def _hinge_sums(sheet: ScoreSheet, working: HingeWorking) -> Iterator[list[Piece
 
 
 def _probability_sums(sheet: ScoreSheet, working: ProbabilityWorking) -> Iterator[list[Piece]]:
-    index, source = sheet.focus, r"\log_{10}" if working.base_ten else r"\ln"
+    index = sheet.focus
+    source = r"\log_{10}" if working.base_ten else r"\ln"
     start = Tex(rf"L = {{-}}{source}\,p_y")
     if sheet.uncovered(index) < (sheet.pieces - 1 if len(sheet.workings) > 1 else 1):
         yield [start, Words(", where "), Tex(r"p_y = e^{s_y} \,/\, \Sigma_j\, e^{s_j}")]
         return
     top, each, total = working.fraction(index)
-    result, log = _result(sheet, working), f" {working.loss_sign(index)} {MINUS}{working.log}"
+    result = _result(sheet, working)
+    log = f" {working.loss_sign(index)} {MINUS}{working.log}"
     share = [Digits(f"{log} {working.p_text(index, sheet.scores.labels[index])}", "warm")]
     share = share if sheet.uncovered(index) >= sheet.pieces - 1 else []
     for bottom in [f"({' + '.join(each)})", total] if len(each) > 1 else [total]:

@@ -11,12 +11,24 @@ from linearlens.gui.theme.look import Look, TextSize
 from linearlens.gui.widgets.zoom import WIDE_STEPS, grown, most_zoom
 
 # In pixels at scale 1.
-ROW, ROOMY_ROW, LOSS_ROW, LINE, HEADING, PICTURE = 14.5, 24, 18, 18, 14, 28
-SIDE, KEY_MARK, MARK, CELL_GAP, COLUMN_GAP = 92, 14, 8, 5, 3
+ROW = 14.5
+ROOMY_ROW = 24
+LOSS_ROW = 18
+LINE = 18
+HEADING = 14
+PICTURE = 28
+SIDE = 92
+KEY_MARK = 14
+MARK = 8
+CELL_GAP = 5
+COLUMN_GAP = 3
 # Figures of more characters than this, such as 1.137e16, need a wider side.
-SHORT_FIGURE, WIDE_SIDE = 5, 136
-LEAST_WIDTH_WITH_SIDE, SIDE_FIGURE = 490, 90
-WANTED_COLUMNS, LEAST_COLUMNS = 5, 3
+SHORT_FIGURE = 5
+WIDE_SIDE = 136
+LEAST_WIDTH_WITH_SIDE = 490
+SIDE_FIGURE = 90
+WANTED_COLUMNS = 5
+LEAST_COLUMNS = 3
 # A worked example's short numbers grow this wide at its first step, and the type should not jump.
 STEPPED_COLUMN = 108
 # Parts that would fit side by side are stacked if the type can then be this much larger.
@@ -50,7 +62,8 @@ def cell_size(classes: int) -> TextSize:
 
 
 def label_width(names: list[str], form: TableForm, look: Look) -> float:
-    plain, size = replace(look, scale=1.0), cell_size(len(names))
+    plain = replace(look, scale=1.0)
+    size = cell_size(len(names))
     key = KEY_MARK + plain.text_width("predicted", "small")
     widest = max(class_label_width(plain, name, size) for name in sorted(names, key=len)[-5:])
     return min(100, max(key, widest + 16 * form.weighted)) + 3
@@ -60,7 +73,9 @@ def part_widths(
     form: TableForm, look: Look, classes: int, brief: bool, sheet: ScoreSheet | None = None
 ) -> tuple[float, ...]:
     """Wide enough for the usual texts, and for a sheet's own."""
-    plain, size, widths = replace(look, scale=1.0), cell_size(classes), []
+    plain = replace(look, scale=1.0)
+    size = cell_size(classes)
+    widths = []
     usual = USUAL if classes <= FEW_CLASSES else USUAL | SHORTER
     for place, part in enumerate(form.parts):
         heading = plain.text_width("" if part == "score" else part, "small")
@@ -81,11 +96,14 @@ class ScoresLayout:
     """
 
     def __init__(self, size: QSize, look: Look, needs: Needs) -> None:
-        self.size, self.needs, form = size, needs, needs.form
+        self.size = size
+        self.needs = needs
+        form = needs.form
         across = size.width() / look.scale - needs.label
         few = needs.classes <= FEW_CLASSES
         self.gap = COLUMN_GAP + CELL_GAP * (few and len(form.parts) > 2)
-        least, self.column = min(needs.examples, LEAST_COLUMNS), sum(needs.widths) + self.gap
+        least = min(needs.examples, LEAST_COLUMNS)
+        self.column = sum(needs.widths) + self.gap
         is_wide = size.width() >= max(LEAST_WIDTH_WITH_SIDE * look.scale, 1.5 * size.height())
         self.side_height = SIDE_FIGURE * len(form.losses) + 2 * LINE * needs.penalised
         self.side_height += 3 * HEADING * needs.noted
@@ -114,7 +132,8 @@ class ScoresLayout:
         if self.stacked:
             self.column = max(needs.widths) + 2 * CELL_GAP
             fixed += form.weighted * len(form.losses) * (self.depth - 1) * ROW
-        beside, lines = needs.label + needs.side * self.has_side, needs.classes * self.depth
+        beside = needs.label + needs.side * self.has_side
+        lines = needs.classes * self.depth
         wide = beside + min(needs.examples, WANTED_COLUMNS) * max(self.column, STEPPED_COLUMN * few)
         tall = fixed + 1.5 * PICTURE + min(lines, 20) * (ROW + 4 * few)
         tall += 2.5 * LINE if needs.worked else 0
@@ -139,11 +158,15 @@ class Places:
     """The rectangles of a sheet, in pixels."""
 
     def __init__(self, plan: ScoresLayout, sheet: ScoreSheet) -> None:
-        self.look, self.has_side, self.stacked = plan.look, plan.has_side, plan.stacked
-        needs, scale = plan.needs, plan.look.scale
+        self.look = plan.look
+        self.has_side = plan.has_side
+        self.stacked = plan.stacked
+        needs = plan.needs
+        scale = plan.look.scale
         width, height = plan.size.width(), plan.size.height()
         self.lights_pick = needs.lights_pick
-        self.text_size, self._count = cell_size(needs.classes), len(sheet.parts)
+        self.text_size = cell_size(needs.classes)
+        self._count = len(sheet.parts)
         rows = len(sheet.lines) - plan.footers
         self.left = needs.label * scale
         across = width - self.left - needs.side * scale * plan.has_side
@@ -169,7 +192,8 @@ class Places:
         self.top = max(self.top, (plan.has_side * plan.side_height - above - sum(heights)) * scale)
         self.head = self.top + above * scale
         self.edges = [round(y) for y in accumulate((h * scale for h in heights), initial=self.head)]
-        self.rule, bottom = self.edges[rows], self.edges[-1]
+        self.rule = self.edges[rows]
+        bottom = self.edges[-1]
         used = (plan.column - plan.gap) * scale
         stretch = min(1.25, (self.column_width - plan.gap * scale) / used)
         self.squeezed = stretch < 1
@@ -206,5 +230,6 @@ class Places:
         return QRectF(0, top, self.left, height)
 
     def cell(self, line: int, place: int) -> QRectF:
-        (left, width), (top, height) = self.span(place), self.band(line, place % self._count)
+        (left, width) = self.span(place)
+        (top, height) = self.band(line, place % self._count)
         return QRectF(left, top, width, height)

@@ -86,7 +86,8 @@ def written_sums(sheet: ScoreSheet, places: Places) -> Iterator[tuple[Paragraph,
 def _paint_ground(
     painter: QPainter, look: Look, sheet: ScoreSheet, places: Places, selection: Selection
 ) -> None:
-    theme, parts = look.theme, len(sheet.parts)
+    theme = look.theme
+    parts = len(sheet.parts)
     for index, example in enumerate(sheet.examples):
         if example == (selection.split, selection.row) and places.lights_pick:
             draw_box(painter, places.column(index), theme.selected, look.px(6))
@@ -108,7 +109,8 @@ def _paint_ground(
 
 
 def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
-    data, parts = sheet.inputs.data, len(sheet.parts)
+    data = sheet.inputs.data
+    parts = len(sheet.parts)
     shape = data.shape[:2] if data.is_images else (1, 1)
     for index, predicted in enumerate(sheet.scores.predicted.tolist()):
         picture = fitted(_picture_room(look, places, index), *shape)
@@ -129,7 +131,8 @@ def _draw_predicted(painter: QPainter, look: Look, centre: QPointF) -> None:
 
 
 def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
-    line, indent = look.line_height("small"), look.px(KEY_MARK - 2)
+    line = look.line_height("small")
+    indent = look.px(KEY_MARK - 2)
     for row, text in ((2, "true"), (1, "predicted")):
         place = QRectF(indent, places.head - row * line - look.px(2), places.left - indent, line)
         draw_note(painter, look, place, text)
@@ -168,7 +171,8 @@ def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: Place
 def _paint_labels(
     painter: QPainter, look: Look, sheet: ScoreSheet, places: Places, picked: int | None
 ) -> None:
-    weights, size = sheet.settings.class_weights, places.text_size
+    weights = sheet.settings.class_weights
+    size = places.text_size
     for index, (kind, title, _, klass) in enumerate(sheet.lines):
         place = places.label(index).adjusted(0, 0, -look.px(2), 0)
         if klass is None:
@@ -187,9 +191,13 @@ def _paint_labels(
 
 def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
     """Grouped by style, as setting a font and a pen costs more than writing a number."""
-    theme, parts, labels = look.theme, sheet.parts, sheet.scores.labels.tolist()
+    theme = look.theme
+    parts = sheet.parts
+    labels = sheet.scores.labels.tolist()
     size = places.text_size
-    count, inset, drop = len(parts), look.px(3), look.text_px(size) * 0.36
+    count = len(parts)
+    inset = look.px(3)
+    drop = look.text_px(size) * 0.36
     rights = [sum(places.span(place)) - inset for place in range(len(labels) * count)]
     groups: dict[tuple[str, bool], list[tuple[float, float, str]]] = {}
     for index, (kind, _, cells, klass) in enumerate(sheet.lines):
@@ -198,7 +206,8 @@ def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: Place
         for place, text in enumerate(cells):
             if not text:
                 continue
-            part, is_true = parts[place % count], klass == labels[place // count]
+            part = parts[place % count]
+            is_true = klass == labels[place // count]
             if text == COVERED:
                 style = theme.muted, False
             elif kind in ("loss", "weighted"):

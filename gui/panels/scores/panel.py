@@ -119,7 +119,8 @@ class ScoresPanel(Panel[ScoresOptions]):
 
     def sheet(self) -> ScoreSheet:
         """The table on show or, while the panel is hidden, the one that it would show."""
-        moment, shown = self.session.moment, self.table.cells.sheet
+        moment = self.session.moment
+        shown = self.table.cells.sheet
         if shown is not None and self.is_drawn:
             return shown
         size = UNSEEN_SIZE * self.look.scale if shown is None else self.table.size()
@@ -131,7 +132,8 @@ class ScoresPanel(Panel[ScoresOptions]):
 
     def values(self) -> dict[str, str | None]:
         sheet = self.sheet()
-        focus, workings = sheet.focus, {name: sheet.working_for(name) for name in BOTH}
+        focus = sheet.focus
+        workings = {name: sheet.working_for(name) for name in BOTH}
         only, *others = sheet.workings
         working = sheet.working_for(sheet.settings.loss) if others else only
         each = list(map(working.loss_text, working.losses))
@@ -153,7 +155,8 @@ class ScoresPanel(Panel[ScoresOptions]):
         some = f"{len(sheet.classes)} of {len(sheet.names)} classes"
         cut = len(sheet.classes) < len(sheet.names)
         full, brief = (f"{some}: true, predicted and top scores.", f"{some}.") if cut else ("", "")
-        caveat, caption = sheet.caveat, self._page.caption
+        caveat = sheet.caveat
+        caption = self._page.caption
         versions: list[tuple[str, ...]] = [
             (caveat, caption, full),
             (caveat, caption, brief),
@@ -191,7 +194,8 @@ class ScoresPanel(Panel[ScoresOptions]):
         self._base_ten = self.add_switch("base_ten", "Base-10 logs", tip, False)
 
     def _form(self, moment: Moment) -> TableForm:
-        options, settings = self.options, moment.settings
+        options = self.options
+        settings = moment.settings
         named = {"training": (settings.loss,), "both": BOTH}
         losses = named.get(options.loss, (options.loss,))
         weighted = options.weights or settings.class_weights is not None
@@ -202,9 +206,12 @@ class ScoresPanel(Panel[ScoresOptions]):
         self, moment: Moment, size: QSize, wait: bool = False
     ) -> tuple[ScoreSheet, ScoresLayout, ExamplePage]:
         """Wider numbers leave room for fewer examples. During play, columns only ever widen."""
-        options, form, names = self.options, self._form(moment), moment.data.class_names
+        options = self.options
+        form = self._form(moment)
+        names = moment.data.class_names
         rows = self._sources.rows(moment, options.source, wait)
-        selected, key = selected_example(self.session), (moment.data, form.parts)
+        selected = selected_example(self.session)
+        key = (moment.data, form.parts)
         usual = partial(part_widths, form, self.look, len(names), moment.data.raw)
         keep = self.session.playing and self._widths[0] == key
         widths, side = self._widths[1:] if keep else (usual(), SIDE)
@@ -260,17 +267,21 @@ class ScoresPanel(Panel[ScoresOptions]):
             self.session.select(klass=klass)
 
     def _edit(self, row: int, column: int, typed: str) -> None:
-        sheet, places = self.table.cells.sheet, self.table.places
+        sheet = self.table.cells.sheet
+        places = self.table.places
         if sheet is None or places is None:
             return
-        index, klass = (column - 1) // len(sheet.parts), sheet.lines[row - 1].klass
+        index = (column - 1) // len(sheet.parts)
+        klass = sheet.lines[row - 1].klass
         if column and klass is not None:
-            name, text = f"Score of {sheet.names[klass]}", sheet.grid[row][column]
+            name = f"Score of {sheet.names[klass]}"
+            text = sheet.grid[row][column]
             accept = partial(set_score, self.session, sheet.examples[index], klass)
         else:
             klass = int(sheet.scores.labels[index]) if klass is None else klass
             weights = sheet.settings.class_weights or (1.0,) * len(sheet.names)
-            name, text = f"Weight of {sheet.names[klass]}", significant(weights[klass], 6)
+            name = f"Weight of {sheet.names[klass]}"
+            text = significant(weights[klass], 6)
             accept = partial(self._set_weight, weights, klass)
         self.session.pause()
         cell = QRectF(self.table.visualRect(self.table.cells.index(row, column)))

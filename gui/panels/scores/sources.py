@@ -24,7 +24,8 @@ class ExamplePage(NamedTuple):
 
 class Sources:
     def __init__(self, session: Session, worst: Background[tuple[State, Ints]]) -> None:
-        self._session, self._worst = session, worst
+        self._session = session
+        self._worst = worst
         self._varied: tuple[Dataset, Ints] | None = None
         # An example picked in another panel keeps its column while others are picked here.
         self._guest: Example | None = None
@@ -37,7 +38,8 @@ class Sources:
             self._guest = None
         if source == "batch":
             return moment.next_batch
-        inputs, state = moment.inputs, moment.state
+        inputs = moment.inputs
+        state = moment.state
         if source == "worst" and (
             worst := self._worst.ask(
                 lambda progress: (state, worst_rows(inputs, state, POOL, progress)),
@@ -81,7 +83,8 @@ class Sources:
             self._guest = selected
         if self._guest is None or self._guest in examples:
             return
-        labels, label = [example.label(data) for example in examples], self._guest.label(data)
+        labels = [example.label(data) for example in examples]
+        label = self._guest.label(data)
         place = labels.index(label) if label in labels else len(examples) - 1
         if len(examples) < columns:
             examples.append(self._guest)

@@ -49,7 +49,8 @@ class SheetModel(QAbstractTableModel):
             self.sheet = sheet
             return
         self.beginResetModel()
-        self.sheet, self._shape = sheet, shape
+        self.sheet = sheet
+        self._shape = shape
         self.endResetModel()
 
     def rowCount(self, parent: Index = TOP) -> int:
@@ -61,7 +62,9 @@ class SheetModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if self.sheet is None or not index.isValid():
             return None
-        grid, row, column = self.sheet.grid, index.row(), index.column()
+        grid = self.sheet.grid
+        row = index.row()
+        column = index.column()
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
             return f"{grid[row][0]}, {grid[0][column]}"
         texts = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole
@@ -81,7 +84,8 @@ class ScoreTable(QTableView):
         super().__init__()
         self.cells = SheetModel(self)
         self.places: Places | None = None
-        self._selection, self._notes = Selection(), [""]
+        self._selection = Selection()
+        self._notes = [""]
         self._frame = PixmapCache(self)
         self.setModel(self.cells)
         self.horizontalHeader().hide()
@@ -97,16 +101,20 @@ class ScoreTable(QTableView):
     def show_sheet(
         self, sheet: ScoreSheet, places: Places, selection: Selection, notes: list[str]
     ) -> None:
-        self.places, self._selection, self._notes = places, selection, notes
+        self.places = places
+        self._selection = selection
+        self._notes = notes
         self.cells.show_sheet(sheet)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().update()
 
     def visualRect(self, index: Index) -> QRect:
-        sheet, places = self.cells.sheet, self.places
+        sheet = self.cells.sheet
+        places = self.places
         if sheet is None or places is None or not index.isValid():
             return QRect()
-        line, place = index.row() - 1, index.column() - 1
+        line = index.row() - 1
+        place = index.column() - 1
         if line >= len(sheet.lines):
             return (
                 places.figures.toRect() if line >= len(sheet.lines) + 2 and not place else QRect()
@@ -120,7 +128,8 @@ class ScoreTable(QTableView):
         return head.toRect()
 
     def indexAt(self, point: QPoint) -> QModelIndex:
-        sheet, places = self.cells.sheet, self.places
+        sheet = self.cells.sheet
+        places = self.places
         if sheet is None or places is None:
             return QModelIndex()
         if places.figures.contains(point):
@@ -136,7 +145,9 @@ class ScoreTable(QTableView):
         return self.cells.index(row, 1 + first + sum(passed))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        sheet, places, selection = self.cells.sheet, self.places, self._selection
+        sheet = self.cells.sheet
+        places = self.places
+        selection = self._selection
         if sheet is None or places is None:
             return
         with painting(self.viewport()) as painter:
@@ -224,7 +235,8 @@ class ScoreTable(QTableView):
         sheet = self.cells.sheet
         if sheet is None or not self._is_in_table(index) or not index.row():
             return False
-        kind, column = sheet.lines[index.row() - 1].kind, index.column()
+        kind = sheet.lines[index.row() - 1].kind
+        column = index.column()
         if not column:
             return kind == "class"
         return kind in ("class", "weighted") and (column - 1) % len(sheet.parts) == 0
@@ -236,7 +248,8 @@ class ScoreTable(QTableView):
         """From score to score. Past the last example, or before the names, the page turns."""
         if (sheet := self.cells.sheet) is None:
             return
-        index, parts = self.currentIndex(), len(sheet.parts)
+        index = self.currentIndex()
+        parts = len(sheet.parts)
         if not self._is_in_table(index) or index.row() == index.column() == 0:
             self._go_to(1, 1 + sheet.focus * parts)
             return

@@ -31,7 +31,8 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.layouts import Stretch, extend
 
-MOST_DOTS, MOST_LINE_POINTS = 1000, 80
+MOST_DOTS = 1000
+MOST_LINE_POINTS = 80
 WORK = (
     "Work is counted in passes over the training set: 1 for a random try, and 2 for an epoch of "
     "descent, which also finds gradients.",
@@ -74,7 +75,8 @@ class SearchPanel(Panel[SearchOptions]):
         self.legend = Legend(3)
         self.plot = Plot("work, in passes")
         self.strips = Strips(self.pick_class)
-        self.plot.x_axis.log, self.plot.overlay = True, self._paint
+        self.plot.x_axis.log = True
+        self.plot.overlay = self._paint
         tip = "Guess weights at random, and keep the best guess."
         self.job = JobBar(session, session.runner(self), "Search", tip, _question_of, _summary_of)
         self.tools = [self.job]
@@ -82,7 +84,8 @@ class SearchPanel(Panel[SearchOptions]):
         self.tries = self.slider("tries", "Tries", "How many guesses.", Span(10, 10_000, log=True))
         self.job.row.addWidget(self.tries, stretch=1000)
         extend(self.body, self.legend, Stretch(self.plot), self.strips, self.job)
-        self._still, self._heights = StillLayer(self.plot), SteadyRange(slack=0.05)
+        self._still = StillLayer(self.plot)
+        self._heights = SteadyRange(slack=0.05)
         self._descent: Floats = np.empty((0, 2))
         self._plotted = Watch()
         self._stale = False
@@ -94,7 +97,8 @@ class SearchPanel(Panel[SearchOptions]):
         return self.job.result if same else None
 
     def values(self) -> dict[str, str | None]:
-        search, moment = self.search, self.session.moment
+        search = self.search
+        moment = self.session.moment
         passes = descent_curve(moment, "total_loss").x
         return {
             "tries": f"{len(search.losses):,}" if search else None,
@@ -107,7 +111,8 @@ class SearchPanel(Panel[SearchOptions]):
         return moment, self.session.caught_up, *self.job.state
 
     def draw(self, moment: Moment) -> None:
-        options, job = self.options, self.job
+        options = self.options
+        job = self.job
         question = _question_for(moment, options.tries)
         if isinstance(job.question, SearchRequest) and not job.question.fits(moment):
             job.forget()
@@ -115,20 +120,23 @@ class SearchPanel(Panel[SearchOptions]):
         job.recall([each for each in searches if _question_of(each).fits(moment)], question)
         if options.auto and job.question != question and self.session.caught_up:
             self._start(by_itself=True)
-        search, asked = self.search, self.job.question
+        search = self.search
+        asked = self.job.question
         self._stale = isinstance(asked, SearchRequest) and asked.settings != question.settings
         shown = options, self.look, self.size(), search, self._stale, self.job.busy, moment.inputs
         if self._plotted.changed(*shown, moment.evaluation, len(moment.branch.evaluations)):
             self._draw_plot(moment, search)
         strips = self.strips
-        strips.inputs, strips.klass = moment.inputs, self.session.selection.klass
+        strips.inputs = moment.inputs
+        strips.klass = self.session.selection.klass
         strips.rows = search.params if search else None, moment.params
         strips.setFixedHeight(min(self.height() * 3 // 10, self.width() // 4 + self.look.px(16)))
         strips.setVisible(options.templates and self.height() >= self.look.px(340))
         strips.update()
 
     def _start(self, by_itself: bool = False) -> None:
-        moment, tries = self.session.moment, self.options.tries
+        moment = self.session.moment
+        tries = self.options.tries
         self.job.start(
             _question_for(moment, tries),
             lambda progress, report: random_search(
@@ -139,7 +147,9 @@ class SearchPanel(Panel[SearchOptions]):
         )
 
     def _draw_plot(self, moment: Moment, search: Search | None) -> None:
-        plot, theme, figures = self.plot, self.look.theme, self.values()
+        plot = self.plot
+        theme = self.look.theme
+        figures = self.values()
         of_loss = self.options.show == "loss"
         curve = descent_curve(moment, "total_loss" if of_loss else "train_accuracy")
         kept = np.unique(np.geomspace(1, max(1, len(curve.x)), MOST_LINE_POINTS).round()) - 1
@@ -162,7 +172,8 @@ class SearchPanel(Panel[SearchOptions]):
             (guessed, "search", theme.warm),
             (run, "run", theme.accent),
         ):
-            loss, right = figures[f"{who}_loss"], figures[f"{who}_accuracy"]
+            loss = figures[f"{who}_loss"]
+            right = figures[f"{who}_accuracy"]
             text = f"{name}: loss {loss}, {right} right" if loss else name
             keys.append(Key(text, colour, dashes=(3, 2) if who == "search" else ()))
         if search and self.width() > self.look.px(700):
@@ -179,7 +190,8 @@ class SearchPanel(Panel[SearchOptions]):
         plot.refresh()
 
     def _paint(self, painter: QPainter, look: Look) -> None:
-        plot, search = self.plot, self.search
+        plot = self.plot
+        search = self.search
         if search:
             key = search, self.options.show, self._stale
             self._still.paint(painter, key, lambda still: self._paint_search(still, look, search))
@@ -194,7 +206,8 @@ class SearchPanel(Panel[SearchOptions]):
             plot.label(painter, corner, "Press Space to train", look.theme.accent, sides=sides)
 
     def _paint_search(self, painter: QPainter, look: Look, search: Search) -> None:
-        of_loss, colour = self.options.show == "loss", look.theme.warm
+        of_loss = self.options.show == "loss"
+        colour = look.theme.warm
         each = search.losses if of_loss else search.accuracies
         best = search.best_losses if of_loss else search.best_accuracies
         passes = np.log10(np.arange(1, len(each) + 1))

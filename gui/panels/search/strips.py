@@ -28,7 +28,8 @@ class Strips(Interactive):
     def columns(self) -> dict[int, QRectF]:
         """As many classes as fit, the selected one among them."""
         assert self.inputs is not None
-        look, count = self.look, len(self.inputs.data.class_names)
+        look = self.look
+        count = len(self.inputs.data.class_names)
         left = look.text_width("descent", "small", bold=True) + look.px(6)
         side = max(1.0, (self.height() - look.line_height("small")) / 2)
         fit = max(1, min(count, int((self.width() - left) / max(0.85 * side, look.px(66)))))
@@ -40,10 +41,13 @@ class Strips(Interactive):
         self.spots = []
         if self.inputs is None:
             return
-        line, pad, columns = look.line_height("small"), look.px(2), self.columns()
+        line = look.line_height("small")
+        pad = look.px(2)
+        columns = self.columns()
         side = (self.height() - line) / 2
         for klass, column in columns.items():
-            name, chosen = self.inputs.data.class_names[klass], klass == self.klass
+            name = self.inputs.data.class_names[klass]
+            chosen = klass == self.klass
             self.add_spot(column, name, partial(self._pick, klass))
             top = QRectF(column.left(), 0, column.width() - pad, line)
             if chosen:

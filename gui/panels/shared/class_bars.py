@@ -44,7 +44,8 @@ class ClassBars(NamedTuple):
         self, painter: QPainter, look: Look, rect: QRectF, wanted: Sequence[int | None]
     ) -> list[Spot]:
         """Where not all classes fit, those `wanted` come first and then the largest."""
-        line, rect = look.line_height("small"), QRectF(rect)
+        line = look.line_height("small")
+        rect = QRectF(rect)
         count = min(len(self.names), int(rect.height() // line))
         if 1 < count < len(self.names):
             count -= 1
@@ -57,7 +58,9 @@ class ClassBars(NamedTuple):
     def draw_columns(
         self, painter: QPainter, look: Look, rect: QRectF, shown: Sequence[int], columns: int
     ) -> list[Spot]:
-        values, names, pooled = self.values, self.names, self.pooled
+        values = self.values
+        names = self.names
+        pooled = self.pooled
         whole = values.dtype.kind == "i"
         low, high = min(0.0, float(values.min())), max(self.full, float(values.max()))
         decimals = min(4, max(2, decimals_for(max(-low, high), 2)))
@@ -68,11 +71,13 @@ class ClassBars(NamedTuple):
         number_width = look.text_width(longest, "small", bold=True) + look.px(3)
         widest = max(class_label_width(look, name, "small") for name in names)
         winner = int(values[-1, :pooled].argmax()) if values.any() else None
-        rows, places = math.ceil(len(shown) / columns), tiles(rect, 1, columns, look.px(12))
+        rows = math.ceil(len(shown) / columns)
+        places = tiles(rect, 1, columns, look.px(12))
         height = min(rect.height() / rows, look.line_height("small") * TALLEST_BAR)
         spots = []
         for index, (klass, numbers) in enumerate(zip(shown, texts, strict=True)):
-            row, bold = cut_top(places[index // rows], height), klass == winner
+            row = cut_top(places[index // rows], height)
+            bold = klass == winner
             act = None if klass == pooled else partial(self.pick, klass)
             spots.append(Spot(QRectF(row), Target(f"{names[klass]}: {' → '.join(numbers)}", act)))
             if klass == self.picked:

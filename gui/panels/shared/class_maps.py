@@ -31,7 +31,8 @@ from linearlens.gui.widgets.pointer import Target
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
 
 # As shares of a picture's height.
-PAIR_GAP, RING_RADIUS = 0.04, 0.14
+PAIR_GAP = 0.04
+RING_RADIUS = 0.14
 
 
 class Maps(NamedTuple):
@@ -62,13 +63,15 @@ class ClassMaps(TileGrid):
         super().__init__(name)
         self.maps: Maps | None = None
         self.column: int | None = None
-        self._captions, self._stale = Watch(), QRegion()
+        self._captions = Watch()
+        self._stale = QRegion()
         self.picked.connect(self._pick_class)
 
     def show_maps(self, maps: Maps, klass: int | None, column: int | None) -> None:
         self.maps = maps
         self.column = column if column is not None and column < maps.values.shape[1] else None
-        aspect, (width, height) = maps.picture.aspect, maps.picture.least_size
+        aspect = maps.picture.aspect
+        (width, height) = maps.picture.least_size
         if aspect and maps.beside is not None:
             aspect += PAIR_GAP + maps.beside.shape[2] / maps.beside.shape[1]
             width += height / 2
@@ -96,7 +99,8 @@ class ClassMaps(TileGrid):
     def paint_tile(self, painter: QPainter, look: Look, tile: Tile) -> None:
         maps = self.maps
         assert maps is not None
-        klass, rect = maps.order[tile.number], self.map_rect(tile)
+        klass = maps.order[tile.number]
+        rect = self.map_rect(tile)
         limit = float(maps.limits[klass]) or 1.0
         maps.picture.draw(painter, look, rect, maps.values[klass], limit, self._marked(tile))
         for across, down in maps.rings:
@@ -118,13 +122,15 @@ class ClassMaps(TileGrid):
     def target_in(self, tile: Tile, point: QPointF) -> Target:
         maps = self.maps
         assert maps is not None
-        klass, columns = maps.order[tile.number], self._columns_at(tile, point)
+        klass = maps.order[tile.number]
+        columns = self._columns_at(tile, point)
         lines = [
             f"{maps.name_of(column)}{maps.joint} {significant(maps.values[klass, column])}"
             for column in columns
         ]
         if not lines and maps.biases is not None:
-            largest, bias = np.abs(maps.values[klass]).max(), maps.biases[klass]
+            largest = np.abs(maps.values[klass]).max()
+            bias = maps.biases[klass]
             lines = [
                 f"largest weight, in size: {significant(largest)}",
                 f"bias: {significant(bias)}",
@@ -139,11 +145,13 @@ class ClassMaps(TileGrid):
         QToolTip.showText(event.globalPosition().toPoint(), tooltip(tip) if tip else "", self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        arrow, maps = arrow_of(event) if is_shifted(event) else None, self.maps
+        arrow = arrow_of(event) if is_shifted(event) else None
+        maps = self.maps
         if not (maps and self.current is not None and (arrow or is_enter(event))):
             super().keyPressEvent(event)
             return
-        klass, count = maps.order[self.current], maps.values.shape[1]
+        klass = maps.order[self.current]
+        count = maps.values.shape[1]
         if self.column is None:
             column = int(np.abs(maps.values[klass]).argmax())
         elif arrow:
@@ -162,7 +170,8 @@ class ClassMaps(TileGrid):
     def _columns_at(self, tile: Tile, point: QPointF) -> list[int]:
         maps = self.maps
         assert maps is not None
-        rect, values = self.map_rect(tile), maps.values[maps.order[tile.number]]
+        rect = self.map_rect(tile)
+        values = maps.values[maps.order[tile.number]]
         if not rect.contains(point):
             return []
         return maps.picture.columns_at(self.look, rect, values, point, self._marked(tile))

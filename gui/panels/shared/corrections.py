@@ -29,7 +29,9 @@ def with_file_and_hint(tip: str, data: Dataset, split: SplitName, row: int) -> s
 
 def add_corrections(session: Session, menu: QMenu) -> None:
     """For the selected image, and for those that have been corrected."""
-    data, split, row = session.moment.data, session.selection.split, session.selection.row
+    data = session.moment.data
+    split = session.selection.split
+    row = session.selection.row
     if not can_correct(data):
         return
     part = data.split(split)

@@ -38,8 +38,10 @@ def draw_hog(
     A stroke is longest and darkest at ±`limit`. An `image` shows faintly behind, so that each
     stroke is seen to lie along an edge. Returns where it was drawn.
     """
-    place, geometry = fitted(rect, shape[0], shape[1]), _geometry(shape[0], shape[1])
-    zoom, theme = place.width() / shape[1], look.theme
+    place = fitted(rect, shape[0], shape[1])
+    geometry = _geometry(shape[0], shape[1])
+    zoom = place.width() / shape[1]
+    theme = look.theme
     painter.fillRect(place, QColor(theme.inset))
     if image is not None:
         faint = GHOST * image + (1 - GHOST) * rgb_of(theme.inset)
@@ -82,12 +84,14 @@ def draw_histogram(
     """
     painter.fillRect(rect, QColor(look.theme.inset))
     strip = min(look.px(9), rect.height() / 5)
-    slot, room = rect.width() / len(values), (rect.height() - strip - 2) / (1 + signed)
+    slot = rect.width() / len(values)
+    room = (rect.height() - strip - 2) / (1 + signed)
     base = rect.top() + room + 1
     heights = np.clip(values / (limit or float(np.abs(values).max()) or 1.0), -1, 1) * room * 0.94
     gap = slot * 0.12 if slot > 4 else 0.0
     for index, (height, rgb) in enumerate(zip(heights, bin_colours(channels), strict=True)):
-        left, colour = rect.left() + index * slot, QColor(*rgb.tolist())
+        left = rect.left() + index * slot
+        colour = QColor(*rgb.tolist())
         swatch = QRectF(left, rect.bottom() - strip, slot, strip)
         painter.fillRect(swatch.toAlignedRect() & rect.toRect(), colour)
         bar = QRectF(left + gap, base, slot - 2 * gap, -height).normalized()

@@ -43,8 +43,12 @@ class JobBar(QWidget):
         super().__init__()
         self.result: Any = None
         self.question: object = None
-        self._session, self._runner, self._verb, self._tip = session, runner, verb, tip
-        self._question_of, self._describe = question_of, describe
+        self._session = session
+        self._runner = runner
+        self._verb = verb
+        self._tip = tip
+        self._question_of = question_of
+        self._describe = describe
         self._token: object = None
         self._by_itself = False
         self._recorded: Sequence[Experiment] = ()
@@ -78,7 +82,9 @@ class JobBar(QWidget):
         Work that started `by_itself` is not recorded. It stops when hidden, and is then forgotten.
         """
         token = self._token = object()
-        self.result, self.question, self._by_itself = None, question, by_itself
+        self.result = None
+        self.question = question
+        self._by_itself = by_itself
         self._size = 0
         moment = self._session.moment
         experiment_of = partial(Experiment, moment.data, moment.settings, options)
@@ -86,7 +92,8 @@ class JobBar(QWidget):
         def keep(result: Any) -> None:
             experiment = experiment_of(result)
             if token is self._token:
-                self.result, self._size = result, experiment.size
+                self.result = result
+                self._size = experiment.size
                 self._session.redraw()
             if experiment.size and not by_itself:
                 self._session.ask(lambda run: run.timelines.record(experiment), recorded)
@@ -140,7 +147,9 @@ class JobBar(QWidget):
         question = self._question_of(experiment)
         if question != self.question or experiment.size > self._size:
             self._size = experiment.size
-            self.result, self.question, self._token = experiment.outcome, question, None
+            self.result = experiment.outcome
+            self.question = question
+            self._token = None
             self.recalled.emit()
             self._session.redraw()
 

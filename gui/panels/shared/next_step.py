@@ -8,12 +8,14 @@ from linearlens.engine.training.state import multiplications
 from linearlens.gui.session.background import Background
 
 # A step of up to this many multiplications is explained within the frame.
-QUICK_WHILE_PAUSED, QUICK_WHILE_PLAYING = 8_000_000, 50_000
+QUICK_WHILE_PAUSED = 8_000_000
+QUICK_WHILE_PLAYING = 50_000
 
 
 def next_step(slot: Background[Explanation], moment: Moment, playing: bool) -> Explanation | None:
     """A large step's explanation may be of an earlier state, but never of other data."""
-    inputs, state = moment.inputs, moment.state
+    inputs = moment.inputs
+    state = moment.state
     quick = multiplications(inputs, state) <= (
         QUICK_WHILE_PLAYING if playing else QUICK_WHILE_PAUSED
     )

@@ -58,7 +58,8 @@ class PredictionFigure(Figure[Content]):
         self, session: Session, label: int | None, score: Callable[[], Floats] | None
     ) -> None:
         """`score` is called only if the state, the content or the picked class has changed."""
-        moment, picked = session.moment, session.selection.klass
+        moment = session.moment
+        picked = session.selection.klass
         if self._scored.changed(moment.state, self.content, picked):
             names = moment.data.class_names
             self.prediction = Prediction(score(), names, label, picked) if score else None
@@ -67,12 +68,15 @@ class PredictionFigure(Figure[Content]):
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
         if (prediction := self.prediction) is None:
             return
-        names, classes, headline = prediction.names, prediction.classes, prediction.headline
+        names = prediction.names
+        classes = prediction.classes
+        headline = prediction.headline
         line = look.line_height() + look.px(3)
         rest = centred(
             rect, rect.width(), line + len(names) * look.line_height("small") * TALLEST_BAR
         )
-        row, label = cut_top(rest, line), prediction.label
+        row = cut_top(rest, line)
+        label = prediction.label
         truth = "" if label is None else f"\nThe true class is {names[label]}."
         self.add_spot(
             row, f"{headline}\nThe prediction is the class with the largest score.{truth}"

@@ -33,11 +33,13 @@ WORDS: dict[str, dict[str, Any]] = {
 class SettingControl(QWidget):
     def __init__(self, name: str, session: Session, stacked: bool) -> None:
         super().__init__()
-        self.name, self._session = name, session
+        self.name = name
+        self._session = session
         # Whether it hides while at its default.
         self.is_folded = False
         field = Settings.model_fields[name]
-        title, tip = field.title or name, field.description or ""
+        title = field.title or name
+        tip = field.description or ""
         row = hbox(on=self)
         self._show: Callable[[Any], object]
         self.editor: QWidget
@@ -112,7 +114,8 @@ class SettingControl(QWidget):
         assert isinstance(self.editor, NumberControl)
         self.in_force = label(kind="small")
         explain(self.in_force, "Rate in force", "The rate that the schedule gives the next step.")
-        grid, right = self.editor.grid, Qt.AlignmentFlag.AlignRight
+        grid = self.editor.grid
+        right = Qt.AlignmentFlag.AlignRight
         if stacked:
             grid.addWidget(self.auto, 0, 1, right)
             grid.addWidget(self.in_force, grid.rowCount(), 0, 1, -1, right)
@@ -125,7 +128,8 @@ class SettingControls(QWidget):
 
     def __init__(self, session: Session, names: Sequence[str], stacked: bool) -> None:
         super().__init__()
-        self._session, self._stacked = session, stacked
+        self._session = session
+        self._stacked = stacked
         self._change = Watch()
         self.controls = {name: SettingControl(name, session, stacked) for name in names}
         if stacked:

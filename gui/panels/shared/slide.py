@@ -20,9 +20,11 @@ from linearlens.gui.panels.shared.slide_pictures import load_picture
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 
-MOST_ITEMS, MOST_CHARACTERS = 16, 600
+MOST_ITEMS = 16
+MOST_CHARACTERS = 600
 # Type shrinks by this much at a time until all fits, and no further than this share of body text.
-SHRINK, LEAST_ZOOM = 0.93, 0.5
+SHRINK = 0.93
+LEAST_ZOOM = 0.5
 UNWRAPPED = 1e9
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS), AfterValidator(check_text)]
@@ -147,7 +149,9 @@ class Slide(Panel[Options]):
         return moment, self.folder
 
     def draw(self, moment: Moment) -> None:
-        look, room, zoom = self.look, QSizeF(self.body_area.size()), self.most_zoom
+        look = self.look
+        room = QSizeF(self.body_area.size())
+        zoom = self.most_zoom
         while True:
             plan = self.plan(replace(look, scale=look.scale * zoom), room)
             if (plan.width <= room.width() and plan.height <= room.height()) or zoom < LEAST_ZOOM:
@@ -158,7 +162,8 @@ class Slide(Panel[Options]):
 
     def pieces(self, text: str, colour: str = "ink", bold: bool = False) -> list[Piece]:
         """`colour` is for all that has none of its own. Formulas are set at display size."""
-        theme, moment = self.look.theme, self.session.moment
+        theme = self.look.theme
+        moment = self.session.moment
         pieces: list[Piece] = []
         for piece in pieces_of(text, theme, lambda name: value_of(name, moment) or UNKNOWN):
             own = replace(piece, colour=colour) if piece.colour == theme.ink else piece

@@ -18,7 +18,8 @@ from linearlens.gui.painting.pictures import fitted, to_image
 # Each with its credit.
 BUNDLED = {"cat": "Photograph: Stefan van der Walt, CC0"}
 # Larger pictures are reduced, and smaller ones are enlarged with crisp pixels.
-LONGEST_SIDE, CRISP_SIDE = 1920, 96
+LONGEST_SIDE = 1920
+CRISP_SIDE = 96
 
 
 def _check_name(name: str) -> str:

@@ -47,10 +47,13 @@ class SplitPanel(Panel[Options]):
         raise NotImplementedError
 
     def draw(self, moment: Moment) -> None:
-        data, inputs, state = moment.data, moment.inputs, moment.state
+        data = moment.data
+        inputs = moment.inputs
+        state = moment.state
         split = self._split_of(data)
         self.offer(self._split_choice, bool(len(data.val) or len(data.test)))
-        work, subject = partial(judge, inputs, state, split), _likeness(data, split)
+        work = partial(judge, inputs, state, split)
+        subject = _likeness(data, split)
         verdicts = self._verdicts.ask(work, subject, (inputs, state), patient=True)
         if self._drawn.changed(
             verdicts, self.options, self.session.selection, self.look, self.size()
@@ -62,7 +65,8 @@ class SplitPanel(Panel[Options]):
     @property
     def verdicts(self) -> Verdicts | None:
         """Those on show, unless the data has changed since they were drawn."""
-        found, data = self._verdicts.value, self.session.moment.data
+        found = self._verdicts.value
+        data = self.session.moment.data
         wanted = _likeness(data, self._split_of(data))
         return found if found and _likeness(found.inputs.data, found.split) == wanted else None
 
@@ -88,8 +92,10 @@ def _likeness(data: Dataset, split: SplitName) -> tuple[object, ...]:
 
 def scored_thumbnail(verdicts: Verdicts, row: int, klass: int, named: bool) -> Thumbnail:
     """An example with its score for `klass`, its verdict and, if `named`, its true class."""
-    names, score = verdicts.inputs.data.class_names, fixed(verdicts.scores[row, klass])
-    label, predicted = int(verdicts.labels[row]), int(verdicts.predicted[row])
+    names = verdicts.inputs.data.class_names
+    score = fixed(verdicts.scores[row, klass])
+    label = int(verdicts.labels[row])
+    predicted = int(verdicts.predicted[row])
     right = label == predicted
     verdict = f"Predicted: {names[predicted]}, which is {'right' if right else 'wrong'}."
     tip = f"Score for {names[klass]}: {score}\n{verdict}"

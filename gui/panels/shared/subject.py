@@ -54,18 +54,24 @@ class Subject:
 
 def subject_of(session: Session, source: Source = "example", side: int = DRAWING_SIDE) -> Subject:
     """A built-in picture if one is asked for, else the user's own, else the selected example."""
-    data, selection = session.moment.data, session.selection
+    data = session.moment.data
+    selection = session.selection
     label = None
     if source in PHOTO_SIDES:
-        image, title, name = photograph(PHOTO_SIDES[source]), BUNDLED["cat"], "a cat"
+        image = photograph(PHOTO_SIDES[source])
+        title = BUNDLED["cat"]
+        name = "a cat"
     elif source != "example":
         image = drawing(source, side)
         title = f"A drawing of a {source}, not from the data"
         name = "drawing"
     elif session.picture is not None:
-        image, title, name = session.picture, "Your picture", "your picture"
+        image = session.picture
+        title = "Your picture"
+        name = "your picture"
     else:
-        image, label = data.split(selection.split).x[selection.row], selection.label(session.moment)
+        image = data.split(selection.split).x[selection.row]
+        label = selection.label(session.moment)
         title = example_title(selection.split, selection.row, "image")
         name = data.class_names[label]
     return Subject(image, (image.tobytes(), image.shape), title, name, label, source == "example")
@@ -140,7 +146,8 @@ class SubjectPanel(Panel[Options]):
 
     def browse(self, count: int) -> None:
         """Move on through the data's examples, or through the built-in pictures."""
-        source, (_, *pictures) = self.options.source, SOURCES
+        source = self.options.source
+        (_, *pictures) = SOURCES
         if source == "example":
             browse(self.session, count)
         else:

@@ -60,7 +60,10 @@ class Thumbnails(TileGrid):
         shape: TileShape,
     ) -> None:
         """The selected example is lit. Of however many rows, only those on show are described."""
-        self._inputs, self.split, self.rows, self._describe = inputs, split, rows, describe
+        self._inputs = inputs
+        self.split = split
+        self.rows = rows
+        self._describe = describe
         places = np.flatnonzero((rows == selection.row) & (split == selection.split))
         self.show_tiles(len(rows), shape, int(places[0]) if len(places) else None)
 
@@ -75,7 +78,8 @@ class Thumbnails(TileGrid):
 
     def paint_tile(self, painter: QPainter, look: Look, tile: Tile) -> None:
         assert self._inputs is not None
-        item, line = self.item_of(tile), QRectF(tile.caption)
+        item = self.item_of(tile)
+        line = QRectF(tile.caption)
         draw_example(painter, look, tile.picture, self._inputs, item.row, self.split)
         line.setHeight(look.line_height("small") + look.px(2))
         if item.text or item.right is not None:
@@ -92,7 +96,8 @@ class Thumbnails(TileGrid):
 
     def target_in(self, tile: Tile, point: QPointF) -> Target:
         assert self._inputs is not None
-        item, data = self.item_of(tile), self._inputs.data
+        item = self.item_of(tile)
+        data = self._inputs.data
         name = data.class_names[data.split(self.split).y[item.row]]
         about = f"{example_title(self.split, item.row)}: {name}\n{item.tip}".strip()
         tip = with_file_and_hint(about, data, self.split, item.row)

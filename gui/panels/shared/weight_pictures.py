@@ -71,7 +71,8 @@ class PixelPicture(WeightPicture):
     """With `merged`, a colour pixel's three values are added, and shown by their sign."""
 
     def __init__(self, shape: tuple[int, ...], merged: bool = False) -> None:
-        self.shape, self.aspect = shape, shape[1] / shape[0]
+        self.shape = shape
+        self.aspect = shape[1] / shape[0]
         self.channels = 1 if merged else shape[2]
         if shape[2] == 3:
             self.reading = "A pixel’s three colours are added." if merged else "Grey is 0."
@@ -202,7 +203,8 @@ class FeaturePicture(WeightPicture):
     }
 
     def __init__(self, parts: tuple[str, ...], shape: tuple[int, ...], count: int) -> None:
-        self.parts, self.shape = parts, shape
+        self.parts = parts
+        self.shape = shape
         cells, bins = feature_parts(np.zeros(count), parts, shape)
         self.cells = np.empty((0, 2), int) if cells is None else hog_cells(*cells.shape[:2])
         self.bins = 0 if bins is None else len(bins)

@@ -13,8 +13,10 @@ from linearlens.gui.painting.typeset import Digits, Paragraph, Piece, Tex, Words
 from linearlens.gui.theme.look import Look
 
 # From this width, at scale 1, titles get a column of their own.
-COLUMN_FROM, TITLE_COLUMN = 470, 124
-LONGEST_TITLE, LONGEST_UNBROKEN = 28, 40
+COLUMN_FROM = 470
+TITLE_COLUMN = 124
+LONGEST_TITLE = 28
+LONGEST_UNBROKEN = 40
 # From this rank, a line is shown only if there is room to spare.
 OPTIONAL = 3
 
@@ -54,7 +56,8 @@ class WorkingBlock:
     def __init__(
         self, lines: Sequence[Line], look: Look, width: float, height: float, spare: float = 0
     ) -> None:
-        self._look, self._gap = look, look.px(5)
+        self._look = look
+        self._gap = look.px(5)
         self._indent = 0.0
         if width >= look.px(COLUMN_FROM):
             widest = max((look.text_width(line.title) for line in lines), default=0)

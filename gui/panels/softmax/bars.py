@@ -26,9 +26,18 @@ from linearlens.gui.widgets.pointer import Interactive, Shape, Target
 from linearlens.gui.widgets.zoom import WIDE_STEPS, grown
 
 # In pixels at scale 1.
-HEAD, ROW, ROOMY_ROW, SUM, LOSS, BAR, GAP, LEAST_BAR = 36, 15, 48, 16, 20, 16, 8, 26
+HEAD = 36
+ROW = 15
+ROOMY_ROW = 48
+SUM = 16
+LOSS = 20
+BAR = 16
+GAP = 8
+LEAST_BAR = 26
 TALL_ROW = 35
-TARGET, SOFTMAX_LOSS, SVM_LOSS = 3, 4, 5
+TARGET = 3
+SOFTMAX_LOSS = 4
+SVM_LOSS = 5
 # The names that a column can go by, its formula, its share of the spare width, and its meaning.
 COLUMNS = (
     (("score",), "s", 3.0, "Any number, high for a likely class. Drag a bar to change it."),
@@ -54,11 +63,13 @@ class Bars(Interactive):
     def __init__(self) -> None:
         super().__init__("Scores, exponentials, probabilities and target")
         self.shown: Stages | None = None
-        self.score_range, self.full_bar = (0.0, 1.0), 1.0
+        self.score_range = (0.0, 1.0)
+        self.full_bar = 1.0
         self._rows: list[QRectF] = []
         self._columns: list[tuple[float, float]] = []
         self._numbers: list[float] = []
-        self._look, self._reveal = Look(), 0
+        self._look = Look()
+        self._reveal = 0
 
     def rows_that_fit(self, classes: int) -> int:
         height = self.height() / self._zoomed(classes).scale
@@ -68,8 +79,11 @@ class Bars(Interactive):
         self, inputs: Inputs, shown: Stages, reveal: int, picked: int | None, steady: bool
     ) -> None:
         """With `steady`, as in play or a drag, the room for numbers never shrinks."""
-        self.shown, self._stages, self._inputs = shown, shown.stages, inputs
-        self._reveal, self._picked = reveal, picked
+        self.shown = shown
+        self._stages = shown.stages
+        self._inputs = inputs
+        self._reveal = reveal
+        self._picked = picked
         look = self._look = self._zoomed(len(shown.names))
         usual = "−0.0" if shown.scores.brief else "−0.000", "0.000", "0.000", "0"
         texts = [(u, s.total, *s.texts) for u, s in zip(usual, self._stages, strict=True)]
@@ -82,7 +96,9 @@ class Bars(Interactive):
 
     def track(self, row: int, stage: int = 0) -> QRectF:
         """The room for a bar: under its number, after it or, where room is short, behind it."""
-        (left, width), place, px = self._columns[stage], self._rows[row], self._look.px
+        (left, width) = self._columns[stage]
+        place = self._rows[row]
+        px = self._look.px
         height = min(place.height() - px(4), px(BAR))
         if self._is_tall:
             return QRectF(left, place.center().y() + px(1), width, px(BAR - 4))
@@ -90,7 +106,8 @@ class Bars(Interactive):
         return QRectF(left + indent, place.center().y() - height / 2, width - indent, height)
 
     def x_of(self, score: float) -> float:
-        track, (low, high) = self.track(0), self.score_range
+        track = self.track(0)
+        (low, high) = self.score_range
         return track.left() + track.width() * min(1.0, max(0.0, (score - low) / (high - low)))
 
     def paint(self, painter: QPainter, look: Look) -> None:
@@ -146,7 +163,8 @@ class Bars(Interactive):
         return grown(self.look, self.size(), 480, tall, WIDE_STEPS)
 
     def _arrange(self, look: Look, shown: Stages) -> None:
-        count, gap = len(self._stages[1].texts), look.px(GAP)
+        count = len(self._stages[1].texts)
+        gap = look.px(GAP)
         free = self.height() - look.px(HEAD + SUM + 2 * LOSS)
         row = min(free / count, look.px(ROOMY_ROW))
         self._loss_row = look.px(LOSS) + min(look.px(14), (free - row * count) / 2)
@@ -160,7 +178,8 @@ class Bars(Interactive):
         label = max(look.px(30), min(max(names, look.px(62) * bool(shown.rest)), most_label)) + gap
         spare = self.width() - label - sum(least) - 3.5 * gap
         if spare < 0:
-            least, spare = [width * (1 + spare / sum(least)) for width in least], 0
+            least = [width * (1 + spare / sum(least)) for width in least]
+            spare = 0
         shares = [column[2] for column in COLUMNS]
         widths = [w + spare * share / sum(shares) for w, share in zip(least, shares, strict=True)]
         lefts = accumulate((width + gap for width in widths), initial=label)
@@ -183,11 +202,13 @@ class Bars(Interactive):
         return next((klass for klass, place in rows if place.contains(point)), None)
 
     def _score_at(self, point: QPointF) -> float:
-        track, (low, high) = self.track(0), self.score_range
+        track = self.track(0)
+        (low, high) = self.score_range
         return low + (point.x() - track.left()) / track.width() * (high - low)
 
     def _paint_heading(self, painter: QPainter, look: Look, index: int) -> None:
-        (left, width), (names, formula, _, _) = self._columns[index], COLUMNS[index]
+        (left, width) = self._columns[index]
+        (names, formula, _, _) = COLUMNS[index]
         place = QRectF(left, self._top, width, look.px(15))
         arrow = "→ " if 0 < index < TARGET else ""
         name = look.fitting(width, arrow + names[0], *names)
@@ -200,7 +221,9 @@ class Bars(Interactive):
     def _paint_stage(
         self, painter: QPainter, look: Look, shown: Stages, index: int, stage: SoftmaxStage
     ) -> None:
-        theme, (left, width), beside = look.theme, self._columns[index], self._is_beside(index)
+        theme = look.theme
+        (left, width) = self._columns[index]
+        beside = self._is_beside(index)
         base = self.track(0, index).left() if index else self.x_of(0)
         # A probability and its target are compared, so they share a scale.
         full = min(self.track(0, each).width() for each in ((2, TARGET) if index > 1 else (index,)))
@@ -230,7 +253,8 @@ class Bars(Interactive):
 
     def _paint_losses(self, painter: QPainter, look: Look, shown: Stages) -> None:
         """On one scale, so that the two can be compared."""
-        theme, top = look.theme, self._rows[-1].bottom() + look.px(SUM)
+        theme = look.theme
+        top = self._rows[-1].bottom() + look.px(SUM)
         if self._reveal >= SOFTMAX_LOSS:
             painter.fillRect(QRectF(0, round(top), self.width(), 1), QColor(theme.line))
         svm = "squared SVM" if shown.svm.loss.power == 2 else "SVM loss"
@@ -245,7 +269,8 @@ class Bars(Interactive):
             (svm, shown.svm_working, shown.svm_text, shown.svm, theme.warm),
         ]
         losses = shown.softmax.unrounded.item(), shown.svm.unrounded.item()
-        left, most = look.text_width("squared SVM") + look.px(GAP), max(self.full_bar, *losses)
+        left = look.text_width("squared SVM") + look.px(GAP)
+        most = max(self.full_bar, *losses)
         for title, working, text, loss, colour in rows[: max(0, self._reveal - TARGET)]:
             place = QRectF(0, top + 1, self.width(), self._loss_row - 1)
             draw_text(painter, look, place, title, colour)

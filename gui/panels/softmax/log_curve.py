@@ -25,13 +25,15 @@ class LogCurve(Plot):
         self.overlay = self._paint_curve
         self._shown: Stages | None = None
         self._inputs: Inputs | None = None
-        self.loss, self._top = 0.0, USUAL_TOP
+        self.loss = 0.0
+        self._top = USUAL_TOP
         self.x_axis.named = [(0, "0"), (0.5, "0.5"), (1, "1")]
 
     def show_stages(self, shown: Stages, inputs: Inputs | None) -> None:
         """With `inputs`, the example's picture stands by its point."""
         self._inputs = inputs
-        self._shown, self.loss = shown, shown.softmax.unrounded.item()
+        self._shown = shown
+        self.loss = shown.softmax.unrounded.item()
         self._top = max(USUAL_TOP, 1.1 * self.loss)
         self.set_range((-0.04, 1.04), (-0.05 * self._top, self._top))
         self.refresh()
@@ -39,7 +41,8 @@ class LogCurve(Plot):
     def _paint_curve(self, painter: QPainter, look: Look) -> None:
         if self._shown is None:
             return
-        theme, p = look.theme, np.exp(-self.loss)
+        theme = look.theme
+        p = np.exp(-self.loss)
         losses = self._top * np.linspace(0, 1, 120) ** 2
         draw_line(painter, self.to_pixels(np.exp(-losses), losses), look.pen(theme.ink, 2.4))
         guides = self.to_pixels([p, p, -1], [-self._top, self.loss, self.loss])
@@ -57,17 +60,20 @@ class LogCurve(Plot):
         self, painter: QPainter, look: Look, at: QPointF, text: str, inputs: Inputs, shown: Stages
     ) -> None:
         """Above the point and to its right, where the curve never is, as far as there is room."""
-        area, gap = self.area, look.px(14)
+        area = self.area
+        gap = look.px(14)
         look = zoomed(
             look, min(area.height() / 150, area.width() / 400, 2 * look.scale) / look.scale
         )
-        lines, line = text.split("\n"), look.line_height("large")
+        lines = text.split("\n")
+        line = look.line_height("large")
         width = max(look.text_width(each, "large", bold=True) for each in lines) + 2 * line + gap
         left = min(at.x() + gap, area.right() - width)
         curve = self.to_pixel(0, -np.log(max(1e-9, self.to_data(QPointF(left, 0)).x()))).y()
         card = QRectF(left, max(area.top(), min(at.y(), curve) - gap - 2 * line), width, 2 * line)
         draw_box(painter, card, look.theme.surface, 0)
-        picture, (split, row) = cut_left(card, 2 * line, gap), shown.example
+        picture = cut_left(card, 2 * line, gap)
+        (split, row) = shown.example
         draw_example(painter, look, picture, inputs, row, split)
         for each, colour in zip(
             lines, (look.class_colour(shown.label), look.theme.accent), strict=True

@@ -60,7 +60,8 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         )
         self.add_switch("curve", "Curve of −ln p", "What each probability would cost.", False)
         self.add_switch("bars", "Bars", "Each stage, from scores to probabilities.", False)
-        self.bars, self.curve = Bars(), LogCurve()
+        self.bars = Bars()
+        self.curve = LogCurve()
         extend(self.body, Stretch(hbox(Stretch(self.bars, 3), Stretch(self.curve, 2))))
         self._range = SteadyRange(slack=0.15, least_fill=0.5)
         self._subject = Watch()
@@ -71,7 +72,8 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         self.bars.key_pressed.connect(self._press_key)
 
     def draw(self, moment: Moment) -> None:
-        session, bars = self.session, self.bars
+        session = self.session
+        bars = self.bars
         is_new = self._subject.changed(moment.data, self.look, bars.size())
         is_held = bars.pointer.held
         steady = bool(session.playing or is_held) and not is_new
@@ -118,11 +120,13 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         }
 
     def _stages(self, moment: Moment, room: int) -> Stages:
-        example, picked = selected_example(self.session), self.session.selection.klass
+        example = selected_example(self.session)
+        picked = self.session.selection.klass
         return Stages(moment.inputs, moment.state, example, room, picked)
 
     def _press_key(self, event: QKeyEvent) -> None:
-        shown, picked = self.bars.shown, self.session.selection.klass
+        shown = self.bars.shown
+        picked = self.session.selection.klass
         if shown is None or (nudge := nudge_of(event)) is None:
             return
         if is_shifted(event):

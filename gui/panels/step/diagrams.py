@@ -35,8 +35,11 @@ from linearlens.gui.panels.shared.class_bars import TALLEST_BAR, ClassBars
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.pointer import Spot, Target
 
-SMALLEST_THUMBNAIL, LARGEST_THUMBNAIL, LARGEST_TILE = 24, 96, 190
-MOST_THUMBNAILS, MOST_MOVERS = 256, 8
+SMALLEST_THUMBNAIL = 24
+LARGEST_THUMBNAIL = 96
+LARGEST_TILE = 190
+MOST_THUMBNAILS = 256
+MOST_MOVERS = 8
 
 
 class Focus(NamedTuple):
@@ -67,12 +70,15 @@ class Diagram:
 
     def batch(self, rect: QRectF) -> None:
         """Thumbnails, as large as lets them all fit. Otherwise, the page with the one in focus."""
-        look, count, gap = self.look, len(self.explanation.labels), self.look.px(5)
+        look = self.look
+        count = len(self.explanation.labels)
+        gap = self.look.px(5)
         for side in range(look.px(LARGEST_THUMBNAIL), look.px(SMALLEST_THUMBNAIL) - 1, -1):
             across, down = int(rect.width() / (side + gap)), int(rect.height() / (side + gap))
             if across * down >= min(count, MOST_THUMBNAILS):
                 break
-        first, page = 0, max(1, across * down)
+        first = 0
+        page = max(1, across * down)
         if page < count:
             rect = rect.adjusted(0, 0, 0, -look.line_height("small"))
             down = int(rect.height() / (side + gap))
@@ -80,7 +86,8 @@ class Diagram:
             first = self.focus.place // page * page
             text = f"Showing {first + 1:,} to {min(count, first + page):,} of {count:,}"
             self._caption(QRectF(rect.bottomLeft(), rect.size()), text, align=CENTRE)
-        shown, across = min(page, count - first), max(1, min(across, count))
+        shown = min(page, count - first)
+        across = max(1, min(across, count))
         left = rect.center().x() - (across * (side + gap) - gap) / 2
         top = rect.center().y() - (math.ceil(min(page, count) / across) * (side + gap) - gap) / 2
         for index in range(shown if down else 0):
@@ -90,9 +97,13 @@ class Diagram:
 
     def classes(self, rect: QRectF, title: str, values: Floats, full: float = 0.0) -> None:
         """The example in focus, and a bar for each class, on a scale that reaches `full`."""
-        look, explanation, (place, klass, _) = self.look, self.explanation, self.focus
-        names, label = explanation.inputs.data.class_names, int(explanation.labels[place])
-        scores, line = explanation.step.scores[place], look.line_height("small")
+        look = self.look
+        explanation = self.explanation
+        (place, klass, _) = self.focus
+        names = explanation.inputs.data.class_names
+        label = int(explanation.labels[place])
+        scores = explanation.step.scores[place]
+        line = look.line_height("small")
         side = min(rect.height() - line - look.px(6), rect.width() * 0.2, look.px(LARGEST_TILE))
         left = cut_left(rect, rect.width() * 0.2 + look.px(8), look.px(8))
         left = centred(left, left.width(), side + line + look.px(4))
@@ -111,7 +122,9 @@ class Diagram:
 
     def tiles(self, rect: QRectF, tiles: Sequence[WeightTile]) -> None:
         """One class's rows of several matrices, each with the value at the ends of its scale."""
-        look, inputs, line = self.look, self.explanation.inputs, self.look.line_height("small")
+        look = self.look
+        inputs = self.explanation.inputs
+        line = self.look.line_height("small")
         slot = min(rect.width() / len(tiles), look.px(LARGEST_TILE + 16))
         side = max(1, min(slot - look.px(10), rect.height() - 2 * line - look.px(4)))
         slot = min(slot, max(side + look.px(24), look.px(84)))
@@ -133,7 +146,9 @@ class Diagram:
 
     def movers(self, rect: QRectF) -> None:
         """The examples that pull and push the template most, over their coefficients."""
-        look, line, gap = self.look, self.look.line_height("small"), self.look.px(6)
+        look = self.look
+        line = self.look.line_height("small")
+        gap = self.look.px(6)
         stacked = rect.height() > 2 * (2 * line + look.px(30)) and rect.width() < 4 * rect.height()
         width = rect.width() if stacked else rect.width() / 2 - gap
         height = rect.height() / 2 if stacked else rect.height()
@@ -161,7 +176,8 @@ class Diagram:
                 self._caption(cell.translated(0, side + look.px(4)), text, align=CENTRE)
 
     def _weight_at(self, rect: QRectF, title: str, values: Floats, point: QPointF) -> Target:
-        inputs, picks = self.explanation.inputs, {"klass": self.focus.klass}
+        inputs = self.explanation.inputs
+        picks = {"klass": self.focus.klass}
         if (column := column_at(point, rect, inputs)) is None:
             return Target(title, partial(self.pick, picks))
         tip = f"{title}, {inputs.name_of(column)}: {significant(float(values[column]), 4)}."
@@ -169,7 +185,8 @@ class Diagram:
 
     def _scale(self, rect: QRectF, limit: float) -> None:
         """The colours between their two ends or, where that is too wide, the ends alone."""
-        look, end = self.look, significant(limit, 2)
+        look = self.look
+        end = significant(limit, 2)
         reach = max(look.text_width(text, "small") for text in (f"+{end}", "+0.000")) + look.px(3)
         half = min(look.px(16), rect.width() / 2 - reach - look.px(5))
         if not limit or half < look.px(6):
@@ -187,8 +204,10 @@ class Diagram:
         self._caption(QRectF(strip.right() + look.px(3), rect.top(), reach, 0), f"+{end}")
 
     def _thumbnail(self, rect: QRectF, place: int, marked: bool = True, **picks: int) -> None:
-        look, explanation = self.look, self.explanation
-        row, label = int(explanation.step.rows[place]), int(explanation.labels[place])
+        look = self.look
+        explanation = self.explanation
+        row = int(explanation.step.rows[place])
+        label = int(explanation.labels[place])
         drawn = draw_example(self.painter, look, rect, explanation.inputs, row)
         stripe = QRectF(drawn.left(), drawn.bottom(), drawn.width(), look.px(2))
         self.painter.fillRect(stripe, QColor(look.class_colour(label)))

@@ -20,8 +20,11 @@ from linearlens.gui.widgets.pointer import Interactive
 from linearlens.gui.widgets.zoom import zoomed
 
 # At scale 1: the room that type of the usual size suits, and the least that a diagram needs.
-USUAL_AREA, USUAL_WIDTH, LEAST_FIGURE = 600 * 340, 440, 72
-BESIDE_FROM, SPARE_FOR_FIGURE = 2.5, 0.15
+USUAL_AREA = 600 * 340
+USUAL_WIDTH = 440
+LEAST_FIGURE = 72
+BESIDE_FROM = 2.5
+SPARE_FOR_FIGURE = 0.15
 # How much larger everything is drawn when only a part is on show.
 PART_ZOOM = 1.3
 
@@ -45,7 +48,8 @@ class StepFigure(Interactive):
         self.page: StepContent | None = None
 
     def show_page(self, page: StepContent | None) -> None:
-        self.page, self.spots = page, []
+        self.page = page
+        self.spots = []
         self.update()
 
     def paint(self, painter: QPainter, look: Look) -> None:
@@ -68,7 +72,8 @@ class StepFigure(Interactive):
             working.paint(painter, left, room.center().y() - working.height / 2)
         else:
             least = max(look.px(LEAST_FIGURE), room.height() * 0.32)
-            most, spare = room.height() - least - gap, room.height() * SPARE_FOR_FIGURE
+            most = room.height() - least - gap
+            spare = room.height() * SPARE_FOR_FIGURE
             working = WorkingBlock(self.page.lines, look, room.width(), most, spare)
             # In whole lines, so that the diagram does not quiver as the working changes.
             line = look.line_height()
@@ -93,9 +98,13 @@ class StepFigure(Interactive):
 
 
 def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
-    explanation, focus, px = diagram.explanation, diagram.focus, diagram.look.px
-    scores, loss = explanation.step.scores[[focus.place]], explanation.settings.loss_function
-    phase, tiles = page.phase, tiles_of(explanation, focus.klass)
+    explanation = diagram.explanation
+    focus = diagram.focus
+    px = diagram.look.px
+    scores = explanation.step.scores[[focus.place]]
+    loss = explanation.settings.loss_function
+    phase = page.phase
+    tiles = tiles_of(explanation, focus.klass)
     if phase == "batch":
         diagram.batch(rect)
     elif phase == "loss" and isinstance(loss, HingeLoss):
@@ -122,7 +131,8 @@ def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
 
 def _picks_for(event: QKeyEvent, page: StepContent) -> dict[str, object]:
     """Up and Down change the class. Shift and an arrow move along the batch, or the weights."""
-    (place, klass, column), inputs = page.focus, page.explanation.inputs
+    (place, klass, column) = page.focus
+    inputs = page.explanation.inputs
     down, right = arrow_of(event) or (0, 0)
     classes, columns = inputs.params_shape
     if is_enter(event):

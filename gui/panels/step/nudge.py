@@ -47,7 +47,8 @@ class NudgePlot(Plot):
     def show_nudge(self, nudge: Nudge | None) -> None:
         self.nudge = nudge if nudge and np.isfinite(nudge.curve).all() else None
         if self.nudge:
-            (left, low), (right, high) = self.nudge.curve.min(0), self.nudge.curve.max(0)
+            (left, low) = self.nudge.curve.min(0)
+            (right, high) = self.nudge.curve.max(0)
             pad = 0.15 * (high - low) or 1.0
             self.set_range((left, right), (low - pad, high + pad))
         self.refresh()
@@ -55,7 +56,8 @@ class NudgePlot(Plot):
     def _paint_nudge(self, painter: QPainter, look: Look) -> None:
         if (nudge := self.nudge) is None:
             return
-        theme, here = look.theme, nudge.curve[len(nudge.curve) // 2]
+        theme = look.theme
+        here = nudge.curve[len(nudge.curve) // 2]
         draw_line(painter, self.to_pixels(*nudge.curve.T), look.pen(theme.axis, 2.4))
         offsets = nudge.curve[[0, -1], 0] - here[0]
         tangent = self.to_pixels(here[0] + offsets, here[1] + nudge.gradient * offsets)

@@ -73,7 +73,9 @@ class StepPanel(Panel[StepOptions]):
             {6.0: "Slow", 3.0: "Calm", 1.0: "Brisk"},
             in_header=False,
         )
-        self.row, self.figure, self.plot = PhaseRow(), StepFigure(), NudgePlot()
+        self.row = PhaseRow()
+        self.figure = StepFigure()
+        self.plot = NudgePlot()
         extend(self.body, self.row, Stretch(self.figure), Stretch(self.plot))
         self.row.chosen.connect(self._choose)
         self.figure.picked.connect(lambda picks: session.select(**picks))
@@ -107,10 +109,12 @@ class StepPanel(Panel[StepOptions]):
             # The other panels follow, so that all are about one example of the batch.
             self.session.select(split="train", row=int(explanation.step.rows[place]))
             selection = self.session.selection
-        klass, column = selection.class_in_focus(moment), selection.column
+        klass = selection.class_in_focus(moment)
+        column = selection.column
         if column is None:
             column = usual_column(explanation.inputs, explanation.settings, klass)
-        phase, focus = selection.phase or PHASES[0], Focus(place, klass, column)
+        phase = selection.phase or PHASES[0]
+        focus = Focus(place, klass, column)
         phase = phase if phased else "gradient"
         quick = explanation.step.scores.size <= QUICK_SCORES
         check = partial(explanation.check, klass, column)
@@ -127,8 +131,11 @@ class StepPanel(Panel[StepOptions]):
         words = ("step", "phase", "class", "weight", "batch_size")
         if (page := self.figure.page) is None:
             return dict.fromkeys((*words, *FIGURES))
-        explanation, (_, klass, column) = page.explanation, page.focus
-        step, at, after = explanation.step, (klass, column), explanation.after
+        explanation = page.explanation
+        (_, klass, column) = page.focus
+        step = explanation.step
+        at = (klass, column)
+        after = explanation.after
         check = self._check.value
         figures = (
             *(

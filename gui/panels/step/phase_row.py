@@ -43,10 +43,13 @@ class PhaseRow(Interactive):
         return QSize(0, self.look.px(23))
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        theme, current = look.theme, PHASES.index(self._phase or PHASES[0])
+        theme = look.theme
+        current = PHASES.index(self._phase or PHASES[0])
         for index, phase in enumerate(PHASES):
-            place, lit = self.place_of(phase), phase == self._phase
-            fill, ink = (theme.selected, theme.accent)
+            place = self.place_of(phase)
+            lit = phase == self._phase
+            fill = theme.selected
+            ink = theme.accent
             if lit or index > current:
                 fill, ink = (theme.accent, theme.on_accent) if lit else (theme.inset, theme.muted)
             draw_box(painter, place, fill, look.px(6))

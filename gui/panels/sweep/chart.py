@@ -29,7 +29,8 @@ class SweepChart(PointPlot):
         self.sweep: Sweep | None = None
         self.picked: Trial | None = None
         self.test: float | None = None
-        self.stale, self.waiting = False, ""
+        self.stale = False
+        self.waiting = ""
         self._heights = SteadyRange(slack=0.12, least_fill=0.6)
         self.overlay = self._paint
         self.hovered.connect(lambda _: self.refresh())
@@ -39,8 +40,10 @@ class SweepChart(PointPlot):
         return self.sweep.trials if self.sweep else ()
 
     def show_sweep(self, plan: SweepPlan, sweep: Sweep | None) -> None:
-        self.plan, self.sweep = plan, sweep
-        bars, count = plan.over == "features", len(plan.values)
+        self.plan = plan
+        self.sweep = sweep
+        bars = plan.over == "features"
+        count = len(plan.values)
         self.x_axis.title = "" if bars else title_of(plan.over)
         self.x_axis.visible = not bars
         self.y_axis.visible = self.y_axis.percent = not bars
@@ -94,7 +97,9 @@ class SweepChart(PointPlot):
             self.label(painter, at, text, sides=((1, 0), (-1, 0)), boxed=True)
 
     def _paint_lines(self, painter: QPainter, look: Look, plan: SweepPlan) -> None:
-        theme, zoom, area = look.theme, self.zoom, self.area
+        theme = look.theme
+        zoom = self.zoom
+        area = self.area
         if self.picked:
             left, right = (self.to_pixel(self._place(self.picked) + s, 0).x() for s in (-0.4, 0.4))
             band = QRectF(left, area.top(), right - left, area.height())
@@ -115,7 +120,8 @@ class SweepChart(PointPlot):
                     self.reserve(QRectF(x - 2, y - 2, 4, 4))
 
     def _paint_verdicts(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
-        theme, zoom = look.theme, self.zoom
+        theme = look.theme
+        zoom = self.zoom
         size: TextSize = "body" if self.area.width() > look.px(420) else "small"
         sides = (0, -1), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1)
         if (best := sweep.best) and best.val_accuracy is not None:
@@ -137,10 +143,12 @@ class SweepChart(PointPlot):
             self.label(painter, above, "diverged", theme.bad, sides=((0, -1),))
 
     def _paint_bars(self, painter: QPainter, look: Look, plan: SweepPlan) -> None:
-        theme, area = look.theme, self.area
+        theme = look.theme
+        area = self.area
         height = area.height() / len(plan.values)
         size: TextSize = "formula" if height > look.px(70) else "body"
-        line, pad = look.line_height(size), look.px(6)
+        line = look.line_height(size)
+        pad = look.px(6)
         for index, value in enumerate(plan.values):
             row = QRectF(area.left(), area.top() + index * height, area.width(), height)
             trial = self.trials[index] if index < len(self.trials) else None

@@ -48,14 +48,17 @@ class HeatMap(Figure[Cells]):
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Cells) -> None:
         (_, xs), (_, ys) = content.axes.items()
-        area, sweep = self._paint_axes(painter, look, rect, content), content.sweep
+        area = self._paint_axes(painter, look, rect, content)
+        sweep = content.sweep
         width, height = area.width() / len(xs), area.height() / len(ys)
         trials = sweep.trials if sweep else ()
         found = {tuple(trial.value.values()): index for index, trial in enumerate(trials)}
         scores = [trial.val_accuracy for trial in trials if trial.val_accuracy is not None]
-        top, best = max(scores, default=1.0), sweep and sweep.best
+        top = max(scores, default=1.0)
+        best = sweep and sweep.best
         span = min(COLOURED_SPAN, top - min(scores, default=0.0)) or 1.0
-        gap, picked = min(look.px(1), width / 20, height / 20), None
+        gap = min(look.px(1), width / 20, height / 20)
+        picked = None
         painter.setOpacity(0.45 if content.stale else 1)
         for (column, x), (row, y) in product(enumerate(xs), enumerate(ys)):
             cell = QRectF(
@@ -75,7 +78,8 @@ class HeatMap(Figure[Cells]):
     def _paint_axes(self, painter: QPainter, look: Look, rect: QRectF, content: Cells) -> QRectF:
         """Returns the room that is left for the cells."""
         across, up = ([value_text(name, v) for v in each] for name, each in content.axes.items())
-        line, pad = look.line_height("small"), look.px(5)
+        line = look.line_height("small")
+        pad = look.px(5)
         margin = min(max(look.text_width(text, "small") for text in up), rect.width() / 3)
         area = rect.adjusted(line + margin + 2 * pad, 0, 0, -2 * line)
         width, height = area.width() / len(across), area.height() / len(up)

@@ -70,7 +70,9 @@ class SweepPanel(Panel[SweepOptions]):
         tip = "L2 measures straight across; L1 adds up the differences."
         metrics = {"l1": "L1 distance", "l2": "L2 distance", "both": "Both"}
         self._metric = self.add_choice("metric", "Distance", tip, metrics)
-        self.figures, self.legend, self.chart = Headline(), Legend(), SweepChart()
+        self.figures = Headline()
+        self.legend = Legend()
+        self.chart = SweepChart()
         tip = "Try each value, with the run's other settings."
         self.job = JobBar(session, session.runner(self), "Sweep", tip, plan_of, summary_of)
         tip = "How long each trial trains."
@@ -82,7 +84,8 @@ class SweepPanel(Panel[SweepOptions]):
         self.open_test = button(OPEN_TEST, tip, self._open_test)
         lengths = Stretch(self.epochs, 1000), Stretch(self.steps, 1000)
         extend(self.job.row, *lengths, self.apply, self.open_test)
-        self.heat_map, self.warning = HeatMap(self._open_cell, self._pick_next), Headline()
+        self.heat_map = HeatMap(self._open_cell, self._pick_next)
+        self.warning = Headline()
         self.heat_map.keys |= dict.fromkeys(ENTER_KEYS, self.apply.click)
         self.axis_rows = {"across": AxisRow("Across"), "up": AxisRow("Up")}
         extend(self.body, self.figures, self.warning, self.legend)
@@ -123,7 +126,8 @@ class SweepPanel(Panel[SweepOptions]):
 
     @property
     def picked(self) -> Trial | None:
-        sweep, index = self.sweep, self.options.picked
+        sweep = self.sweep
+        index = self.options.picked
         if sweep is None:
             return None
         return sweep.trials[index] if 0 <= index < len(sweep.trials) else sweep.best
@@ -155,7 +159,9 @@ class SweepPanel(Panel[SweepOptions]):
         return moment.data, moment.settings, moment.experiments, may_start, *job.state
 
     def draw(self, moment: Moment) -> None:
-        job, options, steady = self.job, self.options, self.session.caught_up
+        job = self.job
+        options = self.options
+        steady = self.session.caught_up
         plan = plan_for(moment, options)
         if isinstance(job.question, SweepPlan) and job.question.over != plan.over:
             job.forget()
@@ -163,7 +169,8 @@ class SweepPanel(Panel[SweepOptions]):
         job.recall([each for each in sweeps if plan_of(each).over == plan.over], plan)
         if options.auto and (steady or job.question) and job.question != plan:
             self._start(by_itself=True)
-        sweep, stale = self.sweep, self.is_stale
+        sweep = self.sweep
+        stale = self.is_stale
         ready = bool(sweep and sweep.finished and sweep.best and len(moment.data.test))
         ready = ready and not stale
         if sweep and ready and options.test:
@@ -177,7 +184,9 @@ class SweepPanel(Panel[SweepOptions]):
                 row.show_axis(*axis, is_typed=bool(getattr(options, f"{side}_values")))
         else:
             chart = self.chart
-            chart.picked, chart.test, chart.stale = self.picked, self._test_accuracy, stale
+            chart.picked = self.picked
+            chart.test = self._test_accuracy
+            chart.stale = stale
             prompt = "" if self.look.presenting else "Press Sweep to try each value"
             chart.waiting = "Working…" if job.busy else prompt
             chart.show_sweep(shown, sweep)
@@ -185,9 +194,12 @@ class SweepPanel(Panel[SweepOptions]):
         self._write(shown, stale)
 
     def _show_controls(self, ready: bool, stale: bool) -> None:
-        over, picked, px = self.options.over, self.picked, self.look.px
+        over = self.options.over
+        picked = self.picked
+        px = self.look.px
         self.offer(self._metric, over == "k")
-        sweep, is_grid = self.sweep, over == "grid"
+        sweep = self.sweep
+        is_grid = over == "grid"
         results = sweep is not None and not (stale or self.job.busy)
         settable = over != "k" and not self.job.busy and (self.width() > px(520) or not results)
         set_shown(self.epochs, settable and not is_grid)
@@ -208,7 +220,9 @@ class SweepPanel(Panel[SweepOptions]):
         self.open_test.setEnabled(self._test_accuracy is None)
 
     def _write(self, plan: SweepPlan, stale: bool) -> None:
-        sweep, theme, figures = self.sweep, self.look.theme, self.values()
+        sweep = self.sweep
+        theme = self.look.theme
+        figures = self.values()
         examples = counted(sweep.train_count, "training example") if sweep else "the training split"
         keys = [
             Key("training", theme.accent, "dot", tip=f"Accuracy on {examples}."),
@@ -242,7 +256,8 @@ class SweepPanel(Panel[SweepOptions]):
             self.figures.show_pieces(*([Words(text, "muted")] for text in texts))
 
     def _choose_setting(self, side: str, name: str) -> None:
-        now, other = self.options, "up" if side == "across" else "across"
+        now = self.options
+        other = "up" if side == "across" else "across"
         if name == getattr(now, other):
             swapped = {"across_values": now.up_values, "up_values": now.across_values}
             self.set_options(across=now.up, up=now.across, **swapped)
@@ -290,7 +305,9 @@ class SweepPanel(Panel[SweepOptions]):
         self.set_options(picked=index)
 
     def _apply(self) -> None:
-        sweep, trial, session = self.sweep, self.picked, self.session
+        sweep = self.sweep
+        trial = self.picked
+        session = self.session
         if not (sweep and trial):
             return
 

@@ -82,7 +82,8 @@ class SweepPlan(NamedTuple):
         return math.prod(map(len, self.axes.values())) * max(1, len(self.metrics))
 
     def work(self, moment: Moment) -> Work:
-        inputs, settings = moment.inputs, moment.settings
+        inputs = moment.inputs
+        settings = moment.settings
 
         def sweep(progress: Progress, show: Report) -> Sweep:
             # A run keeps every sweep, so each holds the weights of its best trial alone.
@@ -109,7 +110,9 @@ def summary_of(experiment: Experiment) -> str:
 
 
 def plan_for(moment: Moment | Experiment, options: SweepOptions) -> SweepPlan:
-    data, settings, over = moment.data, moment.settings, options.over
+    data = moment.data
+    settings = moment.settings
+    over = options.over
     if over == "k":
         ks = {min(max(round(k), 1), len(data.train)) for k in options.values or USUAL_KS}
         metrics = tuple(METRICS) if options.metric == "both" else (options.metric,)

@@ -12,7 +12,8 @@ from linearlens.gui.panels.sweep.plan import SweepPlan
 def progress_text(plan: SweepPlan, sweep: Sweep | None, busy: bool) -> tuple[str, ...]:
     if sweep and sweep.sample:
         return _sample_text(plan.data, sweep.sample)
-    done, count = len(sweep.trials) if sweep else 0, plan.size
+    done = len(sweep.trials) if sweep else 0
+    count = plan.size
     trials = counted(count, "trial")
     if busy:
         return (f"{done} of {trials} done…",)
@@ -27,7 +28,8 @@ def progress_text(plan: SweepPlan, sweep: Sweep | None, busy: bool) -> tuple[str
 def opened_text(tried: str, trial: Trial, result: Evaluation) -> str:
     text = f"Opened {tried} as a run, at step {result.iteration:,}."
     if result.val and trial.val_accuracy is not None:
-        now, before = percent(result.val.accuracy), percent(trial.val_accuracy)
+        now = percent(result.val.accuracy)
+        before = percent(trial.val_accuracy)
         if now != before:
             return f"{text} It gets {now}, not {before}: a sweep rounds its sums differently."
     return text

@@ -40,8 +40,11 @@ class WeightMatrixFigure(Figure[WeightMatrix]):
     def paint_content(
         self, painter: QPainter, look: Look, rect: QRectF, content: WeightMatrix
     ) -> None:
-        maps, folded, line = content.maps, content.folded, look.line_height("small")
-        (classes, width), gap = maps.values.shape, look.px(8)
+        maps = content.maps
+        folded = content.folded
+        line = look.line_height("small")
+        (classes, width) = maps.values.shape
+        gap = look.px(8)
         aside = cut_right(rect, min(rect.width() * 0.22, rect.height()), 2 * gap)
         head = cut_top(rect, look.line_height())
         shown = page_of(classes, min(classes, max(1, int(rect.height() // line))), folded or 0)
@@ -52,7 +55,8 @@ class WeightMatrixFigure(Figure[WeightMatrix]):
         draw_text(painter, look, head, title, align=CENTRE, bold=True)
         widest = max(class_label_width(look, maps.names[klass], "small") for klass in shown)
         for klass, row in zip(shown, tiles(rect, len(shown), 1), strict=True):
-            name, limit = maps.names[klass], float(maps.limits[klass]) or 1.0
+            name = maps.names[klass]
+            limit = float(maps.limits[klass]) or 1.0
             self.add_spot(QRectF(row), name, partial(self._pick, klass))
             label = cut_left(row, min(widest, rect.width() * 0.4), gap)
             draw_class_label(painter, look, label, klass, name, "small", bold=klass == folded)

@@ -80,11 +80,14 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         )
         self.add_switch("matrix", "As a matrix", "W with a row for each class.", in_header=False)
         self.matrix = WeightMatrixFigure(self._pick_row)
-        self.grid, self.key, self.about = ClassMaps("Templates"), SignedKey(), Typeset(2, "small")
+        self.grid = ClassMaps("Templates")
+        self.key = SignedKey()
+        self.about = Typeset(2, "small")
         self.arranger = Arranger(self._plan, self.grid, self.matrix, self.key, self.about)
         self.body.addWidget(self.arranger)
         self._means: Background[Pixels] = self.background()
-        self._keyed, self._is_matrix = True, False
+        self._keyed = True
+        self._is_matrix = False
         self.grid.set_ground("surface")
         self.grid.chosen.connect(self._choose)
         self.grid.scrolled.connect(lambda first: self.set_options(first=first))
@@ -93,7 +96,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         return moment.inputs, moment.params if self.options.source == "run" else None
 
     def draw(self, moment: Moment) -> None:
-        options, selection = self.options, self.session.selection
+        options = self.options
+        selection = self.session.selection
         live = options.source == "run"
         self.offer(self._source_choice, moment.data.is_images or not live)
         self.offer(self._means_switch, live and moment.data.is_images)
@@ -119,10 +123,12 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         self.about.show_pieces(*self._notes(moment, maps))
 
     def values(self) -> dict[str, str | None]:
-        moment, selection = self.session.moment, self.session.selection
+        moment = self.session.moment
+        selection = self.session.selection
         live = self.options.source == "run"
         weights = (moment.params if live else cifar_templates().params)[:, :-1]
-        klass, column = selection.class_in_focus(moment), selection.column
+        klass = selection.class_in_focus(moment)
+        column = selection.column
         return {
             "largest_weight": significant(float(np.abs(weights).max())),
             "class": moment.data.class_names[klass] if live else None,
@@ -134,8 +140,10 @@ class TemplatesPanel(Panel[TemplatesOptions]):
 
     def _maps(self, moment: Moment, means: Pixels | None) -> Maps:
         if self.options.source == "run":
-            picture, params = picture_for(moment.inputs), moment.params
-            names, name_of = moment.data.class_names, moment.inputs.name_of
+            picture = picture_for(moment.inputs)
+            params = moment.params
+            names = moment.data.class_names
+            name_of = moment.inputs.name_of
             if isinstance(picture, BarPicture):
                 # Every class shows the same features: the picked one, and the largest in any.
                 picture.sizes = np.abs(params[:, :-1]).max(axis=0)
@@ -152,7 +160,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
 
         weights = params[:, :-1]
         limits = limits_of(picture.drawn(weights), self.options.scale == "shared")
-        order, biases = range(len(names)), params[:, -1]
+        order = range(len(names))
+        biases = params[:, -1]
         if self.options.alone and self.options.source != "run" and self.options.marked >= 0:
             order = order[self.options.marked :][:1]
         maps = Maps(picture, weights, limits, names, order, name_of, ": weight", means, (), biases)
@@ -163,7 +172,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         scale = "One scale for all." if self.options.scale == "shared" else "One scale per class."
         if self.options.source == "run":
             means = "Right: the class’s mean image." if maps.beside is not None else ""
-            reading, prepared = maps.picture.reading, moment.inputs.description
+            reading = maps.picture.reading
+            prepared = moment.inputs.description
             versions = (
                 [scale, prepared, means, reading],
                 [scale, prepared, means],
@@ -189,8 +199,10 @@ class TemplatesPanel(Panel[TemplatesOptions]):
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
         """The key and the note go beside a strip, and under a grid."""
-        line, gap = look.line_height("small") * 1.1, look.px(14)
-        key_height, places = self.key.sizeHint().height(), dict[QWidget, QRectF]()
+        line = look.line_height("small") * 1.1
+        gap = look.px(14)
+        key_height = self.key.sizeHint().height()
+        places = dict[QWidget, QRectF]()
         if rect.width() > max(STRIP_ASPECT * rect.height(), look.px(540)):
             aside = cut_right(rect, look.text_px("small") * 19.5, gap)
             aside = centred(aside, aside.width(), key_height + 5 * line)

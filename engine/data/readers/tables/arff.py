@@ -37,7 +37,8 @@ def read(file: File, progress: Progress) -> Table:
             attributes.append((found[1] or found[2] or found[3] or "", values))
     limits.check(len(attributes) - 2, limits.MAX_VALUES, "columns")
 
-    table, texts = Table(unit="line"), [io.StringIO() for _ in attributes]
+    table = Table(unit="line")
+    texts = [io.StringIO() for _ in attributes]
     for number, line in lines:
         if line.startswith("{"):
             raise LensError(f"{file.name} is sparse ARFF, which is not read. Save it as CSV.")

@@ -33,7 +33,9 @@ class Column:
     """
 
     def __init__(self, name: str, title: str, text: str, declared: Sequence[str] = ()) -> None:
-        self.name, self.title, self.text = name, title, text
+        self.name = name
+        self.title = title
+        self.text = text
         self.key = title_key(title)
         # The classes, where the file's format lists them.
         self.declared = tuple(declared)

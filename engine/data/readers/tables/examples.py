@@ -151,7 +151,8 @@ def _measured(
         raise LensError(
             f"The table has no columns to learn from{': ' if reasons else ''}{reasons}."
         )
-    skipped, values = list(source.skipped), {}
+    skipped = list(source.skipped)
+    values = {}
     columns = {column: ColumnUse(column.name, use.role) for column, use in uses.items()}
     for column in inputs:
         if column.absent_from and np.any(y[np.array(table.origins) == column.absent_from] >= 0):

@@ -132,7 +132,8 @@ def _header_of_words(rows: list[list[str]], width: int) -> tuple[list[str], int]
     """With no numbers to go by, the first full row is the header unless its cells recur."""
     filled = [sum(bool(c.strip()) for c in row) if len(row) >= width - 1 else 0 for row in rows]
     index = filled.index(max(filled))
-    cells, below = rows[index], [row for row in rows[index + 1 :] if row != rows[index]]
+    cells = rows[index]
+    below = [row for row in rows[index + 1 :] if row != rows[index]]
     if _recurs(cells, below) or any(cell.casefold().endswith(PICTURE_SUFFIXES) for cell in cells):
         return [], next(row for row, count in enumerate(filled) if 2 * count > max(filled))
     return cells, index + 1
@@ -147,7 +148,8 @@ def _recurs(cells: list[str], below: list[list[str]]) -> bool:
 def _summarised_classes(cells: list[str], below: list[str]) -> list[str]:
     """scikit-learn's line above its numbers counts the rows and features, then names classes."""
     summary = [cell.strip() for cell in cells if cell.strip()]
-    counts, names = summary[:2], summary[2:]
+    counts = summary[:2]
+    names = summary[2:]
     if len(names) < 2 or not all(map(is_number, counts)) or any(map(is_number, names)):
         return []
     features = max(column for column, cell in enumerate(below) if cell.strip())

@@ -65,13 +65,16 @@ def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
 def _joined_column(
     first: Column, pieces: list[Column | None], tables: Sequence[tuple[str, SplitName, Table]]
 ) -> Column:
-    texts, pictures, absent = [], [], ""
+    texts = []
+    pictures = []
+    absent = ""
     for piece, (name, _, table) in zip(pieces, tables, strict=True):
         texts.append(_with_points(piece) if piece else CELL_END * (len(table) - 1))
         pictures += (piece and piece.pictures) or [None] * len(table)
         absent = absent or ("" if piece else name)
     column = Column(first.name, first.title, CELL_END.join(texts), first.declared)
-    column.absent_from, column.pictures = absent, pictures if first.pictures else None
+    column.absent_from = absent
+    column.pictures = pictures if first.pictures else None
     return column
 
 

@@ -77,7 +77,8 @@ def _is_copy(column: Column, label: Column) -> bool:
     """Whether it is the label under other names or numbers, as `alive` is beside `survived`."""
     if not could_be_label(column) or len(column.class_sizes) != len(label.class_sizes):
         return False
-    (names, ours), (label_names, theirs) = column.classes(), label.classes()
+    (names, ours) = column.classes()
+    (label_names, theirs) = label.classes()
     both = (ours >= 0) & (theirs >= 0)
     pairs = np.unique(ours[both] * len(label_names) + theirs[both])
     if len(pairs) != len(names) or len(np.unique(pairs % len(label_names))) != len(names):

@@ -79,7 +79,8 @@ def read_beside(
     tables = tables + lists
     if not tables or reading.options.class_level is not None:
         return None
-    index, pictures = PictureIndex(found), list(filter(is_picture, found))
+    index = PictureIndex(found)
+    pictures = list(filter(is_picture, found))
     named: list[tuple[str, SplitName, Table]] = []
     for file in _in_order(tables)[:_MOST_TABLES_TRIED]:
         try:

@@ -132,7 +132,8 @@ def _by_values(column: Column, table: Table) -> Use:
         return Use("left-out", "names or free text")
     if column.is_varied:
         return Use("left-out", _TOO_VARIED)
-    values, known = len(column.class_sizes), sum(column.class_sizes)
+    values = len(column.class_sizes)
+    known = sum(column.class_sizes)
     if 10 * known < len(table):
         return Use("left-out", "nearly empty")
     if values == 1:

@@ -23,12 +23,14 @@ class AmbiguousSheet(LensError):
 
 def read(file: File, reading: Reading, progress: Progress) -> Table:
     sheets = reading.remembered(("sheets", file.path), lambda: _sheets(file))
-    names, wanted = list(sheets), reading.options.sheet
+    names = list(sheets)
+    wanted = reading.options.sheet
     splits = as_splits(names) if wanted is None else {}
     reading.choices.sheets = names if len(names) > 1 else []
     if not splits:
         wanted = _chosen(file, {name: s.height * s.width for name, s in sheets.items()}, wanted)
-        reading.choices.sheet, splits = wanted, {wanted: "train"}
+        reading.choices.sheet = wanted
+        splits = {wanted: "train"}
 
     def parsed() -> Table:
         table = join([(name, s, _table(sheets[name], progress)) for name, s in splits.items()])
@@ -90,7 +92,8 @@ def _table(sheet: Any, progress: Progress) -> Table:
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
-    rows, (top, left) = sheet.to_python(), sheet.start
+    rows = sheet.to_python()
+    (top, left) = sheet.start
     # A class is often written once, in a cell merged down all its rows.
     for (first, column), (last, end) in sheet.merged_cell_ranges or ():
         if column == end and first >= top and 0 <= column - left < sheet.width:
