@@ -49,7 +49,8 @@ class Workspace:
         self._x[:, inputs.width] = 1 / inputs.scale
         self.centre = self._aligned()
         self.centre[:columns] = inputs.centre
-        self._weights, self.total = self._aligned(classes), self._aligned(classes)
+        self._weights = self._aligned(classes)
+        self.total = self._aligned(classes)
         self.terms = self._aligned(slabs, classes)
 
     def views(self, count: int) -> tuple[Floats, Floats, Floats]:

@@ -134,8 +134,8 @@ class _Row(QStyledItemDelegate):
         if view.can_choose:
             _draw_tick_box(painter, look, cut_left(row, look.px(22)), ticked)
         digits = look.text_width(f"{view.largest:,}") + look.px(8)
-        room = row.width() * 0.35 if view.has_images else row.width() - digits
-        name = cut_left(row, min(room, class_label_width(look, view.longest_name) + look.px(8)))
+        space = row.width() * 0.35 if view.has_images else row.width() - digits
+        name = cut_left(row, min(space, class_label_width(look, view.longest_name) + look.px(8)))
         if ticked and each.number is not None:
             draw_class_label(painter, look, name, each.number, each.name)
         else:

@@ -101,5 +101,5 @@ class Details(QFrame):
     def _fit_title(self) -> None:
         look = look_of(self)
         metrics = look.metrics("large", bold=True)
-        room = self.width() - look.px(48)
-        self.title.setText(metrics.elidedText(self._name, Qt.TextElideMode.ElideMiddle, room))
+        space = self.width() - look.px(48)
+        self.title.setText(metrics.elidedText(self._name, Qt.TextElideMode.ElideMiddle, space))

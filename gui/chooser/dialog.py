@@ -101,10 +101,10 @@ class DataChooser(QDialog):
             if self.gallery.tiles["fashion"].cover is None:
                 self._covering.request(make_covers, self.gallery.show_covers)
             restyle_all(self)
-            room = self.screen().availableSize() - FRAME
+            space = self.screen().availableSize() - FRAME
             px = look_of(self).px
-            self.setMinimumSize(QSize(*map(px, LEAST_SIZE)).boundedTo(room))
-            self.resize(QSize(*map(px, USUAL_SIZE)).boundedTo(room))
+            self.setMinimumSize(QSize(*map(px, LEAST_SIZE)).boundedTo(space))
+            self.resize(QSize(*map(px, USUAL_SIZE)).boundedTo(space))
             show_modal(self)
         # From Cancel the keys pass to Use, once the data has been read.
         (self.gallery.entry if self._builtin else self.details.status.buttons["Cancel"]).setFocus()

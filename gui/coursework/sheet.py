@@ -18,7 +18,7 @@ DOTS_AN_INCH = 96
 MARGIN_MILLIMETRES = 18
 # In dots: the foot of a page, and under each problem for the student's own working.
 FOOT = 24
-ROOM_TO_WORK = 44
+SPACE_TO_WORK = 44
 INDENT = 16
 BLANK = "_" * 9
 
@@ -58,7 +58,7 @@ def sheet_pdf(seed: int, count: int, answers: bool) -> bytes:
             painter.translate(0, lower)
             below.drawContents(painter)
             painter.resetTransform()
-            top += lower + below.size().height() + (FOOT if answers else ROOM_TO_WORK)
+            top += lower + below.size().height() + (FOOT if answers else SPACE_TO_WORK)
     return bytes(buffer.data().data())
 
 

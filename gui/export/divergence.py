@@ -45,10 +45,10 @@ def draw_mark(
     title = panel.title.geometry().translated(panel.header.pos())
     pad = look.px(PADDING)
     right = panel.width() - title.left()
-    room = right - title.right() - 3 * pad
+    space = right - title.right() - 3 * pad
     step = f"{divergence.iteration:,}"
     versions = f"This run diverges at step {step}", f"Diverges at step {step}", "Diverges"
-    text = look.fitting(room, *versions, size="body")
+    text = look.fitting(space, *versions, size="body")
     width, height = look.text_width(text) + 2 * pad, look.line_height() + look.px(2)
     rect = QRectF(right - width, QRectF(title).center().y() - height / 2, width, height)
     rect.translate(panel.mapTo(widget, QPoint()))

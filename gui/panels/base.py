@@ -60,10 +60,11 @@ class Panel(QFrame, Generic[Options]):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.options = session, self.options_model()
+        self.session = session
+        self.options = self.options_model()
         self.id = id_of(type(self))
         self._watch = Watch()
-        self._least_room = QSize(*self.least_size)
+        self._least_space = QSize(*self.least_size)
         self._sliders: dict[str, NumberControl] = {}
         # Controls in the body that the room need not see. When presenting they await the pointer.
         self.tools: list[QWidget] = []
@@ -202,7 +203,7 @@ class Panel(QFrame, Generic[Options]):
     def restyle(self) -> None:
         px = self.look.px
         # Kept, as splitters ask for it hundreds of times in each arrangement.
-        self._least_room = QSize(*map(px, self.least_size))
+        self._least_space = QSize(*map(px, self.least_size))
         self.updateGeometry()
         self._column.setContentsMargins(px(PADDING), px(5), px(PADDING), px(PADDING - 3))
         self._column.setSpacing(px(1))
@@ -210,7 +211,7 @@ class Panel(QFrame, Generic[Options]):
         self.refresh()
 
     def minimumSizeHint(self) -> QSize:
-        return self._least_room
+        return self._least_space
 
     def showEvent(self, event: QEvent) -> None:
         # At once, or until the next frame it would take clicks and keys for data it cannot show.
@@ -291,9 +292,9 @@ class Panel(QFrame, Generic[Options]):
 
     def _causes(self) -> tuple[object, ...]:
         session = self.session
-        room = (self.look, self.size(), self.body_area.size())
+        space = (self.look, self.size(), self.body_area.size())
         watched = self.watched(session.moment) or (object(),)
-        return self.options, session.selection, session.picture, session.playing, room, *watched
+        return self.options, session.selection, session.picture, session.playing, space, *watched
 
     def _excuse_if_unavailable(self) -> bool:
         """Shows either the content or, returning True, the reason why it cannot be shown."""

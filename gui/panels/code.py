@@ -58,7 +58,7 @@ class CodePanel(Slide[CodeOptions]):
     follows_run = True
     least_size = (270, 150)
 
-    def plan(self, look: Look, room: QSizeF) -> Plan:
+    def plan(self, look: Look, space: QSizeF) -> Plan:
         plan = Plan()
         lines = self.options.lines
         edge = look.px(10)

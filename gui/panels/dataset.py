@@ -81,9 +81,9 @@ class DatasetFigure(Figure[Overview]):
             place = cut_top(labels, side)
             draw_class_label(painter, look, place, klass, names[klass], bold=klass == content.klass)
         sizes = np.array([len(data.split(part)) for part in content.parts])
-        room = rect.width() - gap * (len(sizes) - 1)
-        least = min(look.px(LEAST_PART) + side, room / len(sizes))
-        widths = least + (room - least * len(sizes)) * sizes / sizes.sum()
+        space = rect.width() - gap * (len(sizes) - 1)
+        least = min(look.px(LEAST_PART) + side, space / len(sizes))
+        widths = least + (space - least * len(sizes)) * sizes / sizes.sum()
         widths = np.maximum(1, widths // side) * side
         for part, size, width in zip(content.parts, sizes, widths.tolist(), strict=True):
             column = cut_left(rect, width, gap)

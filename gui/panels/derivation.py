@@ -60,7 +60,7 @@ class DerivationPanel(Slide[DerivationOptions]):
     help = "Lines of maths with their reasons. The line last revealed stands out."
     most_zoom = 2.3
 
-    def plan(self, look: Look, room: QSizeF) -> Plan:
+    def plan(self, look: Look, space: QSizeF) -> Plan:
         plan = Plan()
         lines = self.options.lines
         shown = self.options.shown
@@ -71,7 +71,7 @@ class DerivationPanel(Slide[DerivationOptions]):
         margin = middle + rest + look.px(20)
         for index, (line, (left, right)) in enumerate(zip(lines, rows, strict=True)):
             opacity = EARLIER_OPACITY if index < shown - 1 else opacity_of(index, shown)
-            note = self.aside(line.note, look, max(room.width() - margin, room.width() / 4))
+            note = self.aside(line.note, look, max(space.width() - margin, space.width() / 4))
             left.source = ""
             right.source = line.text
             right.lead = left.width + look.px(2)

@@ -82,8 +82,8 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         self._bars = picture.aspect is None
         self.arranger.arrange()
         fonts = self.chooser.fontMetrics()
-        room = self.chooser.width() - self.look.px(34)
-        short = (fonts.elidedText(name, Qt.TextElideMode.ElideRight, room) for name in names)
+        space = self.chooser.width() - self.look.px(34)
+        short = (fonts.elidedText(name, Qt.TextElideMode.ElideRight, space) for name in names)
         self.chooser.set_choices(dict(enumerate(short)))
         self.chooser.show_value(klass)
         weights = verdicts.state.params[:, :-1]
@@ -98,7 +98,7 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         width = max(shape.least_width, min(widest, WIDEST_NAME))
         shape = shape._replace(least_width=width, least_height=24)
         height = 64 if self.options.show == "all" else 100
-        found = verdicts.matches(klass, self.rows[self._shown[0]].room_for(shape, height))
+        found = verdicts.matches(klass, self.rows[self._shown[0]].space_for(shape, height))
         describe = partial(scored_thumbnail, verdicts, klass=klass, named=True)
         for grid, rows in zip(self.rows, found, strict=True):
             grid.show_rows(inputs, verdicts.split, rows, describe, selection, shape)

@@ -29,14 +29,14 @@ class PicturePanel(Slide[PictureOptions]):
     def pictures(cls, options: PictureOptions) -> list[str]:
         return [options.file]
 
-    def plan(self, look: Look, room: QSizeF) -> Plan:
+    def plan(self, look: Look, space: QSizeF) -> Plan:
         options = self.options
-        width = room.width()
+        width = space.width()
         gap = look.px(5)
         image = self.picture(options.file)
         label = self.paragraph(options.label, look, width)
         credit = self.aside(options.credit or BUNDLED.get(options.file, ""), look, width)
-        height = max(room.height() / 2, room.height() - label.height - credit.height - gap - 2)
+        height = max(space.height() / 2, space.height() - label.height - credit.height - gap - 2)
         place = fitted(QRectF(0, 0, width, height), image.height(), image.width())
         place.moveTop(0)
         plan = Plan(width, place.bottom() + gap)

@@ -64,7 +64,7 @@ class PipelinePanel(Slide[PipelineOptions]):
     def pictures(cls, options: PipelineOptions) -> list[str]:
         return [stage.picture for stage in options.stages if stage.picture not in ("", EXAMPLE)]
 
-    def plan(self, look: Look, room: QSizeF) -> Plan:
+    def plan(self, look: Look, space: QSizeF) -> Plan:
         rows: list[dict[int, PipelineStage]] = []
         for index, stage in enumerate(self.options.stages):
             if not rows or stage.row is not None:
@@ -72,7 +72,7 @@ class PipelinePanel(Slide[PipelineOptions]):
             rows[-1][index] = stage
         columns = max(map(len, rows))
         gap = look.px(ARROW)
-        width = min(look.px(WIDEST), (room.width() - look.px(4) + gap) / columns - gap)
+        width = min(look.px(WIDEST), (space.width() - look.px(4) + gap) / columns - gap)
         plan = Plan(columns * (width + gap) - gap)
         for row in rows:
             self._add_row(plan, look, row, width)

@@ -26,11 +26,11 @@ class PointsOptions(PanelOptions):
 class PointsPanel(Slide[PointsOptions]):
     help = "A list whose points keep their places as they are revealed."
 
-    def plan(self, look: Look, room: QSizeF) -> Plan:
+    def plan(self, look: Look, space: QSizeF) -> Plan:
         plan = Plan()
         options = self.options
         indent = look.px(24)
-        width = room.width() - indent - look.px(8)
+        width = space.width() - indent - look.px(8)
         accent = look.theme.accent
         for index, item in enumerate(options.items):
             opacity = opacity_of(index, options.shown)

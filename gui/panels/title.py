@@ -24,10 +24,10 @@ class TitlePanel(Slide[TitleOptions]):
     help = "A title in large type. The scene's own heading is then left out."
     most_zoom = 1.8
 
-    def plan(self, look: Look, room: QSizeF) -> Plan:
+    def plan(self, look: Look, space: QSizeF) -> Plan:
         plan = Plan()
         options = self.options
-        width = room.width() * 0.88
+        width = space.width() * 0.88
 
         def write(text: str, zoom: float, colour: str, bold: bool, gap: float) -> None:
             if text:

@@ -57,8 +57,8 @@ class Axis:
             return self._uncrowded(self.named, low, high, length, look)
         if not (high > low and length > 0 and math.isfinite(high - low)):
             return []
-        room = look.line_height("small") * (2.0 if self.upright else 4.2)
-        step = round_step((high - low) / max(2.0, length / room))
+        space = look.line_height("small") * (2.0 if self.upright else 4.2)
+        step = round_step((high - low) / max(2.0, length / space))
         if self.log and high - low > 0.9:
             factors = (1, 2, 5) if step <= 0.2 else (1, 3) if step <= 0.5 else (1,)
             stride = max(1, round(step))
@@ -66,7 +66,7 @@ class Axis:
             values = [factor * 10.0**power for power in powers if power < 300 for factor in factors]
             ticks = [(math.log10(value), significant(value)) for value in values if value]
         elif self.log:
-            step = round_step((10**high - 10**low) / max(2.0, length / room))
+            step = round_step((10**high - 10**low) / max(2.0, length / space))
             values = _multiples(10**low, 10**high, step)
             ticks = [(math.log10(value), significant(value, 6)) for value in values if value]
         else:

@@ -27,15 +27,15 @@ class Camera(NamedTuple):
     turn: float = 0
     tilt: float = HIGHEST_TILT
 
-    def projection(self, flat: QRectF, room: QRectF, tops: Floats = CEILING) -> "Projection":
-        """The map fills `flat`. Lifted, its floor and the places `tops` just fit in `room`."""
+    def projection(self, flat: QRectF, space: QRectF, tops: Floats = CEILING) -> "Projection":
+        """The map fills `flat`. Lifted, its floor and the places `tops` just fit in `space`."""
         turn, tilt = math.radians(self.turn), math.radians(self.tilt)
         side = math.sqrt(flat.width() / flat.height())
         across = np.array([math.cos(turn), math.sin(turn), 0])
         away = np.array([-math.sin(turn), math.cos(turn), 0])
         down = -away * math.sin(tilt) - UP * math.cos(tilt)
         matrix = np.array([across, down]) * (side, 1 / side, HEIGHT)
-        start, end = (np.array(rect.getCoords()).reshape(2, 2) for rect in (flat, room))
+        start, end = (np.array(rect.getCoords()).reshape(2, 2) for rect in (flat, space))
         first, last = start + (end - start) * self.lift
         seen = np.vstack([FLOOR, tops]) @ matrix.T
         low, high = seen.min(axis=0), seen.max(axis=0)

@@ -47,11 +47,11 @@ def stroke_on(widget: QWidget, tool: Tool, pixels: Floats) -> Stroke:
     """A stroke through pixels of a widget, tied to the data if it lies on a plot."""
     for number, plot in enumerate(widget.findChildren(Plot)):
         inside = pixels - plot.mapTo(widget, QPoint()).toTuple()
-        room = plot.room
-        is_under = plot.isVisible() and share_within(inside, room) >= ON_A_PLOT
+        space = plot.space
+        is_under = plot.isVisible() and share_within(inside, space) >= ON_A_PLOT
         if is_under and (values := plot.values_at(inside)) is not None:
-            reach = room | padded(polygon(inside).boundingRect(), WIDTHS[tool])
-            overhang = np.abs(np.array(reach.getCoords()) - np.array(room.getCoords()))
+            reach = space | padded(polygon(inside).boundingRect(), WIDTHS[tool])
+            overhang = np.abs(np.array(reach.getCoords()) - np.array(space.getCoords()))
             return Stroke(tool, values, number, plot.measures, QMarginsF(*overhang))
     return Stroke(tool, pixels / widget.size().toTuple())
 
@@ -94,22 +94,22 @@ class InkLayer(Canvas):
             pixels = plot.pixels_of(stroke.points) if is_same and plot.isVisible() else None
             if pixels is not None:
                 corner = plot.mapTo(self._widget, QPoint())
-                room = plot.room.translated(corner) + (stroke.overhang or QMarginsF())
-                found.append((stroke, pixels.clip(-FARTHEST, FARTHEST) + corner.toTuple(), room))
+                space = plot.space.translated(corner) + (stroke.overhang or QMarginsF())
+                found.append((stroke, pixels.clip(-FARTHEST, FARTHEST) + corner.toTuple(), space))
         return found
 
     def strokes_near(self, pixels: Floats, reach: float) -> list[Stroke]:
         return [
             stroke
-            for stroke, line, room in self.placed()
+            for stroke, line, space in self.placed()
             if distances_to_line(line, pixels)[0].min() <= reach
-            and share_within(pixels, padded(room, reach))
+            and share_within(pixels, padded(space, reach))
         ]
 
     def paint(self, painter: QPainter, look: Look) -> None:
         # The highlighter goes under the pen.
-        for stroke, pixels, room in sorted(self.placed(), key=lambda each: each[0].tool == "pen"):
-            painter.setClipRect(room)
+        for stroke, pixels, space in sorted(self.placed(), key=lambda each: each[0].tool == "pen"):
+            painter.setClipRect(space)
             draw_stroke(painter, look, stroke.tool, pixels)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

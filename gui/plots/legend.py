@@ -73,10 +73,10 @@ class Legend(Interactive):
             if x and x + width > self.width():
                 x = 0.0
                 row = row + 1
-            count_room = look.text_width("+000", "small") * (index < len(self.keys) - 1)
-            if row + (x > 0 and x + width + count_room > self.width()) >= self.most_rows:
+            count_space = look.text_width("+000", "small") * (index < len(self.keys) - 1)
+            if row + (x > 0 and x + width + count_space > self.width()) >= self.most_rows:
                 break
-            width = min(width, self.width() - count_room * (row == self.most_rows - 1))
+            width = min(width, self.width() - count_space * (row == self.most_rows - 1))
             places.append(QRectF(x, row * line, width, line))
             x += width + look.px(10)
         return places

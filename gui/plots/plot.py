@@ -83,7 +83,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return area
 
     @property
-    def room(self) -> QRectF:
+    def space(self) -> QRectF:
         """The pixels that the picture may use."""
         return self.area
 
@@ -108,9 +108,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         wanted = self.framing, self.size(), self.x_axis.state, self.y_axis.state
         if wanted != self._measured:
             self._measured = wanted
-            self._make_room_for_axes()
+            self._make_space_for_axes()
 
-    def _make_room_for_axes(self) -> None:
+    def _make_space_for_axes(self) -> None:
         look = self.look
         area = self.area
         low, high = self.view.viewRange()[1]
@@ -244,7 +244,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer.move(pixel := event.position())
-        is_over = self.room.contains(pixel) and not self.pointer.held
+        is_over = self.space.contains(pixel) and not self.pointer.held
         self._hover(self.pointed_at(pixel) if is_over else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -262,7 +262,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.hovered.emit(point)
 
     def _target_under(self, pixel: QPointF) -> Target | None:
-        target = self.target_at(self.pointed_at(pixel)) if self.room.contains(pixel) else None
+        target = self.target_at(self.pointed_at(pixel)) if self.space.contains(pixel) else None
         if target is None or (drag := target.drag) is None:
             return target
         return target._replace(drag=lambda to: drag(self.pointed_at(to)))

@@ -28,7 +28,7 @@ Outcome = TypeVar("Outcome")
 REPORT_SECONDS = 0.002
 DEFAULT_SPEED = 30.0
 # Nobody could read a new number on every frame.
-READINGS_A_SECOND = 5
+READOUTS_A_SECOND = 5
 
 
 class Session(QObject):
@@ -67,9 +67,9 @@ class Session(QObject):
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self._worker = Worker(run, self._gate, self._announce, self._failed_in_worker)
         self._report = self._worker.report
-        # In fast play, words and numbers are of `reading`, and change only when `beat` does.
-        self.reading = self.moment
-        self.beat: int | None = None
+        # In fast play, text describes `readout_moment`, which changes when `readout_tick` does.
+        self.readout_moment = self.moment
+        self.readout_tick: int | None = None
         self._measuring = self.runner()
         self._play_asked_at = 0
         self._play_asked = False
@@ -324,11 +324,15 @@ class Session(QObject):
             self._waiting.popleft()[1]()
         if self.picture is not None and self.picture.shape != self.moment.data.shape:
             self.picture = None
-        is_fast = self.playing and self.speed > READINGS_A_SECOND
-        beat = int(time.perf_counter() * READINGS_A_SECOND) if is_fast else None
-        if beat is None or beat != self.beat or self.reading.inputs is not self.moment.inputs:
-            self.reading = self.moment
-            self.beat = beat
+        is_fast = self.playing and self.speed > READOUTS_A_SECOND
+        tick = int(time.perf_counter() * READOUTS_A_SECOND) if is_fast else None
+        if (
+            tick is None
+            or tick != self.readout_tick
+            or self.readout_moment.inputs is not self.moment.inputs
+        ):
+            self.readout_moment = self.moment
+            self.readout_tick = tick
 
         self._gate.clear()
         self.runners.gate.clear()

@@ -90,13 +90,13 @@ def least_size(node: Node, size_of: Callable[[str], Size], gap: int, vertical: b
 
 
 def fitted(
-    tree: list[Node], room: Size, size_of: Callable[[str], Size], gap: int, keep: str | None
+    tree: list[Node], space: Size, size_of: Callable[[str], Size], gap: int, keep: str | None
 ) -> list[Node]:
     """The tree without the panels that there is no room for. Later ones give way first."""
 
     def excess(nodes: list[Node]) -> int:
         needed = least_size(nodes, size_of, gap)
-        return sum(max(0, need - have) for need, have in zip(needed, room, strict=True))
+        return sum(max(0, need - have) for need, have in zip(needed, space, strict=True))
 
     others = sorted(leaves(tree), key=lambda name: name != keep)[1:]
     left_out = list(others)

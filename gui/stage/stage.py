@@ -210,8 +210,8 @@ class Stage(QWidget):
         return look.px(width), look.px(height)
 
     def _fitted(self, tree: list[Node], keep: str | None) -> list[Node]:
-        room = self.width(), self.height()
-        return fitted(tree, room, self._least, look_of(self).px(GAP), keep)
+        space = self.width(), self.height()
+        return fitted(tree, space, self._least, look_of(self).px(GAP), keep)
 
     def _arrange(self) -> None:
         if not self.isVisible():

@@ -25,7 +25,8 @@ TEXT_PIXELS: dict[TextSize, int] = {
 GAP = 8
 PADDING = 10
 RADIUS = 8
-BLANK, HIGHLIGHTER = "#000000", "#ffcc00"
+BLANK = "#000000"
+HIGHLIGHTER = "#ffcc00"
 # Presented text is at least this share of the screen's height.
 PRESENTED_TEXT = 1 / 45
 

@@ -81,7 +81,7 @@ class TileGrid(Interactive):
             self.first = first
             self.arrange()
 
-    def room_for(self, shape: TileShape, height: float = 64) -> int:
+    def space_for(self, shape: TileShape, height: float = 64) -> int:
         """How many tiles fill it without scrolling. A row is added once all are `height` tall."""
         look = self.look
         margins = 2 * self.look.px(MARGIN)
@@ -160,7 +160,7 @@ def best_grid(count: int, area: QRectF, shape: TileShape, look: Look) -> tuple[i
     grids = [(rows, max(1, math.ceil(count / rows))) for rows in range(1, most_rows + 1)]
 
     def size(grid: tuple[int, int]) -> float:
-        width, height = _picture_room(*grid, area, shape, look)
+        width, height = _picture_space(*grid, area, shape, look)
         return min(height, width / (shape.aspect or 2 * shape.least_width / shape.most_height))
 
     fitting = [grid for grid in grids if grid[1] <= most_columns]
@@ -171,7 +171,7 @@ def place_tiles(
     numbers: Sequence[int], rows: int, columns: int, area: QRectF, shape: TileShape, look: Look
 ) -> list[Tile]:
     """In reading order, centred on `area`."""
-    width, height = _picture_room(rows, columns, area, shape, look)
+    width, height = _picture_space(rows, columns, area, shape, look)
     if shape.aspect:
         height = min(height, width / shape.aspect)
     height = max(1, int(height))
@@ -198,7 +198,7 @@ def _caption_height(shape: TileShape, look: Look) -> int:
     return shape.caption_lines * look.line_height("small") + look.px(2)
 
 
-def _picture_room(
+def _picture_space(
     rows: int, columns: int, area: QRectF, shape: TileShape, look: Look
 ) -> tuple[float, float]:
     margins = 2 * look.px(MARGIN)

@@ -16,9 +16,9 @@ TENTHS = tuple(tenths / 10 for tenths in range(18, 10, -1))
 WIDE_STEPS = (3.0, 2.6, 2.2, 1.9, 1.6, 1.4, 1.25, 1.12)
 
 
-def most_zoom(look: Look, room: QSize, width: float, height: float) -> float:
-    """How many times something that size at scale 1 can grow inside `room`."""
-    return min(room.width() / width, room.height() / height) / look.scale
+def most_zoom(look: Look, space: QSize, width: float, height: float) -> float:
+    """How many times something that size at scale 1 can grow inside `space`."""
+    return min(space.width() / width, space.height() / height) / look.scale
 
 
 def zoomed(look: Look, zoom: float) -> Look:
@@ -26,10 +26,10 @@ def zoomed(look: Look, zoom: float) -> Look:
 
 
 def grown(
-    look: Look, room: QSize, width: float, height: float, steps: tuple[float, ...] = TENTHS
+    look: Look, space: QSize, width: float, height: float, steps: tuple[float, ...] = TENTHS
 ) -> Look:
-    """The look at which something that size at scale 1 best fills `room`."""
-    most = most_zoom(look, room, width, height) + 1e-6
+    """The look at which something that size at scale 1 best fills `space`."""
+    most = most_zoom(look, space, width, height) + 1e-6
     return zoomed(look, next((step for step in steps if step <= most), 1.0))
 
 

@@ -62,9 +62,9 @@ class Appearance(QObject):
         theme = self.theme
         size = self._window.size().toTuple()
         growth = min(side / usual for side, usual in zip(size, USUAL_SIZE, strict=True))
-        room = min(side / least for side, least in zip(size, LEAST_SIZE, strict=True))
+        space = min(side / least for side, least in zip(size, LEAST_SIZE, strict=True))
         scale = max(1.0, math.floor(growth * 8) / 8) * self._preferences.zoom
-        controls = Look(theme, min(scale, max(1.0, math.floor(room * 8) / 8)))
+        controls = Look(theme, min(scale, max(1.0, math.floor(space * 8) / 8)))
         panels = Look(theme, scale)
         if self.presenting:
             least_text = math.ceil(self._audience.window().height() * PRESENTED_TEXT)

@@ -249,8 +249,8 @@ class MainWindow(QMainWindow):
         self._seat_audience()
         self.setMinimumSize(*LEAST_SIZE)
         if not self.restoreGeometry(QByteArray(bytes.fromhex(self.preferences.geometry))):
-            room = self.screen().availableSize()
-            self.resize(*map(min, room.toTuple(), LARGEST_FIRST_SIZE))
+            space = self.screen().availableSize()
+            self.resize(*map(min, space.toTuple(), LARGEST_FIRST_SIZE))
 
     def _draw(self) -> None:
         moment = self.session.moment

@@ -207,7 +207,7 @@ class Notices(QFrame):
         if look_of(self).presenting:
             # It is measured in the look of the controls.
             self._move_to(bar)
-        place = bar.spare_room()
+        place = bar.spare_space()
         wanted = self._dress(slim=False)
         place.setLeft(max(place.left(), place.right() - wanted))
         least = self._column.totalMinimumSize()
@@ -237,10 +237,10 @@ class Notices(QFrame):
     def _show_line(self, excess: float) -> None:
         """Show one line of a message that is too wide. It stays until all of it has been shown."""
         look = look_of(self)
-        room = look.text_width(self._words) - excess - look.px(16)
+        space = look.text_width(self._words) - excess - look.px(16)
         for letters in range(len(self._words) + 1, 0, -4):
             lines = textwrap.wrap(self._words, letters) or [""]
-            if all(look.text_width(line) <= room for line in lines):
+            if all(look.text_width(line) <= space for line in lines):
                 break
         is_last = self._line % len(lines) == len(lines) - 1
         self.text.setText(lines[self._line % len(lines)] + ("" if is_last else " …"))

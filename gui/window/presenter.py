@@ -83,7 +83,8 @@ class Presenter(QObject):
         # What was said to the teacher, such as an offer of unsaved work, is not for the room.
         self._put_off = self._audience.notices.notice
         self._audience.notices.dismiss()
-        self._state_before, screen = window.windowState(), on or self.chosen_screen()
+        self._state_before = window.windowState()
+        screen = on or self.chosen_screen()
         if on or (full_screen and screen is not window.screen()):
             self._project_on(screen)
         elif full_screen:

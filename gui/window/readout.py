@@ -104,6 +104,9 @@ class Readout(Canvas):
 
     def _draw(self) -> None:
         session = self._session
-        if self.isVisible() and (new := figures(session.reading, session.playing)) != self.figures:
+        if (
+            self.isVisible()
+            and (new := figures(session.readout_moment, session.playing)) != self.figures
+        ):
             self.figures = new
             self.update()

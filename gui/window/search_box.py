@@ -76,8 +76,8 @@ class MatchList(Interactive):
         more = len(self.entries) - self._first - ROWS
         tip = self.current.tip if self.current else "Nothing matches."
         aside = f"{more} more" if more > 0 else ""
-        room = row.width() - look.text_width(aside, "small") - pad
-        write(look.fitting(room, tip, tip.partition(". ")[0], size="body"), aside, theme.muted)
+        space = row.width() - look.text_width(aside, "small") - pad
+        write(look.fitting(space, tip, tip.partition(". ")[0], size="body"), aside, theme.muted)
 
     def target_at(self, point: QPointF) -> Target:
         row = int(point.y() // self._row_height)
@@ -199,16 +199,16 @@ class SearchBox(QFrame):
 
     def _place(self) -> None:
         look = look_of(self)
-        room = self.window().width()
+        space = self.window().width()
         gap = look.px(GAP)
         down = look.px(2) if self.controls else gap
         self._column.setContentsMargins(gap, down, gap, look.px(2))
         self._column.setSpacing(look.px(4))
         self._column.activate()
         usual = CONTROL_WIDTH * len(self.controls.controls) if self.controls else WIDTH
-        width = min(max(look.px(usual), self.minimumSizeHint().width()), room - 2 * gap)
+        width = min(max(look.px(usual), self.minimumSizeHint().width()), space - 2 * gap)
         # A control stays for a while, so it keeps clear of the scene's title.
-        left = room - width - gap if self.controls else (room - width) // 2
+        left = space - width - gap if self.controls else (space - width) // 2
         self.setGeometry(left, look.px(3), width, self.sizeHint().height())
 
     def _search(self) -> None:

@@ -95,8 +95,8 @@ class Sidebar(QFrame):
     def _describe(self, moment: Moment) -> None:
         data = moment.data
         look = look_of(self)
-        room = look.px(WIDTH - 2 * PADDING - 50)
-        name = look.metrics().elidedText(data.name, Qt.TextElideMode.ElideRight, room)
+        space = look.px(WIDTH - 2 * PADDING - 50)
+        name = look.metrics().elidedText(data.name, Qt.TextElideMode.ElideRight, space)
         self.data_button.setText(menu_text(name) + "  ›")
         shape = " × ".join(map(str, data.shape[: 2 if data.shape[-1] == 1 else 3]))
         kind = (

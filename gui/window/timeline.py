@@ -76,7 +76,7 @@ class Scrubber(Interactive):
             draw_polygon(painter, corners, colour, look.pen(theme.page))
         ring = look.pen(theme.ink if self.hasFocus() else theme.accent, 2)
         draw_dots(painter, np.array([[now, middle]]), look.px(5), theme.surface, ring)
-        length = f"{self._session.reading.length:,}"
+        length = f"{self._session.readout_moment.length:,}"
         draw_note(painter, look, QRectF(self.rect()), length, RIGHT)
 
     def target_at(self, point: QPointF) -> Target | None:
@@ -123,9 +123,9 @@ class Scrubber(Interactive):
     def _draw(self) -> None:
         moment = self._session.moment
         shown: tuple[object, ...] = moment.iteration, moment.branch, moment.length
-        if (beat := self._session.beat) is not None:
+        if (readout_tick := self._session.readout_tick) is not None:
             # The knob stays at the end while the run grows, and then only the number changes.
-            shown = beat, round(self.x_of(moment.iteration)), *map(round, self._marks())
+            shown = readout_tick, round(self.x_of(moment.iteration)), *map(round, self._marks())
         if self._drawn.changed(*shown):
             self.update()
 

@@ -50,7 +50,7 @@ class Transport(QFrame):
         extend(self._row, Stretch(self.readout), *self.links.values())
         session.frame.connect(self._draw)
 
-    def spare_room(self) -> QRect:
+    def spare_space(self) -> QRect:
         """All that lies past the figures. The buttons there are in the menus too."""
         px = look_of(self).px
         return self.rect().adjusted(self.readout.x() + px(FIGURES_WIDTH), 1, -px(GAP) + 1, -px(3))

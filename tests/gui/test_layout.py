@@ -58,8 +58,8 @@ def test_every_scene(window_on, lesson):
     pose(window, *tightest)
     for scene, reveal in walk(window, lesson):
         if not reveal:
-            room = window.stage.geometry()
-        elif window.stage.geometry() != room:
+            space = window.stage.geometry()
+        elif window.stage.geometry() != space:
             found.append(f"scene {scene}, reveal {reveal} moves the panels")
         is_last = reveal == len(window.player.scene.reveal)
         for each in [*(p for p in POSES if is_last and p != tightest), tightest]:
@@ -91,5 +91,5 @@ def test_panels_are_moved_beside_above_and_in_place_of_each_other():
         ((10, 10), "hinge", [[[["hinge"]]]]),
     ],
 )
-def test_later_panels_give_way_when_room_is_short(room, keep, tree):
-    assert fitted(STANDARD.tree, room, lambda key: (100, 100), 0, keep) == tree
+def test_later_panels_give_way_when_room_is_short(space, keep, tree):
+    assert fitted(STANDARD.tree, space, lambda key: (100, 100), 0, keep) == tree

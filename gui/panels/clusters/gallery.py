@@ -118,6 +118,6 @@ class ClusterGallery(TileGrid):
         name = f"centre {cluster + 1}"
         draw_text(painter, look, rect, name, None, "small")
         if content.state.steps:
-            room = rect.width() - look.text_width(name, "small") - look.px(4)
-            count = look.fitting(room, counted(size, "member"), f"{size:,}", "")
+            space = rect.width() - look.text_width(name, "small") - look.px(4)
+            count = look.fitting(space, counted(size, "member"), f"{size:,}", "")
             draw_note(painter, look, rect, count, RIGHT)

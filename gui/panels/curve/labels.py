@@ -18,12 +18,12 @@ WIDEST_SHARE = 0.4
 LEADER = 14
 
 
-def room_for(look: Look, keys: Sequence[Key], room: QRectF) -> tuple[float, TextSize] | None:
+def space_for(look: Look, keys: Sequence[Key], space: QRectF) -> tuple[float, TextSize] | None:
     """The width that the names need, in the largest type that fits; None if none does."""
     sizes: tuple[TextSize, ...] = ("body", "small")
     for size, share in zip(sizes, (WIDEST_SHARE / 1.5, WIDEST_SHARE), strict=True):
         width = max(look.text_width(key.text, size, True) for key in keys) + look.px(LEADER + 2)
-        if width <= share * room.width() and len(keys) * look.line_height(size) <= room.height():
+        if width <= share * space.width() and len(keys) * look.line_height(size) <= space.height():
             return width, size
     return None
 

@@ -20,7 +20,7 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import draw_segment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
-from linearlens.gui.panels.curve.labels import paint_names, room_for
+from linearlens.gui.panels.curve.labels import paint_names, space_for
 from linearlens.gui.panels.curve.lines import Y_TITLES, CurveLine, CurveOptions, lines_of
 from linearlens.gui.panels.curve.time_axis import TimeAxis
 from linearlens.gui.plots.legend import Legend
@@ -39,7 +39,7 @@ HEADROOM = 4
 # A log axis spans at least this ratio, so that a run that has barely moved looks it.
 LEAST_FALL = 5
 # For the label of the topmost mark, as a share of the axis.
-ROOM_ABOVE = 0.08
+SPACE_ABOVE = 0.08
 # In pixels at scale 1: about the width of a line.
 LEAST_GROWTH = 2
 
@@ -96,7 +96,8 @@ class CurvePanel(Panel[CurveOptions]):
         self._guessed = Watch()
         self.blind_guess = 0.0
         self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
-        self._peak, self.time = 1.0, self._time_axis(session.moment)
+        self._peak = 1.0
+        self.time = self._time_axis(session.moment)
         self._marks: dict[float, float] = {}
         self.plot.backdrop = self._paint_marks
         self.plot.underlay = self._paint_lines
@@ -106,11 +107,11 @@ class CurvePanel(Panel[CurveOptions]):
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
         """In fast play, most steps lengthen the lines by less than could be seen."""
-        beat = self.session.beat
-        if beat is None or self._x_range.is_gliding or self._y_range.is_gliding:
+        readout_tick = self.session.readout_tick
+        if readout_tick is None or self._x_range.is_gliding or self._y_range.is_gliding:
             return None
         now = self.time.pixel(self.time.time_of(moment.state))
-        return moment.inputs, moment.state.change, beat, now // self.look.px(LEAST_GROWTH)
+        return moment.inputs, moment.state.change, readout_tick, now // self.look.px(LEAST_GROWTH)
 
     def draw(self, moment: Moment) -> None:
         options = self.options
@@ -171,8 +172,8 @@ class CurvePanel(Panel[CurveOptions]):
             self._y_range.forget()
             self._log.show_value()
         # Not the plot's own area, which depends on whether there is a legend.
-        room = QRectF(self.body_area.rect()).adjusted(look.px(45), 0, 0, -look.px(40))
-        self._naming = room_for(look, keys, room)
+        space = QRectF(self.body_area.rect()).adjusted(look.px(45), 0, 0, -look.px(40))
+        self._naming = space_for(look, keys, space)
         self.legend.show_keys([] if self._naming else keys)
         peaks = [(line.branch, line.curve.y.max(initial=0)) for line in self.lines]
         own = max(peak for number, peak in peaks if number == moment.branch.number)
@@ -201,9 +202,9 @@ class CurvePanel(Panel[CurveOptions]):
             heights = 0.0, 1.03
         elif self._is_log:
             low, high = self._heights(np.array([min([top / LEAST_FALL, *lows]), top]))
-            heights = self._y_range.follow(low, high + (high - low) * ROOM_ABOVE, glide)
+            heights = self._y_range.follow(low, high + (high - low) * SPACE_ABOVE, glide)
         else:
-            heights = self._y_range.follow(0.0, top * (1 + ROOM_ABOVE), glide)
+            heights = self._y_range.follow(0.0, top * (1 + SPACE_ABOVE), glide)
         # Play leaves room to grow into, so that the axes are mostly still.
         self._x_range.slack = (0.8 if self.time.log else 0.3) if glide else 0.0
         end = self._x_range.follow(0.0, end, glide)[1]

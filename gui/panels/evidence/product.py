@@ -75,8 +75,8 @@ class ProductFigure(Figure[Product]):
             outline(painter, look, place, look.theme.line, 1)
             if index == 1:
                 name = inputs.data.class_names[klass]
-                room = names[1].width() - look.px(13)
-                name = look.fitting(room, f"weights: {name}", name, size="body")
+                space = names[1].width() - look.px(13)
+                name = look.fitting(space, f"weights: {name}", name, size="body")
                 draw_class_label(painter, look, names[1], klass, name, align=CENTRE)
             else:
                 name = "products" if index else "input"

@@ -54,7 +54,7 @@ class HingeContent:
     batch: Floats
     picked: int | None
     # In fast play, words are written again only when this changes.
-    beat: int | None = None
+    readout_tick: int | None = None
 
     @property
     def margin(self) -> float | None:
@@ -94,7 +94,7 @@ class HingeFigure(Plot):
 
     def show_content(self, content: HingeContent) -> None:
         self.content = content
-        self.backdrop_key = (content.loss, content.options, content.beat)
+        self.backdrop_key = (content.loss, content.options, content.readout_tick)
 
     def places(self) -> dict[int, QPointF]:
         """Each handle, in pixels."""
@@ -131,8 +131,8 @@ class HingeFigure(Plot):
 
     @property
     def _text_size(self) -> TextSize:
-        room = min(self.width() / 1.3, self.height()) / self.look.scale
-        return "formula" if room > 520 else "body" if room > 300 else "small"
+        space = min(self.width() / 1.3, self.height()) / self.look.scale
+        return "formula" if space > 520 else "body" if space > 300 else "small"
 
     def _paint_curves(self, painter: QPainter, look: Look) -> None:
         if (content := self.content) is None:
@@ -156,7 +156,7 @@ class HingeFigure(Plot):
             leads = np.sort(np.append(evenly, hinge.margin if hinge else 0))
             curve = self.to_pixels(leads, content.height_of(leads))
             draw_line(painter, curve, look.pen(theme.accent, 2))
-        if content.beat is not None:
+        if content.readout_tick is not None:
             places = self.places()
             if MARGIN in places:
                 self._paint_margin(painter, look, places[MARGIN])
@@ -171,7 +171,7 @@ class HingeFigure(Plot):
         places = self.places()
         theme = look.theme
         reach = look.px(7)
-        if MARGIN in places and content.beat is None:
+        if MARGIN in places and content.readout_tick is None:
             self._paint_margin(painter, look, places[MARGIN])
         points = {klass: place for klass, place in places.items() if klass != MARGIN}
         lit = [klass for klass in points if klass in (self.active, content.picked)]
@@ -181,7 +181,7 @@ class HingeFigure(Plot):
                 painter.drawEllipse(points[klass], reach, reach)
             for klass in reversed(group):
                 draw_class_marker(painter, look, points[klass], klass)
-        if content.beat is not None:
+        if content.readout_tick is not None:
             return
         # The costliest rivals are named before anything else can take their room.
         names = self._point_names(look, content, points)

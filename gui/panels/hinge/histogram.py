@@ -67,9 +67,9 @@ def paint_bars(
     across = area.width() / (high - low)
     floor = round(area.bottom())
     sides = (area.left() + (edges - low) * across).round().astype(int).tolist()
-    room = floor - plot.to_pixel(0, 0).y() - look.px(10)
+    space = floor - plot.to_pixel(0, 0).y() - look.px(10)
     # The tallest bar stops under the zones' names, unless that would leave it too little.
-    tallest = min(room, max(room - names, room / 3) / math.sqrt(counts.max() / len(leads)))
+    tallest = min(space, max(space - names, space / 3) / math.sqrt(counts.max() / len(leads)))
     wrong, in_band, free = (faded(colour, 0.7) for colour in (theme.bad, theme.warm, theme.good))
     for start, (left, right), count in zip(starts, pairwise(sides), counts.tolist(), strict=False):
         if count:

@@ -78,7 +78,7 @@ class HingePanel(Panel[HingeOptions]):
         self.plot.show_content(content := self._content(moment))
         if self.plot.pointer.held is None:
             self._follow(content)
-        if content.beat is None or self._described.changed(content.beat):
+        if content.readout_tick is None or self._described.changed(content.readout_tick):
             self._say_what_is_drawn(moment, content.loss)
         self.plot.refresh()
 
@@ -111,8 +111,8 @@ class HingePanel(Panel[HingeOptions]):
         batch = batch_leads(inputs, params, rows, loss)
         picked = self.session.selection.klass
         names = moment.data.class_names
-        beat = self.session.beat
-        return HingeContent(loss, options, names, rivals, batch, picked, beat)
+        readout_tick = self.session.readout_tick
+        return HingeContent(loss, options, names, rivals, batch, picked, readout_tick)
 
     def _follow(self, content: HingeContent) -> None:
         """The batch has no say, as its far-out terms would squeeze the band to nothing."""

@@ -68,11 +68,11 @@ def keys_of(chart: Chart, look: Look) -> list[Key]:
     return keys
 
 
-def title_of(relief: Relief, chart: Chart, look: Look, room: float) -> str:
+def title_of(relief: Relief, chart: Chart, look: Look, space: float) -> str:
     if is_terraced(relief):
         return "0-1 loss"
     settings = chart.moment.settings
     penalty = " + penalty" if settings.l1 or settings.l2 else ""
     title = f"{LOSSES[settings.loss].title} loss{penalty}"
-    fits = look.text_width(title, "small", bold=True) <= room
-    return title if fits else look.fitting(room, "total loss", "loss")
+    fits = look.text_width(title, "small", bold=True) <= space
+    return title if fits else look.fitting(space, "total loss", "loss")

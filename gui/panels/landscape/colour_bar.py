@@ -84,8 +84,8 @@ class ColourBar(Canvas):
             draw_text(painter, look, heading, title, size="small", bold=True)
 
     def _ticks(self, relief: Relief, area: QRectF) -> list[tuple[float, str]]:
-        room = area.height() / 2.6 if self.upright else area.width() / 4.2
-        values = relief.scale.ticks(max(2, min(7, int(room / self.look.line_height("small")))))
+        space = area.height() / 2.6 if self.upright else area.width() / 4.2
+        values = relief.scale.ticks(max(2, min(7, int(space / self.look.line_height("small")))))
         if is_terraced(relief):
             return [(value, f"{significant(value * 100, 6)}%") for value in values]
         return [(value, significant(value, 9)) for value in values]
@@ -97,10 +97,10 @@ class ColourBar(Canvas):
         if self.upright:
             foot = QPointF(bar.right(), bar.bottom() - place * bar.height())
             tip = foot + QPointF(look.px(2), 0)
-            room = QRectF(tip.x() + look.px(2), tip.y() - line / 2, width, line)
+            space = QRectF(tip.x() + look.px(2), tip.y() - line / 2, width, line)
         else:
             foot = QPointF(bar.left() + place * bar.width(), bar.bottom())
             tip = foot + QPointF(0, look.px(2))
-            room = QRectF(tip.x() - width / 2, tip.y(), width, line)
+            space = QRectF(tip.x() - width / 2, tip.y(), width, line)
         draw_segment(painter, foot, tip, look.pen(look.theme.axis))
-        draw_note(painter, look, room, text)
+        draw_note(painter, look, space, text)

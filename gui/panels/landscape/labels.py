@@ -35,9 +35,9 @@ class Label(NamedTuple):
 class Labeller:
     """A label keeps its side while there is room, which is steadier and quicker than choosing."""
 
-    def __init__(self, look: Look, room: QRectF) -> None:
+    def __init__(self, look: Look, space: QRectF) -> None:
         self._look = look
-        self._room = room
+        self._space = space
         self._chosen: dict[int, int] = {}
 
     def paint(
@@ -47,13 +47,13 @@ class Labeller:
         look = self._look
         taken = [*taken, *(padded(QRectF(label.at, label.at), look.px(6)) for label in labels)]
         for number, (at, whole, colour) in enumerate(labels):
-            text = look.elided(whole, self._room.width() * 0.7, "small", bold=True)
+            text = look.elided(whole, self._space.width() * 0.7, "small", bold=True)
             width = look.text_width(text, "small", bold=True) + look.px(6)
             place = QRectF(0, 0, width, look.line_height("small"))
             offsets = _offsets(width, place.height(), look.scale)
             for index in self._choices(number, at, place, inked):
                 place.moveCenter(at + QPointF(*offsets[index].tolist()))
-                if self._room.contains(place) and not any(map(place.intersects, taken)):
+                if self._space.contains(place) and not any(map(place.intersects, taken)):
                     break
             else:
                 continue

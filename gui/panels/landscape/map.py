@@ -86,7 +86,7 @@ class Map(Plot):
         self.viewport().update()
 
     @property
-    def room(self) -> QRectF:
+    def space(self) -> QRectF:
         """The pixels that the landscape may use. The relief takes those of the axes too."""
         return QRectF(self.rect()) if self._content and self._content.camera.lift else self.area
 
@@ -98,18 +98,20 @@ class Map(Plot):
         chart = content.chart
         look = self.look
         area = self.area
-        frames = content.box, chart.box, area, self.room
+        frames = content.box, chart.box, area, self.space
         if self._view_watch.changed(content.terrain, content.camera, look, *frames):
             self._seen = FlatView(content.box, area)
             if content.camera.lift:
                 margin = look.line_height("small") * 1.2
-                room = self.room - QMarginsF(margin, margin / 2, margin, margin)
+                space = self.space - QMarginsF(margin, margin / 2, margin, margin)
                 # In the other views the ground keeps changing, and paths hang above it.
                 tops = content.terrain.tops if chart.framing.pair else CEILING
-                projection = content.camera.projection(area, room if room.isValid() else area, tops)
+                projection = content.camera.projection(
+                    area, space if space.isValid() else area, tops
+                )
                 self._seen = ReliefView(content.terrain, chart.box, projection)
         if self._paths_watch.changed(chart, self._seen):
-            self._paths = PathPainter(chart, content.terrain, self._seen, look, self.room)
+            self._paths = PathPainter(chart, content.terrain, self._seen, look, self.space)
         return self._paths
 
     def point_at(self, pixel: QPointF) -> tuple[float, float] | None:
@@ -131,7 +133,7 @@ class Map(Plot):
         return claims(event, lambda key: bool(turn_of(key))) or bool(super().event(event))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.room.contains(event.position()):
+        if self.space.contains(event.position()):
             self.zoomed.emit(WHEEL_ZOOM ** (event.angleDelta().y() / 120), event.position())
 
     def pointed_at(self, pixel: QPointF) -> QPointF:
@@ -140,7 +142,7 @@ class Map(Plot):
     def paint(self, painter: QPainter, look: Look) -> None:
         content = self._content
         paths = self.paths
-        room = self.room
+        space = self.space
         if not (content and content.camera.lift):
             super().paint(painter, look)
         if not (content and paths):
@@ -162,18 +164,18 @@ class Map(Plot):
         def paint_settled(painter: QPainter) -> None:
             # A relief that moves is not kept, and is painted straight onto the page.
             backing = None if content.is_moving else page
-            self._ground.paint(painter, room, ground, paint_ground, backing)
+            self._ground.paint(painter, space, ground, paint_ground, backing)
             if not chart.framing.step:
                 paths.paint_settled(painter, content.trails)
             if not content.preview:
                 paths.paint_titles(painter, QRectF())
 
         painter.save()
-        painter.setClipRect(room, Qt.ClipOperation.IntersectClip)
+        painter.setClipRect(space, Qt.ClipOperation.IntersectClip)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         settled = [(trail.course[:2], trail.colour) for trail in content.trails]
         still = ground, chart, settled, content.preview is None
-        self._trails.paint(painter, room, still, paint_settled, page)
+        self._trails.paint(painter, space, still, paint_settled, page)
         if chart.framing.step:
             paths.paint_step(painter)
         else:
@@ -187,11 +189,11 @@ class Map(Plot):
             if preview.on_track is not None:
                 at = self.pixel_of(*paths.points_of(chart.track)[preview.on_track])
                 marks.draw_ring(painter, look, at)
-            card = draw_preview(painter, look, room, at, paths.inked(), preview, inputs)
+            card = draw_preview(painter, look, space, at, paths.inked(), preview, inputs)
             paths.paint_titles(painter, card)
         paths.paint_words(painter, card)
         painter.restore()
         if self.hasFocus():
             # Dashes round a large map would cost a fifth of a frame.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            outline(painter, look, room.adjusted(0, 0, -1, -1), look.theme.axis, 1 / look.scale)
+            outline(painter, look, space.adjusted(0, 0, -1, -1), look.theme.axis, 1 / look.scale)

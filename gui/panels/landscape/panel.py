@@ -218,14 +218,23 @@ class LandscapePanel(Panel[LandscapeOptions]):
         areas = [view.area for view in self.maps]
         is_moving = glide.is_moving or gestures.drag == "turn"
         assert self.survey.latest is not None
-        step = self.session.reading.iteration
+        step = self.session.readout_moment.iteration
         trails = self._trails.of(chart, self.survey.latest.names, moment, step, look)
         # In fast play, many steps move no run by a whole pixel.
-        beat = self.session.beat
+        readout_tick = self.session.readout_tick
         pixel = gestures.box.width / areas[0].width()
-        place = moment.state if beat is None else self._trails.heads(pixel * look.scale)
+        place = moment.state if readout_tick is None else self._trails.heads(pixel * look.scale)
         if not self._shown.changed(
-            *(chart, look, areas, place, beat, moment.branch.changes[-1], glide.shown, is_moving),
+            *(
+                chart,
+                look,
+                areas,
+                place,
+                readout_tick,
+                moment.branch.changes[-1],
+                glide.shown,
+                is_moving,
+            ),
             *(gestures.box, gestures.pin, preview and preview.point, gestures.active),
         ):
             return
@@ -237,15 +246,15 @@ class LandscapePanel(Panel[LandscapeOptions]):
                 *(preview if view is gestures.active else None, gestures.pin, gestures.can_drag),
             )
             view.show_content(content)
-            room = view.area.height() if bar.upright else view.area.width()
-            bar.show_scale(title_of(terrain.relief, chart, look, room), terrain.relief, view.area)
+            space = view.area.height() if bar.upright else view.area.width()
+            bar.show_scale(title_of(terrain.relief, chart, look, space), terrain.relief, view.area)
         self._place_restart_button()
 
     def _place_restart_button(self) -> None:
         pin = self.gestures.pin
         view = self.gestures.active
         offer = self.restart_button
-        offer.setVisible(bool(pin and view and view.room.contains(view.pixel_of(*pin))))
+        offer.setVisible(bool(pin and view and view.space.contains(view.pixel_of(*pin))))
         if pin and view and offer.isVisible():
             at = view.mapTo(self.body_area, view.pixel_of(*pin).toPoint())
             gap = self.look.px(11)

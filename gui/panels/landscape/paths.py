@@ -37,17 +37,17 @@ class PathPainter:
     """For one chart, seen one way. A point is (a, b, rise), as the views take it."""
 
     def __init__(
-        self, chart: Chart, terrain: Terrain, view: FlatView | ReliefView, look: Look, room: QRectF
+        self, chart: Chart, terrain: Terrain, view: FlatView | ReliefView, look: Look, space: QRectF
     ) -> None:
         self.view = view
         self._chart = chart
         self._terrain = terrain
         self._look = look
         self._points: dict[Track, Floats] = {}
-        self._titles = titles_of(chart, view, look, room)
+        self._titles = titles_of(chart, view, look, space)
         self._title_rects = [title.rect for title in self._titles]
         self._labels: list[Label] = []
-        self._labeller = Labeller(look, room)
+        self._labeller = Labeller(look, space)
         self._lines: list[Floats] = []
         self._arrows: tuple[Floats, ...] = ()
         self._inked: Floats | None = None

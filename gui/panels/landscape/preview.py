@@ -76,10 +76,10 @@ def place_card(
     pad = look.px(4)
     gap = look.px(2)
     line = look.line_height("small")
-    room = area.width() - 4 * pad
+    space = area.width() - 4 * pad
     smallest = look.px(SMALLEST_TEMPLATE)
-    count = max(1, min(classes, MOST_TEMPLATES, int(room / (smallest + gap))))
-    most = int(min(look.px(LARGEST_TEMPLATE), (room + gap) / count - gap, area.height() / 5.5))
+    count = max(1, min(classes, MOST_TEMPLATES, int(space / (smallest + gap))))
+    most = int(min(look.px(LARGEST_TEMPLATE), (space + gap) / count - gap, area.height() / 5.5))
     if most < smallest:
         count = most = 0
     inner = area.adjusted(pad, pad, -pad, -pad)
@@ -87,8 +87,8 @@ def place_card(
     for share in (1, 0.75, 0.5):
         side = max(int(most * share), min(most, smallest))
         strip = count * (side + gap) - gap
-        lines = _wrapped(look, phrases, max(strip, room * share**2))
-        width = min(room, max(strip, *(look.text_width(each, "small") for each in lines)))
+        lines = _wrapped(look, phrases, max(strip, space * share**2))
+        width = min(space, max(strip, *(look.text_width(each, "small") for each in lines)))
         height = (len(lines) + (side >= 3 * line)) * line + side + 2 * pad - 2 * gap * (not side)
         width += 2 * pad
         corners = [

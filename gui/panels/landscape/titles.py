@@ -32,9 +32,9 @@ class Title(NamedTuple):
         painter.restore()
 
 
-def titles_of(chart: Chart, view: FlatView | ReliefView, look: Look, room: QRectF) -> list[Title]:
+def titles_of(chart: Chart, view: FlatView | ReliefView, look: Look, space: QRectF) -> list[Title]:
     names = axis_titles(chart)
-    if room.height() < LOWEST_TITLED * look.line_height("small"):
+    if space.height() < LOWEST_TITLED * look.line_height("small"):
         return []
     if isinstance(view, ReliefView):
         floor = [QPointF(*corner) for corner in view.floor.tolist()]
@@ -49,8 +49,8 @@ def titles_of(chart: Chart, view: FlatView | ReliefView, look: Look, room: QRect
         return []
     else:
         found = [
-            _along(look, names[0], room.bottomLeft(), room.bottomRight(), -1),
-            _along(look, names[1], room.bottomLeft(), room.topLeft(), 1),
+            _along(look, names[0], space.bottomLeft(), space.bottomRight(), -1),
+            _along(look, names[1], space.bottomLeft(), space.topLeft(), 1),
         ]
     titles: list[Title] = []
     for title in filter(None, found):

@@ -131,7 +131,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         if figure.page and figure.page.sheet.explanation.inputs is not moment.inputs:
             figure.editor.cancel()
             figure.under_pointer = None
-        room = figure.width() / self.look.scale, figure.height() / self.look.scale
+        space = figure.width() / self.look.scale, figure.height() / self.look.scale
         if explanation is None:
             figure.show_page(None, None)
             return
@@ -153,7 +153,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             lines["sum"] = []
         around = self._place_of(sheet, self.options.product) or focus
         page = MatrixContent(sheet, texts, lines, hidden, of_example, lit, around, options.chain)
-        content, plan = self._plan(page, room)
+        content, plan = self._plan(page, space)
         figure.show_page(page, plan)
         self.offer(self._switches["picture"], any(content.picture))
         self.offer(
@@ -196,7 +196,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         return (sheet.chain if self.options.chain else sheet.running_sum)(klass, column)
 
     def _plan(
-        self, page: MatrixContent, room: tuple[float, float]
+        self, page: MatrixContent, space: tuple[float, float]
     ) -> tuple[MatrixSizes, MatrixLayout]:
         options = self.options
         inputs = page.sheet.explanation.inputs
@@ -231,8 +231,8 @@ class MatricesPanel(Panel[MatricesOptions]):
             lengths=lengths,
             parts=tuple(part for part, on in wanted.items() if on),
         )
-        if self._planned is None or self._planned[:2] != (content, room):
-            self._planned = content, room, plan_for(content, *room)
+        if self._planned is None or self._planned[:2] != (content, space):
+            self._planned = content, space, plan_for(content, *space)
         return content, self._planned[2]
 
     def _describe(self, sheet: MatrixSheet, content: MatrixSizes, plan: MatrixLayout) -> None:

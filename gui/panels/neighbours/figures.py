@@ -94,17 +94,17 @@ class VoteFigure(Figure[Vote]):
         voted = sorted({label, *content.found.labels[0].tolist()}, key=lambda k: (-votes[0, k], k))
         rows = max(1, int(rect.height() // look.line_height("small")))
         columns = min(math.ceil(len(voted) / rows), max(1, int(rect.width() / look.px(VOTE_WIDTH))))
-        room = rows * columns
+        space = rows * columns
         pooled = None
-        if len(voted) > room:
+        if len(voted) > space:
             voted = [klass for klass in voted if votes[0, klass]]
-        if len(voted) > room:
+        if len(voted) > space:
             # The last bar takes the rest, so that the bars always add up to k.
-            rest = voted[room - 1 :]
+            rest = voted[space - 1 :]
             pooled = len(names)
             names = [*names, f"{len(rest)} others"]
             votes = np.append(votes, [[votes[0, rest].sum()]], axis=1)
-            voted[room - 1 :] = [pooled]
+            voted[space - 1 :] = [pooled]
         bars = ClassBars(votes, names, content.picked, self._pick, pooled=pooled)
         self.spots += bars.draw_columns(painter, look, rect, voted, columns)
 

@@ -37,7 +37,7 @@ class Choosers(QWidget):
         """From the eraser or the line, this takes up the brush."""
         self._set(add=klass, tool="pick" if klass < 0 or self._tool == "pick" else "brush")
 
-    def show_choices(self, field: Field, columns: Sequence[str], room: float) -> None:
+    def show_choices(self, field: Field, columns: Sequence[str], space: float) -> None:
         content = field.shown
         options = field.options
         look = field.look
@@ -52,13 +52,13 @@ class Choosers(QWidget):
         pad = look.px(38)
         verb, klass = ("Paint", field.brush) if options.tool == "brush" else ("Add", options.add)
         choices = {
-            index: metrics.elidedText(f"{verb} {name}", Qt.TextElideMode.ElideRight, room)
+            index: metrics.elidedText(f"{verb} {name}", Qt.TextElideMode.ElideRight, space)
             for index, name in enumerate(content.data.class_names)
         }
         self.adding.set_choices({-1: "Add…"} | choices)
         self.adding.show_value(klass if klass in choices else -1)
         self.adding.setFixedWidth(round(metrics.horizontalAdvance(self.adding.currentText())) + pad)
-        self.adding.view().setMinimumWidth(round(room) + pad)
+        self.adding.view().setMinimumWidth(round(space) + pad)
         self.adding.setVisible(content.is_editable and (klass in choices or not look.presenting))
 
     def _choose_column(self, axis: int, column: int) -> None:

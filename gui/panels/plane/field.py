@@ -189,8 +189,8 @@ class Field(PointPlot):
         # The ticks' width changes the area, and the area the ticks.
         for _ in range(2):
             self.refresh()
-            room = np.array(self.area.size().toTuple())
-            even = np.maximum(half, room * (half / room).max() / stretch)
+            space = np.array(self.area.size().toTuple())
+            even = np.maximum(half, space * (half / space).max() / stretch)
             reach = even if self._is_even else half
             across, up = np.column_stack([middle - reach, middle + reach]).tolist()
             self.set_range(tuple(across), tuple(up))

@@ -27,7 +27,7 @@ POINT_REACH = 0.5
 MESH_REACH = 0.55
 PLANE_OPACITY = 0.72
 # In lines, above and below, with a marker's width to spare.
-CAPTION_ROOM = 1.3
+CAPTION_SPACE = 1.3
 
 
 class Lift:
@@ -43,9 +43,9 @@ class Lift:
         self._survey = survey
         self._klass = klass
         self._rise = camera.lift
-        clear = CAPTION_ROOM * look.line_height()
-        room = area.adjusted(0, clear, 0, -clear)
-        self._projection = camera.projection(area, room)
+        clear = CAPTION_SPACE * look.line_height()
+        space = area.adjusted(0, clear, 0, -clear)
+        self._projection = camera.projection(area, space)
         self._area = area
         self.leads = {name: lead_of(survey.scores[name], klass) for name in splits}
         largest = max(float(np.abs(leads).max()) for leads in self.leads.values())

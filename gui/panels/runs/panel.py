@@ -38,8 +38,8 @@ class RunsPanel(Panel[PanelOptions]):
         self._settings: list[RunColumn] = []
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
-        if self.session.beat is not None:
-            return moment.branch.number, self.session.beat
+        if self.session.readout_tick is not None:
+            return moment.branch.number, self.session.readout_tick
         return moment.state, moment.branch, moment.others, moment.stopped
 
     def draw(self, moment: Moment) -> None:

@@ -157,7 +157,7 @@ class RunTable(Figure[RunsLayout]):
         (rows, settings, results) = self.sheet
         base = look_of(self)
         margins = base.px(2 * GAP)
-        room = self.width() - margins
+        space = self.width() - margins
         height = self.height() - margins / 2
         widths = {each.title: _width(base, each, each.cells) for each in settings} | {
             each.title: _width(base, each, (USUAL_RESULT,)) for each in results
@@ -165,12 +165,12 @@ class RunTable(Figure[RunsLayout]):
         widths[results[1].title] = _width(base, results[1], ("diverged",))
         widths[results[0].title] = _width(base, results[0], (USUAL_RESULT, *results[0].cells))
         names = base.px(SWATCH) + max(base.text_width(row.name, bold=True) for row in rows)
-        needed = min(names, max(base.px(SWATCH + LEAST_NAME), room / 3))
+        needed = min(names, max(base.px(SWATCH + LEAST_NAME), space / 3))
         for column in (*reversed(settings), results[2], results[0]):
-            if needed + sum(widths.values()) > room and column is not results[-1]:
+            if needed + sum(widths.values()) > space and column is not results[-1]:
                 del widths[column.title]
         line = base.line_height()
-        most = min(room / (names + sum(widths.values())), height / (1.5 * line * (len(rows) + 1)))
+        most = min(space / (names + sum(widths.values())), height / (1.5 * line * (len(rows) + 1)))
         zoom = next((each for each in TENTHS if each <= most), 1.0)
         kept = sorted(range(len(rows)), key=lambda index: not rows[index].is_current)
         return RunsLayout(

@@ -56,31 +56,31 @@ def paint_numbers(painter: QPainter, sheet: ScoreSheet, places: Places, notes: l
     if places.note.height():
         note = look.fitting(places.note.width(), *notes)
         draw_note(painter, look, places.note, note)
-    for paragraph, room in written_sums(sheet, places):
-        paragraph.paint(painter, room, LEFT)
+    for paragraph, space in written_sums(sheet, places):
+        paragraph.paint(painter, space, LEFT)
 
 
 def written_sums(sheet: ScoreSheet, places: Places) -> Iterator[tuple[Paragraph, QRectF]]:
     """For each loss, the fullest version that fits its share of the room."""
     if places.sum.isEmpty():
         return
-    rooms = tiles(places.sum, len(sheet.workings), 1)
-    for working, room in zip(sheet.workings, rooms, strict=True):
+    spaces = tiles(places.sum, len(sheet.workings), 1)
+    for working, space in zip(sheet.workings, spaces, strict=True):
         # Too many characters rule a version out far quicker than setting it does.
         pixels = places.look.text_px()
-        most = room.width() / (0.38 * pixels) * max(1, (room.height() + 2) // (1.36 * pixels))
-        paragraph = Paragraph([], places.look, room.width())
+        most = space.width() / (0.38 * pixels) * max(1, (space.height() + 2) // (1.36 * pixels))
+        paragraph = Paragraph([], places.look, space.width())
         for pieces in versions(sheet, working):
             if sum(len(piece.text) for piece in pieces if not isinstance(piece, Tex)) > most:
                 continue
-            paragraph = Paragraph(pieces, places.look, room.width())
-            fits = paragraph.height <= room.height() + 2 and paragraph.width <= room.width()
+            paragraph = Paragraph(pieces, places.look, space.width())
+            fits = paragraph.height <= space.height() + 2 and paragraph.width <= space.width()
             # Only a sum that is written in full is worth breaking between its terms.
             is_whole = not any("…" in piece.text for piece in pieces if isinstance(piece, Digits))
             wraps = len(paragraph.lines) > 1 + pieces.count(BREAK)
             if fits and (is_whole or not wraps):
                 break
-        yield paragraph, room
+        yield paragraph, space
 
 
 def _paint_ground(
@@ -113,7 +113,7 @@ def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places:
     parts = len(sheet.parts)
     shape = data.shape[:2] if data.is_images else (1, 1)
     for index, predicted in enumerate(sheet.scores.predicted.tolist()):
-        picture = fitted(_picture_room(look, places, index), *shape)
+        picture = fitted(_picture_space(look, places, index), *shape)
         mark = QPointF(picture.right() + look.px(8), picture.center().y())
         draw_verdict(painter, look, mark, sheet.scores.is_right(index))
         if predicted in sheet.classes:
@@ -143,22 +143,22 @@ def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
             _draw_predicted(painter, look, centre)
 
 
-def _picture_room(look: Look, places: Places, index: int) -> QRectF:
+def _picture_space(look: Look, places: Places, index: int) -> QRectF:
     inset = look.px(4) + look.px(11)
-    room = places.column(index).adjusted(inset, look.px(2), -inset, 0)
+    space = places.column(index).adjusted(inset, look.px(2), -inset, 0)
     text = HEADING * look.scale * (places.has_titles + (not places.stacked))
-    room.setBottom(places.head - text - look.px(2) * places.has_titles)
-    return room
+    space.setBottom(places.head - text - look.px(2) * places.has_titles)
+    return space
 
 
 def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
     line = HEADING * look.scale
     for index, (split, row) in enumerate(sheet.examples):
-        frame = _picture_room(look, places, index)
+        frame = _picture_space(look, places, index)
         draw_example(painter, look, frame, sheet.inputs, row, split)
-        room = frame.adjusted(-look.px(11), 0, look.px(11), 0)
+        space = frame.adjusted(-look.px(11), 0, look.px(11), 0)
         if places.has_titles:
-            place = QRectF(room.left(), room.bottom() + look.px(1), room.width(), line)
+            place = QRectF(space.left(), space.bottom() + look.px(1), space.width(), line)
             draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)
         # Until something is uncovered, an empty column's heading would only puzzle.
         parts = sheet.parts if sheet.form.reveal else sheet.parts[:1]
@@ -234,15 +234,15 @@ def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: Place
 
 
 def _paint_side(
-    painter: QPainter, look: Look, sheet: ScoreSheet, room: QRectF, notes: list[str]
+    painter: QPainter, look: Look, sheet: ScoreSheet, space: QRectF, notes: list[str]
 ) -> None:
     """From the bottom up, so that the figures stand beside the losses."""
-    bottom = room.bottom()
+    bottom = space.bottom()
 
     def take(height: float) -> QRectF:
         nonlocal bottom
         bottom -= height
-        return QRectF(room.left(), bottom, room.width(), height)
+        return QRectF(space.left(), bottom, space.width(), height)
 
     for title, text, over, _ in reversed(sheet.summaries):
         if not over:
@@ -254,17 +254,17 @@ def _paint_side(
         place = take(look.line_height("large"))
         draw_text(painter, look, place, text, look.theme.accent, "large", LEFT, bold=True)
         words = [Words(title, bold=True), BREAK, Words(over, "muted")]
-        paragraph = Paragraph(words, look, room.width(), "small")
+        paragraph = Paragraph(words, look, space.width(), "small")
         paragraph.paint(painter, take(paragraph.height))
         take(look.px(4))
     for text in notes:
-        paragraph = Paragraph([Words(text, "muted")], look, room.width(), "small")
-        if room.top() + paragraph.height <= bottom:
-            paragraph.paint(painter, QRectF(room.left(), room.top(), room.width(), 0))
+        paragraph = Paragraph([Words(text, "muted")], look, space.width(), "small")
+        if space.top() + paragraph.height <= bottom:
+            paragraph.paint(painter, QRectF(space.left(), space.top(), space.width(), 0))
             break
 
 
-def _paint_figures(painter: QPainter, look: Look, sheet: ScoreSheet, room: QRectF) -> None:
+def _paint_figures(painter: QPainter, look: Look, sheet: ScoreSheet, space: QRectF) -> None:
     ways: tuple[tuple[int, TextSize], ...] = (0, "formula"), (0, "body"), (1, "body"), (2, "body")
     for brief, size in ways:
         pieces: list[Piece] = []
@@ -276,7 +276,7 @@ def _paint_figures(painter: QPainter, look: Look, sheet: ScoreSheet, room: QRect
             else:
                 sign = "+" if title == "penalty" else sheet.total_sign
                 pieces += [Words(f" {sign}{GLUE}{title}", "muted"), Words(GLUE + text)]
-        paragraph = Paragraph(pieces, look, room.width(), size)
-        if paragraph.height <= room.height() + 2:
+        paragraph = Paragraph(pieces, look, space.width(), size)
+        if paragraph.height <= space.height() + 2:
             break
-    paragraph.paint(painter, room)
+    paragraph.paint(painter, space)

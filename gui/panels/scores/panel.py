@@ -102,8 +102,12 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.menu_opening.connect(partial(add_corrections, session))
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
-        beat = self.session.beat
-        return moment.inputs, moment.state.change, moment.state if beat is None else beat
+        readout_tick = self.session.readout_tick
+        return (
+            moment.inputs,
+            moment.state.change,
+            moment.state if readout_tick is None else readout_tick,
+        )
 
     def draw(self, moment: Moment) -> None:
         session = self.session

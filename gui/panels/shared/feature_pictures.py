@@ -85,9 +85,9 @@ def draw_histogram(
     painter.fillRect(rect, QColor(look.theme.inset))
     strip = min(look.px(9), rect.height() / 5)
     slot = rect.width() / len(values)
-    room = (rect.height() - strip - 2) / (1 + signed)
-    base = rect.top() + room + 1
-    heights = np.clip(values / (limit or float(np.abs(values).max()) or 1.0), -1, 1) * room * 0.94
+    space = (rect.height() - strip - 2) / (1 + signed)
+    base = rect.top() + space + 1
+    heights = np.clip(values / (limit or float(np.abs(values).max()) or 1.0), -1, 1) * space * 0.94
     gap = slot * 0.12 if slot > 4 else 0.0
     for index, (height, rgb) in enumerate(zip(heights, bin_colours(channels), strict=True)):
         left = rect.left() + index * slot

@@ -126,7 +126,7 @@ class Slide(Panel[Options]):
         self.header.hide()
         self.setStyleSheet('[kind="card"] { background: transparent; border: none; }')
 
-    def plan(self, look: Look, room: QSizeF) -> Plan:
+    def plan(self, look: Look, space: QSizeF) -> Plan:
         raise NotImplementedError
 
     @classmethod
@@ -150,11 +150,11 @@ class Slide(Panel[Options]):
 
     def draw(self, moment: Moment) -> None:
         look = self.look
-        room = QSizeF(self.body_area.size())
+        space = QSizeF(self.body_area.size())
         zoom = self.most_zoom
         while True:
-            plan = self.plan(replace(look, scale=look.scale * zoom), room)
-            if (plan.width <= room.width() and plan.height <= room.height()) or zoom < LEAST_ZOOM:
+            plan = self.plan(replace(look, scale=look.scale * zoom), space)
+            if (plan.width <= space.width() and plan.height <= space.height()) or zoom < LEAST_ZOOM:
                 break
             zoom *= SHRINK
         self.canvas.plan = plan

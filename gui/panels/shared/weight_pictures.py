@@ -287,5 +287,5 @@ def _fitted(look: Look, name: str, width: float) -> str:
     column, sign, value = name.partition(" = ")
     if not sign or look.text_width(name, "small") <= width:
         return name
-    room = max(0.0, width - look.text_width(sign + value, "small") - 1)
-    return (look.elided(column, room, "small") or "…") + sign + value
+    space = max(0.0, width - look.text_width(sign + value, "small") - 1)
+    return (look.elided(column, space, "small") or "…") + sign + value

@@ -113,7 +113,8 @@ class Bars(Interactive):
     def paint(self, painter: QPainter, look: Look) -> None:
         if (shown := self.shown) is None:
             return
-        look, theme = self._look, look.theme
+        theme = look.theme
+        look = self._look
         corner = QRectF(0, self._top, self._columns[0][0] - look.px(GAP), look.px(HEAD - 3))
         draw_example(painter, look, corner, self._inputs, shown.example.row, shown.example.split)
         for row, klass in enumerate(shown.classes):
@@ -188,14 +189,14 @@ class Bars(Interactive):
     @property
     def _is_tall(self) -> bool:
         """Whether numbers go over their bars: if the rows have room, and the columns have not."""
-        is_narrow = not all(map(self._has_room, range(TARGET + 1)))
+        is_narrow = not all(map(self._has_space, range(TARGET + 1)))
         return is_narrow and self._rows[0].height() >= self._look.px(TALL_ROW)
 
-    def _has_room(self, stage: int) -> bool:
+    def _has_space(self, stage: int) -> bool:
         return self._columns[stage][1] - self._numbers[stage] >= self._look.px(LEAST_BAR)
 
     def _is_beside(self, stage: int) -> bool:
-        return self._has_room(stage) or self._is_tall
+        return self._has_space(stage) or self._is_tall
 
     def _class_at(self, point: QPointF) -> int | None:
         rows = zip(self.shown.classes if self.shown else (), self._rows, strict=False)

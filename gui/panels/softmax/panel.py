@@ -85,9 +85,9 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
             low, high = min(-1.0, scores.min()), max(self.options.top_score, scores.max())
             # With room to raise the top score.
             bars.score_range = self._range.follow(low, high + (high - low) * 0.2, session.playing)
-        has_room = self.width() >= self.look.px(CURVE_FROM)
+        has_space = self.width() >= self.look.px(CURVE_FROM)
         set_shown(bars, self.options.bars)
-        self.curve.setVisible(not self.options.bars or (self.options.curve and has_room))
+        self.curve.setVisible(not self.options.bars or (self.options.curve and has_space))
         self.curve.show_stages(shown, None if self.options.bars else moment.inputs)
         bars.full_bar = self.options.full_bar
         bars.show_stages(moment.inputs, shown, self.options.reveal, session.selection.klass, steady)
@@ -119,10 +119,10 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
             "svm_loss": shown.svm_text,
         }
 
-    def _stages(self, moment: Moment, room: int) -> Stages:
+    def _stages(self, moment: Moment, space: int) -> Stages:
         example = selected_example(self.session)
         picked = self.session.selection.klass
-        return Stages(moment.inputs, moment.state, example, room, picked)
+        return Stages(moment.inputs, moment.state, example, space, picked)
 
     def _press_key(self, event: QKeyEvent) -> None:
         shown = self.bars.shown

@@ -56,29 +56,29 @@ class StepFigure(Interactive):
         if self.page is None:
             return
         draw_focus(painter, look, self)
-        room = QRectF(self.rect()).adjusted(look.px(2), look.px(3), -look.px(2), 0)
-        width, height = room.width() / look.scale, room.height() / look.scale
+        space = QRectF(self.rect()).adjusted(look.px(2), look.px(3), -look.px(2), 0)
+        width, height = space.width() / look.scale, space.height() / look.scale
         zoom = min((width * height / USUAL_AREA) ** 0.5, width / USUAL_WIDTH, 2.2)
         look = zoomed(look, int(zoom * 10) / 10)
         if self.page.show in ("gradient", "check") and width > USUAL_WIDTH * PART_ZOOM:
             look = zoomed(look, PART_ZOOM)
         gap = look.px(8)
         if not self.page.lines:
-            place = room
+            place = space
         elif width > BESIDE_FROM * height:
-            place = room.adjusted(0, 0, -room.width() * 0.55, 0)
+            place = space.adjusted(0, 0, -space.width() * 0.55, 0)
             left = place.right() + 2 * gap
-            working = WorkingBlock(self.page.lines, look, room.right() - left, room.height())
-            working.paint(painter, left, room.center().y() - working.height / 2)
+            working = WorkingBlock(self.page.lines, look, space.right() - left, space.height())
+            working.paint(painter, left, space.center().y() - working.height / 2)
         else:
-            least = max(look.px(LEAST_FIGURE), room.height() * 0.32)
-            most = room.height() - least - gap
-            spare = room.height() * SPARE_FOR_FIGURE
-            working = WorkingBlock(self.page.lines, look, room.width(), most, spare)
+            least = max(look.px(LEAST_FIGURE), space.height() * 0.32)
+            most = space.height() - least - gap
+            spare = space.height() * SPARE_FOR_FIGURE
+            working = WorkingBlock(self.page.lines, look, space.width(), most, spare)
             # In whole lines, so that the diagram does not quiver as the working changes.
             line = look.line_height()
-            place = room.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
-            working.paint(painter, room.left(), place.bottom() + gap)
+            place = space.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
+            working.paint(painter, space.left(), place.bottom() + gap)
         diagram = Diagram(painter, look, self.page.explanation, self.page.focus, self.picked.emit)
         if self.page.show in ("gradient", "check"):
             tiles = tiles_of(self.page.explanation, self.page.focus.klass)

@@ -71,10 +71,10 @@ def test_resetting_a_scene_drops_a_message_that_is_no_longer_true(open_lesson, i
 
 def test_each_choice_has_its_reason_and_the_choices_stay(open_lesson, qtbot):
     window = open_lesson()
-    room = window.stage.geometry()
+    space = window.stage.geometry()
     assert pick(window, qtbot, 0) == ("Not quite. Each step goes downhill.", [False, True])
     assert pick(window, qtbot, 1) == ("Right. It has 9 weights to move.", [None, True])
-    assert (window.player.beat_number, window.stage.geometry()) == (1, room)
+    assert (window.player.beat_number, window.stage.geometry()) == (1, space)
     hit(window, "PgDown")
     assert pick(window, qtbot, 1) == ("Not quite.", [True, False])
 
@@ -82,7 +82,7 @@ def test_each_choice_has_its_reason_and_the_choices_stay(open_lesson, qtbot):
 def test_tools_and_counters_show_only_under_the_pointer(open_lesson, qtbot):
     window = open_lesson()
     window.presenter.start(full_screen=False)
-    view, room = window.audience, None
+    view, space = window.audience, None
     for widget, expected in (
         (window.stage, set()),
         (view.caption_bar.top, {"Explore", "Mine · 1 of 2"}),
@@ -92,8 +92,8 @@ def test_tools_and_counters_show_only_under_the_pointer(open_lesson, qtbot):
         qtbot.mouseMove(window.windowHandle(), widget.mapTo(window, QPoint(50, 5)))
         window.session.settle()
         assert set(texts(view)) & {"Explore", "Mine · 1 of 2", "epoch"} == expected
-        room = room or window.stage.geometry()
-        assert window.stage.geometry() == room
+        space = space or window.stage.geometry()
+        assert window.stage.geometry() == space
 
 
 def test_a_reveal_dissolves_and_a_second_press_skips_the_motion(open_lesson, qtbot):
