@@ -18,14 +18,14 @@ NOTES_SHARE = 0.25
 FOOT_ZOOM = 0.75
 
 
-class Page(NamedTuple):
+class DeckPage(NamedTuple):
     """`notes` is None for a page with no room for any."""
 
     foot: str
     notes: Sequence[Piece] | None
 
 
-def deck_pdf(widget: QWidget, title: str, pages: Iterable[Page]) -> bytes:
+def deck_pdf(widget: QWidget, title: str, pages: Iterable[DeckPage]) -> bytes:
     """The widget is painted as it stands when each page is yielded. Words stay words."""
     buffer = QBuffer()
     painter = QPainter()

@@ -23,10 +23,10 @@ def rename_files(scene: dict[str, Any], rename: Rename) -> None:
     for holder in (scene, scene.get("larger") or {}):
         if "data" in holder and holder["data"] not in BUILTINS:
             holder["data"] = rename(holder["data"], False)
-    for beat in (scene, *scene.get("reveal", [])):
-        if beat.get("run"):
-            beat["run"] = rename(beat["run"], False)
-        options = beat.get("options", {})
+    for page in (scene, *scene.get("reveal", [])):
+        if page.get("run"):
+            page["run"] = rename(page["run"], False)
+        options = page.get("options", {})
         stages = options.get("pipeline", {}).get("stages", [])
         places = [(stage, "picture") for stage in stages if isinstance(stage, dict)]
         for holder, key in [(options.get("picture", {}), "file"), *places]:

@@ -123,9 +123,9 @@ class CaptionBar(QWidget):
             self.larger.setAccessibleName(self.larger.text())
             self.larger.setChecked(player.larger)
         for field, prose in (("caption", self.caption), ("formula", self.formula)):
-            every = [getattr(beat, field) or "" for beat in scene.beats]
-            aside = player.aside if field == "caption" else None
-            prose.show_text(aside or scene.latest(field, player.beat_number) or "", every)
+            every = [getattr(page, field) or "" for page in scene.pages]
+            aside = player.detour_caption if field == "caption" else None
+            prose.show_text(aside or scene.latest(field, player.page_number) or "", every)
             prose.setVisible(any(every))
         self.question.restyle()
         self._fill_controls(scene, look)
@@ -135,7 +135,7 @@ class CaptionBar(QWidget):
         self.tools.setVisible(not look_of(self).presenting or self.top.underMouse())
 
     def _fill_controls(self, scene: Scene, look: Look) -> None:
-        names = scene.latest("controls", self._player.beat_number) or []
+        names = scene.latest("controls", self._player.page_number) or []
         if names != self._controlled:
             remove(self.controls)
             self._controlled = names
@@ -144,11 +144,11 @@ class CaptionBar(QWidget):
             restyle_all(self.controls)
         self.controls.setFixedHeight(look.px(28))
         self.controls.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.controls.setVisible(self.shows_controls and any(b.controls for b in scene.beats))
+        self.controls.setVisible(self.shows_controls and any(b.controls for b in scene.pages))
 
 
 class Notes(Typeset):
-    """For the teacher's own screen: this beat's notes, and what the next press will show."""
+    """For the teacher's own screen: this page's notes, and what the next press will show."""
 
     def __init__(self, player: Player) -> None:
         super().__init__(size="large")
@@ -164,10 +164,10 @@ class Notes(Typeset):
                 [Words("The panels are on the other display. Escape ends it.", "muted")]
             )
             return
-        beat = player.beat_number
+        page = player.page_number
         scenes = player.lesson.scene
-        if beat < len(scene.reveal):
-            coming = f"reveal {beat + 1} of {len(scene.reveal)}"
+        if page < len(scene.reveal):
+            coming = f"reveal {page + 1} of {len(scene.reveal)}"
         else:
             coming = (
                 "the end of this lesson" if player.at_end else scenes[player.scene_number + 1].title
@@ -176,16 +176,16 @@ class Notes(Typeset):
             [
                 Words(f"{player.place}\n", "muted"),
                 Words(f"{scene.title}\n\n", bold=True),
-                *notes_on(scene, beat),
+                *notes_on(scene, page),
                 Words(f"\n\nNext: {coming}", "muted"),
             ]
         )
 
 
-def notes_on(scene: Scene, beat: int) -> list[Piece]:
-    """For the teacher alone: a beat's notes, and the answer to its question."""
-    asked = scene.beats[beat]
-    pieces = marked_up(" ".join((scene.latest("notes", beat) or "").split()))
+def notes_on(scene: Scene, page: int) -> list[Piece]:
+    """For the teacher alone: a page's notes, and the answer to its question."""
+    asked = scene.pages[page]
+    pieces = marked_up(" ".join((scene.latest("notes", page) or "").split()))
     if asked.answer:
         gap = "\n\n" if pieces else ""
         pieces.append(Words(f"{gap}The answer: {asked.choices[asked.answer - 1]}", "good"))

@@ -9,14 +9,14 @@ from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 from linearlens.gui.documents.documents import Documents, carried_settings
 from linearlens.gui.lessons.player import Player
-from linearlens.gui.lessons.staging import Footprint
+from linearlens.gui.lessons.staging import ScriptedWork
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
 from linearlens.gui.widgets.keys import own_key
 
 
 class Detour:
-    """The scene keeps its place and panels. Its next beat, or its reset, brings its own data back.
+    """The scene keeps its place and panels. Its next page, or its reset, brings its own data back.
 
     Outside a lesson the data is simply changed.
     """
@@ -40,7 +40,7 @@ class Detour:
 
     def _show(self, load: Callable[[Progress], Dataset]) -> None:
         session = self._stage.session
-        footprint = Footprint()
+        scripted = ScriptedWork()
         now = self._stage.view
 
         def make(old: Run, progress: Progress) -> Run:
@@ -49,11 +49,11 @@ class Detour:
             if old.settings.features in features_for(data.shape) and settings:
                 settings["features"] = old.settings.features
             run = Run(data, Settings(**settings), progress)
-            footprint.cover(run)
+            scripted.cover(run)
             text = f"The same view, on other data. {own_key('Shift+R')} puts the scene back."
-            session.post(lambda: setattr(self._player, "aside", text))
+            session.post(lambda: setattr(self._player, "detour_caption", text))
             return run
 
         view = View(layout=now.layout, options=now.options)
         name = f"{self._player.place}, on other data"
-        self._documents.show_scene(name, make, view, footprint.is_exceeded)
+        self._documents.show_scene(name, make, view, scripted.is_exceeded)

@@ -77,8 +77,11 @@ class Training(_Part):
     epochs: int = Field(default=0, ge=0, le=MOST_EPOCHS)
 
 
-class Beat(Training):
-    """One press of Page Down. Text, panels and controls that it leaves out stay as they were."""
+class Page(Training):
+    """A scene as it opens, or one of its reveals: what one press of Page Down shows.
+
+    Text, panels and controls that a page leaves out stay as they were.
+    """
 
     caption: Text | None = None
     formula: Text | None = None
@@ -119,55 +122,55 @@ class Larger(_Part):
     load: LoadOptions | None = None
 
 
-class Scene(Beat):
+class Scene(Page):
     title: Text
     data: str = "fashion"
     load: LoadOptions = LoadOptions()
     status: bool | None = None
     larger: Larger | None = None
     compare: list[Training] = Field(default=[], max_length=MOST_PINS)
-    reveal: list[Beat] = []
+    reveal: list[Page] = []
 
     @model_validator(mode="after")
     def _has_panels(self) -> Self:
         if self.panels is None:
             raise ValueError("a scene needs `panels`")
-        for index, beat in enumerate(self.beats):
-            if strays := set(beat.hidden or []) - set(self.layout_at(index).panels):
+        for index, page in enumerate(self.pages):
+            if strays := set(page.hidden or []) - set(self.layout_at(index).panels):
                 raise ValueError(f"`hidden` names {min(strays)!r}, which is not in `panels`")
         return self
 
     @property
-    def beats(self) -> list[Beat]:
+    def pages(self) -> list[Page]:
         return [self, *self.reveal]
 
     @property
     def has_mistake(self) -> bool:
-        return any(beat.unfinished for beat in self.beats)
+        return any(page.unfinished for page in self.pages)
 
-    def latest(self, field: str, beat: int) -> Any:
-        """A field as the last beat to give it, up to this one, left it."""
-        given = (getattr(each, field) for each in reversed(self.beats[: beat + 1]))
+    def latest(self, field: str, page: int) -> Any:
+        """A field as the last page to give it, up to this one, left it."""
+        given = (getattr(each, field) for each in reversed(self.pages[: page + 1]))
         return next((value for value in given if value is not None), None)
 
-    def layout_at(self, beat: int) -> Layout:
-        row = self.latest("panels", beat)
-        widths = {key_of(row): self.latest("widths", beat) or []}
-        return Layout(tree=[row], shares=(self.latest("shares", beat) or {}) | widths)
+    def layout_at(self, page: int) -> Layout:
+        row = self.latest("panels", page)
+        widths = {key_of(row): self.latest("widths", page) or []}
+        return Layout(tree=[row], shares=(self.latest("shares", page) or {}) | widths)
 
-    def acting_at(self, beat: int) -> list[Beat]:
-        """The beats that make this one's run: from the last that has a `run` of its own."""
-        first = max(index for index in range(beat + 1) if not index or self.beats[index].run)
-        return self.beats[first : beat + 1]
+    def pages_making_run(self, page: int) -> list[Page]:
+        """The pages that make this one's run: from the last that has a `run` of its own."""
+        first = max(index for index in range(page + 1) if not index or self.pages[index].run)
+        return self.pages[first : page + 1]
 
-    def view_at(self, beat: int) -> View:
+    def view_at(self, page: int) -> View:
         options: dict[str, dict[str, Any]] = {}
         selection: dict[str, Any] = {}
-        for each in self.beats[: beat + 1]:
+        for each in self.pages[: page + 1]:
             selection |= each.select
             for panel, values in each.options.items():
                 options[panel] = options.get(panel, {}) | values
-        return View(layout=self.layout_at(beat), options=options, selection=Selection(**selection))
+        return View(layout=self.layout_at(page), options=options, selection=Selection(**selection))
 
 
 class Lesson(_Part):

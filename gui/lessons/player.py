@@ -12,9 +12,9 @@ from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.lessons.library import neighbour_of
-from linearlens.gui.lessons.model import Beat, Lesson, Scene
+from linearlens.gui.lessons.model import Lesson, Page, Scene
 from linearlens.gui.lessons.reading import Opened, open_lesson
-from linearlens.gui.lessons.staging import Footprint, SceneBuilder, begin_beat
+from linearlens.gui.lessons.staging import SceneBuilder, ScriptedWork, begin_page
 from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.session.session import Session
 from linearlens.gui.session.worker import Goal
@@ -30,7 +30,7 @@ class Player(QObject):
     A scene that the student has worked in is kept as unsaved work, however they leave it.
     """
 
-    # Another beat has been asked for, and the last is still on show.
+    # Another page has been asked for, and the last is still on show.
     turning = Signal()
     changed = Signal()
 
@@ -45,26 +45,27 @@ class Player(QObject):
         self.lesson: Lesson | None = None
         # The lesson on show, or else the last one.
         self.opened: Opened | None = None
-        self.scene_number = self.beat_number = 0
+        self.scene_number = self.page_number = 0
         self.animates = True
         # What stands in for the caption while the scene is on other data, of which it is not true.
-        self.aside: str | None = None
+        self.detour_caption: str | None = None
         # The choice that was picked, for the `question` on show.
         self.prediction: int | None = None
-        # The iteration that the latest beat's training is being played to.
+        # The iteration that the latest page's training is being played to.
         self._playing_to: int | None = None
         self.builder = SceneBuilder()
-        self._turn = 0
+        # Counts the pages asked for, so that a late answer to an earlier one can be ignored.
+        self._request = 0
         # It also tells the latest staging from earlier ones.
-        self._footprint = Footprint()
+        self._scripted = ScriptedWork()
         # On the worker's thread: the staging that made each run.
-        self._made_by: weakref.WeakKeyDictionary[Run, Footprint] = weakref.WeakKeyDictionary()
-        # On the worker's thread: the run, branch and iteration that the last beat is training to.
+        self._made_by: weakref.WeakKeyDictionary[Run, ScriptedWork] = weakref.WeakKeyDictionary()
+        # On the worker's thread: the run, branch and iteration that the last page is training to.
         self._unfinished: tuple[Run, int, int] | None = None
         documents.changed.connect(self._end_if_replaced)
         documents.scene_answered.connect(self._after_staging)
-        self.changed.connect(self._dress_panels)
-        stage.changed.connect(self._dress_panels)
+        self.changed.connect(self._update_panels)
+        stage.changed.connect(self._update_panels)
 
     @property
     def path(self) -> Path:
@@ -80,10 +81,10 @@ class Player(QObject):
         return f"{lesson.title} · {self.scene_number + 1} of {len(lesson.scene)}" if lesson else ""
 
     @property
-    def question(self) -> Beat | None:
-        """The beat whose choices are on show. They stay through the reveal that answers them."""
-        beats = self.scene.beats[: self.beat_number + 1] if self.scene else []
-        return next((beat for beat in reversed(beats[-2:]) if beat.choices), None)
+    def question(self) -> Page | None:
+        """The page whose choices are on show. They stay through the reveal that answers them."""
+        pages = self.scene.pages[: self.page_number + 1] if self.scene else []
+        return next((page for page in reversed(pages[-2:]) if page.choices), None)
 
     @property
     def moves(self) -> bool:
@@ -100,29 +101,29 @@ class Player(QObject):
     @property
     def at_end(self) -> bool:
         scenes = self.lesson.scene if self.lesson else []
-        return not scenes or (self.scene_number, self.beat_number) == (
+        return not scenes or (self.scene_number, self.page_number) == (
             len(scenes) - 1,
             len(scenes[-1].reveal),
         )
 
-    def open(self, source: str, scene: int = 0, beat: int = 0) -> None:
+    def open(self, source: str, scene: int = 0, page: int = 0) -> None:
         """A built-in lesson's ID or a file's path. The user's own run is set aside, whole."""
-        self.play(open_lesson(source), scene, beat)
+        self.play(open_lesson(source), scene, page)
 
-    def play(self, opened: Opened, scene: int = 0, beat: int = 0, animate: bool = True) -> None:
+    def play(self, opened: Opened, scene: int = 0, page: int = 0, animate: bool = True) -> None:
         lesson = opened.lesson
         if not 0 <= scene < len(lesson.scene):
             raise LensError(f"There is no scene {scene + 1}: the lesson has {len(lesson.scene)}.")
-        if not 0 <= beat <= (reveals := len(lesson.scene[scene].reveal)):
-            raise LensError(f"There is no reveal {beat}: the scene has {reveals}.")
-        self._stage_beat(opened, scene, beat, animate)
+        if not 0 <= page <= (reveals := len(lesson.scene[scene].reveal)):
+            raise LensError(f"There is no reveal {page}: the scene has {reveals}.")
+        self._stage_page(opened, scene, page, animate)
 
-    def reword(self, opened: Opened) -> None:
+    def replace_text(self, opened: Opened) -> None:
         """Take a version of the lesson that differs only in its text. The run stays as it is."""
         self.opened = opened
         if self.lesson:
             self.lesson = opened.lesson
-            view = opened.lesson.scene[self.scene_number].view_at(self.beat_number)
+            view = opened.lesson.scene[self.scene_number].view_at(self.page_number)
             for key, panel in self._stage.panels.items():
                 if isinstance(panel, Slide):
                     panel.set_options(**dict(view.options_of(key)))
@@ -131,9 +132,9 @@ class Player(QObject):
     def turn(self, direction: int) -> bool:
         """As `next` or `previous`, but on into the lecture's next lesson, or back into the last.
 
-        While a beat's training is played, going on only skips to its end. False at the very end.
+        While a page's training is played, going on only skips to its end. False at the very end.
         """
-        at_edge = self.at_end if direction > 0 else not (self.scene_number or self.beat_number)
+        at_edge = self.at_end if direction > 0 else not (self.scene_number or self.page_number)
         target = self._playing_to
         self._playing_to = None
         left = 0 if target is None else target - self._session.moment.iteration
@@ -155,52 +156,52 @@ class Player(QObject):
     def answer(self, choice: int) -> None:
         """Pick one of the choices on show, and go on to the reveal if that is still to come."""
         scene = self.scene
-        beat = self.beat_number
+        page = self.page_number
         self.prediction = choice
         # Another question in that reveal would take the place of this one's verdict.
-        asking = [bool(each.choices) for each in scene.beats[beat : beat + 2]] if scene else []
+        asking = [bool(each.choices) for each in scene.pages[page : page + 2]] if scene else []
         self.next() if asking == [True, False] else self.changed.emit()
 
     def next(self) -> None:
         scene = self.scene
         if scene is None or self.at_end:
             return
-        if self.beat_number == len(scene.reveal):
+        if self.page_number == len(scene.reveal):
             self.go_to(self.scene_number + 1, 0)
             return
-        if scene.reveal[self.beat_number].run:
+        if scene.reveal[self.page_number].run:
             prediction = self.prediction
             asked = self.question
-            self.go_to(self.scene_number, self.beat_number + 1)
+            self.go_to(self.scene_number, self.page_number + 1)
             self.prediction = prediction if self.question is asked else None
             return
         self.turning.emit()
         asked = self.question
-        self.beat_number += 1
+        self.page_number += 1
         if self.question is not asked:
             self.prediction = None
-        self._reveal(scene, self.beat_number)
+        self._reveal(scene, self.page_number)
 
     def previous(self) -> None:
-        if self.lesson and self.scene_number and not self.beat_number:
+        if self.lesson and self.scene_number and not self.page_number:
             number = self.scene_number - 1
             self.go_to(number, len(self.lesson.scene[number].reveal), animate=False)
-        elif self.beat_number:
-            self.go_to(self.scene_number, self.beat_number - 1, animate=False)
+        elif self.page_number:
+            self.go_to(self.scene_number, self.page_number - 1, animate=False)
 
     def restart_scene(self) -> None:
         self.go_to(self.scene_number, 0)
 
     def use_larger_data(self, larger: bool) -> None:
         self._preferences.larger_data = larger
-        self.go_to(self.scene_number, self.beat_number, animate=False)
+        self.go_to(self.scene_number, self.page_number, animate=False)
 
-    def go_to(self, scene_number: int, beat_number: int, animate: bool = True) -> None:
+    def go_to(self, scene_number: int, page_number: int, animate: bool = True) -> None:
         if self.lesson and self.opened:
-            self._stage_beat(None, scene_number, beat_number, animate)
+            self._stage_page(None, scene_number, page_number, animate)
 
-    def _stage_beat(
-        self, other: Opened | None, scene_number: int, beat_number: int, animate: bool
+    def _stage_page(
+        self, other: Opened | None, scene_number: int, page_number: int, animate: bool
     ) -> None:
         """In an `other` lesson, or else in this one."""
         # First, as its listeners still read the place that is being left, and may reword it.
@@ -210,36 +211,36 @@ class Player(QObject):
         self.lesson = opened.lesson
         self.opened = opened
         self.scene_number = scene_number
-        self.beat_number = beat_number
+        self.page_number = page_number
         self.prediction = None
         scene = self.lesson.scene[scene_number]
         larger = self.larger
-        seconds = (scene.seconds or 0) if animate and not beat_number else 0
-        turn = self._next_turn()
-        footprint = self._footprint = Footprint()
+        seconds = (scene.seconds or 0) if animate and not page_number else 0
+        request = self._next_request()
+        scripted = self._scripted = ScriptedWork()
 
         def make(old: Run, progress: Progress) -> Run:
             try:
-                run = self.builder.set_up(scene, beat_number, opened.folder, larger, progress)
-                for beat in scene.acting_at(beat_number):
-                    self._perform(run, beat, seconds, turn, footprint, progress)
+                run = self.builder.set_up(scene, page_number, opened.folder, larger, progress)
+                for page in scene.pages_making_run(page_number):
+                    self._perform(run, page, seconds, request, scripted, progress)
             except USER_ERRORS as error:
                 raise LensError(
                     f"{opened.path.name}, scene {scene_number + 1}: {describe(error)}"
                 ) from error
-            self._made_by[run] = footprint
-            self._session.post(lambda: setattr(self, "aside", None))
+            self._made_by[run] = scripted
+            self._session.post(lambda: setattr(self, "detour_caption", None))
             return run
 
         name = f"{self.lesson.title}, scene {scene_number + 1}"
-        self._documents.show_scene(name, make, scene.view_at(beat_number), footprint.is_exceeded)
+        self._documents.show_scene(name, make, scene.view_at(page_number), scripted.is_exceeded)
 
     def resume(self) -> None:
         """Back to the place where a lesson was last left."""
         if self.lesson is None and (opened := self.opened):
             # TOML is read again, as it may have been edited meanwhile.
             fresh = opened if opened.scratch else open_lesson(str(opened.path))
-            self.play(fresh, self.scene_number, self.beat_number)
+            self.play(fresh, self.scene_number, self.page_number)
 
     def leave(self) -> None:
         """Back to the user's own run, as they left it."""
@@ -254,30 +255,30 @@ class Player(QObject):
             self._documents.adopt_scene()
 
     def _reveal(self, scene: Scene, number: int) -> None:
-        beat = scene.beats[number]
-        turn = self._next_turn()
-        seconds = REVEAL_SECONDS if beat.seconds is None else beat.seconds
-        footprint = self._footprint
+        page = scene.pages[number]
+        request = self._next_request()
+        seconds = REVEAL_SECONDS if page.seconds is None else page.seconds
+        scripted = self._scripted
         is_staged = True
 
         def act(run: Run, progress: Progress) -> None:
             # The scene may have been cancelled or replaced, and this run may be the user's own.
             nonlocal is_staged
-            is_staged = self._made_by.get(run) is footprint
+            is_staged = self._made_by.get(run) is scripted
             if is_staged:
-                footprint.remember_work(run)
-                self._perform(run, beat, seconds, turn, footprint, progress)
+                scripted.remember_work(run)
+                self._perform(run, page, seconds, request, scripted, progress)
 
         def show() -> None:
-            if footprint is not self._footprint or not self._documents.shows_scene:
+            if scripted is not self._scripted or not self._documents.shows_scene:
                 return
             if not is_staged:
-                self.go_to(self.scene_number, self.beat_number, animate=False)
+                self.go_to(self.scene_number, self.page_number, animate=False)
                 return
-            for panel, values in beat.options.items():
+            for panel, values in page.options.items():
                 self._stage.panel(panel).set_options(**values)
-            self._session.select(**beat.select)
-            if beat.panels or beat.widths or self._stage.enlarged:
+            self._session.select(**page.select)
+            if page.panels or page.widths or self._stage.enlarged:
                 self._stage.set_layout(scene.layout_at(number))
             self.changed.emit()
 
@@ -287,15 +288,15 @@ class Player(QObject):
     def _perform(
         self,
         run: Run,
-        beat: Beat,
+        page: Page,
         seconds: float,
-        turn: int,
-        footprint: Footprint,
+        request: int,
+        scripted: ScriptedWork,
         progress: Progress,
     ) -> None:
         self._finish_training(run, progress)
-        target = begin_beat(run, beat, progress)
-        footprint.cover(run, target)
+        target = begin_page(run, page, progress)
+        scripted.cover(run, target)
         if not (seconds and self.moves) or target <= run.iteration + 1:
             run.seek(target, progress)
             return
@@ -303,7 +304,7 @@ class Player(QObject):
         goal = Goal(lambda run: target - run.iteration, (target - run.iteration) / seconds)
 
         def play() -> None:
-            if turn == self._turn:
+            if request == self._request:
                 self._playing_to = target
                 self._session.play(goal)
 
@@ -314,16 +315,16 @@ class Player(QObject):
             run.seek(max(run.iteration, self._unfinished[2]), progress)
         self._unfinished = None
 
-    def _next_turn(self) -> int:
+    def _next_request(self) -> int:
         self._playing_to = None
-        self._turn += 1
-        return self._turn
+        self._request += 1
+        return self._request
 
-    def _dress_panels(self) -> None:
+    def _update_panels(self) -> None:
         """Tell slides where their pictures are, and blank the panels that are yet to be shown."""
         scene = self.scene
         stage = self._stage
-        hidden = scene.latest("hidden", self.beat_number) if scene else None
+        hidden = scene.latest("hidden", self.page_number) if scene else None
         for key, panel in stage.panels.items():
             if scene and self.opened and isinstance(panel, Slide):
                 panel.folder = self.opened.folder
@@ -341,5 +342,5 @@ class Player(QObject):
     def _end(self) -> None:
         self.lesson = None
         self.builder = SceneBuilder()
-        self._next_turn()
+        self._next_request()
         self.changed.emit()

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
-from linearlens.gui.lessons.model import MOST_CHOICES, Beat
+from linearlens.gui.lessons.model import MOST_CHOICES, Page
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.prose import Prose, caption_look
 from linearlens.gui.painting.canvas import (
@@ -90,29 +90,29 @@ class Question(QWidget):
         player = self._player
         scene = self._player.scene
         look = caption_look(self, SMALLER)
-        questions = [beat for beat in scene.beats if beat.choices] if scene else []
+        questions = [page for page in scene.pages if page.choices] if scene else []
         self.setVisible(bool(questions))
         if scene is None or not questions:
             return
         asked = player.question
         guess = player.prediction
-        is_told = asked is not None and asked is not scene.beats[player.beat_number]
+        is_told = asked is not None and asked is not scene.pages[player.page_number]
         for index, choice in enumerate(self.choices):
             words = asked.choices[index] if asked and index < len(asked.choices) else ""
             is_right = asked is not None and index + 1 == asked.answer
             is_marked = index == guess or (is_right and (is_told or guess is not None))
             choice.show_choice(words, is_right if is_marked else None)
         # A reason needs a line of its own. A bare verdict fits beside the choices.
-        has_reasons = any(beat.reasons for beat in questions)
+        has_reasons = any(page.reasons for page in questions)
         self._box.setDirection(DOWN if has_reasons else ACROSS)
         self._box.setSpacing(look.px(3 if has_reasons else 6))
         self._row.setSpacing(look.px(5))
-        every = [_feedback(beat, i) for beat in questions for i in range(len(beat.reasons))]
+        every = [_feedback(page, i) for page in questions for i in range(len(page.reasons))]
         now = _feedback(asked, guess) if asked and guess is not None else ""
         self.feedback.show_text(now, every)
         self._strut.setFixedHeight(self.choices[0].sizeHint().height())
 
 
-def _feedback(asked: Beat, guess: int) -> str:
+def _feedback(asked: Page, guess: int) -> str:
     verdict = r"\good{**Right.**}" if guess + 1 == asked.answer else r"\bad{**Not quite.**}"
     return f"{verdict} {asked.reasons[guess]}" if asked.reasons else verdict

@@ -25,7 +25,7 @@ from linearlens.gui.panels.shared.live_text import check_text
 from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.panels.shared.slide_pictures import load_picture
 
-Place = Sequence[str | int]
+FieldPath = Sequence[str | int]
 
 
 class Scratch:
@@ -50,7 +50,7 @@ class Opened(NamedTuple):
 
 
 class Mistake(LensError):
-    def __init__(self, place: Place, problem: str) -> None:
+    def __init__(self, place: FieldPath, problem: str) -> None:
         super().__init__(f"{_words(place)}: {problem}")
         self.place = place
         self.problem = problem
@@ -104,10 +104,12 @@ def check_lesson(lesson: Lesson, folder: Path) -> None:
             if source and source not in BUILTINS and not (folder / source).exists():
                 problem = f"{source!r} is neither built-in data nor a file beside the lesson"
                 raise Mistake(("scene", number, field), problem)
-        for index, beat in enumerate(scene.beats):
-            place: Place = ["scene", number, "reveal", index - 1] if index else ["scene", number]
-            if beat.run and not (folder / beat.run).is_file():
-                raise Mistake((*place, "run"), f"{beat.run!r} is not a file beside the lesson")
+        for index, page in enumerate(scene.pages):
+            place: FieldPath = (
+                ["scene", number, "reveal", index - 1] if index else ["scene", number]
+            )
+            if page.run and not (folder / page.run).is_file():
+                raise Mistake((*place, "run"), f"{page.run!r} is not a file beside the lesson")
             for field, check in _checks(scene, index, folder):
                 try:
                     check()
@@ -116,13 +118,13 @@ def check_lesson(lesson: Lesson, folder: Path) -> None:
 
 
 def _checks(scene: Scene, index: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
-    """What must hold of a beat but its model cannot tell, each with the field that it is about."""
-    beat = scene.beats[index]
+    """What must hold of a page but its model cannot tell, each with the field that it is about."""
+    page = scene.pages[index]
     panels = scene.layout_at(index).panels
-    texts = [("caption", beat.caption), ("formula", beat.formula)]
-    for field, text in texts + [("reasons", reason) for reason in beat.reasons]:
+    texts = [("caption", page.caption), ("formula", page.formula)]
+    for field, text in texts + [("reasons", reason) for reason in page.reasons]:
         yield field, partial(check_text, text or "", panels)
-    for key, options in beat.options.items():
+    for key, options in page.options.items():
         if issubclass(kind := panel_class(key), Slide):
             for name in kind.pictures(kind.options_model(**options)):
                 yield "options", partial(load_picture, name, folder)
@@ -150,12 +152,12 @@ def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
         raise LensError(f"{path.name}: {error}.{hint}") from error
 
 
-def _words(place: Place) -> str:
+def _words(place: FieldPath) -> str:
     parts = (f" {part + 1}" if isinstance(part, int) else f", {part}" for part in place)
     return "".join(parts).removeprefix(", ") or "the top"
 
 
-def _line_of(text: str, place: Place) -> int:
+def _line_of(text: str, place: FieldPath) -> int:
     """Follows a place down the file, as far as its tables and keys can be found."""
     lines = text.splitlines()
     line = 0

@@ -14,7 +14,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.training.state import Change
-from linearlens.gui.lessons.model import Beat, Scene, Training, rivals_in
+from linearlens.gui.lessons.model import Page, Scene, Training, rivals_in
 
 KEPT_DATASETS = 3
 
@@ -26,10 +26,10 @@ class SceneBuilder:
         self._loaded: dict[tuple[str, LoadOptions], tuple[Dataset, dict[InputsKey, Inputs]]] = {}
 
     def set_up(
-        self, scene: Scene, beat: int, folder: Path, larger: bool, progress: Progress
+        self, scene: Scene, page: int, folder: Path, larger: bool, progress: Progress
     ) -> Run:
-        """The run before the beats that are `acting_at` one, with its rivals trained and pinned."""
-        if saved := scene.acting_at(beat)[0].run:
+        """The run that `pages_making_run` then act on, with its rivals trained and pinned."""
+        if saved := scene.pages_making_run(page)[0].run:
             return Run.open(folder / saved, progress)
         source = scene.data
         options = scene.load
@@ -65,25 +65,25 @@ def settings_of(scene: Scene, larger: bool) -> Mapping[str, Any]:
     return scene.settings | (scene.larger.settings if larger and scene.larger else {})
 
 
-def begin_beat(run: Run, beat: Beat, progress: Progress) -> int:
-    """Do all of a beat but its training, and return the iteration where that will end."""
-    if beat.pin:
+def begin_page(run: Run, page: Page, progress: Progress) -> int:
+    """Do all of a page but its training, and return the iteration where that will end."""
+    if page.pin:
         run.pin()
-    if beat.reset:
+    if page.reset:
         run.reset()
-    if not isinstance(beat, Scene) or beat.run:
-        run.change(progress=progress, **beat.settings)
-        edit_weights(run, beat)
-    if beat.race:
-        run.race_between(rivals_in(beat.race), progress)
-        for racer, name in zip(run.racers, beat.race.get("name", ()), strict=False):
+    if not isinstance(page, Scene) or page.run:
+        run.change(progress=progress, **page.settings)
+        edit_weights(run, page)
+    if page.race:
+        run.race_between(rivals_in(page.race), progress)
+        for racer, name in zip(run.racers, page.race.get("name", ()), strict=False):
             run.rename(racer.branch.number, name)
-    return max(0, run.iteration + steps_of(run, beat))
+    return max(0, run.iteration + steps_of(run, page))
 
 
-def edit_weights(run: Run, beat: Beat) -> None:
+def edit_weights(run: Run, page: Page) -> None:
     params = run.state.params.copy()
-    for klass, column, value in beat.edit:
+    for klass, column, value in page.edit:
         if klass >= params.shape[0] or column >= params.shape[1]:
             raise LensError(f"`edit` names weight ({klass}, {column}) of {params.shape}.")
         params[klass, column] = value
@@ -96,7 +96,7 @@ def steps_of(run: Run, training: Training) -> int:
     return training.steps + run.state.cursor.steps_until(epoch, count, run.settings.batch_size)
 
 
-class Footprint:
+class ScriptedWork:
     """What a lesson has done to a scene's run, so that all else is the student's own work."""
 
     def __init__(self) -> None:

@@ -203,7 +203,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                "Open or close the editor. A built-in lesson is copied.",
                lambda w: w.author.toggle(), "controls"),
         Action("redo", "Redo in the lesson", ("Ctrl+Shift+Z",), "Bring back an undone edit.",
-               lambda w: w.author.travel(back=False), "controls"),
+               lambda w: w.author.redo(), "controls"),
         Action("save_scene", "Save this view as a scene…", (), "Add it to a lesson of your own.",
                lambda w: w.scenes.save_view(), "controls"),
         Action("deck", "Export as a PDF deck…", (), "A page for each scene and reveal.",

@@ -61,7 +61,7 @@ class Veil(Canvas):
 
 
 class Dissolve(Canvas):
-    """A picture of the last beat, which fades to leave the next. What is unchanged stays still."""
+    """A picture of the last page, which fades to leave the next. What is unchanged stays still."""
 
     def __init__(self, parent: QWidget, player: Player) -> None:
         super().__init__(parent)

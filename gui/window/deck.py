@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.export.deck import Page, deck_pdf
+from linearlens.gui.export.deck import DeckPage, deck_pdf
 from linearlens.gui.export.exports import Exports
 from linearlens.gui.lessons.caption_bar import notes_on
 from linearlens.gui.lessons.library import lecture_of
@@ -54,19 +54,19 @@ def print_deck(
     problems = []
     session.noticed.connect(lambda told: problems.append(told.text) if told.is_problem else None)
     player.animates = False
-    count = sum(len(scene.beats) for each in lessons for scene in each.lesson.scene)
+    count = sum(len(scene.pages) for each in lessons for scene in each.lesson.scene)
 
-    def pages() -> Iterator[Page]:
+    def pages() -> Iterator[DeckPage]:
         done = 0
         for opened in lessons:
             player.play(opened)
             for scene in opened.lesson.scene:
-                for beat in range(len(scene.beats)):
+                for page in range(len(scene.pages)):
                     session.settle(timeout=None)
                     if player.lesson is None:
                         raise LensError(problems[-1])
                     window.audience.notices.dismiss()
-                    yield Page(player.place, notes_on(scene, beat) if notes else None)
+                    yield DeckPage(player.place, notes_on(scene, page) if notes else None)
                     done += 1
                     progress(done / count)
                     player.next()

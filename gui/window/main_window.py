@@ -150,7 +150,7 @@ class MainWindow(QMainWindow):
         """In the editor, its last edit, unless the run on show has a change to take back."""
         editor = self.editor
         if editor and editor.isVisible() and (editor.has_keys or not self.session.moment.can_undo):
-            self.author.travel(back=True)
+            self.author.undo()
         else:
             undo(self.stage, self.documents)
 
@@ -220,7 +220,7 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self.presenter.stop()
-        self.author.gathering.emit()
+        self.author.typing_wanted.emit()
         run = self.session.close()
         for draft in self.author.finish():
             offer_to_save(draft, self.file_dialogs, self.preferences, is_lesson=True)

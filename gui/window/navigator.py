@@ -104,7 +104,7 @@ class Navigator:
     def reset_layout(self) -> None:
         scene = self._player.scene
         own = layout_for(self._session.moment.data) or STANDARD
-        self._stage.set_layout(scene.layout_at(self._player.beat_number) if scene else own)
+        self._stage.set_layout(scene.layout_at(self._player.page_number) if scene else own)
 
     def escape(self) -> None:
         veil = self._audience.veil

@@ -83,7 +83,7 @@ def walk(window, lesson):
     player.open(lesson)
     while True:
         window.session.settle()
-        yield player.scene_number + 1, player.beat_number
+        yield player.scene_number + 1, player.page_number
         if player.at_end:
             return
         player.next()

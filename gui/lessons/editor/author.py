@@ -12,7 +12,7 @@ from linearlens.gui.documents.backups import is_backup
 from linearlens.gui.documents.file_dialogs import HANDOUTS, FileDialogs
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.documents.saving import Unwritten, report_unsaved
-from linearlens.gui.lessons.editor.draft import Draft, Place
+from linearlens.gui.lessons.editor.draft import Draft, Place, Version
 from linearlens.gui.lessons.editor.sections import Texts, written
 from linearlens.gui.lessons.model import Lesson, Scene
 from linearlens.gui.lessons.player import Player
@@ -27,7 +27,7 @@ class Author(QObject):
     """The draft outlasts the editor and the player, so that any view can still be added to it."""
 
     # Typing that has not reached the draft must do so now.
-    gathering = Signal()
+    typing_wanted = Signal()
     changed = Signal()
     # The draft or the place in it has changed, other than by typing.
     moved = Signal()
@@ -53,7 +53,7 @@ class Author(QObject):
         self._backing_up = session.runner()
         self._backup_due = QTimer(self, singleShot=True, interval=BACKUP_MS)
         self._backup_due.timeout.connect(self._back_up)
-        player.turning.connect(self.gathering)
+        player.turning.connect(self.typing_wanted)
         player.changed.connect(self._follow_player)
 
     @property
@@ -63,7 +63,7 @@ class Author(QObject):
     @property
     def current(self) -> Draft:
         """The draft, with all that has been typed."""
-        self.gathering.emit()
+        self.typing_wanted.emit()
         if self.draft is None:
             raise LensError("No lesson is being written. Choose Lessons ▸ New lesson.")
         return self.draft
@@ -73,18 +73,20 @@ class Author(QObject):
 
     def new(self) -> None:
         slide = {"text": NEW_TITLE, "below": ""}
-        self.start(blank(Scene(title="Title", panels=["title"], options={"title": slide})))
+        self.start(
+            one_scene_lesson(Scene(title="Title", panels=["title"], options={"title": slide}))
+        )
         self.edit()
 
     def toggle(self) -> None:
         """Edit the lesson on show or, with none, the last draft or a new one. Or stop."""
         player = self._player
         if self.is_editing:
-            self.gathering.emit()
+            self.typing_wanted.emit()
             self.is_editing = False
             self.changed.emit()
         elif player.lesson and player.opened and not self.is_on_show:
-            self.start(player.opened, Place(player.scene_number, player.beat_number))
+            self.start(player.opened, Place(player.scene_number, player.page_number))
             self.edit()
         else:
             self.edit() if self.draft else self.new()
@@ -104,7 +106,7 @@ class Author(QObject):
 
     def start(self, source: Opened, place: Place | None = None) -> Draft:
         """Any other draft is kept first, as unsaved work."""
-        self.gathering.emit()
+        self.typing_wanted.emit()
         draft = Draft(source)
         old = self.draft
         player = self._player
@@ -115,7 +117,7 @@ class Author(QObject):
         self.draft = draft
         self.place = place or Place()
         if source is player.opened:
-            player.reword(draft.opened)
+            player.replace_text(draft.opened)
         return draft
 
     def go_to(self, place: Place) -> None:
@@ -144,9 +146,14 @@ class Author(QObject):
         self.draft.change(self.draft.lesson.model_copy(update={"title": title}), self.place, "name")
         self._note_change()
 
-    def travel(self, back: bool) -> None:
-        """Undo or redo. Words change under the run on show, which may be about to be recorded."""
-        version = self.current.travel(back, self.place)
+    def undo(self) -> None:
+        self._show_version(self.current.undo(self.place))
+
+    def redo(self) -> None:
+        self._show_version(self.current.redo(self.place))
+
+    def _show_version(self, version: Version) -> None:
+        """Words change under the run on show, which may be about to be recorded."""
         is_here = version.typing and version.place == self.place and self.is_on_show
         self.moved.emit() if is_here else self.go_to(version.place)
         self._note_change()
@@ -196,7 +203,7 @@ class Author(QObject):
 
     def _note_change(self) -> None:
         if self.draft and self._was_last_played:
-            self._player.reword(self.draft.opened)
+            self._player.replace_text(self.draft.opened)
         if not self._backup_due.isActive():
             self._backup_due.start()
         self.changed.emit()
@@ -207,7 +214,7 @@ class Author(QObject):
 
     def _follow_player(self) -> None:
         player = self._player
-        place = Place(player.scene_number, player.beat_number)
+        place = Place(player.scene_number, player.page_number)
         if self.is_on_show and place != self.place:
             self.place = place
             self.moved.emit()
@@ -218,6 +225,6 @@ class Author(QObject):
         self.changed.emit()
 
 
-def blank(scene: Scene) -> Opened:
+def one_scene_lesson(scene: Scene) -> Opened:
     """A lesson of one scene, which has no file."""
     return Opened(Lesson(title=NEW_TITLE, scene=[scene]), Path("my-lesson"), Scratch())

@@ -21,10 +21,10 @@ MOST_UNDOS = 500
 
 
 class Place(NamedTuple):
-    """Both count from 0. Beat 0 is the scene as it opens, and the others are its reveals."""
+    """Both count from 0. Page 0 is the scene as it opens, and the others are its reveals."""
 
     scene: int = 0
-    beat: int = 0
+    page: int = 0
 
 
 class Version(NamedTuple):
@@ -97,11 +97,17 @@ class Draft:
         self.lesson = lesson
         self.redos = []
 
-    def travel(self, back: bool, place: Place) -> Version:
-        """Undo or redo."""
-        source, target = (self.undos, self.redos) if back else (self.redos, self.undos)
-        if not source:
-            raise LensError(f"There is nothing to {'undo' if back else 'redo'} in the lesson.")
+    def undo(self, place: Place) -> Version:
+        if not self.undos:
+            raise LensError("There is nothing to undo in the lesson.")
+        return self._restore(self.undos, self.redos, place)
+
+    def redo(self, place: Place) -> Version:
+        if not self.redos:
+            raise LensError("There is nothing to redo in the lesson.")
+        return self._restore(self.redos, self.undos, place)
+
+    def _restore(self, source: list[Version], target: list[Version], place: Place) -> Version:
         version = source.pop()
         target.append(
             Version(self.lesson, version.place if version.typing else place, version.typing)

@@ -72,16 +72,16 @@ class Section(QWidget):
         self.key = key
         draft = author.current
         scene = draft.lesson.scene[self._place.scene]
-        self.texts = dict(texts_of(scene, self._place.beat, key))
+        self.texts = dict(texts_of(scene, self._place.page, key))
         self.boxes: dict[str, Box] = {}
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self.send)
         self.problem = label(kind="error", wrap=True)
         self.rows = vbox()
         vbox(label(title, "small"), self.rows, self.problem, on=self).setSpacing(2)
-        is_faulty = key in scene.beats[self._place.beat].unfinished
+        is_faulty = key in scene.pages[self._place.page].unfinished
         self._tell(written(draft, self._place, key, self.texts)[1] if is_faulty else "")
-        author.gathering.connect(self.gather)
+        author.typing_wanted.connect(self.send_pending)
 
     def hold(self, name: str, box: Box) -> Box:
         self.boxes[name] = box
@@ -96,7 +96,7 @@ class Section(QWidget):
             self.texts[name] = value
             self._pause.start() if is_typed else self.send()
 
-    def gather(self) -> None:
+    def send_pending(self) -> None:
         if self._pause.isActive():
             self.send()
 
@@ -144,16 +144,16 @@ class SlideSection(Section):
         self._ask = ask
         self._listed = list_of(slide)
         self._in_turn = partial(scenes.reveal_in_turn, slide)
-        self._page = QWidget()
-        self.rows.addWidget(self._page)
+        self._form = QWidget()
+        self.rows.addWidget(self._form)
         self._fill()
 
     def _fill(self) -> None:
-        remove(self._page)
-        self._page = QWidget()
+        remove(self._form)
+        self._form = QWidget()
         self.boxes = {}
-        self.rows.addWidget(self._page)
-        column = vbox(on=self._page)
+        self.rows.addWidget(self._form)
+        column = vbox(on=self._form)
         column.setSpacing(2)
         for index, entry in enumerate(entries_in(self.texts) if self._listed else []):
             self._add_entry(column, index, entry)
@@ -165,12 +165,12 @@ class SlideSection(Section):
             extend(column, hbox(*options), hbox(add, reveal))
         else:
             extend(column, *options)
-        self._page.show()
+        self._form.show()
 
     def _add_entry(self, column: QBoxLayout, index: int, entry: Texts) -> None:
         assert self._listed is not None
         text = self._box(f"{index}.text", "text")
-        menu = QMenu(self._page)
+        menu = QMenu(self._form)
         assert isinstance(text, TextBox)
         text.entered.connect(partial(self._insert, index + 1))
         column.addLayout(
@@ -224,8 +224,8 @@ class SlideSection(Section):
 def sections_for(author: Author, scenes: Scenes, ask: AskPicture) -> list[Section]:
     """Those of the author's place."""
     scene = author.current.lesson.scene[author.place.scene]
-    beat = author.place.beat
-    panels = scene.layout_at(beat).panels
+    page = author.place.page
+    panels = scene.layout_at(page).panels
 
     def prose(key: str) -> Section:
         section = Section(author, key, key.capitalize())
@@ -249,7 +249,7 @@ def sections_for(author: Author, scenes: Scenes, ask: AskPicture) -> list[Sectio
         prose("notes"),
         names("controls", "Controls", "Settings to offer under the caption.", settings),
     ]
-    if len(panels) > 1 or scene.latest("hidden", beat):
+    if len(panels) > 1 or scene.latest("hidden", page):
         tip = "They keep their room, for a later reveal."
         sections.append(names("hidden", "Panels kept blank", tip, titles))
     return sections

@@ -97,7 +97,7 @@ class InPlace(QObject):
                 self._pane.setFocus()
             remove(overlay)
             for section in list(self._sections.values()):
-                section.gather()
+                section.send_pending()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not (isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.LeftButton):

@@ -31,7 +31,7 @@ OUTLINE_SHARE = 0.22
 
 
 class EditorPane(QFrame):
-    """It has a box for all of a beat's words. Those on show can be typed over `in_place` too."""
+    """It has a box for all of a page's words. Those on show can be typed over `in_place` too."""
 
     def __init__(
         self,
@@ -127,9 +127,7 @@ class EditorPane(QFrame):
             "down": icon("down", "Move down", "Move it later.", partial(scenes.move, 1)),
             "copy": icon("copy", "Copy", "Make a copy of it.", scenes.copy),
             "delete": icon("bin", "Delete", "Delete it. Undo brings it back.", scenes.delete),
-            "undo": icon(
-                "undo", "Undo", f"Undo. ({own_key('Ctrl+Z')})", partial(self._author.travel, True)
-            ),
+            "undo": icon("undo", "Undo", f"Undo. ({own_key('Ctrl+Z')})", self._author.undo),
             "record": button(
                 "Record reveal", record, partial(attempt, scenes.record_reveal), "primary"
             ),
@@ -158,17 +156,17 @@ class EditorPane(QFrame):
         scenes = draft.lesson.scene
         theme = look_of(self).theme
         self._places = [
-            Place(n, b) for n, scene in enumerate(scenes) for b in range(len(scene.beats))
+            Place(n, b) for n, scene in enumerate(scenes) for b in range(len(scene.pages))
         ]
         with QSignalBlocker(self.outline):
             while self.outline.count() > len(self._places):
                 self.outline.takeItem(0)
-            for row, (number, beat) in enumerate(self._places):
+            for row, (number, page) in enumerate(self._places):
                 item = self.outline.item(row) or QListWidgetItem(self.outline)
-                is_faulty = bool(scenes[number].beats[beat].unfinished)
-                item.setText(_line(scenes[number], number, beat, is_faulty))
+                is_faulty = bool(scenes[number].pages[page].unfinished)
+                item.setText(_line(scenes[number], number, page, is_faulty))
                 item.setForeground(
-                    QColor(theme.bad if is_faulty else theme.muted if beat else theme.ink)
+                    QColor(theme.bad if is_faulty else theme.muted if page else theme.ink)
                 )
             if author.place in self._places:
                 self.outline.setCurrentRow(self._places.index(author.place))
@@ -182,15 +180,15 @@ class EditorPane(QFrame):
         sections = sections_for(self._author, self._scenes, self._ask_picture)
         self.sections.clear()
         self.sections |= {section.key: section for section in sections}
-        page = QWidget()
+        form = QWidget()
         scrolled = self._scroller.verticalScrollBar().value()
-        vbox(*self.sections.values(), Stretch(), on=page).setSpacing(look_of(self).px(GAP))
+        vbox(*self.sections.values(), Stretch(), on=form).setSpacing(look_of(self).px(GAP))
         if focus and self._scroller.isAncestorOf(focus):
             self.setFocus()
         # Later, as one of its own buttons may have asked for this.
         self._scroller.takeWidget().deleteLater()
-        self._scroller.setWidget(page)
-        restyle_all(page)
+        self._scroller.setWidget(form)
+        restyle_all(form)
         for key, name in held:
             if key in self.sections and name in self.sections[key].boxes:
                 self.sections[key].boxes[name].setFocus()
@@ -202,10 +200,10 @@ class EditorPane(QFrame):
         self._dialogs.ask_for_picture("Choose a picture", lambda path: use(add(path)))
 
 
-def _line(scene: Scene, number: int, beat: int, is_faulty: bool) -> str:
+def _line(scene: Scene, number: int, page: int, is_faulty: bool) -> str:
     mark = "Mistake · " if is_faulty else ""
-    if not beat:
+    if not page:
         return f"{number + 1}   {mark}{scene.title}"
-    pieces = pieces_of(scene.beats[beat].caption or "", Look().theme, lambda name: UNKNOWN)
+    pieces = pieces_of(scene.pages[page].caption or "", Look().theme, lambda name: UNKNOWN)
     caption = "".join(piece.text for piece in pieces)
-    return f"      {number + 1}.{beat}   {mark}{caption or 'Reveal'}"
+    return f"      {number + 1}.{page}   {mark}{caption or 'Reveal'}"

@@ -20,7 +20,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.lessons.assets import content_of
 from linearlens.gui.lessons.model import Scene
-from linearlens.gui.lessons.staging import SceneBuilder, begin_beat
+from linearlens.gui.lessons.staging import SceneBuilder, begin_page
 from linearlens.gui.stage.layout import Layout, Node, key_of
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
@@ -83,12 +83,12 @@ class Recorder:
             }
             blank = {"title": "", "panels": ["curve"]} | start
             recipe = next(_recipes(self._replayed(blank, progress), moment)) | start
-            if self._gives(blank | recipe, moment, progress):
+            if self._replays_to(blank | recipe, moment, progress):
                 return recipe
-        return self._whole(run, progress)
+        return self._saved_run(run, progress)
 
     def reveal(self, run: Run, scene: Scene, after: int, progress: Progress) -> Fields:
-        """The fields with which a reveal leads to this run from a beat of the scene."""
+        """The fields with which a reveal leads to this run from a page of the scene."""
         content = _up_to(scene, after)
         moment = run.moment()
         before = self._replayed(content, progress)
@@ -96,14 +96,14 @@ class Recorder:
             return {}
         for recipe in _recipes(before, moment):
             longer = content | {"reveal": [*content["reveal"], recipe]}
-            if recipe["steps"] <= MOST_REPLAYED and self._gives(longer, moment, progress):
+            if recipe["steps"] <= MOST_REPLAYED and self._replays_to(longer, moment, progress):
                 return recipe
-        return self._whole(run, progress)
+        return self._saved_run(run, progress)
 
-    def is_as_written(self, run: Run, scene: Scene, beat: int, progress: Progress) -> bool:
-        return self._gives(_up_to(scene, beat), run.moment(), progress)
+    def is_as_written(self, run: Run, scene: Scene, page: int, progress: Progress) -> bool:
+        return self._replays_to(_up_to(scene, page), run.moment(), progress)
 
-    def _gives(self, content: Fields, moment: Moment, progress: Progress) -> bool:
+    def _replays_to(self, content: Fields, moment: Moment, progress: Progress) -> bool:
         try:
             return _is_same(self._replayed(content, progress), moment)
         except USER_ERRORS:
@@ -113,19 +113,19 @@ class Recorder:
         scene = Scene.model_validate(content)
         last = len(scene.reveal)
         run = self._builder.set_up(scene, last, self._folder, self._larger, progress)
-        for beat in scene.acting_at(last):
-            run.seek(begin_beat(run, beat, progress), progress)
+        for page in scene.pages_making_run(last):
+            run.seek(begin_page(run, page, progress), progress)
         return run.moment()
 
-    def _whole(self, run: Run, progress: Progress) -> Fields:
+    def _saved_run(self, run: Run, progress: Progress) -> Fields:
         name = self._new_name("run.lens")
         storage.write(self._folder / name, run.snapshot(), progress=progress)
         return {"run": name}
 
 
-def _up_to(scene: Scene, beat: int) -> Fields:
+def _up_to(scene: Scene, page: int) -> Fields:
     content = content_of(scene)
-    return content | {"reveal": content.get("reveal", [])[:beat]}
+    return content | {"reveal": content.get("reveal", [])[:page]}
 
 
 def _changes(new: BaseModel, old: BaseModel) -> Fields:

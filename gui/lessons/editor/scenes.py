@@ -7,7 +7,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.run import Run
 from linearlens.gui.lessons.assets import content_of
-from linearlens.gui.lessons.editor.author import Author, blank
+from linearlens.gui.lessons.editor.author import Author, one_scene_lesson
 from linearlens.gui.lessons.editor.draft import Place
 from linearlens.gui.lessons.editor.recording import (
     RUN_FIELDS,
@@ -17,7 +17,7 @@ from linearlens.gui.lessons.editor.recording import (
     view_fields,
     view_on,
 )
-from linearlens.gui.lessons.editor.sections import beats_in, entries_in, slide_section, texts_of
+from linearlens.gui.lessons.editor.sections import entries_in, pages_in, slide_section, texts_of
 from linearlens.gui.lessons.library import FOLDER
 from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.player import Player
@@ -43,13 +43,13 @@ class Scenes:
             if not author.is_on_show and not (author.draft and author.draft.path == opened.path):
                 author.start(opened)
         elif author.draft is None:
-            author.start(blank(Scene(title="", panels=["title"])))
+            author.start(one_scene_lesson(Scene(title="", panels=["title"])))
             is_new = True
         self.add_view(author.save, is_new)
 
     def add_view(self, then: Callable[[], object] | None = None, is_first: bool = False) -> None:
         draft = self._author.current
-        seen = self._seen(None)
+        seen = self._view_changes(None)
 
         def add(fields: Fields) -> None:
             scenes = [] if is_first else draft.lesson.scene
@@ -75,36 +75,36 @@ class Scenes:
             self.retake()
 
     def record_reveal(self) -> None:
-        """What has changed since this beat becomes the next press of Page Down."""
+        """What has changed since this page becomes the next press of Page Down."""
         scene = self._scene
-        (number, beat) = self._author.place
-        seen = self._seen(beat)
+        (number, page) = self._author.place
+        seen = self._view_changes(page)
 
         def add(fields: Fields) -> None:
             content = content_of(self._scene)
-            content.setdefault("reveal", []).insert(beat, seen | fields)
-            self._replace(content, Place(number, beat + 1))
+            content.setdefault("reveal", []).insert(page, seen | fields)
+            self._replace(content, Place(number, page + 1))
 
-        self._record(lambda recorder, run, p: recorder.reveal(run, scene, beat, p), add)
+        self._record(lambda recorder, run, p: recorder.reveal(run, scene, page, p), add)
 
     def retake(self) -> None:
-        """This beat keeps its words, and takes the view and the run that are on show."""
+        """This page keeps its words, and takes the view and the run that are on show."""
         scene = self._scene
         place = self._author.place
-        beat = place.beat
-        seen = self._seen(beat - 1 if beat else None)
+        page = place.page
+        seen = self._view_changes(page - 1 if page else None)
 
         def work(recorder: Recorder, run: Run, progress: Progress) -> Fields:
-            if recorder.is_as_written(run, scene, beat, progress):
-                old = beats_in(content_of(scene))[beat]
+            if recorder.is_as_written(run, scene, page, progress):
+                old = pages_in(content_of(scene))[page]
                 return {name: old[name] for name in RUN_FIELDS if name in old}
-            if beat:
-                return recorder.reveal(run, scene, beat - 1, progress)
+            if page:
+                return recorder.reveal(run, scene, page - 1, progress)
             return recorder.scene(run, progress)
 
         def change(fields: Fields) -> None:
             content = content_of(self._scene)
-            own = beats_in(content)[beat]
+            own = pages_in(content)[page]
             for name in (*RUN_FIELDS, *VIEW_FIELDS):
                 own.pop(name, None)
             own |= seen | fields
@@ -116,30 +116,30 @@ class Scenes:
         """Show a slide's first entry here, and add a reveal for each of the others."""
         scene = self._scene
         place = self._author.place
-        count = len(entries_in(texts_of(scene, place.beat, slide_section(slide))))
+        count = len(entries_in(texts_of(scene, place.page, slide_section(slide))))
         content = content_of(scene)
-        beats_in(content)[place.beat].setdefault("options", {}).setdefault(slide, {})["shown"] = 1
+        pages_in(content)[place.page].setdefault("options", {}).setdefault(slide, {})["shown"] = 1
         reveals = [{"options": {slide: {"shown": shown}}} for shown in range(2, count + 1)]
-        content.setdefault("reveal", [])[place.beat : place.beat] = reveals
+        content.setdefault("reveal", [])[place.page : place.page] = reveals
         self._replace(content, place)
 
     def copy(self) -> None:
         scene = self._scene
-        (number, beat) = self._author.place
-        if not beat:
+        (number, page) = self._author.place
+        if not page:
             self._insert(scene, self._author.current.lesson.scene)
             return
         content = content_of(scene)
-        content["reveal"].insert(beat, deepcopy(content["reveal"][beat - 1]))
-        self._replace(content, Place(number, beat + 1))
+        content["reveal"].insert(page, deepcopy(content["reveal"][page - 1]))
+        self._replace(content, Place(number, page + 1))
 
     def delete(self) -> None:
         draft = self._author.current
-        (number, beat) = self._author.place
-        if beat:
+        (number, page) = self._author.place
+        if page:
             content = content_of(self._scene)
-            del content["reveal"][beat - 1]
-            self._replace(content, Place(number, beat - 1))
+            del content["reveal"][page - 1]
+            self._replace(content, Place(number, page - 1))
             return
         scenes = [scene for index, scene in enumerate(draft.lesson.scene) if index != number]
         if not scenes:
@@ -148,21 +148,21 @@ class Scenes:
 
     def move(self, by: int) -> None:
         draft = self._author.current
-        (number, beat) = self._author.place
-        if not beat and 0 <= number + by < len(scenes := list(draft.lesson.scene)):
+        (number, page) = self._author.place
+        if not page and 0 <= number + by < len(scenes := list(draft.lesson.scene)):
             scenes.insert(number + by, scenes.pop(number))
             self._author.commit(draft.with_scenes(scenes), Place(number + by))
-        elif beat and 1 <= beat + by <= len(self._scene.reveal):
+        elif page and 1 <= page + by <= len(self._scene.reveal):
             content = content_of(self._scene)
-            content["reveal"].insert(beat + by - 1, content["reveal"].pop(beat - 1))
-            self._replace(content, Place(number, beat + by))
+            content["reveal"].insert(page + by - 1, content["reveal"].pop(page - 1))
+            self._replace(content, Place(number, page + by))
 
     @property
     def _scene(self) -> Scene:
         return self._author.current.lesson.scene[self._author.place.scene]
 
-    def _seen(self, since: int | None) -> Fields:
-        """How the view differs from that of a beat of this scene, or all of it."""
+    def _view_changes(self, since: int | None) -> Fields:
+        """How the view differs from that of a page of this scene, or all of it."""
         before = None if since is None else self._scene.view_at(since)
         fields = view_fields(view_on(self._stage), before)
         opened = self._player.opened
@@ -177,11 +177,11 @@ class Scenes:
     def _replace(self, content: Fields, place: Place) -> None:
         panels: list[str] = []
         hidden: list[str] = []
-        for beat in beats_in(content):
-            panels = list(leaves(beat["panels"])) if beat.get("panels") else panels
-            hidden = beat.get("hidden", hidden)
+        for page in pages_in(content):
+            panels = list(leaves(page["panels"])) if page.get("panels") else panels
+            hidden = page.get("hidden", hidden)
             if not set(hidden) <= set(panels):
-                hidden = beat["hidden"] = [key for key in hidden if key in panels]
+                hidden = page["hidden"] = [key for key in hidden if key in panels]
         try:
             lesson = self._author.current.with_scene(place.scene, content)
         except LensError as error:

@@ -1,4 +1,4 @@
-"""A beat's words as the editor's boxes hold them: by section, and by box, all as plain text.
+"""A page's words as the editor's boxes hold them: by section, and by box, all as plain text.
 
 A section is a field such as `caption`, the `question`, or a slide's ID. The boxes of an entry in a
 slide's list are named like `2.note`.
@@ -51,23 +51,23 @@ def with_entries(texts: Texts, entries: list[Texts]) -> Texts:
     return {box: text for box, text in texts.items() if "." not in box} | boxes
 
 
-def texts_of(scene: Scene, beat: int, section: str) -> Texts:
+def texts_of(scene: Scene, page: int, section: str) -> Texts:
     """What was last typed, even if it has a mistake."""
-    own = scene.beats[beat]
+    own = scene.pages[page]
     if section in own.unfinished:
         return own.unfinished[section]
     if section == "title":
         return {"text": scene.title}
     if section in PROSE:
-        return {"text": " ".join((scene.latest(section, beat) or "").split("\n")).strip()}
+        return {"text": " ".join((scene.latest(section, page) or "").split("\n")).strip()}
     if section in NAMES:
-        return {"text": " ".join(scene.latest(section, beat) or [])}
+        return {"text": " ".join(scene.latest(section, page) or [])}
     if section == "question":
         pairs = zip(own.choices, own.reasons or [""] * len(own.choices), strict=True)
         entries = [{"choice": choice, "reason": reason} for choice, reason in pairs]
         return with_entries({"answer": str(own.answer or 1)}, entries)
     slide = section.removeprefix("slide.")
-    options = _options(scene, beat, slide)
+    options = _options(scene, page, slide)
     listed = list_of(slide)
     rows = options.pop(listed[0]) if listed else []
     # A row with no heading is told from no row by a space.
@@ -82,44 +82,44 @@ def written(draft: Draft, place: Place, section: str, texts: Texts) -> tuple[Les
     """
     scene = draft.lesson.scene[place.scene]
     content = content_of(scene)
-    beats = beats_in(content)
-    beats[place.beat].get("unfinished", {}).pop(section, None)
+    pages = pages_in(content)
+    pages[place.page].get("unfinished", {}).pop(section, None)
     try:
-        _put(scene, beats, place.beat, section, texts)
+        _put(scene, pages, place.page, section, texts)
         return draft.with_scene(place.scene, content), ""
     except ValueError as error:
         problem = (error.problem if isinstance(error, Mistake) else str(error)).rstrip(".")
         content = content_of(scene)
-        beats_in(content)[place.beat].setdefault("unfinished", {})[section] = texts
+        pages_in(content)[place.page].setdefault("unfinished", {})[section] = texts
         return draft.with_scene(place.scene, content), f"{problem[:1].upper()}{problem[1:]}."
 
 
-def beats_in(content: dict[str, Any]) -> list[dict[str, Any]]:
+def pages_in(content: dict[str, Any]) -> list[dict[str, Any]]:
     return [content, *content.get("reveal", [])]
 
 
-def _put(scene: Scene, beats: list[dict[str, Any]], beat: int, section: str, texts: Texts) -> None:
+def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, texts: Texts) -> None:
     text = texts.get("text", "")
     if section == "notes":
         for piece in marked_up(text):
             if isinstance(piece, Tex):
                 svg_of(piece.text)
     if section in PROSE:
-        beats[0 if section == "title" else beat][section] = text
+        pages[0 if section == "title" else page][section] = text
     elif section in NAMES:
-        beats[beat][section] = text.split()
+        pages[page][section] = text.split()
     elif section == "question":
-        beats[beat] |= _question(texts)
+        pages[page] |= _question(texts)
     else:
         slide = section.removeprefix("slide.")
-        old = _options(scene, beat, slide)
+        old = _options(scene, page, slide)
         for name, value in _slide(slide, texts).items():
             if value != old.get(name):
                 # Content changes where it was given, so that every reveal of it changes too.
                 givers = [
-                    b for b in beats[: beat + 1] if name in b.get("options", {}).get(slide, {})
+                    b for b in pages[: page + 1] if name in b.get("options", {}).get(slide, {})
                 ]
-                owner = beats[beat] if name == "shown" else [beats[0], *givers][-1]
+                owner = pages[page] if name == "shown" else [pages[0], *givers][-1]
                 owner.setdefault("options", {}).setdefault(slide, {})[name] = value
 
 
@@ -148,5 +148,5 @@ def _slide(slide: str, texts: Texts) -> dict[str, Any]:
     return values
 
 
-def _options(scene: Scene, beat: int, slide: str) -> dict[str, Any]:
-    return scene.view_at(beat).options_of(slide).model_dump(mode="json")
+def _options(scene: Scene, page: int, slide: str) -> dict[str, Any]:
+    return scene.view_at(page).options_of(slide).model_dump(mode="json")

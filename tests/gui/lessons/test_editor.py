@@ -234,7 +234,7 @@ def test_points_are_typed_beside_a_panel_and_revealed_in_turn(editing):
     click(editing, next(b for b in buttons if b.text() == "Reveal in turn" and b.isVisible()))
     scene = editing.player.scene
     assert scene.layout_at(0).panels[:2] == ["points", "scores"]
-    assert [scene.view_at(beat).options["points"]["shown"] for beat in range(3)] == [1, 2, 3]
+    assert [scene.view_at(page).options["points"]["shown"] for page in range(3)] == [1, 2, 3]
     assert editing.stage.panels["points"].options.items[2].text == "Third, $x^2$"
 
 

@@ -93,7 +93,7 @@ def test_a_prediction_then_page_down_finishes_the_animation_and_page_up_rewinds(
     qtbot.waitUntil(lambda: session.playing and bar.text.startswith("Now"))
     assert bar.question.feedback.text == "Right."
     hit(window, "PgDown")
-    assert (session.moment.iteration, window.player.beat_number) == (40, 1)
+    assert (session.moment.iteration, window.player.page_number) == (40, 1)
     hit(window, "PgDown")
     assert (session.moment.iteration, session.moment.settings.l2) == (40, 0.5)
     assert window.stage.panels["curve"].options.log

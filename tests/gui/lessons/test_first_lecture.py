@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from linearlens.engine.analysis.templates import cifar_templates
 from linearlens.engine.timeline.moment import Moment
-from linearlens.gui.lessons.model import Beat
+from linearlens.gui.lessons.model import Page
 from tests.gui.audit import texts
 from tests.gui.by_hand import falls
 from tests.gui.support import open_window, walk
@@ -19,7 +19,7 @@ from tests.gui.support import open_window, walk
 class Seen:
     """What was on show after one press of Page Down."""
 
-    beat: Beat
+    page: Page
     moment: Moment
     values: dict
     options: dict
@@ -33,7 +33,7 @@ class Seen:
 
     @property
     def answer(self):
-        return self.beat.choices[self.beat.answer - 1]
+        return self.page.choices[self.page.answer - 1]
 
     @property
     def scores(self):
@@ -53,14 +53,14 @@ def give(lesson):
         for place in walk(window, lesson):
             caption = window.audience.caption_bar.text
             assert not re.search(r"[…\[]", caption), place
-            beat = window.player.scene.beats[place[1]]
+            page = window.player.scene.pages[place[1]]
             assert "**" not in "".join(texts(window.audience.caption_bar)), place
-            assert len(beat.reasons) == len(beat.choices), place
+            assert len(page.reasons) == len(page.choices), place
             assert not window.notices, place
             assert not window.stage.crowded_out, place
             panels = {key: window.stage.panels[key] for key in window.stage.shown}
             seen[place] = Seen(
-                beat,
+                page,
                 window.session.moment,
                 {key: panel.values() for key, panel in panels.items()},
                 {key: panel.options for key, panel in panels.items()},
@@ -149,11 +149,11 @@ def test_scores_are_dot_products_plus_a_bias():
 
     asked, edited = seen[3, 1], seen[3, 2]
     wins = asked.scores[0, 0] + 2.5 * np.array([56, 231, 24, 2]) > asked.scores.max()
-    assert np.flatnonzero(wins).tolist() == [asked.beat.answer - 1]
+    assert np.flatnonzero(wins).tolist() == [asked.page.answer - 1]
     assert (edited.moment.params - asked.moment.params)[0].tolist() == [0, 2.5, 0, 0, 0]
     assert (asked["matrices.prediction"], edited["matrices.prediction"]) == ("bird", "cat")
 
-    for reason, pixel in zip(asked.beat.reasons, (56, 231, 24, 2), strict=True):
+    for reason, pixel in zip(asked.page.reasons, (56, 231, 24, 2), strict=True):
         assert re.findall(r"\d+(?:\.\d)?", reason) == ["2.5", str(pixel), f"{2.5 * pixel:g}"]
 
     assert cifar_templates().params[:, :-1].shape == (10, 3072)
@@ -200,7 +200,7 @@ def test_svm_loss_is_revealed_stepped_to_zero_and_weighted():
     table = scene(seen, 2)[-1]
     losses = [table.number(f"scores.loss_{number}") for number in (1, 2, 3)]
     assert (losses, table["scores.mean"]) == ([2.9, 0, 12.9], "5.27")
-    assert seen[1, 0].beat.answer == np.argmax(losses) + 1
+    assert seen[1, 0].page.answer == np.argmax(losses) + 1
     assert [each.options["scores"].reveal for each in scene(seen, 2)] == [1, 2, 3, 6, 7, 9, -1]
 
     first = seen[4, 0]

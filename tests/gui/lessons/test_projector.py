@@ -74,7 +74,7 @@ def test_each_choice_has_its_reason_and_the_choices_stay(open_lesson, qtbot):
     space = window.stage.geometry()
     assert pick(window, qtbot, 0) == ("Not quite. Each step goes downhill.", [False, True])
     assert pick(window, qtbot, 1) == ("Right. It has 9 weights to move.", [None, True])
-    assert (window.player.beat_number, window.stage.geometry()) == (1, space)
+    assert (window.player.page_number, window.stage.geometry()) == (1, space)
     hit(window, "PgDown")
     assert pick(window, qtbot, 1) == ("Not quite.", [True, False])
 
@@ -164,7 +164,7 @@ def test_a_lecture_plays_from_its_title_to_its_recap(window_on, qtbot):
         played.append(player.path.stem)
         # Only the place is moved, as staging each lesson's last scene would be slow.
         player.scene_number = len(player.lesson.scene) - 1
-        player.beat_number = len(player.scene.reveal)
+        player.page_number = len(player.scene.reveal)
         window.navigator.turn_page(1)
     assert played == ["lecture-2", *lectures()[title], "lecture-2-recap"]
     assert "Escape" not in window.notices[-1].text

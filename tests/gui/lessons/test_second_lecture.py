@@ -81,15 +81,15 @@ def lesson(qapp):
         seen = {}
         for place in walk(window, name):
             panels = {key: window.stage.panels[key] for key in window.stage.shown}
-            beat = window.player.scene.beats[place[1]]
+            page = window.player.scene.pages[place[1]]
             assert "…" not in window.audience.caption_bar.text, place
             assert not re.search(r"\[\w+ has no ", window.audience.caption_bar.text), place
-            assert len(beat.reasons or ()) == len(beat.choices or ()), place
+            assert len(page.reasons or ()) == len(page.choices or ()), place
             seen[place] = Seen(
                 window.session.moment,
                 {key: value for panel in panels.values() for key, value in panel.values().items()},
                 {key: panel.options for key, panel in panels.items()},
-                beat.answer and beat.choices[beat.answer - 1],
+                page.answer and page.choices[page.answer - 1],
                 panels["sweep"].sweep if "sweep" in panels else None,
             )
         assert not window.notices
@@ -105,17 +105,17 @@ def softmax(scores):
 
 def test_softmax(lesson):
     at = lesson("softmax")
-    assert [at[1, beat].options["softmax"].reveal for beat in range(5)] == [0, 1, 2, 3, 4]
+    assert [at[1, page].options["softmax"].reveal for page in range(5)] == [0, 1, 2, 3, 4]
     assert at[1, 2]["p"] == pytest.approx(softmax([3.2, 5.1, -1.7])[0], abs=1e-3)
     assert at[1, 4]["softmax_loss"] == 2.04
 
-    assert [at[2, beat]["softmax_loss"] for beat in range(3)] == [0.079, 2.04, 6.16]
+    assert [at[2, page]["softmax_loss"] for page in range(3)] == [0.079, 2.04, 6.16]
     assert at[3, 3]["softmax_mean"] == 2.76
 
     assert at[4, 0].answer == "Only softmax"
-    assert falls([-at[4, beat]["score"] for beat in (1, 2, 3)])
-    assert falls([*(at[4, beat]["softmax_loss"] for beat in (1, 2, 3)), 0])
-    assert {at[4, beat]["svm_loss"] for beat in range(4)} == {0}
+    assert falls([-at[4, page]["score"] for page in (1, 2, 3)])
+    assert falls([*(at[4, page]["softmax_loss"] for page in (1, 2, 3)), 0])
+    assert {at[4, page]["svm_loss"] for page in range(4)} == {0}
     assert at[4, 3]["softmax_loss"] > at[4, 3].options["softmax"].full_bar / 10
 
     assert at[5, 0].answer == "The log of 4"
@@ -132,12 +132,12 @@ def test_descent(lesson):
     assert np.count_nonzero(abs(flats - 6) < 9) == 5
 
     assert (at[4, 0]["weight"], at[4, 0]["next_weight"]) == (12, 10)
-    weights = [at[5, beat]["weight"] for beat in range(3)]
+    weights = [at[5, page]["weight"] for page in range(3)]
     assert (weights[0], at[5, 0]["slope"], at[5, 0].answer) == (10, 4, "Shorter")
     assert weights[0] - weights[1] == pytest.approx(4 / 3, abs=1e-3)
     assert weights[2] == pytest.approx(6, abs=0.2)
 
-    small, right, large, diverging = (at[6, beat]["loss"] for beat in range(4))
+    small, right, large, diverging = (at[6, page]["loss"] for page in range(4))
     assert right < large < small < at[1, 0]["loss"] < diverging
     assert at[6, 2]["slope"] * (at[6, 2]["next_weight"] - 6) < 0
 
@@ -164,7 +164,7 @@ def test_sgd(lesson):
     assert {run.evaluations[-1].seen for run in runs} == {3000}
     assert falls([losses_of(run)[-1] for run in runs])
 
-    assert len({at[5, beat]["loss"] for beat in (0, 1)}) == 2
+    assert len({at[5, page]["loss"] for page in (0, 1)}) == 2
 
     def jitter(values):
         return np.abs(np.diff(values[-len(values) // 4 :], axis=0)).mean()
@@ -196,14 +196,14 @@ def test_gradient(lesson):
 
     assert at[3, 0]["running_sum"] == round(56 * errors[1], 1)
 
-    phases = [at[5, beat].values["phase"] for beat in range(5)]
+    phases = [at[5, page].values["phase"] for page in range(5)]
     assert phases == ["batch", "scores", "loss", "gradient", "update"]
     assert at[5, 4]["loss_after"] < at[5, 4]["loss_before"]
     real = at[5, 4].moment
     before, after = real.params[9], take_step(real.inputs, real.state).after.params[9]
     assert np.linalg.norm(after - before) > np.linalg.norm(before), "the step can be seen"
 
-    assert falls([abs(at[6, beat]["chord"] - at[6, beat]["gradient"]) for beat in range(3)])
+    assert falls([abs(at[6, page]["chord"] - at[6, page]["gradient"]) for page in range(3)])
     assert at[6, 2]["chord"] == at[6, 2]["gradient"] == round(56 * errors[1], 2)
 
 
@@ -323,7 +323,7 @@ def test_features(lesson):
     assert at[5, 0].answer == "Edge directions"
     accuracy = {at[5, i].moment.settings.features: at[5, i].result.val.accuracy for i in range(3)}
     assert accuracy["hog"] - 0.03 > accuracy["pixels"] > accuracy["colour"]
-    assert len({at[5, beat].moment.iteration for beat in range(3)}) == 1
+    assert len({at[5, page].moment.iteration for page in range(3)}) == 1
 
     assert at[6, 0]["val_accuracy"] > at[6, 0]["first_val_accuracy"] + 2
     assert at[6, 0].values["test_accuracy"] is None

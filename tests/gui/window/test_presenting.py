@@ -92,7 +92,7 @@ def test_a_second_display_takes_the_panels_and_unplugging_it_loses_nothing(windo
     QGuiApplication.instance().screenRemoved.emit(screen)
     window.session.settle()
     assert window.stage.window() is window
-    assert (window.stage.shown, window.player.beat_number) == (["scores"], 1)
+    assert (window.stage.shown, window.player.page_number) == (["scores"], 1)
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(window_on, monkeypatch):
@@ -113,7 +113,7 @@ def test_the_clicker_goes_on_from_one_lesson_to_the_next(window_on):
     hit(window, "PgUp")
     assert (window.player.path.stem, window.player.at_end) == ("svm-loss", True)
     hit(window, "X", "Shift+X")
-    assert (window.player.scene_number + 1, window.player.beat_number) == (scene, reveal)
+    assert (window.player.scene_number + 1, window.player.page_number) == (scene, reveal)
 
 
 def test_a_panel_with_no_room_is_named_by_its_key(window_on):

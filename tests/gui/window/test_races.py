@@ -146,7 +146,7 @@ def test_a_lesson_opened_just_after_leaving_one_stays_open(window, lesson):
 
 @pytest.mark.parametrize("then", ["quit", "lesson"])
 def test_a_run_taken_from_a_lesson_is_kept_whatever_follows_at_once(window, lesson, then):
-    window.player.open(lesson, beat=1)
+    window.player.open(lesson, page=1)
     window.session.settle()
     window.player.explore()
     window.close() if then == "quit" else window.player.open(lesson)

@@ -89,7 +89,7 @@ def test_a_setting_without_a_value_gets_its_control_and_a_bad_value_its_reason(w
     assert list(window.search.controls.controls) == ["optimizer", "momentum"]
     hit(window, "PgDown")
     assert window.search.isHidden()
-    assert window.player.beat_number == 1
+    assert window.player.page_number == 1
 
 
 def test_a_panel_and_a_dataset_keep_the_place_and_the_training(window_on):
@@ -104,7 +104,7 @@ def test_a_panel_and_a_dataset_keep_the_place_and_the_training(window_on):
     assert (window.session.moment.data.builtin, window.stage.shown) == ("worked-svm", ["scores"])
     ask(window, "blobs dataset")
     hit(window, "PgDown")
-    assert (window.session.moment.data.builtin, window.player.beat_number) == ("worked-svm", 1)
+    assert (window.session.moment.data.builtin, window.player.page_number) == ("worked-svm", 1)
     window.close()
     kept = [Run.open(each.path) for each in all_backups()]
     assert [(run.data.builtin, run.iteration) for run in kept] == [("xor", 2)]
