@@ -1,4 +1,4 @@
-"""Problems on the way from the weights to the loss, and on the nearest neighbours' vote."""
+"""Problems on scores, loss functions, regularization and k-nearest neighbours."""
 
 import math
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.engine.coursework.problem import EXACT, ROUNDED, Blank, Problem
+from linearlens.engine.coursework.problem import EXACT_TOLERANCE, ROUNDED_TOLERANCE, Blank, Problem
 from linearlens.engine.coursework.table import NumberTable
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.worked import worked_example
@@ -23,12 +23,12 @@ from linearlens.engine.model.objective import penalty
 from linearlens.engine.neighbours import find_neighbours
 from linearlens.engine.settings import Settings
 
-NAMES = ("cat", "car", "frog", "ship")
-VOTERS = 3
+CLASS_NAMES = ("cat", "car", "frog", "ship")
+NEIGHBOURS = 3
 
 
 def small_model(random: RandomState, classes: int, inputs: int) -> tuple[Floats, Floats, int]:
-    """W with b as its last column, an input x, and a label."""
+    """Random small numbers: W with the bias b as its last column, an input x, and a label."""
     params = random.randint(-4, 5, (classes, inputs + 1)) / 2
     x = random.choice([-3.0, -2.0, -1.0, 2.0, 3.0], inputs, replace=False)
     return params, x, int(random.randint(classes))
@@ -36,12 +36,12 @@ def small_model(random: RandomState, classes: int, inputs: int) -> tuple[Floats,
 
 def as_data(params: Floats, x: Floats, label: int, **presets: Any) -> Dataset:
     inputs = tuple(f"x{place + 1}" for place in range(len(x)))
-    names = list(NAMES[: len(params)])
+    names = list(CLASS_NAMES[: len(params)])
     return worked_example(names, x[None], [label], inputs, params.tolist(), **presets)
 
 
 def weights_table(params: Floats, title: str = "W") -> NumberTable:
-    return NumberTable.of(title, params[:, :-1], NAMES[: len(params)])
+    return NumberTable.of(title, params[:, :-1], CLASS_NAMES[: len(params)])
 
 
 def term_working(
@@ -49,23 +49,29 @@ def term_working(
 ) -> list[Equation]:
     terms = loss.terms_of(scores, label)
     return [
-        Equation(f"{NAMES[k]} term", Number(terms[k], "m_j"), loss.term_working(scores, label, k))
+        Equation(
+            f"{CLASS_NAMES[k]} term", Number(terms[k], "m_j"), loss.term_working(scores, label, k)
+        )
         for k in classes
     ]
 
 
 def probability_working(scores: Floats, classes: Iterable[int]) -> list[Equation]:
-    powers = np.exp(scores)
+    exponentials = np.exp(scores)
     p = probabilities(scores[None])[0]
-    total = Number(powers.sum(), "Z")
-    added = Series("sum", "j", powers.tolist(), lambda j: call("exp", Number(scores[j], "s_j")))
-    shares = (
+    total = Number(exponentials.sum(), "Z")
+    added = Series(
+        "sum", "j", exponentials.tolist(), lambda j: call("exp", Number(scores[j], "s_j"))
+    )
+    per_class = (
         Equation(
-            f"{NAMES[k]} p", Number(p[k], "p_k"), call("exp", Number(scores[k], "s_k")) / total
+            f"{CLASS_NAMES[k]} p",
+            Number(p[k], "p_k"),
+            call("exp", Number(scores[k], "s_k")) / total,
         )
         for k in classes
     )
-    return [Equation("Sum", total, added), *shares]
+    return [Equation("Sum", total, added), *per_class]
 
 
 def scores_problem(random: RandomState) -> Problem:
@@ -73,17 +79,17 @@ def scores_problem(random: RandomState) -> Problem:
     w = params[:, :-1]
     b = params[:, -1]
     scores = scores_of(x[None], params)[0]
-    slips = {
+    mistakes = {
         "the bias is left out": scores - b,
         "a column of W is used in place of the class’s row": x @ w + b,
         "the bias is subtracted": scores - 2 * b,
         "the minus signs in x are lost": w @ abs(x) + b,
     }
-    rows = list(enumerate(NAMES[:3]))
+    rows = list(enumerate(CLASS_NAMES[:3]))
     return Problem(
         "Work out each class’s score, s = W x + b.",
         [weights_table(params), NumberTable.of("x", x), NumberTable.of("b", b)],
-        [Blank(f"{name} score", scores[k], _at(slips, k), ("s", k, 0)) for k, name in rows],
+        [Blank(f"{name} score", scores[k], _entry(mistakes, k), ("s", k, 0)) for k, name in rows],
         [score_line(w[k], x, b[k], scores[k], 0, f"{name} score") for k, name in rows],
         as_data(params, x, label),
     )
@@ -97,32 +103,36 @@ def hinge_problem(random: RandomState) -> Problem:
         batch = scores[None], np.array([label])
         terms = loss.terms(*batch)[0]
         leads = loss.leads(*batch)[0]
-        # With some terms clamped and some not, and none at its kink.
-        if np.count_nonzero(terms) == 2 and abs(leads - loss.margin).min() > EXACT:
+        # Some hinge terms must be zero and some positive, and none exactly at the margin.
+        if np.count_nonzero(terms) == 2 and abs(leads - loss.margin).min() > EXACT_TOLERANCE:
             break
-    slips = {
+    mistakes = {
         "the margin is left out": loss.cost(leads + loss.margin),
         "the two scores are swapped": loss.cost(-leads),
-        "a term below zero is not clamped": loss.margin - leads,
+        "max(0, ·) is left out, so a negative term is kept": loss.margin - leads,
         "the margin is subtracted": loss.cost(leads + 2 * loss.margin),
     }
-    wrong = loss.charged(label, 4)
+    incorrect = loss.charged(label, 4)
     total = loss.value(scores, label)
-    of_total = {
+    total_mistakes = {
         "the true class is counted too": total + loss.margin,
         "only the largest term is kept": terms.max(),
-        "the terms are averaged": total / len(wrong),
-        **{advice: each[wrong].sum() for advice, each in slips.items()},
+        "the terms are averaged": total / len(incorrect),
+        **{advice: each[incorrect].sum() for advice, each in mistakes.items()},
     }
-    working = term_working(loss, scores, label, wrong)
-    added = work_out(call("sum", *terms[wrong]), total)
+    working = term_working(loss, scores, label, incorrect)
+    added = work_out(call("sum", *terms[incorrect]), total)
     return Problem(
-        f"The true class y is {NAMES[label]}, and the margin is ε = {loss.margin:g}. Work out each "
-        "other class’s hinge term, max(0, s_j − s_y + ε), and their sum, the SVM loss.",
-        [NumberTable.of("s", scores, NAMES)],
+        f"The true class y is {CLASS_NAMES[label]}, and the margin is ε = {loss.margin:g}. "
+        "Work out each incorrect class’s hinge term, max(0, s_j − s_y + ε), and their sum, "
+        "the SVM loss.",
+        [NumberTable.of("s", scores, CLASS_NAMES)],
         [
-            *(Blank(f"{NAMES[k]} term", terms[k], _at(slips, k), ("hinge", k, 0)) for k in wrong),
-            Blank("loss", total, of_total, ("hinge", len(scores), 0)),
+            *(
+                Blank(f"{CLASS_NAMES[k]} term", terms[k], _entry(mistakes, k), ("hinge", k, 0))
+                for k in incorrect
+            ),
+            Blank("loss", total, total_mistakes, ("hinge", len(scores), 0)),
         ],
         [*map(line_of, working), Line("Loss", r"L_i = \sum m_j", added)],
         _score_data(scores, label, margin=loss.margin),
@@ -136,14 +146,14 @@ def softmax_problem(random: RandomState) -> Problem:
         p = probabilities(scores[None])[0]
         if p[label] > 0.1 and scores.sum():
             break
-    powers = np.exp(scores)
+    exponentials = np.exp(scores)
     loss = Softmax().value(scores, label)
-    slips = {
-        "the scores are shared out with no exponential": scores / scores.sum(),
-        "the exponential is not divided by the sum": powers,
+    mistakes = {
+        "the scores are normalised without being exponentiated": scores / scores.sum(),
+        "the exponential is not divided by the sum": exponentials,
         "the class’s own exponential is left out of the sum": p / (1 - p),
     }
-    of_loss = {
+    loss_mistakes = {
         "the logarithm is to base 10": loss / math.log(10),
         "the logarithm is to base 2": loss / math.log(2),
         "the minus sign is lost": -loss,
@@ -151,22 +161,27 @@ def softmax_problem(random: RandomState) -> Problem:
         "every class’s −ln p is added": -np.log(p).sum(),
     }
     working = probability_working(scores, range(3))
-    # The logarithm magnifies the rounding of p.
-    slack = ROUNDED + abs(loss + math.log(round(p[label], 2)))
+    # A student may round p first, and the logarithm magnifies that error.
+    tolerance = ROUNDED_TOLERANCE + abs(loss + math.log(round(p[label], 2)))
     return Problem(
-        f"The true class y is {NAMES[label]}. To two decimals, work out each class’s probability, "
-        "p_k = exp(s_k) / Σ_j exp(s_j), and the softmax loss, −ln p_y.",
-        [NumberTable.of("s", scores, NAMES[:3])],
+        f"The true class y is {CLASS_NAMES[label]}. To two decimals, work out each class’s "
+        "probability, p_k = exp(s_k) / Σ_j exp(s_j), and the cross-entropy loss, −ln p_y.",
+        [NumberTable.of("s", scores, CLASS_NAMES[:3])],
         [
-            *(Blank(f"{NAMES[k]} p", p[k], _at(slips, k), ("p", k, 0), ROUNDED) for k in range(3)),
-            Blank("loss", loss, of_loss, ("p", len(scores), 0), slack),
+            *(
+                Blank(
+                    f"{CLASS_NAMES[k]} p", p[k], _entry(mistakes, k), ("p", k, 0), ROUNDED_TOLERANCE
+                )
+                for k in range(3)
+            ),
+            Blank("loss", loss, loss_mistakes, ("p", len(scores), 0), tolerance),
         ],
         [*map(line_of, working), example_loss_lines(scores, label, Settings(loss="softmax"))[-1]],
         _score_data(scores, label, loss="softmax"),
     )
 
 
-def penalty_problem(random: RandomState) -> Problem:
+def regularization_problem(random: RandomState) -> Problem:
     params, x, label = small_model(random, 2, 3)
     params = params * 2
     strength = float(random.choice([0.1, 0.2, 0.5, 2]))
@@ -174,24 +189,24 @@ def penalty_problem(random: RandomState) -> Problem:
     is_l2 = bool(random.randint(3))
     settings = Settings(l2=strength) if is_l2 else Settings(l1=strength, l2=0)
     value = penalty(params, settings)[0]
-    charge = np.square if is_l2 else np.abs
-    slips = {
-        "the bias is penalised too": strength * charge(params).sum(),
+    norm_term = np.square if is_l2 else np.abs
+    mistakes = {
+        "the bias is regularized too": strength * norm_term(params).sum(),
         "λ is left out": value / strength,
-        "the penalty is halved": value / 2,
-        "the weights are added first": strength * charge(w.sum()),
+        "the result is halved": value / 2,
+        "the weights are added first": strength * norm_term(w.sum()),
         "L1 and L2 are mixed up": strength * (abs(w) if is_l2 else w**2).sum(),
-        "negative weights count as negative": strength * (np.sign(w) * charge(w)).sum(),
+        "negative weights count as negative": strength * (np.sign(w) * norm_term(w)).sum(),
     }
     terms = (Number(each) ** 2 if is_l2 else call("abs", each) for each in w.tolist())
     name, rule, tex = ("L2", "w²", "w^2") if is_l2 else ("L1", "|w|", "|w|")
     worked = work_out(Number(strength) * call("sum", *terms), value)
     return Problem(
-        f"Work out the {name} penalty, R = λ Σ {rule} over the weights, with λ = {strength:g}. "
-        "A bias is not a weight.",
+        f"Work out the {name} regularization term, R = λ Σ {rule} over the weights, with strength "
+        f"λ = {strength:g}. The bias is not regularized.",
         [weights_table(params), NumberTable.of("b", params[:, -1])],
-        [Blank("penalty", value, slips)],
-        [Line("Penalty", rf"R = \lambda \sum {tex}", worked)],
+        [Blank("R", value, mistakes)],
+        [Line("Regularization", rf"R = \lambda \sum {tex}", worked)],
         as_data(params, x, label),
     )
 
@@ -204,58 +219,66 @@ def neighbours_problem(random: RandomState) -> Problem:
         labels = random.randint(3, size=count)
         found = find_neighbours(np.array(points), labels, query[None], count, metric)
         ranked = found.distances[0]
-        votes = found.first(VOTERS).votes[0]
-        # No tie has to be broken.
-        if ranked[0] and ranked[VOTERS] - ranked[VOTERS - 1] > 0.1 and votes.max() == 2:
+        votes = found.first(NEIGHBOURS).votes[0]
+        # Avoid ties, both in distance and in the vote.
+        if ranked[0] and ranked[NEIGHBOURS] - ranked[NEIGHBOURS - 1] > 0.1 and votes.max() == 2:
             break
     distances = ranked[found.rows[0].argsort()].astype(float)
-    gaps = np.array(points) - query
-    slips = {
-        "L1 and L2 are mixed up": np.linalg.norm(gaps, 2 if metric == "l1" else 1, axis=1),
-        "the differences are squared and no root is taken": (gaps**2).sum(axis=1),
-        "the differences are added with their signs": gaps.sum(axis=1),
-        "the differences are added before their signs are dropped": abs(gaps.sum(axis=1)),
+    differences = np.array(points) - query
+    mistakes = {
+        "L1 and L2 are mixed up": np.linalg.norm(differences, 2 if metric == "l1" else 1, axis=1),
+        "the differences are squared and no root is taken": (differences**2).sum(axis=1),
+        "the differences are added with their signs": differences.sum(axis=1),
+        "the differences are added before their signs are dropped": abs(differences.sum(axis=1)),
     }
-    of_vote = {
-        "only the nearest point votes": found.labels[0, 0],
-        "the farthest points vote": np.bincount(found.labels[0, -VOTERS:]).argmax(),
+    vote_mistakes = {
+        "only the nearest neighbour votes": found.labels[0, 0],
+        "the farthest points vote": np.bincount(found.labels[0, -NEIGHBOURS:]).argmax(),
         "every point votes": found.predictions[0],
     }
     letters = "ABCDE"
     winner = int(votes.argmax())
-    voters = ", ".join(f"{letters[i]} ({NAMES[labels[i]]})" for i in found.rows[0, :VOTERS])
+    voters = ", ".join(
+        f"{letters[i]} ({CLASS_NAMES[labels[i]]})" for i in found.rows[0, :NEIGHBOURS]
+    )
     rule, tolerance = {
-        "l1": ("L1 distance from the query, the sum of the absolute differences", EXACT),
-        "l2": ("L2 distance from the query, √(Σ difference²), to two decimals", ROUNDED),
+        "l1": ("L1 distance from the query, the sum of the absolute differences", EXACT_TOLERANCE),
+        "l2": ("L2 distance from the query, √(Σ difference²), to two decimals", ROUNDED_TOLERANCE),
     }[metric]
     blanks = []
     working = []
     for i, letter in enumerate(letters):
         title = f"{letter}’s distance"
         place = ("distance", i, 0)
-        blanks.append(Blank(title, distances[i], _at(slips, i), place, tolerance))
+        blanks.append(Blank(title, distances[i], _entry(mistakes, i), place, tolerance))
         worked = work_out(_distance(points[i], query, metric), distances[i])
         working.append(Line(title, worked=worked))
-    names = [f"{letter}: {NAMES[label]}" for letter, label in zip(letters, labels, strict=True)]
+    names = [
+        f"{letter}: {CLASS_NAMES[label]}" for letter, label in zip(letters, labels, strict=True)
+    ]
     return Problem(
-        f"Work out each point’s {rule}. Which class do the k = {VOTERS} nearest vote for?",
+        f"Work out each point’s {rule}. Which class do the k = {NEIGHBOURS} nearest neighbours "
+        "vote for?",
         [NumberTable.of("query", query[None]), NumberTable.of("points", points, names)],
-        [*blanks, Blank("class", winner, of_vote, choices=NAMES[:3])],
-        [*working, Line("Vote", remark=f"The nearest are {voters}, so {NAMES[winner]} wins.")],
+        [*blanks, Blank("class", winner, vote_mistakes, choices=CLASS_NAMES[:3])],
+        [
+            *working,
+            Line("Vote", remark=f"The nearest are {voters}, so {CLASS_NAMES[winner]} wins."),
+        ],
     )
 
 
 def _distance(point: Floats, query: Floats, metric: str) -> Formula:
-    gaps = [Number(a) - b for a, b in zip(point, query, strict=True)]
+    differences = [Number(a) - b for a, b in zip(point, query, strict=True)]
     if metric == "l1":
-        return call("sum", *(call("abs", gap) for gap in gaps))
-    return call("sqrt", call("sum", *(gap**2 for gap in gaps)))
+        return call("sum", *(call("abs", difference) for difference in differences))
+    return call("sqrt", call("sum", *(difference**2 for difference in differences)))
 
 
-def _at(slips: dict[str, Floats], place: int) -> dict[str, float]:
-    return {advice: values.item(place) for advice, values in slips.items()}
+def _entry(mistakes: dict[str, Floats], place: int) -> dict[str, float]:
+    return {advice: values.item(place) for advice, values in mistakes.items()}
 
 
 def _score_data(scores: Floats, label: int, **presets: Any) -> Dataset:
-    """A dataset that has these scores: with an input of 1, the weights are the scores."""
+    """A dataset that gives these scores. Its only input is 1, so the weights are the scores."""
     return as_data(np.column_stack([scores, 0 * scores]), np.ones(1), label, bias=False, **presets)

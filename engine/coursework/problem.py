@@ -8,48 +8,51 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.explain.wording import written
 
-EXACT = 1e-6
-# For an answer to two decimals, from figures that were themselves rounded.
-ROUNDED = 0.011
-NO_SLIP = "No usual slip gives that. Go through the arithmetic again."
+EXACT_TOLERANCE = 1e-6
+# For an answer to two decimals, which may be computed from numbers that were already rounded.
+ROUNDED_TOLERANCE = 0.011
+UNKNOWN_MISTAKE = "None of the common mistakes gives that. Go through the arithmetic again."
 
 
 class Blank(NamedTuple):
-    """One thing to answer. `slips` has the answer that each mistake would give, by its advice.
+    """One answer that the student fills in.
 
-    `place` is a matrix or a column of the score table, with a row and a column in it. With
-    `choices`, the answer is the index of one.
+    `mistakes` maps the description of each common mistake to the answer that it would give.
+    `place` is the cell that the answer is typed into: the name of a matrix or of a column of the
+    score table, then a row and a column. If there are `choices`, `value` is the right one's index.
     """
 
     title: str
     value: float
-    slips: dict[str, float]
+    mistakes: dict[str, float]
     place: tuple[str, int, int] | None = None
-    tolerance: float = EXACT
+    tolerance: float = EXACT_TOLERANCE
     choices: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
+        """The right answer, as an answer key prints it."""
         if self.choices:
             return self.choices[int(self.value)]
-        return written(self.value, 2, brief=self.tolerance == EXACT)
+        return written(self.value, 2, brief=self.tolerance == EXACT_TOLERANCE)
 
-    def objection(self, answer: float) -> str | None:
+    def feedback_on(self, answer: float) -> str | None:
         """What is wrong with an answer, or None if it is right."""
         if abs(answer - self.value) <= self.tolerance:
             return None
-        errors = {advice: abs(answer - value) for advice, value in self.slips.items()}
+        errors = {advice: abs(answer - value) for advice, value in self.mistakes.items()}
         nearest = min(errors, key=errors.__getitem__)
-        if errors[nearest] > max(self.tolerance, ROUNDED / 2):
-            return NO_SLIP
+        if errors[nearest] > max(self.tolerance, ROUNDED_TOLERANCE / 2):
+            return UNKNOWN_MISTAKE
         return f"That is what you get if {nearest}."
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`text` and `tables` are all that it takes. `data` is the same numbers, for the panels.
+    """A question, its answers and its worked solution.
 
-    In the text, as in a formula's names, "s_y" has a subscript.
+    `text` and `tables` hold everything needed to solve it. `data` holds the same numbers as a
+    dataset, so that a panel can show them. In the text, "s_y" is set as s with the subscript y.
     """
 
     text: str

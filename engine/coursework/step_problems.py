@@ -1,4 +1,4 @@
-"""Problems on one weight: its gradient, and its step."""
+"""Problems on one weight: its partial derivative, and its update by SGD or momentum."""
 
 from typing import NamedTuple
 
@@ -7,14 +7,14 @@ from numpy.random import RandomState
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.coursework.loss_problems import (
-    NAMES,
+    CLASS_NAMES,
     as_data,
     probability_working,
     small_model,
     term_working,
     weights_table,
 )
-from linearlens.engine.coursework.problem import EXACT, ROUNDED, Blank, Problem
+from linearlens.engine.coursework.problem import EXACT_TOLERANCE, ROUNDED_TOLERANCE, Blank, Problem
 from linearlens.engine.coursework.table import NumberTable
 from linearlens.engine.explain.arithmetic import line_of
 from linearlens.engine.explain.wording import significant
@@ -27,97 +27,99 @@ from linearlens.engine.settings import Settings
 
 DEFINITIONS = {
     "svm": "the SVM loss, the sum over j ≠ y of max(0, s_j − s_y + 1)",
-    "softmax": "the softmax loss, −ln(exp(s_y) / Σ_j exp(s_j))",
+    "softmax": "the cross-entropy loss, −ln(exp(s_y) / Σ_j exp(s_j))",
 }
-WIDEST_SCORE = 5
+LARGEST_SCORE = 5
 
 
 class Weight(NamedTuple):
-    """One weight of a small model, on one example. `slopes` are dL_i/ds."""
+    """One weight of a small model, on one example. `derivatives` are dL_i/ds for each score."""
 
     params: Floats
     x: Floats
     label: int
     scores: Floats
-    slopes: Floats
+    derivatives: Floats
     gradient: Floats
     at: tuple[int, int]
 
     def __str__(self) -> str:
-        return f"the weight in row {NAMES[self.at[0]]}, column {self.at[1] + 1}"
+        return f"the weight in row {CLASS_NAMES[self.at[0]]}, column {self.at[1] + 1}"
 
 
 def _weight(random: RandomState, settings: Settings) -> Weight:
-    """One that is not 0 and has a slope, with no hinge at its kink."""
+    """A random weight whose value and derivative are not 0, with no hinge term at its corner."""
     while True:
         params, x, label = small_model(random, 3, 2)
         at = (random.randint(3), random.randint(2))
         scores = scores_of(x[None], params)
-        slopes = example_slopes(scores, np.array([label]), settings)[0]
+        derivatives = example_slopes(scores, np.array([label]), settings)[0]
         s = scores[0]
-        is_plain = abs(s).max() <= WIDEST_SCORE and s[label] - 1 not in s
-        if is_plain and params[at] and abs(slopes[at[0]]) > 0.1:
-            gradient = np.outer(slopes, np.append(x, 1)) + penalty(params, settings)[1]
-            return Weight(params, x, label, s, slopes, gradient, at)
+        is_easy = abs(s).max() <= LARGEST_SCORE and s[label] - 1 not in s
+        if is_easy and params[at] and abs(derivatives[at[0]]) > 0.1:
+            gradient = np.outer(derivatives, np.append(x, 1)) + penalty(params, settings)[1]
+            return Weight(params, x, label, s, derivatives, gradient, at)
 
 
 def gradient_problem(random: RandomState) -> Problem:
     name = str(random.choice(list(DEFINITIONS)))
     strength = float(random.choice([0.1, 0.2, 0.3]))
     settings = Settings(loss=name, l2=strength)
-    params, x, label, scores, slopes, gradient, (k, j) = weight = _weight(random, settings)
+    params, x, label, scores, derivatives, gradient, (k, j) = weight = _weight(random, settings)
     loss = settings.loss_function
-    a = Number(slopes[k], "a")
+    a = Number(derivatives[k], "a")
     g = gradient.item(k, j)
-    data = a.value * x[j]
-    pull = penalty(params, settings)[1].item(k, j)
-    slips = {
-        "the penalty’s slope is left out": data,
-        "the penalty’s slope loses its factor of 2": data + pull / 2,
-        "the loss’s slope has the wrong sign": pull - data,
-        "the score’s slope is not multiplied by the input": a.value + pull,
-        "the other input is used": a.value * x[1 - j] + pull,
+    from_data = a.value * x[j]
+    from_l2 = penalty(params, settings)[1].item(k, j)
+    mistakes = {
+        "the derivative of the regularization term is left out": from_data,
+        "the derivative of λ w² loses its factor of 2": from_data + from_l2 / 2,
+        "the derivative of the data loss has the wrong sign": from_l2 - from_data,
+        "the chain rule is missed: dL/ds is not multiplied by the input": a.value + from_l2,
+        "the other input is used": a.value * x[1 - j] + from_l2,
     }
     if isinstance(loss, HingeLoss):
-        slips["only one class inside the margin is counted"] = np.sign(a.value) * x[j] + pull
+        mistakes["only one class that violates the margin is counted"] = (
+            np.sign(a.value) * x[j] + from_l2
+        )
         working = term_working(loss, scores, label, loss.charged(k, 3) if k == label else [k])
-        tolerance = EXACT
+        tolerance = EXACT_TOLERANCE
         precision = ""
     else:
         if k == label:
-            slips["the true class’s 1 is not subtracted"] = g + x[j]
+            mistakes["the true class’s 1 is not subtracted"] = g + x[j]
         else:
-            slips["1 is subtracted from a wrong class’s probability"] = g - x[j]
+            mistakes["1 is subtracted from an incorrect class’s probability"] = g - x[j]
         working = probability_working(scores, [k])
-        tolerance = 2 * ROUNDED
+        tolerance = 2 * ROUNDED_TOLERANCE
         precision = ", to two decimals"
-    slope = loss.slope_working(scores, label, k)
-    assert slope is not None
-    pulled = call("product", 2, Number(strength, "λ"), Number(params[k, j], "w"))
+    derivative = loss.slope_working(scores, label, k)
+    assert derivative is not None
+    l2_working = call("product", 2, Number(strength, "λ"), Number(params[k, j], "w"))
     working += [
-        Equation("Score’s slope", a, slope),
-        Equation("Gradient", Number(g, "g"), a * Number(x[j], "x") + pulled),
+        Equation("dL/ds", a, derivative),
+        Equation("dL/dw", Number(g, "g"), a * Number(x[j], "x") + l2_working),
     ]
     return Problem(
-        f"The scores are s = W x + b, and the true class y is {NAMES[label]}. L is "
+        f"The scores are s = W x + b, and the true class y is {CLASS_NAMES[label]}. L is "
         f"{DEFINITIONS[name]}, plus λ Σ w² with λ = {strength:g}. Work out dL/dw for "
         f"{weight}{precision}.",
         [weights_table(params), *map(NumberTable.of, "xbs", (x, params[:, -1], scores))],
-        [Blank("dL/dw", g, slips, ("dW", k, j), tolerance)],
+        [Blank("dL/dw", g, mistakes, ("dW", k, j), tolerance)],
         list(map(line_of, working)),
         as_data(params, x, label, loss=name, l2=strength),
     )
 
 
 def descent_problem(random: RandomState) -> Problem:
-    return _step_problem(random, Settings(optimizer="sgd", l2=0), "w ← w − rate × g")
+    return _step_problem(random, Settings(optimizer="sgd", l2=0), "w ← w − α g")
 
 
 def momentum_problem(random: RandomState) -> Problem:
     momentum = float(random.choice([0.5, 0.8, 0.9]))
     velocity = random.choice([-4, -2, 3, 5])
     rule = (
-        f"v ← μ v + g and then w ← w − rate × v. So far v = {significant(velocity)}, "
+        f"v ← μ v + g and then w ← w − α v. So far v = {significant(velocity)}, "
         f"and μ = {momentum:g}"
     )
     settings = Settings(optimizer="momentum", momentum=momentum, l2=0)
@@ -135,31 +137,31 @@ def _step_problem(random: RandomState, settings: Settings, rule: str, *memory: f
     update = Update(g, list(memory), [each.item() for each in kept], Number(d, "d"), Number(1, "t"))
     working = optimizer.working(update) or []
     new = w - rate * d
-    moved = Number(w, "w") - Number(rate, "rate") * (working[-1].result if working else g)
-    slips = {
+    moved = Number(w, "w") - Number(rate, "α") * (working[-1].result if working else g)
+    mistakes = {
         "the step goes uphill: it is added, not subtracted": w + rate * d,
-        "the rate is left out": w - d,
+        "the learning rate is left out": w - d,
         "the step is given in place of the new weight": -rate * d,
-        "the rate multiplies the weight too": rate * (w - d),
+        "the learning rate multiplies the weight too": rate * (w - d),
     }
     blanks = []
     for v in memory:
-        of_velocity = {
+        velocity_mistakes = {
             "the old velocity is left out": g.value,
             "μ is left out": v + g.value,
             "μ multiplies the gradient, not the velocity": v + settings.momentum * g.value,
             "the gradient is subtracted": d - 2 * g.value,
             "the gradient is scaled by 1 − μ": d - settings.momentum * g.value,
         }
-        blanks.append(Blank("new v", d, of_velocity))
-        slips |= {advice: w - rate * each for advice, each in of_velocity.items()}
-        slips["the step uses the old velocity"] = w - rate * v
+        blanks.append(Blank("new v", d, velocity_mistakes))
+        mistakes |= {advice: w - rate * each for advice, each in velocity_mistakes.items()}
+        mistakes["the step uses the old velocity"] = w - rate * v
     presets = {"optimizer": settings.optimizer, "learning_rate": rate}
     return Problem(
-        f"Take one step for {weight}, whose entry of dL/dW is g. The rule is {rule}. "
-        f"The rate is {rate:g}.",
+        f"Take one step for {weight}, whose entry of dL/dW is g. The update rule is {rule}. "
+        f"The learning rate is α = {rate:g}.",
         [weights_table(weight.params), weights_table(weight.gradient, "dL/dW")],
-        [*blanks, Blank("new w", new, slips, ("W_next", *weight.at))],
+        [*blanks, Blank("new w", new, mistakes, ("W_next", *weight.at))],
         list(map(line_of, [*working, Equation("New weight", Number(new, "w"), moved)])),
         as_data(weight.params, weight.x, weight.label, **presets),
     )

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from linearlens.engine.explain.wording import significant
 
 DIGITS = 5
-# Past this many decimals, a number that should be 0 holds only rounding.
+# Numbers are rounded to this many decimals, so that a rounding error shows as 0.
 DECIMALS = 7
 
 
 @dataclass(frozen=True)
 class NumberTable:
-    """Numbers as text. `names` label the rows; `wrong` has each (row, column) to point out."""
+    """Numbers as text. `names` label the rows; `wrong` has each (row, column) to highlight."""
 
     title: str
     cells: list[list[str]]

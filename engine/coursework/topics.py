@@ -1,4 +1,4 @@
-"""The topics to practise, each with the maker of its problems."""
+"""The topics to practise, each with the function that makes its problems."""
 
 from collections.abc import Callable
 from itertools import cycle
@@ -20,11 +20,12 @@ class Topic(NamedTuple):
     make: Callable[[RandomState], Problem]
 
 
+# The keys are saved in each student's record of progress, so they must not change.
 TOPICS = {
     "scores": Topic("Scores", loss_problems.scores_problem),
     "hinge": Topic("Hinge terms", loss_problems.hinge_problem),
     "softmax": Topic("Softmax", loss_problems.softmax_problem),
-    "penalty": Topic("The penalty", loss_problems.penalty_problem),
+    "penalty": Topic("Regularization", loss_problems.regularization_problem),
     "gradient": Topic("A gradient entry", step_problems.gradient_problem),
     "descent": Topic("An SGD step", step_problems.descent_problem),
     "momentum": Topic("A momentum step", step_problems.momentum_problem),
@@ -33,7 +34,7 @@ TOPICS = {
 
 
 def problem_sheet(seed: int, count: int) -> list[tuple[Topic, Problem]]:
-    """The topics in turn. A longer sheet with the same seed begins with the same problems."""
+    """Problems on each topic in turn. With the same seed, a longer sheet begins the same way."""
     seed = checks.whole_number(seed, "The seed", 0, LARGEST_SEED)
     count = checks.whole_number(count, "The count", 1, MOST_PROBLEMS)
     return [

@@ -14,7 +14,7 @@ from linearlens.gui.widgets.controls import Dropdown
 from linearlens.gui.widgets.dialogs import ask_numbers, open_dialog
 
 SHARE_OF_WINDOW = 0.9
-# With less room, a panel would leave out the matrix that is asked about.
+# In a smaller dialog, a panel would leave out the matrix that is asked about.
 LEAST_SIZE = 860, 500
 
 

@@ -24,7 +24,7 @@ from linearlens.gui.widgets.zoom import zoomed
 
 LIST_WIDTH = 190
 WORKING_ZOOM = 1.15
-HOW = "Type each answer in its box. Enter moves on, and then checks."
+INSTRUCTIONS = "Type each answer in its box. Enter moves on, and then checks."
 
 
 class WorkingView(Canvas):
@@ -62,12 +62,14 @@ class PracticeDialog(QDialog):
         self.feedback = Typeset(lines=2.1, size="caption")
         self.working = WorkingView()
         self.check_button = button("Check", "Mark your answers.", self._check, "primary")
-        self.working_button = button("Show the working", "Every step, in full.", self._give_up)
-        self.next_button = button("Next problem", "Fresh numbers on this topic.", self._begin)
+        self.working_button = button("Show the working", "Every step, in full.", self._show_working)
+        self.next_button = button(
+            "Next problem", "Fresh numbers on this topic.", self._next_problem
+        )
         self._lay_out()
         self.view: ProblemView | None = None
         self._show_progress()
-        self.topics.currentRowChanged.connect(self._begin)
+        self.topics.currentRowChanged.connect(self._next_problem)
         self.topics.clicked.connect(self._focus_first)
         solved = [progress.of(topic).solved for topic in TOPICS]
         self.topics.setCurrentRow(solved.index(min(solved)))
@@ -81,7 +83,7 @@ class PracticeDialog(QDialog):
             super().keyPressEvent(event)
         elif self._is_over:
             self.next_button.setFocus()
-            self._begin()
+            self._next_problem()
         else:
             self._check()
 
@@ -101,7 +103,7 @@ class PracticeDialog(QDialog):
         gap = look.px(GAP)
         hbox(self.topics, gap, Stretch(self._column), on=self, padded=True).setSpacing(gap)
 
-    def _begin(self) -> None:
+    def _next_problem(self) -> None:
         if self.view:
             self.view.stop()
             remove(self.view)
@@ -112,7 +114,7 @@ class PracticeDialog(QDialog):
         self._is_over = False
         self.statement.setText(statement(self.problem))
         self.working.show_lines([])
-        self._say(HOW, "muted")
+        self._say(INSTRUCTIONS, "muted")
         for each in (self.check_button, self.working_button):
             each.setEnabled(True)
         for before, after in pairwise([self.topics, *self.view.fields, self.check_button]):
@@ -132,40 +134,38 @@ class PracticeDialog(QDialog):
             empty.setFocus()
             self._say(f"Next: {empty.blank.title}.", "muted")
             return
-        objections = {}
+        errors = {}
         for field in fields:
             try:
-                objections[field] = field.objection()
+                errors[field] = field.feedback()
             except LensError as error:
                 field.setFocus()
                 field.selectAll()
                 self._say(describe(error), "bad")
                 return
-        for field, objection in objections.items():
-            field.mark(objection is None)
-        if wrong := next((field for field in fields if objections[field]), None):
-            self._say(
-                f"{wrong.blank.title}: not {wrong.text().strip()}. {objections[wrong]}", "bad"
-            )
+        for field, error_text in errors.items():
+            field.mark(error_text is None)
+        if wrong := next((field for field in fields if errors[field]), None):
+            self._say(f"{wrong.blank.title}: not {wrong.text().strip()}. {errors[wrong]}", "bad")
             wrong.setFocus()
             wrong.selectAll()
         else:
             self._say("Right. Enter brings the next problem.", "good")
-            self._end()
+            self._finish_problem()
         self._record(is_solved=wrong is None)
 
-    def _give_up(self) -> None:
+    def _show_working(self) -> None:
         self.working.show_lines(self.problem.working)
         self.working_button.setEnabled(False)
         if not self._is_over:
             self._say("Enter brings the next problem.", "muted")
-            self._end()
+            self._finish_problem()
             self._record(is_solved=False)
 
-    def _end(self) -> None:
+    def _finish_problem(self) -> None:
         assert self.view is not None
         self._is_over = True
-        self.view.uncover()
+        self.view.reveal_answers()
         self.next_button.setFocus()
         self.check_button.setEnabled(False)
 

@@ -1,4 +1,4 @@
-"""One problem in the app's own panel, on a run of its own, with a field over each unknown."""
+"""Shows a problem in one of the app's panels, with a text field over each number to find."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,8 +24,8 @@ from linearlens.gui.theme.style import give_look, restyle_all
 from linearlens.gui.widgets.controls import label, parse_number
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
-# The size of a field that has no cell to cover.
-LOOSE_FIELD = 150, 34
+# The size of a field that stands below the panel, because no cell shows its answer.
+SEPARATE_FIELD_SIZE = 150, 34
 
 
 class AnswerField(QLineEdit):
@@ -40,13 +40,13 @@ class AnswerField(QLineEdit):
         self.textEdited.connect(lambda: self.mark(None))
         self.mark(None)
 
-    def objection(self) -> str | None:
-        """None if it is right. Text that is no answer raises `LensError`."""
+    def feedback(self) -> str | None:
+        """What is wrong with the answer, or None. Text that cannot be read raises `LensError`."""
         text = self.text().strip().lower()
         choices = self.blank.choices
         if choices and text not in choices:
             raise LensError(f"The class is {listing(choices, 'or')}.")
-        return self.blank.objection(choices.index(text) if choices else parse_number(text))
+        return self.blank.feedback_on(choices.index(text) if choices else parse_number(text))
 
     def mark(self, is_right: bool | None) -> None:
         """A wrong answer has a dashed edge as well as its colour."""
@@ -89,15 +89,15 @@ class ProblemView(QWidget):
         row.addStretch()
         for field in self.fields:
             if field.blank.place is None:
-                field.setFixedSize(*(look_of(self).px(side) for side in LOOSE_FIELD))
+                field.setFixedSize(*(look_of(self).px(side) for side in SEPARATE_FIELD_SIZE))
                 extend(row, label(field.blank.title, "title"), field)
             else:
                 field.resize(0, 0)
         row.addStretch()
         restyle_all(self)
 
-    def uncover(self) -> None:
-        """Put the key in every field that does not hold a right answer."""
+    def reveal_answers(self) -> None:
+        """Put the right answer in every field that does not hold it yet."""
         for field in self.fields:
             field.setReadOnly(True)
             if not field.is_right:
@@ -111,7 +111,7 @@ class ProblemView(QWidget):
             self._session.close()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # A figure learns where its cells are as it paints them.
+        # The positions of the cells are known only after the figure is painted.
         if event.type() == QEvent.Type.Paint:
             QTimer.singleShot(0, self, self._place_fields)
         return False
@@ -131,7 +131,7 @@ class ProblemView(QWidget):
             self._canvas = scores.table.viewport()
             self._rect_of = partial(_score_cell, scores)
             scores.header.hide()
-            # As on a projector, it then gives no hint about editing.
+            # The presenting look hides the panel's hints about editing.
             give_look(scores, replace(look_of(self), presenting=True))
             return scores
         panel = MatricesPanel(self._session)

@@ -9,7 +9,7 @@ from linearlens.engine.common.atomic import write_file
 
 
 class Tally(BaseModel):
-    """Problems that were answered or given up, those solved, and those solved at the first try."""
+    """How many problems were tried, how many solved, and how many solved at the first try."""
 
     tried: NonNegativeInt = 0
     solved: NonNegativeInt = 0
@@ -20,7 +20,7 @@ TALLIES = TypeAdapter(dict[str, Tally])
 
 
 class PracticeRecord:
-    """With no `path`, it lasts only as long as the window."""
+    """The tally of each topic. With no `path`, nothing is saved."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path

@@ -14,9 +14,9 @@ from linearlens.gui.painting.canvas import RIGHT, draw_text
 from linearlens.gui.theme.look import GAP, THEMES, Look
 
 LOOK = Look(THEMES["projector"])
-DOTS_AN_INCH = 96
+DOTS_PER_INCH = 96
 MARGIN_MILLIMETRES = 18
-# In dots: the foot of a page, and under each problem for the student's own working.
+# Heights in dots: the footer, and the space under each problem for the student's working.
 FOOT = 24
 SPACE_TO_WORK = 44
 INDENT = 16
@@ -31,7 +31,7 @@ def sheet_pdf(seed: int, count: int, answers: bool) -> bytes:
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(title)
-    writer.setResolution(DOTS_AN_INCH)
+    writer.setResolution(DOTS_PER_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF() + MARGIN_MILLIMETRES, QPageLayout.Unit.Millimeter)
     foot = QRectF(0, writer.height() - FOOT, writer.width(), FOOT)
@@ -42,14 +42,15 @@ def sheet_pdf(seed: int, count: int, answers: bool) -> bytes:
             heading = f"<h2>{title}</h2>" if number == 1 else ""
             question = f"{heading}<h3>{number}. {topic.title}</h3><p>{statement(problem)}</p>"
             above, below = (
-                _document(text, writer.width()) for text in (question, _reply(problem, answers))
+                _document(text, writer.width())
+                for text in (question, _answer_section(problem, answers))
             )
             middle = above.size().height() + GAP
             lower = middle + row_size(problem.tables)[1]
             if top + lower + below.size().height() > foot.top():
                 writer.newPage()
                 top = 0.0
-                page = page + 1
+                page += 1
             if not top:
                 draw_text(painter, LOOK, foot, f"{title} · page {page}", None, "small", RIGHT)
             painter.translate(0, top)
@@ -63,8 +64,8 @@ def sheet_pdf(seed: int, count: int, answers: bool) -> bytes:
 
 
 def statement(problem: Problem) -> str:
-    """Its text as HTML, in which no line ends beside a sign."""
-    text = re.sub(r" (?=[=←×+−/≠] )|(?<=[=←×+−/≠λμΣ]) ", "&nbsp;", html.escape(problem.text))
+    """The problem's text as HTML. Non-breaking spaces keep each formula on one line."""
+    text = re.sub(r" (?=[=←×+−/≠] )|(?<=[=←×+−/≠λμαΣ]) ", "&nbsp;", html.escape(problem.text))
     return re.sub(r"_(\w)", r"<sub>\1</sub>", text)
 
 
@@ -72,15 +73,15 @@ def _document(content: str, width: int) -> QTextDocument:
     document = QTextDocument()
     document.setDefaultFont(LOOK.font())
     document.setDocumentMargin(0)
-    # A weight that the font lacks would be faked by writing the text twice.
+    # Qt imitates a font weight that is missing by printing twice, which spoils searching.
     document.setDefaultStyleSheet("h2, h3, b { font-weight: 600 }")
     document.setHtml(f'<body style="color: {LOOK.theme.ink}">{content}</body>')
     document.setTextWidth(width)
     return document
 
 
-def _reply(problem: Problem, answers: bool) -> str:
-    """The blanks, or else the answers and their working."""
+def _answer_section(problem: Problem, answers: bool) -> str:
+    """The blanks to fill in or, for the key, the answers and their working."""
     blanks = "&nbsp; &nbsp; &nbsp; ".join(
         f"{blank.title}: {f'<b>{blank.key}</b>' if answers else BLANK}".replace(" ", "&nbsp;")
         for blank in problem.blanks

@@ -4,22 +4,22 @@ import pytest
 
 from linearlens.engine import LensError, Run
 from linearlens.engine.analysis.step import explain
-from linearlens.engine.coursework.problem import NO_SLIP, ROUNDED
+from linearlens.engine.coursework.problem import ROUNDED_TOLERANCE, UNKNOWN_MISTAKE
 from linearlens.engine.coursework.topics import TOPICS, problem_sheet
 from linearlens.engine.explain.wording import read_number
 
 PROBLEMS = [problem for _, problem in problem_sheet(7, 120)]
 
 
-def test_a_key_is_accepted_and_each_slip_is_named():
+def test_a_key_is_accepted_and_each_mistake_is_named():
     for blank in (blank for problem in PROBLEMS for blank in problem.blanks):
         key = blank.choices.index(blank.key) if blank.choices else read_number(blank.key)
-        assert blank.objection(key) is None
-        assert blank.objection(987.6) == NO_SLIP
-        for value in blank.slips.values():
-            if abs(value - blank.value) > blank.tolerance + ROUNDED:
-                alike = [text for text, each in blank.slips.items() if abs(each - value) < 0.03]
-                assert any(text in blank.objection(round(value, 2)) for text in alike)
+        assert blank.feedback_on(key) is None
+        assert blank.feedback_on(987.6) == UNKNOWN_MISTAKE
+        for value in blank.mistakes.values():
+            if abs(value - blank.value) > blank.tolerance + ROUNDED_TOLERANCE:
+                alike = [text for text, each in blank.mistakes.items() if abs(each - value) < 0.03]
+                assert any(text in blank.feedback_on(round(value, 2)) for text in alike)
 
 
 def test_the_working_reaches_every_answer():

@@ -63,7 +63,7 @@ def test_every_topic_is_typed_into_its_panel_and_leaves_the_run_alone(window, qt
     assert window.documents.previous is None
 
 
-def test_a_slip_is_named_then_retried_or_worked(window, qtbot):
+def test_a_mistake_is_named_then_retried_or_worked(window, qtbot):
     dialog = dialog_of(window, "practice")
     dialog.random = RandomState(1)
     dialog.topics.setCurrentRow(list(TOPICS).index("descent"))
@@ -73,7 +73,7 @@ def test_a_slip_is_named_then_retried_or_worked(window, qtbot):
     assert {text.strip() for row in after for text in row} == {"?"}
     answer(dialog, "soon")
     assert "not a number" in dialog.feedback.text
-    answer(dialog, f"{next(iter(blank.slips.values())):.2f}")
+    answer(dialog, f"{next(iter(blank.mistakes.values())):.2f}")
     assert "uphill" in dialog.feedback.text
     answer(dialog, blank.key)
     assert dialog.topics.currentItem().text().endswith("1 of 1 solved, 0 first time")

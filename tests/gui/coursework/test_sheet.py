@@ -17,7 +17,7 @@ def printed(path, *words):
     assert main(["problems", "--out", str(path), *words]) == 0
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
     text = re.sub(r"Linear classifiers: [a-z ]+, seed \d+( · page \d+)?", "", text)
-    titles = "Scores|Hinge terms|Softmax|The penalty|An? \\w+ (?:entry|step|vote)"
+    titles = "Scores|Hinge terms|Softmax|Regularization|An? \\w+ (?:entry|step|vote)"
     parts = re.split(rf"\b\d+\. ({titles}) ", text.replace("−", "-"))[1:]
     return list(zip(parts[::2], parts[1::2], strict=True))
 
@@ -48,7 +48,7 @@ def hinges(s, y, margin=1):
     return [max(0, each - s[y] + margin) for k, each in enumerate(s) if k != y]
 
 
-def shares(s):
+def softmax(s):
     return [math.exp(each) / sum(map(math.exp, s)) for each in s]
 
 
@@ -58,7 +58,7 @@ def solve_hinge(text):
 
 
 def solve_softmax(text):
-    p = shares(matrix(text, "s"))
+    p = softmax(matrix(text, "s"))
     return [*p, -math.log(p[place(text, "y is")])]
 
 
@@ -73,11 +73,11 @@ def solve_gradient(text):
     x, b = matrix(text, "x"), matrix(text, "b")
     assert scores(matrix(text, "W", 2), x, b) == pytest.approx(matrix(text, "s"))
 
-    def total(nudge):
+    def total(h):
         w = matrix(text, "W", 2)
-        w[k][j] += nudge
+        w[k][j] += h
         s = scores(w, x, b)
-        loss = sum(hinges(s, y)) if "SVM" in text else -math.log(shares(s)[y])
+        loss = sum(hinges(s, y)) if "SVM" in text else -math.log(softmax(s)[y])
         return loss + given(text, "λ =") * sum(each**2 for row in w for each in row)
 
     return [(total(1e-5) - total(-1e-5)) / 2e-5]
@@ -85,7 +85,7 @@ def solve_gradient(text):
 
 def solve_step(text):
     k, j = place(text, "row"), int(given(text, "column")) - 1
-    w, g, rate = matrix(text, "W", 2)[k][j], matrix(text, "dL/dW", 2)[k][j], given(text, "rate is")
+    w, g, rate = matrix(text, "W", 2)[k][j], matrix(text, "dL/dW", 2)[k][j], given(text, "α =")
     if "μ" not in text:
         return [w - rate * g]
     v = given(text, "μ =") * given(text, "v =") + g
@@ -107,7 +107,7 @@ SOLVERS = {
     "Scores": lambda text: scores(matrix(text, "W", 3), matrix(text, "x"), matrix(text, "b")),
     "Hinge terms": solve_hinge,
     "Softmax": solve_softmax,
-    "The penalty": solve_penalty,
+    "Regularization": solve_penalty,
     "A gradient entry": solve_gradient,
     "An SGD step": solve_step,
     "A momentum step": solve_step,
