@@ -7,6 +7,8 @@ import traceback
 from collections.abc import Callable
 from typing import NamedTuple
 
+from PySide6.QtCore import QObject, Signal
+
 from linearlens.engine.common.errors import USER_ERRORS, describe
 from linearlens.engine.explain.wording import branch_labels
 from linearlens.engine.timeline.moment import Moment
@@ -27,7 +29,7 @@ class Notice(NamedTuple):
 
 
 def racer_stopped(before: Moment, now: Moment) -> Notice | None:
-    """Word of a racer that has just diverged, while the others go on."""
+    """A notice if one run of a race has just diverged, while the others go on."""
     number = next((each for each in now.stopped if each not in before.stopped), None)
     if number is None or now.divergence:
         return None
@@ -37,23 +39,42 @@ def racer_stopped(before: Moment, now: Moment) -> Notice | None:
     )
 
 
-class ErrorReporter:
-    """Bad input is explained. Any other error is also logged, and is not repeated."""
+class Notifier(QObject):
+    """Sends each `Notice` to whatever shows them."""
 
-    def __init__(self, tell: Callable[[Notice], object]) -> None:
-        self._tell = tell
-        self._seen: dict[object, float] = {}
+    noticed = Signal(object)
 
-    def __call__(self, error: BaseException) -> None:
+    def __init__(self) -> None:
+        super().__init__()
+        self._last_seen: dict[object, float] = {}
+
+    def notify(
+        self, text: str, button: str | None = None, act: Callable[[], object] | None = None
+    ) -> None:
+        self.noticed.emit(Notice(text, button, act))
+
+    def attempt(self, act: Callable[[], object]) -> None:
+        """Do something for the user, and tell them if it fails."""
+        try:
+            act()
+        except Exception as error:
+            self.report_error(error)
+
+    def report_error(self, error: BaseException) -> None:
+        """Bad input is explained. Any other error is also logged, and is not repeated."""
         text = describe(error)
         if not isinstance(error, USER_ERRORS):
-            lines = tuple(line for _, line in traceback.walk_tb(error.__traceback__))
-            fault = (type(error), lines[-2:])
-            now = time.perf_counter()
-            last = self._seen.get(fault, -math.inf)
-            self._seen[fault] = now
-            if now - last < REPEAT_SECONDS:
+            if self._is_repeat(error):
                 return
             log.error("Unexpected error", exc_info=error)
             text = f"Something went wrong, and was logged. Your run is safe. ({text})"
-        self._tell(Notice(text, is_problem=True))
+        self.noticed.emit(Notice(text, is_problem=True))
+
+    def _is_repeat(self, error: BaseException) -> bool:
+        """Note the error, and say whether the same lines raised its kind a short while ago."""
+        lines = tuple(line for _, line in traceback.walk_tb(error.__traceback__))
+        fault = (type(error), lines[-2:])
+        now = time.perf_counter()
+        last = self._last_seen.get(fault, -math.inf)
+        self._last_seen[fault] = now
+        return now - last < REPEAT_SECONDS

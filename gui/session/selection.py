@@ -1,9 +1,10 @@
 """What the user has picked. Every panel shows the same pick."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
+from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.timeline.moment import Moment
 
@@ -31,7 +32,7 @@ class Selection(BaseModel):
         return self.label(moment) if self.klass is None else self.klass
 
     def within(self, moment: Moment) -> "Selection":
-        """Without whatever this moment's data does not have."""
+        """This selection, less any example, class or input that the moment's data lacks."""
         classes, columns = moment.params.shape
         mended: dict[str, object] = {}
         if self.row >= len(moment.data.split(self.split)):
@@ -41,3 +42,34 @@ class Selection(BaseModel):
         if self.column is not None and self.column >= columns:
             mended["column"] = None
         return self.model_copy(update=mended) if mended else self
+
+
+class Picks:
+    """Holds the selection, and any picture that the user brought from outside the dataset."""
+
+    def __init__(self) -> None:
+        # Kept whole, so that a pick comes back with the data that has it.
+        self._wanted = Selection()
+        # As much of that as the moment on show has.
+        self.selection = self._wanted
+        self.picture: Pixels | None = None
+
+    def select(self, moment: Moment, **changes: Any) -> bool:
+        """Change some fields of the selection. False if that changed nothing."""
+        wanted = Selection.model_validate(dict(self.selection) | changes)
+        # A phase is about an example of the next batch, so picking any other example ends it.
+        picks_example = wanted.phase and "row" in changes and "phase" not in changes
+        if picks_example and not (wanted.split == "train" and wanted.row in moment.next_batch):
+            wanted = wanted.model_copy(update={"phase": None})
+        if wanted == self._wanted:
+            return False
+        self._wanted = wanted
+        self.fit_selection(moment)
+        return True
+
+    def fit_selection(self, moment: Moment) -> None:
+        self.selection = self._wanted.within(moment)
+
+    def drop_unfit_picture(self, moment: Moment) -> None:
+        if self.picture is not None and self.picture.shape != moment.data.shape:
+            self.picture = None

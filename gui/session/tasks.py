@@ -4,11 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from linearlens.engine.common.progress import Cancelled, Progress
+from linearlens.gui.session.standby import StandbyThread
 
 Outcome = TypeVar("Outcome")
 
@@ -45,7 +47,7 @@ class TaskRunner(QObject):
         self._gate = gate
         self._failed = failed
         self._waiting: Task | None = None
-        self._thread: threading.Thread | None = None
+        self._thread = StandbyThread("linearlens-runner")
         self._hurry = threading.Event()
         self._rested_at = 0.0
         self._closed = False
@@ -95,18 +97,14 @@ class TaskRunner(QObject):
     def close(self) -> None:
         self._closed = True
         self.cancel()
-        if self._thread:
-            self._thread.join()
+        self._thread.close()
 
     def _start_next(self) -> None:
         if self.running is None and self._waiting is not None and not self._closed:
             self.running = self._waiting
             self._waiting = None
             self._hurry.clear()
-            self._thread = threading.Thread(
-                target=self._work, args=(self.running,), name="linearlens-runner", daemon=True
-            )
-            self._thread.start()
+            self._thread.start(partial(self._work, self.running))
             self.started.emit()
 
     def _work(self, request: Task) -> None:
@@ -130,8 +128,8 @@ class TaskRunner(QObject):
         self._answered.emit(request, outcome)
 
     def _deliver(self, request: Task, outcome: Any) -> None:
-        assert self._thread is not None
-        self._thread.join()
+        # The task may hold a widget, whose last reference must not be dropped on another thread.
+        self._thread.wait()
         self.running = None
         try:
             if request.cancelled or isinstance(outcome, Cancelled):
@@ -147,8 +145,8 @@ class Runners(QObject):
 
     changed = Signal()
 
-    def __init__(self, failed: Callable[[Exception], object], parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, failed: Callable[[Exception], object]) -> None:
+        super().__init__()
         self.gate = threading.Event()
         self._failed = failed
         self.gate.set()
@@ -177,6 +175,7 @@ class Runners(QObject):
             return
         for runner in own:
             del self._owners[runner]
+            runner.close()
             runner.deleteLater()
         owner.deleteLater()
 

@@ -15,7 +15,7 @@ from linearlens.engine.timeline.moment import Moment
 
 FLAT_OUT = math.inf
 Act: TypeAlias = Callable[[Run, Progress], Run | None]
-# The longest wait between reports during play, if no frame asks for one sooner.
+# The longest wait between statuses during play, if no frame asks for one sooner.
 PUBLISH_SECONDS = 0.03
 LONGEST_STRETCH = 1_000_000
 # Multiplications in an evaluation that is quick enough to do here, so that it never lags.
@@ -75,10 +75,10 @@ class Worker:
         self._speed = FLAT_OUT
         self._due = 0.0
         self._goal: Goal | None = None
-        self._publish_at = 0.0
+        self._publish_time = 0.0
         self.commands_sent = 0
         self.current: Command | None = None
-        self.report = self._make_report()
+        self.status = self._make_status()
         self._thread = threading.Thread(target=self._loop, name="linearlens-worker", daemon=True)
         self._thread.start()
 
@@ -111,9 +111,9 @@ class Worker:
 
         self.send(Command(change))
 
-    def report_at(self, when: float) -> None:
-        """Reports cost training time, so play makes just one for each frame."""
-        self._publish_at = when
+    def publish_at(self, when: float) -> None:
+        """A status costs training time, so play publishes just one for each frame."""
+        self._publish_time = when
 
     def close(self) -> Run:
         """Stop, and hand back the run."""
@@ -130,13 +130,13 @@ class Worker:
                     self._obey(self.current)
                 else:
                     self._train()
-                more_soon = self._commands or (self._playing and self._due < self._publish_at)
-                if not more_soon or time.perf_counter() > self._publish_at:
-                    self._publish(self._make_report())
+                more_soon = self._commands or (self._playing and self._due < self._publish_time)
+                if not more_soon or time.perf_counter() > self._publish_time:
+                    self._publish(self._make_status())
             except Exception as error:
                 self._playing = False
                 self._failed(error)
-                moment = self.report.moment
+                moment = self.status.moment
                 # Taking the moment may be what failed, and the thread must outlive that.
                 with suppress(Exception):
                     moment = self._run.moment()
@@ -180,7 +180,9 @@ class Worker:
             steps = min(steps, 1 + int((now - self._due) * self.pace))
 
         def between_steps(fraction: float) -> None:
-            if run.iteration > first and (self._commands or time.perf_counter() > self._publish_at):
+            if run.iteration > first and (
+                self._commands or time.perf_counter() > self._publish_time
+            ):
                 raise _Interrupted
             self._wait_at_gate()
 
@@ -198,7 +200,7 @@ class Worker:
         if not self._gate.is_set():
             self._gate.wait()
 
-    def _make_report(self) -> WorkerStatus:
+    def _make_status(self) -> WorkerStatus:
         run = self._run
         moment = run.moment()
         slow = not self._playing or self.pace <= 10
@@ -209,7 +211,7 @@ class Worker:
             moment = run.moment()
         return WorkerStatus(moment, self._playing, self._done)
 
-    def _publish(self, report: WorkerStatus) -> None:
-        self.report = report
-        self._publish_at = time.perf_counter() + PUBLISH_SECONDS
+    def _publish(self, status: WorkerStatus) -> None:
+        self.status = status
+        self._publish_time = time.perf_counter() + PUBLISH_SECONDS
         self._published()

@@ -68,24 +68,24 @@ def play(session, seconds=PLAY):
 
 def redraw_times(session, count, stride):
     """Frames of the moments that play would show next, trained beforehand."""
-    worker, reports, times, ready = session._worker, [], [], threading.Event()
+    worker, reports, times, ready = session._link.worker, [], [], threading.Event()
 
     def train_ahead(run, progress):
         for _ in range(count):
             run.step(stride)
-            reports.append(worker.report._replace(moment=run.moment(), playing=True))
+            reports.append(worker.status._replace(moment=run.moment(), playing=True))
         ready.set()
 
     session.do(train_ahead)
     assert ready.wait(60)
-    while (last := worker.report).commands_done < worker.commands_sent:
+    while (last := worker.status).commands_done < worker.commands_sent:
         time.sleep(0.01)
     for report in reports:
-        worker.report = report
+        worker.status = report
         session.redraw()
         wait(1, lambda: True, session.panels_drawn)
         times.append(session.frame_cost)
-    worker.report = last
+    worker.status = last
     session.redraw()
     session.settle()
     return times
@@ -124,7 +124,9 @@ def keys(window, during, start_work=lambda: None, is_working=lambda: True):
         ):
 
             def shows(move=move, wanted=session.moment.iteration + move):
-                return session.moment.iteration == wanted if move else not session._report.playing
+                return (
+                    session.moment.iteration == wanted if move else not session._link.status.playing
+                )
 
             working = is_working()
             took = key_time(window, key, shows)

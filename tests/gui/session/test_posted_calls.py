@@ -9,8 +9,8 @@ def test_a_posted_call_lands_before_the_frame_that_follows_from_it(qapp):
     session.ask(lambda run: "posted", order.append)
     session.when_caught_up(lambda: order.append("caught up"))
     # The frame's timer can fire after the worker is done, yet ahead of the event queue.
-    while session._worker.report.commands_done < session._worker.commands_sent:
+    while session._link.worker.status.commands_done < session._link.worker.commands_sent:
         time.sleep(0.001)
-    session._show_frame()
+    session._frames.show_frame()
     stand.close()
     assert order == ["posted", "caught up"]

@@ -63,7 +63,7 @@ def test_progress_and_all_of_a_long_message_show_under_a_presentation(window_on,
 def test_in_fast_play_pictures_move_while_numbers_wait_and_a_pause_joins_them(
     window_on, qtbot, monkeypatch
 ):
-    monkeypatch.setattr("linearlens.gui.session.session.READOUTS_A_SECOND", 1e-12)
+    monkeypatch.setattr("linearlens.gui.session.frames.READOUTS_A_SECOND", 1e-12)
     window = window_on()
     session, panels = window.session, window.stage.panels
     session.play()

@@ -26,7 +26,7 @@ def test_a_panel_skips_small_moves_and_catches_up_on_a_pause(
     window_on, qtbot, monkeypatch, key, lag_of, most
 ):
     # With the numbers held, only a move can bring a panel up to date.
-    monkeypatch.setattr("linearlens.gui.session.session.READOUTS_A_SECOND", 1e-12)
+    monkeypatch.setattr("linearlens.gui.session.frames.READOUTS_A_SECOND", 1e-12)
     window = window_on("blobs")
     session, panel, lags = window.session, window.stage.panels[key], []
     session.step(200)

@@ -109,7 +109,7 @@ def test_a_restored_copy_and_its_original_do_not_share_a_backup(window, lesson):
 def test_a_reveal_never_acts_on_the_users_run_when_its_scene_was_cancelled(window, lesson):
     with busy_worker(window):
         window.player.open(lesson)
-        window.session._worker._commands[-1].cancelled = True
+        window.session._link.worker._commands[-1].cancelled = True
         window.player.next()
     assert (place(window), window.session.moment.settings.margin) == (("blobs", 2), 1)
     assert (window.player.lesson, window.stage.panels["curve"].options.log) == (None, None)
@@ -129,7 +129,7 @@ def test_leaving_a_lesson_that_never_began_stays_on_the_users_run(window, lesson
     window.session.settle()
     with busy_worker(window):
         window.player.open(lesson)
-        window.session._worker._commands[-1].cancelled = True
+        window.session._link.worker._commands[-1].cancelled = True
         window.player.leave()
     assert place(window) == ("rings", 0)
 
