@@ -1,4 +1,8 @@
-"""Writing a file so that it appears whole or not at all, and never over what it must not."""
+"""The one place where files are written.
+
+A file appears whole or not at all. It never replaces one of the user's inputs, or a file of
+another kind. `tests/test_writes.py` fails on any code that writes a file in another way.
+"""
 
 import os
 import shutil
@@ -11,14 +15,21 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from linearlens.engine.common.errors import LensError
+from linearlens.engine.common.file_kinds import kind_by_content, kind_by_name, kind_of_file, name_of
 
 PARTIALS = f".{'[0-9a-f]' * 32}.part"
 # An empty partial file that is younger than this may be about to be locked.
 NEWBORN_SECONDS = 60
+# Runs, lessons and preferences may be kept in a folder of data, and are no part of that data.
+OWN_KINDS = ("lens", "lesson", "json")
+
+# The files and folders that this process has read as input, and the files it has written since.
+_inputs: set[Path] = set()
+_outputs: set[Path] = set()
 
 
 class Stamp(NamedTuple):
-    """What tells one content of a file from the next."""
+    """Enough about a file to notice that it has been changed or replaced."""
 
     size: int
     modified: int
@@ -39,17 +50,43 @@ def stamp_of(path: Path) -> Stamp | None:
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ino)
 
 
+def protect_input(source: Path) -> None:
+    """From now on, refuse to write over this file, or over the files now in this folder."""
+    source = source.resolve()
+    _inputs.add(source)
+    _outputs.difference_update([path for path in list(_outputs) if path.is_relative_to(source)])
+
+
+def check_target(path: Path, kind: str) -> None:
+    """Raise a `LensError` if a file of this kind, such as "csv", may not be written to `path`.
+
+    Every write checks this itself. Call it before long work, so that a refusal comes at once.
+    """
+    try:
+        target = path.resolve()
+        _check_writable(path, target)
+        if target.exists() and target.stat().st_size:
+            _check_replaceable(path, target, kind)
+    except OSError as error:
+        raise _write_error(path, error) from error
+
+
+def write_file(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
 @contextmanager
 def replacing(path: Path, expected: Stamp | None = None) -> Iterator[IO[bytes]]:
-    """Whatever goes wrong, an old file at `path` is left as it was.
+    """Open a temporary file, which takes the place of `path` once the block ends without error.
 
-    So is one whose stamp is not the `expected` one, if that is given.
+    An old file is left as it was if anything fails, if `check_target` refuses, or if `expected`
+    is given and is not its stamp.
     """
     target = path.resolve()
     partial = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        if target.exists() and not os.access(target, os.W_OK):
-            raise LensError(f"Could not write {path.name}: the file is read-only.")
+        _check_writable(path, target)
         _remove_abandoned(target.parent)
         with ExitStack() as lock:
             with partial.open("wb") as file:
@@ -63,30 +100,46 @@ def replacing(path: Path, expected: Stamp | None = None) -> Iterator[IO[bytes]]:
                 os.fsync(file.fileno())
             if expected and stamp_of(target) not in (None, expected):
                 raise ChangedOnDisk(path)
+            if target.exists():
+                check_target(path, kind_by_content(partial) or kind_by_name(path))
             partial.replace(target)
+            _outputs.add(target)
     except OSError as error:
-        raise LensError(f"Could not write {path}: {error.strerror or error}.") from error
+        raise _write_error(path, error) from error
     finally:
         with suppress(OSError):
             partial.unlink()
 
 
-def write_file(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
+def _write_error(path: Path, error: OSError) -> LensError:
+    return LensError(f"Could not write {path}: {error.strerror or error}.")
 
 
-def protect_input(path: Path, source: Path) -> None:
-    """Refuse to write over a file that is being read, or over one in a folder that is."""
-    if path.exists() and source.exists():
-        places = path.resolve(), *path.resolve().parents
-        if any(place.samefile(source) for place in places):
+def _check_writable(path: Path, target: Path) -> None:
+    if not target.parent.is_dir():
+        raise LensError(f"Could not write {path}: its folder does not exist.")
+    if target.exists() and not target.is_file():
+        raise LensError(f"Could not write {path}: it is a folder or a device, not a file.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise LensError(f"Could not write {path.name}: the file is read-only.")
+
+
+def _check_replaceable(path: Path, target: Path, kind: str) -> None:
+    if kind_of_file(target) != kind:
+        raise LensError(
+            f"{path.name} is not {name_of(kind)}, so it is not replaced. Choose another name."
+        )
+    if kind in OWN_KINDS or target in _outputs:
+        return
+    # A copy, as another thread may be loading data.
+    for source in list(_inputs):
+        if source.exists() and any(place.samefile(source) for place in (target, *target.parents)):
             relation = "is in the folder" if source.is_dir() else "is the file"
             raise LensError(f"{path.name} {relation} being read. Choose another name to write.")
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """The partial files of writers that were killed: a live writer holds a lock on its own."""
+    """Remove the partial files of writers that were killed. A live writer holds a lock on its."""
     for partial in folder.glob(PARTIALS):
         with suppress(OSError):
             status = partial.stat()

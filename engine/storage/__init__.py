@@ -2,6 +2,6 @@
 
 from linearlens.engine.storage.reader import read
 from linearlens.engine.storage.snapshot import Snapshot, snapshot_of
-from linearlens.engine.storage.writer import check_target, write
+from linearlens.engine.storage.writer import write
 
-__all__ = ["Snapshot", "check_target", "read", "snapshot_of", "write"]
+__all__ = ["Snapshot", "read", "snapshot_of", "write"]

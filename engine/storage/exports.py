@@ -10,7 +10,7 @@ import numpy as np
 
 from linearlens.engine import storage
 from linearlens.engine.common.arrays import Array
-from linearlens.engine.common.atomic import write_file
+from linearlens.engine.common.atomic import check_target, write_file
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.common.spreadsheets import as_text, csv_text
@@ -88,6 +88,7 @@ def write_script(
     path: Path, moment: Moment, run: storage.Snapshot, progress: Progress = silent
 ) -> Path | None:
     """Returns the `.lens` file beside it, if the data or the edits do not fit in a short script."""
+    check_target(path, "py")
     changes = [change for change in moment.branch.changes if change.iteration <= moment.iteration]
     packed, _ = pack(moment.data)
     named = packed.builtin is not None and not packed.corrections

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linearlens.engine.common.atomic import Stamp, replacing, stamp_of
-from linearlens.engine.common.errors import LensError
+from linearlens.engine.common.atomic import Stamp, check_target, replacing, stamp_of
 from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data.packing import pack
 from linearlens.engine.storage import manifest
@@ -24,7 +23,7 @@ def write(
     expected: Stamp | None = None,
 ) -> Stamp | None:
     """Returns the new file's stamp. An old file must have the `expected` one, if that is given."""
-    check_target(path)
+    check_target(path, "lens")
     data_names = ArrayNames("data")
     timelines = []
     for data, fields in run.timelines:
@@ -45,21 +44,3 @@ def write(
                 np.save(member, arrays[name], allow_pickle=False)
             release()
     return stamp_of(path)
-
-
-def check_target(path: Path) -> None:
-    """Refuse a place where a run would replace another kind of file, such as its own data."""
-    stamp = stamp_of(path)
-    if stamp and stamp.size and path.resolve().suffix.lower() != ".lens" and not is_run(path):
-        raise LensError(
-            f"{path.name} is not a Linear Lens file, so a run will not be saved over it. "
-            "Choose a name that ends in .lens."
-        )
-
-
-def is_run(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive, archive.open(MANIFEST) as member:
-            return f'"{manifest.FORMAT}"'.encode() in member.read(100)
-    except (OSError, KeyError, RuntimeError, zipfile.BadZipFile):
-        return False

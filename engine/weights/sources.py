@@ -9,6 +9,7 @@ import numpy as np
 
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats
+from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import silent
 from linearlens.engine.data import limits
@@ -82,6 +83,7 @@ def _splits(
 
 
 def _read(path: Path) -> dict[str, Array]:
+    protect_input(path)
     with reading(path.name):
         file = File((path.name,), path.stat().st_size, lambda: path.open("rb"))
         if file.head(6) == np.lib.format.MAGIC_PREFIX:

@@ -9,8 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from linearlens.engine import storage
-from linearlens.engine.common.atomic import protect_input
+from linearlens.engine.common.atomic import check_target, protect_input
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, download, load_dataset
@@ -28,17 +27,15 @@ def load(arguments: Namespace) -> Dataset:
     options["roles"] = dict(arguments.roles or ())
     with shown_progress("Loading") as progress:
         source = "fashion" if arguments.data is None else arguments.data
+        if source not in BUILTINS:
+            protect_input(Path(source).expanduser())
         return load_dataset(source, **options, progress=progress)
 
 
 def train(arguments: Namespace) -> None:
     settings = Settings(**{k: v for k, v in vars(arguments).items() if k in SIMPLE_SETTINGS})
-    if arguments.save and not arguments.save.resolve().parent.is_dir():
-        raise LensError(f"Could not write {arguments.save}: its folder does not exist.")
     if arguments.save:
-        storage.check_target(arguments.save)
-        if Path(arguments.data).is_file():
-            protect_input(arguments.save, Path(arguments.data))
+        check_target(arguments.save, "lens")
     dataset = load(arguments)
     with shown_progress("Training") as progress:
         run = Run(dataset, settings, progress)

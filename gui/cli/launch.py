@@ -11,14 +11,13 @@ import sys
 from argparse import Namespace
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linearlens.engine.common.atomic import protect_input, write_file
+from linearlens.engine.common.atomic import check_target, write_file
 from linearlens.engine.common.errors import LensError
+from linearlens.engine.common.file_kinds import kind_by_name, kind_of_file
 from linearlens.engine.data import NotDownloaded
 from linearlens.engine.run import Run
-from linearlens.engine.storage.writer import is_run
 from linearlens.gui.cli.commands import load, shown_progress
 from linearlens.gui.cli.system_check import check_system
 from linearlens.gui.documents.preferences import home_folder
@@ -39,7 +38,7 @@ GIF_EPOCHS = 3
 def open_window(arguments: Namespace) -> int:
     # A run is opened before the window. Anything else is taken as if it were dropped on it.
     file = arguments.file
-    is_dropped = file and file.exists() and file.suffix.lower() != ".lens" and not is_run(file)
+    is_dropped = file and file.exists() and "lens" not in (kind_by_name(file), kind_of_file(file))
     if is_dropped:
         arguments.file = None
     window = make_window(arguments, remembers=True)
@@ -102,8 +101,6 @@ def render(arguments: Namespace) -> None:
         raise LensError("--deck needs --lesson, and takes neither --panel nor --step.")
     if arguments.notes and not arguments.deck:
         raise LensError("--notes needs --deck.")
-    for source in filter(None, (arguments.file, arguments.data, arguments.lesson)):
-        protect_input(arguments.out, Path(source).expanduser())
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     check_system()
     from linearlens.gui.export.divergence import divergence_of
@@ -116,6 +113,7 @@ def render(arguments: Namespace) -> None:
     usual_hook = sys.excepthook
     sys.excepthook = lambda _, error, trace: faults.append(error)
     try:
+        check_target(arguments.out, kind)
         content = _draw(window, arguments, int(size[1]), int(size[2]), kind)
         if faults:
             raise faults[0]
@@ -167,8 +165,6 @@ def _window_on(arguments: Namespace, remembers: bool) -> MainWindow:
     # Work that was saved to a temporary copy would be lost with it.
     is_copy = getattr(arguments, "copy_opened", None)
     window = MainWindow(run, view, None if is_copy else arguments.file, remembers)
-    if arguments.data is not None and not run.data.builtin:
-        window.file_dialogs.source = Path(arguments.data).expanduser().absolute()
     try:
         if arguments.lesson is not None:
             place = getattr(arguments, "scene", 1) - 1, getattr(arguments, "reveal", 0)

@@ -3,10 +3,8 @@
 import json
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from linearlens.engine.common.atomic import protect_input, write_file
-from linearlens.engine.common.errors import LensError
+from linearlens.engine.common.atomic import check_target, write_file
 from linearlens.engine.explain.sweeps import title_of, trial_text, value_text, warnings_of
 from linearlens.engine.explain.wording import percent
 from linearlens.engine.run import Run
@@ -24,11 +22,9 @@ def sweep(arguments: Namespace) -> None:
     lists = {name: each if isinstance(each, list) else [each] for name, each in given.items()}
     settings = Settings(**{name: values[0] for name, values in lists.items()})
     grid = {name: values for name, values in lists.items() if values[1:] or name in USUAL_GRID}
-    if arguments.csv:
-        if not arguments.csv.resolve().parent.is_dir():
-            raise LensError(f"Could not write {arguments.csv}: its folder does not exist.")
-        protect_input(arguments.csv, Path(arguments.data).expanduser())
     data = load(arguments)
+    if arguments.csv:
+        check_target(arguments.csv, "csv")
     grid = grid or {name: list(usual_axis(name, data, settings)) for name in USUAL_GRID}
     with shown_progress("Sweeping") as progress:
         inputs = Run(data, settings, progress).preprocessing

@@ -9,7 +9,6 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.storage.exports import free_name
 from linearlens.gui.documents.preferences import Preferences
@@ -28,8 +27,6 @@ class FileDialogs:
         self._session = session
         self._preferences = preferences
         self._last_folder: Path | None = None
-        # The file or folder of the data last chosen, which no export may write over.
-        self.source: Path | None = None
 
     def ask_to_open(self, title: str, patterns: str, use: Callable[[Path], object]) -> None:
         dialog = QFileDialog(self.parent, title, self._folder(), f"{patterns};;All files (*)")
@@ -49,16 +46,11 @@ class FileDialogs:
         """`kinds` names each suffix on offer."""
         dialog = self._save_dialog(title, stem, kinds)
 
-        def write(path: Path) -> None:
-            if self.source and kinds not in (RUNS, HANDOUTS):
-                protect_input(path, self.source)
-            use(path)
-
         def chosen(typed: Path) -> None:
             path = _completed(typed, kinds, dialog.defaultSuffix())
             # The dialog has asked only about the name as it was typed.
             confirmed = path == typed
-            self._use_soon(path, write if confirmed else partial(self._confirm, write))
+            self._use_soon(path, use if confirmed else partial(self._confirm, use))
 
         show_file_dialog(dialog, chosen)
 

@@ -163,7 +163,7 @@ def test_a_run_is_not_saved_over_another_kind_of_file(tmp_path, name):
             pytest.skip("Links need a privilege.")
         (tmp_path / name).symlink_to(tmp_path / "table.csv")
     before = (tmp_path / name).read_bytes()
-    with pytest.raises(LensError, match="not a Linear Lens file"):
+    with pytest.raises(LensError, match="not a Linear Lens run"):
         Run(made_up()).save(tmp_path / name)
     assert (tmp_path / name).read_bytes() == before
 
