@@ -2,7 +2,8 @@
 
 import json
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,39 +29,58 @@ from linearlens.engine.timeline.timelines import Timelines
 
 def read(path: Path, progress: Progress = silent) -> tuple[Timelines, dict[str, Any]]:
     """All that the run held, and the view that was saved with it."""
+    with members_of(path) as members:
+        return read_members(path.name, members, progress)
+
+
+@contextmanager
+def members_of(path: Path) -> Iterator[dict[str, File]]:
+    """The manifest and the arrays of a `.lens` file, by name. They can be read inside the block."""
+    stranger = LensError(f"{path.name} is not a Linear Lens file.")
+    with reading(path.name):
+        file = on_disk(path)
+        if file.head(2) != b"PK":
+            raise stranger
+        with file.open() as stream, zipfile.ZipFile(stream) as archive:
+            members = {
+                each.filename: File((each.filename,), each.file_size, partial(archive.open, each))
+                for each in archive.infolist()
+                if each.filename == MANIFEST or each.filename.endswith(".npy")
+            }
+            if MANIFEST not in members or any(each.flag_bits & 1 for each in archive.infolist()):
+                raise stranger
+            most_text = max(manifest.MOST_MANIFEST_BYTES, file.size)
+            limits.check(members[MANIFEST].size, most_text, "bytes in the manifest")
+            total = sum(member.size for member in members.values())
+            limits.check(total, max(manifest.MOST_BYTES, file.size), "bytes once unpacked")
+            yield members
+
+
+def read_members(
+    name: str, members: Mapping[str, File], progress: Progress = silent
+) -> tuple[Timelines, dict[str, Any]]:
+    """As `read`, from members that may be kept anywhere. `name` is the run's, for messages."""
     try:
-        with reading(path.name):
-            described, arrays = _load(on_disk(path), portion(progress, 0, 0.3))
+        with reading(name):
+            described, arrays = _load(name, members, portion(progress, 0, 0.3))
         return _timelines(described, arrays, portion(progress, 0.3, 1)), described.view
     except Damage as damage:
-        raise LensError(f"{path.name} is damaged: {damage}.") from damage
+        raise LensError(f"{name} is damaged: {damage}.") from damage
 
 
-def _load(file: File, progress: Progress) -> tuple[Manifest, dict[str, Array]]:
-    stranger = LensError(f"{file.name} is not a Linear Lens file.")
-    if file.head(2) != b"PK":
-        raise stranger
-    with file.open() as stream, zipfile.ZipFile(stream) as archive:
-        members = {
-            each.filename: File((each.filename,), each.file_size, partial(archive.open, each))
-            for each in archive.infolist()
-        }
-        if MANIFEST not in members or any(each.flag_bits & 1 for each in archive.infolist()):
-            raise stranger
-        size = members[MANIFEST].size
-        total = sum(member.size for member in members.values())
-        limits.check(size, max(manifest.MOST_MANIFEST_BYTES, file.size), "bytes in the manifest")
-        limits.check(total, max(manifest.MOST_BYTES, file.size), "bytes once unpacked")
-        arrays = {name[:-4]: each for name, each in members.items() if name.endswith(".npy")}
-        described = _parse(members[MANIFEST].head(size), arrays, file.name)
-        data = {name for each in described.timelines for name in each.data_arrays.values()}
-        loaded = {}
-        spill = Spill(EXACT_BUDGET)
-        for name, stage in in_stages(arrays, progress):
-            array = read_array(arrays[name], stage)
-            # Frozen once, so that an array which several branches share stays one array.
-            loaded[name] = array if name in data else frozen(spill.admit(array))
-        return described, loaded
+def _load(
+    run_name: str, members: Mapping[str, File], progress: Progress
+) -> tuple[Manifest, dict[str, Array]]:
+    arrays = {name[:-4]: each for name, each in members.items() if name.endswith(".npy")}
+    described = _parse(members[MANIFEST].head(members[MANIFEST].size), arrays, run_name)
+    data = {name for each in described.timelines for name in each.data_arrays.values()}
+    loaded = {}
+    spill = Spill(EXACT_BUDGET)
+    for name, stage in in_stages(arrays, progress):
+        array = read_array(arrays[name], stage)
+        # Frozen once, so that an array which several branches share stays one array.
+        loaded[name] = array if name in data else frozen(spill.admit(array))
+    return described, loaded
 
 
 def _parse(text: bytes, arrays: Collection[str], name: str) -> Manifest:

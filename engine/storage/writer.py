@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from linearlens.engine.common.arrays import Array
 from linearlens.engine.common.atomic import Stamp, check_target, replacing, stamp_of
 from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data.packing import pack
@@ -24,15 +25,7 @@ def write(
 ) -> Stamp | None:
     """Returns the new file's stamp. An old file must have the `expected` one, if that is given."""
     check_target(path, "lens")
-    data_names = ArrayNames("data")
-    timelines = []
-    for data, fields in run.timelines:
-        packed, own = pack(data)
-        named = {role: data_names.add(array) for role, array in own.items()}
-        timelines.append(SavedTimeline(data=packed, data_arrays=named, **fields))
-    described = Manifest(timelines=timelines, timeline=run.timeline, view=view or {})
-    text = described.model_dump_json().encode()
-    arrays = run.arrays | data_names.arrays
+    text, arrays = contents(run, view)
     total = sum(array.nbytes for array in arrays.values())
     # A reader limits only what unpacking adds, so a file of any size opens if it is not packed.
     is_small = len(text) <= manifest.MOST_MANIFEST_BYTES and total <= manifest.MOST_BYTES / 2
@@ -44,3 +37,15 @@ def write(
                 np.save(member, arrays[name], allow_pickle=False)
             release()
     return stamp_of(path)
+
+
+def contents(run: Snapshot, view: dict[str, Any] | None = None) -> tuple[bytes, dict[str, Array]]:
+    """The text of the manifest, and the arrays that it names."""
+    data_names = ArrayNames("data")
+    timelines = []
+    for data, fields in run.timelines:
+        packed, own = pack(data)
+        named = {role: data_names.add(array) for role, array in own.items()}
+        timelines.append(SavedTimeline(data=packed, data_arrays=named, **fields))
+    described = Manifest(timelines=timelines, timeline=run.timeline, view=view or {})
+    return described.model_dump_json().encode(), run.arrays | data_names.arrays
