@@ -86,7 +86,7 @@ def fit_polynomial(points: ArrayLike, degree: int, l2: float = 0.0) -> Fit:
     """The least-squares fit. Where points share an x, it passes between them."""
     x, y = _checked(points).T
     degree = checks.whole_number(degree, "degree", 0, DEGREES[-1])
-    l2 = checks.number(l2, "l2, the L2 penalty,", 0)
+    l2 = checks.number(l2, "l2, the regularization strength,", 0)
     # The penalty is more rows to fit, each asking for one coefficient to be zero. Solving on
     # columns of equal length, and never squaring the matrix, keeps degree 9 accurate.
     pulls = np.sqrt(l2 * len(x)) * np.eye(degree + 1)[1:]

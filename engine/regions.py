@@ -69,7 +69,9 @@ def plane_params(inputs: Inputs, params: Floats) -> Floats:
     params = checked_params(inputs, params)
     _check_planar(inputs.data)
     if not inputs.feature.is_raw:
-        raise LensError(f"{inputs.feature.title} features have curved borders: use class_grid.")
+        raise LensError(
+            f"{inputs.feature.title} features have curved decision boundaries: use class_grid."
+        )
     return inputs.params_to_raw(params)
 
 

@@ -12,11 +12,13 @@ def diagnose(inputs: Inputs, state: State) -> Divergence:
     written = significant(rate)
     if rate * settings.l2 > 1:
         cause = (
-            f"at rate {written} the L2 penalty alone multiplies every weight by "
+            f"at learning rate {written}, L2 regularization alone multiplies every weight by "
             f"{significant(1 - 2 * rate * settings.l2, 4)} a step"
         )
     else:
-        cause = f"at rate {written} each step overshoots the minimum by more than the last"
+        cause = (
+            f"at learning rate {written}, each step overshoots the minimum by more than the last"
+        )
     suggested = min(suited_rate(inputs, settings), float(f"{rate / 10:.1g}"))
-    reason = f"The weights blew up at step {state.iteration + 1:,}: {cause}."
+    reason = f"Training diverged at step {state.iteration + 1:,}: {cause}."
     return Divergence(state.iteration + 1, reason, suggested)

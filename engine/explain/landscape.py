@@ -16,8 +16,8 @@ def axis_titles(chart: Chart) -> list[tuple[str, ...]]:
         names = [(moment.data.class_names[k], moment.inputs.name_of(d)) for k, d in framing.pair]
         return [_weight_titles(*each) for each in names]
     travelled = [
-        ("the way the weights move most", "main direction"),
-        ("the way they move next most", "second direction", "sideways"),
+        ("first principal component", "main direction"),
+        ("second principal component", "second direction", "sideways"),
     ]
     spare = [("one way to change the weights", "one way"), ("another way",)]
     return travelled[: framing.principal] + spare[framing.principal :]
@@ -41,8 +41,13 @@ def arrow_meaning(chart: Chart, arrow: Arrow) -> str:
         return "The move that the velocity alone would make. It can point uphill."
     whose = {"batch": "the batch's loss", "full": "the training loss", "sample": "a sample's loss"}
     if chart.framing.rescaled:
-        return f"Straight downhill on {whose[arrow.kind]}, scaled to compare with the step."
-    return f"Straight downhill on {whose[arrow.kind]}: the step that plain descent would take."
+        return (
+            f"The direction of steepest descent on {whose[arrow.kind]}, scaled to compare "
+            "with the step."
+        )
+    return (
+        f"The direction of steepest descent on {whose[arrow.kind]}: the step that SGD would take."
+    )
 
 
 def path_labels(chart: Chart) -> dict[int, str]:

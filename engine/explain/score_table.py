@@ -27,6 +27,7 @@ from linearlens.engine.training.state import State
 Part: TypeAlias = Literal["score"] | Stage
 EVERYTHING = -1
 COVERED = "?"
+REGULARIZATION = "regularization"
 FEW_CLASSES = 5
 
 
@@ -156,7 +157,7 @@ class ScoreSheet:
         summaries = list(map(self._overall, self.workings))
         if form.has_total(self.settings):
             texts = self.penalty_and_total(self.workings[0])
-            summaries += map(Summary, ("penalty", "total"), texts)
+            summaries += map(Summary, (REGULARIZATION, "total"), texts)
         return summaries if known else [each._replace(text=COVERED) for each in summaries]
 
     def penalty_and_total(self, working: Working) -> tuple[str, str]:

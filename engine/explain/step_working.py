@@ -16,7 +16,7 @@ from linearlens.engine.settings import Settings
 
 # A longer sum shows its largest terms, and the rest as one number.
 MOST_TERMS = 4
-DIVERGES = "This step would make the weights overflow, so it is not taken. Lower the rate."
+DIVERGES = "This step would make the weights overflow, so it is not taken. Lower the learning rate."
 
 
 def batch_lines(explanation: Explanation) -> list[Line]:
@@ -30,7 +30,7 @@ def batch_lines(explanation: Explanation) -> list[Line]:
     return [
         Line("Batch", "B / N", share, "of the training split"),
         Line("", remark=how, rank=3),
-        Line("To lower", r"L = \frac{1}{B} \sum_i L_i + R(W)", rank=3),
+        Line("To minimize", r"L = \frac{1}{B} \sum_i L_i + R(W)", rank=3),
         Line("Inputs", remark=explanation.inputs.description, rank=4),
     ]
 
@@ -69,7 +69,9 @@ def scores_lines(explanation: Explanation, place: int, klass: int, column: int) 
         line = score_line(params[k, :-1], x, params.item(k, -1), scores.item(k), column, title)
         lines.append(line._replace(rank=0 if k == klass else 2))
     right = int((step.scores.argmax(axis=1) == explanation.labels).sum())
-    tally = f"The largest score wins: {right:,} of {len(explanation.labels):,} right in this batch."
+    tally = (
+        f"The largest score wins: {right:,} of {len(explanation.labels):,} correct in this batch."
+    )
     return [*lines, Line("", remark=tally, rank=1)]
 
 
@@ -102,12 +104,12 @@ def loss_lines(explanation: Explanation, place: int) -> list[Line]:
     if settings.l1:
         charges[r"\lambda_1 \sum |w|"] = Number(settings.l1) * float(np.abs(weights).sum())
     if not charges:
-        return [*lines, Line("Penalty", remark="None, so that mean is the total.", rank=3)]
+        return [*lines, Line("Regularization", remark="None, so that mean is the total.", rank=3)]
     charged = work_out(call("sum", *charges.values()), before.penalty)
     total = work_out(Number(before.data) + before.penalty, before.total)
     return [
         *lines,
-        Line("Penalty", " + ".join(charges), charged, rank=2),
+        Line("Regularization", " + ".join(charges), charged, rank=2),
         Line("Batch’s total", "L", total, rank=1),
     ]
 
@@ -150,11 +152,11 @@ def gradient_lines(explanation: Explanation, klass: int, column: int) -> list[Li
         pulls[r"\lambda_1 \mathrm{sign}(w)"] = call("product", settings.l1, int(np.sign(weight)))
     if pulls and column < explanation.inputs.width:
         worked = work_out(call("sum", *pulls.values()), pull)
-        lines.append(Line("Penalty gradient", " + ".join(pulls), worked, rank=2))
+        lines.append(Line("Regularization", " + ".join(pulls), worked, rank=2))
     else:
-        why = "0: the bias is not penalised." if pulls else "0: there is no penalty."
-        lines.append(Line("Penalty gradient", remark=why, rank=4))
-    lines.append(Line("Data + penalty", "g", work_out(Number(data) + pull, data + pull)))
+        why = "0: the bias is not regularized." if pulls else "None, so its gradient is 0."
+        lines.append(Line("Regularization", remark=why, rank=4))
+    lines.append(Line("Analytic gradient", "g", work_out(Number(data) + pull, data + pull)))
     if is_frozen(explanation.state, *at):
         lines.append(Line("", remark="This weight is frozen: its step uses g = 0.", tone="warm"))
     return lines
@@ -162,7 +164,7 @@ def gradient_lines(explanation: Explanation, klass: int, column: int) -> list[Li
 
 def check_line(check: Check | None) -> Line:
     if check is None:
-        return Line("Finite difference", remark="Being worked out…")
+        return Line("Numerical gradient", remark="Being worked out…")
     rise = Number(check.above, near=check.below) - Number(check.below, near=check.above)
     remark, tone = {
         "agrees": ("It agrees.", "good"),
@@ -170,7 +172,7 @@ def check_line(check: Check | None) -> Line:
         "rounding": ("It differs, as rounding limits it at this scale.", "warm"),
     }[check.verdict]
     worked = work_out(rise / (2 * Number(check.h)), check.slope)
-    return Line("Finite difference", r"(L_{w+h} - L_{w-h}) / 2h", worked, remark, tone=tone)
+    return Line("Numerical gradient", r"(L_{w+h} - L_{w-h}) / 2h", worked, remark, tone=tone)
 
 
 def update_lines(explanation: Explanation, klass: int, column: int) -> list[Line]:
@@ -178,12 +180,14 @@ def update_lines(explanation: Explanation, klass: int, column: int) -> list[Line
     at = (klass, column)
     lines, direction = _direction_lines(explanation, at)
     t = Number(state.iteration - state.schedule_start, "t")
-    if scheduled := state.change.schedule.working(Number(state.change.rate, "rate_0"), t):
+    if scheduled := state.change.schedule.working(Number(state.change.rate, "α_0"), t):
         remark = f"({counted(int(t.value), 'step')} into the schedule)"
-        lines.append(line_of(Equation("Rate", Number(state.rate, "rate"), scheduled, remark), 1))
+        lines.append(
+            line_of(Equation("Learning rate", Number(state.rate, "α"), scheduled, remark), 1)
+        )
     old, new = state.params.item(at), explanation.step.after.params.item(at)
     extra = min(3, max(0, extra_digits(old, new - old) - 1))
-    moved = Number(old, "w", near=old * (1 + 10.0**-extra)) - Number(state.rate, "rate") * direction
+    moved = Number(old, "w", near=old * (1 + 10.0**-extra)) - Number(state.rate, "α") * direction
     formula = tex(moved)
     if explanation.after is None:
         return [*lines, Line("New value", formula, remark=DIVERGES, tone="bad")]

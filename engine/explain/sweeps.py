@@ -9,8 +9,8 @@ from linearlens.engine.sweeps import Sweep, Trial
 TITLES = {
     "k": "neighbours k",
     "learning_rate": "learning rate",
-    "l2": "L2 penalty",
-    "l1": "L1 penalty",
+    "l2": "L2 strength",
+    "l1": "L1 strength",
     "decay_steps": "decay steps T",
 }
 
@@ -57,5 +57,5 @@ def warnings_of(sweep: Sweep) -> list[str]:
     warnings = [f"The {title_of(name)} has no effect under these settings." for name in idle]
     further = {"lowest": "a lower", "highest": "a higher"}
     if tries := [f"{further[end]} {title_of(name)}" for name, end in sweep.edges.items()]:
-        warnings.append(f"The best is on an edge: try {' and '.join(tries)}.")
+        warnings.append(f"The best is at the end of the range: try {' and '.join(tries)}.")
     return warnings

@@ -23,7 +23,7 @@ LARGEST_FIXED = 1e5
 NUDGE = 1e-6
 NUMBER = re.compile(r"(?<![\w.])[−+-]?\d+(?:[.,]\d+)*(?P<exponent>e[−+-]?\d+)?%?")
 SHORT_NAMES = {
-    "learning_rate": "rate",
+    "learning_rate": "learning rate",
     "batch_size": "batch",
     "margin": "ε",
     "momentum": "μ",
@@ -102,10 +102,10 @@ def example_title(split: SplitName, row: int, noun: str = "example") -> str:
 
 
 def setting_text(name: str, value: Any) -> str:
-    """One setting as a short phrase: "softmax", "rate 0.01", "full batch"."""
+    """One setting as a short phrase: "softmax", "learning rate 0.01", "full batch"."""
     title = SHORT_NAMES.get(name) or (Settings.model_fields[name].title or name).lower()
     if choices := choices_of(name):
-        return f"{choices[value].lower()} rate" if name == "schedule" else choices[value]
+        return f"{choices[value].lower()} schedule" if name == "schedule" else choices[value]
     if name == "batch_size" and value == FULL_BATCH:
         return "full batch"
     if name == "trainable":
@@ -189,7 +189,7 @@ def _write_stories(branch: BranchView) -> dict[str, str]:
         if not any(change.settings.applies(name) for change in changes):
             continue
         texts = [text for text, _ in groupby(setting_text(name, force[name]) for force in forces)]
-        # "rate 0.1 → 0.2", not "rate 0.1 → rate 0.2".
+        # "batch 10 → 20", not "batch 10 → batch 20".
         texts[1:] = [text.removeprefix(f"{SHORT_NAMES.get(name)} ") for text in texts[1:]]
         stories[name] = " → ".join(texts if len(texts) < 3 else [texts[0], "…", texts[-1]])
     edited = any(change.edited for change in branch.changes)

@@ -105,8 +105,9 @@ def parser_for(command: str | None) -> Parser:
             )
         else:
             parser.description = (
-                "Train every combination of the values given, for 10 epochs unless told, and "
-                "choose on validation. With no values, it tries the usual rates and L2 penalties."
+                "Train every combination of the values given, for 10 epochs "
+                "unless told, and choose on validation. With no values, it "
+                "tries the usual learning rates and L2 regularization strengths."
             )
             add("--csv", type=Path, metavar="FILE.csv", help="also write a row for each trial")
             add("--test", action="store_true", help="then measure the best on the test split")

@@ -150,7 +150,10 @@ class Panel(QFrame, Generic[Options]):
 
     def add_metric_choice(self) -> OptionChoice:
         """For an option named `metric`."""
-        tip = "L1 adds up the differences. L2 is the root of the sum of their squares."
+        tip = (
+            "L1 (Manhattan) adds up the absolute differences. L2 (Euclidean) is the square "
+            "root of the sum of their squares."
+        )
         return self.add_choice("metric", "Distance", tip, {name: name.upper() for name in METRICS})
 
     def add_switch(self, name: str, title: str, tip: str, in_header: bool = True) -> Switch:

@@ -15,10 +15,10 @@ class PanelEntry(NamedTuple):
 
 PANELS = {
     "curve": PanelEntry("Loss curve", "CurvePanel", "How the classifier is doing, step by step"),
-    "landscape": PanelEntry("Loss landscape", "LandscapePanel", "The weights’ path downhill"),
-    "scores": PanelEntry("Score table", "ScoresPanel", "Each example’s scores, and what they cost"),
+    "landscape": PanelEntry("Loss landscape", "LandscapePanel", "The path of gradient descent"),
+    "scores": PanelEntry("Score table", "ScoresPanel", "Each example’s scores and loss"),
     "hinge": PanelEntry(
-        "Hinge and 0-1 loss", "HingePanel", "What a wrong or a narrow answer costs"
+        "Hinge and 0-1 loss", "HingePanel", "The loss against the score difference"
     ),
     "templates": PanelEntry("Templates", "TemplatesPanel", "What a class looks for"),
     "step": PanelEntry("One step, taken apart", "StepPanel"),
@@ -36,7 +36,7 @@ PANELS = {
     "descent": PanelEntry("One weight", "DescentPanel"),
     "search": PanelEntry("Random search", "SearchPanel"),
     "polynomial": PanelEntry("Polynomial fit", "PolynomialPanel"),
-    "runs": PanelEntry("Runs compared", "RunsPanel", "What differs, and which is ahead"),
+    "runs": PanelEntry("Runs compared", "RunsPanel", "Their settings and their results"),
     "sweep": PanelEntry("Validation sweep", "SweepPanel"),
     "dataset": PanelEntry("The dataset", "DatasetPanel", "Examples of each class"),
     "code": PanelEntry("Pseudocode", "CodePanel"),

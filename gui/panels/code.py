@@ -40,10 +40,12 @@ class CodeOptions(PanelOptions):
         default=(
             _statement("**repeat**", note="steps so far: {step}"),
             _statement("  draw a batch $X, y$", "batch", "{batch_size} of {examples}"),
-            _statement(r"  $s \leftarrow f(X, W)$", "scores", "score it"),
-            _statement(r"  $L \leftarrow \mathrm{loss}(s, y)$", "loss", "how bad is that?"),
-            _statement(r"  $\warm{g} \leftarrow \nabla_W L$", "gradient", "which way is up?"),
-            _statement(r"  $W \leftarrow W - \violet{\alpha}\,\warm{g}$", "update", "go downhill"),
+            _statement(r"  $s \leftarrow f(X, W)$", "scores", "compute the scores"),
+            _statement(r"  $L \leftarrow \mathrm{loss}(s, y)$", "loss", "compute the loss"),
+            _statement(r"  $\warm{g} \leftarrow \nabla_W L$", "gradient", "compute the gradient"),
+            _statement(
+                r"  $W \leftarrow W - \violet{\alpha}\,\warm{g}$", "update", "update the weights"
+            ),
         ),
         min_length=1,
         max_length=MOST_ITEMS,

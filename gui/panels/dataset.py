@@ -31,7 +31,7 @@ from linearlens.gui.widgets.keys import up_and_down
 # Each part's title, its use and its colour.
 PARTS: dict[SplitName, tuple[str, str, str]] = {
     "train": ("Training", "fits the weights", "accent"),
-    "val": ("Validation", "picks the settings", "warm"),
+    "val": ("Validation", "selects the model", "warm"),
     "test": ("Test", "is used once, last", "violet"),
 }
 # At scale 1.
@@ -41,7 +41,9 @@ WIDEST_NAME = 110
 
 
 class DatasetOptions(PanelOptions):
-    splits: bool = Field(default=True, description="Show all three parts, not only the training.")
+    splits: bool = Field(
+        default=True, description="Show all three splits, not only the training split."
+    )
 
 
 class Overview(NamedTuple):
@@ -135,14 +137,14 @@ def _paint_heading(painter: QPainter, look: Look, rect: QRectF, part: SplitName,
 class DatasetPanel(Panel[DatasetOptions]):
     help = (
         "The first examples of each class. Training examples fit the weights, validation "
-        "examples pick the settings, and test examples are kept for the end."
+        "examples choose the hyperparameters, and test examples are kept for the end."
     )
     follows_run = False
     least_size = (340, 200)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.add_switch("splits", "Splits", "Show the validation and test parts too.", False)
+        self.add_switch("splits", "Splits", "Show the validation and test splits too.", False)
         self.sheet = DatasetFigure(session)
         self.body.addWidget(self.sheet)
 

@@ -47,7 +47,7 @@ class DerivationOptions(PanelOptions):
     lines: tuple[DerivationLine, ...] = Field(
         default=(
             DerivationLine.model_construct(text=r"$L &= \frac{1}{2}(w - 6)^2$", note="the loss"),
-            DerivationLine.model_construct(text=r"$\frac{dL}{dw} &= w - 6$", note="its slope"),
+            DerivationLine.model_construct(text=r"$\frac{dL}{dw} &= w - 6$", note="its derivative"),
         ),
         min_length=1,
         max_length=MOST_ITEMS,

@@ -27,7 +27,7 @@ from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.controls import Dropdown
 
 TITLES = ("Highest scores", "Lowest scores", "Lowest in its own class")
-KEY = "Under each: a tick if classed rightly, its score, its true class."
+KEY = "Under each: a tick if classified correctly, its score, its true class."
 # At scale 1. A longer name is shortened.
 WIDEST_NAME = 96
 REMARKS = ("most like the template", "most like its opposite", "what one template misses")
@@ -130,7 +130,7 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         if accuracy is None:
             self.about.show_pieces([])
             return
-        right = Words(f"{percent(accuracy, 0)} right", bold=True)
+        right = Words(f"{percent(accuracy, 0)} correct", bold=True)
         how = Words(f"{counts[klass]:,} of its {counts.sum():,}", "muted")
         self.about.show_pieces([right, BREAK, how], [right], [])
 

@@ -22,7 +22,7 @@ class PictureOptions(PanelOptions):
 
 
 class PicturePanel(Slide[PictureOptions]):
-    help = "A picture, as large as its room allows."
+    help = "A picture, as large as its space allows."
     most_zoom = 1.35
 
     @classmethod

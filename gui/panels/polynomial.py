@@ -65,8 +65,13 @@ class PolynomialOptions(PanelOptions):
     test: bool = Field(default=False, description="Show the validation points.")
     truth: bool = Field(default=False, description="Show the curve that the points come from.")
     losses: bool = Field(default=True, description="Show both losses against the degree.")
-    penalty: bool = Field(default=False, description="Fit with the L2 penalty.")
-    l2: float = Field(default=1e-3, ge=0, le=1e6, description="The penalty's strength, when on.")
+    penalty: bool = Field(default=False, description="Fit with L2 regularization.")
+    l2: float = Field(
+        default=1e-3,
+        ge=0,
+        le=1e6,
+        description="The regularization strength λ, when `penalty` is on.",
+    )
 
 
 class PolynomialPanel(Panel[PolynomialOptions]):
@@ -76,9 +81,9 @@ class PolynomialPanel(Panel[PolynomialOptions]):
     """
 
     help = (
-        "A low degree cannot follow the points, and a high one follows their noise too. "
-        "Validation points, which the fit never saw, tell the two apart. Drag a point to see the "
-        "fit react."
+        "A low degree underfits (high bias), and a high degree overfits by following the "
+        "noise (high variance). Validation points, which the fit never saw, tell the two "
+        "apart. Drag a point to see the fit react."
     )
     follows_run = False
     least_size = (320, 270)
@@ -89,8 +94,14 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self._reset = self.add_command(
             "Reset points", "Put the points back.", lambda: self.set_options(points=())
         )
-        self.add_switch("penalty", "L2", "Charge for large coefficients, which calms the fit.")
-        self.add_switch("residuals", "Residuals", "The misses. The loss is their mean square.")
+        self.add_switch(
+            "penalty",
+            "L2",
+            "L2 regularization penalizes large coefficients, which smooths the fit.",
+        )
+        self.add_switch(
+            "residuals", "Residuals", "The errors of the fit. The loss is their mean square."
+        )
         self.add_switch("truth", "True curve", "The cubic that the points come from, before noise.")
         self.add_switch("losses", "Loss against degree", "Both losses, for every degree.", False)
         views = {(): "One degree", USUAL_COMPARISON: "Degrees 1, 3 and 9"}
@@ -104,11 +115,12 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self.chart.x_axis.named = [(degree, str(degree)) for degree in DEGREES]
         self.chart.y_axis.log = True
         self.degree = self.slider(
-            "degree", "Degree", "The highest power of x. Each adds a bend.", Span(0, DEGREES[-1])
+            "degree",
+            "Degree",
+            "The highest power of x. A higher degree gives the model more capacity.",
+            Span(0, DEGREES[-1]),
         )
-        self.l2 = self.slider(
-            "l2", "L2", "The charge on the squared coefficients.", Span(1e-8, 1, log=True)
-        )
+        self.l2 = self.slider("l2", "L2", "The regularization strength.", Span(1e-8, 1, log=True))
         for index, plot in enumerate(self.fits):
             plot.overlay = partial(self._paint_fit, index)
             plot.target_at = partial(self._target_at, plot)
@@ -257,8 +269,8 @@ class PolynomialPanel(Panel[PolynomialOptions]):
                 chart.label(painter, at, fixed(losses[index], 3), colour, sides=((-1, 0),))
         if tall:
             for corner, text, side in (
-                (chart.area.topLeft(), "← underfits", 1),
-                (chart.area.topRight(), "overfits →", -1),
+                (chart.area.topLeft(), "← underfitting", 1),
+                (chart.area.topRight(), "overfitting →", -1),
             ):
                 chart.label(painter, corner, text, theme.muted, sides=((side, 1),))
 

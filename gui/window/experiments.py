@@ -81,4 +81,6 @@ def offer(stage: Stage, key: str, options: dict[str, Any]) -> None:
 
 def draw_border(stage: Stage) -> None:
     offer(stage, "plane", {"tool": "line", "model": "linear", "lift": False})
-    stage.session.notify("Drag a line across the points. It becomes the classifier's border.")
+    stage.session.notify(
+        "Drag a line across the points. It becomes the classifier's decision boundary."
+    )

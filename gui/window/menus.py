@@ -79,7 +79,7 @@ class Menus:
             if not (entry.in_menus or key in stage.panels):
                 continue
             shown = key in stage.shown
-            text = f"{entry.title} (no room)" if key in stage.crowded_out else entry.title
+            text = f"{entry.title} (no space)" if key in stage.crowded_out else entry.title
             add_item(menu, text, partial(stage.set_shown, key, not shown), shown)
 
     def themes(self, menu: QMenu) -> None:

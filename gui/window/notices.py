@@ -155,7 +155,7 @@ class Notices(QFrame):
         if divergence and divergence != old:
             rate = divergence.suggested_rate
             text = f"{divergence.reason} The run is paused on its last finite state."
-            remedy = f"Go back and use rate {significant(rate)}"
+            remedy = f"Go back and use learning rate {significant(rate)}"
             self.show_notice(Notice(text, remedy, lambda: self._retry(rate), is_problem=True))
         elif old and not divergence and self.notice and self.notice.text.startswith(old.reason):
             self.dismiss()

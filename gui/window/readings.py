@@ -70,7 +70,7 @@ class ReadingsDialog(QDialog):
         first = readings[0]
         classes = len(inputs.data.class_names)
         examples = counted(first.count, f"{SPLIT_TITLES[first.split]} example")
-        text = f"Accuracy and softmax loss are on {examples}."
+        text = f"Accuracy and cross-entropy loss are on {examples}."
         if readings[1:]:
             text = (
                 f"These weights can be read in {len(readings)} ways, the likeliest first. Choose "

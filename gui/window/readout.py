@@ -36,7 +36,7 @@ def figures(moment: Moment, playing: bool) -> list[Statistic]:
             "data loss",
             fixed(result.train.loss, 3) if result else "…",
             "00.000",
-            "The mean loss of all training examples, without the penalty.",
+            "The mean loss of all training examples, without regularization.",
         ),
         Statistic(
             f"{split} accuracy",

@@ -66,5 +66,5 @@ class Transport(QFrame):
     def _draw(self) -> None:
         speed = self._session.speed
         self.speed.show_value(bisect_left(SPEEDS, speed))
-        words = {0.5: "a step every 2 s", 1: "1 step a second", FLAT_OUT: "flat out"}
+        words = {0.5: "a step every 2 s", 1: "1 step a second", FLAT_OUT: "full speed"}
         self._speed_text.setText(words.get(speed) or f"{speed:,.0f} steps a second")

@@ -109,7 +109,10 @@ def test_a_change_in_the_past_branches_and_keeps_the_old_run():
     run.step(2)
     moment = run.moment()
     assert (run.length, [other.length for other in moment.others]) == (7, [20])
-    assert branch_labels([moment.branch, *moment.others]) == ["rate 0.1 → 0.2", "rate 0.1"]
+    assert branch_labels([moment.branch, *moment.others]) == [
+        "learning rate 0.1 → 0.2",
+        "learning rate 0.1",
+    ]
     run.switch(1)
     assert fingerprint_of(run) == old
 

@@ -83,7 +83,7 @@ def test_panels_are_moved_beside_above_and_in_place_of_each_other():
 
 
 @pytest.mark.parametrize(
-    ("room", "keep", "tree"),
+    ("space", "keep", "tree"),
     [
         ((300, 200), None, STANDARD.tree),
         ((200, 200), None, [[[["curve", "landscape"], ["scores", "hinge"]]]]),

@@ -39,7 +39,7 @@ PHASES = {
     "start": ("each centre starts on one example", "first centres"),
     "assign": ("each example joins its nearest centre", "join the nearest"),
     "move": ("each centre moves to its members’ mean", "move to the mean"),
-    "settled": ("settled, as no example changed cluster", "settled"),
+    "settled": ("converged, as no example changed cluster", "converged"),
 }
 
 
@@ -49,9 +49,12 @@ class ClustersOptions(PanelOptions):
         default=0,
         ge=0,
         le=MOST_STEPS,
-        description=f"Odd steps assign and even steps move. {MOST_STEPS} runs to the end.",
+        description="Odd steps assign the examples, and even steps move the centres. "
+        f"{MOST_STEPS} runs to the end.",
     )
-    seed: int = Field(default=0, ge=0, lt=MOST_SEEDS, description="Chooses the first centres.")
+    seed: int = Field(
+        default=0, ge=0, lt=MOST_SEEDS, description="The random seed for the first centres."
+    )
     reveal: bool = Field(default=False, description="Show the labels, which k-means never sees.")
     centres: bool = Field(default=True, description="Show k-means. Off, only the points show.")
     ring: bool = Field(
@@ -63,8 +66,8 @@ class ClustersPanel(Panel[ClustersOptions]):
     """Click a member or a point to select it. Up and Down go from cluster to cluster."""
 
     help = (
-        "k-means groups examples without seeing any label. Step it until it settles, then show "
-        "the labels to see whether its groups are the classes."
+        "k-means groups examples without seeing any label. Step it until it converges, then "
+        "show the labels to see whether its groups are the classes."
     )
     least_size = (330, 290)
     follows_run = False

@@ -49,7 +49,7 @@ class Confusions(NamedTuple):
 def cell_text(verdicts: Verdicts, cell: Cell) -> str:
     names = verdicts.inputs.data.class_names
     total = verdicts.counts[cell[0]].sum()
-    how = "classed rightly" if cell[0] == cell[1] else f"taken for {names[cell[1]]}"
+    how = "classified correctly" if cell[0] == cell[1] else f"misclassified as {names[cell[1]]}"
     return f"{names[cell[0]]} {how}: {verdicts.counts[cell]:,} of {total:,}"
 
 
@@ -269,7 +269,7 @@ class ConfusionMatrix(Interactive):
         place = QRectF(area.left(), top, area.width(), line)
         draw_note(painter, look, place, look.fitting(area.width(), *titles), CENTRE)
         place = QRectF(area.right(), area.top() - line - look.px(2), self._accuracy_width, line)
-        draw_note(painter, look, place, "right", RIGHT)
+        draw_note(painter, look, place, "recall", RIGHT)
         foot = QPointF(area.left() - look.px(4) - self._names_width - line, area.bottom())
         draw_upright_title(painter, look, foot, area.height(), "true class")
 

@@ -38,8 +38,9 @@ class ConfusionOptions(SplitOptions):
 
 class ConfusionPanel(SplitPanel[ConfusionOptions]):
     help = (
-        "Each row is a true class and each column a prediction, so the diagonal is right and the "
-        "rest are mistakes. Click a cell to see its examples."
+        "Each row is a true class and each column a prediction, so the diagonal counts the "
+        "correct predictions and the other cells count mistakes. Click a cell to see its "
+        "examples."
     )
     least_size = (340, 290)
 
@@ -64,9 +65,13 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         inputs = verdicts.inputs
         selection = self.session.selection
         count = len(verdicts.counts)
-        summary = f"{self.heading(verdicts)}: {percent(verdicts.accuracy)} right"
+        summary = f"{self.heading(verdicts)}: {percent(verdicts.accuracy)} correct"
         whole = f"{summary} of {len(verdicts.labels):,}"
-        notes = [f"{whole}. A stronger shade is more of its row.", summary, self.heading(verdicts)]
+        notes = [
+            f"{whole}. A stronger colour is a larger share of its row.",
+            summary,
+            self.heading(verdicts),
+        ]
         self.offer(self._zoom, count > ZOOMED_CLASSES)
         cell = self._cell(verdicts)
         opened = self._opened(verdicts)

@@ -16,7 +16,7 @@ CURRENT_WIDTH = 3.0
 
 class CurveOptions(PanelOptions):
     show: Literal["loss", "parts", "accuracy"] = Field(
-        default="loss", description="What is plotted; `parts` adds the penalty."
+        default="loss", description="What is plotted; `parts` adds the regularization loss."
     )
     log: bool | None = Field(
         default=None,
@@ -58,10 +58,17 @@ SERIES = {
     ),
     "parts": (
         Quantity(
-            "total_loss", "total", "Data loss plus penalty: what descent lowers.", "ink", 2, (3, 2)
+            "total_loss",
+            "total",
+            "Data loss plus regularization loss: what gradient descent minimizes.",
+            "ink",
+            2,
+            (3, 2),
         ),
         Quantity("train_loss", "data loss", "The mean loss of the training examples.", "run"),
-        Quantity("penalty", "penalty", "What the L2 and L1 penalties charge.", "violet", 2, (1, 2)),
+        Quantity(
+            "penalty", "regularization", "The L2 and L1 regularization loss.", "violet", 2, (1, 2)
+        ),
     ),
     "accuracy": (
         Quantity("train_accuracy", "training", "On every training example.", "run"),

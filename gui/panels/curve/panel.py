@@ -61,15 +61,16 @@ class CurvePanel(Panel[CurveOptions]):
         self.add_choice(
             "show",
             "Show",
-            "The data loss; the data loss and the penalty that make the total; or the accuracy.",
-            {"loss": "Loss", "parts": "With penalty", "accuracy": "Accuracy"},
+            "The data loss; the data loss and the regularization loss, with their total; or the "
+            "accuracy.",
+            {"loss": "Loss", "parts": "Total", "accuracy": "Accuracy"},
         )
         tip = "Equal heights mean equal ratios of loss."
         self._log = Switch("Log", tip, lambda: self._is_log, lambda on: self.set_options(log=on))
         self.bar.add(self._log, True)
         self._log_time = Switch(
             "Log time",
-            "Gives the first steps, where the loss falls fastest, as much room as the rest.",
+            "Gives the first steps, where the loss falls fastest, as much space as the rest.",
             lambda: self._time_axis(session.moment).log,
             lambda on: self.set_options(log_time=on),
         )
@@ -77,7 +78,7 @@ class CurvePanel(Panel[CurveOptions]):
         self.add_choice(
             "against",
             "Against",
-            "Steps count updates. Examples seen count the work that they took.",
+            "Steps count weight updates. Epochs and examples seen count how much data was used.",
             {"steps": "Steps", "epochs": "Epochs", "examples": "Examples seen"},
         )
         self.add_switch(
@@ -263,7 +264,7 @@ class CurvePanel(Panel[CurveOptions]):
             paint_names(painter, plot, ends, self._naming[1])
         guess = self.blind_guess
         value = percent(guess, 0) if self.options.show == "accuracy" else significant(guess)
-        text = f"blind guessing: {value}"
+        text = f"chance level: {value}"
         y = self._blind_height()
         span = np.linspace(-look.text_width(text, "small"), 0, 32) - look.px(6)
         reach = look.line_height("small") + look.px(4)

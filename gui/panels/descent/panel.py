@@ -34,8 +34,8 @@ from linearlens.gui.widgets.pointer import Shape, Target, following
 LEFTMOST = -2.0
 RIGHTMOST = 14.0
 MOST_STEPS = 200
-RATES = {0.05: "Too small", RATE: "Right", 1.8: "Too large", 2.1: "Diverging"}
-SHAPES = {0.0: "A bowl", 16.0: "Hills"}
+RATES = {0.05: "Too small", RATE: "Just right", 1.8: "Too large", 2.1: "Diverging"}
+SHAPES = {0.0: "Convex", 16.0: "Non-convex"}
 KEYS = "Drag, or press Shift and Left or Right, to move the start. Up steps; Down steps back."
 ABOVE = ((0, -1), (1, -1), (-1, -1))
 
@@ -45,43 +45,49 @@ class DescentOptions(PanelOptions):
     rate: float = Field(default=RATE, ge=0, le=10, description="The learning rate.")
     steps: int = Field(default=0, ge=0, le=MOST_STEPS, description="How many steps are taken.")
     tangent: bool = Field(default=True, description="Draw the tangent at the current weight.")
-    rule: bool = Field(default=True, description="Show the update rule and the next hop.")
+    rule: bool = Field(default=True, description="Show the update rule and the next step.")
     search: bool = Field(default=False, description="Show random search, with one guess a step.")
-    seed: int = Field(default=0, ge=0, lt=2**31, description="Fixes the random guesses.")
+    seed: int = Field(default=0, ge=0, lt=2**31, description="The seed of the random guesses.")
     ripple: float = Field(
         default=0.0,
         ge=0,
         le=one_weight.MOST_RIPPLE,
-        description="Adds this times 1 − cos(w − 6) to the loss. From 5 it makes other dips.",
+        description="Adds this times 1 − cos(w − 6) to the loss. From 5 up, the loss has local "
+        "minima.",
     )
     reach: float = Field(
         default=RIGHTMOST - BEST_WEIGHT,
         gt=0,
         le=1e6,
-        description="The plot shows at least this far on each side of the lowest point.",
+        description="The plot shows at least this far on each side of the global minimum.",
     )
-    flats: bool = Field(default=False, description="Mark each place where the slope is 0.")
+    flats: bool = Field(default=False, description="Mark each point where the derivative is 0.")
 
 
 class DescentPanel(Panel[DescentOptions]):
     help = (
-        "With one weight the loss is a curve. Each step moves against the slope, by the slope "
-        "times the rate. Drag the start, and try other rates."
+        "With one weight the loss is a curve. Each step subtracts the learning rate times the "
+        "derivative. Drag the start, and try other learning rates."
     )
     follows_run = False
     least_size = (320, 270)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        tip = "How far a step goes for each unit of slope. Too small crawls; too large overshoots."
-        self.rates = self.add_choice("rate", "Rate", tip, RATES)
-        self.rates.dropdown.setPlaceholderText("Other rate")
+        tip = (
+            "Each step is the learning rate times the derivative. A small one converges "
+            "slowly, and a large one overshoots."
+        )
+        self.rates = self.add_choice("rate", "Learning rate", tip, RATES)
+        self.rates.dropdown.setPlaceholderText("Other")
         self.rates.show_value()
-        self.add_switch("search", "Random search", "Guess weights blindly, and keep the best.")
-        self.add_switch("tangent", "Tangent", "The line with the curve's slope here.", False)
+        self.add_switch("search", "Random search", "Guess weights at random, and keep the best.")
+        self.add_switch("tangent", "Tangent", "The line whose slope is the derivative here.", False)
         self.add_switch("rule", "Update rule", "The arithmetic of the next step.", False)
-        self.add_choice("ripple", "Loss", "One dip, or several.", SHAPES, in_header=False)
-        self.add_switch("flats", "Flat points", "Where the slope is 0.", False)
+        self.add_choice(
+            "ripple", "Loss", "One minimum, or several local minima.", SHAPES, in_header=False
+        )
+        self.add_switch("flats", "Stationary points", "Where the derivative is 0.", False)
         self.rule = Typeset(lines=1.7, size="formula", align=CENTRE)
         self.plot, self.guesses = (
             PointPlot(name, KEYS, "weight w", "loss L", grid=False)
@@ -94,8 +100,10 @@ class DescentPanel(Panel[DescentOptions]):
         reset, back, step = (partial(self.step_by, count) for count in (-MOST_STEPS, -1, 1))
         self.reset = IconButton("reset", "Reset", "Go back to the start.", reset, "plain")
         self.back = IconButton("back", "Back", "Take back the last step.", back, "plain")
-        self.step = IconButton("step", "Step", "Move once against the slope.", step, "primary")
-        self.rate = self.slider("rate", "Rate", tip, Span(0, 2.4))
+        self.step = IconButton(
+            "step", "Step", "Take one step of gradient descent.", step, "primary"
+        )
+        self.rate = self.slider("rate", "Learning rate", tip, Span(0, 2.4))
         plots = hbox(Stretch(self.plot), Stretch(self.guesses))
         controls = hbox(self.reset, self.back, self.step, self.look.px(10), Stretch(self.rate))
         extend(self.body, self.rule, Stretch(plots), controls)
@@ -196,7 +204,7 @@ class DescentPanel(Panel[DescentOptions]):
         figures = self.values()
         zoom = plot.zoom
         width = plot.zoom / look.scale
-        self._paint_curve(painter, look, plot, f"Descent\nloss {figures['loss']}")
+        self._paint_curve(painter, look, plot, f"Gradient descent\nloss {figures['loss']}")
         hops = self._on_curve(plot, self._path)
         weight = float(self._path.weights[-1])
         here = QPointF(*hops[-1])
@@ -231,7 +239,7 @@ class DescentPanel(Panel[DescentOptions]):
         plot.label(painter, beside, text, theme.accent, size, True, sides)
         if self.options.tangent:
             beside = here + QPointF(-inward * 4, 6) * zoom
-            text = f"slope {figures['slope']}"
+            text = f"derivative {figures['slope']}"
             sides = (-inward, 1), (0, 1), (inward, 1)
             plot.label(painter, beside, text, theme.warm, size, True, sides)
 
@@ -240,10 +248,10 @@ class DescentPanel(Panel[DescentOptions]):
         flats = self._on_curve(self.plot, one_weight.flat_points(self.options.ripple))
         level = np.array([[-1, 0], [1, 0]]) * plot.area.width() / 28
         for index, place in enumerate(flats):
-            name, down = ("a peak", -1) if index % 2 else ("a dip", 1)
+            name, down = ("local\nmaximum", -1) if index % 2 else ("local\nminimum", 1)
             colour = look.theme.warm
             if index == len(flats) // 2:
-                name = "the lowest"
+                name = "global minimum"
                 colour = look.theme.good
             draw_line(painter, place + level, look.pen(colour, 3))
             plot.label(painter, QPointF(*place), name, colour, "title", True, ((0, down), *ABOVE))

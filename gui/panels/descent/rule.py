@@ -16,15 +16,15 @@ def verdict_on(rate: float) -> tuple[str, str]:
     before, after = one_weight.descend(START, rate, 1).slopes
     ratio = round(after / before, 9)
     if ratio == 0:
-        return "This rate lands on the minimum in one step.", "It lands on the minimum."
+        return "This learning rate reaches the minimum in one step.", "It reaches the minimum."
     cases = {
         "It diverges": ratio < -1,
-        "It bounces for ever": ratio == -1,
+        "It oscillates for ever": ratio == -1,
         "It overshoots": ratio < 0,
         "It stands still": ratio == 1,
-        "It crawls": ratio > 0.85,
+        "It converges slowly": ratio > 0.85,
     }
-    word = next((word for word, holds in cases.items() if holds), "It closes in")
+    word = next((word for word, holds in cases.items() if holds), "It converges")
     factor = significant(abs(ratio))
     return f"{word}: each step multiplies the distance to the minimum by {factor}.", f"{word}."
 

@@ -42,7 +42,10 @@ class HingeOptions(PanelOptions):
     selected: bool = Field(default=True, description="Draw the selected example's terms.")
     curve: bool = Field(default=True, description="Draw the hinge. Off, only 0-1 loss shows.")
     zero_one: bool = Field(default=True, description="Draw the 0-1 loss.")
-    band: bool = Field(default=True, description="Shade the leads that are right but still cost.")
+    band: bool = Field(
+        default=True,
+        description="Shade the score differences that are correct but within the margin.",
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +93,7 @@ class HingeFigure(Plot):
         self.backdrop = self._paint_curves
         self.overlay = self._paint_labels
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName("Loss against the true class's lead")
+        self.setAccessibleName("Loss against the score difference")
 
     def show_content(self, content: HingeContent) -> None:
         self.content = content
@@ -198,7 +201,7 @@ class HingeFigure(Plot):
             self._name_zones(painter, look, content)
         beyond = content.rivals.leads > self.view.viewRange()[0][1]
         if beyond.any() and content.options.selected:
-            every = f"all {len(beyond):,} rivals" if len(beyond) > 1 else "the rival"
+            every = f"all {len(beyond):,} classes" if len(beyond) > 1 else "the other class"
             text = f"{every} →" if beyond.all() else f"{beyond.sum():,} more →"
             end = QPointF(self.area.right() + look.px(3), self.to_pixel(0, 0).y() - look.px(5))
             self.label(painter, end, text, look.theme.muted, sides=((-1, -1),))
@@ -357,9 +360,9 @@ class HingeFigure(Plot):
         top = self.area.top() - look.px(3)
         size = self._text_size
         tries = [
-            ((zero + edge) / 2, 0, "right, but\nstill costs"),
-            (edge, 1, "← right, but\nstill costs"),
-            (zero, -1, "right, but →\nstill costs"),
+            ((zero + edge) / 2, 0, "within\nthe margin"),
+            (edge, 1, "← within\nthe margin"),
+            (zero, -1, "within →\nthe margin"),
         ]
         for x, side, text in tries[edge - zero < 5.2 * look.text_px(size) :]:
             if self.label(

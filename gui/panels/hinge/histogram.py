@@ -31,10 +31,13 @@ class Zone(NamedTuple):
 def zones_of(leads: Floats, margin: float | None) -> list[Zone]:
     """Without a margin, no lead is free."""
     wrong, in_band, free = standings(leads, margin or 0.0)
-    zones = [Zone("behind", "bad", -np.inf, 0, wrong)]
+    zones = [Zone("incorrect", "bad", -np.inf, 0, wrong)]
     if margin:
-        zones.append(Zone("in band", "warm", 0, margin, in_band))
-    return [*zones, Zone("ahead" if margin is None else "free", "good", margin or 0, np.inf, free)]
+        zones.append(Zone("in margin", "warm", 0, margin, in_band))
+    return [
+        *zones,
+        Zone("correct" if margin is None else "no loss", "good", margin or 0, np.inf, free),
+    ]
 
 
 @lru_cache(maxsize=1)

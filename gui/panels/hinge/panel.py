@@ -47,9 +47,11 @@ class HingePanel(Panel[HingeOptions]):
     """
 
     help = (
-        "What each wrong class costs, by how far the true class leads it. The 0-1 loss is flat, so "
-        "it gives no slope to follow. Drag ε, or drag a labelled point to change that score. "
-        "The bars count the batch’s leads on a square-root scale; the end bars hold all beyond."
+        "The loss from each incorrect class, against the score difference: the true class’s "
+        "score minus that class’s. The 0-1 loss is flat, so it has no gradient to follow. "
+        "Drag the margin ε, or drag a labelled point to change that score. The bars are a "
+        "histogram of the batch’s score differences, on a square-root scale. The end bars "
+        "include all values beyond the axis."
     )
     phases = ("loss",)
     least_size = (250, 210)
@@ -57,9 +59,13 @@ class HingePanel(Panel[HingeOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.add_switch(
-            "batch", "Batch", "A histogram of the leads over every wrong class in the batch."
+            "batch",
+            "Batch",
+            "A histogram of the score differences of every incorrect class in the batch.",
         )
-        self.add_switch("zero_one", "0-1 loss", "1 for a wrong answer, 0 for a right one.", False)
+        self.add_switch(
+            "zero_one", "0-1 loss", "1 for an incorrect prediction, and 0 for a correct one.", False
+        )
         self.plot = HingeFigure()
         self._axis = Typeset(lines=1.15, size="small", align=CENTRE)
         self.plot.y_axis.title = "loss from class j"
@@ -134,7 +140,9 @@ class HingePanel(Panel[HingeOptions]):
         meaning = Words(f": {loss.lead_meaning}", "muted")
         scale = [Words(". Bars: a square-root scale; the end bars hold all beyond", "muted")]
         fullest: list[Piece] = [lead, meaning, *(scale if self.options.batch else [])]
-        self._axis.show_pieces(fullest, [lead, meaning], [lead, Words(": the lead", "muted")])
+        self._axis.show_pieces(
+            fullest, [lead, meaning], [lead, Words(": score difference", "muted")]
+        )
         data = moment.data
         options = self.options
         count = len(moment.next_batch)
@@ -150,7 +158,7 @@ class HingePanel(Panel[HingeOptions]):
         versions = [bars + labelled, brief + labelled, brief or labelled]
         caveat = ""
         if not isinstance(loss, HingeLoss):
-            caveat = "Curve: the loss if j were the only rival."
+            caveat = "Curve: the loss if j were the only incorrect class."
         elif loss.combined_by == "max":
             caveat = "Only an example’s largest term counts."
         if caveat:

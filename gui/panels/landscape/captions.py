@@ -72,7 +72,7 @@ def title_of(relief: Relief, chart: Chart, look: Look, space: float) -> str:
     if is_terraced(relief):
         return "0-1 loss"
     settings = chart.moment.settings
-    penalty = " + penalty" if settings.l1 or settings.l2 else ""
+    penalty = " + regularization" if settings.l1 or settings.l2 else ""
     title = f"{LOSSES[settings.loss].title} loss{penalty}"
     fits = look.text_width(title, "small", bold=True) <= space
     return title if fits else look.fitting(space, "total loss", "loss")

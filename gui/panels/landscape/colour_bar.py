@@ -57,8 +57,8 @@ class ColourBar(Canvas):
 
     def tip_at(self, point: QPointF) -> str:
         return (
-            "The dots on a lone path are filled from this bar too, with their true loss. Where a "
-            "dot differs from the ground under it, the path has left the plane."
+            "When one path is shown, its dots are coloured by their true loss. Where a dot "
+            "differs from the map under it, the path has left the plane."
         )
 
     def paint(self, painter: QPainter, look: Look) -> None:

@@ -44,7 +44,7 @@ class MapContent(NamedTuple):
 
 
 def turn_of(event: QKeyEvent) -> tuple[int, int] | None:
-    """Ctrl and an arrow turn the relief, since the arrows alone move through the run."""
+    """Ctrl and an arrow turn the 3-D surface, since the arrows alone move through the run."""
     is_held = event.modifiers() & Qt.KeyboardModifier.ControlModifier
     return direction_of(event) if is_held else None
 
@@ -66,9 +66,9 @@ class Map(Plot):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Map of the loss")
         self.setAccessibleDescription(
-            "Up and Down zoom. Shift and an arrow move a pin, Enter restarts from it, and Delete "
-            "takes it away or shows the whole path again. "
-            f"{control_name()} and an arrow turn the relief."
+            "Up and Down zoom. Shift and an arrow move a pin, Enter restarts from it, and "
+            f"Delete takes it away or shows the whole path again. {control_name()} and an arrow "
+            "turn the 3-D surface."
         )
 
     def show_content(self, content: MapContent | None) -> None:

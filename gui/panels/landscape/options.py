@@ -35,13 +35,14 @@ class LandscapeOptions(PanelOptions):
         default=25,
         ge=-180,
         le=180,
-        description="Where the relief is seen from, in degrees anticlockwise from the map's foot.",
+        description="The azimuth of the 3-D view, in degrees anticlockwise from the bottom of "
+        "the map.",
     )
     tilt: float = Field(
         default=38,
         ge=LOWEST_TILT,
         le=HIGHEST_TILT,
-        description="How high the relief is seen from, in degrees; 90 is straight above.",
+        description="The elevation of the 3-D view, in degrees; 90 is straight above.",
     )
 
     @property

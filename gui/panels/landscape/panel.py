@@ -50,9 +50,10 @@ class LandscapePanel(Panel[LandscapeOptions]):
     """
 
     help = (
-        "Training walks downhill on this map of the loss, a flat slice through all possible "
-        "weights. Click the path to go back to a step, or the ground to restart there. Drag and "
-        "scroll to look around. In relief, a path that has left the slice hangs at its true loss."
+        "This map shows the loss on a 2-D slice through the space of weights, with the path "
+        "of gradient descent. Click the path to go back to a step, or the map to restart "
+        "there. Drag and scroll to look around. On the 3-D surface, a path that has left the "
+        "slice is drawn at its true loss."
     )
     phases = ("update",)
     least_size = (300, 190)
@@ -160,7 +161,8 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self.surface_choice = self.add_choice(
             "surface",
             "Surface",
-            "The 0-1 loss counts mistakes. Flat between its jumps, it has no slope to follow.",
+            "The 0-1 loss counts mistakes. It is flat between its jumps, so it has no gradient "
+            "to follow.",
             {"loss": "Loss", "zero-one": "0-1", "both": "Both"},
         )
         self._release = self.add_command(

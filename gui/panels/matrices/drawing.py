@@ -162,7 +162,7 @@ class Drawing:
         own = self.page.of_example
         loss = "L_i" if own else "L"
         penalised = bool(settings.l2 or settings.l1)
-        whose = ["of the batch, with the penalty"] if penalised else []
+        whose = ["of the batch, with regularization"] if penalised else []
         whose += ["of the batch", "batch"]
         if name == "dW":
             whose = ["of this example", "example"] if own else whose
@@ -174,7 +174,7 @@ class Drawing:
         plain: list[list[Piece]] = [
             [Tex("W"), Words(words, "muted")] for words in (" after the step", " after")
         ]
-        rule: list[Piece] = [Words("after: ", "muted"), Tex(r"W - \mathrm{rate} \times dL/dW")]
+        rule: list[Piece] = [Words("after: ", "muted"), Tex(r"W - \alpha \times dL/dW")]
         return [rule, *plain] if not (own or self.page.sheet.explanation.state.memory) else plain
 
     def _glow(self, name: str, i: int, j: int) -> int:

@@ -57,7 +57,9 @@ class MatricesOptions(PanelOptions):
         description="Show b. If off, and so are loss, gradient and after, the scores are W x.",
     )
     scores: bool = Field(default=True, description="Show the scores s.")
-    sum: bool = Field(default=True, description="Write out the lit score’s sum, or leave its room.")
+    sum: bool = Field(
+        default=True, description="Write out the lit score’s sum, or leave its space empty."
+    )
     loss: bool = Field(default=True, description="Show the example’s loss.")
     gradient: bool = Field(default=True, description="Show dL/dW and dL/db.")
     after: bool = Field(default=True, description="Show the weights after the step.")
@@ -66,8 +68,8 @@ class MatricesOptions(PanelOptions):
     )
     chain: bool = Field(
         default=False,
-        description="Write out a weight’s slope, as the example’s error times its input, in place "
-        "of the score’s sum.",
+        description="Write out a weight’s gradient, as the example’s error times its input, in "
+        "place of the score’s sum.",
     )
     product: int = Field(
         default=0,
@@ -96,7 +98,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         self._whose = self.add_choice(
             "gradient_of",
             "Gradient of",
-            "The batch’s mean with the penalty, which the step uses, or this example’s alone.",
+            "The batch’s mean with regularization, which the step uses, or this example’s alone.",
             {"batch": "Batch", "example": "Example"},
         )
         self.figure = MatrixFigure(self._editing)
@@ -184,7 +186,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         after = sheet.scores_after()
         result = Line("", remark=DIVERGES, tone="bad")
         if after is not None:
-            rule = f"{setting_text('optimizer', explanation.settings.optimizer)} at rate "
+            rule = f"{setting_text('optimizer', explanation.settings.optimizer)} at learning rate "
             outcome = f"scores {', '.join(map(short, after))}; " if len(after) <= 4 else ""
             remark = f"{significant(explanation.state.rate, 5)} gives this example {outcome}loss "
             result = Line("", remark=rule + remark + short(sheet.loss(after)))

@@ -76,7 +76,7 @@ def keys_for(field: Field, in_batches: bool) -> list[Key]:
     names = enumerate(content.data.class_names)
     keys = [Key(name, shape="class", klass=k, tip=name + tip) for k, name in names]
     if options.mistakes:
-        keys.append(Key("wrong", theme.bad, "ring", tip="The model predicts another class."))
+        keys.append(Key("incorrect", theme.bad, "ring", tip="The model predicts another class."))
     if in_batches and options.batch and not field.is_lifted:
         shade = faded(theme.ink, 0.3)
         keys.append(Key("next batch", shade.name(shade.NameFormat.HexArgb), "dot"))

@@ -10,9 +10,11 @@ from linearlens.gui.panels.base import PanelOptions
 class PlaneOptions(PanelOptions):
     model: Literal["linear", "knn"] = Field(default="linear", description="Whose regions to show.")
     regions: bool = Field(default=True, description="Shade where each class is predicted.")
-    margins: bool = Field(default=False, description="Show where a class leads by the SVM's ε.")
+    margins: bool = Field(
+        default=False, description="Show where a class wins by the SVM's margin ε."
+    )
     arrows: bool = Field(default=False, description="Draw each class's weights as an arrow.")
-    mistakes: bool = Field(default=True, description="Ring the points that are classed wrongly.")
+    mistakes: bool = Field(default=True, description="Ring the points that are misclassified.")
     batch: bool = Field(default=True, description="Light up the next batch.")
     ring: bool = Field(
         default=True, description="Ring the selected point. Picking a point turns this on."
@@ -26,10 +28,13 @@ class PlaneOptions(PanelOptions):
     )
     lift: bool = Field(
         default=False,
-        description="Raise each point by the selected class's lead, around a plane at 0.",
+        description="Raise each point by the selected class's score minus the best other score, "
+        "around a plane at 0.",
     )
-    turn: float = Field(default=-20, description="The lift's turn, in degrees.")
-    tilt: float = Field(default=12, ge=0, le=90, description="How far above the lift is seen from.")
+    turn: float = Field(default=-20, description="The azimuth of the lifted view, in degrees.")
+    tilt: float = Field(
+        default=12, ge=0, le=90, description="The elevation of the lifted view, in degrees."
+    )
     query: tuple[float, float] | None = Field(
         default=None, description="A place whose neighbours are shown, under kNN."
     )

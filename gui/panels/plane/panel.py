@@ -40,8 +40,9 @@ class PlanePanel(Panel[PlaneOptions]):
     """
 
     help = (
-        "Each point is an example, and each shade is where a class is predicted. Borders are "
-        "straight unless the features bend them. Drag a point, paint more, or draw a border."
+        "Each point is an example, and each shade is where a class is predicted. Decision "
+        "boundaries are straight unless the features are non-linear. Drag a point, paint "
+        "more, or draw a decision boundary."
     )
     phases = ("batch",)
     least_size = (300, 260)
@@ -53,7 +54,10 @@ class PlanePanel(Panel[PlaneOptions]):
         self.legend = Legend(pick=self._click_key)
         self.field = Field()
         self.choosers = Choosers(self.set_options)
-        tip = "How many neighbours vote. One follows every point; many smooth the borders."
+        tip = (
+            "How many neighbours vote. With one, the decision boundary follows every point. "
+            "More make it smoother."
+        )
         self.k = self.slider("k", "k", tip, Span(1, 100, log=True))
         top = hbox(Stretch(self.figures), self.choosers.adding)
         extend(self.body, self.choosers, top, self.legend, Stretch(self.field), self.k)
@@ -73,20 +77,25 @@ class PlanePanel(Panel[PlaneOptions]):
     def _add_options(self) -> None:
         models = {"linear": "Linear", "knn": "kNN"}
         self.add_choice("model", "Model", "The run's classifier, or a vote of neighbours.", models)
-        tip = "Raise each point by its score's lead. A flat plane then parts the predictions."
+        tip = (
+            "Raise each point by its score difference. A flat plane then separates the "
+            "predicted classes."
+        )
         self._lift = self.add_switch("lift", "Lift", tip)
-        tip = "Pick and move points, paint or erase them, or draw the classifier's border."
+        tip = (
+            "Pick and move points, paint or erase them, or draw the classifier's decision boundary."
+        )
         self.add_choice("tool", "Tool", tip, TOOLS)
         self._metric = self.add_metric_choice()
         self._metric.offered = False
-        tip = "Past its dashed line a class leads by ε, and its points cost nothing."
+        tip = "Beyond its dashed line a class wins by the margin ε, and its points have no loss."
         self._margins = self.add_switch("margins", "Margins", tip)
         tip = "Each class's weights, pointing the way that its score rises fastest."
         self._arrows = self.add_switch("arrows", "Arrows", tip)
         self.add_switch("regions", "Regions", "Where each class would be predicted.")
         tip = "Points that the model never trains on, drawn hollow."
         self._validation = self.add_switch("validation", "Validation", tip)
-        self.add_switch("mistakes", "Mistakes", "Ring the points that are classed wrongly.", False)
+        self.add_switch("mistakes", "Mistakes", "Ring the points that are misclassified.", False)
         self._batch = self.add_switch("batch", "Next batch", "The next step's examples.", False)
         self.add_switch("equal", "Equal axes", "One scale for both axes.", False)
 
@@ -255,7 +264,7 @@ class PlanePanel(Panel[PlaneOptions]):
         train = Words(f"Training {figures['train_accuracy']}", "accent", True)
         val = [Words(f"   Validation {figures['val_accuracy']}", "warm", True)]
         val = val if figures["val_accuracy"] else []
-        wrong = Words(f"  ({figures['wrong']} of {figures['points']} wrong)", "muted")
+        wrong = Words(f"  ({figures['wrong']} of {figures['points']} incorrect)", "muted")
         lags = survey.iteration not in (None, moment.iteration)
         lag: list[Piece] = [Words(f"Step {survey.iteration:,}: ", "muted")] if lags else []
         self.figures.show_pieces(

@@ -65,7 +65,7 @@ class RunsPanel(Panel[PanelOptions]):
             Comparison(rows, tuple(self._settings), tuple(result_columns(moment)))
         )
         left_out = self.table.left_out
-        notes = [f"No room for {', '.join(left_out)}", f"No room for {len(left_out)} more"]
+        notes = [f"No space for {', '.join(left_out)}", f"No space for {len(left_out)} more"]
         self.set_note(*notes if left_out else ())
 
     def _move(self, rows: int) -> None:

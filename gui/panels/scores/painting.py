@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from linearlens.engine.explain.score_table import COVERED, ScoreSheet
+from linearlens.engine.explain.score_table import COVERED, REGULARIZATION, ScoreSheet
 from linearlens.engine.explain.wording import significant
 from linearlens.gui.painting.canvas import (
     CENTRE,
@@ -26,6 +26,8 @@ from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.theme.look import Look, TextSize, faded
 
+# From the longest to the shortest, for wherever the full word does not fit.
+REGULARIZATION_NAMES = REGULARIZATION, "reg. loss", "reg."
 AS_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -249,7 +251,8 @@ def _paint_side(
             place = take(look.line_height())
             draw_text(painter, look, place, text, align=RIGHT, bold=title == "total")
             place.adjust(0, 0, -look.text_width(text, bold=True) - look.px(3), 0)
-            draw_note(painter, look, place, title)
+            names = REGULARIZATION_NAMES if title == REGULARIZATION else (title,)
+            draw_note(painter, look, place, look.fitting(place.width(), *names))
             continue
         place = take(look.line_height("large"))
         draw_text(painter, look, place, text, look.theme.accent, "large", LEFT, bold=True)
@@ -274,8 +277,10 @@ def _paint_figures(painter: QPainter, look: Look, sheet: ScoreSheet, space: QRec
                     pieces.append(BREAK)
                 pieces += [Words(f"{names[brief]}: ", "muted"), Words(text, "accent", bold=True)]
             else:
-                sign = "+" if title == "penalty" else sheet.total_sign
-                pieces += [Words(f" {sign}{GLUE}{title}", "muted"), Words(GLUE + text)]
+                is_total = title != REGULARIZATION
+                sign = sheet.total_sign if is_total else "+"
+                name = title if is_total else REGULARIZATION_NAMES[brief].replace(" ", GLUE)
+                pieces += [Words(f" {sign}{GLUE}{name}", "muted"), Words(GLUE + text)]
         paragraph = Paragraph(pieces, look, space.width(), size)
         if paragraph.height <= space.height() + 2:
             break

@@ -78,8 +78,9 @@ class ScoresPanel(Panel[ScoresOptions]):
     """
 
     help = (
-        "Each column is one example: its score for every class, what each wrong score costs, and "
-        "its loss. Double-click a score to change it, or a class's name to weight that class."
+        "Each column is one example: its score for every class, the loss from each incorrect "
+        "class, and its loss. Double-click a score to change it, or a class's name to weight "
+        "that class."
     )
     phases = ("batch", "scores", "loss")
     least_size = (320, 220)
@@ -176,7 +177,10 @@ class ScoresPanel(Panel[ScoresOptions]):
 
     def _add_options(self) -> None:
         sources = {"fixed": "Fixed", "batch": "Batch", "worst": "Worst"}
-        tip = "The same examples at every step, those of the next step, or the costliest."
+        tip = (
+            "The same examples at every step, those of the next step, or those with the "
+            "largest losses."
+        )
         self.add_choice("source", "Examples", tip, sources)
         # The header fills from the right.
         turns = {"Next page": ("›", 1), "Previous page": ("‹", -1)}
@@ -188,7 +192,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             command.title = title
             command.button.setAccessibleName(title)
         self.add_choice("loss", "Loss shown", "The same scores under another loss.", SHOWN, False)
-        self.add_switch("weights", "Class weights", "Make some classes' mistakes dearer.")
+        self.add_switch("weights", "Class weights", "Make some classes' mistakes count for more.")
         self.add_switch("summed", "Sum, not mean", "Only here: training uses the mean.", False)
         self.add_switch("working", "Working", "Write out the picked example's sum.", False)
         self._brief = self.add_switch("brief", "Brief", "Leave out the exponentials.", False)

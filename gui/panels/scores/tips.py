@@ -22,7 +22,8 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
     if row > len(sheet.lines):
         return (
             "This loss is of the examples shown; the data loss is of all that train. The "
-            f"penalty charges for large weights, and the total is their sum. {sheet.caveat}"
+            "regularization loss penalizes large weights, and the total is their sum. "
+            f"{sheet.caveat}"
         )
     if row < 0 or row == column == 0:
         return _GENERAL
@@ -33,7 +34,7 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
         return with_file_and_hint(about, sheet.inputs.data, *sheet.examples[index])
     line = sheet.lines[row - 1]
     if line.kind == "others":
-        return "The classes that there is no room for, added up."
+        return "The classes that there is no space for, added up."
     if line.klass is None:
         if line.kind == "weighted":
             return (
@@ -42,7 +43,10 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
         kinds = " and ".join(LOSSES[loss].title for loss in sheet.form.losses)
         return f"Each example's {kinds} loss. {_GENERAL}"
     if not column:
-        return f"{line.title}\nDouble-click to weight this class, and make its mistakes dearer."
+        return (
+            f"{line.title}\nDouble-click to weight this class, and make its mistakes count "
+            "for more."
+        )
     if place:
         return _PARTS.get(sheet.parts[place]) or _hinge_tip(sheet)
     return (
@@ -54,7 +58,7 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
 
 def _hinge_tip(sheet: ScoreSheet) -> str:
     loss = next(each.loss for each in sheet.workings if isinstance(each, HingeWorking))
-    sentences = [f"max(0, ε {MINUS} the lead), where the lead is {loss.lead_meaning}."]
+    sentences = [f"max(0, ε {MINUS} d), where the score difference d is {loss.lead_meaning}."]
     if len(loss.charged(0, 2)) == 1:
         sentences.append("The true class has no term.")
     if loss.power == 2:

@@ -35,7 +35,7 @@ MOST_DOTS = 1000
 MOST_LINE_POINTS = 80
 WORK = (
     "Work is counted in passes over the training set: 1 for a random try, and 2 for an epoch of "
-    "descent, which also finds gradients.",
+    "gradient descent, which also computes gradients.",
     "Passes over the training set: 1 a try, 2 an epoch of descent.",
     "A try is 1 pass; an epoch of descent is 2.",
 )
@@ -63,7 +63,7 @@ class SearchRequest(NamedTuple):
 class SearchPanel(Panel[SearchOptions]):
     help = (
         "Random search guesses every weight at once and keeps the guess with the lowest loss. "
-        "Descent follows the slope, and gets much further with far less work."
+        "Gradient descent follows the gradient, and gets much further with far less work."
     )
     least_size = (320, 260)
 
@@ -174,7 +174,7 @@ class SearchPanel(Panel[SearchOptions]):
         ):
             loss = figures[f"{who}_loss"]
             right = figures[f"{who}_accuracy"]
-            text = f"{name}: loss {loss}, {right} right" if loss else name
+            text = f"{name}: loss {loss}, {right} correct" if loss else name
             keys.append(Key(text, colour, dashes=(3, 2) if who == "search" else ()))
         if search and self.width() > self.look.px(700):
             keys.append(Key("each guess", theme.warm, "dot"))

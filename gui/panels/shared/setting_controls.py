@@ -108,12 +108,18 @@ class SettingControl(QWidget):
         def flip() -> None:
             self._set(None if self.auto.isChecked() else self._session.moment.state.change.rate)
 
-        tip = "Choose the rate to suit the data, the loss, the optimizer and the batch size."
+        tip = (
+            "Choose the learning rate to suit the data, the loss, the optimizer and the batch size."
+        )
         self.auto = button("auto", tip, flip, kind="chip")
         self.auto.setCheckable(True)
         assert isinstance(self.editor, NumberControl)
         self.in_force = label(kind="small")
-        explain(self.in_force, "Rate in force", "The rate that the schedule gives the next step.")
+        explain(
+            self.in_force,
+            "Current learning rate",
+            "The learning rate that the schedule gives the next step.",
+        )
         grid = self.editor.grid
         right = Qt.AlignmentFlag.AlignRight
         if stacked:

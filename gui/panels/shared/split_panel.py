@@ -97,6 +97,6 @@ def scored_thumbnail(verdicts: Verdicts, row: int, klass: int, named: bool) -> T
     label = int(verdicts.labels[row])
     predicted = int(verdicts.predicted[row])
     right = label == predicted
-    verdict = f"Predicted: {names[predicted]}, which is {'right' if right else 'wrong'}."
+    verdict = f"Predicted: {names[predicted]}, which is {'correct' if right else 'incorrect'}."
     tip = f"Score for {names[klass]}: {score}\n{verdict}"
     return Thumbnail(row, score, right, label if named else None, tip)

@@ -40,14 +40,20 @@ SOFTMAX_LOSS = 4
 SVM_LOSS = 5
 # The names that a column can go by, its formula, its share of the spare width, and its meaning.
 COLUMNS = (
-    (("score",), "s", 3.0, "Any number, high for a likely class. Drag a bar to change it."),
+    (
+        ("score",),
+        "s",
+        3.0,
+        "The scores, or logits: any numbers, high for a likely class. Drag a bar to change it.",
+    ),
     (("exponential", "exp"), "e^s", 1.5, "Always positive. The longest bar fills the column."),
     (("probability", "prob."), r"e^s / \Sigma", 1.4, "Each exponential's share of their sum."),
     (("target",), "y", 1.1, "One-hot: all of the probability belongs on the true class."),
 )
 LOSS_TIP = (
-    f"Softmax charges {MINUS}ln of the true class's probability, which is never quite 0. The SVM "
-    "charges nothing once the true class leads all others by the margin."
+    f"The cross-entropy loss is {MINUS}ln of the true class's probability, which is never "
+    "quite 0. The SVM loss is 0 once the true class's score exceeds all others by the "
+    "margin."
 )
 
 
@@ -261,7 +267,7 @@ class Bars(Interactive):
         svm = "squared SVM" if shown.svm.loss.power == 2 else "SVM loss"
         rows = [
             (
-                "softmax loss",
+                "cross-entropy",
                 shown.softmax_working,
                 shown.softmax_text,
                 shown.softmax,
@@ -270,7 +276,7 @@ class Bars(Interactive):
             (svm, shown.svm_working, shown.svm_text, shown.svm, theme.warm),
         ]
         losses = shown.softmax.unrounded.item(), shown.svm.unrounded.item()
-        left = look.text_width("squared SVM") + look.px(GAP)
+        left = max(look.text_width(title) for title, *_ in rows) + look.px(GAP)
         most = max(self.full_bar, *losses)
         for title, working, text, loss, colour in rows[: max(0, self._reveal - TARGET)]:
             place = QRectF(0, top + 1, self.width(), self._loss_row - 1)

@@ -27,7 +27,7 @@ class SoftmaxOptions(PanelOptions):
         ge=0,
         le=SVM_LOSS,
         description="The last stage shown: 0 scores, 1 exponentials, 2 probabilities, 3 the "
-        "target, 4 the softmax loss, 5 the SVM loss.",
+        "target, 4 the cross-entropy loss, 5 the SVM loss.",
     )
     curve: bool = Field(default=False, description="Show the curve of −ln p beside the bars.")
     bars: bool = Field(default=True, description="Show the bars. Off, the curve fills the panel.")
@@ -47,8 +47,9 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
     """
 
     help = (
-        "Softmax makes the selected example's scores positive, then shares them out as "
-        "probabilities. Drag a winning score higher: the SVM stops caring, and softmax never does."
+        "Softmax exponentiates the selected example's scores (the logits), then normalizes "
+        "them into probabilities. Drag the true class's score higher: the SVM loss reaches 0, "
+        "and the cross-entropy loss never does."
     )
     phases = ("scores", "loss")
     least_size = (330, 220)
@@ -58,7 +59,9 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         self._uncover = self.add_command(
             "Uncover all", "Show every stage.", lambda: self.set_options(reveal=SVM_LOSS), False
         )
-        self.add_switch("curve", "Curve of −ln p", "What each probability would cost.", False)
+        self.add_switch(
+            "curve", "Curve of −ln p", "The cross-entropy loss at each probability.", False
+        )
         self.add_switch("bars", "Bars", "Each stage, from scores to probabilities.", False)
         self.bars = Bars()
         self.curve = LogCurve()

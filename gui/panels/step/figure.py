@@ -119,7 +119,7 @@ def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
         tile = tiles[min(1, len(tiles) - 1)]
         if page.show == "pictures" and tile.title == "gradient":
             # The way downhill, so that an image which is added has the positive colour.
-            tile = tile._replace(title="minus the gradient", values=-tile.values)
+            tile = tile._replace(title="negative gradient", values=-tile.values)
         diagram.tiles(QRectF(rect.left(), rect.top(), width, rect.height()), [tile])
         diagram.movers(rect.adjusted(width + px(10), 0, 0, 0))
     elif rect.height() > px(230):

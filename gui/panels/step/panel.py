@@ -39,10 +39,11 @@ class StepOptions(PanelOptions):
     show: Show = Field(
         default="all",
         description="Everything, or only each phase’s pictures, the gradient’s picture, that "
-        "with its finite-difference check, or a plot of one weight’s nudge.",
+        "picture with the gradient check, or (`nudge`) a plot of one weight’s "
+        "numerical gradient.",
     )
     nudge: float = Field(
-        default=0.01, ge=1e-6, le=100, description="How far that plot moves the weight each way."
+        default=0.01, ge=1e-6, le=100, description="The step h of that plot’s finite difference."
     )
 
 
@@ -70,7 +71,7 @@ class StepPanel(Panel[StepOptions]):
             "seconds",
             "Pace",
             "How long the automatic walk shows each phase.",
-            {6.0: "Slow", 3.0: "Calm", 1.0: "Brisk"},
+            {6.0: "Slow", 3.0: "Medium", 1.0: "Fast"},
             in_header=False,
         )
         self.row = PhaseRow()

@@ -15,9 +15,9 @@ from linearlens.gui.widgets.pointer import Interactive, Target
 TIPS: dict[Phase, str] = {
     "batch": "Draw the next examples from this epoch’s shuffle.",
     "scores": "Give each example a score for each class.",
-    "loss": "Turn the scores into one number that says how wrong they are.",
-    "gradient": "Find how that number changes with each weight.",
-    "update": "Move each weight a little way against its gradient.",
+    "loss": "The loss function turns the scores into one number that says how wrong they are.",
+    "gradient": "Find the derivative of the loss with respect to each weight.",
+    "update": "Subtract the learning rate times the gradient from each weight.",
 }
 NUMBERED_FROM = 84
 

@@ -54,7 +54,9 @@ def read_values(name: str, text: str) -> tuple[Any, ...]:
         choices = [False, True]
     if not choices:
         if re.search(r"(?<![\d.])\d+,\d+[\s;]|[\s;]\d+,\d|,0\d", text):
-            raise LensError("A comma parts two values here, so write numbers like 0.01 or 2500.")
+            raise LensError(
+                "A comma separates two values here, so write numbers like 0.01 or 2500."
+            )
         parts = filter(None, re.split(r"[,;\s]+", text))
         is_batch = name == "batch_size"
         return tuple(FULL_BATCH if is_batch and p == "full" else parse_number(p) for p in parts)

@@ -39,7 +39,7 @@ from linearlens.gui.widgets.pointer import Target
 
 KINDS = {
     "k": "k",
-    "learning_rate": "Rate",
+    "learning_rate": "Learning rate",
     "l2": "L2",
     "l1": "L1",
     "features": "Features",
@@ -58,8 +58,9 @@ class SweepPanel(Panel[SweepOptions]):
     """
 
     help = (
-        "Train once for each value of a setting, or each pair of two, and choose what does best "
-        "on the validation split. Only then open the test split, once, to report that choice."
+        "Train once for each value of a hyperparameter, or each pair of two, and choose what "
+        "does best on the validation split. Only then open the test split, once, to report "
+        "that choice."
     )
     follows_run = False
     least_size = (340, 270)
@@ -67,7 +68,7 @@ class SweepPanel(Panel[SweepOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.add_choice("over", "Sweep over", "The setting to try values of.", KINDS)
-        tip = "L2 measures straight across; L1 adds up the differences."
+        tip = "L2 is the Euclidean distance, and L1 is the Manhattan distance."
         metrics = {"l1": "L1 distance", "l2": "L2 distance", "both": "Both"}
         self._metric = self.add_choice("metric", "Distance", tip, metrics)
         self.figures = Headline()

@@ -32,7 +32,7 @@ def is_marked(picture, rows=120):
 @pytest.mark.parametrize("words", ["", "--present", "--panel curve --step 2", "--step 100"])
 def test_a_render_is_marked_and_says_why(render, capsys, words):
     assert is_marked(Image.open(render(words)))
-    assert "blew up at step 6" in capsys.readouterr().err
+    assert "diverged at step 6" in capsys.readouterr().err
 
 
 def test_every_frame_of_a_gif_is_marked(render):

@@ -37,7 +37,7 @@ def test_keys_open_move_enter_and_close(stand):
     for _ in range(4):
         press(panel.matrix, Qt.Key.Key_Down)
     press(panel.matrix, Qt.Key.Key_Right, SHIFT)
-    assert "frog taken for car: 1 of 1" in panel.caption.text
+    assert "frog misclassified as car: 1 of 1" in panel.caption.text
     press(panel.matrix, Qt.Key.Key_Return)
     assert shown.session.selection.row == 2
     press(panel.matrix, Qt.Key.Key_Delete)

@@ -11,7 +11,7 @@ def test_the_lectures_step_is_written_out_and_taken(stand):
     shown = stand("descent", "blobs", size=(760, 480))
     panel = shown.panel
     assert panel.rule.text.endswith("12 − 1/3 × 6 = 10")
-    assert {"w = 12", "slope 6"} <= set(texts(shown))
+    assert {"w = 12", "derivative 6"} <= set(texts(shown))
     click(panel.step)
     assert (panel.values()["weight"], panel.values()["loss"]) == ("10", "8")
     click(panel.step)
@@ -24,7 +24,7 @@ def test_the_lectures_step_is_written_out_and_taken(stand):
 
 @pytest.mark.parametrize(
     ("rate", "verdict"),
-    [(0.05, "crawls"), (1 / 3, "closes in"), (1.8, "overshoots"), (2.1, "diverges")],
+    [(0.05, "converges slowly"), (1 / 3, "converges:"), (1.8, "overshoots"), (2.1, "diverges")],
 )
 def test_each_named_rate_does_what_it_says(stand, rate, verdict):
     shown = stand("descent", "blobs", size=(760, 480), options={"steps": 5})
@@ -66,12 +66,15 @@ def test_random_search_is_legible_beside_descent(stand, size, look):
     assert text_faults(shown, shown.panel.look.text_px("small")) == []
 
 
-def test_on_hills_descent_stops_in_a_dip_that_is_not_the_lowest(stand):
+def test_on_a_non_convex_loss_descent_stops_in_a_local_minimum(stand):
     options = {"ripple": 16, "flats": True, "start": 14, "rate": 0.03, "steps": 60}
     shown = stand("descent", "blobs", size=(760, 480), options=options)
     figures = shown.panel.values()
     assert float(figures["weight"]) == pytest.approx(11.9, abs=0.01)
     assert float(figures["loss"]) > 18
-    names = [text for text in texts(shown) if text in ("a dip", "a peak", "the lowest")]
-    assert names == ["a dip", "a peak", "the lowest", "a peak", "a dip"]
-    assert "minimum" not in " ".join(texts(shown))
+    names = [
+        text for text in texts(shown) if text.startswith(("local", "global", "minimum", "maximum"))
+    ]
+    expected = "local minimum local maximum global minimum local maximum local minimum"
+    assert " ".join(names) == expected
+    assert "to the minimum" not in " ".join(texts(shown))

@@ -26,13 +26,13 @@ def drag(qtbot, made, handle, lead):
 def test_the_curves_the_band_and_the_points_are_named(stand):
     made = stand("hinge", "worked-svm", size=SIZE)
     shown = set(texts(made.panel))
-    assert {"hinge", "0-1 loss", "ε = 1", "still costs", "car: 2.90", "frog: 0.00"} <= shown
+    assert {"hinge", "0-1 loss", "ε = 1", "the margin", "car: 2.90", "frog: 0.00"} <= shown
     made.session.change(squared=True)
     made.session.settle()
     assert {"squared hinge", "car: 8.41"} <= set(texts(made.panel))
     made.session.change(loss="softmax")
     made.session.settle()
-    assert "only rival" in made.panel.note.text
+    assert "only incorrect class" in made.panel.note.text
     assert MARGIN not in made.panel.plot.places()
 
 
@@ -87,7 +87,7 @@ def test_the_batch_drains_while_the_band_stays_large(stand, loss):
         made.session.step(steps)
         made.session.settle()
         plot, shown = made.panel.plot, texts(made)
-        wrong.append(float(shown[shown.index("behind") - 1].rstrip("%")))
+        wrong.append(float(shown[shown.index("incorrect") - 1].rstrip("%")))
         assert wrong[-1] == pytest.approx(100 * np.mean(plot.content.batch <= 0), abs=0.5)
         assert plot.to_pixel(1, 0).x() - plot.to_pixel(0, 0).x() > plot.area.width() / 6
     assert wrong[1] < wrong[0] / 4
@@ -109,7 +109,7 @@ def test_a_crowd_of_rivals_is_named_from_the_costliest(stand, loss):
         ranked = [content.names[content.rivals.classes[i]] for i in content.rivals.leads.argsort()]
         named = [name for name in ranked if name in shown]
         assert len(named) < 7
-        assert bool(named) != ("all 9 rivals →" in shown)
+        assert bool(named) != ("all 9 classes →" in shown)
         assert named == ranked[: len(named)]
 
 

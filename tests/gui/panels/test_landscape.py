@@ -226,7 +226,7 @@ def test_a_race_is_labelled(user):
 def test_the_two_losses_share_one_plane(user):
     me = user(steps=10)
     me.click(me.panel.surface_choice.buttons["both"])
-    assert {"SVM loss + penalty", "0-1 loss"} <= set(texts(me.stand))
+    assert {"SVM loss + regularization", "0-1 loss"} <= set(texts(me.stand))
     assert me.panel.maps[1].view.viewRange() == me.map.view.viewRange()
     assert me.panel.values()["accuracy"] == f"{me.session.moment.evaluation.train.accuracy:.1%}"
 

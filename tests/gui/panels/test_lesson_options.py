@@ -51,7 +51,7 @@ def test_a_ring_is_drawn_around_its_place_on_a_template(stand):
 def test_a_step_shows_only_its_pictures_or_its_check(stand):
     shown = stand("step", "worked-step", options={"show": "check"}, loss="softmax")
     titles = [line.title for line in shown.panel.figure.page.lines]
-    assert titles == ["Data gradient", "Finite difference"]
+    assert titles == ["Data gradient", "Numerical gradient"]
     assert not shown.panel.row.isVisible()
     shown.panel.set_options(show="pictures")
     shown.session.settle()

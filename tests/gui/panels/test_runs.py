@@ -84,8 +84,11 @@ def test_a_racer_that_diverges_says_so_while_play_goes_on(stand):
     made.session.run_to_step(200)
     made.session.settle()
     assert made.session.moment.iteration == 200
-    assert ["“rate 300” has stopped" in notice.text for notice in made.notices] == [True]
-    assert [line.key.text for line in made.panel.lines] == ["rate 0.1", "rate 300 diverged"]
+    assert ["“learning rate 300” has stopped" in notice.text for notice in made.notices] == [True]
+    assert [line.key.text for line in made.panel.lines] == [
+        "learning rate 0.1",
+        "learning rate 300 diverged",
+    ]
     assert made.panel.plot.view.viewRange()[1][1] < 1
 
 

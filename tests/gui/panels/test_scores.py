@@ -232,7 +232,7 @@ def test_huge_figures_and_their_names_are_written_in_full(stand):
     made = stand("scores", steps=2, size=(700, 250), learning_rate=1e6)
     values = made.panel.values()
     assert "e" in values["mean"]
-    assert {values["mean"], values["total"], "penalty", "total"} <= set(texts(made))
+    assert {values["mean"], values["total"], "reg. loss", "total"} <= set(texts(made))
 
 
 def test_the_worked_example_keeps_its_type_under_softmax_and_invites_edits(stand):

@@ -66,7 +66,7 @@ def test_the_worked_step_is_read_back(stand):
     made = stand("step", "worked-step", size=ROOMY)
     show(made, phase="gradient", klass=1, column=0)
     assert sum_titled(made.panel.figure, "Data gradient") == ("1 × (−15) / 1", "=", "−15")
-    assert sum_titled(made.panel.figure, "Finite difference")[2] == "−15"
+    assert sum_titled(made.panel.figure, "Numerical gradient")[2] == "−15"
     show(made, phase="update")
     assert sum_titled(made.panel.figure, "New value") == ("0.7 − 0.0001 × (−15)", "=", "0.7015")
     assert "1.58 before, 0.4236 after: it falls." in texts(made)

@@ -37,7 +37,7 @@ def test_the_best_trial_is_a_real_run_and_the_test_split_opens_last(stand):
     run.seek_epoch(3)
     val, test = (measure(run.preprocessing, [run.state], s)[0].accuracy for s in ("val", "test"))
     figures = panel.values()
-    assert (figures["best"], figures["val_accuracy"]) == ("rate = 0.01", percent(val))
+    assert (figures["best"], figures["val_accuracy"]) == ("learning rate = 0.01", percent(val))
     assert (figures["diverged"], figures["test_accuracy"]) == ("1", None)
     assert {"diverged", f"best {percent(val)}"} <= set(texts(shown))
     click(panel.open_test)

@@ -53,7 +53,7 @@ def test_everything_in_a_registry_is_found_first_by_its_title(window_on):
         "l2": "L2 penalty",
         "softmax loss": "Loss: Softmax",
         "2d view": "2-D view",
-        "draw line": "Draw a line by hand",
+        "draw boundary": "Draw a decision boundary",
         "theme dark": "Theme: Dark",
     }.items():
         assert ranked(entries, query)[0].title == title
