@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, create_model
 
 from linearlens.engine.features import FEATURES, InputsKey, inputs_key
-from linearlens.engine.model.choice import Choice
+from linearlens.engine.model.choice import LARGEST_VALUE as LARGEST_VALUE
+from linearlens.engine.model.choice import Choice, Declaration
+from linearlens.engine.model.choice import Span as Span
 from linearlens.engine.model.losses import LOSSES, Loss
 from linearlens.engine.model.optimizers import OPTIMIZERS
 from linearlens.engine.model.optimizers.base import Optimizer
 from linearlens.engine.model.schedules import SCHEDULES, Schedule
 
-LARGEST_VALUE = 1e9
 FULL_BATCH = 1_000_000_000
 
 
@@ -29,15 +30,6 @@ class Choices:
         return name
 
 
-@dataclass(frozen=True)
-class Span:
-    """The range that is usual for a number, which a slider covers. Others can be typed."""
-
-    low: float
-    high: float
-    log: bool = False
-
-
 class _Titled(NamedTuple):
     title: str
 
@@ -47,8 +39,8 @@ _LOSSES = Choices(LOSSES)
 _OPTIMIZERS = Choices(OPTIMIZERS)
 _FEATURES = Choices(FEATURES)
 _SCHEDULES = Choices(SCHEDULES)
-# The settings whose choices read further settings of their own.
-_READERS: dict[str, Mapping[str, type[Choice]]] = {
+# The settings whose choices declare further settings of their own.
+REGISTRIES: dict[str, Mapping[str, type[Choice]]] = {
     "loss": LOSSES,
     "optimizer": OPTIMIZERS,
     "schedule": SCHEDULES,
@@ -56,78 +48,143 @@ _READERS: dict[str, Mapping[str, type[Choice]]] = {
 _Amount = Annotated[float, Field(ge=0, le=LARGEST_VALUE)]
 
 
-class Settings(BaseModel):
-    """A field that is not given takes the dataset's preset, if it has one, or the default here."""
+class Declared(NamedTuple):
+    """A setting that a loss, an optimizer or a schedule declares. `owner` says which of those."""
+
+    owner: str
+    annotation: Any
+    declaration: Declaration
+
+    def as_field(self) -> tuple[Any, Any]:
+        """Its type and its `Field`, as pydantic's `create_model` takes them."""
+        given = self.declaration
+        described: dict[str, Any] = {"title": given.label, "description": given.help}
+        if self.annotation is bool:
+            return bool, Field(given.default, **described)
+        if given.below is None:
+            described["le"] = given.at_most
+        else:
+            described["lt"] = given.below
+        number: Any = Annotated[self.annotation, given.usual]
+        return number, Field(given.default, ge=given.at_least, **described)
+
+
+def _declared_settings() -> dict[str, Declared]:
+    found: dict[str, Declared] = {}
+    for owner, registry in REGISTRIES.items():
+        for choice in registry.values():
+            for name, (annotation, declaration) in choice.declarations().items():
+                declared = Declared(owner, annotation, declaration)
+                if found.setdefault(name, declared) != declared:
+                    raise TypeError(f"{choice.__name__}.{name} has the name of another setting.")
+    return found
+
+
+DECLARED = _declared_settings()
+
+
+def with_options(name: str) -> tuple[str, ...]:
+    """A setting such as "loss", then each setting that some choice of it declares."""
+    return name, *(each for each, declared in DECLARED.items() if declared.owner == name)
+
+
+# The settings that steer the descent, but do not change the loss function.
+DESCENT_SETTINGS = (
+    *with_options("optimizer"),
+    "learning_rate",
+    *with_options("schedule"),
+    "batch_size",
+)
+
+if TYPE_CHECKING:
+    from linearlens.engine.model.losses.svm import Svm
+    from linearlens.engine.model.optimizers.momentum import Momentum
+    from linearlens.engine.model.schedules import Decay
+
+    class _DeclaredFields(BaseModel):
+        """For type checkers, the declared settings that code reads straight from `Settings`.
+
+        A new setting needs no line here, since its loss or optimizer reads its own field.
+        """
+
+        margin: float = Svm.margin
+        squared: bool = Svm.squared
+        momentum: float = Momentum.momentum
+        decay_steps: int = Decay.decay_steps
+
+else:
+    # A name that is not declared only keeps a place for the field that `Settings` gives it, so
+    # that each declared setting comes just after the setting that it belongs to.
+    _DeclaredFields = create_model(
+        "_DeclaredFields",
+        **{
+            name: DECLARED[name].as_field() if name in DECLARED else (Any, None)
+            for name in (*with_options("loss"), *DESCENT_SETTINGS)
+        },
+    )
+
+
+class Settings(_DeclaredFields):
+    """Every choice that shapes training. It cannot be changed once it is made.
+
+    A field that is not given takes the dataset's preset, if it has one, or else its default.
+
+    Args:
+        **fields: Any of the fields below, and any setting that a loss, an optimizer or a schedule
+            declares, such as `margin`, `squared`, `momentum` and `decay_steps`.
+
+    Example:
+        >>> settings = Settings(loss="svm", margin=2, learning_rate=0.01)
+        >>> settings.margin, settings.optimizer
+        (2.0, 'sgd')
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     loss: Annotated[str, _LOSSES, AfterValidator(_LOSSES.check)] = Field(
         default="svm",
-        title="Loss",
-        description="How wrong scores become one number. The SVM is content once the true class "
-        "leads by the margin; softmax always wants a larger lead.",
-    )
-    margin: Annotated[_Amount, Span(0, 5)] = Field(
-        default=1.0,
-        title="Margin ε",
-        description="How far the true class must lead each other class before the SVM stops "
-        "charging for it.",
-    )
-    squared: bool = Field(
-        default=False,
-        title="Squared hinge",
-        description="Square each SVM term, so that large mistakes cost far more than small ones.",
+        title="Loss function",
+        description="Turns an example's scores into one number that says how wrong they are. The "
+        "SVM's hinge loss is zero once the margin is met; softmax's cross-entropy never is.",
     )
     optimizer: Annotated[str, _OPTIMIZERS, AfterValidator(_OPTIMIZERS.check)] = Field(
         default="sgd",
         title="Optimizer",
-        description="How a gradient becomes a step. Some rules build up speed, and some give "
-        "each weight its own step size.",
-    )
-    momentum: Annotated[float, Span(0, 0.99)] = Field(
-        default=0.9,
-        ge=0,
-        lt=1,
-        title="Momentum μ",
-        description="The share of the last velocity that carries into the next step.",
+        description="How a gradient becomes a step. Stochastic gradient descent (SGD) uses it as "
+        "it is. Others add momentum, or adapt the step size of each weight.",
     )
     learning_rate: Annotated[_Amount | None, Span(1e-5, 100, log=True)] = Field(
         default=None,
-        title="Rate",
-        description="The length of a step for each unit of gradient. Too small crawls, too large "
-        "overshoots. If not given, it is chosen to suit the data.",
+        title="Learning rate",
+        description="The size of a step for each unit of gradient. Too small a one converges "
+        "slowly, and too large a one diverges. If it is not given, it is chosen to suit the data.",
     )
     schedule: Annotated[str, _SCHEDULES, AfterValidator(_SCHEDULES.check)] = Field(
         default="constant",
         title="Schedule",
-        description="How the rate falls as training goes on, so that early steps are bold and "
-        "late ones settle. It starts afresh when the rate, the schedule or T is set.",
-    )
-    decay_steps: Annotated[int, Span(10, 10_000, log=True)] = Field(
-        default=500,
-        ge=1,
-        le=FULL_BATCH,
-        title="Decay steps T",
-        description="The steps after which the rate has halved or, on the cosine, reached zero.",
+        description="How the learning rate decays as training goes on, so that early steps are "
+        "large and late ones converge. It restarts when the learning rate, the schedule or T is "
+        "set.",
     )
     batch_size: Annotated[int, Span(1, 10_000, log=True)] = Field(
         default=200,
         ge=1,
         le=FULL_BATCH,
         title="Batch size",
-        description="How many examples each gradient is averaged over. Few are cheap and noisy; "
-        "the whole set is exact and costly.",
+        description="How many examples each gradient is averaged over. A small mini-batch is "
+        "cheap and noisy; the full batch is exact and costly.",
     )
     l2: Annotated[_Amount, Span(1e-6, 10, log=True)] = Field(
         default=1e-3,
-        title="L2 penalty",
-        description="The charge on the sum of squared weights. It favours small, evenly spread "
-        "weights, and so smooth templates.",
+        title="L2 regularization",
+        description="The strength λ of the penalty on the sum of squared weights, also called "
+        "weight decay. It favours small, evenly spread weights, and so smooth templates.",
     )
     l1: Annotated[_Amount, Span(1e-7, 1, log=True)] = Field(
         default=0.0,
-        title="L1 penalty",
-        description="The charge on the sum of absolute weights. It pulls weak weights to zero.",
+        title="L1 regularization",
+        description="The strength λ of the penalty on the sum of absolute weights. It pulls weak "
+        "weights to zero, which makes the weights sparse.",
     )
     features: Annotated[str, _FEATURES, AfterValidator(_FEATURES.check)] = Field(
         default="pixels",
@@ -138,37 +195,38 @@ class Settings(BaseModel):
     pixel_range: Annotated[int, _RANGES, AfterValidator(_RANGES.check)] = Field(
         default=1,
         title="Pixel range",
-        description="Pixels run from 0 to this before the mean image is taken off. CS231n's "
+        description="Pixels run from 0 to this before the mean image is subtracted. CS231n's "
         "assignment uses 255. A change starts a new branch at step 0.",
     )
     bias: bool = Field(
         default=True,
         title="Train the bias",
-        description="The bias is a head start for each class, whatever the image.",
+        description="The bias, or intercept, is added to a class's score whatever the input.",
     )
     seed: int = Field(
         default=0,
         ge=0,
         lt=2**31,
         title="Seed",
-        description="Fixes the random start and the shuffles. The same seed gives the same run.",
+        description="Fixes the random initialization and the shuffles. The same seed gives the same run.",
     )
     start_spread: Annotated[_Amount, Span(0, 2)] = Field(
         default=0.05,
-        title="Starting spread",
-        description="The typical size of a score under the random starting weights; 0 starts "
-        "with all weights at zero. It acts at step 0.",
+        title="Initialization scale",
+        description="The typical size of a score under the random initial weights. With 0, all "
+        "weights start at zero. It acts only at step 0.",
     )
     class_weights: tuple[_Amount, ...] | None = Field(
         default=None,
         title="Class weights",
-        description="A factor on the loss of each class's examples, to make some mistakes dearer.",
+        description="A factor on the loss of each class's examples, so some mistakes cost more.",
     )
     trainable: tuple[tuple[NonNegativeInt, NonNegativeInt], ...] | None = Field(
         default=None,
         min_length=1,
-        title="Weights that train",
-        description="Only these (class, input) weights train; input D is the bias.",
+        title="Trainable weights",
+        description="Only these (class, input) weights train, and the rest are frozen. Input D "
+        "is the bias.",
     )
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
@@ -189,9 +247,9 @@ class Settings(BaseModel):
 
     def applies(self, name: str) -> bool:
         """Whether a field has any effect, given the others."""
-        for owner, registry in _READERS.items():
-            if name in with_options(owner)[1:]:
-                return name in registry[getattr(self, owner)].reads()
+        if name in DECLARED:
+            owner = DECLARED[name].owner
+            return name in REGISTRIES[owner][getattr(self, owner)].reads()
         return name != "pixel_range" or FEATURES[self.features].is_raw
 
     @property
@@ -211,19 +269,10 @@ class Settings(BaseModel):
         return SCHEDULES[self.schedule].under(self)
 
 
-def with_options(name: str) -> tuple[str, ...]:
-    """A setting such as "loss", then each setting that some choice of it reads."""
-    return name, *dict.fromkeys(read for each in _READERS[name].values() for read in each.reads())
+if _clashes := DECLARED.keys() & Settings.__annotations__.keys():
+    raise TypeError(f"{_clashes.pop()} cannot be declared, as Settings already has that field.")
 
-
-# Those that steer the descent, and leave the loss that is descended as it is.
-DESCENT_SETTINGS = (
-    *with_options("optimizer"),
-    "learning_rate",
-    *with_options("schedule"),
-    "batch_size",
-)
-# Those that one control or one flag can set.
+# The settings that one control or one flag can set.
 SIMPLE_SETTINGS = [n for n in Settings.model_fields if n not in ("class_weights", "trainable")]
 
 
@@ -233,5 +282,15 @@ def choices_of(name: str) -> dict[Any, str]:
     return {key: entry.title for mark in marks for key, entry in mark.registry.items()}
 
 
+def full_choices_of(name: str) -> dict[Any, str]:
+    """As `choices_of`, with what else a choice is called: "Softmax (cross-entropy)"."""
+    titles = choices_of(name)
+    for key, choice in REGISTRIES.get(name, {}).items():
+        if choice.also_called:
+            titles[key] += f" ({choice.also_called})"
+    return titles
+
+
 def span_of(name: str) -> Span | None:
+    """The range of a setting's slider, if it has one."""
     return next((m for m in Settings.model_fields[name].metadata if isinstance(m, Span)), None)

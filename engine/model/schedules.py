@@ -1,9 +1,12 @@
-"""Schedules: a factor on the rate, t steps after the rate, the schedule or T was last set."""
+"""Learning rate schedules. Each gives a factor that multiplies the learning rate.
+
+t counts the steps since the learning rate, the schedule or its settings last changed.
+"""
 
 import math
 from dataclasses import dataclass
 
-from linearlens.engine.model.choice import Choice
+from linearlens.engine.model.choice import Choice, Span, setting
 from linearlens.engine.model.formula import Formula, Number, call
 
 
@@ -15,13 +18,21 @@ class Schedule(Choice):
         return 1.0
 
     def working(self, rate: Number, t: Number) -> Formula | None:
-        """The rate in force, or None if there is nothing to work out."""
+        """The scheduled learning rate as a formula, or None if there is nothing to write out."""
         return None
 
 
 @dataclass(frozen=True)
 class Decay(Schedule):
-    decay_steps: int
+    decay_steps: int = setting(
+        500,
+        "Decay steps T",
+        "The number of steps after which the learning rate has halved or, with cosine decay, "
+        "reached zero.",
+        Span(10, 10_000, log=True),
+        at_least=1,
+        sweep=(30, 100, 300, 1000),
+    )
 
     def periods(self, t: Number) -> Formula:
         return t / Number(self.decay_steps, "T")
@@ -29,7 +40,7 @@ class Decay(Schedule):
 
 @dataclass(frozen=True)
 class StepDecay(Decay):
-    title = "Halving"
+    title = "Step decay"
 
     def factor(self, t: int) -> float:
         return 0.5 ** (t // self.decay_steps)
@@ -40,7 +51,7 @@ class StepDecay(Decay):
 
 @dataclass(frozen=True)
 class InverseDecay(Decay):
-    title = "Inverse"
+    title = "Inverse decay"
 
     def factor(self, t: int) -> float:
         return 1 / (1 + t / self.decay_steps)
@@ -51,7 +62,7 @@ class InverseDecay(Decay):
 
 @dataclass(frozen=True)
 class CosineDecay(Decay):
-    title = "Cosine"
+    title = "Cosine decay"
 
     def factor(self, t: int) -> float:
         return (1 + math.cos(math.pi * min(t / self.decay_steps, 1))) / 2

@@ -10,15 +10,27 @@ from linearlens.engine.model.losses import LOSSES, Loss
 from linearlens.engine.model.optimizers import OPTIMIZERS
 from linearlens.engine.model.optimizers.base import Optimizer
 from linearlens.engine.model.schedules import SCHEDULES
+from linearlens.engine.settings import DECLARED
 
 UNUSUAL = {"margin": 0.3, "squared": True, "momentum": 0.8, "decay_steps": 2}
+
+
+def unusual(name):
+    """A value of a declared setting that is not its default."""
+    declared = DECLARED[name]
+    if name in UNUSUAL:
+        return UNUSUAL[name]
+    if declared.annotation is bool:
+        return not declared.declaration.default
+    span = declared.declaration.usual
+    return declared.annotation(span.low + 0.3 * (span.high - span.low))
 
 
 def variants(setting, registry):
     """Each entry with its default options and, if it has any, with unusual ones."""
     usual = [{setting: name} for name in registry]
     return usual + [
-        {setting: name} | {option: UNUSUAL[option] for option in entry.reads()}
+        {setting: name} | {option: unusual(option) for option in entry.reads()}
         for name, entry in registry.items()
         if entry.reads()
     ]

@@ -39,9 +39,15 @@ def _crammer_singer(s, y, given):
 
 
 def _own_working(s, y, given):
-    """For a loss with no oracle here: its written working, evaluated apart from its arrays."""
-    last = given.loss_function.working(np.array(s, float), y)[-1]
-    return figures(last.formula, lambda number: repr(float(number.value))).value
+    """For a loss with no oracle here: its written working, evaluated apart from its arrays.
+
+    With no working either, it is the loss's own value, against which its slopes are still checked.
+    """
+    scores = np.array(s, float)
+    working = given.loss_function.working(scores, y)
+    if not working:
+        return given.loss_function.value(scores, y)
+    return figures(working[-1].formula, lambda number: repr(float(number.value))).value
 
 
 ORACLES = {

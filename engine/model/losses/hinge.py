@@ -6,13 +6,21 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from linearlens.engine.common.arrays import Floats, Ints
+from linearlens.engine.model.choice import Span, setting
 from linearlens.engine.model.formula import Equation, Formula, Number, Series, call
 from linearlens.engine.model.losses.base import Loss
 
 
 @dataclass(frozen=True)
 class HingeLoss(Loss):
-    margin: float
+    margin: float = setting(
+        1.0,
+        "Margin ε",
+        "How far the true class's score must exceed an incorrect class's for that hinge term to "
+        "be zero.",
+        Span(0, 5),
+        sweep=(0.0, 0.3, 1.0, 3.0, 10.0),
+    )
 
     stages = ("hinge",)
     # How the terms make the loss, and the classes that they are taken over.

@@ -1,4 +1,4 @@
-"""The softmax loss: L_i = −ln p_y, where p_j = exp(s_j) / Σ exp(s)."""
+"""The softmax loss, or cross-entropy: L_i = −ln p_y, where p_j = exp(s_j) / Σ exp(s)."""
 
 from dataclasses import dataclass
 
@@ -23,6 +23,7 @@ def probabilities(scores: Floats) -> Floats:
 @dataclass(frozen=True)
 class Softmax(Loss):
     title = "Softmax"
+    also_called = "cross-entropy"
     stages = ("exp", "p")
     shortcut = "exponentials"
 

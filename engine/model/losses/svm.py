@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.engine.common.checks import number
+from linearlens.engine.model.choice import setting
 from linearlens.engine.model.formula import Formula, Number
 from linearlens.engine.model.losses.base import checked
 from linearlens.engine.model.losses.hinge import HingeLoss
@@ -14,9 +15,14 @@ from linearlens.engine.model.losses.hinge import HingeLoss
 
 @dataclass(frozen=True)
 class Svm(HingeLoss):
-    squared: bool
+    squared: bool = setting(
+        False,
+        "Squared hinge",
+        "Square each hinge term, so that large margin violations count far more than small ones.",
+    )
 
     title = "SVM"
+    also_called = "hinge loss"
     shortcut = "hinges"
 
     @property

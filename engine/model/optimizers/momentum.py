@@ -3,13 +3,21 @@
 from dataclasses import dataclass
 
 from linearlens.engine.common.arrays import Floats
+from linearlens.engine.model.choice import Span, setting
 from linearlens.engine.model.formula import Equation, Number
 from linearlens.engine.model.optimizers.base import Memory, Optimizer, Update
 
 
 @dataclass(frozen=True)
 class Momentum(Optimizer):
-    momentum: float
+    momentum: float = setting(
+        0.9,
+        "Momentum μ",
+        "The fraction of the previous velocity that carries into the next step.",
+        Span(0, 0.99),
+        below=1,
+        sweep=(0.0, 0.5, 0.9, 0.99),
+    )
 
     title = "Momentum"
     remembers = ("velocity",)

@@ -1,4 +1,4 @@
-"""Plain descent: d = g."""
+"""Stochastic gradient descent (SGD): d = g. On a full batch it is plain gradient descent."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,8 @@ from linearlens.engine.model.optimizers.base import Memory, Optimizer, Update
 
 @dataclass(frozen=True)
 class Sgd(Optimizer):
-    title = "Plain descent"
+    title = "SGD"
+    also_called = "gradient descent"
 
     def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:
         return gradient, ()

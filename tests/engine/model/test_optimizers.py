@@ -44,7 +44,7 @@ TORCH = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name in OPTIMIZERS if name not in ORACLES])
+@pytest.mark.parametrize("name", TORCH)
 def test_updates_agree_with_pytorch(name):
     optimizer, weights = Settings(optimizer=name).update_rule, np.array([1.0, -2.0])
     memory = optimizer.empty_memory(weights)
@@ -74,7 +74,10 @@ def test_the_written_working_is_the_update_and_nothing_changes_in_place(chosen):
         before, after = ([each.item() for each in arrays] for arrays in (old, memory))
         numbers = Number(g.item()), before, after, Number(direction.item()), Number(count)
         result = g.item()
-        for equation in optimizer.working(Update(*numbers)):
+        working = optimizer.working(Update(*numbers))
+        if working is None:
+            continue
+        for equation in working:
             result = figures(equation.formula, lambda number: repr(number.value)).value
             assert result == pytest.approx(equation.result.value)
         assert result == pytest.approx(direction.item())

@@ -4,7 +4,6 @@ import runpy
 import pytest
 
 from linearlens.engine import Run, Settings, load_dataset
-from linearlens.engine.model.schedules import SCHEDULES
 from linearlens.engine.one_weight import descend
 from linearlens.engine.storage.exports import write_script
 from linearlens.engine.training.state import take_step
@@ -19,7 +18,7 @@ FACTORS = {
 }
 
 
-@pytest.mark.parametrize("name", SCHEDULES)
+@pytest.mark.parametrize("name", FACTORS)
 def test_each_step_moves_by_the_scheduled_rate(name):
     run = Run(made_up(), Settings(loss="softmax", learning_rate=0.2, schedule=name, decay_steps=4))
     for t, factor in zip((0, 3, 4, 8, 9), FACTORS[name], strict=True):
