@@ -1,4 +1,4 @@
-"""What every set of features says of itself."""
+"""The base classes of feature sets."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,16 +16,16 @@ class Extractor:
 
 
 class Feature:
-    """By itself, the examples' values as they were loaded."""
+    """A set of features. This base class gives the examples' values as they were loaded."""
 
     title = "Raw values"
     is_raw = True
-    # The parts of an image's description ("hog", "colour") that its weights are pictured as.
-    # With none, they are named bars.
+    # How a row of weights is drawn: as "hog" cells, "colour" bins or both. With neither, each
+    # weight is a labelled bar.
     parts: tuple[str, ...] = ()
 
     def refusal(self, shape: tuple[int, ...]) -> str | None:
-        """What it needs, in words that follow its title, if examples of this shape will not do."""
+        """Why it cannot take examples of this shape, in words that follow its title; or None."""
         return None
 
     def fit(self, train: Array) -> Extractor:

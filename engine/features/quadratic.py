@@ -1,4 +1,4 @@
-"""A row's values, then their squares, then their products. A border becomes a conic."""
+"""A row's values, their squares and their products, which make the decision boundary a conic."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -26,7 +26,7 @@ class RandomRelu(Feature):
         size = train[0].size
         units = max(FEWEST_UNITS, min(UNITS_PER_VALUE * size, MOST_UNITS, LAYER_VALUES // size))
         random = seeded(SEED)
-        (centre, spread) = _frame(train)
+        centre, spread = _centre_and_spread(train)
         # In eighths, so that sums over bytes are exact in whatever order they are added.
         weights = np.round(8 * random.standard_normal((units, size))) / 8 / spread
         offsets = random.standard_normal(units) * np.sqrt(size) - (weights * centre).sum(axis=1)
@@ -45,8 +45,8 @@ class RandomRelu(Feature):
         return f"unit {index + 1}"
 
 
-def _frame(train: Array) -> tuple[Floats, Floats]:
-    """Roughly each value's middle and spread, which put the units' bends among the examples.
+def _centre_and_spread(train: Array) -> tuple[Floats, Floats]:
+    """Roughly each input's mean and standard deviation, to put the ReLUs' kinks among the data.
 
     They are rounded coarsely, so that moving a few examples seldom changes the layer.
     """

@@ -41,8 +41,12 @@ class Nearest(NamedTuple):
 def distances(first: Array, second: Array, metric: str = "l2") -> Floats:
     """From each example to its partner: L1 = sum of |a - b|, L2 = root of the sum of (a - b)²."""
     _check_metric(metric)
-    gaps = flat(np.subtract(first, second, dtype=np.float64))
-    found: Floats = np.abs(gaps).sum(axis=1) if metric == "l1" else np.sqrt(np.vecdot(gaps, gaps))
+    differences = flat(np.subtract(first, second, dtype=np.float64))
+    found: Floats = (
+        np.abs(differences).sum(axis=1)
+        if metric == "l1"
+        else np.sqrt(np.vecdot(differences, differences))
+    )
     return found
 
 
@@ -73,7 +77,7 @@ def nearest(
     rows = _by_tiles(stored, queries, k, lambda few: partial(_float_squares, few), progress).rows
     # A product's rounding would leave an example a little way from itself.
     exact = np.column_stack([distances_to(queries, stored, column) for column in rows.T])
-    return _first(rows, exact, k)
+    return _k_smallest(rows, exact, k)
 
 
 def flat(examples: Array) -> Array:
@@ -81,12 +85,12 @@ def flat(examples: Array) -> Array:
 
 
 def blocks_of(examples: Array) -> Iterator[slice]:
-    """Runs of examples that are small enough to stay in the processor's cache."""
+    """Blocks of examples that are small enough to stay in the processor's cache."""
     return slices(len(examples), BLOCK_VALUES // math.prod(examples.shape[1:]))
 
 
 def _by_tiles(
-    stored: Array, queries: Array, k: int, prepare: Callable[[Array], _Table], tell: Progress
+    stored: Array, queries: Array, k: int, prepare: Callable[[Array], _Table], progress: Progress
 ) -> Nearest:
     """Work through the table of all distances, keeping only each query's best so far."""
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
@@ -95,7 +99,7 @@ def _by_tiles(
         table = prepare(queries[asked])
         best = Nearest(np.empty((count, 0), np.intp), np.empty((count, 0)))
         for part in slices(len(stored), TILE_ROWS):
-            tell((asked.start + count * part.start / len(stored)) / len(queries))
+            progress((asked.start + count * part.start / len(stored)) / len(queries))
             best = _merged(best, table(stored[part]), part.start, k)
         found.rows[asked], found.distances[asked] = best
     return found
@@ -118,6 +122,7 @@ def _merged(best: Nearest, table: Floats, first_row: int, k: int) -> Nearest:
 
 
 def _joined(best: Nearest, table: Floats, limit: Floats, first_row: int, k: int) -> Nearest:
+    """The k nearest among the best so far and the table's entries that are within `limit`."""
     queries, columns = np.divmod(np.flatnonzero(table <= limit), table.shape[1])
     places = np.arange(len(queries)) - np.searchsorted(queries, queries)
     shape = len(table), places.max(initial=0) + 1
@@ -126,10 +131,10 @@ def _joined(best: Nearest, table: Floats, limit: Floats, first_row: int, k: int)
     rows[queries, places] = first_row + columns
     values[queries, places] = table[queries, columns]
     kept = min(k, first_row + table.shape[1])
-    return _first(np.hstack([best.rows, rows]), np.hstack([best.distances, values]), kept)
+    return _k_smallest(np.hstack([best.rows, rows]), np.hstack([best.distances, values]), kept)
 
 
-def _first(rows: Ints, values: Floats, k: int) -> Nearest:
+def _k_smallest(rows: Ints, values: Floats, k: int) -> Nearest:
     order = np.lexsort((rows, values))[..., :k]
     return Nearest(np.take_along_axis(rows, order, -1), np.take_along_axis(values, order, -1))
 
@@ -175,17 +180,19 @@ def _absolute_sums(queries: Array, stored: Array) -> Floats:
     table = np.empty((len(queries), len(stored)))
     for part in blocks_of(stored):
         block = stored[part].astype(np.float64)
-        gaps = np.empty_like(block)
+        differences = np.empty_like(block)
         for query, row in zip(queries, table, strict=True):
-            row[part] = np.abs(np.subtract(block, query, out=gaps), out=gaps).sum(axis=1)
+            row[part] = np.abs(np.subtract(block, query, out=differences), out=differences).sum(
+                axis=1
+            )
     return table
 
 
 def _by_columns(queries: Array, stored: Array, size: np.ufunc) -> Floats:
     table = np.zeros((len(queries), len(stored)))
     for a, b in zip(queries.T.astype(np.float64), stored.T.astype(np.float64), strict=True):
-        gaps = a[:, None] - b
-        table += size(gaps, out=gaps)
+        differences = a[:, None] - b
+        table += size(differences, out=differences)
     return table
 
 
@@ -193,7 +200,7 @@ def _by_elimination(stored: Pixels, queries: Pixels, k: int, progress: Progress)
     """L1 between images, measuring few of them in full.
 
     Summing the pixels of each patch can only cancel differences, so the distance between patch
-    sums is a floor under the true one. An image whose floor is too high cannot be a neighbour.
+    sums is a lower bound on the true one. An image whose bound is too high is not a neighbour.
     |a - b| = a + b - 2 min(a, b) keeps all the work in whole numbers without a sign.
     """
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
@@ -204,16 +211,16 @@ def _by_elimination(stored: Pixels, queries: Pixels, k: int, progress: Progress)
     totals = coarse.sum(axis=1, dtype=np.int64)
     stored = flat(stored)
     everything = np.arange(len(stored))
-    trials = min(2 * k + 8, len(stored))
+    candidates = min(2 * k + 8, len(stored))
     for i, (query, coarse_query) in enumerate(zip(flat(queries), coarse_queries, strict=True)):
         progress(i / len(queries))
         both = totals + int(coarse_query.sum())
-        floors = both - 2 * _overlaps(coarse, everything, coarse_query)
-        rows = np.argpartition(floors, trials - 1)[:trials]
+        bounds = both - 2 * _overlaps(coarse, everything, coarse_query)
+        rows = np.argpartition(bounds, candidates - 1)[:candidates]
         limit = np.sort(both[rows] - 2 * _overlaps(stored, rows, query))[k - 1]
-        rows = np.flatnonzero(floors <= limit)
+        rows = np.flatnonzero(bounds <= limit)
         exact = both[rows] - 2.0 * _overlaps(stored, rows, query)
-        found.rows[i], found.distances[i] = _first(rows, exact, k)
+        found.rows[i], found.distances[i] = _k_smallest(rows, exact, k)
     return found
 
 

@@ -92,11 +92,12 @@ def _gradient_in_blocks(
 
 
 def _forward(weights: Floats, slabs: Floats) -> Floats:
-    """(K, the slabs' rows)"""
+    """The scores of all the slabs' rows, as (K, rows)."""
     scores = np.empty((len(weights), slabs.shape[0] * slabs.shape[1]), weights.dtype)
     product(weights, slabs.transpose(0, 2, 1), out=_by_slab(scores, slabs))
     return scores
 
 
 def _by_slab(table: Floats, slabs: Floats) -> Floats:
+    """A view of a (K, rows) table as (slabs, K, rows in a slab)."""
     return table.reshape(len(table), *slabs.shape[:2]).transpose(1, 0, 2)

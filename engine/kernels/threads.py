@@ -42,7 +42,10 @@ def product(left: Floats, right: Floats, out: Floats | None = None) -> Floats:
     )
     other = _second_thread(os.getpid()).submit(second)
     first()
-    second() if other.cancel() else other.result()
+    if other.cancel():
+        second()
+    else:
+        other.result()
     return result
 
 

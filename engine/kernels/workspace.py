@@ -22,7 +22,7 @@ KEPT_BYTES = 64_000_000
 
 
 class Workspace:
-    """A block of rows is multiplied in slabs, each small enough for the fast kernel.
+    """Holds a block of rows, cut into slabs that are each small enough for the fast kernel.
 
     A row holds the stored values, then 1 / scale for the bias, then zeros: rows that start on
     cache lines multiply nearly twice as fast.
@@ -35,7 +35,7 @@ class Workspace:
         size = inputs.dtype.itemsize
         columns = inputs.width + 1
         per_line = CACHE_LINE // size
-        self._stride = columns if columns < per_line else _parts(columns, per_line) * per_line
+        self._stride = columns if columns < per_line else _ceil_divide(columns, per_line) * per_line
         row_bytes = self._stride * size
         small = SMALL_PRODUCT // (classes * self._stride)
         if inputs.width > SMALL_WIDTH:
@@ -68,15 +68,18 @@ class Workspace:
         return weights
 
     def blocks(self, split: SplitName, rows: Ints | None) -> Iterator[tuple[slice, Floats]]:
-        """Each block's place and its equal slabs. Rows past the block's end are left over."""
+        """Each block's place among the rows, and its values as slabs of equal size.
+
+        The last slab may end with stale rows from an earlier block, which the caller must ignore.
+        """
         stored = self._inputs.stored[split]
         total = len(stored if rows is None else rows)
         for start in range(0, total, len(self._x)):
             part = slice(start, min(total, start + len(self._x)))
             block = stored[part] if rows is None else stored.take(rows[part], axis=0)
             self._x[: len(block), : self._width] = block
-            slabs = _parts(len(block), self.slab_rows)
-            each = _parts(len(block), slabs)
+            slabs = _ceil_divide(len(block), self.slab_rows)
+            each = _ceil_divide(len(block), slabs)
             yield part, self._x[: slabs * each].reshape(slabs, each, self._stride)
 
     def _aligned(self, *rows: int) -> Floats:
@@ -91,7 +94,7 @@ class Workspace:
 def workspace_for(inputs: Inputs, classes: int, rows: int) -> Workspace:
     """This thread's workspace. One for stacked models is not kept, nor is a large one.
 
-    A large one has room for at most `rows` at a time.
+    A large one holds at most `rows` rows at a time.
     """
     one_model = classes == len(inputs.data.class_names)
     workspace: Workspace | None = getattr(inputs.per_thread, "workspace", None)
@@ -102,5 +105,5 @@ def workspace_for(inputs: Inputs, classes: int, rows: int) -> Workspace:
     return workspace
 
 
-def _parts(whole: int, part: int) -> int:
+def _ceil_divide(whole: int, part: int) -> int:
     return -(-whole // part)

@@ -14,28 +14,43 @@ import numpy as np
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.common.progress import Progress, in_stages, portion, silent
+from linearlens.engine.landscape.cache import Cache, Entries
 from linearlens.engine.landscape.examples import (
     LASTING_SCORES,
     PATIENT_SCORES,
     QUICK_SCORES,
     Examples,
 )
-from linearlens.engine.landscape.extent import home_box, valley_floor
+from linearlens.engine.landscape.extent import home_box
 from linearlens.engine.landscape.note import Note, plane_note
-from linearlens.engine.landscape.paths import Key, Track, detailed, key_of, scout
+from linearlens.engine.landscape.paths import Key, Track, key_of, look_ahead, with_early_steps
 from linearlens.engine.landscape.plane import Box, Plane
+from linearlens.engine.landscape.plane_loss import LossOnPlane, scores_at
 from linearlens.engine.landscape.scale import BENDS, Scale
-from linearlens.engine.landscape.surface import error_rates, total_losses
 from linearlens.engine.landscape.views import VIEWS, Framing, free_pair, share_held
-from linearlens.engine.settings import DESCENT_SETTINGS, Settings
 from linearlens.engine.timeline.moment import BranchView, Moment
 
-# In the order of `Examples.judge`.
+# The kinds of surface, in the order in which `Examples.judge` gives their values.
 SURFACES = ("loss", "zero-one")
 
 
 class Request(NamedTuple):
-    """What to chart. `box` is the user's own frame, which also holds the run's plane still."""
+    """What `make_chart` should chart.
+
+    Args:
+        view: "run" for the whole path, "step" for the next step, or "weights" for two weights.
+        surfaces: One or both of "loss" and "zero-one".
+        on_batch: Whether to compute the surfaces on the next batch alone.
+        box: The user's own frame. It also stops the whole run's plane from being refitted.
+        aspect: The width of the picture over its height.
+        points: About how many points the grid has.
+        hurried: Whether a plane that changes with every step should use only a small sample.
+        all_losses: Whether to find the true losses along the other runs too.
+
+    Example:
+        >>> Request(view="weights", points=400).surfaces
+        ('loss',)
+    """
 
     view: str = "run"
     surfaces: tuple[str, ...] = ("loss",)
@@ -43,9 +58,7 @@ class Request(NamedTuple):
     box: Box | None = None
     aspect: float = 1.6
     points: int = 10_000
-    # During play, a plane that changes with every step is shown on a sample.
     hurried: bool = False
-    # Whether to find the true losses along the other runs too.
     all_losses: bool = False
 
 
@@ -64,7 +77,10 @@ class Other(NamedTuple):
 
 
 class Course(NamedTuple):
-    """A path that is the first `settled` states of a chart's `track`, and then `tail`."""
+    """A path as it stands now, which may have gone on since its chart was made.
+
+    It is the first `settled` states of the chart's `track`, and then the newer ones of `tail`.
+    """
 
     track: Track
     settled: int
@@ -83,7 +99,7 @@ class Course(NamedTuple):
 
 
 class PlanePoint(NamedTuple):
-    """A point of the plane, judged on the chart's examples."""
+    """A point of the plane, with its loss and accuracy on the chart's examples."""
 
     params: Floats
     loss: float
@@ -109,8 +125,10 @@ class Chart:
     true_losses: dict[Key, tuple[float, float]]
     share: float | None
     others: tuple[Other, ...]
-    # For two weights, the bottom of the valley, as (1, 2).
+    # For two weights, the nearest minimum of the loss, as (1, 2).
     floor: Floats | None
+    # The results that the next chart may reuse.
+    cached: Entries
 
     @property
     def plane(self) -> Plane:
@@ -122,7 +140,7 @@ class Chart:
 
     def spot(self, a: float, b: float) -> PlanePoint:
         params = self.plane.at(a, b)
-        scores = _scores_at(self.scores, a, b)
+        scores = scores_at(self.scores, a, b)
         loss, errors = self.examples.judge(scores, params, self.moment.settings)
         return PlanePoint(params, loss, 1 - errors)
 
@@ -142,7 +160,7 @@ class Chart:
         return moment.inputs is self.moment.inputs and _begins(self.moment.branch, moment.branch)
 
     def course(self, moment: Moment, branch: BranchView, last: Course | None = None) -> Course:
-        """A branch's way to where it stands in a moment. Quick for every frame, given the last."""
+        """A branch's path up to a moment. Given the `last` one, it is quick enough for a frame."""
         nothing = Track.of(self.plane, ())
         if self.framing.step or moment.inputs is not self.moment.inputs:
             return Course(nothing, 0, nothing)
@@ -171,81 +189,49 @@ def make_chart(
     last: Chart | None = None,
     progress: Progress = silent,
 ) -> Chart:
+    """Choose a plane of weights for one moment of a run, and compute the loss over it.
+
+    Args:
+        moment: The run as it stands, from `Run.moment`.
+        request: Which view to chart, and how finely. Without one, it is the whole run.
+        last: The previous chart. The new one keeps its plane, frame and colours while they suit.
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> chart = make_chart(run.moment(), Request(view="step"))
+        >>> chart.plane_note.full
+        'The step lies exactly in this plane'
+    """
     settings = checks.instance(moment, "moment", Moment).settings
     request = Request() if request is None else _checked(request)
-    if last is not None:
-        checks.instance(last, "last", Chart)
     checks.function(progress, "progress")
-    if last and last.moment.inputs is not moment.inputs:
+    if last is not None and checks.instance(last, "last", Chart).moment.inputs is not moment.inputs:
         last = None
-    sample = Examples.sample(moment.inputs, _affordable_scores(moment, request))
-    sample = last.sample if last and last.sample.same_as(sample) else sample
-    examples = Examples(moment.inputs, moment.next_batch, True) if request.on_batch else sample
-    examples = last.examples if last and last.examples.same_as(examples) else examples
+    cache = Cache(last.cached if last else {})
     if last and last.request.view != request.view:
         last = None
-    if last and request.box and request.view == "run":
-        ahead = scout(moment.inputs, moment.branch.path[-1], last.framing.ahead)
-        framing = replace(last.framing, ahead=ahead)
-    else:
-        frame = VIEWS[request.view].frame
-        framing = frame(moment, sample, last.framing if last else None, portion(progress, 0, 0.2))
-    plane = framing.plane
-    same_scores = last and last.plane is plane and last.examples is examples
-    if last and same_scores:
-        scores = last.scores
-    else:
-        scores = examples.scores(plane.basis, portion(progress, 0.2, 0.3))
 
+    sample, examples = _examples(moment, request, cache)
+    framing = _framing(moment, request, sample, last, portion(progress, 0, 0.2))
+    loss = LossOnPlane(framing.plane, examples, settings, cache)
+    scores = loss.scores(portion(progress, 0.2, 0.3))
     track, others = _tracks(moment, framing, last, portion(progress, 0.3, 0.3))
-    same_settings = last and _same_loss(last.moment.settings, settings)
-    same_loss = last and last.examples is examples and same_settings
-    known = last.true_losses if last and same_loss else {}
-    stage = portion(progress, 0.3, 0.45)
-    own = _true_losses(examples, scores, track, settings, known, stage)
-    true_losses = dict(own)
-    for other in others if request.all_losses else ():
-        if other.track.places[:, 2].any():
-            stage = portion(progress, 0.45, 0.45)
-            true_losses |= _true_losses(examples, scores, other.track, settings, known, stage)
-
-    wanted = [track.points, Track.of(plane, framing.ahead).points]
-    wanted += [np.array([[arrow.a, arrow.b] for arrow in framing.arrows]).reshape(-1, 2)]
-    same_valley = last and last.plane is plane and last.sample is sample and same_settings
-    floor = last.floor if last and same_valley else None
-    if framing.pair and floor is None:
-        on_sample = scores if examples is sample else sample.scores(plane.basis)
-        floor = valley_floor(plane, sample, on_sample, settings, portion(progress, 0.45, 0.5))
-    if floor is not None:
-        wanted.append(floor)
-    home = home_box(
-        np.vstack(wanted),
-        [other.track.points for other in others if other.branch.pinned or other.branch.race],
-        scores,
-        plane.basis[0],
-        request.aspect,
-        VIEWS[request.view].room,
-        last.home if last and last.framing.pair == framing.pair else None,
-    )
+    projected = [other.track for other in others if other.track.places[:, 2].any()]
+    measured = [track, *projected] if request.all_losses else [track]
+    true_losses = loss.true_losses(measured, portion(progress, 0.3, 0.45))
+    minimum = loss.minimum(sample, portion(progress, 0.45, 0.5)) if framing.pair else None
+    home = _home(request, framing, track, others, minimum, scores, last)
     box = request.box or home
     a, b = box.grid(request.points)
 
-    earlier = {relief.surface: relief for relief in last.reliefs} if last else {}
-    same_grid = last and (last.box, last.request.points) == (box, request.points)
     reliefs = []
     for surface, stage in in_stages(request.surfaces, portion(progress, 0.5, 1)):
-        old = earlier.get(surface)
-        if old and same_scores and same_loss and same_grid:
-            values = old.values
-        elif surface == "loss":
-            values = total_losses(scores, examples.labels, plane.basis, a, b, settings, stage)
-        else:
-            values = error_rates(scores, examples.labels, a, b, stage)
-        on_path = np.array([pair[SURFACES.index(surface)] for pair in own.values()])
-        bends = BENDS if surface == "loss" else BENDS[:3]
-        scale = Scale.fit(
-            values, on_path[box.inside(track.points)], old.scale if old else None, bends
-        )
+        values = loss.on_grid(surface, box, request.points, stage)
+        column = SURFACES.index(surface)
+        on_path = np.array([true_losses[key_of(state)][column] for state in track.states])
+        scale = _colour_scale(surface, values, on_path[box.inside(track.points)], last)
         reliefs.append(Relief(surface, values, on_path, scale))
 
     path = moment.branch.path if moment.branch.length else moment.branch.path + framing.ahead
@@ -263,9 +249,10 @@ def make_chart(
         reliefs=tuple(reliefs),
         track=track,
         true_losses=true_losses,
-        share=share_held(plane, path) if request.view == "run" else None,
+        share=share_held(framing.plane, path) if request.view == "run" else None,
         others=others,
-        floor=floor,
+        floor=minimum,
+        cached=cache.entries,
     )
 
 
@@ -285,11 +272,6 @@ def _affordable_scores(moment: Moment, request: Request) -> int:
     if request.view == "weights" and free_pair(moment):
         return LASTING_SCORES
     return QUICK_SCORES if request.view == "run" or request.hurried else PATIENT_SCORES
-
-
-def _scores_at(scores: Floats, a: float, b: float) -> Floats:
-    by_class: Floats = np.einsum("m,mkn->kn", np.array([1.0, a, b]), scores.swapaxes(1, 2))
-    return by_class.T
 
 
 def _checked(request: Request) -> Request:
@@ -316,7 +298,7 @@ def _tracks(
         progress(0)
         known = earlier.get(branch.number)
         states = {key_of(state): state for state in known.states} if known else {}
-        track = Track.of(framing.plane, detailed(moment.inputs, branch, states), known)
+        track = Track.of(framing.plane, with_early_steps(moment.inputs, branch, states), known)
         track = track.through([moment.state_of(branch)], known)
         exact = track.on_plane()
         return exact if framing.pair and free_pair(moment) and exact.states else track
@@ -325,30 +307,58 @@ def _tracks(
     return track_of(moment.branch), others
 
 
-def _true_losses(
-    examples: Examples,
-    scores: Floats,
+def _examples(moment: Moment, request: Request, cache: Cache) -> tuple[Examples, Examples]:
+    """The sample of the training split, and the examples that the surfaces are computed on.
+
+    Equal examples stay the same object, which is how later results know that they still hold.
+    """
+    fresh = Examples.sample(moment.inputs, _affordable_scores(moment, request))
+    sample = cache.get("sample", fresh.rows.tobytes(), lambda: fresh)
+    if not request.on_batch:
+        return sample, sample
+    batch = Examples(moment.inputs, moment.next_batch, is_batch=True)
+    return sample, cache.get("batch", batch.rows.tobytes(), lambda: batch)
+
+
+def _framing(
+    moment: Moment, request: Request, sample: Examples, last: Chart | None, progress: Progress
+) -> Framing:
+    """The view's plane. The whole run's is not refitted while the user has panned or zoomed."""
+    if last and request.box and request.view == "run":
+        ahead = look_ahead(moment.inputs, moment.branch.path[-1], last.framing.ahead)
+        return replace(last.framing, ahead=ahead)
+    return VIEWS[request.view].frame(moment, sample, last.framing if last else None, progress)
+
+
+def _home(
+    request: Request,
+    framing: Framing,
     track: Track,
-    settings: Settings,
-    known: dict[Key, tuple[float, float]],
-    progress: Progress,
-) -> dict[Key, tuple[float, float]]:
-    """Each state's own losses, on the surface's examples and under the surface's settings."""
-    known = dict(known)
-    new = []
-    for i, (state, (a, b, distance)) in enumerate(zip(track.states, track.places, strict=True)):
-        if key_of(state) in known:
-            continue
-        if distance:
-            new.append(state)
-        else:
-            # A state on the plane needs no pass over the inputs.
-            progress(i / len(track.states))
-            known[key_of(state)] = examples.judge(_scores_at(scores, a, b), state.params, settings)
-    found = examples.losses([state.params for state in new], settings, progress)
-    known |= dict(zip(map(key_of, new), found, strict=True))
-    return {key: known[key] for key in map(key_of, track.states)}
+    others: tuple[Other, ...],
+    minimum: Floats | None,
+    scores: Floats,
+    last: Chart | None,
+) -> Box:
+    """The frame around the path, its next steps, the arrows and the minimum."""
+    wanted = [
+        track.points,
+        Track.of(framing.plane, framing.ahead).points,
+        np.array([[arrow.a, arrow.b] for arrow in framing.arrows]).reshape(-1, 2),
+    ]
+    if minimum is not None:
+        wanted.append(minimum)
+    return home_box(
+        np.vstack(wanted),
+        [other.track.points for other in others if other.branch.pinned or other.branch.race],
+        scores,
+        framing.plane.basis[0],
+        request.aspect,
+        VIEWS[request.view].padding,
+        last.home if last and last.framing.pair == framing.pair else None,
+    )
 
 
-def _same_loss(old: Settings, new: Settings) -> bool:
-    return new.differences(old).keys() <= {*DESCENT_SETTINGS, "seed", "trainable"}
+def _colour_scale(surface: str, values: Floats, on_path: Floats, last: Chart | None) -> Scale:
+    earlier = {relief.surface: relief.scale for relief in last.reliefs} if last else {}
+    bends = BENDS if surface == "loss" else BENDS[:3]
+    return Scale.fit(values, on_path, earlier.get(surface), bends)

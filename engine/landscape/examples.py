@@ -16,8 +16,8 @@ from linearlens.engine.model.losses import zero_one_loss
 from linearlens.engine.model.objective import data_loss, hold_frozen, penalty
 from linearlens.engine.settings import Settings
 
-# Examples times classes: for a surface that keeps up with play, for one that may take its time,
-# and for one that is worked out once and then stays.
+# Limits on a sample's scores (examples times classes): for a surface that must keep up with play,
+# for one that may take its time, and for one that is computed once and then kept.
 QUICK_SCORES = 20_000
 PATIENT_SCORES = 600_000
 LASTING_SCORES = 10_000_000
@@ -51,10 +51,6 @@ class Examples:
     def is_whole(self) -> bool:
         return len(self.rows) == len(self.inputs.data.train)
 
-    def same_as(self, other: "Examples") -> bool:
-        alike = self.inputs is other.inputs and self.is_batch == other.is_batch
-        return alike and np.array_equal(self.rows, other.rows)
-
     def scores(self, models: Floats, progress: Progress = silent) -> Floats:
         """(M, N, K) scores, for (M, K, D + 1) parameters."""
         stacked = models.reshape(-1, models.shape[2]).astype(self.inputs.dtype, copy=False)
@@ -71,14 +67,16 @@ class Examples:
 
     def judge(self, scores: Floats, params: Floats, settings: Settings) -> tuple[float, float]:
         """The total loss and the 0-1 loss of one model, from its scores."""
-        costs = (penalty(params[rows].astype(float), settings)[0] for rows in class_groups(params))
-        total = data_loss(scores.astype(float, copy=False), self.labels, settings) + sum(costs)
+        penalties = (
+            penalty(params[rows].astype(float), settings)[0] for rows in class_groups(params)
+        )
+        total = data_loss(scores.astype(float, copy=False), self.labels, settings) + sum(penalties)
         return total, float(zero_one_loss(scores, self.labels).mean(dtype=float))
 
     def losses(
         self, models: Sequence[Floats], settings: Settings, progress: Progress = silent
     ) -> list[tuple[float, float]]:
-        """`judge` for each model."""
+        """The total loss and the 0-1 loss of each model."""
         classes, columns = self.inputs.params_shape
         size = STACKED_SCORES // (classes * max(columns, len(self.rows)))
         found = []
@@ -90,7 +88,7 @@ class Examples:
         return found
 
     def gradient(self, params: Floats, settings: Settings, progress: Progress = silent) -> Floats:
-        """The gradient of the total loss, by the weights that train."""
+        """The gradient of the total loss, with zeros for the frozen weights."""
         gradient = penalty(params, settings)[1]
         for rows in self._parts(GRADIENT_ROWS, progress):
             share = len(rows) / len(self.rows)

@@ -1,8 +1,8 @@
 """Softmax losses summed over a whole grid.
 
-An example's loss is ln(1 + sum over its rivals of exp(c + a u + b v)), and `terms` holds c, u and v
-as (3, K - 1, N). The exponential factors into exp(c + a u) exp(b v), so the sums for the whole grid
-are one small matrix product. That works while the factors fit in a float.
+An example's loss is ln(1 + sum over its incorrect classes of exp(c + a u + b v)), and `terms` holds
+c, u and v as (3, K - 1, N). The exponential factors into exp(c + a u) exp(b v), so the sums for the
+whole grid are one small matrix product. That works while the factors fit in a float.
 """
 
 import numpy as np
@@ -12,8 +12,8 @@ from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.landscape.hinges import blocks, extremes
 
 # The largest exponents that are safe in each precision.
-SINGLE_REACH = 80.0
-DOUBLE_REACH = 700.0
+SINGLE_LIMIT = 80.0
+DOUBLE_LIMIT = 700.0
 # Below this mean loss, adding the 1 in single precision would lose too many digits.
 SMALL_LOSS = 0.02
 
@@ -28,35 +28,44 @@ def softmax_sums(terms: Floats, a: Floats, b: Floats, progress: Progress = silen
     return sums
 
 
-def _sums(terms: Floats, a: Floats, b: Floats, careful: bool, progress: Progress) -> Floats:
+def _sums(terms: Floats, a: Floats, b: Floats, precise: bool, progress: Progress) -> Floats:
     """Give each example the quickest method that its exponents allow."""
     middle_a, middle_b = (a[0] + a[-1]) / 2, (b[0] + b[-1]) / 2
     centred = np.stack([terms[0] + middle_a * terms[1] + middle_b * terms[2], *terms[1:]])
     a, b = a - middle_a, b - middle_b
     lowest, highest = extremes(centred, a, b)
     peaks = highest.max(axis=0, initial=0)
-    reach = np.maximum(peaks, -lowest.min(axis=0, initial=0))
-    single = (reach < SINGLE_REACH) & (not careful)
-    double = (reach < DOUBLE_REACH) & ~single
-    first, second = single.mean(), (single | double).mean()
-    sums = _shifted(centred[:, :, ~(single | double)], a, b, portion(progress, 0, 1 - second))
+    extent = np.maximum(peaks, -lowest.min(axis=0, initial=0))
+    single = (extent < SINGLE_LIMIT) & (not precise)
+    double = (extent < DOUBLE_LIMIT) & ~single
+    shifted = ~(single | double)
+    shifted_done = shifted.mean()
+    single_done = 1 - double.mean()
+    sums = _shifted(centred[:, :, shifted], a, b, portion(progress, 0, shifted_done))
     for chosen, dtype, limit, stage in (
-        (single, np.float32, SINGLE_REACH, portion(progress, 1 - second, 1 - second + first)),
-        (double, np.float64, DOUBLE_REACH, portion(progress, 1 - second + first, 1)),
+        (
+            single,
+            np.float32,
+            SINGLE_LIMIT,
+            portion(progress, shifted_done, max(shifted_done, single_done)),
+        ),
+        (double, np.float64, DOUBLE_LIMIT, portion(progress, single_done, 1)),
     ):
         order = np.flatnonzero(chosen)[np.argsort(peaks[chosen])]
         # How many examples' sums can be multiplied, to share one logarithm, without overflow.
-        room = None if careful else limit / (peaks[order] + np.log(terms.shape[1] + 2))
-        sums += _factored(centred[:, :, order].astype(dtype), a, b, room, stage)
+        batchable = None if precise else limit / (peaks[order] + np.log(terms.shape[1] + 2))
+        sums += _factored(centred[:, :, order].astype(dtype), a, b, batchable, stage)
     return sums
 
 
 def _factored(
-    terms: Floats, a: Floats, b: Floats, room: Floats | None, progress: Progress
+    terms: Floats, a: Floats, b: Floats, batchable: Floats | None, progress: Progress
 ) -> Floats:
-    if room is not None:
+    if batchable is not None:
         # The true class is one more term, exp(0).
-        terms = np.concatenate([terms, np.zeros_like(terms[:, :1], shape=(3, 1, len(room)))], 1)
+        terms = np.concatenate(
+            [terms, np.zeros_like(terms[:, :1], shape=(3, 1, len(batchable)))], 1
+        )
     lines = np.ascontiguousarray(terms.T)
     to_exponents = np.zeros((3, len(a) + len(b)), terms.dtype)
     to_exponents[0, : len(a)] = 1
@@ -69,10 +78,10 @@ def _factored(
         exponents = block.reshape(-1, 3) @ to_exponents
         factors = np.exp(exponents, out=exponents).reshape(*block.shape[:2], len(a) + len(b))
         totals = factors[:, :, : len(a)].transpose(0, 2, 1) @ factors[:, :, len(a) :]
-        if room is None:
+        if batchable is None:
             sums += np.log1p(totals, out=totals).sum(axis=0)
             continue
-        together = max(1, int(room[part][-1]))
+        together = max(1, int(batchable[part][-1]))
         for start in range(0, len(totals), together):
             product = totals[start : start + together].prod(axis=0)
             sums += np.log(product, out=product)
@@ -80,7 +89,7 @@ def _factored(
 
 
 def _shifted(terms: Floats, a: Floats, b: Floats, progress: Progress) -> Floats:
-    """Far out, take off each point's own top exponent, as the loss itself does."""
+    """Where the factors would overflow, subtract each point's largest exponent first."""
     sums = np.zeros((len(a), len(b)))
     for part in blocks(terms.shape[2], terms.shape[1] * len(b) // 4, progress):
         c, u, v = terms[:, :, part, None]

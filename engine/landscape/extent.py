@@ -17,12 +17,12 @@ FURTHEST_PINNED = 6
 INSIDE = 0.92
 TOO_LARGE = 1.7
 # A path this many rounding errors across has not moved.
-ROUNDINGS = 10
+ROUNDING_ERRORS = 10
 SEARCH_SPAN = 24
 SEARCH_POINTS = 21**2
 SEARCH_ROUNDS = 3
-# The floor of a valley begins once this much of the way down is left.
-FLOOR = 0.01
+# A point counts as a minimum once no more than this fraction of the descent is left.
+NEAR_MINIMUM = 0.01
 
 
 def home_box(
@@ -31,21 +31,24 @@ def home_box(
     scores: Floats,
     origin: Floats,
     aspect: float,
-    room: float,
+    padding: float,
     last: Box | None,
 ) -> Box:
-    """A frame with `room` around the wanted points and the pinned runs: `last`, while it suits."""
+    """A frame `padding` times as large as the wanted points and the nearby pinned runs need.
+
+    The `last` frame is kept while it suits, so that the picture holds still.
+    """
     box = Box.around(wanted).shaped(aspect)
     least = 0.0
     size = float(np.linalg.norm(origin))
-    if box.width <= ROUNDINGS * np.finfo(scores.dtype).eps * size:
-        # Nothing moves. Reach as far as the weights are large, to find where the loss does.
+    if box.width <= ROUNDING_ERRORS * np.finfo(scores.dtype).eps * size:
+        # The path is one point. A frame as large as the weights shows where the loss changes.
         least = max(4 * score_unit(scores), 3 * size)
     nearby = Box(box.a, box.b, least, 0) if least else box
     nearby = nearby.shaped(aspect).zoomed(FURTHEST_PINNED)
     wanted = np.vstack([wanted, *(points[nearby.inside(points)] for points in pinned)])
     box = Box.around(wanted)
-    box = box._replace(width=max(box.width, least)).shaped(aspect).zoomed(room)
+    box = box._replace(width=max(box.width, least)).shaped(aspect).zoomed(padding)
     if last is None or not np.isclose(last.width / last.height, aspect):
         return box
     suits = last.zoomed(INSIDE).inside(wanted).all() and least <= last.width < TOO_LARGE * box.width
@@ -58,7 +61,7 @@ def score_unit(scores: Floats) -> float:
     return 1 / change if change > 1e-9 else 1.0
 
 
-def valley_floor(
+def nearest_minimum(
     plane: Plane, examples: Examples, scores: Floats, settings: Settings, progress: Progress
 ) -> Floats:
     """The nearest point to the origin at which the loss is about as low as it gets."""
@@ -74,5 +77,5 @@ def valley_floor(
     found = np.vstack(tried)
     distances = np.hypot(found[:, 0], found[:, 1])
     losses = found[:, 2]
-    low_enough = losses <= losses.min() + FLOOR * (losses[distances.argmin()] - losses.min())
+    low_enough = losses <= losses.min() + NEAR_MINIMUM * (losses[distances.argmin()] - losses.min())
     return found[None, np.where(low_enough, distances, np.inf).argmin(), :2]

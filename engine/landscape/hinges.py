@@ -23,7 +23,7 @@ TIE = 1e-14
 def hinge_sums(
     terms: Floats, a: Floats, b: Floats, squared: bool = False, progress: Progress = silent
 ) -> Floats:
-    """The sum of max(0, term), or of its square. NaN marks a point that needs working directly."""
+    """The sum of max(0, term), or of its square. NaN marks a point lost to rounding."""
     terms = terms.reshape(3, -1)
     lowest, highest = extremes(terms, a, b)
     always = terms.compress(lowest > 0, axis=1)
@@ -42,7 +42,10 @@ def hinge_sums(
 
 
 def square_sums(terms: Floats, a: Floats, b: Floats) -> Floats:
-    """The sum of the terms' squares. Three rotated terms have the same, with nothing to cancel."""
+    """The sum of the terms' squares.
+
+    A QR decomposition gives three terms with the same sum, which loses no digits to cancellation.
+    """
     sums = np.zeros((len(a), len(b)))
     for c, u, v in np.linalg.qr(terms.reshape(3, -1).T, mode="r") if terms.size else ():
         sums += (c + u * a[:, None] + v * b) ** 2
@@ -52,13 +55,14 @@ def square_sums(terms: Floats, a: Floats, b: Floats) -> Floats:
 def mistake_counts(
     terms: Floats, wins_ties: Floats, a: Floats, b: Floats, progress: Progress = silent
 ) -> Floats:
-    """How many examples are classed wrongly, given each rival's s_j - s_y as (3, K - 1, N).
+    """How many examples are misclassified, given s_j - s_y of each incorrect class j.
 
-    Along a row, an example is right from the last kink of a falling rival to the first of a
-    rising one. `wins_ties` is 1 for a rival that takes a tie, and otherwise -1.
+    `terms` is (3, K - 1, N). Along a row, an example is correct from the last kink of a falling
+    term to the first kink of a rising one. `wins_ties` is 1 for a class that would win a tie with
+    the true class, and otherwise -1.
     """
     c, u, v = terms
-    # Each rival is nudged to its side of a tie, by a little more than rounding error.
+    # Each term is moved to its side of a tie, by a little more than rounding error.
     c = c + wins_ties * (TIE * np.abs(c) + LEAST_SLOPE**0.5)
     lines = np.stack([c, u, wins_ties * TIE * np.abs(u)], axis=2)
     powers = np.vstack([np.ones(len(a)), a, np.abs(a)])
@@ -89,7 +93,7 @@ def blocks(count: int, values_each: int, progress: Progress) -> Iterator[slice]:
 
 
 def _rising_sums(terms: Floats, a: Floats, b: Floats, squared: bool, progress: Progress) -> Floats:
-    """Drop each term into the bin after its kink; running sums then hold those switched on."""
+    """Put each term in the bin after its kink. A running sum then adds up the positive terms."""
     bins = _Bins(len(a), b)
     per_slope = -1 / np.maximum(terms[2], LEAST_SLOPE)
     kink_lines = (terms[:2] * per_slope).T

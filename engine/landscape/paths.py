@@ -15,13 +15,13 @@ from linearlens.engine.timeline.moment import BranchView
 from linearlens.engine.training.state import Change, State, is_sound, multiplications, take_step
 
 # Multiplications that looking ahead may spend.
-SCOUT_WORK = 300_000_000
-FEWEST_SCOUTED = 3
-MOST_SCOUTED = 120
-SCOUTED_KEPT = 24
-# The weights of all the states that a scout keeps.
-SCOUTED_VALUES = 8_000_000
-# A scout turns back once its steps are this many times as long as its first.
+LOOK_AHEAD_MULTIPLICATIONS = 300_000_000
+FEWEST_AHEAD = 3
+MOST_AHEAD = 120
+KEPT_AHEAD = 24
+# The most weights, over all its states, that looking ahead keeps.
+KEPT_WEIGHTS = 8_000_000
+# Looking ahead stops once a step is this many times as long as the first, as it is diverging.
 RUNAWAY = 30
 # The first steps of a model this small are all drawn, or thinning would hide a zigzag.
 SMALL_MODEL = 200
@@ -32,20 +32,22 @@ Key: TypeAlias = tuple[Change, int]
 
 
 def key_of(state: State) -> Key:
-    """What tells one state from every other, and survives a replay."""
+    """Identifies a state. A state that is replayed has the same key."""
     return state.change, state.iteration
 
 
-def scout(
+def look_ahead(
     inputs: Inputs, tip: State, known: Sequence[State] = (), progress: Progress = silent
 ) -> tuple[State, ...]:
-    """Where a young run is heading. States are immutable, so this leaves the run as it was."""
+    """Some of the states that a short run will reach next. The run itself does not change."""
     if known and known[0].change is tip.change:
         return tuple(state for state in known if state.iteration > tip.iteration)
-    horizon = min(MOST_SCOUTED, max(FEWEST_SCOUTED, SCOUT_WORK // multiplications(inputs, tip)))
-    if (room := SCOUTED_VALUES // tip.params.size) < SCOUTED_KEPT:
-        horizon = min(horizon, max(FEWEST_SCOUTED, room))
-    stride = -(-horizon // SCOUTED_KEPT)
+    horizon = min(
+        MOST_AHEAD, max(FEWEST_AHEAD, LOOK_AHEAD_MULTIPLICATIONS // multiplications(inputs, tip))
+    )
+    if (affordable := KEPT_WEIGHTS // tip.params.size) < KEPT_AHEAD:
+        horizon = min(horizon, max(FEWEST_AHEAD, affordable))
+    stride = -(-horizon // KEPT_AHEAD)
     ahead = []
     state = tip
     first = 0.0
@@ -58,13 +60,15 @@ def scout(
             if not is_sound(step.after.params) or length > RUNAWAY * first:
                 break
             state = step.after
-            if state.iteration <= FEWEST_SCOUTED or (horizon - state.iteration) % stride == 0:
+            if state.iteration <= FEWEST_AHEAD or (horizon - state.iteration) % stride == 0:
                 # Only the weights are drawn, and an optimizer's memory can be twice their size.
                 ahead.append(state._replace(memory=()))
     return tuple(ahead)
 
 
-def detailed(inputs: Inputs, branch: BranchView, known: dict[Key, State]) -> tuple[State, ...]:
+def with_early_steps(
+    inputs: Inputs, branch: BranchView, known: dict[Key, State]
+) -> tuple[State, ...]:
     """A branch's path, with the early steps that it leaves out put back if that is cheap."""
     changed = {change.iteration for change in branch.changes}
     states = [branch.path[0]]

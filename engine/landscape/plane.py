@@ -10,7 +10,7 @@ import numpy as np
 from linearlens.engine.common.arrays import Array, Floats, seeded
 from linearlens.engine.landscape.pieces import dot, norm, pieces, plane_dtype
 
-# With less than this share of its length left over, a direction adds only rounding error.
+# A direction is skipped if less than this fraction of it is at right angles to those before it.
 LEAST_NEW = 1e-3
 
 
@@ -47,7 +47,7 @@ class Plane:
         return params
 
     def shadow(self, direction: Floats) -> Floats:
-        """The (a, b) of a direction's part within the plane."""
+        """The (a, b) of a direction's projection onto the plane."""
         return np.array([dot(axis, direction) for axis in self.basis[1:]])
 
     def locate(self, params: Floats) -> tuple[float, float, float]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from linearlens.engine.common.arrays import Floats
 
 BENDS = (1e-3, 1, 3, 10, 30, 100, 300)
-# The place on the bar that half of the picture should lie below.
+# Where on the colour bar the median loss should fall.
 MEDIAN_PLACE = 0.6
 # A scale is kept while no more than this much of the bar goes unused at either end.
 UNUSED = 0.15
@@ -18,7 +18,7 @@ FLAT = 1e-9
 
 
 class Scale(NamedTuple):
-    """Losses from `low` to `high`. A larger `bend` gives more colours to the valley floor."""
+    """Losses from `low` to `high`. A larger `bend` gives more colours to low losses."""
 
     low: float
     high: float
@@ -63,6 +63,7 @@ class Scale(NamedTuple):
 
 
 def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits between two others."""
     power = math.ceil(math.log10(high))
     steps = ((unit, exponent) for exponent in range(power, power - 18, -1) for unit in (5, 2, 1))
     values = (round(math.ceil(low / (unit * 10.0**e)) * unit * 10.0**e, -e) for unit, e in steps)

@@ -49,7 +49,21 @@ def loss_surface(
 ) -> Floats:
     """The total loss at origin + a[i] * u + b[j] * v, as (len(a), len(b)).
 
-    `x` is (N, D). `origin`, `u` and `v` are (K, D + 1), the bias last.
+    Args:
+        x: The (N, D) inputs.
+        labels: Their N classes, numbered from 0.
+        origin: The (K, D + 1) parameters at a = b = 0, with the bias as the last column.
+        u: The first direction, in the same shape.
+        v: The second direction.
+        a: The distances along `u`.
+        b: The distances along `v`.
+        settings: They give the loss function, the regularization and the class weights.
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> origin, u, v = [[0, 0], [0, 0]], [[1, 0], [0, 0]], [[0, 0], [1, 0]]
+        >>> loss_surface([[1.0]], [0], origin, u, v, [0, 2], [0, 0.5], Settings(l2=0)).tolist()
+        [[1.0, 1.5], [0.0, 0.0]]
     """
     inputs, truth, basis, along, across = _checked(x, labels, origin, u, v, a, b)
     checks.function(progress, "progress")
@@ -65,7 +79,7 @@ def loss_surface(
 
     if inputs.dtype == np.float32 and inputs.size >= LARGE_INPUT and np.abs(basis).max() < 1e20:
         surface = worked_in(np.float32)
-        if _survives_rounding(surface, inputs, basis, along, across, settings):
+        if _is_precise_enough(surface, inputs, basis, along, across, settings):
             return surface
     return worked_in(np.float64)
 
@@ -80,7 +94,16 @@ def zero_one_surface(
     b: ArrayLike,
     progress: Progress = silent,
 ) -> Floats:
-    """The fraction of the examples classed wrongly, on the same grid as `loss_surface`."""
+    """The fraction of misclassified examples at origin + a[i] * u + b[j] * v.
+
+    Args:
+        x, labels, origin, u, v, a, b, progress: As for `loss_surface`.
+
+    Example:
+        >>> origin, u, v = [[0, 0], [0, 0]], [[1, 0], [0, 0]], [[0, 0], [1, 0]]
+        >>> zero_one_surface([[1.0]], [0], origin, u, v, [0, 2], [1]).tolist()
+        [[1.0], [0.0]]
+    """
     inputs, truth, basis, along, across = _checked(x, labels, origin, u, v, a, b)
     checks.function(progress, "progress")
     scores = _plane_scores(inputs, basis, np.float64, portion(progress, 0, 0.5))
@@ -107,7 +130,7 @@ def total_losses(
             truth = labels[rows]
             part: Floats = np.full_like(sums, np.nan)
             if loss.shortcut:
-                part = _quick_sums(loss, own, truth, a, b, stage)
+                part = _shortcut_sums(loss, own, truth, a, b, stage)
                 stage = portion(stage, 1, 1)
             i, j = np.nonzero(np.isnan(part))
             if len(i):
@@ -127,26 +150,33 @@ def error_rates(
     def on_grid(order: Ints, a: Floats, b: Floats) -> Floats:
         counts = np.zeros((len(a), len(b)))
         for rows, stage in _groups(np.ones(len(labels)), scores.shape[2], progress):
-            terms, rivals = _rivals(scores[:, rows][order].astype(float), labels[rows])
-            counts += mistake_counts(terms, np.where(rivals < labels[rows], 1.0, -1.0), a, b, stage)
+            terms, incorrect = _score_differences(
+                scores[:, rows][order].astype(float), labels[rows]
+            )
+            counts += mistake_counts(
+                terms, np.where(incorrect < labels[rows], 1.0, -1.0), a, b, stage
+            )
         return counts / len(labels)
 
     return _on_any_grid(on_grid, a, b)
 
 
-def _quick_sums(
+def _shortcut_sums(
     loss: Loss, scores: Floats, labels: Ints, a: Floats, b: Floats, progress: Progress
 ) -> Floats:
     """The examples' summed loss, by the loss's shortcut. NaN marks a point that it cannot give."""
     if not isinstance(loss, HingeLoss):
-        return softmax_sums(_rivals(scores, labels)[0], a, b, progress)
+        return softmax_sums(_score_differences(scores, labels)[0], a, b, progress)
     terms = -_charged_leads(loss, scores, labels)
     terms[0] += loss.margin
     return hinge_sums(terms, a, b, loss.power == 2, progress)
 
 
 def _on_any_grid(on_grid: _Grid, a: Floats, b: Floats) -> Floats:
-    """Hand `on_grid` rising axes, the longer one second, and the order of the basis to match."""
+    """The surface on any axes, from an `on_grid` that needs sorted axes with the longer second.
+
+    `on_grid` is also given the order in which to read the basis, in case the axes were swapped.
+    """
     if not (len(a) and len(b)):
         return np.zeros((len(a), len(b)))
     (along, rows), (across, columns) = (np.unique(axis, return_inverse=True) for axis in (a, b))
@@ -159,19 +189,20 @@ def _on_any_grid(on_grid: _Grid, a: Floats, b: Floats) -> Floats:
 
 
 def _groups(weights: Floats, classes: int, progress: Progress) -> Iterator[tuple[Ints, Progress]]:
-    """Runs of examples that share one weight, each with its part of the progress."""
+    """Groups of examples that share one class weight, each with its part of the progress."""
     alike = (np.flatnonzero(weights == weight) for weight in np.unique(weights[weights > 0]))
-    runs = [rows[part] for rows in alike for part in slices(len(rows), MOST_SCORES // classes)]
-    return in_stages(runs, progress, len)
+    groups = [rows[part] for rows in alike for part in slices(len(rows), MOST_SCORES // classes)]
+    return in_stages(groups, progress, len)
 
 
-def _rivals(scores: Floats, labels: Ints) -> tuple[Floats, Ints]:
-    """s_j - s_y for every wrong class j as (3, K - 1, N), and which class each one is."""
+def _score_differences(scores: Floats, labels: Ints) -> tuple[Floats, Ints]:
+    """s_j - s_y for every incorrect class j as (3, K - 1, N), and which class each one is."""
     count, classes = scores.shape[1:]
-    rivals = np.arange(classes - 1)[:, None] + (np.arange(classes - 1)[:, None] >= labels)
+    incorrect = np.arange(classes - 1)[:, None] + (np.arange(classes - 1)[:, None] >= labels)
     flat = scores.reshape(3, -1)
     starts = np.arange(count) * classes
-    return flat.take(starts + rivals, axis=1) - flat.take(starts + labels, axis=1)[:, None], rivals
+    true_scores = flat.take(starts + labels, axis=1)[:, None]
+    return flat.take(starts + incorrect, axis=1) - true_scores, incorrect
 
 
 def _point_sums(
@@ -197,7 +228,7 @@ def _point_sums(
 
 
 def _hinge_losses(loss: HingeLoss, leads: Floats) -> Floats:
-    """The largest hinge is that of the least lead, so the others need not be costed."""
+    """If only the largest hinge counts, it is that of the smallest lead, so that is all we need."""
     is_largest = loss.combined_by == "max"
     return loss.cost(leads.min(axis=1)) if is_largest else loss.combine(loss.cost(leads))
 
@@ -232,17 +263,17 @@ def _plane_scores(x: Array, basis: Floats, dtype: type[np.floating], progress: P
     return scores.reshape(len(x), 3, -1).swapaxes(0, 1)
 
 
-def _survives_rounding(
+def _is_precise_enough(
     surface: Floats, x: Array, basis: Floats, a: Floats, b: Floats, settings: Settings
 ) -> bool:
-    """Whether single-precision scores were good enough: not where the loss is nearly nothing."""
+    """Whether float32 scores kept the error within `TOLERANCE`. They do not for a tiny loss."""
     some = x[:: len(x) // 64 + 1].astype(float)
     length = np.sqrt(np.vdot(some, some) / len(some))
     sizes = (np.linalg.norm(basis[:, :, :-1], axis=2) * length + np.abs(basis[:, :, -1])).max(1)
     score_error = 2.0**-24 * (sizes[0] + np.abs(a)[:, None] * sizes[1] + np.abs(b) * sizes[2])
-    rivals = basis.shape[1] * max(settings.class_weights or (1.0,))
+    terms = basis.shape[1] * max(settings.class_weights or (1.0,))
     # No loss here grows faster than a sum of squares.
-    slope = np.maximum(rivals, 2 * np.sqrt(rivals * surface))
+    slope = np.maximum(terms, 2 * np.sqrt(terms * surface))
     return bool((score_error * slope <= TOLERANCE * surface).all())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.common.progress import Progress, portion
 from linearlens.engine.landscape.examples import Examples
-from linearlens.engine.landscape.paths import key_of, scout
+from linearlens.engine.landscape.paths import key_of, look_ahead
 from linearlens.engine.landscape.pieces import dot, norm, pieces, plane_dtype
 from linearlens.engine.landscape.plane import LEAST_NEW, Plane
 from linearlens.engine.model.inputs import SAMPLE_ROWS
@@ -31,7 +31,10 @@ ArrowKind: TypeAlias = Literal["batch", "full", "sample", "velocity"]
 
 
 class Arrow(NamedTuple):
-    """The move that one gradient or velocity asks for. The plane holds `held` of its square."""
+    """The move that one gradient or velocity would make, projected onto the plane.
+
+    `held` is the fraction of its squared length that lies in the plane.
+    """
 
     kind: ArrowKind
     a: float
@@ -41,7 +44,7 @@ class Arrow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Framing:
-    """A plane and the reasons for it. `ahead` are states that the run has yet to reach."""
+    """A view's plane, and what it was fitted to. `ahead` are states that the run has not reached."""
 
     plane: Plane
     ahead: tuple[State, ...] = ()
@@ -49,7 +52,7 @@ class Framing:
     step: tuple[State, ...] = ()
     arrows: tuple[Arrow, ...] = ()
     examples: Examples | None = None
-    # Whether the arrows take the step's length, not the rate's.
+    # Whether the arrows are scaled to the step's length instead of by the learning rate.
     rescaled: bool = False
     pair: Pair | None = None
     # How many of the two axes are principal directions of the path.
@@ -61,7 +64,9 @@ def whole_run(
 ) -> Framing:
     """The plane of the path's two principal directions."""
     path = moment.branch.path
-    ahead = scout(moment.inputs, path[-1], last.ahead if last else (), portion(progress, 0, 0.8))
+    ahead = look_ahead(
+        moment.inputs, path[-1], last.ahead if last else (), portion(progress, 0, 0.8)
+    )
     states = path + ahead
     count = min(len(states), FITTED_STATES, max(4, FITTED_VALUES // moment.params.size))
     chosen = np.linspace(0, len(states) - 1, count).round().astype(int)
@@ -94,7 +99,7 @@ def this_step(
     with np.errstate(over="ignore", invalid="ignore"):
         step = take_step(moment.inputs, state)
     both = (state, step.after) if is_sound(step.after.params) else (state,)
-    # At rate 0 the arrows still show which way a step would go.
+    # At a learning rate of 0 the arrows still show which way a step would go.
     rate = state.rate or 1.0
     rescaled = not state.rate
     optimizer = settings.update_rule
@@ -136,7 +141,7 @@ def two_weights(
     plane = last.plane if last and np.array_equal(last.plane.basis, basis) else Plane(basis)
     tip = moment.branch.path[-1]
     known = last.ahead if last else ()
-    ahead = scout(moment.inputs, tip, known, progress) if free else ()
+    ahead = look_ahead(moment.inputs, tip, known, progress) if free else ()
     return Framing(plane, ahead, pair=pair)
 
 
@@ -147,18 +152,18 @@ def free_pair(moment: Moment) -> Pair | None:
 
 
 def influential_pair(moment: Moment) -> Pair:
-    """Two weights of one class that the loss cares about, on inputs that are not alike."""
+    """Two weights of one class with large gradients, on inputs that are not alike."""
     inputs = moment.inputs
     settings = moment.settings.changed(trainable=None)
     if inputs.width <= 2:
         return (0, 0), (0, 1) if inputs.width == 2 or settings.bias else (1, 0)
     rows = inputs.sample(SAMPLE_ROWS)
-    pulls = np.abs(Examples(inputs, rows).gradient(moment.params, settings)[:, :-1])
-    row, first = map(int, np.unravel_index(pulls.argmax(), pulls.shape))
+    gradient_sizes = np.abs(Examples(inputs, rows).gradient(moment.params, settings)[:, :-1])
+    row, first = map(int, np.unravel_index(gradient_sizes.argmax(), gradient_sizes.shape))
     x = inputs.rows(rows)
     lengths = np.linalg.norm(x, axis=0)
-    likeness = x[:, first] @ x / np.maximum(lengths * lengths[first], 1e-30)
-    worth = pulls[row] * np.sqrt(np.maximum(1 - likeness**2, 0))
+    similarity = x[:, first] @ x / np.maximum(lengths * lengths[first], 1e-30)
+    worth = gradient_sizes[row] * np.sqrt(np.maximum(1 - similarity**2, 0))
     worth[first] = -1
     return (row, first), (row, int(worth.argmax()))
 
@@ -166,7 +171,7 @@ def influential_pair(moment: Moment) -> Pair:
 def share_held(plane: Plane, states: Sequence[State]) -> float | None:
     """The share of a path's variance that is within the plane; None if it stays in one place.
 
-    Kept states crowd at the start, so each counts for as many steps as it is the nearest to.
+    More states are kept early in a run than late, so each is weighted by the steps nearest to it.
     """
     times = np.array([state.iteration for state in states], float)
     weights = np.diff([times[0] - 0.5, *(times[:-1] + times[1:]) / 2, times[-1] + 0.5])
@@ -216,10 +221,10 @@ def _turn_upright(plane: Plane, points: Sequence[Floats], last: Framing | None) 
     """Principal directions have no sign. Keep the start at the top left, so that nothing flips."""
     places = np.array([plane.locate(point)[:2] for point in points])
     for axis, side, along in zip((1, 2), (-1, 1), places.T, strict=True):
-        vote = along[0] * side
+        agreement = along[0] * side
         if last and abs(along[0]) <= CLEAR_SIDE * np.abs(along).max():
-            vote = dot(plane.basis[axis], last.plane.basis[axis])
-        if vote < 0:
+            agreement = dot(plane.basis[axis], last.plane.basis[axis])
+        if agreement < 0:
             plane.basis[axis] *= -1
 
 
@@ -228,14 +233,14 @@ def _arrow(plane: Plane, kind: ArrowKind, move: Floats, rate: float) -> Arrow:
     return Arrow(kind, -rate * a, -rate * b, min(1.0, (a * a + b * b) / norm(move) ** 2))
 
 
-class Framer(NamedTuple):
+class View(NamedTuple):
     frame: Callable[[Moment, Examples, Framing | None, Progress], Framing]
     # How many times larger the picture is than what it must show.
-    room: float
+    padding: float
 
 
 VIEWS = {
-    "run": Framer(whole_run, 1.3),
-    "step": Framer(this_step, 1.5),
-    "weights": Framer(two_weights, 1.5),
+    "run": View(whole_run, 1.3),
+    "step": View(this_step, 1.5),
+    "weights": View(two_weights, 1.5),
 }

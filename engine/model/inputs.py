@@ -85,7 +85,7 @@ class Inputs:
         if self.are_pixels:
             return f"Pixels scaled to 0–{self.pixel_range}, minus the mean training image."
         what = "Columns" if self.feature.is_raw else f"{self.feature.title} features"
-        return f"{what}, standardised by the training mean and spread."
+        return f"{what}, standardised by the training mean and standard deviation."
 
     def rows(self, rows: ArrayLike | slice, split: SplitName = "train") -> Floats:
         """(len(rows), D): those rows of a split."""
@@ -148,7 +148,10 @@ class Inputs:
 
     @cached_property
     def largest_moment(self) -> float:
-        """The inputs' mean square in the direction where it is largest; at least the bias's 1."""
+        """The largest eigenvalue of the inputs' second moments, found by power iteration.
+
+        It is at least 1, which is the second moment of the bias's constant input.
+        """
         inputs = self.rows(self.sample(SAMPLE_ROWS))
         sizes = [np.abs(inputs[part]).sum(axis=1) for part in self._chunks(inputs)]
         direction = inputs[np.concatenate(sizes).argmax()]
@@ -162,7 +165,10 @@ class Inputs:
         return seeded(0).permutation(len(self.data.train))
 
     def _sum_of_squares(self, rows: Ints, start: int, count: int) -> float:
-        """Over some of the rows' values, in halves as NumPy adds, so the bits are its sum's."""
+        """The sum of squares of `count` of the rows' values, from `start`, in little memory.
+
+        It splits the values where NumPy's pairwise sum would, so the result is the same to the bit.
+        """
         if count > CHUNK_VALUES:
             half = count // 16 * 8
             first = self._sum_of_squares(rows, start, half)

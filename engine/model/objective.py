@@ -36,7 +36,7 @@ def example_slopes(scores: Floats, labels: Ints, settings: Settings) -> Floats:
 
 
 def penalty(params: Floats, settings: Settings) -> tuple[float, Floats]:
-    """The penalty and its gradient, 2 l2 W + l1 sign(W)."""
+    """The regularization term and its gradient, 2 l2 W + l1 sign(W)."""
     gradient = params * (2 * settings.l2)
     gradient[:, -1] = 0
     value = float(np.vdot(gradient, params)) / 2

@@ -63,7 +63,10 @@ _latest: deque[_Order] = deque(maxlen=4)
 
 @lru_cache(maxsize=8)
 def _order(count: int, epoch: int, earlier_seeds: Shuffles, seed: int) -> Ints:
-    """An epoch's rows, reached from a recent order if that takes fewer shuffles than afresh."""
+    """An epoch's rows, after the shuffle of each seed that it has had.
+
+    If a recent order shares most of those shuffles, it is quicker to undo the rest of that one.
+    """
     rows: Ints = np.arange(count)
     done = 0
     wanted = (*earlier_seeds, (seed, count))
@@ -96,6 +99,6 @@ def _unshuffled(order: _Order, kept: int) -> Ints:
 
 
 def _shared(one: Shuffles, other: Shuffles) -> int:
-    """How many shuffles are the same in both, if all are until the shorter's last. Otherwise 0."""
+    """How many shuffles both begin with. It is 0 if they differ before the shorter one's last."""
     last = min(len(one), len(other)) - 1
     return last + (one[last][0] == other[last][0]) if one[:last] == other[:last] else 0

@@ -20,7 +20,7 @@ MOST_SCORES = 16_000_000
 
 
 class Result(NamedTuple):
-    """The mean data loss, without the penalty, and the fraction classed rightly."""
+    """The mean data loss, without regularization, and the fraction classified correctly."""
 
     loss: float
     accuracy: float

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from linearlens.engine.model.inputs import SAMPLE_ROWS, Inputs
 from linearlens.engine.settings import Settings
 
-# The case on whose validation split the paces were chosen: Fashion-MNIST, in batches of 200.
+# The rate factors were tuned on the validation split of Fashion-MNIST, which has these sizes.
 USUAL_EXAMPLES = 9000
 USUAL_CLASSES = 10
 USUAL_BATCH = 200
-# With only a few weights free, a batch's noise is large beside what is left to gain.
+# With only a few trainable weights, a batch's noise matters more, so the rate is made smaller.
 FEW_WEIGHTS_CAUTION = 12
-NORMALISED_PACE = 0.5
+ADAPTIVE_RATE_FACTOR = 0.5
 
 
 class Divergence(NamedTuple):
@@ -30,30 +30,36 @@ def rate_for(inputs: Inputs, settings: Settings) -> float:
 
 
 def suited_rate(inputs: Inputs, settings: Settings) -> float:
-    """About as large as the loss's steepest direction allows, and less where noise would linger."""
+    """The automatic learning rate.
+
+    It is about as large as the loss's greatest curvature allows. It is smaller for small batches
+    and large datasets, where the noise of the batches would otherwise keep the loss high.
+    """
     count = len(inputs.data.train)
     classes = len(inputs.data.class_names)
     batch = min(settings.batch_size, count)
     optimizer = settings.update_rule
     if optimizer.normalises:
-        rate = NORMALISED_PACE / (inputs.typical_length * math.sqrt(inputs.width))
-        rate *= settings.loss_function.reach
+        rate = ADAPTIVE_RATE_FACTOR / (inputs.typical_length * math.sqrt(inputs.width))
+        rate *= settings.loss_function.adaptive_rate_factor
     else:
-        steepest = inputs.largest_moment + inputs.typical_length**2 / batch
+        curvature = inputs.largest_moment + inputs.typical_length**2 / batch
         if settings.trainable:
-            steepest = min(steepest, FEW_WEIGHTS_CAUTION * _free_moment(inputs, settings.trainable))
-        rate = settings.loss_function.pace(classes) / steepest
+            curvature = min(
+                curvature, FEW_WEIGHTS_CAUTION * _trainable_curvature(inputs, settings.trainable)
+            )
+        rate = settings.loss_function.rate_factor(classes) / curvature
     rate *= min(1, classes / USUAL_CLASSES)
     rate *= math.sqrt(min(1, USUAL_EXAMPLES / count) * min(1, batch / min(USUAL_BATCH, count)))
-    rate *= optimizer.pace()
+    rate *= optimizer.rate_factor()
     rate /= max(1, *settings.class_weights) if settings.class_weights else 1
     if settings.l2:
         rate = min(rate, 0.1 / settings.l2)
     return float(f"{rate:.1g}")
 
 
-def _free_moment(inputs: Inputs, trainable: tuple[tuple[int, int], ...]) -> float:
-    """The summed mean squares of the inputs whose weights train, which bounds their steepness."""
+def _trainable_curvature(inputs: Inputs, trainable: tuple[tuple[int, int], ...]) -> float:
+    """A bound on the curvature: the summed mean squares of the trainable weights' inputs."""
     x = inputs.rows(inputs.sample(SAMPLE_ROWS))
     squares = [*(x**2).mean(axis=0).tolist(), 1.0]
     return float(sum(squares[column] for _, column in trainable)) or 1.0

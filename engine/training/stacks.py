@@ -1,7 +1,7 @@
 """Training many models at once. Those that draw the same batches share two matrix products.
 
-All else is a run's own code, model by model. A tall product adds in another order than a run's,
-so a stacked model can differ from its run by rounding.
+Such models form a stack. The rest of each step is an ordinary run's code, one model at a time. The
+shared product adds in another order, so a stacked model can differ from its run by rounding.
 """
 
 import math
@@ -50,7 +50,7 @@ def threads_for(inputs: Inputs, models: int, batch_size: int) -> int:
 def train_stack(
     inputs: Inputs, starts: Sequence[State], steps: int, progress: Progress = silent
 ) -> list[State]:
-    """Each model after so many steps or, if it diverged, its last sound state."""
+    """Each model after so many steps or, if it diverged, its last state before that."""
     states = list(starts)
     live = list(range(len(starts)))
     products = StackedProducts(inputs, len(starts), starts[0].settings) if starts[1:] else None

@@ -28,7 +28,7 @@ class Change:
 
     iteration: int
     settings: Settings
-    # The rate before any schedule, which the settings may have left to be chosen.
+    # The learning rate before any schedule, which the settings may have left to be chosen.
     rate: float
     params: Floats | None = None
     edited: bool = False
@@ -51,7 +51,7 @@ class State(NamedTuple):
     memory_steps: int
     cursor: Cursor
     change: Change
-    # The iteration at which the rate or its schedule was last set.
+    # The iteration at which the learning rate or its schedule was last set.
     schedule_start: int = 0
 
     @property
@@ -60,7 +60,7 @@ class State(NamedTuple):
 
     @property
     def rate(self) -> float:
-        """The rate in force."""
+        """The learning rate of the next step, after the schedule."""
         return self.change.rate * self.change.schedule.factor(self.iteration - self.schedule_start)
 
     @property
@@ -72,7 +72,7 @@ class State(NamedTuple):
 
 
 class Step(NamedTuple):
-    """The working of one step. The scores and the penalty are from before it."""
+    """The intermediate results of one step. The scores and the penalty are from before it."""
 
     rows: Ints
     scores: Floats
@@ -92,8 +92,8 @@ def work_step(inputs: Inputs, state: State) -> Step:
     """Draw a batch, find the gradient, and move against it. For loops inside `one_thread`."""
     rows = state.batch(inputs)
     scores, data_gradient = batch_gradient(inputs, rows, state.params, state.change.settings)
-    cost, gradient, direction, after = descend(inputs, state, rows, data_gradient)
-    return Step(rows, scores, cost, data_gradient, gradient, direction, after)
+    regularization, gradient, direction, after = descend(inputs, state, rows, data_gradient)
+    return Step(rows, scores, regularization, data_gradient, gradient, direction, after)
 
 
 def descend(
@@ -101,7 +101,7 @@ def descend(
 ) -> tuple[float, Floats, Floats, State]:
     """The rest of a step: the penalty, the whole gradient, the direction and the next state."""
     iteration, params, memory, memory_steps, cursor, change, schedule_start = state
-    cost, gradient = penalty(params, change.settings)
+    regularization, gradient = penalty(params, change.settings)
     gradient += data_gradient
     hold_frozen(gradient, change.settings)
     direction, memory = change.optimizer.update(gradient, memory, memory_steps + 1)
@@ -110,11 +110,11 @@ def descend(
     moved.setflags(write=False)
     cursor = cursor.after(len(rows), len(inputs.data.train.y))
     after = State(iteration + 1, moved, memory, memory_steps + 1, cursor, change, schedule_start)
-    return cost, gradient, direction, after
+    return regularization, gradient, direction, after
 
 
 def multiplications(inputs: Inputs, state: State) -> int:
-    """What one pass over the next batch costs."""
+    """How many multiplications it takes to score the next batch."""
     return min(state.settings.batch_size, len(inputs.data.train)) * state.params.size
 
 
@@ -163,7 +163,7 @@ def apply_change(inputs: Inputs, state: State, change: Change) -> State:
 
 def starting_params(inputs: Inputs, settings: Settings) -> Floats:
     """The dataset's own start, or seeded random weights and no bias."""
-    # Here, and not where inputs are made, so that a larger run that was saved still opens.
+    # The size is checked only for a new start, so that a larger run that was saved still opens.
     shape = inputs.data.shape if inputs.are_pixels else (inputs.width,)
     check_model(len(inputs.data.class_names), shape)
     start = inputs.data.start

@@ -24,7 +24,7 @@ class Trial(NamedTuple):
     """One value tried, or in a grid a dict of them. If training diverged, the accuracies are None.
 
     A linear model has its `settings`, the `steps` that it was to take and, unless the sweep has
-    let it go, its last sound `state`. kNN has a `metric`.
+    dropped it to save memory, its last finite `state`. kNN has a `metric`.
     """
 
     value: Any

@@ -11,7 +11,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import BUILTINS, is_available
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.features import features_for
-from linearlens.engine.settings import SIMPLE_SETTINGS, Settings, choices_of, with_options
+from linearlens.engine.settings import DECLARED, SIMPLE_SETTINGS, Settings, full_choices_of
 from linearlens.gui.lessons.library import outlines
 from linearlens.gui.panels import PANELS
 from linearlens.gui.panels.shared.setting_controls import WORDS
@@ -23,9 +23,7 @@ from linearlens.gui.window.menus import Menus
 from linearlens.gui.window.search_ranking import Entry
 
 # The setting that decides whether another has any effect.
-DEPENDS_ON = {
-    name: owner for owner in ("loss", "optimizer", "schedule") for name in with_options(owner)[1:]
-} | {"pixel_range": "features"}
+DEPENDS_ON = {name: each.owner for name, each in DECLARED.items()} | {"pixel_range": "features"}
 # For a setting with no control of its own: the panel that sets it, and the options that offer it.
 SET_IN: dict[str, tuple[str, dict[str, Any]]] = {
     "class_weights": ("scores", {"weights": True}),
@@ -60,7 +58,7 @@ def _settings(window: Window) -> Iterator[Entry]:
         if name == "pixel_range" and (moment.data.raw or not moment.data.is_images):
             yield Entry("setting", title, "Only images have it.", None, name)
             continue
-        choices = features_for(moment.data.shape) if name == "features" else choices_of(name)
+        choices = features_for(moment.data.shape) if name == "features" else full_choices_of(name)
         if field.annotation is bool:
             choices = {True: "on", False: "off"}
         words = WORDS.get(name, {})

@@ -57,7 +57,7 @@ def test_a_panel_that_cannot_show_the_data_takes_no_input_even_before_its_first_
 def test_a_huge_rate_pauses_says_why_and_offers_a_way_back(window_on, qtbot):
     window = window_on(IMAGES)
     session, notices = window.session, window.audience.notices
-    enter(window, qtbot, "Rate", "1e6")
+    enter(window, qtbot, "Learning rate", "1e6")
     hit(window, "Space")
     session.settle(timeout=20)
     assert not session.playing
@@ -77,7 +77,7 @@ def test_a_huge_rate_pauses_says_why_and_offers_a_way_back(window_on, qtbot):
 def test_at_rate_zero_nothing_moves(window_on, qtbot):
     window = window_on(IMAGES)
     start = window.session.moment.params
-    enter(window, qtbot, "Rate", "0")
+    enter(window, qtbot, "Learning rate", "0")
     hit(window, "Right", "Right", "Right")
     assert window.session.moment.iteration == 3
     assert np.array_equal(window.session.moment.params, start)

@@ -1,7 +1,8 @@
-"""What a loss says about itself.
+"""The base class of loss functions.
 
-`scores` is (N, K) and `labels` is (N,). A loss is (N,). Its slopes, dL_i/ds_ij, are (N, K).
-The working is of one example, so there `scores` is (K,).
+`scores` is (N, K) and `labels` is (N,). The losses are (N,), and their `slopes`, the derivatives
+dL_i/ds_ij, are (N, K). A "working" is the arithmetic of one example, written out as formulas, so
+there `scores` is (K,).
 """
 
 from abc import ABC, abstractmethod
@@ -25,40 +26,45 @@ class Loss(Choice, ABC):
 
     # What each score becomes on its way to the loss. The score table has a column for each.
     stages: ClassVar[tuple[Stage, ...]] = ()
-    # The structure by which a landscape is summed quickly. Without one, it goes point by point.
+    # Which fast method computes its landscape. Without one, each point is computed by itself.
     shortcut: ClassVar[Literal["hinges", "exponentials"] | None] = None
-    # A factor on the automatic rate of an optimizer that normalises, whose steps ignore the slope.
-    reach: ClassVar[float] = 1.0
-    # Whether the true class's own lead can cost something, as the others' can.
+    # Multiplies the automatic learning rate of an adaptive optimizer, such as Adam.
+    adaptive_rate_factor: ClassVar[float] = 1.0
+    # Whether the true class has a term of its own in the loss, as each incorrect class does.
     charges_true_class: ClassVar[bool] = False
     # What `leads` are, in symbols and in words.
     lead_name: ClassVar[str] = "s_y − s_j"
     lead_meaning: ClassVar[str] = "how far the true class leads class j"
 
     @abstractmethod
-    def values(self, scores: Floats, labels: Ints) -> Floats: ...
+    def values(self, scores: Floats, labels: Ints) -> Floats:
+        """(N,): the loss of each example."""
 
     @abstractmethod
-    def slopes(self, scores: Floats, labels: Ints) -> Floats: ...
+    def slopes(self, scores: Floats, labels: Ints) -> Floats:
+        """(N, K), as a new array: the derivative of each example's loss by each of its scores."""
 
-    def pace(self, classes: int) -> float:
-        """A factor on the automatic rate of any other optimizer."""
+    def rate_factor(self, classes: int) -> float:
+        """Multiplies the automatic learning rate of an optimizer that is not adaptive."""
         return 1.0
 
     def working(self, scores: Floats, label: int) -> list[Equation]:
-        """From the scores to the loss, L_i, which is the last result."""
+        """The equations that lead from the scores to the loss L_i, which is the last result."""
         return []
 
     def slope_working(self, scores: Floats, label: int, klass: int) -> Formula | None:
-        """dL_i/ds_k, for one class k."""
+        """The formula of dL_i/ds_k, for one class k."""
         return None
 
     def leads(self, scores: Floats, labels: Ints) -> Floats:
-        """(N, K), linear in the scores: the larger a class's lead, the less it costs."""
+        """(N, K): the score difference that each class's term depends on, usually s_y − s_j.
+
+        It must be linear in the scores. The larger it is, the smaller the term.
+        """
         return scores[np.arange(len(labels)), labels][:, None] - scores
 
     def is_charged(self, labels: Ints, classes: int) -> Array:
-        """(N, K): whether each class's lead can cost something."""
+        """(N, K): whether each class has a term in the example's loss."""
         wrong: Array = np.arange(classes) != labels[:, None]
         return wrong | self.charges_true_class
 
@@ -66,7 +72,7 @@ class Loss(Choice, ABC):
         return np.flatnonzero(self.is_charged(np.array([label]), classes)).tolist()
 
     def cost(self, leads: Floats) -> Floats:
-        """(N,): what each lead would cost if its class were the only one charged."""
+        """(N,): the loss for each score difference, if its class had the only term."""
         scores = np.column_stack([leads, np.zeros_like(leads)])
         return self.values(scores, np.zeros(len(leads), np.int64))
 
@@ -75,7 +81,7 @@ class Loss(Choice, ABC):
 
 
 def checked(scores: ArrayLike, labels: ArrayLike) -> tuple[Floats, Ints]:
-    """Scores and labels as arrays. Left alone, NumPy would broadcast or wrap a mistake."""
+    """Scores and labels as arrays. Unchecked, NumPy would hide a mistake by broadcasting."""
     try:
         table = np.asarray(scores)
         truth = np.asarray(labels)

@@ -1,6 +1,7 @@
 """Crammer and Singer's SVM: L_i = the largest over j ≠ y of max(0, s_j − s_y + ε).
 
-Only the closest rival counts, and a tie goes to the first. With ε = 0 it is the perceptron.
+Only the highest-scoring incorrect class counts, and a tie goes to the first. With ε = 0 it is the
+perceptron loss.
 """
 
 from dataclasses import dataclass
@@ -18,16 +19,16 @@ class CrammerSinger(HingeLoss):
     combined_by = "max"
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
-        """If the closest rival is inside the margin, it is pushed down and the true class up."""
+        """If that class violates the margin, its score is pushed down and the true class's up."""
         terms = self.terms(scores, labels)
         rows = np.arange(len(labels))
-        rivals = terms.argmax(axis=1)
+        worst = terms.argmax(axis=1)
         slopes = np.zeros_like(scores)
-        slopes[rows, rivals] = pushes = np.sign(terms[rows, rivals])
+        slopes[rows, worst] = pushes = np.sign(terms[rows, worst])
         slopes[rows, labels] = -pushes
         return slopes
 
-    def pace(self, classes: int) -> float:
+    def rate_factor(self, classes: int) -> float:
         return 3.0
 
     def slope_working(self, scores: Floats, label: int, klass: int) -> Formula:

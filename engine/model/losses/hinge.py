@@ -1,4 +1,7 @@
-"""What the losses made of hinges share: a term of max(0, ε − lead) for each class."""
+"""The base of the hinge losses, which have a term of max(0, ε − lead) for each class.
+
+A class's lead is the score difference that `Loss.leads` gives, such as s_y − s_j.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -37,7 +40,7 @@ class HingeLoss(Loss):
         return shortfall if self.power == 1 else shortfall**self.power
 
     def terms(self, scores: Floats, labels: Ints) -> Floats:
-        """(N, K): each class's hinge, with 0 for a class that is not charged."""
+        """(N, K): each class's hinge, with 0 for a class that has no term."""
         terms = self.cost(self.leads(scores, labels))
         if not self.charges_true_class:
             terms[np.arange(len(labels)), labels] = 0

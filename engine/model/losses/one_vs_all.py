@@ -16,8 +16,8 @@ class OneVsAll(HingeLoss):
     shortcut = "hinges"
     over = "j"
     charges_true_class = True
-    # Every bias has to travel to about −ε.
-    reach = 4.0
+    # Every bias has to travel to about −ε, which takes larger steps.
+    adaptive_rate_factor = 4.0
     lead_name = "t_j s_j"
     lead_meaning = "how far class j’s score is on its own side of 0"
 
@@ -29,7 +29,7 @@ class OneVsAll(HingeLoss):
         slopes: Floats = -_targets(scores, labels) * np.sign(self.terms(scores, labels))
         return slopes
 
-    def pace(self, classes: int) -> float:
+    def rate_factor(self, classes: int) -> float:
         return 3.0
 
     def term_working(self, scores: Floats, label: int, klass: int) -> Formula:

@@ -14,7 +14,7 @@ PLAIN_SCORE = 30
 
 
 def probabilities(scores: Floats) -> Floats:
-    """Taking off the top score first prevents overflow."""
+    """The softmax of each row. Subtracting the largest score first prevents overflow."""
     exponentials: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
     exponentials /= exponentials.sum(axis=1, keepdims=True)
     return exponentials
@@ -43,7 +43,7 @@ class Softmax(Loss):
         slopes[np.arange(len(labels)), labels] -= 1
         return slopes
 
-    def pace(self, classes: int) -> float:
+    def rate_factor(self, classes: int) -> float:
         return 6.0
 
     def working(self, scores: Floats, label: int) -> list[Equation]:
@@ -68,5 +68,14 @@ class Softmax(Loss):
 
 
 def softmax_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:
-    """The softmax loss of each example, from (N, K) scores and (N,) labels."""
+    """The cross-entropy of each example: −ln of the probability of its true class.
+
+    Args:
+        scores: (N, K), a row of class scores (logits) for each example.
+        labels: The N true classes, numbered from 0.
+
+    Example:
+        >>> softmax_loss([[3.2, 5.1, -1.7], [1.3, 4.9, 2.0]], [0, 1]).round(2).tolist()
+        [2.04, 0.08]
+    """
     return Softmax().values(*checked(scores, labels))

@@ -38,7 +38,7 @@ class Svm(HingeLoss):
         slopes[true] = -slopes.sum(axis=1)
         return slopes
 
-    def pace(self, classes: int) -> float:
+    def rate_factor(self, classes: int) -> float:
         return (0.25 if self.squared else 1.0) / max(1, classes / 10)
 
     def slope_working(self, scores: Floats, label: int, klass: int) -> Formula:
@@ -54,5 +54,16 @@ class Svm(HingeLoss):
 def hinge_loss(
     scores: ArrayLike, labels: ArrayLike, margin: float = 1.0, squared: bool = False
 ) -> Floats:
-    """The SVM loss of each example, from (N, K) scores and (N,) labels."""
+    """The multiclass SVM loss of each example.
+
+    Args:
+        scores: (N, K), a row of class scores for each example.
+        labels: The N true classes, numbered from 0.
+        margin: How far the true class's score must exceed each other score.
+        squared: Whether to square each hinge term.
+
+    Example:
+        >>> hinge_loss([[3.2, 5.1, -1.7], [1.3, 4.9, 2.0]], [0, 1]).round(2).tolist()
+        [2.9, 0.0]
+    """
     return Svm(number(margin, "margin", 0), squared).values(*checked(scores, labels))

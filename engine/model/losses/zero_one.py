@@ -1,4 +1,4 @@
-"""The 0-1 loss. It has no slope to follow, so it is measured but never trained on."""
+"""The 0-1 loss. Its gradient is zero, so it is measured but never trained on."""
 
 from numpy.typing import ArrayLike
 
@@ -7,7 +7,16 @@ from linearlens.engine.model.losses.base import checked
 
 
 def zero_one_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:
-    """1 where the largest score is not the true class's. A tie goes to the first class."""
+    """1 for each misclassified example, and 0 for the rest. A tie goes to the first class.
+
+    Args:
+        scores: (N, K), a row of class scores for each example.
+        labels: The N true classes, numbered from 0.
+
+    Example:
+        >>> zero_one_loss([[3.2, 5.1, -1.7], [1.3, 4.9, 2.0]], [0, 1]).tolist()
+        [1.0, 0.0]
+    """
     table, truth = checked(scores, labels)
     losses: Floats = (table.argmax(axis=1) != truth).astype(table.dtype)
     return losses

@@ -21,7 +21,7 @@ class Adagrad(Optimizer):
         total = memory[0] + gradient**2
         return gradient / (np.sqrt(total) + DELTA), (total,)
 
-    def pace(self) -> float:
+    def rate_factor(self) -> float:
         return 8.0
 
     def working(self, update: Update) -> list[Equation]:

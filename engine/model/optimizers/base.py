@@ -1,8 +1,8 @@
-"""What an optimizer says about itself.
+"""The base class of optimizers.
 
-It takes the gradient g and what it remembers from earlier steps. It returns a direction d and its
-new memory, and the step is then W = W − rate × d. Nothing is changed in place, which is what lets
-a run be rewound.
+An optimizer takes the gradient g and what it remembers from earlier steps. It returns a direction d
+and its new memory, and the step is then W = W − learning rate × d. Nothing is changed in place,
+which is what lets a run be rewound.
 """
 
 from abc import ABC, abstractmethod
@@ -32,20 +32,21 @@ class Update(NamedTuple):
 class Optimizer(Choice, ABC):
     """Only `update` is needed. Without `working`, panels show its results as plain numbers."""
 
-    # The arrays in its memory, which survives a change to an optimizer that remembers the same.
+    # The names of the arrays in its memory. Changing to an optimizer with the same names keeps it.
     remembers: ClassVar[tuple[str, ...]] = ()
-    # Whether each weight moves by about the rate, however large its gradient.
+    # Whether it is adaptive: each weight moves by about the learning rate, whatever its gradient.
     normalises: ClassVar[bool] = False
 
     @abstractmethod
-    def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]: ...
+    def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:
+        """The direction and the new memory. `count` is `Update.t`."""
 
     def empty_memory(self, params: Floats) -> Memory:
         zeros = np.broadcast_to(params.dtype.type(0), params.shape)  # It takes no memory.
         return tuple(zeros for _ in self.remembers)
 
-    def pace(self) -> float:
-        """A factor on the automatic rate."""
+    def rate_factor(self) -> float:
+        """Multiplies the automatic learning rate."""
         return 1.0
 
     def carried(self, memory: Memory) -> Floats | None:
@@ -53,5 +54,5 @@ class Optimizer(Choice, ABC):
         return None
 
     def working(self, update: Update) -> list[Equation] | None:
-        """From g to the direction, which is the last result. Empty if the direction is g."""
+        """The equations that lead from g to the direction. Empty if the direction is g."""
         return None

@@ -30,7 +30,7 @@ class Momentum(Optimizer):
     def carried(self, memory: Memory) -> Floats:
         return self.momentum * memory[0]
 
-    def pace(self) -> float:
+    def rate_factor(self) -> float:
         return min(1, 1.5 * (1 - self.momentum))
 
     def working(self, update: Update) -> list[Equation]:

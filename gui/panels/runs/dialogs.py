@@ -17,9 +17,11 @@ from PySide6.QtWidgets import (
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import setting_text, significant
 from linearlens.engine.features import features_for
-from linearlens.engine.settings import SIMPLE_SETTINGS, Settings, choices_of, span_of
+from linearlens.engine.settings import DECLARED, SIMPLE_SETTINGS, Settings, choices_of, span_of
 from linearlens.engine.timeline.changes import rivals_of
+from linearlens.engine.timeline.history import MOST_RACERS
 from linearlens.engine.timeline.moment import BranchView, Moment
+from linearlens.engine.training.usual_values import usual_axis
 from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.panels.shared.setting_controls import WORDS
 from linearlens.gui.session.session import Session
@@ -127,6 +129,9 @@ def _suggested(name: str, moment: Moment) -> list[str]:
     span = span_of(name)
     if name == "batch_size":
         return ["1", "10", "100", "all"]
+    if name in DECLARED:
+        usual = usual_axis(name, moment.data, moment.settings)
+        return [f"{value:g}" for value in usual[:MOST_RACERS]]
     if name == "learning_rate":
         values = [(moment.state.change.rate or 1) * factor for factor in (0.01, 0.1, 1, 10)]
     elif span is None:

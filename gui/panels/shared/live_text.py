@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import fixed, percent, significant
+from linearlens.engine.settings import DECLARED, span_of
 from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.evaluation import Evaluation
 from linearlens.gui.painting.formulas import svg_of
@@ -21,12 +22,17 @@ COLOURED_WORDS = re.compile(rf"\$[^$]+\$|\\({COLOUR})\{{((?:\$[^$]+\$|\{{[\w.]*\
 COLOURED_TERM = re.compile(rf"\\({COLOUR})\{{")
 UNKNOWN = "…"
 
+
+def _declared_number(name: str, moment: Moment) -> str:
+    value = getattr(moment.settings, name)
+    return f"{value:,}" if isinstance(value, int) else significant(value)
+
+
 OF_THE_MOMENT: Mapping[str, Callable[[Moment], str]] = {
     "step": lambda m: f"{m.iteration:,}",
     "epoch": lambda m: significant(m.epoch, 3),
     "rate": lambda m: significant(m.state.rate),
-    "margin": lambda m: significant(m.settings.margin),
-    "momentum": lambda m: significant(m.settings.momentum),
+    **{name: partial(_declared_number, name) for name in DECLARED if span_of(name)},
     "l2": lambda m: significant(m.settings.l2),
     "l1": lambda m: significant(m.settings.l1),
     "batch_size": lambda m: f"{min(m.settings.batch_size, len(m.data.train)):,}",

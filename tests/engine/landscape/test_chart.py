@@ -209,7 +209,7 @@ def test_other_runs_are_labelled_and_kept_in_view():
     run.change(optimizer="sgd")
     chart = chart_of(run, view="weights")
     (other,) = chart.others
-    assert [*path_labels(chart).values()] == ["Plain descent", "Momentum"]
+    assert [*path_labels(chart).values()] == ["SGD", "Momentum"]
     assert other.track.points[-1].tolist() == end
     assert chart.box.inside(other.track.points).all()
 

@@ -25,7 +25,7 @@ def test_the_curve_holds_every_racer_as_it_would_be_alone():
     run.rename(3, "=1+1")
     run.step(10)
     rows = curve_rows(run)
-    assert [row["run_name"] for row in rows] == ["Plain descent"] * 11 + ["'=1+1"] * 11
+    assert [row["run_name"] for row in rows] == ["SGD"] * 11 + ["'=1+1"] * 11
     alone = Run(made_up(), Settings(optimizer="adam"))
     alone.step(10)
     assert [row["batch_loss"] for row in rows[11:]] == [r["batch_loss"] for r in curve_rows(alone)]

@@ -130,7 +130,7 @@ def test_racers_are_drawn_to_the_step_on_show_and_share_a_dragged_start(qtbot, s
         course = me.panel.chart.course(me.session.moment, branch)
         before = course.track.states[11].params
         np.testing.assert_allclose(course.velocity, (state.params - before)[0, :2], atol=1e-6)
-    assert {"Plain descent", "RMSProp"} <= set(me.words.split(" | "))
+    assert {"SGD", "RMSProp"} <= set(me.words.split(" | "))
     box = me.panel.chart.box
     me.drag(me.on_path(0), me.map.pixel_of(box.a, box.b).toPoint())
     starts = [racer.state.params[0, :2] for racer in me.session.moment.racers]

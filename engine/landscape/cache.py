@@ -1,0 +1,30 @@
+"""Lets a chart reuse the slow results of the chart before it."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+Value = TypeVar("Value")
+# Under each name: all that a result depends on, and the result.
+Entries: TypeAlias = dict[str, tuple[object, Any]]
+
+
+class Cache:
+    """Reads the previous chart's entries, and gathers in `entries` those of the new chart.
+
+    Only what the new chart asks for is kept, so memory does not grow from chart to chart.
+    """
+
+    def __init__(self, previous: Entries) -> None:
+        self._previous = previous
+        self.entries: Entries = {}
+
+    def get(self, name: str, key: object, compute: Callable[[], Value]) -> Value:
+        """The previous result of that name if its key is equal, or else a new one."""
+        return self.update(name, key, lambda old: compute() if old is None else old)
+
+    def update(self, name: str, key: object, compute: Callable[[Value | None], Value]) -> Value:
+        """A result that builds on the previous one, which is None unless its key is equal."""
+        old_key, old = self.entries.get(name) or self._previous.get(name, (None, None))
+        value = compute(old if old_key == key else None)
+        self.entries[name] = key, value
+        return value
