@@ -208,11 +208,11 @@ class Settings(_DeclaredFields):
         ge=0,
         lt=2**31,
         title="Seed",
-        description="Fixes the random initialization and the shuffles. The same seed gives the same run.",
+        description="Fixes the random initialization and the shuffles, so that a run repeats.",
     )
     start_spread: Annotated[_Amount, Span(0, 2)] = Field(
         default=0.05,
-        title="Initialization scale",
+        title="Initial scale",
         description="The typical size of a score under the random initial weights. With 0, all "
         "weights start at zero. It acts only at step 0.",
     )

@@ -12,7 +12,7 @@ def outlines(heights: Floats) -> list[Floats]:
 
     tracer = contour_generator(z=heights, fill_type=FillType.OuterOffset)
     regions, offsets, *_ = tracer.filled(0.0, np.inf)
-    loops = []
+    loops: list[Floats] = []
     for points, starts in zip(regions, offsets, strict=True):
         # Each region is its outer loop and then its holes, one after another.
         assert points is not None

@@ -20,7 +20,11 @@ class Cache:
 
     def get(self, name: str, key: object, compute: Callable[[], Value]) -> Value:
         """The previous result of that name if its key is equal, or else a new one."""
-        return self.update(name, key, lambda old: compute() if old is None else old)
+
+        def reuse(old: Value | None) -> Value:
+            return compute() if old is None else old
+
+        return self.update(name, key, reuse)
 
     def update(self, name: str, key: object, compute: Callable[[Value | None], Value]) -> Value:
         """A result that builds on the previous one, which is None unless its key is equal."""

@@ -44,7 +44,7 @@ class Arrow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Framing:
-    """A view's plane, and what it was fitted to. `ahead` are states that the run has not reached."""
+    """A view's plane, and what it was fitted to. `ahead` are states that are still to come."""
 
     plane: Plane
     ahead: tuple[State, ...] = ()

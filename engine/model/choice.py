@@ -60,7 +60,7 @@ def setting(
     Example:
         >>> @dataclass(frozen=True)
         ... class Focal(Choice):
-        ...     gamma: float = setting(2.0, "Focusing γ", "Discounts easy examples.", Span(0, 5))
+        ...     gamma: float = setting(2.0, "Focusing", "Discounts easy examples.", Span(0, 5))
         >>> Focal().gamma, Focal.reads()
         (2.0, ('gamma',))
     """

@@ -1,4 +1,4 @@
-"""The focal loss: L_i = −(1 − p_y)^γ ln p_y. With γ = 0 it is the cross-entropy."""
+"""The focal loss: L_i = −(1 − p_y)^gamma ln p_y. With gamma = 0 it is the cross-entropy."""
 
 from dataclasses import dataclass
 

@@ -67,7 +67,9 @@ def test_sweeps_and_lessons_take_it(name):
     values = usual_axis(name, run.data, run.settings)
     sweep = sweep_grid(run.preprocessing, run.settings, {name: values}, steps=3)
     assert len({trial.state.params.tobytes() for trial in sweep.trials}) >= 3
-    scene = Scene(title="Try", settings=CHOICES, controls=[name], race={name: values[:2]})
+    scene = Scene(
+        title="Try", panels=["curve"], settings=CHOICES, controls=[name], race={name: values[:2]}
+    )
     assert scene.controls[0] == name
     check_text(f"{{{name}}}")
     assert float(value_of(name, run.moment())) == OWN[name]

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QSizePolicy, QWidget
 
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.features import features_for
-from linearlens.engine.settings import FULL_BATCH, Settings, choices_of, span_of
+from linearlens.engine.model.schedules import Schedule
+from linearlens.engine.settings import FULL_BATCH, Settings, full_choices_of, span_of
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.session.session import Session
@@ -57,7 +58,7 @@ class SettingControl(QWidget):
             number.changed.connect(self._set)
             number.field.refused.connect(session.report_error)
             self._show = number.show_value
-        elif choices := choices_of(name):
+        elif choices := full_choices_of(name):
             self.editor = dropdown = Dropdown(title, tip, choices)
             dropdown.chosen.connect(self._set)
             if stacked:
@@ -91,7 +92,7 @@ class SettingControl(QWidget):
         if self.name == "learning_rate":
             self.auto.setChecked(value is None)
             self.in_force.setText(f"now {significant(moment.state.rate)}")
-            set_shown(self.in_force, moment.settings.applies("decay_steps"))
+            set_shown(self.in_force, moment.state.change.schedule != Schedule())
         usable = self.name != "pixel_range" or (moment.data.is_images and not moment.data.raw)
         is_away = self.is_folded and value == Settings.model_fields[self.name].default
         # It must not vanish from under the hand that has just put it back to its default.
@@ -123,7 +124,9 @@ class SettingControl(QWidget):
         grid = self.editor.grid
         right = Qt.AlignmentFlag.AlignRight
         if stacked:
-            grid.addWidget(self.auto, 0, 1, right)
+            # The title's row is full, so the slider makes way for the button.
+            grid.addWidget(self.editor.slider, 1, 0, 1, 2)
+            grid.addWidget(self.auto, 1, 2, right)
             grid.addWidget(self.in_force, grid.rowCount(), 0, 1, -1, right)
         else:
             row.addWidget(self.in_force)

@@ -29,7 +29,7 @@ def test_a_chart_is_the_same_when_worked_as_for_a_large_model(view, monkeypatch)
 
 def test_a_large_models_chart_takes_a_few_copies_of_its_weights(monkeypatch):
     monkeypatch.setattr(examples, "STACKED_SCORES", 0)
-    monkeypatch.setattr(paths, "SCOUTED_VALUES", 0)
+    monkeypatch.setattr(paths, "KEPT_WEIGHTS", 0)
     moment = trained(132, steps=1).moment()
     tracemalloc.start()
     make_chart(moment, Request(points=100))

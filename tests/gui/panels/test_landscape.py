@@ -220,7 +220,7 @@ def test_a_race_is_labelled(user):
     me.session.seek(0)
     me.session.change(optimizer="momentum")
     me.session.settle()
-    assert {"Momentum", "Plain descent"} <= set(texts(me.stand))
+    assert {"Momentum", "SGD"} <= set(texts(me.stand))
 
 
 def test_the_two_losses_share_one_plane(user):

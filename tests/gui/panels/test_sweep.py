@@ -169,7 +169,7 @@ def test_bad_values_are_refused_and_the_same_setting_twice_swaps_the_axes(stand)
 def test_values_are_read_as_people_type_them():
     assert read_values("l2", "[2.5e4,5e4]") == (25000, 50000)
     assert read_values("batch_size", "1,8,32") == (1, 8, 32)
-    assert read_values("optimizer", "Plain descent, 'adam'") == ("sgd", "adam")
+    assert read_values("optimizer", "SGD, 'adam'") == ("sgd", "adam")
     assert read_values("bias", "on off") == (True, False)
     for name, text in (("l2", "0,1 0,01"), ("l2", "25,000, 50,000"), ("loss", "hinge")):
         with pytest.raises(LensError):
