@@ -21,6 +21,8 @@ from linearlens.engine.model.inputs import Inputs, checked_params
 BACKDROP_TOLERANCE = 16
 PLAIN_BORDER_SHARE = 0.5
 COVER_GREY = 128
+# The rows and columns of random colours that are blended into clutter.
+CLUTTER_GRID = 12, 12
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,13 @@ def _lighting(image: Floats, percent: float, random: RandomState) -> Floats:
     return image * (1 + percent / 100)
 
 
-def _background(image: Floats, percent: float, random: RandomState) -> Floats:
-    """Fade the backdrop into soft blotches."""
-    blotches = _stretched(random.uniform(0, 255, (5, 5, image.shape[2])), image)
-    return image + (blotches - image) * _backdrop(image)[..., None] * percent / 100
+def _background(
+    image: Floats, percent: float, random: RandomState, mask: Array | None = None
+) -> Floats:
+    """Fade the background into blotches. Without a `mask`, the background is estimated."""
+    blotches = _stretched(random.uniform(0, 255, (*CLUTTER_GRID, image.shape[2])), image)
+    mask = _backdrop(image) if mask is None else mask
+    return image + (blotches - image) * mask[..., None] * percent / 100
 
 
 def _deformation(image: Floats, percent: float, random: RandomState) -> Floats:
@@ -92,9 +97,11 @@ def _occlusion(image: Floats, percent: float, random: RandomState) -> Floats:
 
 PERTURBATIONS = {
     "shift": Perturbation("Shift", "% of the width", -50, 50, 1, 12, _shift),
-    "turn": Perturbation("Turn", "degrees", -180, 180, 1, 20, _turn),
+    "turn": Perturbation("Rotation", "degrees", -180, 180, 1, 20, _turn),
     "flip": Perturbation("Flip", "", 0, 1, 1, 1, _flip),
-    "lighting": Perturbation("Lighting", "% change in brightness", -100, 100, 1, -50, _lighting),
+    "lighting": Perturbation(
+        "Illumination", "% change in brightness", -100, 100, 1, -50, _lighting
+    ),
     "background": Perturbation("Background", "% replaced", 0, 100, 1, 70, _background),
     "deformation": Perturbation("Deformation", "% of the side", 0, 30, 1, 10, _deformation),
     "occlusion": Perturbation("Occlusion", "% covered", 0, 100, 1, 20, _occlusion),
@@ -115,6 +122,23 @@ def perturb(image: Pixels, amounts: Mapping[str, float], seed: int = 0) -> Pixel
         if amount:
             changed = kind.apply(changed, amount, seeded(seed, index)).clip(0, 255)
     return changed.round().astype(np.uint8)
+
+
+def add_clutter(image: Pixels, mask: Pixels, percent: float) -> Pixels:
+    """The `background` change, for an image whose (H, W, 1) `mask` is 255 on its background."""
+    image = checked_image(image)
+    mask = checked_image(mask, "The mask")
+    if mask.shape != (*image.shape[:2], 1):
+        raise LensError(f"The mask must be one channel of the image's size, not {mask.shape}.")
+    percent = checks.number(percent, "percent", 0, 100)
+    cluttered = _background(image.astype(float), percent, seeded(0), mask[..., 0] / 255)
+    return cluttered.round().astype(np.uint8)
+
+
+def guesses_background(image: Pixels) -> bool:
+    """Whether the image has no plain backdrop, so that clutter may cover part of its subject."""
+    alike, border = _like_the_border(checked_image(image).astype(float))
+    return bool(alike[border].mean() < PLAIN_BORDER_SHARE)
 
 
 def pixel_distance(image: Pixels, other: Pixels, metric: str = "l2") -> float:
@@ -183,15 +207,21 @@ def _stretched(grid: Floats, image: Floats) -> Floats:
     return _sample(grid, *np.meshgrid(*places, indexing="ij"))
 
 
+def _like_the_border(image: Floats) -> tuple[Array, Array]:
+    """Two masks: the pixels that have the border's usual colour, and the border itself."""
+    border = np.ones(image.shape[:2], bool)
+    border[1:-1, 1:-1] = False
+    alike = np.abs(image - np.median(image[border], axis=0)).max(axis=2) <= BACKDROP_TOLERANCE
+    return alike, border
+
+
 def _backdrop(image: Floats) -> Array:
     """How much each pixel counts as background, from 0 to 1.
 
     A plain backdrop is flooded from the border. In a photograph the subject is taken to fill an
     oval in the middle.
     """
-    border = np.ones(image.shape[:2], bool)
-    border[1:-1, 1:-1] = False
-    alike = np.abs(image - np.median(image[border], axis=0)).max(axis=2) <= BACKDROP_TOLERANCE
+    alike, border = _like_the_border(image)
     if alike[border].mean() < PLAIN_BORDER_SHARE:
         down, across = (np.linspace(-1, 1, side) for side in image.shape[:2])
         return np.interp(np.hypot(down[:, None], across), [0.7, 0.95], [0, 1])

@@ -19,7 +19,7 @@ SHOTS = {
     "templates": (5, 0, "templates"),
     "svm-loss": (2, 6, "scores"),
     "margin": (4, 2, "landscape"),
-    "limits": (1, 3, "plane"),
+    "limits": (1, 4, "plane"),
     "softmax": (1, 4, "softmax"),
     "descent": (6, 2, "descent"),
     "sgd": (6, 1, "landscape"),

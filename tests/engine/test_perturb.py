@@ -70,7 +70,7 @@ def test_scores_move_by_weights_times_the_change():
 def test_bad_input_is_named():
     with pytest.raises(LensError, match="'blur' is not one of"):
         perturb(GREY, {"blur": 1})
-    with pytest.raises(LensError, match="Turn must be a finite number from"):
+    with pytest.raises(LensError, match="Rotation must be a finite number from"):
         perturb(GREY, {"turn": np.nan})
     with pytest.raises(LensError, match="another class"):
         nearest_stranger(GREY, 0, Split(GREY[None], np.array([0])))

@@ -105,6 +105,12 @@ CALLS = {
     FIT.loss: {"points": ROWS},
     FIT.curve: {**SPAN, "count": whole(5, 10**12)},
     perturb.perturb: {"image": ONE_IMAGE, "amounts": other({"shift": 9}, None), "seed": SEED},
+    perturb.add_clutter: {
+        "image": ONE_IMAGE,
+        "mask": array(IMAGE[..., :1], IMAGE[:4, :, :1]),
+        "percent": number(50, 101),
+    },
+    perturb.guesses_background: {"image": ONE_IMAGE},
     perturb.pixel_distance: {
         "image": array(IMAGE, IMAGE[:4], IMAGE[..., :1]),
         "other": ONE_IMAGE,

@@ -9,6 +9,8 @@ from linearlens.engine.kernels.nearest import METRICS
 from linearlens.engine.perturb import (
     PERTURBATIONS,
     Stranger,
+    add_clutter,
+    guesses_background,
     nearest_stranger,
     perturb,
     pixel_distance,
@@ -23,6 +25,7 @@ from linearlens.gui.panels.shared.subject import (
     Subject,
     SubjectOptions,
     SubjectPanel,
+    background_mask,
     subject_of,
 )
 from linearlens.gui.session.background import Background
@@ -32,6 +35,10 @@ from linearlens.gui.widgets.keys import up_and_down
 from linearlens.gui.widgets.layouts import Stretch, extend
 
 VALUES = ("distance", "other_distance", "other_class", "before", "after")
+GUESSED_BACKGROUND = (
+    "Everything outside a central oval is taken as background, so clutter may cover the subject.",
+    "Background: outside a central oval",
+)
 
 
 class PerturbOptions(SubjectOptions):
@@ -143,7 +150,14 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
         for name, control in self.amounts.items():
             set_shown(control, name == options.kind)
         self.amounts[options.kind].show_value(float(self.amount))
-        changed = perturb(image, {options.kind: self.amount})
+        is_clutter = options.kind == "background"
+        mask = background_mask(options.source)
+        if is_clutter and mask is not None:
+            changed = add_clutter(image, mask, self.amount)
+        else:
+            changed = perturb(image, {options.kind: self.amount})
+        is_guess = is_clutter and mask is None and guesses_background(image)
+        self.set_note(*GUESSED_BACKGROUND if is_guess else ())
         distance = pixel_distance(image, changed, options.metric)
         is_scored = options.scores and subject.suits_run
         self.figure.show_content(

@@ -24,7 +24,7 @@ from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.controls import IconButton
 from linearlens.gui.widgets.layouts import Stretch, extend
 
-Source: TypeAlias = Literal["example", "cat", "car", "frog", "photo", "small-photo"]
+Source: TypeAlias = Literal["example", "cat", "car", "frog", "photo", "small-photo", "wide-photo"]
 
 SOURCES = {
     "example": "Data",
@@ -33,10 +33,11 @@ SOURCES = {
     "frog": "Frog drawing",
     "photo": "Photograph",
     "small-photo": "Small photograph",
+    "wide-photo": "Uncropped photograph",
 }
 NEEDS_IMAGES = "This panel needs images, and this data is a table.", "fashion"
 DRAWING_SIDE = 32
-PHOTO_SIDES = {"photo": 256, "small-photo": 32}
+PHOTO_SIZES = {"photo": (256, 256), "small-photo": (32, 32), "wide-photo": (200, 300)}
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ def subject_of(session: Session, source: Source = "example", side: int = DRAWING
     data = session.moment.data
     selection = session.selection
     label = None
-    if source in PHOTO_SIDES:
-        image = photograph(PHOTO_SIDES[source])
+    if source in PHOTO_SIZES:
+        image = photograph(source)
         title = BUNDLED["cat"]
         name = "a cat"
     elif source != "example":
@@ -87,8 +88,16 @@ def draw_subject_name(
 
 
 @cache
-def photograph(side: int) -> Pixels:
-    return read_picture(bundled_path("cat"), (side, side, 3))
+def photograph(source: Source) -> Pixels:
+    return read_picture(bundled_path("cat"), (*PHOTO_SIZES[source], 3))
+
+
+@cache
+def background_mask(source: Source) -> Pixels | None:
+    """White where a built-in photograph shows its background. Other images have no mask."""
+    if source not in PHOTO_SIZES:
+        return None
+    return read_picture(bundled_path("cat-background"), (*PHOTO_SIZES[source], 1))
 
 
 @cache

@@ -84,9 +84,11 @@ def test_pixels_small_changes_go_further_than_another_class():
     assert (seen[2, 0]["pixels.shape"], seen[3, 0]["pixels.count"]) == ("32 × 32 × 3", "3,072")
     assert 0 <= seen[1, 2].number("pixels.value") <= 255
 
-    challenges = [each.options["perturb"] for each in scene(seen, 4)]
+    challenges = [each.options["perturb"] for each in scene(seen, 4)[:5]]
     kinds = ["turn", "lighting", "background", "deformation", "occlusion"]
-    assert [(each.source, each.kind) for each in challenges] == [("photo", kind) for kind in kinds]
+    assert [each.kind for each in challenges] == kinds
+    assert {each.source for each in challenges} == {"wide-photo"}
+    assert challenges[1].amount == -50, "every value is halved"
     assert all(each.number("perturb.distance") > 0 for each in scene(seen, 4))
 
     asked, moved = scene(seen, 5)
@@ -220,12 +222,12 @@ def test_svm_loss_is_revealed_stepped_to_zero_and_weighted():
     assert stepped["scores.loss_3"] == descent[1]["scores.loss_3"]
 
 
-def test_margin_charges_the_unsure_and_gives_a_slope():
+def test_margin_penalizes_a_narrow_win_and_gives_a_way_down():
     seen = give("margin")
     assert [each.number("hinge.lead") for each in scene(seen, 1)] == [-1.9, -0.3, -0.3]
     assert [each.number("hinge.term") for each in scene(seen, 1)] == [2.9, 1.3, 1.3]
 
-    assert seen[2, 0].answer == "A little"
+    assert seen[2, 0].answer == "Small"
     assert {each.number("hinge.lead") for each in scene(seen, 2)} == {0.4}
     assert [each.number("hinge.term") for each in scene(seen, 2)[1:]] == [0.6, 0.1, 0]
 
@@ -252,13 +254,14 @@ def best_line(train):
 
 def test_limits_lines_separate_only_the_blobs():
     seen = give("limits")
-    blobs = seen[1, 3]
+    blobs = seen[1, 4]
     assert blobs.number("plane.train_accuracy") > 97
     assert (blobs.options["plane"].arrows, blobs.options["plane"].margins) == (True, True)
 
     assert seen[2, 0].answer == "Never"
     for trained in (seen[2, 1], seen[3, 1]):
         assert trained.accuracy <= best_line(trained.moment.data.train) < 0.8
+    assert seen[3, 1].moment.data.train.y.mean() == 0.5, "chance level"
     assert seen[4, 0].number("plane.val_accuracy") > 97
 
     modes = seen[5, 1]

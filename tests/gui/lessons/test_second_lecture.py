@@ -112,7 +112,7 @@ def test_softmax(lesson):
     assert [at[2, page]["softmax_loss"] for page in range(3)] == [0.079, 2.04, 6.16]
     assert at[3, 3]["softmax_mean"] == 2.76
 
-    assert at[4, 0].answer == "Only softmax"
+    assert at[4, 0].answer == "Only cross-entropy"
     assert falls([-at[4, page]["score"] for page in (1, 2, 3)])
     assert falls([*(at[4, page]["softmax_loss"] for page in (1, 2, 3)), 0])
     assert {at[4, page]["svm_loss"] for page in range(4)} == {0}
@@ -222,7 +222,7 @@ def test_momentum(lesson):
     assert strides[12:].sum() < strides[:12].sum() / 1.5
     assert strides[-1] < strides[0] / 4
 
-    assert at[2, 0].answer == "Bounce from wall to wall"
+    assert at[2, 0].answer == "Oscillate from wall to wall"
     assert at[2, 1].moment.state.rate == 10 * at[2, 0].moment.state.rate
     assert crossings(at[2, 0].path) <= 1
     assert crossings(at[2, 1].path) > 20
@@ -277,6 +277,14 @@ def test_regularization(lesson):
     assert charged.train.accuracy - charged.val.accuracy < free.train.accuracy - free.val.accuracy
 
     assert at[2, 1].loss > 1.5 * at[2, 0].loss
+    decaying = at[2, 2].moment
+    unregularized = Run(decaying.data, decaying.settings.changed(l2=0))
+    unregularized.edit_params(decaying.params)
+    data_gradient = take_step(decaying.inputs, unregularized.state).gradient[:, :-1]
+    rate = decaying.state.rate
+    decayed = (1 - 2 * rate * decaying.settings.l2) * at[2, 2].weights - rate * data_gradient
+    stepped = take_step(decaying.inputs, decaying.state).after.params[:, :-1]
+    np.testing.assert_allclose(stepped, decayed, atol=1e-6)
     assert np.linalg.norm(at[2, 1].weights) < np.linalg.norm(at[2, 0].weights)
 
     assert smoothness(at[3, 0]) < 0.2 < 0.8 < smoothness(at[3, 1])
@@ -320,7 +328,7 @@ def test_features(lesson):
     product = at[1, 1].moment.inputs.name_of(abs(at[1, 1].weights[0]).argmax())
     assert {"1", "2"} <= set(product)
 
-    assert at[5, 0].answer == "Edge directions"
+    assert at[5, 0].answer == "HOG"
     accuracy = {at[5, i].moment.settings.features: at[5, i].result.val.accuracy for i in range(3)}
     assert accuracy["hog"] - 0.03 > accuracy["pixels"] > accuracy["colour"]
     assert len({at[5, page].moment.iteration for page in range(3)}) == 1

@@ -73,3 +73,16 @@ def test_the_scores_can_be_hidden(stand):
     made = stand("perturb", steps=5, size=(340, 300), options={"scores": False})
     assert "to other class" in texts(made)
     assert ("trousers" in texts(made), text_faults(made)) == (False, [])
+
+
+def test_clutter_spares_the_cat_and_a_guessed_background_is_declared(stand):
+    options = {"source": "wide-photo", "kind": "background", "amount": 100}
+    made = stand("perturb", noise(), options=options)
+    content = made.panel.figure.content
+    is_changed = (content.changed != content.subject.image).any(axis=2)
+    assert not is_changed[:, 32:220].any(), "the face"
+    assert not is_changed[95:, :32].any(), "the shoulder"
+    assert is_changed[:, 275:].mean() > 0.99, "the room behind"
+    assert made.panel.header.state.notes == ()
+    choose(made, source="example")
+    assert "central oval" in made.panel.header.state.notes[0]
