@@ -188,14 +188,14 @@ class Run:
     def change_data(self, data: Dataset, order: Ints | None = None) -> None:
         """Start a new timeline on edited examples, from a model that gives the same scores.
 
-        The old timeline is kept, if anything was trained on it. If each example's values were
-        moved, `order` says where each came from.
+        The old timeline is kept, unless it was a passing stage of a drag. If each example's
+        values were moved, `order` says where each came from.
         """
         self._editor.change_data(checks.instance(data, "data", Dataset), order)
 
     def one_undo(self) -> AbstractContextManager[None]:
         """An edit made within this is undone alone, and not as part of a drag."""
-        return self._editor.undo_stack.apart()
+        return self._editor.outside_any_drag()
 
     def switch_data(self, number: int) -> None:
         """Go to the timeline of another version of the data. They are numbered from 1."""
@@ -215,10 +215,34 @@ class Run:
 
     def restart_from(self, params: ArrayLike) -> None:
         """Start a new branch at step 0 from these (K, D + 1) parameters."""
-        if self.length:
+        if self.length or self.state.change.edited:
             self._editor.restart_from(params)
         else:
-            self.edit_params(params)
+            with self.one_undo():
+                self.edit_params(params)
+
+    def restore_weights(self, number: int, index: int = -1) -> None:
+        """Start a new branch from weights that an edit overwrote.
+
+        Args:
+            number: The branch on which they were overwritten.
+            index: Their place in that branch's `replaced` list. The default is the latest.
+
+        >>> from linearlens.engine import load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> run.step(10)
+        >>> trained = run.weights
+        >>> run.edit(weights=0 * trained)
+        >>> run.restore_weights(1)
+        >>> bool((run.weights == trained).all())
+        True
+        """
+        branch = self._numbered(number)
+        count = len(branch.replaced)
+        if not count:
+            raise LensError(f"No edit has overwritten any weights on branch {number}.")
+        index = checks.whole_number(index, "index", -count, count - 1)
+        self._editor.restore_weights(branch, branch.replaced[index])
 
     def open_trial(self, trial: Trial, progress: Progress = silent) -> None:
         """Train a sweep's trial on a branch of its own, or go to the branch that already has."""
@@ -259,7 +283,7 @@ class Run:
 
     def undo(self) -> None:
         """Take back the last change, edit, reset or deletion. Later steps stay, as a branch."""
-        self._editor.undo_stack.undo()
+        self._editor.undo()
 
     def switch(self, number: int, iteration: int | None = None) -> None:
         """Go to another branch: unless told, to its end or, within a race, to this step."""

@@ -12,6 +12,10 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.run import Run
 
+# The notes that shuffled data carries.
+PIXELS_SHUFFLED = "The pixels are shuffled."
+LABELS_SHUFFLED = "The training labels are shuffled."
+
 
 def scale_weights(run: Run, factor: float = 2.0) -> str:
     """Multiply W and the bias, and so every score."""
@@ -35,7 +39,7 @@ def shuffle_pixels(run: Run, seed: int = 0) -> str:
     places = np.arange(data.train.x[0].size).reshape(-1, data.shape[2])
     order = _random(seed).permutation(places).ravel()
     moved = data.mapped(lambda s: s.x.reshape(-1, order.size).take(order, 1).reshape(s.x.shape))
-    new = _noted(moved, "The pixels are shuffled.")
+    new = _noted(moved, PIXELS_SHUFFLED)
     figures = _tried(run, lambda: run.change_data(new, order))
     if inputs.are_pixels:
         return f"The templates turn to noise, but a sum does not care about order: {figures}."
@@ -46,7 +50,7 @@ def shuffle_labels(run: Run, seed: int = 0) -> str:
     """Deal the training labels out at random. Validation and test keep their true ones."""
     data = checks.instance(run, "run", Run).data
     train = data.train.labelled(_random(seed).permutation(data.train.y))
-    new = _noted(replace(data, train=train), "The training labels are shuffled.")
+    new = _noted(replace(data, train=train), LABELS_SHUFFLED)
     figures = _tried(run, lambda: run.change_data(new))
     return f"The training labels are now random, so training on can only memorise: {figures}."
 

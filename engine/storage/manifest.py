@@ -10,7 +10,7 @@ from linearlens.engine.timeline.branch import LONGEST_NAME
 from linearlens.engine.training.evaluation import Evaluation
 
 FORMAT = "linearlens"
-VERSION = 2
+VERSION = 3
 MANIFEST = "manifest.json"
 # The most that may be unpacked from a file that is itself smaller.
 MOST_MANIFEST_BYTES = 100_000_000
@@ -70,6 +70,8 @@ class SavedBranch(_Part):
     trace: str
     trace_stride: Count = Field(ge=1)
     evaluations: list[Evaluation]
+    # The weights that edits overwrote, each as (iteration, change index).
+    replaced: list[tuple[Count, Count]] = []
 
 
 class SavedTrial(_Part):

@@ -17,7 +17,15 @@ def _from_version_1(old: Fields, arrays: Collection[str]) -> Fields:
     return kept | {"version": 2, "timelines": [timeline], "timeline": 1}
 
 
-MIGRATIONS: dict[int, Callable[[Fields, Collection[str]], Fields]] = {1: _from_version_1}
+def _from_version_2(old: Fields, arrays: Collection[str]) -> Fields:
+    """Version 3 only added fields, and each has a default."""
+    return old | {"version": 3}
+
+
+MIGRATIONS: dict[int, Callable[[Fields, Collection[str]], Fields]] = {
+    1: _from_version_1,
+    2: _from_version_2,
+}
 
 
 def migrated(fields: Fields, arrays: Collection[str]) -> Fields:

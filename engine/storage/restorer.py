@@ -24,6 +24,7 @@ from linearlens.engine.sweeps import Sweep, Trial
 from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.timeline.history import COLOURS, MOST_PINS, MOST_RACERS, History
+from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.engine.timeline.spill import release
 from linearlens.engine.timeline.trace import CAPACITY, RECORD, Trace
 from linearlens.engine.training.batches import Cursor
@@ -37,6 +38,16 @@ class Damage(Exception):
 def require(holds: object, problem: str) -> None:
     if not holds:
         raise Damage(problem)
+
+
+def _belongs_to(branch: Branch, weights: ReplacedWeights) -> bool:
+    iteration, change = weights
+    if iteration > branch.length:
+        return False
+    if change.iteration != iteration:
+        return iteration > 0 and change is branch.change_at(iteration - 1)
+    has_same_inputs = change.settings.inputs_key == branch.changes[0].settings.inputs_key
+    return has_same_inputs and (iteration > 0 or change.params is not None)
 
 
 class Restorer:
@@ -94,6 +105,11 @@ class Restorer:
         branch.deleted = saved.deleted
         states = [self._state(state, branch.change_at(state.iteration)) for state in saved.states]
         branch.restore(states, saved.evaluations)
+        for iteration, index in saved.replaced:
+            require(index < len(every_change), "a change is missing")
+            weights = ReplacedWeights(iteration, every_change[index])
+            require(_belongs_to(branch, weights), "weights from before an edit are misplaced")
+            branch.list_replaced(weights)
         return branch
 
     def _records(self, saved: SavedBranch, length: int) -> Array:

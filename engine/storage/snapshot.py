@@ -111,6 +111,7 @@ class _Recorder:
             trace=self._named(branch.trace.records()),
             trace_stride=branch.trace.stride,
             evaluations=list(branch.view().evaluations),
+            replaced=[(each.iteration, self._index(each.change)) for each in branch.replaced],
         )
 
     def _state(self, state: State) -> SavedState:

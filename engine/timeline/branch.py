@@ -8,7 +8,7 @@ from typing import TypeAlias
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.timeline.moment import BranchView
+from linearlens.engine.timeline.moment import BranchView, ReplacedWeights
 from linearlens.engine.timeline.spacing import Spacing
 from linearlens.engine.timeline.trace import Trace
 from linearlens.engine.training.evaluation import Evaluation
@@ -46,6 +46,7 @@ class Branch:
     evaluations: dict[int, Evaluation] = field(default_factory=dict)
     tip: State | None = None
     anchors: dict[int, State] = field(default_factory=dict)
+    replaced: list[ReplacedWeights] = field(default_factory=list)
     # The iterations between anchors whose evaluations came from the file.
     _saved_evaluations: set[int] = field(default_factory=set)
     _spacing: Spacing | None = None
@@ -123,6 +124,16 @@ class Branch:
         self.tip = state
         self._view = None
 
+    def list_replaced(self, weights: ReplacedWeights) -> None:
+        self.replaced.append(weights)
+        self._view = None
+
+    def unlist_replaced(self, weights: ReplacedWeights) -> None:
+        """Take weights off the list, if they are on it, since they are in use again."""
+        if weights in self.replaced:
+            self.replaced.remove(weights)
+            self._view = None
+
     def forget_saved_evaluations(self, first: int, last: int) -> None:
         """Drop those of a stretch that has replayed differently, so that it is measured again."""
         stale = {t for t in self._saved_evaluations if first < t <= last}
@@ -180,6 +191,7 @@ class Branch:
                 evaluations=tuple(self.evaluations[t] for t in sorted(self.evaluations)),
                 path=tuple(path),
                 spacing=spacing,
+                replaced=tuple(self.replaced),
             )
         return view
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
 from linearlens.engine.common import checks
-from linearlens.engine.common.arrays import Ints, frozen
+from linearlens.engine.common.arrays import Floats, Ints, frozen
 from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.settings import Settings
@@ -83,16 +83,21 @@ def to_params(head: Playhead, params: ArrayLike, iteration: int) -> Change:
     return Change(iteration, now.settings, now.rate, new, edited=True)
 
 
-def to_inputs(head: Playhead, inputs: Inputs, order: Ints | None) -> Change:
-    """A start on edited examples, from a model that gives the same scores as that of `head`."""
-    if inputs.params_shape != head.inputs.params_shape:
+def converted_start(
+    params: Floats, old: Inputs, new: Inputs, settings: Settings, order: Ints | None = None
+) -> Change:
+    """A start on `new` inputs, from a model that gives the same scores as `params` do on `old`.
+
+    If each example's values were moved, `order` says where each came from.
+    """
+    if new.params_shape != old.params_shape:
         raise LensError("Edited data must keep its classes and the shape of its examples.")
-    settings = head.state.settings
-    raw = head.inputs.params_to_raw(head.state.params)
-    if order is not None and inputs.feature.is_raw:
+    check_fits(new, settings)
+    raw = old.params_to_raw(params)
+    if order is not None and new.feature.is_raw:
         raw = raw.take([*order, -1], axis=1)
     with np.errstate(over="ignore", invalid="ignore"):
-        params = frozen(inputs.params_from_raw(raw))
-    if not is_sound(params):
+        converted = frozen(new.params_from_raw(raw))
+    if not is_sound(converted):
         raise LensError("The weights would be too large for the edited data. Reset the run first.")
-    return Change(0, settings, rate_for(inputs, settings), params, edited=True)
+    return Change(0, settings, rate_for(new, settings), converted, edited=True)

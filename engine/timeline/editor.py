@@ -1,7 +1,9 @@
 """All that a user can do to a run and then undo, applied to every run of a race."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +16,26 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.timeline import changes
 from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.history import History
+from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.engine.timeline.playhead import Playhead
+from linearlens.engine.timeline.safekeeping import Keeper
 from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.timeline.undo import UndoStack
 from linearlens.engine.training.state import Change
+
+Arguments = ParamSpec("Arguments")
+Edit: TypeAlias = Callable[Concatenate["Editor", Arguments], None]
+
+
+def keeps_work(edit: Edit[Arguments]) -> Edit[Arguments]:
+    """Pass an edit through the `Keeper`. Every edit needs this, and a test checks for it."""
+
+    @wraps(edit)
+    def watched(editor: "Editor", /, *values: Arguments.args, **named: Arguments.kwargs) -> None:
+        with editor.keeper.watching(edit.__name__):
+            edit(editor, *values, **named)
+
+    return watched
 
 
 class Editor:
@@ -26,6 +44,7 @@ class Editor:
     def __init__(self, timelines: Timelines) -> None:
         self._timelines = timelines
         self.undo_stack = UndoStack(timelines)
+        self.keeper = Keeper(timelines)
 
     @property
     def _history(self) -> History:
@@ -34,6 +53,7 @@ class Editor:
     def begin_first(self, settings: Settings, progress: Progress) -> None:
         self._history.begin([self._start(settings, None, progress)])
 
+    @keeps_work
     def change(self, asked: Mapping[str, Any], progress: Progress) -> None:
         """A setting in which the racers differ changes for the current one alone."""
         history = self._history
@@ -56,17 +76,19 @@ class Editor:
         self.undo_stack.mark(frozenset(differences))
         history.put(new)
 
+    @keeps_work
     def edit(self, params: ArrayLike) -> None:
         """Set the weights: at step 0 a whole race's, and later the current racer's alone."""
         history = self._history
         iteration = self._history.state.iteration
-        heads = [history.head] if iteration else self._alike()
+        heads = [history.head] if iteration else self._heads_with_same_inputs()
         new = {head: changes.to_params(head, params, iteration) for head in heads}
         moved = np.packbits(new[history.head].params != history.state.params)
         if moved.any():
             self.undo_stack.mark(hash(moved.tobytes()))
             history.put(new)
 
+    @keeps_work
     def start_again(self, keep_start: bool) -> None:
         starts = [
             self._start(head.state.settings, head.branch.changes[0] if keep_start else None)
@@ -74,6 +96,7 @@ class Editor:
         ]
         self._begin(starts)
 
+    @keeps_work
     def start_alone(self, settings: Settings) -> None:
         """Stand at the start of a branch that has only these settings, made if there is none."""
         start = self._start(settings, None)
@@ -85,22 +108,32 @@ class Editor:
                 return
         self._history.begin([start])
 
+    @keeps_work
     def restart_from(self, params: ArrayLike) -> None:
         starts = [
             changes.to_params(head, params, 0)
-            if head in self._alike()
+            if head in self._heads_with_same_inputs()
             else self._start(head.state.settings, head.branch.changes[0])
             for head in self._history.heads
         ]
         self._begin(starts)
 
+    @keeps_work
     def change_data(self, data: Dataset, order: Ints | None) -> None:
-        old, new = self._history, History(data)
-        starts = [changes.to_inputs(h, new.inputs_for(h.state.settings), order) for h in old.heads]
+        old = self._history
+        new = History(data)
+        starts = []
+        for head in old.heads:
+            settings = head.state.settings
+            inputs = new.inputs_for(settings)
+            starts.append(
+                changes.converted_start(head.state.params, head.inputs, inputs, settings, order)
+            )
         new.begin(starts, like=old)
         self.undo_stack.mark_data_edit(new)
-        self._timelines.supersede(new)
+        self._timelines.enter(new)
 
+    @keeps_work
     def race(self, rivals: Sequence[Mapping[str, Any]], progress: Progress) -> None:
         history = self._history
         settings = changes.rivals_of(history.state.settings, rivals)
@@ -108,11 +141,13 @@ class Editor:
         self.undo_stack.mark()
         history.begin(starts)
 
+    @keeps_work
     def leave_race(self) -> None:
         if self._history.branch.race:
             self.undo_stack.mark()
             self._history.leave_race()
 
+    @keeps_work
     def delete(self, branch: Branch) -> None:
         history = self._history
         if all(each.deleted or each is branch for each in history.branches):
@@ -121,14 +156,43 @@ class Editor:
             self.undo_stack.mark(deleted=branch)
             history.delete(branch)
 
-    def _alike(self) -> list[Playhead]:
-        """Those whose weights mean the same as the current run's."""
+    @keeps_work
+    def restore_weights(self, branch: Branch, weights: ReplacedWeights) -> None:
+        self.undo_stack.mark()
+        self._history.switch(branch, weights.iteration)
+        self._history.fork_under(weights.change)
+        branch.unlist_replaced(weights)
+
+    def undo(self) -> None:
+        if self.undo_stack:
+            self.keeper.undone(self.undo_stack.undo())
+
+    @contextmanager
+    def outside_any_drag(self) -> Iterator[None]:
+        """An edit made within this block is undone, and kept, apart from its neighbours."""
+        self._end_drag()
+        yield
+        self._end_drag()
+
+    def _end_drag(self) -> None:
+        self.undo_stack.end_drag()
+        self.keeper.end_drag()
+
+    def _heads_with_same_inputs(self) -> list[Playhead]:
+        """The racers whose weights mean the same as the current run's."""
         return [head for head in self._history.heads if head.inputs is self._history.head.inputs]
 
     def _start(
         self, settings: Settings, like: Change | None, progress: Progress = silent
     ) -> Change:
-        return changes.start(self._history.inputs_for(settings, progress), settings, like)
+        inputs = self._history.inputs_for(settings, progress)
+        # Weights that the user chose can follow a change of pixel range, though not of features.
+        if like and like.edited and like.settings.features == settings.features:
+            old_inputs = self._history.inputs_for(like.settings)
+            if old_inputs is not inputs:
+                assert like.params is not None
+                return changes.converted_start(like.params, old_inputs, inputs, settings)
+        return changes.start(inputs, settings, like)
 
     def _begin(self, starts: Sequence[Change]) -> None:
         self.undo_stack.mark()

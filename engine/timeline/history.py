@@ -119,6 +119,11 @@ class History:
         alone.colour = racer.colour
         alone.name = racer.name
 
+    def fork_under(self, change: Change) -> None:
+        """Go on from here alone, on a new branch that has `change` in force."""
+        state = self.head.state_under(change)
+        self._add([self.branch.fork(state.iteration)], [state], None)
+
     def switch(self, branch: Branch, iteration: int) -> None:
         """Go to a branch, which is restored if it was deleted."""
         if branch.deleted:

@@ -20,6 +20,20 @@ from linearlens.engine.training.state import Change, State
 MEASURED_BYTES = 32_000_000
 
 
+class ReplacedWeights(NamedTuple):
+    """Weights that an edit overwrote: those that a branch had at `iteration` under `change`.
+
+    Trained weights need no array of their own, as replaying the branch gives them again.
+    """
+
+    iteration: int
+    change: Change
+
+    @property
+    def set_by_hand(self) -> bool:
+        return self.change.edited and self.change.iteration == self.iteration
+
+
 @dataclass(frozen=True, eq=False)
 class BranchView:
     """A branch from step 0 to `length`, thinned so that its size does not grow with the run.
@@ -41,6 +55,8 @@ class BranchView:
     evaluations: tuple[Evaluation, ...]
     path: tuple[State, ...]
     spacing: Spacing
+    # Oldest first. `Run.restore_weights` brings one back.
+    replaced: tuple[ReplacedWeights, ...] = ()
 
     def evaluation_at(self, iteration: int) -> Evaluation | None:
         """That iteration's evaluation or, until there is one, the latest before it."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from linearlens.engine.data.drawing import is_drawing
 from linearlens.engine.sweeps import Sweep
 from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.timeline.history import History
@@ -21,9 +22,13 @@ class Timelines:
 
     @property
     def has_work(self) -> bool:
-        """Whether anything has been trained or edited."""
+        """Whether anything has been trained, edited or drawn, and would be lost without a file."""
         branches = (branch for history in self.histories for branch in history.branches)
-        return bool(self.experiments) or any(b.length or b.changes[0].edited for b in branches)
+        return (
+            bool(self.experiments)
+            or any(is_drawing(history.data) for history in self.histories)
+            or any(each.length or each.changes[0].edited or each.replaced for each in branches)
+        )
 
     def views(self) -> tuple[TimelineView, ...]:
         return tuple(
@@ -39,14 +44,6 @@ class Timelines:
         history.revision = self.current.revision + 1
         self.current.shrink()
         self.current = history
-
-    def supersede(self, history: History) -> None:
-        """Enter a timeline in place of the current one, which stays only if it was trained on."""
-        old = self.current
-        self.enter(history)
-        is_bare = len(old.branches) == 1 and not old.branch.length
-        if is_bare and not any(each.data is old.data for each in self.experiments):
-            self.histories.remove(old)
 
     def record(self, experiment: Experiment) -> bool:
         """Keep an experiment, in place of a shorter go at it. False if it is on other data."""

@@ -1,8 +1,7 @@
-"""The way back from changes, edits, resets and deletions."""
+"""Undo for changes of settings, edits of weights or data, resets and deletions."""
 
 from collections import deque
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from linearlens.engine.timeline.branch import Branch
@@ -15,21 +14,26 @@ UNDO_DEPTH = 200
 UNDO_BYTES = 500_000_000
 
 
-class _Point(NamedTuple):
-    """Where the run stood, and the changes that were in force there, before `what` was done."""
-
+class _Place(NamedTuple):
     history: History
     branch: Branch
     iteration: int
+
+
+class _Point(NamedTuple):
+    """Where the run stood before an edit, and the changes that were in force there."""
+
+    place: _Place
     changes: dict[Branch, Change]
-    what: Hashable
+    # What the edit was made to. Edits in a row with the same target are undone together.
+    target: Hashable
     # The timeline that an edit of the data began.
     began: History | None = None
     deleted: Branch | None = None
 
 
 class UndoStack:
-    """Mark a point before each thing that is done. One drag is undone as one."""
+    """Mark a point before each edit. All the edits of one drag share a point."""
 
     def __init__(self, timelines: Timelines) -> None:
         self._timelines = timelines
@@ -38,56 +42,52 @@ class UndoStack:
     def __bool__(self) -> bool:
         return bool(self._points)
 
-    def mark(self, what: Hashable = None, deleted: Branch | None = None) -> None:
-        """Nothing is marked if the same `what` was last done, in the same place."""
-        point = self._here(what)._replace(deleted=deleted)
+    def mark(self, target: Hashable = None, deleted: Branch | None = None) -> None:
+        """Nothing is marked if the last edit had the same `target`, in the same place."""
+        point = self._point_here(target)._replace(deleted=deleted)
         last = self._points[-1] if self._points else None
-        if what is None or not (last and last[:3] == point[:3] and last.what == what):
+        continues_drag = last and last.place == point.place and last.target == target
+        if target is None or not continues_drag:
             self._points.append(point)
 
     def mark_data_edit(self, began: History) -> None:
+        """Moves of examples in a row share a point. Each addition or correction has its own."""
         history = self._timelines.current
         is_correction = began.data.corrections != history.data.corrections
-        what = "correction" if is_correction else len(began.data.train)
+        target = "correction" if is_correction else len(began.data.train)
         last = self._points[-1] if self._points else None
-        point = self._here(what)
-        is_move = last and last.what == what == len(history.data.train)
-        if is_move and last and last.began is history and not history.length:
+        point = self._point_here(target)
+        # A move is the edit that leaves the number of examples as it was.
+        repeats_a_move = last and last.target == target == len(history.data.train)
+        if last and repeats_a_move and last.began is history and not history.length:
             point = self._points.pop()
         self._points.append(point._replace(began=began))
         while len(self._points) > 1 and self._data_bytes() > UNDO_BYTES:
             self._points.popleft()
 
-    @contextmanager
-    def apart(self) -> Iterator[None]:
-        """What is marked within joins neither what came before nor what follows."""
-        self._end_drag()
-        yield
-        self._end_drag()
+    def end_drag(self) -> None:
+        """The next edit gets a point of its own, whatever its target."""
+        if self._points:
+            self._points[-1] = self._points[-1]._replace(target=None)
 
-    def undo(self) -> None:
-        if not self._points:
-            return
-        history, branch, iteration, changes, _, began, deleted = self._points.pop()
-        if began is self._timelines.current:
-            self._timelines.supersede(history)
-        else:
-            self._timelines.enter(history)
-        if deleted:
-            history.restore(deleted)
+    def undo(self) -> History | None:
+        """Returns the timeline that was left, if the undone edit had begun it."""
+        point = self._points.pop()
+        history, branch, iteration = point.place
+        abandoned = point.began if point.began is self._timelines.current else None
+        self._timelines.enter(history)
+        if point.deleted:
+            history.restore(point.deleted)
         history.switch(branch, iteration)
-        heads = (head for head in history.heads if head.branch in changes)
-        history.put({head: changes[head.branch] for head in heads})
+        heads = (head for head in history.heads if head.branch in point.changes)
+        history.put({head: point.changes[head.branch] for head in heads})
+        return abandoned
 
     def _data_bytes(self) -> int:
-        arrays = (point.history.data.train.x for point in self._points)
+        arrays = (point.place.history.data.train.x for point in self._points)
         return sum({id(x): x.nbytes for x in arrays}.values())
 
-    def _end_drag(self) -> None:
-        if self._points:
-            self._points[-1] = self._points[-1]._replace(what=None)
-
-    def _here(self, what: Hashable) -> _Point:
+    def _point_here(self, target: Hashable) -> _Point:
         history = self._timelines.current
         changes = {head.branch: head.state.change for head in history.heads}
-        return _Point(history, history.branch, history.state.iteration, changes, what)
+        return _Point(_Place(history, history.branch, history.state.iteration), changes, target)

@@ -14,6 +14,7 @@ from linearlens.engine.analysis.examples import varied_rows
 from linearlens.engine.common.atomic import Stamp, stamp_of
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset, NotDownloaded, load_dataset
+from linearlens.engine.data.drawing import is_drawing
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings, with_options
@@ -100,7 +101,11 @@ class Documents(QObject):
         def make(old: Run, progress: Progress) -> Run:
             return Run(data, Settings(**carried_settings(old, data)))
 
-        self._swap(make, None, lambda rev: self._document_for(rev, data), "Preparing the data")
+        def document_at(revision: int) -> Document:
+            # A drawing is in no file, so it is unsaved work from its first stroke.
+            return self._document_for(NEVER if is_drawing(data) else revision, data)
+
+        self._swap(make, None, document_at, "Preparing the data")
 
     def use_builtin(self, name: str) -> None:
         self._loading.request(

@@ -9,6 +9,7 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.run import Run
+from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.gui.session.frames import FrameLoop
 from linearlens.gui.session.link import WorkerLink
 from linearlens.gui.session.notices import Notifier
@@ -74,18 +75,42 @@ class Intents(QObject):
 
     def change(self, **changes: Any) -> None:
         """Change settings from the next step on."""
-        self.do(
-            lambda run, progress: run.change(progress=progress, **changes),
-            "Computing features",
-            kind=f"change {sorted(changes)}",
-        )
+
+        def act(run: Run, progress: Progress) -> None:
+            branch = run.history.branch
+            old = run.settings
+            run.change(progress=progress, **changes)
+            if branch.changes[0].edited and run.settings.features != old.features:
+                text = "Other features need other weights. Yours are kept in the Branches menu."
+                self._link.post(lambda: self._notifier.notify(text, "Undo", self.undo))
+
+        self.do(act, "Computing features", kind=f"change {sorted(changes)}")
 
     def edit(self, params: Floats) -> None:
         """Replace all (K, D + 1) parameters at this iteration."""
         self.do(lambda run, progress: run.edit_params(params))
 
     def restart_from(self, params: Floats) -> None:
-        self.do(lambda run, progress: run.restart_from(params), kind="restart")
+        """Start from these parameters. A drag of the starting point makes only one branch."""
+
+        def act(run: Run, progress: Progress) -> None:
+            if run.length:
+                run.restart_from(params)
+            else:
+                run.edit_params(params)
+
+        self.do(act, kind="restart")
+
+    def restore_weights(self, number: int, weights: ReplacedWeights) -> None:
+        """Start a branch from weights that an edit overwrote on branch `number`."""
+
+        def act(run: Run, progress: Progress) -> None:
+            # An edit or an undo that was on its way may have changed the list.
+            for branch in run.moment().branches:
+                if branch.number == number and weights in branch.replaced:
+                    run.restore_weights(number, branch.replaced.index(weights))
+
+        self.pause_and_do(act)
 
     def edit_data(self, data: Dataset) -> None:
         """Go on from the same weights and settings, with added, moved or removed examples."""

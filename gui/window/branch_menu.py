@@ -1,5 +1,6 @@
 """The menu of a run's branches, and of its timelines before and after data edits."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,15 +12,21 @@ from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import branch_labels
 from linearlens.engine.run import Run
 from linearlens.engine.timeline.moment import BranchView
+from linearlens.engine.what_if import LABELS_SHUFFLED, PIXELS_SHUFFLED
 from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.actions import add_item, paged
+
+SHUFFLES = {PIXELS_SHUFFLED: "shuffled pixels", LABELS_SHUFFLED: "shuffled labels"}
 
 
 def fill_branches(session: Session, menu: QMenu) -> None:
     moment = session.moment
     if len(moment.timelines) > 1:
         _data_versions(session, menu.addMenu("Before and after data edits"))
+        menu.addSeparator()
+    if any(branch.replaced for branch in moment.branches):
+        _replaced_weights(session, menu.addMenu("Weights from before an edit"))
         menu.addSeparator()
     if moment.racers:
         add_item(menu, "Go on with this run alone", session.leave_race)
@@ -66,6 +73,22 @@ def _rename(session: Session, menu: QMenu, branch: BranchView) -> None:
     ask_name(owner or menu, session, branch)
 
 
+def _replaced_weights(session: Session, menu: QMenu) -> None:
+    """The newest first. Those that were set by hand at one step are numbered in order."""
+    branches = session.moment.branches
+    entries = []
+    for branch, label in zip(branches, branch_labels(branches), strict=True):
+        edits_at: Counter[int] = Counter()
+        for weights in branch.replaced:
+            step = weights.iteration
+            edits_at[step] += weights.set_by_hand
+            origin = f"edit {edits_at[step]}" if weights.set_by_hand else "as trained"
+            restore = partial(session.restore_weights, branch.number, weights)
+            entries.append((f"Step {step:,}, {origin}  ({label})", restore))
+    for page, (text, restore) in paged(menu, reversed(entries), "Older"):
+        add_item(page, text, restore)
+
+
 def _data_versions(session: Session, menu: QMenu) -> None:
     """The newest first."""
 
@@ -81,5 +104,12 @@ def _data_versions(session: Session, menu: QMenu) -> None:
     for page, each in paged(menu, reversed(session.moment.timelines), "Older"):
         trained = (each.branches, "branch") if each.branches > 1 else (each.length, "step")
         size = counted(len(each.data.train), each.data.noun)
-        text = f"Data {each.number}  ({size}, {counted(*trained)})"
+        facts = ", ".join([*_how_edited(each.data), size, counted(*trained)])
+        text = f"Data {each.number}  ({facts})"
         add_item(page, text, partial(go_to, each.data), each.number == session.moment.timeline)
+
+
+def _how_edited(data: Dataset) -> list[str]:
+    """What tells apart two versions of the data that have the same size."""
+    edits = [words for note, words in SHUFFLES.items() if note in data.notes]
+    return [*edits, counted(len(data.corrections), "correction")] if data.corrections else edits

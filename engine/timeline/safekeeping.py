@@ -1,0 +1,106 @@
+"""The rule that what a user made stays reachable until they throw it away.
+
+Every edit of a run passes through `Keeper.watching`, which compares the run before and after.
+Weights that the edit overwrote join their branch's `replaced` list, and the timeline of data that
+it changed stays in the run. Only three things are let go:
+
+- the values that a drag, or any quick repeat of one kind of edit, passes through;
+- data that differs from the new data only by corrections, as those can be put back one by one;
+- an edit that is undone before anything is built on it.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from time import monotonic
+from typing import NamedTuple
+
+import numpy as np
+
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.timeline.branch import Branch
+from linearlens.engine.timeline.history import History
+from linearlens.engine.timeline.moment import ReplacedWeights
+from linearlens.engine.timeline.timelines import Timelines
+from linearlens.engine.training.state import Change, State
+
+# An edit whose result has stood this long is finished, and the next starts a new drag.
+DRAG_SECONDS = 1.5
+
+
+class _Edit(NamedTuple):
+    """The latest edit: its kind, the changes that it put in force, and when it ended."""
+
+    kind: str
+    changes: set[Change]
+    time: float
+
+
+class Keeper:
+    def __init__(self, timelines: Timelines) -> None:
+        self._timelines = timelines
+        self._latest: _Edit | None = None
+
+    @contextmanager
+    def watching(self, kind: str) -> Iterator[None]:
+        """Keep whatever work the edit made within this block displaces."""
+        history = self._timelines.current
+        before = _current_states(history)
+        in_drag = self._changes_in_drag(kind)
+        yield
+        current = self._timelines.current
+        if current is history:
+            _keep_weights(history, before, in_drag)
+        elif history.state.change in in_drag or _is_corrected(history.data, current.data):
+            self._drop_if_unused(history)
+        made = {head.state.change for head in current.heads}
+        made -= {state.change for state in before.values()}
+        if made:
+            self._latest = _Edit(kind, made, monotonic())
+
+    def end_drag(self) -> None:
+        self._latest = None
+
+    def undone(self, abandoned: History | None) -> None:
+        """Tidy up after an undo. `abandoned` is the timeline that the undone edit had begun."""
+        self.end_drag()
+        if abandoned:
+            self._drop_if_unused(abandoned)
+        for branch, state in _current_states(self._timelines.current).items():
+            branch.unlist_replaced(ReplacedWeights(state.iteration, state.change))
+
+    def _changes_in_drag(self, kind: str) -> set[Change]:
+        """What the previous edit made, if an edit of this kind now would continue its drag."""
+        latest = self._latest
+        if latest and latest.kind == kind and monotonic() - latest.time < DRAG_SECONDS:
+            return latest.changes
+        return set()
+
+    def _drop_if_unused(self, history: History) -> None:
+        """Drop a timeline, unless it holds anything besides its data and its starting weights."""
+        has_more_branches = len(history.branches) > len(history.heads)
+        is_built_on = any(each.length or each.replaced or each.pinned for each in history.branches)
+        has_experiments = any(each.data is history.data for each in self._timelines.experiments)
+        if not (has_more_branches or is_built_on or has_experiments):
+            self._timelines.histories.remove(history)
+
+
+def _current_states(history: History) -> dict[Branch, State]:
+    return {head.branch: head.state for head in history.heads}
+
+
+def _keep_weights(history: History, before: Mapping[Branch, State], in_drag: set[Change]) -> None:
+    """List each state whose weights were overwritten in place. A fork overwrites nothing."""
+    for branch, new in _current_states(history).items():
+        old = before.get(branch)
+        if old is None or branch.change_at(old.iteration) is old.change:
+            continue
+        # A random start is nobody's work: its seed gives it again.
+        is_work = old.iteration > 0 or old.change.edited
+        is_passing = old.change in in_drag and old.change.iteration == old.iteration
+        if is_work and not is_passing and not np.array_equal(old.params, new.params):
+            branch.list_replaced(ReplacedWeights(old.iteration, old.change))
+
+
+def _is_corrected(old: Dataset, new: Dataset) -> bool:
+    """Whether `new` is `old` with more corrections, or with one that the user has taken back."""
+    return new.as_loaded is old.as_loaded and len({*old.corrections} - {*new.corrections}) <= 1
