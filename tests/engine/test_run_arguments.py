@@ -18,6 +18,7 @@ CALLS = {
     "edit_params": [None],
     "restart_from": [None],
     "change_data": [None],
+    "restore_weights": [1, 0],
     "switch_data": [1],
     "switch": [1, 0],
     "pin": [1, True],

@@ -20,7 +20,7 @@ def test_the_random_user_notices_a_timeline_that_is_dropped(tmp_path, monkeypatc
     def forget(timelines, history):
         timelines.histories, timelines.current = [history], history
 
-    monkeypatch.setattr(Timelines, "supersede", forget)
+    monkeypatch.setattr(Timelines, "enter", forget)
     user = RandomUser(0, tmp_path)
     user.window.documents.use_data(dataset("blobs"))
     user.window.session.step(3)

@@ -112,7 +112,7 @@ def test_a_version_1_file_opens_whole():
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda m, _: m.update(version=3, novelty=1), "newer Linear Lens"),
+        (lambda m, _: m.update(version=4, novelty=1), "newer Linear Lens"),
         (lambda m, _: m["timelines"][0].update(branch=9), "damaged"),
         (lambda m, _: m["timelines"][0].update(iteration=10**9), "damaged"),
         (lambda m, _: m["timelines"][0]["changes"][0].update(params=None), "no start"),

@@ -140,7 +140,6 @@ def test_a_drag_keeps_only_what_it_began_from(racers, wait):
     branches = sizes(run)[1]
     for place in range(50):
         run.edit(bias=[place, 0, 0])
-        run.change(l2=0)
     assert sizes(run) == (1, branches, 1)
     for drags in (1, 2):
         for place in range(50):

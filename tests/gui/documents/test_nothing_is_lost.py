@@ -3,13 +3,16 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from linearlens.engine import Run
+from linearlens.engine import Run, what_if
+from linearlens.engine.data.drawing import blank_drawing, painted
 from linearlens.engine.data.editing import move_example
 from linearlens.gui.documents.backups import Backup, all_backups, backup_folder, unsaved_work
+from linearlens.gui.window.experiments import ask_what_if
 from tests.gui.hands import submenu_of
 from tests.gui.panels.gestures import LEFT, click
 from tests.gui.support import dataset, hit
@@ -57,6 +60,34 @@ def test_branches_from_before_a_dragged_point_are_in_the_menu_after_a_relaunch(w
     assert later.session.moment.data.train.x[0].tolist() == [1, 1]
     choose(later, "Run", "Branches", "Before and after", "Data 1")
     assert [branch.length for branch in later.session.moment.branches] == [2, 3]
+
+
+def test_zeroed_weights_are_in_the_menu_after_a_relaunch(window, window_on):
+    trained = window.session.moment.params
+    ask_what_if(window.session, what_if.zero_weights)
+    window.session.settle()
+    window.close()
+    later = window_on(remembers=True)
+    restore(later)
+    assert not later.session.moment.params.any()
+    choose(later, "Run", "Branches", "Weights from before", "Step 2, as trained")
+    assert (later.session.moment.params == trained).all()
+
+
+def test_a_drawing_of_one_stroke_is_backed_up(window_on, qtbot):
+    window = window_on("blobs", remembers=True)
+    window.documents.saver.autosave_ms = 1
+    window.documents.use_data(painted(blank_drawing(2), np.eye(2), 0))
+    qtbot.waitUntil(lambda: len(all_backups()) == 1)
+    assert Run.open(all_backups()[0].path).data.name == "Drawing"
+
+
+def test_other_features_say_where_edited_weights_went(window_on):
+    window = window_on("blobs")
+    window.session.restart_from(window.session.moment.params + 1)
+    window.session.change(features="quadratic")
+    window.session.settle()
+    assert "kept in the Branches menu" in window.notices[-1].text
 
 
 def test_a_second_window_neither_offers_nor_shares_a_live_backup(window, window_on, qtbot):
