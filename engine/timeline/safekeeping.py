@@ -11,7 +11,7 @@ it changed stays in the run. Only three things are let go:
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from time import monotonic
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +55,7 @@ class Keeper:
         made = {head.state.change for head in current.heads}
         made -= {state.change for state in before.values()}
         if made:
-            self._latest = _Edit(kind, made, monotonic())
+            self._latest = _Edit(kind, made, perf_counter())
 
     def end_drag(self) -> None:
         self._latest = None
@@ -71,7 +71,7 @@ class Keeper:
     def _changes_in_drag(self, kind: str) -> set[Change]:
         """What the previous edit made, if an edit of this kind now would continue its drag."""
         latest = self._latest
-        if latest and latest.kind == kind and monotonic() - latest.time < DRAG_SECONDS:
+        if latest and latest.kind == kind and perf_counter() - latest.time < DRAG_SECONDS:
             return latest.changes
         return set()
 

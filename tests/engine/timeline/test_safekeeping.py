@@ -22,7 +22,7 @@ BLOBS = load_dataset("blobs")
 def wait(monkeypatch):
     """Time stands still, but for two seconds at each call."""
     now = [0]
-    monkeypatch.setattr(safekeeping, "monotonic", lambda: now[0])
+    monkeypatch.setattr(safekeeping, "perf_counter", lambda: now[0])
     return lambda: now.insert(0, now[0] + 2)
 
 
