@@ -53,7 +53,7 @@ def test_undoing_a_data_edit_keeps_only_what_was_trained_since(path):
     run.step(7)
     run.undo()
     opened = reopened(run, path)
-    assert (shapes(opened), opened.moment().timeline) == ([(1, 7), (1, 0)], 2)
+    assert (shapes(opened), opened.moment().timeline) == ([(1, 0), (1, 7)], 1)
 
 
 def test_going_to_another_version_and_undoing_there_drops_no_edit():
@@ -67,10 +67,10 @@ def test_going_to_another_version_and_undoing_there_drops_no_edit():
     assert edited in [each.data for each in run.moment().timelines]
 
 
-def test_a_version_1_file_is_saved_again_as_version_2_with_nothing_changed(path):
+def test_a_version_1_file_is_saved_again_as_version_3_with_nothing_changed(path):
     old = Run.open(VERSION_1)
     new = reopened(old, path)
-    assert b'"version":2' in zipfile.ZipFile(path).read("manifest.json")
+    assert b'"version":3' in zipfile.ZipFile(path).read("manifest.json")
     assert np.array_equal(new.data.val.x, old.data.val.x)
     for number, iteration in [(2, 19), (2, 37), (1, 30), (1, 4)]:
         for each in (old, new):
