@@ -109,7 +109,18 @@ PERTURBATIONS = {
 
 
 def perturb(image: Pixels, amounts: Mapping[str, float], seed: int = 0) -> Pixels:
-    """A changed copy of an (H, W, C) image. The changes apply in the order of `PERTURBATIONS`."""
+    """A changed copy of an image. The changes apply in the order of `PERTURBATIONS`.
+
+    Args:
+        image: (height, width, 1 or 3), as uint8.
+        amounts: How much of each change to make, by its name in `PERTURBATIONS`.
+        seed: Fixes the changes that are random.
+
+    Example:
+        >>> grey = np.full((8, 8, 1), 100, np.uint8)
+        >>> bool(perturb(grey, {"lighting": -30}).mean() < 100)
+        True
+    """
     image = checked_image(image)
     seed = checks.whole_number(seed, "seed")
     if not isinstance(amounts, Mapping):
@@ -142,6 +153,18 @@ def guesses_background(image: Pixels) -> bool:
 
 
 def pixel_distance(image: Pixels, other: Pixels, metric: str = "l2") -> float:
+    """The distance between two images, on their scale of 0 to 255.
+
+    Args:
+        image: (height, width, 1 or 3), as uint8.
+        other: An image of the same shape.
+        metric: "l1" or "l2".
+
+    Example:
+        >>> black = np.zeros((2, 2, 1), np.uint8)
+        >>> pixel_distance(black, black + 10, "l1")
+        40.0
+    """
     image, other = _alike(image, other)
     return float(distances(image[None], other[None], metric)[0])
 
@@ -155,7 +178,21 @@ def pixel_changes(image: Pixels, changed: Pixels) -> Floats:
 def nearest_stranger(
     image: Pixels, label: int, split: Split, metric: str = "l2", progress: Progress = silent
 ) -> Stranger:
-    """A yardstick for `pixel_distance`: the split's nearest image that is not of class `label`."""
+    """Find the nearest image of another class, as a yardstick for `pixel_distance`.
+
+    Args:
+        image: (height, width, 1 or 3), as uint8.
+        label: Its class, whose images are skipped.
+        split: The examples to search, such as `data.train`.
+        metric: "l1" or "l2".
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> data = load_dataset("fashion", classes=["sandal", "sneaker"])
+        >>> nearest_stranger(data.val.x[0], 0, data.train).label
+        1
+    """
     image = checked_image(image)
     label = checks.whole_number(label, "label")
     checks.instance(split, "split", Split)

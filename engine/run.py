@@ -37,7 +37,20 @@ class Run:
     """Trains a linear classifier. Going back and forward again repeats it bit for bit.
 
     A change made in the past starts a new branch, and the old one is kept. In a race, moves
-    and changes apply to every racer, and what is read is the current one's.
+    and changes apply to every racer, and the properties describe the current one.
+
+    Args:
+        data: The dataset, from `load_dataset`.
+        settings: How to train. Without them, the dataset's presets and the defaults are used.
+        progress: Called now and then with the fraction that is done.
+        prepared: A dict that runs on the same data can share, to compute features only once.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> run.step(100)
+        >>> run.evaluate().val.accuracy > 0.8
+        True
     """
 
     def __init__(
@@ -133,13 +146,36 @@ class Run:
         return self.history.branch.trace.records()
 
     def inputs(self, rows: ArrayLike, split: SplitName = "train") -> Floats:
-        """(len(rows), D): those rows as the classifier sees them."""
+        """Some examples as the classifier sees them, after preprocessing: (len(rows), D).
+
+        Args:
+            rows: Their row numbers, or a slice.
+            split: "train", "val" or "test".
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.inputs([0, 1, 2], "val").shape
+            (3, 2)
+        """
         count = len(self.data.split(checks.one_of(split, "split", SPLIT_NAMES)))
         index = rows if isinstance(rows, slice) else checks.indices(rows, "rows", count)
         return self.preprocessing.rows(index, split)
 
     def step(self, count: int = 1, progress: Progress = silent) -> None:
-        """Go forward. A run that diverges stops on its last finite state."""
+        """Go forward. A run that diverges stops on its last finite state.
+
+        Args:
+            count: How many steps to take.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> run.iteration
+            10
+        """
         if checks.whole_number(count, "The count of steps", least=None) < 0:
             raise LensError(f"Cannot take {count} steps; use seek to go back.")
         self.seek(self.iteration + int(count), progress)
@@ -150,7 +186,20 @@ class Run:
         self.history.advance(self.iteration + count, between_steps)
 
     def seek(self, iteration: int, progress: Progress = silent) -> None:
-        """Go to any iteration, training on if the branch has not reached it yet."""
+        """Go to any iteration, training on if the branch has not reached it yet.
+
+        Args:
+            iteration: The number of steps since the start.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.seek(10)
+            >>> run.seek(3)
+            >>> run.iteration, run.length
+            (3, 10)
+        """
         self.history.go_to(checks.whole_number(iteration, "The step"), progress)
 
     def steps_toward_epoch(self, epoch: int) -> int:
@@ -163,18 +212,56 @@ class Run:
         return min(steps, coming.iteration - self.iteration) if coming else steps
 
     def seek_epoch(self, epoch: int, progress: Progress = silent) -> None:
-        """Go to the first iteration at which that many epochs are done."""
+        """Go to the first iteration at which that many epochs are done.
+
+        Args:
+            epoch: The number of whole passes over the training split.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.seek_epoch(2)
+            >>> run.epoch
+            2.0
+        """
         if checks.whole_number(epoch, "The epoch") <= self.epoch:
             self.seek(0)
         while (steps := self.steps_toward_epoch(epoch)) and not self.divergence:
             self.step(steps, progress)
 
     def change(self, *, progress: Progress = silent, **changes: Any) -> None:
-        """Change settings from the next step on. Other inputs start a new branch at step 0."""
+        """Change settings from the next step on.
+
+        Changing the features or the pixel range starts a new branch at step 0.
+
+        Args:
+            progress: Called now and then with the fraction that is done.
+            **changes: New values for any fields of `Settings`.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.change(learning_rate=0.5, loss="softmax")
+            >>> run.rate
+            0.5
+        """
         self._editor.change(changes, progress)
 
     def edit(self, weights: ArrayLike | None = None, bias: ArrayLike | None = None) -> None:
-        """Replace the weights, the bias or both at this iteration."""
+        """Replace the weights, the bias or both at this iteration.
+
+        Args:
+            weights: The new (K, D) weights, or None to keep them.
+            bias: The K new biases, or None to keep them.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.edit(bias=[1, 0, -1])
+            >>> run.bias.tolist()
+            [1.0, 0.0, -1.0]
+        """
         weights = self.weights if weights is None else checks.finite_array(weights, "weights")
         bias = self.bias if bias is None else checks.finite_array(bias, "bias")
         if (weights.shape, bias.shape) != (self.weights.shape, self.bias.shape):
@@ -190,6 +277,18 @@ class Run:
 
         The old timeline is kept, unless it was a passing stage of a drag. If each example's
         values were moved, `order` says where each came from.
+
+        Args:
+            data: The edited dataset.
+            order: For each value of an example, the place that it had before.
+
+        Example:
+            >>> from linearlens.engine.data import exclude, load_dataset
+            >>> data = load_dataset("blobs")
+            >>> run = Run(data)
+            >>> run.change_data(exclude(data, "train", 0))
+            >>> len(data.train) - len(run.data.train)
+            1
         """
         self._editor.change_data(checks.instance(data, "data", Dataset), order)
 
@@ -198,23 +297,65 @@ class Run:
         return self._editor.outside_any_drag()
 
     def switch_data(self, number: int) -> None:
-        """Go to the timeline of another version of the data. They are numbered from 1."""
+        """Go to the timeline of another version of the data.
+
+        Args:
+            number: The version. They are numbered from 1, in the order in which they were made.
+
+        Example:
+            >>> from linearlens.engine.data import exclude, load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> run.change_data(exclude(run.data, "train", 0))
+            >>> run.switch_data(1)
+            >>> run.iteration
+            10
+        """
         histories = self.timelines.histories
         number = checks.whole_number(number, "The version of the data", 1, len(histories))
         self.timelines.enter(histories[number - 1])
 
     def reset(self) -> None:
-        """Start a new branch from the same starting weights, with the settings now in force."""
+        """Start a new branch from the same starting weights, with the settings now in force.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> run.reset()
+            >>> run.iteration, run.length
+            (0, 0)
+        """
         if self.length:
             self._editor.start_again(keep_start=True)
 
     def start_afresh(self) -> None:
-        """Start a new branch from the seed's own weights, forgetting any that were set by hand."""
+        """Start a new branch from the seed's own weights, forgetting any that were set by hand.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.edit(bias=[1, 0, -1])
+            >>> run.start_afresh()
+            >>> run.bias.tolist()
+            [0.0, 0.0, 0.0]
+        """
         if self.length or self.state.change.edited:
             self._editor.start_again(keep_start=False)
 
     def restart_from(self, params: ArrayLike) -> None:
-        """Start a new branch at step 0 from these (K, D + 1) parameters."""
+        """Start a new branch at step 0 from given weights.
+
+        Args:
+            params: (K, D + 1): the weights, with the bias as the last column.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.restart_from([[1, 0, 5], [0, 1, 6], [0, 0, 7]])
+            >>> run.bias.tolist()
+            [5.0, 6.0, 7.0]
+        """
         if self.length or self.state.change.edited:
             self._editor.restart_from(params)
         else:
@@ -245,7 +386,21 @@ class Run:
         self._editor.restore_weights(branch, branch.replaced[index])
 
     def open_trial(self, trial: Trial, progress: Progress = silent) -> None:
-        """Train a sweep's trial on a branch of its own, or go to the branch that already has."""
+        """Train a sweep's trial on a branch of its own, or go to the branch that already has.
+
+        Args:
+            trial: One of the `trials` of a sweep of this run's data.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine.sweeps import sweep_grid
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> sweep = sweep_grid(run.preprocessing, run.settings, {"l2": [0, 1]}, steps=20)
+            >>> run.open_trial(sweep.trials[1])
+            >>> run.iteration, run.settings.l2
+            (20, 1.0)
+        """
         settings = checks.instance(trial, "trial", Trial).settings
         if settings is None or trial.inputs.data is not self.data:
             raise LensError("The trial must be a linear model's, from a sweep of this run's data.")
@@ -254,18 +409,53 @@ class Run:
         self.seek(trial.steps, progress)
 
     def race(self, setting: str, values: Iterable[Any], progress: Progress = silent) -> None:
-        """Start a branch for each value of a setting, from this one's start, to move together."""
+        """Start a branch for each value of a setting, from this one's start, to move together.
+
+        Args:
+            setting: The name of a field of `Settings`.
+            values: Its value in each racer.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.race("optimizer", ["sgd", "adam"])
+            >>> run.step(5)
+            >>> [racer.state.iteration for racer in run.racers]
+            [5, 5]
+        """
         setting = checks.one_of(setting, "setting", tuple(Settings.model_fields))
         self.race_between([{setting: value} for value in checks.items(values, "values")], progress)
 
     def race_between(
         self, rivals: Iterable[Mapping[str, Any]], progress: Progress = silent
     ) -> None:
-        """As `race`, for runs that each change any number of settings."""
+        """As `race`, for runs that each change any number of settings.
+
+        Args:
+            rivals: For each racer, a dict of the settings that it changes.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.race_between([{"learning_rate": 0.5}, {"optimizer": "adam"}])
+            >>> [racer.state.settings.optimizer for racer in run.racers]
+            ['sgd', 'adam']
+        """
         self._editor.race(checks.items(rivals, "rivals"), progress)
 
     def leave_race(self) -> None:
-        """Go on with the current racer alone. The race is kept."""
+        """Go on with the current racer alone. The race is kept.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.race("optimizer", ["sgd", "adam"])
+            >>> run.leave_race()
+            >>> run.racers
+            ()
+        """
         self._editor.leave_race()
 
     def retry(self, learning_rate: float, progress: Progress = silent) -> None:
@@ -282,11 +472,34 @@ class Run:
         self.change(**dict(settings))
 
     def undo(self) -> None:
-        """Take back the last change, edit, reset or deletion. Later steps stay, as a branch."""
+        """Take back the last change, edit, reset or deletion. Later steps stay, as a branch.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.change(loss="softmax")
+            >>> run.undo()
+            >>> run.settings.loss
+            'svm'
+        """
         self._editor.undo()
 
     def switch(self, number: int, iteration: int | None = None) -> None:
-        """Go to another branch: unless told, to its end or, within a race, to this step."""
+        """Go to another branch.
+
+        Args:
+            number: The branch. They are numbered from 1.
+            iteration: The step to go to. Without it, this step in a race, or else the branch's end.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> run.reset()
+            >>> run.switch(1)
+            >>> run.iteration
+            10
+        """
         branch = self._numbered(number)
         if iteration is not None:
             checks.whole_number(iteration, "The step")
@@ -298,25 +511,77 @@ class Run:
             self.seek(iteration)
 
     def rename(self, number: int, name: str | None) -> None:
-        """Give a branch a short name. With None, its settings name it."""
+        """Give a branch a short name.
+
+        Args:
+            number: The branch. They are numbered from 1.
+            name: Up to 30 characters. With None, the branch is named by its settings.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.rename(1, "Baseline")
+            >>> run.moment().branch.name
+            'Baseline'
+        """
         self._numbered(number).name = "" if name is None else checked_name(name)
         self.history.revision += 1
 
     def delete(self, number: int) -> None:
-        """Put a branch out of sight. `undo`, or a `switch` to it, brings it back."""
+        """Put a branch out of sight. `undo`, or a `switch` to it, brings it back.
+
+        Args:
+            number: The branch. They are numbered from 1.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> run.reset()
+            >>> run.delete(1)
+            >>> [branch.number for branch in run.moment().branches]
+            [2]
+        """
         self._editor.delete(self._numbered(number))
 
     def pin(self, number: int | None = None, pinned: bool = True) -> None:
-        """Keep a branch, the current one unless told, on show beside the others."""
+        """Keep a branch on show beside the others.
+
+        Args:
+            number: The branch, or None for the current one.
+            pinned: False unpins it.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> run.pin()
+            >>> run.moment().branch.pinned
+            True
+        """
         branch = self.history.branch if number is None else self._numbered(number)
         self.history.pin(branch, checks.one_of(pinned, "pinned", (True, False)))
 
     def evaluate(self) -> Evaluation:
-        """Loss and accuracy now, on the whole training and validation splits."""
+        """Loss and accuracy now, on the whole training and validation splits.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> round(Run(load_dataset("worked-svm")).evaluate().train.loss, 2)
+            5.27
+        """
         return self.measure_states([self.state])[0]
 
     def test(self) -> Result | None:
-        """Loss and accuracy now on the test split, if there is one."""
+        """Loss and accuracy now on the test split, or None if the data has no test split.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("fashion"))
+            >>> run.step(50)
+            >>> run.test().accuracy > 0.6
+            True
+        """
         return next(iter(measure(self.preprocessing, [self.state], "test")), None)
 
     def measure_states(self, states: Sequence[State]) -> list[Evaluation]:
@@ -336,6 +601,16 @@ class Run:
             self.measure_states(states)
 
     def moment(self) -> Moment:
+        """An immutable picture of the run as it stands, which is what panels and charts read.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> moment = run.moment()
+            >>> run.step(10)
+            >>> moment.iteration
+            0
+        """
         history = self.history
         return Moment(
             all_inputs=dict(history.all_inputs),
@@ -358,11 +633,34 @@ class Run:
         return storage.snapshot_of(self.timelines)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write every timeline to a `.lens` file. An old file survives any failure."""
+        """Write every timeline to a `.lens` file. An old file survives any failure.
+
+        Args:
+            path: The file to write.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.save("run.lens")
+        """
         storage.write(_path(path), self.snapshot())
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], progress: Progress = silent) -> "Run":
+        """Read a run that was saved, with all its branches, at the step where it was left.
+
+        Args:
+            path: A `.lens` file.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> run.save("run.lens")
+            >>> Run.open("run.lens").iteration
+            10
+        """
         return cls.resume(storage.read(_path(path), progress)[0])
 
     @classmethod

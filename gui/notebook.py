@@ -40,7 +40,16 @@ class Picture:
         self._png = self._render("picture.png")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As PNG, SVG or PDF, by its suffix; or as a GIF of the run up to this step."""
+        """Write the picture to a file.
+
+        Args:
+            path: It ends in .png, .svg or .pdf, or in .gif for an animation of the run up to this
+                step.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> draw(Run(load_dataset("blobs")), "plane").save("plane.svg")
+        """
         if not isinstance(path, str | os.PathLike):
             raise LensError(f"path must be a file's name, not {path!r}.")
         path = Path(path).expanduser()
@@ -68,7 +77,19 @@ def draw(
     theme: str = "light",
     **options: Any,
 ) -> Picture:
-    """One panel, with any of its `options`, or else the whole window. It needs no display."""
+    """Make a picture of one panel or of the whole window. It needs no display.
+
+    Args:
+        run: The run to draw, at its current step.
+        panel: A panel's ID, or None for the whole window.
+        size: The width and the height, in pixels.
+        theme: "light", "dark" or "projector".
+        **options: Any of the panel's options.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> picture = draw(Run(load_dataset("blobs")), "curve", size=(600, 400), theme="dark")
+    """
     snapshot = checks.instance(run, "run", Run).snapshot()
     if options and panel is None:
         raise LensError(f"Name the panel whose option {next(iter(options))} is.")
@@ -81,7 +102,14 @@ def draw(
 def show(run: Run, wait: bool | None = None) -> None:
     """Open the window on a copy of the run.
 
-    Unless told, a script waits until the window is closed, and a notebook or a prompt goes on.
+    Args:
+        run: The run to show. What is done in the window does not change it.
+        wait: Whether to return only once the window is closed. Unless told, a script waits, and a
+            notebook or a prompt does not.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> show(Run(load_dataset("blobs")), wait=False)  # doctest: +SKIP
     """
     with _copy_of(checks.instance(run, "run", Run).snapshot(), {}) as (copy, errors):
         opened = copy.with_name("opened")

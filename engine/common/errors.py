@@ -4,7 +4,16 @@ from pydantic import ValidationError
 
 
 class LensError(ValueError):
-    """Bad input. The message is one line that names the cause."""
+    """Bad input. The message is one line that names the cause.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> try:
+        ...     load_dataset("blobs", classes=["unicorn"])
+        ... except LensError as error:
+        ...     "unicorn" in str(error)
+        True
+    """
 
 
 def describe(error: BaseException) -> str:

@@ -21,14 +21,31 @@ def colour_rows(images: Pixels) -> Floats:
 
 
 def colour_histogram(image: Pixels) -> Floats:
-    """The share of one (H, W, C) image's pixels that falls in each bin."""
+    """The fraction of an image's pixels that falls in each bin.
+
+    Args:
+        image: (height, width, 1 or 3), as uint8. Grey has 16 bins, and colour 64.
+
+    Example:
+        >>> black = np.zeros((8, 8, 3), np.uint8)
+        >>> colour_histogram(black)[:3].tolist()
+        [1.0, 0.0, 0.0]
+    """
     image = checked_image(image)
     shares: Floats = _shares(image[None])[0]
     return shares
 
 
 def bin_colours(channels: int) -> Pixels:
-    """(bins, 3): the red, green and blue at the middle of each bin."""
+    """(bins, 3): the red, green and blue at the middle of each bin.
+
+    Args:
+        channels: 1 for grey images, or 3 for colour.
+
+    Example:
+        >>> bin_colours(3)[:2].tolist()
+        [[32, 32, 32], [32, 32, 96]]
+    """
     channels = checks.one_of(channels, "channels", LEVELS)
     levels = LEVELS[channels]
     steps = np.indices((levels,) * channels).reshape(channels, -1).T

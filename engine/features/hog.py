@@ -50,7 +50,16 @@ class HogPicture(NamedTuple):
 
 
 def hog_features(images: Pixels, progress: Progress = silent) -> Floats:
-    """(N, 36 for each block), in the order of scikit-image's `hog`."""
+    """A row of HOG features for each image: 36 for each block, in scikit-image's order.
+
+    Args:
+        images: (count, height, width, 1 or 3), as uint8.
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> hog_features(np.zeros((5, 32, 32, 3), np.uint8)).shape
+        (5, 324)
+    """
     return in_blocks(hog_rows, images, progress)
 
 
@@ -62,6 +71,15 @@ def hog_rows(images: Pixels) -> Floats:
 
 
 def hog_picture(image: Pixels) -> HogPicture:
+    """One image's histogram in each cell, with the strokes that draw it.
+
+    Args:
+        image: (height, width, 1 or 3), as uint8.
+
+    Example:
+        >>> hog_picture(np.zeros((32, 32, 3), np.uint8)).cells.shape
+        (4, 4, 9)
+    """
     image = checked_image(image)
     cells = _cells(image[None])[0]
     y_edges, x_edges = cell_edges(image.shape[0]), cell_edges(image.shape[1])

@@ -62,7 +62,23 @@ def read_weights(
     inputs: Inputs,
     progress: Progress = silent,
 ) -> list[Reading]:
-    """From an npy or npz file, an array, or named arrays. `run.restart_from` takes one's params."""
+    """The ways in which weights that were trained elsewhere could be meant, the best first.
+
+    Pass the `params` of one of them to `Run.restart_from`.
+
+    Args:
+        source: The path of an npy or npz file, an array, or a dict of named arrays.
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> run.step(100)
+        >>> W = np.vstack([run.weights.T, run.bias])
+        >>> read_weights(W, run.preprocessing)[0].accuracy > 0.8
+        True
+    """
     data = checks.instance(inputs, "inputs", Inputs).data
     checks.function(progress, "progress")
     ways = list(_ways(arrays_of(source), inputs, portion(progress, 0, 0.3)))
