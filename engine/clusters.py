@@ -58,7 +58,7 @@ class Clustering:
         return states[::-1]
 
     def step(self, progress: Progress = silent) -> "Clustering":
-        """Assign or move, whichever is due. A settled state stays as it is."""
+        """Assign or move, whichever is due. A converged state stays as it is."""
         checks.function(progress, "progress")
         if self.settled:
             return self

@@ -18,7 +18,7 @@ from linearlens.engine.model.inputs import Inputs, checked_params
 
 # Training accuracy is measured on a sample, as all against all is slow on a large set.
 TRAIN_QUERIES = 1000
-# With more pairs of examples than this to compare, samples are looked at first.
+# With more pairs of examples than this to compare, accuracy is first estimated on samples.
 SLOW_PAIRS = 100_000_000
 FIRST_QUERIES = 500
 FIRST_VOTERS = 5000
@@ -71,7 +71,7 @@ class Sample(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """What a model keeps, and the measured time that it takes to class one example."""
+    """What a model keeps, and the measured time that it takes to classify one example."""
 
     numbers: int
     nbytes: int

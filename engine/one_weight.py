@@ -1,6 +1,7 @@
-"""Descent with one weight, on L = (w - 6)² / 2. From 12, a step at rate 1/3 lands on 10.
+"""Gradient descent with one weight, on L = (w - 6)² / 2.
 
-A `ripple` of r adds r (1 - cos(w - 6)), which gives the loss peaks and dips besides its minimum.
+From w = 12, a step at learning rate 1/3 lands on 10. A `ripple` of r adds r (1 - cos(w - 6)), which
+can give the loss local minima and maxima besides its global minimum.
 """
 
 from dataclasses import dataclass, replace
@@ -34,8 +35,8 @@ class Path:
         return loss(self.weights, self.ripple)
 
     @property
-    def slopes(self) -> Floats:
-        return slope(self.weights, self.ripple)
+    def derivatives(self) -> Floats:
+        return derivative(self.weights, self.ripple)
 
     @property
     def moves(self) -> Floats:
@@ -56,20 +57,23 @@ def loss(weight: ArrayLike, ripple: float = 0.0) -> Floats:
     return losses
 
 
-def slope(weight: ArrayLike, ripple: float = 0.0) -> Floats:
+def derivative(weight: ArrayLike, ripple: float = 0.0) -> Floats:
     """dL/dw = w - 6"""
     offset = checks.finite_array(weight, "weight") - BEST_WEIGHT
-    slopes: Floats = offset + _checked(ripple) * np.sin(offset)
-    return slopes
+    derivatives: Floats = offset + _checked(ripple) * np.sin(offset)
+    return derivatives
 
 
 def flat_points(ripple: float = 0.0) -> Path:
-    """Where the slope is 0, from the left. Dips and peaks take turns, starting with a dip."""
+    """The stationary points, from the left.
+
+    Minima and maxima alternate, starting with a minimum.
+    """
     # The sine cannot cancel an offset that is larger than the ripple.
     weights = BEST_WEIGHT + (_checked(ripple) + 1) * np.linspace(-1, 1, 20_000)
-    slopes = slope(weights, ripple)
-    before = np.flatnonzero(np.diff(slopes > 0))
-    share = slopes[before] / (slopes[before] - slopes[before + 1])
+    derivatives = derivative(weights, ripple)
+    before = np.flatnonzero(np.diff(derivatives > 0))
+    share = derivatives[before] / (derivatives[before] - derivatives[before + 1])
     return Path(frozen(weights[before] + share * (weights[1] - weights[0])), ripple=ripple)
 
 
@@ -86,7 +90,7 @@ def tangent(weight: float, reach: float = 2.0, ripple: float = 0.0) -> Floats:
     reach = checks.number(reach, "reach", 0)
     offsets = np.array([-reach, reach])
     return np.column_stack(
-        [weight + offsets, loss(weight, ripple) + slope(weight, ripple) * offsets]
+        [weight + offsets, loss(weight, ripple) + derivative(weight, ripple) * offsets]
     )
 
 
@@ -97,7 +101,7 @@ def descend(
     settings: Settings | None = None,
     ripple: float = 0.0,
 ) -> Path:
-    """Follow the slope. `settings` chooses the optimizer and the schedule."""
+    """Run gradient descent. `settings` chooses the optimizer and the schedule."""
     start = checks.number(start, "start", BEST_WEIGHT - FURTHEST, BEST_WEIGHT + FURTHEST)
     rate = checks.number(rate, "rate", 0, LARGEST_VALUE)
     steps = checks.whole_number(steps, "steps", 0, MOST_STEPS)
@@ -108,7 +112,7 @@ def descend(
     memory = optimizer.empty_memory(np.zeros(1))
     weights = [float(start)]
     for count in range(1, steps + 1):
-        direction, memory = optimizer.update(slope(weights[-1:], ripple), memory, count)
+        direction, memory = optimizer.update(derivative(weights[-1:], ripple), memory, count)
         moved = weights[-1] - rate * settings.rate_schedule.factor(count - 1) * direction.item()
         if abs(moved - BEST_WEIGHT) > FURTHEST:
             break
@@ -119,7 +123,7 @@ def descend(
 def guess(
     tries: int = 20, seed: int = 0, left: float = -4.0, right: float = 16.0, ripple: float = 0.0
 ) -> Path:
-    """Random search: weights drawn evenly from a range, with no regard to the slope."""
+    """Random search: weights drawn uniformly from a range, without using the derivative."""
     tries = checks.whole_number(tries, "tries", 0, MOST_STEPS)
     left, right = checks.number(left, "left"), checks.number(right, "right")
     random = seeded(checks.whole_number(seed, "seed"))

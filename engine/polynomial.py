@@ -1,7 +1,7 @@
-"""Fitting a polynomial to a few points: too stiff, about right, and too supple.
+"""Fitting a polynomial to a few points, to show underfitting and overfitting.
 
-A fit minimises the mean of (f(x) - y)², plus l2 times the sum of its squared coefficients. As
-with a classifier's bias, the constant is not penalised. Points are (N, 2) rows of x and y.
+A fit minimizes the mean of (f(x) - y)², plus l2 times the sum of its squared coefficients. As with
+a classifier's bias, the constant is not regularized. Points are (N, 2) rows of x and y.
 """
 
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Fit:
         return np.asarray(polynomial.polyval(checks.finite_array(x, "x"), self.coefficients), float)
 
     def loss(self, points: ArrayLike) -> float:
-        """The mean squared error, without the penalty."""
+        """The mean squared error, without regularization."""
         x, y = _checked(points).T
         return float(np.mean((self(x) - y) ** 2))
 
@@ -54,7 +54,7 @@ class Fit:
         x = np.linspace(left, right, checks.whole_number(count, "count", 2, MOST_DRAWN))
         return np.column_stack([x, self(x).clip(-LARGEST_DRAWN, LARGEST_DRAWN)])
 
-    def misses(self, points: ArrayLike) -> Floats:
+    def residuals(self, points: ArrayLike) -> Floats:
         """(N, 2, 2): the segment from each point to the curve."""
         rows = _checked(points)
         return np.stack([rows, np.column_stack([rows[:, 0], self(rows[:, 0])])], axis=1)
@@ -86,11 +86,11 @@ def fit_polynomial(points: ArrayLike, degree: int, l2: float = 0.0) -> Fit:
     """The least-squares fit. Where points share an x, it passes between them."""
     x, y = _checked(points).T
     degree = checks.whole_number(degree, "degree", 0, DEGREES[-1])
-    l2 = checks.number(l2, "l2, the regularization strength,", 0)
-    # The penalty is more rows to fit, each asking for one coefficient to be zero. Solving on
-    # columns of equal length, and never squaring the matrix, keeps degree 9 accurate.
-    pulls = np.sqrt(l2 * len(x)) * np.eye(degree + 1)[1:]
-    powers = np.vstack([polynomial.polyvander(x, degree), pulls])
+    l2 = checks.number(l2, "l2, the L2 regularization strength,", 0)
+    # Regularization is written as extra rows, each asking for one coefficient to be zero. Scaling
+    # the columns to equal length, and never squaring the matrix, keeps degree 9 accurate.
+    regularizer = np.sqrt(l2 * len(x)) * np.eye(degree + 1)[1:]
+    powers = np.vstack([polynomial.polyvander(x, degree), regularizer])
     lengths = np.linalg.norm(powers, axis=0)
     lengths[lengths == 0] = 1
     scaled = np.linalg.lstsq(powers / lengths, np.pad(y, (0, degree)))[0]

@@ -1,4 +1,4 @@
-"""What a classifier does to the plane, for data with two columns.
+"""A classifier's decision regions and boundaries, for data with two columns.
 
 Everything here is in the data's own coordinates, as loaded. Points are rows of x and y.
 """
@@ -43,10 +43,12 @@ class Rectangle(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A segment on which class `label` leads `rival`, its closest rival, by a set amount."""
+    """A segment on which class `label` scores a set amount more than `runner_up`, the next best
+    class.
+    """
 
     label: int
-    rival: int
+    runner_up: int
     ends: Floats
 
 
@@ -107,51 +109,53 @@ def neighbour_grid(
 
 
 def class_regions(
-    inputs: Inputs, params: Floats, view: Rectangle, lead: float = 0.0
+    inputs: Inputs, params: Floats, view: Rectangle, margin: float = 0.0
 ) -> list[Floats]:
-    """For each class, the corners of the convex polygon where it wins by at least `lead`.
+    """For each class, the corners of the convex polygon where it wins by at least `margin`.
 
     A class that wins nowhere in the view has no corners.
     """
     view = _checked_view(view)
-    lead = checks.number(lead, "lead")
+    margin = checks.number(margin, "margin")
     plane = plane_params(inputs, params)
-    regions = [_where_leading(view.corners, plane, label, lead) for label in range(len(plane))]
+    regions = [_where_winning(view.corners, plane, label, margin) for label in range(len(plane))]
     return [corners if len(corners) > 2 else corners[:0] for corners in regions]
 
 
-def free_regions(inputs: Inputs, params: Floats, view: Rectangle, loss: HingeLoss) -> list[Floats]:
-    """For each class, the corners of the convex polygon where its examples would cost nothing."""
+def zero_loss_polygons(
+    inputs: Inputs, params: Floats, view: Rectangle, loss: HingeLoss
+) -> list[Floats]:
+    """For each class, the corners of the convex polygon where its examples would have no loss."""
     plane = plane_params(inputs, params)
     regions = []
     for label in range(len(plane)):
         corners = view.corners
-        leads = loss.leads(plane.T, np.full(3, label)).T
-        for lead in leads[loss.charged(label, len(plane))]:
-            corners = _cut(corners, lead, loss.margin)[0]
+        differences = loss.leads(plane.T, np.full(3, label)).T
+        for difference in differences[loss.charged(label, len(plane))]:
+            corners = _clip_polygon(corners, difference, loss.margin)[0]
         regions.append(corners if len(corners) > 2 else corners[:0])
     return regions
 
 
 def margin_lines(inputs: Inputs, params: Floats, view: Rectangle, margin: float) -> list[Line]:
-    """Where a class's lead equals the margin. Beyond these lines its points have no SVM loss."""
+    """Where a class wins by exactly the margin. Beyond these lines its points have no SVM loss."""
     view = _checked_view(view)
     margin = checks.number(margin, "margin")
     plane = plane_params(inputs, params)
     lines = []
-    for label, rival in permutations(range(len(plane)), 2):
-        gap = plane[label] - plane[rival]
-        if gap[:2].any():
-            region = _where_leading(view.corners, plane, label, margin, ignored=rival)
-            ends = _cut(region, gap, margin)[1]
+    for label, runner_up in permutations(range(len(plane)), 2):
+        difference = plane[label] - plane[runner_up]
+        if difference[:2].any():
+            region = _where_winning(view.corners, plane, label, margin, ignored=runner_up)
+            ends = _clip_polygon(region, difference, margin)[1]
             if len(ends) > 1:
-                lines.append(Line(label, rival, ends[[0, -1]]))
+                lines.append(Line(label, runner_up, ends[[0, -1]]))
     return lines
 
 
 def borders(inputs: Inputs, params: Floats, view: Rectangle) -> list[Line]:
-    """Where the prediction changes, once for each pair of classes that meet."""
-    return [line for line in margin_lines(inputs, params, view, 0.0) if line.label < line.rival]
+    """The decision boundaries, with one segment for each pair of classes that meet."""
+    return [line for line in margin_lines(inputs, params, view, 0.0) if line.label < line.runner_up]
 
 
 def weight_arrows(inputs: Inputs, params: Floats, view: Rectangle) -> Floats:
@@ -167,20 +171,20 @@ def weight_arrows(inputs: Inputs, params: Floats, view: Rectangle) -> Floats:
     return np.stack([tails, tails + scale * weights], axis=1)
 
 
-def _where_leading(
-    corners: Floats, plane: Floats, label: int, lead: float, ignored: int | None = None
+def _where_winning(
+    corners: Floats, plane: Floats, label: int, margin: float, ignored: int | None = None
 ) -> Floats:
-    for rival, gap in enumerate(plane[label] - plane):
-        if rival < label and not gap.any():
+    for runner_up, difference in enumerate(plane[label] - plane):
+        if runner_up < label and not difference.any():
             return corners[:0]  # A tie goes to the first class.
-        if rival not in (label, ignored):
-            corners = _cut(corners, gap, lead)[0]
+        if runner_up not in (label, ignored):
+            corners = _clip_polygon(corners, difference, margin)[0]
     return corners
 
 
-def _cut(corners: Floats, lead: Floats, least: float) -> tuple[Floats, Floats]:
-    """The part of a convex polygon where lead · (x, y, 1) ≥ `least`, and its corners at the cut."""
-    heights = corners @ lead[:2] + lead[2] - least
+def _clip_polygon(corners: Floats, line: Floats, least: float) -> tuple[Floats, Floats]:
+    """The part of a convex polygon where line · (x, y, 1) ≥ `least`, and its corners on the cut."""
+    heights = corners @ line[:2] + line[2] - least
     kept = []
     level = []
     for i, (corner, height) in enumerate(zip(corners, heights, strict=True)):

@@ -16,7 +16,8 @@ from linearlens.engine.training.evaluation import Evaluation, evaluate, measure
 from linearlens.engine.training.state import Change, State, check_fits, first_state, starting_params
 
 MOST_TRIES = 100_000
-# One product scores as many tries as keep the stacked weights and scores within this.
+# Several tries are scored in one matrix product, as long as their weights and scores stay within
+# this many values.
 STACKED_VALUES = 1 << 23
 MOST_STACKED = 50
 

@@ -42,7 +42,7 @@ class Sweep:
     planned: int
     # How many training examples the training accuracies are measured on.
     train_count: int
-    # What a first look was taken on. It is no basis for a choice, and never finished.
+    # The sample, if this is a preview. A preview is never finished, and is no basis for a choice.
     sample: Sample | None = None
 
     @property
@@ -57,7 +57,9 @@ class Sweep:
 
     @property
     def edges(self) -> dict[str, str]:
-        """Each number whose best value is the "lowest" or "highest" tried, and could go further."""
+        """The numeric settings whose best value is the "lowest" or "highest" tried, and could go
+        further.
+        """
         best = self.best
         edges = {}
         if not (best and best.settings and self.finished):
@@ -66,7 +68,7 @@ class Sweep:
             t for t in self.trials if t.diverged_at is None and t.val_accuracy == best.val_accuracy
         ]
         for name, value in self.values_of(best).items():
-            # Where another value does as well, nothing points outwards.
+            # If another value does as well, there is no reason to widen the range.
             if any(self.values_of(trial)[name] != value for trial in tied):
                 continue
             tried = {self.values_of(trial)[name] for trial in self.trials} - {None}
@@ -83,8 +85,11 @@ class Sweep:
         """What a trial tried, by name, whether of a grid or not."""
         return trial.value if isinstance(trial.value, dict) else {self.name: trial.value}
 
-    def lean(self) -> "Sweep":
-        """The same, with a state for the best trial alone. Any other can be trained again."""
+    def with_best_state_only(self) -> "Sweep":
+        """A copy in which only the best trial keeps its weights.
+
+        The others can be trained again.
+        """
         best = self.best
         trials = (t._replace(state=None) if t.state and t is not best else t for t in self.trials)
         return replace(self, trials=tuple(trials))
@@ -108,9 +113,10 @@ def sweep_setting(
     progress: Progress = silent,
     report: Report | None = None,
 ) -> Sweep:
-    """Train afresh for each value of one setting, as a `Run` would but for rounding.
+    """Train from the start for each value of one setting. Results match a `Run`'s up to rounding.
 
-    Feature sets differ in scale and width, so each takes the automatic rate and trains in full.
+    Feature sets differ in scale and width, so each takes the automatic learning rate and trains all
+    of its weights.
     """
     data = _checked_data(inputs, progress, report)
     usual = usual_values(data, checks.instance(settings, "settings", Settings))
@@ -241,11 +247,11 @@ def _swept(
         for index, trial in trials:
             values = {each: getattr(plans[index], each) for each in grid}
             trial = trial._replace(value=values if name == "grid" else values[name])
-            # They finish stack by stack, and are kept in the order of the plans.
+            # Trials finish out of order, so insert each at its place in the plan.
             places.insert(at := bisect(places, index), index)
             sweep = replace(sweep, trials=(*sweep.trials[:at], trial, *sweep.trials[at:]))
             if trial.state and trial.state.nbytes * len(plans) > KEPT_BYTES:
-                sweep = sweep.lean()
+                sweep = sweep.with_best_state_only()
             if report:
                 report(sweep)
     return sweep

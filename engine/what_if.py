@@ -27,7 +27,7 @@ def scale_weights(run: Run, factor: float = 2.0) -> str:
 
 def zero_weights(run: Run) -> str:
     figures = _tried(run, lambda: run.edit_params(np.zeros_like(run.state.params)))
-    return f"Every score is 0, so this is the loss of knowing nothing: {figures}."
+    return f"Every score is 0, so this is the loss at chance level: {figures}."
 
 
 def shuffle_pixels(run: Run, seed: int = 0) -> str:

@@ -24,7 +24,7 @@ class Evidence(NamedTuple):
         return [int(klass) for klass in np.argsort(-self.scores, kind="stable")]
 
 
-def weigh(inputs: Inputs, x: Floats, params: Floats) -> Evidence:
+def evidence_for(inputs: Inputs, x: Floats, params: Floats) -> Evidence:
     """The evidence in one example's (D,) inputs. A pixel counts for or against as a whole."""
     products = params[:, :-1] * x
     votes = by_pixel(products, inputs.data.shape[2]) if inputs.are_pixels else products

@@ -13,7 +13,7 @@ from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.objective import example_losses
 from linearlens.engine.training.state import State
 
-# An input shorter than this is rounding noise: only enormous weights could move its score.
+# An input with a smaller norm is rounding noise: only enormous weights could change its score.
 SHORTEST_INPUT = 1e-3
 CANDIDATES = 300
 
@@ -33,7 +33,7 @@ class Example(NamedTuple):
 
 
 def noun_for(data: Dataset) -> str:
-    """Beside its scores, the worked example's cat, car or frog stands for an image."""
+    """What to call one example. The rows of the worked SVM example stand for images."""
     return "image" if data.builtin == "worked-svm" else data.noun
 
 
@@ -45,8 +45,8 @@ def example_scores(inputs: Inputs, params: Floats, examples: Sequence[Example]) 
 def varied_rows(inputs: Inputs, count: int) -> Ints:
     """One training row of each class, then a second of each, and so on, whatever the weights.
 
-    Easy examples soon cost nothing, which makes a dull table. So one class in three starts with
-    its examples that lie nearer to another class's mean than to their own.
+    Easy examples soon have no loss, which makes a dull table. So every third class starts with
+    examples that are nearer to another class's mean than to their own.
     """
     labels = inputs.labels()
     rows = _in_turns(labels, np.zeros(len(labels)))[: max(count, CANDIDATES)]

@@ -1,7 +1,7 @@
-"""A fair clock for descent against random search: passes over the training split.
+"""Compares gradient descent with random search by their work, in passes over the training split.
 
-A random try scores every example once, which is one pass. Descent scores each example that it
-sees and then finds its gradient, a product of the same size, so an epoch is two.
+A random try scores every example once, which is one pass. Gradient descent scores each example and
+then computes its gradient, a product of the same size, so an epoch is two passes.
 """
 
 from linearlens.engine.timeline.curves import Curve, curve_of

@@ -1,4 +1,6 @@
-"""What the 2-D view shows of a classifier: where each class wins, and which points it misses."""
+"""What the 2-D view shows of a classifier: its decision regions, and the points that it
+misclassifies.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +17,7 @@ from linearlens.engine.kernels.products import scores_of
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.losses.hinge import HingeLoss
 from linearlens.engine.neighbours import Neighbours, find_neighbours
-from linearlens.engine.regions import Rectangle, class_regions, free_regions, weight_arrows
+from linearlens.engine.regions import Rectangle, class_regions, weight_arrows, zero_loss_polygons
 from linearlens.engine.training.state import State
 
 # The rows of each split to look at.
@@ -23,7 +25,7 @@ Rows = Mapping[SplitName, Ints]
 # Curves are traced on a grid with up to this many nodes a side, and about this many values.
 MESH_SIDE = 91
 MESH_VALUES = 1 << 21
-# On a larger training split, only the rows on show vote.
+# If the training split is larger than this, only the rows that are shown vote.
 MOST_VOTERS = 10_000
 # Regions reach past the view by this share, so that their outer edges are out of sight.
 OVERHANG = 0.02
@@ -95,17 +97,21 @@ class Slice:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
-    """A linear model has regions, as each class's closed loops, and kNN a `grid` of classes."""
+class Decisions:
+    """A classifier's decisions on a slice.
+
+    A linear model has `regions`, as closed loops for each class. kNN has a `grid` of predicted
+    classes.
+    """
 
     slice: Slice
-    # For each split, whether each of the rows asked about is classed wrongly.
+    # For each split, whether each of the slice's rows is misclassified.
     wrong: Mapping[SplitName, Array]
     iteration: int | None = None
     scores: Mapping[SplitName, Floats] = field(default_factory=dict)
     regions: Mapping[int, list[Floats]] = field(default_factory=dict)
-    # Where each class is past the margin, if the loss has one.
-    safe_regions: Mapping[int, list[Floats]] = field(default_factory=dict)
+    # Where each class wins by at least the margin, if the loss has one.
+    zero_loss_regions: Mapping[int, list[Floats]] = field(default_factory=dict)
     arrows: Floats | None = None
     # The scores at the slice's nodes, if the regions were traced there.
     node_scores: Floats | None = None
@@ -115,59 +121,79 @@ class Survey:
         return float(np.mean(~self.wrong[split])) if split in self.wrong else None
 
 
-def lead_of(scores: Floats, klass: int) -> Floats:
-    """How far a class's score is above its best rival's. It is predicted where this is positive."""
-    rivals = np.delete(scores.T, klass, axis=0)
-    lead: Floats = scores[:, klass] - np.ascontiguousarray(rivals).max(axis=0)
-    return lead
+def score_difference(scores: Floats, klass: int) -> Floats:
+    """A class's score minus the best other score. The class is predicted where this is positive."""
+    others = np.delete(scores.T, klass, axis=0)
+    difference: Floats = scores[:, klass] - np.ascontiguousarray(others).max(axis=0)
+    return difference
 
 
-def survey_linear(cut: Slice, state: State, margins: bool, traced: bool = False) -> Survey:
-    """A linear model's survey. With `traced`, even straight borders are traced on the nodes."""
-    inputs = cut.inputs
+def linear_decisions(
+    plane_slice: Slice, state: State, margins: bool, traced: bool = False
+) -> Decisions:
+    """A linear model's decisions.
+
+    With `traced`, even straight boundaries are traced on the grid.
+    """
+    inputs = plane_slice.inputs
     params = state.params
     loss = state.settings.loss_function
-    scores = {name: scores_of(inputs.rows(few, name), params) for name, few in cut.rows.items()}
-    wrong = {n: scores[n].argmax(axis=1) != inputs.labels(few, n) for n, few in cut.rows.items()}
+    scores = {
+        name: scores_of(inputs.rows(few, name), params) for name, few in plane_slice.rows.items()
+    }
+    wrong = {
+        n: scores[n].argmax(axis=1) != inputs.labels(few, n) for n, few in plane_slice.rows.items()
+    }
     hinge = loss if margins and isinstance(loss, HingeLoss) else None
-    known = cut, wrong, state.iteration, scores
-    if cut.is_flat and not traced:
-        regions = _loops(class_regions(inputs, params, cut.reach))
-        safe = _loops(free_regions(inputs, params, cut.reach, hinge)) if hinge else {}
-        return Survey(*known, regions, safe, weight_arrows(inputs, params, cut.view))
-    at_nodes = scores_of(cut.node_inputs, params)
+    known = plane_slice, wrong, state.iteration, scores
+    if plane_slice.is_flat and not traced:
+        regions = _loops(class_regions(inputs, params, plane_slice.reach))
+        zero_loss = (
+            _loops(zero_loss_polygons(inputs, params, plane_slice.reach, hinge)) if hinge else {}
+        )
+        return Decisions(
+            *known, regions, zero_loss, weight_arrows(inputs, params, plane_slice.view)
+        )
+    at_nodes = scores_of(plane_slice.node_inputs, params)
     regions = {}
-    safe = {}
+    zero_loss = {}
     for klass in np.flatnonzero(np.bincount(at_nodes.argmax(axis=1))).tolist():
-        lead = lead_of(at_nodes, klass)
-        # With no lead anywhere, as when the weights are zero, the tie goes to this class.
-        regions[klass] = cut.outlines(lead if lead.max() > 0 else (lead == 0) - 0.5)
+        difference = score_difference(at_nodes, klass)
+        # If every score ties, as when the weights are zero, the tie goes to this class.
+        regions[klass] = plane_slice.outlines(
+            difference if difference.max() > 0 else (difference == 0) - 0.5
+        )
         if hinge:
-            leads = hinge.leads(at_nodes, np.full(len(at_nodes), klass)).T
-            least = leads[hinge.charged(klass, len(params))].min(axis=0)
-            safe[klass] = cut.outlines(least - hinge.margin)
-    return Survey(*known, regions, safe, node_scores=at_nodes)
+            differences = hinge.leads(at_nodes, np.full(len(at_nodes), klass)).T
+            least = differences[hinge.charged(klass, len(params))].min(axis=0)
+            zero_loss[klass] = plane_slice.outlines(least - hinge.margin)
+    return Decisions(*known, regions, zero_loss, node_scores=at_nodes)
 
 
-def survey_neighbours(
-    cut: Slice, k: int, metric: str, shape: tuple[int, int], progress: Progress = silent
-) -> Survey:
-    """The survey of kNN. A training example that votes counts as its own neighbour."""
+def knn_decisions(
+    plane_slice: Slice, k: int, metric: str, shape: tuple[int, int], progress: Progress = silent
+) -> Decisions:
+    """The decisions of kNN. A training example that votes counts as its own neighbour."""
 
     def predict(queries: Floats) -> Ints:
-        return cut.neighbours(queries, k, metric, progress).predictions
+        return plane_slice.neighbours(queries, k, metric, progress).predictions
 
-    inputs = cut.inputs
+    inputs = plane_slice.inputs
     wrong = {
-        n: predict(inputs.rows(few, n)) != inputs.labels(few, n) for n, few in cut.rows.items()
+        n: predict(inputs.rows(few, n)) != inputs.labels(few, n)
+        for n, few in plane_slice.rows.items()
     }
-    return Survey(cut, wrong, grid=predict(cut.inputs_at(cut.view.grid(*shape))).reshape(shape))
+    return Decisions(
+        plane_slice,
+        wrong,
+        grid=predict(plane_slice.inputs_at(plane_slice.view.grid(*shape))).reshape(shape),
+    )
 
 
 def params_for_line(inputs: Inputs, columns: tuple[int, int], ends: Floats) -> Floats:
-    """A classifier whose one border is the line through two points.
+    """The parameters of a classifier whose decision boundary is the line through two points.
 
-    Its sides go to the two classes that get the most training examples right.
+    The two sides go to the pair of classes that gives the best training accuracy.
     """
     if not inputs.feature.is_raw:
         raise LensError("A drawn line needs the raw values as features.")

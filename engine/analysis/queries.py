@@ -42,10 +42,11 @@ def cluster_sample(inputs: Inputs) -> SampledRows:
     return SampledRows(rows, x, train.y[rows])
 
 
-def advanced(state: Clustering, steps: int, progress: Progress = silent) -> Clustering:
-    """The state after that many steps in all, or sooner if it settles."""
+def advance_clustering(state: Clustering, steps: int, progress: Progress = silent) -> Clustering:
+    """The state after `steps` steps in all, or an earlier one if k-means converges."""
     while state.steps < steps and not state.settled:
-        # How soon it will settle is not known, so each step fills a share of what is left.
+        # The number of steps to converge is not known, so each fills a share of the remaining
+        # progress.
         progress(max(state.steps / steps, 1 - 0.97**state.steps))
         state = state.step()
     return state

@@ -1,4 +1,4 @@
-"""The step that is about to be taken, with all of its working kept."""
+"""The next step of training, with all of its intermediate values kept."""
 
 import math
 from dataclasses import dataclass
@@ -20,11 +20,13 @@ from linearlens.engine.model.objective import (
 from linearlens.engine.settings import Settings
 from linearlens.engine.training.state import State, Step, is_sound, take_step
 
-# A probe moves no score by more than this, unless the weights are too large to feel it.
-PROBE = 1e-4
-# Two gradients agree within this share of the terms that were added up to make them.
+# The gradient check moves no score by more than this, unless the weights are so large that rounding
+# would lose the change.
+LARGEST_SCORE_CHANGE = 1e-4
+# The numerical and analytic gradients agree if they differ by at most this fraction of the size of
+# their terms.
 AGREEMENT = 1e-4
-# Two losses this close differ only by rounding, and the slope between them is 0.
+# Two losses this close differ only by rounding, so the numerical gradient is 0.
 FLOAT64_NOISE = 1e-14
 
 
@@ -37,25 +39,29 @@ class BatchLoss(NamedTuple):
         return self.data + self.penalty
 
 
-class Check(NamedTuple):
-    """The batch's total loss with one weight moved up and down by `h`, in float64."""
+class GradientCheck(NamedTuple):
+    """A gradient check: the batch's total loss with one weight moved up and down by `h`, in
+    float64.
+    """
 
     h: float
     above: float
     below: float
     analytic: float
-    verdict: Literal["agrees", "kink", "rounding"]
+    outcome: Literal["agrees", "kink", "rounding"]
 
     @property
-    def slope(self) -> float:
+    def numerical(self) -> float:
         return (self.above - self.below) / (2 * self.h)
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """`losses` and `slopes` have a row for each example of the batch, with its class weight in.
+    """One step and its intermediate values.
 
-    `after` is the same batch's loss once the step is taken, or None if the step would diverge.
+    `losses` and `slopes` (the derivatives with respect to the scores) have a row for each example
+    of the batch, and include its class weight. `after` is the same batch's loss once the step is
+    taken, or None if the step would diverge.
     """
 
     inputs: Inputs
@@ -73,7 +79,9 @@ class Explanation:
         return self.state.settings
 
     def place_of(self, row: int | None, label: int) -> int:
-        """A training row's place in the batch. Failing that, the costliest of its class."""
+        """A training row's position in the batch or, if it is absent, that of the largest loss of
+        its class.
+        """
         places = np.flatnonzero(self.step.rows == row)
         if len(places):
             return int(places[0])
@@ -88,8 +96,8 @@ class Explanation:
         values: Floats = (stored - float(inputs.centre[column])) * inputs.scale
         return values
 
-    def movers(self, klass: int, count: int) -> tuple[Ints, Ints]:
-        """The places of the examples that pull a template toward them most, and push it away."""
+    def most_influential(self, klass: int, count: int) -> tuple[Ints, Ints]:
+        """The batch positions of the examples that pull a template most, then push it most."""
         slopes = self.slopes[:, klass]
         # The SVM's coefficients often tie. Complex numbers sort by their real part first, so the
         # loss breaks the tie.
@@ -103,46 +111,51 @@ class Explanation:
 
         return strongest(np.flatnonzero(slopes < 0)), strongest(np.flatnonzero(slopes > 0))
 
-    def losses_along(self, klass: int, column: int, nudges: Floats) -> Floats:
-        """The batch's total loss with each nudge added to one weight, in float64."""
-        return np.array([self._nudged(klass, column, nudge)[1] for nudge in nudges.tolist()])
+    def losses_along(self, klass: int, column: int, offsets: Floats) -> Floats:
+        """The batch's total loss with each offset added to one weight, in float64."""
+        return np.array(
+            [self._with_offset(klass, column, offset)[1] for offset in offsets.tolist()]
+        )
 
-    def _nudged(self, klass: int, column: int, nudge: float) -> tuple[Floats, float]:
-        """The scores and the total loss."""
+    def _with_offset(self, klass: int, column: int, offset: float) -> tuple[Floats, float]:
+        """The scores and the total loss, with an offset added to one weight."""
         params = self.state.params.astype(np.float64)
         scores = self.step.scores.astype(np.float64)
-        params[klass, column] += nudge
-        # Scores are linear in a weight: only its class's move, each by the nudge times x.
-        scores[:, klass] += nudge * self.column(column)
+        params[klass, column] += offset
+        # A weight affects only its own class's scores, each by the offset times the input.
+        scores[:, klass] += offset * self.column(column)
         data = data_loss(scores, self.labels, self.settings)
         return scores, data + penalty(params, self.settings)[0]
 
-    def check(self, klass: int, column: int) -> Check:
-        """The gradient of one weight from two losses alone, by a central difference."""
+    def check(self, klass: int, column: int) -> GradientCheck:
+        """Compare one weight's analytic gradient with a central finite difference."""
         settings = self.settings
         x = self.column(column)
         params = self.state.params.astype(np.float64)
         weight = float(params[klass, column])
-        size = max(PROBE / max(1.0, float(np.abs(x).max())), 1e-8 * float(np.abs(params).max()))
+        size = max(
+            LARGEST_SCORE_CHANGE / max(1.0, float(np.abs(x).max())),
+            1e-8 * float(np.abs(params).max()),
+        )
         h = 10.0 ** math.floor(math.log10(size) + 1e-9)
         totals = []
         moving = []
-        for nudge in (h, -h):
-            scores, total = self._nudged(klass, column, nudge)
+        for offset in (h, -h):
+            scores, total = self._with_offset(klass, column, offset)
             totals.append(total)
             moving.append(example_slopes(scores, self.labels, settings) != 0)
         if math.isclose(*totals, rel_tol=FLOAT64_NOISE):
             totals[1] = totals[0]
-        pull = float(self.penalty_gradient[klass, column])
-        analytic = float(self.step.data_gradient[klass, column]) + pull
-        check = Check(h, totals[0], totals[1], analytic, "agrees")
-        scale = float(np.abs(self.slopes[:, klass] * x).mean()) + abs(pull)
-        if abs(check.slope - analytic) <= AGREEMENT * scale:
+        regularization = float(self.penalty_gradient[klass, column])
+        analytic = float(self.step.data_gradient[klass, column]) + regularization
+        check = GradientCheck(h, totals[0], totals[1], analytic, "agrees")
+        scale = float(np.abs(self.slopes[:, klass] * x).mean()) + abs(regularization)
+        if abs(check.numerical - analytic) <= AGREEMENT * scale:
             return check
-        # At a kink of the loss, some score starts or stops mattering.
+        # At a kink of the loss, the derivative for some score switches between zero and non-zero.
         loss_kink = bool((moving[0] != moving[1]).any())
         l1_kink = settings.l1 > 0 and column < self.inputs.width and abs(weight) < h
-        return check._replace(verdict="kink" if loss_kink or l1_kink else "rounding")
+        return check._replace(outcome="kink" if loss_kink or l1_kink else "rounding")
 
 
 def explain(inputs: Inputs, state: State, progress: Progress = silent) -> Explanation:
@@ -158,8 +171,8 @@ def explain(inputs: Inputs, state: State, progress: Progress = silent) -> Explan
         if is_sound(moved := step.after.params):
             scores, _ = batch_gradient(inputs, step.rows, moved, settings)
             after = BatchLoss(data_loss(scores, labels, settings), penalty(moved, settings)[0])
-        pull = penalty(state.params, settings)[1]
-    return Explanation(inputs, state, step, labels, losses, slopes, pull, before, after)
+        regularization = penalty(state.params, settings)[1]
+    return Explanation(inputs, state, step, labels, losses, slopes, regularization, before, after)
 
 
 def is_frozen(state: State, klass: int, column: int) -> bool:

@@ -30,7 +30,9 @@ class Trained(NamedTuple):
 
 
 def limits_of(values: Floats, shared: bool) -> Floats:
-    """For each row, the size that is drawn at full scale: its own largest, or that of all rows."""
+    """For each row, the magnitude at the ends of its colour scale: its own largest, or that of all
+    rows.
+    """
     largest: Floats = np.abs(values).max(axis=1)
     return np.full_like(largest, largest.max()) if shared else largest
 
@@ -40,7 +42,7 @@ def class_means(data: Dataset, progress: Progress = silent) -> Pixels:
     means = np.zeros((len(data.class_names), *data.shape))
     for (klass, rows), stage in in_stages(list(enumerate(rows_by_class(data.train.y))), progress):
         for part in slices(len(rows), ROWS_AT_ONCE, stage):
-            # So few bytes fit a 16-bit sum, which is the fastest.
+            # The sum of 256 bytes fits in 16 bits, which is faster than a wider sum.
             means[klass] += data.train.x[rows[part]].sum(0, np.uint16) / len(rows)
     return means.round().astype(np.uint8)
 

@@ -31,7 +31,10 @@ class Worked(NamedTuple):
 
 
 class Line(NamedTuple):
-    """One line of working. `formula` is TeX. Where room is short, the highest `rank` goes first."""
+    """One line of a worked calculation. `formula` is TeX.
+
+    When the lines do not all fit, those with the highest `rank` are left out first.
+    """
 
     title: str
     formula: str = ""
@@ -52,9 +55,10 @@ def line_of(equation: Equation, rank: int = 0) -> Line:
 
 
 def work_out(formula: Formula, result: float, extra: int = 0, most: int = 99) -> Worked | None:
-    """The sum in the fewest digits that lead to `result`, which gets at `most` so many.
+    """The calculation, written with the fewest digits that still give `result`.
 
-    None if a number has overflowed.
+    The result gets `extra` more digits than usual, and no more than `most`. Returns None if a
+    number has overflowed.
     """
     if not all(map(math.isfinite, (result, *(number.value for number in numbers_in(formula))))):
         return None
@@ -71,7 +75,7 @@ def work_out(formula: Formula, result: float, extra: int = 0, most: int = 99) ->
 
 
 def relation(by_hand: ArrayLike, shown: Iterable[str]) -> str:
-    """The sign between sums and their results as written: "=" if no result is rounded."""
+    """ "=" if the numbers `shown` equal the values `by_hand`, and "≈" if any is rounded."""
     pairs = zip(np.ravel(by_hand).tolist(), map(read_number, shown), strict=True)
     return "=" if all(math.isclose(*pair, rel_tol=1e-11, abs_tol=1e-300) for pair in pairs) else "≈"
 

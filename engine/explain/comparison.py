@@ -12,7 +12,10 @@ ABSENT = "–"
 
 
 class RunColumn(NamedTuple):
-    """A cell for each run. `best` holds the rows that lead, if some do and others do not."""
+    """One column of the table, with a cell for each run.
+
+    `best` holds the rows with the best value. It is empty when all the rows tie.
+    """
 
     title: str
     tip: str
@@ -32,7 +35,11 @@ def setting_columns(branches: Sequence[BranchView]) -> list[RunColumn]:
 
 
 def result_columns(moment: Moment) -> list[RunColumn]:
-    """Racers and the current run at the step on show, and other runs at their ends."""
+    """The step, loss and accuracies of each run.
+
+    The current run and those in a race are measured at the current step, and the others at their
+    last step.
+    """
     states = [moment.state_of(branch) for branch in moment.shown]
     found = [b.evaluation_at(s.iteration) for b, s in zip(moment.shown, states, strict=True)]
     steps = (each.iteration for each in (e or s for e, s in zip(found, states, strict=True)))
@@ -45,7 +52,7 @@ def result_columns(moment: Moment) -> list[RunColumn]:
             "data loss",
             "The mean loss of the training examples.",
             tuple(UNKNOWN if loss is None else fixed(loss, 3) for loss in losses),
-            _leaders([loss and -round(loss, 3) for loss in losses] if is_one_loss else []),
+            _best_rows([loss and -round(loss, 3) for loss in losses] if is_one_loss else []),
         ),
     ]
     shares = {"training": [each and each.train.accuracy for each in found]}
@@ -53,11 +60,13 @@ def result_columns(moment: Moment) -> list[RunColumn]:
         shares["validation"] = [each and each.val and each.val.accuracy for each in found]
     for split, values in shares.items():
         cells = tuple(UNKNOWN if value is None else percent(value) for value in values)
-        columns.append(RunColumn(split, f"Accuracy on the {split} split.", cells, _leaders(values)))
+        columns.append(
+            RunColumn(split, f"Accuracy on the {split} split.", cells, _best_rows(values))
+        )
     return columns
 
 
-def _leaders(values: Sequence[float | None]) -> frozenset[int]:
+def _best_rows(values: Sequence[float | None]) -> frozenset[int]:
     top = max((value for value in values if value is not None), default=None)
     rows = frozenset(row for row, value in enumerate(values) if value == top)
     return rows if len(rows) < len(values) else frozenset()

@@ -1,4 +1,4 @@
-"""What to say when the weights blow up."""
+"""Explains why training diverged, and suggests a smaller learning rate."""
 
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.model.inputs import Inputs

@@ -23,7 +23,7 @@ def exp_text(power: float, digits: int = 3) -> str:
 
 
 def minor_text(power: float) -> str:
-    """A power of e that is one of several added up, where a tiny one hardly counts."""
+    """e to this power, as one term of a sum. A tiny term is rounded to three decimals."""
     return exp_text(power) if power >= SMALL_POWER else fixed(math.exp(power), 3)
 
 

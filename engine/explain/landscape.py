@@ -55,7 +55,8 @@ def path_labels(chart: Chart) -> dict[int, str]:
     branches = [chart.moment.branch, *(other.branch for other in chart.others)]
     labels = dict(zip((each.number for each in branches), branch_labels(branches), strict=True))
     for branch, track in chart.others:
-        # Beside an exact path, one whose other weights differ would pass for exact too.
+        # This run's other weights differ, so its path is only a projection. Say so, because the
+        # current run's path is exact.
         if chart.framing.pair and free_pair(chart.moment) and track.places[:, 2].any():
             labels[branch.number] += " (projected)"
     return labels

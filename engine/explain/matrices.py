@@ -1,4 +1,4 @@
-"""A small model written out in full, and what typing over one of its numbers does."""
+"""The numbers of a small model for one example, and the effect of editing one of them."""
 
 import math
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from linearlens.engine.training.state import is_sound
 
 MOST_CLASSES = 10
 MOST_INPUTS = 16
-# The digits of a product of an error and an input, which is there to be seen, not copied.
+# The digits shown of error × input. They are few, because the product is only an illustration.
 CHAIN_DIGITS = 3
 
 
@@ -78,7 +78,7 @@ class MatrixSheet:
         return Line(title, worked=work_out(call("sum", *parts), total))
 
     def chain(self, klass: int, column: int) -> Line:
-        """One entry of the example's own gradient: its class's error times its input."""
+        """One entry of the example's gradient: its class's error times its input."""
         slopes = self.gradient[klass]
         value = float(np.append(self.x, 1)[column])
         worked = work_out(Number(slopes.item(-1)) * value, float(slopes[column]), most=CHAIN_DIGITS)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from linearlens.engine.explain.wording import MINUS, read_number
 from linearlens.engine.model.formula import RULES, Formula, Number, Operation, Series
 
-# How tightly a part holds together. One looser than its place needs is bracketed.
+# Operator precedence, from the lowest. A part gets brackets if its place needs a higher one.
 SUM, PRODUCT, WHOLE = range(3)
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 TEX_SIGNS = {
@@ -20,11 +20,16 @@ TEX_SIGNS = {
 
 
 class Notation(NamedTuple):
-    """An infix sign, or else a pattern with a {} for the parts. `needs` is for the later parts."""
+    """How to write one operation, in figures and in TeX.
+
+    Each form is an infix sign, or a pattern with {} in place of the operands. `precedence` is the
+    operation's own. The first operand is bracketed if its precedence is below `first_needs`, and a
+    later one if it is below `needs`.
+    """
 
     figures: str
     tex: str
-    binding: int = WHOLE
+    precedence: int = WHOLE
     first_needs: int = SUM
     needs: int = SUM
 
@@ -51,7 +56,7 @@ class Written(NamedTuple):
 
     text: str
     value: float
-    binding: int = WHOLE
+    precedence: int = WHOLE
 
 
 def figures(formula: Formula, write: Callable[[Number], str]) -> Written:
@@ -73,13 +78,13 @@ def figures(formula: Formula, write: Callable[[Number], str]) -> Written:
     if formula.rule == "power":
         return Written(_power(*parts), value)
     form = FORMS[formula.rule]
-    texts = _bracketed(form, [(part.text, part.binding) for part in parts])
+    texts = _bracketed(form, [(part.text, part.precedence) for part in parts])
     for place, text in enumerate(texts):
         follows_a_sign = place if "{}" not in form.figures else formula.rule == "negative"
         if follows_a_sign and text.startswith(MINUS):
             first, space, rest = text.partition(" ")
             texts[place] = f"({first}){space}{rest}"
-    return Written(_joined(form.figures, texts), value, form.binding)
+    return Written(_joined(form.figures, texts), value, form.precedence)
 
 
 def tex(formula: Formula) -> str:
@@ -96,7 +101,7 @@ def tex_name(name: str) -> str:
 
 
 def numbers_in(formula: Formula) -> list[Number]:
-    """A series stands for itself by its first term."""
+    """The numbers in a formula. Of a series, only those of its first term are listed."""
     if isinstance(formula, Operation):
         return [number for part in formula.parts for number in numbers_in(part)]
     if isinstance(formula, Series):
@@ -113,19 +118,19 @@ def _tex(formula: Formula) -> tuple[str, int]:
     assert isinstance(formula, Operation)
     parts = [_tex(part) for part in formula.parts]
     if formula.rule == "power":
-        (base, binding), (exponent, _) = parts
-        return f"{base if binding == WHOLE else f'({base})'}^{{{exponent}}}", WHOLE
+        (base, precedence), (exponent, _) = parts
+        return f"{base if precedence == WHOLE else f'({base})'}^{{{exponent}}}", WHOLE
     form = FORMS[formula.rule]
     if formula.rule == "ln":
         form = form._replace(first_needs=WHOLE)
     sign = r" \times " if formula.rule == "product" and "mathrm" in parts[0][0] else form.tex
-    return _joined(sign, _bracketed(form, parts)), form.binding
+    return _joined(sign, _bracketed(form, parts)), form.precedence
 
 
 def _bracketed(form: Notation, parts: list[tuple[str, int]]) -> list[str]:
     return [
-        f"({text})" if binding < (form.needs if place else form.first_needs) else text
-        for place, (text, binding) in enumerate(parts)
+        f"({text})" if precedence < (form.needs if place else form.first_needs) else text
+        for place, (text, precedence) in enumerate(parts)
     ]
 
 
@@ -134,8 +139,10 @@ def _joined(sign: str, texts: list[str]) -> str:
 
 
 def _power(base: Written, exponent: Written) -> str:
-    is_plain = base.binding == WHOLE and not re.fullmatch(rf"{MINUS}.*|[\d.]+e.*", base.text)
+    is_plain = base.precedence == WHOLE and not re.fullmatch(rf"{MINUS}.*|[\d.]+e.*", base.text)
     text = base.text if is_plain else f"({base.text})"
     if exponent.text.isdecimal():
         return text + exponent.text.translate(SUPERSCRIPTS)
-    return f"{text}^{exponent.text}" if exponent.binding == WHOLE else f"{text}^({exponent.text})"
+    return (
+        f"{text}^{exponent.text}" if exponent.precedence == WHOLE else f"{text}^({exponent.text})"
+    )

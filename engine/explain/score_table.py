@@ -44,19 +44,22 @@ class TableForm:
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        """The columns under each example. If `brief` or one of two, a loss has its last stage."""
+        """The columns under each example: its scores, then the stages of the loss.
+
+        With `brief`, or with two losses side by side, only the last stage of each loss is shown.
+        """
         stages = [LOSSES[loss].stages for loss in self.losses]
         if len(stages) == 1 and not self.brief:
             return "score", *stages[0]
         return "score", *(stage for each in stages for stage in each[-1:])
 
     def has_total(self, settings: Settings) -> bool:
-        """A penalty is added only to one loss, taken as training takes it."""
+        """Whether to add the regularization loss, which needs one loss, computed as in training."""
         as_trained = len(self.losses) == 1 and not (self.summed or self.base_ten)
         return as_trained and bool(settings.l1 or settings.l2)
 
     def caveat(self, settings: Settings) -> str:
-        """How such a table departs from training, if it does."""
+        """A sentence on how this table differs from training, or "" if it does not."""
         departures = {
             f"the {LOSSES[settings.loss].title} loss": settings.loss not in self.losses,
             "ln": self.base_ten,
@@ -76,7 +79,10 @@ class TableRow(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """A number for the whole table, what it is taken over, and its names, the longest first."""
+    """A number for the whole table, such as the mean loss.
+
+    `over` says which examples it covers. `names` are its labels, from the longest to the shortest.
+    """
 
     title: str
     text: str
@@ -85,7 +91,10 @@ class Summary(NamedTuple):
 
 
 class ScoreSheet:
-    """The table. `focus` is the example worked in full; classes past `room` share one line."""
+    """The score table. `focus` is the example whose loss is written out in full.
+
+    If there are more classes than `max_rows`, the remaining ones share the last row.
+    """
 
     def __init__(
         self,
@@ -93,7 +102,7 @@ class ScoreSheet:
         state: State,
         examples: Sequence[Example],
         form: TableForm,
-        room: int,
+        max_rows: int,
         focus: int = 0,
     ) -> None:
         self.inputs = inputs
@@ -107,7 +116,8 @@ class ScoreSheet:
         self.titles = [example.title(data) for example in examples]
         labels = np.array([example.label(data) for example in examples])
         scores = example_scores(inputs, state.params, examples)
-        # A long table is calmer with a decimal fewer, unless a narrow margin makes losses small.
+        # A long table is easier to read with one decimal fewer, unless a small margin makes the
+        # losses small.
         is_long = len(self.names) > FEW_CLASSES and state.settings.margin >= 1
         decimals = 1 if is_long else LOSS_DECIMALS
         self.scores = WrittenScores(scores, labels, state.settings, data.raw, decimals)
@@ -115,7 +125,7 @@ class ScoreSheet:
         self.pieces = self.workings[0].pieces
         under_way = 0 < form.reveal <= self.pieces * len(examples)
         self.focus = (form.reveal - 1) // self.pieces if under_way else focus
-        self.classes, self._rest = self.scores.shown_and_rest(room, self.focus)
+        self.classes, self._rest = self.scores.shown_and_rest(max_rows, self.focus)
 
     def working_for(self, loss: str) -> Working:
         return working_of(self.scores, LOSSES[loss].under(self.settings), self.form.base_ten)
@@ -150,7 +160,7 @@ class ScoreSheet:
 
     @cached_property
     def summaries(self) -> list[Summary]:
-        """The loss of the examples shown and, where they add up, the penalty and total."""
+        """The loss of the examples shown, then any regularization loss and the total."""
         form = self.form
         count = len(self.examples)
         known = form.reveal == EVERYTHING or form.reveal > self.pieces * count
@@ -166,7 +176,7 @@ class ScoreSheet:
 
     @property
     def total_sign(self) -> str:
-        """What stands between the loss plus the penalty, and the total."""
+        """The sign before the total: "=", or "≈" if the rounded parts do not add up to it."""
         *parts, total = (summary.text for summary in self.summaries)
         return "=" if total == COVERED else relation(sum(map(read_number, parts)), [total])
 
@@ -193,7 +203,11 @@ class ScoreSheet:
         return {stage: working for working in self.workings for stage in working.loss.stages}
 
     def _overall(self, working: Working) -> Summary:
-        """Only the mean over the whole training split is the data loss, as the top bar has it."""
+        """The mean or the sum of the losses shown.
+
+        It is called the data loss only if it is the mean over the whole training split, as in the
+        top bar.
+        """
         count = len(self.examples)
         how = "sum" if self.form.summed else "mean"
         which = f"{working.loss.title} " if len(self.workings) > 1 else ""

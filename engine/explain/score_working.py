@@ -36,10 +36,10 @@ LARGEST_POWER = 700
 
 
 class WrittenScores:
-    """Some examples' (N, K) scores: `exact`, and `values` as they are written.
+    """Some examples' (N, K) scores: `exact`, and `values`, which are rounded as they are shown.
 
-    With `brief`, for the examples that lectures work by hand, no needless zeros are written.
-    `loss_decimals` is for losses that add up many terms, and sets the scores' own.
+    `brief` drops trailing zeros, for the examples that lectures work by hand. `loss_decimals` is
+    the number of decimals of a loss. The scores get one or two more.
     """
 
     def __init__(
@@ -68,14 +68,16 @@ class WrittenScores:
         return bool(self.predicted[index] == self.labels[index])
 
     def shown_and_rest(
-        self, room: int, focus: int = 0, keep: int | None = None
+        self, max_rows: int, focus: int = 0, keep: int | None = None
     ) -> tuple[list[int], list[int]]:
-        """The classes that get one of `room` lines each, and the rest, which share the last.
+        """Split the classes into those with a row of their own, and the rest, which share the last
+        row.
 
-        True classes come first, then predicted ones, then one example's top scores.
+        True classes have priority, then predicted classes, then the top scores of the example
+        `focus`.
         """
         count = self.exact.shape[1]
-        own_lines = room if count <= room else room - 1
+        own_lines = max_rows if count <= max_rows else max_rows - 1
         ranked = np.argsort(-self.exact[focus], kind="stable")[:own_lines]
         first = [self.labels[focus], self.predicted[focus], *([] if keep is None else [keep])]
         shown = foremost([*first, *self.labels, *self.predicted, *ranked], own_lines)
@@ -83,9 +85,11 @@ class WrittenScores:
 
 
 class Working:
-    """A loss with no stages between the scores and itself. `losses` and `weighted` are (N,).
+    """The worked calculation of a loss. This base class shows no stage between the scores and the
+    loss.
 
-    An example is uncovered in `pieces`, of which its loss is the last.
+    `losses` and `weighted` are (N,). A lesson reveals each example in `pieces` steps, of which the
+    last is its loss.
     """
 
     pieces = 1
@@ -112,16 +116,19 @@ class Working:
         return written(value, self.decimals)
 
     def loss_sign(self, index: int) -> str:
-        """What stands before an example's loss as written."""
+        """The sign before an example's loss: "=", or "≈" if the loss is rounded."""
         return relation(self.unrounded[index], [self.loss_text(self.losses[index])])
 
     def cell(self, index: int, stage: Stage, classes: list[int], uncovered: int, of: int) -> str:
-        """One class's figure, or several classes' together, with `uncovered` pieces `of` all."""
+        """The text of one cell, for one class or for several together.
+
+        It is empty until enough pieces are revealed: `uncovered` of them are, out of `of`.
+        """
         raise NotImplementedError
 
 
 class HingeWorking(Working):
-    """A loss made of hinges. Its pieces are each charged class's term, then the loss."""
+    """A hinge loss. It is revealed one hinge term at a time, and then the loss."""
 
     loss: HingeLoss
 
@@ -153,7 +160,7 @@ class HingeWorking(Working):
         return figures(self.loss.term_working(scores, label, klass), write).text
 
     def terms_sign(self, index: int) -> str:
-        """What stands before an example's terms as written."""
+        """The sign before an example's hinge terms: "=", or "≈" if any is rounded."""
         if np.abs(self.scores.values[index]).max() >= LARGEST_FIXED:
             return "≈"  # Scores that are written with an exponent have lost their last digits.
         return relation(self._exact_terms[index].round(9), map(self.term_text, self.terms[index]))
@@ -173,9 +180,9 @@ class ProbabilityWorking(Working):
     def __init__(self, scores: WrittenScores, loss: Loss, base_ten: bool = False) -> None:
         self.base_ten = base_ten
         values = scores.values
-        surprise = loss.values(values, scores.labels) / (math.log(10) if base_ten else 1)
-        super().__init__(scores, loss, surprise)
-        # Measured from the top score, so that neither is lost beside a huge score.
+        log_losses = loss.values(values, scores.labels) / (math.log(10) if base_ten else 1)
+        super().__init__(scores, loss, log_losses)
+        # Subtract the top score first, so that a huge score does not swamp the smaller terms.
         top = values.max(axis=1)
         excess = loss.values(values, values.argmax(axis=1))
         self.log_totals: Floats = top + excess
@@ -183,7 +190,9 @@ class ProbabilityWorking(Working):
 
     @property
     def decimals(self) -> int:
-        """The scores' rounding does not pile up here, as it does in a sum of terms."""
+        """Always the usual number, because rounding errors do not add up here as they do over hinge
+        terms.
+        """
         return LOSS_DECIMALS
 
     @property
@@ -210,7 +219,10 @@ class ProbabilityWorking(Working):
         return exp_text(power) if klass == self.scores.labels[index] else minor_text(power)
 
     def p_text(self, index: int, klass: int, loss_decimals: int = LOSS_DECIMALS) -> str:
-        """The true class's has as many digits as it takes to lead to the loss as written."""
+        """A class's probability.
+
+        The true class gets enough digits to reproduce the loss that is shown.
+        """
         power = self.log_p.item(index, klass)
         log = math.log10 if self.base_ten else math.log
         if klass != self.scores.labels[index]:
@@ -225,7 +237,9 @@ class ProbabilityWorking(Working):
         return text
 
     def fraction(self, index: int) -> tuple[str, list[str], str]:
-        """The true class's exponential, each class's, and their sum, in digits enough for p."""
+        """The true class's exponential, every class's, and their sum, with enough digits to
+        reproduce p.
+        """
         label = self.scores.labels[index]
         log_total = self.log_totals[index]
         powers = self.scores.values[index].tolist()

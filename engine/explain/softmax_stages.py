@@ -1,4 +1,4 @@
-"""One example on its way through softmax, stage by stage, with the SVM's verdict beside it."""
+"""The stages of softmax for one example, with its SVM loss for comparison."""
 
 from typing import NamedTuple
 
@@ -31,10 +31,10 @@ class SoftmaxStage(NamedTuple):
 
 
 class Stages:
-    """Scores, exponentials, probabilities and the target. Classes past `room` share a row."""
+    """Scores, exponentials, probabilities and the target. Classes past `max_rows` share a row."""
 
     def __init__(
-        self, inputs: Inputs, state: State, example: Example, room: int, keep: int | None = None
+        self, inputs: Inputs, state: State, example: Example, max_rows: int, keep: int | None = None
     ) -> None:
         data = inputs.data
         self.example = example
@@ -44,9 +44,9 @@ class Stages:
         self.scores = WrittenScores(scores, np.array([self.label]), state.settings, data.raw)
         self.softmax = working = ProbabilityWorking(self.scores, Softmax())
         self.svm = HingeWorking(self.scores, Svm.under(state.settings))
-        self.classes, self.rest = self.scores.shown_and_rest(room, keep=keep)
+        self.classes, self.rest = self.scores.shown_and_rest(max_rows, keep=keep)
         loss = working.unrounded.item()
-        # A small loss gets more decimals, to show that softmax is never quite content.
+        # A small loss gets more decimals, to show that cross-entropy never quite reaches 0.
         decimals = min(MOST_DECIMALS, max(LOSS_DECIMALS, decimals_for(loss or 1e-99, 2)))
         self.p_text = working.p_text(0, self.label, decimals)
         shown = float(rounded(loss, decimals))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linearlens.engine.analysis.evidence import Evidence
-from linearlens.engine.analysis.step import Check, Explanation, is_frozen
+from linearlens.engine.analysis.step import Explanation, GradientCheck, is_frozen
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.arithmetic import Line, Worked, extra_digits, line_of, work_out
@@ -98,24 +98,24 @@ def loss_lines(explanation: Explanation, place: int) -> list[Line]:
     mean = r"\frac{1}{B} \sum_i " + ("L_i" if settings.class_weights is None else "c_y L_i")
     lines.append(Line("Batch’s mean", mean, work_out(added / len(explanation.losses), before.data)))
     weights = explanation.state.params[:, :-1].astype(np.float64)
-    charges = {}
+    terms = {}
     if settings.l2:
-        charges[r"\lambda_2 \sum w^2"] = Number(settings.l2) * float(np.vdot(weights, weights))
+        terms[r"\lambda_2 \sum w^2"] = Number(settings.l2) * float(np.vdot(weights, weights))
     if settings.l1:
-        charges[r"\lambda_1 \sum |w|"] = Number(settings.l1) * float(np.abs(weights).sum())
-    if not charges:
+        terms[r"\lambda_1 \sum |w|"] = Number(settings.l1) * float(np.abs(weights).sum())
+    if not terms:
         return [*lines, Line("Regularization", remark="None, so that mean is the total.", rank=3)]
-    charged = work_out(call("sum", *charges.values()), before.penalty)
+    worked = work_out(call("sum", *terms.values()), before.penalty)
     total = work_out(Number(before.data) + before.penalty, before.total)
     return [
         *lines,
-        Line("Regularization", " + ".join(charges), charged, rank=2),
+        Line("Regularization", " + ".join(terms), worked, rank=2),
         Line("Batch’s total", "L", total, rank=1),
     ]
 
 
 def coefficient_line(explanation: Explanation, place: int, klass: int) -> Line:
-    """How one example's loss changes with one class's score."""
+    """The derivative of one example's loss with respect to one class's score."""
     settings = explanation.settings
     label = int(explanation.labels[place])
     slope = Number(explanation.slopes.item(place, klass), "a_i")
@@ -129,13 +129,13 @@ def coefficient_line(explanation: Explanation, place: int, klass: int) -> Line:
 
 
 def gradient_lines(explanation: Explanation, klass: int, column: int) -> list[Line]:
-    """One weight's gradient: from the data, from the penalty, and in all."""
+    """One weight's gradient: from the data loss, from regularization, and their sum."""
     settings = explanation.settings
     at = (klass, column)
     slopes = explanation.slopes[:, klass].astype(np.float64)
     x = explanation.column(column)
     data = float(explanation.step.data_gradient[at])
-    pull = float(explanation.penalty_gradient[at])
+    regularization = float(explanation.penalty_gradient[at])
     shown = np.arange(len(x)) if len(x) < MOST_TERMS else np.abs(slopes * x).argsort()[-1:]
     parts: list[Operand] = [Number(slopes.item(i)) * x.item(i) for i in shown]
     remark = ""
@@ -145,24 +145,34 @@ def gradient_lines(explanation: Explanation, klass: int, column: int) -> list[Li
     mean = work_out(call("sum", *parts) / len(x), data)
     lines = [Line("Data gradient", r"\frac{1}{B} \sum_i a_i x_i", mean, remark, rank=1)]
     weight = float(explanation.state.params[at])
-    pulls = {}
+    regularization_terms = {}
     if settings.l2:
-        pulls[r"2 \lambda_2 w"] = call("product", 2, settings.l2, weight)
+        regularization_terms[r"2 \lambda_2 w"] = call("product", 2, settings.l2, weight)
     if settings.l1:
-        pulls[r"\lambda_1 \mathrm{sign}(w)"] = call("product", settings.l1, int(np.sign(weight)))
-    if pulls and column < explanation.inputs.width:
-        worked = work_out(call("sum", *pulls.values()), pull)
-        lines.append(Line("Regularization", " + ".join(pulls), worked, rank=2))
+        regularization_terms[r"\lambda_1 \mathrm{sign}(w)"] = call(
+            "product", settings.l1, int(np.sign(weight))
+        )
+    if regularization_terms and column < explanation.inputs.width:
+        worked = work_out(call("sum", *regularization_terms.values()), regularization)
+        lines.append(Line("Regularization", " + ".join(regularization_terms), worked, rank=2))
     else:
-        why = "0: the bias is not regularized." if pulls else "None, so its gradient is 0."
+        why = (
+            "0: the bias is not regularized."
+            if regularization_terms
+            else "None, so its gradient is 0."
+        )
         lines.append(Line("Regularization", remark=why, rank=4))
-    lines.append(Line("Analytic gradient", "g", work_out(Number(data) + pull, data + pull)))
+    lines.append(
+        Line(
+            "Analytic gradient", "g", work_out(Number(data) + regularization, data + regularization)
+        )
+    )
     if is_frozen(explanation.state, *at):
         lines.append(Line("", remark="This weight is frozen: its step uses g = 0.", tone="warm"))
     return lines
 
 
-def check_line(check: Check | None) -> Line:
+def check_line(check: GradientCheck | None) -> Line:
     if check is None:
         return Line("Numerical gradient", remark="Being worked out…")
     rise = Number(check.above, near=check.below) - Number(check.below, near=check.above)
@@ -170,8 +180,8 @@ def check_line(check: Check | None) -> Line:
         "agrees": ("It agrees.", "good"),
         "kink": ("It differs, as a kink lies within h of this weight.", "warm"),
         "rounding": ("It differs, as rounding limits it at this scale.", "warm"),
-    }[check.verdict]
-    worked = work_out(rise / (2 * Number(check.h)), check.slope)
+    }[check.outcome]
+    worked = work_out(rise / (2 * Number(check.h)), check.numerical)
     return Line("Numerical gradient", r"(L_{w+h} - L_{w-h}) / 2h", worked, remark, tone=tone)
 
 
@@ -194,16 +204,18 @@ def update_lines(explanation: Explanation, klass: int, column: int) -> list[Line
     before, after = explanation.before.total, explanation.after.total
     digits = 5 + min(3, max(0, extra_digits(before, after - before) - 3))
     trend = "falls" if after < before else "rises" if after > before else "stays"
-    story = f"{significant(before, digits)} before, {significant(after, digits)} after: it {trend}."
+    outcome = (
+        f"{significant(before, digits)} before, {significant(after, digits)} after: it {trend}."
+    )
     return [
         *lines,
         Line("New value", formula, work_out(moved, new, extra)),
-        Line("Batch’s total loss", remark=story, tone="warm" if after > before else "ink"),
+        Line("Batch’s total loss", remark=outcome, tone="warm" if after > before else "ink"),
     ]
 
 
 def _direction_lines(explanation: Explanation, at: tuple[int, int]) -> tuple[list[Line], Number]:
-    """What the optimizer makes of the gradient, and the direction that results."""
+    """The optimizer's equations for one weight, and the update direction that they give."""
     step = explanation.step
     optimizer = explanation.settings.update_rule
     g = Number(step.gradient.item(at), "g")
@@ -216,10 +228,10 @@ def _direction_lines(explanation: Explanation, at: tuple[int, int]) -> tuple[lis
 
 
 def _lines_of(equations: list[Equation]) -> list[Line]:
-    """Where room is short, the steps on the way are left out before the last."""
+    """A line for each equation. When space is short, the last one is kept the longest."""
     return [line_of(each, rank=int(each is not equations[-1])) for each in equations]
 
 
 def _plain(title: str, number: Number) -> Line:
-    """A result whose working is not known."""
+    """A line with only a result, for a loss or an optimizer that does not write out its formula."""
     return Line(title, tex(number), work_out(number, number.value))

@@ -42,7 +42,7 @@ def trial_text(sweep: Sweep, trial: Trial) -> str:
 
 
 def trial_lines(sweep: Sweep, trial: Trial) -> list[str]:
-    """What it tried, and how it did."""
+    """A trial's settings and its accuracies, a line for each."""
     if trial.train_accuracy is None or trial.val_accuracy is None:
         return [trial_text(sweep, trial), f"diverged at step {trial.diverged_at:,}"]
     train, val = percent(trial.train_accuracy), percent(trial.val_accuracy)
@@ -50,7 +50,7 @@ def trial_lines(sweep: Sweep, trial: Trial) -> list[str]:
 
 
 def warnings_of(sweep: Sweep) -> list[str]:
-    """Whether the values tried were too few, or could make no difference."""
+    """Warnings that the range of values was too narrow, or that a setting had no effect."""
     used = [trial.settings for trial in sweep.trials if trial.settings]
     names = sweep.values_of(sweep.trials[0]) if used and sweep.finished else ()
     idle = [name for name in names if not any(settings.applies(name) for settings in used)]

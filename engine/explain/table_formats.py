@@ -42,7 +42,10 @@ def table_text(sheet: ScoreSheet, format: str) -> str:
 def _rows(
     sheet: ScoreSheet, words: Callable[[str], str], number: Callable[[str], str]
 ) -> list[list[str]]:
-    """A cell's place says whether it is a number, as a class may be named like one."""
+    """The table's cells, with text passed through `words` and numbers through `number`.
+
+    The two are told apart by position, because a class's name can look like a number.
+    """
     worded = {0, len(sheet.lines) + 1, len(sheet.lines) + 2}
     rows = [
         [words(title), *map(words if index in worded else number, cells)]
@@ -74,9 +77,9 @@ def _latex(sheet: ScoreSheet) -> str:
     count = len(sheet.lines)
     classes = sum(line.kind in ("class", "others") for line in sheet.lines)
     numbers = sheet.grid[1 : count + 1]
-    verdicts = sheet.grid[count + 1 : count + 3]
+    class_rows = sheet.grid[count + 1 : count + 3]
     numbers = [["", *[sheet.heading(part) for part in sheet.parts] * len(sheet.titles)], *numbers]
-    worded = [["", *sheet.titles], *([title, *cells[::span]] for title, *cells in verdicts)]
+    worded = [["", *sheet.titles], *([title, *cells[::span]] for title, *cells in class_rows)]
 
     def width(rows: list[list[str]], column: int) -> int:
         return max(len(row[column]) for row in rows) * CHARACTER_POINTS + 2 * PADDING_POINTS
@@ -85,14 +88,14 @@ def _latex(sheet: ScoreSheet) -> str:
         max(width(worded, 1 + i), sum(width(numbers, 1 + i * span + n) for n in range(span)))
         for i in range(len(sheet.titles))
     )
-    abreast = max(1, (LINE_POINTS - width(numbers + worded, 0)) // widest)
+    per_block = max(1, (LINE_POINTS - width(numbers + worded, 0)) // widest)
 
     def block(first: int) -> list[str]:
         def spanning(row: list[str]) -> list[str]:
-            cells = row[1 + first :][:abreast]
+            cells = row[1 + first :][:per_block]
             return [_tex(row[0]), *(rf"\multicolumn{{{span}}}{{c}}{{{_tex(c)}}}" for c in cells)]
 
-        figures = [[row[0], *row[1 + first * span :][: abreast * span]] for row in numbers]
+        figures = [[row[0], *row[1 + first * span :][: per_block * span]] for row in numbers]
         titles, *below = map(spanning, worded)
         rows = [titles, *(list(map(_tex, row)) for row in figures), *below]
         lines = [" & ".join(row) + r" \\" for row in rows]
@@ -105,7 +108,7 @@ def _latex(sheet: ScoreSheet) -> str:
     if not "".join(sheet.names).isascii():
         # The usual encoding lacks such letters as ę and þ.
         lines.append(r"\fontencoding{T1}\selectfont")
-    for first in range(0, len(sheet.titles), abreast):
+    for first in range(0, len(sheet.titles), per_block):
         lines += block(first)
     totals = [f"{title}: {text}" for title, text, *_ in sheet.grid[count + 3 :]]
     lines += [_tex(text) + r"\par" for text in (*totals, sheet.caveat) if text]

@@ -18,9 +18,9 @@ from linearlens.engine.training.state import Change
 
 MINUS = "−"
 LARGEST_FIXED = 1e5
-# Halves round away from zero, as at school. A float such as 2.675 is a hair under its half, so
-# every value is first moved outward by this share of its last digit.
-NUDGE = 1e-6
+# Halves round away from zero, as at school. The float 2.675 is slightly less than 2.675, so every
+# value is first moved away from zero by this fraction of its last digit.
+ROUNDING_SLACK = 1e-6
 NUMBER = re.compile(r"(?<![\w.])[−+-]?\d+(?:[.,]\d+)*(?P<exponent>e[−+-]?\d+)?%?")
 SHORT_NAMES = {
     "learning_rate": "learning rate",
@@ -31,14 +31,15 @@ SHORT_NAMES = {
     "l2": "L2",
     "l1": "L1",
 }
-# Each branch's stories, by its last change, which all its earlier ones lead to.
-_STORIES: WeakKeyDictionary[Change, dict[str, str]] = WeakKeyDictionary()
+# A cache of `_setting_histories`. The key is a branch's last change, which determines all the
+# earlier ones.
+_HISTORIES: WeakKeyDictionary[Change, dict[str, str]] = WeakKeyDictionary()
 
 
 def rounded(values: ArrayLike, decimals: int) -> Floats:
-    """As `fixed` writes them. Values that it writes with an exponent stay as they are."""
+    """The values, rounded as `fixed` rounds them. Those that it gives an exponent are unchanged."""
     exact = np.asarray(values, float)
-    steps = np.floor(np.abs(exact) * 10.0**decimals + (0.5 + NUDGE))
+    steps = np.floor(np.abs(exact) * 10.0**decimals + (0.5 + ROUNDING_SLACK))
     return np.where(np.abs(exact) < LARGEST_FIXED, np.sign(exact) * steps / 10.0**decimals, exact)
 
 
@@ -46,12 +47,12 @@ def fixed(value: float, decimals: int = 2) -> str:
     """Fixed decimals and a true minus, with no "−0.00". Huge values take an exponent."""
     if abs(value) >= LARGEST_FIXED:
         return significant(value, 2)
-    outward = float(value) + math.copysign(NUDGE / 10**decimals, value)
+    outward = float(value) + math.copysign(ROUNDING_SLACK / 10**decimals, value)
     return f"{outward:z.{decimals}f}".replace("-", MINUS)
 
 
 def written(value: float, decimals: int, brief: bool = False) -> str:
-    """As `fixed`, with more of a huge value's digits. With `brief`, with no zeros at its end."""
+    """Like `fixed`, but a huge value keeps four digits. `brief` drops trailing zeros."""
     if abs(value) >= LARGEST_FIXED:
         return significant(value, 4)
     text = fixed(value, decimals)
@@ -60,7 +61,7 @@ def written(value: float, decimals: int, brief: bool = False) -> str:
 
 def significant(value: float, digits: int = 3) -> str:
     """As short as that many significant digits allow: 0.001, 250, 3e−5."""
-    outward = float(value) * (1 + NUDGE / 10**digits)
+    outward = float(value) * (1 + ROUNDING_SLACK / 10**digits)
     mantissa, _, exponent = f"{float(f'{outward:.{digits}g}'):z.{max(digits, 5)}g}".partition("e")
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", MINUS)
 
@@ -84,13 +85,16 @@ def shortened(text: str, longest: int) -> str:
 
 
 def cut_short(text: str, kept: int) -> str:
-    """Some first characters and an ellipsis. A number is kept whole or not at all."""
+    """The first `kept` characters and an ellipsis. The cut never falls inside a number."""
     split = (number.start() for number in NUMBER.finditer(text) if number.end() > kept)
     return f"{text[: min(kept, next(split, kept))]}…"
 
 
-def rougher(text: str) -> list[str]:
-    """A number that has an exponent, in ever fewer digits. For any other text, nothing."""
+def with_fewer_digits(text: str) -> list[str]:
+    """Shorter forms of a number in scientific notation, with 3, 2 and 1 digits.
+
+    Other text has none.
+    """
     number = NUMBER.fullmatch(text)
     if not (number and number["exponent"]) or "," in text or "%" in text or text.count(".") > 1:
         return []
@@ -119,7 +123,7 @@ def setting_text(name: str, value: Any) -> str:
 
 
 def change_text(before: Change, change: Change) -> str:
-    """What a mark on the timeline stands for."""
+    """What changed, in words, for a mark on the timeline."""
     old, new = _in_force(before), _in_force(change)
     parts = [setting_text(name, value) for name, value in new.items() if value != old[name]]
     return ", ".join([*parts, "weights edited"] if change.edited else parts) or "no change"
@@ -127,13 +131,13 @@ def change_text(before: Change, change: Change) -> str:
 
 def branch_labels(branches: Sequence[BranchView]) -> list[str]:
     """Each branch's name or, without one, the settings in which it differs from the rest."""
-    stories = [_stories(branch) for branch in branches]
-    differing = _differing(stories)
+    histories = [_setting_histories(branch) for branch in branches]
+    differing = _differing(histories)
     if any(branch.race for branch in branches):
-        differing = _telling_apart(stories, differing)
+        differing = _distinguishing_settings(histories, differing)
     labels = [
-        branch.name or ", ".join(story[name] for name in differing if story.get(name))
-        for branch, story in zip(branches, stories, strict=True)
+        branch.name or ", ".join(history[name] for name in differing if history.get(name))
+        for branch, history in zip(branches, histories, strict=True)
     ]
     return [
         label if label and labels.count(label) == 1 else f"run {branch.number} {label}".strip()
@@ -143,20 +147,26 @@ def branch_labels(branches: Sequence[BranchView]) -> list[str]:
 
 def differences(branches: Sequence[BranchView]) -> dict[str, list[str]]:
     """For each setting in which they differ, each branch's values; empty where it has no effect."""
-    stories = [_stories(branch) for branch in branches]
-    return {name: [story.get(name, "") for story in stories] for name in _differing(stories)}
+    histories = [_setting_histories(branch) for branch in branches]
+    return {
+        name: [history.get(name, "") for history in histories] for name in _differing(histories)
+    }
 
 
-def _differing(stories: list[dict[str, str]]) -> list[str]:
+def _differing(histories: list[dict[str, str]]) -> list[str]:
     names = [*Settings.model_fields, "edits"]
-    return [name for name in names if len({s[name] for s in stories if name in s}) > 1]
+    return [name for name in names if len({s[name] for s in histories if name in s}) > 1]
 
 
-def _telling_apart(stories: list[dict[str, str]], names: list[str]) -> list[str]:
-    """Without the settings that only follow from others, as a suited rate does in a race."""
+def _distinguishing_settings(histories: list[dict[str, str]], names: list[str]) -> list[str]:
+    """The fewest of `names` that still tell the branches apart.
+
+    This drops a setting that only follows from another, such as the automatic learning rate in a
+    race.
+    """
 
     def kinds(some: list[str]) -> int:
-        return len({tuple(story.get(name) for name in some) for story in stories})
+        return len({tuple(history.get(name) for name in some) for history in histories})
 
     needed = names
     for name in ("learning_rate", *reversed(names)):
@@ -170,27 +180,33 @@ def _in_force(change: Change) -> dict[str, Any]:
     return dict(change.settings) | {"learning_rate": change.rate}
 
 
-def _stories(branch: BranchView) -> dict[str, str]:
+def _setting_histories(branch: BranchView) -> dict[str, str]:
     last = branch.changes[-1]
-    if last not in _STORIES:
-        _STORIES[last] = _write_stories(branch)
-    return _STORIES[last]
+    if last not in _HISTORIES:
+        _HISTORIES[last] = _describe_histories(branch)
+    return _HISTORIES[last]
 
 
-def _write_stories(branch: BranchView) -> dict[str, str]:
+def _describe_histories(branch: BranchView) -> dict[str, str]:
     """For each setting that had an effect, the values that it went through on a branch."""
-    # A drag leaves hundreds of changes, and a label has room for only the two ends.
+    # Dragging a slider leaves hundreds of changes, and a label has space for only the first and
+    # last.
     changes = (
         branch.changes if len(branch.changes) <= 8 else (branch.changes[0], branch.changes[-1])
     )
-    forces = [_in_force(change) for change in changes]
-    stories = {}
+    values_in_force = [_in_force(change) for change in changes]
+    histories = {}
     for name in Settings.model_fields:
         if not any(change.settings.applies(name) for change in changes):
             continue
-        texts = [text for text, _ in groupby(setting_text(name, force[name]) for force in forces)]
+        texts = [
+            text
+            for text, _ in groupby(
+                setting_text(name, in_force[name]) for in_force in values_in_force
+            )
+        ]
         # "batch 10 → 20", not "batch 10 → batch 20".
         texts[1:] = [text.removeprefix(f"{SHORT_NAMES.get(name)} ") for text in texts[1:]]
-        stories[name] = " → ".join(texts if len(texts) < 3 else [texts[0], "…", texts[-1]])
+        histories[name] = " → ".join(texts if len(texts) < 3 else [texts[0], "…", texts[-1]])
     edited = any(change.edited for change in branch.changes)
-    return stories | {"edits": "edited weights" if edited else ""}
+    return histories | {"edits": "edited weights" if edited else ""}

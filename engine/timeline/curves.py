@@ -56,7 +56,7 @@ def curve_of(branch: BranchView, quantity: str, clock: Clock, data: Dataset) -> 
     return Curve(iterations, x, np.array([read(each) for each in points], float), exists)
 
 
-def blind_guess(settings: Settings, data: Dataset) -> float:
+def chance_loss(settings: Settings, data: Dataset) -> float:
     """The data loss of a classifier that gives every class the same score."""
     classes = len(data.class_names)
     losses = example_losses(np.zeros((classes, classes)), np.arange(classes), settings)

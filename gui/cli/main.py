@@ -58,101 +58,153 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def parser_for(command: str | None) -> Parser:
     parser = Parser(prog=f"linearlens {command or ''}".strip())
-    add = parser.add_argument
-    if command in (None, "render"):
-        add("file", nargs="?", type=Path, metavar="FILE.lens", help="a saved run")
-        add("--data", metavar="SOURCE", help=SOURCE_HELP)
-        add("--lesson", metavar="ID", help="a built-in lesson's ID, or a lesson file")
-        add("--present", action="store_true", help="full screen, with text for the back row")
-    if command is None:
-        parser.description = "Watch a linear image classifier learn."
-        others = ", ".join(filter(None, HANDLERS))
-        parser.epilog = f"Other commands, each with its own --help: {others}."
-        # From `show`: the run is a temporary copy, and this file is made once it has been opened.
-        add("--copy-opened", type=Path, help=argparse.SUPPRESS)
-    elif command == "render":
-        parser.description = "Draw the window or one panel into a file. It needs no display."
-        add(
-            "--step", type=count, metavar="N", help="train or rewind to this step; a GIF ends there"
-        )
-        add("--scene", type=count, default=1, metavar="N", help="the lesson's scene, from 1")
-        add("--reveal", type=count, default=0, metavar="N", help="how many of its reveals to show")
-        add("--deck", action="store_true", help="a PDF page for each scene and reveal of --lesson")
-        add("--notes", action="store_true", help="in a deck, the notes and answers under each page")
-        add("--panel", metavar="ID", help="one panel alone")
-        add("--figure", action="store_true", help="that panel without its card and title")
-        add("--theme", choices=("light", "dark", "projector"), default="light")
-        add("--size", default="1920x1080", metavar="WIDTHxHEIGHT")
-        add(
-            "--out",
-            type=Path,
-            required=True,
-            metavar="FILE",
-            help="ends in .png, .svg, .pdf or .gif",
-        )
-    elif command in ("train", "sweep"):
-        add("--data", default="fashion", metavar="SOURCE", help=SOURCE_HELP)
-        for name in SIMPLE_SETTINGS:
-            flag = _flag_for(name, several=command == "sweep")
-            add(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **flag)
-        length = parser.add_mutually_exclusive_group()
-        length.add_argument("--epochs", type=count, metavar="N")
-        length.add_argument("--steps", type=count, metavar="N")
-        if command == "train":
-            parser.description = "Train without a window, for 10 epochs unless told."
-            add(
-                "--save", type=Path, metavar="FILE.lens", help="save the run, to open in the window"
-            )
-        else:
-            parser.description = (
-                "Train every combination of the values given, for 10 epochs "
-                "unless told, and choose on validation. With no values, it "
-                "tries the usual learning rates and L2 regularization strengths."
-            )
-            add("--csv", type=Path, metavar="FILE.csv", help="also write a row for each trial")
-            add("--test", action="store_true", help="then measure the best on the test split")
-    elif command == "data":
-        parser.description = "Say what a source loads as."
-        add("data", metavar="SOURCE", help=SOURCE_HELP)
-        add("--download", action="store_true", help="fetch a built-in dataset if it is not here")
-    elif command == "check":
-        from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES
-
-        parser.description = "Run your loss(W, X, y, reg) and check it. Exit 0 if right, 1 if not."
-        add("file", metavar="FILE.py[:FUNCTION]", help="with no name, every loss in the file")
-        add("--loss", choices=CHECKED_LOSSES, help="found from the function unless given")
-        add("--time-limit", type=count, default=10, metavar="SECONDS", help="10 unless given")
-        add("--report-to", type=Path, help=argparse.SUPPRESS)
-    elif command == "problems":
-        parser.description = "Print problems to work by hand. It needs no display."
-        add("--seed", type=count, default=0, metavar="N", help="the same seed, the same problems")
-        add(
-            "--count", type=count, default=8, metavar="N", help="8, one of each topic, unless given"
-        )
-        add("--answers", action="store_true", help="the worked key in place of the sheet")
-        add("--out", type=Path, required=True, metavar="FILE.pdf")
-    else:
-        parser.description = "List the built-in lessons."
-    if command not in ("lessons", "check", "problems"):
-        add("--label", metavar="COLUMN", help="the column of a table that holds the class")
-        add("--image-size", type=count, metavar="N", help="resize images to N by N")
-        add("--classes", nargs="+", metavar="NAME", help="keep only these classes")
-        add("--per-class", type=count, metavar="N", help="keep N training examples of each class")
-        add(
-            "--role",
-            dest="roles",
-            action="append",
-            type=column_role,
-            metavar="COLUMN=ROLE",
-            help=f"what a column is for: {', '.join(ROLES)}; may be repeated",
-        )
-        add("--val-size", metavar="SIZE", help="the validation share, as 0.2 or 20%%, or a count")
-        add("--test-size", metavar="SIZE", help="the test share, or a count")
-        add("--class-level", type=count, metavar="N", help="how deep the class folders are, from 1")
-        add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    if command in ("train", "sweep", "data", "lessons"):
-        add("--json", action="store_true", help="print JSON")
+    define = {
+        None: _define_window,
+        "train": _define_train,
+        "sweep": _define_sweep,
+        "data": _define_data,
+        "lessons": _define_lessons,
+        "render": _define_render,
+        "check": _define_check,
+        "problems": _define_problems,
+    }[command]
+    define(parser)
     return parser
+
+
+def _define_window(parser: Parser) -> None:
+    add = parser.add_argument
+    _add_what_to_open(parser)
+    parser.description = "Watch a linear image classifier learn."
+    others = ", ".join(filter(None, HANDLERS))
+    parser.epilog = f"Other commands, each with its own --help: {others}."
+    # From `show`: the run is a temporary copy, and this file is made once it has been opened.
+    add("--copy-opened", type=Path, help=argparse.SUPPRESS)
+    _add_data_options(parser)
+
+
+def _define_render(parser: Parser) -> None:
+    add = parser.add_argument
+    _add_what_to_open(parser)
+    parser.description = "Draw the window or one panel into a file. It needs no display."
+    add("--step", type=count, metavar="N", help="train or rewind to this step; a GIF ends there")
+    add("--scene", type=count, default=1, metavar="N", help="the lesson's scene, from 1")
+    add("--reveal", type=count, default=0, metavar="N", help="how many of its reveals to show")
+    add("--deck", action="store_true", help="a PDF page for each scene and reveal of --lesson")
+    add("--notes", action="store_true", help="in a deck, the notes and answers under each page")
+    add("--panel", metavar="ID", help="one panel alone")
+    add("--figure", action="store_true", help="that panel without its card and title")
+    add("--theme", choices=("light", "dark", "projector"), default="light")
+    add("--size", default="1920x1080", metavar="WIDTHxHEIGHT")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="ends in .png, .svg, .pdf or .gif",
+    )
+    _add_data_options(parser)
+
+
+def _define_train(parser: Parser) -> None:
+    add = parser.add_argument
+    _add_training_options(parser, several=False)
+    parser.description = "Train without a window, for 10 epochs by default."
+    add("--save", type=Path, metavar="FILE.lens", help="save the run, to open in the window")
+    _add_data_options(parser)
+    _add_json_flag(parser)
+
+
+def _define_sweep(parser: Parser) -> None:
+    add = parser.add_argument
+    _add_training_options(parser, several=True)
+    parser.description = (
+        "Train every combination of the values given, for 10 epochs "
+        "by default, and choose on validation. With no values, it "
+        "tries the usual learning rates and L2 regularization strengths."
+    )
+    add("--csv", type=Path, metavar="FILE.csv", help="also write a row for each trial")
+    add("--test", action="store_true", help="then measure the best on the test split")
+    _add_data_options(parser)
+    _add_json_flag(parser)
+
+
+def _define_data(parser: Parser) -> None:
+    add = parser.add_argument
+    parser.description = "Describe a dataset: its classes, its shape and its splits."
+    add("data", metavar="SOURCE", help=SOURCE_HELP)
+    add("--download", action="store_true", help="fetch a built-in dataset if it is not here")
+    _add_data_options(parser)
+    _add_json_flag(parser)
+
+
+def _define_check(parser: Parser) -> None:
+    add = parser.add_argument
+    from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES
+
+    parser.description = "Run your loss(W, X, y, reg) and check it. Exit 0 if right, 1 if not."
+    add("file", metavar="FILE.py[:FUNCTION]", help="with no name, every loss in the file")
+    add("--loss", choices=CHECKED_LOSSES, help="detected from the function by default")
+    add("--time-limit", type=count, default=10, metavar="SECONDS", help="the default is 10")
+    add("--report-to", type=Path, help=argparse.SUPPRESS)
+
+
+def _define_problems(parser: Parser) -> None:
+    add = parser.add_argument
+    parser.description = "Print problems to work by hand. It needs no display."
+    add("--seed", type=count, default=0, metavar="N", help="the same seed gives the same problems")
+    add("--count", type=count, default=8, metavar="N", help="the default is 8, one of each topic")
+    add("--answers", action="store_true", help="print the worked answers instead")
+    add("--out", type=Path, required=True, metavar="FILE.pdf")
+
+
+def _define_lessons(parser: Parser) -> None:
+    parser.description = "List the built-in lessons."
+    _add_json_flag(parser)
+
+
+def _add_what_to_open(parser: Parser) -> None:
+    add = parser.add_argument
+    add("file", nargs="?", type=Path, metavar="FILE.lens", help="a saved run")
+    add("--data", metavar="SOURCE", help=SOURCE_HELP)
+    add("--lesson", metavar="ID", help="a built-in lesson's ID, or a lesson file")
+    add("--present", action="store_true", help="full screen, with text for the back row")
+
+
+def _add_training_options(parser: Parser, several: bool) -> None:
+    """With `several`, each setting takes a list of values to try."""
+    add = parser.add_argument
+    add("--data", default="fashion", metavar="SOURCE", help=SOURCE_HELP)
+    for name in SIMPLE_SETTINGS:
+        flag = _flag_for(name, several)
+        add(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **flag)
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--epochs", type=count, metavar="N")
+    length.add_argument("--steps", type=count, metavar="N")
+
+
+def _add_data_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--label", metavar="COLUMN", help="the column of a table that holds the class")
+    add("--image-size", type=count, metavar="N", help="resize images to N by N")
+    add("--classes", nargs="+", metavar="NAME", help="keep only these classes")
+    add("--per-class", type=count, metavar="N", help="keep N training examples of each class")
+    add(
+        "--role",
+        dest="roles",
+        action="append",
+        type=column_role,
+        metavar="COLUMN=ROLE",
+        help=f"what a column is for: {', '.join(ROLES)}; may be repeated",
+    )
+    add("--val-size", metavar="SIZE", help="the validation share, as 0.2 or 20%%, or a count")
+    add("--test-size", metavar="SIZE", help="the test share, or a count")
+    add("--class-level", type=count, metavar="N", help="how deep the class folders are, from 1")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def _add_json_flag(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def count(text: str) -> int:

@@ -92,7 +92,7 @@ def paint_on(painter: QPainter, widget: QWidget) -> None:
     marked = panel_to_mark(widget)
     with ExitStack() as poses:
         for panel in [widget] if isinstance(widget, Panel) else widget.findChildren(Panel):
-            poses.enter_context(panel.posing())
+            poses.enter_context(panel.hiding_controls())
         # Otherwise a PDF's images are JPEGs, in which a cell takes on its neighbours' colours.
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(widget.rect(), QColor(look_of(widget).theme.page))

@@ -42,11 +42,11 @@ class Panel(QFrame, Generic[Options]):
     options_model: type[Options]
     # One sentence on what the panel shows.
     help: ClassVar[str]
-    # The phases of a step in which the panel lights up.
+    # The phases of a step during which the panel is highlighted.
     phases: ClassVar[tuple[Phase, ...]] = ()
     # False for a panel with an example of its own, which stepping the run does not move.
     follows_run: ClassVar[bool] = True
-    # The least room, at scale 1, in which it is legible. The stage hides it rather than give less.
+    # The smallest size, at scale 1, at which it is legible. With less space, the stage hides it.
     least_size: ClassVar[tuple[int, int]] = (260, 180)
 
     enlarge_asked = Signal()
@@ -66,13 +66,14 @@ class Panel(QFrame, Generic[Options]):
         self._watch = Watch()
         self._least_space = QSize(*self.least_size)
         self._sliders: dict[str, NumberControl] = {}
-        # Controls in the body that the room need not see. When presenting they await the pointer.
+        # Controls in the body that an audience need not see. While presenting, they appear only
+        # under the pointer.
         self.tools: list[QWidget] = []
         self.setProperty("kind", "card")
         self.setAccessibleName(PANELS[self.id].title)
         self.setAccessibleDescription(self.help)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._has_keys = self._is_posing = False
+        self._has_keyboard_focus = self._is_hiding_controls = False
         self._build()
         application = QApplication.instance()
         assert isinstance(application, QApplication)
@@ -84,7 +85,9 @@ class Panel(QFrame, Generic[Options]):
         return look_of(self)
 
     def draw(self, moment: Moment) -> None:
-        """Show a moment. Called when what is `watched`, an option, a pick or the room changes."""
+        """Show a moment. Called when an option, the selection, the size or a `watched` value
+        changes.
+        """
         raise NotImplementedError
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
@@ -94,7 +97,7 @@ class Panel(QFrame, Generic[Options]):
     @property
     def is_drawn(self) -> bool:
         """Whether what is on show is up to date."""
-        return self.isVisible() and self._watch.matches(*self._causes())
+        return self.isVisible() and self._watch.matches(*self._redraw_key())
 
     def refresh(self) -> None:
         """Draw again, after a change that is not watched."""
@@ -138,7 +141,7 @@ class Panel(QFrame, Generic[Options]):
         self.header.change(notes=versions)
 
     def set_small_print(self, *versions: str) -> None:
-        """What takes the note's place under the pointer or the keyboard's focus."""
+        """Text that replaces the note while the pointer or the keyboard's focus is on the panel."""
         self.header.change(small_print=versions)
 
     def add_choice(
@@ -186,26 +189,26 @@ class Panel(QFrame, Generic[Options]):
             self.bar.arrange()
 
     @contextmanager
-    def posing(self) -> Iterator[None]:
-        """For a picture: the header's buttons are out of sight, and nothing else moves."""
-        self._is_posing = True
-        self._attend()
+    def hiding_controls(self) -> Iterator[None]:
+        """Hide the header's buttons while a picture is taken, without moving anything else."""
+        self._is_hiding_controls = True
+        self._update_controls()
         try:
             yield
         finally:
-            self._is_posing = False
-            self._attend()
+            self._is_hiding_controls = False
+            self._update_controls()
 
     def set_bare(self, bare: bool, keep_title: bool = False) -> None:
-        """Without the card, the title and the gist, as a figure in a report has its own caption."""
+        """Hide the card, title and subtitle, for a figure that will have its own caption."""
         self.setProperty("bare", bare)
         self.style().polish(self)
         self.header.change(is_bare=bare and not keep_title)
-        self._attend()
+        self._update_controls()
 
     def restyle(self) -> None:
         px = self.look.px
-        # Kept, as splitters ask for it hundreds of times in each arrangement.
+        # Cached, because splitters ask for it hundreds of times in each layout.
         self._least_space = QSize(*map(px, self.least_size))
         self.updateGeometry()
         self._column.setContentsMargins(px(PADDING), px(5), px(PADDING), px(PADDING - 3))
@@ -217,19 +220,20 @@ class Panel(QFrame, Generic[Options]):
         return self._least_space
 
     def showEvent(self, event: QEvent) -> None:
-        # At once, or until the next frame it would take clicks and keys for data it cannot show.
-        self._excuse_if_unavailable()
+        # Do this now. Otherwise, until the next frame, the panel would accept clicks and keys for
+        # data that it cannot show.
+        self._show_reason_if_unavailable()
         self.session.redraw()
 
     def resizeEvent(self, event: QEvent) -> None:
-        self.header.change(is_roomy=self.height() > 1.2 * self.minimumSizeHint().height())
+        self.header.change(is_tall=self.height() > 1.2 * self.minimumSizeHint().height())
         self.session.redraw()
 
     def enterEvent(self, event: QEvent) -> None:
-        self._attend()
+        self._update_controls()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._attend()
+        self._update_controls()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.enlarge_asked.emit()
@@ -247,30 +251,34 @@ class Panel(QFrame, Generic[Options]):
         self.note = header.note
         self.menu_button = header.menu_button
         self.body_area = QWidget()
-        self._excuse = QWidget()
+        self._unavailable_page = QWidget()
         self._reason = Typeset(align=CENTRE)
         self.body = vbox(on=self.body_area)
-        self._remedy = button("", "Your current run is kept, under Data.", self._take_way_out)
-        remedy = hbox(Stretch(), self._remedy, Stretch())
-        vbox(Stretch(), self._reason, remedy, Stretch(), on=self._excuse, padded=True)
-        self._column = vbox(header, Stretch(self.body_area), Stretch(self._excuse), on=self)
-        self._excuse.hide()
+        self._switch_button = button(
+            "", "Your current run is kept, under Data.", self._switch_to_suggested_data
+        )
+        button_row = hbox(Stretch(), self._switch_button, Stretch())
+        vbox(Stretch(), self._reason, button_row, Stretch(), on=self._unavailable_page, padded=True)
+        self._column = vbox(
+            header, Stretch(self.body_area), Stretch(self._unavailable_page), on=self
+        )
+        self._unavailable_page.hide()
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        # The focus that a click leaves behind would keep the buttons up after the pointer has gone.
-        self._has_keys = new is not None and (
+        # Ignore focus that came from a click, or the buttons would stay after the pointer left.
+        self._has_keyboard_focus = new is not None and (
             self.header.isAncestorOf(new) or (self.isAncestorOf(new) and not self.underMouse())
         )
-        self._attend()
+        self._update_controls()
 
-    def _attend(self) -> None:
+    def _update_controls(self) -> None:
         popup = QApplication.activePopupWidget()
         is_choosing = popup is not None and card_of(popup) is self
-        wanted = self.underMouse() or self._has_keys or is_choosing
-        attended = wanted and not (self._is_posing or self.property("bare"))
-        self.header.change(attended=attended)
+        wanted = self.underMouse() or self._has_keyboard_focus or is_choosing
+        active = wanted and not (self._is_hiding_controls or self.property("bare"))
+        self.header.change(active=active)
         for tool in self.tools:
-            set_masked(tool, self.look.presenting and not attended)
+            set_masked(tool, self.look.presenting and not active)
 
     def _binding(self, name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
         def write(value: Any) -> None:
@@ -284,42 +292,42 @@ class Panel(QFrame, Generic[Options]):
     def _draw_if_visible(self) -> None:
         if not self.isVisible():
             return
-        self._attend()
+        self._update_controls()
         lit = self.session.selection.phase in self.phases
         if lit != bool(self.property("lit")):
             self.setProperty("lit", lit)
             self.style().polish(self)
             self.update()
-        if not self._excuse_if_unavailable() and self._watch.changed(*self._causes()):
+        if not self._show_reason_if_unavailable() and self._watch.changed(*self._redraw_key()):
             self.draw(self.session.moment)
 
-    def _causes(self) -> tuple[object, ...]:
+    def _redraw_key(self) -> tuple[object, ...]:
         session = self.session
         space = (self.look, self.size(), self.body_area.size())
         watched = self.watched(session.moment) or (object(),)
         return self.options, session.selection, session.picture, session.playing, space, *watched
 
-    def _excuse_if_unavailable(self) -> bool:
-        """Shows either the content or, returning True, the reason why it cannot be shown."""
-        excuse = self.unavailable(self.session.moment)
-        if self.body_area.isHidden() != (excuse is not None):
-            self.body_area.setVisible(excuse is None)
-            self._excuse.setVisible(excuse is not None)
+    def _show_reason_if_unavailable(self) -> bool:
+        """Show the content or, if it cannot be shown, the reason. Returns True for the reason."""
+        unavailable = self.unavailable(self.session.moment)
+        if self.body_area.isHidden() != (unavailable is not None):
+            self.body_area.setVisible(unavailable is None)
+            self._unavailable_page.setVisible(unavailable is not None)
             self._column.activate()
-        if excuse is None:
+        if unavailable is None:
             return False
-        reason, dataset = excuse
+        reason, dataset = unavailable
         self._watch.forget()
         self.header.change(notes=(), small_print=())
         self._reason.show_pieces([Words(reason, "muted")])
-        self._remedy.setText(f"Switch to “{BUILTINS[dataset].title}”" if dataset else "")
-        self._remedy.setAccessibleName(self._remedy.text())
-        self._remedy.setVisible(dataset is not None)
+        self._switch_button.setText(f"Switch to “{BUILTINS[dataset].title}”" if dataset else "")
+        self._switch_button.setAccessibleName(self._switch_button.text())
+        self._switch_button.setVisible(dataset is not None)
         return True
 
-    def _take_way_out(self) -> None:
-        if (excuse := self.unavailable(self.session.moment)) and excuse[1]:
-            self.session.data_asked.emit(excuse[1])
+    def _switch_to_suggested_data(self) -> None:
+        if (unavailable := self.unavailable(self.session.moment)) and unavailable[1]:
+            self.session.data_asked.emit(unavailable[1])
 
     def _fill_menu(self, menu: QMenu) -> None:
         for option in self.bar.options:

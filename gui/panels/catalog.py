@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class PanelEntry(NamedTuple):
-    """The class is in `ID.py`, or in `ID/panel.py`. `gist` says plainly what it shows."""
+    """A panel's title and subtitle. Its class is in `ID.py`, or in `ID/panel.py`."""
 
     title: str
     class_name: str

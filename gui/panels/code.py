@@ -1,4 +1,4 @@
-"""Pseudocode whose lit line follows the phase of the run's next step."""
+"""Pseudocode, in which the highlighted line follows the phase of the run's next step."""
 
 from functools import partial
 
@@ -20,7 +20,8 @@ from linearlens.gui.panels.shared.slide import (
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.theme.look import Look
 
-# A note's room is kept in steps this wide, so that its live numbers do not shift the code.
+# A note's width is rounded up to a multiple of this, so that its live numbers do not shift the
+# code.
 NOTE_STEP = 40
 
 

@@ -54,7 +54,7 @@ class Overview(NamedTuple):
 
 
 class DatasetFigure(Figure[Overview]):
-    # Spare room goes to the examples, not to the type.
+    # Spare space goes to the examples, not to larger text.
     grows = False
 
     def __init__(self, session: Session) -> None:

@@ -1,4 +1,4 @@
-"""The top of a panel: its title and gist at rest, and its options and small print when wanted."""
+"""The top of a panel: its title and subtitle or, while in use, its options and small print."""
 
 from typing import Any, NamedTuple
 
@@ -13,11 +13,15 @@ from linearlens.gui.widgets.option_bar import OptionBar
 
 
 class HeaderState(NamedTuple):
-    """While `attended`, the buttons replace the gist and the small print replaces the note."""
+    """What the header shows.
 
-    attended: bool = False
-    # Whether a gist that does not fit beside the title may take a line from the figure.
-    is_roomy: bool = False
+    A panel is `active` while it has the pointer or the focus. The buttons then replace the
+    subtitle, and the small print replaces the note.
+    """
+
+    active: bool = False
+    # Whether a subtitle that does not fit beside the title may have a line of its own.
+    is_tall: bool = False
     notes: tuple[str, ...] = ()
     small_print: tuple[str, ...] = ()
     # Only the note or the small print is left.
@@ -49,7 +53,7 @@ class Header(QWidget):
     def arrange(self) -> None:
         look = look_of(self)
         state = self.state
-        attended, is_roomy, notes, small_print, is_bare = state
+        active, is_tall, notes, small_print, is_bare = state
         gist = "" if is_bare else self._gist
         for widget in (self.title, *self._buttons):
             widget.setVisible(not is_bare)
@@ -57,18 +61,18 @@ class Header(QWidget):
         place = QRect(left, look.px(1), self.width() - left, self.title.height())
         fits = look.text_width(gist, "small") < place.width()
         self.gist.setGeometry(place)
-        self.gist.setVisible(bool(gist) and fits and not attended)
+        self.gist.setVisible(bool(gist) and fits and not active)
         at_rest = (notes or small_print) if is_bare else notes
-        if gist and not fits and (is_roomy or notes or small_print):
+        if gist and not fits and (is_tall or notes or small_print):
             at_rest = notes or (gist,)
-        shown = small_print if attended and small_print else at_rest
+        shown = small_print if active and small_print else at_rest
         self.note.show_pieces(*([Words(text, "muted")] for text in (*shown, "")))
         if self.note.isHidden() == (has_line := bool(at_rest or small_print)):
             self.note.setVisible(has_line)
             # Left to itself, Qt would tell the panel only after another round of events.
             self.updateGeometry()
         for button in self._buttons:
-            set_masked(button, not attended)
+            set_masked(button, not active)
         # Showing a widget under the pointer sends enter and leave events, which change the state.
         if self.state != state:
             self.arrange()

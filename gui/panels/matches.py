@@ -1,4 +1,4 @@
-"""The examples that one class's template likes most and least.
+"""The examples with the highest and lowest scores for one class.
 
 A click, or Up, Down and Shift+arrows in a row, selects an example. The list picks the class.
 """
@@ -10,8 +10,8 @@ from pydantic import Field
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QWidget
 
+from linearlens.engine.analysis.predictions import Matches, SplitPredictions
 from linearlens.engine.analysis.templates import limits_of
-from linearlens.engine.analysis.verdicts import Matches, Verdicts
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.explain.wording import fixed, percent, significant
 from linearlens.gui.painting.canvas import class_label_width
@@ -71,11 +71,11 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
             row.empty_text = "None in this split"
             row.chosen.connect(self._choose)
 
-    def draw_verdicts(self, verdicts: Verdicts) -> None:
-        inputs = verdicts.inputs
+    def draw_predictions(self, predictions: SplitPredictions) -> None:
+        inputs = predictions.inputs
         selection = self.session.selection
         klass = self._klass
-        heading = self.heading(verdicts)
+        heading = self.heading(predictions)
         self.set_note(f"{heading}. {KEY}", KEY, heading)
         names = inputs.data.class_names
         picture = picture_for(inputs)
@@ -86,34 +86,34 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         short = (fonts.elidedText(name, Qt.TextElideMode.ElideRight, space) for name in names)
         self.chooser.set_choices(dict(enumerate(short)))
         self.chooser.show_value(klass)
-        weights = verdicts.state.params[:, :-1]
+        weights = predictions.state.params[:, :-1]
         limits = limits_of(picture.drawn(weights), shared=False)
         maps = Maps(picture, weights, limits, names, [klass], inputs.name_of, ": weight")
         self.template.show_maps(maps, klass, selection.column)
         self.key.show_scale(picture, significant(limits[klass], 2))
-        self._describe(verdicts, klass)
+        self._describe(predictions, klass)
         look = self.look
         shape = example_shape(inputs, 2)
         widest = max(class_label_width(look, name, "small") for name in names) / look.scale + 10
         width = max(shape.least_width, min(widest, WIDEST_NAME))
         shape = shape._replace(least_width=width, least_height=24)
         height = 64 if self.options.show == "all" else 100
-        found = verdicts.matches(klass, self.rows[self._shown[0]].space_for(shape, height))
-        describe = partial(scored_thumbnail, verdicts, klass=klass, named=True)
+        found = predictions.matches(klass, self.rows[self._shown[0]].space_for(shape, height))
+        describe = partial(scored_thumbnail, predictions, klass=klass, named=True)
         for grid, rows in zip(self.rows, found, strict=True):
-            grid.show_rows(inputs, verdicts.split, rows, describe, selection, shape)
+            grid.show_rows(inputs, predictions.split, rows, describe, selection, shape)
 
     def values(self) -> dict[str, str | None]:
         keys = [f"{end}_{what}" for end in Matches._fields for what in ("score", "class")]
         values: dict[str, str | None] = dict.fromkeys(["class", "step", *keys])
-        if verdicts := self.verdicts:
-            names = verdicts.inputs.data.class_names
+        if predictions := self.predictions:
+            names = predictions.inputs.data.class_names
             klass = self._klass
-            values |= {"class": names[klass], "step": f"{verdicts.state.iteration:,}"}
-            for end, rows in verdicts.matches(klass, 1)._asdict().items():
+            values |= {"class": names[klass], "step": f"{predictions.state.iteration:,}"}
+            for end, rows in predictions.matches(klass, 1)._asdict().items():
                 for row in rows:
-                    values[f"{end}_score"] = fixed(verdicts.scores[row, klass])
-                    values[f"{end}_class"] = names[verdicts.labels[row]]
+                    values[f"{end}_score"] = fixed(predictions.scores[row, klass])
+                    values[f"{end}_class"] = names[predictions.labels[row]]
         return values
 
     @property
@@ -124,9 +124,9 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
     def _shown(self) -> list[int]:
         return [n for n, name in enumerate(Matches._fields) if self.options.show in ("all", name)]
 
-    def _describe(self, verdicts: Verdicts, klass: int) -> None:
-        accuracy = verdicts.class_accuracy(klass)
-        counts = verdicts.counts[klass]
+    def _describe(self, predictions: SplitPredictions, klass: int) -> None:
+        accuracy = predictions.class_accuracy(klass)
+        counts = predictions.counts[klass]
         if accuracy is None:
             self.about.show_pieces([])
             return

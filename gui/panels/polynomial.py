@@ -1,7 +1,7 @@
-"""A polynomial through ten points: too stiff, about right, or too supple.
+"""A polynomial fitted to ten points, to show underfitting and overfitting.
 
-Drag a point, or pick one with Up and Down and move it with Shift and the arrows. Click the chart
-of losses to choose a degree; Step and Back change it by one.
+Drag a point, or pick one with Up and Down and move it with Shift and the arrows. Click the chart of
+losses to choose a degree; Step and Back change it by one.
 """
 
 from functools import partial
@@ -37,7 +37,7 @@ from linearlens.gui.widgets.pointer import Shape, Target, following
 
 WIDEST = 1.05
 HIGHEST = 2.2
-# Side by side, each plot has room at its top for its degree and losses.
+# Side by side, each plot has space at its top for its degree and losses.
 TITLED_HIGHEST = 3.6
 NUDGE = 0.05
 USUAL_COMPARISON = 1, 3, 9
@@ -232,9 +232,9 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             pen = look.pen(theme.good, 1.6 * width, (3, 2))
             draw_line(painter, pixels(TRUTH.curve(-WIDEST, WIDEST, 100)), pen)
         if options.fit:
-            for miss in fit.misses(self.points) if options.residuals else ():
+            for residual in fit.residuals(self.points) if options.residuals else ():
                 # In a PDF, a line of no length is a syntax error.
-                if np.ptp((ends := pixels(miss))[:, 1]) > 0.5:
+                if np.ptp((ends := pixels(residual))[:, 1]) > 0.5:
                     draw_line(painter, ends, look.pen(faded(theme.accent, 0.6), 1.6 * width))
             curve = pixels(fit.curve(-WIDEST, WIDEST, 300))
             draw_line(painter, curve, look.pen(theme.ink, 2 * width))

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPen, qGray
 from PySide6.QtWidgets import QWidget
 
-from linearlens.engine.explain.wording import cut_short, rougher
+from linearlens.engine.explain.wording import cut_short, with_fewer_digits
 
 TextSize: TypeAlias = Literal["small", "body", "title", "caption", "formula", "large"]
 
@@ -189,7 +189,9 @@ class Look:
         short = self.metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
         if short in (text, ""):
             return short
-        rounded = (each for each in rougher(text) if self.text_width(each, size, bold) <= width)
+        rounded = (
+            each for each in with_fewer_digits(text) if self.text_width(each, size, bold) <= width
+        )
         return next(rounded, None) or cut_short(text, len(short) - 1)
 
     def pen(self, colour: str | QColor, width: float = 1.0, dashes: tuple[int, ...] = ()) -> QPen:

@@ -21,13 +21,13 @@ from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs, Shortcut
-from linearlens.gui.window.experiments import ask_what_if, draw_border, draw_dataset
+from linearlens.gui.window.experiments import ask_what_if, draw_dataset, draw_decision_boundary
 from linearlens.gui.window.files import Files
 from linearlens.gui.window.ink import Ink
 from linearlens.gui.window.navigator import Navigator
 from linearlens.gui.window.presenter import Presenter
 from linearlens.gui.window.search_box import SearchBox
-from linearlens.gui.window.transport import nudge_speed
+from linearlens.gui.window.transport import change_speed
 
 
 class Window(Protocol):
@@ -78,7 +78,7 @@ class Submenu(NamedTuple):
     filler: str
 
 
-def _veil(window: Window, blank: bool = False, spotlight: bool = False) -> None:
+def _toggle_veil(window: Window, blank: bool = False, spotlight: bool = False) -> None:
     veil = window.audience.veil
     veil.set(veil.blank != blank, veil.spotlight != spotlight)
 
@@ -156,9 +156,9 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
         Action("end", "Go to the end", ("End",), "Show the latest step.",
                lambda w: w.session.seek(w.session.moment.length)),
         Action("faster", "Faster", ("]",), "More steps each second.",
-               lambda w: nudge_speed(w.session, 1)),
+               lambda w: change_speed(w.session, 1)),
         Action("slower", "Slower", ("[",), "Fewer steps each second.",
-               lambda w: nudge_speed(w.session, -1)),
+               lambda w: change_speed(w.session, -1)),
         None,
         Action("phase", "Take the step apart", ("I",),
                "Walk through the next step. Escape ends it.",
@@ -189,7 +189,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
         Action("shuffle_labels", "Shuffle the labels", (), "Random labels can only be memorized.",
                lambda w: ask_what_if(w.session, what_if.shuffle_labels)),
         Action("border", "Draw a decision boundary", (), "Your line becomes the classifier.",
-               lambda w: draw_border(w.stage)),
+               lambda w: draw_decision_boundary(w.stage)),
     ],
     "&Lessons": [
         Action("gallery", "All lessons…", ("L",), "Sixteen lessons that cover two lectures.",
@@ -259,9 +259,9 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.presenter.toggle()),
         Submenu("Present on", "displays"),
         Action("spotlight", "Spotlight", ("S",), "Dim everything but the pointer's surroundings.",
-               lambda w: _veil(w, spotlight=True)),
+               lambda w: _toggle_veil(w, spotlight=True)),
         Action("blank", "Blank the screen", (".", "B"), "Turn attention back to you.",
-               lambda w: _veil(w, blank=True)),
+               lambda w: _toggle_veil(w, blank=True)),
         Action("escape", "Back to normal", ("Esc",), "End a presentation, or undo an enlargement.",
                lambda w: w.ink.put_down() if w.ink.tool else w.navigator.escape()),
     ],

@@ -12,7 +12,7 @@ from linearlens.gui.theme.style import give_look, palette
 
 # Up to this size a window is drawn at scale 1. A larger one grows in eighths.
 USUAL_SIZE = 1500, 830
-# The controls need this much room at scale 1, so they stop growing with the text size there.
+# The controls need this much space at scale 1, so they stop growing with the text size there.
 LEAST_SIZE = 960, 560
 ZOOM_STEP = 0.1
 LARGEST_PRESENTED_ZOOM = 1.5

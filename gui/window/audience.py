@@ -154,7 +154,8 @@ class AudienceView(QWidget):
         scene = self._player.scene
         is_wanted = scene is None or scene.status or self.strip.underMouse()
         self.status.setVisible(presenting and self.wants_figures and bool(is_wanted))
-        # It keeps its room, so that the panels stay still as figures and messages come and go.
+        # The strip keeps its height, so that the panels stay still as numbers and messages come and
+        # go.
         self.strip.setMinimumHeight(self.status.sizeHint().height() if presenting else 0)
         keys = [str(order.index(key) + 1) for key in self._stage.crowded_out]
         self.unseen.setText(f"more panels: key {', '.join(keys)}")

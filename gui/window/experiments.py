@@ -1,4 +1,4 @@
-"""The commands that draw a dataset or a border, that ask what if, and that bring on a panel."""
+"""The commands that draw a dataset or a decision boundary, run a what-if, or show a panel."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +15,7 @@ from linearlens.gui.stage.layout import Layout
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.dialogs import ask_numbers
 
-# Each began a run, so that run has nothing to undo.
+# Drawings of one stroke. That stroke started the run, so the run's own undo cannot take it back.
 _first_strokes: WeakSet[Dataset] = WeakSet()
 
 
@@ -59,7 +59,8 @@ def undo(stage: Stage, documents: Documents) -> None:
     documents.return_to_previous()
     classes = len(moment.data.class_names)
     draw = partial(_start_drawing, stage, documents, classes)
-    # The return waits its turn, and would put its own panels over a drawing that began sooner.
+    # Going back is queued behind other commands. Wait for it, or it would replace the new drawing's
+    # panels.
     stage.session.ask(lambda run: None, lambda _: stage.session.when_caught_up(draw))
 
 
@@ -79,7 +80,7 @@ def offer(stage: Stage, key: str, options: dict[str, Any]) -> None:
     stage.panel(key).set_options(**options)
 
 
-def draw_border(stage: Stage) -> None:
+def draw_decision_boundary(stage: Stage) -> None:
     offer(stage, "plane", {"tool": "line", "model": "linear", "lift": False})
     stage.session.notify(
         "Drag a line across the points. It becomes the classifier's decision boundary."

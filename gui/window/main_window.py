@@ -96,7 +96,9 @@ class MainWindow(QMainWindow):
             lambda: self.presenter.covers_controls,
         )
         self.exports = Exports(self.file_dialogs, self.stage, self._clear_view)
-        self.decks = Decks(self, self.player, self.preferences, self.exports, self._spare)
+        self.decks = Decks(
+            self, self.player, self.preferences, self.exports, self._new_offscreen_window
+        )
         self.coursework = Coursework(self.session, self.file_dialogs, remembers)
         self.dialogs = Dialogs(self, self.session, self.documents, self.player)
         self.detour = Detour(self.stage, self.documents, self.player)
@@ -122,7 +124,7 @@ class MainWindow(QMainWindow):
         self.presenter.changed.connect(self.show_chrome)
         for change in (self.player.turning, self.presenter.changed, self.documents.changed):
             change.connect(self.search.dismiss)
-        self.presenter.returned.connect(self._seat_audience)
+        self.presenter.returned.connect(self._dock_audience_view)
         self.documents.changed.connect(self.show_chrome)
         self.documents.data_missing.connect(self.files.fetch_for_file)
         self.documents.lesson_chosen.connect(
@@ -167,7 +169,7 @@ class MainWindow(QMainWindow):
             set_shown(self.editor, self.author.is_editing and not self.presenter.active)
         self.menus.actions["redo"].setEnabled(bool(self.editor and self.editor.isVisible()))
 
-    def _seat_audience(self) -> None:
+    def _dock_audience_view(self) -> None:
         self._middle.addWidget(self.audience, stretch=1)
         self.audience.show()
 
@@ -231,7 +233,7 @@ class MainWindow(QMainWindow):
         self.preferences.geometry = bytes(self.saveGeometry().data()).hex()
         self.preferences.save()
 
-    def _spare(self) -> "MainWindow":
+    def _new_offscreen_window(self) -> "MainWindow":
         spare = MainWindow(Run(load_dataset("worked-svm")), remembers=False)
         spare.appearance.set_theme(self.preferences.theme)
         return spare
@@ -246,7 +248,7 @@ class MainWindow(QMainWindow):
         self._centre = QWidget()
         self.setCentralWidget(self._centre)
         vbox(self.transport, Stretch(self._middle), self.timeline, on=self._centre).setSpacing(0)
-        self._seat_audience()
+        self._dock_audience_view()
         self.setMinimumSize(*LEAST_SIZE)
         if not self.restoreGeometry(QByteArray(bytes.fromhex(self.preferences.geometry))):
             space = self.screen().availableSize()

@@ -74,7 +74,9 @@ class Navigator:
             stage.toggle_enlarged(wanted[place])
 
     def walk_phases(self, move: Callable[[Session], object]) -> None:
-        """The first press brings the step inspector on, until Escape. Pseudocode serves too."""
+        """The first press shows the step inspector until Escape, unless it or the pseudocode is
+        already shown.
+        """
         if {"step", "code"} & set(self._stage.shown):
             move(self._session)
         else:

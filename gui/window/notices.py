@@ -25,9 +25,11 @@ SLIM = "QPushButton, QToolButton { padding-top: 0; padding-bottom: 0; }"
 
 
 class Notices(QFrame):
-    """They float at the end of the transport if they fit there, and else take a row of `parent`.
+    """Shows messages and progress at the end of the top bar if they fit, or else in a row of
+    `parent`.
 
-    While presenting they lie on its `foot` instead, a line at a time, so that nothing moves.
+    While presenting, they cover the status strip (`foot`) one line at a time, so that nothing
+    moves.
     """
 
     def __init__(self, session: Session, parent: QWidget, foot: QWidget) -> None:
@@ -58,7 +60,7 @@ class Notices(QFrame):
         self._expiry = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._expiry.timeout.connect(self.dismiss)
         self._next_line = QTimer(self, singleShot=True, interval=NOTICE_MS)
-        self._next_line.timeout.connect(self._read_on)
+        self._next_line.timeout.connect(self._show_next_line)
         # Leaving a layout while Qt is walking through it crashes Qt, so a move waits its turn.
         self._place_soon = QTimer(self, singleShot=True, interval=0)
         self._place_soon.timeout.connect(self._place)
@@ -163,7 +165,7 @@ class Notices(QFrame):
     def _retry(self, rate: float) -> None:
         self._session.do(lambda run, progress: run.retry(rate, progress), "Replaying")
 
-    def _read_on(self) -> None:
+    def _show_next_line(self) -> None:
         self._line += 1
         self._place()
 
@@ -179,14 +181,14 @@ class Notices(QFrame):
             rows.removeWidget(self)
         elif look_of(self._home).presenting:
             rows.removeWidget(self)
-            self._lie_on_foot()
+            self._cover_status_strip()
         elif rows.indexOf(self) < 0:
             rows.addWidget(self)
             self.lower()
         self.show()
 
-    def _dress(self, slim: bool) -> int:
-        """Returns the width that it would like."""
+    def _apply_style(self, slim: bool) -> int:
+        """Apply the slim or the usual style, and return the preferred width."""
         look = look_of(self)
         if self.styleSheet() != (sheet := SLIM if slim else ""):
             self.setStyleSheet(sheet)
@@ -202,13 +204,13 @@ class Notices(QFrame):
     def _float_on_transport(self) -> bool:
         bar = self._transport
         if bar is None or bar.isHidden():
-            self._dress(slim=False)
+            self._apply_style(slim=False)
             return False
         if look_of(self).presenting:
             # It is measured in the look of the controls.
             self._move_to(bar)
         place = bar.spare_space()
-        wanted = self._dress(slim=False)
+        wanted = self._apply_style(slim=False)
         place.setLeft(max(place.left(), place.right() - wanted))
         least = self._column.totalMinimumSize()
         height = self.heightForWidth(place.width()) if self.notice else least.height()
@@ -219,12 +221,12 @@ class Notices(QFrame):
             self.raise_()
         return fits
 
-    def _lie_on_foot(self) -> None:
+    def _cover_status_strip(self) -> None:
         self._move_to(self._home)
         # Progress takes the one line for as long as it lasts.
         self._message.setVisible(self._task.isHidden())
         place = self._foot.geometry()
-        wanted = self._dress(slim=True)
+        wanted = self._apply_style(slim=True)
         place.setBottom(self._home.rect().bottom())
         if self._task.isHidden() and wanted > place.width():
             self._show_line(wanted - place.width())

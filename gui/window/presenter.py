@@ -50,7 +50,7 @@ class Presenter(QObject):
         self._screen: QScreen | None = None
         self._state_before = Qt.WindowState.WindowNoState
         self._enlarged_before: str | None = None
-        self._put_off: Notice | None = None
+        self._postponed_notice: Notice | None = None
         app = QGuiApplication.instance()
         assert isinstance(app, QGuiApplication)
         app.screenRemoved.connect(self._screen_removed)
@@ -80,8 +80,8 @@ class Presenter(QObject):
             return
         self.active = True
         self._enlarged_before = self._stage.enlarged
-        # What was said to the teacher, such as an offer of unsaved work, is not for the room.
-        self._put_off = self._audience.notices.notice
+        # What was said to the teacher, such as an offer of unsaved work, is not for the audience.
+        self._postponed_notice = self._audience.notices.notice
         self._audience.notices.dismiss()
         self._state_before = window.windowState()
         screen = on or self.chosen_screen()
@@ -104,8 +104,12 @@ class Presenter(QObject):
         if self._stage.enlarged and not self._enlarged_before:
             self._stage.toggle_enlarged(None)
         self._changed()
-        if self._put_off and self._put_off.act and not self._put_off.is_problem:
-            self._audience.notices.show_notice(self._put_off)
+        if (
+            self._postponed_notice
+            and self._postponed_notice.act
+            and not self._postponed_notice.is_problem
+        ):
+            self._audience.notices.show_notice(self._postponed_notice)
 
     def _project_on(self, screen: QScreen) -> None:
         window = self._window

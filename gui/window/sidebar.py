@@ -22,7 +22,8 @@ WIDTH = 214
 # A setting that is in none of these goes in the last.
 SECTIONS = ((*with_options("loss"), "l2", "l1"), DESCENT_SETTINGS, ())
 RARE = ("squared", "l1", "schedule", "pixel_range", "bias", "seed", "start_spread")
-# Settings that panels make, which would otherwise go unnoticed while they hold.
+# Settings that are changed from panels. Each shows a button here while it is set, so that it is not
+# forgotten.
 SET_IN_PANELS = {
     "trainable": ("Train all weights again", "Only the chosen weights train. Press to undo that."),
     "class_weights": (

@@ -20,7 +20,7 @@ FIGURES_WIDTH = 410
 LINKS = {"worked": "Worked example", "gallery": "Lessons", "present": "Present"}
 
 
-def nudge_speed(session: Session, notches: int) -> None:
+def change_speed(session: Session, notches: int) -> None:
     session.set_speed(
         SPEEDS[max(0, min(len(SPEEDS) - 1, bisect_left(SPEEDS, session.speed) + notches))]
     )

@@ -2,14 +2,22 @@ import numpy as np
 import pytest
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.one_weight import FURTHEST, descend, flat_points, guess, loss, slope, tangent
+from linearlens.engine.one_weight import (
+    FURTHEST,
+    derivative,
+    descend,
+    flat_points,
+    guess,
+    loss,
+    tangent,
+)
 from linearlens.engine.settings import Settings
 
 
 def test_the_lectures_step():
     path = descend(steps=1)
     assert path.weights.tolist() == [12, 10]
-    assert (path.slopes[0], path.losses[0], path.moves[0]) == (6, 18, -2)
+    assert (path.derivatives[0], path.losses[0], path.moves[0]) == (6, 18, -2)
     assert tangent(12, 1).tolist() == [[11, 12], [13, 24]]
 
 
@@ -30,7 +38,7 @@ def test_other_optimizers():
 def test_divergence_is_bounded(rate):
     path = descend(12, rate, 1000)
     assert path.diverged
-    assert np.abs(path.slopes).max() <= FURTHEST
+    assert np.abs(path.derivatives).max() <= FURTHEST
 
 
 def test_guessing_is_seeded_and_slower_than_descent():
@@ -49,8 +57,8 @@ def test_a_start_that_is_no_number_is_refused():
 def test_a_ripple_adds_flat_points_that_are_not_the_lowest(ripple, count):
     w = np.linspace(-3, 15, 37)
     nudged = (loss(w + 1e-5, ripple) - loss(w - 1e-5, ripple)) / 2e-5
-    np.testing.assert_allclose(slope(w, ripple), nudged, atol=1e-6)
+    np.testing.assert_allclose(derivative(w, ripple), nudged, atol=1e-6)
     flats = flat_points(ripple)
     assert len(flats.weights) == count
-    np.testing.assert_allclose(flats.slopes, 0, atol=1e-4)
+    np.testing.assert_allclose(flats.derivatives, 0, atol=1e-4)
     assert flats.losses.argmin() == count // 2

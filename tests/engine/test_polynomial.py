@@ -25,7 +25,7 @@ def test_agrees_with_a_chebyshev_fit(degree):
     peer, fit = np.polynomial.Chebyshev.fit(*TRAIN.T, degree), fit_polynomial(TRAIN, degree)
     x, y = fit.curve().T
     np.testing.assert_allclose(y, peer(x), atol=1e-8)
-    np.testing.assert_allclose(fit.misses(TRAIN)[:, 1, 1], peer(TRAIN[:, 0]), atol=1e-8)
+    np.testing.assert_allclose(fit.residuals(TRAIN)[:, 1, 1], peer(TRAIN[:, 0]), atol=1e-8)
 
 
 def test_the_penalty_agrees_with_ridge():

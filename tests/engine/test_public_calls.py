@@ -163,7 +163,7 @@ CALLS = {
     },
     sweeps.open_test: {"sweep": other(sweeps.sweep_neighbours(RUN.preprocessing), None), **SLOW},
     regions.view_of: {"data": other(RUN.data, None, RUN), "padding": number(0, -1)},
-    regions.class_regions: {**MODEL, "view": VIEW, "lead": number(0)},
+    regions.class_regions: {**MODEL, "view": VIEW, "margin": number(0)},
     regions.borders: {**MODEL, "view": VIEW},
     regions.margin_lines: {**MODEL, "view": VIEW, "margin": number(1)},
     regions.weight_arrows: {**MODEL, "view": VIEW},

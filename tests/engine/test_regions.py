@@ -43,10 +43,12 @@ def test_regions_tile_the_view_as_the_classifier_predicts(params):
 def test_the_lead_on_a_margin_line_is_the_margin(params, margin):
     lines = regions.margin_lines(INPUTS, params, VIEW, margin)
     assert lines
-    for label, rival, ends in lines:
+    for label, runner_up, ends in lines:
         table = scores(ends, params)
-        np.testing.assert_allclose(table[:, label] - table[:, rival], margin, atol=1e-9)
-        np.testing.assert_allclose(table[:, rival], np.delete(table, label, 1).max(1), atol=1e-9)
+        np.testing.assert_allclose(table[:, label] - table[:, runner_up], margin, atol=1e-9)
+        np.testing.assert_allclose(
+            table[:, runner_up], np.delete(table, label, 1).max(1), atol=1e-9
+        )
     if not margin:
         assert len(regions.borders(INPUTS, params, VIEW)) == len(lines) / 2
 

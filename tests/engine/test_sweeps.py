@@ -146,9 +146,14 @@ def test_past_its_budget_a_sweep_keeps_only_the_best_weights(monkeypatch):
     axes = {"learning_rate": [1e-6, 0.1, 1e-5], "seed": [0, 1]}
     whole = grid_of(**axes)
     monkeypatch.setattr(sweeps, "KEPT_BYTES", 100)
-    lean = grid_of(**axes)
-    assert [trial for trial in lean.trials if trial.state] == [lean.best]
-    assert (lean.best[:3], open_test(lean)) == (whole.best[:3], open_test(whole))
+    with_best_state_only = grid_of(**axes)
+    assert [trial for trial in with_best_state_only.trials if trial.state] == [
+        with_best_state_only.best
+    ]
+    assert (with_best_state_only.best[:3], open_test(with_best_state_only)) == (
+        whole.best[:3],
+        open_test(whole),
+    )
 
 
 def test_a_grid_that_is_too_large_or_unclear_is_refused():
@@ -179,7 +184,10 @@ def test_an_opened_trial_is_a_run_that_replays_and_the_old_one_stays():
     run.edit(np.ones_like(run.weights))
     run.race("optimizer", ["sgd", "adam"])
     run.step(7)
-    before, trial = run.weights, grid_of(l2=[0.0, 0.3], loss=["softmax"]).lean().trials[1]
+    before, trial = (
+        run.weights,
+        grid_of(l2=[0.0, 0.3], loss=["softmax"]).with_best_state_only().trials[1],
+    )
     for _ in range(2):
         run.open_trial(trial)
     assert (len(run.moment().branches), run.iteration, run.racers) == (4, 20, ())

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 from PySide6.QtCore import Qt
 
-from linearlens.engine.analysis.queries import SampledRows, advanced, cluster_sample
+from linearlens.engine.analysis.queries import SampledRows, advance_clustering, cluster_sample
 from linearlens.engine.clusters import MOST_STEPS, Clustering, start_clusters
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.model.inputs import Inputs
@@ -126,7 +126,7 @@ class ClustersPanel(Panel[ClustersOptions]):
         selection = self.session.selection
         self.scatter.has_centres = options.centres
         set_shown(self._method, options.centres)
-        # In a small panel the names under the clusters are key enough.
+        # A small panel needs no legend, because each cluster is named.
         keyed = options.reveal and self.height() >= self.look.px(LEGEND_FROM)
         names = moment.data.class_names if keyed else []
         self.legend.show_keys([Key(name, shape="class", klass=k) for k, name in enumerate(names)])
@@ -201,7 +201,7 @@ def _work(
     sample: SampledRows, options: ClustersOptions, state: Clustering | None, progress: Progress
 ) -> Clustering:
     state = state or start_clusters(sample.x, min(options.k, len(sample.x)), options.seed)
-    return advanced(state, options.step, progress)
+    return advance_clustering(state, options.step, progress)
 
 
 def _phase(state: Clustering) -> str:

@@ -59,15 +59,26 @@ class ClusterScatter(PointPlot):
         theme = look.theme
         zoom = self.zoom
         points = self.to_pixels(*content.sample.x.T)
-        centres = self.to_pixels(*state.centres.T)
         colours = [
             theme.axis if content.reveal else theme.runs[cluster % len(theme.runs)]
-            for cluster in range(len(centres))
+            for cluster in range(len(state.centres))
         ]
         if not (self.has_centres and (state.steps or content.reveal)):
             draw_dots(painter, points, 2.5 * zoom, theme.axis, None)
         if not self.has_centres:
             return
+        self._paint_members(painter, look, content, colours)
+        self._paint_centres(painter, look, content, colours)
+
+    def _paint_members(
+        self, painter: QPainter, look: Look, content: ClusterContent, colours: list[str]
+    ) -> None:
+        """Each point, joined to its centre."""
+        state = content.state
+        theme = look.theme
+        zoom = self.zoom
+        points = self.to_pixels(*content.sample.x.T)
+        centres = self.to_pixels(*state.centres.T)
         for cluster, (centre, colour) in enumerate(zip(centres.tolist(), colours, strict=True)):
             members = points[state.members(cluster)]
             painter.setPen(look.hairline(faded(colour, 0.25)))
@@ -81,6 +92,15 @@ class ClusterScatter(PointPlot):
             draw_dots(
                 painter, points[[content.selected]], 7 * zoom, None, look.pen(theme.accent, 2)
             )
+
+    def _paint_centres(
+        self, painter: QPainter, look: Look, content: ClusterContent, colours: list[str]
+    ) -> None:
+        """Each centre, with its label and the path that it has taken."""
+        state = content.state
+        theme = look.theme
+        zoom = self.zoom
+        centres = self.to_pixels(*state.centres.T)
         trails = np.stack([past.centres for past in state.history], axis=1)
         for cluster, (trail, colour) in enumerate(zip(trails, colours, strict=True)):
             draw_line(painter, self.to_pixels(*trail.T), look.pen(theme.ink, 1.5))

@@ -1,1 +1,1 @@
-"""Which classes are taken for which, and the examples behind each count."""
+"""The confusion matrix, and the examples behind each count."""

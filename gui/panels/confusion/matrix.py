@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
-from linearlens.engine.analysis.verdicts import Verdicts
+from linearlens.engine.analysis.predictions import SplitPredictions
 from linearlens.engine.explain.wording import percent
 from linearlens.gui.painting.canvas import (
     CENTRE,
@@ -37,20 +37,20 @@ LARGEST_CELL = 110
 
 
 class Confusions(NamedTuple):
-    """`classes` are those on show. `holder` is the cell that has the selected example."""
+    """The visible `classes`, the open cell, and the cell that holds the selected example."""
 
-    verdicts: Verdicts
+    predictions: SplitPredictions
     classes: list[int]
     opened: Cell | None
-    holder: Cell | None
+    selected_cell: Cell | None
     picked: int | None
 
 
-def cell_text(verdicts: Verdicts, cell: Cell) -> str:
-    names = verdicts.inputs.data.class_names
-    total = verdicts.counts[cell[0]].sum()
+def cell_text(predictions: SplitPredictions, cell: Cell) -> str:
+    names = predictions.inputs.data.class_names
+    total = predictions.counts[cell[0]].sum()
     how = "classified correctly" if cell[0] == cell[1] else f"misclassified as {names[cell[1]]}"
-    return f"{names[cell[0]]} {how}: {verdicts.counts[cell]:,} of {total:,}"
+    return f"{names[cell[0]]} {how}: {predictions.counts[cell]:,} of {total:,}"
 
 
 class ConfusionMatrix(Interactive):
@@ -63,7 +63,7 @@ class ConfusionMatrix(Interactive):
         super().__init__("Confusion matrix")
         self.table: Confusions | None = None
         self.area = QRectF()
-        # Whether there is room to write in the cells, and whether only a percentage would fit.
+        # Whether the cells are large enough for text, and whether only a percentage fits.
         self._written = self._percentages = False
         self._names_width = self._heads_height = self._accuracy_width = 0.0
 
@@ -90,8 +90,8 @@ class ConfusionMatrix(Interactive):
         self._paint_rows(painter, look, table)
         self._paint_columns(painter, look, table)
         self._paint_titles(painter, look, table)
-        if table.holder and set(table.holder) <= set(table.classes):
-            corner = self.cell_rect(table.holder).topLeft()
+        if table.selected_cell and set(table.selected_cell) <= set(table.classes):
+            corner = self.cell_rect(table.selected_cell).topLeft()
             side = look.px(6)
             corners = corner, corner + QPointF(side, 0), corner + QPointF(0, side)
             draw_polygon(painter, corners, look.theme.ink)
@@ -112,14 +112,14 @@ class ConfusionMatrix(Interactive):
         true, predicted = self._classes_at(point)
         if (table := self.table) is None or (true is None and predicted is None):
             return None
-        verdicts = table.verdicts
+        predictions = table.predictions
         if true is None:
-            name = verdicts.inputs.data.class_names[predicted or 0]
-            tip = f"{verdicts.counts[:, predicted].sum():,} predicted to be {name}"
+            name = predictions.inputs.data.class_names[predicted or 0]
+            tip = f"{predictions.counts[:, predicted].sum():,} predicted to be {name}"
             return Target(tip, partial(self.class_picked.emit, predicted))
         cell = true, true if predicted is None else predicted
-        mine = "\nThe selected example is here." if cell == table.holder else ""
-        tip = f"{cell_text(verdicts, cell)} ({percent(verdicts.shares[cell])}){mine}"
+        mine = "\nThe selected example is here." if cell == table.selected_cell else ""
+        tip = f"{cell_text(predictions, cell)} ({percent(predictions.shares[cell])}){mine}"
         if predicted is None:
             return Target(tip, partial(self.class_picked.emit, true))
         return Target(tip, partial(self.opened.emit, cell))
@@ -151,7 +151,7 @@ class ConfusionMatrix(Interactive):
         return class_at(offset.y(), area.height()), class_at(offset.x(), area.width())
 
     def _measure(self, table: Confusions, look: Look) -> None:
-        names = table.verdicts.inputs.data.class_names
+        names = table.predictions.inputs.data.class_names
         count = len(table.classes)
         line = look.line_height("small")
         gap = look.px(4)
@@ -160,7 +160,8 @@ class ConfusionMatrix(Interactive):
         self._accuracy_width = look.text_width("100%", "small") + gap
         left = line + self._names_width + gap
         width = min(self.width() - left - self._accuracy_width - 2, count * look.px(LARGEST_CELL))
-        # Names go across if they fit, else upright. With no room for that, markers stand for them.
+        # Names are horizontal if they fit, and otherwise vertical. If neither fits, markers replace
+        # them.
         upright = min(widest, self.height() * 0.2)
         spare = self.height() - line - upright - min(count, 12) * (line + gap)
         across = width / count >= min(widest, look.px(70))
@@ -171,7 +172,7 @@ class ConfusionMatrix(Interactive):
         whole = centred(QRectF(self.rect()), left + width + self._accuracy_width, top + height)
         self.area = QRectF(round(whole.left() + left), round(whole.top() + top), width, height)
         self._written = min(width, height) / count >= look.text_px("small")
-        largest = str(table.verdicts.counts.max())
+        largest = str(table.predictions.counts.max())
         self._percentages = self._written and look.text_width(largest, "small") > width / count
 
     def _paint_cells(self, painter: QPainter, look: Look, table: Confusions) -> None:
@@ -181,8 +182,8 @@ class ConfusionMatrix(Interactive):
         shown = np.ix_(table.classes, table.classes)
         size = area.size() / count
         written = self._written
-        shares = table.verdicts.shares[shown]
-        # The root keeps a rare mistake visible beside the diagonal.
+        shares = table.predictions.shares[shown]
+        # The square root keeps a rare mistake visible beside the diagonal.
         strength = np.sqrt(shares) * (STRONGEST_UNDER_TEXT if written else 1)
         empty, wrong, right = (rgb_of(each) for each in (theme.inset, theme.warm, theme.accent))
         full = np.where(np.eye(count, dtype=bool)[..., None], right, wrong)
@@ -194,7 +195,7 @@ class ConfusionMatrix(Interactive):
             x, y = area.left() + edge * size.width(), area.top() + edge * size.height()
             painter.fillRect(QRectF(round(x), area.top(), 1, area.height()), theme.surface)
             painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), theme.surface)
-        counts = table.verdicts.counts[shown]
+        counts = table.predictions.counts[shown]
         large = min(size.width() / 1.3, size.height()) > look.px(56)
         for down, across in np.argwhere(counts >= (0 if large else 1)).tolist():
             corner = area.topLeft() + QPointF(across * size.width(), down * size.height())
@@ -209,7 +210,7 @@ class ConfusionMatrix(Interactive):
 
     def _paint_rows(self, painter: QPainter, look: Look, table: Confusions) -> None:
         area = self.area
-        names = table.verdicts.inputs.data.class_names
+        names = table.predictions.inputs.data.class_names
         gap = look.px(4)
         pitch = area.height() / len(table.classes)
         line = look.line_height("small")
@@ -221,20 +222,22 @@ class ConfusionMatrix(Interactive):
                 draw_box(painter, place.adjusted(-2, 0, 2, 0), look.theme.selected, gap)
             draw_class_label(painter, look, place, klass, names[klass], "small", LEFT, picked)
             if not crowded:
-                accuracy = table.verdicts.class_accuracy(klass)
+                accuracy = table.predictions.class_accuracy(klass)
                 text = "–" if accuracy is None else percent(accuracy, 0)
                 place = QRectF(area.right(), y, self._accuracy_width, line)
                 draw_text(painter, look, place, text, size="small", align=RIGHT)
         if crowded:
             bars = QRectF(area.right() + gap, area.top(), self._accuracy_width - gap, area.height())
             painter.fillRect(bars, look.theme.inset)
-            for slot, share in enumerate(table.verdicts.shares.diagonal()[table.classes].tolist()):
+            for slot, share in enumerate(
+                table.predictions.shares.diagonal()[table.classes].tolist()
+            ):
                 bar = QRectF(bars.left(), bars.top() + slot * pitch, bars.width() * share, pitch)
                 painter.fillRect(bar, faded(look.theme.accent, 0.7))
 
     def _paint_columns(self, painter: QPainter, look: Look, table: Confusions) -> None:
         area = self.area
-        names = table.verdicts.inputs.data.class_names
+        names = table.predictions.inputs.data.class_names
         pitch = area.width() / len(table.classes)
         line = look.line_height("small")
         bottom = area.top() - look.px(2)
@@ -261,7 +264,7 @@ class ConfusionMatrix(Interactive):
         line = look.line_height("small")
         top = area.top() - look.px(2) - self._heads_height - line
         count = len(table.classes)
-        total = len(table.verdicts.counts)
+        total = len(table.predictions.counts)
         some = f" ({count} of {total})" if count < total else ""
         titles = [f"predicted class{some}", "predicted class"]
         if self._percentages:

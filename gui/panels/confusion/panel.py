@@ -10,7 +10,7 @@ from pydantic import Field
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
-from linearlens.engine.analysis.verdicts import Verdicts
+from linearlens.engine.analysis.predictions import SplitPredictions
 from linearlens.engine.data.dataset import SPLIT_TITLES, SplitName
 from linearlens.engine.explain.wording import percent
 from linearlens.gui.painting.rects import cut_bottom, cut_right, cut_top
@@ -61,75 +61,82 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         self.matrix.entered.connect(self._enter)
         self.examples.chosen.connect(self._choose)
 
-    def draw_verdicts(self, verdicts: Verdicts) -> None:
-        inputs = verdicts.inputs
+    def draw_predictions(self, predictions: SplitPredictions) -> None:
+        inputs = predictions.inputs
         selection = self.session.selection
-        count = len(verdicts.counts)
-        summary = f"{self.heading(verdicts)}: {percent(verdicts.accuracy)} correct"
-        whole = f"{summary} of {len(verdicts.labels):,}"
+        count = len(predictions.counts)
+        summary = f"{self.heading(predictions)}: {percent(predictions.accuracy)} correct"
+        whole = f"{summary} of {len(predictions.labels):,}"
         notes = [
             f"{whole}. A stronger colour is a larger share of its row.",
             summary,
-            self.heading(verdicts),
+            self.heading(predictions),
         ]
         self.offer(self._zoom, count > ZOOMED_CLASSES)
-        cell = self._cell(verdicts)
-        opened = self._opened(verdicts)
+        cell = self._cell(predictions)
+        opened = self._opened(predictions)
         classes = list(range(count))
         if self.options.zoom:
-            classes = verdicts.most_confused(ZOOMED_CLASSES)
+            classes = predictions.most_confused(ZOOMED_CLASSES)
             if not set(cell) <= set(classes):
-                classes = verdicts.most_confused(ZOOMED_CLASSES, cell)
-        holder = None
-        if selection.split == verdicts.split:
-            holder = int(verdicts.labels[selection.row]), int(verdicts.predicted[selection.row])
+                classes = predictions.most_confused(ZOOMED_CLASSES, cell)
+        selected_cell = None
+        if selection.split == predictions.split:
+            selected_cell = (
+                int(predictions.labels[selection.row]),
+                int(predictions.predicted[selection.row]),
+            )
         self.arranger.arrange()
         if self.examples.isHidden():
             notes[0:1] = f"{whole}. Click a cell to see its examples.", f"{summary}. Click a cell."
         self.set_note(*notes)
         outlined = cell if opened or not self.examples.isHidden() else None
-        self.matrix.show_table(Confusions(verdicts, classes, outlined, holder, selection.klass))
+        self.matrix.show_table(
+            Confusions(predictions, classes, outlined, selected_cell, selection.klass)
+        )
         if cell != self._shown:
             self._shown = cell
             self.examples.show_from(0)
-        describe = partial(scored_thumbnail, verdicts, klass=cell[1], named=False)
-        rows = verdicts.rows_in(*cell)
+        describe = partial(scored_thumbnail, predictions, klass=cell[1], named=False)
+        rows = predictions.rows_in(*cell)
         shape = example_shape(inputs, 1)
         shape = shape._replace(least_width=50, least_height=40, most_height=110)
-        self.examples.show_rows(inputs, verdicts.split, rows, describe, selection, shape)
-        self._write_caption(verdicts, cell, opened is not None)
+        self.examples.show_rows(inputs, predictions.split, rows, describe, selection, shape)
+        self._write_caption(predictions, cell, opened is not None)
 
     def values(self) -> dict[str, str | None]:
-        if (verdicts := self.verdicts) is None:
+        if (predictions := self.predictions) is None:
             return dict.fromkeys(VALUES)
-        names = verdicts.inputs.data.class_names
-        cell = self._cell(verdicts)
-        accuracy, worst = verdicts.worst_class()
+        names = predictions.inputs.data.class_names
+        cell = self._cell(predictions)
+        accuracy, worst = predictions.worst_class()
         figures = (
-            *(percent(verdicts.accuracy), SPLIT_TITLES[verdicts.split]),
-            *(f"{verdicts.state.iteration:,}", names[cell[0]], names[cell[1]]),
-            *(f"{verdicts.counts[cell]:,}", names[worst], percent(accuracy)),
+            *(percent(predictions.accuracy), SPLIT_TITLES[predictions.split]),
+            *(f"{predictions.state.iteration:,}", names[cell[0]], names[cell[1]]),
+            *(f"{predictions.counts[cell]:,}", names[worst], percent(accuracy)),
         )
         return dict(zip(VALUES, figures, strict=True))
 
-    def _opened(self, verdicts: Verdicts) -> Cell | None:
+    def _opened(self, predictions: SplitPredictions) -> Cell | None:
         cell = self.options.cell
-        return cell if cell and all(0 <= klass < len(verdicts.counts) for klass in cell) else None
+        return (
+            cell if cell and all(0 <= klass < len(predictions.counts) for klass in cell) else None
+        )
 
-    def _cell(self, verdicts: Verdicts) -> Cell:
-        first = int(verdicts.labels[0])
-        return self._opened(verdicts) or next(iter(verdicts.mistakes(1)), (first, first))
+    def _cell(self, predictions: SplitPredictions) -> Cell:
+        first = int(predictions.labels[0])
+        return self._opened(predictions) or next(iter(predictions.mistakes(1)), (first, first))
 
-    def _write_caption(self, verdicts: Verdicts, cell: Cell, opened: bool) -> None:
-        lead = "" if opened else "Commonest mistake. " if cell[0] != cell[1] else "No mistakes. "
-        what = Words(cell_text(verdicts, cell), bold=True)
-        winner = verdicts.inputs.data.class_names[cell[1]]
+    def _write_caption(self, predictions: SplitPredictions, cell: Cell, opened: bool) -> None:
+        preface = "" if opened else "Commonest mistake. " if cell[0] != cell[1] else "No mistakes. "
+        what = Words(cell_text(predictions, cell), bold=True)
+        winner = predictions.inputs.data.class_names[cell[1]]
         under = Words(f"Under each: its score for {winner}.", "muted")
         self.caption.show_pieces(
-            [Words(lead, "muted"), what, BREAK, under],
-            [Words(lead, "muted"), what],
+            [Words(preface, "muted"), what, BREAK, under],
+            [Words(preface, "muted"), what],
             [what],
-            [Words(f"{verdicts.counts[cell]:,} in this cell", bold=True)],
+            [Words(f"{predictions.counts[cell]:,} in this cell", bold=True)],
         )
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:

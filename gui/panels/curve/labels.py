@@ -29,10 +29,11 @@ def space_for(look: Look, keys: Sequence[Key], space: QRectF) -> tuple[float, Te
 
 
 def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:
-    """The nearest places to those wanted, in the same order, at least `gap` apart."""
+    """Positions as near as possible to those wanted, in the same order and at least `gap` apart."""
     order = np.argsort(wanted, kind="stable")
     offsets = gap * np.arange(len(order))
-    # Less their offsets, the places need only never fall: pool the neighbours that do.
+    # Once the offsets are subtracted, the positions only need to be non-decreasing. That is
+    # isotonic regression, solved by pooling adjacent violators.
     pools: list[list[float]] = []
     for place in np.take(wanted, order) - offsets:
         pools.append([place])
@@ -46,9 +47,10 @@ def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list
 def paint_names(
     painter: QPainter, plot: Plot, ends: Sequence[tuple[QPointF, Key]], size: TextSize
 ) -> None:
-    """In one column, past the longest line, with a thread back to the end of each.
+    """Write the names in one column past the longest line, each joined to its line's end.
 
-    A line that ends far sooner is named where it does, or its thread would pass for more of it.
+    A line that ends much sooner is named where it ends, because a long connector would look like
+    more data.
     """
     furthest = max(end.x() for end, _ in ends) - plot.look.px(2 * LEADER)
     early = [(end, key) for end, key in ends if end.x() < furthest]

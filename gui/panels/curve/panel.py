@@ -15,7 +15,7 @@ from linearlens.engine.explain.wording import (
     percent,
     significant,
 )
-from linearlens.engine.timeline.curves import blind_guess, iteration_at
+from linearlens.engine.timeline.curves import chance_loss, iteration_at
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import draw_segment
 from linearlens.gui.painting.watch import Watch
@@ -36,7 +36,7 @@ SHORTEST_VIEW_STEPS = 10
 # A log axis cannot show 0, so smaller losses sit on this floor, as a share of the largest.
 LOG_FLOOR = 1e-6
 HEADROOM = 4
-# A log axis spans at least this ratio, so that a run that has barely moved looks it.
+# A log axis spans at least this ratio, so that a small fall in loss looks small.
 LEAST_FALL = 5
 # For the label of the topmost mark, as a share of the axis.
 SPACE_ABOVE = 0.08
@@ -94,8 +94,8 @@ class CurvePanel(Panel[CurveOptions]):
         self._names: dict[int, str] = {}
         # The width and the type of the names at the lines' ends. With None, the legend has them.
         self._naming: tuple[float, TextSize] | None = None
-        self._guessed = Watch()
-        self.blind_guess = 0.0
+        self._chance_inputs = Watch()
+        self.chance_level = 0.0
         self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
         self._peak = 1.0
         self.time = self._time_axis(session.moment)
@@ -107,7 +107,7 @@ class CurvePanel(Panel[CurveOptions]):
         self.plot.hovered.connect(lambda _: self.plot.refresh())
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
-        """In fast play, most steps lengthen the lines by less than could be seen."""
+        """In fast play, redraw only when the lines have grown enough to see."""
         readout_tick = self.session.readout_tick
         if readout_tick is None or self._x_range.is_gliding or self._y_range.is_gliding:
             return None
@@ -123,10 +123,10 @@ class CurvePanel(Panel[CurveOptions]):
             self._log_time.show_value()
             self._x_range.forget()
             self._y_range.forget()
-        if self._guessed.changed(options.show, moment.data, moment.settings):
+        if self._chance_inputs.changed(options.show, moment.data, moment.settings):
             is_loss = options.show != "accuracy"
             chance = 1 / len(moment.data.class_names)
-            self.blind_guess = blind_guess(moment.settings, moment.data) if is_loss else chance
+            self.chance_level = chance_loss(moment.settings, moment.data) if is_loss else chance
         runs = moment.branch, moment.others, moment.stopped
         if self._plotted.changed(options, moment.data, self.look, self.body_area.size(), *runs):
             self._draw_lines(moment)
@@ -139,7 +139,7 @@ class CurvePanel(Panel[CurveOptions]):
         self._follow(moment)
         plot.refresh()
         self._marks = self.time.epoch_marks(moment.branch)
-        plot.backdrop_key = self._marks, self.blind_guess, moment.branch.changes[-1]
+        plot.backdrop_key = self._marks, self.chance_level, moment.branch.changes[-1]
 
     @property
     def _is_log(self) -> bool:
@@ -154,7 +154,7 @@ class CurvePanel(Panel[CurveOptions]):
         batch = min(branch.changes[0].settings.batch_size for branch in moment.shown)
         log = self.options.log_time
         if log is None:
-            # A change made late in a run would have no room on a log axis.
+            # A change made late in a run would be squeezed on a log axis.
             log = len(moment.branch.changes) == 1
         data = moment.data
         return TimeAxis(self.plot, data, self.options.against, min(batch, len(data.train)), log)
@@ -168,7 +168,7 @@ class CurvePanel(Panel[CurveOptions]):
         keys = [line.key for line in self.lines]
         lows = (line.curve.y.min(initial=1) for line in self.lines if line.width)
         was_log = self._is_log
-        self._reaches_zero = min(lows) < LOG_FLOOR * self.blind_guess or not self.blind_guess
+        self._reaches_zero = min(lows) < LOG_FLOOR * self.chance_level or not self.chance_level
         if was_log != self._is_log:
             self._y_range.forget()
             self._log.show_value()
@@ -181,13 +181,14 @@ class CurvePanel(Panel[CurveOptions]):
         if moment.racers:
             peaks = [each for each in peaks if each[0] not in moment.stopped] or peaks
             own = min(peak for _, peak in peaks)
-        # A compared run that blew up leaves the top of the plot, instead of flattening this one.
+        # Another run that diverged goes off the top of the plot, instead of flattening this one.
         self._peak = min(max(peak for _, peak in peaks), own * HEADROOM or np.inf) or 1.0
 
     def _heights(self, values: Floats) -> Floats:
         values = np.minimum(values, self._peak * HEADROOM**2)
-        # Not from the peak alone: after a blow-up, the first losses would be drawn far too high.
-        floor = min(self._peak, self.blind_guess or self._peak) * LOG_FLOOR
+        # The floor cannot come from the peak alone: after divergence, it would lie above the first
+        # losses.
+        floor = min(self._peak, self.chance_level or self._peak) * LOG_FLOOR
         return np.log10(np.maximum(values, floor)) if self._is_log else values
 
     def _follow(self, moment: Moment) -> None:
@@ -195,10 +196,10 @@ class CurvePanel(Panel[CurveOptions]):
         least = self.time.after(SHORTEST_VIEW_STEPS)
         drawn = [line.curve for line in self.lines if len(line.curve.x)]
         end = max([least, self.time.time_of(moment.state), *(curve.x[-1] for curve in drawn)])
-        # A lucky batch may cost nothing, which would stretch a log axis for no gain.
+        # Leave out the batch line: one batch with no loss would stretch a log axis for no gain.
         lows = [line.curve.y.min() for line in self.lines if line.width and len(line.curve.y)]
         lows += [self.options.lowest] if self.options.lowest else []
-        top = max(self._peak, self.blind_guess)
+        top = max(self._peak, self.chance_level)
         if self.options.show == "accuracy":
             heights = 0.0, 1.03
         elif self._is_log:
@@ -206,7 +207,7 @@ class CurvePanel(Panel[CurveOptions]):
             heights = self._y_range.follow(low, high + (high - low) * SPACE_ABOVE, glide)
         else:
             heights = self._y_range.follow(0.0, top * (1 + SPACE_ABOVE), glide)
-        # Play leaves room to grow into, so that the axes are mostly still.
+        # During play, leave space to grow into, so that the axes seldom move.
         self._x_range.slack = (0.8 if self.time.log else 0.3) if glide else 0.0
         end = self._x_range.follow(0.0, end, glide)[1]
         names = self._naming[0] if self._naming else self.look.px(8)
@@ -231,7 +232,7 @@ class CurvePanel(Panel[CurveOptions]):
 
     def _paint_marks(self, painter: QPainter, look: Look) -> None:
         area = self.plot.area
-        y = self._blind_height()
+        y = self._chance_level_y()
         painter.setPen(look.pen(look.theme.axis, 1, (4, 4)))
         painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
         self._paint_last_change(painter, look)
@@ -253,8 +254,8 @@ class CurvePanel(Panel[CurveOptions]):
             sides = ((1, -1), (-1, -1))
             self.plot.label(painter, foot, text, look.theme.violet, sides=sides)
 
-    def _blind_height(self) -> float:
-        return self.plot.to_pixel(0, self._heights(np.array(self.blind_guess)).item()).y()
+    def _chance_level_y(self) -> float:
+        return self.plot.to_pixel(0, self._heights(np.array(self.chance_level)).item()).y()
 
     def _paint_names(self, painter: QPainter, look: Look) -> None:
         plot = self.plot
@@ -262,10 +263,10 @@ class CurvePanel(Panel[CurveOptions]):
         ends = [(QPointF(*trace[-1].tolist()), line.key) for line, trace in pairs if len(trace)]
         if self._naming and ends:
             paint_names(painter, plot, ends, self._naming[1])
-        guess = self.blind_guess
-        value = percent(guess, 0) if self.options.show == "accuracy" else significant(guess)
+        level = self.chance_level
+        value = percent(level, 0) if self.options.show == "accuracy" else significant(level)
         text = f"chance level: {value}"
-        y = self._blind_height()
+        y = self._chance_level_y()
         span = np.linspace(-look.text_width(text, "small"), 0, 32) - look.px(6)
         reach = look.line_height("small") + look.px(4)
 
@@ -306,8 +307,8 @@ class CurvePanel(Panel[CurveOptions]):
         if plot.hovered_at is not None and moment.length:
             self._paint_readout(painter, look, plot.hovered_at)
         elif not any(branch.length for branch in moment.shown):
-            # In the larger of the spaces that the mark of blind guessing leaves.
-            mark = min(max(self._blind_height(), area.top()), area.bottom())
+            # Put the hint above or below the chance-level line, wherever there is more space.
+            mark = min(max(self._chance_level_y(), area.top()), area.bottom())
             edge = area.bottom() if mark < area.center().y() else area.top()
             hints = "Press Space to train, or → for one step", "Press Space to train"
             plot.hint(painter, *hints, y=(mark + edge) / 2)

@@ -1,4 +1,4 @@
-"""The curve's horizontal axis, which can give the quick early fall as much room as the rest."""
+"""The curve's horizontal axis, which can be logarithmic to spread out the early steps."""
 
 import math
 from collections.abc import Callable
@@ -17,12 +17,15 @@ from linearlens.gui.plots.axis import round_step
 from linearlens.gui.plots.plot import Plot
 
 CLOCK_TITLES = {"steps": "step", "epochs": "epoch", "examples": "examples seen"}
-# A log axis is even for about this many steps, so that it has a place for step 0.
+# A log axis is linear for about this many steps, so that it can show step 0.
 KNEE_STEPS = 3
 
 
 class TimeAxis(NamedTuple):
-    """A time is counted by the `clock`, and has a place on the plot. `batch` is a step's size."""
+    """Converts between times, in the units of `clock`, and positions on the plot.
+
+    `batch` is the number of examples in a step.
+    """
 
     plot: Plot
     data: Dataset

@@ -1,7 +1,7 @@
-"""Gradient descent with one weight: the tangent, the update rule and the hops.
+"""Gradient descent with one weight: the tangent, the update rule and the steps taken.
 
-Drag along the curve, or press Shift and Left or Right, to move the start. Up or Enter steps,
-Down steps back and Delete returns to the start.
+Drag along the curve, or press Shift and Left or Right, to move the start. Up or Enter steps, Down
+steps back and Delete returns to the start.
 """
 
 import math
@@ -22,7 +22,7 @@ from linearlens.gui.painting.canvas import CENTRE
 from linearlens.gui.painting.rects import around
 from linearlens.gui.painting.typeset import Typeset
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.descent.rule import verdict_on, written_rule
+from linearlens.gui.panels.descent.rule import describe_convergence, written_rule
 from linearlens.gui.plots.marks import draw_arrow, draw_dots, draw_line
 from linearlens.gui.plots.point_plot import PointPlot
 from linearlens.gui.session.session import Session
@@ -127,7 +127,7 @@ class DescentPanel(Panel[DescentOptions]):
         numbers = {
             "weight": self._path.weights[-1:],
             "loss": self._path.losses[-1:],
-            "slope": self._path.slopes[-1:],
+            "slope": self._path.derivatives[-1:],
             "next_weight": ahead.weights[1:],
             "search_weight": best.weights[-1:],
             "search_loss": best.losses[-1:],
@@ -153,11 +153,14 @@ class DescentPanel(Panel[DescentOptions]):
         self.back.setEnabled(self._taken > 0)
         self.reset.setEnabled(self._taken > 0)
         step = f"Step {self._taken}."
-        # It holds only in a bowl, and before the first step it would spoil a prediction.
-        verdict = (
-            verdict_on(options.rate) if options.rule and self._taken and not options.ripple else ()
+        # The remark is true only of the convex loss. Before the first step, it would give away a
+        # lesson's answer.
+        remarks = (
+            describe_convergence(options.rate)
+            if options.rule and self._taken and not options.ripple
+            else ()
         )
-        self.set_note(*(f"{step} {text}" for text in verdict), step)
+        self.set_note(*(f"{step} {text}" for text in remarks), step)
         visited = np.append(self._path.weights, self._ahead.weights)
         reach = max(options.reach, np.abs(visited - BEST_WEIGHT).max()) * 1.08
         top = float(
@@ -165,7 +168,7 @@ class DescentPanel(Panel[DescentOptions]):
         )
         for plot in (self.plot, self.guesses):
             plot.set_range((BEST_WEIGHT - reach, BEST_WEIGHT + reach), (-0.16 * top, top))
-            # The room below the curve is for labels: a loss is never negative.
+            # The space below 0 is for labels, so it has no ticks.
             plot.y_axis.named = None
             plot.y_axis.named = plot.y_axis.ticks(0, top, self.height() / 2, self.look)
             plot.refresh()
@@ -217,7 +220,7 @@ class DescentPanel(Panel[DescentOptions]):
             )
             draw_line(painter, ends, look.pen(theme.warm, 2 * width))
         if self.options.flats:
-            self._paint_flats(painter, look)
+            self._paint_stationary_points(painter, look)
         for index in range(self._taken):
             pen = look.pen(theme.accent, 1.4 * width)
             _draw_hop(painter, look, hops[index : index + 2], pen)
@@ -233,7 +236,7 @@ class DescentPanel(Panel[DescentOptions]):
         text = f"w = {figures['weight']}"
         sides: tuple[tuple[int, int], ...] = ((inward, -1), *ABOVE)
         if self._taken and not self.options.tangent:
-            # The hops fill the bowl, and with no tangent there is room under it.
+            # The arrows fill the inside of the curve. With no tangent, there is space under it.
             beside = here + QPointF(-inward * 4, 6) * zoom
             sides = ((-inward, 1), (0, 1), *sides)
         plot.label(painter, beside, text, theme.accent, size, True, sides)
@@ -243,7 +246,7 @@ class DescentPanel(Panel[DescentOptions]):
             sides = (-inward, 1), (0, 1), (inward, 1)
             plot.label(painter, beside, text, theme.warm, size, True, sides)
 
-    def _paint_flats(self, painter: QPainter, look: Look) -> None:
+    def _paint_stationary_points(self, painter: QPainter, look: Look) -> None:
         plot = self.plot
         flats = self._on_curve(self.plot, one_weight.flat_points(self.options.ripple))
         level = np.array([[-1, 0], [1, 0]]) * plot.area.width() / 28

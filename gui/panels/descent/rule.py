@@ -1,4 +1,4 @@
-"""The next step's arithmetic, and what a rate does, in words."""
+"""The next step's arithmetic, and the effect of a learning rate in words."""
 
 from typing import TypeAlias
 
@@ -11,9 +11,9 @@ from linearlens.gui.painting.typeset import BREAK, Digits, Piece, Tex, Words
 Figures: TypeAlias = dict[str, str | None]
 
 
-def verdict_on(rate: float) -> tuple[str, str]:
-    """What the rate does, at length and in short."""
-    before, after = one_weight.descend(START, rate, 1).slopes
+def describe_convergence(rate: float) -> tuple[str, str]:
+    """Whether this learning rate converges, as a long sentence and a short one."""
+    before, after = one_weight.descend(START, rate, 1).derivatives
     ratio = round(after / before, 9)
     if ratio == 0:
         return "This learning rate reaches the minimum in one step.", "It reaches the minimum."
@@ -31,7 +31,9 @@ def verdict_on(rate: float) -> tuple[str, str]:
 
 def written_rule(figures: Figures, ripple: float, stacked: bool) -> list[list[Piece]]:
     """The rule with its numbers, from the fullest version to the shortest."""
-    weight, slope, rate, after = (figures[k] for k in ("weight", "slope", "rate", "next_weight"))
+    weight, derivative, rate, after = (
+        figures[k] for k in ("weight", "slope", "rate", "next_weight")
+    )
     becomes: list[Piece] = [Tex("w"), Digits(" ← ")]
     rule: list[Piece] = [
         *becomes,
@@ -44,7 +46,7 @@ def written_rule(figures: Figures, ripple: float, stacked: bool) -> list[list[Pi
         Digits(f"{weight} − "),
         Digits(str(rate), "violet"),
         Digits(" × "),
-        Digits(f"({slope})" if read_number(str(slope)) < 0 else str(slope), "warm"),
+        Digits(f"({derivative})" if read_number(str(derivative)) < 0 else str(derivative), "warm"),
         Digits(f" {_sign(figures)} {after}", "accent")
         if after
         else Words(" is off the chart", "bad"),
@@ -58,6 +60,6 @@ def written_rule(figures: Figures, ripple: float, stacked: bool) -> list[list[Pi
 
 
 def _sign(figures: Figures) -> str:
-    weight, slope, rate = (str(figures[key]) for key in ("weight", "slope", "rate"))
-    step = (1 / 3 if rate == "1/3" else read_number(rate)) * read_number(slope)
+    weight, derivative, rate = (str(figures[key]) for key in ("weight", "slope", "rate"))
+    step = (1 / 3 if rate == "1/3" else read_number(rate)) * read_number(derivative)
     return relation(round(read_number(weight) - step, 12), [str(figures["next_weight"])])

@@ -14,7 +14,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from linearlens.engine.analysis.evidence import Evidence, weigh
+from linearlens.engine.analysis.evidence import Evidence, evidence_for
 from linearlens.engine.analysis.templates import limits_of
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.arithmetic import Line
@@ -70,7 +70,7 @@ class ScoredExample(NamedTuple):
     x: Floats
 
 
-def case_of(session: Session) -> ScoredExample:
+def scored_example(session: Session) -> ScoredExample:
     moment = session.moment
     selection = session.selection
     if session.picture is None:
@@ -79,14 +79,14 @@ def case_of(session: Session) -> ScoredExample:
     else:
         x = moment.inputs.transform(session.picture[None])
         label = None
-    evidence = weigh(moment.inputs, x[0], moment.params)
+    evidence = evidence_for(moment.inputs, x[0], moment.params)
     return ScoredExample(
         evidence, label, evidence.ranking[0] if selection.klass is None else selection.klass, x[0]
     )
 
 
-class Exhibit(Figure[ScoredExample]):
-    """The example and the verdict on it and, where there is room, a bar for each score."""
+class ExampleFigure(Figure[ScoredExample]):
+    """The example, its true and predicted classes and, if there is space, a bar for each score."""
 
     grows = False
 
@@ -111,7 +111,7 @@ class Exhibit(Figure[ScoredExample]):
         if len(names) != len(content.evidence.scores):
             return
         beside = rect.width() > rect.height() * 1.6
-        # The picture gives way, up to a point, so that every class has a bar.
+        # The picture shrinks, down to a limit, so that every class has a bar.
         spare = rect.height() - look.px(12) - (3 + len(names)) * line
         side = min(rect.height() * 0.42, max(spare, rect.height() * 0.25), rect.width())
         side = rect.height() if beside else side
@@ -166,13 +166,13 @@ class EvidencePanel(Panel[EvidenceOptions]):
         self._ranked = self.add_switch(
             "ranked", "Ranked", "Put the class with the highest score first."
         )
-        self.exhibit = Exhibit(session, self.pick_class)
+        self.example_figure = ExampleFigure(session, self.pick_class)
         self.grid = ClassMaps("Input × weight for each class")
         self.key = SignedKey()
         self.about = Typeset(1, "small")
         self.sum = Typeset(2)
         self.arranger = Arranger(
-            self._plan, self.exhibit, self.grid, self.key, self.about, self.sum
+            self._plan, self.example_figure, self.grid, self.key, self.about, self.sum
         )
         self.product = ProductFigure("Input × weights = products, and their sum")
         extend(self.body, self.arranger, self.product)
@@ -191,7 +191,7 @@ class EvidencePanel(Panel[EvidenceOptions]):
             self.set_small_print(f"{invitation} {inputs.description}", invitation)
         else:
             self.set_small_print(inputs.description)
-        case = case_of(session)
+        example = scored_example(session)
         picture = picture_for(inputs, merged=True)
         # Bars show only their largest values, so three sets of them would not line up.
         is_one = self.options.view == "one" and picture.aspect is not None
@@ -200,15 +200,15 @@ class EvidencePanel(Panel[EvidenceOptions]):
         set_shown(self.arranger, not is_one)
         set_shown(self.product, is_one)
         if is_one:
-            weights = moment.params[case.klass, :-1]
+            weights = moment.params[example.klass, :-1]
             reveal = self.options.reveal
             self.product.show_content(
-                Product(inputs, case.x, weights, case.evidence, case.klass, reveal)
+                Product(inputs, example.x, weights, example.evidence, example.klass, reveal)
             )
             return
-        self.exhibit.content = case
-        self.exhibit.update()
-        evidence = case.evidence
+        self.example_figure.content = example
+        self.example_figure.update()
+        evidence = example.evidence
         names = moment.data.class_names
         limits = limits_of(picture.drawn(evidence.products), shared=True)
         maps = Maps(
@@ -225,14 +225,14 @@ class EvidencePanel(Panel[EvidenceOptions]):
             self._bars = bars
             self.arranger.arrange()
         self.grid.show_from(self.options.first)
-        self.grid.show_maps(maps, case.klass, session.selection.column)
+        self.grid.show_maps(maps, example.klass, session.selection.column)
         self.key.show_scale(picture, significant(limits[0], 2), ("against", "for"))
         parts = ["One scale for all.", "Under each map: its score.", picture.reading]
         self.about.show_pieces(*([Words(" ".join(parts[:n]), "muted")] for n in (3, 2, 1, 0)))
-        self.sum.show_pieces(*self._sums(case, names[case.klass]))
+        self.sum.show_pieces(*self._sums(example, names[example.klass]))
 
     def values(self) -> dict[str, str | None]:
-        evidence, label, klass, _ = case_of(self.session)
+        evidence, label, klass, _ = scored_example(self.session)
         names = self.session.moment.data.class_names
         return {
             "class": names[klass],
@@ -244,8 +244,10 @@ class EvidencePanel(Panel[EvidenceOptions]):
             "true_class": None if label is None else names[label],
         }
 
-    def _sums(self, case: ScoredExample, name: str) -> list[list[Piece]]:
-        formula, *numbers = pieces_of(Line("", FORMULA, evidence_sum(case.evidence, case.klass)))
+    def _sums(self, example: ScoredExample, name: str) -> list[list[Piece]]:
+        formula, *numbers = pieces_of(
+            Line("", FORMULA, evidence_sum(example.evidence, example.klass))
+        )
         title = Words(f"{name}:  ", bold=True)
         return [
             [title, formula, BREAK, *numbers],
@@ -263,14 +265,16 @@ class EvidencePanel(Panel[EvidenceOptions]):
             self.sum: cut_bottom(rect, line * (1.5 if rect.width() > look.text_px() * 48 else 2.5))
         }
         if wide:
-            places[self.exhibit] = cut_left(rect, max(look.px(170), rect.width() * 0.24), gap)
+            places[self.example_figure] = cut_left(
+                rect, max(look.px(170), rect.width() * 0.24), gap
+            )
             foot = cut_bottom(rect, 2.2 * look.line_height("small"))
             if not self._bars:
                 places[self.key] = cut_left(foot, min(foot.width() / 2, look.px(240)), gap)
             places[self.about] = foot
         else:
             least = 3 * look.line_height("small") + look.px(10)
-            places[self.exhibit] = cut_top(rect, max(least, rect.height() * 0.22))
+            places[self.example_figure] = cut_top(rect, max(least, rect.height() * 0.22))
             places[self.about if self._bars else self.key] = cut_bottom(
                 rect, self.key.sizeHint().height()
             )

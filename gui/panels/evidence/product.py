@@ -1,4 +1,4 @@
-"""One score as a sentence of pictures: input × weights = products, and then their sum."""
+"""One score in pictures: input × weights = products, and then their sum."""
 
 from dataclasses import dataclass
 

@@ -1,1 +1,1 @@
-"""The hinge and the 0-1 loss against the true class's lead, with the batch's terms on them."""
+"""The hinge loss and the 0-1 loss against the score difference, with a histogram of the batch."""

@@ -9,7 +9,7 @@ from pydantic import Field
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QPainter
 
-from linearlens.engine.analysis.rivals import Rivals
+from linearlens.engine.analysis.score_differences import ScoreDifferences
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.wording import fixed, percent, shortened, significant
 from linearlens.engine.model.losses import Loss
@@ -29,7 +29,7 @@ from linearlens.gui.plots.marks import draw_line
 from linearlens.gui.plots.plot import SIDES, Plot
 from linearlens.gui.theme.look import Look, TextSize, faded
 
-# Stands for the ε line among the handles, which are otherwise classes.
+# A handle is something that can be dragged. This one is the ε line, and the others are classes.
 MARGIN = -1
 MOST_LABELLED = 9
 FEWEST_NAMED = 3
@@ -53,7 +53,7 @@ class HingeContent:
     loss: Loss
     options: HingeOptions
     names: list[str]
-    rivals: Rivals
+    incorrect: ScoreDifferences
     batch: Floats
     picked: int | None
     # In fast play, words are written again only when this changes.
@@ -70,17 +70,21 @@ class HingeContent:
 
     @cached_property
     def handles(self) -> dict[int, float]:
-        """The lead at which each thing that can be dragged stands: the closest rivals, and ε."""
-        classes = self.rivals.classes
-        leads = self.rivals.leads
-        order = np.argsort(leads, kind="stable")[:MOST_LABELLED].tolist()
+        """The position on the x axis of each handle: the incorrect classes that score highest, and
+        ε.
+        """
+        classes = self.incorrect.classes
+        differences = self.incorrect.differences
+        order = np.argsort(differences, kind="stable")[:MOST_LABELLED].tolist()
         if self.picked in classes:
             order.insert(0, classes.index(self.picked))
-        points = {classes[i]: float(leads[i]) for i in order if self.options.selected}
+        points = {classes[i]: float(differences[i]) for i in order if self.options.selected}
         return points | ({MARGIN: self.hinge.margin} if self.hinge else {})
 
-    def height_of(self, leads: Floats) -> Floats:
-        return self.loss.cost(leads) if self.options.curve else (leads <= 0).astype(float)
+    def height_of(self, differences: Floats) -> Floats:
+        return (
+            self.loss.cost(differences) if self.options.curve else (differences <= 0).astype(float)
+        )
 
 
 class HingeFigure(Plot):
@@ -104,9 +108,13 @@ class HingeFigure(Plot):
         if (content := self.content) is None:
             return {}
         high = self.view.viewRange()[0][1]
-        handles = {handle: lead for handle, lead in content.handles.items() if lead <= high}
-        leads = np.array(list(handles.values()))
-        pixels = self.to_pixels(leads, content.height_of(leads)).tolist()
+        handles = {
+            handle: difference
+            for handle, difference in content.handles.items()
+            if difference <= high
+        }
+        differences = np.array(list(handles.values()))
+        pixels = self.to_pixels(differences, content.height_of(differences)).tolist()
         places = {handle: QPointF(*pixel) for handle, pixel in zip(handles, pixels, strict=True)}
         if MARGIN in places:
             places[MARGIN].setY(self.area.top() + 2.9 * self.look.line_height(self._text_size))
@@ -156,8 +164,8 @@ class HingeFigure(Plot):
         if content.options.curve:
             straight = hinge and hinge.power == 1
             evenly = np.linspace(low, high, 2 if straight else CURVE_POINTS)
-            leads = np.sort(np.append(evenly, hinge.margin if hinge else 0))
-            curve = self.to_pixels(leads, content.height_of(leads))
+            differences = np.sort(np.append(evenly, hinge.margin if hinge else 0))
+            curve = self.to_pixels(differences, content.height_of(differences))
             draw_line(painter, curve, look.pen(theme.accent, 2))
         if content.readout_tick is not None:
             places = self.places()
@@ -186,7 +194,7 @@ class HingeFigure(Plot):
                 draw_class_marker(painter, look, points[klass], klass)
         if content.readout_tick is not None:
             return
-        # The costliest rivals are named before anything else can take their room.
+        # Label the classes with the largest losses first, before other labels take the space.
         names = self._point_names(look, content, points)
         fit = all(self._name_point(painter, look, *n, insist=True) for n in names[:FEWEST_NAMED])
         self._name_parts(painter, look, content, places)
@@ -199,7 +207,7 @@ class HingeFigure(Plot):
         self._name_curves(painter, look, content, places)
         if len(content.batch):
             self._name_zones(painter, look, content)
-        beyond = content.rivals.leads > self.view.viewRange()[0][1]
+        beyond = content.incorrect.differences > self.view.viewRange()[0][1]
         if beyond.any() and content.options.selected:
             every = f"all {len(beyond):,} classes" if len(beyond) > 1 else "the other class"
             text = f"{every} →" if beyond.all() else f"{beyond.sum():,} more →"
@@ -225,12 +233,17 @@ class HingeFigure(Plot):
     def _point_names(
         self, look: Look, content: HingeContent, points: dict[int, QPointF]
     ) -> list[tuple[int, str, QPointF, QRectF]]:
-        """The costliest first. The rest go without a name from where their markers pile up."""
+        """The labels of the points, largest loss first.
+
+        They stop where the markers begin to overlap.
+        """
         size = self._text_size
         handles = content.handles
         texts = {klass: _shortened(content.names[klass]) for klass in points}
         for klass in points:
-            if content.options.curve and (klass == self.active or len(content.rivals.classes) <= 3):
+            if content.options.curve and (
+                klass == self.active or len(content.incorrect.classes) <= 3
+            ):
                 texts[klass] += f": {fixed(content.height_of(np.array([handles[klass]])).item())}"
         named = sorted(points, key=handles.__getitem__)
         gaps = ((points[a] - points[b]).manhattanLength() for a, b in pairwise(named))
@@ -264,7 +277,10 @@ class HingeFigure(Plot):
         flag: QRectF,
         insist: bool = False,
     ) -> bool:
-        """At its flag or near it. Failing that, with `insist`, on any side of the point."""
+        """Write a point's label at `flag` or near it.
+
+        With `insist`, fall back to any side of the point.
+        """
         at = QPointF(flag.left() - look.px(4), flag.center().y())
         bold = klass == self.active
         for lift in (0, 1, 2, -1, -2):
@@ -280,8 +296,10 @@ class HingeFigure(Plot):
         return insist and self.label(painter, point, text, None, self._text_size, bold)
 
     def _flags(self, look: Look, poles: dict[int, tuple[float, float, float]]) -> dict[int, QRectF]:
-        """A pole is a point and its name's width. Each name stands higher than those to its right,
-        so that no pole crosses a name.
+        """Place the labels like flags on poles. Each of `poles` is a point's x and y, and its
+        label's width.
+
+        A label stands higher than those to its right, so that no pole crosses a label.
         """
         line = look.line_height(self._text_size)
         lift = look.px(8)
@@ -332,7 +350,7 @@ class HingeFigure(Plot):
                 self._name_band(painter, look, grip.x())
 
     def _name_zero_one(self, painter: QPainter, look: Look, content: HingeContent) -> None:
-        """Under its line or over it, wherever the curve does not pass; else at its far end."""
+        """Label the 0-1 loss beside its line, clear of the curve, or else at its right end."""
         area = self.area
         size = self._text_size
         (low, high) = self.view.viewRange()[0]
@@ -343,8 +361,8 @@ class HingeFigure(Plot):
             width = max(look.text_width(each, size, True) for each in lines) + look.px(8)
             height = len(lines) * look.line_height(size) + look.px(4)
             # The curve only falls, so it is lowest over the words' right end.
-            lead = np.array([low + (high - low) * width / area.width()])
-            curve = self.to_pixel(0, content.height_of(lead).item()).y()
+            difference = np.array([low + (high - low) * width / area.width()])
+            curve = self.to_pixel(0, content.height_of(difference).item()).y()
             for down, top in ((1, one + look.px(4)), (-1, one - height)):
                 clear = curve <= top or not content.options.curve
                 if clear and (down < 0 or one + height <= floor):

@@ -1,4 +1,4 @@
-"""The batch's leads as bars under the curve, coloured by what they cost."""
+"""A histogram of the batch's score differences, coloured by zone."""
 
 import math
 from functools import lru_cache
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from linearlens.engine.analysis.rivals import standings
+from linearlens.engine.analysis.score_differences import count_by_zone
 from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look, faded
@@ -19,7 +19,7 @@ BARS = 28
 
 
 class Zone(NamedTuple):
-    """A range of leads, and how many terms are in it. `colour` names a colour of the theme."""
+    """A range of score differences, and how many terms are in it. `colour` names a theme colour."""
 
     name: str
     colour: str
@@ -28,15 +28,15 @@ class Zone(NamedTuple):
     terms: int
 
 
-def zones_of(leads: Floats, margin: float | None) -> list[Zone]:
-    """Without a margin, no lead is free."""
-    wrong, in_band, free = standings(leads, margin or 0.0)
+def zones_of(differences: Floats, margin: float | None) -> list[Zone]:
+    """The zones from left to right. A loss without a margin has only incorrect and correct."""
+    wrong, in_margin, no_loss = count_by_zone(differences, margin or 0.0)
     zones = [Zone("incorrect", "bad", -np.inf, 0, wrong)]
     if margin:
-        zones.append(Zone("in margin", "warm", 0, margin, in_band))
+        zones.append(Zone("in margin", "warm", 0, margin, in_margin))
     return [
         *zones,
-        Zone("correct" if margin is None else "no loss", "good", margin or 0, np.inf, free),
+        Zone("correct" if margin is None else "no loss", "good", margin or 0, np.inf, no_loss),
     ]
 
 
@@ -50,20 +50,20 @@ def _edges(low: float, high: float, margin: float) -> Floats:
     return np.concatenate([[low], cuts[(low < cuts) & (cuts < high)], [high]])
 
 
-def binned(leads: Floats, low: float, high: float, margin: float) -> tuple[Floats, Ints]:
+def binned(differences: Floats, low: float, high: float, margin: float) -> tuple[Floats, Ints]:
     """Edges and counts. No bar straddles 0 or the margin, and the end bars hold all beyond."""
     edges = _edges(low, high, margin)
-    # A tie is wrong, and a lead of exactly the margin is free.
-    bars = edges[1:-1].searchsorted(leads, side="right") - (leads == 0)
+    # A tie is incorrect, and a difference of exactly the margin has no loss.
+    bars = edges[1:-1].searchsorted(differences, side="right") - (differences == 0)
     return edges, np.bincount(bars, minlength=len(edges) - 1)
 
 
 def paint_bars(
-    painter: QPainter, look: Look, plot: Plot, leads: Floats, margin: float, names: float
+    painter: QPainter, look: Look, plot: Plot, differences: Floats, margin: float, names: float
 ) -> None:
-    """Heights go by the square root of the share, so that the last few costly terms still show."""
+    """A bar's height is the square root of its share, so that the last few errors still show."""
     low, high = plot.view.viewRange()[0]
-    edges, counts = binned(leads, low, high, margin)
+    edges, counts = binned(differences, low, high, margin)
     area = plot.area
     theme = look.theme
     starts = edges.tolist()
@@ -72,10 +72,12 @@ def paint_bars(
     sides = (area.left() + (edges - low) * across).round().astype(int).tolist()
     space = floor - plot.to_pixel(0, 0).y() - look.px(10)
     # The tallest bar stops under the zones' names, unless that would leave it too little.
-    tallest = min(space, max(space - names, space / 3) / math.sqrt(counts.max() / len(leads)))
-    wrong, in_band, free = (faded(colour, 0.7) for colour in (theme.bad, theme.warm, theme.good))
+    tallest = min(space, max(space - names, space / 3) / math.sqrt(counts.max() / len(differences)))
+    wrong, in_margin, no_loss = (
+        faded(colour, 0.7) for colour in (theme.bad, theme.warm, theme.good)
+    )
     for start, (left, right), count in zip(starts, pairwise(sides), counts.tolist(), strict=False):
         if count:
-            height = math.ceil(math.sqrt(count / len(leads)) * tallest)
-            colour = wrong if start < 0 else in_band if start < margin else free
+            height = math.ceil(math.sqrt(count / len(differences)) * tallest)
+            colour = wrong if start < 0 else in_margin if start < margin else no_loss
             painter.fillRect(left, floor - height, max(1, right - left - 1), height, colour)

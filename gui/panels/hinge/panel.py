@@ -7,7 +7,11 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from linearlens.engine.analysis.examples import noun_for
-from linearlens.engine.analysis.rivals import batch_leads, rivals_of, standings
+from linearlens.engine.analysis.score_differences import (
+    batch_differences,
+    count_by_zone,
+    score_differences,
+)
 from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.notation import tex_name
 from linearlens.engine.explain.wording import fixed, significant
@@ -29,21 +33,23 @@ from linearlens.gui.widgets.layouts import Stretch, extend
 from linearlens.gui.widgets.pointer import Shape, Target
 
 MOST_EXAMPLES = 200
-# The leads on show reach this far before 0 and past the margin, in margins or units.
+# The x axis reaches this far before 0 and past the margin. A large margin scales both up.
 BEFORE = 1.25
 PAST = 1.75
-# With a few rivals the axis starts no later than this, so that it holds still as one moves.
-LEAST_LEAD = -2.0
-# An example with no more rivals than this has all of them on show, however far they trail.
-FEW_RIVALS = 3
+# With few classes, the axis starts at or before this, so that it stays still as a score moves.
+LEAST_DIFFERENCE = -2.0
+# With up to this many incorrect classes, the axis always includes them all.
+FEW_CLASSES = 3
 
 
 class HingePanel(Panel[HingeOptions]):
-    """Drag the ε line, or a labelled point to edit that class's score.
+    """Drag the ε line, or drag a labelled point to edit that class's score.
 
     With the plot in focus, Up and Down pick ε or a point, and Shift with an arrow moves it.
-    `values`: `margin`; the selected example's closest `rival`, with its `lead` and `term`; and
-    how many of the batch's terms are `wrong`, `in_band` and `free`.
+
+    `values` gives the `margin`; the selected example's best incorrect class (`rival`), with its
+    score difference (`lead`) and hinge `term`; and how many of the batch's terms are incorrect
+    (`wrong`), within the margin (`in_band`) and without loss (`free`).
     """
 
     help = (
@@ -93,18 +99,20 @@ class HingePanel(Panel[HingeOptions]):
         settings = moment.settings
         rows = moment.next_batch[:MOST_EXAMPLES]
         loss = settings.loss_function
-        rivals = rivals_of(moment.inputs, moment.params, selected_example(self.session), loss)
-        closest = int(rivals.leads.argmin())
-        leads = batch_leads(moment.inputs, moment.params, rows, loss)
-        wrong, in_band, free = standings(leads, settings.margin)
+        incorrect = score_differences(
+            moment.inputs, moment.params, selected_example(self.session), loss
+        )
+        closest = int(incorrect.differences.argmin())
+        differences = batch_differences(moment.inputs, moment.params, rows, loss)
+        wrong, in_margin, no_loss = count_by_zone(differences, settings.margin)
         return {
             "margin": significant(settings.margin, 4),
-            "rival": moment.data.class_names[rivals.classes[closest]],
-            "lead": fixed(rivals.leads[closest]),
-            "term": fixed(loss.cost(rivals.leads)[closest]),
+            "rival": moment.data.class_names[incorrect.classes[closest]],
+            "lead": fixed(incorrect.differences[closest]),
+            "term": fixed(loss.cost(incorrect.differences)[closest]),
             "wrong": f"{wrong:,}",
-            "in_band": f"{in_band:,}",
-            "free": f"{free:,}",
+            "in_band": f"{in_margin:,}",
+            "free": f"{no_loss:,}",
         }
 
     def _content(self, moment: Moment) -> HingeContent:
@@ -113,35 +121,46 @@ class HingePanel(Panel[HingeOptions]):
         options = self.options
         loss = moment.settings.loss_function
         rows = moment.next_batch[: MOST_EXAMPLES if options.batch else 0]
-        rivals = rivals_of(inputs, params, selected_example(self.session), loss)
-        batch = batch_leads(inputs, params, rows, loss)
+        incorrect = score_differences(inputs, params, selected_example(self.session), loss)
+        batch = batch_differences(inputs, params, rows, loss)
         picked = self.session.selection.klass
         names = moment.data.class_names
         readout_tick = self.session.readout_tick
-        return HingeContent(loss, options, names, rivals, batch, picked, readout_tick)
+        return HingeContent(loss, options, names, incorrect, batch, picked, readout_tick)
 
     def _follow(self, content: HingeContent) -> None:
-        """The batch has no say, as its far-out terms would squeeze the band to nothing."""
+        """Set the axes' ranges.
+
+        The batch is ignored, because its outliers would squeeze the margin.
+        """
         margin = content.hinge.margin if content.hinge else 1.0
-        leads = [-BEFORE * max(1, margin / 2), margin + PAST * max(1, margin / 2)]
+        differences = [-BEFORE * max(1, margin / 2), margin + PAST * max(1, margin / 2)]
         if content.options.selected:
-            rivals = content.rivals.leads
-            leads += [LEAST_LEAD, *rivals] if len(rivals) <= FEW_RIVALS else [min(0, rivals.min())]
-        # The last label needs room to its right.
-        end = max(leads[1], max(leads[2:], default=0) + 0.18 * (max(leads) - min(leads)))
-        low, high = self._range.follow(min(leads), end, self.session.playing)
-        # The hinge has its room even while hidden, so that the axis holds still when it appears.
+            incorrect = content.incorrect.differences
+            differences += (
+                [LEAST_DIFFERENCE, *incorrect]
+                if len(incorrect) <= FEW_CLASSES
+                else [min(0, incorrect.min())]
+            )
+        # The last label needs space to its right.
+        end = max(
+            differences[1],
+            max(differences[2:], default=0) + 0.18 * (max(differences) - min(differences)),
+        )
+        low, high = self._range.follow(min(differences), end, self.session.playing)
+        # Leave space for the hinge even while it is hidden, so that the axis stays still when it
+        # appears.
         top = max(1 - low, content.height_of(np.array([low])).item()) * 1.04
         below = HEIGHT / (1 - HEIGHT) if len(content.batch) else 0.05
         self.plot.set_range((low, high), (-below * top, top))
 
     def _say_what_is_drawn(self, moment: Moment, loss: Loss) -> None:
-        lead = Tex(tex_name(loss.lead_name), "muted")
+        difference = Tex(tex_name(loss.lead_name), "muted")
         meaning = Words(f": {loss.lead_meaning}", "muted")
         scale = [Words(". Bars: a square-root scale; the end bars hold all beyond", "muted")]
-        fullest: list[Piece] = [lead, meaning, *(scale if self.options.batch else [])]
+        fullest: list[Piece] = [difference, meaning, *(scale if self.options.batch else [])]
         self._axis.show_pieces(
-            fullest, [lead, meaning], [lead, Words(": score difference", "muted")]
+            fullest, [difference, meaning], [difference, Words(": score difference", "muted")]
         )
         data = moment.data
         options = self.options
@@ -217,11 +236,11 @@ class HingePanel(Panel[HingeOptions]):
     def _decimals(self) -> int:
         return drag_decimals(*self.plot.view.viewRange()[0])
 
-    def _move(self, handle: int, lead: float) -> None:
-        lead = round(lead, self._decimals)
+    def _move(self, handle: int, difference: float) -> None:
+        difference = round(difference, self._decimals)
         content = self.plot.content
         if handle == MARGIN:
-            self.session.change(margin=min(LARGEST_VALUE, max(0.0, lead)))
-        elif content is not None and handle in content.rivals.classes:
-            score = content.rivals.score_for(handle, lead)
+            self.session.change(margin=min(LARGEST_VALUE, max(0.0, difference)))
+        elif content is not None and handle in content.incorrect.classes:
+            score = content.incorrect.score_for(handle, difference)
             set_score(self.session, selected_example(self.session), handle, score)

@@ -1,4 +1,4 @@
-"""The words around a map: what it can be trusted for, and what its marks are."""
+"""The text around a map: how far it can be trusted, and what its marks mean."""
 
 from linearlens.engine.explain.landscape import (
     arrow_meaning,
@@ -45,7 +45,10 @@ def notes_of(chart: Chart, playing: bool) -> list[str]:
 
 
 def caveats_of(chart: Chart) -> list[str]:
-    """What must always show: nothing, if the path is exact and the surface has every example."""
+    """The warnings that always show.
+
+    There are none if the path is exact and the surface uses every example.
+    """
     framing = chart.framing
     examples = chart.examples
     short = chart.plane_note.short

@@ -1,4 +1,4 @@
-"""A terrain seen from straight above. It answers as a `ReliefView` does, and ignores heights."""
+"""A terrain seen from straight above. It has `SurfaceView`'s methods, and ignores heights."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF

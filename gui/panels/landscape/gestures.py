@@ -32,10 +32,11 @@ WIDEST = 1e4
 
 
 class Gestures:
-    """`reframe` is given the user's own frame, or None to follow the path again.
+    """Handles the pointer and the keys for the panel's maps.
 
-    `swing` is given degrees to add to the relief's turn and tilt. A click on the ground only drops
-    a pin, so that a stray or double click restarts nothing.
+    `reframe` is given the user's own frame, or None to follow the path again. `rotate` is given
+    degrees to add to the 3-D view's turn and tilt. A click on the map only drops a pin, so that a
+    stray click or a double click restarts nothing.
     """
 
     def __init__(
@@ -83,7 +84,7 @@ class Gestures:
 
     @property
     def preview(self) -> PointPreview | None:
-        """Of the pin, or else of what is under the pointer."""
+        """The preview of the pin or, with no pin, of the point under the pointer."""
         chart = self.chart
         view = self.active
         if not (chart and view) or self.drag:
@@ -189,7 +190,7 @@ class Gestures:
         self._session.redraw()
 
     def _go_to(self, iteration: int) -> None:
-        """One step's far end may be one that the run has yet to take."""
+        """Go to a step, training first if the run has not reached it yet."""
         moment = self._session.moment
         if iteration > moment.branch.length:
             self._session.step(iteration - moment.iteration)

@@ -19,7 +19,7 @@ GAPS = np.repeat((9, 26, 46, 70), 12)
 WAYS = np.exp(2j * np.pi * np.arange(len(GAPS)) / 12).view(float).reshape(-1, 2)
 # The side or corner of the label that is nearest to the mark.
 ANCHORS = (1.9 * WAYS).clip(-1, 1)
-# In pixels of distance, for the root of the number of a path's points that a label covers.
+# The cost of covering a path, in pixels of distance, for each unit of √(points covered).
 COVERING_COST = 25
 
 # Gives pixels along the paths. It is called only when a label has to choose.
@@ -33,7 +33,9 @@ class Label(NamedTuple):
 
 
 class Labeller:
-    """A label keeps its side while there is room, which is steadier and quicker than choosing."""
+    """Places labels. Each keeps its side while it fits, which is steadier and quicker than choosing
+    again.
+    """
 
     def __init__(self, look: Look, space: QRectF) -> None:
         self._look = look
@@ -43,7 +45,7 @@ class Labeller:
     def paint(
         self, painter: QPainter, labels: list[Label], taken: list[QRectF], inked: Ink
     ) -> None:
-        """One with no room is left out, and one that stands far off gets a leader."""
+        """A label that does not fit is left out, and a distant one gets a line to its mark."""
         look = self._look
         taken = [*taken, *(padded(QRectF(label.at, label.at), look.px(6)) for label in labels)]
         for number, (at, whole, colour) in enumerate(labels):

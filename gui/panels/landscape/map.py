@@ -1,4 +1,7 @@
-"""One surface with the paths across it, flat or in relief. What seldom changes is kept."""
+"""One loss surface with the paths across it, flat or in 3-D.
+
+The layers that seldom change are cached.
+"""
 
 from typing import NamedTuple
 
@@ -25,12 +28,15 @@ from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.keys import claims, control_name, direction_of
 
 WHEEL_ZOOM = 0.8
-# The relief's pixels to each of the widget's, in an export.
+# In an export, the 3-D surface is drawn at this many times the widget's resolution.
 EXPORT_DENSITY = 2
 
 
 class MapContent(NamedTuple):
-    """`is_moving` while the camera is, when a quick picture serves."""
+    """What a map shows.
+
+    `is_moving` is true while the camera moves, when a coarser picture will do.
+    """
 
     chart: Chart
     terrain: Terrain
@@ -50,7 +56,7 @@ def turn_of(event: QKeyEvent) -> tuple[int, int] | None:
 
 
 class Map(Plot):
-    """Its signals and its targets are in pixels."""
+    """One map of the loss. Its signals and its targets use pixels, not data coordinates."""
 
     zoomed = Signal(float, object)
 
@@ -87,12 +93,12 @@ class Map(Plot):
 
     @property
     def space(self) -> QRectF:
-        """The pixels that the landscape may use. The relief takes those of the axes too."""
+        """The pixels that the landscape may use. In 3-D, that includes the space of the axes."""
         return QRectF(self.rect()) if self._content and self._content.camera.lift else self.area
 
     @property
     def paths(self) -> PathPainter | None:
-        """With the `view` that places points on the screen as it is now."""
+        """The painter of the paths, whose `view` matches the current camera and size."""
         if not (content := self._content):
             return None
         chart = content.chart
@@ -104,7 +110,8 @@ class Map(Plot):
             if content.camera.lift:
                 margin = look.line_height("small") * 1.2
                 space = self.space - QMarginsF(margin, margin / 2, margin, margin)
-                # In the other views the ground keeps changing, and paths hang above it.
+                # In the other views the surface keeps changing and paths can be above it, so leave
+                # the full height.
                 tops = content.terrain.tops if chart.framing.pair else CEILING
                 projection = content.camera.projection(
                     area, space if space.isValid() else area, tops
@@ -148,52 +155,67 @@ class Map(Plot):
         if not (content and paths):
             self.hint(painter, "Working out the landscape…")
             return
-        chart = content.chart
-        page = look.theme.surface
-        ground = paths.view, content.is_moving
-        density = self.devicePixelRatioF()
-        if not is_on_screen(painter, self):
-            density = max(EXPORT_DENSITY, painter.device().devicePixelRatioF())
-
-        def paint_ground(painter: QPainter) -> None:
-            if isinstance(paths.view, ReliefView):
-                paths.view.paint(painter, look, None if content.is_moving else density)
-            elif rect := paths.view.rect_of(chart.box):
-                content.terrain.paint(painter, look, rect)
-
-        def paint_settled(painter: QPainter) -> None:
-            # A relief that moves is not kept, and is painted straight onto the page.
-            backing = None if content.is_moving else page
-            self._ground.paint(painter, space, ground, paint_ground, backing)
-            if not chart.framing.step:
-                paths.paint_settled(painter, content.trails)
-            if not content.preview:
-                paths.paint_titles(painter, QRectF())
-
         painter.save()
         painter.setClipRect(space, Qt.ClipOperation.IntersectClip)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        settled = [(trail.course[:2], trail.colour) for trail in content.trails]
-        still = ground, chart, settled, content.preview is None
-        self._trails.paint(painter, space, still, paint_settled, page)
-        if chart.framing.step:
+        self._paint_cached_layers(painter, look, content, paths)
+        if content.chart.framing.step:
             paths.paint_step(painter)
         else:
             paths.paint_live(painter, content.trails, content.can_drag)
         if content.pin:
             marks.draw_ring(painter, look, self.pixel_of(*content.pin))
-        card = QRectF()
-        inputs = chart.moment.inputs
-        if preview := content.preview:
-            at = self.pixel_of(*preview.point)
-            if preview.on_track is not None:
-                at = self.pixel_of(*paths.points_of(chart.track)[preview.on_track])
-                marks.draw_ring(painter, look, at)
-            card = draw_preview(painter, look, space, at, paths.inked(), preview, inputs)
-            paths.paint_titles(painter, card)
+        card = self._paint_preview(painter, look, content, paths)
         paths.paint_words(painter, card)
         painter.restore()
         if self.hasFocus():
             # Dashes round a large map would cost a fifth of a frame.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             outline(painter, look, space.adjusted(0, 0, -1, -1), look.theme.axis, 1 / look.scale)
+
+    def _paint_cached_layers(
+        self, painter: QPainter, look: Look, content: MapContent, paths: PathPainter
+    ) -> None:
+        """The surface and the older part of each path, which change only with the chart."""
+        chart = content.chart
+        space = self.space
+        page = look.theme.surface
+        surface_key = paths.view, content.is_moving
+        density = self.devicePixelRatioF()
+        if not is_on_screen(painter, self):
+            density = max(EXPORT_DENSITY, painter.device().devicePixelRatioF())
+
+        def paint_surface(painter: QPainter) -> None:
+            if isinstance(paths.view, ReliefView):
+                paths.view.paint(painter, look, None if content.is_moving else density)
+            elif rect := paths.view.rect_of(chart.box):
+                content.terrain.paint(painter, look, rect)
+
+        def paint_settled(painter: QPainter) -> None:
+            # While the 3-D surface turns it is not cached, and is painted straight onto the page.
+            backing = None if content.is_moving else page
+            self._ground.paint(painter, space, surface_key, paint_surface, backing)
+            if not chart.framing.step:
+                paths.paint_settled(painter, content.trails)
+            if not content.preview:
+                paths.paint_titles(painter, QRectF())
+
+        settled = [(trail.course[:2], trail.colour) for trail in content.trails]
+        key = surface_key, chart, settled, content.preview is None
+        self._trails.paint(painter, space, key, paint_settled, page)
+
+    def _paint_preview(
+        self, painter: QPainter, look: Look, content: MapContent, paths: PathPainter
+    ) -> QRectF:
+        """Returns the rectangle of the preview's card, which is empty if there is no preview."""
+        if (preview := content.preview) is None:
+            return QRectF()
+        chart = content.chart
+        at = self.pixel_of(*preview.point)
+        if preview.on_track is not None:
+            at = self.pixel_of(*paths.points_of(chart.track)[preview.on_track])
+            marks.draw_ring(painter, look, at)
+        inputs = chart.moment.inputs
+        card = draw_preview(painter, look, self.space, at, paths.inked(), preview, inputs)
+        paths.paint_titles(painter, card)
+        return card

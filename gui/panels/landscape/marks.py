@@ -31,7 +31,7 @@ def spaced(pixels: Floats, gap: float) -> Ints:
 
 
 def uncrowded(look: Look, pixels: Floats) -> Ints:
-    """Which points have room for a dot, the earliest first."""
+    """Which points have space for a dot, the earliest first."""
     kept = spaced(pixels, DOT_SPACING * look.scale)
     places = pixels[kept] @ (1, 1j)
     is_close = np.abs(places[:, None] - places) < 3 * DOT_RADIUS * look.scale
@@ -44,7 +44,7 @@ def draw_path(painter: QPainter, look: Look, segments: Floats, colour: str) -> N
 
 
 def draw_faint(painter: QPainter, look: Look, segments: Floats, colour: str) -> None:
-    """For what is not there to see: a path rewound over or behind a hill, or its shadow."""
+    """A faint line, for a shadow, a path's future steps, or a part that is hidden behind a hill."""
     if len(segments):
         draw_segments(painter, segments, look.hairline(faded(colour, 0.55)))
 

@@ -42,11 +42,12 @@ SAME_SHAPE = 0.03
 
 
 class LandscapePanel(Panel[LandscapeOptions]):
-    """Hover previews a point, a click on the path seeks, and one elsewhere offers a restart.
+    """Hovering previews a point. A click on the path goes to that step, and one elsewhere offers a
+    restart.
 
     Dragging pans, or moves the start of two weights. The wheel, Up and Down zoom. Shift and an
-    arrow move the pin, Enter restarts from it, and Delete takes it away or fits the frame. In
-    relief, dragging turns it, as do Ctrl and the arrows.
+    arrow move the pin, Enter restarts from it, and Delete takes it away or fits the frame. In 3-D,
+    dragging turns the surface, as do Ctrl and the arrows.
     """
 
     help = (
@@ -90,7 +91,9 @@ class LandscapePanel(Panel[LandscapeOptions]):
         return self.survey.latest.chart if self.survey.latest else None
 
     def watched(self, moment: Moment) -> None:
-        """Its path moves between charts, and its preview follows the pointer."""
+        """Redraw on every frame, because the path moves between charts and the preview follows the
+        pointer.
+        """
 
     def draw(self, moment: Moment) -> None:
         if self._framed_on not in (None, moment.inputs):
@@ -283,7 +286,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
             self.set_options(turn=turn, tilt=tilt)
 
     def _choose_view(self, view: str) -> None:
-        """Two weights is a way to train as well as a view, for as long as the user stays in it."""
+        """Switch views. "Two weights" also freezes all other weights, until the user leaves it."""
         moment = self.session.moment
         if view != self.options.view:
             self._reframe(None)

@@ -1,4 +1,4 @@
-"""Paints the runs, or one step's arrows, on a flat map or a relief alike."""
+"""Paints the runs' paths, or one step's arrows, on a flat map or a 3-D surface."""
 
 import math
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ PointLabel: TypeAlias = tuple[Floats, str, str]
 
 
 class PathPainter:
-    """For one chart, seen one way. A point is (a, b, rise), as the views take it."""
+    """Paints one chart from one viewpoint. A point is (a, b, height above the surface)."""
 
     def __init__(
         self, chart: Chart, terrain: Terrain, view: FlatView | ReliefView, look: Look, space: QRectF
@@ -75,7 +75,7 @@ class PathPainter:
         for trail, path in zip(trails, paths, strict=True):
             self._paint_line(painter, path, trail.colour)
         if len(trails) == 1:
-            # Until the next chart, a run that was only a rival in this one has no known losses.
+            # A run that has just become the current one has no known losses until the next chart.
             losses = self._chart.losses_on(trail.course.track, relief.surface)[: len(path)]
             seen = np.flatnonzero(view.is_seen(path) & ~np.isnan(losses))
             pixels = view.pixels(path[seen])
@@ -165,7 +165,9 @@ class PathPainter:
         return self.points_of(course.track)[: course.settled]
 
     def _whole(self, course: Course) -> Floats:
-        """The tail's losses are not known until the next chart, so it keeps the last rise."""
+        """The whole path. The newest steps keep the last known height until the next chart measures
+        them.
+        """
         settled = self._settled(course)
         rises = np.full(len(course.tail.states), settled[-1, 2] if len(settled) else 0)
         return np.vstack([settled, np.column_stack([course.tail.points, rises])])
@@ -173,7 +175,10 @@ class PathPainter:
     def _paint_velocities(
         self, painter: QPainter, heads: Floats, trails: Sequence[Trail]
     ) -> list[Floats]:
-        """Gives each arrow's ends. Its length counts from beyond the head, which would hide it."""
+        """Draw each racer's velocity, and return the arrows' ends.
+
+        Lengths start beyond the racer's dot.
+        """
         if not trails:
             return []
         look = self._look
@@ -207,7 +212,7 @@ class PathPainter:
         marks.draw_faint(painter, look, stalks, colour)
 
     def _keep(self, lines: list[Floats], labels: list[PointLabel], *arrows: Floats) -> None:
-        """What was painted, for the words and the card that follow."""
+        """Remember what was painted, so that the labels and the preview card can avoid it."""
         self._lines = lines
         self._arrows = arrows
         self._inked = None

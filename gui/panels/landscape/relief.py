@@ -1,7 +1,7 @@
-"""A terrain in relief: shaded, with contours, and with hills that hide what is behind them.
+"""A terrain as a 3-D surface: shaded, with contours, and with hills that hide what is behind them.
 
 Each column of pixels looks along one line of the floor. Walking that line from front to back, the
-ground shows wherever it rises above all that came before. So a running minimum gives the picture,
+surface shows wherever it rises above all that came before. So a running minimum gives the picture,
 what is hidden and what is under the pointer, with no triangles and no depth buffer.
 """
 
@@ -21,7 +21,7 @@ from linearlens.gui.plots.camera import FLOOR, Projection
 from linearlens.gui.plots.plot import draw_segments, polygon
 from linearlens.gui.theme.look import Look, faded
 
-# Columns, and samples along each, of the sweep that serves while the relief moves.
+# The columns, and the samples along each, that are used while the surface turns.
 QUICK_COLUMNS = 280
 QUICK_SAMPLES = 110
 MOST_COLUMNS = 3000
@@ -30,7 +30,8 @@ FINE_SAMPLES = 420
 GRAZE = 1.5
 # A pointer this near the ground is on it.
 REACH = 5
-# A path is bent to the ground at about this share of the map's side, in at most so many pieces.
+# To follow the surface, a path is cut into pieces of about this share of the map's side, up to a
+# limit.
 DRAPE = 0.02
 MOST_PIECES = 3000
 RIM_POINTS = 150
@@ -47,7 +48,10 @@ class SightLines(NamedTuple):
 
 
 class ReliefView:
-    """A point is (a, b, rise), where the rise is its loss less that of the ground under it."""
+    """Projects points onto the screen.
+
+    A point is (a, b, rise), where rise is its loss minus the surface's.
+    """
 
     def __init__(self, terrain: Terrain, box: Box, projection: Projection) -> None:
         self._terrain = terrain

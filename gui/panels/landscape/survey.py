@@ -1,4 +1,4 @@
-"""Asks for charts off the window's thread: coarse first, and sparingly during play."""
+"""Computes charts in the background: a coarse one first, and fewer of them during play."""
 
 import time
 from typing import NamedTuple
@@ -12,10 +12,10 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.session.tasks import TaskRunner
 
 COARSE_POINTS = 900
-# The path is live between charts, so quick play needs only a few of them a second.
+# The path is updated between charts, so fast play needs only a few charts a second.
 QUICK_PLAY = 20
 SECONDS_BETWEEN = 0.2
-# After a chart that took this long, a step's is shown coarse first, and progress is shown.
+# If a chart took this long, the next in the step view is shown coarse first.
 SLOW_SECONDS = 0.12
 
 

@@ -19,7 +19,7 @@ from linearlens.gui.theme.look import Look, Theme, faded
 BANDS = 16
 BAND_MIDDLES = (np.arange(BANDS) + 0.5) / BANDS
 MOST_CONTOUR_CELLS = 160
-# The side of the grid on which a relief's heights and colours are looked up.
+# The side of the grid on which the 3-D surface's heights and colours are looked up.
 TEXELS = 640
 # Towards the light, and how much of the red, green and blue depend on facing it.
 LIGHT = np.array([0.4, -0.45, 0.8])
@@ -58,7 +58,7 @@ def _cells(places: Floats, sizes: Ints) -> tuple[Ints, Floats]:
 
 
 class Terrain:
-    """Filled contours of a relief, in a unit square. It may be made on any thread."""
+    """A loss surface's filled contours, in a unit square. It may be made on any thread."""
 
     def __init__(self, relief: Relief, progress: Progress = silent) -> None:
         self.relief = relief
@@ -112,7 +112,7 @@ class Terrain:
 
     @cached_property
     def tops(self) -> Floats:
-        """Enough places on the ground, as (N, 3), to tell how much room it needs."""
+        """Enough places on the ground, as (N, 3), to tell how much space it needs."""
         side = np.linspace(0, 1, 17)
         floor = np.dstack(np.meshgrid(side, side)).reshape(-1, 2)
         return np.column_stack([floor, self.height_at(floor)])
@@ -176,7 +176,7 @@ class Terrain:
         )
         edges = [-1, *np.arange(1, BANDS) / BANDS, 2]
         for outlines, offsets, *_ in tracer.multi_filled(edges):
-            # Here a runner gives way to a frame.
+            # Reporting progress lets the background task pause while a frame is painted.
             progress(1.0)
             band = QPainterPath()
             for points, starts in zip(outlines, offsets, strict=True):

@@ -12,7 +12,7 @@ from linearlens.gui.panels.landscape.flat import FlatView
 from linearlens.gui.panels.landscape.relief import ReliefView
 from linearlens.gui.theme.look import Look
 
-# In lines of text. A lower map keeps its room for the paths' names.
+# In lines of text. A shorter map has no titles, to leave space for the paths' names.
 LOWEST_TITLED = 8
 
 

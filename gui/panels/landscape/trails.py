@@ -25,7 +25,7 @@ class Trails:
         self._heads: Floats = np.empty((0, 2))
 
     def heads(self, reach: float) -> Floats:
-        """Where the runs stand: the same array until one has moved that far."""
+        """Each run's current point. The same array is returned until a run has moved by `reach`."""
         heads = np.vstack([course.tail.points[-1:] for course in self._courses.values()])
         if heads.shape != self._heads.shape or (np.abs(heads - self._heads) >= reach).any():
             self._heads = heads
@@ -34,7 +34,7 @@ class Trails:
     def of(
         self, chart: Chart, names: dict[int, str], moment: Moment, step: int, look: Look
     ) -> list[Trail]:
-        """The current run's comes last. Alone, it is named for `step`."""
+        """The trails, with the current run's last. A lone run is labelled with `step`."""
         racing = {racer.branch.number for racer in moment.racers}
         # The racers of a start that is being dragged are newer than the chart.
         wanted = racing | names.keys()

@@ -28,12 +28,15 @@ from linearlens.gui.panels.matrices.layout import (
 from linearlens.gui.panels.shared.working import WorkingBlock
 from linearlens.gui.theme.look import Look, ink_on
 
-# A covered number, with the room to type one in its place.
+# A hidden number, padded so that an answer can be typed in its place.
 UNKNOWN = "?".center(5, "\N{FIGURE SPACE}")
 
 
 class MatrixContent(NamedTuple):
-    """`lit` and `around` are a class and an input: the product to light, and the one to show."""
+    """What the figure shows. `lit` and `around` are each a (class, input) pair.
+
+    `lit` is the product to highlight, and `around` is the cell to keep in view.
+    """
 
     sheet: MatrixSheet
     texts: Texts
@@ -119,7 +122,6 @@ class Drawing:
     def _matrix(self, rect: QRectF, name: str, rows: range) -> None:
         look = self.look
         painter = self.painter
-        sheet = self.page.sheet
         head = QRectF(rect.left(), rect.top() - HEAD * look.scale, rect.width(), HEAD * look.scale)
         for pieces in self._headings(name):
             heading = Paragraph(pieces, look, 1e6)
@@ -136,25 +138,30 @@ class Drawing:
                 left, right = edges[across : across + 2].tolist()
                 cell = QRectF(left, rect.top() + down * height, right - left, height)
                 self.cells[name, i, j] = cell
-                text = self.page.texts[name][i][j]
-                colour = look.theme.ink
-                if strength := self._glow(name, i, j):
-                    fill = look.theme.accent if strength == 2 else look.theme.selected
-                    draw_box(painter, cell.adjusted(0, 1, 0, -1), fill, look.px(4))
-                    colour = look.theme.on_accent if strength == 2 else look.theme.accent
-                elif self.page.chain and self.page.lit and name in ("dW", "db"):
-                    # The other rows step back, so that one product can be followed.
-                    colour = look.theme.axis
-                elif text == UNKNOWN:
-                    colour = look.theme.muted
-                elif name.endswith("_next") and text != self.page.texts[name[0]][i][j]:
-                    colour = look.theme.accent
-                wins = name == "s" and text != UNKNOWN and i == sheet.scores.argmax()
-                draw_text(painter, look, cell, text, colour, align=CENTRE, bold=bool(wins))
+                self._cell(cell, name, i, j)
         # A dashed bracket says that the matrix goes on beyond it.
         whole = len(rows) == len(self.page.texts[name])
         ends = (columns[0] == 0, columns[-1] == len(self.page.texts[name][0]) - 1)
         draw_brackets(painter, look, rect, (whole and ends[0], whole and ends[1]))
+
+    def _cell(self, rect: QRectF, name: str, i: int, j: int) -> None:
+        look = self.look
+        page = self.page
+        text = page.texts[name][i][j]
+        colour = look.theme.ink
+        if level := self._highlight_level(name, i, j):
+            fill = look.theme.accent if level == 2 else look.theme.selected
+            draw_box(self.painter, rect.adjusted(0, 1, 0, -1), fill, look.px(4))
+            colour = look.theme.on_accent if level == 2 else look.theme.accent
+        elif page.chain and page.lit and name in ("dW", "db"):
+            # Fade the other rows, so that one product is easy to follow.
+            colour = look.theme.axis
+        elif text == UNKNOWN:
+            colour = look.theme.muted
+        elif name.endswith("_next") and text != page.texts[name[0]][i][j]:
+            colour = look.theme.accent
+        is_top_score = name == "s" and text != UNKNOWN and i == page.sheet.scores.argmax()
+        draw_text(self.painter, look, rect, text, colour, align=CENTRE, bold=bool(is_top_score))
 
     def _headings(self, name: str) -> list[list[Piece]]:
         """The fullest first."""
@@ -177,7 +184,7 @@ class Drawing:
         rule: list[Piece] = [Words("after: ", "muted"), Tex(r"W - \alpha \times dL/dW")]
         return [rule, *plain] if not (own or self.page.sheet.explanation.state.memory) else plain
 
-    def _glow(self, name: str, i: int, j: int) -> int:
+    def _highlight_level(self, name: str, i: int, j: int) -> int:
         """2 for the product being added, 1 for those already in the sum and for their score."""
         if self.page.lit is None:
             return 0
@@ -196,7 +203,7 @@ class Drawing:
         return (j <= column) + (j == column)
 
     def _picture(self, rect: QRectF) -> None:
-        """The image with its values, and the same pixels in a line: a column if there is room."""
+        """The image with its values, and the same pixels in a line: a column if there is space."""
         look = self.look
         sheet = self.page.sheet
         image = sheet.explanation.inputs.data.split(sheet.split).x[sheet.row, :, :, 0]

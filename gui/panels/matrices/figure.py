@@ -35,7 +35,7 @@ class MatrixFigure(Interactive):
     """`editing` gives, for a cell, its exact value and what to do with a new one."""
 
     # It was resized, or the pointer moved to another cell.
-    stirred = Signal()
+    redraw_needed = Signal()
     moved = Signal(object)
 
     def __init__(self, editing: Callable[[Cell], tuple[float, Callable[[float], object]]]) -> None:
@@ -51,7 +51,9 @@ class MatrixFigure(Interactive):
     def show_page(self, page: MatrixContent | None, plan: MatrixLayout | None) -> None:
         self.page = page
         self.plan = plan
-        if self.at not in (columns := [cell for column in self._walk() for cell in column]):
+        if self.at not in (
+            columns := [cell for column in self._editable_columns() for cell in column]
+        ):
             self.at = columns[0] if columns else ("W", 0, 0)
         self.update()
 
@@ -90,7 +92,7 @@ class MatrixFigure(Interactive):
         self._hover(self._cell_at(event.position()))
 
     def arrange(self) -> None:
-        self.stirred.emit()
+        self.redraw_needed.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)
@@ -112,7 +114,7 @@ class MatrixFigure(Interactive):
             self._edit(event.text())
         elif is_delete(event):
             self._edit("0")
-        elif (down or right) and (columns := self._walk()):
+        elif (down or right) and (columns := self._editable_columns()):
             self._hover(None)
             self._move_to(self._neighbour(columns, down, right))
         else:
@@ -121,7 +123,7 @@ class MatrixFigure(Interactive):
     def _types(self, event: QKeyEvent) -> bool:
         return self.at in self.cells and starts_a_number(event)
 
-    def _walk(self) -> list[list[Cell]]:
+    def _editable_columns(self) -> list[list[Cell]]:
         """The columns of editable cells, from the left, with those out of view."""
         if self.page is None or self.plan is None:
             return []
@@ -159,7 +161,7 @@ class MatrixFigure(Interactive):
     def _hover(self, cell: Cell | None) -> None:
         if cell != self.under_pointer:
             self.under_pointer = cell
-            self.stirred.emit()
+            self.redraw_needed.emit()
 
     def _cell_at(self, point: QPointF) -> Cell | None:
         """A pixel of the picture stands for its cell of x."""

@@ -22,12 +22,12 @@ ARROW = 26
 WIDEST_NAMES = 84
 BETWEEN = 22
 LARGEST_ZOOM_TENTHS = 26
-# Room for a line of working is reckoned from its characters, in notches so that it rarely moves.
+# A line's width is estimated from its characters, and rounded up so that it seldom changes.
 CHARACTER = 6.8
 CHARACTERS_A_NOTCH = 8
 TALL_FORMULA = 12
-# The parts that give way, in turn, when there is no room for all.
-GIVING_WAY = ("result", "after", "gradient", "errors", "loss", "picture", "sum", "chain")
+# The parts that are dropped, in this order, when they do not all fit.
+DROP_ORDER = ("result", "after", "gradient", "errors", "loss", "picture", "sum", "chain")
 SPARE_MATRICES = ("gradient", "errors", "after")
 TIMES_X = "× x ="
 # The least widths, where a heading needs more than the numbers do.
@@ -103,7 +103,10 @@ def names_width(names: Sequence[str]) -> float:
 
 
 def plan_for(content: MatrixSizes, width: float, height: float) -> MatrixLayout:
-    """Everything, as large as fits. Failing that, fewer inputs, then parts, then classes."""
+    """The largest layout that fits.
+
+    If none does, drop inputs, then optional parts, then classes.
+    """
     classes = content.classes
     inputs = min(content.inputs, max(4, classes, int((height * 0.45 - HEAD) / ROW)))
     while inputs > 1 and _width_of("product", _widths(content, inputs)) > width:
@@ -125,7 +128,7 @@ def plan_for(content: MatrixSizes, width: float, height: float) -> MatrixLayout:
                 return MatrixLayout(
                     zoom, classes, inputs, places, widths, content.cells, tuple(parts)
                 )
-        if spare := next((part for part in GIVING_WAY if part in parts), None):
+        if spare := next((part for part in DROP_ORDER if part in parts), None):
             parts.remove(spare)
         elif (rows := max(classes, inputs) - 1) > 0:
             classes = min(classes, rows)

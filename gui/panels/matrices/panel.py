@@ -103,7 +103,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         )
         self.figure = MatrixFigure(self._editing)
         self.body.addWidget(self.figure)
-        self.figure.stirred.connect(self.refresh)
+        self.figure.redraw_needed.connect(self.refresh)
         self.figure.moved.connect(self._pick)
         self.figure.editor.refused.connect(session.report_error)
         self._next_step = self.background()
@@ -205,12 +205,12 @@ class MatricesPanel(Panel[MatricesOptions]):
         data = inputs.data
         cells = cell_widths(page.texts)
         picture = data.shape[:2] if inputs.are_pixels and data.shape[2] == 1 else (0, 0)
-        # The longest score's room is kept, so that nothing shifts under the pointer.
+        # Reserve space for the longest sum, so that nothing shifts under the pointer.
         sums = [self._written(page.sheet, k, inputs.width) for k in range(len(data.class_names))]
         lengths = {part: tuple(map(line_length, page.lines[part])) for part in ("loss", "result")}
         lengths["sum"] = lengths["chain"] = (max(map(line_length, sums)),)
         if self._planned and self.session.playing:
-            # Columns only widen during play, so that they do not quiver.
+            # During play, columns may widen but not narrow, so that they do not jitter.
             before = self._planned[0]
             cells = widest(cells, before.cells)
             lengths = widest(lengths, before.lengths)

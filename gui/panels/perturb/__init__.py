@@ -1,1 +1,1 @@
-"""A small change to the eye is a large one to the pixels, and to the classifier."""
+"""Shows that a change which looks small can be large in pixel distance, and change a prediction."""

@@ -1,4 +1,6 @@
-"""Paints an image, its changed self and a stranger, with the distances and scores between them."""
+"""Paints an image, its changed copy and the nearest image of another class, with distances and
+scores.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +19,8 @@ from linearlens.gui.panels.shared.prediction import PredictionFigure
 from linearlens.gui.panels.shared.subject import Subject, draw_subject_name
 from linearlens.gui.theme.look import Look
 
-# Past these widths for its height, the scores go beside the distances, then the pictures too.
+# Aspect ratios. Past the first, the scores go beside the distances. Past the second, they go beside
+# the pictures too.
 WIDE = 1.6
 VERY_WIDE = 2.5
 
@@ -135,10 +138,10 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
         self.add_spot(rect, "How far the original's pixels, from 0 to 255, are from each image's.")
         head, *rows = tiles(rect, 3, 1)
         title = f"{METRICS[content.metric]} from the original"
-        verdicts = [title]
+        headings = [title]
         if stranger and content.distance > stranger.distance:
-            verdicts.insert(0, f"{title}: another class is nearer")
-        draw_text(painter, look, head, look.fitting(head.width(), *verdicts), None, "small")
+            headings.insert(0, f"{title}: another class is nearer")
+        draw_text(painter, look, head, look.fitting(head.width(), *headings), None, "small")
         bars = [("to changed", content.distance, theme.accent)]
         if stranger:
             bars.append(("to other class", stranger.distance, theme.warm))

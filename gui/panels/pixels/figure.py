@@ -245,7 +245,7 @@ def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> Non
 
 
 def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelContent) -> None:
-    """Row and column numbers, as many as have room."""
+    """Row and column numbers, as many as fit."""
     (rows, columns) = content.window
     line = look.line_height("small")
     side = place.height() / (rows.stop - rows.start)

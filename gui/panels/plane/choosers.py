@@ -34,7 +34,7 @@ class Choosers(QWidget):
         self.hide()
 
     def choose_class(self, klass: int) -> None:
-        """From the eraser or the line, this takes up the brush."""
+        """Choose the class to add. If the eraser or the line is in use, switch to the brush."""
         self._set(add=klass, tool="pick" if klass < 0 or self._tool == "pick" else "brush")
 
     def show_choices(self, field: Field, columns: Sequence[str], space: float) -> None:

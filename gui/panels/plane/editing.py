@@ -11,7 +11,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.data.editing import add_example, move_example, remove_example
 from linearlens.gui.panels.plane.field import Field
-from linearlens.gui.panels.plane.tools import Tools
+from linearlens.gui.panels.plane.tools import DrawingTools
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.pointer import Shape, Target, following
 
@@ -36,17 +36,19 @@ class PointEditor(QObject):
         self._session = session
         self._field = field
         self._sent: Dataset | None = None
-        self.tools = Tools(session, field)
+        self.tools = DrawingTools(session, field)
         field.target_at = self._target_at
         field.cycled.connect(self._pick_next)
         field.nudged.connect(self._nudge)
         field.entered.connect(self._add_beside)
         field.deleted.connect(self._remove)
-        session.frame.connect(self._catch_up)
+        session.frame.connect(self._forget_applied_edit)
 
     @property
     def _data(self) -> Dataset:
-        """With the edits that the run has not taken in yet, so that quick edits all count."""
+        """The data, including edits that the run has not applied yet, so that none of a quick
+        series is lost.
+        """
         data = self._session.moment.data
         return self._sent if self._sent and is_edit_of(self._sent, data) else data
 
@@ -60,7 +62,7 @@ class PointEditor(QObject):
 
     @property
     def _is_editable(self) -> bool:
-        """A slice does not say where a point is in the other columns."""
+        """False for a slice of a wider table, which does not show a point's other columns."""
         field = self._field
         return field.shown is not None and field.shown.is_editable and not field.is_lifted
 
@@ -68,7 +70,7 @@ class PointEditor(QObject):
     def _adds(self) -> bool:
         return self._is_editable and 0 <= self._field.options.add < len(self._data.class_names)
 
-    def _catch_up(self) -> None:
+    def _forget_applied_edit(self) -> None:
         if self._session.caught_up:
             self._sent = None
 
@@ -97,11 +99,11 @@ class PointEditor(QObject):
         field = self._field
         options = self._field.options
         if field.is_lifted:
-            drag = partial(self._swing, point, options.turn, options.tilt)
+            drag = partial(self._rotate, point, options.turn, options.tilt)
             return Target(drag=drag, cursor=Shape.OpenHandCursor)
         if options.tool == "line" or (options.tool != "pick" and self._is_editable):
             return self.tools.target_at(point)
-        asking = following(self._ask, point, Shape.CrossCursor)
+        asking = following(self._place_query, point, Shape.CrossCursor)
         if field.query and field.index_near(point, field.query.place[None]) is not None:
             return asking._replace(cursor=Shape.SizeAllCursor)
         if under := self._under(point):
@@ -112,10 +114,10 @@ class PointEditor(QObject):
             return Target(press=partial(self._add, point, options.add), cursor=Shape.CrossCursor)
         return asking if options.model == "knn" else None
 
-    def _ask(self, point: QPointF) -> None:
+    def _place_query(self, point: QPointF) -> None:
         self.changed.emit({"query": self._field.inside(point.x(), point.y())})
 
-    def _swing(self, start: QPointF, turn: float, tilt: float, end: QPointF) -> None:
+    def _rotate(self, start: QPointF, turn: float, tilt: float, end: QPointF) -> None:
         way = self._field.to_pixel(*end.toTuple()) - self._field.to_pixel(*start.toTuple())
         self._look_from(turn - way.x() * TURN_RATE, tilt + way.y() * TURN_RATE)
 
@@ -144,7 +146,7 @@ class PointEditor(QObject):
         if self._field.is_lifted:
             self._look_from(options.turn - across * TURN_STEP, options.tilt + up * TURN_STEP)
         elif query := self._field.query:
-            self._ask(self._beside(query.place, across, up))
+            self._place_query(self._beside(query.place, across, up))
         elif (row := self._row) is not None:
             self._move(self._beside(self._data.train.x[row], across, up))
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPixmap, QResizeEvent
 
-from linearlens.engine.analysis.plane import Rows, Survey
+from linearlens.engine.analysis.plane import Decisions, Rows
 from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.engine.data.dataset import Dataset, SplitName
 from linearlens.engine.data.drawing import is_drawing
@@ -46,7 +46,7 @@ FEW_POINTS_ZOOM = 1.5
 
 
 class PlaneContent(NamedTuple):
-    """The points on show. A survey holds only for the content that it was made for."""
+    """The points that are shown, as rows of each split and two columns."""
 
     data: Dataset
     rows: Rows
@@ -77,10 +77,10 @@ class Field(PointPlot):
         super().__init__("Points in the plane", KEYS, "", "", grid=False)
         self.options = PlaneOptions()
         self.shown: PlaneContent | None = None
-        self.survey: Survey | None = None
+        self.decisions: Decisions | None = None
         self.wrong = self.batch = self.picked = NOTHING
         self.query: PlaneQuery | None = None
-        # The class whose lead is the lift's height.
+        # The class whose score difference is the height in the lifted view.
         self.lifted = 0
         # What a tool has drawn and not yet finished.
         self.stroke = NOTHING
@@ -109,7 +109,7 @@ class Field(PointPlot):
 
     @property
     def suits_arrows(self) -> bool:
-        """On stretched axes an arrow would not meet its border at a right angle."""
+        """On stretched axes an arrow would not meet its decision boundary at a right angle."""
         few = self.shown is not None and len(self.shown.data.class_names) <= MOST_ARROWS
         return few and self._is_even
 
@@ -125,7 +125,7 @@ class Field(PointPlot):
 
     def show_content(self, shown: PlaneContent, edited: bool) -> None:
         self.shown = shown
-        # The camera glides only round data that is already on show.
+        # Animate the camera only for data that is already on screen.
         self._was_seen &= edited
 
     @property
@@ -153,11 +153,11 @@ class Field(PointPlot):
 
     def paint(self, painter: QPainter, look: Look) -> None:
         options = self.options
-        survey = self.survey
+        decisions = self.decisions
         on_screen = is_on_screen(painter, self)
-        if survey is None or survey.node_scores is None:
+        if decisions is None or decisions.node_scores is None:
             super().paint(painter, look)
-            self._was_seen |= on_screen and survey is not None
+            self._was_seen |= on_screen and decisions is not None
             return
         wanted = Camera(1, options.turn, options.tilt) if options.lift else Camera()
         before = self.glide.shown
@@ -169,8 +169,8 @@ class Field(PointPlot):
             super().paint(painter, look)
             return
         painter.fillRect(self.rect(), QColor(look.theme.surface))
-        splits = [name for name in self.splits if name in survey.scores]
-        lift = Lift(survey, self.lifted, splits, self.glide.shown, self.area, look)
+        splits = [name for name in self.splits if name in decisions.scores]
+        lift = Lift(decisions, self.lifted, splits, self.glide.shown, self.area, look)
         lift.paint(painter, look, self.zoom, options.mistakes)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -184,7 +184,7 @@ class Field(PointPlot):
         half = (high - low) / 2
         options = self.options
         self._is_even = bool(half.max() <= MOST_UNEVEN * half.min())
-        # Angles and distances must look as they are, where they are the point.
+        # Do not stretch an axis when angles or distances matter.
         stretch = 1 if options.equal or options.arrows or options.model == "knn" else MOST_STRETCH
         # The ticks' width changes the area, and the area the ticks.
         for _ in range(2):
@@ -196,34 +196,36 @@ class Field(PointPlot):
             self.set_range(tuple(across), tuple(up))
 
     def _paint_regions(self, painter: QPainter, look: Look) -> None:
-        survey = self.survey
+        decisions = self.decisions
         shaded = self.options.regions
-        if survey is None:
+        if decisions is None:
             return
-        if survey.grid is not None and shaded:
-            self._cells.paint(painter, survey, lambda still: self._paint_cells(still, look, survey))
-        regions, safe = (
+        if decisions.grid is not None and shaded:
+            self._cells.paint(
+                painter, decisions, lambda still: self._paint_cells(still, look, decisions)
+            )
+        regions, zero_loss = (
             placed(group, lambda loop: self.to_pixels(*loop.T))
-            for group in (survey.regions if shaded else {}, survey.safe_regions)
+            for group in (decisions.regions if shaded else {}, decisions.zero_loss_regions)
         )
         if shaded:
-            fill_regions(painter, look, regions, PALE if safe else (PALE + DEEP) / 2)
-            fill_regions(painter, look, safe, DEEP)
-        for klass, loops in safe.items():
+            fill_regions(painter, look, regions, PALE if zero_loss else (PALE + DEEP) / 2)
+            fill_regions(painter, look, zero_loss, DEEP)
+        for klass, loops in zero_loss.items():
             for loop in loops:
                 draw_trace(painter, loop, look.pen(look.class_colour(klass), 1.3, (4, 3)))
-        # Every border is shared, so the other regions' outlines cover the first one's.
+        # Every boundary is shared by two regions, so the first region needs no outline.
         for loop in (loop for loops in list(regions.values())[1:] for loop in loops):
             draw_trace(painter, loop, look.pen(look.theme.ink, 1.5))
 
-    def _paint_cells(self, painter: QPainter, look: Look, survey: Survey) -> None:
-        assert survey.grid is not None
-        tints = [tint(look, klass, DEEP) for klass in range(survey.grid.max() + 1)]
+    def _paint_cells(self, painter: QPainter, look: Look, decisions: Decisions) -> None:
+        assert decisions.grid is not None
+        tints = [tint(look, klass, DEEP) for klass in range(decisions.grid.max() + 1)]
         colours = np.array([rgb_of(each) for each in tints], np.uint8)
-        left, right, bottom, top = survey.slice.view
+        left, right, bottom, top = decisions.slice.view
         place = QRectF(self.to_pixel(left, top), self.to_pixel(right, bottom))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        cells = survey.grid[::-1]
+        cells = decisions.grid[::-1]
         picture = colours[cells]
         changes = (np.diff(cells, axis=0)[:, 1:] != 0) | (np.diff(cells, axis=1)[1:] != 0)
         picture[1:, 1:][changes] = rgb_of(look.theme.axis)
@@ -240,7 +242,7 @@ class Field(PointPlot):
         key = content.data, content.columns, self.splits
         self._points.paint(painter, key, lambda still: self._paint_markers(still, look, content))
         draw_dots(painter, self.to_pixels(*self.picked.T), 9 * zoom, None, look.pen(theme.ink, 2))
-        arrows = self.survey.arrows if self.survey else None
+        arrows = self.decisions.arrows if self.decisions else None
         if self.options.arrows and self.suits_arrows and arrows is not None:
             self._paint_arrows(painter, look, arrows, content.data.class_names)
         if self.query:

@@ -1,7 +1,7 @@
-"""The plane's points, raised by one class's lead, around the flat plane where that lead is 0.
+"""The lifted view: each point raised by one class's score difference, around a plane at 0.
 
-The lead is the run's own score for the class less its best rival's, so a point is above the plane
-exactly when it is given that class.
+The score difference is that class's score minus the best other score, so a point is above the plane
+exactly when it is predicted to be of that class.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from linearlens.engine.analysis.plane import Survey, lead_of
+from linearlens.engine.analysis.plane import Decisions, score_difference
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.data.dataset import SplitName
 from linearlens.gui.painting.canvas import draw_text
@@ -22,7 +22,8 @@ from linearlens.gui.theme.look import Look, faded
 
 # The mesh has about this many wires each way.
 WIRES = 16
-# The farthest point's height from the plane, and where the mesh is cut off, in cubes.
+# The farthest point's height from the plane, and the height at which the mesh is cut off. The view
+# is a unit cube.
 POINT_REACH = 0.5
 MESH_REACH = 0.55
 PLANE_OPACITY = 0.72
@@ -33,35 +34,37 @@ CAPTION_SPACE = 1.3
 class Lift:
     def __init__(
         self,
-        survey: Survey,
+        decisions: Decisions,
         klass: int,
         splits: Sequence[SplitName],
         camera: Camera,
         area: QRectF,
         look: Look,
     ) -> None:
-        self._survey = survey
+        self._decisions_for = decisions
         self._klass = klass
         self._rise = camera.lift
         clear = CAPTION_SPACE * look.line_height()
         space = area.adjusted(0, clear, 0, -clear)
         self._projection = camera.projection(area, space)
         self._area = area
-        self.leads = {name: lead_of(survey.scores[name], klass) for name in splits}
-        largest = max(float(np.abs(leads).max()) for leads in self.leads.values())
+        self.differences = {
+            name: score_difference(decisions.scores[name], klass) for name in splits
+        }
+        largest = max(float(np.abs(differences).max()) for differences in self.differences.values())
         self._unit = POINT_REACH / (largest or 1.0)
 
-    def pixels(self, points: Floats, leads: Floats | float = 0.0) -> Floats:
-        low, high = self._survey.slice.view.corners[[0, 2]]
+    def pixels(self, points: Floats, differences: Floats | float = 0.0) -> Floats:
+        low, high = self._decisions_for.slice.view.corners[[0, 2]]
         places = np.empty((len(points), 3))
         places[:, :2] = ((points - low) / (high - low)).clip(0, 1)
-        places[:, 2] = 0.5 + leads * self._unit * self._rise
+        places[:, 2] = 0.5 + differences * self._unit * self._rise
         return self._projection.pixels(places)
 
     def paint(self, painter: QPainter, look: Look, zoom: float, mistakes: bool) -> None:
         """From below upwards, so that the plane veils what is under it."""
-        regions = placed(self._survey.regions, self.pixels)
-        wires, wire_leads = self._wires()
+        regions = placed(self._decisions_for.regions, self.pixels)
+        wires, wire_differences = self._wires()
         for above in (False, True):
             if above:
                 painter.setOpacity(PLANE_OPACITY * self._rise)
@@ -70,44 +73,46 @@ class Lift:
                 for loop in (loop for loops in regions.values() for loop in loops):
                     draw_trace(painter, loop, look.pen(look.theme.ink, 1.5))
             pen = look.pen(faded(look.theme.muted, 0.4 * self._rise), 1 / look.scale)
-            draw_segments(painter, wires[(wire_leads > 0) == above], pen)
-            for split in reversed(self.leads):
+            draw_segments(painter, wires[(wire_differences > 0) == above], pen)
+            for split in reversed(self.differences):
                 self._paint_points(painter, look, split, above, zoom, mistakes)
         painter.setOpacity(self._rise)
         self._paint_words(painter, look)
 
     def _wires(self) -> tuple[Floats, Floats]:
-        """The surface that the whole plane is lifted to, as (N, 4) segments and their leads."""
-        nodes = self._survey.slice.nodes
-        scores = self._survey.node_scores
+        """The surface that the whole plane is lifted to, as (N, 4) segments and their heights."""
+        nodes = self._decisions_for.slice.nodes
+        scores = self._decisions_for.node_scores
         assert scores is not None
-        leads = lead_of(scores, self._klass)
+        differences = score_difference(scores, self._klass)
         side = len(nodes)
-        pixels = self.pixels(nodes.reshape(-1, 2), leads)
+        pixels = self.pixels(nodes.reshape(-1, 2), differences)
         grid = np.arange(side * side).reshape(side, side)
         every = max(1, side // WIRES)
         lines = np.vstack([grid[::every], grid.T[::every]])[:, :: max(1, every // 2)]
         starts = lines[:, :-1].ravel()
         ends = lines[:, 1:].ravel()
-        middles = (leads[starts] + leads[ends]) / 2
+        middles = (differences[starts] + differences[ends]) / 2
         kept = np.abs(middles) * self._unit < MESH_REACH
         return np.hstack([pixels[starts], pixels[ends]])[kept], middles[kept]
 
     def _paint_points(
         self, painter: QPainter, look: Look, split: SplitName, above: bool, zoom: float, rings: bool
     ) -> None:
-        cut = self._survey.slice
-        side = (self.leads[split] > 0) == above
-        rows = cut.rows[split][side]
-        examples = cut.inputs.data.split(split)
-        pixels = self.pixels(examples.x[np.ix_(rows, cut.columns)], self.leads[split][side])
+        plane_slice = self._decisions_for.slice
+        side = (self.differences[split] > 0) == above
+        rows = plane_slice.rows[split][side]
+        examples = plane_slice.inputs.data.split(split)
+        pixels = self.pixels(
+            examples.x[np.ix_(rows, plane_slice.columns)], self.differences[split][side]
+        )
         if rings:
-            wrong = pixels[self._survey.wrong[split][side]]
+            wrong = pixels[self._decisions_for.wrong[split][side]]
             draw_dots(painter, wrong, 6.4 * zoom, None, look.pen(look.theme.bad, 1.1))
         draw_markers(painter, look, pixels, examples.y[rows], zoom, split != "train")
 
     def _paint_words(self, painter: QPainter, look: Look) -> None:
-        names = self._survey.slice.inputs.data.class_names
+        names = self._decisions_for.slice.inputs.data.class_names
         line = look.line_height()
         pair = len(names) == 2
         below = names[1 - self._klass] if pair else "another class"

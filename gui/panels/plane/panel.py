@@ -1,10 +1,10 @@
-"""The 2-D view: its controls, and which survey of the plane is on show."""
+"""The 2-D view: its controls, and the decision regions that it asks for."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from linearlens.engine.analysis.plane import Rows, Slice, Survey, survey_linear, survey_neighbours
+from linearlens.engine.analysis.plane import Decisions, Rows, Slice, knn_decisions, linear_decisions
 from linearlens.engine.common.arrays import seeded
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.dataset import Dataset, SplitName
@@ -62,7 +62,7 @@ class PlanePanel(Panel[PlaneOptions]):
         top = hbox(Stretch(self.figures), self.choosers.adding)
         extend(self.body, self.choosers, top, self.legend, Stretch(self.field), self.k)
         self.field.next_frame.timeout.connect(session.redraw)
-        # The rows above it can change its room while the panel's own stays the same.
+        # The rows above it can change its size while the panel's own stays the same.
         self.field.resized.connect(session.redraw)
         self.editor = PointEditor(session, self.field)
         self.editor.changed.connect(lambda changes: self.set_options(**changes))
@@ -70,9 +70,9 @@ class PlanePanel(Panel[PlaneOptions]):
         self._blank: tuple[Dataset, Dataset] | None = None
         self._slice: Slice | None = None
         self._sliced = Watch()
-        self._surveys: Background[Survey] = self.background()
+        self._decisions: Background[Decisions] = self.background()
         self._laid_out = Watch()
-        self._surveyed = Watch()
+        self._decided_by = Watch()
 
     def _add_options(self) -> None:
         models = {"linear": "Linear", "knn": "kNN"}
@@ -126,16 +126,16 @@ class PlanePanel(Panel[PlaneOptions]):
         return (options.k, options.metric) if options.model == "knn" else options.model
 
     def values(self) -> dict[str, str | None]:
-        survey = self._surveys.value
-        current = survey and survey.slice.inputs is self.session.moment.inputs
-        if survey is None or not current or not self._surveyed.matches(self._model):
+        decisions = self._decisions.value
+        current = decisions and decisions.slice.inputs is self.session.moment.inputs
+        if decisions is None or not current or not self._decided_by.matches(self._model):
             return dict.fromkeys(("train_accuracy", "val_accuracy", "wrong", "points"))
-        train, val = survey.accuracy("train"), survey.accuracy("val")
+        train, val = decisions.accuracy("train"), decisions.accuracy("val")
         return {
             "train_accuracy": None if train is None else percent(train),
             "val_accuracy": None if val is None else percent(val),
-            "wrong": f"{survey.wrong['train'].sum():,}",
-            "points": f"{len(survey.wrong['train']):,}",
+            "wrong": f"{decisions.wrong['train'].sum():,}",
+            "points": f"{len(decisions.wrong['train']):,}",
         }
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
@@ -153,19 +153,19 @@ class PlanePanel(Panel[PlaneOptions]):
         ):
             self._lay_out(moment, data, in_batches)
         field.wrong = field.batch = field.picked = NOTHING
-        field.survey = field.query = None
+        field.decisions = field.query = None
         field.viewport().update()
         if self._blank:
             self.figures.show_pieces([Words("A new drawing", "muted")])
             self.set_note()
             return
         content = field.shown
-        cut = self._slice_for(moment)
+        plane_slice = self._slice_for(moment)
         assert content is not None
-        field.survey = self._survey(moment, cut)
+        field.decisions = self._decisions_for(moment, plane_slice)
         field.lifted = picked.klass or 0
-        if options.mistakes and field.survey and field.survey.slice.rows is content.rows:
-            wrong = field.survey.wrong
+        if options.mistakes and field.decisions and field.decisions.slice.rows is content.rows:
+            wrong = field.decisions.wrong
             field.wrong = np.vstack([content.points(name)[wrong[name]] for name in field.splits])
         if in_batches and options.batch:
             rows = moment.next_batch
@@ -174,13 +174,15 @@ class PlanePanel(Panel[PlaneOptions]):
             field.batch = content.points("train", rows)
         if options.model == "knn" and options.query:
             place = np.array(options.query)
-            found = cut.neighbours(cut.inputs_at(place[None]), options.k, options.metric)
-            near = content.points("train", cut.voters[found.rows[0]])
+            found = plane_slice.neighbours(
+                plane_slice.inputs_at(place[None]), options.k, options.metric
+            )
+            near = content.points("train", plane_slice.voters[found.rows[0]])
             field.query = PlaneQuery(place, near, found.labels[0], int(found.predictions[0]))
         elif options.ring and picked.split in field.splits:
             field.picked = content.points(picked.split, np.array([picked.row]))
         self._write_figures(moment)
-        self._write_note(cut)
+        self._write_note(plane_slice)
 
     def _lay_out(self, moment: Moment, data: Dataset, in_batches: bool) -> None:
         field = self.field
@@ -215,45 +217,48 @@ class PlanePanel(Panel[PlaneOptions]):
             self._slice = Slice(moment.inputs, content.columns, view, content.rows)
         return self._slice
 
-    def _survey(self, moment: Moment, cut: Slice) -> Survey | None:
+    def _decisions_for(self, moment: Moment, plane_slice: Slice) -> Decisions | None:
         options = self.options
         state = moment.state
-        inputs = cut.inputs
+        inputs = plane_slice.inputs
         linear = options.model == "linear"
-        shape = self._grid_shape(cut)
+        shape = self._grid_shape(plane_slice)
         # The surface is still needed while the lift sinks back.
         traced = options.lift or self.field.glide.shown.lift > 0
 
-        def work(progress: Progress) -> Survey:
+        def work(progress: Progress) -> Decisions:
             if linear:
-                return survey_linear(cut, state, options.margins, traced)
-            return survey_neighbours(cut, options.k, options.metric, shape, progress)
+                return linear_decisions(plane_slice, state, options.margins, traced)
+            return knn_decisions(plane_slice, options.k, options.metric, shape, progress)
 
-        found = self._surveys.ask(
+        found = self._decisions.ask(
             work,
-            # An edit keeps the test split, so the survey from before it stands in.
-            (id(inputs.data.test), cut.columns),
-            (cut, *((state, options.margins, traced) if linear else (self._model,))),
+            # An edit keeps the test split, so the regions from before it are shown until new ones
+            # are ready.
+            (id(inputs.data.test), plane_slice.columns),
+            (plane_slice, *((state, options.margins, traced) if linear else (self._model,))),
             quick=linear and len(state.params) <= QUICK_CLASSES and inputs.width <= QUICK_WIDTH,
-            patient=self._surveyed.matches(self._model),
-            title="Finding neighbours" if not linear and len(cut.voters) > MOST_POINTS else None,
+            patient=self._decided_by.matches(self._model),
+            title="Finding neighbours"
+            if not linear and len(plane_slice.voters) > MOST_POINTS
+            else None,
         )
-        if self._surveys.is_current:
-            self._surveyed.changed(self._model)
+        if self._decisions.is_current:
+            self._decided_by.changed(self._model)
         return found
 
-    def _grid_shape(self, cut: Slice) -> tuple[int, int]:
+    def _grid_shape(self, plane_slice: Slice) -> tuple[int, int]:
         """Square cells, and fewer of them the more work each one takes."""
         width, height = self.field.area.size().toTuple()
-        work = min(max(1, len(cut.voters) / 500, self.options.k / 20), 20)
-        cells = KNN_CELLS / max(work, cut.inputs.width / 16)
+        work = min(max(1, len(plane_slice.voters) / 500, self.options.k / 20), 20)
+        cells = KNN_CELLS / max(work, plane_slice.inputs.width / 16)
         side = max(1.0, (width * height / cells) ** 0.5)
         return max(1, round(height / side)), max(1, round(width / side))
 
     def _write_figures(self, moment: Moment) -> None:
         figures = self.values()
-        survey = self.field.survey
-        if survey is None or figures["points"] is None:
+        decisions = self.field.decisions
+        if decisions is None or figures["points"] is None:
             self.figures.show_pieces([Words("Working…", "muted")])
             return
         options = self.options
@@ -265,23 +270,23 @@ class PlanePanel(Panel[PlaneOptions]):
         val = [Words(f"   Validation {figures['val_accuracy']}", "warm", True)]
         val = val if figures["val_accuracy"] else []
         wrong = Words(f"  ({figures['wrong']} of {figures['points']} incorrect)", "muted")
-        lags = survey.iteration not in (None, moment.iteration)
-        lag: list[Piece] = [Words(f"Step {survey.iteration:,}: ", "muted")] if lags else []
+        lags = decisions.iteration not in (None, moment.iteration)
+        lag: list[Piece] = [Words(f"Step {decisions.iteration:,}: ", "muted")] if lags else []
         self.figures.show_pieces(
             [*lag, train, wrong, *val], [*lag, train, *val], [*lag, train], lag
         )
 
-    def _write_note(self, cut: Slice) -> None:
+    def _write_note(self, plane_slice: Slice) -> None:
         """Says what the picture leaves out, in full and in brief."""
-        data = cut.inputs.data
-        shown = len(cut.rows["train"])
+        data = plane_slice.inputs.data
+        shown = len(plane_slice.rows["train"])
         parts = []
         if data.shape[0] > 2:
             rest = "the other columns at their means, so a point may differ from its shade"
             parts.append((f"A slice, with {rest}.", f"A slice of {data.shape[0]:,} columns."))
         if shown < len(data.train):
             count = f"{shown:,} of {len(data.train):,}"
-            alone = self.options.model == "knn" and len(cut.voters) == shown
+            alone = self.options.model == "knn" and len(plane_slice.voters) == shown
             full = (
                 f"Showing and scoring {count} training points{'; only they vote' if alone else ''}."
             )

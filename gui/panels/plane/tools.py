@@ -1,4 +1,4 @@
-"""The 2-D view's brush, eraser and ruler. A stroke takes effect when it ends, as one edit."""
+"""The 2-D view's brush, eraser and line. A stroke takes effect when it ends, as one edit."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,15 +15,16 @@ from linearlens.gui.panels.plane.field import Field
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.pointer import Shape, Target
 
-# In pixels at scale 1: the spray's spread, the way between two of its points, the eraser's radius.
+# In pixels at scale 1: the brush's spread, the distance between its points, and the eraser's
+# radius.
 SPREAD = 10
 SPACING = 7
 ERASER = 16
 # A press of the brush leaves this many points.
-DAB = 4
+POINTS_PER_PRESS = 4
 
 
-class Tools:
+class DrawingTools:
     def __init__(self, session: Session, field: Field) -> None:
         self._session = session
         self._field = field
@@ -40,7 +41,9 @@ class Tools:
         field = self._field
         self._last = field.to_pixels(point.x(), point.y())[0]
         field.stroke_width = 2 * ERASER * field.zoom
-        self._mark(np.tile(self._last, (DAB if field.options.tool == "brush" else 1, 1)))
+        self._mark(
+            np.tile(self._last, (POINTS_PER_PRESS if field.options.tool == "brush" else 1, 1))
+        )
 
     def _extend(self, point: QPointF) -> None:
         field = self._field
@@ -67,7 +70,6 @@ class Tools:
         stroke = self._field.stroke
         content = field.shown
         tool = field.options.tool
-        klass = field.brush
         field.stroke = stroke[:0]
         field.viewport().update()
         # The plane may have turned to a slice of a wider table under the pointer.
@@ -75,30 +77,39 @@ class Tools:
             return
         if not len(content.data.train):
             if tool == "brush" and self.begin_run:
-                self.begin_run(painted(content.data, stroke, klass))
+                self.begin_run(painted(content.data, stroke, field.brush))
             return
-        low, high = field.bounds.corners[[0, 2]]
-        radii = (high - low) / field.area.size().toTuple() * field.stroke_width / 2
+        edit = self._edit_for(stroke, content.columns)
 
-        def act(run: Run) -> None:
-            if tool == "line":
-                run.edit_params(
-                    params_for_line(run.preprocessing, content.columns, stroke[[0, -1]])
-                )
-            elif tool == "brush":
-                run.change_data(painted(run.data, stroke, klass))
-            elif (left := erased(run.data, partial(_covered, stroke, radii))) is not run.data:
-                run.change_data(left)
-
-        def alone(run: Run, progress: object) -> None:
+        def apply(run: Run, progress: object) -> None:
             # Other data may have been on its way while the stroke was drawn.
             if run.data.shape == content.data.shape:
                 with run.one_undo():
-                    act(run)
+                    edit(run)
 
         if tool == "line":
             self._session.pause()
-        self._session.do(alone)
+        self._session.do(apply)
+
+    def _edit_for(self, stroke: Floats, columns: tuple[int, int]) -> Callable[[Run], None]:
+        """What a stroke of the current tool does to the run."""
+        field = self._field
+        klass = field.brush
+        low, high = field.bounds.corners[[0, 2]]
+        radii = (high - low) / field.area.size().toTuple() * field.stroke_width / 2
+
+        def set_boundary(run: Run) -> None:
+            run.edit_params(params_for_line(run.preprocessing, columns, stroke[[0, -1]]))
+
+        def paint(run: Run) -> None:
+            run.change_data(painted(run.data, stroke, klass))
+
+        def erase(run: Run) -> None:
+            remaining = erased(run.data, partial(_covered, stroke, radii))
+            if remaining is not run.data:
+                run.change_data(remaining)
+
+        return {"line": set_boundary, "brush": paint}.get(field.options.tool, erase)
 
 
 def _covered(stroke: Floats, radii: Floats, points: Floats) -> Array:

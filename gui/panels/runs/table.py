@@ -19,7 +19,7 @@ GAP = 12
 SWATCH = 26
 LEAST_NAME = 70
 TALLEST_ROW = 30
-# Results are given this room, so that the columns stay still as their figures change.
+# Results are given the width of this text, so that the columns stay still as their numbers change.
 USUAL_RESULT = "100.0%"
 HINT = "Start a race, or pin this run, to compare it with others."
 
@@ -48,7 +48,7 @@ class RunsLayout(NamedTuple):
 
 
 class RunTable(Figure[RunsLayout]):
-    """`left_out` names the columns and the runs that there is no room for."""
+    """`left_out` names the columns and the runs that do not fit."""
 
     def __init__(self, go_to: Callable[[int], object]) -> None:
         super().__init__("Runs")
@@ -153,7 +153,10 @@ class RunTable(Figure[RunsLayout]):
         return [(column, strips[column.title]) for column in columns if column.title in strips]
 
     def _plan(self) -> RunsLayout:
-        """In the largest type at which all of it fits, or else without what matters least."""
+        """Use the largest text at which everything fits.
+
+        If none does, drop the least important columns.
+        """
         (rows, settings, results) = self.sheet
         base = look_of(self)
         margins = base.px(2 * GAP)

@@ -65,9 +65,9 @@ def _hinge_sums(sheet: ScoreSheet, working: HingeWorking) -> Iterator[list[Piece
             texts.append(f"{pooled} (the other {len(rest)})" if len(rest) > 1 else pooled)
         return joined(sign, texts, len(known) < len(charged), "warm")
 
-    # Where not all fit, the smallest leads are written first.
-    leads = loss.leads(scores.values, scores.labels)[index]
-    ranked = sorted(known, key=leads.item)
+    # If not all terms fit, write the largest ones, which have the smallest score differences.
+    differences = loss.leads(scores.values, scores.labels)[index]
+    ranked = sorted(known, key=differences.item)
     choices = [ranked[:written] for written in (3, 2, 1) if written < len(known)]
     for classes in [known, *choices] if len(known) <= MOST_IN_FULL else choices:
         # A second line starts at the second equals sign, never in the middle of a sum.
@@ -75,7 +75,7 @@ def _hinge_sums(sheet: ScoreSheet, working: HingeWorking) -> Iterator[list[Piece
         yield [*in_full(classes), *worked(classes), *result]
     for added in (MOST_TERMS, 3, 1):
         yield [Tex("L"), *worked(known if len(known) <= added else ranked[:added]), *result]
-    # With no terms before it, the sign answers for their rounding too.
+    # With no terms shown, this one sign must also say whether they were rounded.
     yield [Tex("L"), Digits(" ≈") if sign == "≈" else result[0], *result[1:]]
 
 

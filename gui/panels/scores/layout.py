@@ -39,7 +39,7 @@ SHORTER = {"score": "−0.00", "hinge": "0.00"}
 
 
 @dataclass(frozen=True)
-class Needs:
+class TableNeeds:
     """What the table holds. `label` and the `widths` of an example's parts are at scale 1."""
 
     form: TableForm
@@ -49,7 +49,7 @@ class Needs:
     widths: tuple[float, ...]
     noted: bool
     penalised: bool
-    # Whether to say, if there is room, that scores can be edited.
+    # Whether to say, if there is space, that scores can be edited.
     hinted: bool = False
     side: float = SIDE
     # Whether the picked example's sum is written out.
@@ -89,72 +89,109 @@ def part_widths(
 
 
 class ScoresLayout:
-    """`look` is the panel's, enlarged to fill the room.
+    """How many rows and columns fit. `look` is the panel's, enlarged to fill the space.
 
-    Where a few classes leave height to spare, and width is short, an example's parts are
-    `stacked` under each other, and `depth` is the number of rows to a class.
+    With few classes in a narrow panel, an example's parts are `stacked` under each other. `depth`
+    is then the number of rows for each class.
     """
 
-    def __init__(self, size: QSize, look: Look, needs: Needs) -> None:
+    def __init__(self, size: QSize, look: Look, needs: TableNeeds) -> None:
         self.size = size
         self.needs = needs
-        form = needs.form
-        across = size.width() / look.scale - needs.label
-        few = needs.classes <= FEW_CLASSES
-        self.gap = COLUMN_GAP + CELL_GAP * (few and len(form.parts) > 2)
-        least = min(needs.examples, LEAST_COLUMNS)
+        self.footers = len(needs.form.losses) * (1 + needs.form.weighted)
+        self._has_few_classes = needs.classes <= FEW_CLASSES
+        self._least_columns = min(needs.examples, LEAST_COLUMNS)
+        self.gap = COLUMN_GAP + CELL_GAP * (self._has_few_classes and len(needs.form.parts) > 2)
         self.column = sum(needs.widths) + self.gap
-        is_wide = size.width() >= max(LEAST_WIDTH_WITH_SIDE * look.scale, 1.5 * size.height())
-        self.side_height = SIDE_FIGURE * len(form.losses) + 2 * LINE * needs.penalised
+        # The height of what is neither a class's row, a picture nor the written sum.
+        self._fixed_height: float = self.footers * LOSS_ROW + HEADING
+        self._choose_side(look)
+        self._place_figures_and_note(size.height() / look.scale)
+        self._choose_stacking(look)
+        self.look = self._enlarged(look)
+        self._count_rows_and_columns()
+
+    @property
+    def _width_beside_examples(self) -> float:
+        return self.needs.label + self.needs.side * self.has_side
+
+    def _choose_side(self, look: Look) -> None:
+        """Put the overall losses in a column at the side, if the panel is wide and tall enough."""
+        size = self.size
+        needs = self.needs
+        self.side_height = SIDE_FIGURE * len(needs.form.losses) + 2 * LINE * needs.penalised
         self.side_height += 3 * HEADING * needs.noted
-        is_high = size.height() / look.scale >= self.side_height + 2 * LINE
-        self.has_side = is_wide and is_high and across - needs.side >= least * self.column
-        self.footers = len(form.losses) * (1 + form.weighted)
-        fixed: float = self.footers * LOSS_ROW + HEADING
-        roomy = (
-            size.height() / look.scale >= fixed + PICTURE + 4 * LINE + min(needs.classes, 10) * ROW
-        )
-        self.figure_lines = 0 if self.has_side else len(form.losses) + (needs.penalised and roomy)
-        fixed += self.figure_lines * LINE
-        # With no side to stand in, a note goes above.
-        least_height = needs.classes * ROW + fixed + PICTURE + (LINE + 1) * len(form.losses)
-        crowded = least_height > size.height() / look.scale
-        hinted = needs.hinted and least_height + 5 * LINE < size.height() / look.scale
-        self.note_height = HEADING * ((needs.noted or crowded or hinted) and not self.has_side)
-        fixed += self.note_height
-        stack = fixed + PICTURE + LINE + (needs.classes + form.weighted) * len(form.parts) * ROW
-        self.stacked = few and across < least * self.column and stack <= size.height() / look.scale
-        if few and len(form.parts) > 2 and not self.has_side:
-            abreast = most_zoom(look, size, needs.label + least * self.column, 1)
-            piled = most_zoom(look, size, needs.label + least * STEPPED_COLUMN, 1.25 * stack)
-            self.stacked |= piled >= WORTH_STACKING * max(1, abreast)
+        is_wide = size.width() >= max(LEAST_WIDTH_WITH_SIDE * look.scale, 1.5 * size.height())
+        is_tall = size.height() / look.scale >= self.side_height + 2 * LINE
+        remaining = size.width() / look.scale - needs.label - needs.side
+        self.has_side = is_wide and is_tall and remaining >= self._least_columns * self.column
+
+    def _place_figures_and_note(self, height: float) -> None:
+        """With no side column, the overall losses go below the table and a note goes above it."""
+        needs = self.needs
+        losses = len(needs.form.losses)
+        is_tall = height >= self._fixed_height + PICTURE + 4 * LINE + min(needs.classes, 10) * ROW
+        self.figure_lines = 0 if self.has_side else losses + (needs.penalised and is_tall)
+        self._fixed_height += self.figure_lines * LINE
+        least_height = needs.classes * ROW + self._fixed_height + PICTURE + (LINE + 1) * losses
+        is_crowded = least_height > height
+        is_hinted = needs.hinted and least_height + 5 * LINE < height
+        has_note = (needs.noted or is_crowded or is_hinted) and not self.has_side
+        self.note_height = HEADING * has_note
+        self._fixed_height += self.note_height
+
+    def _choose_stacking(self, look: Look) -> None:
+        """Stack an example's parts if they do not fit side by side, or if it allows larger text."""
+        size = self.size
+        needs = self.needs
+        form = needs.form
+        least = self._least_columns
+        rows = (needs.classes + form.weighted) * len(form.parts)
+        stack_height = self._fixed_height + PICTURE + LINE + rows * ROW
+        is_narrow = size.width() / look.scale - needs.label < least * self.column
+        stack_fits = stack_height <= size.height() / look.scale
+        self.stacked = self._has_few_classes and is_narrow and stack_fits
+        if self._has_few_classes and len(form.parts) > 2 and not self.has_side:
+            zoom_beside = most_zoom(look, size, needs.label + least * self.column, 1)
+            stack_width = needs.label + least * STEPPED_COLUMN
+            zoom_stacked = most_zoom(look, size, stack_width, 1.25 * stack_height)
+            self.stacked |= zoom_stacked >= WORTH_STACKING * max(1, zoom_beside)
         self.depth = len(form.parts) if self.stacked else 1
         if self.stacked:
             self.column = max(needs.widths) + 2 * CELL_GAP
-            fixed += form.weighted * len(form.losses) * (self.depth - 1) * ROW
-        beside = needs.label + needs.side * self.has_side
-        lines = needs.classes * self.depth
-        wide = beside + min(needs.examples, WANTED_COLUMNS) * max(self.column, STEPPED_COLUMN * few)
-        tall = fixed + 1.5 * PICTURE + min(lines, 20) * (ROW + 4 * few)
-        tall += 2.5 * LINE if needs.worked else 0
-        tall = max(tall, self.has_side * self.side_height + 2 * LINE)
-        self.look = grown(look, size, wide, tall, WIDE_STEPS)
-        width, height = size.width() / self.look.scale, size.height() / self.look.scale
-        free = height - fixed - PICTURE
+            self._fixed_height += form.weighted * len(form.losses) * (self.depth - 1) * ROW
+
+    def _enlarged(self, look: Look) -> Look:
+        """The largest look at which a comfortable table still fits."""
+        needs = self.needs
+        few = self._has_few_classes
+        column = max(self.column, STEPPED_COLUMN * few)
+        width = self._width_beside_examples + min(needs.examples, WANTED_COLUMNS) * column
+        rows = min(needs.classes * self.depth, 20)
+        height = self._fixed_height + 1.5 * PICTURE + rows * (ROW + 4 * few)
+        height += 2.5 * LINE if needs.worked else 0
+        height = max(height, self.has_side * self.side_height + 2 * LINE)
+        return grown(look, self.size, width, height, WIDE_STEPS)
+
+    def _count_rows_and_columns(self) -> None:
+        needs = self.needs
+        losses = len(needs.form.losses)
+        free = self.size.height() / self.look.scale - self._fixed_height - PICTURE
         # The sum gives up its second line if every class can then be shown.
-        just_fits = free - 2 * LINE < lines * ROW <= free - LINE
-        short = (just_fits or free < 5 * ROW + LINE) and len(form.losses) == 1
-        self.sum_height = float(LINE * (1 if short else 2) + 2 * (len(form.losses) > 1))
+        just_fits = free - 2 * LINE < needs.classes * self.depth * ROW <= free - LINE
+        is_one_line = (just_fits or free < 5 * ROW + LINE) and losses == 1
+        self.sum_height = float(LINE * (1 if is_one_line else 2) + 2 * (losses > 1))
         if not needs.worked:
             self.sum_height = 0.0
         self.free = free - self.sum_height
         self.rows = max(3, int(self.free / ROW / self.depth), needs.classes * self.stacked)
-        self.columns = max(1, min(needs.examples, int((width - beside) / self.column)))
+        width = self.size.width() / self.look.scale - self._width_beside_examples
+        self.columns = max(1, min(needs.examples, int(width / self.column)))
         if self.rows < needs.classes:
             self.columns = min(self.columns, max(1, (self.rows - 1) // 2))
 
 
-class Places:
+class CellRects:
     """The rectangles of a sheet, in pixels."""
 
     def __init__(self, plan: ScoresLayout, sheet: ScoreSheet) -> None:

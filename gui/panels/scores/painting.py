@@ -22,7 +22,7 @@ from linearlens.gui.painting.pictures import draw_example, fitted
 from linearlens.gui.painting.rects import around, tiles
 from linearlens.gui.painting.typeset import BREAK, Digits, Paragraph, Piece, Tex, Words
 from linearlens.gui.panels.scores.formula import GLUE, versions
-from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, Places
+from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, CellRects
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.theme.look import Look, TextSize, faded
 
@@ -31,23 +31,27 @@ REGULARIZATION_NAMES = REGULARIZATION, "reg. loss", "reg."
 AS_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
-def frame_key(sheet: ScoreSheet, places: Places, selection: Selection) -> object:
+def frame_key(sheet: ScoreSheet, places: CellRects, selection: Selection) -> object:
     """All that `paint_frame` depends on."""
     titles = [line.title for line in sheet.lines]
     rows = sheet.form, sheet.classes, titles, sheet.settings
     return sheet.inputs, sheet.examples, rows, vars(places), selection
 
 
-def paint_frame(painter: QPainter, sheet: ScoreSheet, places: Places, selection: Selection) -> None:
+def paint_frame(
+    painter: QPainter, sheet: ScoreSheet, places: CellRects, selection: Selection
+) -> None:
     """What the scores do not change."""
     look = places.look
-    _paint_ground(painter, look, sheet, places, selection)
+    _paint_background(painter, look, sheet, places, selection)
     _paint_key(painter, look, places)
     _paint_heads(painter, look, sheet, places)
     _paint_labels(painter, look, sheet, places, selection.klass)
 
 
-def paint_numbers(painter: QPainter, sheet: ScoreSheet, places: Places, notes: list[str]) -> None:
+def paint_numbers(
+    painter: QPainter, sheet: ScoreSheet, places: CellRects, notes: list[str]
+) -> None:
     look = places.look
     _paint_predictions(painter, look, sheet, places)
     _paint_cells(painter, look, sheet, places)
@@ -62,13 +66,13 @@ def paint_numbers(painter: QPainter, sheet: ScoreSheet, places: Places, notes: l
         paragraph.paint(painter, space, LEFT)
 
 
-def written_sums(sheet: ScoreSheet, places: Places) -> Iterator[tuple[Paragraph, QRectF]]:
-    """For each loss, the fullest version that fits its share of the room."""
+def written_sums(sheet: ScoreSheet, places: CellRects) -> Iterator[tuple[Paragraph, QRectF]]:
+    """For each loss, the fullest version that fits its share of the space."""
     if places.sum.isEmpty():
         return
     spaces = tiles(places.sum, len(sheet.workings), 1)
     for working, space in zip(sheet.workings, spaces, strict=True):
-        # Too many characters rule a version out far quicker than setting it does.
+        # Counting characters rules a version out far sooner than typesetting it would.
         pixels = places.look.text_px()
         most = space.width() / (0.38 * pixels) * max(1, (space.height() + 2) // (1.36 * pixels))
         paragraph = Paragraph([], places.look, space.width())
@@ -85,8 +89,8 @@ def written_sums(sheet: ScoreSheet, places: Places) -> Iterator[tuple[Paragraph,
         yield paragraph, space
 
 
-def _paint_ground(
-    painter: QPainter, look: Look, sheet: ScoreSheet, places: Places, selection: Selection
+def _paint_background(
+    painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects, selection: Selection
 ) -> None:
     theme = look.theme
     parts = len(sheet.parts)
@@ -110,7 +114,7 @@ def _paint_ground(
             _draw_true(painter, look, cell.adjusted(0, slack, 0, -slack))
 
 
-def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
+def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects) -> None:
     data = sheet.inputs.data
     parts = len(sheet.parts)
     shape = data.shape[:2] if data.is_images else (1, 1)
@@ -132,7 +136,7 @@ def _draw_predicted(painter: QPainter, look: Look, centre: QPointF) -> None:
     draw_polygon(painter, (centre + QPointF(*at) * look.scale for at in corners), look.theme.ink)
 
 
-def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
+def _paint_key(painter: QPainter, look: Look, places: CellRects) -> None:
     line = look.line_height("small")
     indent = look.px(KEY_MARK - 2)
     for row, text in ((2, "true"), (1, "predicted")):
@@ -145,7 +149,7 @@ def _paint_key(painter: QPainter, look: Look, places: Places) -> None:
             _draw_predicted(painter, look, centre)
 
 
-def _picture_space(look: Look, places: Places, index: int) -> QRectF:
+def _picture_space(look: Look, places: CellRects, index: int) -> QRectF:
     inset = look.px(4) + look.px(11)
     space = places.column(index).adjusted(inset, look.px(2), -inset, 0)
     text = HEADING * look.scale * (places.has_titles + (not places.stacked))
@@ -153,7 +157,7 @@ def _picture_space(look: Look, places: Places, index: int) -> QRectF:
     return space
 
 
-def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
+def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects) -> None:
     line = HEADING * look.scale
     for index, (split, row) in enumerate(sheet.examples):
         frame = _picture_space(look, places, index)
@@ -171,7 +175,7 @@ def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: Place
 
 
 def _paint_labels(
-    painter: QPainter, look: Look, sheet: ScoreSheet, places: Places, picked: int | None
+    painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects, picked: int | None
 ) -> None:
     weights = sheet.settings.class_weights
     size = places.text_size
@@ -191,9 +195,8 @@ def _paint_labels(
         draw_class_label(painter, look, place, klass, title, size, bold=klass == picked)
 
 
-def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: Places) -> None:
+def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects) -> None:
     """Grouped by style, as setting a font and a pen costs more than writing a number."""
-    theme = look.theme
     parts = sheet.parts
     labels = sheet.scores.labels.tolist()
     size = places.text_size
@@ -210,16 +213,7 @@ def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: Place
                 continue
             part = parts[place % count]
             is_true = klass == labels[place // count]
-            if text == COVERED:
-                style = theme.muted, False
-            elif kind in ("loss", "weighted"):
-                is_weight = part == "score" and count > 1
-                style = (theme.violet, False) if is_weight else (theme.ink, True)
-            elif part == "score":
-                style = theme.ink, is_true
-            else:
-                costs = text != "0" if part == "hinge" else part == "p" and is_true
-                style = theme.warm if costs else theme.muted, costs and part == "p"
+            style = _cell_style(look, text, kind, part, is_true, count)
             if places.squeezed:
                 cell = places.cell(index, place).adjusted(0, 0, -inset, 0)
                 draw_text(painter, look, cell, text, style[0], size, RIGHT, style[1])
@@ -233,6 +227,22 @@ def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: Place
         widths = {shape: look.text_width(shape, size, bold) for shape in set(shapes)}
         for (right, y, text), shape in zip(texts, shapes, strict=True):
             painter.drawText(QPointF(right - widths[shape], y), text)
+
+
+def _cell_style(
+    look: Look, text: str, kind: str, part: str, is_true_class: bool, part_count: int
+) -> tuple[str, bool]:
+    """A cell's colour, and whether it is bold. `kind` is its row's, and `part` its column's."""
+    theme = look.theme
+    if text == COVERED:
+        return theme.muted, False
+    if kind in ("loss", "weighted"):
+        is_weight = part == "score" and part_count > 1
+        return (theme.violet, False) if is_weight else (theme.ink, True)
+    if part == "score":
+        return theme.ink, is_true_class
+    adds_loss = text != "0" if part == "hinge" else part == "p" and is_true_class
+    return theme.warm if adds_loss else theme.muted, adds_loss and part == "p"
 
 
 def _paint_side(

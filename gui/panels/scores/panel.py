@@ -21,20 +21,20 @@ from linearlens.gui.panels.scores.layout import (
     SHORT_FIGURE,
     SIDE,
     WIDE_SIDE,
-    Needs,
-    Places,
+    CellRects,
     ScoresLayout,
+    TableNeeds,
     label_width,
     part_widths,
 )
-from linearlens.gui.panels.scores.sources import ExamplePage, Source, Sources
+from linearlens.gui.panels.scores.sources import ExamplePage, ExampleSources, Source
 from linearlens.gui.panels.scores.view import ScoreTable
 from linearlens.gui.panels.shared.corrections import add_corrections
 from linearlens.gui.session.score_edits import selected_example, set_score
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.cell_editor import CellEditor
 
-# The room, at scale 1, that a table which was never shown is exported for.
+# The size, at scale 1, at which a table that was never shown is exported.
 UNSEEN_SIZE = QSize(900, 420)
 EDIT_HINT = "Double-click a score to change it."
 # The lecture's two losses, which can be shown side by side.
@@ -92,7 +92,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.body.addWidget(self.table, stretch=1)
         self.editor = CellEditor(self.table)
         self.editor.refused.connect(session.report_error)
-        self._sources = Sources(session, self.background())
+        self._sources = ExampleSources(session, self.background())
         self._page = ExamplePage([], 0, 1, "")
         self._data = Watch()
         self._widths: tuple[object, tuple[float, ...], float] = (None, (), SIDE)
@@ -115,8 +115,8 @@ class ScoresPanel(Panel[ScoresOptions]):
         if self._data.changed(moment.data):
             self.editor.cancel()
         sheet, plan, self._page = self._build_sheet(moment, self.table.size())
-        self.table.show_sheet(sheet, Places(plan, sheet), session.selection, self._notes(sheet))
-        for command in self._turners:
+        self.table.show_sheet(sheet, CellRects(plan, sheet), session.selection, self._notes(sheet))
+        for command in self._page_buttons:
             self.offer(command, self._page.pages > 1 and self.options.source != "fixed")
         self.offer(self._uncover, self.options.reveal != EVERYTHING)
         self.offer(self._base_ten, "p" in sheet.parts)
@@ -184,11 +184,11 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.add_choice("source", "Examples", tip, sources)
         # The header fills from the right.
         turns = {"Next page": ("›", 1), "Previous page": ("‹", -1)}
-        self._turners = [
+        self._page_buttons = [
             self.add_command(sign, f"{title}.", partial(self._turn, by))
             for title, (sign, by) in turns.items()
         ]
-        for command, title in zip(self._turners, turns, strict=True):
+        for command, title in zip(self._page_buttons, turns, strict=True):
             command.title = title
             command.button.setAccessibleName(title)
         self.add_choice("loss", "Loss shown", "The same scores under another loss.", SHOWN, False)
@@ -213,7 +213,10 @@ class ScoresPanel(Panel[ScoresOptions]):
     def _build_sheet(
         self, moment: Moment, size: QSize, wait: bool = False
     ) -> tuple[ScoreSheet, ScoresLayout, ExamplePage]:
-        """Wider numbers leave room for fewer examples. During play, columns only ever widen."""
+        """The table and its layout.
+
+        Wider numbers leave space for fewer examples, so this repeats until it is stable.
+        """
         options = self.options
         form = self._form(moment)
         names = moment.data.class_names
@@ -225,7 +228,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         widths, side = self._widths[1:] if keep else (usual(), SIDE)
         count = min(options.columns, len(rows))
         noted = options.source != "fixed" or bool(form.caveat(moment.settings))
-        needs = Needs(
+        needs = TableNeeds(
             form,
             len(names),
             count,
@@ -245,7 +248,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             write = partial(ScoreSheet, moment.inputs, moment.state, page.examples)
             sheet = whole = write(form, plan.rows, focus)
             if form.reveal != EVERYTHING:
-                # Covered numbers keep their room, so that nothing moves as they appear.
+                # Hidden numbers keep their space, so that nothing moves as they appear.
                 whole = write(replace(form, reveal=EVERYTHING), plan.rows, focus)
             widths = tuple(map(max, needs.widths, usual(whole)))
             if any(len(each.text) > SHORT_FIGURE for each in sheet.summaries):

@@ -22,20 +22,20 @@ class ExamplePage(NamedTuple):
     caption: str
 
 
-class Sources:
+class ExampleSources:
     def __init__(self, session: Session, worst: Background[tuple[State, Ints]]) -> None:
         self._session = session
         self._worst = worst
         self._varied: tuple[Dataset, Ints] | None = None
         # An example picked in another panel keeps its column while others are picked here.
-        self._guest: Example | None = None
+        self._picked_elsewhere: Example | None = None
 
     def rows(self, moment: Moment, source: Source, wait: bool = False) -> Ints:
         """Without `wait`, the worst rows may be those of an earlier step."""
         data = moment.data
         if self._varied is None or self._varied[0] is not data:
             self._varied = data, varied_rows(moment.inputs, POOL)
-            self._guest = None
+            self._picked_elsewhere = None
         if source == "batch":
             return moment.next_batch
         inputs = moment.inputs
@@ -80,13 +80,13 @@ class Sources:
     def _include_selected(self, data: Dataset, examples: list[Example], columns: int) -> None:
         selected = selected_example(self._session)
         if selected not in examples:
-            self._guest = selected
-        if self._guest is None or self._guest in examples:
+            self._picked_elsewhere = selected
+        if self._picked_elsewhere is None or self._picked_elsewhere in examples:
             return
         labels = [example.label(data) for example in examples]
-        label = self._guest.label(data)
+        label = self._picked_elsewhere.label(data)
         place = labels.index(label) if label in labels else len(examples) - 1
         if len(examples) < columns:
-            examples.append(self._guest)
+            examples.append(self._picked_elsewhere)
         elif examples[place] != selected:
-            examples[place] = self._guest
+            examples[place] = self._picked_elsewhere

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QSizePolicy, QTableView, QToolTip
 from linearlens.engine.explain.score_table import ScoreSheet
 from linearlens.gui.painting.cache import PixmapCache
 from linearlens.gui.painting.canvas import outline, painting, tooltip
-from linearlens.gui.panels.scores.layout import Places
+from linearlens.gui.panels.scores.layout import CellRects
 from linearlens.gui.panels.scores.painting import frame_key, paint_frame, paint_numbers
 from linearlens.gui.panels.scores.tips import tip_for
 from linearlens.gui.session.selection import Selection
@@ -83,7 +83,7 @@ class ScoreTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.cells = SheetModel(self)
-        self.places: Places | None = None
+        self.places: CellRects | None = None
         self._selection = Selection()
         self._notes = [""]
         self._frame = PixmapCache(self)
@@ -99,7 +99,7 @@ class ScoreTable(QTableView):
         self.setAccessibleName("Scores, terms and losses")
 
     def show_sheet(
-        self, sheet: ScoreSheet, places: Places, selection: Selection, notes: list[str]
+        self, sheet: ScoreSheet, places: CellRects, selection: Selection, notes: list[str]
     ) -> None:
         self.places = places
         self._selection = selection

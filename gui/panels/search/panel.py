@@ -22,7 +22,7 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.evaluation import Evaluation
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel, PanelOptions
-from linearlens.gui.panels.search.strips import Strips
+from linearlens.gui.panels.search.template_rows import TemplateRows
 from linearlens.gui.panels.shared.job_bar import JobBar
 from linearlens.gui.plots.legend import Key, Legend
 from linearlens.gui.plots.marks import StillLayer, draw_dots, draw_line
@@ -74,7 +74,7 @@ class SearchPanel(Panel[SearchOptions]):
         self.add_switch("templates", "Templates", "Each method's weights, as pictures.")
         self.legend = Legend(3)
         self.plot = Plot("work, in passes")
-        self.strips = Strips(self.pick_class)
+        self.template_rows = TemplateRows(self.pick_class)
         self.plot.x_axis.log = True
         self.plot.overlay = self._paint
         tip = "Guess weights at random, and keep the best guess."
@@ -83,7 +83,7 @@ class SearchPanel(Panel[SearchOptions]):
         self.job.start_asked.connect(self._start)
         self.tries = self.slider("tries", "Tries", "How many guesses.", Span(10, 10_000, log=True))
         self.job.row.addWidget(self.tries, stretch=1000)
-        extend(self.body, self.legend, Stretch(self.plot), self.strips, self.job)
+        extend(self.body, self.legend, Stretch(self.plot), self.template_rows, self.job)
         self._still = StillLayer(self.plot)
         self._heights = SteadyRange(slack=0.05)
         self._descent: Floats = np.empty((0, 2))
@@ -126,13 +126,15 @@ class SearchPanel(Panel[SearchOptions]):
         shown = options, self.look, self.size(), search, self._stale, self.job.busy, moment.inputs
         if self._plotted.changed(*shown, moment.evaluation, len(moment.branch.evaluations)):
             self._draw_plot(moment, search)
-        strips = self.strips
-        strips.inputs = moment.inputs
-        strips.klass = self.session.selection.klass
-        strips.rows = search.params if search else None, moment.params
-        strips.setFixedHeight(min(self.height() * 3 // 10, self.width() // 4 + self.look.px(16)))
-        strips.setVisible(options.templates and self.height() >= self.look.px(340))
-        strips.update()
+        template_rows = self.template_rows
+        template_rows.inputs = moment.inputs
+        template_rows.klass = self.session.selection.klass
+        template_rows.rows = search.params if search else None, moment.params
+        template_rows.setFixedHeight(
+            min(self.height() * 3 // 10, self.width() // 4 + self.look.px(16))
+        )
+        template_rows.setVisible(options.templates and self.height() >= self.look.px(340))
+        template_rows.update()
 
     def _start(self, by_itself: bool = False) -> None:
         moment = self.session.moment

@@ -28,9 +28,11 @@ TALLEST_BAR = 1.8
 
 
 class ClassBars(NamedTuple):
-    """`values` is (1, K), or (2, K) for before and after, and the last row's largest is bold.
+    """`values` is (1, K), or (2, K) for before and after. The largest value of the last row is
+    bold.
 
-    The scale reaches at least `full`. Entry `pooled`, the last, is no class: it stands for several.
+    The scale reaches at least `full`. If `pooled` is given, that last entry stands for several
+    classes together.
     """
 
     values: Array

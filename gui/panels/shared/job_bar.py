@@ -21,10 +21,11 @@ Work = Callable[[Progress, Callable[[Any], None]], object]
 
 
 class JobBar(QWidget):
-    """`result` is the work's result so far, and `question` says what it was started for.
+    """Starts, stops and remembers a sweep or a search.
 
-    What the user starts is recorded in the run, as an experiment. `question_of` gives an
-    experiment's question, and `describe` its line in the menu of earlier results.
+    `result` is the result so far, and `question` holds the inputs that it was started with. Work
+    that the user starts is recorded in the run, as an experiment. `question_of` gives an
+    experiment's inputs, and `describe` its line in the menu of earlier results.
     """
 
     start_asked = Signal()
@@ -120,12 +121,15 @@ class JobBar(QWidget):
         self._show_state()
 
     def recall(self, recorded: Sequence[Experiment], wanted: object) -> None:
-        """Offer these, and show the one that answers a new `wanted` question, or else the last."""
+        """List these experiments in the menu.
+
+        If `wanted` has changed, show the one that matches it, or else the last.
+        """
         self._recorded = recorded
         questions = {each: self._question_of(each) for each in recorded}
         if recorded and not self.busy:
             is_new = wanted != self._wanted or self.question is None
-            # A repeat that was stopped gives way to a fuller go at the same question.
+            # Of several experiments with the same inputs, show the most complete.
             asked = wanted if is_new else self.question
             if answers := [each for each in recorded if questions[each] == asked]:
                 self._show(max(answers, key=lambda each: each.size))

@@ -98,7 +98,7 @@ def draw_headline(
     keys: Sequence[str],
     colour: str | None = None,
 ) -> None:
-    """A verdict with its tick or cross, and at the far end the first of `keys` that has room."""
+    """A headline with its tick or cross and, at the right, the first of `keys` that fits."""
     row = QRectF(rect)
     if right is not None:
         mark = cut_left(row, look.px(15))

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from linearlens.engine.analysis.verdicts import Verdicts, judge
+from linearlens.engine.analysis.predictions import SplitPredictions, predict_split
 from linearlens.engine.data.dataset import SPLIT_TITLES, Dataset, SplitName
 from linearlens.engine.explain.wording import fixed
 from linearlens.engine.timeline.moment import Moment
@@ -26,7 +26,7 @@ Options = TypeVar("Options", bound=SplitOptions)
 
 
 class SplitPanel(Panel[Options]):
-    """A subclass puts its `arranger` in `body`, and overrides `draw_verdicts`."""
+    """A subclass puts its `arranger` in `body`, and overrides `draw_predictions`."""
 
     arranger: Arranger
     phases = ("scores",)
@@ -39,11 +39,11 @@ class SplitPanel(Panel[Options]):
             "Validation examples are never trained on. Keep the test split for the very end.",
             {name: title.capitalize() for name, title in SPLIT_TITLES.items()},
         )
-        self._verdicts: Background[Verdicts] = self.background()
+        self._predictions: Background[SplitPredictions] = self.background()
         self._drawn = Watch()
         self.menu_opening.connect(partial(add_corrections, session))
 
-    def draw_verdicts(self, verdicts: Verdicts) -> None:
+    def draw_predictions(self, predictions: SplitPredictions) -> None:
         raise NotImplementedError
 
     def draw(self, moment: Moment) -> None:
@@ -52,30 +52,32 @@ class SplitPanel(Panel[Options]):
         state = moment.state
         split = self._split_of(data)
         self.offer(self._split_choice, bool(len(data.val) or len(data.test)))
-        work = partial(judge, inputs, state, split)
-        subject = _likeness(data, split)
-        verdicts = self._verdicts.ask(work, subject, (inputs, state), patient=True)
+        work = partial(predict_split, inputs, state, split)
+        subject = _split_signature(data, split)
+        predictions = self._predictions.ask(work, subject, (inputs, state), patient=True)
         if self._drawn.changed(
-            verdicts, self.options, self.session.selection, self.look, self.size()
+            predictions, self.options, self.session.selection, self.look, self.size()
         ):
-            self.arranger.setVisible(verdicts is not None)
+            self.arranger.setVisible(predictions is not None)
             self.body.activate()
-            self.set_note("Scoring…") if verdicts is None else self.draw_verdicts(verdicts)
+            self.set_note("Scoring…") if predictions is None else self.draw_predictions(predictions)
 
     @property
-    def verdicts(self) -> Verdicts | None:
+    def predictions(self) -> SplitPredictions | None:
         """Those on show, unless the data has changed since they were drawn."""
-        found = self._verdicts.value
+        found = self._predictions.value
         data = self.session.moment.data
-        wanted = _likeness(data, self._split_of(data))
-        return found if found and _likeness(found.inputs.data, found.split) == wanted else None
+        wanted = _split_signature(data, self._split_of(data))
+        return (
+            found if found and _split_signature(found.inputs.data, found.split) == wanted else None
+        )
 
-    def heading(self, verdicts: Verdicts) -> str:
+    def heading(self, predictions: SplitPredictions) -> str:
         """Which examples were scored, and when: during play they lag behind the run."""
-        text = f"{SPLIT_TITLES[verdicts.split].capitalize()} split"
-        if verdicts.split != self.options.split:
+        text = f"{SPLIT_TITLES[predictions.split].capitalize()} split"
+        if predictions.split != self.options.split:
             text += f" (no {SPLIT_TITLES[self.options.split]} split)"
-        return f"{text}, step {verdicts.state.iteration:,}"
+        return f"{text}, step {predictions.state.iteration:,}"
 
     def select_example(self, split: SplitName, row: int, **more: int) -> None:
         self.session.show_picture(None)
@@ -85,18 +87,21 @@ class SplitPanel(Panel[Options]):
         return self.options.split if len(data.split(self.options.split)) else "train"
 
 
-def _likeness(data: Dataset, split: SplitName) -> tuple[object, ...]:
-    """What a drag of one point leaves alone, so that the verdicts from just before it will do."""
+def _split_signature(data: Dataset, split: SplitName) -> tuple[object, ...]:
+    """What dragging a point does not change.
+
+    While it is the same, older predictions can still be shown.
+    """
     return data.name, data.class_names, data.shape, split, len(data.split(split))
 
 
-def scored_thumbnail(verdicts: Verdicts, row: int, klass: int, named: bool) -> Thumbnail:
-    """An example with its score for `klass`, its verdict and, if `named`, its true class."""
-    names = verdicts.inputs.data.class_names
-    score = fixed(verdicts.scores[row, klass])
-    label = int(verdicts.labels[row])
-    predicted = int(verdicts.predicted[row])
+def scored_thumbnail(predictions: SplitPredictions, row: int, klass: int, named: bool) -> Thumbnail:
+    """An example with its score for `klass`, a tick or a cross and, if `named`, its true class."""
+    names = predictions.inputs.data.class_names
+    score = fixed(predictions.scores[row, klass])
+    label = int(predictions.labels[row])
+    predicted = int(predictions.predicted[row])
     right = label == predicted
-    verdict = f"Predicted: {names[predicted]}, which is {'correct' if right else 'incorrect'}."
-    tip = f"Score for {names[klass]}: {score}\n{verdict}"
+    outcome = f"Predicted: {names[predicted]}, which is {'correct' if right else 'incorrect'}."
+    tip = f"Score for {names[klass]}: {score}\n{outcome}"
     return Thumbnail(row, score, right, label if named else None, tip)

@@ -59,7 +59,7 @@ class LogCurve(Plot):
     def _paint_card(
         self, painter: QPainter, look: Look, at: QPointF, text: str, inputs: Inputs, shown: Stages
     ) -> None:
-        """Above the point and to its right, where the curve never is, as far as there is room."""
+        """Draw the card above the point and to its right, where the curve never is."""
         area = self.area
         gap = look.px(14)
         look = zoomed(

@@ -17,7 +17,7 @@ from linearlens.gui.widgets.controls import set_shown
 from linearlens.gui.widgets.keys import is_shifted, nudge_of
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
-# The least width, at scale 1, with room for the curve beside the bars.
+# The least width, at scale 1, with space for the curve beside the bars.
 CURVE_FROM = 560
 
 
@@ -86,7 +86,7 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         if not is_held:
             scores = shown.scores.values[0, shown.classes]
             low, high = min(-1.0, scores.min()), max(self.options.top_score, scores.max())
-            # With room to raise the top score.
+            # Leave space to drag the top score higher.
             bars.score_range = self._range.follow(low, high + (high - low) * 0.2, session.playing)
         has_space = self.width() >= self.look.px(CURVE_FROM)
         set_shown(bars, self.options.bars)

@@ -39,7 +39,7 @@ SMALLEST_THUMBNAIL = 24
 LARGEST_THUMBNAIL = 96
 LARGEST_TILE = 190
 MOST_THUMBNAILS = 256
-MOST_MOVERS = 8
+MOST_INFLUENTIAL = 8
 
 
 class Focus(NamedTuple):
@@ -144,7 +144,7 @@ class Diagram:
                 outline(self.painter, look, mark, look.theme.ink, 1.3)
             self.spots.append(Spot(place, partial(self._weight_at, place, title, values)))
 
-    def movers(self, rect: QRectF) -> None:
+    def most_influential(self, rect: QRectF) -> None:
         """The examples that pull and push the template most, over their coefficients."""
         look = self.look
         line = self.look.line_height("small")
@@ -154,8 +154,8 @@ class Diagram:
         height = rect.height() / 2 if stacked else rect.height()
         side = max(1, min(height - 2 * line - gap - look.px(3), width / 2 - gap, look.px(64)))
         slot = max(side + gap, look.text_width("−0.000", "small") + gap)
-        groups = self.explanation.movers(
-            self.focus.klass, max(1, min(MOST_MOVERS, int(width / slot)))
+        groups = self.explanation.most_influential(
+            self.focus.klass, max(1, min(MOST_INFLUENTIAL, int(width / slot)))
         )
         used = side + 2 * line + gap + look.px(3)
         what = "the template" if width > look.px(190) else "it"

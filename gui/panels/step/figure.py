@@ -19,7 +19,8 @@ from linearlens.gui.widgets.keys import arrow_of, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Interactive
 from linearlens.gui.widgets.zoom import zoomed
 
-# At scale 1: the room that type of the usual size suits, and the least that a diagram needs.
+# At scale 1: the area and width that suit text of the usual size, and the least height of a
+# diagram.
 USUAL_AREA = 600 * 340
 USUAL_WIDTH = 440
 LEAST_FIGURE = 72
@@ -75,7 +76,7 @@ class StepFigure(Interactive):
             most = space.height() - least - gap
             spare = space.height() * SPARE_FOR_FIGURE
             working = WorkingBlock(self.page.lines, look, space.width(), most, spare)
-            # In whole lines, so that the diagram does not quiver as the working changes.
+            # In whole lines, so that the diagram does not jitter as the working changes.
             line = look.line_height()
             place = space.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
             working.paint(painter, space.left(), place.bottom() + gap)
@@ -118,13 +119,14 @@ def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
         width = max(px(64), min(rect.height() - px(20), rect.width() * 0.33))
         tile = tiles[min(1, len(tiles) - 1)]
         if page.show == "pictures" and tile.title == "gradient":
-            # The way downhill, so that an image which is added has the positive colour.
+            # Show the direction of the update, so that an image which is added has the positive
+            # colour.
             tile = tile._replace(title="negative gradient", values=-tile.values)
         diagram.tiles(QRectF(rect.left(), rect.top(), width, rect.height()), [tile])
-        diagram.movers(rect.adjusted(width + px(10), 0, 0, 0))
+        diagram.most_influential(rect.adjusted(width + px(10), 0, 0, 0))
     elif rect.height() > px(230):
         diagram.tiles(rect.adjusted(0, 0, 0, -px(84)), tiles)
-        diagram.movers(rect.adjusted(px(8), rect.height() - px(80), -px(8), 0))
+        diagram.most_influential(rect.adjusted(px(8), rect.height() - px(80), -px(8), 0))
     else:
         diagram.tiles(rect, tiles)
 

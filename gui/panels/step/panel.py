@@ -6,7 +6,7 @@ from pydantic import Field
 from PySide6.QtCore import QEvent, QTimer
 
 from linearlens.engine.analysis.examples import Example
-from linearlens.engine.analysis.step import Check, Explanation, usual_column
+from linearlens.engine.analysis.step import Explanation, GradientCheck, usual_column
 from linearlens.engine.explain import step_working as working
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.explain.wording import significant
@@ -15,7 +15,11 @@ from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.shared.next_step import next_step
 from linearlens.gui.panels.step.diagrams import Focus
 from linearlens.gui.panels.step.figure import Show, StepContent, StepFigure
-from linearlens.gui.panels.step.nudge import Nudge, NudgePlot, nudged
+from linearlens.gui.panels.step.finite_difference import (
+    FiniteDifference,
+    FiniteDifferencePlot,
+    finite_difference,
+)
 from linearlens.gui.panels.step.phase_row import PhaseRow
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.phases import PHASES, next_phase
@@ -76,7 +80,7 @@ class StepPanel(Panel[StepOptions]):
         )
         self.row = PhaseRow()
         self.figure = StepFigure()
-        self.plot = NudgePlot()
+        self.plot = FiniteDifferencePlot()
         extend(self.body, self.row, Stretch(self.figure), Stretch(self.plot))
         self.row.chosen.connect(self._choose)
         self.figure.picked.connect(lambda picks: session.select(**picks))
@@ -84,8 +88,8 @@ class StepPanel(Panel[StepOptions]):
         self.timer.timeout.connect(self._advance)
         self.options_changed.connect(self._start_walk)
         self._next_step = self.background()
-        self._check: Background[Check] = self.background()
-        self._nudge: Background[Nudge] = self.background()
+        self._check: Background[GradientCheck] = self.background()
+        self._difference: Background[FiniteDifference] = self.background()
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
         return moment.state, moment.divergence
@@ -122,8 +126,8 @@ class StepPanel(Panel[StepOptions]):
         self._check.ask(lambda _: check(), (explanation, klass, column), quick=quick)
         if show == "nudge":
             asked = explanation, klass, column, self.options.nudge
-            self._nudge.ask(lambda _: nudged(*asked), asked, quick=quick)
-        self.plot.show_nudge(self._nudge.value if show == "nudge" else None)
+            self._difference.ask(lambda _: finite_difference(*asked), asked, quick=quick)
+        self.plot.show_difference(self._difference.value if show == "nudge" else None)
         lines = self._lines(explanation, phase, focus)
         self.figure.show_page(StepContent(explanation, phase, focus, lines, show))
         self._describe(explanation, phase, focus)
@@ -144,9 +148,9 @@ class StepPanel(Panel[StepOptions]):
                 step.data_gradient[at],
                 explanation.penalty_gradient[at],
             ),
-            *(step.gradient[at], check and check.slope, explanation.state.rate),
+            *(step.gradient[at], check and check.numerical, explanation.state.rate),
             *(after and step.after.params[at], explanation.before.total, after and after.total),
-            self.plot.nudge and self.plot.nudge.slope,
+            self.plot.difference and self.plot.difference.slope,
             explanation.slopes[page.focus.place, klass],
         )
         names = explanation.inputs.data.class_names[klass], explanation.inputs.name_of(column)
@@ -165,7 +169,7 @@ class StepPanel(Panel[StepOptions]):
 
     def hideEvent(self, event: QEvent) -> None:
         self.timer.stop()
-        # Moving a panel hides it for an instant, which must not cost a lesson its phase.
+        # Moving a panel hides it for an instant, which must not clear a lesson's phase.
         QTimer.singleShot(0, self, self._clear_if_hidden)
 
     def _lines(self, explanation: Explanation, phase: Phase, focus: Focus) -> list[Line]:

@@ -58,7 +58,7 @@ class SweepChart(PointPlot):
             known = [at for at in heights if at is not None] or [0.0, 1.0]
             low, high = self._heights.follow(max(0.0, min(known) - 0.01), max(known) + 0.01)
             low, high = max(low, 0.0), min(high, 1.0)
-            # A little room, so that a point at 0% or 100% is drawn whole.
+            # A little space, so that a point at 0% or 100% is drawn whole.
             spare = (high - low) * 0.04
             self.set_range((-0.6, count - 0.4), (low - spare, high + spare))
         self.refresh()
@@ -86,7 +86,7 @@ class SweepChart(PointPlot):
             self._paint_bars(painter, look, self.plan)
         elif self.sweep and self.trials:
             self._paint_lines(painter, look, self.plan)
-            self._paint_verdicts(painter, look, self.sweep)
+            self._paint_best_and_diverged(painter, look, self.sweep)
         elif self.waiting:
             self.hint(painter, self.waiting)
         painter.setOpacity(1)
@@ -119,7 +119,7 @@ class SweepChart(PointPlot):
                 for x, y in points.tolist():
                     self.reserve(QRectF(x - 2, y - 2, 4, 4))
 
-    def _paint_verdicts(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
+    def _paint_best_and_diverged(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
         theme = look.theme
         zoom = self.zoom
         size: TextSize = "body" if self.area.width() > look.px(420) else "small"

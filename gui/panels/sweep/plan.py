@@ -1,4 +1,4 @@
-"""What a sweep is asked to try. Results are out of date once the plan would be another."""
+"""What a sweep is asked to try. Its results are out of date once the plan changes."""
 
 import math
 from collections.abc import Sequence
@@ -87,14 +87,14 @@ class SweepPlan(NamedTuple):
 
         def sweep(progress: Progress, show: Report) -> Sweep:
             # A run keeps every sweep, so each holds the weights of its best trial alone.
-            watch = progress, lambda so_far: show(so_far.lean())
+            watch = progress, lambda so_far: show(so_far.with_best_state_only())
             if self.over == "k":
                 return sweep_neighbours(inputs, self.values, self.metrics, *watch, first_look=show)
             if self.over == "grid":
                 return sweep_grid(inputs, settings, self.axes, self.length, None, *watch)
             return sweep_setting(inputs, settings, self.over, self.values, self.length, *watch)
 
-        return lambda progress, show: sweep(progress, show).lean()
+        return lambda progress, show: sweep(progress, show).with_best_state_only()
 
 
 def plan_of(experiment: Experiment) -> SweepPlan:

@@ -1,4 +1,4 @@
-"""W as the matrix that it is, with one of its rows folded back into a picture."""
+"""W drawn as a matrix, with one of its rows reshaped into a picture."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -3,7 +3,7 @@ import pytest
 
 from linearlens.engine import LensError, Run, Settings, load_dataset, regions
 from linearlens.engine.analysis.contours import outlines
-from linearlens.engine.analysis.plane import Slice, params_for_line, survey_linear
+from linearlens.engine.analysis.plane import Slice, linear_decisions, params_for_line
 
 
 def area(loop):
@@ -33,10 +33,12 @@ def test_curved_borders_and_margins_are_where_the_scores_say(features):
     run = Run(load_dataset("rings"), Settings(features=features))
     run.step(200)
     view = regions.view_of(run.data)
-    survey = survey_linear(Slice(run.preprocessing, (0, 1), view, {}), run.state, margins=True)
-    for found, lead in ((survey.regions, 0), (survey.safe_regions, 1)):
+    decisions = linear_decisions(
+        Slice(run.preprocessing, (0, 1), view, {}), run.state, margins=True
+    )
+    for found, difference in ((decisions.regions, 0), (decisions.zero_loss_regions, 1)):
         (loop,) = found[0]
-        assert scores(run, loop) @ (1, -1) == pytest.approx(lead, abs=0.03)
+        assert scores(run, loop) @ (1, -1) == pytest.approx(difference, abs=0.03)
     grid = regions.class_grid(run.preprocessing, run.state.params, view, (9, 9))
     assert np.array_equal(grid.ravel(), scores(run, view.grid(9, 9)).argmax(axis=1))
     with pytest.raises(LensError, match="curved"):

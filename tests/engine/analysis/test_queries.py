@@ -1,6 +1,6 @@
 import numpy as np
 
-from linearlens.engine.analysis.queries import advanced, cluster_sample, neighbours_of
+from linearlens.engine.analysis.queries import advance_clustering, cluster_sample, neighbours_of
 from linearlens.engine.clusters import start_clusters
 from linearlens.engine.data import load_dataset
 from linearlens.engine.data.dataset import Dataset, Split
@@ -17,5 +17,5 @@ def test_a_training_example_is_left_out_but_its_twins_are_not():
 
 def test_advancing_stops_at_the_step_or_on_settling():
     start = start_clusters(cluster_sample(Inputs(load_dataset("blobs"))).x, 3)
-    assert advanced(start, 2).inertia == start.step().step().inertia
-    assert advanced(advanced(start, 2), 600).steps == start.finish().steps < 600
+    assert advance_clustering(start, 2).inertia == start.step().step().inertia
+    assert advance_clustering(advance_clustering(start, 2), 600).steps == start.finish().steps < 600

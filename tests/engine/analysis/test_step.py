@@ -42,7 +42,7 @@ def test_the_coefficients_make_the_gradient_and_the_step_is_the_real_one(batch_s
         explanation.step.data_gradient[:, :-1], abs=1e-5
     )
     assert explanation.column(400) == pytest.approx(x[:, 400], abs=1e-6)
-    pulling, pushing = explanation.movers(3, 4)
+    pulling, pushing = explanation.most_influential(3, 4)
     assert explanation.slopes[pulling[0], 3] == explanation.slopes[:, 3].min()
     assert explanation.slopes[pushing[0], 3] == explanation.slopes[:, 3].max()
     assert set(explanation.labels[pulling]) == {3}
@@ -55,8 +55,8 @@ def test_finite_differences_agree_for_every_weight(loss):
     _, explanation = explained("blobs", 3, l1=0.01, l2=0.1, class_weights=(1, 2, 0.5), **loss)
     for at in np.ndindex(explanation.state.params.shape):
         check = explanation.check(*at)
-        assert check.verdict == "agrees"
-        assert check.slope == pytest.approx(explanation.step.gradient[at], abs=1e-6)
+        assert check.outcome == "agrees"
+        assert check.numerical == pytest.approx(explanation.step.gradient[at], abs=1e-6)
 
 
 def test_a_kink_is_named_when_it_spoils_the_check():
@@ -64,11 +64,11 @@ def test_a_kink_is_named_when_it_spoils_the_check():
     run = Run(load_dataset("worked-svm"), Settings(margin=0))
     run.edit(weights=np.zeros((3, 3)))
     check = explain(run.preprocessing, run.state).check(1, 0)
-    assert (check.verdict, check.analytic, check.slope) == ("kink", 0, pytest.approx(1 / 6))
+    assert (check.outcome, check.analytic, check.numerical) == ("kink", 0, pytest.approx(1 / 6))
     run.change(loss="softmax", l1=0.5)
     run.edit(weights=np.full((3, 3), 1e-5))
-    assert explain(run.preprocessing, run.state).check(1, 0).verdict == "kink"
-    assert explanation.check(1, 0).verdict == "agrees"
+    assert explain(run.preprocessing, run.state).check(1, 0).outcome == "kink"
+    assert explanation.check(1, 0).outcome == "agrees"
 
 
 def test_a_diverging_step_has_no_after():

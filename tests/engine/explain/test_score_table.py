@@ -15,7 +15,7 @@ from linearlens.engine.analysis.examples import (
     with_score,
     worst_rows,
 )
-from linearlens.engine.analysis.rivals import batch_leads, standings
+from linearlens.engine.analysis.score_differences import batch_differences, count_by_zone
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import load_dataset
 from linearlens.engine.data.dataset import Split
@@ -197,15 +197,15 @@ def test_fixed_rows_take_classes_in_turn_and_worst_rows_are_worst(trained):
 
 def test_leads_and_their_costs():
     run = Run(load_dataset("worked-svm"))
-    leads = batch_leads(
+    differences = batch_differences(
         run.preprocessing, run.state.params, np.arange(3), run.settings.loss_function
     )
-    assert leads == pytest.approx([-1.9, 4.9, 3.6, 2.9, -5.3, -5.6])
-    assert run.settings.loss_function.cost(leads) == pytest.approx([2.9, 0, 0, 0, 6.3, 6.6])
+    assert differences == pytest.approx([-1.9, 4.9, 3.6, 2.9, -5.3, -5.6])
+    assert run.settings.loss_function.cost(differences) == pytest.approx([2.9, 0, 0, 0, 6.3, 6.6])
     assert Settings(loss="softmax").loss_function.cost(np.array([0.0, 2])) == pytest.approx(
         [math.log(2), math.log(1 + math.exp(-2))]
     )
-    assert standings(leads, 3) == (3, 1, 2)
+    assert count_by_zone(differences, 3) == (3, 1, 2)
 
 
 def test_csv_keeps_names_as_text_and_numbers_as_numbers():

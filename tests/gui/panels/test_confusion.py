@@ -46,7 +46,7 @@ def test_keys_open_move_enter_and_close(stand):
 
 def test_the_split_is_chosen_and_a_stale_cell_is_ignored(stand):
     shown = stand("confusion", noisy(3, (2,)), options={"split": "test", "cell": [7, -1]})
-    assert shown.panel.verdicts.counts.sum() == 6
+    assert shown.panel.predictions.counts.sum() == 6
     assert shown.panel.note.text.startswith("Test split, step 0")
 
 
@@ -62,6 +62,6 @@ def test_a_hundred_classes_name_the_open_cell_and_zoom_to_counts(stand):
 def test_counts_too_wide_for_their_cells_become_labelled_percentages(stand):
     look = Look(scale=1.39, presenting=True)
     shown = stand("confusion", steps=20, size=(480, 515), look=look, options={"split": "train"})
-    written, verdicts = texts(shown.panel.matrix), shown.panel.verdicts
+    written, predictions = texts(shown.panel.matrix), shown.panel.predictions
     assert any("% of" in text for text in written)
-    assert {f"{count / 9:.0f}" for count in verdicts.counts.diagonal()} <= set(written)
+    assert {f"{count / 9:.0f}" for count in predictions.counts.diagonal()} <= set(written)

@@ -32,15 +32,15 @@ def test_a_picture_is_preprocessed_like_the_data_and_can_be_dismissed(stand):
     click(button)
     assert shown.session.picture is None
     assert shown.panel.values()["true_class"] == "<b>x</b>"
-    press(shown.panel.exhibit, Qt.Key.Key_Down)
+    press(shown.panel.example_figure, Qt.Key.Key_Down)
     assert "Training example 1" in texts(shown)
 
 
 @pytest.mark.parametrize("height", range(330, 700, 45))
 def test_bars_that_leave_out_a_class_say_so(stand, height):
     made = stand("evidence", steps=5, size=(1200, height))
-    written = [each.text for each in painted_text(made.panel.exhibit)]
-    bars = len([spot for spot in made.panel.exhibit.spots if spot.target.press])
+    written = [each.text for each in painted_text(made.panel.example_figure)]
+    bars = len([spot for spot in made.panel.example_figure.spots if spot.target.press])
     assert bars == 10 or f"{bars} of 10 classes shown" in written
     assert bars == 10 or height < 480
 

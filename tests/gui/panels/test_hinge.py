@@ -106,7 +106,10 @@ def test_a_crowd_of_rivals_is_named_from_the_costliest(stand, loss):
         made.session.select(row=row)
         made.session.settle()
         content, shown = made.panel.plot.content, texts(made)
-        ranked = [content.names[content.rivals.classes[i]] for i in content.rivals.leads.argsort()]
+        ranked = [
+            content.names[content.incorrect.classes[i]]
+            for i in content.incorrect.differences.argsort()
+        ]
         named = [name for name in ranked if name in shown]
         assert len(named) < 7
         assert bool(named) != ("all 9 classes →" in shown)

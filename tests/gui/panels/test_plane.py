@@ -109,12 +109,12 @@ def test_the_last_point_is_not_removed(stand):
 def test_knn_agrees_with_scikit_learn(stand, metric):
     options = {"model": "knn", "k": 1, "metric": metric}
     shown = stand("plane", "ravine", size=(320, 280), options=options)
-    inputs, survey = shown.session.moment.inputs, shown.panel.field.survey
+    inputs, decisions = shown.session.moment.inputs, shown.panel.field.decisions
     oracle = KNeighborsClassifier(1, metric=metric).fit(inputs.rows(slice(None)), inputs.labels())
     right = oracle.score(inputs.rows(slice(None), "val"), inputs.labels(split="val"))
     assert shown.panel.values()["val_accuracy"] == percent(right)
-    cells = inputs.transform(survey.slice.view.grid(*survey.grid.shape))
-    assert np.mean(oracle.predict(cells) == survey.grid.ravel()) > 0.99
+    cells = inputs.transform(decisions.slice.view.grid(*decisions.grid.shape))
+    assert np.mean(oracle.predict(cells) == decisions.grid.ravel()) > 0.99
 
 
 def test_it_follows_a_change_of_data(stand):
@@ -146,6 +146,6 @@ def test_it_is_legible(stand, size, look):
 
 def test_weights_of_zero_have_arrows_of_no_length(stand):
     shown = stand("plane", "blobs", options={"arrows": True}, start_spread=0)
-    arrows = shown.panel.field.survey.arrows
+    arrows = shown.panel.field.decisions.arrows
     assert np.array_equal(arrows[:, 0], arrows[:, 1])
     assert any(text.startswith("Training") for text in texts(shown))

@@ -42,8 +42,8 @@ def test_curved_regions_are_shaded_as_predicted(stand):
 def test_a_lifted_point_is_above_the_plane_just_if_it_is_given_the_class(stand, data, features):
     shown = stand("plane", data, steps=30, options={"lift": True}, features=features)
     field, x = shown.panel.field, shown.session.moment.data.train.x
-    lift = Lift(field.survey, field.lifted, ["train"], Camera(1, 30, 20), field.area, field.look)
-    above = lift.pixels(x, lift.leads["train"])[:, 1] < lift.pixels(x)[:, 1]
+    lift = Lift(field.decisions, field.lifted, ["train"], Camera(1, 30, 20), field.area, field.look)
+    above = lift.pixels(x, lift.differences["train"])[:, 1] < lift.pixels(x)[:, 1]
     assert np.array_equal(above, scores(shown.session.moment, x).argmax(axis=1) == field.lifted)
     assert text_faults(shown) == []
 
@@ -53,8 +53,8 @@ def test_lifted_points_keep_clear_of_the_captions(stand):
     field, x = shown.panel.field, shown.session.moment.data.train.x
     line = field.look.line_height()
     for tilt in (0, 12, 90):
-        lift = Lift(field.survey, 0, ["train"], Camera(1, -20, tilt), field.area, field.look)
-        heights = lift.pixels(x, lift.leads["train"])[:, 1]
+        lift = Lift(field.decisions, 0, ["train"], Camera(1, -20, tilt), field.area, field.look)
+        heights = lift.pixels(x, lift.differences["train"])[:, 1]
         assert field.area.top() + line < heights.min() < heights.max() < field.area.bottom() - line
 
 
@@ -153,7 +153,7 @@ def test_a_wide_table_is_sliced_at_its_means_and_says_so(stand):
     field, moment = shown.panel.field, shown.session.moment
     assert "A slice" in shown.panel.note.text
     assert field.y_axis.title == "feature 4"
-    border = np.array([p for p in field.survey.regions[0][0] if tuple(p) == field.inside(*p)])
+    border = np.array([p for p in field.decisions.regions[0][0] if tuple(p) == field.inside(*p)])
     rows = np.tile(moment.data.train.x.mean(axis=0), (len(border), 1))
     rows[:, [0, 3]] = border
     assert scores(moment, rows) @ (1, -1) == pytest.approx(0, abs=1e-9)
@@ -164,4 +164,4 @@ def test_on_a_large_table_only_the_points_on_show_vote(stand):
     shown = stand("plane", table(20_000, 2), size=(700, 300), options={"model": "knn"})
     assert "1,500 of 20,000" in shown.panel.note.text
     assert "vote" in shown.panel.note.text
-    assert len(shown.panel.field.survey.slice.voters) == 1500
+    assert len(shown.panel.field.decisions.slice.voters) == 1500

@@ -77,7 +77,7 @@ def test_the_matrices(stand, chosen):
 def test_a_point_of_the_hinge_plot_follows_the_pointer(stand, chosen):
     made = stand("hinge", "worked-svm", size=ROOMY, **chosen)
     plot = made.panel.plot
-    for klass in plot.content.rivals.classes:
+    for klass in plot.content.incorrect.classes:
         start = plot.to_data(plot.places()[klass])
         lead = start.x() - 0.5
         drag(plot, start.toTuple(), (lead, start.y()))

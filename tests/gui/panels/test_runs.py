@@ -108,8 +108,8 @@ def test_a_race_of_six_is_legible(stand, panel, size, look):
         ({"squared": True, "margin": 2, "class_weights": (3,) * 10}, 108),
     ],
 )
-def test_the_curve_marks_the_loss_of_blind_guessing(stand, settings, loss):
-    assert stand("curve", **settings).panel.blind_guess == pytest.approx(loss)
+def test_the_curve_marks_the_loss_at_chance_level(stand, settings, loss):
+    assert stand("curve", **settings).panel.chance_level == pytest.approx(loss)
 
 
 def test_the_default_scale_shows_the_whole_descent(stand):
@@ -149,4 +149,4 @@ def test_names_keep_their_order_and_move_as_little_as_they_can():
 def test_a_blow_up_leaves_the_first_losses_at_their_true_height(stand):
     panel = stand("curve", "blobs", steps=60, learning_rate=30, l2=0.1, options={"log": True}).panel
     assert panel._peak > 1e8
-    assert panel._heights(np.array([panel.blind_guess])) == pytest.approx(np.log10(2))
+    assert panel._heights(np.array([panel.chance_level])) == pytest.approx(np.log10(2))

@@ -71,6 +71,6 @@ def test_descent_beats_it_on_images_legibly(stand, size, look):
 
 def test_a_click_on_a_template_selects_its_class(stand):
     shown = stand("search", "blobs")
-    strips = shown.panel.strips
-    QTest.mouseClick(strips, LEFT, pos=strips.columns()[2].center().toPoint())
+    template_rows = shown.panel.template_rows
+    QTest.mouseClick(template_rows, LEFT, pos=template_rows.columns()[2].center().toPoint())
     assert shown.session.selection.klass == 2

@@ -1,4 +1,4 @@
-"""A finite difference as a picture: the loss along one weight, its tangent, and a chord."""
+"""The numerical gradient as a picture: the loss along one weight, its tangent, and a chord."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from linearlens.gui.theme.look import Look
 SCORE_REACH = 4.0
 
 
-class Nudge(NamedTuple):
+class FiniteDifference(NamedTuple):
     """`curve` and `chord` are rows of weight and loss. The curve's middle is the weight itself."""
 
     curve: Floats
@@ -30,47 +30,51 @@ class Nudge(NamedTuple):
         return float(rise / run)
 
 
-def nudged(explanation: Explanation, klass: int, column: int, h: float) -> Nudge:
+def finite_difference(
+    explanation: Explanation, klass: int, column: int, h: float
+) -> FiniteDifference:
     reach = max(1.2 * h, SCORE_REACH / max(1.0, np.abs(explanation.column(column)).max()))
-    nudges = np.append(np.linspace(-reach, reach, 81), (-h, h))
-    weights = explanation.state.params.item(klass, column) + nudges
-    points = np.column_stack([weights, explanation.losses_along(klass, column, nudges)])
-    return Nudge(points[:-2], points[-2:], explanation.step.gradient.item(klass, column))
+    offsets = np.append(np.linspace(-reach, reach, 81), (-h, h))
+    weights = explanation.state.params.item(klass, column) + offsets
+    points = np.column_stack([weights, explanation.losses_along(klass, column, offsets)])
+    return FiniteDifference(points[:-2], points[-2:], explanation.step.gradient.item(klass, column))
 
 
-class NudgePlot(Plot):
+class FiniteDifferencePlot(Plot):
     def __init__(self) -> None:
         super().__init__("the weight w", "loss L", grid=False)
-        self.nudge: Nudge | None = None
-        self.overlay = self._paint_nudge
+        self.difference: FiniteDifference | None = None
+        self.overlay = self._paint_difference
 
-    def show_nudge(self, nudge: Nudge | None) -> None:
-        self.nudge = nudge if nudge and np.isfinite(nudge.curve).all() else None
-        if self.nudge:
-            (left, low) = self.nudge.curve.min(0)
-            (right, high) = self.nudge.curve.max(0)
+    def show_difference(self, difference: FiniteDifference | None) -> None:
+        self.difference = difference if difference and np.isfinite(difference.curve).all() else None
+        if self.difference:
+            (left, low) = self.difference.curve.min(0)
+            (right, high) = self.difference.curve.max(0)
             pad = 0.15 * (high - low) or 1.0
             self.set_range((left, right), (low - pad, high + pad))
         self.refresh()
 
-    def _paint_nudge(self, painter: QPainter, look: Look) -> None:
-        if (nudge := self.nudge) is None:
+    def _paint_difference(self, painter: QPainter, look: Look) -> None:
+        if (difference := self.difference) is None:
             return
         theme = look.theme
-        here = nudge.curve[len(nudge.curve) // 2]
-        draw_line(painter, self.to_pixels(*nudge.curve.T), look.pen(theme.axis, 2.4))
-        offsets = nudge.curve[[0, -1], 0] - here[0]
-        tangent = self.to_pixels(here[0] + offsets, here[1] + nudge.gradient * offsets)
-        secant = self.to_pixels(here[0] + offsets, nudge.chord[:, 1].mean() + nudge.slope * offsets)
+        here = difference.curve[len(difference.curve) // 2]
+        draw_line(painter, self.to_pixels(*difference.curve.T), look.pen(theme.axis, 2.4))
+        offsets = difference.curve[[0, -1], 0] - here[0]
+        tangent = self.to_pixels(here[0] + offsets, here[1] + difference.gradient * offsets)
+        secant = self.to_pixels(
+            here[0] + offsets, difference.chord[:, 1].mean() + difference.slope * offsets
+        )
         draw_line(painter, secant, look.pen(theme.accent, 1.4))
         draw_line(painter, tangent, look.pen(theme.warm, 2.4, (3, 2)))
-        ends = self.to_pixels(*nudge.chord.T)
+        ends = self.to_pixels(*difference.chord.T)
         corner = np.array([ends[1, 0], ends[0, 1]])
         draw_line(painter, np.stack([ends[0], corner, ends[1]]), look.pen(theme.violet, 1.6))
         draw_line(painter, ends, look.pen(theme.accent, 3))
         draw_dots(painter, ends, look.px(6), theme.accent, look.pen(theme.surface, 1.5))
         draw_dots(painter, self.to_pixels(*here[:, None]), look.px(4), theme.warm, None)
-        run, rise = (significant(each, 4) for each in nudge.chord[1] - nudge.chord[0])
+        run, rise = (significant(each, 4) for each in difference.chord[1] - difference.chord[0])
         labels = [
             ((ends[0] + corner) / 2, f"2h = {run}", theme.violet, (0, 1)),
             ((ends[1] + corner) / 2, f"rise {rise}", theme.violet, (1, 0)),

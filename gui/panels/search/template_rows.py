@@ -15,7 +15,7 @@ from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.pointer import Interactive
 
 
-class Strips(Interactive):
+class TemplateRows(Interactive):
     """Two rows of templates: the best guess's above the run's."""
 
     def __init__(self, pick: Callable[[int], object]) -> None:

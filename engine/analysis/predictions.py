@@ -1,4 +1,4 @@
-"""A whole split scored by one model: which classes it confuses, and what matches each template."""
+"""One model's predictions on a whole split: its confusion matrix, and each class's best matches."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -22,8 +22,11 @@ class Matches(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
-    """A split as one model classes it. `counts[t, p]` is how many of class t it takes for p."""
+class SplitPredictions:
+    """One model's predictions on a split.
+
+    `counts[t, p]` is how many of class t it predicts as p.
+    """
 
     inputs: Inputs
     state: State
@@ -44,7 +47,10 @@ class Verdicts:
         return shares
 
     def class_accuracy(self, klass: int) -> float | None:
-        """The share of a class that is classed rightly, or None if the split has none of it."""
+        """A class's recall: the share of it that is classified correctly.
+
+        None if the split has none of it.
+        """
         total = self.counts[klass].sum()
         return float(self.counts[klass, klass] / total) if total else None
 
@@ -79,13 +85,15 @@ class Verdicts:
         )
 
 
-def judge(inputs: Inputs, state: State, split: SplitName, progress: Progress = silent) -> Verdicts:
+def predict_split(
+    inputs: Inputs, state: State, split: SplitName, progress: Progress = silent
+) -> SplitPredictions:
     scores = split_scores(inputs, state.params, split, progress)
     labels = inputs.labels(split=split)
     predicted = scores.argmax(axis=1)
     classes = scores.shape[1]
     counts = count_pairs(labels, predicted, (classes, classes))
-    return Verdicts(inputs, state, split, scores, labels, predicted, counts)
+    return SplitPredictions(inputs, state, split, scores, labels, predicted, counts)
 
 
 def _highest(values: Floats | Ints, among: Ints, most: int) -> Ints:

@@ -1,4 +1,4 @@
-"""The dialog in which the user says how imported weights are meant."""
+"""The dialog in which the user chooses how to interpret imported weights."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
