@@ -11,7 +11,8 @@ from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.prose import FormulaLine, Prose, caption_look
 from linearlens.gui.lessons.question import Question
-from linearlens.gui.painting.canvas import Canvas, draw_text
+from linearlens.gui.painting.canvas import LEFT, RIGHT, Canvas, draw_text
+from linearlens.gui.painting.text_layout import is_right_to_left
 from linearlens.gui.painting.typeset import Piece, Typeset, Words, marked_up
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
@@ -52,7 +53,11 @@ class Heading(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         share = self.width() / (caption_look(self).text_width(self.text, "large", True) * 1.04 + 1)
         look = caption_look(self, max(LEAST_TITLE, min(1.0, share)))
-        draw_text(painter, look, QRectF(self.rect()), self.text, size="large", bold=True)
+        align = LEFT
+        if is_right_to_left(self.text):
+            painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+            align = RIGHT
+        draw_text(painter, look, QRectF(self.rect()), self.text, None, "large", align, bold=True)
 
 
 class CaptionBar(QWidget):
@@ -188,5 +193,6 @@ def notes_on(scene: Scene, page: int) -> list[Piece]:
     pieces = marked_up(" ".join((scene.latest("notes", page) or "").split()))
     if asked.answer:
         gap = "\n\n" if pieces else ""
-        pieces.append(Words(f"{gap}The answer: {asked.choices[asked.answer - 1]}", "good"))
+        pieces.append(Words(f"{gap}The answer: ", "good"))
+        pieces.append(Words(asked.choices[asked.answer - 1], "good"))
     return pieces

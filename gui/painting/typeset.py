@@ -4,30 +4,35 @@ Keep changing numbers out of `Tex`: put them in `Digits` between fixed fragments
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
-from linearlens.gui.painting.canvas import CENTRE, LEFT, Canvas
+from linearlens.gui.painting.canvas import CENTRE, LEFT, RIGHT, Canvas
 from linearlens.gui.painting.tex import draw_tex, fragment
-from linearlens.gui.theme.look import FAMILY, MATH_FAMILY, Look, TextSize, advance, font_of
+from linearlens.gui.painting.text_layout import ASCENT, DESCENT, Gap, Line, Part, Run, laid_out
+from linearlens.gui.theme.look import MATH_FAMILY, Look, TextSize, advance, font_of
 
 # The maths font looks smaller than the text font at the same size.
 MATH_BOOST = 1.15
-ASCENT, DESCENT = 1.0, 0.36
-WORD = re.compile(r"\n|[^ \n]+ *| +")
+WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
 class Words:
-    """Plain text, which wraps at spaces. `colour` is a theme colour's name, or `#rrggbb`."""
+    """Plain text. `colour` is a theme colour's name, or `#rrggbb`.
+
+    Prose, which an author wrote, decides whether a paragraph reads from right to left. Any other
+    text, such as a live number or a class's name, is ordered by itself and placed as one unit.
+    """
 
     text: str
     colour: str = "ink"
     bold: bool = False
+    is_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,28 +54,39 @@ BREAK = Words("\n")
 
 
 def marked_up(text: str, colour: str = "ink") -> list[Piece]:
-    """Our own text, never a user's, with `$formulas$` and `**emphasis**`."""
+    """An author's text, with `$formulas$` and `**emphasis**`. Never pass it names from data."""
     pieces: list[Piece] = []
     for part in re.split(r"(\$[^$]+\$|\*\*[^*]+\*\*)", text):
         if len(part) > 2 and part[0] == part[-1] == "$":
             pieces.append(Tex(part[1:-1], colour))
         elif len(part) > 4 and part[:2] == part[-2:] == "**":
-            pieces.append(Words(part[2:-2], colour, bold=True))
+            pieces.append(Words(part[2:-2], colour, bold=True, is_prose=True))
         elif part:
-            pieces.append(Words(part, colour))
+            pieces.append(Words(part, colour, is_prose=True))
     return pieces
 
 
-class _Box(NamedTuple):
-    piece: Piece
+class Span(NamedTuple):
+    """Some of a paragraph's words, and where they are painted. They may take several lines."""
+
     text: str
-    width: float
-    ascent: float
-    descent: float
+    rects: list[QRectF]
+
+    def contains(self, point: QPointF) -> bool:
+        return any(rect.contains(point) for rect in self.rects)
+
+    def underline(self, painter: QPainter, pen: QPen) -> None:
+        painter.setPen(pen)
+        for rect in self.rects:
+            y = rect.bottom() - rect.height() * 0.1
+            painter.drawLine(QPointF(rect.left(), y), QPointF(rect.right(), y))
 
 
 class Paragraph:
-    """Pieces broken into lines no wider than `width`, where they can be."""
+    """Pieces broken into lines no wider than `width`, where they can be.
+
+    Aligned `LEFT`, text that reads from right to left starts at the right.
+    """
 
     def __init__(
         self, pieces: Sequence[Piece], look: Look, width: float, size: TextSize = "body"
@@ -78,93 +94,87 @@ class Paragraph:
         self.look = look
         self.pixels = look.text_px(size)
         self._math_pixels = round(self.pixels * MATH_BOOST)
-        self.lines: list[list[_Box]] = [[]]
-        used = 0.0
-        for group in self._unbreakable(pieces):
-            needed = sum(box.width for box in group)
-            space = self.pixels * 0.25 * group[-1].text.endswith(" ")
-            if group[0].text == "\n" or (used and used + needed - space > width):
-                self.lines.append([])
-                used = 0.0
-            if group[0].text != "\n":
-                self.lines[-1] += group
-                used += needed
-        self.width = max(self._width_of(line) for line in self.lines)
-        self.height = sum(sum(self._extent(line)) for line in self.lines)
+        self._pieces = [piece for piece in pieces if piece.text]
+        self._layout = laid_out(tuple(map(self._part, self._pieces)), self.pixels, width)
+        self.lines = self._layout.lines
+        self.width = self._layout.width
+        self.height = self._layout.height
+        self.is_right_to_left = self._layout.is_right_to_left
+
+    @property
+    def text(self) -> str:
+        """On one line, with formulas as their source."""
+        return "".join(piece.text for piece in self._pieces).replace("\n", "")
 
     @property
     def baseline(self) -> float:
         """How far the first line's baseline is from the top."""
-        return self._extent(self.lines[0])[0]
+        return self.lines[0].baseline
 
     def paint(self, painter: QPainter, rect: QRectF, align: Qt.AlignmentFlag = LEFT) -> None:
         """Centred on the height of `rect`."""
-        y = rect.top() + max(0.0, rect.height() - self.height) / 2
         for line in self.lines:
-            ascent, descent = self._extent(line)
-            x = rect.left() + (rect.width() - self._width_of(line)) / 2 * (align == CENTRE)
-            for box in _joined(line):
-                self._paint_box(painter, box, QPointF(x, round(y + ascent)))
-                x += box.width
-            y += ascent + descent
+            origin = self._origin(line, rect, align)
+            baseline = round(origin.y() + line.baseline)
+            line.text_line.draw(painter, QPointF(origin.x(), baseline))
+            for index, x in line.gaps:
+                self._paint_maths(painter, self._pieces[index], QPointF(origin.x() + x, baseline))
 
-    def _paint_box(self, painter: QPainter, box: _Box, baseline: QPointF) -> None:
-        colour = getattr(self.look.theme, box.piece.colour, box.piece.colour)
-        if isinstance(box.piece, Tex):
-            draw_tex(painter, baseline, box.text, self._math_pixels, colour)
+    def spans(
+        self, rect: QRectF, align: Qt.AlignmentFlag = LEFT, pattern: re.Pattern[str] = WORD
+    ) -> list[Span]:
+        """Each match among the words, where `paint` would put it. Formulas are not searched."""
+        found = []
+        for match in pattern.finditer(self._layout.text):
+            rects = [
+                place.translated(self._origin(line, rect, align))
+                for line in self.lines
+                for place in self._layout.rects_of(line, *match.span())
+            ]
+            found.append(Span(match[0], rects))
+        return found
+
+    def span_at(
+        self,
+        point: QPointF,
+        rect: QRectF,
+        align: Qt.AlignmentFlag = LEFT,
+        pattern: re.Pattern[str] = WORD,
+    ) -> Span | None:
+        """The word, or the match of `pattern`, that is painted at a point."""
+        spans = self.spans(rect, align, pattern)
+        return next((span for span in spans if span.contains(point)), None)
+
+    def _origin(self, line: Line, rect: QRectF, align: Qt.AlignmentFlag) -> QPointF:
+        """What to add to a line's own coordinates to place it in `rect`."""
+        spare = rect.width() - line.width
+        if align == CENTRE:
+            indent = spare / 2
         else:
-            painter.setFont(font_of(*self._font(box.piece)))
-            painter.setPen(QColor(colour))
-            painter.drawText(baseline, box.text)
+            indent = spare if align == RIGHT or self.is_right_to_left else 0
+        top = rect.top() + max(0.0, rect.height() - self.height) / 2
+        return QPointF(rect.left() + indent - line.left, top)
 
-    def _font(self, piece: Words | Digits) -> tuple[str, int, bool]:
+    def _part(self, piece: Piece) -> Part:
         if isinstance(piece, Words):
-            return FAMILY, self.pixels, piece.bold
-        return MATH_FAMILY, self._math_pixels, False
-
-    def _unbreakable(self, pieces: Sequence[Piece]) -> Iterator[list[_Box]]:
-        """Punctuation stays with the formula before it, and a bracket with the one after."""
-        group: list[_Box] = []
-        for box in (box for piece in pieces for box in self._boxes(piece)):
-            if group:
-                last = group[-1]
-                in_maths = not (isinstance(last.piece, Words) or isinstance(box.piece, Words))
-                if last.text[-1:].isspace() or box.text == "\n" or in_maths:
-                    yield group
-                    group = []
-            group.append(box)
-        if group:
-            yield group
-
-    def _boxes(self, piece: Piece) -> Iterator[_Box]:
+            return Run(piece.text, self._colour(piece), piece.bold, piece.is_prose)
+        size = self._math_pixels
         if isinstance(piece, Tex):
             box = fragment(piece.text).box
-            size = self._math_pixels
-            yield _Box(
-                piece, piece.text, box.width() * size, -box.top() * size, box.bottom() * size
-            )
-            return
-        font = self._font(piece)
-        for text in WORD.findall(piece.text) if isinstance(piece, Words) else [piece.text]:
-            yield _Box(piece, text, advance(text, *font), 0, 0)
+            return Gap(box.width() * size, -box.top() * size, box.bottom() * size)
+        figures = piece.text.rstrip(" ")
+        return Gap(advance(figures, MATH_FAMILY, size, False), spaces=piece.text[len(figures) :])
 
-    def _width_of(self, line: list[_Box]) -> float:
-        space = self.pixels * 0.25 * bool(line and line[-1].text.endswith(" "))
-        return sum(box.width for box in line) - space
+    def _paint_maths(self, painter: QPainter, piece: Piece, baseline: QPointF) -> None:
+        if isinstance(piece, Tex):
+            draw_tex(painter, baseline, piece.text, self._math_pixels, self._colour(piece))
+        else:
+            painter.setFont(font_of(MATH_FAMILY, self._math_pixels))
+            painter.setPen(QColor(self._colour(piece)))
+            painter.drawText(baseline, piece.text)
 
-    def _extent(self, line: list[_Box]) -> tuple[float, float]:
-        ascent = max([self.pixels * ASCENT, *(box.ascent for box in line)])
-        return ascent, max([self.pixels * DESCENT, *(box.descent for box in line)])
-
-
-def _joined(line: list[_Box]) -> list[_Box]:
-    boxes: list[_Box] = []
-    for box in line:
-        if boxes and box.piece is boxes[-1].piece and isinstance(box.piece, Words):
-            last = boxes.pop()
-            box = last._replace(text=last.text + box.text, width=last.width + box.width)
-        boxes.append(box)
-    return boxes
+    def _colour(self, piece: Piece) -> str:
+        return getattr(self.look.theme, piece.colour, piece.colour)
 
 
 class Typeset(Canvas):
@@ -183,7 +193,7 @@ class Typeset(Canvas):
     @property
     def text(self) -> str:
         """What is on show, with formulas as their source."""
-        return "".join(box.text for line in self.paragraph().lines for box in line)
+        return self.paragraph().text
 
     def show_pieces(self, *versions: Sequence[Piece]) -> None:
         """The first version that fits is shown, so give the fullest first."""

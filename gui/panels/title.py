@@ -6,9 +6,10 @@ from functools import partial
 from pydantic import Field
 from PySide6.QtCore import QRectF, QSizeF
 
-from linearlens.gui.painting.canvas import draw_box
+from linearlens.gui.painting.canvas import LEFT, RIGHT, draw_box
+from linearlens.gui.painting.text_layout import is_right_to_left
 from linearlens.gui.panels.base import PanelOptions
-from linearlens.gui.panels.shared.slide import Plan, Slide, Text
+from linearlens.gui.panels.shared.slide import Passage, Plan, Slide, Text
 from linearlens.gui.theme.look import Look
 
 TENTHS = range(5, 11)
@@ -25,22 +26,32 @@ class TitlePanel(Slide[TitleOptions]):
     most_zoom = 1.8
 
     def plan(self, look: Look, space: QSizeF) -> Plan:
-        plan = Plan()
         options = self.options
-        width = space.width() * 0.88
 
-        def write(text: str, zoom: float, colour: str, bold: bool, gap: float) -> None:
-            if text:
-                sized = replace(look, scale=look.scale * zoom)
-                # The narrowest that takes no more lines, so that no word is left alone on one.
-                tries = [self.paragraph(text, sized, width * n / 10, colour, bold) for n in TENTHS]
-                words = min(tries, key=lambda each: (len(each.lines), each.width))
-                plan.write(words, QRectF(0, plan.height + look.px(gap), width, words.height))
+        def balanced(text: str, zoom: float, colour: str, bold: bool) -> Passage:
+            """The narrowest that takes no more lines, so that no word is left alone on one."""
+            sized = replace(look, scale=look.scale * zoom)
+            widths = [space.width() * 0.88 * tenths / 10 for tenths in TENTHS]
+            tries = [self.paragraph(text, sized, width, colour, bold) for width in widths]
+            return min(tries, key=lambda each: (len(each.lines), each.width))
 
-        write(options.above, 1, "accent", True, 0)
-        write(options.text, 2.3, "ink", True, 3)
+        above = balanced(options.above, 1, "accent", True)
+        title = balanced(options.text, 2.3, "ink", True)
+        below = balanced(options.below, 1, "muted", False)
+        plan = Plan(width=max(above.width, title.width, below.width))
+        align = RIGHT if is_right_to_left(options.text) else LEFT
+
+        def write(words: Passage, gap: float) -> None:
+            if words.source:
+                top = plan.height + look.px(gap)
+                plan.write(words, QRectF(0, top, plan.width, words.height), align=align)
+
+        write(above, 0)
+        write(title, 3)
         rule = QRectF(0, plan.height + look.px(9), look.px(40), look.px(2.5))
+        if align == RIGHT:
+            rule.moveRight(plan.width)
         plan.add(partial(draw_box, rect=rule, fill=look.theme.accent, radius=look.px(1)))
         plan.height = rule.bottom()
-        write(options.below, 1, "muted", False, 11)
+        write(below, 11)
         return plan

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QLoggingCategory, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
@@ -19,6 +19,8 @@ ICONS = resources.FOLDER / "icons"
 @cache
 def load_fonts() -> None:
     """Ours, and the one that formulas are set in, so that live numbers match them."""
+    # Qt remarks on every script that it takes from one of the system's fonts.
+    QLoggingCategory.setFilterRules("qt.text.font.db.info=false")
     ziamath = find_spec("ziamath")
     assert ziamath is not None
     for folder in (resources.FOLDER, Path(str(ziamath.origin)).parent):

@@ -9,6 +9,8 @@ from PySide6.QtGui import QFontMetricsF, QPaintDevice, QPaintEngine, QPainter, Q
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsView, QWidget
 
 TOLERANCE = 1.5
+# They only tell Qt where a line may break and which way it reads.
+INVISIBLE_MARKS = re.compile("[\u200b\u200e\u2066-\u2069]")
 PLURAL_OF_ONE = re.compile(
     r"(?<![\d.,])1 (training )?(step|example|image|row|column|input|number|rival|guess|member)e?s\b"
 )
@@ -19,6 +21,7 @@ class Painted(NamedTuple):
     rect: QRectF
     pixels: int
     visible: QRectF
+    baseline: float
 
 
 class _Engine(QPaintEngine):
@@ -27,16 +30,18 @@ class _Engine(QPaintEngine):
         self.texts = []
 
     def drawTextItem(self, point, item):
-        if not item.text().strip():
+        text = INVISIBLE_MARKS.sub("", item.text())
+        if not text.strip():
             return
         painter = self.painter()
-        ink = QFontMetricsF(item.font()).tightBoundingRect(item.text()).translated(point)
+        ink = QFontMetricsF(item.font()).tightBoundingRect(text).translated(point)
         transform = painter.deviceTransform()
         visible = QRectF(self.systemClip().boundingRect())
         if painter.hasClipping():
             visible &= transform.mapRect(painter.clipBoundingRect())
         pixels = item.font().pixelSize()
-        self.texts.append(Painted(item.text(), transform.mapRect(ink), pixels, visible))
+        baseline = transform.map(point).y()
+        self.texts.append(Painted(text, transform.mapRect(ink), pixels, visible, baseline))
 
     def begin(self, device):
         return True

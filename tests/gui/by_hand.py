@@ -3,7 +3,7 @@
 import math
 import re
 from decimal import Decimal
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from tests.gui.audit import painted_text
 
@@ -35,10 +35,16 @@ def assert_follows(numbers, relation, result):
         assert abs(by_hand - number(result)) <= 0.5001 * last_digit, (numbers, result)
 
 
+def read_along_lines(widget):
+    """A line's words are painted before its numbers, wherever they stand."""
+    for _, line in groupby(painted_text(widget), key=lambda each: each.baseline):
+        yield from (each.text for each in sorted(line, key=lambda each: each.rect.left()))
+
+
 def painted_sums(widget):
     """{title: (numbers, relation, result)} for each line of working, titled in a column."""
     sums, title, numbers = {}, "", ""
-    for text in (each.text for each in painted_text(widget)):
+    for text in read_along_lines(widget):
         if result := RESULT.fullmatch(text):
             if numbers:
                 sums[title] = numbers.strip(" ="), *result.groups()

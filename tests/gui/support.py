@@ -102,4 +102,4 @@ def hit(window, *keys):
 def sum_text(panel):
     """The score table's written-out sum, with formulas as their source."""
     sums = written_sums(panel.table.cells.sheet, panel.table.places)
-    return "\n".join("".join(box.text for line in each.lines for box in line) for each, _ in sums)
+    return "\n".join(each.text for each, _ in sums)

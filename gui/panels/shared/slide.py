@@ -71,6 +71,9 @@ class Plan:
     def write(
         self, text: Passage, rect: QRectF, opacity: float = 1.0, align: Qt.AlignmentFlag = LEFT
     ) -> None:
+        """Aligned `LEFT`, text of either direction stands at the left of `rect`, as one block."""
+        if align == LEFT and text.is_right_to_left:
+            rect = QRectF(rect.left(), rect.top(), text.width, rect.height())
         self.add(partial(text.paint, rect=rect, align=align), opacity)
         if opacity and text.source:
             text.repeat = sum(earlier.source == text.source for earlier, _ in self.passages)

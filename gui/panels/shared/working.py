@@ -82,8 +82,7 @@ class WorkingBlock:
         look = self._look
         for line, paragraph in self._rows:
             if self._indent:
-                ascent = max([paragraph.pixels, *(box.ascent for box in paragraph.lines[0])])
-                middle = top + ascent - paragraph.pixels * 0.36
+                middle = top + paragraph.baseline - paragraph.pixels * 0.36
                 place = QRectF(left, middle - 1, self._indent - look.px(8), 2)
                 draw_text(painter, look, place, line.title, look.theme.muted)
             paragraph.paint(painter, QRectF(left + self._indent, top, self._width, 0))

@@ -222,7 +222,7 @@ class Bars(Interactive):
         draw_note(painter, look, place, name)
         pieces = [Tex(formula)] if index != TARGET else [Words("one-hot", "muted")]
         paragraph = Paragraph(pieces, look, width, "body" if index != TARGET else "small")
-        if paragraph.width <= width + look.px(4):
+        if len(paragraph.lines) == 1 and paragraph.width <= width + look.px(4):
             paragraph.paint(painter, place.translated(0, look.px(15)))
 
     def _paint_stage(

@@ -35,13 +35,13 @@ def colours_in(widget):
     ("panel", "field"), [("points", "items"), ("derivation", "lines"), ("pipeline", "stages")]
 )
 def test_what_is_revealed_keeps_its_place_and_stays_text(stand, panel, field):
-    items = ["<b>one</b>", {"text": "two & more", "note": "of {classes}"}, "three"]
+    items = ["<b>one", {"text": "two & more", "note": "of {classes}"}, "three"]
     shown = stand(panel, "blobs", options={field: items, "shown": 1})
     (first,) = painted_text(shown)
     shown.panel.set_options(shown=-1)
     shown.session.settle()
     assert painted_text(shown)[0] == first
-    assert " ".join(texts(shown)) == "<b>one</b> two & more of 3 three"
+    assert " ".join(texts(shown)) == "<b>one two & more of 3 three"
 
 
 @pytest.mark.parametrize("panel", ["title", "points", "derivation", "pipeline", "code", "dataset"])
