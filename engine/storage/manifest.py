@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 from linearlens.engine.data.packing import PackedData
 from linearlens.engine.settings import LARGEST_VALUE, Settings
@@ -17,7 +17,19 @@ MOST_MANIFEST_BYTES = 100_000_000
 MOST_BYTES = 4_000_000_000
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
+PositiveCount = Annotated[int, Field(ge=1, lt=2**53)]
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _check_evaluation(evaluation: Evaluation) -> Evaluation:
+    if not all(0 <= count < 2**53 for count in (evaluation.iteration, evaluation.seen)):
+        raise ValueError("a count of steps or examples is out of range")
+    if not all(0 <= each.accuracy <= 1 for each in (evaluation.train, evaluation.val) if each):
+        raise ValueError("an accuracy is not between 0 and 1")
+    return evaluation
+
+
+SavedEvaluation = Annotated[Evaluation, AfterValidator(_check_evaluation)]
 
 
 class _Part(BaseModel):
@@ -46,6 +58,8 @@ class SavedChange(_Part):
 
 
 class SavedState(_Part):
+    """`seen` and `earlier_seeds` are the state's place in the stream of batches, its `Cursor`."""
+
     iteration: Count
     params: str
     memory: list[str]
@@ -68,8 +82,8 @@ class SavedBranch(_Part):
     deleted: bool = False
     states: list[SavedState] = Field(min_length=1)
     trace: str
-    trace_stride: Count = Field(ge=1)
-    evaluations: list[Evaluation]
+    trace_stride: PositiveCount
+    evaluations: list[SavedEvaluation]
     # The weights that edits overwrote, each as (iteration, change index).
     replaced: list[tuple[Count, Count]] = []
 
@@ -100,8 +114,8 @@ class _SavedExperiment(_Part):
 class SavedSweep(_SavedExperiment):
     kind: Literal["sweep"] = "sweep"
     name: str
-    planned: Count
-    train_count: Count
+    planned: PositiveCount
+    train_count: PositiveCount
     trials: list[SavedTrial] = Field(min_length=1)
 
 
@@ -110,7 +124,7 @@ class SavedSearch(_SavedExperiment):
     losses: str
     accuracies: str
     params: str
-    evaluation: Evaluation
+    evaluation: SavedEvaluation
 
 
 class SavedTimeline(_Part):

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
+from pydantic import ValidationError
 
 from linearlens.engine.common.arrays import Array, Floats
+from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.features import FEATURES
 from linearlens.engine.kernels.nearest import METRICS
@@ -14,6 +16,7 @@ from linearlens.engine.search import Search
 from linearlens.engine.settings import Settings, choices_of
 from linearlens.engine.storage.manifest import (
     SavedBranch,
+    SavedChange,
     SavedSearch,
     SavedState,
     SavedSweep,
@@ -40,7 +43,34 @@ def require(holds: object, problem: str) -> None:
         raise Damage(problem)
 
 
+def _check_pins_and_races(branches: list[Branch]) -> None:
+    pins = sum(branch.pinned and not branch.deleted for branch in branches)
+    require(pins <= MOST_PINS, "too many pins")
+    sizes = Counter(branch.race for branch in branches if branch.race)
+    require(max(sizes.values(), default=0) <= MOST_RACERS, "a race is too large")
+    require(max(sizes, default=0) <= len(branches), "a race is missing")
+
+
+def _check_tried_values(sweep: Sweep) -> None:
+    """Every trial must give a valid value to each of the same settings, or else to kNN's k."""
+    names = sweep.values_of(sweep.trials[0]).keys()
+    for trial in sweep.trials:
+        values = sweep.values_of(trial)
+        require(values and values.keys() == names, "a sweep's trials vary different settings")
+        require((sweep.name == "k") == (trial.settings is None), "a trial is of the wrong kind")
+        if trial.settings is None:
+            require(trial.metric in METRICS, "a trial's distance metric is unknown")
+            require(isinstance(trial.value, int) and 0 < trial.value < 2**53, "a trial has no k")
+            continue
+        require(trial.metric is None, "a trial is of the wrong kind")
+        try:
+            trial.settings.changed(**values)
+        except (ValidationError, LensError) as error:
+            raise Damage(f"a trial's value is not a setting ({describe(error)})") from error
+
+
 def _belongs_to(branch: Branch, weights: ReplacedWeights) -> bool:
+    """Whether the branch could once have had that change in force at that iteration."""
     iteration, change = weights
     if iteration > branch.length:
         return False
@@ -51,6 +81,8 @@ def _belongs_to(branch: Branch, weights: ReplacedWeights) -> bool:
 
 
 class Restorer:
+    """Fills an empty `History` from a file. Raises `Damage` at the first thing that is wrong."""
+
     def __init__(self, history: History, arrays: Mapping[str, Array], progress: Progress) -> None:
         self._history = history
         self._progress = progress
@@ -59,32 +91,31 @@ class Restorer:
     def restore(self, timeline: SavedTimeline) -> list[Experiment]:
         """Fills in the history, and returns the experiments that were made on its data."""
         history = self._history
-        changes = []
-        for saved in timeline.changes:
-            params = None if saved.params is None else self._weights(saved.params, saved.settings)
-            check_fits(history.inputs_for(saved.settings, self._progress), saved.settings)
-            changes.append(
-                Change(saved.iteration, saved.settings, saved.rate, params, saved.edited)
-            )
+        changes = [self._change(saved) for saved in timeline.changes]
         for number, branch in enumerate(timeline.branches, start=1):
             require(max(branch.changes) < len(changes), "a change is missing")
             history.branches.append(self._branch(number, branch, changes))
-        numbers = range(1, len(history.branches) + 1)
-        kept = [branch for branch in history.branches if not branch.deleted]
-        require(sum(branch.pinned for branch in kept) <= MOST_PINS, "too many pins")
-        races = Counter(branch.race for branch in history.branches if branch.race)
-        require(max(races.values(), default=0) <= MOST_RACERS, "a race is too large")
-        require(max(races, default=0) <= len(numbers), "a race is missing")
-        require(timeline.branch in (each.number for each in kept), "its current branch is missing")
+        _check_pins_and_races(history.branches)
+        self._go_to_saved_step(timeline)
+        return [self._experiment(saved, changes) for saved in timeline.experiments]
+
+    def _change(self, saved: SavedChange) -> Change:
+        params = None if saved.params is None else self._weights(saved.params, saved.settings)
+        check_fits(self._history.inputs_for(saved.settings, self._progress), saved.settings)
+        return Change(saved.iteration, saved.settings, saved.rate, params, saved.edited)
+
+    def _go_to_saved_step(self, timeline: SavedTimeline) -> None:
+        history = self._history
+        listed = [branch.number for branch in history.branches if not branch.deleted]
+        require(timeline.branch in listed, "its current branch is missing")
         history.stand_on(history.numbered(timeline.branch), timeline.iteration)
         for head in history.heads:
             has_stopped = head is not history.head and head.branch.length < timeline.iteration
             is_level = head.state.iteration == timeline.iteration
             require(has_stopped or is_level, "its current step is missing")
-        history.find_stopped()
-        if timeline.left_behind is not None and timeline.left_behind in numbers:
+        history.find_diverged()
+        if timeline.left_behind and timeline.left_behind <= len(history.branches):
             history.left_behind = history.numbered(timeline.left_behind)
-        return [self._experiment(saved, changes) for saved in timeline.experiments]
 
     def _branch(self, number: int, saved: SavedBranch, every_change: list[Change]) -> Branch:
         changes = [every_change[index] for index in saved.changes]
@@ -94,6 +125,7 @@ class Restorer:
         marks = [change.iteration for change in changes] + [length + 1]
         require(all(a < b for a, b in pairwise(marks)), "its changes are out of order")
         require(len({c.settings.inputs_key for c in changes}) == 1, "a branch mixes features")
+        require(saved.forked_at <= length, "a branch forks after its end")
         for steps in (saved.states, saved.evaluations):
             order = [-1, *(each.iteration for each in steps), length + 1]
             require(all(a < b for a, b in pairwise(order)), "its steps are out of order")
@@ -130,6 +162,7 @@ class Restorer:
         require(len(saved.trials) <= saved.planned, "a sweep has more trials than it planned")
         trials = tuple(self._trial(trial, changes) for trial in saved.trials)
         sweep = Sweep(saved.name, trials, saved.planned, saved.train_count)
+        _check_tried_values(sweep)
         require(not sweep.best or sweep.best.state or sweep.best.metric, "a model is missing")
         return sweep
 
@@ -147,24 +180,24 @@ class Restorer:
                 changes[index].settings.inputs_key == settings.inputs_key, "a trial mixes features"
             )
             state = self._state(end, changes[index])
-        elif saved.settings is None:
-            require(saved.metric in METRICS and isinstance(saved.value, int), "a trial is blank")
         inputs = self._history.inputs_for(settings, self._progress)
         accuracies = saved.train_accuracy, saved.val_accuracy
         require((None in accuracies) == (saved.diverged_at is not None), "a trial is blank")
         trial = Trial(saved.value, *accuracies, inputs, state, saved.metric, saved.diverged_at)
         if state and saved.settings is None:
+            # Older files give the settings and steps only through the model.
             return trial._replace(settings=state.settings, steps=state.iteration)
         return trial._replace(settings=saved.settings, steps=saved.steps)
 
     def _search(self, saved: SavedSearch) -> Search:
-        losses = self._figures(saved.losses)
-        accuracies = self._figures(saved.accuracies)
+        losses = self._search_results(saved.losses)
+        accuracies = self._search_results(saved.accuracies)
         require(len(losses) == len(accuracies), "a search is incomplete")
+        require(np.all((accuracies >= 0) & (accuracies <= 1)), "an accuracy is out of range")
         params = self._weights(saved.params, saved.settings)
         return Search(losses, params, saved.evaluation, accuracies)
 
-    def _figures(self, name: str) -> Floats:
+    def _search_results(self, name: str) -> Floats:
         array = self._arrays.get(name)
         if array is None or array.ndim != 1 or array.dtype.kind != "f" or not array.size:
             raise Damage("a search is incomplete")
@@ -172,7 +205,7 @@ class Restorer:
         return array
 
     def _weights(self, name: str, settings: Settings) -> Floats:
-        """Not held to `is_sound`: some saved runs start past it, and must still open."""
+        """They may be larger than training allows, as some saved runs start so and must open."""
         params = self._params(name, settings)
         require(np.isfinite(np.vdot(params, params)), "its weights are too large to score")
         return params
@@ -182,6 +215,8 @@ class Restorer:
         memory = tuple(self._params(name, change.settings) for name in saved.memory)
         remembers = change.optimizer.remembers
         require(len(memory) == len(remembers), "an optimizer's state is incomplete")
+        offsets = [0, *(offset for _, offset in saved.earlier_seeds), len(self._history.data.train)]
+        require(offsets == sorted(offsets), "its order of batches does not fit its data")
         cursor = Cursor(saved.seen, tuple(saved.earlier_seeds))
         require(saved.schedule_start <= saved.iteration, "its schedule starts too late")
         return State(

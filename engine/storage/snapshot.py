@@ -44,7 +44,7 @@ class ArrayNames:
 
 
 class TimelineSnapshot(NamedTuple):
-    """`fields` are those of a `SavedTimeline`, but for the data's, which are slow to make."""
+    """`fields` are a `SavedTimeline`'s. Those about the data are slow to make, and come later."""
 
     data: Dataset
     fields: dict[str, Any]
@@ -64,21 +64,21 @@ class Snapshot:
 def snapshot_of(timelines: Timelines) -> Snapshot:
     names = ArrayNames("run")
     current = timelines.current
-    homes = {history.data: history for history in reversed(timelines.histories)}
+    history_of = {history.data: history for history in reversed(timelines.histories)}
     parts = []
     for history in timelines.histories:
-        experiments = [each for each in timelines.experiments if homes[each.data] is history]
-        fields = _Recorder(names).timeline(history, experiments, on_show=history is current)
+        experiments = [each for each in timelines.experiments if history_of[each.data] is history]
+        fields = _Describer(names).timeline(history, experiments, on_show=history is current)
         parts.append(TimelineSnapshot(history.data, fields))
     number = timelines.histories.index(current) + 1
     return Snapshot(tuple(parts), number, names.arrays, current.revision, timelines.has_work)
 
 
-class _Recorder:
+class _Describer:
     """Describes one timeline."""
 
     def __init__(self, names: ArrayNames) -> None:
-        self._named = names.add
+        self._name_of = names.add
         self._changes: dict[Change, int] = {}
 
     def timeline(
@@ -100,7 +100,7 @@ class _Recorder:
         return self._changes.setdefault(change, len(self._changes))
 
     def _change(self, change: Change) -> SavedChange:
-        params = None if change.params is None else self._named(change.params)
+        params = None if change.params is None else self._name_of(change.params)
         return SavedChange.of(change, params=params)
 
     def _branch(self, branch: Branch, states: list[State]) -> SavedBranch:
@@ -108,14 +108,14 @@ class _Recorder:
             branch,
             changes=[self._index(change) for change in branch.changes],
             states=[self._state(state) for state in states],
-            trace=self._named(branch.trace.records()),
+            trace=self._name_of(branch.trace.records()),
             trace_stride=branch.trace.stride,
             evaluations=list(branch.view().evaluations),
             replaced=[(each.iteration, self._index(each.change)) for each in branch.replaced],
         )
 
     def _state(self, state: State) -> SavedState:
-        params, *memory = map(self._named, (state.params, *state.memory))
+        params, *memory = map(self._name_of, (state.params, *state.memory))
         return SavedState.of(state, params=params, memory=memory, **state.cursor._asdict())
 
     def _experiment(self, experiment: Experiment) -> SavedSweep | SavedSearch:
@@ -127,9 +127,9 @@ class _Recorder:
             return SavedSearch.of(
                 outcome,
                 **asked,
-                losses=self._named(outcome.losses),
-                accuracies=self._named(outcome.accuracies),
-                params=self._named(outcome.params),
+                losses=self._name_of(outcome.losses),
+                accuracies=self._name_of(outcome.accuracies),
+                params=self._name_of(outcome.params),
             )
         return SavedSweep.of(outcome, **asked, trials=list(map(self._trial, outcome.trials)))
 
@@ -143,6 +143,7 @@ class _Recorder:
 
 
 def _states_to_save(history: History, branch: Branch, most: int) -> list[State]:
+    """Those that must open exactly, and for a branch on show up to `most` checkpoints."""
     tip = branch.nearest(branch.length)
     states = branch.anchors | {tip.iteration: tip}
     states |= {head.state.iteration: head.state for head in history.heads if head.branch is branch}

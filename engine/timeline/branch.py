@@ -1,7 +1,7 @@
 """One line of history: the changes that define it, and checkpoints to revisit it quickly."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -26,6 +26,9 @@ Move: TypeAlias = Callable[[Array], Array]
 @dataclass(eq=False)
 class Branch:
     """`changes` and `length` define it. Any state can be had again by replaying them.
+
+    `tip` is the state at its end, and `checkpoints` are a cache of earlier ones. `trace` holds the
+    batch losses, and `evaluations` the results on whole splits.
 
     `anchors` are the states that came from a file. Another processor may not replay them to the
     bit, so they are never dropped, and a replay that reaches one goes on from it.
@@ -82,7 +85,10 @@ class Branch:
         return self.stored(best) or first_state(self.changes[0])
 
     def keep(self, state: State, budget: int) -> int:
-        """Store the state if it is due, within `budget` bytes. Returns the next that may be."""
+        """Store the state as a checkpoint if one is due, within `budget` bytes for them all.
+
+        Returns the iteration at which the next is due.
+        """
         spacing = self.thin(budget // state.nbytes)
         if spacing.floor(state.iteration) == state.iteration:
             self.checkpoints[state.iteration] = state
@@ -90,6 +96,7 @@ class Branch:
         return spacing.next_after(state.iteration)
 
     def thin(self, limit: int) -> Spacing:
+        """Drop checkpoints until about `limit` are left, and return their spacing."""
         spacing = Spacing.fit(self.length, min(limit, MOST_CHECKPOINTS))
         if spacing != self._spacing:
             self._spacing = spacing
@@ -135,14 +142,14 @@ class Branch:
             self._view = None
 
     def forget_saved_evaluations(self, first: int, last: int) -> None:
-        """Drop those of a stretch that has replayed differently, so that it is measured again."""
+        """Drop a file's evaluations where the replay has differed, so they are measured again."""
         stale = {t for t in self._saved_evaluations if first < t <= last}
         self._saved_evaluations -= stale
         self.evaluations = {t: e for t, e in self.evaluations.items() if t not in stale}
         self._view = None
 
     def move_exact(self, move: Move, with_trace: bool) -> None:
-        """Pass through `move` all that could not be replayed, the most wanted first."""
+        """Pass through `move` each array that a replay could not give back, most needed first."""
         self.tip = self.tip and moved_state(self.tip, move)
         for change in self.changes:
             move_params(change, move)
@@ -167,17 +174,11 @@ class Branch:
         self._view = None
 
     def view(self) -> BranchView:
+        """A read-only picture of the branch, which is made again only when it has changed."""
         view = self._view
         facts = self.length, self.pinned, self.name
         if view is None or (view.length, view.pinned, view.name) != facts:
             spacing = Spacing.fit(self.length, PATH_POINTS)
-            path = [self.nearest(0)]
-            iteration = 0
-            while (iteration := spacing.next_after(iteration)) < self.length:
-                if state := self.stored(iteration):
-                    path.append(state)
-            if self.tip and self.length:
-                path.append(self.tip)
             view = self._view = BranchView(
                 number=self.number,
                 length=self.length,
@@ -189,13 +190,24 @@ class Branch:
                 changes=tuple(self.changes),
                 batches=self.trace.records(CURVE_POINTS),
                 evaluations=tuple(self.evaluations[t] for t in sorted(self.evaluations)),
-                path=tuple(path),
+                path=tuple(self._path(spacing)),
                 spacing=spacing,
                 replaced=tuple(self.replaced),
             )
         return view
 
+    def _path(self, spacing: Spacing) -> Iterator[State]:
+        """The first state, the last, and those between that are stored and `spacing` picks."""
+        yield self.nearest(0)
+        iteration = 0
+        while (iteration := spacing.next_after(iteration)) < self.length:
+            if state := self.stored(iteration):
+                yield state
+        if self.tip and self.length:
+            yield self.tip
+
     def _changes_through(self, iteration: int) -> int:
+        """How many changes were made at or before an iteration."""
         return bisect_right(self.changes, iteration, key=lambda change: change.iteration)
 
 

@@ -19,7 +19,7 @@ from linearlens.engine.training.state import Change, check_fits, is_sound, start
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """Other inputs have other weights, so they all train unless `changes` says otherwise."""
+    """The settings with `changes`. Other features have other weights, so none stays frozen."""
     try:
         new = settings.changed(**changes)
     except ValidationError as error:
@@ -33,18 +33,25 @@ def rivals_of(settings: Settings, rivals: Sequence[Mapping[str, Any]]) -> list[S
     if not 2 <= len(rivals) <= MOST_RACERS:
         raise LensError(f"A race takes 2 to {MOST_RACERS} runs, not {len(rivals)}.")
     if not all(isinstance(rival, Mapping) for rival in rivals):
-        raise LensError("Each rival must be a dict of the settings that it changes.")
-    each = [changed(settings, rival) for rival in rivals]
-    if len({tuple(pair for pair in one if one.applies(pair[0])) for one in each}) < len(each):
+        raise LensError("Each run of a race must be a dict of the settings that it changes.")
+    racers = [changed(settings, rival) for rival in rivals]
+    distinct = {
+        tuple((name, value) for name, value in racer if racer.applies(name)) for racer in racers
+    }
+    if len(distinct) < len(racers):
         raise LensError(
             "Two of these runs would be the same: a value is repeated, or has no effect under "
             "the other settings."
         )
-    return each
+    return racers
 
 
 def start(inputs: Inputs, settings: Settings, like: Change | None = None) -> Change:
-    """A start under `settings`, from the weights of `like` if the user chose those."""
+    """A branch's first change.
+
+    It reuses the weights of the start `like` if the user chose them, or if the seed would give the
+    same ones. Otherwise they are random.
+    """
     check_fits(inputs, settings)
     rate = rate_for(inputs, settings)
     if like and like.settings.inputs_key == settings.inputs_key:

@@ -1,4 +1,4 @@
-"""All that a user can do to a run and then undo, applied to every run of a race."""
+"""Every edit that a user can make to a run and then undo. In a race, it goes to each racer."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -57,21 +57,26 @@ class Editor:
     def change(self, asked: Mapping[str, Any], progress: Progress) -> None:
         """A setting in which the racers differ changes for the current one alone."""
         history = self._history
-        now = self._history.state.settings
+        now = history.state.settings
         own = changes.changed(now, asked)
         differences = own.differences(now)
         if not differences:
             return
-        raced = {name for head in history.level for name in head.state.settings.differences(now)}
+        in_step = history.heads_in_step
+        raced = {name for head in in_step for name in head.state.settings.differences(now)}
         shared = {name: value for name, value in differences.items() if name not in raced}
         wanted = {
             head: own if head is history.head else head.state.settings.changed(**shared)
             for head in history.heads
         }
         if own.inputs_key != now.inputs_key:
-            self._begin([self._start(s, h.branch.changes[0], progress) for h, s in wanted.items()])
+            starts = [
+                self._start(settings, head.branch.changes[0], progress)
+                for head, settings in wanted.items()
+            ]
+            self._begin(starts)
             return
-        altered = (h for h in history.level if wanted[h].differences(h.state.settings))
+        altered = (head for head in in_step if wanted[head].differences(head.state.settings))
         new = {head: changes.to_settings(head, wanted[head]) for head in altered}
         self.undo_stack.mark(frozenset(differences))
         history.put(new)
@@ -80,9 +85,10 @@ class Editor:
     def edit(self, params: ArrayLike) -> None:
         """Set the weights: at step 0 a whole race's, and later the current racer's alone."""
         history = self._history
-        iteration = self._history.state.iteration
+        iteration = history.state.iteration
         heads = [history.head] if iteration else self._heads_with_same_inputs()
         new = {head: changes.to_params(head, params, iteration) for head in heads}
+        # Edits in a row of the same weights are undone together.
         moved = np.packbits(new[history.head].params != history.state.params)
         if moved.any():
             self.undo_stack.mark(hash(moved.tobytes()))
@@ -98,7 +104,7 @@ class Editor:
 
     @keeps_work
     def start_alone(self, settings: Settings) -> None:
-        """Stand at the start of a branch that has only these settings, made if there is none."""
+        """Go to the start of a branch that has only these settings. Make one if there is none."""
         start = self._start(settings, None)
         self.undo_stack.mark()
         for branch in self._history.branches:

@@ -34,6 +34,6 @@ class Experiment:
         return 0 if self.outcome.sample else len(self.outcome.trials)
 
     def repeats(self, other: "Experiment") -> bool:
-        """Whether both were asked the same, so that one's trials begin the other's."""
+        """Whether both had the same data, settings and options, and so the same trials in order."""
         asked = [(each.data, each.kind, each.settings, each.options) for each in (self, other)]
         return asked[0] == asked[1]

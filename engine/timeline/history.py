@@ -1,4 +1,4 @@
-"""The branches of a run and the place it stands on them, in bounded memory."""
+"""The branches of a run on one version of its data, and its position on them."""
 
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
@@ -30,9 +30,12 @@ EXACT_BUDGET = 100_000_000
 
 
 class History:
-    """`heads` has a playhead for each branch of the current one's race, or just its own `head`.
+    """A run's branches, held in bounded memory.
 
-    They all stand at one iteration, but for those that diverged before it.
+    `head` is the playhead on the current branch. `heads` holds just that or, in a race, a playhead
+    for each racer. They are all at one iteration, except for those that diverged before it.
+    `left_behind` is the branch that was current before, which stays on show for comparison.
+    `revision` rises whenever there is something new to save.
     """
 
     head: Playhead
@@ -45,7 +48,7 @@ class History:
         self.revision = 0
         self.all_inputs = {} if prepared is None else prepared
         self._spill = Spill()
-        # Every change of the weights that is still wanted, if only by an undo. The oldest is first.
+        # Each edit of the weights that a branch or an undo still refers to, oldest first.
         self._edits: WeakKeyDictionary[Change, None] = WeakKeyDictionary()
 
     @property
@@ -61,8 +64,8 @@ class History:
         return max(head.branch.length for head in self.heads)
 
     @property
-    def level(self) -> list[Playhead]:
-        """The heads at this iteration: not those that diverged before it."""
+    def heads_in_step(self) -> list[Playhead]:
+        """The heads at the current iteration, which leaves out racers that diverged earlier."""
         return [head for head in self.heads if head.state.iteration == self.state.iteration]
 
     def inputs_for(self, settings: Settings, progress: Progress = silent) -> Inputs:
@@ -78,7 +81,7 @@ class History:
         return self.branches[number - 1]
 
     def compared(self) -> list[Branch]:
-        """The rest of the race or else the branch just left, and those that are pinned."""
+        """The other branches on show: pinned ones, and the other racers or the one just left."""
         beside = [head.branch for head in self.heads]
         if self.left_behind and not self.branch.race:
             beside.append(self.left_behind)
@@ -95,19 +98,26 @@ class History:
         A race that takes over from the one in `like` keeps its colours and names.
         """
         branches = [Branch(0, [change], Trace(self.data.train.y)) for change in changes]
-        self._add(branches, [first_state(change) for change in changes], like)
+        self._add_branches(branches, [first_state(change) for change in changes], like)
 
     def put(self, changes: Mapping[Playhead, Change]) -> None:
-        """Put changes in force here, on new branches if any of the old must stay as it is."""
-        new = {h: h.state_under(c) for h, c in changes.items() if c is not h.state.change}
+        """Put changes in force at the current iteration.
+
+        In the past or on a pinned branch, that forks new branches and leaves the old as they are.
+        """
+        new = {
+            head: head.state_under(change)
+            for head, change in changes.items()
+            if change is not head.state.change
+        }
         if not new:
             return
         if self.state.iteration < self.length or any(head.branch.pinned for head in new):
             forks = [head.branch.fork(head.state.iteration) for head in self.heads]
-            self._add(forks, [new.get(head, head.state) for head in self.heads], self)
+            self._add_branches(forks, [new.get(head, head.state) for head in self.heads], self)
             return
         for head, state in new.items():
-            self._end(head, state)
+            self._set_tip(head, state)
         if any(change.params is not None for change in changes.values()):
             self.fit_memory()
 
@@ -115,14 +125,14 @@ class History:
         """Go on from here with a copy of the current racer alone."""
         racer = self.branch
         alone = self.branch.fork(self.state.iteration)
-        self._add([alone], [self.state], None)
+        self._add_branches([alone], [self.state], None)
         alone.colour = racer.colour
         alone.name = racer.name
 
     def fork_under(self, change: Change) -> None:
         """Go on from here alone, on a new branch that has `change` in force."""
         state = self.head.state_under(change)
-        self._add([self.branch.fork(state.iteration)], [state], None)
+        self._add_branches([self.branch.fork(state.iteration)], [state], None)
 
     def switch(self, branch: Branch, iteration: int) -> None:
         """Go to a branch, which is restored if it was deleted."""
@@ -136,7 +146,7 @@ class History:
         self.go_to(iteration)
 
     def stand_on(self, branch: Branch, iteration: int) -> None:
-        """Make a branch current, with all its race on their stored states nearest that step."""
+        """Make a branch and its race current, each at its last stored state up to `iteration`."""
         if self.heads and self.branch.length and self.branch is not branch:
             self.left_behind = None if self.branch.race else self.branch
         race = [b for b in self.branches if b.race == branch.race and not b.deleted]
@@ -151,21 +161,21 @@ class History:
         self._thin(compared, COMPARED_BUDGET)
         self._thin([b for b in self.branches if b not in race + compared], SHELVED_BUDGET)
 
-    def find_stopped(self) -> None:
-        """Find out again why racers are behind, which neither a fork nor a file records."""
+    def find_diverged(self) -> None:
+        """Mark the racers that are behind as diverged, which neither a fork nor a file records."""
         for head in self.heads:
             if head.state.iteration < self.state.iteration:
                 head.try_next_step()
 
     def delete(self, branch: Branch) -> None:
-        """Hide a branch, which stays whole. The current one gives way to a rival or the newest."""
+        """Hide a branch without erasing it. If it was current, go to a racer or the newest."""
         branch.deleted = True
         self.revision += 1
-        rivals = [head for head in self.heads if head.branch is not branch]
-        if rivals:
-            self.heads = rivals
-            if self.head not in rivals:
-                self.head = max(rivals, key=lambda head: head.state.iteration)
+        other_racers = [head for head in self.heads if head.branch is not branch]
+        if other_racers:
+            self.heads = other_racers
+            if self.head not in other_racers:
+                self.head = max(other_racers, key=lambda head: head.state.iteration)
         else:
             kept = self.compared() or [each for each in self.branches if not each.deleted]
             self.switch(kept[-1], kept[-1].length)
@@ -189,6 +199,7 @@ class History:
         self.revision += 1
 
     def record(self, states: Sequence[State], evaluations: Sequence[Evaluation]) -> None:
+        """Give each state's evaluation to the branches on show that pass through that state."""
         shown = (self.branch, *self.compared())
         # In reverse, as a branch is sure to keep only the last, and the first is the most wanted.
         for state, evaluation in zip(states[::-1], evaluations[::-1], strict=True):
@@ -196,7 +207,7 @@ class History:
                 branch.record(state, evaluation)
 
     def go_to(self, iteration: int, progress: Progress = silent) -> None:
-        """Replay from the nearest states in hand, and train on past the end."""
+        """Replay from the nearest stored states, and train on if `iteration` is past the end."""
         known = min(iteration, self.length)
         count = len(self.heads)
         before = [head.state for head in self.heads]
@@ -215,10 +226,10 @@ class History:
 
     def advance(self, target: int, progress: Progress) -> None:
         """Take each step from here to `target`. One that diverges stops, and the rest go on."""
-        self._walk(self.level, target, progress)
+        self._walk(self.heads_in_step, target, progress)
 
     def shrink(self) -> None:
-        """Give up most memory, while this run is set aside."""
+        """Free most of the memory, since another run or version of the data is now on show."""
         self._thin(self.branches, SHELVED_BUDGET)
         for head in self.heads:
             head.forget()
@@ -226,11 +237,14 @@ class History:
 
     def fit_memory(self, set_aside: bool = False) -> None:
         """Move what cannot be replayed to disk, from the oldest branch on, until the rest fits."""
-        self._spill.room = SHELVED_BUDGET if set_aside else EXACT_BUDGET
-        moving = [] if set_aside else self.heads
-        in_use = [s for h in moving for s in (h.state, h.branch.nearest(h.branch.length))]
-        # By identity, so that what branches share stays shared. Holding an array reserves its id.
-        homes = {id(a): (a, a) for state in in_use for a in (state.params, *state.memory)}
+        self._spill.budget = SHELVED_BUDGET if set_aside else EXACT_BUDGET
+        active = [] if set_aside else self.heads
+        in_use = [head.state for head in active]
+        in_use += [head.branch.nearest(head.branch.length) for head in active]
+        # Each array and its new home, by `id`, so that what branches share stays shared. The old
+        # array is held so that no other can take its `id`. Those in use stay where they are.
+        arrays = (array for state in in_use for array in (state.params, *state.memory))
+        homes = {id(array): (array, array) for array in arrays}
 
         def home_for(array: Array) -> Array:
             if id(array) not in homes:
@@ -240,7 +254,8 @@ class History:
         for head in self.heads:
             head.state = moved_state(head.state, home_for)
         for branch in dict.fromkeys((self.branch, *self.compared(), *reversed(self.branches))):
-            branch.move_exact(home_for, with_trace=all(h.branch is not branch for h in moving))
+            is_active = any(head.branch is branch for head in active)
+            branch.move_exact(home_for, with_trace=not is_active)
         for change in reversed(list(self._edits)):
             move_params(change, home_for)
         if any(old is not new for old, new in homes.values()):
@@ -249,7 +264,7 @@ class History:
         release()
 
     def _walk(self, heads: list[Playhead], target: int, progress: Progress) -> None:
-        """Step heads that are level, in turn, so that they are level whenever `progress` raises."""
+        """Step the heads in turn, so that they are at one iteration even if `progress` raises."""
         first = heads[0].state.iteration
         if first >= target:
             return
@@ -272,37 +287,45 @@ class History:
     def _pinned(self) -> set[Branch]:
         return {branch for branch in self.branches if branch.pinned and not branch.deleted}
 
-    def _end(self, head: Playhead, state: State) -> None:
+    def _set_tip(self, head: Playhead, state: State) -> None:
         head.end_on(state)
         if state.change.params is not None:
             self._edits[state.change] = None
         self.revision += 1
 
-    def _add(self, new: list[Branch], ends: list[State], like: "History | None") -> None:
+    def _add_branches(self, new: list[Branch], tips: list[State], like: "History | None") -> None:
+        """Number new branches and go to them. Several are a race, which may follow `like`'s."""
         race = len(self.branches) + 1 if len(new) > 1 else 0
-        elders = [head.branch for head in like.heads] if like and race else []
-        taken = [each.colour for each in (*self._pinned(), *elders)]
-        if self.heads and not race:
+        predecessors = [head.branch for head in like.heads] if like and race else []
+        self._give_colours(new, predecessors)
+        for branch in new:
+            branch.number = len(self.branches) + 1
+            branch.race = race
+            self.branches.append(branch)
+        current = predecessors.index(like.branch) if like and predecessors else 0
+        self.stand_on(new[current], 0)
+        for head, state in zip(self.heads, tips, strict=True):
+            self._set_tip(head, state)
+        self.find_diverged()
+        self.fit_memory()
+
+    def _give_colours(self, new: list[Branch], predecessors: list[Branch]) -> None:
+        """A racer inherits its predecessor's colour and name. Any other gets a free colour."""
+        is_race = len(new) > 1
+        taken = [each.colour for each in (*self._pinned(), *predecessors)]
+        if self.heads and not is_race:
             taken.append(self.branch.colour)
-        # A lone run takes the colour that has rested longest. Races all look alike.
-        last_use = {} if race else {branch.colour: branch.number for branch in self.branches}
-        for branch, elder in zip_longest(new, elders):
-            if elder and not elder.pinned:
-                branch.colour = elder.colour
-                branch.name = elder.name
+        # A lone run takes the colour that has been unused longest. Races all look alike.
+        last_use = {} if is_race else {branch.colour: branch.number for branch in self.branches}
+        for branch, predecessor in zip_longest(new, predecessors):
+            if predecessor and not predecessor.pinned:
+                branch.colour = predecessor.colour
+                branch.name = predecessor.name
             else:
                 branch.colour = min(
                     range(COLOURS), key=lambda each: (taken.count(each), last_use.get(each, 0))
                 )
                 taken.append(branch.colour)
-            branch.number = len(self.branches) + 1
-            branch.race = race
-            self.branches.append(branch)
-        self.stand_on(new[elders.index(like.branch) if like and elders else 0], 0)
-        for head, state in zip(self.heads, ends, strict=True):
-            self._end(head, state)
-        self.find_stopped()
-        self.fit_memory()
 
     @staticmethod
     def _thin(branches: Sequence[Branch], budget: int) -> None:

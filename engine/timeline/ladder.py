@@ -1,7 +1,8 @@
 """The states that a replay leaves behind it, so that going on backwards is cheap.
 
-They stand far apart at first and closer toward the end, by Griewank's binomial rule: with c
-states to spare, C(c + r, r) steps are gone through backwards for r replays of each.
+Each such state is a rung of the ladder. Rungs are far apart at first and closer toward the end, by
+Griewank's binomial checkpointing: with c states to spare, a stretch of C(c + r, r) steps can be
+walked backwards while replaying each step at most r times.
 """
 
 from math import comb

@@ -39,7 +39,7 @@ class BranchView:
     """A branch from step 0 to `length`, thinned so that its size does not grow with the run.
 
     `batches` holds `trace.RECORD`s. `path` starts at step 0 and ends at `length`.
-    `colour` is an index that it keeps for life. `name` is empty unless the user gave one: see
+    `colour` is an index that never changes. `name` is empty unless the user gave one: see
     `wording.branch_labels`. Branches of one race share a `race` other than 0.
     """
 
@@ -76,6 +76,7 @@ class BranchView:
         covered = {self.spacing.floor(iteration) for iteration in done - {self.length}}
         ends = [s for s in missing if s.iteration in (0, self.length)]
         gaps = [s for s in missing if 0 < s.iteration < self.length and s.iteration not in covered]
+        # The larger the power of two that divides a step, the wider the gap that it halves.
         return ends + sorted(gaps, key=lambda s: -(s.iteration & -s.iteration))
 
 
@@ -110,7 +111,7 @@ class Moment:
     branches: tuple[BranchView, ...]
     deleted: tuple[BranchView, ...]
     racers: tuple[Racer, ...]
-    # Set only when nothing can go on: in a race, the lead passes to a run that still can.
+    # In a race this is set only once every racer has diverged, as another becomes current.
     divergence: Divergence | None
     can_undo: bool
     # Rises whenever there is something new to save.
@@ -185,9 +186,9 @@ class Moment:
 
     @property
     def unmeasured_now(self) -> list[State]:
-        """The states on show that have no evaluation: the current one, then its rivals'."""
-        rivals = (racer[:2] for racer in self.racers if racer.branch is not self.branch)
-        places = (self.branch, self.state), *rivals
+        """The states on show that have no evaluation: the current one, then other racers'."""
+        others = (racer for racer in self.racers if racer.branch is not self.branch)
+        places = [(self.branch, self.state), *((racer.branch, racer.state) for racer in others)]
         return [state for branch, state in places if not branch.is_measured_at(state.iteration)]
 
     def unmeasured(self, limit: int) -> list[State]:

@@ -34,7 +34,7 @@ class Playhead:
 
     @property
     def is_stuck(self) -> bool:
-        """Whether the next step has been tried, and blew the weights up."""
+        """Whether the next step has been tried, and diverged."""
         return self._stuck_at == (self.state.iteration, self.state.change)
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -49,7 +49,7 @@ class Playhead:
         self._before_change = None
 
     def jump_toward(self, iteration: int) -> None:
-        """Go to the state in hand from which that iteration is the fewest steps away."""
+        """Go to the stored state from which that iteration is the fewest steps away."""
         if iteration > self.state.iteration:
             self._ladder.make_room(self.state)
         if not self.branch.length == self.state.iteration <= iteration:
@@ -62,15 +62,19 @@ class Playhead:
                 self.state = start
 
     def steps_to(self, target: int) -> Generator[bool, None, None]:
-        """Yields after each step, up to `target` or the last that leaves the weights sound."""
+        """Replay, and past the branch's end train, up to `target` or until a step diverges.
+
+        It yields after each step, so that racers can take turns.
+        """
         branch = self.branch
         state = self.state
         inputs = self.inputs
         first = state.iteration
-        coming = branch.next_change(first)
-        due = first + 1
+        next_change = branch.next_change(first)
+        checkpoint_due = first + 1
         rung = self._first_rung(target)
-        opened_at = max(branch.anchors, default=0)
+        # How far the branch went in the file that it came from, if it did.
+        saved_length = max(branch.anchors, default=0)
         try:
             while state.iteration < target:
                 step = work_step(inputs, state)
@@ -81,25 +85,26 @@ class Playhead:
                 if state.iteration == branch.length:
                     branch.trace.add(state, step)
                     branch.length += 1
-                    branch.tip = state = after
+                    branch.tip = after
+                    state = after
                 else:
-                    if state.iteration < opened_at:
+                    if state.iteration < saved_length:
                         branch.trace.add(state, step)
-                    if coming and coming.iteration == after.iteration:
-                        after = apply_change(inputs, after, coming)
-                        coming = branch.next_change(after.iteration)
+                    if next_change and next_change.iteration == after.iteration:
+                        after = apply_change(inputs, after, next_change)
+                        next_change = branch.next_change(after.iteration)
                     state = branch.stored(after.iteration) or after
                     if state.iteration == rung:
                         self._ladder.add(state)
                         rung = self._ladder.next_rung(state, target)
-                if state.iteration == due:
-                    due = branch.keep(state, self.budget)
+                if state.iteration == checkpoint_due:
+                    checkpoint_due = branch.keep(state, self.budget)
                 self.state = state
                 del step  # It holds several arrays as large as the weights.
                 yield True
         finally:
-            if first < opened_at:
-                self._reconcile(first, opened_at)
+            if first < saved_length:
+                self._correct_saved_curve(first, saved_length)
 
     def state_under(self, change: Change) -> State:
         """This iteration's state, if `change` were the one in force."""
@@ -107,7 +112,7 @@ class Playhead:
             return self.state
         if self.state.iteration == 0:
             return first_state(change)
-        state = self._unchanged_state()
+        state = self._state_before_change()
         is_new = change.iteration == state.iteration
         return apply_change(self.inputs, state, change) if is_new else state
 
@@ -125,16 +130,16 @@ class Playhead:
         self._ladder.down_to(self.state.iteration)
         return self._ladder.next_rung(self.state, target)
 
-    def _reconcile(self, first: int, opened_at: int) -> None:
+    def _correct_saved_curve(self, first: int, saved_length: int) -> None:
         """Make a saved curve agree with the replay from `first`, if the processors differ."""
         branch = self.branch
         state = self.state
         if branch.trace.was_corrected():
-            if state.iteration < opened_at:
+            if state.iteration < saved_length:
                 branch.trace.add(state, work_step(self.inputs, state))
             branch.forget_saved_evaluations(first, state.iteration)
 
-    def _unchanged_state(self) -> State:
+    def _state_before_change(self) -> State:
         """This iteration's state as the step into it left it, before any change made here."""
         state = self.state
         iteration = self.state.iteration

@@ -7,8 +7,9 @@ MOST_PER_DOUBLING = 4
 
 @dataclass(frozen=True)
 class Spacing:
-    """Every `stride`-th iteration, and `early` to each doubling at the start.
+    """Every `stride`-th iteration, and more of the first ones, where training moves fastest.
 
+    `early` is how many are kept each time that the iteration doubles, as from 64 to 128.
     Both are powers of two, so a longer run keeps a subset of what a shorter one kept.
     """
 
@@ -21,8 +22,8 @@ class Spacing:
         early = MOST_PER_DOUBLING
         while early * 32 > limit and early:
             early //= 2
-        room = max(1, limit - early * length.bit_length())
-        return cls(1 << (length // room).bit_length(), early)
+        evenly_spaced = max(1, limit - early * length.bit_length())
+        return cls(1 << (length // evenly_spaced).bit_length(), early)
 
     def gap_at(self, iteration: int) -> int:
         if not self.early:

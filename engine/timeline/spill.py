@@ -53,18 +53,18 @@ class _File:
 
 
 class Spill:
-    """Lets `room` bytes of arrays stay in memory, and moves the rest to disk."""
+    """Lets `budget` bytes of arrays stay in memory, and moves the rest to disk."""
 
-    def __init__(self, room: int = 0) -> None:
-        self.room = room
+    def __init__(self, budget: int = 0) -> None:
+        self.budget = budget
         self._file: _File | None = None
 
     def admit(self, array: Array) -> Array:
         """The array itself, or a read-only equal on disk. With a full disk it stays in memory."""
         if not takes_memory(array):
             return array
-        if array.nbytes <= self.room:
-            self.room -= array.nbytes
+        if array.nbytes <= self.budget:
+            self.budget -= array.nbytes
             return array
         with suppress(OSError):
             if self._file is None or self._file.used + array.nbytes > self._file.size:

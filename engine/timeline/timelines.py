@@ -37,6 +37,7 @@ class Timelines:
         )
 
     def enter(self, history: History) -> None:
+        """Make a timeline the current one, and add it to the run if it is new."""
         if history is self.current:
             return
         if history not in self.histories:
@@ -46,7 +47,10 @@ class Timelines:
         self.current = history
 
     def record(self, experiment: Experiment) -> bool:
-        """Keep an experiment, in place of a shorter go at it. False if it is on other data."""
+        """Keep an experiment, in place of any earlier one that was the same but stopped sooner.
+
+        Returns False, and keeps nothing, if its data is not this run's.
+        """
         history = next((each for each in self.histories if each.data is experiment.data), None)
         if history is None:
             return False

@@ -17,8 +17,9 @@ PENDING_STEPS = 512
 
 
 class Trace:
-    """When full it keeps every second record, so what remains is exact, never an average.
+    """A record for every `stride`-th step of a branch.
 
+    When full it drops every second record, so what remains is exact, never an average.
     No record is changed in place, so a view of them stays valid. Their losses are worked out
     many steps at a time, which costs far less than once a step.
     """
