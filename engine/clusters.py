@@ -58,7 +58,15 @@ class Clustering:
         return states[::-1]
 
     def step(self, progress: Progress = silent) -> "Clustering":
-        """Assign or move, whichever is due. A converged state stays as it is."""
+        """Assign or move, whichever is due. A converged state stays as it is.
+
+        Args:
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> start_clusters(np.array([[0], [1], [10], [11]]), k=2).step().phase
+            'assign'
+        """
         checks.function(progress, "progress")
         if self.settled:
             return self
@@ -69,7 +77,16 @@ class Clustering:
         return self.previous or self
 
     def finish(self, progress: Progress = silent) -> "Clustering":
-        """Step until no example changes cluster, or `MOST_STEPS` times."""
+        """Step until no example changes cluster, or `MOST_STEPS` times.
+
+        Args:
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> end = start_clusters(np.array([[0], [1], [10], [11]]), k=2).finish()
+            >>> sorted(end.centres.ravel().tolist())
+            [0.5, 10.5]
+        """
         checks.function(progress, "progress")
         state = self
         for done in range(MOST_STEPS):
@@ -84,14 +101,33 @@ class Clustering:
         return rows[np.argsort(self.distances[rows], kind="stable")]
 
     def label_counts(self, labels: Ints, class_count: int = 0) -> Ints:
-        """(k, K): how many examples of each class are in each cluster."""
+        """(k, K): how many examples of each class are in each cluster.
+
+        Args:
+            labels: The class of each example.
+            class_count: The number of classes, in case the last ones have no example.
+
+        Example:
+            >>> end = start_clusters(np.array([[0], [1], [10], [11]]), k=2).finish()
+            >>> sorted(end.label_counts([0, 0, 0, 1]).tolist())
+            [[1, 1], [2, 0]]
+        """
         labels = checks.labels(labels, len(self.x))
         class_count = checks.whole_number(class_count, "class_count", 0, checks.MOST_LABELS)
         shape = len(self.centres), max(class_count, int(labels.max()) + 1)
         return count_pairs(self.assignments, labels[: len(self.assignments)], shape)
 
     def purity(self, labels: Ints) -> float:
-        """The share of examples that are of their cluster's commonest class."""
+        """The share of examples that are of their cluster's commonest class.
+
+        Args:
+            labels: The class of each example.
+
+        Example:
+            >>> end = start_clusters(np.array([[0], [1], [10], [11]]), k=2).finish()
+            >>> end.purity([0, 0, 0, 1])
+            0.75
+        """
         return float(self.label_counts(labels).max(axis=1).sum() / len(labels))
 
     def _assigned(self, progress: Progress) -> "Clustering":
@@ -134,7 +170,19 @@ class Clustering:
 
 
 def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
-    """Start on k examples, each likelier the further it is from those before it (k-means++)."""
+    """Start k-means, with k examples as the centres.
+
+    An example is the likelier to be chosen, the further it is from the earlier ones (k-means++).
+
+    Args:
+        x: The examples, as an array of rows or of images.
+        k: The number of clusters.
+        seed: Fixes the random choice.
+
+    Example:
+        >>> start_clusters(np.array([[0], [1], [10], [11]]), k=2).centres.shape
+        (2, 1)
+    """
     x = checks.examples(x, "x")
     k = checks.whole_number(k, "k, the number of clusters,", 1, len(x))
     random = seeded(checks.whole_number(seed, "seed"))

@@ -57,6 +57,16 @@ class Neighbours:
         return Neighbours(rows, distances, self.labels[:, places], self.class_count)
 
     def accuracy(self, labels: Ints) -> float:
+        """The fraction of the queries whose neighbours vote for the true class.
+
+        Args:
+            labels: The true class of each query.
+
+        Example:
+            >>> found = find_neighbours(np.array([[0], [10]]), [0, 1], np.array([[1], [2]]), k=1)
+            >>> found.accuracy([0, 1])
+            0.5
+        """
         if not len(self.rows):
             raise LensError("There is no accuracy without a query.")
         return float((self.predictions == checks.labels(labels, len(self.rows))).mean())
@@ -92,7 +102,22 @@ def find_neighbours(
     progress: Progress = silent,
     class_count: int = 0,
 ) -> Neighbours:
-    """Search the examples `x`, which are rows or images, for each query."""
+    """Find each query's k nearest examples, comparing the arrays just as they are.
+
+    Args:
+        x: The stored examples, as an array of rows or of images.
+        labels: The class of each stored example.
+        queries: The examples to classify, in the same form as `x`.
+        k: How many neighbours vote.
+        metric: "l1" or "l2".
+        progress: Called now and then with the fraction that is done.
+        class_count: The number of classes, in case the last ones have no example.
+
+    Example:
+        >>> found = find_neighbours(np.array([[0], [10]]), [0, 1], np.array([[8]]), k=1)
+        >>> found.predictions.tolist(), found.distances.tolist()
+        ([1], [[2.0]])
+    """
     x = checks.examples(x, "x")
     queries = checks.examples(queries, "queries")
     labels = checks.labels(labels, len(x))
@@ -107,6 +132,19 @@ def neighbours_in(
     """Search the training split for examples that have the form of `data.train.x`.
 
     Pixels are compared as they are, from 0 to 255; tables and features once standardised.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        examples: The queries.
+        k: How many neighbours vote.
+        metric: "l1" or "l2".
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> neighbours_in(run.preprocessing, run.data.val.x[:10], k=3).rows.shape
+        (10, 3)
     """
     data = checks.instance(inputs, "inputs", Inputs).data
     queries = inputs.checked(examples) if inputs.are_pixels else inputs.transform(examples)
@@ -158,7 +196,21 @@ def compared(inputs: Inputs, split: SplitName = "train") -> Array:
 
 
 def measure_costs(inputs: Inputs, params: Floats, k: int = 5, metric: str = "l2") -> Costs:
-    """kNN beside the linear model, both starting from an example as it was loaded."""
+    """The memory of kNN and of the linear model, and the time that each takes for one example.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        params: (K, D + 1): the weights, with the bias as the last column.
+        k: How many neighbours vote.
+        metric: "l1" or "l2".
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> knn, linear = measure_costs(run.preprocessing, run.state.params)
+        >>> knn > linear
+        True
+    """
     params = checked_params(inputs, params)
     example = inputs.data.train.x[:1]
     stored = compared(inputs)

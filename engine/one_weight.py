@@ -44,14 +44,29 @@ class Path:
         return np.diff(self.weights)
 
     def best_so_far(self) -> "Path":
-        """At each place, the best weight up to there."""
+        """At each place, the best weight up to there.
+
+        Example:
+            >>> losses = guess(tries=20).best_so_far().losses
+            >>> bool((np.diff(losses) <= 0).all())
+            True
+        """
         losses = self.losses
         records = np.where(losses == np.minimum.accumulate(losses), np.arange(len(losses)), 0)
         return replace(self, weights=frozen(self.weights[np.maximum.accumulate(records)]))
 
 
 def loss(weight: ArrayLike, ripple: float = 0.0) -> Floats:
-    """L = (w - 6)² / 2"""
+    """L = (w − 6)² / 2, plus any ripple.
+
+    Args:
+        weight: One value of w, or an array of them.
+        ripple: The height of the waves that add local minima to the loss, up to 50.
+
+    Example:
+        >>> loss([6, 12]).tolist()
+        [0.0, 18.0]
+    """
     offset = checks.finite_array(weight, "weight") - BEST_WEIGHT
     losses: Floats = offset**2 / 2 + _checked(ripple) * (1 - np.cos(offset))
     return losses
@@ -68,6 +83,13 @@ def flat_points(ripple: float = 0.0) -> Path:
     """The stationary points, from the left.
 
     Minima and maxima alternate, starting with a minimum.
+
+    Args:
+        ripple: The height of the waves that add local minima to the loss, up to 50.
+
+    Example:
+        >>> flat_points().weights.round(3).tolist()
+        [6.0]
     """
     # The sine cannot cancel an offset that is larger than the ripple.
     weights = BEST_WEIGHT + (_checked(ripple) + 1) * np.linspace(-1, 1, 20_000)
@@ -101,7 +123,19 @@ def descend(
     settings: Settings | None = None,
     ripple: float = 0.0,
 ) -> Path:
-    """Run gradient descent. `settings` chooses the optimizer and the schedule."""
+    """Run gradient descent on the loss of one weight.
+
+    Args:
+        start: The first value of the weight.
+        rate: The learning rate.
+        steps: How many steps to take.
+        settings: They choose the optimizer and the schedule.
+        ripple: The height of the waves that add local minima to the loss, up to 50.
+
+    Example:
+        >>> descend(start=12, rate=0.5, steps=3).weights.tolist()
+        [12.0, 9.0, 7.5, 6.75]
+    """
     start = checks.number(start, "start", BEST_WEIGHT - FURTHEST, BEST_WEIGHT + FURTHEST)
     rate = checks.number(rate, "rate", 0, LARGEST_VALUE)
     steps = checks.whole_number(steps, "steps", 0, MOST_STEPS)
@@ -123,7 +157,19 @@ def descend(
 def guess(
     tries: int = 20, seed: int = 0, left: float = -4.0, right: float = 16.0, ripple: float = 0.0
 ) -> Path:
-    """Random search: weights drawn uniformly from a range, without using the derivative."""
+    """Random search: weights drawn uniformly from a range, without using the derivative.
+
+    Args:
+        tries: How many weights to draw.
+        seed: Fixes the draws.
+        left: The lowest weight that can be drawn.
+        right: The highest.
+        ripple: The height of the waves that add local minima to the loss, up to 50.
+
+    Example:
+        >>> len(guess(tries=5).weights)
+        5
+    """
     tries = checks.whole_number(tries, "tries", 0, MOST_STEPS)
     left, right = checks.number(left, "left"), checks.number(right, "right")
     random = seeded(checks.whole_number(seed, "seed"))

@@ -71,7 +71,17 @@ TRUTH = Fit(frozen(np.array([0.0, -1.9, 0.3, 3.0])))
 
 
 def noisy_points(seed: int = 2, noise: float = NOISE) -> Points:
-    """Points on `TRUTH` with noise in y, spread over x from -1 to 1."""
+    """Points on `TRUTH` with noise in y, spread over x from -1 to 1.
+
+    Args:
+        seed: Fixes the points.
+        noise: The standard deviation of the noise.
+
+    Example:
+        >>> train, test = noisy_points()
+        >>> train.shape[1]
+        2
+    """
     random = seeded(checks.whole_number(seed, "seed"))
     noise = checks.number(noise, "noise", 0, LARGEST_DRAWN)
 
@@ -98,7 +108,19 @@ def fit_polynomial(points: ArrayLike, degree: int, l2: float = 0.0) -> Fit:
 
 
 def fit_every_degree(train: ArrayLike, test: ArrayLike, l2: float = 0.0) -> list[DegreeResult]:
-    """One result for each degree from 0 to 9."""
+    """Fit a polynomial of each degree from 0 to 9, and give each with its two losses.
+
+    Args:
+        train: The (x, y) points to fit.
+        test: The points on which the fits are only measured.
+        l2: The strength of the L2 regularization.
+
+    Example:
+        >>> results = fit_every_degree(*noisy_points())
+        >>> fit, train_loss, test_loss = results[9]
+        >>> fit.degree, train_loss < test_loss
+        (9, True)
+    """
     train = _checked(train, "train")
     test = _checked(test, "test")
     fits = [fit_polynomial(train, degree, l2) for degree in DEGREES]

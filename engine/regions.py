@@ -53,7 +53,18 @@ class Line(NamedTuple):
 
 
 def view_of(data: Dataset, padding: float = 0.1) -> Rectangle:
-    """A rectangle around all the points, with that share of their extent spare on each side."""
+    """A rectangle around all the points of a dataset.
+
+    Args:
+        data: A dataset with two columns.
+        padding: The fraction of the points' extent that is added on each side.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> data = load_dataset("blobs")
+        >>> bool(view_of(data).left < data.train.x[:, 0].min())
+        True
+    """
     checks.instance(data, "data", Dataset)
     padding = checks.number(padding, "padding", 0)
     _check_planar(data)
@@ -80,7 +91,21 @@ def plane_params(inputs: Inputs, params: Floats) -> Floats:
 def class_grid(
     inputs: Inputs, params: Floats, view: Rectangle, shape: tuple[int, int] = (200, 200)
 ) -> Ints:
-    """The predicted class of each cell. Row 0 is the bottom of the view."""
+    """The predicted class of each cell. Row 0 is the bottom of the view.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        params: (K, D + 1): the weights, with the bias as the last column.
+        view: The part of the plane to cover, such as `view_of` gives.
+        shape: The numbers of the grid's rows and columns.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> run.edit([[1, 0], [-1, 0], [0, 0]])
+        >>> class_grid(run.preprocessing, run.state.params, view_of(run.data), (2, 2)).tolist()
+        [[1, 0], [1, 0]]
+    """
     view = _checked_view(view)
     shape = _checked_shape(shape)
     params = checked_params(inputs, params)
@@ -100,7 +125,22 @@ def neighbour_grid(
     shape: tuple[int, int] = (200, 200),
     progress: Progress = silent,
 ) -> Ints:
-    """As `class_grid`, for kNN on the training split."""
+    """As `class_grid`, for kNN on the training split.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        view: The part of the plane to cover, such as `view_of` gives.
+        k: How many neighbours vote.
+        metric: "l1" or "l2".
+        shape: The numbers of the grid's rows and columns.
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> neighbour_grid(run.preprocessing, view_of(run.data), shape=(20, 30)).shape
+        (20, 30)
+    """
     checks.instance(inputs, "inputs", Inputs)
     view = _checked_view(view)
     shape = _checked_shape(shape)
@@ -114,6 +154,18 @@ def class_regions(
     """For each class, the corners of the convex polygon where it wins by at least `margin`.
 
     A class that wins nowhere in the view has no corners.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        params: (K, D + 1): the weights, with the bias as the last column.
+        view: The part of the plane to cover, such as `view_of` gives.
+        lead: How far the class's score must exceed every other score.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> len(class_regions(run.preprocessing, run.state.params, view_of(run.data)))
+        3
     """
     view = _checked_view(view)
     margin = checks.number(margin, "margin")
@@ -138,7 +190,21 @@ def zero_loss_polygons(
 
 
 def margin_lines(inputs: Inputs, params: Floats, view: Rectangle, margin: float) -> list[Line]:
-    """Where a class wins by exactly the margin. Beyond these lines its points have no SVM loss."""
+    """Where a class wins by exactly the margin. Beyond these lines its points have no SVM loss.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        params: (K, D + 1): the weights, with the bias as the last column.
+        view: The part of the plane to cover, such as `view_of` gives.
+        margin: The SVM's margin.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> run.edit([[3, 0], [-3, 0], [0, 3]])
+        >>> len(margin_lines(run.preprocessing, run.state.params, view_of(run.data), 1.0))
+        6
+    """
     view = _checked_view(view)
     margin = checks.number(margin, "margin")
     plane = plane_params(inputs, params)
@@ -154,7 +220,20 @@ def margin_lines(inputs: Inputs, params: Floats, view: Rectangle, margin: float)
 
 
 def borders(inputs: Inputs, params: Floats, view: Rectangle) -> list[Line]:
-    """The decision boundaries, with one segment for each pair of classes that meet."""
+    """The decision boundaries, with one segment for each pair of classes that meet.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        params: (K, D + 1): the weights, with the bias as the last column.
+        view: The part of the plane to cover, such as `view_of` gives.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> run.edit([[1, 0], [-1, 0], [0, 1]])
+        >>> len(borders(run.preprocessing, run.state.params, view_of(run.data)))
+        3
+    """
     return [line for line in margin_lines(inputs, params, view, 0.0) if line.label < line.runner_up]
 
 
@@ -162,6 +241,17 @@ def weight_arrows(inputs: Inputs, params: Floats, view: Rectangle) -> Floats:
     """(K, 2, 2): a tail at the training mean, and a tip the way the class's score rises fastest.
 
     The arrows share one scale, which eases off as the weights grow so that they stay in view.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        params: (K, D + 1): the weights, with the bias as the last column.
+        view: The part of the plane to cover, such as `view_of` gives.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> weight_arrows(run.preprocessing, run.state.params, view_of(run.data)).shape
+        (3, 2, 2)
     """
     view = _checked_view(view)
     weights = plane_params(inputs, params)[:, :2]

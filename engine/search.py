@@ -57,9 +57,22 @@ def random_search(
     progress: Progress = silent,
     report: Callable[[Search], None] | None = None,
 ) -> Search:
-    """`spread` is the typical size of a guess's scores. `report` is given the search so far.
+    """Guess weights at random, and keep those with the lowest total loss.
 
-    Weights that the settings freeze keep their starting values.
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        settings: They give the loss function and the seed. Frozen weights keep their first values.
+        tries: How many guesses to make.
+        spread: The typical size of a guess's scores.
+        progress: Called now and then with the fraction that is done.
+        report: Called now and then with the search so far.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> search = random_search(run.preprocessing, run.settings, tries=50)
+        >>> bool(search.best_losses[-1] < search.best_losses[0])
+        True
     """
     checks.instance(inputs, "inputs", Inputs)
     check_fits(inputs, checks.instance(settings, "settings", Settings))

@@ -117,6 +117,21 @@ def sweep_setting(
 
     Feature sets differ in scale and width, so each takes the automatic learning rate and trains all
     of its weights.
+
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        settings: The settings that all trials share.
+        name: The setting to vary.
+        values: Its values. `learning_rate`, `l2`, `l1` and `features` have usual ones.
+        epochs: How long each trial trains.
+        progress: Called now and then with the fraction that is done.
+        report: Called with the sweep so far, as trials finish.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> sweep_setting(run.preprocessing, run.settings, "learning_rate", [0, 0.1]).best.value
+        0.1
     """
     data = _checked_data(inputs, progress, report)
     usual = usual_values(data, checks.instance(settings, "settings", Settings))
@@ -134,9 +149,23 @@ def sweep_grid(
     progress: Progress = silent,
     report: Report | None = None,
 ) -> Sweep:
-    """As `sweep_setting`, for every combination of some settings' values. The last varies fastest.
+    """Grid search: train afresh for every combination of some settings' values.
 
-    Each trial takes so many `steps` or else `epochs`, 10 unless told.
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        settings: The settings that all trials share.
+        grid: The values of each setting, by its name. The last setting varies fastest.
+        steps: How many steps each trial takes.
+        epochs: How many epochs it takes instead. With neither, it is 10 epochs.
+        progress: Called now and then with the fraction that is done.
+        report: Called with the sweep so far, as trials finish.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> grid = {"learning_rate": [0.01, 0.1], "l2": [0, 1]}
+        >>> sweep_grid(run.preprocessing, run.settings, grid, steps=20).trials[1].value
+        {'learning_rate': 0.01, 'l2': 1.0}
     """
     data = _checked_data(inputs, progress, report)
     if not isinstance(grid, Mapping) or not grid:
@@ -161,9 +190,21 @@ def sweep_neighbours(
     report: Report | None = None,
     first_look: Report | None = None,
 ) -> Sweep:
-    """kNN for each k under each metric. A training example counts as its own neighbour.
+    """Score kNN for each k under each metric. A training example counts as its own neighbour.
 
-    On a large dataset, `first_look` is first given whole sweeps of ever larger samples.
+    Args:
+        inputs: The preprocessed data, from `Run.preprocessing`.
+        ks: The numbers of neighbours to try. Without them, the usual ones are tried.
+        metrics: One or both of "l1" and "l2".
+        progress: Called now and then with the fraction that is done.
+        report: Called with the sweep so far, as trials finish.
+        first_look: On a large dataset, it is first called with sweeps of ever larger samples.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> sweep_neighbours(run.preprocessing, ks=[1, 5], metrics=["l2"]).trials[0].train_accuracy
+        1.0
     """
     data = _checked_data(inputs, progress, report)
     ks = [k for k in USUAL_KS if k <= len(data.train)] if ks is None else ks
@@ -192,7 +233,18 @@ def sweep_neighbours(
 
 
 def open_test(sweep: Sweep, progress: Progress = silent) -> float:
-    """The test accuracy of the one trial that validation chose."""
+    """The test accuracy of the one trial that validation chose.
+
+    Args:
+        sweep: A finished sweep of data that has a test split.
+        progress: Called now and then with the fraction that is done.
+
+    Example:
+        >>> from linearlens.engine import Run, load_dataset
+        >>> run = Run(load_dataset("fashion"))
+        >>> open_test(sweep_setting(run.preprocessing, run.settings, "l2", [0, 1], epochs=1)) > 0.5
+        True
+    """
     checks.function(progress, "progress")
     if not checks.instance(sweep, "sweep", Sweep).finished:
         raise LensError("Finish the sweep first: the test split is opened after the choice.")

@@ -18,7 +18,18 @@ LABELS_SHUFFLED = "The training labels are shuffled."
 
 
 def scale_weights(run: Run, factor: float = 2.0) -> str:
-    """Multiply W and the bias, and so every score."""
+    """Multiply W and the bias, and so every score.
+
+    Args:
+        run: The run to change. `run.undo()` takes the change back.
+        factor: What they are multiplied by.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> scale_weights(run, 2)
+        'Every score is multiplied by 2, so no prediction changes: ...'
+    """
     factor = checks.number(factor, "factor")
     figures = _tried(run, lambda: run.edit_params(run.state.params * factor))
     ranking = "so no prediction changes" if factor > 0 else "so their order is lost"
@@ -26,12 +37,37 @@ def scale_weights(run: Run, factor: float = 2.0) -> str:
 
 
 def zero_weights(run: Run) -> str:
+    """Set W and the bias to zero.
+
+    Args:
+        run: The run to change. `run.undo()` takes the change back.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> sentence = zero_weights(run)
+        >>> run.evaluate().train.loss
+        2.0
+    """
     figures = _tried(run, lambda: run.edit_params(np.zeros_like(run.state.params)))
     return f"Every score is 0, so this is the loss at chance level: {figures}."
 
 
 def shuffle_pixels(run: Run, seed: int = 0) -> str:
-    """Move the pixels of every image in the same way. A pixel's weights go with it."""
+    """Move the pixels of every image in the same way. A pixel's weights go with it.
+
+    Args:
+        run: The run to change. `run.undo()` takes the change back.
+        seed: Fixes the shuffle.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> run = Run(load_dataset("fashion", per_class=20))
+        >>> before = run.evaluate().train.loss
+        >>> sentence = shuffle_pixels(run)
+        >>> abs(run.evaluate().train.loss - before) < 1e-4
+        True
+    """
     data = checks.instance(run, "run", Run).data
     inputs = run.preprocessing
     if not data.is_images:
@@ -47,7 +83,20 @@ def shuffle_pixels(run: Run, seed: int = 0) -> str:
 
 
 def shuffle_labels(run: Run, seed: int = 0) -> str:
-    """Deal the training labels out at random. Validation and test keep their true ones."""
+    """Deal the training labels out at random. Validation and test keep their true ones.
+
+    Args:
+        run: The run to change. `run.undo()` takes the change back.
+        seed: Fixes the shuffle.
+
+    Example:
+        >>> from linearlens.engine import load_dataset
+        >>> run = Run(load_dataset("blobs"))
+        >>> sentence = shuffle_labels(run)
+        >>> run.step(100)
+        >>> run.evaluate().train.accuracy < 0.5
+        True
+    """
     data = checks.instance(run, "run", Run).data
     train = data.train.labelled(_random(seed).permutation(data.train.y))
     new = _noted(replace(data, train=train), LABELS_SHUFFLED)

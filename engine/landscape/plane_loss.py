@@ -74,7 +74,7 @@ class LossOnPlane:
         def compute(known: TrueLosses | None) -> TrueLosses:
             found: TrueLosses = {}
             for track, stage in in_stages(tracks, progress):
-                found |= self._along(track, known or {}, stage)
+                found |= self._along(track, (known or {}) | found, stage)
             return found
 
         return self._cache.update("true losses", (self._examples, self._loss_key), compute)

@@ -28,6 +28,11 @@ def true_loss(made, row):
     return example_loss(*scores_of(made, row), made.session.moment.settings)
 
 
+def has_working(made):
+    """Whether the loss writes out its arithmetic. One that does not gets plain numbers."""
+    return bool(made.session.moment.settings.loss_function.working(*scores_of(made, 0)))
+
+
 def sums_in(made, phase):
     made.session.select(phase=phase, klass=1, column=1)
     made.session.settle()
@@ -42,8 +47,15 @@ def test_the_step_inspector(stand, data, chosen):
     sums = {phase: sums_in(made, phase) for phase in PHASES[2:]}
     for each in (each for phase in sums.values() for each in phase.values()):
         assert_follows(*each)
-    written = number(sums["loss"]["Example’s loss"][2])
-    assert written == pytest.approx(true_loss(made, made.session.selection.row), rel=1e-3)
+    if has_working(made):
+        written = [number(sums["loss"]["Example’s loss"][2])]
+    else:
+        sums_in(made, "loss")
+        written = [
+            float(each)
+            for each in re.findall(r"\d+\.\d+(?:e-\d+)?", " ".join(texts(made)).replace("−", "-"))
+        ]
+    assert pytest.approx(true_loss(made, made.session.selection.row), rel=1e-3) in written
     made.session.step()
     made.session.settle()
     moved = made.session.moment.params[1, 1]
@@ -59,7 +71,7 @@ def test_the_score_table(stand, data, chosen):
     assert losses == pytest.approx([true_loss(made, row) for _, row in sheet.examples], abs=0.02)
     _, *sums, result = re.split("[=≈]", sum_text(made.panel).replace("\xa0", " "))
     sums = [re.sub(r"ln ([\d.]+)", r"ln(\1)", each) for each in sums if "\\" not in each]
-    assert sums
+    assert bool(sums) == has_working(made)
     for each in sums:
         assert calculated(each.strip()) == pytest.approx(number(result), abs=0.011)
     assert text_faults(made, made.panel.look.text_px("small")) == []
