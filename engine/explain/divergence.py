@@ -2,7 +2,7 @@
 
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.model.inputs import Inputs
-from linearlens.engine.training.rates import Divergence, suited_rate
+from linearlens.engine.training.rates import Divergence, automatic_rate
 from linearlens.engine.training.state import State
 
 
@@ -19,6 +19,6 @@ def diagnose(inputs: Inputs, state: State) -> Divergence:
         cause = (
             f"at learning rate {written}, each step overshoots the minimum by more than the last"
         )
-    suggested = min(suited_rate(inputs, settings), float(f"{rate / 10:.1g}"))
+    suggested = min(automatic_rate(inputs, settings), float(f"{rate / 10:.1g}"))
     reason = f"Training diverged at step {state.iteration + 1:,}: {cause}."
     return Divergence(state.iteration + 1, reason, suggested)

@@ -46,7 +46,7 @@ class Plane:
         params: Floats = self.basis[0] + a * self.basis[1] + b * self.basis[2]
         return params
 
-    def shadow(self, direction: Floats) -> Floats:
+    def project(self, direction: Floats) -> Floats:
         """The (a, b) of a direction's projection onto the plane."""
         return np.array([dot(axis, direction) for axis in self.basis[1:]])
 

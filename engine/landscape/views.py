@@ -109,7 +109,7 @@ def this_step(
         moves = {"batch": step.gradient, "full" if examples.is_whole else "sample": wider}
     if (carried := optimizer.carried(state.memory)) is not None:
         moves["velocity"] = carried
-    elif optimizer.normalises and step.gradient.any():
+    elif optimizer.is_adaptive and step.gradient.any():
         # Such a step is not in the gradient's units, so the arrows take the step's length.
         rate *= norm(step.direction) / norm(step.gradient)
         rescaled = True
@@ -177,18 +177,18 @@ def share_held(plane: Plane, states: Sequence[State]) -> float | None:
     weights = np.diff([times[0] - 0.5, *(times[:-1] + times[1:]) / 2, times[-1] + 0.5])
     weights /= weights.sum()
     variance = 0.0
-    shadows = np.zeros((len(states), 2))
+    projections = np.zeros((len(states), 2))
     axes = plane.basis[1:].reshape(2, -1)
     for part in pieces(states[0].params):
         first = states[0].params.ravel()[part].astype(float)
         mean = np.zeros_like(first)
-        for weight, shadow, state in zip(weights, shadows, states, strict=True):
+        for weight, projection, state in zip(weights, projections, states, strict=True):
             offset = state.params.ravel()[part] - first
             mean += weight * offset
             variance += float(weight * (offset @ offset))
-            shadow += axes[:, part] @ offset
+            projection += axes[:, part] @ offset
         variance -= float(mean @ mean)
-    held = float((weights @ (shadows - weights @ shadows) ** 2).sum())
+    held = float((weights @ (projections - weights @ projections) ** 2).sum())
     return min(1.0, held / variance) if variance > 0 else None
 
 
@@ -229,7 +229,7 @@ def _turn_upright(plane: Plane, points: Sequence[Floats], last: Framing | None) 
 
 
 def _arrow(plane: Plane, kind: ArrowKind, move: Floats, rate: float) -> Arrow:
-    a, b = map(float, plane.shadow(move))
+    a, b = map(float, plane.project(move))
     return Arrow(kind, -rate * a, -rate * b, min(1.0, (a * a + b * b) / norm(move) ** 2))
 
 

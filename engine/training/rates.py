@@ -26,10 +26,10 @@ class Divergence(NamedTuple):
 def rate_for(inputs: Inputs, settings: Settings) -> float:
     if settings.learning_rate is not None:
         return settings.learning_rate
-    return suited_rate(inputs, settings)
+    return automatic_rate(inputs, settings)
 
 
-def suited_rate(inputs: Inputs, settings: Settings) -> float:
+def automatic_rate(inputs: Inputs, settings: Settings) -> float:
     """The automatic learning rate.
 
     It is about as large as the loss's greatest curvature allows. It is smaller for small batches
@@ -39,7 +39,7 @@ def suited_rate(inputs: Inputs, settings: Settings) -> float:
     classes = len(inputs.data.class_names)
     batch = min(settings.batch_size, count)
     optimizer = settings.update_rule
-    if optimizer.normalises:
+    if optimizer.is_adaptive:
         rate = ADAPTIVE_RATE_FACTOR / (inputs.typical_length * math.sqrt(inputs.width))
         rate *= settings.loss_function.adaptive_rate_factor
     else:

@@ -54,7 +54,7 @@ def _spread_over(span: Span, whole: bool) -> tuple[float, ...]:
 
 def _rescaled(name: str, values: Sequence[Any], data: Dataset, settings: Settings) -> Sequence[Any]:
     """If pixels run to 255, round values that train as the given ones do when they run to 1."""
-    powers = {"learning_rate": -1 if settings.update_rule.normalises else -2, "l2": 2, "l1": 1}
+    powers = {"learning_rate": -1 if settings.update_rule.is_adaptive else -2, "l2": 2, "l1": 1}
     _, scale = settings.inputs_key
     if scale == 1 or name not in powers or not data.is_images:
         return values

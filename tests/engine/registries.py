@@ -55,7 +55,7 @@ class Square(Loss):
 class Signs(Optimizer):
     title = "Signs"
     remembers = ("last gradient",)
-    normalises = True
+    is_adaptive = True
 
     def update(self, gradient, memory, count):
         return np.sign(gradient + memory[0]), (gradient,)

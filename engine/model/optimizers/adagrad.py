@@ -15,7 +15,7 @@ DELTA = 1e-10
 class Adagrad(Optimizer):
     title = "Adagrad"
     remembers = ("sum of squares",)
-    normalises = True
+    is_adaptive = True
 
     def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:
         total = memory[0] + gradient**2

@@ -20,7 +20,7 @@ DELTA = 1e-8
 class Adam(Optimizer):
     title = "Adam"
     remembers = ("mean", "square")
-    normalises = True
+    is_adaptive = True
 
     def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:
         mean = BETA1 * memory[0] + (1 - BETA1) * gradient

@@ -35,7 +35,7 @@ class Optimizer(Choice, ABC):
     # The names of the arrays in its memory. Changing to an optimizer with the same names keeps it.
     remembers: ClassVar[tuple[str, ...]] = ()
     # Whether it is adaptive: each weight moves by about the learning rate, whatever its gradient.
-    normalises: ClassVar[bool] = False
+    is_adaptive: ClassVar[bool] = False
 
     @abstractmethod
     def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:

@@ -16,7 +16,7 @@ DELTA = 1e-8
 class RmsProp(Optimizer):
     title = "RMSProp"
     remembers = ("mean square",)
-    normalises = True
+    is_adaptive = True
 
     def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:
         square = ALPHA * memory[0] + (1 - ALPHA) * gradient**2
