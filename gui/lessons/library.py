@@ -1,5 +1,6 @@
 """Finding the built-in lessons. It loads no Qt, as `linearlens lessons` lists them."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from linearlens import resources
 from linearlens.engine.common.errors import LensError
+from linearlens.engine.explain.glossary import Term, term_named
 
 FOLDER = resources.FOLDER / "lessons"
 
@@ -58,6 +60,18 @@ def neighbour_of(path: Path, direction: int) -> str | None:
     keys = lecture_of(path)
     place = keys.index(path.stem) + direction if keys else -1
     return keys[place] if 0 <= place < len(keys) else None
+
+
+def place_of(term: Term) -> tuple[int, int]:
+    """The number of a term's scene, and of its page that has the term in bold or else its last."""
+    number = outlines()[term.lesson][2].index(term.scene)
+    scene = _built_in(term.lesson)["scene"][number]
+    pages = [scene, *scene.get("reveal", [])]
+    for index, page in enumerate(pages):
+        text = page.get("caption", "") + page.get("formula", "")
+        if term in map(term_named, re.findall(r"\*\*([^*]+)\*\*", text)):
+            return number, index
+    return number, len(pages) - 1
 
 
 def _built_in(name: str) -> dict[str, Any]:

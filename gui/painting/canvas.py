@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from linearlens.gui.painting.faults import contained
 from linearlens.gui.painting.rects import padded
+from linearlens.gui.painting.text_probe import active_probe
 from linearlens.gui.theme.look import Look, TextSize, class_marker, look_of
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -125,6 +126,8 @@ def draw_text(
     painter.setPen(QColor(colour or look.theme.ink))
     baseline = round(rect.center().y() + look.text_px(size) * 0.36)
     painter.drawText(QPointF(rect.left() + spare, baseline), text)
+    if probe := active_probe.get():
+        probe.read_line(painter, text, rect.adjusted(spare, 0, 0, 0))
 
 
 def draw_note(

@@ -26,6 +26,7 @@ from linearlens.gui.painting.canvas import menu_text, tooltip
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.keys import claims, is_escape
+from linearlens.gui.widgets.term_tips import TermTips
 
 
 def explain(widget: QWidget, name: str, tip: str) -> None:
@@ -292,6 +293,7 @@ class NumberControl(QWidget):
         self._values = [v for v in (below, *_notches(span, whole), above) if v is not None]
         self.title = label(title)
         self.title.setToolTip(tooltip(tip))
+        TermTips(self.title)
         self.slider = Slider(title, tip, len(self._values) - 1)
         self.field = NumberField(title, tip, words)
         self.grid = QGridLayout(self)

@@ -280,8 +280,10 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
     ],
     "&Help": [
         Action("search", "Search…", ("/", "Ctrl+K"),
-               "Find any setting, panel, dataset, scene, what-if or command.",
+               "Find any setting, panel, dataset, scene, term, what-if or command.",
                lambda w: w.search.open()),
+        Action("glossary", "Glossary", ("G",), "Each term's meaning, its formula and its scene.",
+               lambda w: w.dialogs.glossary(), "controls"),
         Action("keys", "Keyboard shortcuts", ("F1", "?"), "Every key.",
                lambda w: w.dialogs.shortcuts(shortcuts()), "controls"),
         Action("about", "About Linear Lens", (), "The version, and credits for the data.",

@@ -14,6 +14,7 @@ from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import BLANK, GAP, Look, faded, look_of
 from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.layouts import Stretch, vbox
+from linearlens.gui.widgets.term_tips import TermTips
 from linearlens.gui.window.notices import Notices
 from linearlens.gui.window.readout import Readout
 
@@ -128,6 +129,7 @@ class AudienceView(QWidget):
         self.dissolve = Dissolve(self, player)
         self.notices = Notices(session, self, self.strip)
         self.veil = Veil(self)
+        TermTips(self)
         stage.changed.connect(self._offer_status)
         player.changed.connect(self._offer_status)
         player.turning.connect(self.notices.dismiss_remark)

@@ -1,4 +1,4 @@
-"""The small dialogs: run to, the shortcut sheet, About and the lesson gallery."""
+"""The small dialogs: run to, the shortcut sheet, About, the glossary and the lesson gallery."""
 
 import html
 from collections.abc import Mapping, Sequence
@@ -7,8 +7,10 @@ from importlib.metadata import version
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from linearlens.engine.data import BUILTINS
+from linearlens.engine.explain.glossary import Term
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.unsaved_dialog import UnsavedDialog
+from linearlens.gui.lessons.library import place_of
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.panels.shared.slide_pictures import BUNDLED
 from linearlens.gui.session.session import Session
@@ -17,6 +19,7 @@ from linearlens.gui.theme.style import ICONS
 from linearlens.gui.widgets.controls import Dropdown
 from linearlens.gui.widgets.dialogs import ask_numbers, open_dialog
 from linearlens.gui.widgets.layouts import vbox
+from linearlens.gui.window.glossary import GlossaryDialog
 
 # Its keys, its title and its explanation.
 Shortcut = tuple[str, str, str]
@@ -77,6 +80,14 @@ class Dialogs:
         gallery = LessonGallery(self._window)
         gallery.chosen.connect(lambda key: self._session.attempt(lambda: self._player.open(key)))
         open_dialog(gallery, "Lessons")
+
+    def glossary(self, query: str = "") -> None:
+        dialog = GlossaryDialog(self._window, query)
+        dialog.scene_chosen.connect(self.open_scene_of)
+        open_dialog(dialog, "Glossary")
+
+    def open_scene_of(self, term: Term) -> None:
+        self._session.attempt(lambda: self._player.open(term.lesson, *place_of(term)))
 
     def unsaved(self) -> None:
         dialog = UnsavedDialog(self._window)

@@ -23,7 +23,7 @@ CONTROL_WIDTH = 340
 ROWS = 6
 # Its type is this much larger than that of what it lies on.
 MAGNIFIED = 1.3
-PROMPT = "A setting, panel, dataset, scene or what-if. Try: margin 5"
+PROMPT = "A setting, panel, dataset, scene, term or what-if. Try: margin 5"
 
 
 class MatchList(Interactive):

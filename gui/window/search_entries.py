@@ -1,4 +1,4 @@
-"""The search's entries, made from the settings, the registries, the menus and the lessons."""
+"""The search's entries, made from the settings, registries, menus, glossary and lessons."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import BUILTINS, is_available
+from linearlens.engine.explain.glossary import glossary
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.features import features_for
 from linearlens.engine.settings import DECLARED, SIMPLE_SETTINGS, Settings, full_choices_of
@@ -19,6 +20,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import NumberControl, parse_number
 from linearlens.gui.window.actions import MENUS, Action, Submenu, Window
 from linearlens.gui.window.experiments import bring_on, offer
+from linearlens.gui.window.glossary import entry_for
 from linearlens.gui.window.menus import Menus
 from linearlens.gui.window.search_ranking import Entry
 
@@ -42,6 +44,7 @@ def all_entries(window: Window, menus: Menus) -> list[Entry]:
         *_panels(window),
         *_datasets(window),
         *_commands(window, menus),
+        *_terms(window),
         *_scenes(window),
     ]
 
@@ -67,6 +70,8 @@ def _settings(window: Window) -> Iterator[Entry]:
         now = f"now {named.get(value) or _number(value)}"
         names = [name] if moment.settings.applies(name) else [DEPENDS_ON[name], name]
         entry = Entry("setting", title, tip, partial(window.search.adjust, names), name, now)
+        synonyms = (word for term in glossary() if term.setting == name for word in term.spellings)
+        entry = entry._replace(synonyms=" ".join(synonyms))
         change = partial(_change, session, name)
         yield entry if choices else _taking_number(entry, change, words)
         for key, text in choices.items():
@@ -188,6 +193,19 @@ def _commands(window: Window, menus: Menus) -> Iterator[Entry]:
                 menu = QMenu(item.title)
                 getattr(menus, item.filler)(menu)
                 yield from _items(menu, kind, place, f"From the {place} menu.")
+
+
+def _terms(window: Window) -> Iterator[Entry]:
+    """Each opens the glossary. Where a dialog would cover a presentation, it opens its scene."""
+    for term in glossary():
+        entry = entry_for(term)
+        if not window.presenter.covers_controls:
+            yield entry._replace(act=partial(window.dialogs.glossary, term.name))
+        elif term.scene:
+            act = partial(window.dialogs.open_scene_of, term)
+            yield entry._replace(act=act, aside="term, opens its scene")
+        else:
+            yield entry
 
 
 def _scenes(window: Window) -> Iterator[Entry]:

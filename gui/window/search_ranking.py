@@ -1,19 +1,24 @@
 """What the search can find, and the order in which a query finds it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 # Between equal matches, the earlier kind wins.
-KINDS = "setting", "what if", "panel", "dataset", "option", "command", "lesson", "scene"
+KINDS = "setting", "what if", "panel", "dataset", "option", "command", "term", "lesson", "scene"
+# These are left out of a question that finds nothing with them, such as "what is a logit".
+FILLER = frozenset(
+    ["a", "an", "are", "define", "do", "does", "how", "is", "mean", "my", "the", "what", "why"]
+)
 
 
 class Entry(NamedTuple):
     """With no `act` it cannot be used now, and `tip` says why.
 
-    `aliases` are other words for it. `aside` is shown in the place of its kind. `given` makes the
-    entry that takes a typed value, or None if the word is no such value.
+    `aliases` is another name for it, and `synonyms` are further words that find it. `aside` is
+    shown in the place of its kind. `given` makes the entry that takes a typed value, or None if
+    the word is no such value.
     """
 
     kind: str
@@ -23,10 +28,16 @@ class Entry(NamedTuple):
     aliases: str = ""
     aside: str = ""
     given: "Callable[[str], Entry | None] | None" = None
+    synonyms: str = ""
 
 
-def ranked(entries: Iterable[Entry], query: str) -> list[Entry]:
+def ranked(entries: Sequence[Entry], query: str) -> list[Entry]:
     """Those in which each word of the query begins a word, best first. The last may be a value."""
+    subject = " ".join(word for word in query.split() if word.casefold() not in FILLER)
+    return _matches(entries, query) or (_matches(entries, subject) if subject else [])
+
+
+def _matches(entries: Sequence[Entry], query: str) -> list[Entry]:
     *before, last = query.replace("=", " ").split() or [""]
     whole = _words(query)
     name = _words(" ".join(word for word in before if word != "to"))
@@ -43,7 +54,7 @@ def ranked(entries: Iterable[Entry], query: str) -> list[Entry]:
 def _misfit(entry: Entry, query: tuple[str, ...]) -> tuple[int, ...] | None:
     """Less is better. None if it does not match."""
     title = _words(entry.title)
-    names = title + _words(f"{entry.aliases} {entry.kind}")
+    names = title + _words(f"{entry.aliases} {entry.synonyms} {entry.kind}")
 
     def missing(words: tuple[str, ...]) -> int:
         return sum(not any(word.startswith(part) for word in words) for part in query)

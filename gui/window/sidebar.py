@@ -17,6 +17,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, look_of
 from linearlens.gui.widgets.controls import button, label, scrolling, set_shown
 from linearlens.gui.widgets.layouts import extend, vbox
+from linearlens.gui.widgets.term_tips import TermTips
 
 WIDTH = 214
 # A setting that is in none of these goes in the last.
@@ -39,6 +40,7 @@ class Sidebar(QFrame):
         self._session = session
         self._inputs = Watch()
         self.setProperty("kind", "card")
+        TermTips(self)
         self.data_button = button("", choose_data.statusTip(), choose_data.trigger)
         self.data_button.setAccessibleName("Choose data")
         self.summary = label(kind="small", wrap=True)

@@ -24,6 +24,7 @@ from linearlens.gui.widgets.controls import (
     set_shown,
 )
 from linearlens.gui.widgets.layouts import DOWN, Stretch, hbox, vbox
+from linearlens.gui.widgets.term_tips import TermTips
 
 WORDS: dict[str, dict[str, Any]] = {
     "batch_size": {"all": FULL_BATCH},
@@ -72,6 +73,7 @@ class SettingControl(QWidget):
             self.editor = box = QCheckBox(title)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             explain(box, title, tip)
+            TermTips(box)
             box.clicked.connect(self._set)
             self._show = box.setChecked
         else:

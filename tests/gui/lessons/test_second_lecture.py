@@ -110,17 +110,17 @@ def test_softmax(lesson):
     assert at[1, 4]["softmax_loss"] == 2.04
 
     assert [at[2, page]["softmax_loss"] for page in range(3)] == [0.079, 2.04, 6.16]
-    assert at[3, 3]["softmax_mean"] == 2.76
+    assert at[4, 3]["softmax_mean"] == 2.76
 
-    assert at[4, 0].answer == "Only cross-entropy"
-    assert falls([-at[4, page]["score"] for page in (1, 2, 3)])
-    assert falls([*(at[4, page]["softmax_loss"] for page in (1, 2, 3)), 0])
-    assert {at[4, page]["svm_loss"] for page in range(4)} == {0}
-    assert at[4, 3]["softmax_loss"] > at[4, 3].options["softmax"].full_bar / 10
+    assert at[5, 0].answer == "Only cross-entropy"
+    assert falls([-at[5, page]["score"] for page in (1, 2, 3)])
+    assert falls([*(at[5, page]["softmax_loss"] for page in (1, 2, 3)), 0])
+    assert {at[5, page]["svm_loss"] for page in range(4)} == {0}
+    assert at[5, 3]["softmax_loss"] > at[5, 3].options["softmax"].full_bar / 10
 
-    assert at[5, 0].answer == "The log of 4"
-    assert at[5, 1].loss == pytest.approx(np.log(4))
-    assert at[5, 2]["p"] > 0.5
+    assert at[6, 0].answer == "The log of 4"
+    assert at[6, 1].loss == pytest.approx(np.log(4))
+    assert at[6, 2]["p"] > 0.5
 
 
 def test_descent(lesson):
