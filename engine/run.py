@@ -80,10 +80,12 @@ class Run:
 
     @property
     def data(self) -> Dataset:
+        """The dataset, with any edits that were made to it."""
         return self.history.data
 
     @property
     def state(self) -> State:
+        """All that the next step depends on."""
         return self.history.state
 
     @property
@@ -98,6 +100,7 @@ class Run:
 
     @property
     def iteration(self) -> int:
+        """The number of steps that lead to the current state."""
         return self.state.iteration
 
     @property
@@ -107,22 +110,27 @@ class Run:
 
     @property
     def epoch(self) -> float:
+        """The number of passes over the training split so far, with any fraction of one."""
         return self.state.cursor.seen / len(self.data.train)
 
     @property
     def weights(self) -> Floats:
+        """W, as a read-only (K, D) array with a row for each class."""
         return self.state.params[:, :-1]
 
     @property
     def bias(self) -> Floats:
+        """b, as a read-only array with a value for each class."""
         return self.state.params[:, -1]
 
     @property
     def next_batch(self) -> Ints:
+        """The rows of the training split that the next step will use."""
         return self.state.batch(self.preprocessing)
 
     @property
     def preprocessing(self) -> Inputs:
+        """The data as the classifier sees it, which sweeps and the other methods take."""
         return self.history.inputs_for(self.settings)
 
     @property
@@ -132,6 +140,7 @@ class Run:
 
     @property
     def diverged_at(self) -> int | None:
+        """The step that could not be taken because training diverged, or None."""
         return None if self.divergence is None else self.divergence.iteration
 
     @property

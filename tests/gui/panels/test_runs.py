@@ -27,7 +27,7 @@ def test_the_table_has_each_racers_own_figures_at_the_step_on_show(stand):
     made.session.settle()
     sheet = made.panel.table.sheet
     assert [row.name for row in sheet.rows] == TITLES
-    alone = stand("runs", "blobs", steps=17, optimizer="adam").session.moment.evaluation
+    alone = stand("runs", "blobs", steps=17, optimizer=[*OPTIMIZERS][-1]).session.moment.evaluation
     assert [column.cells[-1] for column in sheet.results] == [
         "17",
         f"{alone.train.loss:.3f}",
@@ -128,7 +128,7 @@ def test_a_loss_of_zero_is_drawn_at_zero(stand):
     assert not panel.plot.y_axis.log
 
 
-def test_the_keys_line_up_all_six_optimizers_and_step_them(window_on):
+def test_the_keys_line_up_all_the_optimizers_and_step_them(window_on):
     window = window_on("blobs")
     hit(window, "Ctrl+R")
     QApplication.activeModalWidget().activateWindow()
@@ -137,7 +137,9 @@ def test_the_keys_line_up_all_six_optimizers_and_step_them(window_on):
     window.activateWindow()
     window.session.settle()
     hit(window, "Right", "Right", "Right", "Left")
-    assert [racer.state.iteration for racer in window.session.moment.racers] == [2] * 6
+    assert [racer.state.iteration for racer in window.session.moment.racers] == [2] * len(
+        OPTIMIZERS
+    )
     assert window.stage.shown == ["landscape", "curve", "runs"]
 
 
