@@ -12,11 +12,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QSpinBox
 
-from linearlens.engine.data import BUILTINS, load_dataset
+from linearlens.engine.data import BUILTINS, load_dataset, relabel
 from linearlens.engine.data.editing import add_example, move_example, remove_example
 from linearlens.engine.settings import choices_of
 from linearlens.gui.documents.backups import all_backups
@@ -50,6 +51,7 @@ HABITS = {
     "explore_panel": 25, "export": 15, "experiment": 25, "edit_data": 25, "other_window": 15,
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
     "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
+    "look": 40, "undo": 20, "import_weights": 10, "rework": 30,
 }
 # fmt: on
 
@@ -124,6 +126,54 @@ class RandomUser:
         self.note(f"  {action.id}")
         self.window.menus.actions[action.id].trigger()
         self.point()
+
+    def look(self):
+        """Do nothing for two seconds, after which what is on screen must never be lost."""
+        self.check()
+        if not self.window.documents.shows_scene:
+            self.ledger.let_stand(self.window.session.moment)
+
+    def undo(self):
+        for _ in range(self.pick([1, 1, 2, 5])):
+            self.window.menus.actions["undo"].trigger()
+
+    def import_weights(self):
+        path = self.folder / f"weights {self.number}.npy"
+        np.save(path, self._some_weights())
+        self.window.files.read_weights(path)
+        self.check()
+        if dialog := QApplication.activeModalWidget():
+            dialog.accept()
+
+    def edit_weights(self):
+        self.window.session.edit(self._some_weights())
+
+    def correct(self):
+        session = self.window.session
+        data = session.moment.data
+        if data.is_images and not data.raw:
+            row = self.random.randrange(len(data.train))
+            session.edit_data(relabel(data, "train", row, self.pick(data.class_names)))
+
+    def bring_back(self):
+        session = self.window.session
+        branch = session.moment.branch
+        if branch.replaced:
+            session.restore_weights(branch.number, self.pick(branch.replaced))
+
+    def rework(self):
+        """Edits of every kind, one over another, with no training to make them worth keeping."""
+        session = self.window.session
+        edits = [self.what_if, self.what_if, self.undo, self.import_weights, self.edit_weights]
+        edits += [self.edit_data, self.correct, self.bring_back, session.reset]
+        edits += [lambda: session.change(pixel_range=self.pick(list(choices_of("pixel_range"))))]
+        for _ in range(5):
+            self.pick([self.look, self.look, self.check])()
+            if QApplication.activeModalWidget():
+                return
+            edit = self.pick(edits)
+            self.note(f"  {edit.__name__}")
+            edit()
 
     def present(self):
         """Here, or with the panels in a window of their own."""
@@ -388,6 +438,10 @@ class RandomUser:
         except Exception as error:
             self.overseer.exception(error)
 
+    def _some_weights(self):
+        shape = self.window.session.moment.params.shape
+        return np.random.default_rng(self.random.randrange(2**32)).normal(0, 0.01, shape)
+
     def _launch(self, data):
         window = open_window(data, remembers=True)
         self.ledger.watch(window)
@@ -430,6 +484,7 @@ def main():
     print(*faults, sep="\n\n")
     print(f"{len(faults)} faults, {user.checks} checks, {time.perf_counter() - start:.0f} seconds")
     print(f"{len(user.ledger.trained)} trained states and experiments were looked for on disk")
+    print(f"{len(user.ledger.stood)} edits that stood for two seconds were looked for too")
     print(f"{user.while_busy} of the actions came while the worker or a task was busy")
     return bool(faults)
 

@@ -3,6 +3,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
+from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.timelines import Timelines
 from tests.gui.hands import click
 from tests.gui.random_user import RandomUser
@@ -27,6 +28,16 @@ def test_the_random_user_notices_a_timeline_that_is_dropped(tmp_path, monkeypatc
     user.check()
     user.edit_data()
     with pytest.raises(AssertionError, match=r"Lost.*\(0, 3\)"):
+        user.quit()
+
+
+def test_the_random_user_notices_weights_that_are_overwritten(tmp_path, monkeypatch):
+    monkeypatch.setattr(Branch, "list_replaced", lambda branch, weights: None)
+    user = RandomUser(0, tmp_path)
+    for edit in (user.import_weights, user.edit_weights):
+        edit()
+        user.look()
+    with pytest.raises(AssertionError, match=r"Lost.*\[\(0, 0\)\]"):
         user.quit()
 
 
