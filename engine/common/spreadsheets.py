@@ -1,13 +1,22 @@
-"""Text on its way to a spreadsheet."""
+"""Text on its way to a spreadsheet, and back."""
 
 import csv
 import io
+import re
 from collections.abc import Iterable
+
+# A cell that a spreadsheet would run as a formula, after any apostrophes of its own.
+_LIKE_A_FORMULA = re.compile(r"['\s]*[=+\-@]")
 
 
 def as_text(cell: str) -> str:
     """The cell, marked as text if a spreadsheet would run it as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@")) else cell
+    return f"'{cell}" if _LIKE_A_FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    """The cell without the mark that `as_text`, or another program's export, gave it."""
+    return cell.removeprefix("'") if _LIKE_A_FORMULA.match(cell) else cell
 
 
 def csv_text(rows: Iterable[Iterable[object]], line_end: str = "\r\n") -> str:

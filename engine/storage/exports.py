@@ -16,7 +16,7 @@ from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.common.spreadsheets import as_text, csv_text
 from linearlens.engine.data import Dataset
 from linearlens.engine.data.encoding import feature_sources
-from linearlens.engine.data.packing import pack
+from linearlens.engine.data.packing import PackedData, pack
 from linearlens.engine.explain.wording import branch_labels
 from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.curves import FROM_EVALUATIONS
@@ -87,46 +87,67 @@ def weights_npz(moment: Moment) -> bytes:
 def write_script(
     path: Path, moment: Moment, run: storage.Snapshot, progress: Progress = silent
 ) -> Path | None:
-    """Returns the `.lens` file beside it, if the data or the edits do not fit in a short script."""
+    """Write a Python script that repeats the current branch up to the step on show.
+
+    If the data or the edited weights do not fit in a short script, they go in a `.lens` file beside
+    it, whose path is returned.
+    """
     check_target(path, "py")
     changes = [change for change in moment.branch.changes if change.iteration <= moment.iteration]
     packed, _ = pack(moment.data)
-    named = packed.builtin is not None and not packed.corrections
-    too_long = moment.params.size > MOST_WEIGHTS_IN_A_SCRIPT and any(c.edited for c in changes)
-    lines = ['"""Repeats a Linear Lens run, step for step."""', ""]
+    is_builtin = packed.builtin is not None and not packed.corrections
+    is_large = moment.params.size > MOST_WEIGHTS_IN_A_SCRIPT
+    edits_in_file = is_large and any(change.edited for change in changes)
     beside = None
-    if named and not too_long:
-        options = packed.options.model_dump(exclude_none=True)
-        lines += ["from linearlens.engine import Run, Settings, load_dataset", ""]
-        lines += [f"data = load_dataset({_arguments(options, packed.builtin)})"]
+    if is_builtin and not edits_in_file:
+        loading = _lines_loading_builtin(packed)
     else:
         beside = free_name(path.with_suffix(".lens"))
         storage.write(beside, run, progress=progress)
-        lines += ["from pathlib import Path", "", "from linearlens.engine import Run, Settings"]
-        if feature_sources(moment.data):
-            lines += ["from linearlens.engine.data import encode_row"]
-        lines += [
-            "",
-            f"saved = Run.open(Path(__file__).with_name({beside.name!r}))",
-            "data = saved.data",
-            *_encoding(moment.data),
-        ]
-    defaults = Settings().over(moment.data.presets)
-    first = changes[0].settings.differences(defaults) | {"learning_rate": changes[0].rate}
-    lines += [f"run = Run(data, Settings({_arguments(first)}))", *_edit(changes[0], too_long)]
-    for before, change in pairwise(changes):
-        lines.append(f"run.step({change.iteration - before.iteration})")
-        old, new = (each.settings.changed(learning_rate=each.rate) for each in (before, change))
-        if differences := new.differences(old):
-            lines.append(f"run.change({_arguments(differences)})")
-        lines += _edit(change, too_long)
-    lines += [f"run.step({moment.iteration - changes[-1].iteration})", "print(run.evaluate())", ""]
+        loading = _lines_loading_saved(beside, moment.data)
+    training = _lines_training(moment, changes, edits_in_file)
+    lines = ['"""Repeats a Linear Lens run, step for step."""', "", *loading, *training, ""]
     write_file(path, "\n".join(lines).encode())
     return beside
 
 
+def _lines_loading_builtin(packed: PackedData) -> Iterator[str]:
+    options = packed.options.model_dump(exclude_none=True)
+    yield "from linearlens.engine import Run, Settings, load_dataset"
+    yield ""
+    yield f"data = load_dataset({_arguments(options, packed.builtin)})"
+
+
+def _lines_loading_saved(saved: Path, data: Dataset) -> Iterator[str]:
+    yield "from pathlib import Path"
+    yield ""
+    yield "from linearlens.engine import Run, Settings"
+    if feature_sources(data):
+        yield "from linearlens.engine.data import encode_row"
+    yield ""
+    yield f"saved = Run.open(Path(__file__).with_name({saved.name!r}))"
+    yield "data = saved.data"
+    yield from _lines_encoding(data)
+
+
+def _lines_training(moment: Moment, changes: list[Change], edits_in_file: bool) -> Iterator[str]:
+    start = changes[0]
+    defaults = Settings().over(moment.data.presets)
+    settings = start.settings.differences(defaults) | {"learning_rate": start.rate}
+    yield f"run = Run(data, Settings({_arguments(settings)}))"
+    yield from _lines_editing(start, edits_in_file)
+    for before, change in pairwise(changes):
+        yield f"run.step({change.iteration - before.iteration})"
+        old, new = (each.settings.changed(learning_rate=each.rate) for each in (before, change))
+        if differences := new.differences(old):
+            yield f"run.change({_arguments(differences)})"
+        yield from _lines_editing(change, edits_in_file)
+    yield f"run.step({moment.iteration - changes[-1].iteration})"
+    yield "print(run.evaluate())"
+
+
 def free_name(path: Path) -> Path:
-    """This path or, so that no file is overwritten unasked, the like with a number."""
+    """This path if no file has it, or else the first free one of `name-2`, `name-3` and so on."""
     names = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in range(1, 10_000))
     free = next((name for name in names if not name.exists()), None)
     if free is None:
@@ -134,14 +155,14 @@ def free_name(path: Path) -> Path:
     return free
 
 
-def _encoding(data: Dataset) -> list[str]:
+def _lines_encoding(data: Dataset) -> list[str]:
     """Lines that turn a new row of a table into features, as the saved rows were."""
     if not (sources := feature_sources(data)):
         return []
     return [
         "",
         f"LABEL = {data.label_column!r}",
-        "# For each feature: its column, the category that it flags, and its value at a gap.",
+        "# For each feature: its column, its one-hot category, and what fills a missing value.",
         "ENCODING = [",
         *(f"    {source!r}," for source in sources),
         "]",
@@ -155,10 +176,10 @@ def _encoding(data: Dataset) -> list[str]:
     ]
 
 
-def _edit(change: Change, too_long: bool) -> list[str]:
+def _lines_editing(change: Change, edits_in_file: bool) -> list[str]:
     if not change.edited or change.params is None:
         return []
-    if too_long:
+    if edits_in_file:
         return [f"saved.seek({change.iteration})", "run.edit(saved.weights, saved.bias)"]
     return [f"run.edit({change.params[:, :-1].tolist()}, {change.params[:, -1].tolist()})"]
 

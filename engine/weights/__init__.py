@@ -1,5 +1,9 @@
-"""Weights that were trained elsewhere, and the ways in which they might be meant."""
+"""Importing weights that were trained elsewhere.
 
-from linearlens.engine.weights.readings import Reading, read_weights
+A file of weights does not say how it is laid out, or how its inputs were preprocessed. So every
+usual combination is tried on the data, and each is offered as an `Interpretation`.
+"""
 
-__all__ = ["Reading", "read_weights"]
+from linearlens.engine.weights.interpretations import Interpretation, read_weights
+
+__all__ = ["Interpretation", "read_weights"]

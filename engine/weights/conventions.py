@@ -1,4 +1,4 @@
-"""What other programs do to an example before their weights see it."""
+"""The ways in which other programs usually flatten and preprocess an example."""
 
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ class Scaling(NamedTuple):
     spread: Floats
 
 
-def orders(inputs: Inputs) -> dict[str, Ints]:
-    """For each way of unrolling an example, the place that each of our columns has in it."""
+def pixel_orders(inputs: Inputs) -> dict[str, Ints]:
+    """For each way of flattening an example, the index that each of our columns has in it."""
     places = np.arange(inputs.width)
     if not inputs.are_pixels or inputs.data.shape[2] == 1:
         return {"": places}
@@ -30,6 +30,7 @@ def orders(inputs: Inputs) -> dict[str, Ints]:
 
 
 def scalings(inputs: Inputs, progress: Progress) -> dict[str, Scaling]:
+    """Each usual way of centring and scaling the inputs, by its description."""
     zeros = np.zeros(inputs.width)
     ones = np.ones(inputs.width)
     if inputs.are_raw:
@@ -38,17 +39,12 @@ def scalings(inputs: Inputs, progress: Progress) -> dict[str, Scaling]:
         own = Scaling(inputs.mean, inputs.spread)
         return {"standardised": own, "raw values": Scaling(zeros, ones)}
     mean = inputs.mean
-    squares = np.zeros(inputs.width)
-    count = len(inputs.data.train)
-    for part in slices(count, CHUNK_VALUES // inputs.width, progress):
-        rows = inputs.rows(part)
-        squares += np.einsum("ij,ij->j", rows, rows)
-    variance = squares / count * inputs.spread**2
+    variance = _pixel_variances(inputs, progress)
 
     def by_channel(values: Floats) -> Floats:
         return np.resize(values.reshape(-1, inputs.data.shape[2]).mean(axis=0), inputs.width)
 
-    def spread_of(variance: Floats) -> Floats:
+    def deviation_of(variance: Floats) -> Floats:
         return np.where(variance > 0, np.sqrt(variance), 1.0)
 
     channel = by_channel(mean)
@@ -59,6 +55,16 @@ def scalings(inputs: Inputs, progress: Progress) -> dict[str, Scaling]:
         "pixels 0–255": Scaling(zeros, ones),
         "pixels 0–1": Scaling(zeros, 255 * ones),
         "pixels −1 to 1": Scaling(127.5 * ones, 127.5 * ones),
-        "each channel standardised": Scaling(channel, spread_of(channel_variance)),
-        "each pixel standardised": Scaling(mean, spread_of(variance)),
+        "each channel standardised": Scaling(channel, deviation_of(channel_variance)),
+        "each pixel standardised": Scaling(mean, deviation_of(variance)),
     }
+
+
+def _pixel_variances(inputs: Inputs, progress: Progress) -> Floats:
+    """Over the training split, for pixels of 0–255. The rows are centred already."""
+    squares = np.zeros(inputs.width)
+    count = len(inputs.data.train)
+    for part in slices(count, CHUNK_VALUES // inputs.width, progress):
+        rows = inputs.rows(part)
+        squares += np.einsum("ij,ij->j", rows, rows)
+    return squares / count * inputs.spread**2

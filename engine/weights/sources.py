@@ -38,7 +38,10 @@ def arrays_of(source: object) -> dict[str, Array]:
 
 
 def layouts(arrays: Mapping[str, Array], classes: int, width: int) -> Iterator[WeightLayout]:
-    """Two classes may also have a single row, which scores the second against the first."""
+    """Every layout that fits a model of this many classes and inputs.
+
+    Two classes may also have a single row, which scores the second against the first.
+    """
     # scikit-learn's `classes_` has the shape of a bias, and holds labels.
     numbers = {
         name: each
@@ -47,19 +50,20 @@ def layouts(arrays: Mapping[str, Array], classes: int, width: int) -> Iterator[W
     }
     for name, array in numbers.items():
         shape = f"{name} {array.shape}".strip()
-        for table, way in _tables(array, classes):
-            if table.shape[1] not in (width, width + 1):
+        for matrix, orientation_text in _orientations(array, classes):
+            if matrix.shape[1] not in (width, width + 1):
                 continue
-            table = checks.finite_array(table, name or "The weights")
+            matrix = checks.finite_array(matrix, name or "The weights")
             biases = {key: each for key, each in numbers.items() if key != name}
-            for weights, bias, text in _splits(table, width, biases):
-                if len(table) == 1:
-                    weights, bias = np.vstack([-weights, weights]) / 2, np.hstack([-bias, bias]) / 2
-                yield WeightLayout(f"{shape}, {way}, {text}", weights, bias)
+            for weights, bias, text in _weights_and_biases(matrix, width, biases):
+                if len(matrix) == 1:
+                    weights = np.vstack([-weights, weights]) / 2
+                    bias = np.hstack([-bias, bias]) / 2
+                yield WeightLayout(f"{shape}, {orientation_text}, {text}", weights, bias)
 
 
-def _tables(array: Array, classes: int) -> Iterator[tuple[Array, str]]:
-    """The array with a row for each class, in each way that it has one."""
+def _orientations(array: Array, classes: int) -> Iterator[tuple[Array, str]]:
+    """Each way to reshape or transpose the array so that it has a row for each class."""
     if array.ndim > 1 and len(array) == classes:
         yield array.reshape(classes, -1), "a row for each class"
     if array.ndim > 1 and array.shape[-1] == classes:
@@ -68,18 +72,19 @@ def _tables(array: Array, classes: int) -> Iterator[tuple[Array, str]]:
         yield array.reshape(1, -1), "one score for two classes"
 
 
-def _splits(
-    table: Floats, width: int, others: Mapping[str, Array]
+def _weights_and_biases(
+    matrix: Floats, width: int, others: Mapping[str, Array]
 ) -> Iterator[tuple[Floats, Floats, str]]:
-    if table.shape[1] > width:
-        yield table[:, :-1], table[:, -1], "bias last"
-        yield table[:, 1:], table[:, 0], "bias first"
+    """The bias is a spare column of the matrix, or else another array, or else absent."""
+    if matrix.shape[1] > width:
+        yield matrix[:, :-1], matrix[:, -1], "bias last"
+        yield matrix[:, 1:], matrix[:, 0], "bias first"
         return
-    biases = {name: each for name, each in others.items() if each.size == len(table)}
+    biases = {name: each for name, each in others.items() if each.size == len(matrix)}
     for name, bias in biases.items():
-        yield table, checks.finite_array(bias, name).ravel(), f"bias from {name}"
+        yield matrix, checks.finite_array(bias, name).ravel(), f"bias from {name}"
     if not biases:
-        yield table, np.zeros(len(table)), "no bias"
+        yield matrix, np.zeros(len(matrix)), "no bias"
 
 
 def _read(path: Path) -> dict[str, Array]:

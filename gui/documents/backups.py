@@ -26,12 +26,15 @@ class Backup:
 
     @classmethod
     def named(cls, name: str, suffix: str = ".lens") -> Self:
-        """A new one, which has no file yet."""
+        """A new backup with a unique file name, which begins with `name`. Nothing is written."""
         safe = re.sub(r"[^\w ,.-]+", " ", name).lstrip(". ")[:LONGEST_NAME].strip() or "Data"
         return cls(backup_folder() / f"{safe} {uuid.uuid4().hex[:12]}{suffix}")
 
     def claim(self) -> bool:
-        """False if a window has this backup's run open. A folder that takes no locks has none."""
+        """Take the lock. Returns False if another window holds it.
+
+        In a folder that does not support locks, the backup counts as free.
+        """
         if self._lock.isLocked() or self._lock.tryLock(0):
             return True
         return self._lock.error() != QLockFile.LockError.LockFailedError

@@ -29,9 +29,10 @@ class Content(NamedTuple):
 
 @dataclass(eq=False)
 class Document:
-    """`saved` is the run's revision as of `path`, and `backed_up` as of its backup.
+    """A run's file and its backup.
 
-    A lesson's scene `is_scene` until the user makes it their own.
+    `saved` is the revision of the run that the file at `path` holds, and `backed_up` the one that
+    the backup holds. The run has unsaved work when its own revision is another.
     """
 
     name: str
@@ -43,7 +44,9 @@ class Document:
     path: Path | None = None
     # Each file of this run's, as it was when it was last read or written from here.
     stamps: dict[Path, Stamp | None] = field(default_factory=dict)
+    # Whether a change to its layout of panels becomes the user's preferred layout.
     follows_preferences: bool = False
+    # True for a lesson's scene, until the user makes it their own.
     is_scene: bool = False
 
     @property
@@ -52,7 +55,10 @@ class Document:
         return self.path is not None and stamp_of(self.path) != self.stamps.get(self.path)
 
     def take_over(self, path: Path, stamp: Stamp | None) -> None:
-        """Go on with the backup that was read as `stamp`, unless a window has it or changed it."""
+        """Use the backup that the run was restored from, whose `stamp` was taken before reading.
+
+        If another window has it open or has changed it since, this run keeps a new backup.
+        """
         self.saved = NEVER
         backup = Backup(path)
         if backup.claim() and stamp_of(path) == stamp:

@@ -31,9 +31,11 @@ class UnsavedDialog(QDialog):
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.runs.itemSelectionChanged.connect(self._enable)
+        self.runs.itemSelectionChanged.connect(self._enable_buttons)
         self.runs.itemDoubleClicked.connect(self._restore)
-        self.discard = button("Discard…", "Delete the selected runs for good.", self._confirm)
+        self.discard = button(
+            "Discard…", "Delete the selected runs for good.", self._confirm_discard
+        )
         self.restore = button("Restore", "Open the selected run.", self._restore, "primary")
         self.restore.setDefault(True)
         close = button("Close", "Leave the runs as they are.", self.reject)
@@ -51,7 +53,8 @@ class UnsavedDialog(QDialog):
 
     def _fill(self) -> None:
         self.runs.clear()
-        self._entries = entries = unsaved_work()
+        entries = unsaved_work()
+        self._entries = entries
         for each in entries:
             when = f"{datetime.fromtimestamp(each.time):%d %b %Y, %H:%M}"
             item = QTreeWidgetItem(self.runs, [each.name, when, _size_text(each.size)])
@@ -61,9 +64,9 @@ class UnsavedDialog(QDialog):
         total = _size_text(sum(each.size for each in entries))
         held = f"{counted(len(entries), 'run')}, {total} in all" if entries else "No unsaved runs"
         self.summary.setText(f"{held}. A run stays here until you save or discard it.")
-        self._enable()
+        self._enable_buttons()
 
-    def _enable(self) -> None:
+    def _enable_buttons(self) -> None:
         self.discard.setEnabled(bool(self._selected))
         self.restore.setEnabled(len(self._selected) == 1)
 
@@ -72,7 +75,7 @@ class UnsavedDialog(QDialog):
             self.accept()
             self.chosen.emit(selected[0])
 
-    def _confirm(self) -> None:
+    def _confirm_discard(self) -> None:
         paths = self._selected
         text = f"Discard {counted(len(paths), 'run')}? This cannot be undone."
         confirm(self, text, "Discard", lambda: self._discard(paths))

@@ -27,7 +27,7 @@ MOST_PIXELS = 120_000_000
 # This many of a frame's pixels give as true a palette as all of them, in far less time.
 PALETTE_PIXELS = 50_000
 # The commonest colours are kept as they are, or the landscape's pale bands would run together.
-FLAT_COLOURS = 40
+EXACT_COLOURS = 40
 
 
 def frame_steps(first: int, last: int, count: int) -> list[int]:
@@ -38,7 +38,7 @@ def frame_steps(first: int, last: int, count: int) -> list[int]:
 def film(
     session: Session, widget: QWidget, steps: Sequence[int], progress: Progress = silent
 ) -> list[Image.Image]:
-    """Photograph the widget at each step, once its slow views are done, and go back after."""
+    """Capture the widget at each step, once its slow views are done. The run is then put back."""
     from PIL import Image
 
     start = session.moment.iteration
@@ -62,13 +62,7 @@ def gif_bytes(frames: Sequence[Image.Image], progress: Progress = silent) -> byt
     """One palette serves every frame, so that colours do not flicker and still parts compress."""
     from PIL import Image
 
-    samples = [frames[0], frames[len(frames) // 2], frames[-1]]
-    stride = math.ceil(math.sqrt(frames[0].width * frames[0].height / PALETTE_PIXELS))
-    sheet = Image.fromarray(np.vstack([np.asarray(frame)[::stride, ::stride] for frame in samples]))
-    palette = sheet.quantize(255 - FLAT_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
-    commonest = sorted(sheet.getcolors(sheet.width * sheet.height) or [])[-FLAT_COLOURS:]
-    flat = np.ravel([colour for _, colour in commonest]).tolist()
-    palette.putpalette(flat + (palette.getpalette() or []))
+    palette = _palette_for(frames)
     indexed = []
     for index, frame in enumerate(frames):
         progress(index / len(frames))
@@ -77,3 +71,17 @@ def gif_bytes(frames: Sequence[Image.Image], progress: Progress = silent) -> byt
     times = [FRAME_MS] * (len(frames) - 1) + [LAST_FRAME_MS]
     indexed[0].save(file, "GIF", save_all=True, append_images=indexed[1:], duration=times, loop=0)
     return file.getvalue()
+
+
+def _palette_for(frames: Sequence[Image.Image]) -> Image.Image:
+    """A palette chosen from a sample of the pixels of the first, middle and last frames."""
+    from PIL import Image
+
+    samples = [frames[0], frames[len(frames) // 2], frames[-1]]
+    stride = math.ceil(math.sqrt(frames[0].width * frames[0].height / PALETTE_PIXELS))
+    sheet = Image.fromarray(np.vstack([np.asarray(frame)[::stride, ::stride] for frame in samples]))
+    palette = sheet.quantize(255 - EXACT_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    commonest = sorted(sheet.getcolors(sheet.width * sheet.height) or [])[-EXACT_COLOURS:]
+    exact = np.ravel([colour for _, colour in commonest]).tolist()
+    palette.putpalette(exact + (palette.getpalette() or []))
+    return palette

@@ -1,4 +1,4 @@
-"""The mark that a picture of a diverged run carries, since no message travels with a picture."""
+"""The warning badge on a picture of a diverged run, as the window's notices are not exported."""
 
 from typing import Any
 
@@ -18,8 +18,10 @@ PADDING = 9
 
 
 def divergence_of(moment: Moment) -> Divergence | None:
-    """Why the branch cannot go past its end. Unlike `moment.divergence`, it survives a seek or
-    a save."""
+    """Why the branch cannot go past its end, if it cannot.
+
+    Unlike `moment.divergence`, this is also known at earlier steps and in a reopened run.
+    """
     end = moment.branch.path[-1]
     inputs = moment.inputs_of(end)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -40,7 +42,7 @@ def panel_to_mark(widget: QWidget) -> tuple[Panel[Any], Divergence] | None:
 def draw_mark(
     painter: QPainter, widget: QWidget, panel: Panel[Any], divergence: Divergence
 ) -> None:
-    """In the panel's header, where its buttons were."""
+    """Draw the badge in the panel's header, where its buttons were."""
     look = panel.look
     title = panel.title.geometry().translated(panel.header.pos())
     pad = look.px(PADDING)

@@ -14,6 +14,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Cancelled, Progress
 from linearlens.engine.data import corrections_csv
 from linearlens.engine.run import Run
+from linearlens.engine.storage import Snapshot
 from linearlens.engine.storage.exports import curve_csv, weights_npz, write_script
 from linearlens.engine.storage.sweep_table import sweep_csv
 from linearlens.engine.storage.table import table_csv
@@ -29,11 +30,14 @@ from linearlens.gui.widgets.dialogs import ask_numbers
 CSV = {"csv": "CSV table"}
 TABLES = CSV | {"md": "Markdown table", "tex": "LaTeX table"}
 # Pictures have twice the screen's pixels, so that they stay sharp on a slide.
-SHARPNESS = 2.0
+PIXEL_RATIO = 2.0
 
 
 class Exports:
-    """`panel` is a panel's ID, or None for what `whole_view` gives. That also clears notices."""
+    """A method for each export. Their `panel` is a panel's ID, or None for the whole window.
+
+    `whole_view` clears any notice off the window, and gives the widget that stands for it.
+    """
 
     def __init__(
         self, dialogs: FileDialogs, stage: Stage, whole_view: Callable[[], QWidget]
@@ -43,21 +47,21 @@ class Exports:
         self._session = stage.session
         self._stage = stage
         self._whole_view = whole_view
-        self._writing = [self._session.runner()]
+        self._runners = [self._session.runner()]
         self._figure_size = USUAL_SIZE
 
     def picture(self, panel: str | None) -> None:
         def write(path: Path) -> None:
-            self._write_picture(path, self._clear_view(panel))
+            self._write_picture(path, self._widget_to_export(panel))
 
         self._ask("Export a picture", panel or "linear-lens", KINDS, write)
 
     def figure(self, panel: str) -> None:
         def write(size: QSize, path: Path) -> None:
-            self._clear_view(panel)
+            self._widget_to_export(panel)
             with as_figure(self._stage.panel(panel), size):
-                # A scene that was on its way may have taken the panel off meanwhile.
-                self._write_picture(path, self._clear_view(panel))
+                # Asked for again, as a scene that was loading may have removed the panel.
+                self._write_picture(path, self._widget_to_export(panel))
             self._stage.restyle()
             self._figure_size = size
 
@@ -73,7 +77,7 @@ class Exports:
         ask_numbers(self._window, "Export a figure", fields, ask_where)
 
     def copy(self, panel: str | None) -> None:
-        QGuiApplication.clipboard().setImage(image_of(self._clear_view(panel), SHARPNESS))
+        QGuiApplication.clipboard().setImage(image_of(self._widget_to_export(panel), PIXEL_RATIO))
         self._session.notify("The picture is on the clipboard.")
 
     def animation(self, panel: str | None) -> None:
@@ -100,7 +104,7 @@ class Exports:
     def deck(self, stem: str, make: Callable[[Progress], bytes]) -> None:
         def write(path: Path) -> None:
             self._session.pause()
-            with suppress(Cancelled), self._waiting("Drawing the pages…") as progress:
+            with suppress(Cancelled), self._progress_dialog("Drawing the pages…") as progress:
                 progress(0)
                 content = make(progress)
                 self._write(path, lambda progress: content)
@@ -128,7 +132,7 @@ class Exports:
                     lambda: self._write(path, lambda p: curve_csv(moment, traces, p))
                 )
 
-            self._session.do(act, "Measuring the curve")
+            self._session.do(act, "Evaluating the loss curve")
 
         self._ask("Export the curve", "curve", CSV, write)
 
@@ -155,10 +159,10 @@ class Exports:
 
     def script(self) -> None:
         def write(path: Path) -> None:
-            self._session.ask(
-                lambda run: (run.moment(), run.snapshot()),
-                lambda run: self._do(path, lambda progress: write_script(path, *run, progress)),
-            )
+            def start(taken: tuple[Moment, Snapshot]) -> None:
+                self._in_background(path, partial(write_script, path, *taken))
+
+            self._session.ask(lambda run: (run.moment(), run.snapshot()), start)
 
         self._ask("Export a script", "repeat_run", {"py": "Python script"}, write)
 
@@ -170,7 +174,7 @@ class Exports:
 
         self._ask(f"Export the {name}", name, kinds, write)
 
-    def _clear_view(self, panel: str | None) -> QWidget:
+    def _widget_to_export(self, panel: str | None) -> QWidget:
         if panel and panel not in self._stage.shown:
             raise LensError("That panel is no longer on show.")
         whole = self._whole_view()
@@ -178,24 +182,24 @@ class Exports:
 
     def _write_picture(self, path: Path, widget: QWidget) -> None:
         if (kind := kind_of(path, KINDS)) == "png":
-            image = image_of(widget, SHARPNESS)
+            image = image_of(widget, PIXEL_RATIO)
             self._write(path, lambda progress: png_bytes(image))
         else:
             content = picture_bytes(widget, kind)
             self._write(path, lambda progress: content)
 
     def _film(self, path: Path, panel: str | None, steps: list[int]) -> None:
-        with suppress(Cancelled), self._waiting("Filming the timeline…") as progress:
-            # A change of data that is on its way may take the panel with it.
+        with suppress(Cancelled), self._progress_dialog("Drawing the frames…") as progress:
+            # Let any pending change of data finish first, as it may remove the panel.
             self._session.pause()
             self._session.settle(timeout=None)
             progress(0)
-            frames = film(self._session, self._clear_view(panel), steps, progress)
+            frames = film(self._session, self._widget_to_export(panel), steps, progress)
             self._write(path, lambda progress: gif_bytes(frames, progress))
 
     @contextmanager
-    def _waiting(self, text: str) -> Iterator[Progress]:
-        """For drawing, which cannot leave the window's thread."""
+    def _progress_dialog(self, text: str) -> Iterator[Progress]:
+        """A dialog with Cancel, for drawing, which cannot be done off the window's thread."""
         dialog = QProgressDialog(text, "Cancel", 0, 100, self._window)
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
         dialog.setMinimumDuration(0)
@@ -218,17 +222,17 @@ class Exports:
             progress(1.0)
             write_file(path, made)
 
-        self._do(path, work)
+        self._in_background(path, work)
 
-    def _do(self, path: Path, work: Callable[[Progress], Path | None]) -> None:
+    def _in_background(self, path: Path, work: Callable[[Progress], Path | None]) -> None:
         """`work` returns any second file that the first depends on."""
 
         def done(beside: Path | None) -> None:
             needs = f" It reads {beside.name}, so keep the two together." if beside else ""
             self._session.notify(f"Exported {path.name}.{needs}")
 
-        # One export must not replace another.
-        if all(runner.busy for runner in self._writing):
-            self._writing.append(self._session.runner())
-        runner = next(runner for runner in self._writing if not runner.busy)
+        # A new request cancels a runner's last, so each export needs a runner that is free.
+        if all(runner.busy for runner in self._runners):
+            self._runners.append(self._session.runner())
+        runner = next(runner for runner in self._runners if not runner.busy)
         runner.request(work, done, title="Exporting")

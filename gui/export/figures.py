@@ -14,11 +14,11 @@ from linearlens.gui.panels.base import Panel
 USUAL_SIZE = QSize(576, 384)
 LARGEST_SIDE = 4096
 # Slow work, such as a sweep, is drawn as far as it has got after this long.
-PATIENCE_SECONDS = 5
+LONGEST_WAIT_SECONDS = 5
 
 
 def strip_card(panel: Panel[Any]) -> None:
-    # The mark of a run that diverges stands in the title's row.
+    """Remove the panel's frame and title. A diverged run keeps the title, beside its badge."""
     panel.set_bare(True, keep_title=panel_to_mark(panel) is not None)
 
 
@@ -31,7 +31,7 @@ def as_figure(panel: Panel[Any], size: QSize) -> Iterator[None]:
     panel.setFixedSize(size)
     try:
         with suppress(TimeoutError):
-            panel.session.settle(PATIENCE_SECONDS)
+            panel.session.settle(LONGEST_WAIT_SECONDS)
         yield
     finally:
         if isValid(panel):

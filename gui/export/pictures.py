@@ -28,6 +28,7 @@ POINTS_AN_INCH = 72
 
 
 def kind_of(path: Path, kinds: dict[str, str]) -> str:
+    """The path's suffix, which must be one of the `kinds`."""
     kind = path.suffix.lower()[1:]
     if kind not in kinds:
         raise LensError(f"Cannot write {path.name}: end its name with .{', .'.join(kinds)}.")
@@ -49,33 +50,41 @@ def png_bytes(image: QImage) -> bytes:
 
 
 def picture_bytes(widget: QWidget, kind: str) -> bytes:
+    """The widget as a file of one of the `KINDS`."""
     if kind == "png":
         return png_bytes(image_of(widget))
+    return _svg_bytes(widget) if kind == "svg" else _pdf_bytes(widget)
+
+
+def _svg_bytes(widget: QWidget) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    if kind == "svg":
-        drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-        drawing.setOutputDevice(buffer)
-        drawing.setResolution(widget.logicalDpiX())
-        drawing.setSize(widget.size())
-        drawing.setViewBox(widget.rect())
-        drawing.setTitle("Linear Lens")
-        # Painted directly, each child's clipping would be written without its offset.
-        recording = QPicture()
-        _paint(widget, recording)
-        with QPainter(drawing) as painter:
-            recording.play(painter)
-    else:
-        page = QPdfWriter(buffer)
-        page.setResolution(widget.logicalDpiX())
-        size_page(page, widget.size())
-        _paint(widget, page)
-    content = bytes(buffer.data().data())
-    return portable(content.decode(), png_bytes).encode() if kind == "svg" else content
+    drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    drawing.setOutputDevice(buffer)
+    drawing.setResolution(widget.logicalDpiX())
+    drawing.setSize(widget.size())
+    drawing.setViewBox(widget.rect())
+    drawing.setTitle("Linear Lens")
+    # Painted directly, each child's clipping would be written without its offset.
+    recording = QPicture()
+    _paint(widget, recording)
+    with QPainter(drawing) as painter:
+        recording.play(painter)
+    return portable(bytes(buffer.data().data()).decode(), png_bytes).encode()
+
+
+def _pdf_bytes(widget: QWidget) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    page = QPdfWriter(buffer)
+    page.setResolution(widget.logicalDpiX())
+    size_page(page, widget.size())
+    _paint(widget, page)
+    return bytes(buffer.data().data())
 
 
 def size_page(writer: QPdfWriter, dots: QSize) -> None:
-    """Of the next page, which has no margins."""
+    """Set the size of the next page, in dots at the writer's resolution, with no margins."""
     size = QSizeF(dots) * POINTS_AN_INCH / writer.resolution()
     writer.setPageSize(
         QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
@@ -89,10 +98,11 @@ def _paint(widget: QWidget, device: QPaintDevice) -> None:
 
 
 def paint_on(painter: QPainter, widget: QWidget) -> None:
+    """Paint the widget as it is exported: with no controls, and a badge if its run diverges."""
     marked = panel_to_mark(widget)
-    with ExitStack() as poses:
+    with ExitStack() as restore_controls:
         for panel in [widget] if isinstance(widget, Panel) else widget.findChildren(Panel):
-            poses.enter_context(panel.hiding_controls())
+            restore_controls.enter_context(panel.hiding_controls())
         # Otherwise a PDF's images are JPEGs, in which a cell takes on its neighbours' colours.
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(widget.rect(), QColor(look_of(widget).theme.page))

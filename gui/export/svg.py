@@ -1,4 +1,4 @@
-"""Mends Qt's SVG, so that it looks the same in every viewer."""
+"""Rewrites the SVG that Qt makes, so that it looks the same in every viewer."""
 
 import base64
 import math
@@ -21,6 +21,8 @@ COMMANDS = ("M", "L", "C", " ")
 
 
 def portable(drawing: str, png_of: Callable[[QImage], bytes]) -> str:
+    """The SVG with its text as outlines, and its small images enlarged pixel by pixel."""
+
     def enlarged(tag: re.Match[str]) -> str:
         """Some viewers blur every image that they enlarge, which would blend a matrix's cells."""
         image = QImage.fromData(base64.b64decode(tag[4]))
@@ -35,14 +37,16 @@ def portable(drawing: str, png_of: Callable[[QImage], bytes]) -> str:
 
 def _outlined(tag: re.Match[str]) -> str:
     """A viewer's own font would run words together. The text stays, unseen, to be searched."""
-    given = dict(ATTRIBUTE.findall(tag[1]))
-    size = round(float(given["font-size"]))
-    is_bold = int(given["font-weight"]) > 400
-    font = font_of(given["font-family"], size, is_bold)
+    attributes = dict(ATTRIBUTE.findall(tag[1]))
+    size = round(float(attributes["font-size"]))
+    is_bold = int(attributes["font-weight"]) > 400
+    font = font_of(attributes["font-family"], size, is_bold)
     shape = QPainterPath()
-    shape.addText(float(given["x"]), float(given["y"]), font, unescape(tag[2]))
+    shape.addText(float(attributes["x"]), float(attributes["y"]), font, unescape(tag[2]))
     points = map(shape.elementAt, range(shape.elementCount()))
     path = "".join(f"{COMMANDS[p.type.value]}{round(p.x, 2):g},{round(p.y, 2):g}" for p in points)
-    ink = f'fill="{given["fill"]}" fill-opacity="{given["fill-opacity"]}" fill-rule="nonzero"'
-    unseen = re.sub(r'fill-opacity="[^"]*"', 'fill-opacity="0"', tag[1])
-    return f'<path {ink} stroke="none" d="{path}"/><text {unseen}>{tag[2]}</text>'
+    colour = attributes["fill"]
+    opacity = attributes["fill-opacity"]
+    fill = f'fill="{colour}" fill-opacity="{opacity}" fill-rule="nonzero"'
+    invisible = re.sub(r'fill-opacity="[^"]*"', 'fill-opacity="0"', tag[1])
+    return f'<path {fill} stroke="none" d="{path}"/><text {invisible}>{tag[2]}</text>'

@@ -22,7 +22,7 @@ from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.run import Run
-from linearlens.engine.weights import Reading, read_weights
+from linearlens.engine.weights import Interpretation, read_weights
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_note, draw_text
 from linearlens.gui.painting.pictures import draw_weights
 from linearlens.gui.session.session import Session
@@ -42,68 +42,70 @@ def import_weights(path: Path, session: Session, runner: TaskRunner, parent: QWi
     """Read a file, ask how it is meant, and start a branch from its weights."""
     inputs = session.moment.inputs
 
-    def use(reading: Reading) -> None:
+    def use(choice: Interpretation) -> None:
         def start(run: Run, progress: Progress) -> None:
             if run.preprocessing is not inputs:
                 raise LensError("The data or its features have changed. Import the weights again.")
-            run.restart_from(reading.params)
+            run.restart_from(choice.params)
             session.post(lambda: session.notify(f"The run starts from the weights in {path.name}."))
 
         session.pause_and_do(start)
 
-    def offer(readings: list[Reading]) -> None:
-        open_dialog(ReadingsDialog(parent, readings, inputs, use), f"Import {path.name}")
+    def offer(choices: list[Interpretation]) -> None:
+        open_dialog(InterpretationsDialog(parent, choices, inputs, use), f"Import {path.name}")
 
     runner.request(partial(read_weights, path, inputs), offer, title="Reading the weights")
 
 
-class ReadingsDialog(QDialog):
+class InterpretationsDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        readings: Sequence[Reading],
+        choices: Sequence[Interpretation],
         inputs: Inputs,
-        use: Callable[[Reading], object],
+        use: Callable[[Interpretation], object],
     ) -> None:
         super().__init__(parent)
         look = look_of(parent)
-        first = readings[0]
+        first = choices[0]
         classes = len(inputs.data.class_names)
         examples = counted(first.count, f"{SPLIT_TITLES[first.split]} example")
         text = f"Accuracy and cross-entropy loss are on {examples}."
-        if readings[1:]:
+        if choices[1:]:
             text = (
-                f"These weights can be read in {len(readings)} ways, the likeliest first. Choose "
-                f"the inputs that they were trained on. {text}"
+                f"These weights can be read in {len(choices)} ways, the likeliest first. "
+                f"Choose the inputs that they were trained on. {text}"
             )
         if classes > SHOWN_CLASSES:
             text += f" The first {SHOWN_CLASSES} of {classes:,} classes are shown."
         self.list = QListWidget()
-        self.list.setAccessibleName("Readings")
+        self.list.setAccessibleName("Interpretations")
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.list.setItemDelegate(_Rows(self.list, look, readings, inputs))
-        self.list.addItems([f"{percent(r.accuracy)}: {r.inputs}; {r.layout}" for r in readings])
+        self.list.setItemDelegate(_Rows(self.list, look, choices, inputs))
+        self.list.addItems(
+            [f"{percent(each.accuracy)}: {each.inputs}; {each.layout}" for each in choices]
+        )
         self.list.setCurrentRow(0)
         self.list.itemDoubleClicked.connect(self.accept)
         buttons = ok_and_cancel(self, "Import")
         self.use = buttons.button(Buttons.Ok)
-        self.accepted.connect(lambda: use(readings[self.list.currentRow()]))
+        self.accepted.connect(lambda: use(choices[self.list.currentRow()]))
         vbox(label(text, wrap=True), self.list, buttons, on=self, padded=True)
-        wanted = QSize(look.px(860), look.px(130 + 116 * min(len(readings), 5)))
+        wanted = QSize(look.px(860), look.px(130 + 116 * min(len(choices), 5)))
         self.resize(wanted.boundedTo(parent.size() * 0.92))
 
 
 class _Rows(QStyledItemDelegate):
-    """A reading's figures, beside its words and its templates."""
+    """An interpretation's figures, beside its words and its templates."""
 
     def __init__(
-        self, parent: QWidget, look: Look, readings: Sequence[Reading], inputs: Inputs
+        self, parent: QWidget, look: Look, choices: Sequence[Interpretation], inputs: Inputs
     ) -> None:
         super().__init__(parent)
         self._look = look
-        self._readings = readings
+        self._choices = choices
         self._inputs = inputs
-        self._templates = lru_cache(8)(lambda row: readings[row].params[:SHOWN_CLASSES, :-1].copy())
+        self._templates = lru_cache(8)(lambda row: choices[row].params[:SHOWN_CLASSES, :-1].copy())
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         look = self._look
@@ -113,7 +115,7 @@ class _Rows(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         look = self._look
-        reading = self._readings[index.row()]
+        choice = self._choices[index.row()]
         pad = self._look.px(8)
         theme = look.theme
         line = look.line_height()
@@ -124,16 +126,16 @@ class _Rows(QStyledItemDelegate):
             draw_box(painter, QRectF(option.rect), theme.selected, look.px(RADIUS))
         box = QRectF(option.rect).adjusted(pad, pad, -pad, -pad)
         place = QRectF(box.left(), box.center().y() - 1.5 * line, look.px(FIGURES_WIDTH), 2 * line)
-        draw_text(painter, look, place, percent(reading.accuracy), None, "large", CENTRE, True)
+        draw_text(painter, look, place, percent(choice.accuracy), None, "large", CENTRE, True)
         place.translate(0, 1.3 * line)
         draw_text(
-            painter, look, place, f"loss {significant(reading.loss)}", theme.muted, align=CENTRE
+            painter, look, place, f"loss {significant(choice.loss)}", theme.muted, align=CENTRE
         )
         box.setLeft(place.right() + pad)
         words = QRectF(box.left(), box.top(), box.width(), line)
-        draw_text(painter, look, words, reading.inputs, bold=True)
-        words.setLeft(words.left() + look.text_width(reading.inputs, bold=True) + 2 * pad)
-        draw_text(painter, look, words, reading.layout, theme.muted)
+        draw_text(painter, look, words, choice.inputs, bold=True)
+        words.setLeft(words.left() + look.text_width(choice.inputs, bold=True) + 2 * pad)
+        draw_text(painter, look, words, choice.layout, theme.muted)
         box.setTop(words.bottom() + pad / 2)
         templates = self._templates(index.row())
         width = min(box.width() / len(templates), look.px(2 * TEMPLATE_SIDE))

@@ -46,7 +46,7 @@ def content(tmp_path_factory):
     inputs, settings = run.preprocessing, run.settings
     outcomes = [
         sweep_setting(inputs, settings, "l2", [0, 1], 1),
-        sweep_grid(inputs, settings, {"learning_rate": [0.1, 1e9], "l2": [1]}, steps=3).lean(),
+        sweep_grid(inputs, settings, {"learning_rate": [0.1, 1e9], "l2": [1]}, steps=3),
         sweep_neighbours(inputs, [1, 3]),
         random_search(inputs, settings, 5),
     ]

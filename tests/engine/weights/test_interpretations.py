@@ -53,8 +53,8 @@ def bias_first(model):
     return np.column_stack([model.intercept_, model.coef_])
 
 
-def scores_under(run, reading):
-    run.restart_from(reading.params)
+def scores_under(run, interpretation):
+    run.restart_from(interpretation.params)
     return run.inputs(slice(None), "val") @ run.weights.T + run.bias
 
 
@@ -76,15 +76,18 @@ WAYS = {
     ("way", "arrays_of"),
     list(zip(WAYS, [cs231n, torch, torch, bias_first, torch, sklearn], strict=True)),
 )
-def test_the_true_reading_gives_the_models_own_scores(way, arrays_of):
+def test_the_true_interpretation_gives_the_models_own_scores(way, arrays_of):
     prepare, run = WAYS[way], Run(DATA, Settings(pixel_range=255 if arrays_of is torch else 1))
     model = LogisticRegression(C=1 / prepare(X).var(0).mean() / 30).fit(prepare(X), DATA.train.y)
-    readings = read_weights(arrays_of(model), run.preprocessing)
-    true, val = next(each for each in readings if each.inputs == way), prepare(DATA.val.x * 1.0)
+    interpretations = read_weights(arrays_of(model), run.preprocessing)
+    true, val = (
+        next(each for each in interpretations if each.inputs == way),
+        prepare(DATA.val.x * 1.0),
+    )
     np.testing.assert_allclose(scores_under(run, true), model.decision_function(val), atol=1e-4)
     assert true.accuracy == model.score(val, DATA.val.y)
-    assert readings[0].accuracy >= true.accuracy - 0.02
-    assert true in readings[:3]
+    assert interpretations[0].accuracy >= true.accuracy - 0.02
+    assert true in interpretations[:3]
 
 
 def test_one_score_for_two_classes_of_a_table():
@@ -95,16 +98,16 @@ def test_one_score_for_two_classes_of_a_table():
     np.testing.assert_allclose(leads, model.decision_function(data.val.x))
 
 
-def test_our_own_export_has_one_reading_whatever_the_order_of_the_classes(tmp_path):
+def test_our_own_export_has_one_interpretation_whatever_the_order_of_the_classes(tmp_path):
     run, path = Run(DATA), tmp_path / "w.npz"
     run.step(30)
     path.write_bytes(weights_npz(run.moment()))
     splits = {name: DATA.split(name) for name in ("train", "val")}
     flipped = {name: Split(split.x, 3 - split.y) for name, split in splits.items()}
     other = Run(replace(DATA, class_names=list("dcba"), **flipped), Settings(pixel_range=255))
-    (reading,) = read_weights(path, other.preprocessing)
-    assert reading.accuracy == run.evaluate().val.accuracy
-    np.testing.assert_allclose(reading.params[::-1, :-1] * 255, run.weights, atol=1e-6)
+    (interpretation,) = read_weights(path, other.preprocessing)
+    assert interpretation.accuracy == run.evaluate().val.accuracy
+    np.testing.assert_allclose(interpretation.params[::-1, :-1] * 255, run.weights, atol=1e-6)
     run.change(features="colour")
     with pytest.raises(LensError, match="Raw values"):
         read_weights(path, run.preprocessing)
