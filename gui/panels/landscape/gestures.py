@@ -43,14 +43,14 @@ class Gestures:
         self,
         session: Session,
         reframe: Callable[[Box | None], None],
-        swing: Callable[[float, float], None],
+        rotate: Callable[[float, float], None],
     ) -> None:
         self._session = session
         self._reframe = reframe
-        self._swing = swing
+        self._rotate = rotate
         self.chart: Chart | None = None
         self.box = Box(0, 0, 1, 1)
-        self.in_relief = False
+        self.is_3d = False
         self.pin: tuple[float, float] | None = None
         self.active: Map | None = None
         self.drag: Literal["start", "pan", "turn"] | None = None
@@ -132,8 +132,8 @@ class Gestures:
         if not (self.chart and view.paths):
             return None
         index = self._step_near(view, pixel)
-        move = self._turn if self.in_relief else self._pan
-        cursor = Shape.OpenHandCursor if self.in_relief else Shape.CrossCursor
+        move = self._turn if self.is_3d else self._pan
+        cursor = Shape.OpenHandCursor if self.is_3d else Shape.CrossCursor
         from_start = np.abs(self._track_pixels(view)[0] - pixel.toTuple()).sum()
         if self.can_drag and from_start <= view.look.px(START_REACH):
             index = 0
@@ -175,7 +175,7 @@ class Gestures:
     def _turn(self, view: Map, to: QPointF) -> None:
         self.drag = "turn"
         moved = (to - self._dragged_to) * (DRAG_TURN / view.look.scale)
-        self._swing(-moved.x(), moved.y())
+        self._rotate(-moved.x(), moved.y())
 
     def _release(self, view: Map, pixel: QPointF, step: int | None) -> None:
         drag = self.drag
@@ -200,7 +200,7 @@ class Gestures:
     def _key(self, view: Map, event: QKeyEvent) -> None:
         move = direction_of(event)
         if turn := turn_of(event):
-            self._swing(-KEY_TURN * turn[0], -KEY_TURN * turn[1])
+            self._rotate(-KEY_TURN * turn[0], -KEY_TURN * turn[1])
         elif move and is_shifted(event):
             a, b = self.pin or self.box[:2]
             stride = KEY_STRIDE * self.box.width

@@ -23,7 +23,7 @@ ANCHORS = (1.9 * WAYS).clip(-1, 1)
 COVERING_COST = 25
 
 # Gives pixels along the paths. It is called only when a label has to choose.
-Ink: TypeAlias = Callable[[], Floats]
+PathPixels: TypeAlias = Callable[[], Floats]
 
 
 class Label(NamedTuple):
@@ -43,7 +43,7 @@ class Labeller:
         self._chosen: dict[int, int] = {}
 
     def paint(
-        self, painter: QPainter, labels: list[Label], taken: list[QRectF], inked: Ink
+        self, painter: QPainter, labels: list[Label], taken: list[QRectF], path_pixels: PathPixels
     ) -> None:
         """A label that does not fit is left out, and a distant one gets a line to its mark."""
         look = self._look
@@ -53,7 +53,7 @@ class Labeller:
             width = look.text_width(text, "small", bold=True) + look.px(6)
             place = QRectF(0, 0, width, look.line_height("small"))
             offsets = _offsets(width, place.height(), look.scale)
-            for index in self._choices(number, at, place, inked):
+            for index in self._choices(number, at, place, path_pixels):
                 place.moveCenter(at + QPointF(*offsets[index].tolist()))
                 if self._space.contains(place) and not any(map(place.intersects, taken)):
                     break
@@ -67,12 +67,14 @@ class Labeller:
             draw_box(painter, place, faded(look.theme.surface, 0.75), look.px(4))
             draw_text(painter, look, place, text, colour, "small", CENTRE, bold=True)
 
-    def _choices(self, key: int, at: QPointF, place: QRectF, inked: Ink) -> Iterator[int]:
+    def _choices(
+        self, key: int, at: QPointF, place: QRectF, path_pixels: PathPixels
+    ) -> Iterator[int]:
         if key in self._chosen:
             yield self._chosen[key]
         size = place.width(), place.height()
         centres = at.toTuple() + _offsets(*size, self._look.scale)
-        (x, y) = inked().T
+        (x, y) = path_pixels().T
         reach = np.divide(size, 2) + self._look.px(2)
         covered = (np.abs(x - centres[:, :1]) < reach[0]) & (np.abs(y - centres[:, 1:]) < reach[1])
         costs = GAPS + COVERING_COST * np.sqrt(covered.sum(axis=1))

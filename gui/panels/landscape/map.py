@@ -19,7 +19,7 @@ from linearlens.gui.panels.landscape import marks
 from linearlens.gui.panels.landscape.flat import FlatView
 from linearlens.gui.panels.landscape.paths import PathPainter
 from linearlens.gui.panels.landscape.preview import PointPreview, draw_preview
-from linearlens.gui.panels.landscape.relief import ReliefView
+from linearlens.gui.panels.landscape.surface_3d import SurfaceView
 from linearlens.gui.panels.landscape.terrain import Terrain
 from linearlens.gui.panels.landscape.trails import Trail
 from linearlens.gui.plots.camera import CEILING, Camera
@@ -67,7 +67,7 @@ class Map(Plot):
         self._trails = PixmapCache(self)
         self._view_watch = Watch()
         self._paths_watch = Watch()
-        self._seen: FlatView | ReliefView
+        self._seen: FlatView | SurfaceView
         self._paths: PathPainter
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Map of the loss")
@@ -116,7 +116,7 @@ class Map(Plot):
                 projection = content.camera.projection(
                     area, space if space.isValid() else area, tops
                 )
-                self._seen = ReliefView(content.terrain, chart.box, projection)
+                self._seen = SurfaceView(content.terrain, chart.box, projection)
         if self._paths_watch.changed(chart, self._seen):
             self._paths = PathPainter(chart, content.terrain, self._seen, look, self.space)
         return self._paths
@@ -186,7 +186,7 @@ class Map(Plot):
             density = max(EXPORT_DENSITY, painter.device().devicePixelRatioF())
 
         def paint_surface(painter: QPainter) -> None:
-            if isinstance(paths.view, ReliefView):
+            if isinstance(paths.view, SurfaceView):
                 paths.view.paint(painter, look, None if content.is_moving else density)
             elif rect := paths.view.rect_of(chart.box):
                 content.terrain.paint(painter, look, rect)
@@ -216,6 +216,6 @@ class Map(Plot):
             at = self.pixel_of(*paths.points_of(chart.track)[preview.on_track])
             marks.draw_ring(painter, look, at)
         inputs = chart.moment.inputs
-        card = draw_preview(painter, look, self.space, at, paths.inked(), preview, inputs)
+        card = draw_preview(painter, look, self.space, at, paths.path_pixels(), preview, inputs)
         paths.paint_titles(painter, card)
         return card

@@ -16,13 +16,13 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.landscape.captions import caveats_of, keys_of, notes_of, title_of
+from linearlens.gui.panels.landscape.chart_loader import ChartLoader
 from linearlens.gui.panels.landscape.colour_bar import ColourBar
 from linearlens.gui.panels.landscape.gestures import Gestures
 from linearlens.gui.panels.landscape.map import MapContent
 from linearlens.gui.panels.landscape.options import LARGEST, LandscapeOptions
 from linearlens.gui.panels.landscape.picker import PairPicker
 from linearlens.gui.panels.landscape.preview import loss_text
-from linearlens.gui.panels.landscape.survey import Surveyor
 from linearlens.gui.panels.landscape.terrain import is_terraced
 from linearlens.gui.panels.landscape.trails import Trails
 from linearlens.gui.plots.camera import HIGHEST_TILT, LOWEST_TILT, Glide
@@ -61,8 +61,8 @@ class LandscapePanel(Panel[LandscapeOptions]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.survey = Surveyor(session, session.runner(self))
-        self.gestures = Gestures(session, self._reframe, self._swing)
+        self.loader = ChartLoader(session, session.runner(self))
+        self.gestures = Gestures(session, self._reframe, self._rotate)
         self.maps = self.gestures.new_map(), self.gestures.new_map()
         self.bars = ColourBar(), ColourBar()
         self.legend = Legend()
@@ -75,7 +75,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self._shown = Watch()
         self._captioned = Watch()
         self._framed_on: object = None
-        self._froze: Pair | None = None
+        self._chosen_pair: Pair | None = None
         self._aspect = 1.0
         self._add_options()
         for half, view, bar in zip(self._halves, self.maps, self.bars, strict=True):
@@ -88,7 +88,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
 
     @property
     def chart(self) -> Chart | None:
-        return self.survey.latest.chart if self.survey.latest else None
+        return self.loader.latest.chart if self.loader.latest else None
 
     def watched(self, moment: Moment) -> None:
         """Redraw on every frame, because the path moves between charts and the preview follows the
@@ -100,9 +100,9 @@ class LandscapePanel(Panel[LandscapeOptions]):
             self._reframe(None)
         self._arrange(moment)
         request = self._request(moment)
-        self.survey.follow(moment, request)
+        self.loader.follow(moment, request)
         chart = self.chart
-        self.gestures.in_relief = self.options.relief
+        self.gestures.is_3d = self.options.relief
         self._glide.follow(self.options.camera, bool(chart) and self.gestures.drag != "turn")
         if self._glide.is_moving:
             self.session.redraw()
@@ -222,9 +222,9 @@ class LandscapePanel(Panel[LandscapeOptions]):
         preview = gestures.preview
         areas = [view.area for view in self.maps]
         is_moving = glide.is_moving or gestures.drag == "turn"
-        assert self.survey.latest is not None
+        assert self.loader.latest is not None
         step = self.session.readout_moment.iteration
-        trails = self._trails.of(chart, self.survey.latest.names, moment, step, look)
+        trails = self._trails.of(chart, self.loader.latest.names, moment, step, look)
         # In fast play, many steps move no run by a whole pixel.
         readout_tick = self.session.readout_tick
         pixel = gestures.box.width / areas[0].width()
@@ -244,7 +244,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         ):
             return
         for view, bar, terrain in zip(
-            self.maps, self.bars, self.survey.latest.terrains, strict=False
+            self.maps, self.bars, self.loader.latest.terrains, strict=False
         ):
             content = MapContent(
                 *(chart, terrain, gestures.box, glide.shown, is_moving, trails),
@@ -278,7 +278,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         *centre, span = (min(max(each, -LARGEST), LARGEST) for each in wanted)
         self.set_options(centre=centre, span=span)
 
-    def _swing(self, turn: float, tilt: float) -> None:
+    def _rotate(self, turn: float, tilt: float) -> None:
         options = self.options
         if options.relief:
             turn = round(math.remainder(options.turn + turn, 360), 1)
@@ -292,14 +292,14 @@ class LandscapePanel(Panel[LandscapeOptions]):
             self._reframe(None)
         self.set_options(view=view, on_batch=self.options.on_batch and view != "run")
         if view == "weights" and not free_pair(moment):
-            self._froze = influential_pair(moment)
-            self.session.change(trainable=self._froze)
+            self._chosen_pair = influential_pair(moment)
+            self.session.change(trainable=self._chosen_pair)
             self.session.notify("Only two weights train now. The other views let them all train.")
-        elif view != "weights" and self._froze and self._froze == free_pair(moment):
+        elif view != "weights" and self._chosen_pair and self._chosen_pair == free_pair(moment):
             self._free_all()
 
     def _free_all(self) -> None:
-        self._froze = None
+        self._chosen_pair = None
         self.session.change(trainable=None)
 
     def _pick(self) -> None:
@@ -317,7 +317,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         picker.classes[0].setFocus(Qt.FocusReason.PopupFocusReason)
 
     def _train_pair(self, pair: Pair) -> None:
-        if self._froze or not free_pair(self.session.moment):
-            self._froze = pair
+        if self._chosen_pair or not free_pair(self.session.moment):
+            self._chosen_pair = pair
         self._reframe(None)
         self.session.change(trainable=pair)

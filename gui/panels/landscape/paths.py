@@ -15,7 +15,7 @@ from linearlens.gui.panels.landscape import marks
 from linearlens.gui.panels.landscape.captions import arrow_colour, arrow_label
 from linearlens.gui.panels.landscape.flat import FlatView
 from linearlens.gui.panels.landscape.labels import Label, Labeller
-from linearlens.gui.panels.landscape.relief import ReliefView
+from linearlens.gui.panels.landscape.surface_3d import SurfaceView
 from linearlens.gui.panels.landscape.terrain import Terrain, colours_at
 from linearlens.gui.panels.landscape.titles import titles_of
 from linearlens.gui.panels.landscape.trails import Trail
@@ -37,7 +37,12 @@ class PathPainter:
     """Paints one chart from one viewpoint. A point is (a, b, height above the surface)."""
 
     def __init__(
-        self, chart: Chart, terrain: Terrain, view: FlatView | ReliefView, look: Look, space: QRectF
+        self,
+        chart: Chart,
+        terrain: Terrain,
+        view: FlatView | SurfaceView,
+        look: Look,
+        space: QRectF,
     ) -> None:
         self.view = view
         self._chart = chart
@@ -50,12 +55,12 @@ class PathPainter:
         self._labeller = Labeller(look, space)
         self._lines: list[Floats] = []
         self._arrows: tuple[Floats, ...] = ()
-        self._inked: Floats | None = None
+        self._path_pixels: Floats | None = None
 
     def points_of(self, track: Track) -> Floats:
         if track not in self._points:
             rises = np.zeros(len(track.states))
-            if isinstance(self.view, ReliefView) and track.places[:, 2].any():
+            if isinstance(self.view, SurfaceView) and track.places[:, 2].any():
                 losses = self._chart.losses_on(track, self._terrain.relief.surface)
                 rises = np.nan_to_num(losses - self.view.loss_at(track.points))
             self._points[track] = np.column_stack([track.points, rises])
@@ -71,7 +76,7 @@ class PathPainter:
                 ahead = view.segments(whole[len(path) - 1 :])[0]
                 marks.draw_faint(painter, look, ahead, trail.colour)
         if paths[-1][:, 2].any():
-            self._paint_stalks(painter, paths[-1], trails[-1].colour)
+            self._paint_drop_lines(painter, paths[-1], trails[-1].colour)
         for trail, path in zip(trails, paths, strict=True):
             self._paint_line(painter, path, trail.colour)
         if len(trails) == 1:
@@ -146,17 +151,17 @@ class PathPainter:
     def paint_words(self, painter: QPainter, card: QRectF) -> None:
         """The names of what was last painted, clear of the titles and of a preview's card."""
         labels = [label for label in self._labels if not card.contains(label.at)]
-        self._labeller.paint(painter, labels, [card, *self._title_rects], self.inked)
+        self._labeller.paint(painter, labels, [card, *self._title_rects], self.path_pixels)
 
-    def inked(self) -> Floats:
+    def path_pixels(self) -> Floats:
         """Pixels all along what was last painted, which labels and the card keep off."""
-        if self._inked is None:
+        if self._path_pixels is None:
             lines = [line[:: -(1 + len(line) // PATH_SAMPLES)] for line in self._lines]
             between = (np.linspace(p[:-1], p[1:], 1 + PATH_SAMPLES // len(p)) for p in lines)
             points = np.vstack([np.empty((0, 3)), *lines, *(p.reshape(-1, 3) for p in between)])
             arrows = (np.linspace(start, tip, 12) for start, tip in self._arrows)
-            self._inked = np.vstack([self.view.pixels(points), *arrows])
-        return self._inked
+            self._path_pixels = np.vstack([self.view.pixels(points), *arrows])
+        return self._path_pixels
 
     def _pixel(self, point: Floats) -> QPointF:
         return QPointF(*self.view.pixels(point[None])[0])
@@ -200,7 +205,7 @@ class PathPainter:
             marks.draw_faint(painter, self._look, hidden, colour)
             marks.draw_path(painter, self._look, seen, colour)
 
-    def _paint_stalks(self, painter: QPainter, points: Floats, colour: str) -> None:
+    def _paint_drop_lines(self, painter: QPainter, points: Floats, colour: str) -> None:
         """A path that is off the plane has a shadow on the ground, and lines that join them."""
         look = self._look
         view = self.view
@@ -208,14 +213,14 @@ class PathPainter:
         points = points[view.is_seen(points)]
         tops = view.pixels(points)
         kept = marks.spaced(tops, look.px(marks.DOT_SPACING / 2))
-        stalks = np.hstack([tops[kept], view.pixels(points[kept] * ON_GROUND)])
-        marks.draw_faint(painter, look, stalks, colour)
+        drop_lines = np.hstack([tops[kept], view.pixels(points[kept] * ON_GROUND)])
+        marks.draw_faint(painter, look, drop_lines, colour)
 
     def _keep(self, lines: list[Floats], labels: list[PointLabel], *arrows: Floats) -> None:
         """Remember what was painted, so that the labels and the preview card can avoid it."""
         self._lines = lines
         self._arrows = arrows
-        self._inked = None
+        self._path_pixels = None
         points = np.array([point for point, _, _ in labels])
         found = zip(self.view.pixels(points).tolist(), self.view.shows(points), labels, strict=True)
         self._labels = [Label(QPointF(*at), *label[1:]) for at, shows, label in found if shows]

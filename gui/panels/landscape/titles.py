@@ -9,7 +9,7 @@ from linearlens.engine.explain.landscape import axis_titles
 from linearlens.engine.landscape import Chart
 from linearlens.gui.painting.canvas import draw_note
 from linearlens.gui.panels.landscape.flat import FlatView
-from linearlens.gui.panels.landscape.relief import ReliefView
+from linearlens.gui.panels.landscape.surface_3d import SurfaceView
 from linearlens.gui.theme.look import Look
 
 # In lines of text. A shorter map has no titles, to leave space for the paths' names.
@@ -32,11 +32,11 @@ class Title(NamedTuple):
         painter.restore()
 
 
-def titles_of(chart: Chart, view: FlatView | ReliefView, look: Look, space: QRectF) -> list[Title]:
+def titles_of(chart: Chart, view: FlatView | SurfaceView, look: Look, space: QRectF) -> list[Title]:
     names = axis_titles(chart)
     if space.height() < LOWEST_TITLED * look.line_height("small"):
         return []
-    if isinstance(view, ReliefView):
+    if isinstance(view, SurfaceView):
         floor = [QPointF(*corner) for corner in view.floor.tolist()]
         near = int(view.floor[:, 1].argmax())
         left = int(view.floor[:, 0].argmin())

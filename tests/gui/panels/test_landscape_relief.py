@@ -12,7 +12,7 @@ from linearlens.engine.landscape.chart import Relief
 from linearlens.engine.landscape.scale import Scale
 from linearlens.gui.export.pictures import picture_bytes
 from linearlens.gui.panels.landscape.flat import FlatView
-from linearlens.gui.panels.landscape.relief import ReliefView
+from linearlens.gui.panels.landscape.surface_3d import SurfaceView
 from linearlens.gui.panels.landscape.terrain import Terrain
 from linearlens.gui.plots.camera import Camera
 from linearlens.gui.theme.look import THEMES, Look
@@ -30,7 +30,7 @@ def hill(a, b):
 def view_of_hill(camera):
     side = np.linspace(0, 1, 101)
     terrain = Terrain(Relief("loss", hill(side[:, None], side), np.empty(0), Scale(0, 1, 1)))
-    return ReliefView(terrain, UNIT, camera.projection(AREA, AREA))
+    return SurfaceView(terrain, UNIT, camera.projection(AREA, AREA))
 
 
 def on_ground(count):

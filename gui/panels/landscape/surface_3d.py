@@ -27,12 +27,12 @@ QUICK_SAMPLES = 110
 MOST_COLUMNS = 3000
 FINE_SAMPLES = 420
 # In pixels. Ground this little below the skyline still counts as seen.
-GRAZE = 1.5
+SKYLINE_TOLERANCE = 1.5
 # A pointer this near the ground is on it.
 REACH = 5
 # To follow the surface, a path is cut into pieces of about this share of the map's side, up to a
 # limit.
-DRAPE = 0.02
+PIECE_LENGTH = 0.02
 MOST_PIECES = 3000
 RIM_POINTS = 150
 
@@ -47,7 +47,7 @@ class SightLines(NamedTuple):
     skyline: Floats
 
 
-class ReliefView:
+class SurfaceView:
     """Projects points onto the screen.
 
     A point is (a, b, rise), where rise is its loss minus the surface's.
@@ -77,7 +77,7 @@ class ReliefView:
     def segments(self, points: Floats) -> tuple[Floats, Floats]:
         """A path bent to the ground, as (N, 4): the parts in sight, and those behind a hill."""
         lengths = np.hypot(*(np.diff(points[:, :2], axis=0) / self._box[2:]).T).clip(0, 4)
-        piece = max(DRAPE, lengths.sum() / MOST_PIECES)
+        piece = max(PIECE_LENGTH, lengths.sum() / MOST_PIECES)
         ends = np.append(0, np.ceil(lengths / piece + 1e-9).cumsum())
         fine = np.column_stack([np.interp(np.arange(ends[-1] + 1), ends, c) for c in points.T])
         places = self._places(fine)
@@ -188,7 +188,7 @@ class ReliefView:
         along = ((places[:, :2] - near) * span).sum(axis=1) / ((span**2).sum(axis=1) + 1e-12)
         at = (along.clip(0, 1) * (QUICK_SAMPLES - 1) + 0.5).astype(np.intp), columns
         rows = sweep.rows[at] if on_ground else np.minimum(y, sweep.rows[at])
-        seen: Array = rows <= sweep.skyline[at] + GRAZE
+        seen: Array = rows <= sweep.skyline[at] + SKYLINE_TOLERANCE
         return seen
 
     @cached_property

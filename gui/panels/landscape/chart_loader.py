@@ -26,7 +26,7 @@ class Charted(NamedTuple):
     seconds: float
 
 
-class Surveyor:
+class ChartLoader:
     def __init__(self, session: Session, runner: TaskRunner) -> None:
         self.latest: Charted | None = None
         self._session = session
