@@ -7,7 +7,16 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SOURCES = ["gui/panels", "gui/window", "gui/cli", "engine/explain", "engine/analysis"]
+SOURCES = [
+    "gui/panels",
+    "gui/window",
+    "gui/stage",
+    "gui/cli",
+    "engine/explain",
+    "engine/analysis",
+    "engine/landscape",
+    "engine/model",
+]
 # Each informal phrase, and the term to use in its place.
 STANDARD_TERMS = {
     r"(?<!learning )(?<!learning-)rates?": "learning rate",

@@ -197,7 +197,7 @@ def params_for_line(inputs: Inputs, columns: tuple[int, int], ends: Floats) -> F
     """
     if not inputs.feature.is_raw:
         raise LensError("A drawn line needs the raw values as features.")
-    (across, up) = ends[1] - ends[0]
+    across, up = ends[1] - ends[0]
     train = inputs.data.train
     normal = np.array([-up, across])
     classes = inputs.params_shape[0]

@@ -187,7 +187,7 @@ BUILTINS: dict[str, Builtin] = {
     ),
     "blobs": Builtin(
         "Blobs",
-        "Three clusters that straight borders can almost separate.",
+        "Three clusters that straight boundaries can almost separate.",
         _PLANAR_CREDIT,
         planar.blobs,
     ),

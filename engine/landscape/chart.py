@@ -62,7 +62,7 @@ class Request(NamedTuple):
     all_losses: bool = False
 
 
-class Relief(NamedTuple):
+class LossGrid(NamedTuple):
     """One surface as (len(a), len(b)), and its true value at each state of the chart's track."""
 
     surface: str
@@ -120,7 +120,7 @@ class Chart:
     box: Box
     a: Floats
     b: Floats
-    reliefs: tuple[Relief, ...]
+    loss_grids: tuple[LossGrid, ...]
     track: Track
     true_losses: dict[Key, tuple[float, float]]
     share: float | None
@@ -226,13 +226,13 @@ def make_chart(
     box = request.box or home
     a, b = box.grid(request.points)
 
-    reliefs = []
+    loss_grids = []
     for surface, stage in in_stages(request.surfaces, portion(progress, 0.5, 1)):
         values = loss.on_grid(surface, box, request.points, stage)
         column = SURFACES.index(surface)
         on_path = np.array([true_losses[key_of(state)][column] for state in track.states])
         scale = _colour_scale(surface, values, on_path[box.inside(track.points)], last)
-        reliefs.append(Relief(surface, values, on_path, scale))
+        loss_grids.append(LossGrid(surface, values, on_path, scale))
 
     path = moment.branch.path if moment.branch.length else moment.branch.path + framing.ahead
     return Chart(
@@ -246,7 +246,7 @@ def make_chart(
         box=box,
         a=a,
         b=b,
-        reliefs=tuple(reliefs),
+        loss_grids=tuple(loss_grids),
         track=track,
         true_losses=true_losses,
         share=share_held(framing.plane, path) if request.view == "run" else None,
@@ -359,6 +359,6 @@ def _home(
 
 
 def _colour_scale(surface: str, values: Floats, on_path: Floats, last: Chart | None) -> Scale:
-    earlier = {relief.surface: relief.scale for relief in last.reliefs} if last else {}
+    earlier = {loss_grid.surface: loss_grid.scale for loss_grid in last.loss_grids} if last else {}
     bends = BENDS if surface == "loss" else BENDS[:3]
     return Scale.fit(values, on_path, earlier.get(surface), bends)

@@ -39,13 +39,13 @@ def sweep(arguments: Namespace) -> None:
         report = {"trials": rows, "best": chosen, "edges": found.edges, "test_accuracy": test}
         print(json.dumps(report))
     else:
-        verdict = "Every trial diverged."
+        conclusion = "Every trial diverged."
         if best:
-            verdict = (
+            conclusion = (
                 f"Best: {trial_text(found, best)}, validation {percent(best.val_accuracy or 0)}"
             )
-            verdict += "" if test is None else f", test {percent(test)}"
-        print_lines(line.replace("−", "-") for line in (*_table(found), verdict))
+            conclusion += "" if test is None else f", test {percent(test)}"
+        print_lines(line.replace("−", "-") for line in (*_table(found), conclusion))
     for warning in warnings_of(found):
         print(warning, file=sys.stderr)
 

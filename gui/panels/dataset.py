@@ -125,7 +125,7 @@ class DatasetFigure(Figure[Overview]):
 
 
 def _paint_heading(painter: QPainter, look: Look, rect: QRectF, part: SplitName, size: int) -> None:
-    (title, use, tone) = PARTS[part]
+    title, use, tone = PARTS[part]
     line = look.line_height()
     colour = getattr(look.theme, tone)
     draw_text(painter, look, cut_top(rect, line), f"{title} {size:,}", colour, bold=True)

@@ -97,7 +97,7 @@ class PipelinePanel(Slide[PipelineOptions]):
             box = QRectF((index - first) * (width + gap), top, width, height)
             text = texts[index]
             add, write = (partial(each, opacity=opacity[index]) for each in (plan.add, plan.write))
-            (x, y) = box.center().toTuple()
+            x, y = box.center().toTuple()
             under = box.bottom() + look.px(4)
             if stage.picture:
                 add(partial(self._paint_picture, look=look, rect=box, name=stage.picture))

@@ -21,7 +21,10 @@ CEILING = FLOOR + UP
 
 
 class Camera(NamedTuple):
-    """`turn` and `tilt` are in degrees. `lift` goes from 0 for the flat map to 1 for the relief."""
+    """`turn` and `tilt` are in degrees.
+
+    `lift` goes from 0 for the flat map to 1 for the 3-D view.
+    """
 
     lift: float = 0
     turn: float = 0

@@ -34,7 +34,7 @@ class Loss(Choice, ABC):
     charges_true_class: ClassVar[bool] = False
     # What `leads` are, in symbols and in words.
     lead_name: ClassVar[str] = "s_y − s_j"
-    lead_meaning: ClassVar[str] = "how far the true class leads class j"
+    lead_meaning: ClassVar[str] = "true class’s score minus class j’s"
 
     @abstractmethod
     def values(self, scores: Floats, labels: Ints) -> Floats:

@@ -24,8 +24,14 @@ from linearlens.gui.widgets.arranger import Arranger
 
 ZOOMED_CLASSES = 10
 VALUES = (
-    *("accuracy", "split", "step", "true_class", "predicted_class", "count"),
-    *("worst_class", "worst_accuracy"),
+    "accuracy",
+    "split",
+    "step",
+    "true_class",
+    "predicted_class",
+    "count",
+    "worst_class",
+    "worst_accuracy",
 )
 
 
@@ -110,12 +116,16 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         names = predictions.inputs.data.class_names
         cell = self._cell(predictions)
         accuracy, worst = predictions.worst_class()
-        figures = (
-            *(percent(predictions.accuracy), SPLIT_TITLES[predictions.split]),
-            *(f"{predictions.state.iteration:,}", names[cell[0]], names[cell[1]]),
-            *(f"{predictions.counts[cell]:,}", names[worst], percent(accuracy)),
-        )
-        return dict(zip(VALUES, figures, strict=True))
+        return {
+            "accuracy": percent(predictions.accuracy),
+            "split": SPLIT_TITLES[predictions.split],
+            "step": f"{predictions.state.iteration:,}",
+            "true_class": names[cell[0]],
+            "predicted_class": names[cell[1]],
+            "count": f"{predictions.counts[cell]:,}",
+            "worst_class": names[worst],
+            "worst_accuracy": percent(accuracy),
+        }
 
     def _opened(self, predictions: SplitPredictions) -> Cell | None:
         cell = self.options.cell

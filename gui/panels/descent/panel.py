@@ -211,7 +211,7 @@ class DescentPanel(Panel[DescentOptions]):
         hops = self._on_curve(plot, self._path)
         weight = float(self._path.weights[-1])
         here = QPointF(*hops[-1])
-        (left, right) = plot.view.viewRange()[0]
+        left, right = plot.view.viewRange()[0]
         floor = plot.to_pixels([weight, weight], [self._path.losses[-1], plot.inside(0, -1e99)[1]])
         draw_line(painter, floor, look.pen(theme.axis, 1, (2, 3)))
         if self.options.tangent:

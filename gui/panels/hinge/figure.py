@@ -215,7 +215,7 @@ class HingeFigure(Plot):
             self.label(painter, end, text, look.theme.muted, sides=((-1, -1),))
 
     def _name_zones(self, painter: QPainter, look: Look, content: HingeContent) -> None:
-        (low, high) = self.view.viewRange()[0]
+        low, high = self.view.viewRange()[0]
         size = self._text_size
         top = self.to_pixel(0, 0).y() + look.px(8)
         line = look.line_height(size)
@@ -353,7 +353,7 @@ class HingeFigure(Plot):
         """Label the 0-1 loss beside its line, clear of the curve, or else at its right end."""
         area = self.area
         size = self._text_size
-        (low, high) = self.view.viewRange()[0]
+        low, high = self.view.viewRange()[0]
         one = self.to_pixel(0, 1).y()
         floor = self.to_pixel(0, 0).y()
         for text in ("0-1 loss", "0-1\nloss"):

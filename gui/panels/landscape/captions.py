@@ -7,7 +7,7 @@ from linearlens.engine.explain.landscape import (
     examples_in_full,
 )
 from linearlens.engine.explain.wording import percent
-from linearlens.engine.landscape.chart import Chart, Relief
+from linearlens.engine.landscape.chart import Chart, LossGrid
 from linearlens.engine.landscape.views import Arrow, free_pair
 from linearlens.engine.model.losses import LOSSES
 from linearlens.gui.panels.landscape.terrain import is_terraced
@@ -71,8 +71,8 @@ def keys_of(chart: Chart, look: Look) -> list[Key]:
     return keys
 
 
-def title_of(relief: Relief, chart: Chart, look: Look, space: float) -> str:
-    if is_terraced(relief):
+def title_of(loss_grid: LossGrid, chart: Chart, look: Look, space: float) -> str:
+    if is_terraced(loss_grid):
         return "0-1 loss"
     settings = chart.moment.settings
     penalty = " + regularization" if settings.l1 or settings.l2 else ""

@@ -73,9 +73,9 @@ class ChartLoader:
             now = session.moment if playing else moment
             chart = make_chart(now, request, last.chart if last else None, progress)
             terrains = tuple(
-                next((t for t in (last.terrains if last else ()) if t.shows(relief)), None)
-                or Terrain(relief, progress)
-                for relief in chart.reliefs
+                next((t for t in (last.terrains if last else ()) if t.shows(loss_grid)), None)
+                or Terrain(loss_grid, progress)
+                for loss_grid in chart.loss_grids
             )
             return Charted(chart, terrains, path_labels(chart), time.thread_time() - start)
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from linearlens.engine.explain.wording import significant
-from linearlens.engine.landscape.chart import Relief
+from linearlens.engine.landscape.chart import LossGrid
 from linearlens.engine.landscape.scale import Scale
 from linearlens.gui.painting.canvas import (
     Canvas,
@@ -26,18 +26,18 @@ class ColourBar(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.upright = True
-        self._relief: Relief | None = None
+        self._loss_grid: LossGrid | None = None
         self._shown: tuple[str, Scale, QRectF] | None = None
         self._digits = 4
 
-    def show_scale(self, title: str, relief: Relief, beside: QRectF) -> None:
+    def show_scale(self, title: str, loss_grid: LossGrid, beside: QRectF) -> None:
         """`beside` is the map's area, which the bar lines up with."""
-        if self._shown != (title, relief.scale, beside):
-            self._relief = relief
-            self._shown = (title, relief.scale, beside)
+        if self._shown != (title, loss_grid.scale, beside):
+            self._loss_grid = loss_grid
+            self._shown = (title, loss_grid.scale, beside)
             self.setAccessibleName(f"Colour bar: {title}")
             # It only ever widens, or the map beside it would keep shifting.
-            digits = max(self._digits, *(len(text) for _, text in self._ticks(relief, beside)))
+            digits = max(self._digits, *(len(text) for _, text in self._ticks(loss_grid, beside)))
             if digits > self._digits:
                 self._digits = digits
                 self.updateGeometry()
@@ -62,11 +62,11 @@ class ColourBar(Canvas):
         )
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        if not (self._relief and self._shown):
+        if not (self._loss_grid and self._shown):
             return
         title, scale, area = self._shown
         line = look.line_height("small")
-        places = np.linspace(0, 1, 256) if is_terraced(self._relief) else BAND_MIDDLES
+        places = np.linspace(0, 1, 256) if is_terraced(self._loss_grid) else BAND_MIDDLES
         colours = colours_at(look.theme, places)
         if self.upright:
             bar = QRectF(look.px(3), area.top(), look.px(6), area.height())
@@ -74,7 +74,7 @@ class ColourBar(Canvas):
         else:
             bar = QRectF(area.left(), line + look.px(1), area.width(), look.px(6))
             painter.drawImage(bar, to_image(colours[None]))
-        for value, text in self._ticks(self._relief, area):
+        for value, text in self._ticks(self._loss_grid, area):
             self._paint_tick(painter, bar, float(scale.place(value)), text)
         if self.upright:
             foot = QPointF(self.width() - line, area.bottom())
@@ -83,10 +83,10 @@ class ColourBar(Canvas):
             heading = QRectF(bar.left(), 0, bar.width(), line)
             draw_text(painter, look, heading, title, size="small", bold=True)
 
-    def _ticks(self, relief: Relief, area: QRectF) -> list[tuple[float, str]]:
+    def _ticks(self, loss_grid: LossGrid, area: QRectF) -> list[tuple[float, str]]:
         space = area.height() / 2.6 if self.upright else area.width() / 4.2
-        values = relief.scale.ticks(max(2, min(7, int(space / self.look.line_height("small")))))
-        if is_terraced(relief):
+        values = loss_grid.scale.ticks(max(2, min(7, int(space / self.look.line_height("small")))))
+        if is_terraced(loss_grid):
             return [(value, f"{significant(value * 100, 6)}%") for value in values]
         return [(value, significant(value, 9)) for value in values]
 

@@ -74,7 +74,7 @@ class Labeller:
             yield self._chosen[key]
         size = place.width(), place.height()
         centres = at.toTuple() + _offsets(*size, self._look.scale)
-        (x, y) = path_pixels().T
+        x, y = path_pixels().T
         reach = np.divide(size, 2) + self._look.px(2)
         covered = (np.abs(x - centres[:, :1]) < reach[0]) & (np.abs(y - centres[:, 1:]) < reach[1])
         costs = GAPS + COVERING_COST * np.sqrt(covered.sum(axis=1))

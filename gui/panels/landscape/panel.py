@@ -127,7 +127,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         """`loss` and `accuracy` are the current point's true ones, on the surface's examples."""
         chart = self.chart
         here = chart.true_losses.get(key_of(chart.moment.state)) if chart else None
-        lowest = chart.reliefs[0] if chart and not is_terraced(chart.reliefs[0]) else None
+        lowest = chart.loss_grids[0] if chart and not is_terraced(chart.loss_grids[0]) else None
         return {
             "share": share_text(chart.share) if chart and chart.share is not None else None,
             "examples": examples_in_full(chart.examples) if chart else None,
@@ -146,7 +146,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
             self._choose_view,
         )
         self.bar.add(self.view_choice)
-        self.relief = self.add_switch(
+        self.switch_3d = self.add_switch(
             "relief",
             "3-D",
             f"Show the loss as height. Drag, or use {control_name()} and the arrows, to turn it.",
@@ -229,30 +229,30 @@ class LandscapePanel(Panel[LandscapeOptions]):
         readout_tick = self.session.readout_tick
         pixel = gestures.box.width / areas[0].width()
         place = moment.state if readout_tick is None else self._trails.heads(pixel * look.scale)
-        if not self._shown.changed(
-            *(
-                chart,
-                look,
-                areas,
-                place,
-                readout_tick,
-                moment.branch.changes[-1],
-                glide.shown,
-                is_moving,
-            ),
-            *(gestures.box, gestures.pin, preview and preview.point, gestures.active),
-        ):
+        drawn = chart, look, areas, place, readout_tick, moment.branch.changes[-1]
+        camera = glide.shown, is_moving, gestures.box
+        pointer = gestures.pin, preview and preview.point, gestures.active
+        if not self._shown.changed(*drawn, *camera, *pointer):
             return
         for view, bar, terrain in zip(
             self.maps, self.bars, self.loader.latest.terrains, strict=False
         ):
             content = MapContent(
-                *(chart, terrain, gestures.box, glide.shown, is_moving, trails),
-                *(preview if view is gestures.active else None, gestures.pin, gestures.can_drag),
+                chart=chart,
+                terrain=terrain,
+                box=gestures.box,
+                camera=glide.shown,
+                is_moving=is_moving,
+                trails=trails,
+                preview=preview if view is gestures.active else None,
+                pin=gestures.pin,
+                can_drag=gestures.can_drag,
             )
             view.show_content(content)
             space = view.area.height() if bar.upright else view.area.width()
-            bar.show_scale(title_of(terrain.relief, chart, look, space), terrain.relief, view.area)
+            bar.show_scale(
+                title_of(terrain.loss_grid, chart, look, space), terrain.loss_grid, view.area
+            )
         self._place_restart_button()
 
     def _place_restart_button(self) -> None:

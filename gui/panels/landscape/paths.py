@@ -61,7 +61,7 @@ class PathPainter:
         if track not in self._points:
             rises = np.zeros(len(track.states))
             if isinstance(self.view, SurfaceView) and track.places[:, 2].any():
-                losses = self._chart.losses_on(track, self._terrain.relief.surface)
+                losses = self._chart.losses_on(track, self._terrain.loss_grid.surface)
                 rises = np.nan_to_num(losses - self.view.loss_at(track.points))
             self._points[track] = np.column_stack([track.points, rises])
         return self._points[track]
@@ -69,7 +69,7 @@ class PathPainter:
     def paint_settled(self, painter: QPainter, trails: Sequence[Trail]) -> None:
         look = self._look
         view = self.view
-        relief = self._terrain.relief
+        loss_grid = self._terrain.loss_grid
         paths = [self._settled(trail.course) for trail in trails]
         for trail, path in zip(trails, paths, strict=True):
             if 0 < len(path) < len(whole := self.points_of(trail.course.track)):
@@ -81,11 +81,11 @@ class PathPainter:
             self._paint_line(painter, path, trail.colour)
         if len(trails) == 1:
             # A run that has just become the current one has no known losses until the next chart.
-            losses = self._chart.losses_on(trail.course.track, relief.surface)[: len(path)]
+            losses = self._chart.losses_on(trail.course.track, loss_grid.surface)[: len(path)]
             seen = np.flatnonzero(view.is_seen(path) & ~np.isnan(losses))
             pixels = view.pixels(path[seen])
             dots = marks.uncrowded(look, pixels)
-            fills = colours_at(look.theme, relief.scale.place(losses[seen[dots]]))
+            fills = colours_at(look.theme, loss_grid.scale.place(losses[seen[dots]]))
             marks.draw_filled_dots(painter, look, pixels[dots], trail.colour, fills)
 
     def paint_live(self, painter: QPainter, trails: Sequence[Trail], can_drag: bool) -> None:

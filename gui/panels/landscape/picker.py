@@ -29,7 +29,7 @@ class Template(Interactive):
         self._place = QRectF(0, 0, 1, 1)
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        (klass, column) = self.weight
+        klass, column = self.weight
         inputs = self.moment.inputs
         values = self.moment.params[klass, :-1]
         self._place = draw_weights(painter, look, QRectF(self.rect()), values, inputs)

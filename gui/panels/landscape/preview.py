@@ -32,7 +32,7 @@ class PointPreview(NamedTuple):
 
 def loss_text(chart: Chart, loss: float) -> str:
     """With enough decimals to tell one part of the surface from the next."""
-    scale = chart.reliefs[0].scale
+    scale = chart.loss_grids[0].scale
     return fixed(loss, min(8, max(3, decimals_for(scale.high - scale.low))))
 
 
@@ -44,7 +44,7 @@ def preview_of_spot(chart: Chart, a: float, b: float) -> PointPreview:
 
 def preview_of_step(chart: Chart, index: int) -> PointPreview:
     state = chart.track.states[index]
-    (a, b) = chart.track.points[index].tolist()
+    a, b = chart.track.points[index].tolist()
     loss, errors = chart.true_losses[key_of(state)]
     phrases = [
         f"step {state.iteration:,}",

@@ -68,7 +68,7 @@ class SurfaceView:
 
     def loss_at(self, points: Floats) -> Floats:
         """The ground's loss under some (N, 2) points."""
-        low, high, _ = self._terrain.relief.scale
+        low, high, _ = self._terrain.loss_grid.scale
         return low + (high - low) * self._terrain.height_at(self._on_floor(points))
 
     def shows(self, points: Floats) -> Array:
@@ -174,14 +174,14 @@ class SurfaceView:
     def _places(self, points: Floats) -> Floats:
         """In the unit cube."""
         floor = self._on_floor(points)
-        scale = self._terrain.relief.scale
+        scale = self._terrain.loss_grid.scale
         heights = self._terrain.height_at(floor) + points[:, 2] / (scale.high - scale.low)
         return np.column_stack([floor, heights]).clip(-9, 9)
 
     def _is_seen(self, places: Floats, on_ground: bool = False) -> Array:
         """A point under the ground shows through it, wherever that ground is itself in sight."""
         sweep = self._quick
-        (x, y) = self._projection.pixels(places).T
+        x, y = self._projection.pixels(places).T
         columns = self._column_at(x).clip(0, QUICK_COLUMNS - 1).astype(np.intp)
         near = sweep.near[columns]
         span = sweep.far[columns] - sweep.near[columns]

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from linearlens.engine.common.arrays import Array, Floats, Ints, Pixels
 from linearlens.engine.common.progress import Progress, silent
-from linearlens.engine.landscape.chart import Relief
+from linearlens.engine.landscape.chart import LossGrid
 from linearlens.gui.painting.pictures import rgb_of, to_image
 from linearlens.gui.plots.camera import HEIGHT
 from linearlens.gui.plots.plot import polygon
@@ -45,9 +45,9 @@ def colours_at(theme: Theme, places: ArrayLike) -> Pixels:
     return colours
 
 
-def is_terraced(relief: Relief) -> bool:
+def is_terraced(loss_grid: LossGrid) -> bool:
     """The 0-1 loss is flat between its jumps. Contours would draw slopes that are not there."""
-    return relief.surface == "zero-one"
+    return loss_grid.surface == "zero-one"
 
 
 def _cells(places: Floats, sizes: Ints) -> tuple[Ints, Floats]:
@@ -60,23 +60,23 @@ def _cells(places: Floats, sizes: Ints) -> tuple[Ints, Floats]:
 class Terrain:
     """A loss surface's filled contours, in a unit square. It may be made on any thread."""
 
-    def __init__(self, relief: Relief, progress: Progress = silent) -> None:
-        self.relief = relief
-        self._places = relief.scale.place(relief.values.T[::-1])
+    def __init__(self, loss_grid: LossGrid, progress: Progress = silent) -> None:
+        self.loss_grid = loss_grid
+        self._places = loss_grid.scale.place(loss_grid.values.T[::-1])
         self._bands: list[QPainterPath] = []
         # Each contour line, with its place on the bar.
         self._lines: list[tuple[Floats, float]] = []
         self._shaded: dict[Theme, Array] = {}
-        if not is_terraced(relief):
+        if not is_terraced(loss_grid):
             self._trace(progress)
 
-    def shows(self, relief: Relief) -> bool:
-        return self.relief.values is relief.values and self.relief.scale == relief.scale
+    def shows(self, loss_grid: LossGrid) -> bool:
+        return self.loss_grid.values is loss_grid.values and self.loss_grid.scale == loss_grid.scale
 
     def paint(self, painter: QPainter, look: Look, rect: QRectF) -> None:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        if is_terraced(self.relief):
+        if is_terraced(self.loss_grid):
             # A cell's middle is its grid point, so half of each outer cell lies beyond the box.
             rows, columns = self._places.shape
             cells = QRectF(0.5, 0.5, columns - 1, rows - 1)
@@ -122,7 +122,7 @@ class Terrain:
         """The starts and the ends of the contours' segments, each as (N, 3) in the unit cube."""
         lines = [np.empty((0, 3))]
         for line, place in self._lines:
-            height = self._height_of(self.relief.scale.value(place))
+            height = self._height_of(self.loss_grid.scale.value(place))
             points = line[np.append(np.arange(0, len(line) - 1, 2), -1)]
             lines.append(np.column_stack([points * (1, -1) + (0, 1), np.full(len(points), height)]))
         return np.vstack([line[:-1] for line in lines]), np.vstack([line[1:] for line in lines])
@@ -145,10 +145,10 @@ class Terrain:
 
     @cached_property
     def _grid(self) -> Floats:
-        return self._height_of(self.relief.values).astype(np.float32)
+        return self._height_of(self.loss_grid.values).astype(np.float32)
 
     def _height_of(self, losses: Floats) -> Floats:
-        low, high, _ = self.relief.scale
+        low, high, _ = self.loss_grid.scale
         return (losses - low) / (high - low)
 
     def _terraces(self, theme: Theme) -> Pixels:

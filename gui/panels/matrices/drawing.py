@@ -70,7 +70,7 @@ class Drawing:
 
     def __post_init__(self) -> None:
         sheet = self.page.sheet
-        (klass, column) = self.page.around
+        klass, column = self.page.around
         self.classes = page_of(len(sheet.scores), self.plan.classes, klass)
         self.inputs = page_of(len(sheet.x), self.plan.inputs, column)
 
@@ -208,7 +208,7 @@ class Drawing:
         sheet = self.page.sheet
         image = sheet.explanation.inputs.data.split(sheet.split).x[sheet.row, :, :, 0]
         side = PIXEL * look.scale
-        (down, across) = image.shape
+        down, across = image.shape
         upright = rect.height() > (down * PIXEL + 1) * look.scale
         middle = rect.center().y() + upright * HEAD * look.scale / 2
         for index, (y, x) in enumerate(np.ndindex(down, across)):

@@ -69,7 +69,7 @@ class MatrixFigure(Interactive):
 
     def name_of(self, cell: Cell) -> str:
         assert self.page is not None
-        (name, i, j) = cell
+        name, i, j = cell
         inputs = self.page.sheet.explanation.inputs
         whose = inputs.name_of(i) if name == "x" else inputs.data.class_names[i]
         return f"{MEANINGS[name]}: {whose}" + (f", {inputs.name_of(j)}" if name in WIDE else "")

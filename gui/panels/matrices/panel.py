@@ -36,8 +36,13 @@ from linearlens.gui.panels.shared.next_step import next_step
 from linearlens.gui.session.session import Session
 
 VALUES = (
-    *("scores", "prediction", "loss", "bias_gradient", "running_sum"),
-    *("scores_after", "loss_after"),
+    "scores",
+    "prediction",
+    "loss",
+    "bias_gradient",
+    "running_sum",
+    "scores_after",
+    "loss_after",
 )
 SWITCHES = {
     "loss": ("Loss", "This example’s loss, worked out from its scores."),
@@ -170,16 +175,15 @@ class MatricesPanel(Panel[MatricesOptions]):
         sheet = page.sheet
         after = page.sheet.scores_after()
         worked = next((line.worked for line in page.lines["sum"]), None)
-        figures = (
-            ", ".join(map(short, sheet.scores)),
-            sheet.explanation.inputs.data.class_names[int(sheet.scores.argmax())],
-            short(sheet.loss(sheet.scores)),
-            ", ".join(map(short, sheet.gradient[:, -1])),
-            worked.result if worked else None,
-            None if after is None else ", ".join(map(short, after)),
-            None if after is None else short(sheet.loss(after)),
-        )
-        return dict(zip(VALUES, figures, strict=True))
+        return {
+            "scores": ", ".join(map(short, sheet.scores)),
+            "prediction": sheet.explanation.inputs.data.class_names[int(sheet.scores.argmax())],
+            "loss": short(sheet.loss(sheet.scores)),
+            "bias_gradient": ", ".join(map(short, sheet.gradient[:, -1])),
+            "running_sum": worked.result if worked else None,
+            "scores_after": None if after is None else ", ".join(map(short, after)),
+            "loss_after": None if after is None else short(sheet.loss(after)),
+        }
 
     def _lines(self, sheet: MatrixSheet, product: tuple[int, int]) -> dict[str, list[Line]]:
         explanation = sheet.explanation
@@ -215,19 +219,23 @@ class MatricesPanel(Panel[MatricesOptions]):
             cells = widest(cells, before.cells)
             lengths = widest(lengths, before.lengths)
         forward = options.weights or options.scores
-        wanted = {"picture": options.picture and any(picture), "forward": forward}
-        wanted |= {"input": options.x and not forward, "sum": forward and not options.chain}
-        wanted |= {
+        wanted = {
+            "picture": options.picture and any(picture),
+            "forward": forward,
+            "input": options.x and not forward,
+            "sum": forward and not options.chain,
             "loss": options.loss,
             "errors" if options.chain else "gradient": options.gradient,
+            "chain": options.chain,
+            "after": options.after and page.sheet.explanation.after is not None,
+            "result": options.after,
         }
-        wanted |= {"chain": options.chain}
-        wanted |= {"after": options.after and page.sheet.explanation.after is not None}
-        wanted |= {"result": options.after}
         if self._covered is not None:
             wanted |= dict.fromkeys(lengths, False)
         content = MatrixSizes(
-            *(len(data.class_names), inputs.width, (picture[0], picture[1])),
+            classes=len(data.class_names),
+            inputs=inputs.width,
+            picture=(picture[0], picture[1]),
             names=names_width(data.class_names),
             cells=cells,
             lengths=lengths,
@@ -288,7 +296,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         assert self.figure.page is not None
         self.session.pause()
         sheet = self.figure.page.sheet
-        (name, i, j) = cell
+        name, i, j = cell
         at = i, j if "W" in name else len(sheet.x)
 
         def accept(value: float) -> None:

@@ -98,7 +98,7 @@ class PixelsFigure(Figure[PixelContent]):
 
     def _vector(self, painter: QPainter, look: Look, rect: QRectF, content: PixelContent) -> None:
         line = look.line_height("small")
-        (height, width, channels) = content.values.shape
+        height, width, channels = content.values.shape
         size = content.values.size
         row = content.place[0]
         colours = np.stack([content.colours(look.theme, c) for c in range(channels)], 2).reshape(
@@ -177,7 +177,7 @@ class PixelsFigure(Figure[PixelContent]):
             painter, look, cut_bottom(rect, look.line_height("small")), content.subject
         )
         place = self._image(painter, look, rect, content)
-        (rows, columns) = window
+        rows, columns = window
         unit = place.width() / content.values.shape[1]
         corners = QPointF(columns.start, rows.start), QPointF(columns.stop, rows.stop)
         frame = QRectF(*(place.topLeft() + corner * unit for corner in corners))
@@ -195,8 +195,8 @@ class PixelsFigure(Figure[PixelContent]):
         colours = content.colours(look.theme, channel)[content.window]
         values = content.values[content.window]
         values = values if channel is None else values[..., channel, None]
-        (rows, columns, depth) = values.shape
-        (top, left) = (s.start for s in content.window)
+        rows, columns, depth = values.shape
+        top, left = (s.start for s in content.window)
         draw_pixels(painter, place, colours)
         outline(painter, look, place, look.theme.line, 1)
         side = place.width() / columns
@@ -246,7 +246,7 @@ def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> Non
 
 def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelContent) -> None:
     """Row and column numbers, as many as fit."""
-    (rows, columns) = content.window
+    rows, columns = content.window
     line = look.line_height("small")
     side = place.height() / (rows.stop - rows.start)
     width = look.text_width("000", "small")

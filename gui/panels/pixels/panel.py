@@ -129,13 +129,13 @@ class PixelsPanel(SubjectPanel[PixelsOptions]):
             self.set_options(entry=entry)
         if centre:
             content = self._content()
-            (row, column, _) = content.place
-            (height, width, _) = content.subject.image.shape
+            row, column, _ = content.place
+            height, width, _ = content.subject.image.shape
             self.set_options(down=(row + 0.5) / height, across=(column + 0.5) / width)
 
     def _move(self, down: int, across: int, channels: int = 0) -> None:
         content = self._content()
-        (row, column, channel) = content.place
+        row, column, channel = content.place
         image = content.subject.image
         if across and self.options.view == "vector":
             entry = min(max(0, content.entry + across), image.size - 1)

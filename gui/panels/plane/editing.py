@@ -136,7 +136,7 @@ class PointEditor(QObject):
 
     def _beside(self, place: Floats, across: int, up: int) -> QPointF:
         field = self._field
-        (x, y) = place.tolist()
+        x, y = place.tolist()
         left, right, bottom, top = field.bounds
         width, height = np.array(field.area.size().toTuple()) / field.look.px(NUDGE)
         return QPointF(x + across * (right - left) / width, y + up * (top - bottom) / height)

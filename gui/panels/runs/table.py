@@ -157,7 +157,7 @@ class RunTable(Figure[RunsLayout]):
 
         If none does, drop the least important columns.
         """
-        (rows, settings, results) = self.sheet
+        rows, settings, results = self.sheet
         base = look_of(self)
         margins = base.px(2 * GAP)
         space = self.width() - margins

@@ -267,6 +267,6 @@ class CellRects:
         return QRectF(0, top, self.left, height)
 
     def cell(self, line: int, place: int) -> QRectF:
-        (left, width) = self.span(place)
-        (top, height) = self.band(line, place % self._count)
+        left, width = self.span(place)
+        top, height = self.band(line, place % self._count)
         return QRectF(left, top, width, height)

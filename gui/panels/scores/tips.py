@@ -58,7 +58,7 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
 
 def _hinge_tip(sheet: ScoreSheet) -> str:
     loss = next(each.loss for each in sheet.workings if isinstance(each, HingeWorking))
-    sentences = [f"max(0, ε {MINUS} d), where the score difference d is {loss.lead_meaning}."]
+    sentences = [f"max(0, ε {MINUS} d), where d is the score difference: {loss.lead_meaning}."]
     if len(loss.charged(0, 2)) == 1:
         sentences.append("The true class has no term.")
     if loss.power == 2:

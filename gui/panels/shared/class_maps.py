@@ -71,7 +71,7 @@ class ClassMaps(TileGrid):
         self.maps = maps
         self.column = column if column is not None and column < maps.values.shape[1] else None
         aspect = maps.picture.aspect
-        (width, height) = maps.picture.least_size
+        width, height = maps.picture.least_size
         if aspect and maps.beside is not None:
             aspect += PAIR_GAP + maps.beside.shape[2] / maps.beside.shape[1]
             width += height / 2

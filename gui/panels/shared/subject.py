@@ -156,7 +156,7 @@ class SubjectPanel(Panel[Options]):
     def browse(self, count: int) -> None:
         """Move on through the data's examples, or through the built-in pictures."""
         source = self.options.source
-        (_, *pictures) = SOURCES
+        _, *pictures = SOURCES
         if source == "example":
             browse(self.session, count)
         else:

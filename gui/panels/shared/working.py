@@ -17,7 +17,7 @@ COLUMN_FROM = 470
 TITLE_COLUMN = 124
 LONGEST_TITLE = 28
 LONGEST_UNBROKEN = 40
-# From this rank, a line is shown only if there is room to spare.
+# From this rank, a line is shown only if there is space to spare.
 OPTIONAL = 3
 
 

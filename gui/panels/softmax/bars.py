@@ -84,7 +84,7 @@ class Bars(Interactive):
     def show_stages(
         self, inputs: Inputs, shown: Stages, reveal: int, picked: int | None, steady: bool
     ) -> None:
-        """With `steady`, as in play or a drag, the room for numbers never shrinks."""
+        """With `steady`, as in play or a drag, the space for numbers never shrinks."""
         self.shown = shown
         self._stages = shown.stages
         self._inputs = inputs
@@ -101,8 +101,8 @@ class Bars(Interactive):
         self.update()
 
     def track(self, row: int, stage: int = 0) -> QRectF:
-        """The room for a bar: under its number, after it or, where room is short, behind it."""
-        (left, width) = self._columns[stage]
+        """The rectangle for a bar: under its number, after it or, if space is short, behind it."""
+        left, width = self._columns[stage]
         place = self._rows[row]
         px = self._look.px
         height = min(place.height() - px(4), px(BAR))
@@ -113,7 +113,7 @@ class Bars(Interactive):
 
     def x_of(self, score: float) -> float:
         track = self.track(0)
-        (low, high) = self.score_range
+        low, high = self.score_range
         return track.left() + track.width() * min(1.0, max(0.0, (score - low) / (high - low)))
 
     def paint(self, painter: QPainter, look: Look) -> None:
@@ -194,7 +194,7 @@ class Bars(Interactive):
 
     @property
     def _is_tall(self) -> bool:
-        """Whether numbers go over their bars: if the rows have room, and the columns have not."""
+        """Whether numbers go over their bars: if the rows have space, and the columns have not."""
         is_narrow = not all(map(self._has_space, range(TARGET + 1)))
         return is_narrow and self._rows[0].height() >= self._look.px(TALL_ROW)
 
@@ -210,12 +210,12 @@ class Bars(Interactive):
 
     def _score_at(self, point: QPointF) -> float:
         track = self.track(0)
-        (low, high) = self.score_range
+        low, high = self.score_range
         return low + (point.x() - track.left()) / track.width() * (high - low)
 
     def _paint_heading(self, painter: QPainter, look: Look, index: int) -> None:
-        (left, width) = self._columns[index]
-        (names, formula, _, _) = COLUMNS[index]
+        left, width = self._columns[index]
+        names, formula, _, _ = COLUMNS[index]
         place = QRectF(left, self._top, width, look.px(15))
         arrow = "→ " if 0 < index < TARGET else ""
         name = look.fitting(width, arrow + names[0], *names)
@@ -229,7 +229,7 @@ class Bars(Interactive):
         self, painter: QPainter, look: Look, shown: Stages, index: int, stage: SoftmaxStage
     ) -> None:
         theme = look.theme
-        (left, width) = self._columns[index]
+        left, width = self._columns[index]
         beside = self._is_beside(index)
         base = self.track(0, index).left() if index else self.x_of(0)
         # A probability and its target are compared, so they share a scale.

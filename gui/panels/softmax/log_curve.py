@@ -73,7 +73,7 @@ class LogCurve(Plot):
         card = QRectF(left, max(area.top(), min(at.y(), curve) - gap - 2 * line), width, 2 * line)
         draw_box(painter, card, look.theme.surface, 0)
         picture = cut_left(card, 2 * line, gap)
-        (split, row) = shown.example
+        split, row = shown.example
         draw_example(painter, look, picture, inputs, row, split)
         for each, colour in zip(
             lines, (look.class_colour(shown.label), look.theme.accent), strict=True

@@ -99,7 +99,7 @@ class Diagram:
         """The example in focus, and a bar for each class, on a scale that reaches `full`."""
         look = self.look
         explanation = self.explanation
-        (place, klass, _) = self.focus
+        place, klass, _ = self.focus
         names = explanation.inputs.data.class_names
         label = int(explanation.labels[place])
         scores = explanation.step.scores[place]

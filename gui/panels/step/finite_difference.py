@@ -49,8 +49,8 @@ class FiniteDifferencePlot(Plot):
     def show_difference(self, difference: FiniteDifference | None) -> None:
         self.difference = difference if difference and np.isfinite(difference.curve).all() else None
         if self.difference:
-            (left, low) = self.difference.curve.min(0)
-            (right, high) = self.difference.curve.max(0)
+            left, low = self.difference.curve.min(0)
+            right, high = self.difference.curve.max(0)
             pad = 0.15 * (high - low) or 1.0
             self.set_range((left, right), (low - pad, high + pad))
         self.refresh()

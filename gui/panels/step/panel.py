@@ -29,9 +29,23 @@ from linearlens.gui.widgets.layouts import Stretch, extend
 
 # The finite difference of a batch with more scores than this goes in the background.
 QUICK_SCORES = 20_000
-FIGURES = (
-    *("old_value", "data_gradient", "penalty_gradient", "gradient", "finite_difference"),
-    *("rate", "new_value", "loss_before", "loss_after", "chord", "error"),
+VALUES = (
+    "step",
+    "phase",
+    "class",
+    "weight",
+    "batch_size",
+    "old_value",
+    "data_gradient",
+    "penalty_gradient",
+    "gradient",
+    "finite_difference",
+    "rate",
+    "new_value",
+    "loss_before",
+    "loss_after",
+    "chord",
+    "error",
 )
 
 
@@ -56,7 +70,7 @@ class StepPanel(Panel[StepOptions]):
 
     Click a phase, a thumbnail, a class or a pixel of a template to pick it. Up and Down change the
     class; Shift and an arrow move along the batch or, in the last two phases, the weights; Enter
-    picks the bias. `values` has `FIGURES`, and `step`, `phase`, `class`, `weight`, `batch_size`.
+    picks the bias.
     """
 
     help = (
@@ -133,35 +147,38 @@ class StepPanel(Panel[StepOptions]):
         self._describe(explanation, phase, focus)
 
     def values(self) -> dict[str, str | None]:
-        words = ("step", "phase", "class", "weight", "batch_size")
         if (page := self.figure.page) is None:
-            return dict.fromkeys((*words, *FIGURES))
+            return dict.fromkeys(VALUES)
         explanation = page.explanation
-        (_, klass, column) = page.focus
+        place, klass, column = page.focus
         step = explanation.step
         at = (klass, column)
         after = explanation.after
         check = self._check.value
-        figures = (
-            *(
-                explanation.state.params[at],
-                step.data_gradient[at],
-                explanation.penalty_gradient[at],
-            ),
-            *(step.gradient[at], check and check.numerical, explanation.state.rate),
-            *(after and step.after.params[at], explanation.before.total, after and after.total),
-            self.plot.difference and self.plot.difference.slope,
-            explanation.slopes[page.focus.place, klass],
-        )
-        names = explanation.inputs.data.class_names[klass], explanation.inputs.name_of(column)
-        said = (
-            f"{explanation.state.iteration:,}",
-            page.phase,
-            *names,
-            f"{len(explanation.labels):,}",
-        )
-        numbers = [None if each is None else significant(float(each), 4) for each in figures]
-        return dict(zip((*words, *FIGURES), (*said, *numbers), strict=True))
+        plotted = self.plot.difference
+        numbers = {
+            "old_value": explanation.state.params[at],
+            "data_gradient": step.data_gradient[at],
+            "penalty_gradient": explanation.penalty_gradient[at],
+            "gradient": step.gradient[at],
+            "finite_difference": check.numerical if check else None,
+            "rate": explanation.state.rate,
+            "new_value": step.after.params[at] if after else None,
+            "loss_before": explanation.before.total,
+            "loss_after": after.total if after else None,
+            "chord": plotted.slope if plotted else None,
+            "error": explanation.slopes[place, klass],
+        }
+        values: dict[str, str | None] = {
+            "step": f"{explanation.state.iteration:,}",
+            "phase": page.phase,
+            "class": explanation.inputs.data.class_names[klass],
+            "weight": explanation.inputs.name_of(column),
+            "batch_size": f"{len(explanation.labels):,}",
+        }
+        for name, number in numbers.items():
+            values[name] = None if number is None else significant(float(number), 4)
+        return values
 
     def showEvent(self, event: QEvent) -> None:
         super().showEvent(event)

@@ -43,7 +43,7 @@ class WeightMatrixFigure(Figure[WeightMatrix]):
         maps = content.maps
         folded = content.folded
         line = look.line_height("small")
-        (classes, width) = maps.values.shape
+        classes, width = maps.values.shape
         gap = look.px(8)
         aside = cut_right(rect, min(rect.width() * 0.22, rect.height()), 2 * gap)
         head = cut_top(rect, look.line_height())

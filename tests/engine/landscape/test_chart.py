@@ -75,12 +75,12 @@ def test_surface_path_and_hover_are_true_on_the_same_images(view, on_batch):
     rows = chart.examples.rows
     assert np.array_equal(rows, run.next_batch) == on_batch
     for i, state in list(enumerate(chart.track.states))[::3]:
-        found = [relief.on_path[i] for relief in chart.reliefs]
+        found = [loss_grid.on_path[i] for loss_grid in chart.loss_grids]
         assert found == pytest.approx(svm_loss_and_errors(run, rows, state.params), abs=3e-4)
     spot = chart.spot(chart.a[3], chart.b[5])
     expected = pytest.approx(svm_loss_and_errors(run, rows, spot.params), abs=3e-4)
     assert [spot.loss, 1 - spot.accuracy] == expected
-    assert [relief.values[3, 5] for relief in chart.reliefs] == expected
+    assert [loss_grid.values[3, 5] for loss_grid in chart.loss_grids] == expected
 
 
 def test_the_first_screen_looks_ahead_and_leaves_the_run_alone():
@@ -88,11 +88,11 @@ def test_the_first_screen_looks_ahead_and_leaves_the_run_alone():
     first = chart_of(run)
     assert (run.iteration, run.length) == (0, 0)
     assert "of the next 120 steps" in first.plane_note.full
-    assert np.ptp(first.reliefs[0].values) > 5
+    assert np.ptp(first.loss_grids[0].values) > 5
     run.step(60)
     later = chart_of(run, first)
     assert (later.plane, later.box) == (first.plane, first.box)
-    assert later.reliefs[0].values is first.reliefs[0].values
+    assert later.loss_grids[0].values is first.loss_grids[0].values
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
@@ -142,7 +142,7 @@ def test_with_two_weights_every_step_lies_on_the_surface():
     for i in (0, 38, 300):
         run.seek(5 + i)
         assert chart.track.points[i].tolist() == run.weights[0].tolist()
-        assert chart.spot(*run.weights[0]).loss == pytest.approx(chart.reliefs[0].on_path[i])
+        assert chart.spot(*run.weights[0]).loss == pytest.approx(chart.loss_grids[0].on_path[i])
 
 
 @pytest.mark.parametrize("hurried", [False, True])
@@ -160,9 +160,9 @@ def test_two_weights_shows_the_whole_weighted_and_penalised_loss(hurried):
         each = np.log(np.exp(scores).sum(axis=1)) - scores[np.arange(len(y)), y]
         return (each * np.take(weights, y)).mean() + 1e-3 * abs(w).sum() + 1e-2 * (w**2).sum()
 
-    (relief,) = chart.reliefs
+    (loss_grid,) = chart.loss_grids
     corner = total(chart.plane.at(chart.a[0], chart.b[-1]))
-    assert [relief.values[0, -1], relief.on_path[-1]] == pytest.approx(
+    assert [loss_grid.values[0, -1], loss_grid.on_path[-1]] == pytest.approx(
         [corner, total(run.state.params)], rel=1e-5
     )
 
@@ -172,7 +172,7 @@ def test_descent_settles_on_the_drawn_minimum():
     run.change(trainable=influential_pair(run.moment()))
     run.step(600)
     chart = chart_of(run, view="weights", points=10_000)
-    values = chart.reliefs[0].values
+    values = chart.loss_grids[0].values
     i, j = np.unravel_index(values.argmin(), values.shape)
     late = chart.track.points[chart.track.iterations > 400]
     assert (abs(late.mean(axis=0) - (chart.a[i], chart.b[j])) < late.std(axis=0)).all()
@@ -271,9 +271,9 @@ def test_awkward_runs_still_give_a_picture(case, view):
         np.testing.assert_allclose(axes @ axes.T, np.eye(2), atol=1e-9)
         assert (np.diff(chart.a) > 0).all()
         assert chart.box.inside(chart.track.points).all()
-        assert np.ptp(chart.reliefs[0].values) > 0
+        assert np.ptp(chart.loss_grids[0].values) > 0
         assert chart.plane_note.full
-        for _, values, on_path, scale in chart.reliefs:
+        for _, values, on_path, scale in chart.loss_grids:
             assert scale.low <= min(values.min(), on_path.min())
             assert max(values.max(), on_path.max()) <= scale.high * (1 + 1e-8) < np.inf
             assert (np.diff([scale.low, *scale.ticks(4), scale.high]) > 0).all()
@@ -297,6 +297,6 @@ def test_two_pixels_get_a_rate_that_takes_them_down_their_valley():
     run = trained("fashion", 30)
     run.change(trainable=influential_pair(run.moment()))
     run.step(150)
-    relief = chart_of(run, view="weights").reliefs[0]
-    start, end = relief.on_path[[0, -1]] - relief.values.min()
+    loss_grid = chart_of(run, view="weights").loss_grids[0]
+    start, end = loss_grid.on_path[[0, -1]] - loss_grid.values.min()
     assert end < start / 5

@@ -23,7 +23,7 @@ def test_a_chart_is_the_same_when_worked_as_for_a_large_model(view, monkeypatch)
     chart = make_chart(moment, request)
     assert chart.plane.basis.dtype == np.float32
     np.testing.assert_allclose(chart.track.places, whole.track.places, atol=1e-5)
-    np.testing.assert_allclose(chart.reliefs[0].values, whole.reliefs[0].values, rtol=1e-4)
+    np.testing.assert_allclose(chart.loss_grids[0].values, whole.loss_grids[0].values, rtol=1e-4)
     assert chart.share == pytest.approx(whole.share)
 
 

@@ -85,7 +85,7 @@ def test_the_first_screen_is_a_full_map_in_the_colours_of_its_bar(user):
     picture, chart = me.map.viewport().grab().toImage(), me.panel.chart
     for pixel in (me.at(0.05, 0.1), me.at(0.5, 0.9), me.at(0.9, 0.5)):
         loss = chart.spot(*me.map.to_data(QPointF(pixel)).toTuple()).loss
-        expected = colours_at(Look().theme, chart.reliefs[0].scale.place(loss))
+        expected = colours_at(Look().theme, chart.loss_grids[0].scale.place(loss))
         assert picture.pixelColor(pixel).getRgb()[:3] == pytest.approx(expected.tolist(), abs=16)
 
 
@@ -112,7 +112,8 @@ def test_hover_gives_the_true_loss_and_the_surface_under_it(user):
     me.hover(me.on_path(1))
     surface = chart.spot(*chart.track.points[1]).loss
     assert (
-        f"step 1 · true loss {chart.reliefs[0].on_path[1]:.3f} · surface {surface:.3f}" in me.words
+        f"step 1 · true loss {chart.loss_grids[0].on_path[1]:.3f} · surface {surface:.3f}"
+        in me.words
     )
     me.hover(me.at(0.1, 0.9))
     spot = chart.spot(*me.map.to_data(QPointF(me.at(0.1, 0.9))).toTuple())
@@ -180,7 +181,7 @@ def test_one_step_on_the_batch_or_on_the_whole_set(user):
     me.click(me.panel.batch.button)
     assert "this batch of 32" in me.words
     assert (me.panel.chart.plane, me.panel.chart.box) == (whole.plane, whole.box)
-    assert not np.allclose(me.panel.chart.reliefs[0].values, whole.reliefs[0].values)
+    assert not np.allclose(me.panel.chart.loss_grids[0].values, whole.loss_grids[0].values)
     me.click(me.on_path(1))
     assert me.session.moment.iteration == 6
 

@@ -1,4 +1,4 @@
-"""The landscape in relief: its geometry against marched rays, and its turning by hand."""
+"""The landscape's 3-D surface: its geometry against marched rays, and its turning by hand."""
 
 import io
 
@@ -8,7 +8,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 
 from linearlens.engine.landscape import Box
-from linearlens.engine.landscape.chart import Relief
+from linearlens.engine.landscape.chart import LossGrid
 from linearlens.engine.landscape.scale import Scale
 from linearlens.gui.export.pictures import picture_bytes
 from linearlens.gui.panels.landscape.flat import FlatView
@@ -29,7 +29,7 @@ def hill(a, b):
 
 def view_of_hill(camera):
     side = np.linspace(0, 1, 101)
-    terrain = Terrain(Relief("loss", hill(side[:, None], side), np.empty(0), Scale(0, 1, 1)))
+    terrain = Terrain(LossGrid("loss", hill(side[:, None], side), np.empty(0), Scale(0, 1, 1)))
     return SurfaceView(terrain, UNIT, camera.projection(AREA, AREA))
 
 
@@ -70,7 +70,7 @@ def test_a_path_is_bent_over_a_hill_and_hidden_behind_it():
 def test_one_click_eases_into_the_relief_and_a_drag_or_keys_turn_it(qtbot, stand):
     me, lifts = User(qtbot, stand("landscape", "blobs", 20, (800, 420))), []
     me.session.frame.connect(lambda: lifts.append(me.panel._glide.shown.lift))
-    me.click(me.panel.relief.button)
+    me.click(me.panel.switch_3d.button)
     assert lifts == sorted(lifts)
     assert 0 < lifts[1] < lifts[-1] == 1
     me.drag(QPoint(20, 20), QPoint(45, 30), QPoint(70, 45))
@@ -87,7 +87,7 @@ def test_a_path_off_the_plane_hangs_at_its_true_loss_and_can_be_clicked(qtbot, s
     ground = [chart.spot(*point).loss for point in chart.track.points]
     rises = me.map.paths.points_of(chart.track)[:, 2]
     assert np.abs(rises).max() > 0.1
-    np.testing.assert_allclose(rises, chart.reliefs[0].on_path - ground, atol=0.01)
+    np.testing.assert_allclose(rises, chart.loss_grids[0].on_path - ground, atol=0.01)
     me.click(me.on_path(1))
     assert me.session.moment.iteration == 1
 
