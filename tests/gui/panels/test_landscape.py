@@ -9,7 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from linearlens.gui.cli.application import application
-from linearlens.gui.panels.landscape import loader
+from linearlens.gui.panels.landscape import chart_loader
 from linearlens.gui.panels.landscape.picker import PairPicker
 from linearlens.gui.panels.landscape.preview import place_card
 from linearlens.gui.panels.landscape.terrain import colours_at
@@ -133,8 +133,10 @@ def test_a_click_on_the_ground_offers_a_restart_and_keeps_the_old_run(user):
 
 
 def test_pan_and_zoom_recompute_coarse_first(user, monkeypatch):
-    me, sizes, make = user(steps=10), [], loader.make_chart
-    monkeypatch.setattr(loader, "make_chart", lambda *a: sizes.append(a[1].points) or make(*a))
+    me, sizes, make = user(steps=10), [], chart_loader.make_chart
+    monkeypatch.setattr(
+        chart_loader, "make_chart", lambda *a: sizes.append(a[1].points) or make(*a)
+    )
     home, pointer = me.panel.chart.box, me.at(0.3, 0.3)
     under = me.map.to_data(QPointF(pointer)).toTuple()
     me.scroll(pointer, 2)
