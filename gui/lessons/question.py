@@ -14,7 +14,7 @@ from linearlens.gui.painting.canvas import (
     CENTRE,
     draw_box,
     draw_text,
-    draw_verdict,
+    draw_tick_or_cross,
     outline,
     painting,
 )
@@ -89,7 +89,7 @@ class AnswerButton(QAbstractButton):
             if self.verdict is None:
                 draw_text(painter, look, mark, self.letter, colour, "caption", CENTRE, bold=True)
             else:
-                draw_verdict(painter, look, mark.center(), self.verdict)
+                draw_tick_or_cross(painter, look, mark.center(), self.verdict)
             paragraph.paint(painter, rect)
 
 

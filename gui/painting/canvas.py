@@ -204,7 +204,7 @@ def draw_class_label(
     draw_text(painter, look, place, name, size=size, bold=bold)
 
 
-def draw_verdict(painter: QPainter, look: Look, centre: QPointF, right: bool) -> None:
+def draw_tick_or_cross(painter: QPainter, look: Look, centre: QPointF, right: bool) -> None:
     """A tick or a cross."""
     strokes = [[(-4, 0), (-1, 3), (4, -3)]] if right else [[(-3, -3), (3, 3)], [(-3, 3), (3, -3)]]
     painter.setPen(look.pen(look.theme.good if right else look.theme.bad, 1.8))

@@ -245,7 +245,7 @@ class Panel(QFrame, Generic[Options]):
         entry = PANELS[self.id]
         self.menu = refilled(QMenu(self), self._fill_menu)
         self.menu.aboutToHide.connect(self.session.redraw)
-        self.header = header = Header(entry.title, entry.gist, self.help, self.menu)
+        self.header = header = Header(entry.title, entry.subtitle, self.help, self.menu)
         self.title = header.title
         self.bar = header.bar
         self.note = header.note

@@ -8,7 +8,7 @@ class PanelEntry(NamedTuple):
 
     title: str
     class_name: str
-    gist: str = ""
+    subtitle: str = ""
     # False for one that a lesson fills, which is of no use from a menu.
     in_menus: bool = True
 

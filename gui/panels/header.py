@@ -29,10 +29,10 @@ class HeaderState(NamedTuple):
 
 
 class Header(QWidget):
-    def __init__(self, title: str, gist: str, help: str, menu: QMenu) -> None:
+    def __init__(self, title: str, subtitle: str, help: str, menu: QMenu) -> None:
         super().__init__()
         self.state = HeaderState()
-        self._gist = gist
+        self._subtitle = subtitle
         self.title = label(title, "title")
         self.help_button = IconButton("help", "Help", help, self._show_help, size=15)
         self.bar = OptionBar()
@@ -41,9 +41,9 @@ class Header(QWidget):
         )
         self._buttons = self.help_button, self.bar, self.menu_button
         self.note = Typeset(lines=1, size="small")
-        self.gist = Typeset(lines=1, size="small")
-        self.gist.setParent(self)
-        self.gist.show_pieces([Words(gist, "muted")])
+        self.subtitle = Typeset(lines=1, size="small")
+        self.subtitle.setParent(self)
+        self.subtitle.show_pieces([Words(subtitle, "muted")])
         self._row = hbox(self.title, self.help_button, Stretch(self.bar), self.menu_button)
         self._column = vbox(self._row, self.note, on=self)
         self.note.hide()
@@ -54,17 +54,17 @@ class Header(QWidget):
         look = look_of(self)
         state = self.state
         active, is_tall, notes, small_print, is_bare = state
-        gist = "" if is_bare else self._gist
+        subtitle = "" if is_bare else self._subtitle
         for widget in (self.title, *self._buttons):
             widget.setVisible(not is_bare)
         left = self.title.sizeHint().width() + look.px(GAP)
         place = QRect(left, look.px(1), self.width() - left, self.title.height())
-        fits = look.text_width(gist, "small") < place.width()
-        self.gist.setGeometry(place)
-        self.gist.setVisible(bool(gist) and fits and not active)
+        fits = look.text_width(subtitle, "small") < place.width()
+        self.subtitle.setGeometry(place)
+        self.subtitle.setVisible(bool(subtitle) and fits and not active)
         at_rest = (notes or small_print) if is_bare else notes
-        if gist and not fits and (is_tall or notes or small_print):
-            at_rest = notes or (gist,)
+        if subtitle and not fits and (is_tall or notes or small_print):
+            at_rest = notes or (subtitle,)
         shown = small_print if active and small_print else at_rest
         self.note.show_pieces(*([Words(text, "muted")] for text in (*shown, "")))
         if self.note.isHidden() == (has_line := bool(at_rest or small_print)):

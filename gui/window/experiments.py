@@ -64,7 +64,7 @@ def undo(stage: Stage, documents: Documents) -> None:
     stage.session.ask(lambda run: None, lambda _: stage.session.when_caught_up(draw))
 
 
-def bring_on(stage: Stage, key: str) -> None:
+def show_or_enlarge(stage: Stage, key: str) -> None:
     """Show a panel beside the others. One that is among them already is enlarged."""
     if key in stage.layout_wanted.panels:
         if stage.enlarged != key:
@@ -73,15 +73,15 @@ def bring_on(stage: Stage, key: str) -> None:
         stage.set_shown(key)
 
 
-def offer(stage: Stage, key: str, options: dict[str, Any]) -> None:
+def show_with_options(stage: Stage, key: str, options: dict[str, Any]) -> None:
     """See that a panel is on show, with these options."""
     if key not in stage.shown:
-        bring_on(stage, key)
+        show_or_enlarge(stage, key)
     stage.panel(key).set_options(**options)
 
 
 def draw_decision_boundary(stage: Stage) -> None:
-    offer(stage, "plane", {"tool": "line", "model": "linear", "lift": False})
+    show_with_options(stage, "plane", {"tool": "line", "model": "linear", "lift": False})
     stage.session.notify(
         "Drag a line across the points. It becomes the classifier's decision boundary."
     )

@@ -19,7 +19,7 @@ from linearlens.gui.panels.shared.setting_controls import WORDS
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import NumberControl, parse_number
 from linearlens.gui.window.actions import MENUS, Action, Submenu, Window
-from linearlens.gui.window.experiments import bring_on, offer
+from linearlens.gui.window.experiments import show_or_enlarge, show_with_options
 from linearlens.gui.window.glossary import entry_for
 from linearlens.gui.window.menus import Menus
 from linearlens.gui.window.search_ranking import Entry
@@ -56,7 +56,9 @@ def _settings(window: Window) -> Iterator[Entry]:
         title = field.title or name
         tip = field.description or ""
         if name not in SIMPLE_SETTINGS:
-            yield Entry("setting", title, tip, partial(offer, window.stage, *SET_IN[name]), name)
+            yield Entry(
+                "setting", title, tip, partial(show_with_options, window.stage, *SET_IN[name]), name
+            )
             continue
         if name == "pixel_range" and (moment.data.raw or not moment.data.is_images):
             yield Entry("setting", title, "Only images have it.", None, name)
@@ -119,8 +121,8 @@ def _panels(window: Window) -> Iterator[Entry]:
     for key, panel in PANELS.items():
         if panel.in_menus:
             does = "Enlarge it." if key in stage.shown else "Show it beside the others."
-            tip = f"{panel.gist}. {does}" if panel.gist else does
-            yield Entry("panel", panel.title, tip, partial(bring_on, stage, key), key)
+            tip = f"{panel.subtitle}. {does}" if panel.subtitle else does
+            yield Entry("panel", panel.title, tip, partial(show_or_enlarge, stage, key), key)
     for key in stage.shown:
         title = PANELS[key].title
         if stage.layout_wanted.without(key).panels != stage.layout_wanted.panels:

@@ -26,7 +26,7 @@ from linearlens.gui.painting.canvas import (
     draw_class_label,
     draw_note,
     draw_text,
-    draw_verdict,
+    draw_tick_or_cross,
 )
 from linearlens.gui.painting.pictures import draw_example, draw_pixels
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_top
@@ -135,7 +135,7 @@ class ExampleFigure(Figure[ScoredExample]):
                 taken = min(class_label_width(look, names[klass], "small"), row.width() - line)
                 row.setWidth(taken)
                 mark = QPointF(row.right() + line / 2, row.center().y())
-                draw_verdict(painter, look, mark, klass == content.label)
+                draw_tick_or_cross(painter, look, mark, klass == content.label)
             draw_class_label(painter, look, row, klass, names[klass], "small")
         if not beside and rect.height() > 3 * line:
             rect.setTop(rect.top() + look.px(8))

@@ -16,7 +16,7 @@ from linearlens.gui.painting.canvas import (
     draw_note,
     draw_polygon,
     draw_text,
-    draw_verdict,
+    draw_tick_or_cross,
 )
 from linearlens.gui.painting.pictures import draw_example, fitted
 from linearlens.gui.painting.rects import around, tiles
@@ -121,7 +121,7 @@ def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places:
     for index, predicted in enumerate(sheet.scores.predicted.tolist()):
         picture = fitted(_picture_space(look, places, index), *shape)
         mark = QPointF(picture.right() + look.px(8), picture.center().y())
-        draw_verdict(painter, look, mark, sheet.scores.is_right(index))
+        draw_tick_or_cross(painter, look, mark, sheet.scores.is_right(index))
         if predicted in sheet.classes:
             cell = places.cell(sheet.classes.index(predicted), index * parts)
             _draw_predicted(painter, look, QPointF(cell.left() + look.px(4.5), cell.center().y()))

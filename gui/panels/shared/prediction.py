@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.engine.common.arrays import Floats
-from linearlens.gui.painting.canvas import RIGHT, draw_note, draw_text, draw_verdict
+from linearlens.gui.painting.canvas import RIGHT, draw_note, draw_text, draw_tick_or_cross
 from linearlens.gui.painting.rects import centred, cut_left, cut_top
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.shared.class_bars import TALLEST_BAR, ClassBars
@@ -102,7 +102,9 @@ def draw_headline(
     row = QRectF(rect)
     if right is not None:
         mark = cut_left(row, look.px(15))
-        draw_verdict(painter, look, QPointF(mark.left() + look.px(5), mark.center().y()), right)
+        draw_tick_or_cross(
+            painter, look, QPointF(mark.left() + look.px(5), mark.center().y()), right
+        )
     draw_text(painter, look, row, text, colour, bold=True)
     key = look.fitting(row.width() - look.text_width(text, bold=True) - look.px(10), *keys, "")
     draw_note(painter, look, row, key, RIGHT)

@@ -16,7 +16,7 @@ from linearlens.gui.painting.canvas import (
     draw_class_label,
     draw_note,
     draw_text,
-    draw_verdict,
+    draw_tick_or_cross,
 )
 from linearlens.gui.painting.pictures import draw_example
 from linearlens.gui.panels.shared.corrections import with_file_and_hint
@@ -87,7 +87,7 @@ class Thumbnails(TileGrid):
             spare = max(0.0, line.width() - mark - look.text_width(item.text, "small")) / 2
             if item.right is not None:
                 centre = QPointF(line.left() + spare + look.px(5), line.center().y())
-                draw_verdict(painter, look, centre, item.right)
+                draw_tick_or_cross(painter, look, centre, item.right)
             draw_text(painter, look, line.adjusted(spare + mark, 0, 0, 0), item.text, size="small")
             line.translate(0, look.line_height("small"))
         if item.klass is not None:

@@ -8,7 +8,7 @@ from linearlens.engine.explain.sweeps import title_of, trial_lines
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.features import FEATURES
 from linearlens.engine.sweeps import Sweep, Trial
-from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_verdict
+from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_tick_or_cross
 from linearlens.gui.panels.sweep.plan import SweepPlan
 from linearlens.gui.plots.marks import draw_dots, draw_line
 from linearlens.gui.plots.plot import SteadyRange
@@ -138,7 +138,7 @@ class SweepChart(PointPlot):
                 draw_dots(painter, at, 4 * zoom, theme.violet, look.pen(theme.surface))
         for trial in (trial for trial in self.trials if trial.diverged_at is not None):
             at_foot = QPointF(self.to_pixel(self._place(trial), 0).x(), self.area.bottom())
-            draw_verdict(painter, look, at_foot - QPointF(0, look.px(8)), right=False)
+            draw_tick_or_cross(painter, look, at_foot - QPointF(0, look.px(8)), right=False)
             above = at_foot - QPointF(0, look.px(11))
             self.label(painter, above, "diverged", theme.bad, sides=((0, -1),))
 

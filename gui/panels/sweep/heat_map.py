@@ -16,8 +16,8 @@ from linearlens.gui.painting.canvas import (
     RIGHT,
     draw_note,
     draw_text,
+    draw_tick_or_cross,
     draw_upright_title,
-    draw_verdict,
     highlight,
 )
 from linearlens.gui.painting.pictures import rgb_of
@@ -107,7 +107,7 @@ def _paint_trial(
 ) -> None:
     if trial.val_accuracy is None:
         if not _write(painter, look, cell, {"diverged": "diverged"}, look.theme.bad, ("small",)):
-            draw_verdict(painter, look, cell.center(), right=False)
+            draw_tick_or_cross(painter, look, cell.center(), right=False)
         return
     low, high = rgb_of(look.theme.selected), rgb_of(look.theme.accent)
     colour = QColor(*(low + (high - low) * shade**2).round().astype(int).tolist())

@@ -20,7 +20,7 @@ def test_options_show_only_under_the_pointer_or_the_keys_and_move_nothing(window
     point_at(window, other)
     at_rest = panel.body_area.geometry()
     assert "Worst" not in texts(panel)
-    assert PANELS["scores"].gist in texts(panel)
+    assert PANELS["scores"].subtitle in texts(panel)
     point_at(window, panel)
     assert "Worst" in texts(panel)
     assert panel.body_area.geometry() == at_rest
@@ -35,6 +35,6 @@ def test_the_first_screen_names_all_five_in_plain_words_and_gives_the_plots_room
     window = window_on(size=(1280, 700))
     point_at(window, window.sidebar)
     assert len(window.stage.shown) == 5
-    assert {PANELS[key].gist for key in window.stage.shown} <= set(texts(window))
+    assert {PANELS[key].subtitle for key in window.stage.shown} <= set(texts(window))
     assert min(window.stage.panels[key].height() for key in ("curve", "landscape")) > 290
     assert len(window.stage.panels["scores"].sheet().classes) == 10
