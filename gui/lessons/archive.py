@@ -1,26 +1,34 @@
-"""A lesson as one file: a zip of its description, and of the runs, data and pictures it names."""
+"""A lesson as one file: a zip of its description, its ink, and the members of its store."""
 
 import json
 import shutil
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
 
 from linearlens.engine.common.atomic import Stamp, replacing, stamp_of
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, silent
+from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data import limits
-from linearlens.gui.lessons.assets import files_of, files_under
-from linearlens.gui.lessons.model import Lesson
+from linearlens.gui.lessons.assets import assets_of
+from linearlens.gui.lessons.model import Lesson, LessonInk, ink_of
+from linearlens.gui.lessons.store import Store
 
 SUFFIX = ".lesson"
 MANIFEST = "lesson.json"
+INK = "ink.json"
 FORMAT = "linearlens-lesson"
-VERSION = 1
-MOST_TEXT_BYTES = 1_000_000
+VERSION = 2
+MOST_TEXT_BYTES = 4_000_000
+# The limit on points keeps what the app writes well under this.
+MOST_INK_BYTES = 300_000_000
 MOST_BYTES = 1_000_000_000
-MOST_FILES = 20_000
+MOST_FILES = 100_000
 # Windows takes these for devices, with any suffix.
 DEVICES = {
     "CON",
@@ -31,53 +39,105 @@ DEVICES = {
 }
 
 
-def pack(
-    path: Path,
-    lesson: Lesson,
-    folder: Path,
-    progress: Progress = silent,
-    expected: Stamp | None = None,
-) -> Stamp | None:
-    """Only what the lesson names goes in. Returns the new file's stamp."""
-    content = lesson.model_dump(mode="json", exclude_defaults=True)
-    described = {"format": FORMAT, "version": VERSION, "lesson": content}
-    text = json.dumps(described, ensure_ascii=False, indent=1).encode()
-    files = sorted({file for name in files_of(lesson) for file in files_under(folder / name)})
-    check_size(len(text), [file.stat().st_size for file in files])
-    with replacing(path, expected) as out, zipfile.ZipFile(out, "w") as archive:
-        archive.writestr(MANIFEST, text, zipfile.ZIP_DEFLATED)
-        for index, file in enumerate(files):
-            progress(index / len(files))
-            archive.write(file, file.relative_to(folder).as_posix())
-    return stamp_of(path)
+class Contents(NamedTuple):
+    """All that goes into a file. Only what the lesson names is taken from the store."""
+
+    lesson: Lesson
+    store: Store
+    ink: LessonInk
+
+    def write(
+        self, path: Path, progress: Progress = silent, expected: Stamp | None = None
+    ) -> Stamp | None:
+        """Returns the new file's stamp. An old file must have the `expected` one, if given."""
+        self.check()
+        with replacing(path, expected) as out, zipfile.ZipFile(out, "w") as archive:
+            archive.writestr(MANIFEST, self._text(), zipfile.ZIP_DEFLATED)
+            if ink := ink_of(self.lesson, self.ink):
+                text = TypeAdapter(LessonInk).dump_json(ink, exclude_defaults=True)
+                archive.writestr(INK, text, zipfile.ZIP_DEFLATED)
+            for name, stage in in_stages(self._members(), progress):
+                stage(0)
+                archive.writestr(name, self.store.content(name))
+        return stamp_of(path)
+
+    def check(self) -> int:
+        """Raise a `LensError` if it could not be saved. Returns about how many bytes it takes."""
+        text = self._text()
+        sizes = [len(self.store.content(name)) for name in self._members()]
+        _check_size(len(text), sizes)
+        return len(text) + sum(sizes)
+
+    def _members(self) -> list[str]:
+        return self.store.members_for(asset.name for asset in assets_of(self.lesson))
+
+    def _text(self) -> bytes:
+        try:
+            content = self.lesson.model_dump(mode="json", exclude_defaults=True)
+            described = {"format": FORMAT, "version": VERSION, "lesson": content}
+            return json.dumps(described, ensure_ascii=False, indent=1).encode()
+        except ValueError as error:
+            raise LensError("The text has a broken character, which no file can hold.") from error
 
 
-def unpack(path: Path, folder: Path) -> Any:
-    """Writes plain files into an empty folder, and returns the lesson's unchecked content."""
+class Archive:
+    """A `.lesson` file that is being read. `content` is the lesson, not yet checked."""
+
+    def __init__(self, zipped: zipfile.ZipFile) -> None:
+        self._zipped = zipped
+        self._members = [
+            member
+            for member in zipped.infolist()
+            if member.filename not in (MANIFEST, INK) and not member.is_dir()
+        ]
+        _check_size(zipped.getinfo(MANIFEST).file_size, [m.file_size for m in self._members])
+        for member in zipped.infolist():
+            check_inside(member.filename)
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise LensError(f"{member.filename!r} is packed by an unusual method.")
+        described = json.loads(self._read(MANIFEST), parse_int=_whole_number)
+        if described["format"] != FORMAT or described["version"] > VERSION:
+            raise LensError("It needs a newer Linear Lens.")
+        self.version: int = described["version"]
+        self.content: Any = described["lesson"]
+
+    def ink(self) -> LessonInk:
+        if INK not in self._zipped.namelist():
+            return {}
+        limits.check(self._zipped.getinfo(INK).file_size, MOST_INK_BYTES, "bytes of ink")
+        return TypeAdapter(LessonInk).validate_json(self._read(INK))
+
+    def store(self) -> Store:
+        store = Store()
+        for member in self._members:
+            store.put(member.filename, self._read(member.filename))
+        return store
+
+    def unpack(self, folder: Path) -> None:
+        """Version 1 holds raw files, which only a folder can give to the readers."""
+        for member in self._members:
+            target = folder / PurePosixPath(member.filename)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with self._zipped.open(member) as source, target.open("wb") as out:
+                shutil.copyfileobj(source, out)
+
+    def _read(self, name: str) -> bytes:
+        """No more is unpacked than the size that the member declares, which has been checked."""
+        with self._zipped.open(name) as member:
+            return member.read(self._zipped.getinfo(name).file_size)
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    """Any fault that is met inside the block is reported as one of the file."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            manifest = archive.getinfo(MANIFEST)
-            members = [m for m in archive.infolist() if m is not manifest and not m.is_dir()]
-            # No member is read past the size that it declares.
-            check_size(manifest.file_size, [member.file_size for member in members])
-            for member in archive.infolist():
-                check_inside(member.filename)
-                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise LensError(f"{member.filename!r} is packed by an unusual method.")
-            with archive.open(manifest) as source:
-                described = json.loads(source.read(MOST_TEXT_BYTES))
-            if described["format"] != FORMAT or described["version"] > VERSION:
-                raise LensError("It needs a newer Linear Lens.")
-            for member in members:
-                target = folder / PurePosixPath(member.filename)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with archive.open(member) as source, target.open("wb") as out:
-                    shutil.copyfileobj(source, out)
-            return described["lesson"]
+        with zipfile.ZipFile(path) as zipped:
+            yield Archive(zipped)
     except LensError as error:
         raise LensError(f"{path.name} cannot be opened. {error}") from error
     except (
-        zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError
+        zipfile.BadZipFile, zlib.error, AttributeError, EOFError, KeyError, RuntimeError,
+        TypeError, ValueError,
     ) as error:  # fmt: skip
         raise LensError(f"{path.name} is damaged, or is not a lesson.") from error
 
@@ -90,7 +150,12 @@ def check_inside(name: str) -> None:
         raise LensError(f"{name!r} is not a plain name inside the lesson.")
 
 
-def check_size(text_bytes: int, sizes: list[int]) -> None:
+def _whole_number(digits: str) -> int:
+    """Python refuses thousands of digits. The first twenty are enough to be found too large."""
+    return int(digits[:20])
+
+
+def _check_size(text_bytes: int, sizes: list[int]) -> None:
     limits.check(text_bytes, MOST_TEXT_BYTES, "bytes of text in a lesson")
     limits.check(len(sizes), MOST_FILES, "files in a lesson")
     limits.check(sum(sizes), MOST_BYTES, "bytes of runs, data and pictures in a lesson")

@@ -1,16 +1,20 @@
-"""The files that a lesson names: its runs, its own data and its pictures."""
+"""The places where a scene names a run, its own data or a picture."""
 
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from linearlens.engine.data import BUILTINS
+from linearlens.engine.data import BUILTINS, LoadOptions
 from linearlens.gui.lessons.model import Lesson, Scene
 from linearlens.gui.panels.pipeline import EXAMPLE
 from linearlens.gui.panels.shared.slide_pictures import BUNDLED
 
-# From a file's name, and whether it is a picture, to its new name.
-Rename = Callable[[str, bool], str]
+
+class Asset(NamedTuple):
+    """Something that a scene names. `options` say how data is to be loaded."""
+
+    kind: Literal["picture", "data", "run"]
+    name: str
+    options: LoadOptions | None = None
 
 
 def content_of(scene: Scene) -> dict[str, Any]:
@@ -18,37 +22,49 @@ def content_of(scene: Scene) -> dict[str, Any]:
     return scene.model_dump(mode="json", exclude_defaults=True)
 
 
-def rename_files(scene: dict[str, Any], rename: Rename) -> None:
-    """In place, in a scene's content."""
-    for holder in (scene, scene.get("larger") or {}):
-        if "data" in holder and holder["data"] not in BUILTINS:
-            holder["data"] = rename(holder["data"], False)
-    for page in (scene, *scene.get("reveal", [])):
+def pages_in(content: dict[str, Any]) -> list[dict[str, Any]]:
+    return [content, *content.get("reveal", [])]
+
+
+def replace_assets(content: dict[str, Any], replace: Callable[[Asset], str]) -> None:
+    """Give each asset in a scene's content the name that `replace` returns, in place.
+
+    The new name of any data stands for it as loaded, so its `load` options are removed.
+    """
+    _replace_data(content, replace)
+    for page in pages_in(content):
         if page.get("run"):
-            page["run"] = rename(page["run"], False)
+            page["run"] = replace(Asset("run", page["run"]))
         options = page.get("options", {})
         stages = options.get("pipeline", {}).get("stages", [])
         places = [(stage, "picture") for stage in stages if isinstance(stage, dict)]
         for holder, key in [(options.get("picture", {}), "file"), *places]:
             if holder.get(key, "") not in ("", EXAMPLE, *BUNDLED):
-                holder[key] = rename(holder[key], True)
+                holder[key] = replace(Asset("picture", holder[key]))
 
 
-def files_of(lesson: Lesson) -> set[str]:
-    names: set[str] = set()
+def assets_of(lesson: Lesson) -> set[Asset]:
+    assets: set[Asset] = set()
 
-    def note(name: str, is_picture: bool) -> str:
-        names.add(name)
-        return name
+    def note(asset: Asset) -> str:
+        assets.add(asset)
+        return asset.name
 
     for scene in lesson.scene:
-        rename_files(content_of(scene), note)
-    return names
+        replace_assets(content_of(scene), note)
+    return assets
 
 
-def files_under(path: Path) -> list[Path]:
-    """A file itself, or all that are not hidden in a folder."""
-    if not path.is_dir():
-        return [path]
-    files = (each for each in path.rglob("*") if each.is_file())
-    return [f for f in files if not any(p.startswith(".") for p in f.relative_to(path).parts)]
+def _replace_data(content: dict[str, Any], replace: Callable[[Asset], str]) -> None:
+    larger = content.get("larger") or {}
+    own = [each for each in (content, larger) if "data" in each and each["data"] not in BUILTINS]
+    if own and larger and "load" in content:
+        # The larger data takes the scene's options, if it has none of its own.
+        larger.setdefault("load", content["load"])
+    for holder in own:
+        options = LoadOptions(**holder.pop("load", {}))
+        if holder is content and content.get("run"):
+            # A run brings its own data, so this is never read.
+            del content["data"]
+        else:
+            holder["data"] = replace(Asset("data", holder["data"], options))

@@ -1,6 +1,6 @@
 """What a lesson file holds. docs/lessons.md describes each field."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +16,7 @@ from linearlens.engine.data import LoadOptions
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
 from linearlens.engine.timeline.branch import checked_name
 from linearlens.engine.timeline.history import MOST_PINS, MOST_RACERS
+from linearlens.gui.plots.strokes import Strokes, check_amount
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.stage.layout import Layout, Node, check_panels, key_of
 from linearlens.gui.stage.view import PanelChoices, View
@@ -24,6 +25,10 @@ MOST_STEPS = 1_000_000
 MOST_EPOCHS = 10_000
 MOST_CHARACTERS = 2000
 MOST_CHOICES = 4
+MOST_REVEALS = 1000
+
+# A lesson's ink, by `Scene.ink_key`.
+LessonInk: TypeAlias = dict[str, Strokes]
 
 
 def _some_of(model: type[BaseModel]) -> AfterValidator:
@@ -124,12 +129,14 @@ class Larger(_Part):
 
 class Scene(Page):
     title: Text
+    # It stays with the scene through every edit and move. Reading gives one to a scene with none.
+    id: str = Field(default="", pattern=r"^[\w-]{0,64}$")
     data: str = "fashion"
     load: LoadOptions = LoadOptions()
     status: bool | None = None
     larger: Larger | None = None
     compare: list[Training] = Field(default=[], max_length=MOST_PINS)
-    reveal: list[Page] = []
+    reveal: list[Page] = Field(default=[], max_length=MOST_REVEALS)
 
     @model_validator(mode="after")
     def _has_panels(self) -> Self:
@@ -147,6 +154,10 @@ class Scene(Page):
     @property
     def has_mistake(self) -> bool:
         return any(page.unfinished for page in self.pages)
+
+    def ink_key(self, larger: bool) -> str:
+        """Ink that was drawn on the larger dataset is kept apart."""
+        return f"{self.id} larger" if larger else self.id
 
     def latest(self, field: str, page: int) -> Any:
         """A field as the last page to give it, up to this one, left it."""
@@ -177,3 +188,16 @@ class Lesson(_Part):
     title: Text
     summary: Text = ""
     scene: list[Scene] = Field(min_length=1)
+
+
+def ink_of(lesson: Lesson, ink: LessonInk) -> LessonInk:
+    """Only the ink that is on one of the lesson's scenes."""
+    keys = (scene.ink_key(larger) for scene in lesson.scene for larger in (False, True))
+    return {key: ink[key] for key in keys if ink.get(key)}
+
+
+def with_ink(ink: LessonInk, changes: LessonInk) -> LessonInk:
+    """A lesson's ink with some scenes' replaced. More than a file may hold is refused."""
+    changed = ink | changes
+    check_amount(stroke for strokes in changed.values() for stroke in strokes)
+    return changed

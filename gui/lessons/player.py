@@ -11,6 +11,7 @@ from linearlens.engine.data import BUILTINS, is_available
 from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
+from linearlens.gui.lessons.files import Folder
 from linearlens.gui.lessons.library import neighbour_of
 from linearlens.gui.lessons.model import Lesson, Page, Scene
 from linearlens.gui.lessons.reading import Opened, open_lesson
@@ -221,7 +222,7 @@ class Player(QObject):
 
         def make(old: Run, progress: Progress) -> Run:
             try:
-                run = self.builder.set_up(scene, page_number, opened.folder, larger, progress)
+                run = self.builder.set_up(scene, page_number, opened.files, larger, progress)
                 for page in scene.pages_making_run(page_number):
                     self._perform(run, page, seconds, request, scripted, progress)
             except USER_ERRORS as error:
@@ -239,7 +240,7 @@ class Player(QObject):
         """Back to the place where a lesson was last left."""
         if self.lesson is None and (opened := self.opened):
             # TOML is read again, as it may have been edited meanwhile.
-            fresh = opened if opened.scratch else open_lesson(str(opened.path))
+            fresh = open_lesson(str(opened.path)) if isinstance(opened.files, Folder) else opened
             self.play(fresh, self.scene_number, self.page_number)
 
     def leave(self) -> None:
@@ -327,7 +328,7 @@ class Player(QObject):
         hidden = scene.latest("hidden", self.page_number) if scene else None
         for key, panel in stage.panels.items():
             if scene and self.opened and isinstance(panel, Slide):
-                panel.folder = self.opened.folder
+                panel.picture = self.opened.files.picture
             # Masked, a panel still gives its figures to the caption.
             set_masked(panel, key in (hidden or []) and key != stage.enlarged)
 

@@ -1,11 +1,12 @@
 """Reading a lesson file. A mistake in one is reported with its line."""
 
+import hashlib
+import math
 import re
-import shutil
 import tempfile
 import tomllib
-import weakref
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,39 +15,36 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from linearlens.engine.common.atomic import Stamp, stamp_of
-from linearlens.engine.common.errors import LensError
+from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
+from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data import BUILTINS
-from linearlens.gui.lessons.archive import MOST_TEXT_BYTES, SUFFIX, check_inside, unpack
-from linearlens.gui.lessons.assets import files_of
+from linearlens.gui.lessons.archive import SUFFIX, Contents, check_inside, open_archive
+from linearlens.gui.lessons.assets import Asset, assets_of, content_of, replace_assets
+from linearlens.gui.lessons.files import Folder, LessonFiles
 from linearlens.gui.lessons.library import FOLDER, path_of
-from linearlens.gui.lessons.model import Lesson, Scene
+from linearlens.gui.lessons.model import Lesson, LessonInk, Scene, ink_of
+from linearlens.gui.lessons.store import Store
 from linearlens.gui.panels import panel_class
 from linearlens.gui.panels.shared.live_text import check_text
 from linearlens.gui.panels.shared.slide import Slide
-from linearlens.gui.panels.shared.slide_pictures import load_picture
 
 FieldPath = Sequence[str | int]
 
 
-class Scratch:
-    """A temporary folder, which lasts as long as this object."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="linearlens-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+MOST_TOML_BYTES = 1_000_000
+# Whatever a lesson's fields allow, no number in it is larger and no list lies deeper.
+LARGEST_NUMBER = 2**53
+DEEPEST = 40
 
 
 class Opened(NamedTuple):
-    """A lesson and its file. What it names is in `scratch` or, with none, beside that file."""
+    """A lesson, its file, and where to read what it names. Only a `.lesson` file has a `stamp`."""
 
     lesson: Lesson
     path: Path
-    scratch: Scratch | None = None
+    files: LessonFiles
     stamp: Stamp | None = None
-
-    @property
-    def folder(self) -> Path:
-        return self.scratch.path if self.scratch else self.path.parent
+    ink: LessonInk = {}  # noqa: RUF012 (ink is replaced, and never changed in place)
 
 
 class Mistake(LensError):
@@ -60,18 +58,76 @@ def open_lesson(source: str) -> Opened:
     """From a built-in lesson's ID, or the path of a file of either kind."""
     path = path_of(source)
     if path.suffix.lower() != SUFFIX and not zipfile.is_zipfile(path):
-        return Opened(read_lesson(path), path)
-    scratch = Scratch()
+        return Opened(read_lesson(path), path, Folder(path.parent))
     stamp = stamp_of(path)
-    content = unpack(path, scratch.path)
+    with open_archive(path) as archive:
+        is_raw = archive.version == 1
+        store = Store() if is_raw else archive.store()
+        ink = archive.ink()
     try:
-        lesson = validated(content)
-        for name in files_of(lesson):
-            check_inside(name)
-        check_lesson(lesson, scratch.path)
+        lesson = validated(archive.content)
+        for asset in assets_of(lesson):
+            check_inside(asset.name)
+        if is_raw:
+            lesson = _from_version_1(path, lesson, store)
+        check_lesson(lesson, store)
+        Contents(lesson, store, ink).check()
     except LensError as error:
         raise LensError(f"{path.name}, {error}") from error
-    return Opened(lesson, path, scratch, stamp)
+    return Opened(lesson, path, store, stamp, ink_of(lesson, ink))
+
+
+def stored(opened: Opened, progress: Progress = silent) -> Contents:
+    """The lesson with all that it names in a store, so that it needs no other file."""
+    if isinstance(opened.files, Store):
+        return Contents(opened.lesson, opened.files, opened.ink)
+    store = Store()
+    lesson = with_assets(opened.lesson, partial(store.add_from, opened.files), progress)
+    return Contents(lesson, store, opened.ink)
+
+
+def with_assets(
+    lesson: Lesson, add: Callable[[Asset, Progress], str], progress: Progress = silent
+) -> Lesson:
+    """The lesson with the names that `add` returns. It is called once for each asset."""
+    names: dict[Asset, str] = {}
+
+    def name_of(stage: Progress, asset: Asset) -> str:
+        if asset not in names:
+            names[asset] = add(asset, stage)
+        return names[asset]
+
+    scenes: list[Scene] = []
+    for scene, stage in in_stages(lesson.scene, progress):
+        content = content_of(scene)
+        try:
+            replace_assets(content, partial(name_of, stage))
+        except USER_ERRORS as error:
+            raise LensError(f"Scene {len(scenes) + 1}: {describe(error)}") from error
+        scenes.append(Scene.model_validate(content))
+    return lesson.model_copy(update={"scene": scenes})
+
+
+def _from_version_1(path: Path, lesson: Lesson, store: Store) -> Lesson:
+    """Such a file holds raw tables and photographs. They are decoded into `store` at once."""
+    if not assets_of(lesson):
+        return lesson
+
+    def add(asset: Asset, progress: Progress) -> str:
+        try:
+            return store.add_from(folder, asset, progress)
+        except USER_ERRORS as error:
+            if asset.kind == "picture":
+                raise
+            # The other scenes still play, and this one says what is wrong when it is reached.
+            return store.add_problem(describe(error))
+
+    with tempfile.TemporaryDirectory(prefix="linearlens-", ignore_cleanup_errors=True) as name:
+        folder = Folder(Path(name))
+        with open_archive(path) as archive:
+            archive.unpack(folder.path)
+        check_lesson(lesson, folder)
+        return with_assets(lesson, add)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -79,7 +135,7 @@ def read_lesson(path: Path) -> Lesson:
     text, content = _parsed(path)
     try:
         lesson = validated(content)
-        check_lesson(lesson, path.parent)
+        check_lesson(lesson, Folder(path.parent))
     except Mistake as mistake:
         where = f"line {_line_of(text, mistake.place)} ({_words(mistake.place)})"
         raise LensError(f"{path.name}, {where}: {mistake.problem}") from mistake
@@ -87,8 +143,9 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def validated(content: Any) -> Lesson:
+    _check_numbers(content, ())
     try:
-        return Lesson.model_validate(content)
+        return _with_ids(Lesson.model_validate(content))
     except ValidationError as error:
         first = error.errors()[0]
         problem = {"extra_forbidden": "there is no such field", "missing": "it is missing"}.get(
@@ -97,27 +154,55 @@ def validated(content: Any) -> Lesson:
         raise Mistake(first["loc"], problem) from error
 
 
-def check_lesson(lesson: Lesson, folder: Path) -> None:
+def _check_numbers(content: Any, place: FieldPath) -> None:
+    if len(place) > DEEPEST:
+        raise Mistake(place[:3], "its lists are nested too deeply")
+    if isinstance(content, dict | list):
+        for key, part in content.items() if isinstance(content, dict) else enumerate(content):
+            _check_numbers(part, (*place, key))
+    elif isinstance(content, int) and abs(content) > LARGEST_NUMBER:
+        raise Mistake(place, "the number is too large")
+    elif isinstance(content, float) and not math.isfinite(content):
+        raise Mistake(place, "the number must be finite")
+
+
+def _with_ids(lesson: Lesson) -> Lesson:
+    """An ID is made from the titles, so that ink stays on its scene when a TOML file is edited."""
+    taken = {""}
+    counts: Counter[str] = Counter()
+    scenes = []
+    for scene in lesson.scene:
+        name = scene.id
+        stem = hashlib.sha256(f"{lesson.title}\n{scene.title}".encode()).hexdigest()[:8]
+        while name in taken:
+            counts[stem] += 1
+            name = f"{stem}-{counts[stem]}"
+        taken.add(name)
+        scenes.append(scene.model_copy(update={"id": name}))
+    return lesson.model_copy(update={"scene": scenes})
+
+
+def check_lesson(lesson: Lesson, files: LessonFiles) -> None:
     for number, scene in enumerate(lesson.scene):
         sources = {"data": None if scene.run else scene.data}
         for field, source in (sources | {"larger": scene.larger and scene.larger.data}).items():
-            if source and source not in BUILTINS and not (folder / source).exists():
+            if source and source not in BUILTINS and not files.has(source):
                 problem = f"{source!r} is neither built-in data nor a file beside the lesson"
                 raise Mistake(("scene", number, field), problem)
         for index, page in enumerate(scene.pages):
             place: FieldPath = (
                 ["scene", number, "reveal", index - 1] if index else ["scene", number]
             )
-            if page.run and not (folder / page.run).is_file():
+            if page.run and not files.has(page.run):
                 raise Mistake((*place, "run"), f"{page.run!r} is not a file beside the lesson")
-            for field, check in _checks(scene, index, folder):
+            for field, check in _checks(scene, index, files):
                 try:
                     check()
                 except LensError as error:
                     raise Mistake((*place, field), str(error)) from error
 
 
-def _checks(scene: Scene, index: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+def _checks(scene: Scene, index: int, files: LessonFiles) -> Iterator[tuple[str, Callable[[], object]]]:
     """What must hold of a page but its model cannot tell, each with the field that it is about."""
     page = scene.pages[index]
     panels = scene.layout_at(index).panels
@@ -127,15 +212,15 @@ def _checks(scene: Scene, index: int, folder: Path) -> Iterator[tuple[str, Calla
     for key, options in page.options.items():
         if issubclass(kind := panel_class(key), Slide):
             for name in kind.pictures(kind.options_model(**options)):
-                yield "options", partial(load_picture, name, folder)
+                yield "options", partial(files.picture, name)
 
 
 def _text_of(path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    if path.stat().st_size > MOST_TEXT_BYTES:
+    if path.stat().st_size > MOST_TOML_BYTES:
         raise LensError(
-            f"{path.name} is too large for a lesson: the limit is {MOST_TEXT_BYTES:,} bytes."
+            f"{path.name} is too large for a lesson: the limit is {MOST_TOML_BYTES:,} bytes."
         )
     text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
@@ -150,6 +235,11 @@ def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = " Write formulas in 'single quotes'." if "\\" in str(error) else ""
         raise LensError(f"{path.name}: {error}.{hint}") from error
+    except ValueError as error:
+        # Python refuses to read a whole number of thousands of digits.
+        lines = enumerate(text.splitlines(), 1)
+        line = next((number for number, each in lines if re.search(r"[\d_]{1000}", each)), 1)
+        raise LensError(f"{path.name}, line {line}: the number is too large") from error
 
 
 def _words(place: FieldPath) -> str:

@@ -1,7 +1,6 @@
 """Turns a scene into a run. All of this happens on the worker's thread."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 from linearlens.engine.common.errors import LensError
@@ -14,6 +13,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.training.state import Change
+from linearlens.gui.lessons.files import LessonFiles
 from linearlens.gui.lessons.model import Page, Scene, Training, rivals_in
 
 KEPT_DATASETS = 3
@@ -23,22 +23,20 @@ class SceneBuilder:
     """Keeps the last few datasets and their features, so that scenes change quickly."""
 
     def __init__(self) -> None:
-        self._loaded: dict[tuple[str, LoadOptions], tuple[Dataset, dict[InputsKey, Inputs]]] = {}
+        self._loaded: dict[Hashable, tuple[Dataset, dict[InputsKey, Inputs]]] = {}
 
     def set_up(
-        self, scene: Scene, page: int, folder: Path, larger: bool, progress: Progress
+        self, scene: Scene, page: int, files: LessonFiles, larger: bool, progress: Progress
     ) -> Run:
         """The run that `pages_making_run` then act on, with its rivals trained and pinned."""
         if saved := scene.pages_making_run(page)[0].run:
-            return Run.open(folder / saved, progress)
+            return files.run(saved, progress)
         source = scene.data
         options = scene.load
         if larger and scene.larger:
             source = scene.larger.data
             options = scene.larger.load or options
-        data, prepared = self._load(
-            source if source in BUILTINS else str(folder / source), options, progress
-        )
+        data, prepared = self._load(None if source in BUILTINS else files, source, options, progress)
         run = Run(data, Settings(**settings_of(scene, larger)), progress, prepared)
         edit_weights(run, scene)
         own = dict(run.settings)
@@ -51,10 +49,13 @@ class SceneBuilder:
         return run
 
     def _load(
-        self, source: str, options: LoadOptions, progress: Progress
+        self, files: LessonFiles | None, source: str, options: LoadOptions, progress: Progress
     ) -> tuple[Dataset, dict[InputsKey, Inputs]]:
-        key = source, options
+        """With no `files`, the source is built in."""
+        key = files, source, options
         found = self._loaded.pop(key, None)
+        if found is None and files:
+            found = files.dataset(source, options, progress), {}
         self._loaded[key] = found or (load_dataset(source, **dict(options), progress=progress), {})
         for old in list(self._loaded)[:-KEPT_DATASETS]:
             del self._loaded[old]

@@ -1,8 +1,5 @@
 """Strokes of ink, and the clear sheet that shows them over a widget."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
-
 import numpy as np
 from PySide6.QtCore import QEvent, QMarginsF, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
@@ -13,9 +10,9 @@ from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.painting.rects import padded
 from linearlens.gui.plots.marks import distances_to_line
 from linearlens.gui.plots.plot import Plot, polygon
+from linearlens.gui.plots.strokes import Stroke, Tool
 from linearlens.gui.theme.look import HIGHLIGHTER, Look, faded
 
-Tool: TypeAlias = Literal["pen", "highlighter", "eraser"]
 # In pixels at scale 1.
 WIDTHS: dict[Tool, float] = {"pen": 2.6, "highlighter": 15, "eraser": 20}
 # A stroke belongs to a plot if this share of it lies there.
@@ -24,36 +21,37 @@ ON_A_PLOT = 0.5
 FARTHEST = 30_000
 
 
-@dataclass(frozen=True, eq=False)
-class Stroke:
-    """`points` are in the data of its widget's plot number `plot`, or else in shares of the widget.
-
-    `titles` says what that plot's axes measured, and `overhang` how far the stroke left them.
-    """
-
-    tool: Tool
-    points: Floats
-    plot: int | None = None
-    titles: tuple[str, str] = ("", "")
-    overhang: QMarginsF | None = None
-
-
 def share_within(pixels: Floats, rect: QRectF) -> float:
     low, high = np.array(rect.getCoords()).reshape(2, 2)
     return float(((pixels >= low) & (pixels <= high)).all(axis=1).mean())
 
 
-def stroke_on(widget: QWidget, tool: Tool, pixels: Floats) -> Stroke:
+def stroke_on(widget: QWidget, place: str, tool: Tool, pixels: Floats) -> Stroke:
     """A stroke through pixels of a widget, tied to the data if it lies on a plot."""
     for number, plot in enumerate(widget.findChildren(Plot)):
         inside = pixels - plot.mapTo(widget, QPoint()).toTuple()
         space = plot.space
         is_under = plot.isVisible() and share_within(inside, space) >= ON_A_PLOT
-        if is_under and (values := plot.values_at(inside)) is not None:
+        values = plot.values_at(inside) if is_under else None
+        if values is not None and np.isfinite(values).all():
             reach = space | padded(polygon(inside).boundingRect(), WIDTHS[tool])
             overhang = np.abs(np.array(reach.getCoords()) - np.array(space.getCoords()))
-            return Stroke(tool, values, number, plot.measures, QMarginsF(*overhang))
-    return Stroke(tool, pixels / widget.size().toTuple())
+            return Stroke(
+                place=place,
+                tool=tool,
+                points=values.tolist(),
+                plot=number,
+                titles=plot.measures,
+                overhang=overhang.tolist(),
+            )
+    return stroke_over(widget, place, tool, pixels)
+
+
+def stroke_over(
+    widget: QWidget, place: str | tuple[str, ...], tool: Tool, pixels: Floats
+) -> Stroke:
+    """A stroke that stretches with the widget."""
+    return Stroke(place=place, tool=tool, points=(pixels / widget.size().toTuple()).tolist())
 
 
 def draw_stroke(painter: QPainter, look: Look, tool: Tool, pixels: Floats) -> None:
@@ -71,7 +69,8 @@ class InkLayer(Canvas):
     def __init__(self, widget: QWidget) -> None:
         super().__init__(widget)
         self._widget = widget
-        self.strokes: list[Stroke] = []
+        # Each stroke, with its points as an array.
+        self._lines: list[tuple[Stroke, Floats]] = []
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setGeometry(widget.rect())
         widget.installEventFilter(self)
@@ -79,22 +78,30 @@ class InkLayer(Canvas):
             plot.view.sigRangeChanged.connect(self._follow_range)
         self.show()
 
+    def set_strokes(self, strokes: list[Stroke]) -> None:
+        known = {id(stroke): points for stroke, points in self._lines}
+        self._lines = [(each, np.asarray(known.get(id(each), each.points))) for each in strokes]
+        self.update()
+
     def placed(self) -> list[tuple[Stroke, Floats, QRectF]]:
         """Each stroke that is on show, with its pixels and the room that it is cut to."""
         found = []
         plots = self._widget.findChildren(Plot)
-        for stroke in self.strokes:
+        for stroke, points in self._lines:
             if stroke.plot is None:
-                found.append((stroke, stroke.points * self.size().toTuple(), QRectF(self.rect())))
+                stretched = (points * self.size().toTuple()).clip(-FARTHEST, FARTHEST)
+                found.append((stroke, stretched, QRectF(self.rect())))
+                continue
+            if stroke.plot >= len(plots):
                 continue
             plot = plots[stroke.plot]
             # An axis may drop its title for lack of room.
             titles = zip(stroke.titles, plot.measures, strict=True)
             is_same = all(old == new or not (old and new) for old, new in titles)
-            pixels = plot.pixels_of(stroke.points) if is_same and plot.isVisible() else None
+            pixels = plot.pixels_of(points) if is_same and plot.isVisible() else None
             if pixels is not None:
                 corner = plot.mapTo(self._widget, QPoint())
-                space = plot.space.translated(corner) + (stroke.overhang or QMarginsF())
+                space = plot.space.translated(corner) + QMarginsF(*stroke.overhang)
                 found.append((stroke, pixels.clip(-FARTHEST, FARTHEST) + corner.toTuple(), space))
         return found
 
@@ -119,5 +126,5 @@ class InkLayer(Canvas):
 
     def _follow_range(self) -> None:
         """A plot repaints only itself, and a stroke may hang over its edge."""
-        if any(stroke.plot is not None for stroke in self.strokes):
+        if any(stroke.plot is not None for stroke, _ in self._lines):
             self.update()

@@ -1,5 +1,6 @@
-"""The pen, the highlighter and the eraser, and the ink that each scene holds."""
+"""The pen, the highlighter and the eraser, which draw on a lesson's scene or on a run."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -9,8 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.documents.documents import Documents
+from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.player import Player
-from linearlens.gui.plots.ink import WIDTHS, InkLayer, Stroke, Tool, share_within, stroke_on
+from linearlens.gui.lessons.reading import Opened
+from linearlens.gui.plots.ink import WIDTHS, InkLayer, share_within, stroke_on, stroke_over
+from linearlens.gui.plots.strokes import Strokes, Tool, check_amount
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.window.audience import AudienceView
@@ -18,46 +22,56 @@ from linearlens.gui.window.ink_sheet import InkSheet
 
 # A stroke belongs to a panel, or to the caption, if this share of it lies there.
 ON_A_PANEL = 0.8
-MOST_UNDOS = 200
 
 
-class Mark(NamedTuple):
-    """`place` is a panel's ID, "caption" or, for a stroke across several, the panels on show."""
-
-    place: str | tuple[str, ...]
-    stroke: Stroke
+class InkEdit(NamedTuple):
+    before: Strokes
+    after: Strokes
 
 
 class Ink(QObject):
-    """Only a widget that has ink has a layer for it, so that no ink costs nothing."""
+    """A scene's ink is kept by the author, and a run's is part of the stage's view.
+
+    Only a widget that has ink has a layer for it, so that no ink costs nothing.
+    """
 
     def __init__(
-        self, audience: AudienceView, stage: Stage, player: Player, documents: Documents
+        self,
+        audience: AudienceView,
+        stage: Stage,
+        player: Player,
+        author: Author,
+        documents: Documents,
     ) -> None:
         super().__init__(audience)
         self._audience = audience
         self._stage = stage
         self._player = player
-        # For each scene, or each dataset outside a lesson: its marks after each change.
-        self._histories: dict[Hashable, list[tuple[Mark, ...]]] = {}
-        self._page = self._page_on_show()
+        self._author = author
+        self._documents = documents
+        # The lesson and the key of the scene's ink, while a scene is on show on its own data.
+        self._scene: tuple[Opened, str] | None = None
+        # What is being drawn on: that key, or else the run's document.
+        self._surface: Hashable = None
+        self._edits: defaultdict[Hashable, list[InkEdit]] = defaultdict(list)
         self._is_erasing = False
+        self._has_layers = False
         self.sheet = InkSheet(audience, stage)
         self.sheet.stackUnder(audience.dissolve)
         self.sheet.drawn.connect(self._add)
         self.sheet.rubbed.connect(self._erase)
         self.sheet.lifted.connect(lambda: setattr(self, "_is_erasing", False))
         stage.changed.connect(self._show)
-        player.changed.connect(self._turn_page)
-        documents.changed.connect(lambda: stage.session.when_caught_up(self._turn_page))
+        player.changed.connect(self._follow_surface)
+        documents.changed.connect(self._follow_surface)
 
     @property
     def tool(self) -> Tool | None:
         return self.sheet.tool
 
     @property
-    def marks(self) -> tuple[Mark, ...]:
-        return self._histories.get(self._page, [()])[-1]
+    def strokes(self) -> Strokes:
+        return self._stage.ink
 
     def take(self, tool: Tool) -> None:
         """Taking the tool that is in hand puts it down."""
@@ -67,26 +81,34 @@ class Ink(QObject):
         self.sheet.hold(None)
 
     def undo(self) -> None:
-        if len(history := self._histories.get(self._page, [])) > 1:
-            history.pop()
-            self._is_erasing = False
-            self._show()
+        edits = self._edits[self._surface_on_show()]
+        # Two copies of a lesson have the same keys, so an edit may be the other's.
+        own = [index for index, edit in enumerate(edits) if edit.after == self.strokes]
+        if own:
+            self._put(edits.pop(own[-1]).before)
 
     def clear(self) -> None:
-        if self.marks:
+        if self.strokes:
             self._record(())
 
-    def _page_on_show(self) -> Hashable:
-        player = self._player
-        data = self._stage.session.moment.data
-        return (player.path, player.scene_number) if player.lesson else None, data.name
+    def _surface_on_show(self) -> Hashable:
+        return self._scene[1] if self._scene else self._documents.current
 
-    def _turn_page(self) -> None:
-        if (page := self._page_on_show()) != self._page:
-            self._page = page
+    def _follow_surface(self) -> None:
+        player = self._player
+        is_scene = self._documents.shows_scene and player.detour_caption is None
+        self._scene = None
+        if is_scene and player.opened and player.scene:
+            key = player.scene.ink_key(player.larger)
+            self._scene = player.opened, key
+            # So that the scene's run has the ink too, if it is saved or explored.
+            self._stage.ink = self._author.ink_of(player.opened).get(key, ())
+        if (surface := self._surface_on_show()) != self._surface:
+            if self._surface is not None:
+                self.sheet.drop_stroke()
+            self._surface = surface
             self._is_erasing = False
-            self.sheet.drop_stroke()
-            self._show()
+        self._show()
 
     def _widgets(self) -> dict[str | tuple[str, ...], QWidget]:
         """By place. The whole view is last."""
@@ -101,14 +123,14 @@ class Ink(QObject):
 
     def _add(self, tool: Tool, pixels: Floats) -> None:
         *parts, (across, view) = self._widgets().items()
-        mark = Mark(across, Stroke(tool, pixels / view.size().toTuple()))
+        stroke = stroke_over(view, across, tool, pixels)
         for place, widget in parts:
             inside = pixels - self._corner(widget).toTuple()
             # A panel that is yet to be revealed is masked, and would hide its ink.
             is_shown = widget.isVisible() and widget.mask().isEmpty()
             if is_shown and share_within(inside, QRectF(widget.rect())) >= ON_A_PANEL:
-                mark = Mark(place, stroke_on(widget, tool, inside))
-        self._record((*self.marks, mark))
+                stroke = stroke_on(widget, str(place), tool, inside)
+        self._stage.session.attempt(lambda: self._record((*self.strokes, stroke)))
 
     def _erase(self, pixels: Floats) -> None:
         reach = look_of(self._audience).px(WIDTHS["eraser"] / 2)
@@ -118,29 +140,38 @@ class Ink(QObject):
                 inside = np.subtract(pixels, self._corner(layer).toTuple())
                 gone += layer.strokes_near(inside, reach)
         if gone:
-            left = tuple(mark for mark in self.marks if mark.stroke not in gone)
-            # One sweep of the eraser is one undo.
-            if self._is_erasing:
-                self._histories[self._page].pop()
-            self._record(left)
+            left = tuple(stroke for stroke in self.strokes if stroke not in gone)
+            self._record(left, joins_last=self._is_erasing)
             self._is_erasing = True
 
-    def _record(self, marks: tuple[Mark, ...]) -> None:
-        history = self._histories.setdefault(self._page, [()])
-        history.append(marks)
-        del history[: -MOST_UNDOS - 1]
+    def _record(self, strokes: Strokes, joins_last: bool = False) -> None:
+        """With `joins_last`, as through one sweep of the eraser, both are undone as one."""
+        edits = self._edits[self._surface_on_show()]
+        before = edits.pop().before if joins_last else self.strokes
+        self._put(strokes)
+        edits.append(InkEdit(before, strokes))
+
+    def _put(self, strokes: Strokes) -> None:
+        check_amount(strokes)
+        if self._scene:
+            self._author.set_ink(*self._scene, strokes)
+        self._stage.ink = strokes
+        if not self._scene:
+            self._documents.note_ink()
         self._is_erasing = False
         self._show()
 
     def _show(self) -> None:
-        for place, widget in self._widgets().items() if self._histories else ():
-            strokes = [mark.stroke for mark in self.marks if mark.place == place]
+        if not (self.strokes or self._has_layers):
+            return
+        self._has_layers = bool(self.strokes)
+        for place, widget in self._widgets().items():
+            strokes = [stroke for stroke in self.strokes if stroke.place == place]
             layer = widget.findChild(InkLayer, options=Qt.FindChildOption.FindDirectChildrenOnly)
             if strokes:
                 layer = layer or InkLayer(widget)
-                layer.strokes = strokes
+                layer.set_strokes(strokes)
                 layer.stackUnder(self.sheet) if widget is self._audience else layer.raise_()
-                layer.update()
             elif layer:
                 layer.setParent(None)
                 layer.deleteLater()

@@ -6,20 +6,30 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from linearlens.engine.common.atomic import Stamp
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.progress import Progress
 from linearlens.gui.documents.backups import is_backup
 from linearlens.gui.documents.file_dialogs import HANDOUTS, FileDialogs
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.documents.saving import Unwritten, report_unsaved
+from linearlens.gui.lessons.archive import Contents
+from linearlens.gui.lessons.assets import assets_of
+from linearlens.gui.lessons.editor.annotations import InkedLesson
 from linearlens.gui.lessons.editor.draft import Draft, Place, Version
-from linearlens.gui.lessons.editor.sections import Texts, written
-from linearlens.gui.lessons.model import Lesson, Scene
+from linearlens.gui.lessons.editor.sections import Texts, only_adds, texts_of, written
+from linearlens.gui.lessons.files import Folder
+from linearlens.gui.lessons.model import Lesson, LessonInk, Scene, with_ink
 from linearlens.gui.lessons.player import Player
-from linearlens.gui.lessons.reading import Opened, Scratch, open_lesson
+from linearlens.gui.lessons.reading import Opened, open_lesson, stored
+from linearlens.gui.lessons.store import Store
+from linearlens.gui.plots.strokes import Strokes
+from linearlens.gui.session.notices import Notice
 from linearlens.gui.session.session import Session
 
 BACKUP_MS = 1500
+# A large lesson is backed up less often: a millisecond later for each so many bytes.
+BYTES_PER_MS = 20_000
 NEW_TITLE = "My lesson"
 
 
@@ -49,9 +59,12 @@ class Author(QObject):
         self.draft: Draft | None = None
         self.place = Place()
         self.is_editing = False
+        # By path and stamp, the lessons that were drawn on without being edited.
+        self._inked: dict[tuple[Path, Stamp | None], InkedLesson] = {}
+        self._starting = session.runner()
         self._saving = session.runner()
         self._backing_up = session.runner()
-        self._backup_due = QTimer(self, singleShot=True, interval=BACKUP_MS)
+        self._backup_due = QTimer(self, singleShot=True)
         self._backup_due.timeout.connect(self._back_up)
         player.turning.connect(self.typing_wanted)
         player.changed.connect(self._follow_player)
@@ -73,10 +86,8 @@ class Author(QObject):
 
     def new(self) -> None:
         slide = {"text": NEW_TITLE, "below": ""}
-        self.start(
-            one_scene_lesson(Scene(title="Title", panels=["title"], options={"title": slide}))
-        )
-        self.edit()
+        scene = Scene(title="Title", panels=["title"], options={"title": slide})
+        self.start(one_scene_lesson(scene), self.edit)
 
     def toggle(self) -> None:
         """Edit the lesson on show or, with none, the last draft or a new one. Or stop."""
@@ -86,8 +97,7 @@ class Author(QObject):
             self.is_editing = False
             self.changed.emit()
         elif player.lesson and player.opened and not self.is_on_show:
-            self.start(player.opened, Place(player.scene_number, player.page_number))
-            self.edit()
+            self.start(player.opened, self.edit)
         else:
             self.edit() if self.draft else self.new()
 
@@ -99,26 +109,46 @@ class Author(QObject):
     def open(self, path: Path) -> None:
         """A recent lesson is played, and a backup goes back into the editor."""
         if is_backup(path):
-            self.start(open_lesson(str(path)))
-            self.edit()
+            self.start(open_lesson(str(path)), self.edit)
         else:
             self._player.open(str(path))
 
-    def start(self, source: Opened, place: Place | None = None) -> Draft:
-        """Any other draft is kept first, as unsaved work."""
-        self.typing_wanted.emit()
-        draft = Draft(source)
-        old = self.draft
-        player = self._player
-        if old and old.is_modified and self._backs_up:
-            self._session.notify(f"“{old.lesson.title}” is kept under File ▸ Unsaved work.")
-        if old and self._backs_up:
-            old.close()
-        self.draft = draft
-        self.place = place or Place()
-        if source is player.opened:
-            player.replace_text(draft.opened)
-        return draft
+    def start(self, source: Opened, then: Callable[[], object]) -> None:
+        """Make a draft of a lesson, and go on with `then`. Any other draft is backed up first."""
+
+        def begin(contents: Contents) -> None:
+            draft = Draft(source, contents)
+            if self._put_away_draft():
+                self._take_up(draft, source)
+                then()
+
+        def begin_if_wanted(contents: Contents) -> None:
+            if source is self._player.opened:
+                self.attempt(partial(begin, contents))
+
+        kinds = {asset.kind for asset in assets_of(source.lesson)}
+        if isinstance(source.files, Folder) and kinds - {"picture"}:
+            work = partial(stored, source)
+            self._starting.request(work, begin_if_wanted, title="Copying the lesson's data")
+        else:
+            begin(stored(source))
+
+    def ink_of(self, opened: Opened) -> LessonInk:
+        """All the ink on a lesson: what its file holds, and what has been drawn since."""
+        if self.draft and opened.files is self.draft.store:
+            return self.draft.ink
+        inked = self._inked.get((opened.path, opened.stamp))
+        return inked.ink if inked else opened.ink
+
+    def set_ink(self, opened: Opened, key: str, strokes: Strokes) -> None:
+        """Replace one scene's ink, and back the lesson up with it."""
+        ink = with_ink(self.ink_of(opened), {key: strokes})
+        if self.draft and opened.files is self.draft.store:
+            self.draft.ink = ink
+            self.changed.emit()
+        else:
+            self._inked.setdefault((opened.path, opened.stamp), InkedLesson(opened)).ink = ink
+        self._back_up_soon()
 
     def go_to(self, place: Place) -> None:
         opened = self.current.opened
@@ -134,16 +164,28 @@ class Author(QObject):
         self._note_change()
 
     def type_in(self, place: Place, section: str, texts: Texts) -> str:
-        """Returns what is wrong with the typing, if anything is. It is kept either way."""
+        """Returns what is wrong with the typing, if anything is. It is kept either way.
+
+        Only typing that could not be saved is refused, with a `LensError`.
+        """
         assert self.draft is not None
+        before = texts_of(self.draft.lesson.scene[place.scene], place.page, section)
         lesson, problem = written(self.draft, place, section, texts)
-        self.draft.change(lesson, place, section)
+        self.draft.change(lesson, place, section, only_adds(before, texts))
         self._note_change()
         return problem
 
+    def refuse(self, error: LensError) -> None:
+        """Say why typing was not taken, and put the boxes back as the draft has them."""
+        self._session.report_error(error)
+        self._session.post(self.moved.emit)
+
     def name(self, title: str) -> None:
         assert self.draft is not None
-        self.draft.change(self.draft.lesson.model_copy(update={"title": title}), self.place, "name")
+        lesson = self.draft.lesson
+        adds = only_adds({"text": lesson.title}, {"text": title})
+        renamed = lesson.model_copy(update={"title": title})
+        self.attempt(partial(self.draft.change, renamed, self.place, "name", adds))
         self._note_change()
 
     def undo(self) -> None:
@@ -154,7 +196,7 @@ class Author(QObject):
 
     def _show_version(self, version: Version) -> None:
         """Words change under the run on show, which may be about to be recorded."""
-        is_here = version.typing and version.place == self.place and self.is_on_show
+        is_here = version.section and version.place == self.place and self.is_on_show
         self.moved.emit() if is_here else self.go_to(version.place)
         self._note_change()
 
@@ -163,25 +205,69 @@ class Author(QObject):
         if draft.path and not ask:
             self._write(draft, draft.path, in_place=True)
         else:
-            name = str(draft.path.absolute()) if draft.path else draft.opened.path.stem
+            name = draft.opened.path.stem
+            if draft.path:
+                suffix = "" if draft.owns_path else ", my copy"
+                name = str(draft.path.absolute().with_stem(name + suffix))
             self._dialogs.ask_to_save(
                 "Save the lesson", name, HANDOUTS, lambda path: self._write(draft, path)
             )
 
-    def finish(self) -> list[Unwritten]:
-        """As the window closes. Returns the draft if it could not be kept."""
-        self._backup_due.stop()
-        if self.draft and self._backs_up:
+    def back_up_now(self) -> list[Unwritten]:
+        """Before the window closes. Returns the lessons that could not be kept."""
+        self.typing_wanted.emit()
+        unwritten = []
+        for lesson in self._lessons_to_keep():
             try:
-                self.draft.close()
+                lesson.back_up()
             except USER_ERRORS as error:
-                return [Unwritten(self.draft.lesson.title, self.draft, describe(error))]
-        return []
+                unwritten.append(Unwritten(lesson.lesson_title, lesson, describe(error)))
+        return unwritten
+
+    def finish(self) -> None:
+        """Once the window has closed, let its backups be listed as unsaved work."""
+        self._backup_due.stop()
+        for lesson in self._lessons_to_keep():
+            lesson.backup.release()
+
+    def _lessons_to_keep(self) -> list[Draft | InkedLesson]:
+        lessons = [self.draft, *self._inked.values()] if self._backs_up else []
+        return [lesson for lesson in lessons if lesson]
+
+    def _put_away_draft(self) -> bool:
+        """Returns False if the draft could not be backed up, and so must stay."""
+        self.typing_wanted.emit()
+        old = self.draft
+        if old is None or not self._backs_up:
+            return True
+        try:
+            old.back_up()
+        except USER_ERRORS as error:
+            text = f"“{old.lesson.title}” could not be backed up, so it stays until you save it."
+            notice = Notice(f"{text} {describe(error)}", "Save…", self.save, is_problem=True)
+            self._session.noticed.emit(notice)
+            return False
+        old.backup.release()
+        if old.is_modified:
+            self._session.notify(f"“{old.lesson.title}” is kept under File ▸ Unsaved work.")
+        return True
+
+    def _take_up(self, draft: Draft, source: Opened) -> None:
+        player = self._player
+        if inked := self._inked.pop((source.path, source.stamp), None):
+            draft.ink = inked.ink
+            draft.backup = inked.hand_over()
+        self.draft = draft
+        self.place = Place()
+        if source is player.opened:
+            self.place = Place(player.scene_number, player.page_number)
+            player.replace_text(draft.opened)
+        self._back_up_soon()
 
     @property
     def _was_last_played(self) -> bool:
         opened = self._player.opened
-        return bool(self.draft and opened and opened.scratch is self.draft.scratch)
+        return bool(self.draft and opened and opened.files is self.draft.store)
 
     def _write(self, draft: Draft, path: Path, in_place: bool = False) -> None:
         def work(progress: Progress) -> None:
@@ -204,13 +290,27 @@ class Author(QObject):
     def _note_change(self) -> None:
         if self.draft and self._was_last_played:
             self._player.replace_text(self.draft.opened)
-        if not self._backup_due.isActive():
-            self._backup_due.start()
+        self._back_up_soon()
         self.changed.emit()
 
+    def _back_up_soon(self) -> None:
+        if not self._backup_due.isActive():
+            size = self.draft.size if self.draft else 0
+            self._backup_due.start(BACKUP_MS + size // BYTES_PER_MS)
+
     def _back_up(self) -> None:
-        if self.draft and self._backs_up:
-            self._backing_up.request(self.draft.back_up, lambda _: None, interrupt=False)
+        lessons = self._lessons_to_keep()
+
+        def work(progress: Progress) -> None:
+            for lesson in lessons:
+                lesson.back_up()
+
+        def failed(error: Exception) -> None:
+            text = f"The lesson cannot be backed up. {describe(error)}"
+            self._session.noticed.emit(Notice(text, is_problem=True))
+
+        if lessons:
+            self._backing_up.request(work, lambda _: None, interrupt=False, failed=failed)
 
     def _follow_player(self) -> None:
         player = self._player
@@ -227,4 +327,5 @@ class Author(QObject):
 
 def one_scene_lesson(scene: Scene) -> Opened:
     """A lesson of one scene, which has no file."""
-    return Opened(Lesson(title=NEW_TITLE, scene=[scene]), Path("my-lesson"), Scratch())
+    scene = scene.model_copy(update={"id": "first"})
+    return Opened(Lesson(title=NEW_TITLE, scene=[scene]), Path("my-lesson"), Store())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QTextEdit
 
@@ -13,6 +13,8 @@ from linearlens.gui.widgets.controls import Dropdown, explain, refilled
 from linearlens.gui.widgets.keys import claims, is_enter, is_escape
 
 UNDO_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
+# Ten times what a scene can show, so that a long passage can be pasted and then cut down.
+MOST_PASTED = 20_000
 
 
 class TextBox(QTextEdit):
@@ -20,6 +22,8 @@ class TextBox(QTextEdit):
 
     edited = Signal()
     entered = Signal()
+    # Why some text was not taken.
+    refused = Signal(str)
 
     def __init__(self, name: str, hint: str, text: str) -> None:
         # A QPlainTextEdit that is as tall as its text can crash Qt as it is resized.
@@ -36,6 +40,13 @@ class TextBox(QTextEdit):
     @property
     def value(self) -> str:
         return self.toPlainText().replace("\n", " ")
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        kept = len(self.value) - len(self.textCursor().selectedText())
+        if kept + len(source.text()) > MOST_PASTED:
+            self.refused.emit(f"Nothing was pasted: a box holds {MOST_PASTED:,} characters.")
+        else:
+            super().insertFromMimeData(source)
 
     def sizeHint(self) -> QSize:
         # The box's own document is laid out only once it is in sight.

@@ -1,8 +1,6 @@
 """A lesson that is being written: its versions, its files, and how much of it is on disk."""
 
-import shutil
-import threading
-import uuid
+import time
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,14 +8,18 @@ from typing import Any, NamedTuple
 from linearlens.engine.common.atomic import stamp_of
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
-from linearlens.gui.documents.backups import Backup, is_backup
-from linearlens.gui.lessons.archive import SUFFIX, check_inside, check_size, pack
-from linearlens.gui.lessons.assets import content_of, files_under, rename_files
-from linearlens.gui.lessons.model import Lesson, Scene
-from linearlens.gui.lessons.reading import Mistake, Opened, Scratch, check_lesson, validated
+from linearlens.gui.documents.backups import is_backup
+from linearlens.gui.lessons.archive import Contents
+from linearlens.gui.lessons.assets import replace_assets
+from linearlens.gui.lessons.editor.backup import LessonBackup
+from linearlens.gui.lessons.files import LessonFiles
+from linearlens.gui.lessons.model import Lesson, Scene, ink_of
+from linearlens.gui.lessons.reading import Mistake, Opened, check_lesson, stored, validated
 from linearlens.gui.panels.shared.slide_pictures import load_picture
 
-MOST_UNDOS = 500
+# Words that stood for longer than this are a step of undo. Typing reaches the draft a little after
+# it is seen, so this is well under the two seconds that the docs promise.
+STEP_SECONDS = 1.0
 
 
 class Place(NamedTuple):
@@ -28,53 +30,66 @@ class Place(NamedTuple):
 
 
 class Version(NamedTuple):
-    """`typing` names the box whose words alone set it apart from its neighbour, if one does."""
+    """A lesson that undo or redo can bring back, and the place to show when it does.
+
+    If it differs from the version that would be left only by typing, `section` says where.
+    """
 
     lesson: Lesson
     place: Place
-    typing: Hashable = None
+    section: Hashable = None
 
 
 class Draft:
-    """It can always be played. It is saved as a `.lesson` file, and so never over any TOML."""
+    """It can always be played and saved. Every edit passes through `change`.
 
-    def __init__(self, source: Opened) -> None:
-        self.scratch = source.scratch or Scratch()
-        self._stem = source.path.stem
-        self._taken: dict[Path, str] = {}
-        self.lesson = source.lesson
-        if source.scratch is None:
-            taken = (self.take(content_of(scene), source.folder) for scene in self.lesson.scene)
-            self.lesson = self.with_scenes([self.checked(content) for content in taken])
+    It is saved as a `.lesson` file, and so never over any TOML. `contents` may give the source
+    already `stored`, which takes a while if it has data of its own.
+    """
+
+    def __init__(self, source: Opened, contents: Contents | None = None) -> None:
+        contents = contents or stored(source)
+        self.size = contents.check()
+        self.lesson, self.store, self.ink = contents
         self.undos: list[Version] = []
         self.redos: list[Version] = []
-        # One write at a time, so that an older version never lands on a newer.
-        self._writing = threading.Lock()
-        self._saved: Lesson | None = self.lesson
-        self._backed_up: Lesson | None = None
-        self._backup: Backup | None = None
+        self.backup = LessonBackup()
         self.path = source.path if source.stamp else None
+        # Whether the user has saved to `path` here. If not, it may be someone else's file.
+        self.owns_path = False
+        self._stem = source.path.stem
         self._stamp = source.stamp
+        self._saved: Contents | None = self.contents
+        # When the last edit was made, if it only added to the words.
+        self._added_at: float | None = None
         if self.path and is_backup(self.path):
-            if (backup := Backup(self.path)).claim():
-                self._backup = backup
-                self._backed_up = self.lesson
+            self.backup.take_over(self.path, self.contents)
             self.path = None
             self._saved = None
             self._stem = "my-lesson"
 
     @property
     def opened(self) -> Opened:
-        return Opened(self.lesson, self.path or Path(self._stem), self.scratch)
+        return Opened(self.lesson, self.path or Path(self._stem), self.store, ink=self.ink)
+
+    @property
+    def contents(self) -> Contents:
+        """`ink` also holds that of deleted scenes, so that undo brings it back with them."""
+        lesson = self.lesson
+        return Contents(lesson, self.store, ink_of(lesson, self.ink))
+
+    @property
+    def lesson_title(self) -> str:
+        return self.lesson.title
 
     @property
     def is_modified(self) -> bool:
-        return self.lesson != self._saved
+        return self.contents != self._saved
 
     def checked(self, content: dict[str, Any]) -> Scene:
         """A scene from its content. A mistake in it raises `Mistake`."""
         lesson = validated({"title": "", "scene": [content]})
-        check_lesson(lesson, self.scratch.path)
+        check_lesson(lesson, self.store)
         return lesson.scene[0]
 
     def with_scenes(self, scenes: list[Scene]) -> Lesson:
@@ -88,14 +103,27 @@ class Draft:
             raise Mistake(("scene", number, *mistake.place[2:]), mistake.problem) from mistake
         return self.with_scenes(scenes)
 
-    def change(self, lesson: Lesson, place: Place, typing: Hashable = None) -> None:
-        """`place` is where undoing it goes. A stretch of typing in one box is undone as one."""
+    def change(
+        self, lesson: Lesson, place: Place, section: Hashable = None, only_adds: bool = False
+    ) -> None:
+        """Take a new version, unless it could not be saved. Undoing it goes to `place`.
+
+        Typing gives its `section`. It joins the last step of undo only if both `only_adds` to the
+        words, with no pause between. So no words are ever lost between two steps.
+        """
         if lesson == self.lesson:
             return
-        if self.redos or typing is None or not self.undos or self.undos[-1][1:] != (place, typing):
-            self.undos = [*self.undos[1 - MOST_UNDOS :], Version(self.lesson, place, typing)]
+        try:
+            self.size = Contents(lesson, self.store, {}).check()
+        except LensError as error:
+            raise LensError(f"Nothing was changed, as it could not be saved. {error}") from error
+        now = time.monotonic()
+        is_soon = self._added_at is not None and now - self._added_at < STEP_SECONDS
+        if not (only_adds and is_soon and self.undos[-1][1:] == (place, section)):
+            self._keep_redos()
+            self.undos.append(Version(self.lesson, place, section))
+        self._added_at = now if only_adds else None
         self.lesson = lesson
-        self.redos = []
 
     def undo(self, place: Place) -> Version:
         if not self.undos:
@@ -107,79 +135,42 @@ class Draft:
             raise LensError("There is nothing to redo in the lesson.")
         return self._restore(self.redos, self.undos, place)
 
-    def _restore(self, source: list[Version], target: list[Version], place: Place) -> Version:
-        version = source.pop()
-        target.append(
-            Version(self.lesson, version.place if version.typing else place, version.typing)
-        )
-        self.lesson = version.lesson
-        return version
-
-    def take(self, content: dict[str, Any], folder: Path) -> dict[str, Any]:
-        """A scene's content, with the files that it names copied here from another folder."""
-
-        def copy(name: str, is_picture: bool) -> str:
-            source = (folder / name.replace("\\", "/")).resolve()
-            if source not in self._taken:
-                self._taken[source] = self.add_picture(source) if is_picture else self._add(source)
-            return self._taken[source]
-
-        if folder != self.scratch.path:
-            rename_files(content, copy)
-        return content
+    def copy_assets(self, content: dict[str, Any], source: LessonFiles) -> None:
+        """Make what a scene's content names in another lesson part of this one."""
+        replace_assets(content, lambda asset: self.store.add_from(source, asset))
 
     def add_picture(self, source: Path) -> str:
-        """Only its pixels are kept, as a photograph's other data may say where it was taken."""
-        name = self.new_name("picture.png")
-        if not load_picture(source.name, source.parent).save(str(self.scratch.path / name)):
-            raise LensError(f"Could not copy {source.name} into the lesson. Is the disk full?")
-        return name
-
-    def new_name(self, name: str) -> str:
-        """For a new file of the lesson, in a folder of its own."""
-        folder = uuid.uuid4().hex[:8]
-        (self.scratch.path / folder).mkdir()
-        return f"{folder}/{name}"
+        return self.store.add_picture(load_picture(source.name, source.parent))
 
     def write(self, path: Path, progress: Progress = silent, in_place: bool = False) -> None:
         """From any thread. `in_place`, it spares a file that something else has changed."""
-        with self._writing:
-            lesson = self.lesson
-            expected = self._stamp if in_place else None
-            self._stamp = pack(path, lesson, self.scratch.path, progress, expected)
-            self.path = path
-            self._saved = lesson
+        contents = self.contents
+        self._stamp = contents.write(path, progress, self._stamp if in_place else None)
+        self.path = path
+        self.owns_path = True
+        self._saved = contents
 
-    def back_up(self, progress: Progress = silent) -> None:
+    def back_up(self) -> None:
         """From any thread: keep what is in no file as unsaved work, or drop a needless backup."""
-        with self._writing:
-            lesson = self.lesson
-            if self.path and self.undos and stamp_of(self.path) != self._stamp:
+        with self.backup.writing:
+            if self.path and (self.undos or self.owns_path) and stamp_of(self.path) != self._stamp:
                 self._saved = None
-            if lesson == self._saved:
-                if self._backup:
-                    self._backup.path.unlink(missing_ok=True)
-                self._backed_up = None
-            elif lesson is not self._backed_up:
-                self._backup = self._backup or Backup.named(f"{lesson.title}, a lesson", SUFFIX)
-                self._backup.path.parent.mkdir(parents=True, exist_ok=True)
-                self._backup.claim()
-                pack(self._backup.path, lesson, self.scratch.path, progress)
-                self._backed_up = lesson
+            if self.is_modified:
+                self.backup.write(self.contents, f"{self.lesson.title}, a lesson")
+            else:
+                self.backup.remove()
 
-    def close(self) -> None:
-        """Back it up, and let that be listed as unsaved work."""
-        self.back_up()
-        if self._backup:
-            self._backup.release()
+    def _restore(self, source: list[Version], target: list[Version], place: Place) -> Version:
+        version = source.pop()
+        left_at = version.place if version.section else place
+        target.append(Version(self.lesson, left_at, version.section))
+        self.lesson = version.lesson
+        self._added_at = None
+        return version
 
-    def _add(self, source: Path) -> str:
-        files = files_under(source)
-        check_size(0, [file.stat().st_size for file in files])
-        name = self.new_name(source.name)
-        for file in files:
-            inside = Path(name, file.relative_to(source))
-            check_inside(inside.as_posix())
-            (self.scratch.path / inside).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, self.scratch.path / inside)
-        return name
+    def _keep_redos(self) -> None:
+        """An edit after an undo ends redo, so what was undone goes where undo can reach it."""
+        if self.redos:
+            passed = [*self.undos[-1:], *reversed(self.redos)]
+            self.undos[-1:] = [version._replace(section=None) for version in passed]
+            self.redos = []

@@ -8,6 +8,7 @@ from typing import TypeAlias, get_args
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QMenu, QRadioButton, QWidget
 
+from linearlens.engine.common.errors import LensError
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
 from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.boxes import ChoiceBox, PictureBox, TextBox, TickBox
@@ -17,6 +18,7 @@ from linearlens.gui.lessons.editor.sections import (
     Texts,
     entries_in,
     list_of,
+    only_adds,
     slide_section,
     texts_of,
     with_entries,
@@ -74,6 +76,8 @@ class Section(QWidget):
         scene = draft.lesson.scene[self._place.scene]
         self.texts = dict(texts_of(scene, self._place.page, key))
         self.boxes: dict[str, Box] = {}
+        # Whether the last key only removed words, as a held Backspace does.
+        self._is_deleting = False
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self.send)
         self.problem = label(kind="error", wrap=True)
@@ -85,6 +89,8 @@ class Section(QWidget):
 
     def hold(self, name: str, box: Box) -> Box:
         self.boxes[name] = box
+        if isinstance(box, TextBox):
+            box.refused.connect(self._tell)
         box.edited.connect(lambda: self.change(name, box.value, isinstance(box, TextBox)))
         return box
 
@@ -93,6 +99,11 @@ class Section(QWidget):
 
     def change(self, name: str, value: str, is_typed: bool = False) -> None:
         if value != self.texts.get(name, ""):
+            is_deletion = not only_adds(self.texts, {**self.texts, name: value})
+            if is_deletion and not self._is_deleting:
+                # The words as they stood must be a step of undo, however soon they are deleted.
+                self.send_pending()
+            self._is_deleting = is_deletion and only_adds({name: value}, self.texts)
             self.texts[name] = value
             self._pause.start() if is_typed else self.send()
 
@@ -102,7 +113,10 @@ class Section(QWidget):
 
     def send(self) -> None:
         self._pause.stop()
-        self._tell(self._author.type_in(self._place, self.key, dict(self.texts)))
+        try:
+            self._tell(self._author.type_in(self._place, self.key, dict(self.texts)))
+        except LensError as refusal:
+            self._author.refuse(refusal)
 
     def _tell(self, problem: str) -> None:
         self.problem.setText(problem)
@@ -212,6 +226,7 @@ class SlideSection(Section):
         self._rearrange(entries or [{"text": ""}], index if to is None else to)
 
     def _rearrange(self, entries: list[Texts], focus: int) -> None:
+        self.send_pending()
         self.texts = with_entries(self.texts, entries)
         self.send()
         self._fill()

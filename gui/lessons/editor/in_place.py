@@ -46,6 +46,7 @@ class Overlay(TextBox):
         self.edited.connect(lambda: words.box.setPlainText(self.value))
         self.edited.connect(self._fit)
         self.entered.connect(done)
+        self.refused.connect(words.box.refused)
         self.show()
         self.setFocus()
 

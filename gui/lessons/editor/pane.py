@@ -53,7 +53,7 @@ class EditorPane(QFrame):
         explain(self.name, "The lesson's name", "The lesson's name.")
         self.name.textEdited.connect(author.name)
         self.save = button(
-            "Save", f"As one file, to hand out. ({own_key('Ctrl+S')})", actions["save"].trigger
+            "Save", f"Your own copy, with its notes. ({own_key('Ctrl+S')})", actions["save"].trigger
         )
         self.outline = QListWidget()
         self.outline.setAccessibleName("Scenes and reveals")

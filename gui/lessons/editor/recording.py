@@ -4,14 +4,12 @@ A run is described by a few settings and steps where replaying those gives it ag
 Such a reveal is played as it trains. Any other run goes into the lesson whole.
 """
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel
 
-from linearlens.engine import storage
 from linearlens.engine.common.errors import USER_ERRORS
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.dataset import SPLIT_NAMES
@@ -21,6 +19,7 @@ from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.lessons.assets import content_of
 from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.staging import SceneBuilder, begin_page
+from linearlens.gui.lessons.store import Store
 from linearlens.gui.stage.layout import Layout, Node, key_of
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
@@ -61,15 +60,12 @@ def view_fields(view: View, before: View | None) -> Fields:
 
 
 class Recorder:
-    """Works on the worker's thread. `new_name` names a new file in the lesson's `folder`."""
+    """Works on the worker's thread. A run that cannot be replayed is added to `store`."""
 
-    def __init__(
-        self, builder: SceneBuilder, folder: Path, larger: bool, new_name: Callable[[str], str]
-    ) -> None:
+    def __init__(self, builder: SceneBuilder, store: Store, larger: bool) -> None:
         self._builder = builder
-        self._folder = folder
+        self._store = store
         self._larger = larger
-        self._new_name = new_name
 
     def scene(self, run: Run, progress: Progress) -> Fields:
         """The fields with which a scene opens on this run."""
@@ -112,15 +108,13 @@ class Recorder:
     def _replayed(self, content: Fields, progress: Progress) -> Moment:
         scene = Scene.model_validate(content)
         last = len(scene.reveal)
-        run = self._builder.set_up(scene, last, self._folder, self._larger, progress)
+        run = self._builder.set_up(scene, last, self._store, self._larger, progress)
         for page in scene.pages_making_run(last):
             run.seek(begin_page(run, page, progress), progress)
         return run.moment()
 
     def _saved_run(self, run: Run, progress: Progress) -> Fields:
-        name = self._new_name("run.lens")
-        storage.write(self._folder / name, run.snapshot(), progress=progress)
-        return {"run": name}
+        return {"run": self._store.add_run(run.snapshot(), progress)}
 
 
 def _up_to(scene: Scene, page: int) -> Fields:

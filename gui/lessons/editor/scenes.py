@@ -1,12 +1,13 @@
 """Adding, recording, moving, copying and deleting a draft's scenes and reveals."""
 
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.run import Run
-from linearlens.gui.lessons.assets import content_of
+from linearlens.gui.lessons.assets import content_of, pages_in
 from linearlens.gui.lessons.editor.author import Author, one_scene_lesson
 from linearlens.gui.lessons.editor.draft import Place
 from linearlens.gui.lessons.editor.recording import (
@@ -17,11 +18,12 @@ from linearlens.gui.lessons.editor.recording import (
     view_fields,
     view_on,
 )
-from linearlens.gui.lessons.editor.sections import entries_in, pages_in, slide_section, texts_of
+from linearlens.gui.lessons.editor.sections import entries_in, slide_section, texts_of
 from linearlens.gui.lessons.library import FOLDER
-from linearlens.gui.lessons.model import Scene
+from linearlens.gui.lessons.model import Scene, with_ink
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.panels import PANELS
+from linearlens.gui.plots.strokes import Strokes
 from linearlens.gui.stage.layout import Layout, leaves
 from linearlens.gui.stage.stage import Stage
 
@@ -38,23 +40,29 @@ class Scenes:
         """Add the view to the teacher's own lesson, or start one with it, and write its file."""
         author = self._author
         opened = self._player.opened
-        is_new = False
-        if self._player.lesson and opened and opened.path.parent != FOLDER:
-            if not author.is_on_show and not (author.draft and author.draft.path == opened.path):
-                author.start(opened)
+
+        def add(is_first: bool = False) -> None:
+            # A file that was only opened may be someone else's, so its name is asked for.
+            self.add_view(lambda: author.save(ask=not author.current.owns_path), is_first)
+
+        is_from_file = self._player.lesson and opened and opened.path.parent != FOLDER
+        is_draft = author.is_on_show or (author.draft and author.draft.path == self._player.path)
+        if opened and is_from_file and not is_draft:
+            author.start(opened, add)
         elif author.draft is None:
-            author.start(one_scene_lesson(Scene(title="", panels=["title"])))
-            is_new = True
-        self.add_view(author.save, is_new)
+            author.start(one_scene_lesson(Scene(title="", panels=["title"])), lambda: add(True))
+        else:
+            add()
 
     def add_view(self, then: Callable[[], object] | None = None, is_first: bool = False) -> None:
         draft = self._author.current
         seen = self._view_changes(None)
+        ink = {False: self._stage.ink}
 
         def add(fields: Fields) -> None:
             scenes = [] if is_first else draft.lesson.scene
             title = {"title": PANELS[next(leaves(seen["panels"]))].title}
-            self._insert(draft.checked(title | seen | fields), scenes)
+            self._insert(draft.checked(title | seen | fields), scenes, ink)
             if is_first:
                 draft.undos.clear()
             if then:
@@ -64,7 +72,7 @@ class Scenes:
 
     def add_slide(self, key: str) -> None:
         scene = Scene(title=PANELS[key].title, panels=[key])
-        self._insert(scene, self._author.current.lesson.scene)
+        self._insert(scene, self._author.current.lesson.scene, {})
 
     def put_beside(self, key: str) -> None:
         """A slide or a panel, at the left of those on show."""
@@ -127,7 +135,9 @@ class Scenes:
         scene = self._scene
         (number, page) = self._author.place
         if not page:
-            self._insert(scene, self._author.current.lesson.scene)
+            draft = self._author.current
+            ink = {larger: draft.ink.get(scene.ink_key(larger), ()) for larger in (False, True)}
+            self._insert(scene, draft.lesson.scene, ink)
             return
         content = content_of(scene)
         content["reveal"].insert(page, deepcopy(content["reveal"][page - 1]))
@@ -166,13 +176,22 @@ class Scenes:
         before = None if since is None else self._scene.view_at(since)
         fields = view_fields(view_on(self._stage), before)
         opened = self._player.opened
-        return self._author.current.take(fields, opened.folder) if opened else fields
+        if opened:
+            self._author.current.copy_assets(fields, opened.files)
+        return fields
 
-    def _insert(self, scene: Scene, scenes: list[Scene]) -> None:
-        """After the scene that is being edited, or else at the end."""
+    def _insert(self, scene: Scene, scenes: list[Scene], ink: Mapping[bool, Strokes]) -> None:
+        """After the scene that is being edited, or else at the end.
+
+        `ink` is the new scene's, by whether it is on the larger dataset.
+        """
         author = self._author
+        draft = author.current
+        scene = scene.model_copy(update={"id": uuid.uuid4().hex[:12]})
+        new_ink = {scene.ink_key(larger): strokes for larger, strokes in ink.items()}
+        draft.ink = with_ink(draft.ink, new_ink)
         at = min(author.place.scene + 1, len(scenes)) if author.is_editing else len(scenes)
-        author.commit(author.current.with_scenes([*scenes[:at], scene, *scenes[at:]]), Place(at))
+        author.commit(draft.with_scenes([*scenes[:at], scene, *scenes[at:]]), Place(at))
 
     def _replace(self, content: Fields, place: Place) -> None:
         panels: list[str] = []
@@ -197,7 +216,7 @@ class Scenes:
         draft = author.current
         place = author.place
         larger = author.is_on_show and player.larger
-        recorder = Recorder(player.builder, draft.scratch.path, larger, draft.new_name)
+        recorder = Recorder(player.builder, draft.store, larger)
 
         def done(fields: Fields) -> None:
             if (author.draft, author.place) != (draft, place):

@@ -4,10 +4,11 @@ A section is a field such as `caption`, the `question`, or a slide's ID. The box
 slide's list are named like `2.note`.
 """
 
+from os.path import commonprefix
 from typing import Any, TypeAlias, get_args
 
 from linearlens.engine.common.errors import LensError
-from linearlens.gui.lessons.assets import content_of
+from linearlens.gui.lessons.assets import content_of, pages_in
 from linearlens.gui.lessons.editor.draft import Draft, Place
 from linearlens.gui.lessons.model import MOST_CHOICES, Lesson, Scene
 from linearlens.gui.lessons.reading import Mistake
@@ -94,8 +95,14 @@ def written(draft: Draft, place: Place, section: str, texts: Texts) -> tuple[Les
         return draft.with_scene(place.scene, content), f"{problem[:1].upper()}{problem[1:]}."
 
 
-def pages_in(content: dict[str, Any]) -> list[dict[str, Any]]:
-    return [content, *content.get("reveal", [])]
+def only_adds(old: Texts, new: Texts) -> bool:
+    """Whether every box still has all that it held, with at most one insertion."""
+    return all(_is_within(text, new.get(box, "")) for box, text in old.items())
+
+
+def _is_within(old: str, new: str) -> bool:
+    kept = len(commonprefix([old, new]))
+    return len(new) >= len(old) and new.endswith(old[kept:])
 
 
 def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, texts: Texts) -> None:

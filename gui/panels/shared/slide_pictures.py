@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter
 from linearlens import resources
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import read_picture
-from linearlens.engine.data.files import on_disk
+from linearlens.engine.data.files import File, on_disk
 from linearlens.engine.data.pictures import upright_size
 from linearlens.gui.painting.pictures import fitted, to_image
 
@@ -53,9 +53,15 @@ def draw_picture(painter: QPainter, rect: QRectF, image: QImage) -> None:
 
 @lru_cache(maxsize=16)
 def _decoded(path: Path, modified: int) -> QImage:
+    return decode_picture(on_disk(path))
+
+
+def decode_picture(file: File) -> QImage:
+    """A picture's pixels, upright and no larger than a slide needs."""
     try:
-        sides = upright_size(on_disk(path))
+        sides = upright_size(file)
     except LensError as error:
-        raise LensError(f"{path.name} cannot be shown: {error}") from error
+        raise LensError(f"{file.name} cannot be shown: {error}") from error
     zoom = min(1.0, LONGEST_SIDE / max(sides))
-    return to_image(read_picture(path, (*(max(1, round(side * zoom)) for side in sides), 3)))
+    shape = (*(max(1, round(side * zoom)) for side in sides), 3)
+    return to_image(read_picture(file.head(file.size), shape))

@@ -1,0 +1,45 @@
+"""Ink on a lesson that is only being played, such as a built-in one."""
+
+from pathlib import Path
+
+from linearlens.gui.lessons.archive import Contents
+from linearlens.gui.lessons.editor.backup import LessonBackup
+from linearlens.gui.lessons.model import ink_of
+from linearlens.gui.lessons.reading import Opened, stored
+
+
+class InkedLesson:
+    """The lesson's own file is left alone. A copy with the ink is kept as unsaved work."""
+
+    def __init__(self, opened: Opened) -> None:
+        self.opened = opened
+        self.ink = opened.ink
+        self.backup = LessonBackup()
+        self._copy: Contents | None = None
+        self._is_handed_over = False
+
+    @property
+    def lesson_title(self) -> str:
+        return self.opened.lesson.title
+
+    def write(self, path: Path) -> None:
+        self._contents().write(path)
+
+    def back_up(self) -> None:
+        with self.backup.writing:
+            if self._is_handed_over:
+                return
+            if ink_of(self.opened.lesson, self.ink) == self.opened.ink:
+                self.backup.remove()
+            else:
+                self.backup.write(self._contents(), f"{self.lesson_title}, with ink")
+
+    def hand_over(self) -> LessonBackup:
+        """The lesson is about to be edited, and its draft goes on with this backup."""
+        with self.backup.writing:
+            self._is_handed_over = True
+            return self.backup
+
+    def _contents(self) -> Contents:
+        self._copy = self._copy or stored(self.opened)
+        return self._copy._replace(ink=self.ink)
