@@ -99,8 +99,8 @@ def render(arguments: Namespace) -> None:
         raise LensError("--figure needs --panel, to say which panel to draw.")
     if arguments.deck and (arguments.lesson is None or arguments.panel or arguments.step):
         raise LensError("--deck needs --lesson, and takes neither --panel nor --step.")
-    if arguments.notes and not arguments.deck:
-        raise LensError("--notes needs --deck.")
+    if (arguments.notes or arguments.ink) and not arguments.deck:
+        raise LensError(f"--{'notes' if arguments.notes else 'ink'} needs --deck.")
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     check_system()
     from linearlens.gui.export.divergence import divergence_of
@@ -212,6 +212,8 @@ def _draw(window: MainWindow, arguments: Namespace, width: int, height: int, kin
     if arguments.deck and (opened := window.player.opened):
         is_opening = opened.path.stem in lecture_of(opened.path)[:1]
         lessons = whole_lecture(opened.path) if is_opening else [opened]
+        if not arguments.ink:
+            lessons = [each._replace(ink={}) for each in lessons]
         with shown_progress("Drawing") as progress:
             return print_deck(window, lessons, arguments.notes, progress)
     if kind == "gif":

@@ -16,8 +16,8 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.dialogs import confirm
 
 RUNS = {"lens": "Linear Lens run"}
-HANDOUTS = {"lesson": "Linear Lens lesson"}
-LESSONS = HANDOUTS | {"toml": "Lesson in TOML"}
+LESSON_FILES = {"lesson": "Linear Lens lesson"}
+LESSONS = LESSON_FILES | {"toml": "Lesson in TOML"}
 ONE_AT_A_TIME = "Drop one thing at a time: for many pictures, the folder of their classes."
 
 

@@ -14,6 +14,7 @@ from linearlens.gui.documents.backups import Backup
 from linearlens.gui.documents.document import NEVER, Content, Document
 from linearlens.gui.session.notices import Notice
 from linearlens.gui.session.session import Session
+from linearlens.gui.session.tasks import TaskRunner
 
 AUTOSAVE_SECONDS = 5.0
 # Large data is saved less often, so that saving takes at most this share of the time.
@@ -53,16 +54,16 @@ class Saver:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._runner = session.runner()
+        self._runner = self._new_runner()
         self._saves: deque[Save] = deque()
         self._is_saving = False
+        self._is_flushing = False
         # What each backup that is out of date should hold. With None, it should be removed.
         self._wanted: dict[Document, Content | None] = {}
         self._failed: set[Document] = set()
         self._closing: set[Document] = set()
         self.autosave_ms = round(AUTOSAVE_SECONDS * 1000)
         self._warned = False
-        self._runner.finished.connect(self._next)
 
     def save(self, save: Save) -> None:
         self._saves.append(save)
@@ -86,14 +87,19 @@ class Saver:
             document.backup = Backup.named(document.name)
             document.backed_up = NEVER
 
-    def finish(self) -> list[Unwritten]:
-        """Once the runners have closed: do what is left here, and return what would be lost."""
+    def flush(self) -> list[Unwritten]:
+        """Write all that is due, here and now. Returns what would be lost by quitting.
+
+        The saver goes on working, and still holds the backups that failed.
+        """
+        self._runner.close()
+        self._runner = self._new_runner()
         unwritten: dict[Document, Unwritten] = {}
         saves = self._saves
-        wanted = self._wanted
         self._saves = deque()
-        self._wanted = {}
         self._is_saving = False
+        # Nothing may start in the background meanwhile.
+        self._is_flushing = True
         for save in saves:
             document = save.document
             try:
@@ -102,18 +108,27 @@ class Saver:
                 unwritten[document] = Unwritten(document.name, save.content, describe(error))
             else:
                 unwritten.pop(document, None)
-                if document.backed_up <= save.content.snapshot.revision:
-                    wanted[document] = None
-        for document, content in wanted.items():
+                save.done()
+        for document, content in list(self._wanted.items()):
             try:
                 _update_backup(document, content, silent)
+                del self._wanted[document]
             except USER_ERRORS as error:
                 assert content is not None
+                self._failed.add(document)
                 unwritten[document] = Unwritten(document.name, content, describe(error))
+        self._is_flushing = False
         self._next()
         return list(unwritten.values())
 
+    def _new_runner(self) -> TaskRunner:
+        runner = self._session.runner()
+        runner.finished.connect(self._next)
+        return runner
+
     def _next(self) -> None:
+        if self._is_flushing:
+            return
         if self._is_saving and not self._runner.busy:
             self._is_saving = False
             self._saves.popleft()

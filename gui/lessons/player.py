@@ -328,7 +328,7 @@ class Player(QObject):
         hidden = scene.latest("hidden", self.page_number) if scene else None
         for key, panel in stage.panels.items():
             if scene and self.opened and isinstance(panel, Slide):
-                panel.picture = self.opened.files.picture
+                panel.picture_source = self.opened.files.picture
             # Masked, a panel still gives its figures to the caption.
             set_masked(panel, key in (hidden or []) and key != stage.enlarged)
 

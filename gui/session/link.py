@@ -89,6 +89,12 @@ class WorkerLink(QObject):
             _, call = self._waiting_calls.popleft()
             call()
 
+    def drain(self) -> None:
+        """Wait for the worker, and make the calls that it has posted."""
+        self.gate.set()
+        self.worker.drain()
+        self._deliver_posted_calls()
+
     def close(self) -> Run:
         """Stop the worker, and hand back the run."""
         self.gate.set()

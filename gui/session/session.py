@@ -121,6 +121,12 @@ class Session(Intents):
         """Wait until the worker and every runner are idle and their results are drawn."""
         self._frames.settle(timeout)
 
+    def drain(self) -> None:
+        """Pause, and get every answer that the worker owes, with no frame in between."""
+        self.pause()
+        self._link.drain()
+        self.runners.gate.set()
+
     def close(self) -> Run:
         """Stop every thread, and hand back the run."""
         run = self._link.close()

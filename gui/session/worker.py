@@ -70,6 +70,7 @@ class Worker:
         self._commands: deque[Command] = deque()
         self._wake = threading.Condition()
         self._closing = False
+        self._draining = False
         self._done = 0
         self._playing = False
         self._speed = FLAT_OUT
@@ -115,6 +116,14 @@ class Worker:
         """A status costs training time, so play publishes just one for each frame."""
         self._publish_time = when
 
+    def drain(self) -> None:
+        """Wait until every command so far is done. As in closing, slow ones stop at once."""
+        done = threading.Event()
+        self._draining = True
+        self.send(Command(lambda run, progress: done.set()))
+        done.wait()
+        self._draining = False
+
     def close(self) -> Run:
         """Stop, and hand back the run."""
         with self._wake:
@@ -156,7 +165,7 @@ class Worker:
     def _obey(self, command: Command) -> None:
         def progress(fraction: float) -> None:
             command.fraction = fraction
-            if command.cancelled or self._closing:
+            if command.cancelled or self._closing or self._draining:
                 raise Cancelled
             self._wait_at_gate()
 

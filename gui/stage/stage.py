@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QRubberBand, QSizePolicy, QSplitter, QWidge
 
 from linearlens.gui.panels import PANELS, panel_class
 from linearlens.gui.panels.base import Panel
+from linearlens.gui.plots.strokes import Strokes
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import (
     PICTURE,
@@ -41,6 +42,8 @@ class Stage(QWidget):
         self.layout_wanted = STANDARD
         self.enlarged: str | None = None
         self.panels: dict[str, Panel[Any]] = {}
+        # What has been drawn over the panels with the pen. The window paints it.
+        self.ink: Strokes = ()
         self._tree: list[Node] = []
         self._root: QWidget | None = None
         self._splitters: list[tuple[QSplitter, list[Node]]] = []
@@ -75,9 +78,10 @@ class Stage(QWidget):
         }
         # The user's picture is not kept, so neither is the layout that it brought on.
         layout = self.own_layout if self.is_visiting(PICTURE) else self.layout_wanted
-        return View(layout=layout, options=options, selection=self.session.selection)
+        return View(layout=layout, options=options, selection=self.session.selection, ink=self.ink)
 
     def show_view(self, view: View) -> None:
+        self.ink = view.ink
         for key in [*self.panels, *view.options]:
             self.panel(key).set_options(**dict(view.options_of(key)))
         self.set_layout(view.layout)

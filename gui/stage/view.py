@@ -11,6 +11,7 @@ from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.run import Run
 from linearlens.gui.panels import PANELS, panel_class
 from linearlens.gui.panels.base import PanelOptions
+from linearlens.gui.plots.strokes import Strokes
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.stage.layout import STANDARD, Layout, layout_for
 
@@ -35,6 +36,7 @@ class View(BaseModel):
     layout: Layout = STANDARD
     options: PanelChoices = {}
     selection: Selection = Selection()
+    ink: Strokes = ()
 
     def options_of(self, panel: str) -> PanelOptions:
         """All of a panel's options, with those that are at their default."""

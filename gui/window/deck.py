@@ -14,6 +14,7 @@ from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.export.deck import DeckPage, deck_pdf
 from linearlens.gui.export.exports import Exports
 from linearlens.gui.lessons.caption_bar import notes_on
+from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.library import lecture_of
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.reading import Opened, open_lesson
@@ -48,7 +49,7 @@ def whole_lecture(path: Path) -> list[Opened]:
 def print_deck(
     window: DeckWindow, lessons: Sequence[Opened], notes: bool, progress: Progress = silent
 ) -> bytes:
-    """The window is shown at the page's size, and is presenting."""
+    """The window is shown at the page's size, and is presenting. Each lesson's ink is drawn."""
     session = window.session
     player = window.player
     problems = []
@@ -84,17 +85,20 @@ class Decks:
         self,
         parent: QWidget,
         player: Player,
+        author: Author,
         preferences: Preferences,
         exports: Exports,
         spare: Callable[[], DeckWindow],
     ) -> None:
         self._parent = parent
         self._player = player
+        self._author = author
         self._preferences = preferences
         self._exports = exports
         self._spare = spare
 
     def ask(self) -> None:
+        self._author.typing_wanted.emit()
         opened = self._player.opened
         if opened is None:
             return
@@ -105,9 +109,17 @@ class Decks:
         span.show_value("lecture" if opened.path.stem in keys[:1] else "lesson")
         kinds = {False: "Leave out", True: "Under each page, with the answers"}
         notes = Dropdown("Notes", "What the teacher's own display shows.", kinds)
+        rows = {"Pages": span, "Notes": notes}
+        ink = Dropdown("Ink", "What you drew with the pen.", {False: "Leave out", True: "Include"})
+        if self._author.has_ink(opened):
+            rows["Ink"] = ink
 
         def ask_where(width: int, height: int) -> None:
             lessons = whole_lecture(opened.path) if span.currentIndex() else [opened]
+            ink_of = self._author.ink_of
+            lessons = [
+                each._replace(ink=ink_of(each) if ink.currentIndex() else {}) for each in lessons
+            ]
             has_notes = bool(notes.currentIndex())
 
             def make(progress: Progress) -> bytes:
@@ -120,9 +132,7 @@ class Decks:
             "Width": (USUAL_SIZE.width(), SMALLEST.width(), LARGEST),
             "Height": (USUAL_SIZE.height(), SMALLEST.height(), LARGEST),
         }
-        ask_numbers(
-            self._parent, "Export a deck", fields, ask_where, {"Pages": span, "Notes": notes}
-        )
+        ask_numbers(self._parent, "Export a deck", fields, ask_where, rows)
 
     @contextmanager
     def _unseen(self, size: QSize) -> Iterator[DeckWindow]:

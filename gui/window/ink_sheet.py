@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication, QFrame, QWidget
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.painting.rects import padded
-from linearlens.gui.plots.ink import WIDTHS, Tool, draw_stroke
+from linearlens.gui.plots.ink import WIDTHS, draw_stroke
+from linearlens.gui.plots.strokes import Tool
 from linearlens.gui.theme.look import Look
 from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.actions import action_button

@@ -10,7 +10,7 @@ from linearlens.engine.common.atomic import Stamp
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.progress import Progress
 from linearlens.gui.documents.backups import is_backup
-from linearlens.gui.documents.file_dialogs import HANDOUTS, FileDialogs
+from linearlens.gui.documents.file_dialogs import LESSON_FILES, FileDialogs
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.documents.saving import Unwritten, report_unsaved
 from linearlens.gui.lessons.archive import Contents
@@ -19,6 +19,7 @@ from linearlens.gui.lessons.editor.annotations import InkedLesson
 from linearlens.gui.lessons.editor.draft import Draft, Place, Version
 from linearlens.gui.lessons.editor.sections import Texts, only_adds, texts_of, written
 from linearlens.gui.lessons.files import Folder
+from linearlens.gui.lessons.library import lecture_of, path_of
 from linearlens.gui.lessons.model import Lesson, LessonInk, Scene, with_ink
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.reading import Opened, open_lesson, stored
@@ -140,6 +141,12 @@ class Author(QObject):
         inked = self._inked.get((opened.path, opened.stamp))
         return inked.ink if inked else opened.ink
 
+    def has_ink(self, opened: Opened) -> bool:
+        """Whether this lesson, or another in its lecture, has been drawn on."""
+        lecture = [(path_of(key), None) for key in lecture_of(opened.path)]
+        others = [self._inked[key].ink for key in lecture if key in self._inked]
+        return any(any(ink.values()) for ink in (self.ink_of(opened), *others))
+
     def set_ink(self, opened: Opened, key: str, strokes: Strokes) -> None:
         """Replace one scene's ink, and back the lesson up with it."""
         ink = with_ink(self.ink_of(opened), {key: strokes})
@@ -210,7 +217,7 @@ class Author(QObject):
                 suffix = "" if draft.owns_path else ", my copy"
                 name = str(draft.path.absolute().with_stem(name + suffix))
             self._dialogs.ask_to_save(
-                "Save the lesson", name, HANDOUTS, lambda path: self._write(draft, path)
+                "Save the lesson", name, LESSON_FILES, lambda path: self._write(draft, path)
             )
 
     def back_up_now(self) -> list[Unwritten]:
