@@ -31,8 +31,7 @@ SCRATCH = {
     "engine/data/files.py": "unpacks an archive into a temporary folder",
     "gui/cli/main.py": "opens the null device",
     "gui/coursework/child.py": "reports to its parent through a temporary folder",
-    "gui/lessons/archive.py": "unpacks a lesson into a temporary folder",
-    "gui/lessons/editor/draft.py": "copies a picture into the lesson's temporary folder",
+    "gui/lessons/archive.py": "unpacks a lesson of version 1 into a temporary folder",
     "gui/painting/formulas.py": "keeps typeset formulas in the cache",
 }
 

@@ -186,13 +186,28 @@ class Documents(QObject):
     def return_to_previous(self) -> None:
         self._in_turn(self._go_back)
 
-    def finish(self, run: Run) -> list[Unwritten]:
-        """Once the worker has stopped: write all that is unsaved. Returns what could not be."""
+    def note_ink(self) -> None:
+        """Ink is work too, though it does not change the run."""
+        self.current.saved = self.current.backed_up = NEVER
+        self._schedule_autosave()
+        self._session.redraw()
+
+    def back_up_now(self) -> list[Unwritten]:
+        """Before the window closes: write all that is unsaved. Returns what could not be."""
+        self._session.pause()
+        self._session.ask(self._snapshot, self._back_up_current)
+        self._session.drain()
+        if self.previous:
+            self._back_up(self.previous.document, self.previous.content)
+        return self.saver.flush()
+
+    def finish(self, run: Run) -> None:
+        """Once the worker has stopped, let the backups be listed as unsaved work."""
         self._autosave.stop()
         self._close_previous()
         self._back_up_current(self._snapshot(run))
         self.saver.close(self.current)
-        return self.saver.finish()
+        self.saver.flush()
 
     def _answer_scene(self, number: int) -> None:
         self._scenes_answered = number
@@ -227,8 +242,10 @@ class Documents(QObject):
             self._note_file(path)
             document.path = path
             document.saved = snapshot.revision
-            # Later steps may have been backed up while the file was being written.
-            if document.backed_up <= snapshot.revision:
+            # Later ink or steps may have been backed up while the file was being written.
+            if document is self.current and self._stage.ink != content.view.ink:
+                self.note_ink()
+            elif document.backed_up <= snapshot.revision:
                 document.backed_up = snapshot.revision
                 document.backed_up_view = None
                 self.saver.back_up(document, None)
@@ -299,7 +316,9 @@ class Documents(QObject):
         if document.backed_up == snapshot.revision and document.backed_up_view in (None, view):
             return
         document.backed_up = snapshot.revision
-        if self._backs_up and (snapshot.has_work or document.path or document.backed_up_view):
+        # A scene's ink is kept with its lesson.
+        has_work = snapshot.has_work or (view.ink and document.saved == NEVER)
+        if self._backs_up and (has_work or document.path or document.backed_up_view):
             document.backed_up_view = view
             self.saver.back_up(document, content)
 

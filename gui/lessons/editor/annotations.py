@@ -4,7 +4,7 @@ from pathlib import Path
 
 from linearlens.gui.lessons.archive import Contents
 from linearlens.gui.lessons.editor.backup import LessonBackup
-from linearlens.gui.lessons.model import ink_of
+from linearlens.gui.lessons.model import Lesson, ink_of
 from linearlens.gui.lessons.reading import Opened, stored
 
 
@@ -15,7 +15,8 @@ class InkedLesson:
         self.opened = opened
         self.ink = opened.ink
         self.backup = LessonBackup()
-        self._copy: Contents | None = None
+        # A TOML file may be edited and opened again, so this notes which version was copied.
+        self._copy: tuple[Lesson, Contents] | None = None
         self._is_handed_over = False
 
     @property
@@ -41,5 +42,7 @@ class InkedLesson:
             return self.backup
 
     def _contents(self) -> Contents:
-        self._copy = self._copy or stored(self.opened)
-        return self._copy._replace(ink=self.ink)
+        opened = self.opened
+        if self._copy is None or self._copy[0] != opened.lesson:
+            self._copy = opened.lesson, stored(opened)
+        return self._copy[1]._replace(ink=self.ink)

@@ -154,7 +154,9 @@ class Author(QObject):
             self.draft.ink = ink
             self.changed.emit()
         else:
-            self._inked.setdefault((opened.path, opened.stamp), InkedLesson(opened)).ink = ink
+            inked = self._inked.setdefault((opened.path, opened.stamp), InkedLesson(opened))
+            inked.opened = opened
+            inked.ink = ink
         self._back_up_soon()
 
     def go_to(self, place: Place) -> None:

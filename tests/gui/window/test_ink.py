@@ -117,7 +117,7 @@ def test_erasing_and_clearing_are_undone_and_no_ink_leaves_no_layer(window_on):
     hit(window, "Shift+D")
     drag(window, stage, QPoint(200, 30), QPoint(200, 80), QPoint(200, 140))
     for key in ("C", "U", "Ctrl+Z", "U", "C", "Esc"):
-        counts.append(len(window.ink.marks))
+        counts.append(len(window.ink.strokes))
         hit(window, key)
     assert counts == [1, 0, 1, 3, 2, 0]
     assert window.session.moment.branch.pinned
@@ -129,4 +129,4 @@ def test_a_press_that_arrives_after_the_tool_is_put_down_leaves_no_ink(window_on
     window = window_on("blobs")
     hit(window, "D", "D")
     QTest.mouseClick(window.ink.sheet, Qt.MouseButton.LeftButton)
-    assert window.ink.marks == ()
+    assert window.ink.strokes == ()
