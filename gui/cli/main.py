@@ -1,4 +1,4 @@
-"""The `linearlens` command. Only the window, `render` and `problems` load Qt."""
+"""The `linearlens` command. Only the window, `render`, `handout` and `problems` load Qt."""
 
 import argparse
 import os
@@ -23,6 +23,7 @@ HANDLERS = {
     "data": "commands:data",
     "lessons": "commands:lessons",
     "render": "launch:render",
+    "handout": "handout:handout",
     "check": "coursework:check",
     "problems": "coursework:problems",
 }
@@ -67,6 +68,7 @@ def parser_for(command: str | None) -> Parser:
         "render": _define_render,
         "check": _define_check,
         "problems": _define_problems,
+        "handout": _define_handout,
     }[command]
     define(parser)
     return parser
@@ -92,6 +94,7 @@ def _define_render(parser: Parser) -> None:
     add("--reveal", type=count, default=0, metavar="N", help="how many of its reveals to show")
     add("--deck", action="store_true", help="a PDF page for each scene and reveal of --lesson")
     add("--notes", action="store_true", help="in a deck, the notes and answers under each page")
+    add("--ink", action="store_true", help="in a deck, the ink that the lesson file holds")
     add("--panel", metavar="ID", help="one panel alone")
     add("--figure", action="store_true", help="that panel without its card and title")
     add("--theme", choices=("light", "dark", "projector"), default="light")
@@ -147,6 +150,14 @@ def _define_check(parser: Parser) -> None:
     add("--loss", choices=CHECKED_LOSSES, help="detected from the function by default")
     add("--time-limit", type=count, default=10, metavar="SECONDS", help="the default is 10")
     add("--report-to", type=Path, help=argparse.SUPPRESS)
+
+
+def _define_handout(parser: Parser) -> None:
+    add = parser.add_argument
+    parser.description = "Make a lesson file with only what its scenes show or train on."
+    add("lesson", metavar="LESSON", help="a lesson file, or a built-in lesson's ID")
+    add("--ink", action="store_true", help="keep the ink that the lesson file holds")
+    add("--out", type=Path, metavar="FILE.lesson", help="without it, only say what would go in")
 
 
 def _define_problems(parser: Parser) -> None:

@@ -202,7 +202,9 @@ def check_lesson(lesson: Lesson, files: LessonFiles) -> None:
                     raise Mistake((*place, field), str(error)) from error
 
 
-def _checks(scene: Scene, index: int, files: LessonFiles) -> Iterator[tuple[str, Callable[[], object]]]:
+def _checks(
+    scene: Scene, index: int, files: LessonFiles
+) -> Iterator[tuple[str, Callable[[], object]]]:
     """What must hold of a page but its model cannot tell, each with the field that it is about."""
     page = scene.pages[index]
     panels = scene.layout_at(index).panels

@@ -1,6 +1,6 @@
 """Turns a scene into a run. All of this happens on the worker's thread."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from linearlens.engine.common.errors import LensError
@@ -23,7 +23,7 @@ class SceneBuilder:
     """Keeps the last few datasets and their features, so that scenes change quickly."""
 
     def __init__(self) -> None:
-        self._loaded: dict[Hashable, tuple[Dataset, dict[InputsKey, Inputs]]] = {}
+        self._loaded: dict[object, tuple[Dataset, dict[InputsKey, Inputs]]] = {}
 
     def set_up(
         self, scene: Scene, page: int, files: LessonFiles, larger: bool, progress: Progress
@@ -36,7 +36,9 @@ class SceneBuilder:
         if larger and scene.larger:
             source = scene.larger.data
             options = scene.larger.load or options
-        data, prepared = self._load(None if source in BUILTINS else files, source, options, progress)
+        data, prepared = self._load(
+            None if source in BUILTINS else files, source, options, progress
+        )
         run = Run(data, Settings(**settings_of(scene, larger)), progress, prepared)
         edit_weights(run, scene)
         own = dict(run.settings)

@@ -74,7 +74,7 @@ class Handouts:
 
     def _write(self, opened: Opened, handout: Handout, path: Path) -> None:
         draft = self._author.draft
-        for source in filter(None, (opened.path, draft and draft.path)):
+        for source in filter(None, (opened.path, draft.path if draft else None)):
             check_not_source(path, source)
         self._writing.request(
             partial(handout.contents.write, path),

@@ -38,6 +38,7 @@ from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs
 from linearlens.gui.window.experiments import undo
 from linearlens.gui.window.files import Files
+from linearlens.gui.window.handouts import Handouts
 from linearlens.gui.window.ink import Ink
 from linearlens.gui.window.menus import Menus, make_actions
 from linearlens.gui.window.navigator import Navigator
@@ -97,12 +98,18 @@ class MainWindow(QMainWindow):
         )
         self.exports = Exports(self.file_dialogs, self.stage, self._clear_view)
         self.decks = Decks(
-            self, self.player, self.preferences, self.exports, self._new_offscreen_window
+            self,
+            self.player,
+            self.author,
+            self.preferences,
+            self.exports,
+            self._new_offscreen_window,
         )
+        self.handouts = Handouts(self.session, self.player, self.author, self.file_dialogs)
         self.coursework = Coursework(self.session, self.file_dialogs, remembers)
         self.dialogs = Dialogs(self, self.session, self.documents, self.player)
         self.detour = Detour(self.stage, self.documents, self.player)
-        self.ink = Ink(self.audience, self.stage, self.player, self.documents)
+        self.ink = Ink(self.audience, self.stage, self.player, self.author, self.documents)
         self.ink.sheet.add_buttons(actions)
         self.search = SearchBox(
             self,
@@ -222,16 +229,24 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self.presenter.stop()
-        self.author.typing_wanted.emit()
+        if self._remembers and not self._keep_work():
+            self._closed = False
+            event.ignore()
+            return
         run = self.session.close()
-        for draft in self.author.finish():
-            offer_to_save(draft, self.file_dialogs, self.preferences, is_lesson=True)
+        self.author.finish()
         if not self._remembers:
             return
-        for unwritten in self.documents.finish(run):
-            offer_to_save(unwritten, self.file_dialogs, self.preferences)
+        self.documents.finish(run)
         self.preferences.geometry = bytes(self.saveGeometry().data()).hex()
         self.preferences.save()
+
+    def _keep_work(self) -> bool:
+        """Back up, save or discard all unsaved work. False if the user would rather stay."""
+        offer = partial(offer_to_save, dialogs=self.file_dialogs, preferences=self.preferences)
+        runs = self.documents.back_up_now()
+        lessons = self.author.back_up_now()
+        return all(offer(each, is_lesson=True) for each in lessons) and all(map(offer, runs))
 
     def _new_offscreen_window(self) -> "MainWindow":
         spare = MainWindow(Run(load_dataset("worked-svm")), remembers=False)

@@ -117,7 +117,7 @@ class Draft:
             self.size = Contents(lesson, self.store, {}).check()
         except LensError as error:
             raise LensError(f"Nothing was changed, as it could not be saved. {error}") from error
-        now = time.monotonic()
+        now = time.perf_counter()
         is_soon = self._added_at is not None and now - self._added_at < STEP_SECONDS
         if not (only_adds and is_soon and self.undos[-1][1:] == (place, section)):
             self._keep_redos()

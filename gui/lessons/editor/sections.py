@@ -4,7 +4,6 @@ A section is a field such as `caption`, the `question`, or a slide's ID. The box
 slide's list are named like `2.note`.
 """
 
-from os.path import commonprefix
 from typing import Any, TypeAlias, get_args
 
 from linearlens.engine.common.errors import LensError
@@ -101,7 +100,8 @@ def only_adds(old: Texts, new: Texts) -> bool:
 
 
 def _is_within(old: str, new: str) -> bool:
-    kept = len(commonprefix([old, new]))
+    differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    kept = next(differences, len(old))
     return len(new) >= len(old) and new.endswith(old[kept:])
 
 

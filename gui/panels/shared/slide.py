@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
@@ -122,8 +121,8 @@ class Slide(Panel[Options]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        # Where the lesson's own pictures are.
-        self.folder: Path | None = None
+        # Gives a picture by its name. A lesson puts its own here.
+        self.picture_source: Callable[[str], QImage] = partial(load_picture, folder=None)
         self.canvas = SlideCanvas()
         self.body.addWidget(self.canvas)
         self.header.hide()
@@ -138,7 +137,7 @@ class Slide(Panel[Options]):
         return []
 
     def picture(self, name: str) -> QImage:
-        return load_picture(name, self.folder)
+        return self.picture_source(name)
 
     def unavailable(self, moment: Moment) -> tuple[str, None] | None:
         try:
@@ -149,7 +148,7 @@ class Slide(Panel[Options]):
         return None
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
-        return moment, self.folder
+        return moment, self.picture_source
 
     def draw(self, moment: Moment) -> None:
         look = self.look

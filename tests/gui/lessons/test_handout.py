@@ -104,4 +104,6 @@ def test_a_built_in_lesson_shows_the_same_as_a_handout(lessons):
             for page in range(len(old.pages)):
                 shown = set(old.layout_at(page).panels) - set(old.latest("hidden", page) or [])
                 for panel in shown:
-                    assert new.view_at(page).options_of(panel) == old.view_at(page).options_of(panel)
+                    assert new.view_at(page).options_of(panel) == old.view_at(page).options_of(
+                        panel
+                    )

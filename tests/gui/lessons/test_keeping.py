@@ -162,7 +162,9 @@ def test_quitting_can_be_cancelled_and_the_window_goes_on(window_on, suffix):
 
 
 @pytest.mark.parametrize("keys", [(), ("Ctrl+L", "Ctrl+L")])
-def test_a_saved_view_never_rewrites_a_lesson_that_was_only_opened(window_on, qtbot, tmp_path, keys):
+def test_a_saved_view_never_rewrites_a_lesson_that_was_only_opened(
+    window_on, qtbot, tmp_path, keys
+):
     theirs = tmp_path / "theirs.lesson"
     Draft(open_lesson("descent")).write(theirs)
     before = theirs.read_bytes()
@@ -174,5 +176,7 @@ def test_a_saved_view_never_rewrites_a_lesson_that_was_only_opened(window_on, qt
     assert QApplication.activeModalWidget().selectedFiles()[0].endswith("theirs, my copy.lesson")
     answer(window, qtbot, tmp_path / "mine.lesson")
     assert theirs.read_bytes() == before
-    counts = [len(open_lesson(str(path)).lesson.scene) for path in (theirs, tmp_path / "mine.lesson")]
+    counts = [
+        len(open_lesson(str(path)).lesson.scene) for path in (theirs, tmp_path / "mine.lesson")
+    ]
     assert counts[1] == counts[0] + 1

@@ -125,7 +125,9 @@ def test_the_deck_dialog_offers_ink(window_on, qtbot, tmp_path):
     for index in (0, 1):
         from_lessons_menu(window, "Export as a PDF deck…")
         dialog = QApplication.activeModalWidget()
-        (ink,) = (each for each in dialog.children() if getattr(each, "accessibleName", str)() == "Ink")
+        (ink,) = (
+            each for each in dialog.children() if getattr(each, "accessibleName", str)() == "Ink"
+        )
         ink.setCurrentIndex(index)
         dialog.accept()
         answer(window, qtbot, tmp_path / f"{index}.pdf")
