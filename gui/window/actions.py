@@ -23,6 +23,7 @@ from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs, Shortcut
 from linearlens.gui.window.experiments import ask_what_if, draw_dataset, draw_decision_boundary
 from linearlens.gui.window.files import Files
+from linearlens.gui.window.handouts import Handouts
 from linearlens.gui.window.ink import Ink
 from linearlens.gui.window.navigator import Navigator
 from linearlens.gui.window.presenter import Presenter
@@ -51,6 +52,7 @@ class Window(Protocol):
     presenter: Presenter
     detour: Detour
     search: SearchBox
+    handouts: Handouts
     ink: Ink
 
     def toggle_sidebar(self) -> None: ...
@@ -206,6 +208,9 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.author.redo(), "controls"),
         Action("save_scene", "Save this view as a scene…", (), "Add it to a lesson of your own.",
                lambda w: w.scenes.save_view(), "controls"),
+        Action("handout", "Export a handout…", (),
+               "A lesson file for students, with no notes and only the data that its scenes use.",
+               lambda w: w.handouts.ask(), "controls"),
         Action("deck", "Export as a PDF deck…", (), "A page for each scene and reveal.",
                lambda w: w.decks.ask(), "lesson"),
         None,
