@@ -1,25 +1,36 @@
 """LaTeX to SVG. What has been set is kept on disk, as merely loading the typesetter is slow."""
 
 import hashlib
-import re
 from contextlib import suppress
 from functools import lru_cache
 
+from PySide6.QtGui import QGuiApplication
+
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import cache_folder
+from linearlens.gui.painting.maths.boxes import OUTLINE_EM, Box, FormulaError, check_size
 
-SET_AT = 20
+# Raise this when a change to `maths/` alters how formulas look, so that kept ones are set again.
+LAYOUT_VERSION = 2
+# In ems, around the ink, so that smoothing is not cut off.
+MARGIN = 0.04
+LONGEST_QUOTE = 80
+
+
+def svg_of(source: str) -> str:
+    """Black, with `OUTLINE_EM` units to the em and the baseline at y = 0.
+
+    Raises `LensError`, naming the cause, for a formula that cannot be set.
+    """
+    if source.isascii() or isinstance(QGuiApplication.instance(), QGuiApplication):
+        return _kept_svg(source)
+    # With no window, the system's fonts cannot be measured, so the result is good only as a check.
+    return _typeset(source)
 
 
 @lru_cache(maxsize=1024)
-def svg_of(source: str) -> str:
-    """Black, at `SET_AT` pixels, with the baseline at y = 0."""
-    if r"\sum" in source:
-        # ziamath stretches a bracket to about 100 lines around a sum with only a lower limit.
-        source = re.sub(
-            r"\\(left|right)\b(\.?)", lambda m: "" if m[2] else rf"\Big{m[1][0]}", source
-        )
-    name = hashlib.sha256(f"{SET_AT} {source}".encode()).hexdigest()[:32]
+def _kept_svg(source: str) -> str:
+    name = hashlib.sha256(f"{LAYOUT_VERSION} {source}".encode()).hexdigest()[:32]
     path = cache_folder() / "formulas" / f"{name}.svg"
     with suppress(OSError, ValueError):
         if (kept := path.read_text("utf-8")).endswith("</svg>"):
@@ -32,13 +43,27 @@ def svg_of(source: str) -> str:
 
 
 def _typeset(source: str) -> str:
-    from ziamath.config import config
-    from ziamath.zmath import Latex
+    from linearlens.gui.painting.maths.reader import formula_box
 
-    # QtSvg does not draw the glyph references of SVG 2.
-    config.svg2 = False
     try:
-        return Latex(source, size=SET_AT, inline=True).svg()
-    except Exception as error:
-        # The LaTeX reader has an error class of its own for each kind of mistake.
-        raise LensError(f"the formula ${source}$ cannot be typeset") from error
+        return _svg(formula_box(source))
+    except FormulaError as error:
+        quote = source if len(source) <= LONGEST_QUOTE else source[:LONGEST_QUOTE] + "…"
+        raise LensError(f"the formula ${quote}$ cannot be typeset: {error}") from None
+
+
+def _svg(box: Box) -> str:
+    placed = list(box.outlines())
+    left = min([0.0, *(x + outline.left for x, _, outline in placed)]) - MARGIN
+    right = max([0.0, box.width, *(x + outline.right for x, _, outline in placed)]) + MARGIN
+    top = max([0.0, box.ascent, *(y + outline.top for _, y, outline in placed)]) + MARGIN
+    bottom = min([0.0, -box.descent, *(y + outline.bottom for _, y, outline in placed)]) - MARGIN
+    check_size(right - left, top - bottom)
+    view = " ".join(f"{ems * OUTLINE_EM:.3f}" for ems in (left, -top, right - left, top - bottom))
+    paths = "".join(
+        f'<path transform="translate({x * OUTLINE_EM:.3f} {-y * OUTLINE_EM:.3f})" '
+        f'fill="{outline.colour}" d="{outline.path}"/>'
+        for x, y, outline in placed
+        if outline.path
+    )
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}">{paths}</svg>'

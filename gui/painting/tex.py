@@ -8,7 +8,11 @@ from PySide6.QtGui import QImage, QPaintEngine, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from linearlens.gui.painting.cache import pixel_ratio
-from linearlens.gui.painting.formulas import SET_AT, svg_of
+from linearlens.gui.painting.formulas import svg_of
+from linearlens.gui.painting.maths.boxes import OUTLINE_EM
+
+# A larger formula is drawn afresh each time, as its picture would take too much memory.
+MOST_KEPT_PIXELS = 500_000
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,14 @@ class Fragment:
 def fragment(source: str) -> Fragment:
     svg = svg_of(source)
     box = QSvgRenderer(QByteArray(svg.encode())).viewBoxF()
-    return Fragment(svg, QRectF(box.topLeft() / SET_AT, box.size() / SET_AT))
+    return Fragment(svg, QRectF(box.topLeft() / OUTLINE_EM, box.size() / OUTLINE_EM))
 
 
 def draw_tex(painter: QPainter, baseline: QPointF, source: str, pixels: int, colour: str) -> None:
     box = fragment(source).box
     top_left = baseline + QPointF(0, box.top() * pixels)
-    if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+    is_small = box.width() * box.height() * pixels**2 < MOST_KEPT_PIXELS
+    if is_small and painter.paintEngine().type() == QPaintEngine.Type.Raster:
         image = _raster(source, pixels, colour, pixel_ratio(painter))
         painter.drawImage(top_left.toPoint(), image)
     else:

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from linearlens.engine.common.errors import LensError
 from linearlens.gui.painting.canvas import CENTRE, LEFT, RIGHT, Canvas
 from linearlens.gui.painting.tex import draw_tex, fragment
 from linearlens.gui.painting.text_layout import ASCENT, DESCENT, Gap, Line, Part, Run, laid_out
@@ -66,6 +67,16 @@ def marked_up(text: str, colour: str = "ink") -> list[Piece]:
     return pieces
 
 
+def _or_its_error(piece: Piece) -> Piece:
+    """The piece, or for a formula that cannot be set, the reason in its place."""
+    if isinstance(piece, Tex):
+        try:
+            fragment(piece.text)
+        except LensError as error:
+            return Words(f"[{error}]", "bad")
+    return piece
+
+
 class Span(NamedTuple):
     """Some of a paragraph's words, and where they are painted. They may take several lines."""
 
@@ -94,7 +105,7 @@ class Paragraph:
         self.look = look
         self.pixels = look.text_px(size)
         self._math_pixels = round(self.pixels * MATH_BOOST)
-        self._pieces = [piece for piece in pieces if piece.text]
+        self._pieces = [_or_its_error(piece) for piece in pieces if piece.text]
         self._layout = laid_out(tuple(map(self._part, self._pieces)), self.pixels, width)
         self.lines = self._layout.lines
         self.width = self._layout.width

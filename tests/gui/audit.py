@@ -104,6 +104,8 @@ def text_faults(widget, least_pixels=0):
         scrolled = any(area.contains(each.visible.center()) for area in scrolling)
         if not (scrolled or each.visible.contains(core)):
             faults.append(f"{each.text!r} is clipped")
+        if each.text.startswith("[the formula"):
+            faults.append(f"{each.text!r} stands for a formula")
         if PLURAL_OF_ONE.search(each.text):
             faults.append(f"{each.text!r} has a plural for one")
         if each.pixels < least_pixels:

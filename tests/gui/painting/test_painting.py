@@ -12,7 +12,6 @@ from linearlens.gui.cli.application import application
 from linearlens.gui.export.pictures import image_of, picture_bytes
 from linearlens.gui.painting.cache import PixmapCache
 from linearlens.gui.painting.pictures import signed_pixels
-from linearlens.gui.painting.tex import fragment
 from linearlens.gui.painting.typeset import Tex, Typeset
 from linearlens.gui.plots.marks import draw_line, draw_trace
 from linearlens.gui.theme.look import Look
@@ -106,13 +105,6 @@ def test_a_number_is_never_cut_into_another(text):
             if any(map(str.isdigit, word)) and word not in text.split():
                 assert "…" not in shown
                 assert read_number(word) == pytest.approx(read_number(text), rel=0.15, abs=0)
-
-
-@pytest.mark.parametrize(
-    "source", [r"-\ln \left( \frac{e^{s_y}}{\sum_j e^{s_j}} \right)", r"\left. \sum_j x \right|"]
-)
-def test_brackets_around_a_sum_are_a_few_lines_tall(source):
-    assert 1 < fragment(source).box.height() < 4
 
 
 def test_weights_that_have_all_but_vanished_are_drawn_like_any_others():
