@@ -15,6 +15,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.gui.painting.canvas import CENTRE, LEFT, RIGHT, Canvas
 from linearlens.gui.painting.tex import draw_tex, fragment
 from linearlens.gui.painting.text_layout import ASCENT, DESCENT, Gap, Line, Part, Run, laid_out
+from linearlens.gui.painting.text_probe import active_probe
 from linearlens.gui.theme.look import MATH_FAMILY, Look, TextSize, advance, font_of
 
 # The maths font looks smaller than the text font at the same size.
@@ -130,6 +131,9 @@ class Paragraph:
             line.text_line.draw(painter, QPointF(origin.x(), baseline))
             for index, x in line.gaps:
                 self._paint_maths(painter, self._pieces[index], QPointF(origin.x() + x, baseline))
+        probe = active_probe.get()
+        if probe and (span := self.span_at(probe.point_for(painter), rect, align, probe.pattern)):
+            probe.found = span.text
 
     def spans(
         self, rect: QRectF, align: Qt.AlignmentFlag = LEFT, pattern: re.Pattern[str] = WORD

@@ -59,6 +59,23 @@ def test_the_page_in_the_docs_is_current():
     assert (DOCS / "glossary.md").read_text("utf-8") == written
 
 
+def test_a_term_in_a_caption_or_a_slide_is_explained_under_the_pointer(window_on, tip_at):
+    window = window_on("blobs")
+    window.player.animates = False
+    window.player.open("svm-loss")
+    window.session.settle()
+    caption = window.audience.caption_bar.caption
+    middle = middle_of(caption, "loss function").toPoint()
+    assert term_named("loss function").definition in tip_at(caption, middle)
+    assert "<img" in tip_at(caption, middle), "its formula"
+    assert tip_at(caption, QPoint(2, middle.y())) == ""
+
+    window.player.open("lecture-1-recap", 1, 3)
+    window.session.settle()
+    slide = window.stage.panels["points"]
+    assert "<b>Dot product</b>" in tip_at(slide, middle_of(slide, "dot product").toPoint())
+
+
 def test_a_term_in_a_panel_or_a_control_is_explained_under_the_pointer(window_on, tip_at):
     window = window_on("blobs")
     window.session.step(20)
