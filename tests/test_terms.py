@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[1]
 SOURCES = [
     "gui/panels",
     "gui/window",
+    "gui/stage",
     "gui/cli",
     "engine/explain",
     "engine/analysis",

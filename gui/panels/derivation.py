@@ -74,7 +74,7 @@ class DerivationPanel(Slide[DerivationOptions]):
             note = self.aside(line.note, look, max(space.width() - margin, space.width() / 4))
             left.source = ""
             right.source = line.text
-            right.lead = left.width + look.px(2)
+            right.overhang = left.width + look.px(2)
             top = plan.height + look.px(9) if index else 0
             baseline = top + max(left.baseline, right.baseline)
             places = [(left, middle - left.width), (right, middle + look.px(2))]

@@ -152,7 +152,7 @@ class Stage(QWidget):
             self.set_layout(best, newest=key)
         if gone := [PANELS[other].title for other in self.crowded_out if other in before]:
             self.session.notify(
-                f"There is no room for {' or '.join(gone)} until a panel is hidden."
+                f"There is no space for {' or '.join(gone)} until a panel is hidden."
             )
 
     def toggle_enlarged(self, key: str | None) -> None:

@@ -48,13 +48,13 @@ class Passage(Paragraph):
     source = ""
     # How many earlier items of the slide have the same text.
     repeat = 0
-    # How far to its left the source's own words begin.
-    lead = 0.0
+    # How far to the left of this passage its source text begins.
+    overhang = 0.0
 
 
 @dataclass
 class Plan:
-    """What to paint, from the origin, and how much room it takes with everything revealed."""
+    """What to paint, from the origin, and how much space it takes with everything revealed."""
 
     width: float = 0.0
     height: float = 0.0
@@ -76,7 +76,7 @@ class Plan:
         self.add(partial(text.paint, rect=rect, align=align), opacity)
         if opacity and text.source:
             text.repeat = sum(earlier.source == text.source for earlier, _ in self.passages)
-            self.passages.append((text, rect.adjusted(-text.lead, 0, 0, 0)))
+            self.passages.append((text, rect.adjusted(-text.overhang, 0, 0, 0)))
         self.width = max(self.width, rect.left() + text.width)
         self.height = max(self.height, rect.bottom())
 
@@ -116,7 +116,7 @@ class Slide(Panel[Options]):
 
     follows_run = False
     least_size = (220, 110)
-    # The size of its type where there is room, as a multiple of body text.
+    # The size of its type where there is space, as a multiple of body text.
     most_zoom = 2.0
 
     def __init__(self, session: Session) -> None:
