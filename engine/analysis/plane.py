@@ -165,7 +165,7 @@ def linear_decisions(
         )
         if hinge:
             differences = hinge.leads(at_nodes, np.full(len(at_nodes), klass)).T
-            least = differences[hinge.charged(klass, len(params))].min(axis=0)
+            least = differences[hinge.classes_with_terms(klass, len(params))].min(axis=0)
             zero_loss[klass] = plane_slice.outlines(least - hinge.margin)
     return Decisions(*known, regions, zero_loss, node_scores=at_nodes)
 

@@ -37,7 +37,7 @@ def score_differences(
     scores = example_scores(inputs, params, [example]).astype(float)
     count = len(params)
     label = example.label(inputs.data)
-    classes = loss.charged(label, count)
+    classes = loss.classes_with_terms(label, count)
     differences = loss.leads(scores, np.array([label]))[0, classes]
     directions = loss.leads(np.eye(count), np.full(count, label)).diagonal()[classes]
     return ScoreDifferences(classes, differences, scores[0, classes], directions)
@@ -47,7 +47,7 @@ def batch_differences(inputs: Inputs, params: Floats, rows: Ints, loss: Loss) ->
     """The score difference of every term of every one of these training rows, in one list."""
     labels = inputs.labels(rows)
     every = loss.leads(split_scores(inputs, params, rows=rows), labels)
-    differences: Floats = every[loss.is_charged(labels, len(params))].astype(float)
+    differences: Floats = every[loss.has_term(labels, len(params))].astype(float)
     return differences
 
 

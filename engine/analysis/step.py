@@ -18,7 +18,7 @@ from linearlens.engine.model.objective import (
     penalty,
 )
 from linearlens.engine.settings import Settings
-from linearlens.engine.training.state import State, Step, is_sound, take_step
+from linearlens.engine.training.state import State, Step, is_bounded, take_step
 
 # The gradient check moves no score by more than this, unless the weights are so large that rounding
 # would lose the change.
@@ -168,7 +168,7 @@ def explain(inputs: Inputs, state: State, progress: Progress = silent) -> Explan
         losses = example_losses(step.scores, labels, settings)
         slopes = example_slopes(step.scores, labels, settings)
         before, after = BatchLoss(float(losses.mean()), step.penalty), None
-        if is_sound(moved := step.after.params):
+        if is_bounded(moved := step.after.params):
             scores, _ = batch_gradient(inputs, step.rows, moved, settings)
             after = BatchLoss(data_loss(scores, labels, settings), penalty(moved, settings)[0])
         regularization = penalty(state.params, settings)[1]

@@ -112,7 +112,7 @@ def hinge_problem(random: RandomState) -> Problem:
         "max(0, ·) is left out, so a negative term is kept": loss.margin - leads,
         "the margin is subtracted": loss.cost(leads + 2 * loss.margin),
     }
-    incorrect = loss.charged(label, 4)
+    incorrect = loss.classes_with_terms(label, 4)
     total = loss.value(scores, label)
     total_mistakes = {
         "the true class is counted too": total + loss.margin,

@@ -82,7 +82,9 @@ def gradient_problem(random: RandomState) -> Problem:
         mistakes["only one class that violates the margin is counted"] = (
             np.sign(a.value) * x[j] + from_l2
         )
-        working = term_working(loss, scores, label, loss.charged(k, 3) if k == label else [k])
+        working = term_working(
+            loss, scores, label, loss.classes_with_terms(k, 3) if k == label else [k]
+        )
         tolerance = EXACT_TOLERANCE
         precision = ""
     else:

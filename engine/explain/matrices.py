@@ -17,7 +17,7 @@ from linearlens.engine.kernels.products import scores_of
 from linearlens.engine.model.formula import Number, Operand, call
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.objective import example_slopes, hold_frozen
-from linearlens.engine.training.state import is_sound
+from linearlens.engine.training.state import is_bounded
 
 MOST_CLASSES = 10
 MOST_INPUTS = 16
@@ -97,7 +97,7 @@ class MatrixSheet:
                 gradient, state.memory, state.memory_steps + 1
             )
             params: Floats = state.params - state.rate * direction
-            if not is_sound(params):
+            if not is_bounded(params):
                 raise LensError("A step with that gradient would make the weights overflow.")
         return params
 

@@ -135,7 +135,9 @@ class HingeWorking(Working):
     def __init__(self, scores: WrittenScores, loss: HingeLoss) -> None:
         self._exact_terms = loss.terms(scores.values, scores.labels)
         self.terms = rounded(self._exact_terms, scores.decimals)
-        self.charged = [loss.charged(label, self.terms.shape[1]) for label in scores.labels]
+        self.charged = [
+            loss.classes_with_terms(label, self.terms.shape[1]) for label in scores.labels
+        ]
         self.pieces = len(self.charged[0]) + 1
         super().__init__(scores, loss, loss.combine(self.terms))
 

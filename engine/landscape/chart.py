@@ -30,7 +30,7 @@ from linearlens.engine.landscape.scale import BENDS, Scale
 from linearlens.engine.landscape.views import VIEWS, Framing, free_pair, share_held
 from linearlens.engine.timeline.moment import BranchView, Moment
 
-# The kinds of surface, in the order in which `Examples.judge` gives their values.
+# The kinds of surface, in the order in which `Examples.loss_and_error` gives their values.
 SURFACES = ("loss", "zero-one")
 
 
@@ -126,7 +126,7 @@ class Chart:
     share: float | None
     others: tuple[Other, ...]
     # For two weights, the nearest minimum of the loss, as (1, 2).
-    floor: Floats | None
+    minimum: Floats | None
     # The results that the next chart may reuse.
     cached: Entries
 
@@ -138,10 +138,10 @@ class Chart:
     def plane_note(self) -> Note:
         return plane_note(self.framing, self.moment, self.share, not self.sample.is_whole)
 
-    def spot(self, a: float, b: float) -> PlanePoint:
+    def point_at(self, a: float, b: float) -> PlanePoint:
         params = self.plane.at(a, b)
         scores = scores_at(self.scores, a, b)
-        loss, errors = self.examples.judge(scores, params, self.moment.settings)
+        loss, errors = self.examples.loss_and_error(scores, params, self.moment.settings)
         return PlanePoint(params, loss, 1 - errors)
 
     def losses_on(self, track: Track, surface: str) -> Floats:
@@ -251,7 +251,7 @@ def make_chart(
         true_losses=true_losses,
         share=share_held(framing.plane, path) if request.view == "run" else None,
         others=others,
-        floor=minimum,
+        minimum=minimum,
         cached=cache.entries,
     )
 

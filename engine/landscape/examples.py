@@ -65,7 +65,9 @@ class Examples:
         # Stored class by class, which makes a sum or a maximum over the classes quicker.
         return np.ascontiguousarray(scores.T).reshape(len(models), -1, len(scores)).swapaxes(1, 2)
 
-    def judge(self, scores: Floats, params: Floats, settings: Settings) -> tuple[float, float]:
+    def loss_and_error(
+        self, scores: Floats, params: Floats, settings: Settings
+    ) -> tuple[float, float]:
         """The total loss and the 0-1 loss of one model, from its scores."""
         penalties = (
             penalty(params[rows].astype(float), settings)[0] for rows in class_groups(params)
@@ -84,7 +86,7 @@ class Examples:
             part = np.stack(few) if size > 1 else few[0][None]
             stage(0)
             pairs = zip(self.scores(part, stage), part, strict=True)
-            found += [self.judge(scores, params, settings) for scores, params in pairs]
+            found += [self.loss_and_error(scores, params, settings) for scores, params in pairs]
         return found
 
     def gradient(self, params: Floats, settings: Settings, progress: Progress = silent) -> Floats:

@@ -12,7 +12,7 @@ from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.landscape.plane import Plane
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.timeline.moment import BranchView
-from linearlens.engine.training.state import Change, State, is_sound, multiplications, take_step
+from linearlens.engine.training.state import Change, State, is_bounded, multiplications, take_step
 
 # Multiplications that looking ahead may spend.
 LOOK_AHEAD_MULTIPLICATIONS = 300_000_000
@@ -57,7 +57,7 @@ def look_ahead(
             step = take_step(inputs, state)
             length = float(np.linalg.norm(step.direction))
             first = first or length
-            if not is_sound(step.after.params) or length > RUNAWAY * first:
+            if not is_bounded(step.after.params) or length > RUNAWAY * first:
                 break
             state = step.after
             if state.iteration <= FEWEST_AHEAD or (horizon - state.iteration) % stride == 0:

@@ -93,6 +93,6 @@ class LossOnPlane:
                 # A state on the plane needs no pass over the inputs.
                 progress(index / len(track.states))
                 scores = scores_at(self.scores(), *track.points[index])
-                found[key] = examples.judge(scores, state.params, self._settings)
+                found[key] = examples.loss_and_error(scores, state.params, self._settings)
         losses = examples.losses([state.params for state in off_plane], self._settings, progress)
         return found | dict(zip(map(key_of, off_plane), losses, strict=True))

@@ -167,7 +167,7 @@ def _shortcut_sums(
     """The examples' summed loss, by the loss's shortcut. NaN marks a point that it cannot give."""
     if not isinstance(loss, HingeLoss):
         return softmax_sums(_score_differences(scores, labels)[0], a, b, progress)
-    terms = -_charged_leads(loss, scores, labels)
+    terms = -_leads_of_terms(loss, scores, labels)
     terms[0] += loss.margin
     return hinge_sums(terms, a, b, loss.power == 2, progress)
 
@@ -212,7 +212,7 @@ def _point_sums(
     count, classes = scores.shape[1:]
     if isinstance(loss, HingeLoss):
         # Leads are linear too, so they are found once for the whole plane.
-        scores = _charged_leads(loss, scores, labels).reshape(3, count, -1)
+        scores = _leads_of_terms(loss, scores, labels).reshape(3, count, -1)
     # Class by class, a sum or a maximum over the classes runs along whole rows of memory.
     by_class = np.ascontiguousarray(scores.transpose(2, 0, 1))
     places = np.column_stack([np.ones(len(a)), a, b])
@@ -230,13 +230,13 @@ def _point_sums(
 def _hinge_losses(loss: HingeLoss, leads: Floats) -> Floats:
     """If only the largest hinge counts, it is that of the smallest lead, so that is all we need."""
     is_largest = loss.combined_by == "max"
-    return loss.cost(leads.min(axis=1)) if is_largest else loss.combine(loss.cost(leads))
+    return loss.term_loss(leads.min(axis=1)) if is_largest else loss.combine(loss.term_loss(leads))
 
 
-def _charged_leads(loss: Loss, scores: Floats, labels: Ints) -> Floats:
+def _leads_of_terms(loss: Loss, scores: Floats, labels: Ints) -> Floats:
     """The leads that can cost something, as (3, M), example by example."""
-    charged = loss.is_charged(labels, scores.shape[2])
-    return np.stack([loss.leads(each, labels)[charged] for each in scores])
+    has_term = loss.has_term(labels, scores.shape[2])
+    return np.stack([loss.leads(each, labels)[has_term] for each in scores])
 
 
 def _penalties(

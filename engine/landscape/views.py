@@ -15,7 +15,7 @@ from linearlens.engine.landscape.pieces import dot, norm, pieces, plane_dtype
 from linearlens.engine.landscape.plane import LEAST_NEW, Plane
 from linearlens.engine.model.inputs import SAMPLE_ROWS
 from linearlens.engine.timeline.moment import Moment
-from linearlens.engine.training.state import State, is_sound, take_step
+from linearlens.engine.training.state import State, is_bounded, take_step
 
 # The plane is fitted to at most this many states, and weights.
 FITTED_STATES = 48
@@ -98,7 +98,7 @@ def this_step(
         return last
     with np.errstate(over="ignore", invalid="ignore"):
         step = take_step(moment.inputs, state)
-    both = (state, step.after) if is_sound(step.after.params) else (state,)
+    both = (state, step.after) if is_bounded(step.after.params) else (state,)
     # At a learning rate of 0 the arrows still show which way a step would go.
     rate = state.rate or 1.0
     rescaled = not state.rate

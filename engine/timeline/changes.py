@@ -15,7 +15,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.history import MOST_RACERS
 from linearlens.engine.timeline.playhead import Playhead
 from linearlens.engine.training.rates import rate_for
-from linearlens.engine.training.state import Change, check_fits, is_sound, starting_params
+from linearlens.engine.training.state import Change, check_fits, is_bounded, starting_params
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -59,7 +59,7 @@ def start(inputs: Inputs, settings: Settings, like: Change | None = None) -> Cha
         if like.edited or (old.seed, old.start_spread) == (settings.seed, settings.start_spread):
             return Change(0, settings, rate, like.params, like.edited)
     params = starting_params(inputs, settings)
-    if not is_sound(params):
+    if not is_bounded(params):
         raise LensError("That starting spread gives weights too large to train. Use a smaller one.")
     return Change(0, settings, rate, params)
 
@@ -105,6 +105,6 @@ def converted_start(
         raw = raw.take([*order, -1], axis=1)
     with np.errstate(over="ignore", invalid="ignore"):
         converted = frozen(new.params_from_raw(raw))
-    if not is_sound(converted):
+    if not is_bounded(converted):
         raise LensError("The weights would be too large for the edited data. Reset the run first.")
     return Change(0, settings, rate_for(new, settings), converted, edited=True)

@@ -14,7 +14,7 @@ from linearlens.engine.training.state import (
     State,
     apply_change,
     first_state,
-    is_sound,
+    is_bounded,
     take_step,
     work_step,
 )
@@ -40,7 +40,7 @@ class Playhead:
     @np.errstate(over="ignore", invalid="ignore")
     def try_next_step(self) -> None:
         """Find out whether it is stuck, without moving."""
-        if not is_sound(take_step(self.inputs, self.state).after.params):
+        if not is_bounded(take_step(self.inputs, self.state).after.params):
             self._stuck_at = self.state.iteration, self.state.change
 
     def forget(self) -> None:
@@ -79,7 +79,7 @@ class Playhead:
             while state.iteration < target:
                 step = work_step(inputs, state)
                 after = step.after
-                if not is_sound(after.params):
+                if not is_bounded(after.params):
                     self._stuck_at = state.iteration, state.change
                     break
                 if state.iteration == branch.length:

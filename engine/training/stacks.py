@@ -16,7 +16,7 @@ from linearlens.engine.kernels.stacked import StackedProducts
 from linearlens.engine.kernels.threads import MOST_THREADS
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.settings import Settings
-from linearlens.engine.training.state import State, descend, is_sound, work_step
+from linearlens.engine.training.state import State, descend, is_bounded, work_step
 
 FEWEST_MODELS = 4
 MOST_MODELS = 32
@@ -63,7 +63,7 @@ def train_stack(
                 after = work_step(inputs, states[index]).after
             else:
                 after = descend(inputs, states[index], rows, gradients[place])[-1]
-            if is_sound(after.params):
+            if is_bounded(after.params):
                 states[index] = after
             else:
                 live.remove(index)

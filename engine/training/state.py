@@ -118,7 +118,7 @@ def multiplications(inputs: Inputs, state: State) -> int:
     return min(state.settings.batch_size, len(inputs.data.train)) * state.params.size
 
 
-def is_sound(params: Floats) -> bool:
+def is_bounded(params: Floats) -> bool:
     """False once the weights are huge, infinite or not numbers."""
     return bool(np.vdot(params, params) < LARGEST_WEIGHT**2)
 
@@ -133,7 +133,7 @@ def check_fits(inputs: Inputs, settings: Settings, params: Floats | None = None)
             raise LensError(f"There is no weight {weight}: the parameters are {shape}.")
     if params is not None and params.shape != shape:
         raise LensError(f"The parameters must be {shape}, not {params.shape}.")
-    if params is not None and not is_sound(params):
+    if params is not None and not is_bounded(params):
         raise LensError(f"Weights must be finite numbers, smaller than {LARGEST_WEIGHT:.0e}.")
 
 

@@ -19,7 +19,7 @@ from linearlens.engine.features import FEATURES
 from linearlens.engine.kernels.products import split_scores
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.losses import softmax_loss
-from linearlens.engine.training.state import is_sound
+from linearlens.engine.training.state import is_bounded
 from linearlens.engine.weights.conventions import Scaling, pixel_orders, scalings
 from linearlens.engine.weights.sources import WeightLayout, arrays_of, layouts
 
@@ -116,7 +116,7 @@ def _evaluated(
     """None if the weights come out too large to use."""
     make_params = partial(_params, inputs, candidate)
     params = make_params()
-    if not is_sound(params):
+    if not is_bounded(params):
         return None
     scores = split_scores(inputs, params, split, rows=rows)
     labels = inputs.labels(rows, split)

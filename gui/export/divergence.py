@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from linearlens.engine.explain.divergence import diagnose
 from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.rates import Divergence
-from linearlens.engine.training.state import is_sound, take_step
+from linearlens.engine.training.state import is_bounded, take_step
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text
 from linearlens.gui.panels.base import Panel
 
@@ -25,7 +25,7 @@ def divergence_of(moment: Moment) -> Divergence | None:
     end = moment.branch.path[-1]
     inputs = moment.inputs_of(end)
     with np.errstate(over="ignore", invalid="ignore"):
-        return None if is_sound(take_step(inputs, end).after.params) else diagnose(inputs, end)
+        return None if is_bounded(take_step(inputs, end).after.params) else diagnose(inputs, end)
 
 
 def panel_to_mark(widget: QWidget) -> tuple[Panel[Any], Divergence] | None:

@@ -31,7 +31,7 @@ class Loss(Choice, ABC):
     # Multiplies the automatic learning rate of an adaptive optimizer, such as Adam.
     adaptive_rate_factor: ClassVar[float] = 1.0
     # Whether the true class has a term of its own in the loss, as each incorrect class does.
-    charges_true_class: ClassVar[bool] = False
+    true_class_has_term: ClassVar[bool] = False
     # What `leads` are, in symbols and in words.
     lead_name: ClassVar[str] = "s_y − s_j"
     lead_meaning: ClassVar[str] = "true class’s score minus class j’s"
@@ -63,15 +63,15 @@ class Loss(Choice, ABC):
         """
         return scores[np.arange(len(labels)), labels][:, None] - scores
 
-    def is_charged(self, labels: Ints, classes: int) -> Array:
+    def has_term(self, labels: Ints, classes: int) -> Array:
         """(N, K): whether each class has a term in the example's loss."""
         wrong: Array = np.arange(classes) != labels[:, None]
-        return wrong | self.charges_true_class
+        return wrong | self.true_class_has_term
 
-    def charged(self, label: int, classes: int) -> list[int]:
-        return np.flatnonzero(self.is_charged(np.array([label]), classes)).tolist()
+    def classes_with_terms(self, label: int, classes: int) -> list[int]:
+        return np.flatnonzero(self.has_term(np.array([label]), classes)).tolist()
 
-    def cost(self, leads: Floats) -> Floats:
+    def term_loss(self, leads: Floats) -> Floats:
         """(N,): the loss for each score difference, if its class had the only term."""
         scores = np.column_stack([leads, np.zeros_like(leads)])
         return self.values(scores, np.zeros(len(leads), np.int64))

@@ -35,14 +35,14 @@ class HingeLoss(Loss):
         """2 if each term is squared."""
         return 1
 
-    def cost(self, leads: Floats) -> Floats:
+    def term_loss(self, leads: Floats) -> Floats:
         shortfall: Floats = np.maximum(self.margin - leads, 0)
         return shortfall if self.power == 1 else shortfall**self.power
 
     def terms(self, scores: Floats, labels: Ints) -> Floats:
         """(N, K): each class's hinge, with 0 for a class that has no term."""
-        terms = self.cost(self.leads(scores, labels))
-        if not self.charges_true_class:
+        terms = self.term_loss(self.leads(scores, labels))
+        if not self.true_class_has_term:
             terms[np.arange(len(labels)), labels] = 0
         return terms
 
@@ -64,7 +64,7 @@ class HingeLoss(Loss):
         return term if self.power == 1 else term**self.power
 
     def series(self, scores: Floats, label: int) -> Series:
-        classes = self.charged(label, len(scores))
+        classes = self.classes_with_terms(label, len(scores))
         terms = self.terms_of(scores, label)[classes].tolist()
         return Series(
             self.combined_by,

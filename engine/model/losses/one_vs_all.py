@@ -15,7 +15,7 @@ class OneVsAll(HingeLoss):
     title = "One-vs-all"
     shortcut = "hinges"
     over = "j"
-    charges_true_class = True
+    true_class_has_term = True
     # Every bias has to travel to about −ε, which takes larger steps.
     adaptive_rate_factor = 4.0
     lead_name = "t_j s_j"

@@ -83,7 +83,9 @@ class HingeContent:
 
     def height_of(self, differences: Floats) -> Floats:
         return (
-            self.loss.cost(differences) if self.options.curve else (differences <= 0).astype(float)
+            self.loss.term_loss(differences)
+            if self.options.curve
+            else (differences <= 0).astype(float)
         )
 
 

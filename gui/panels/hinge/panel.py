@@ -109,7 +109,7 @@ class HingePanel(Panel[HingeOptions]):
             "margin": significant(settings.margin, 4),
             "rival": moment.data.class_names[incorrect.classes[closest]],
             "lead": fixed(incorrect.differences[closest]),
-            "term": fixed(loss.cost(incorrect.differences)[closest]),
+            "term": fixed(loss.term_loss(incorrect.differences)[closest]),
             "wrong": f"{wrong:,}",
             "in_band": f"{in_margin:,}",
             "free": f"{no_loss:,}",

@@ -37,7 +37,7 @@ def loss_text(chart: Chart, loss: float) -> str:
 
 
 def preview_of_spot(chart: Chart, a: float, b: float) -> PointPreview:
-    spot = chart.spot(a, b)
+    spot = chart.point_at(a, b)
     phrases = [f"loss {loss_text(chart, spot.loss)}", f"accuracy {percent(spot.accuracy)}"]
     return PointPreview((a, b), spot.params, phrases + _caveat(chart))
 
@@ -49,7 +49,7 @@ def preview_of_step(chart: Chart, index: int) -> PointPreview:
     phrases = [
         f"step {state.iteration:,}",
         f"true loss {loss_text(chart, loss)}",
-        f"surface {loss_text(chart, chart.spot(a, b).loss)}",
+        f"surface {loss_text(chart, chart.point_at(a, b).loss)}",
         f"accuracy {percent(1 - errors)}",
     ]
     return PointPreview((a, b), state.params, phrases + _caveat(chart), index)

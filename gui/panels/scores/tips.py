@@ -59,7 +59,7 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
 def _hinge_tip(sheet: ScoreSheet) -> str:
     loss = next(each.loss for each in sheet.workings if isinstance(each, HingeWorking))
     sentences = [f"max(0, ε {MINUS} d), where d is the score difference: {loss.lead_meaning}."]
-    if len(loss.charged(0, 2)) == 1:
+    if len(loss.classes_with_terms(0, 2)) == 1:
         sentences.append("The true class has no term.")
     if loss.power == 2:
         sentences.append("Each term is squared.")

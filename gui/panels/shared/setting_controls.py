@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QSizePolicy, QWidget
 
 from linearlens.engine.explain.wording import significant
 from linearlens.engine.features import features_for
-from linearlens.engine.model.schedules import Schedule
 from linearlens.engine.settings import FULL_BATCH, Settings, full_choices_of, span_of
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.watch import Watch
@@ -94,7 +93,8 @@ class SettingControl(QWidget):
         if self.name == "learning_rate":
             self.auto.setChecked(value is None)
             self.in_force.setText(f"now {significant(moment.state.rate)}")
-            set_shown(self.in_force, moment.state.change.schedule != Schedule())
+            is_scheduled = moment.settings.schedule != Settings.model_fields["schedule"].default
+            set_shown(self.in_force, is_scheduled)
         usable = self.name != "pixel_range" or (moment.data.is_images and not moment.data.raw)
         is_away = self.is_folded and value == Settings.model_fields[self.name].default
         # It must not vanish from under the hand that has just put it back to its default.

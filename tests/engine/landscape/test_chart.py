@@ -77,7 +77,7 @@ def test_surface_path_and_hover_are_true_on_the_same_images(view, on_batch):
     for i, state in list(enumerate(chart.track.states))[::3]:
         found = [loss_grid.on_path[i] for loss_grid in chart.loss_grids]
         assert found == pytest.approx(svm_loss_and_errors(run, rows, state.params), abs=3e-4)
-    spot = chart.spot(chart.a[3], chart.b[5])
+    spot = chart.point_at(chart.a[3], chart.b[5])
     expected = pytest.approx(svm_loss_and_errors(run, rows, spot.params), abs=3e-4)
     assert [spot.loss, 1 - spot.accuracy] == expected
     assert [loss_grid.values[3, 5] for loss_grid in chart.loss_grids] == expected
@@ -128,7 +128,7 @@ def test_the_step_lies_in_its_plane(optimizer, batch_size):
     if optimizer in ("sgd", "momentum"):
         total = arrows.get("batch gradient", arrows["full gradient"]) + arrows.get("velocity", 0)
         np.testing.assert_allclose(total, chart.track.points[1], atol=1e-12)
-    slopes = [chart.spot(*h).loss - chart.spot(*-h).loss for h in np.eye(2) * 1e-6]
+    slopes = [chart.point_at(*h).loss - chart.point_at(*-h).loss for h in np.eye(2) * 1e-6]
     downhill = arrows["full gradient"] / np.linalg.norm(arrows["full gradient"])
     np.testing.assert_allclose(downhill, -np.array(slopes) / np.linalg.norm(slopes), atol=1e-5)
 
@@ -142,7 +142,7 @@ def test_with_two_weights_every_step_lies_on_the_surface():
     for i in (0, 38, 300):
         run.seek(5 + i)
         assert chart.track.points[i].tolist() == run.weights[0].tolist()
-        assert chart.spot(*run.weights[0]).loss == pytest.approx(chart.loss_grids[0].on_path[i])
+        assert chart.point_at(*run.weights[0]).loss == pytest.approx(chart.loss_grids[0].on_path[i])
 
 
 @pytest.mark.parametrize("hurried", [False, True])

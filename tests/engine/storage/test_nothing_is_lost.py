@@ -225,7 +225,7 @@ def test_a_run_that_was_saved_with_too_large_weights_opens_whole(path, monkeypat
     run = near_the_largest_weights()
     run.step(2)
     with monkeypatch.context() as unchecked:
-        unchecked.setattr("linearlens.engine.timeline.changes.is_sound", lambda params: True)
+        unchecked.setattr("linearlens.engine.timeline.changes.is_bounded", lambda params: True)
         run.change_data(add_example(run.data, [1e4, 1e4], 0))
     assert np.abs(run.state.params).max() > 1e12
     opened = reopened(run, path)

@@ -84,7 +84,7 @@ def test_the_first_screen_is_a_full_map_in_the_colours_of_its_bar(user):
     assert "of the next 120 steps" in me.panel.header.state.small_print[0]
     picture, chart = me.map.viewport().grab().toImage(), me.panel.chart
     for pixel in (me.at(0.05, 0.1), me.at(0.5, 0.9), me.at(0.9, 0.5)):
-        loss = chart.spot(*me.map.to_data(QPointF(pixel)).toTuple()).loss
+        loss = chart.point_at(*me.map.to_data(QPointF(pixel)).toTuple()).loss
         expected = colours_at(Look().theme, chart.loss_grids[0].scale.place(loss))
         assert picture.pixelColor(pixel).getRgb()[:3] == pytest.approx(expected.tolist(), abs=16)
 
@@ -110,13 +110,13 @@ def test_hover_gives_the_true_loss_and_the_surface_under_it(user):
     me = user(steps=40)
     chart = me.panel.chart
     me.hover(me.on_path(1))
-    surface = chart.spot(*chart.track.points[1]).loss
+    surface = chart.point_at(*chart.track.points[1]).loss
     assert (
         f"step 1 · true loss {chart.loss_grids[0].on_path[1]:.3f} · surface {surface:.3f}"
         in me.words
     )
     me.hover(me.at(0.1, 0.9))
-    spot = chart.spot(*me.map.to_data(QPointF(me.at(0.1, 0.9))).toTuple())
+    spot = chart.point_at(*me.map.to_data(QPointF(me.at(0.1, 0.9))).toTuple())
     assert f"loss {spot.loss:.3f} · accuracy {spot.accuracy:.1%}" in me.words
 
 

@@ -84,7 +84,7 @@ def test_one_click_eases_into_the_relief_and_a_drag_or_keys_turn_it(qtbot, stand
 def test_a_path_off_the_plane_hangs_at_its_true_loss_and_can_be_clicked(qtbot, stand):
     me = User(qtbot, stand("landscape", "fashion", 60, (800, 420), options={"relief": True}))
     chart = me.panel.chart
-    ground = [chart.spot(*point).loss for point in chart.track.points]
+    ground = [chart.point_at(*point).loss for point in chart.track.points]
     rises = me.map.paths.points_of(chart.track)[:, 2]
     assert np.abs(rises).max() > 0.1
     np.testing.assert_allclose(rises, chart.loss_grids[0].on_path - ground, atol=0.01)
