@@ -107,10 +107,10 @@ def hinge_problem(random: RandomState) -> Problem:
         if np.count_nonzero(terms) == 2 and abs(leads - loss.margin).min() > EXACT_TOLERANCE:
             break
     mistakes = {
-        "the margin is left out": loss.cost(leads + loss.margin),
-        "the two scores are swapped": loss.cost(-leads),
+        "the margin is left out": loss.term_loss(leads + loss.margin),
+        "the two scores are swapped": loss.term_loss(-leads),
         "max(0, ·) is left out, so a negative term is kept": loss.margin - leads,
-        "the margin is subtracted": loss.cost(leads + 2 * loss.margin),
+        "the margin is subtracted": loss.term_loss(leads + 2 * loss.margin),
     }
     incorrect = loss.classes_with_terms(label, 4)
     total = loss.value(scores, label)

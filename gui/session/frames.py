@@ -130,7 +130,7 @@ class FrameLoop(QObject):
                 for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
                     QCoreApplication.sendPostedEvents(None, kind)
         finally:
-            self.cost = self._pacer.end(link.playing, link.worker.pace == FLAT_OUT)
+            self.cost = self._pacer.end(link.playing, link.worker.current_speed == FLAT_OUT)
             if is_new_status:
                 link.worker.publish_at(self._pacer.due - PUBLISH_AHEAD_SECONDS)
             link.gate.set()

@@ -183,10 +183,10 @@ class Worker:
         now = time.perf_counter()
         first = run.iteration
         steps = self._goal.steps_left(run) if self._goal else LONGEST_STRETCH
-        if self.pace != FLAT_OUT:
+        if self.current_speed != FLAT_OUT:
             # Steps that fell due long ago are forgiven, or a slow machine would never catch up.
             self._due = max(self._due, now - 0.1)
-            steps = min(steps, 1 + int((now - self._due) * self.pace))
+            steps = min(steps, 1 + int((now - self._due) * self.current_speed))
 
         def between_steps(fraction: float) -> None:
             if run.iteration > first and (
@@ -197,12 +197,12 @@ class Worker:
 
         with suppress(_Interrupted):
             run.train(max(0, steps), between_steps)
-        self._due += (run.iteration - first) / self.pace
+        self._due += (run.iteration - first) / self.current_speed
         if run.divergence or (self._goal and self._goal.steps_left(run) <= 0):
             self._playing = False
 
     @property
-    def pace(self) -> float:
+    def current_speed(self) -> float:
         return self._goal.speed if self._goal else self._speed
 
     def _wait_at_gate(self) -> None:
@@ -212,7 +212,7 @@ class Worker:
     def _make_status(self) -> WorkerStatus:
         run = self._run
         moment = run.moment()
-        slow = not self._playing or self.pace <= 10
+        slow = not self._playing or self.current_speed <= 10
         states = moment.unmeasured_now
         cost = sum(state.params.size for state in states) * len(moment.data.train)
         if states and cost < (QUICK_WHILE_PAUSED if slow else QUICK_WHILE_PLAYING):

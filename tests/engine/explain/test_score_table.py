@@ -201,8 +201,10 @@ def test_leads_and_their_costs():
         run.preprocessing, run.state.params, np.arange(3), run.settings.loss_function
     )
     assert differences == pytest.approx([-1.9, 4.9, 3.6, 2.9, -5.3, -5.6])
-    assert run.settings.loss_function.cost(differences) == pytest.approx([2.9, 0, 0, 0, 6.3, 6.6])
-    assert Settings(loss="softmax").loss_function.cost(np.array([0.0, 2])) == pytest.approx(
+    assert run.settings.loss_function.term_loss(differences) == pytest.approx(
+        [2.9, 0, 0, 0, 6.3, 6.6]
+    )
+    assert Settings(loss="softmax").loss_function.term_loss(np.array([0.0, 2])) == pytest.approx(
         [math.log(2), math.log(1 + math.exp(-2))]
     )
     assert count_by_zone(differences, 3) == (3, 1, 2)
