@@ -15,6 +15,7 @@ from linearlens.engine import LensError, Run, load_dataset
 from linearlens.engine.common.atomic import write_file
 from linearlens.engine.weights import read_weights
 from linearlens.gui.cli.main import main
+from linearlens.gui.lessons.reading import open_lesson
 
 PROJECT = Path(__file__).parents[1]
 # Calls that write to, or move, whatever path they are given.
@@ -36,17 +37,17 @@ SCRATCH = {
 }
 
 
-def writes_directly(call):
+def writes_directly(call, streams):
     name = ast.unparse(call.func)
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
     first = ast.unparse(arguments[0]) if arguments else ""
     texts = [each.value for part in arguments for each in ast.walk(part) if is_text(each)]
     if OPENS.fullmatch(name):
         has_write_mode = any(re.fullmatch(r"([wax]|r\+)[bt+]*(:\w+)?|rb\+", t) for t in texts)
-        return has_write_mode and first not in STREAMS and name != "archive.open"
+        return has_write_mode and first not in streams and name != "archive.open"
     is_picture = re.fullmatch(r".*(image|pixmap|frame|grab).*\.save", name, re.IGNORECASE)
     if WRITES_ITS_ARGUMENT.fullmatch(name) or is_picture:
-        return first not in STREAMS
+        return first not in streams
     # `Path.replace` and `Path.rename` take one argument, where text's and a run's take two.
     is_move = name.endswith((".replace", ".rename")) and len(call.args) == len(arguments) == 1
     return is_move or bool(WRITES_A_PATH.fullmatch(name))
@@ -58,7 +59,8 @@ def is_text(node):
 
 def direct_writes(source):
     calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
-    return [ast.unparse(call) for call in calls if writes_directly(call)]
+    streams = STREAMS | set(re.findall(r"(\w+) = (?:QBuffer|io\.BytesIO)\(", source))
+    return [ast.unparse(call) for call in calls if writes_directly(call, streams)]
 
 
 def test_no_code_writes_a_file_by_itself():
@@ -157,3 +159,12 @@ def test_imported_weights_are_not_written_over(tmp_path):
     read_weights(path, run.preprocessing)
     with pytest.raises(LensError, match="being read"):
         write_file(path, zipped("weights.npy", ""))
+
+
+def test_a_lessons_picture_is_not_written_over(tmp_path, qapp):
+    (tmp_path / "cat.png").write_bytes(picture("png"))
+    scene = "title = 'A'\ndata = 'blobs'\npanels = ['picture']\noptions.picture.file = 'cat.png'"
+    (tmp_path / "mine.toml").write_text(f"title = 'Mine'\n[[scene]]\n{scene}")
+    open_lesson(str(tmp_path / "mine.toml"))
+    with pytest.raises(LensError, match="being read"):
+        write_file(tmp_path / "cat.png", picture("png"))

@@ -54,6 +54,11 @@ class Document:
         """Whether something else has replaced or removed it."""
         return self.path is not None and stamp_of(self.path) != self.stamps.get(self.path)
 
+    def mark_unsaved(self) -> None:
+        """Count the run as changed since it was saved or backed up, whatever its revision."""
+        self.saved = NEVER
+        self.backed_up = NEVER
+
     def take_over(self, path: Path, stamp: Stamp | None) -> None:
         """Use the backup that the run was restored from, whose `stamp` was taken before reading.
 

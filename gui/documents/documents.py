@@ -30,10 +30,11 @@ from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View, open_run
 
 # Choices that make sense for any data, and so follow the user to the next dataset.
-CARRIED = (*with_options("loss"), *with_options("optimizer"), "seed")
-TIDY_MS = 500
+CARRIED_SETTINGS = (*with_options("loss"), *with_options("optimizer"), "seed")
+COLLECT_AFTER_MS = 500
 
-Maker = Callable[[Run, Progress], Run]
+# Given the run on show, makes the one that will take its place.
+RunMaker = Callable[[Run, Progress], Run]
 
 
 class Previous(NamedTuple):
@@ -45,7 +46,11 @@ class Previous(NamedTuple):
 
 
 class Documents(QObject):
-    """A run that leaves the window is backed up, if it holds work that is in no file."""
+    """Opens, saves and swaps the window's run.
+
+    A run that leaves the window is backed up, if it holds work that is in no file. A swap is a
+    command for the worker, so it takes effect only after the commands that were sent before it.
+    """
 
     current: Document
 
@@ -54,7 +59,7 @@ class Documents(QObject):
     scene_answered = Signal()
     # A file needs this built-in dataset, which must be fetched first.
     data_missing = Signal(str, Path)
-    # A recent file or a backup that was chosen is a lesson, and no run.
+    # The file that was chosen, from the recent files or the backups, is a lesson.
     lesson_chosen = Signal(Path)
 
     def __init__(
@@ -67,13 +72,14 @@ class Documents(QObject):
         self.saver = Saver(session)
         self.previous: Previous | None = None
         self._backs_up = backs_up
-        self._scenes_asked = self._scenes_answered = 0
-        # On the worker's thread: for a scene's run, whether the user has worked in it.
+        self._scenes_asked = 0
+        self._scenes_answered = 0
+        # For each scene's run, a test of whether the user has worked in it. The worker uses these.
         self._has_work: WeakKeyDictionary[Run, Callable[[Run], bool]] = WeakKeyDictionary()
         self._loading = session.runner()
-        # Panels are tangled in cycles, so the data that they held waits for a collection.
-        self._tidying = QTimer(self, singleShot=True, interval=TIDY_MS)
-        self._tidying.timeout.connect(gc.collect)
+        # Panels are in reference cycles, so the old data is freed only by a garbage collection.
+        self._collect_garbage = QTimer(self, singleShot=True, interval=COLLECT_AFTER_MS)
+        self._collect_garbage.timeout.connect(gc.collect)
         self._autosave = QTimer(self, singleShot=True)
         self._autosave.timeout.connect(lambda: session.ask(self._snapshot, self._back_up_current))
         session.frame.connect(self._schedule_autosave)
@@ -119,10 +125,8 @@ class Documents(QObject):
 
         def opened(result: tuple[Stamp | None, tuple[Run, View]]) -> None:
             stamp, (run, view) = result
-            data = run.data
-            self._swap(
-                lambda *_: run, view, lambda r: self._document_for(r, data, path, stamp), "Opening"
-            )
+            document_at = partial(self._document_for, data=run.data, path=path, stamp=stamp)
+            self._swap(lambda *_: run, view, document_at, "Opening")
 
         def failed(error: Exception) -> None:
             if isinstance(error, NotDownloaded):
@@ -135,22 +139,24 @@ class Documents(QObject):
         )
 
     def save(self, path: Path) -> None:
-        """Over any file that is there, as the user has chosen the name."""
+        """Save under a name that the user has chosen, replacing any run that has it."""
         self._session.ask(Run.snapshot, lambda snapshot: self._write(path, snapshot))
 
     def save_in_place(self, save_as: Callable[[], object]) -> None:
-        """To the run's own file, if it has one once any swap that is on its way is done."""
+        """Save to the run's own file, after any pending swap. With no file, call `save_as`."""
 
         def write(snapshot: Snapshot) -> None:
-            path = self.current.path
-            self._write(path, snapshot, save_as) if path else save_as()
+            if path := self.current.path:
+                self._write(path, snapshot, save_as)
+            else:
+                save_as()
 
         self._session.ask(Run.snapshot, write)
 
     def show_scene(
-        self, name: str, make: Maker, view: View, has_work: Callable[[Run], bool]
+        self, name: str, make: RunMaker, view: View, has_work: Callable[[Run], bool]
     ) -> None:
-        """A lesson's run, in front of the user's own. It is backed up only once it `has_work`."""
+        """Show a lesson's run, setting the user's own aside. It is backed up once it `has_work`."""
 
         def made(old: Run, progress: Progress) -> Run:
             run = make(old, progress)
@@ -161,9 +167,9 @@ class Documents(QObject):
             return Document(name, Backup.named(name), revision, revision, is_scene=True)
 
         self._loading.cancel()
-        number = self._scenes_asked = self._scenes_asked + 1
+        self._scenes_asked += 1
         self._swap(made, view, document_at, "Setting the scene", kind="scene")
-        self._session.when_caught_up(partial(self._answer_scene, number))
+        self._session.when_caught_up(partial(self._answer_scene, self._scenes_asked))
 
     def adopt_scene(self) -> None:
         """Make the scene's run the user's own."""
@@ -171,7 +177,7 @@ class Documents(QObject):
         def own(_: object) -> None:
             if self.shows_scene:
                 self.current.is_scene = False
-                self.current.saved = self.current.backed_up = NEVER
+                self.current.mark_unsaved()
             self.changed.emit()
 
         self._session.ask(lambda run: self._has_work.pop(run, None), own)
@@ -179,16 +185,19 @@ class Documents(QObject):
     def leave_scene(self) -> None:
         """Back to the user's own run, unless it is here already or another scene was asked for."""
         number = self._scenes_asked
-        self._in_turn(
-            lambda: self._go_back() if self.shows_scene and number == self._scenes_asked else None
-        )
+
+        def leave() -> None:
+            if self.shows_scene and number == self._scenes_asked:
+                self._go_back()
+
+        self._after_pending_swaps(leave)
 
     def return_to_previous(self) -> None:
-        self._in_turn(self._go_back)
+        self._after_pending_swaps(self._go_back)
 
     def note_ink(self) -> None:
         """Ink is work too, though it does not change the run."""
-        self.current.saved = self.current.backed_up = NEVER
+        self.current.mark_unsaved()
         self._schedule_autosave()
         self._session.redraw()
 
@@ -213,8 +222,8 @@ class Documents(QObject):
         self._scenes_answered = number
         self.scene_answered.emit()
 
-    def _in_turn(self, call: Callable[[], object]) -> None:
-        """After each swap that is on its way, and before any that is asked for later."""
+    def _after_pending_swaps(self, call: Callable[[], object]) -> None:
+        """Call it after each swap that is pending, and before any that is asked for later."""
         self._session.ask(lambda run: None, lambda _: call())
 
     def _go_back(self) -> None:
@@ -235,7 +244,7 @@ class Documents(QObject):
     def _write(
         self, path: Path, snapshot: Snapshot, save_as: Callable[[], object] | None = None
     ) -> None:
-        """With `save_as` to offer instead, it spares a file that something else has changed."""
+        """If `save_as` is given, it is offered instead of replacing a file that has changed."""
         document = self.current
 
         def written() -> None:
@@ -264,12 +273,17 @@ class Documents(QObject):
 
     def _swap(
         self,
-        make: Maker,
+        make: RunMaker,
         view: View | None,
         document_at: Callable[[int], Document],
         title: str,
         kind: str | None = None,
     ) -> None:
+        """Replace the window's run with the one that `make` gives, on the worker's thread.
+
+        `document_at` is given the new run's revision. Without a `view`, it gets the usual one.
+        """
+
         def act(old: Run, progress: Progress) -> Run:
             new = make(old, progress)
             if new is old:
@@ -280,23 +294,27 @@ class Documents(QObject):
             old.history.shrink()
 
             def swapped() -> None:
-                self._back_up_current(snapshot)
                 if self.previous and self.previous.run is new:
                     self.previous = None
-                if self.shows_scene:
-                    self.saver.close(self.current)
-                else:
-                    self._close_previous()
-                    self.previous = Previous(old, Content(snapshot, self._stage.view), self.current)
+                self._set_aside(old, snapshot)
                 self.current = document_at(revision)
                 self._stage.show_view(view or _first_view(inputs, self._preferences))
                 self.changed.emit()
-                self._tidying.start()
+                self._collect_garbage.start()
 
             self._session.post(swapped)
             return new
 
         self._session.pause_and_do(act, title, kind)
+
+    def _set_aside(self, run: Run, snapshot: Snapshot) -> None:
+        """Back up the run that is leaving. The user's own is also held, to return to."""
+        self._back_up_current(snapshot)
+        if self.shows_scene:
+            self.saver.close(self.current)
+        else:
+            self._close_previous()
+            self.previous = Previous(run, Content(snapshot, self._stage.view), self.current)
 
     def _close_previous(self) -> None:
         if self.previous:
@@ -310,9 +328,10 @@ class Documents(QObject):
         self._back_up(self.current, Content(snapshot, self._stage.view))
 
     def _back_up(self, document: Document, content: Content) -> None:
+        """Update the backup, unless it is up to date or the run has never held any work."""
         snapshot, view = content
         if document.saved != NEVER and document.has_lost_its_file:
-            document.saved = document.backed_up = NEVER
+            document.mark_unsaved()
         if document.backed_up == snapshot.revision and document.backed_up_view in (None, view):
             return
         document.backed_up = snapshot.revision
@@ -344,7 +363,8 @@ class Documents(QObject):
 
 
 def carried_settings(old: Run, data: Dataset) -> dict[str, Any]:
-    carried = () if data.raw or old.data.raw else CARRIED
+    """The settings that follow the user to new data. A worked example has its own."""
+    carried = () if data.raw or old.data.raw else CARRIED_SETTINGS
     return {name: getattr(old.settings, name) for name in carried}
 
 

@@ -43,11 +43,11 @@ class FileDialogs:
         kinds: Mapping[str, str],
         use: Callable[[Path], object],
     ) -> None:
-        """`kinds` names each suffix on offer."""
+        """`stem` is the name that is suggested, and `kinds` describes each suffix on offer."""
         dialog = self._save_dialog(title, stem, kinds)
 
         def chosen(typed: Path) -> None:
-            path = _completed(typed, kinds, dialog.defaultSuffix())
+            path = _with_suffix(typed, kinds, dialog.defaultSuffix())
             # The dialog has asked only about the name as it was typed.
             confirmed = path == typed
             self._use_soon(path, use if confirmed else partial(self._confirm, use))
@@ -55,12 +55,12 @@ class FileDialogs:
         show_file_dialog(dialog, chosen)
 
     def wait_for_name(self, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-        """While the window is closing, when nothing else can wait for the answer."""
+        """As `ask_to_save`, but it blocks, for when the window is closing. None if cancelled."""
         dialog = self._save_dialog(title, stem, kinds)
         if not dialog.exec():
             return None
         typed = Path(dialog.selectedFiles()[0])
-        path = _completed(typed, kinds, dialog.defaultSuffix())
+        path = _with_suffix(typed, kinds, dialog.defaultSuffix())
         return path if path == typed else free_name(path)
 
     def _folder(self) -> str:
@@ -89,7 +89,7 @@ class FileDialogs:
         return dialog
 
     def _use_soon(self, path: Path, use: Callable[[Path], object]) -> None:
-        """Once the dialog has closed."""
+        """Call `use` once the dialog has closed, and report any error that it raises."""
         self._last_folder = path.parent
         self._session.post(lambda: self._session.attempt(lambda: use(path)))
 
@@ -105,7 +105,7 @@ def paths_in(content: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
 
 
-def _completed(path: Path, kinds: Mapping[str, str], suffix: str) -> Path:
+def _with_suffix(path: Path, kinds: Mapping[str, str], suffix: str) -> Path:
     """With `suffix` added, as Qt adds none to a name with a dot in it, such as "rate 0.1"."""
     typed = path.suffix.lower()[1:]
     # Where the suffix picks the format, one such as .jpg is left for the writer to refuse.

@@ -22,7 +22,7 @@ AUTOSAVE_SHARE = 0.02
 
 
 class Save(NamedTuple):
-    """One that the user asked for. `in_place`, it replaces only what the document last saw."""
+    """A save that the user asked for. One `in_place` refuses a file that was changed elsewhere."""
 
     document: Document
     content: Content
@@ -59,7 +59,7 @@ class Saver:
         self._is_saving = False
         self._is_flushing = False
         # What each backup that is out of date should hold. With None, it should be removed.
-        self._wanted: dict[Document, Content | None] = {}
+        self._pending_backups: dict[Document, Content | None] = {}
         self._failed: set[Document] = set()
         self._closing: set[Document] = set()
         self.autosave_ms = round(AUTOSAVE_SECONDS * 1000)
@@ -67,21 +67,24 @@ class Saver:
 
     def save(self, save: Save) -> None:
         self._saves.append(save)
-        self._next()
+        self._start_next_write()
 
     def back_up(self, document: Document, content: Content | None) -> None:
         """With no content, the backup is removed."""
-        self._wanted[document] = content
+        self._pending_backups[document] = content
         self._failed.clear()
-        self._next()
+        self._start_next_write()
 
     def close(self, document: Document) -> None:
-        """Unlock its backup, once that is up to date."""
+        """Unlock a document's backup, once that is up to date."""
         self._closing.add(document)
-        self._next()
+        self._start_next_write()
 
     def reopen(self, document: Document) -> None:
-        """Go on with one that may have been closed, as a return to it was on its way."""
+        """Take back a document that may have been closed while a return to it was pending.
+
+        If another window has opened its backup meanwhile, it gets a new one.
+        """
         self._closing.discard(document)
         if document.backup.path.exists() and not document.backup.claim():
             document.backup = Backup.named(document.name)
@@ -109,32 +112,31 @@ class Saver:
             else:
                 unwritten.pop(document, None)
                 save.done()
-        for document, content in list(self._wanted.items()):
+        for document, content in list(self._pending_backups.items()):
             try:
                 _update_backup(document, content, silent)
-                del self._wanted[document]
+                del self._pending_backups[document]
             except USER_ERRORS as error:
                 assert content is not None
                 self._failed.add(document)
                 unwritten[document] = Unwritten(document.name, content, describe(error))
         self._is_flushing = False
-        self._next()
+        self._start_next_write()
         return list(unwritten.values())
 
     def _new_runner(self) -> TaskRunner:
         runner = self._session.runner()
-        runner.finished.connect(self._next)
+        runner.finished.connect(self._start_next_write)
         return runner
 
-    def _next(self) -> None:
+    def _start_next_write(self) -> None:
+        """Start the next write if none is under way. Saves go before backups."""
         if self._is_flushing:
             return
         if self._is_saving and not self._runner.busy:
             self._is_saving = False
             self._saves.popleft()
-        for document in self._closing - {*self._wanted, *(save.document for save in self._saves)}:
-            self._closing.remove(document)
-            document.backup.release()
+        self._release_closed()
         if self._runner.busy:
             return
         if self._saves:
@@ -143,8 +145,17 @@ class Saver:
             self._runner.request(
                 save.write, lambda _: save.done(), title="Saving", failed=save.failed
             )
-        elif due := next((each for each in self._wanted if each not in self._failed), None):
-            self._start_backup(due, self._wanted[due])
+        elif due := next(
+            (each for each in self._pending_backups if each not in self._failed), None
+        ):
+            self._start_backup(due, self._pending_backups[due])
+
+    def _release_closed(self) -> None:
+        """Unlock the backups of closed documents that have nothing left to write."""
+        unfinished = {*self._pending_backups, *(save.document for save in self._saves)}
+        for document in self._closing - unfinished:
+            self._closing.remove(document)
+            document.backup.release()
 
     def _start_backup(self, document: Document, content: Content | None) -> None:
         def work(progress: Progress) -> float:
@@ -154,9 +165,11 @@ class Saver:
 
         def done(seconds: float) -> None:
             self.autosave_ms = round(max(AUTOSAVE_SECONDS, seconds / AUTOSAVE_SHARE) * 1000)
-            self._warned = self._warned and content is None
-            if self._wanted[document] is content:
-                del self._wanted[document]
+            if content is not None:
+                # Backups work again, so a later failure is news.
+                self._warned = False
+            if self._pending_backups[document] is content:
+                del self._pending_backups[document]
 
         def failed(error: Exception) -> None:
             self._failed.add(document)
@@ -181,7 +194,7 @@ def report_unsaved(
 def _update_backup(document: Document, content: Content | None, progress: Progress) -> None:
     path = document.backup.path
     if content is None:
-        # A backup that stays is only clutter.
+        # A backup that cannot be removed does no harm.
         with suppress(OSError):
             path.unlink()
         document.backup.release()

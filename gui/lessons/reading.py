@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from linearlens.engine.common.atomic import Stamp, stamp_of
+from linearlens.engine.common.atomic import Stamp, protect_input, stamp_of
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data import BUILTINS
@@ -58,7 +58,10 @@ def open_lesson(source: str) -> Opened:
     """From a built-in lesson's ID, or the path of a file of either kind."""
     path = path_of(source)
     if path.suffix.lower() != SUFFIX and not zipfile.is_zipfile(path):
-        return Opened(read_lesson(path), path, Folder(path.parent))
+        lesson = read_lesson(path)
+        for asset in assets_of(lesson):
+            protect_input(path.parent / asset.name)
+        return Opened(lesson, path, Folder(path.parent))
     stamp = stamp_of(path)
     with open_archive(path) as archive:
         is_raw = archive.version == 1
