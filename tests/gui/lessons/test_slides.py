@@ -77,7 +77,12 @@ def test_the_lit_line_follows_the_real_step(window_on, tmp_path):
             if behind == QColor(LIGHT.selected):
                 note = each.text
         lit.append(note)
-    assert lit[1:5] == ["score it", "how bad is that?", "which way is up?", "go downhill"]
+    assert lit[1:5] == [
+        "compute the scores",
+        "compute the loss",
+        "compute the gradient",
+        "update the weights",
+    ]
     assert (lit[5], window.session.moment.iteration, window.stage.shown) == (lit[0], 1, ["code"])
 
 
