@@ -16,7 +16,7 @@ from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.timeline import safekeeping
 from linearlens.gui.documents import unsaved_dialog
 from linearlens.gui.documents.backups import unsaved_work
-from linearlens.gui.lessons.reading import open_lesson
+from tests.gui.lesson_ledger import LessonLedger
 
 
 def _key(data, state):
@@ -50,6 +50,7 @@ class Ledger:
         self.folder, self.when = folder, when
         self.trained, self.discarded = {}, []
         self.stood = {}
+        self.lessons = LessonLedger(folder, when)
         self._seconds_skipped = 0
         self._replaceable = Counter()
 
@@ -107,6 +108,7 @@ class Ledger:
             return time.perf_counter() + self._seconds_skipped
 
         with (
+            self.lessons.following(),
             patch.object(safekeeping, "perf_counter", clock),
             patch.object(Run, "undo", undo_one),
             patch.object(Run, "change_data", change_or_correct),
@@ -119,13 +121,11 @@ class Ledger:
         """With every window closed: when each thing that cannot be reached was first seen."""
         made = self.trained | self.stood
         missing = set(made)
-        listed = [each.path for each in unsaved_work()]
-        for path in [path for path in listed if path.suffix == ".lesson"]:
-            open_lesson(str(path))
-            listed.remove(path)
+        listed = [each.path for each in unsaved_work() if each.path.suffix != ".lesson"]
         for path in [*listed, *self.folder.glob("*.lens"), *self.discarded]:
             missing -= _found_in(Run.open(path), missing)
-        return sorted((made[key], key[1]) for key in missing)
+        lost = sorted((made[key], key[1]) for key in missing)
+        return lost + self.lessons.lost(self.discarded)
 
     @contextmanager
     def _discarding(self, run):
@@ -139,6 +139,7 @@ class Ledger:
             self.stood.pop(key, None)
 
     def _give_up(self, path):
+        self.lessons.give_up(path)
         if path.exists() and path.suffix != ".lesson":
             self.discarded.append(self.folder / f"discarded {len(self.discarded)}")
             self.discarded[-1].write_bytes(path.read_bytes())

@@ -21,7 +21,9 @@ from linearlens.engine.data import BUILTINS, load_dataset, relabel
 from linearlens.engine.data.editing import add_example, move_example, remove_example
 from linearlens.engine.settings import choices_of
 from linearlens.gui.documents.backups import all_backups
+from linearlens.gui.lessons.editor.boxes import TextBox
 from linearlens.gui.lessons.library import headings
+from linearlens.gui.lessons.reading import open_lesson
 from linearlens.gui.panels import PANELS
 from linearlens.gui.panels.shared.job_bar import JobBar
 from linearlens.gui.window.actions import ACTIONS, MENUS
@@ -51,7 +53,7 @@ HABITS = {
     "explore_panel": 25, "export": 15, "experiment": 25, "edit_data": 25, "other_window": 15,
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
     "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
-    "look": 40, "undo": 20, "import_weights": 10, "rework": 30,
+    "look": 40, "undo": 20, "import_weights": 10, "rework": 30, "write": 25, "handout": 6,
 }
 # fmt: on
 
@@ -132,6 +134,7 @@ class RandomUser:
         self.check()
         if not self.window.documents.shows_scene:
             self.ledger.let_stand(self.window.session.moment)
+        self.ledger.lessons.let_stand(self.window)
 
     def undo(self):
         for _ in range(self.pick([1, 1, 2, 5])):
@@ -197,6 +200,55 @@ class RandomUser:
                 self.hands.press(self.pick(["Return", "Esc", "Ctrl+Z", "Tab", "PgDown"]))
             else:
                 self.hands.use_control_in(window.editor)
+
+    def write(self):
+        """Typing, deleting, undoing and rearranging in the editor, with and without pauses."""
+        window = self.window
+        if not window.author.is_editing:
+            window.menus.actions["edit"].trigger()
+        buttons = ["copy", "delete", "up", "down", "undo"]
+        edits = [self.type_words] * 5 + [lambda: window.editor.buttons[self.pick(buttons)].click()]
+        edits += [window.menus.actions["redo"].trigger, self.scribble]
+        for _ in range(8):
+            self.pick([self.look, self.look, self.check])()
+            if QApplication.activeModalWidget() or not (
+                window.editor and window.editor.isVisible()
+            ):
+                return
+            self.pick(edits)()
+
+    def type_words(self):
+        boxes = [
+            box for each in self.window.editor.sections.values() for box in each.boxes.values()
+        ]
+        box = self.pick([box for box in boxes if isinstance(box, TextBox) and not box.isHidden()])
+        if box.isEnabled():
+            self.note(f"  types in {box.accessibleName()}")
+            box.setFocus()
+            for key in self.pick(["", "", "Ctrl+A", "Home", "Backspace Backspace"]).split():
+                self.hands.press(key)
+            QTest.keyClicks(box, self.pick(["", "x", f"words {self.number}", "{no", "$y$"]))
+            self.hands.press(self.pick(["End", "End", "Return", "Ctrl+Z"]))
+
+    def scribble(self):
+        self.window.ink.take("pen")
+        self.hands.scribble(self.window.ink.sheet)
+        self.window.ink.put_down()
+
+    def handout(self):
+        """Whatever the lesson has become, its handout opens and has no notes."""
+        self.window.menus.actions["handout"].trigger()
+        self.check()
+        dialog = QApplication.activeModalWidget()
+        if dialog and dialog.windowTitle() == "Export a handout":
+            path = self.folder / f"handout {self.number}.lesson"
+            dialog.accept()
+            dialog = QApplication.activeModalWidget()
+            dialog.fileSelected.emit(str(path))
+            dialog.reject()
+            self.check()
+            scenes = open_lesson(str(path)).lesson.scene
+            assert not any(page.notes or page.unfinished for each in scenes for page in each.pages)
 
     def draw(self):
         """The command asks for a number of classes, and strokes must then follow."""
@@ -485,6 +537,8 @@ def main():
     print(f"{len(faults)} faults, {user.checks} checks, {time.perf_counter() - start:.0f} seconds")
     print(f"{len(user.ledger.trained)} trained states and experiments were looked for on disk")
     print(f"{len(user.ledger.stood)} edits that stood for two seconds were looked for too")
+    lessons = user.ledger.lessons
+    print(f"So were {len(lessons.words)} texts in the editor and {len(lessons.strokes)} strokes")
     print(f"{user.while_busy} of the actions came while the worker or a task was busy")
     return bool(faults)
 

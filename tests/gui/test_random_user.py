@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
@@ -5,6 +7,7 @@ from shiboken6 import isValid
 
 from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.timelines import Timelines
+from linearlens.gui.lessons.editor.author import Author
 from tests.gui.hands import click
 from tests.gui.random_user import RandomUser
 from tests.gui.support import dataset
@@ -65,3 +68,25 @@ def test_a_panel_may_go_while_its_menu_is_open(window_on, qtbot):
         qtbot.waitUntil(lambda panel=panel: not isValid(panel))
         assert QApplication.activePopupWidget() is None
         assert not QApplication.mouseButtons()
+
+
+@pytest.mark.parametrize("fault", [None, "undo", "ink"])
+def test_the_random_user_notices_words_or_ink_that_are_lost(tmp_path, monkeypatch, fault):
+    if fault == "undo":
+        monkeypatch.setattr("linearlens.gui.lessons.editor.author.only_adds", lambda *_: True)
+        monkeypatch.setattr("linearlens.gui.lessons.editor.draft.STEP_SECONDS", 1e9)
+    elif fault == "ink":
+        monkeypatch.setattr(Author, "set_ink", lambda *_: None)
+    user = RandomUser(0, tmp_path)
+    with user.ledger.following_discards():
+        user.window.author.new()
+        user.check()
+        for words in ("A note", "x"):
+            user.window.editor.sections["notes"].boxes["text"].setPlainText(words)
+            user.look()
+        user.scribble()
+        user.handout()
+        lost = {"undo": "A note", "ink": "'ink'"}
+        with pytest.raises(AssertionError, match=lost[fault]) if fault else nullcontext():
+            user.quit()
+    assert len(list(tmp_path.glob("handout*"))) == 1
