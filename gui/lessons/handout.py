@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, portion, silent
-from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, Split, fingerprint
+from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, Split, drawing, fingerprint
 from linearlens.engine.data.corrections import corrected
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.packing import pack
@@ -158,10 +158,11 @@ class _Copier:
         return name
 
     def included(self) -> list[str]:
-        lines = list(self._datasets.values())
+        lines = []
         uses = self._excluded.values()
         if still := sum(len(set.union(*each) - set.intersection(*each)) for each in uses):
             lines.append(f"{_count(still, 'example')} excluded in one scene but used by another")
+        lines += self._datasets.values()
         if self._runs:
             lines.append(f"{_count(len(self._runs), 'saved run')}: weights, settings and curves")
         if self._pictures:
@@ -183,6 +184,7 @@ class _Copier:
         history = run.history
         self._other_timelines += len(run.timelines.histories) - 1
         for branch in history.branches:
+            branch.replaced = []
             if branch.deleted:
                 branch.name = ""
         experiments = [each for each in run.timelines.experiments if each.data is history.data]
@@ -201,10 +203,12 @@ class _Copier:
             val=Split(data.val.x, data.val.y),
             test=Split(data.test.x, data.test.y),
             builtin=data.builtin,
+            options=data.options if data.builtin else LoadOptions(),
+            notes=(drawing.NOTE,) if drawing.is_drawing(data) else (),
             columns=tuple(use for use in data.columns if use.role in INPUT_ROLES),
             **{field: getattr(data, field) for field in DATA_FIELDS},
         )
-        self._datasets[fingerprint(data)] = _describe(shown)
+        self._datasets[fingerprint(data)] = f"From {data.name}: {_describe(shown)}"
         self._left_out_columns |= {use.name: None for use in data.columns if use.role == "left-out"}
         excluded = {(str(each.split), each.row) for each in data.corrections if each.now is None}
         self._excluded.setdefault(fingerprint(data.as_loaded), []).append(excluded)
@@ -221,7 +225,7 @@ def _public_data(data: Dataset, builtin: str) -> Dataset:
 
 
 def _describe(data: Dataset) -> str:
-    text = f"{data.name}: {_count(data.count, data.noun)} in the classes {_some(data.class_names)}"
+    text = f"{_count(data.count, data.noun)} in the classes {_some(data.class_names)}"
     if data.is_images:
         return f"{text}, as {data.shape[1]} × {data.shape[0]} pixels"
     columns = [use.name for use in data.columns] or list(data.feature_names)

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout
 
 from linearlens.engine.common.errors import LensError
@@ -15,7 +16,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, look_of
 from linearlens.gui.widgets.controls import explain, label
 from linearlens.gui.widgets.dialogs import ok_and_cancel, open_dialog
-from linearlens.gui.widgets.layouts import vbox
+from linearlens.gui.widgets.layouts import hbox, vbox
 
 WIDTH = 520
 MOST_LINES = 8
@@ -53,9 +54,11 @@ class Handouts:
         for heading, lines in (("Goes in", handout.included), ("Stays out", handout.left_out)):
             column.addWidget(label(heading, "title"))
             for line in _shortened(lines):
-                text = label(f"•  {line}.", wrap=True)
+                text = label(f"{line}.", wrap=True)
                 text.setFixedWidth(look.px(WIDTH))
-                column.addWidget(text)
+                bullet = label("•", "muted")
+                bullet.setAlignment(Qt.AlignmentFlag.AlignTop)
+                column.addLayout(hbox(bullet, text))
             column.addSpacing(look.px(PADDING))
         ink = QCheckBox("Include your ink")
         explain(ink, "Include your ink", "What you drew on the scenes with the pen.")

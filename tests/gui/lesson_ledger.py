@@ -84,7 +84,7 @@ class LessonLedger:
         runs = [*(path for path in paths if path.suffix == ".lens"), *discarded_runs]
         versions = {draft: _versions_of(draft) for draft, *_ in self.words}
         lost = [
-            (when, seen[-1])
+            (when, *seen[-2:])
             for seen, when in self.words.items()
             if not any(_has_words(lesson, *seen[1:]) for lesson in versions[seen[0]])
         ]

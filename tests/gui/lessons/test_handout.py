@@ -75,9 +75,11 @@ def test_an_example_that_another_scene_still_uses_is_pointed_out(tmp_path):
     source, _ = lesson_in(tmp_path)
     text = source.read_text().replace("PLANTED-FOLDER", "PLANTED-OTHERS")
     source.write_text(text.replace("title = 'Marks'", "title = 'Marks'\ncaption = 'On {data}'"))
-    included = make_handout(open_lesson(str(source))).included
-    assert "1 example excluded in one scene but used by another" in included
-    assert included[1].startswith("PLANTED-TABLE")
+    handout = make_handout(open_lesson(str(source)))
+    assert "1 example excluded in one scene but used by another" in handout.included
+    # A caption shows the data's name, so that goes in.
+    lesson, store, _ = handout.contents
+    assert "PLANTED-TABLE" in store.dataset(lesson.scene[0].data, None, lambda _: None).name
 
 
 def test_corrected_built_in_data_is_only_named(tmp_path):

@@ -41,7 +41,7 @@ def test_ink_survives_the_editor_and_follows_its_scene(inked, qtbot, tmp_path):
     strokes = inked.ink.strokes
     hit(inked, "Ctrl+L", "Ctrl+S")
     answer(inked, qtbot, path := tmp_path / "a.lesson")
-    assert (inked.ink.strokes, inked.author.draft.is_modified) == (strokes, False)
+    assert (painted(inked), inked.author.draft.is_modified) == (strokes, False)
     press(inked, "down")
     assert inked.ink.strokes == strokes
     pick_row(inked, 0)
@@ -96,7 +96,7 @@ def test_ink_is_saved_with_a_run_and_backed_up_though_nothing_was_trained(window
         assert painted(window) == strokes
 
 
-def test_ink_goes_into_a_handout_or_a_deck_only_when_asked(window_on, qtbot, tmp_path, monkeypatch):
+def test_ink_goes_into_a_handout_or_a_deck_only_when_asked(window_on, qtbot, tmp_path):
     window = window_on("worked-svm")
     hit(window, "Ctrl+L")
     scribble(window)
@@ -108,13 +108,13 @@ def test_ink_goes_into_a_handout_or_a_deck_only_when_asked(window_on, qtbot, tmp
         answer(window, qtbot, target)
         assert bool(open_lesson(str(target)).ink) == is_wanted
 
-    drawn = []
-    monkeypatch.setattr("linearlens.gui.plots.ink.draw_stroke", lambda *how: drawn.append(how))
-    out = str(tmp_path / "a.pdf")
-    window.close()
-    for flags in ([], ["--ink"]):
-        assert main(["render", "--lesson", str(path), "--deck", *flags, "--out", out]) == 0
-        assert bool(drawn) == bool(flags)
+    out = tmp_path / "a.pdf"
+    sizes = []
+    for name, *flags in (["plain.lesson"], ["a.lesson"], ["a.lesson", "--ink"]):
+        command = ["render", "--lesson", str(tmp_path / name), "--deck", "--size", "960x560"]
+        assert main([*command, *flags, "--out", str(out)]) == 0
+        sizes.append(out.stat().st_size)
+    assert sizes[0] == sizes[1] < sizes[2]
 
 
 def test_the_deck_dialog_offers_ink(window_on, qtbot, tmp_path):
