@@ -142,7 +142,7 @@ class QuestionSection(Section):
         self._unfold()
 
     def _unfold(self) -> None:
-        used = [i for i in range(MOST_CHOICES) if self.boxes[f"{i}.choice"].value]
+        used = [int(name.partition(".")[0]) for name, box in self.boxes.items() if box.value]
         for index, mark in enumerate(self.marks):
             is_offered = index <= max(used, default=-1) + 1
             mark.setVisible(is_offered)

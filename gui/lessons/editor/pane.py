@@ -190,8 +190,9 @@ class EditorPane(QFrame):
         self._scroller.setWidget(form)
         restyle_all(form)
         for key, name in held:
-            if key in self.sections and name in self.sections[key].boxes:
-                self.sections[key].boxes[name].setFocus()
+            box = self.sections[key].boxes.get(name) if key in self.sections else None
+            if box and box.isVisibleTo(form):
+                box.setFocus()
                 self._scroller.verticalScrollBar().setValue(scrolled)
         self._draw()
 

@@ -135,6 +135,9 @@ def _question(texts: Texts) -> dict[str, Any]:
     choices, reasons = (
         [texts.get(f"{int(n) - 1}.{name}", "") for n in asked] for name in ("choice", "reason")
     )
+    unasked = (n for n in range(MOST_CHOICES) if str(n + 1) not in asked)
+    if any(texts.get(f"{n}.reason", "").strip() for n in unasked):
+        raise LensError("a reason has no choice above it")
     if asked and texts.get("answer") not in asked:
         raise LensError("the choice that is marked as right has no words")
     answer = asked.index(texts["answer"]) + 1 if asked else None

@@ -75,6 +75,15 @@ def test_what_was_undone_can_be_reached_after_another_edit(editing):
     assert undone(editing, lambda: box(editing).value)[:3] == ["", "First thoughts", ""]
 
 
+def test_a_reason_is_kept_while_its_choice_is_empty(editing):
+    write(editing, "Yes", "question", "0.choice")
+    write(editing, "It is convex.", "question", "0.reason")
+    box(editing, "question", "0.choice").clear()
+    press(editing, "copy")
+    reason = box(editing, "question", "0.reason")
+    assert (reason.value, reason.isVisible()) == ("It is convex.", True)
+
+
 def test_a_huge_paste_is_refused_and_the_words_stay(editing):
     write(editing, "Mine", "notes")
     QApplication.clipboard().setText("word " * 250_000)
