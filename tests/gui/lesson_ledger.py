@@ -33,10 +33,12 @@ class LessonLedger:
 
     def let_stand(self, window):
         """Skip two seconds, in which the user only looks at the editor."""
+        if window.author.is_editing and window.author.is_on_show:
+            self._note_words(window)
         self._seconds_skipped += 2
+
+    def _note_words(self, window):
         author = window.author
-        if not (author.is_editing and author.is_on_show):
-            return
         for key, section in window.editor.sections.items():
             boxes = {n: b.value for n, b in section.boxes.items() if isinstance(b, TextBox)}
             # Its pause would have ended by now.
