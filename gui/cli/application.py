@@ -8,8 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import pyqtgraph as pg
-from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEvent, QUrl, Signal
+from PySide6.QtCore import QEvent, QTimer, QUrl, Signal
 from PySide6.QtGui import QFileOpenEvent, QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -21,6 +20,7 @@ NAME = "Linear Lens"
 # Python's default lets a busy thread keep a key press waiting for 5 ms at every call into Qt.
 # Windows counts this wait in whole milliseconds, and less than one would be no wait at all.
 SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0005
+COLLECTION_MS = 2000
 
 
 class Application(QApplication):
@@ -55,8 +55,19 @@ def application() -> QApplication:
     # Modules last as long as the process. Going through them again would drop frames.
     gc.freeze()
     # A collection on the worker's thread could destroy a widget there, which crashes Qt.
-    app.collector = GarbageCollector(interval=2.0)  # type: ignore[attr-defined]
+    gc.disable()
+    collector = QTimer(app, interval=COLLECTION_MS)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
     return app
+
+
+def _collect_garbage() -> None:
+    """Collect as many generations as Python would have by now."""
+    pairs = zip(gc.get_count(), gc.get_threshold(), strict=True)
+    is_due = [count > threshold for count, threshold in pairs]
+    if generations := [*is_due, False].index(False):
+        gc.collect(generations - 1)
 
 
 def _suit_windows(app: QApplication) -> None:

@@ -21,7 +21,9 @@ from linearlens.engine.common.errors import LensError
 from linearlens.gui.export.divergence import draw_mark, panel_to_mark
 from linearlens.gui.export.svg import portable
 from linearlens.gui.panels.base import Panel
+from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import look_of
+from linearlens.gui.widgets.controls import set_masked
 
 KINDS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF page"}
 POINTS_AN_INCH = 72
@@ -103,6 +105,10 @@ def paint_on(painter: QPainter, widget: QWidget) -> None:
     with ExitStack() as restore_controls:
         for panel in [widget] if isinstance(widget, Panel) else widget.findChildren(Panel):
             restore_controls.enter_context(panel.hiding_controls())
+        for plot in widget.findChildren(Plot):
+            if (button := plot.whole_view_button) and button.mask().isEmpty():
+                set_masked(button, True)
+                restore_controls.callback(set_masked, button, False)
         # Otherwise a PDF's images are JPEGs, in which a cell takes on its neighbours' colours.
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(widget.rect(), QColor(look_of(widget).theme.page))

@@ -3,25 +3,22 @@
 import html
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import TypeAlias
 
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
     QPaintDevice,
     QPainter,
-    QPainterPath,
     QPaintEvent,
     QPen,
-    QTransform,
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from linearlens.gui.painting.faults import contained
 from linearlens.gui.painting.rects import padded
+from linearlens.gui.painting.shapes import marker_shape
 from linearlens.gui.painting.text_probe import active_probe
 from linearlens.gui.theme.look import Look, TextSize, class_marker, look_of
 
@@ -177,7 +174,7 @@ def set_paint(painter: QPainter, fill: Colour | None, edge: QPen | None) -> None
 
 def draw_class_marker(painter: QPainter, look: Look, centre: QPointF, klass: int) -> None:
     """The class's shape in the class's colour."""
-    shape = _marker(class_marker(klass), look.px(9))
+    shape = marker_shape(class_marker(klass), look.px(9))
     painter.fillPath(shape.translated(centre), QColor(look.class_colour(klass)))
 
 
@@ -229,8 +226,3 @@ def draw_focus(painter: QPainter, look: Look, widget: QWidget) -> None:
     if widget.hasFocus():
         edge = padded(QRectF(widget.rect()), -0.5)
         draw_box(painter, edge, None, look.px(5), look.pen(look.theme.axis, 1, (2, 2)))
-
-
-@lru_cache(maxsize=128)
-def _marker(symbol: str, size: int) -> QPainterPath:
-    return QTransform.fromScale(size, size).map(QPainterPath(Symbols[symbol]))

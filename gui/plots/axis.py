@@ -14,6 +14,9 @@ from linearlens.engine.explain.wording import MINUS, decimals_for, fixed, percen
 from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_note, draw_upright_title
 from linearlens.gui.theme.look import Look
 
+# As a natural logarithm: the ends of a wider range differ by more than about ten times.
+WIDE_LOG_RANGE = 2.4
+
 
 def round_step(least: float) -> float:
     """The smallest of 1, 2, 5, 10, 20... times a power of ten that is at least `least`."""
@@ -35,7 +38,16 @@ class Axis:
         self.knee: float | None = None
         # No tick stands below this.
         self.least = -math.inf
+        # Ticks to show in place of round numbers, as places and their words.
         self.named: Sequence[tuple[float, str]] | None = None
+        # Whether values between the named ticks mean anything. If so, a zoom gets its own ticks.
+        self.is_continuous = False
+        self.is_zoomed = False
+
+    @property
+    def scale(self) -> object:
+        """Equal for as long as each place along it stands for the same value."""
+        return self.log, self.knee, self.percent
 
     @property
     def state(self) -> tuple[Any, ...]:
@@ -53,13 +65,15 @@ class Axis:
         return 10 ** places.clip(None, 300) if self.log else places
 
     def ticks(self, low: float, high: float, length: float, look: Look) -> list[tuple[float, str]]:
-        if self.named is not None:
+        if self.named is not None and not (self.is_zoomed and self.is_continuous):
             return self._uncrowded(self.named, low, high, length, look)
         if not (high > low and length > 0 and math.isfinite(high - low)):
             return []
         space = look.line_height("small") * (2.0 if self.upright else 4.2)
         step = round_step((high - low) / max(2.0, length / space))
-        if self.log and high - low > 0.9:
+        if self.knee:
+            ticks = self._ticks_past_knee(low, high, max(2.0, length / space))
+        elif self.log and high - low > 0.9:
             factors = (1, 2, 5) if step <= 0.2 else (1, 3) if step <= 0.5 else (1,)
             stride = max(1, round(step))
             powers = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
@@ -73,6 +87,20 @@ class Axis:
             step = max(1.0, step) if self.whole else step
             ticks = [(value, self._text(value, step)) for value in _multiples(low, high, step)]
         return self._uncrowded(ticks, low, high, length, look)
+
+    def _ticks_past_knee(self, low: float, high: float, count: float) -> list[tuple[float, str]]:
+        """Powers of ten over a wide range, and even steps over a narrow one."""
+        assert self.knee
+        first, last = self.value_at(np.array([max(low, 0), max(high, 1e-6)])).tolist()
+        step = max(float(self.whole), round_step((last - first) / count))
+        values = _multiples(first, last, step)
+        if high - low > WIDE_LOG_RANGE:
+            powers = range(math.floor(math.log10(self.knee)), math.ceil(math.log10(last)) + 1)
+            factors = (1, 2, 5) if high - low < 0.7 * count else (1,)
+            values = [factor * 10.0**power for power in powers for factor in factors]
+            step = values[0]
+        texts = (self._text(value, step) for value in values)
+        return list(zip(self.place(np.array(values)).tolist(), texts, strict=True))
 
     def thickness(
         self, ticks: Sequence[tuple[float, str]], look: Look, length: float = math.inf

@@ -6,7 +6,6 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QKeyEvent,
@@ -16,21 +15,30 @@ from PySide6.QtGui import (
     QPen,
     QPolygonF,
     QResizeEvent,
+    QWheelEvent,
 )
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QPushButton, QSizePolicy
+from shiboken6 import VoidPtr, wrapInstance
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.cache import PixmapCache
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text, outline, painting
-from linearlens.gui.painting.rects import around
+from linearlens.gui.painting.rects import around, padded
 from linearlens.gui.plots.axis import Axis, round_step
+from linearlens.gui.plots.navigation import Navigation
 from linearlens.gui.theme.look import Look, TextSize, faded, look_of
-from linearlens.gui.widgets.pointer import Pointer, Target
+from linearlens.gui.widgets.controls import button, set_masked, set_shown
+from linearlens.gui.widgets.keys import claims, control_name, direction_of
+from linearlens.gui.widgets.pointer import Pointer, Shape, Target
 
 Layer: TypeAlias = Callable[[QPainter, Look], None] | None
 Place = TypeVar("Place", float, Floats)
 # Where a label may go, as steps from its point, in order of preference.
 SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
+# Qt counts this many to a notch of the wheel.
+WHEEL_NOTCH = 120
+# The share of the view by which a key, or a sideways notch of the wheel, pans.
+PAN_STEP = 0.1
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
@@ -58,6 +66,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.view.disableAutoRange()
         self.scene().addItem(self.view)
         self.view.sigRangeChanged.connect(self.refresh)
+        self.navigation = Navigation(self.view, self)
+        self.navigation.moved.connect(self.refresh)
+        # It is made when the plot is first zoomed.
+        self.whole_view_button: QPushButton | None = None
+        self._scales: object = None
         self._taken: list[QRectF] = []
         self._axes = PixmapCache(self)
         self._look: Look | None = None
@@ -99,16 +112,50 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return self.look, self.area, *map(tuple, self.view.viewRange())
 
     def set_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        if [list(x), list(y)] != self.view.targetRange():
-            self.view.setRange(xRange=x, yRange=y, padding=0)
+        """Set the whole view, which is on show unless the user has zoomed."""
+        self.navigation.follow((x, y))
+
+    def zoom_by(self, steps: float, pixel: QPointF | None = None) -> None:
+        """In for positive steps, about a pixel or else the middle. Over an axis, only it zooms."""
+        if pixel is None:
+            self.navigation.zoom(steps, None)
+        else:
+            axes = pixel.x() >= self.area.left(), pixel.y() <= self.area.bottom()
+            self.navigation.zoom(steps, self.data_under(pixel), axes)
+
+    def pan_by(self, pixels: QPointF) -> None:
+        """Move the picture as a drag of this length would."""
+        self.navigation.pan(-pixels.x() / self.area.width(), pixels.y() / self.area.height())
 
     def refresh(self) -> None:
         """Repaint, after a change to an axis or to what the layers draw."""
         self.viewport().update()
+        scales = self.measures, self.x_axis.scale, self.y_axis.scale
+        if scales != self._scales:
+            self._scales = scales
+            # The zoomed ranges would mean something else now.
+            if self.navigation.is_bounded:
+                self.navigation.show_whole()
+        self.x_axis.is_zoomed = self.y_axis.is_zoomed = self.navigation.is_zoomed
         wanted = self.framing, self.size(), self.x_axis.state, self.y_axis.state
         if wanted != self._measured:
             self._measured = wanted
             self._make_space_for_axes()
+            self._place_button()
+
+    def _place_button(self) -> None:
+        is_zoomed = self.navigation.is_zoomed
+        if is_zoomed and self.whole_view_button is None:
+            tip = f"Undo the zoom (V). To pan, drag with {control_name()} held."
+            self.whole_view_button = button("Whole view", tip, self.navigation.show_whole)
+            self.whole_view_button.setParent(self)
+        if (shown := self.whole_view_button) is not None:
+            margin = self.look.px(4)
+            shown.adjustSize()
+            corner = self.space.topRight() + QPointF(-shown.width() - margin, margin)
+            shown.move(corner.toPoint())
+            set_shown(shown, is_zoomed)
+            set_masked(shown, self.look.presenting and not self.underMouse())
 
     def _make_space_for_axes(self) -> None:
         look = self.look
@@ -143,6 +190,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def to_data(self, pixel: QPointF) -> QPointF:
         return QPointF(self.view.mapSceneToView(pixel))
 
+    def data_under(self, pixel: QPointF) -> QPointF | None:
+        """The point that stays still in a zoom about a pixel."""
+        return self.to_data(pixel)
+
     def values_at(self, pixels: Floats) -> Floats | None:
         """The (N, 2) values that the axes read at some pixels. None if they read nothing there."""
         x, y = np.array([self.to_data(QPointF(*pixel)).toTuple() for pixel in pixels.tolist()]).T
@@ -173,6 +224,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     ) -> bool:
         """From a layer: write beside a pixel, on the first side with room. False if none has."""
         look = self.look
+        if self.navigation.is_zoomed and not padded(self.area, look.px(4)).contains(at):
+            return False
         lines = text.split("\n")
         pad = look.px(5 if boxed else 2)
         line = look.line_height(size)
@@ -213,6 +266,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, look: Look) -> None:
         self._taken = []
+        if self.whole_view_button and self.navigation.is_zoomed:
+            self.reserve(QRectF(self.whole_view_button.geometry()))
         key = self.framing, self.x_axis.state, self.y_axis.state, self.grid, self.backdrop_key
 
         def paint_still(painter: QPainter) -> None:
@@ -235,12 +290,33 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if hasattr(self, "view"):
             self.refresh()
 
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and (direction := _pan_direction(event)):
+            if event.type() == QEvent.Type.KeyPress:
+                self.navigation.pan(PAN_STEP * direction[0], PAN_STEP * direction[1])
+                return True
+            if claims(event, lambda key: True):
+                return True
+        return bool(super().event(event))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        sideways, upwards = (turn / WHEEL_NOTCH for turn in event.angleDelta().toTuple())
+        if abs(sideways) > abs(upwards):
+            self.navigation.pan(-PAN_STEP * sideways, 0)
+        elif upwards:
+            self.zoom_by(upwards, event.position())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()
         self.key_pressed.emit(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.pointer.press(event)
+        is_middle = event.button() == Qt.MouseButton.MiddleButton
+        is_held = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if (is_middle or is_held) and self.navigation.can_pan:
+            self.pointer.held = self._panning(event.position(), Target())
+        else:
+            self.pointer.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer.move(pixel := event.position())
@@ -254,7 +330,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         # Passed on to the panel, which enlarges itself.
         event.ignore()
 
+    def enterEvent(self, event: QEvent) -> None:
+        self._place_button()
+
     def leaveEvent(self, event: QEvent) -> None:
+        self._place_button()
         self._hover(None)
 
     def _hover(self, point: QPointF | None) -> None:
@@ -263,9 +343,20 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _target_under(self, pixel: QPointF) -> Target | None:
         target = self.target_at(self.pointed_at(pixel)) if self.space.contains(pixel) else None
-        if target is None or (drag := target.drag) is None:
-            return target
-        return target._replace(drag=lambda to: drag(self.pointed_at(to)))
+        if target and (drag := target.drag):
+            return target._replace(drag=lambda to: drag(self.pointed_at(to)))
+        return self._panning(pixel, target or Target()) if self.navigation.can_pan else target
+
+    def _panning(self, pixel: QPointF, target: Target) -> Target:
+        """The target, with a drag from this pixel that pans."""
+
+        def drag(to: QPointF) -> None:
+            nonlocal pixel
+            self.pan_by(to - pixel)
+            pixel = to
+
+        cursor = target.cursor or (None if target.press else Shape.OpenHandCursor)
+        return target._replace(drag=drag, cursor=cursor)
 
     def _paint_layers(self, painter: QPainter, look: Look, *layers: Layer) -> None:
         for layer in filter(None, layers):
@@ -297,21 +388,29 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.y_axis.paint(painter, look, down, area, bounds)
 
 
+def _pan_direction(event: QKeyEvent) -> tuple[int, int] | None:
+    """Alt and an arrow pan, since the arrows alone move through the run."""
+    return direction_of(event) if event.modifiers() & Qt.KeyboardModifier.AltModifier else None
+
+
 def polygon(pixels: Floats) -> QPolygonF:
     """(N, 2) pixel positions for `drawPolyline`, `drawPolygon` or `drawPoints`."""
-    result: QPolygonF = pg.functions.create_qpolygonf(len(pixels))
+    result = QPolygonF()
+    result.resize(len(pixels))
     if len(pixels):
-        pg.functions.ndarray_from_qpolygonf(result)[:] = pixels
+        # Writing to its memory is a hundred times quicker than making each point.
+        memory = VoidPtr(result.data(), 2 * len(pixels) * np.float64().nbytes, True)
+        np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = pixels
     return result
 
 
 def draw_segments(painter: QPainter, ends: Floats, pen: QPen) -> None:
     """(N, 4) separate lines, each as x, y, x, y."""
-    lines = PrimitiveArray(QLineF, 4)
-    lines.resize(len(ends))
-    lines.ndarray()[:] = ends
-    painter.setPen(pen)
-    painter.drawLines(*lines.drawargs())
+    if len(ends):
+        # Each row has the memory layout of a QLineF, so Qt can read the array as it is.
+        lines = np.ascontiguousarray(ends, np.float64)
+        painter.setPen(pen)
+        painter.drawLines(wrapInstance(lines.ctypes.data, QLineF), len(lines))
 
 
 class SteadyRange:

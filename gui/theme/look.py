@@ -31,7 +31,10 @@ HIGHLIGHTER = "#ffcc00"
 PRESENTED_TEXT = 1 / 45
 
 # A class is told apart by its marker and its name as well as by its colour.
-CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t2")
+CLASS_MARKERS = (
+    *("circle", "square", "triangle up", "diamond", "triangle down"),
+    *("pentagon", "star", "hexagon", "cross", "triangle right"),
+)
 
 
 @dataclass(frozen=True)
@@ -212,7 +215,7 @@ class Look:
 
 
 def class_marker(index: int) -> str:
-    """A pyqtgraph symbol. Past ten classes, colours and markers pair up anew."""
+    """The name of the class's shape. Past ten classes, colours and markers pair up anew."""
     return CLASS_MARKERS[(index + index // len(CLASS_MARKERS)) % len(CLASS_MARKERS)]
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.lessons.player import Player
+from linearlens.gui.plots.plot import Plot
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import RACING, STANDARD, STEPPING, layout_for
 from linearlens.gui.stage.stage import Stage
@@ -27,6 +29,7 @@ class Navigator:
         self._ticker = QTimer(stage, interval=EXAMPLE_STEP_MS)
         self._ticker.timeout.connect(self._tick)
         player.turning.connect(self._stop_examples)
+        player.turning.connect(self._forget_zooms)
         stage.changed.connect(self._stop_examples)
 
     @property
@@ -73,6 +76,20 @@ class Navigator:
         elif place < len(wanted):
             stage.toggle_enlarged(wanted[place])
 
+    def zoom_plot(self, steps: int) -> None:
+        """The plot under the pointer, or else in the panel in focus. It then takes the keys."""
+        plots = self._plots_on_show()
+        pointed = [plot for plot in plots if plot.underMouse()]
+        panel = self._stage.panels.get(self._stage.focused() or "")
+        focused = [plot for plot in plots if panel and panel.isAncestorOf(plot)]
+        if plot := next(iter(pointed + focused + plots), None):
+            plot.setFocus()
+            plot.zoom_by(steps, QPointF(plot.mapFromGlobal(QCursor.pos())) if pointed else None)
+
+    def show_whole_views(self) -> None:
+        for plot in self._plots_on_show():
+            plot.navigation.show_whole()
+
     def walk_phases(self, move: Callable[[Session], object]) -> None:
         """The first press shows the step inspector until Escape, unless it or the pseudocode is
         already shown.
@@ -116,6 +133,16 @@ class Navigator:
             veil.set(blank=False, spotlight=False)
         elif not self._audience.notices.escape():
             self._stage.go_back()
+
+    def _plots_on_show(self) -> list[Plot]:
+        panels = [self._stage.panels[key] for key in self._stage.shown]
+        return [plot for panel in panels for plot in panel.findChildren(Plot) if plot.isVisible()]
+
+    def _forget_zooms(self) -> None:
+        """Each page starts as it was written. The landscape's view is one of the page's options."""
+        for plot in self._stage.findChildren(Plot):
+            if plot.navigation.is_bounded:
+                plot.navigation.show_whole()
 
     def _stop_examples(self) -> None:
         self._ticker.stop()

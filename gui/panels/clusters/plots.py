@@ -26,6 +26,7 @@ class ClusterScatter(PointPlot):
         self.has_centres = True
         self.overlay = self._paint
         self.target_at = self._target_at
+        self.navigation.keeps_shape = True
         self.cycled.connect(self._cycle)
 
     def show_content(self, content: ClusterContent | None) -> None:

@@ -104,6 +104,7 @@ class CurvePanel(Panel[CurveOptions]):
         self.plot.underlay = self._paint_lines
         self.plot.overlay = self._paint_cursor
         self.plot.target_at = partial(following, lambda to: session.seek(self._iteration_under(to)))
+        self.plot.navigation.moved.connect(self.refresh)
         self.plot.hovered.connect(lambda _: self.plot.refresh())
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
@@ -128,7 +129,8 @@ class CurvePanel(Panel[CurveOptions]):
             chance = 1 / len(moment.data.class_names)
             self.chance_level = chance_loss(moment.settings, moment.data) if is_loss else chance
         runs = moment.branch, moment.others, moment.stopped
-        if self._plotted.changed(options, moment.data, self.look, self.body_area.size(), *runs):
+        layout = self.look, self.body_area.size(), plot.navigation.is_zoomed
+        if self._plotted.changed(options, moment.data, *layout, *runs):
             self._draw_lines(moment)
         measure = Y_TITLES[options.show]
         self.header.set_title("Accuracy" if measure == "accuracy" else self.accessibleName())
@@ -174,7 +176,8 @@ class CurvePanel(Panel[CurveOptions]):
             self._log.show_value()
         # Not the plot's own area, which depends on whether there is a legend.
         space = QRectF(self.body_area.rect()).adjusted(look.px(45), 0, 0, -look.px(40))
-        self._naming = space_for(look, keys, space)
+        # In a zoom the lines may end out of sight, so the legend names them.
+        self._naming = None if self.plot.navigation.is_zoomed else space_for(look, keys, space)
         self.legend.show_keys([] if self._naming else keys)
         peaks = [(line.branch, line.curve.y.max(initial=0)) for line in self.lines]
         own = max(peak for number, peak in peaks if number == moment.branch.number)
@@ -228,7 +231,9 @@ class CurvePanel(Panel[CurveOptions]):
                 pen.setWidthF(max(1.0, look.scale / 2))
             # Batches are thinned evenly, which on a log axis leaves a long leap from the first.
             first = int(self.time.log and not width and (curve.iterations[1:2] > 1).any())
-            draw_trace(painter, trace[first:], pen)
+            # One point beyond each side is enough, and lines far outside are slow to draw.
+            start, end = trace[:, 0].searchsorted([0, self.plot.width()])
+            draw_trace(painter, trace[max(first, start - 1) : end + 1], pen)
 
     def _paint_marks(self, painter: QPainter, look: Look) -> None:
         area = self.plot.area
@@ -238,6 +243,8 @@ class CurvePanel(Panel[CurveOptions]):
         self._paint_last_change(painter, look)
         for epoch, end in self._marks.items():
             x = self.time.pixel(end)
+            if not area.left() <= x <= area.right():
+                continue
             painter.fillRect(
                 QRectF(round(x), area.top(), 1, area.height()), QColor(look.theme.line)
             )

@@ -56,6 +56,8 @@ class TimeAxis(NamedTuple):
         title = CLOCK_TITLES[self.clock]
         axis.title = f"{title} (log scale)" if self.log else title
         axis.whole = self.clock != "epochs"
+        axis.least = 0
+        axis.is_continuous = True
         axis.named = None
         axis.knee = self.after(KNEE_STEPS) if self.log else None
         if self.log:

@@ -169,6 +169,8 @@ class DescentPanel(Panel[DescentOptions]):
         for plot in (self.plot, self.guesses):
             plot.set_range((BEST_WEIGHT - reach, BEST_WEIGHT + reach), (-0.16 * top, top))
             # The space below 0 is for labels, so it has no ticks.
+            plot.y_axis.least = 0
+            plot.y_axis.is_continuous = True
             plot.y_axis.named = None
             plot.y_axis.named = plot.y_axis.ticks(0, top, self.height() / 2, self.look)
             plot.refresh()

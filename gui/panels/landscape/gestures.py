@@ -21,14 +21,10 @@ from linearlens.gui.widgets.pointer import Shape, Target
 
 REACH = 9
 START_REACH = 14
-KEY_ZOOM = 0.7
 KEY_STRIDE = 0.04
 # In degrees: for a key, and for each pixel of a drag.
 KEY_TURN = 10
 DRAG_TURN = 0.4
-# How far the user can zoom in and out from the frame that shows the path.
-CLOSEST = 1e-4
-WIDEST = 1e4
 
 
 class Gestures:
@@ -63,7 +59,7 @@ class Gestures:
         view = Map()
         view.target_at = partial(self._target_at, view)
         view.hovered.connect(partial(self._hover, view))
-        view.zoomed.connect(lambda factor, at: self.zoom(factor, view.point_at(at)))
+        view.navigation.moved.connect(partial(self._adopt_view, view))
         view.key_pressed.connect(partial(self._key, view))
         return view
 
@@ -99,21 +95,19 @@ class Gestures:
                 self._preview = preview_of_spot(chart, *point) if point else None
         return self._preview
 
-    def zoom(self, factor: float, about: tuple[float, float] | None = None) -> None:
-        if self.chart:
-            share = self.box.width / self.chart.home.width
-            factor = min(max(factor, min(1, CLOSEST / share)), max(1, WIDEST / share))
-            self._look_at(self.box.zoomed(factor, about))
-
     def restart(self) -> None:
         if self.chart and self.pin:
             self._session.restart_from(self.chart.plane.at(*self.pin))
             self.pin = None
             self._session.redraw()
 
-    def _look_at(self, box: Box) -> None:
-        self.box = box
-        self._reframe(box)
+    def _adopt_view(self, view: Map) -> None:
+        """Make a map's zoom the frame of the whole panel."""
+        if self.chart and view.navigation.is_zoomed:
+            self.box = Box.around(np.transpose(view.view.viewRange()))
+            self._reframe(self.box)
+        else:
+            self._reframe(None)
 
     def _track_pixels(self, view: Map) -> Floats:
         paths = view.paths
@@ -168,9 +162,7 @@ class Gestures:
 
     def _pan(self, view: Map, to: QPointF) -> None:
         self.drag = "pan"
-        back = self._dragged_to - to
-        unit = np.array(self.box[2:]) / view.area.size().toTuple()
-        self._look_at(self.box.moved(*(unit * (back.x(), -back.y())).tolist()))
+        view.pan_by(to - self._dragged_to)
 
     def _turn(self, view: Map, to: QPointF) -> None:
         self.drag = "turn"
@@ -207,14 +199,14 @@ class Gestures:
             self.pin = (a + move[0] * stride, b + move[1] * stride)
             self.active = view
             if not self.box.inside(np.array([self.pin])).all():
-                self._look_at(self.box.moved(move[0] * stride, move[1] * stride))
+                view.navigation.pan(
+                    move[0] * stride / self.box.width, move[1] * stride / self.box.height
+                )
         elif move and move[1]:
-            self.zoom(KEY_ZOOM ** move[1], self.pin)
+            view.navigation.zoom(move[1], QPointF(*self.pin) if self.pin else None)
         elif is_enter(event):
             self.restart()
         elif is_delete(event):
-            if not self.pin:
-                self._reframe(None)
             self.pin = None
         else:
             return

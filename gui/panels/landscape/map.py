@@ -6,8 +6,8 @@ The layers that seldom change are cached.
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.explain.landscape import axis_titles
@@ -27,7 +27,6 @@ from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.keys import claims, control_name, direction_of
 
-WHEEL_ZOOM = 0.8
 # In an export, the 3-D surface is drawn at this many times the widget's resolution.
 EXPORT_DENSITY = 2
 
@@ -41,12 +40,17 @@ class MapContent(NamedTuple):
     chart: Chart
     terrain: Terrain
     box: Box
+    is_zoomed: bool
     camera: Camera
     is_moving: bool
     trails: list[Trail]
     preview: PointPreview | None
     pin: tuple[float, float] | None
     can_drag: bool
+
+    @property
+    def framing(self) -> object:
+        return self.chart, self.box, self.is_zoomed
 
 
 def turn_of(event: QKeyEvent) -> tuple[int, int] | None:
@@ -58,10 +62,10 @@ def turn_of(event: QKeyEvent) -> tuple[int, int] | None:
 class Map(Plot):
     """One map of the loss. Its signals and its targets use pixels, not data coordinates."""
 
-    zoomed = Signal(float, object)
-
     def __init__(self) -> None:
         super().__init__(grid=False)
+        self.navigation.is_bounded = False
+        self.navigation.keeps_shape = True
         self._content: MapContent | None = None
         self._ground = PixmapCache(self)
         self._trails = PixmapCache(self)
@@ -73,21 +77,24 @@ class Map(Plot):
         self.setAccessibleName("Map of the loss")
         self.setAccessibleDescription(
             "Up and Down zoom. Shift and an arrow move a pin, Enter restarts from it, and "
-            f"Delete takes it away or shows the whole path again. {control_name()} and an arrow "
+            f"Delete takes it away. {control_name()} and an arrow "
             "turn the 3-D surface."
         )
 
     def show_content(self, content: MapContent | None) -> None:
         old = self._content
         self._content = content
-        if content and not (old and (old.chart, old.box) == (content.chart, content.box)):
+        if content and not (old and old.framing == content.framing):
             axes = self.x_axis, self.y_axis
             for axis, titles in zip(axes, axis_titles(content.chart), strict=True):
                 # Only the places of two weights are numbers worth reading.
                 axis.visible = content.chart.framing.pair is not None
                 axis.title = titles[0]
                 axis.shorter = titles[1:]
-            self.set_range(*content.box.ranges)
+            if content.is_zoomed:
+                self.navigation.restore(content.chart.home.ranges, content.box.ranges)
+            else:
+                self.navigation.restore(content.box.ranges, None)
             self.refresh()
         self.viewport().update()
 
@@ -139,9 +146,8 @@ class Map(Plot):
     def event(self, event: QEvent) -> bool:
         return claims(event, lambda key: bool(turn_of(key))) or bool(super().event(event))
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.space.contains(event.position()):
-            self.zoomed.emit(WHEEL_ZOOM ** (event.angleDelta().y() / 120), event.position())
+    def data_under(self, pixel: QPointF) -> QPointF | None:
+        return QPointF(*point) if (point := self.point_at(pixel)) else None
 
     def pointed_at(self, pixel: QPointF) -> QPointF:
         return pixel

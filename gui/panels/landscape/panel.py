@@ -46,7 +46,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
     restart.
 
     Dragging pans, or moves the start of two weights. The wheel, Up and Down zoom. Shift and an
-    arrow move the pin, Enter restarts from it, and Delete takes it away or fits the frame. In 3-D,
+    arrow move the pin, Enter restarts from it, and Delete takes it away. In 3-D,
     dragging turns the surface, as do Ctrl and the arrows.
     """
 
@@ -151,9 +151,6 @@ class LandscapePanel(Panel[LandscapeOptions]):
             "3-D",
             f"Show the loss as height. Drag, or use {control_name()} and the arrows, to turn it.",
         )
-        self.fit = self.add_command(
-            "Fit", "Show the whole path again.", lambda: self._reframe(None)
-        )
         self.choose = self.add_command("Choose…", "Choose the two weights that train.", self._pick)
         self.batch = self.add_switch(
             "on_batch",
@@ -174,7 +171,6 @@ class LandscapePanel(Panel[LandscapeOptions]):
 
     def _arrange(self, moment: Moment) -> None:
         options = self.options
-        self.offer(self.fit, options.span > 0)
         self.offer(self.choose, options.view == "weights")
         is_sampled = moment.settings.batch_size < len(moment.data.train)
         self.offer(self.batch, options.on_batch or (is_sampled and options.view != "run"))
@@ -241,6 +237,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
                 chart=chart,
                 terrain=terrain,
                 box=gestures.box,
+                is_zoomed=self.options.span > 0,
                 camera=glide.shown,
                 is_moving=is_moving,
                 trails=trails,

@@ -94,6 +94,7 @@ class Field(PointPlot):
         self._points = StillLayer(self)
         self._cells = StillLayer(self)
         self._stamps: dict[object, QPixmap] = {}
+        self.navigation.keeps_shape = True
         self.underlay = self._paint_regions
         self.overlay = self._paint_points
 
@@ -127,6 +128,8 @@ class Field(PointPlot):
         self.shown = shown
         # Animate the camera only for data that is already on screen.
         self._was_seen &= edited
+        if not edited:
+            self.navigation.show_whole()
 
     @property
     def brush(self) -> int:
@@ -145,7 +148,7 @@ class Field(PointPlot):
         assert self.shown is not None
         self._fit_view()
         points = np.vstack([self.shown.points(name) for name in self.shown.rows])
-        low, high = self.bounds.corners[[0, 2]]
+        low, high = np.transpose(self.navigation.whole)
         if not (edited and (points >= low - 1e-6).all() and (points <= high + 1e-6).all()):
             is_drawn = is_drawing(self.shown.data)
             self._around = view_around(np.vstack([points, CANVAS]) if is_drawn else points, 0.05)

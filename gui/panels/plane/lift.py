@@ -101,11 +101,13 @@ class Lift:
     ) -> None:
         plane_slice = self._decisions_for.slice
         side = (self.differences[split] > 0) == above
-        rows = plane_slice.rows[split][side]
         examples = plane_slice.inputs.data.split(split)
-        pixels = self.pixels(
-            examples.x[np.ix_(rows, plane_slice.columns)], self.differences[split][side]
-        )
+        points = examples.x[np.ix_(plane_slice.rows[split], plane_slice.columns)]
+        low, high = plane_slice.view.corners[[0, 2]]
+        # A zoom leaves some points off the floor.
+        side &= ((points >= low) & (points <= high)).all(axis=1)
+        rows = plane_slice.rows[split][side]
+        pixels = self.pixels(points[side], self.differences[split][side])
         if rings:
             wrong = pixels[self._decisions_for.wrong[split][side]]
             draw_dots(painter, wrong, 6.4 * zoom, None, look.pen(look.theme.bad, 1.1))

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 import numpy as np
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.gui.painting.pictures import rgb_of
+from linearlens.gui.painting.shapes import marker_shape
 from linearlens.gui.plots.plot import polygon
 from linearlens.gui.theme.look import Look, class_marker
 
@@ -26,7 +26,7 @@ def draw_markers(
     surface = look.theme.surface
     for klass in np.unique(labels).tolist():
         colour = look.class_colour(klass)
-        shape = QTransform.fromScale(size, size).map(Symbols[class_marker(klass)])
+        shape = marker_shape(class_marker(klass), size)
         painter.setPen(look.pen(colour, 1.2) if hollow else look.pen(surface, 0.7))
         painter.setBrush(QColor(surface if hollow else colour))
         for x, y in pixels[labels == klass].tolist():

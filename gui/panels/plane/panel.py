@@ -64,6 +64,7 @@ class PlanePanel(Panel[PlaneOptions]):
         self.field.next_frame.timeout.connect(session.redraw)
         # The rows above it can change its size while the panel's own stays the same.
         self.field.resized.connect(session.redraw)
+        self.field.navigation.moved.connect(session.redraw)
         self.editor = PointEditor(session, self.field)
         self.editor.changed.connect(lambda changes: self.set_options(**changes))
         # A drawing with no points yet, and the data that it hides until it has some.

@@ -28,6 +28,7 @@ class LogCurve(Plot):
         self.loss = 0.0
         self._top = USUAL_TOP
         self.x_axis.named = [(0, "0"), (0.5, "0.5"), (1, "1")]
+        self.x_axis.is_continuous = True
 
     def show_stages(self, shown: Stages, inputs: Inputs | None) -> None:
         """With `inputs`, the example's picture stands by its point."""

@@ -145,7 +145,7 @@ def test_pan_and_zoom_recompute_coarse_first(user, monkeypatch):
     me.drag(pointer, me.at(0.4, 0.4), me.at(0.6, 0.5))
     assert (me.map.to_pixel(*under).toPoint() - me.at(0.6, 0.5)).manhattanLength() < 10
     assert me.panel.chart.box[:2] == me.panel.options.centre
-    me.click(me.panel.fit.button)
+    me.click(me.map.whole_view_button)
     assert me.panel.chart.box == home
 
 
