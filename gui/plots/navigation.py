@@ -105,7 +105,9 @@ class Navigation(QObject):
 
     def _sizes(self) -> tuple[Floats, Floats]:
         """The width and height of the whole view, and of the view on show."""
-        whole, shown = np.diff([self.whole, self._view.viewRange()])[..., 0]
+        sizes: Floats = np.diff([self.whole, self._view.viewRange()])[..., 0]
+        whole: Floats = sizes[0]
+        shown: Floats = sizes[1]
         return np.where(whole > 0, whole, shown), shown
 
 

@@ -1,7 +1,7 @@
 """A plot in the product's look, with labels that keep out of each other's way."""
 
 from collections.abc import Callable
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
@@ -399,7 +399,8 @@ def polygon(pixels: Floats) -> QPolygonF:
     result.resize(len(pixels))
     if len(pixels):
         # Writing to its memory is a hundred times quicker than making each point.
-        memory = VoidPtr(result.data(), 2 * len(pixels) * np.float64().nbytes, True)
+        size = 2 * len(pixels) * np.float64().nbytes
+        memory: Any = VoidPtr(result.data(), size, True)  # type: ignore[call-arg, arg-type]
         np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = pixels
     return result
 
@@ -410,7 +411,8 @@ def draw_segments(painter: QPainter, ends: Floats, pen: QPen) -> None:
         # Each row has the memory layout of a QLineF, so Qt can read the array as it is.
         lines = np.ascontiguousarray(ends, np.float64)
         painter.setPen(pen)
-        painter.drawLines(wrapInstance(lines.ctypes.data, QLineF), len(lines))
+        first: Any = wrapInstance(lines.ctypes.data, QLineF)
+        painter.drawLines(first, len(lines))
 
 
 class SteadyRange:

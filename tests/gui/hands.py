@@ -1,7 +1,7 @@
 """Real keys and clicks, at places and with values chosen at random."""
 
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QHelpEvent, QKeySequence
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 LEFT = Qt.MouseButton.LeftButton
+NO_KEY = Qt.KeyboardModifier.NoModifier
+GESTURES = ["click", "drag", "double", "hover"] * 2 + ["scroll", "pan"]
 NUMBERS = [
     "0",
     "1",
@@ -68,7 +70,7 @@ class Hands:
     def point_in(self, area):
         place = self._place_in(area)
         target = area.childAt(place) or area
-        place, how = target.mapFrom(area, place), self.pick(["click", "drag", "double", "hover"])
+        place, how = target.mapFrom(area, place), self.pick(GESTURES)
         self.note(f"  {how} {type(target).__name__} of {type(area).__name__} at {place.toTuple()}")
         if not target.isVisible():
             return
@@ -93,6 +95,16 @@ class Hands:
             yield QTest.mouseMove(target, place)
             tip = QHelpEvent(QEvent.Type.ToolTip, place, target.mapToGlobal(place))
             QApplication.sendEvent(target, tip)
+        elif how in ("scroll", "pan"):
+            notches = self.pick([1, 3, 8, 40, -1, -8])
+            turn = QPoint(), QPoint(0, 120 * notches), Qt.MouseButton.NoButton, NO_KEY
+            places = QPointF(place), QPointF(target.mapToGlobal(place))
+            wheel = QWheelEvent(*places, *turn, Qt.ScrollPhase.NoScrollPhase, False)
+            yield QApplication.sendEvent(target, wheel)
+            if how == "pan":
+                QTest.mousePress(target, Qt.MouseButton.MiddleButton, pos=place)
+                QTest.mouseMove(target, self._place_in(target, beyond=30))
+                QTest.mouseRelease(target, Qt.MouseButton.MiddleButton, pos=place)
         elif how == "drag":
             yield QTest.mousePress(target, LEFT, pos=place)
             for _ in range(3):

@@ -102,7 +102,7 @@ class Lift:
         plane_slice = self._decisions_for.slice
         side = (self.differences[split] > 0) == above
         examples = plane_slice.inputs.data.split(split)
-        points = examples.x[np.ix_(plane_slice.rows[split], plane_slice.columns)]
+        points = examples.x[np.ix_(plane_slice.rows[split], np.array(plane_slice.columns))]
         low, high = plane_slice.view.corners[[0, 2]]
         # A zoom leaves some points off the floor.
         side &= ((points >= low) & (points <= high)).all(axis=1)

@@ -164,7 +164,7 @@ def test_the_keys_zoom_and_restart(user):
     home = me.panel.chart.box
     me.press(Qt.Key.Key_Up)
     assert me.panel.chart.box.width < home.width
-    me.press(Qt.Key.Key_Delete)
+    me.click(me.map.whole_view_button)
     assert me.panel.chart.box == home
     me.press(Qt.Key.Key_Right, SHIFT)
     wanted = me.panel.chart.plane.at(home.a + 0.04 * home.width, home.b)

@@ -114,6 +114,23 @@ def test_a_zoomed_curve_stays_still_as_the_run_grows_and_still_scrubs(stand):
     assert ranges(plot)[0, 1] >= 500
 
 
+def test_ink_stays_on_its_data_through_a_zoom(stand):
+    made = stand("curve", "blobs", steps=50)
+    plot = made.panel.plot
+    corner = plot.mapTo(made.panel, QPoint()).toTuple()
+    middle = np.array(plot.area.center().toTuple())
+    drawn = middle + np.array([(-20, 10), (30, -15)])
+    before = [plot.to_data(QPointF(*pixel)).toTuple() for pixel in drawn.tolist()]
+    ink = InkLayer(made.panel)
+    ink.set_strokes([stroke_on(made.panel, "curve", "pen", drawn + corner)])
+    scroll(plot, 3)
+    made.session.settle()
+    ((_, pixels, _),) = ink.placed()
+    corner = plot.mapTo(made.panel, QPoint()).toTuple()
+    assert pixels - corner == pytest.approx(plot.to_pixels(*np.transpose(before)))
+    assert np.ptp(pixels[:, 0]) > 90
+
+
 def test_a_change_of_scale_ends_the_zoom(stand):
     made = stand("curve", "blobs", steps=50, options={"log": True})
     scroll(made.panel.plot, 3)
