@@ -11,6 +11,8 @@ from linearlens.engine.data.options import LoadOptions, Role
 SplitName: TypeAlias = Literal["train", "val", "test"]
 SPLIT_NAMES: tuple[SplitName, ...] = ("train", "val", "test")
 SPLIT_TITLES: dict[SplitName, str] = {"train": "training", "val": "validation", "test": "test"}
+# The category of a table's empty cells.
+BLANK = "(blank)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +60,17 @@ class ColumnUse:
     role: Role
     # The values that a category has in training, each of which is a feature.
     categories: tuple[str, ...] = ()
-    # What a gap stands for: the training median, or the commonest training value.
+    # What replaces a missing value: the training median, or a category.
     fill: float | str | None = None
+    # How many values were missing. Saved runs and `data --json` hold it under this name.
     gaps: int = 0
+    # The unit that follows each number, such as "cm".
+    unit: str = ""
+
+    @property
+    def is_tick(self) -> bool:
+        """Whether it is one feature, which is 1 where the cell is marked and 0 where blank."""
+        return self.role == "category" and len(self.categories) == 1 and self.fill is None
 
 
 @dataclass(frozen=True)
@@ -109,6 +119,8 @@ class Dataset:
     value_range: tuple[float, float] | None = None
     # Sentences on how the source was read, where it could have been read otherwise.
     notes: tuple[str, ...] = ()
+    # The value of each option that the reader had to guess. A saved run keeps only the `notes`.
+    guessed: Mapping[str, Any] = field(default_factory=dict)
     # What the user has relabelled or excluded, and the data from before any of that.
     corrections: tuple[Correction, ...] = ()
     original: "Dataset | None" = None

@@ -13,8 +13,8 @@ from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Cancelled, Progress, in_stages, portion, silent
 from linearlens.engine.data import cache
 from linearlens.engine.data.catalog import Remote, builtin_named
-from linearlens.engine.data.readers.detect import read_path
-from linearlens.engine.data.source import Reading
+from linearlens.engine.data.readers.registry import read_path
+from linearlens.engine.data.source import ReadContext
 
 
 class NoNetwork(LensError):
@@ -38,7 +38,7 @@ def download(name: str, progress: Progress = silent) -> None:
             for remote, stage in in_stages(entry.remotes, fetching, lambda each: each.size):
                 _fetch(entry.title, remote, folder, stage)
             # Stored unpacked, which opens many times faster than the archive does.
-            source = read_path(folder, Reading(), portion(progress, 0.9, 0.99))
+            source = read_path(folder, ReadContext(), portion(progress, 0.9, 0.99))
             arrays: dict[str, Any] = {"class_names": np.array(source.class_names)}
             for split, part in source.parts.items():
                 arrays |= {f"x_{split}": part.x, f"y_{split}": part.y}
@@ -60,7 +60,7 @@ def download(name: str, progress: Progress = silent) -> None:
 
 def _opens(path: Path) -> bool:
     try:
-        read_path(path, Reading(), silent)
+        read_path(path, ReadContext(), silent)
     except LensError:
         return False
     return True

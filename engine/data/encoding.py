@@ -9,9 +9,15 @@ from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import limits
-from linearlens.engine.data.dataset import ColumnUse, Dataset, Skipped, Split
+from linearlens.engine.data.dataset import BLANK, ColumnUse, Dataset, Skipped, Split
 from linearlens.engine.data.pictures import as_bytes
-from linearlens.engine.data.readers.tables.cells import LIKE_GAPS, class_key, class_name, to_number
+from linearlens.engine.data.readers.tables.cells import (
+    MISSING_MARKERS,
+    class_key,
+    class_name,
+    split_unit,
+    to_number,
+)
 from linearlens.engine.data.shades import to_pixels, value_range
 
 
@@ -23,7 +29,7 @@ def encode(data: Dataset, deep: Mapping[str, Array]) -> Dataset:
 
 
 def feature_sources(data: Dataset) -> list[tuple[str, str, float]]:
-    """For each feature: its column, the value that it flags or "", and what it is at a gap."""
+    """For each feature: its column, the category that it flags or "", and its value if missing."""
     found: list[tuple[str, str, float]] = []
     for use in data.columns:
         if use.role == "category":
@@ -34,7 +40,17 @@ def feature_sources(data: Dataset) -> list[tuple[str, str, float]]:
 
 
 def encode_row(data: Dataset, row: Mapping[str, object]) -> list[float]:
-    """The features of a new row of a table, whose cells are read as the table's were."""
+    """The features of a new row of a table, whose cells are read as the table's were.
+
+    `data` is the table as loaded, and `row` holds a cell for each column that was used.
+
+    >>> from pathlib import Path
+    >>> from linearlens.engine.data import load_dataset
+    >>> rows = [f"{150 + n} cm,{'fm'[n % 3 == 0]},{'ab'[n % 2]}" for n in range(20)]
+    >>> _ = Path("team.csv").write_text("\\n".join(["height,sex,label", *rows]))
+    >>> encode_row(load_dataset("team.csv"), {"height": "172 cm", "sex": "m"})
+    [172.0, 0.0, 1.0]
+    """
     features: list[float] = []
     for use in checks.instance(data, "data", Dataset).columns:
         if use.role not in ("feature", "category"):
@@ -43,7 +59,10 @@ def encode_row(data: Dataset, row: Mapping[str, object]) -> list[float]:
             raise LensError(f"The row must be a dict with a cell for {use.name!r}.")
         cell = "" if row[use.name] is None else str(row[use.name]).strip()
         if use.role == "feature":
-            number = to_number(cell, ".")
+            digits, unit = split_unit(cell)
+            if use.unit and unit not in ("", use.unit):
+                raise LensError(f"{use.name!r} is in {use.unit}, but the row has {cell!r}.")
+            number = to_number(digits if use.unit else cell, ".")
             features.append(number if np.isfinite(number) else float(use.fill or 0))
         else:
             category = _category_of(cell, use)
@@ -55,30 +74,36 @@ def _category_of(cell: str, use: ColumnUse) -> object:
     if cell in use.categories:
         return cell
     name = class_name(cell)
-    if not name or name in LIKE_GAPS:
+    if not name or name in MISSING_MARKERS:
         return use.fill
-    return next((each for each in use.categories if class_key(each) == class_key(name)), None)
+    key = str.casefold if use.is_tick else class_key
+    return next((each for each in use.categories if key(each) == key(name)), None)
 
 
-def _gaps(data: Dataset) -> Array:
-    """How many each value of an example has, in all splits."""
-    gaps: Array = np.sum([np.isnan(split.x).sum(axis=0) for split in data.splits.values()], 0)
-    return gaps
+def _count_missing(data: Dataset) -> Array:
+    """For each value of an example, how often it is missing in all splits."""
+    counts: Array = np.sum([np.isnan(split.x).sum(axis=0) for split in data.splits.values()], 0)
+    return counts
 
 
 def _encoded_rows(data: Dataset) -> Dataset:
-    gaps = _gaps(data).tolist()
-    if not data.columns and not any(gaps):
+    missing = _count_missing(data).tolist()
+    if not data.columns and not any(missing):
         return data
-    columns = data.columns or [ColumnUse(f"feature {n + 1}", "feature") for n in range(len(gaps))]
+    columns = data.columns or [
+        ColumnUse(f"feature {n + 1}", "feature") for n in range(len(missing))
+    ]
     given = [use for use in columns if use.role in ("feature", "category")]
-    learnt = [_learnt(*each) for each in zip(given, data.train.x.T, gaps, strict=True)]
+    learnt = [_learnt(*each) for each in zip(given, data.train.x.T, missing, strict=True)]
     by_name = {use.name: use for use in learnt}
     empty = [use.name for use in learnt if use.role == "left-out"]
     skipped = (Skipped(name, "empty in every training row", "column") for name in empty)
     uses = tuple(by_name.get(use.name, use) for use in columns)
     data = replace(data, columns=uses, skipped=(*data.skipped, *skipped))
-    names = [f"{name} = {value}" if value else name for name, value, _ in feature_sources(data)]
+    names = [
+        f"{name} = {value}" if value and not by_name[name].is_tick else name
+        for name, value, _ in feature_sources(data)
+    ]
     if not names:
         raise LensError("The training examples have no values to learn from.")
     limits.check_model(len(data.class_names), (len(names),))
@@ -88,15 +113,18 @@ def _encoded_rows(data: Dataset) -> Dataset:
     )
 
 
-def _learnt(use: ColumnUse, values: Floats, gaps: int) -> ColumnUse:
+def _learnt(use: ColumnUse, values: Floats, missing: int) -> ColumnUse:
     known = values[~np.isnan(values)]
     if not len(known):
         return ColumnUse(use.name, "left-out")
     if use.role == "feature":
-        return replace(use, fill=float(np.median(known)), gaps=gaps)
+        return replace(use, fill=float(np.median(known)), gaps=missing)
+    if use.categories[1:] == (BLANK,):
+        return replace(use, categories=use.categories[:1])
     counts = np.bincount(known.astype(np.intp))
     seen = tuple(use.categories[code] for code in np.flatnonzero(counts))
-    return replace(use, categories=seen, fill=use.categories[counts.argmax()], gaps=gaps)
+    fill = BLANK if BLANK in seen else use.categories[counts.argmax()]
+    return replace(use, categories=seen, fill=fill, gaps=missing)
 
 
 def _expanded(x: Floats, given: list[ColumnUse], learnt: list[ColumnUse], width: int) -> Floats:
@@ -109,9 +137,9 @@ def _expanded(x: Floats, given: list[ColumnUse], learnt: list[ColumnUse], width:
         elif use.role == "category":
             # A value that training never saw sets no column.
             seen = {value: place for place, value in enumerate(use.categories)}
-            places = np.array(
-                [seen.get(value, -1) for value in (*before.categories, str(use.fill))]
-            )
+            # A blank that training never saw is a missing value, and the last place is for those.
+            values_meant = [str(use.fill) if each == BLANK else each for each in before.categories]
+            places = np.array([seen.get(value, -1) for value in (*values_meant, str(use.fill))])
             places = places[np.nan_to_num(values, nan=-1).astype(np.intp)]
             out[places >= 0, start + places[places >= 0]] = 1
             start += len(seen)
@@ -119,10 +147,10 @@ def _expanded(x: Floats, given: list[ColumnUse], learnt: list[ColumnUse], width:
 
 
 def _scaled_images(data: Dataset) -> Dataset:
-    if data.train.x.dtype.kind == "f" and (gaps := int(_gaps(data).sum())):
+    if data.train.x.dtype.kind == "f" and (missing := int(_count_missing(data).sum())):
         known = ~np.isnan(data.train.x)
         mean = data.train.x.sum(0, np.float64, where=known) / np.maximum(1, known.sum(0))
-        note = f"Filled {gaps:,} missing pixel values from the mean training image."
+        note = f"Filled {missing:,} missing pixel values from the mean training image."
         data = data.mapped(lambda s: np.where(np.isnan(s.x), mean, s.x), notes=(*data.notes, note))
     shades = value_range(data.train.x)
     scaled = None if data.train.x.dtype == np.uint8 or shades == (0, 255) else shades

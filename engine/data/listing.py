@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 
-_MOST_LISTED = 14
 
-
-def listing(names: Iterable[str], joiner: str = "and") -> str:
+def listing(names: Iterable[str], joiner: str = "and", most: int = 14) -> str:
     """As in "a, b and c", on one line and cut short when there are many."""
     items = [" ".join(name.split())[:60] for name in names]
-    if len(items) > _MOST_LISTED:
-        items[_MOST_LISTED - 1 :] = [f"{len(items) - _MOST_LISTED + 1:,} more"]
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
 
 

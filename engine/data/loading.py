@@ -22,12 +22,11 @@ from linearlens.engine.data.encoding import encode
 from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import LoadOptions, Role
-from linearlens.engine.data.readers.detect import read_path
 from linearlens.engine.data.readers.labelled import from_memory
-from linearlens.engine.data.readers.tables.label import likely_first
-from linearlens.engine.data.readers.tables.opening import TABLE_SUFFIXES, parse
+from linearlens.engine.data.readers.registry import TABLE_SUFFIXES, parse_table, read_path
+from linearlens.engine.data.readers.tables.roles import label_choices
 from linearlens.engine.data.selection import at_size, select
-from linearlens.engine.data.source import Reading, Source
+from linearlens.engine.data.source import ReadContext, Source, refuse_other_options
 from linearlens.engine.data.splits import assemble, sized
 
 Reader: TypeAlias = Callable[[Path, LoadOptions, Progress], Source]
@@ -56,14 +55,46 @@ def load_dataset(
     test_size: float | str | None = None,
     class_level: int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header_row: int | None = None,
+    picture_shape: Sequence[int] | str | None = None,
+    column_major: bool | None = None,
+    whole_picture: bool | None = None,
     progress: Progress = silent,
 ) -> Dataset:
-    """Loads a name in `BUILTINS`, a file or folder, or arrays `(X, y)`. It never uses the network.
+    """Loads a dataset. It never uses the network or changes a file.
 
-    `label` names a table's label column, and `roles` says what other columns are for.
-    `image_size` is the side of square images, `classes` are the classes to keep, and `per_class`
-    caps the training examples of each. `val_size` and `test_size` are shares or counts.
-    `class_level` is the depth of the class folders, and `sheet` a workbook's sheet.
+    Parameters
+    ----------
+    source
+        A name in `BUILTINS`, the path of a file or folder, or a pair of arrays `(X, y)`.
+    label, roles
+        A table's label column, and what other columns are for.
+    image_size, whole_picture
+        The side of square images, and whether to fit each whole picture instead of cropping it.
+    classes, per_class
+        The classes to keep, and the most training examples to keep of each.
+    val_size, test_size
+        The share or the count of examples to hold out.
+    class_level, sheet
+        The depth of the class folders, from 1, and a workbook's sheet.
+    encoding, delimiter, decimal
+        How text is read. Each is guessed unless it is given.
+    header_row
+        The line that names the columns, from 1, or 0 if there is none.
+    picture_shape, column_major
+        The (height, width) or (height, width, channels) that rows of numbers fold into, and
+        whether they were unrolled column by column. `"none"` keeps them as rows.
+    progress
+        A function that is called with the fraction done.
+
+    Examples
+    --------
+    >>> X = np.arange(120).reshape(20, 6)
+    >>> load_dataset((X, [0, 1] * 10), picture_shape=(2, 3), val_size=4)
+    <Dataset 'Arrays': 2 classes, shape (2, 3, 1), 16 train, 4 val, 0 test>
     """
     given = {name: value for name, value in locals().items() if name in LoadOptions.model_fields}
     try:
@@ -74,8 +105,7 @@ def load_dataset(
     if not isinstance(source, tuple | list):
         return load(source, options, _read, progress)
     _check_size(options)
-    Reading(options).accept()
-    return _built("Arrays", from_memory(source), options, progress)
+    return _built("Arrays", from_memory(source, ReadContext(options)), options, progress)
 
 
 def load(
@@ -84,7 +114,7 @@ def load(
     _check_size(options)
     if not isinstance(source, str) or source not in BUILTINS:
         return _load_path(_existing(source), options, read, progress)
-    Reading(options).accept()
+    refuse_other_options(options)
     entry = BUILTINS[source]
     if entry.make:
         data = narrowed(entry.make(), options, progress)
@@ -106,24 +136,40 @@ def narrowed(data: Dataset, options: LoadOptions, progress: Progress) -> Dataset
         data = replace(data, train=train, val=val, test=test)
     # Rows move, so any corrections become part of the data.
     data = replace(data, corrections=(), original=None)
-    data = at_size(select(data, options), options.image_size, progress)
+    data = at_size(select(data, options), options, progress)
     progress(1.0)
     return data
 
 
 def table_columns(path: str | os.PathLike[str], progress: Progress = silent) -> list[str]:
-    """The choices for `label`, likely ones first. Empty unless the path is a table's file."""
+    """The columns of the table in the file at `path`, with the likeliest label first.
+
+    The list is empty for any other kind of source. `progress` is called with the fraction done.
+
+    >>> _ = Path("pets.csv").write_text("mass,species\\n4.5,cat\\n20.5,dog\\n3.5,cat\\n9.5,dog")
+    >>> table_columns("pets.csv")
+    ['species', 'mass']
+    """
     checks.function(progress, "progress")
     if isinstance(path, str) and path in BUILTINS:
         return []
     found = _existing(path)
-    if not found.is_file() or not found.name.casefold().endswith((*TABLE_SUFFIXES, ".txt", ".tab")):
+    if not found.is_file() or not found.name.casefold().endswith((*TABLE_SUFFIXES, ".txt")):
         return []
-    return likely_first(parse(files.on_disk(found), Reading(), progress).columns)
+    return label_choices(parse_table(files.on_disk(found), ReadContext(), progress))
 
 
 def remember_copy(name: str, path: str | os.PathLike[str], progress: Progress = silent) -> Dataset:
-    """Checks that `path` holds this built-in dataset, which from then on loads from there."""
+    """Checks that `path` holds the built-in dataset `name`, which from then on loads from there.
+
+    It returns the dataset. `progress` is called with the fraction done.
+
+    >>> try:
+    ...     data = remember_copy("cifar10", "cifar-10-batches-py")
+    ... except LensError:
+    ...     print("There is no whole copy here.")
+    There is no whole copy here.
+    """
     entry = builtin_named(name)
     checks.function(progress, "progress")
     data = _load_path(_existing(path), LoadOptions(), _read, progress)
@@ -159,15 +205,26 @@ def _existing(source: object) -> Path:
 
 
 def _read(path: Path, options: LoadOptions, progress: Progress) -> Source:
-    return read_path(path, Reading(options), progress)
+    return read_path(path, ReadContext(options), progress)
 
 
 def _built(name: str, source: Source, options: LoadOptions, progress: Progress) -> Dataset:
     """The splits are settled before anything is learnt from the values."""
     data = select(assemble(name, source, options), options)
-    data = at_size(encode(data, source.deep), options.image_size, progress)
+    data = at_size(encode(data, source.deep), options, progress)
+    _refuse_identical_pictures(data)
     progress(1.0)
     return data
+
+
+def _refuse_identical_pictures(data: Dataset) -> None:
+    first = data.train.x[0]
+    pictures = (picture for split in data.splits.values() for picture in split.x)
+    if data.is_images and all(np.array_equal(picture, first) for picture in pictures):
+        raise LensError(
+            "All the pictures come out the same, so there is nothing to learn. If they differ "
+            "only near their edges, fit the whole picture instead of cropping it."
+        )
 
 
 def _stages(options: LoadOptions, progress: Progress) -> tuple[Progress, Progress]:

@@ -1,13 +1,26 @@
 """The choices that a user can make about a source."""
 
+import codecs
 import numbers
 import re
 from typing import Annotated, Literal, TypeAlias, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+)
 
 Role: TypeAlias = Literal["feature", "category", "label", "split", "file", "left-out"]
 ROLES: tuple[Role, ...] = get_args(Role)
+# The options that say how a file's text is cut into a table.
+TEXT_OPTIONS = ("encoding", "delimiter", "decimal", "header_row")
+# The delimiters that are guessed. On a tie the earlier wins, as decimal commas split evenly too.
+DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 
 
 def split_size(value: object) -> int | float:
@@ -28,7 +41,40 @@ def split_size(value: object) -> int | float:
     raise ValueError("give a share below 1, such as 0.2 or 20%, or a whole count, such as 1000")
 
 
+def _encoding(name: str) -> str:
+    """Python's usual name for a text encoding."""
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise ValueError(f"{name!r} is not a known encoding, such as utf-8 or cp1252") from None
+    return codecs.lookup(name).name
+
+
+def _delimiter(text: str) -> str:
+    named = {name: character for character, name in DELIMITERS.items()} | {"\\t": "\t"}
+    character = named.get(text.casefold(), text)
+    if len(character) != 1 or character in '"\r\n\0':
+        raise ValueError("give one character, or a name such as tab or semicolon")
+    return character
+
+
+def _sides(value: object) -> object:
+    """Text may be `28x28`, `32 32 3` or `none`."""
+    if not isinstance(value, str):
+        return value
+    return () if value.casefold() == "none" else re.split(r"\s*[x×X, ]\s*", value.strip())
+
+
+def _picture_shape(sides: tuple[int, ...]) -> tuple[int, ...]:
+    if len(sides) == 1 or sides[2:] not in ((), (1,), (3,)):
+        raise ValueError("give a height, a width and perhaps 1 or 3 channels, as in 28x28, or none")
+    return sides
+
+
 Size: TypeAlias = Annotated[int | float, BeforeValidator(split_size)]
+PictureShape: TypeAlias = Annotated[
+    tuple[PositiveInt, ...], BeforeValidator(_sides), AfterValidator(_picture_shape)
+]
 
 
 class LoadOptions(BaseModel):
@@ -45,6 +91,14 @@ class LoadOptions(BaseModel):
     test_size: Size | None = None
     class_level: PositiveInt | None = None
     sheet: str | None = None
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None
+    decimal: Literal[".", ","] | None = None
+    header_row: NonNegativeInt | None = None
+    # An empty shape keeps the rows as they are.
+    picture_shape: PictureShape | None = None
+    column_major: bool | None = None
+    whole_picture: bool | None = None
 
     @field_validator("roles")
     @classmethod

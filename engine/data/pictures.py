@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from linearlens.engine.data.files import (
     on_disk,
     reading,
 )
-from linearlens.engine.data.shades import to_pixels, value_range
+from linearlens.engine.data.shades import opaque, to_pixels, value_range
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -47,14 +47,23 @@ _NEEDS_HEIF = (
 _ONE_READER = threading.Lock()
 
 
+class Decoded(NamedTuple):
+    # (height, width, 1 or 3): bytes, or the true values of a grey picture of over 8 bits.
+    pixels: Array
+    # The share of the picture's area that was cropped away.
+    cropped: float
+
+
 def read_picture(
     source: str | os.PathLike[str] | bytes,
     shape: Sequence[int],
     value_range: tuple[float, float] | None = None,
+    whole_picture: bool = False,
 ) -> Pixels:
     """A picture file, or its bytes, as an image folder would load it: uint8 (H, W, C).
 
-    A dataset's `value_range` scales a picture of more than 8 bits as its own were.
+    A dataset's `value_range` scales a picture of more than 8 bits as its own were, and
+    `whole_picture` fits all of the picture into `shape` instead of cropping it.
     """
     sides = checks.items(shape, "shape")
     if len(sides) == 1:
@@ -77,7 +86,7 @@ def read_picture(
         with reading(path.name):
             file = on_disk(path)
     try:
-        pixels = as_bytes(decode(file, height, width), value_range)
+        pixels = as_bytes(decode(file, height, width, whole_picture).pixels, value_range)
     except LensError as error:
         raise LensError(f"Could not use {file.name}: {error}.") from error
     if channels == 1 and pixels.shape[2] == 3:
@@ -94,11 +103,8 @@ def as_bytes(values: Array, shades: tuple[float, float] | None = None) -> Pixels
     return to_pixels(values[None], shades).reshape(values.shape)
 
 
-def decode(file: File, height: int, width: int) -> Array:
-    """(height, width, 1 or 3): bytes, or a deeper grey's own values.
-
-    The message of a LensError is the reason for skipping the file.
-    """
+def decode(file: File, height: int, width: int, whole: bool = False) -> Decoded:
+    """A picture at this size. The message of a LensError is the reason for skipping the file."""
     from PIL import ImageOps
 
     with _opened(file) as image:
@@ -107,9 +113,25 @@ def decode(file: File, height: int, width: int) -> Array:
         if image.width * image.height > limits.MAX_DECODED_PIXELS:
             raise LensError(f"more pixels than the limit of {limits.MAX_DECODED_PIXELS:,}")
         ImageOps.exif_transpose(image, in_place=True)
+        cropped = 0.0 if whole else cropped_share((image.height, image.width), (height, width))
         if image.mode.startswith(("I", "F")):
-            return _deep(image, height, width)
-        return _to_pixels(_fit(_plain(image), height, width))
+            return Decoded(_deep(image, height, width, whole), cropped)
+        return Decoded(_to_pixels(_fit(_plain(image), height, width, whole)), cropped)
+
+
+def cropped_share(shape: Sequence[int], wanted: Sequence[int]) -> float:
+    """How much of a picture of one (height, width) is lost by cropping it to the other."""
+    ratio = shape[0] * wanted[1] / (shape[1] * wanted[0])
+    return 1 - min(ratio, 1 / ratio)
+
+
+def crop_notes(shares: Sequence[float]) -> tuple[str, ...]:
+    """A sentence for the summary, if cropping took a noticeable share of any picture."""
+    average, most = f"{np.mean(shares):.0%}", f"{max(shares):.0%}"
+    if max(shares) < 0.02:
+        return ()
+    amount = f"{most} of each picture" if average == most else f"{average} on average, up to {most}"
+    return (f"Cropped away {amount}; the whole picture can be fitted instead.",)
 
 
 def upright_size(file: File) -> tuple[int, int]:
@@ -121,8 +143,8 @@ def upright_size(file: File) -> tuple[int, int]:
         return image.size if turned else (image.height, image.width)
 
 
-def resize(pixels: Pixels, size: int) -> Pixels:
-    return _to_pixels(_fit(_to_image(pixels), size, size))
+def resize(pixels: Pixels, size: int, whole: bool = False) -> Pixels:
+    return _to_pixels(_fit(_to_image(pixels), size, size, whole))
 
 
 @cache
@@ -171,33 +193,40 @@ def _opened(file: File) -> Iterator["Image"]:
         raise LensError("cut off or damaged") from error
 
 
-def _deep(image: "Image", height: int, width: int) -> Array:
+def _deep(image: "Image", height: int, width: int, whole: bool) -> Array:
     """A grey picture of over 8 bits, fitted. Pillow's own conversion would clip it to white."""
     from PIL import Image
 
     values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
     if "transparency" in image.info:
         values[values == image.info["transparency"]] = 65535
-    fitted = np.asarray(_fit(Image.fromarray(values), height, width))[..., None]
+    fitted = np.asarray(_fit(Image.fromarray(values), height, width, whole))[..., None]
     fitted = fitted.clip(values.min(), values.max())
     is_short = image.mode != "F" and values.min() >= 0 and values.max() <= 65535
     return fitted.round().astype(np.uint16) if is_short else fitted
 
 
 def _plain(image: "Image") -> "Image":
-    """Eight-bit grey or RGB, with anything transparent composed on white."""
+    """Eight-bit grey or RGB, with no transparency."""
     from PIL import Image
 
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        image = Image.fromarray(opaque(np.asarray(image.convert("RGBA"))))
     return image if image.mode == mode else image.convert(mode)
 
 
-def _fit(image: "Image", height: int, width: int) -> "Image":
-    """The largest centred part with the wanted proportions, scaled: cropped, never squashed."""
+def _fit(image: "Image", height: int, width: int, whole: bool) -> "Image":
+    """The picture at this size, never squashed: its centre, or all of it between black bars."""
     from PIL import Image
 
+    if whole:
+        scale = min(width / image.width, height / image.height)
+        size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+        fitted = Image.new(image.mode, (width, height))
+        corner = (width - size[0]) // 2, (height - size[1]) // 2
+        fitted.paste(image.resize(size, Image.Resampling.BICUBIC, reducing_gap=3.0), corner)
+        return fitted
     scale = min(image.width / width, image.height / height)
     left = max(0.0, (image.width - scale * width) / 2)
     top = max(0.0, (image.height - scale * height) / 2)

@@ -11,12 +11,13 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, portion
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.loading import load, narrowed
-from linearlens.engine.data.options import LoadOptions
-from linearlens.engine.data.readers.detect import read_path
+from linearlens.engine.data.options import TEXT_OPTIONS, LoadOptions
+from linearlens.engine.data.readers.registry import read_path
 from linearlens.engine.data.rows import rows_by_class
-from linearlens.engine.data.source import Reading, Source, SourceChoices
+from linearlens.engine.data.source import ReadContext, Source, SourceChoices
 
 _NARROWING = ("classes", "per_class", "image_size")
+_PARSING = ("image_size", "whole_picture", *TEXT_OPTIONS)
 
 
 class ClassPreview(NamedTuple):
@@ -49,7 +50,7 @@ class Previewer:
         self._every_class: tuple[LoadOptions, Dataset] | None = None
         self._last_read: tuple[object, Source] | None = None
         self._memory: dict[Hashable, Any] = {}
-        self._image_size: int | None = None
+        self._parsing: list[object] = []
         self._reader_narrows = False
 
     def preview(self, options: LoadOptions, progress: Progress) -> Preview:
@@ -87,26 +88,25 @@ class Previewer:
 
     def _read(self, path: Path, options: LoadOptions, progress: Progress) -> Source:
         if not self._last_read or self._last_read[0] != self._key(path, options):
-            if options.image_size != self._image_size:
+            # What was parsed or decoded under other values of these is of no more use.
+            parsing = [getattr(options, name) for name in _PARSING]
+            if parsing != self._parsing:
                 self._memory = {}
-                self._image_size = options.image_size
+                self._parsing = parsing
             self._last_read = None
-            reading = Reading(options, self._memory)
+            context = ReadContext(options, self._memory)
             try:
-                source = read_path(path, reading, progress)
+                source = read_path(path, context, progress)
             except LensError:
-                # A mistyped option fails before the reader has seen all that is on offer.
-                self.choices = (
-                    self.choices if reading.choices == SourceChoices() else reading.choices
-                )
+                self.choices = context.choices
                 raise
-            self.choices = reading.choices
-            self._reader_narrows = reading.narrowed
+            self.choices = context.choices
+            self._reader_narrows = context.narrowed
             self._last_read = self._key(path, options), source
         return self._last_read[1].copy()
 
     def _key(self, path: Path, options: LoadOptions) -> object:
-        """All that a reading depends on."""
+        """Everything that the result of reading the source depends on."""
         if self._reader_narrows:
             return path, options
         return path, options.without(*_NARROWING, "val_size", "test_size")

@@ -14,7 +14,7 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.files import clean_name
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import LoadOptions
-from linearlens.engine.data.pictures import resize
+from linearlens.engine.data.pictures import crop_notes, cropped_share, resize
 from linearlens.engine.data.rows import keep_in_place, rows_by_class
 
 
@@ -38,8 +38,12 @@ def select(data: Dataset, options: LoadOptions) -> Dataset:
     return replace(data, class_names=names, train=train, val=val, test=test, options=options)
 
 
-def at_size(data: Dataset, size: int | None, progress: Progress) -> Dataset:
-    """The images at this size, or as they are. Examples that are too large are refused."""
+def at_size(data: Dataset, options: LoadOptions, progress: Progress) -> Dataset:
+    """The images at the chosen size, or as they are. Examples that are too large are refused."""
+    size = options.image_size
+    whole = bool(options.whole_picture)
+    if whole and not data.is_images:
+        raise LensError("The whole picture can only be fitted for images, and this is a table.")
     if size and not data.is_images:
         raise LensError("An image size can only be chosen for images, and this is a table.")
     shape = (size, size, data.shape[2]) if size else data.shape
@@ -50,7 +54,8 @@ def at_size(data: Dataset, size: int | None, progress: Progress) -> Dataset:
         return data
     limits.check_size(data.count, math.prod(shape), advice)
     stages = dict(in_stages(data.splits.values(), progress, len))
-    return data.mapped(lambda split: _resized(split.x, size, stages[split]))
+    notes = data.notes + (() if whole else crop_notes([cropped_share(data.shape, shape)]))
+    return data.mapped(lambda split: _resized(split.x, size, whole, stages[split]), notes=notes)
 
 
 def class_indices(names: list[str], wanted: Sequence[str]) -> list[int]:
@@ -68,12 +73,12 @@ def class_indices(names: list[str], wanted: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _resized(images: Pixels, size: int, progress: Progress) -> Pixels:
+def _resized(images: Pixels, size: int, whole: bool, progress: Progress) -> Pixels:
     if images.shape[1:3] == (size, size):
         return images
     x = np.empty((len(images), size, size, images.shape[3]), np.uint8)
     for row, image in enumerate(images):
         if row % 256 == 0:
             progress(row / len(images))
-        x[row] = resize(image, size)
+        x[row] = resize(image, size, whole)
     return x

@@ -4,6 +4,8 @@ import numpy as np
 
 from linearlens.engine.common.arrays import Array, Pixels, slices
 
+_NEARLY_WHITE = 224
+
 
 def value_range(train: Array) -> tuple[float, float]:
     """The values that stand for black and for white in these images."""
@@ -24,7 +26,7 @@ def value_range(train: Array) -> tuple[float, float]:
 
 
 def to_pixels(x: Array, shades: tuple[float, float]) -> Pixels:
-    """(N, H, W, C) as bytes, with anything transparent composed on white."""
+    """(N, H, W, C) as bytes, with no transparency."""
     black, white = shades
     if x.dtype != np.uint8:
         scaled = np.empty(x.shape, np.uint8)
@@ -33,6 +35,16 @@ def to_pixels(x: Array, shades: tuple[float, float]) -> Pixels:
             scaled[part] = np.rint(block.clip(0, 1) * 255)
         x = scaled
     if x.shape[3] == 4:
-        opacity = x[..., 3:].astype(np.uint16)
-        x = (255 - ((255 - x[..., :3]) * opacity + 127) // 255).astype(np.uint8)
+        x = np.array([opaque(picture) for picture in x], np.uint8).reshape(*x.shape[:3], 3)
     return np.ascontiguousarray(x)
+
+
+def opaque(picture: Pixels) -> Pixels:
+    """An RGBA picture composed on white, or on black if white would hide all that it shows."""
+    colours = picture[..., :3]
+    opacity = picture[..., 3:].astype(np.uint16)
+    on_white: Pixels = (255 - ((255 - colours) * opacity + 127) // 255).astype(np.uint8)
+    if on_white.min() < _NEARLY_WHITE or not opacity.any() or colours.max() < _NEARLY_WHITE:
+        return on_white
+    on_black: Pixels = ((colours * opacity + 127) // 255).astype(np.uint8)
+    return on_black if np.ptp(on_black) > np.ptp(on_white) else on_white

@@ -1,5 +1,6 @@
 """From what a reader found to three splits that share no example."""
 
+import re
 from collections.abc import Collection
 from typing import TypeAlias
 
@@ -21,6 +22,7 @@ Parts: TypeAlias = dict[SplitName, Split]
 LARGE_SET = 5_000
 LONG_ROW = 32
 _SPLIT_SEED = 0
+_AUGMENTED_NAME = re.compile(r"(.+)\.rf\.\w+\.\w+")
 _HIDDEN_LABELS = {"-1", "?", "na", "nan", "none", "unknown", "unlabeled", "unlabelled"}
 
 
@@ -35,7 +37,7 @@ def assemble(name: str, source: Source, options: LoadOptions) -> Dataset:
     if not _equal_means_copied(parts["train"].x):
         copies: Ints = np.arange(len(parts["train"]))
     elif len(parts) == 1:
-        copies = first_copies(parts["train"].x)
+        copies = _first_copies([parts["train"]])
     else:
         parts, copies = _without_leaks(parts, names, skipped)
     return Dataset(
@@ -46,6 +48,7 @@ def assemble(name: str, source: Source, options: LoadOptions) -> Dataset:
         label_column=source.label_column,
         columns=source.columns,
         notes=source.notes,
+        guessed=source.guessed,
     )
 
 
@@ -111,13 +114,35 @@ def _equal_means_copied(x: Array) -> bool:
     return bool(chance_pairs < 0.001)
 
 
+def _first_copies(parts: list[Split]) -> Ints:
+    """As `first_copies`, but Roboflow's augmented versions of one picture are copies too."""
+    first = first_copies(*(part.x for part in parts))
+
+    def root(row: int) -> int:
+        while first[row] != row:
+            row = int(first[row])
+        return row
+
+    originals: dict[tuple[int, str], int] = {}
+    start = 0
+    for part in parts:
+        for row, name in enumerate(() if part.names is None else part.names):
+            if match := _AUGMENTED_NAME.fullmatch(name.rpartition("/")[2]):
+                # Pictures of different classes often share a name, such as 1.jpg.
+                other = originals.setdefault((int(part.y[row]), match[1]), start + row)
+                earlier, later = sorted((root(other), root(start + row)))
+                first[later] = earlier
+        start += len(part)
+    return np.array([root(row) for row in range(len(first))]) if originals else first
+
+
 def _without_leaks(parts: Parts, names: list[str], skipped: list[Skipped]) -> tuple[Parts, Ints]:
     """Keeps an example that stands in several splits only in the last: test, else validation.
 
     Also returns the `first_copies` of what is left of training.
     """
     order: list[SplitName] = [split for split in ("test", "val", "train") if split in parts]
-    first = first_copies(*(parts[split].x for split in order))
+    first = _first_copies([parts[split] for split in order])
     noun = "image" if parts["train"].x.ndim > 2 else "row"
     start = 0
     clean = {}

@@ -11,7 +11,15 @@ _MOST_NAMED = 3
 
 
 def summary(data: Dataset) -> str:
-    """The label's name, and what was encoded, filled or left out. Empty if nothing was."""
+    """The label's name, and what was guessed, encoded, filled or left out in loading `data`.
+
+    It is empty if there is nothing to say.
+
+    >>> from linearlens.engine.data import load_dataset
+    >>> X = [[1, 2], [2, float("nan")], [3, 1], [4, 0]]
+    >>> summary(load_dataset((X, ["a", "a", "b", "b"])))
+    'Filled 1 missing value in feature 2.'
+    """
     checks.instance(data, "data", Dataset)
     label = f"Label: {listing([data.label_column])}. " if data.label_column else ""
     return (label + treatment(data)).strip()
@@ -22,14 +30,19 @@ def treatment(data: Dataset) -> str:
     done = [
         f"took the splits from {listing([use.name])}" for use in data.columns if use.role == "split"
     ]
-    if encoded := [use.name for use in data.columns if use.role == "category"]:
+    if ticks := [use.name for use in data.columns if use.is_tick]:
+        done.append(f"read {listing(_columns(ticks))} as 0 or 1")
+    if units := [f"{use.name} ({use.unit})" for use in data.columns if use.unit]:
+        done.append(f"took the unit off {listing(_columns(units))}")
+    if encoded := [use.name for use in data.columns if use.role == "category" and not use.is_tick]:
         done.append(f"one-hot encoded {listing(_columns(encoded))}")
-    if gaps := {use.name: use.gaps for use in data.columns if use.gaps}:
-        done.append(f"filled {counted(sum(gaps.values()), 'gap')} in {listing(_columns(gaps))}")
+    if missing := {use.name: use.gaps for use in data.columns if use.gaps}:
+        count = counted(sum(missing.values()), "missing value")
+        done.append(f"filled {count} in {listing(_columns(missing))}")
     if data.value_range:
         done.append("scaled pixels from {:.5g} to {:.5g}".format(*data.value_range))
     columns = [each.item for each in data.skipped if each.kind == "column"]
-    # An unreadable value is a gap, and has been counted as one.
+    # An unreadable value has already been counted as missing.
     others = [each for each in data.skipped if each.kind not in ("column", "value")]
     if columns or others:
         done.append(f"left out {listing(_columns(columns) + skipped_counts(others))}")

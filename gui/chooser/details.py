@@ -14,6 +14,7 @@ from linearlens.gui.chooser.options import OptionRows
 from linearlens.gui.chooser.preview import Facts, PreviewPane
 from linearlens.gui.chooser.roles import RoleTable
 from linearlens.gui.chooser.status import Status
+from linearlens.gui.chooser.text_options import TextOptions
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.layouts import Stretch, extend, vbox
@@ -26,6 +27,7 @@ class Details(QFrame):
         self.title = label(kind="large")
         self.description = label(wrap=True)
         self.credit = label(kind="small", wrap=True)
+        self.text_options = TextOptions()
         self.options = OptionRows()
         self.preview = PreviewPane()
         self.status = Status()
@@ -37,7 +39,8 @@ class Details(QFrame):
         for line in (self.title, self.description, self.credit, self.summary, self.status.message):
             line.setMinimumWidth(1)
         # The status takes the place of the facts, which it outdates, so the list stays still.
-        self._column = vbox(heading, self.options, self.facts, Stretch(self.status), on=self)
+        self._column = vbox(heading, self.text_options, self.options, on=self)
+        extend(self._column, self.facts, Stretch(self.status))
         extend(self._column, self.summary, Stretch(self.preview, 1000), Stretch(self.roles, 1000))
         self._name = ""
 
@@ -66,6 +69,7 @@ class Details(QFrame):
         self.description.setText(lines[1])
         self.credit.setText(lines[2])
         self.credit.setVisible(bool(lines[2]))
+        self.text_options.hide()
         self.options.reset()
         self.roles.show_columns([], None)
         self.clear()

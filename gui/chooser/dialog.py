@@ -31,7 +31,7 @@ from linearlens.gui.widgets.dialogs import show_modal
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 TICK_MS = 80
-USUAL_SIZE = (990, 650)
+USUAL_SIZE = (1060, 800)
 LEAST_SIZE = (950, 500)
 # What a window's frame needs of the screen.
 FRAME = QSize(16, 48)
@@ -84,6 +84,7 @@ class DataChooser(QDialog):
         )
         self.gallery.picked.connect(self._pick)
         self.details.options.changed.connect(self._change)
+        self.details.text_options.changed.connect(self._change)
         self.details.roles.chosen.connect(self._change_role)
         self.details.preview.classes.itemChanged.connect(self._keep_ticked)
 
@@ -233,9 +234,8 @@ class DataChooser(QDialog):
         self.details.roles.show_columns(self._previewer.choices.columns, None)
         if isinstance(error, engine.AmbiguousLabel):
             self.details.clear()
-            few = len(error.candidates) <= MOST_CANDIDATES_NAMED
-            names = f" It could be {listing(error.candidates, 'or')}." if few else ""
-            self.details.say(f"Which column holds the classes?{names}")
+            names = listing(error.candidates, "or", most=MOST_CANDIDATES_NAMED)
+            self.details.say(f"Which column holds the classes? It could be {names}.")
             self.details.options.column.setFocus()
         elif isinstance(error, engine.AmbiguousSheet):
             self.details.say("Which sheet holds the data?")
@@ -250,8 +250,9 @@ class DataChooser(QDialog):
         # Data with no file behind it is already encoded, so it cannot be split afresh.
         can_split = not isinstance(self._previewer.source, Dataset)
         self.details.options.show_options(
-            self._options, self._previewer.choices, data, can_split, "image size" in problem
+            self._options, self._previewer.choices, data, can_split, problem
         )
+        self.details.text_options.show_options(self._options, self._previewer.choices)
 
     def _offer(self, error: Exception | None) -> None:
         name = self._builtin

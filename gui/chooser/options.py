@@ -8,19 +8,29 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linearlens.engine.data import Dataset, LoadOptions
+from linearlens.engine.data.guesses import shape_title
 from linearlens.engine.data.listing import counted
 from linearlens.engine.data.options import Role, split_size
 from linearlens.engine.data.source import SourceChoices
+from linearlens.gui.chooser.text_options import show_with_guess
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.widgets.controls import Dropdown, explain, label
 from linearlens.gui.widgets.layouts import extend, hbox, vbox
 
 SIDES = (8, 14, 16, 24, 28, 32, 48, 64, 96, 128, 256)
-# These give other classes, and another sheet has other columns too.
+# Shorter rows are not offered a picture shape, and nor are narrower or longer pictures.
+FEWEST_PIXELS = 32
+SHORTEST_SIDE = 4
+LONGEST_ASPECT = 8
+# For each option, the others that may make no sense once it has changed.
 OUTDATES = {
     "label": ("classes",),
     "class_level": ("classes",),
-    "sheet": ("classes", "label", "roles"),
+    "sheet": ("classes", "label", "roles", "header_row"),
+    "encoding": ("classes", "label", "roles"),
+    "delimiter": ("classes", "label", "roles"),
+    "header_row": ("classes", "label", "roles"),
+    "picture_shape": ("column_major", "image_size", "whole_picture"),
 }
 
 
@@ -37,6 +47,22 @@ def with_role(options: LoadOptions, column: str, role: Role, was: Role) -> LoadO
         return with_option(options, "label", column)
     options = options.without("label", "classes") if was == "label" else options
     return with_option(options, "roles", (options.roles or {}) | {column: role})
+
+
+def picture_shapes(length: int) -> list[tuple[int, ...]]:
+    """The shapes that have this many values, the squarest first."""
+    shapes = [
+        (height, length // (height * channels), channels)
+        for channels in (1, 3)
+        for height in range(1, length + 1)
+        if length % (height * channels) == 0
+    ]
+
+    def aspect(shape: tuple[int, ...]) -> float:
+        return max(shape[:2]) / min(shape[:2])
+
+    likely = (s for s in shapes if min(s[:2]) >= SHORTEST_SIDE and aspect(s) <= LONGEST_ASPECT)
+    return sorted(likely, key=aspect)
 
 
 class SizeField(QLineEdit):
@@ -75,7 +101,14 @@ class OptionRows(QWidget):
         self.sheet = Dropdown("Sheet", "The sheet of the workbook that holds the data.")
         self.column = Dropdown("Label column", "The column that holds each row's class.")
         self.level = Dropdown("Class folders", "Which level of folders gives the classes.")
-        self.side = Dropdown("Image size", "Images are cropped to a square and scaled to this.")
+        self.side = Dropdown("Image size", "Images are made square and scaled to this.")
+        self.shape = Dropdown("Picture shape", "The height and width that each row folds into.")
+        self.order = Dropdown("Pixel order", "Change this if the pictures lie on their sides.")
+        self.fit = Dropdown(
+            "Fit",
+            "What happens to a picture that is not square.",
+            {None: "Crop to the centre", True: "Whole picture"},
+        )
         self.count = QLineEdit(placeholderText="All")
         self.count.setValidator(QRegularExpressionValidator(QRegularExpression("[1-9][0-9]{0,6}")))
         explain(self.count, "Examples per class", "Train on only the first so many of each class.")
@@ -91,6 +124,9 @@ class OptionRows(QWidget):
         self.column.chosen.connect(partial(self.changed.emit, "label"))
         self.level.chosen.connect(partial(self.changed.emit, "class_level"))
         self.side.chosen.connect(partial(self.changed.emit, "image_size"))
+        self.shape.chosen.connect(partial(self.changed.emit, "picture_shape"))
+        self.order.chosen.connect(partial(self.changed.emit, "column_major"))
+        self.fit.chosen.connect(partial(self.changed.emit, "whole_picture"))
         self.val.sized.connect(partial(self.changed.emit, "val_size"))
         self.test.sized.connect(partial(self.changed.emit, "test_size"))
         self.count.textEdited.connect(
@@ -99,6 +135,7 @@ class OptionRows(QWidget):
         self._rows = vbox(on=self)
         self._titles: dict[QWidget, QWidget] = {}
         self._add_row({self.sheet: "Sheet", self.column: "Label", self.level: "Class folders"})
+        self._add_row({self.shape: "Pictures", self.order: "Order", self.fit: "Fit"})
         self._add_row(
             {self.side: "Size", self.count: "Per class", self.val: "Validation", self.test: "Test"}
         )
@@ -128,9 +165,9 @@ class OptionRows(QWidget):
         choices: SourceChoices,
         data: Dataset | None,
         can_split: bool,
-        too_large: bool = False,
+        problem: str = "",
     ) -> None:
-        """`data` is None if the source did not load."""
+        """`data` is None if the source did not load, and `problem` then says why."""
         for names, offered, value in (
             (self.sheet, choices.sheets, options.sheet or choices.sheet),
             (self.column, choices.labels, options.label or (data and data.label_column)),
@@ -153,15 +190,48 @@ class OptionRows(QWidget):
         self.val.show_value(options.val_size)
         self.test.show_value(options.test_size)
 
+        self._show_folding(options, choices)
+        self.fit.show_value(options.whole_picture or None)
+
         is_free = data is not None and not data.raw
         is_images = data is not None and data.is_images
-        sized = (is_free and is_images) or too_large or options.image_size is not None
-        split = (is_free and can_split) or bool(self.val.text() or self.test.text())
-        shown = choices.sheets, choices.labels, choices.levels, sized, is_free, split, split
-        for (control, title), applies in zip(self._titles.items(), shown, strict=True):
+        # A control that a message or the summary points to must be there to use.
+        remarks = " ".join([problem, *(data.notes if data else ())])
+        is_folded = options.picture_shape or "picture_shape" in choices.guessed
+        can_fold = choices.row_length >= FEWEST_PIXELS and self.shape.count() > 2
+        can_size = (is_free and can_split) or self.val.text() or self.test.text()
+        shown = {
+            self.sheet: choices.sheets,
+            self.column: choices.labels,
+            self.level: choices.levels,
+            self.shape: can_fold or is_folded or options.picture_shape is not None,
+            self.order: is_folded,
+            self.fit: "whole picture" in remarks or options.whole_picture,
+            self.side: (is_free and is_images) or "image size" in problem or options.image_size,
+            self.count: is_free,
+            self.val: can_size,
+            self.test: can_size,
+        }
+        for control, applies in shown.items():
             control.setVisible(bool(applies))
-            title.setVisible(bool(applies))
-        self.setVisible(any(shown))
+            self._titles[control].setVisible(bool(applies))
+        self.setVisible(any(shown.values()))
+
+    def _show_folding(self, options: LoadOptions, choices: SourceChoices) -> None:
+        show_with_guess(
+            self.shape,
+            [(), *picture_shapes(choices.row_length)],
+            lambda shape: shape_title(shape) if shape else "not pictures",
+            options.picture_shape,
+            choices.guessed.get("picture_shape", () if options.picture_shape is None else None),
+        )
+        show_with_guess(
+            self.order,
+            [False, True],
+            lambda by_column: "by columns" if by_column else "by rows",
+            options.column_major,
+            choices.guessed.get("column_major"),
+        )
 
     def _add_row(self, titles: dict[QWidget, str]) -> None:
         row = hbox()

@@ -133,8 +133,12 @@ def _done(role: Role, use: ColumnUse | None, data: Dataset | None) -> str:
         return f"predicted: {counted(len(data.class_names), 'class')}"
     if use is None:
         return "a pixel"
+    if use.is_tick:
+        return f"1 if {use.categories[0]}, and 0 if blank"
     parts = [f"{len(use.categories):,} one-hot"] if use.categories else []
+    if use.unit:
+        parts.append(f"in {use.unit}")
     if use.gaps:
         fill = significant(use.fill, 4) if isinstance(use.fill, float) else use.fill
-        parts.append(f"{counted(use.gaps, 'gap')} filled with {fill}")
+        parts.append(f"{use.gaps:,} missing, filled with {fill}")
     return "; ".join(parts)

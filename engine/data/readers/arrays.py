@@ -14,7 +14,7 @@ from linearlens.engine.data.dataset import SPLIT_NAMES, Skipped, SplitName
 from linearlens.engine.data.files import clean_name
 from linearlens.engine.data.readers.labelled import from_arrays
 from linearlens.engine.data.readers.names import split_named, words
-from linearlens.engine.data.source import Source
+from linearlens.engine.data.source import ReadContext, Source
 
 _ROLES = {
     **dict.fromkeys(("x", "images", "image", "imgs", "data", "features", "inputs", "arr0"), "x"),
@@ -34,13 +34,14 @@ class Stored:
     path: str
     size: int
     read: Callable[[Progress], Array]
+    from_matlab: bool = False
 
 
-def read(stored: list[Stored], progress: Progress) -> Source:
+def read(stored: list[Stored], context: ReadContext, progress: Progress) -> Source:
     found = _by_role(stored)
     splits = [split for split in SPLIT_NAMES if (split, "x") in found]
     if not splits:
-        return _one_per_class(stored, progress)
+        return _one_per_class(stored, context, progress)
     total = sum(array.size for array in found.values())
     limits.check_bytes(total)
 
@@ -64,7 +65,7 @@ def read(stored: list[Stored], progress: Progress) -> Source:
     if names.dtype.kind == "S":
         names = np.char.decode(names, errors="replace")
     class_names = [clean_name(name).strip() for name in names.ravel().astype(str).tolist()]
-    source = from_arrays(arrays, class_names)
+    source = from_arrays(arrays, context, class_names, stored[0].from_matlab)
     skipped = (Skipped(array.path, reason) for array, reason in reasons.items())
     return replace(source, skipped=(*skipped, *source.skipped))
 
@@ -91,7 +92,7 @@ def _by_role(stored: list[Stored]) -> dict[tuple[SplitName, str], Stored]:
     return found
 
 
-def _one_per_class(stored: list[Stored], progress: Progress) -> Source:
+def _one_per_class(stored: list[Stored], context: ReadContext, progress: Progress) -> Source:
     """Arrays of like examples, each named for its class, as Quick, Draw! ships them."""
     keys = ", ".join(array.key for array in stored[:12]) or "none"
     unknown = LensError(
@@ -120,4 +121,5 @@ def _one_per_class(stored: list[Stored], progress: Progress) -> Source:
         split: (np.concatenate([*own.values()]), np.repeat([*own], [len(x) for x in own.values()]))
         for split, own in groups.items()
     }
-    return replace(from_arrays(arrays), notes=("Each array's name gives its class.",))
+    source = from_arrays(arrays, context, from_matlab=stored[0].from_matlab)
+    return replace(source, notes=("Each array's name gives its class.",))

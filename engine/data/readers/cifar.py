@@ -15,7 +15,7 @@ from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Skipped, Split
 from linearlens.engine.data.files import File, damaged, fill, natural, reading
 from linearlens.engine.data.readers import pickles
-from linearlens.engine.data.source import Reading, Source
+from linearlens.engine.data.source import ReadContext, Source
 
 CIFAR10_CLASSES = (
     *("airplane", "automobile", "bird", "cat", "deer"),
@@ -57,15 +57,16 @@ def find(files: list[File]) -> list[File]:
     ]
 
 
-def read(files: list[File], how: Reading, progress: Progress) -> Source:
+def read(files: list[File], context: ReadContext, progress: Progress) -> Source:
     """The `label` option chooses between CIFAR-100's `fine` and `coarse` classes."""
-    how.accept("label")
-    label = how.options.label
+    files = find(files)
+    context.choices.applicable.add("label")
+    label = context.options.label
     named = {file.name.casefold(): file for file in sorted(files, key=lambda f: natural(f.name))}
     hundred = "train" in named or "train.bin" in named
     if label is not None and (not hundred or label not in _LABELS):
         raise LensError("Only CIFAR-100 has a choice of label, which is fine or coarse.")
-    how.choices.labels = list(_LABELS) if hundred else []
+    context.choices.labels = list(_LABELS) if hundred else []
     kind = f"{label or 'fine'}_" if hundred else ""
     limits.check_size(sum(file.size for file in files) // _IMAGE, _IMAGE)
     names = _class_names(named, kind)

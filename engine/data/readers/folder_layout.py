@@ -10,14 +10,15 @@ from linearlens.engine.data.files import File, natural
 from linearlens.engine.data.listing import counted
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.data.readers.names import split_named
-from linearlens.engine.data.source import Reading
+from linearlens.engine.data.source import ReadContext
 
 # A file with no picture's suffix is still tried, unless it is as large as a video.
 _LARGEST_UNNAMED_BYTES = 20_000_000
 _UNPLACED = "not in a class folder"
 _MASK_FOLDERS = {"mask", "masks", "segmentation", "segmentations", "annotations"}
-# As in cat.12, Abyssinian_3, ant-!-0, cat (2), cat7 and 7_cat.
+# As in cat.12, Abyssinian_3, cat (2), cat7 and 7_cat.
 _NUMBERED = re.compile(r"(.*?[^\W_])[\W_]+\d+\W*|(.*[^\W\d_])\d+|\d+[\W_]+(\D+)")
+_TEACHABLE_NAME = re.compile(r".+-!-\d+\.\w+")
 _NO_CLASS = re.compile(
     r"(?i)(img|dscn?|dscf|pxl|image|photo|pic|picture|frame|scan|screenshot)(\W.*|_.*)?|\d{4}.*"
 )
@@ -47,16 +48,37 @@ def is_picture(file: File) -> bool:
     return file.ends_with(*PICTURE_SUFFIXES)
 
 
+def is_teachable_machine(files: list[File]) -> bool:
+    """Whether the pictures are a Teachable Machine project's: side by side, as CLASS-!-N.jpg."""
+    pictures = list(filter(is_picture, files))
+    if not pictures or not all(_TEACHABLE_NAME.fullmatch(file.name) for file in pictures):
+        return False
+    has_manifest = any(file.name == "manifest.json" for file in files)
+    return has_manifest or len({file.folders for file in pictures}) == 1
+
+
+def teachable_machine_items(files: list[File]) -> list[LabelledFile]:
+    # A slash in a class's name makes a folder, so the names start where the manifest is.
+    manifests = [file for file in files if file.name == "manifest.json"]
+    pictures = sorted(filter(is_picture, files), key=lambda file: natural(file.path))
+    depth = len((manifests or pictures)[0].folders)
+    paths = ["/".join(file.parts[depth:]) or file.name for file in pictures]
+    return [
+        LabelledFile(file, "train", path.rpartition("-!-")[0])
+        for file, path in zip(pictures, paths, strict=True)
+    ]
+
+
 def labelled_items(
-    files: list[File], reading: Reading, skipped: list[Skipped], notes: list[str]
+    files: list[File], context: ReadContext, skipped: list[Skipped], notes: list[str]
 ) -> list[LabelledFile]:
     """The files that have a class. The rest are added to `skipped`."""
     found = places(files, skipped)
     trained = [place.folders for place in found if place.is_training_picture]
     deepest = max(map(len, trained), default=0)
     levels = [len({each[n] for each in trained if len(each) > n}) for n in range(deepest)]
-    reading.choices.levels = levels if deepest > 1 else []
-    level = reading.options.class_level or 1
+    context.choices.levels = levels if deepest > 1 else []
+    level = context.options.class_level or 1
     if level > max(deepest, 1):
         raise LensError(f"There is no class level {level}: the folders are {deepest} deep.")
     labels = [place.folders[level - 1] if len(place.folders) >= level else "" for place in found]

@@ -13,7 +13,7 @@ from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.data.files import File, damaged, fill, reading
 from linearlens.engine.data.readers.labelled import from_arrays
 from linearlens.engine.data.readers.names import split_named
-from linearlens.engine.data.source import Source
+from linearlens.engine.data.source import ReadContext, Source
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _NAME = re.compile(r"(.*)(images|labels).*(idx\d?|ubyte)(\.gz)?", re.IGNORECASE)
@@ -23,13 +23,18 @@ def is_part(file: File) -> bool:
     return _NAME.fullmatch(file.name) is not None
 
 
+def find(files: list[File]) -> list[File]:
+    return list(filter(is_part, files))
+
+
 def family(file: File) -> str:
     """What the files of one set share: EMNIST keeps several sets in one folder."""
     words = re.split(r"[\W_]+", _NAME.sub(r"\1", file.name).casefold())
     return "-".join(word for word in words if word and not split_named(word))
 
 
-def read(files: list[File], progress: Progress) -> Source:
+def read(files: list[File], context: ReadContext, progress: Progress) -> Source:
+    files = find(files)
     if len(families := sorted({family(file) for file in files})) > 1:
         raise LensError(f"This holds several IDX sets ({', '.join(families)}). Open a file of one.")
     found: dict[tuple[SplitName, str], File] = {}
@@ -50,7 +55,7 @@ def read(files: list[File], progress: Progress) -> Source:
             if x.ndim == 3 and family(file).startswith("emnist"):
                 x = x.swapaxes(1, 2)  # EMNIST stores its pictures column by column.
             arrays[split] = x, _array(found[split, partner], silent)
-    return from_arrays(arrays)
+    return from_arrays(arrays, context)
 
 
 def _array(file: File, progress: Progress) -> Array:

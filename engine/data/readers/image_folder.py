@@ -16,10 +16,14 @@ from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import SPLIT_NAMES, Skipped, Split
 from linearlens.engine.data.files import Damaged, File, natural
-from linearlens.engine.data.pictures import decode, upright_size
-from linearlens.engine.data.readers.folder_layout import LabelledFile, labelled_items
+from linearlens.engine.data.pictures import Decoded, crop_notes, decode, upright_size
+from linearlens.engine.data.readers.folder_layout import (
+    LabelledFile,
+    labelled_items,
+    teachable_machine_items,
+)
 from linearlens.engine.data.selection import class_indices
-from linearlens.engine.data.source import Reading, Source
+from linearlens.engine.data.source import ReadContext, Source, SourceChoices
 from linearlens.engine.data.splits import hidden_labels
 
 DEFAULT_SIZE = 32
@@ -30,12 +34,23 @@ _THREADS = min(4, os.cpu_count() or 1)
 _THREADED_BYTES = 20_000
 
 
-def read(files: list[File], reading: Reading, progress: Progress) -> Source:
+def read(files: list[File], context: ReadContext, progress: Progress) -> Source:
     """Pictures whose folders or names give their classes."""
-    reading.accept("class_level")
+    context.choices = SourceChoices(applicable={"class_level"})
     skipped: list[Skipped] = []
     notes: list[str] = []
-    items = labelled_items(files, reading, skipped, notes)
+    items = labelled_items(files, context, skipped, notes)
+    source = _load_classes(items, skipped, context, progress)
+    return replace(source, notes=(*notes, *source.notes))
+
+
+def read_teachable_machine(files: list[File], context: ReadContext, progress: Progress) -> Source:
+    return _load_classes(teachable_machine_items(files), [], context, progress)
+
+
+def _load_classes(
+    items: list[LabelledFile], skipped: list[Skipped], context: ReadContext, progress: Progress
+) -> Source:
     names = sorted({item.label for item in items}, key=natural)
     if len(names) < 2:
         found = f"only one class, {names[0]!r}" if names else "no labels"
@@ -43,19 +58,19 @@ def read(files: list[File], reading: Reading, progress: Progress) -> Source:
             f"The pictures have {found}. Put them in one subfolder per class, name them as in "
             "cat_1.jpg, or add a table of file names and labels."
         )
-    return replace(load(items, names, skipped, reading, progress), notes=tuple(notes))
+    return load(items, names, skipped, context, progress)
 
 
 def load(
     items: list[LabelledFile],
     names: list[str],
     skipped: list[Skipped],
-    reading: Reading,
+    context: ReadContext,
     progress: Progress,
 ) -> Source:
-    """Applies the options that spare decoding: the classes, the count and the size."""
-    options = reading.options
-    reading.narrowed = True
+    """Decodes the pictures. The classes, the count and the size are applied here, to save work."""
+    options = context.options
+    context.narrowed = True
     items = _labelled(sorted(items, key=lambda item: SPLIT_NAMES.index(item.split)), skipped)
     used = {item.label for item in items}
     names = [name for name in names if name in used]
@@ -71,10 +86,10 @@ def load(
         items = _thin(items, options.per_class)
 
     size = options.image_size
-    shape = (size, size) if size else _own_size(items, reading, progress)
+    shape = (size, size) if size else _own_size(items, context, progress)
     limits.check_model(len(names), (*shape, 3), len(items))
     limits.check_size(len(items), shape[0] * shape[1] * 3, "Choose a smaller image size.")
-    x, good, deep = _decoded(items, shape, skipped, reading, progress)
+    x, good, deep, cropped = _decoded(items, shape, skipped, context, progress)
     y = np.array([index[item.label] for item in good], np.int64)
     paths = np.array([item.file.path for item in good], object)
     parts = {}
@@ -83,25 +98,28 @@ def load(
         own = slice(start, start + count)
         parts[split] = Split(x[own], y[own], paths[own])
         start = own.stop
-    return Source(names, parts, tuple(skipped), deep=deep)
+    return Source(names, parts, tuple(skipped), notes=crop_notes(cropped), deep=deep)
 
 
 def _decoded(
     items: list[LabelledFile],
     shape: tuple[int, int],
     skipped: list[Skipped],
-    reading: Reading,
+    context: ReadContext,
     progress: Progress,
-) -> tuple[Array, list[LabelledFile], dict[str, Array]]:
-    """The pixels, the items that they belong to, and the true values of the deep ones."""
+) -> tuple[Array, list[LabelledFile], dict[str, Array], list[float]]:
+    """The pixels, their items, the true values of those over 8 bits, and the shares cropped."""
     x = np.empty((len(items), *shape, 3), np.uint8)
     good: list[LabelledFile] = []
     deep: dict[str, Array] = {}
+    cropped: list[float] = []
     coloured = False
+    whole = bool(context.options.whole_picture)
 
-    def attempt(item: LabelledFile) -> Array | Skipped:
+    def attempt(item: LabelledFile) -> Decoded | Skipped:
         try:
-            return reading.remembered((item.file.parts, shape), partial(decode, item.file, *shape))
+            key = item.file.parts, shape, whole
+            return context.remembered(key, partial(decode, item.file, *shape, whole))
         except Damaged:
             raise
         except LensError as error:
@@ -116,19 +134,20 @@ def _decoded(
                 if isinstance(result, Skipped):
                     skipped.append(result)
                     continue
-                if result.dtype != np.uint8:
-                    deep[item.file.path] = result
+                pixels = result.pixels
+                if pixels.dtype != np.uint8:
+                    deep[item.file.path] = pixels
                     # Until training's range is known, a digest lets copies be told apart.
-                    result = np.resize(
-                        np.frombuffer(sha256(result.tobytes()).digest(), np.uint8), result.shape
-                    )
-                x[len(good)] = result
-                coloured |= result.shape[2] == 3
+                    digest = np.frombuffer(sha256(pixels.tobytes()).digest(), np.uint8)
+                    pixels = np.resize(digest, pixels.shape)
+                x[len(good)] = pixels
+                coloured |= pixels.shape[2] == 3
+                cropped.append(result.cropped)
                 good.append(item)
     if not good:
         last = skipped[-1]
         raise LensError(f"None of the pictures could be read ({last.item}: {last.reason}).")
-    return np.ascontiguousarray(x[: len(good), ..., : 3 if coloured else 1]), good, deep
+    return np.ascontiguousarray(x[: len(good), ..., : 3 if coloured else 1]), good, deep, cropped
 
 
 def _labelled(items: list[LabelledFile], skipped: list[Skipped]) -> list[LabelledFile]:
@@ -154,12 +173,14 @@ def _thin(items: list[LabelledFile], per_class: int | None) -> list[LabelledFile
     return kept
 
 
-def _own_size(items: list[LabelledFile], reading: Reading, progress: Progress) -> tuple[int, int]:
+def _own_size(
+    items: list[LabelledFile], context: ReadContext, progress: Progress
+) -> tuple[int, int]:
     sizes: set[tuple[int, int]] = set()
     for item in items:
         progress(0.0)
         with suppress(LensError):
-            sizes.add(reading.remembered(item.file.parts, partial(upright_size, item.file)))
+            sizes.add(context.remembered(item.file.parts, partial(upright_size, item.file)))
         if len(sizes) > 1 or any(max(size) > LARGEST_KEPT_SIZE for size in sizes):
             return DEFAULT_SIZE, DEFAULT_SIZE
     return sizes.pop() if sizes else (DEFAULT_SIZE, DEFAULT_SIZE)

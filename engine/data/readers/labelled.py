@@ -1,6 +1,5 @@
 """Arrays of examples and labels, in the many layouts that people save them in."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,14 +9,15 @@ from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Skipped, Split, SplitName
 from linearlens.engine.data.files import clean_name, natural
-from linearlens.engine.data.source import Source
-
-# Flat rows are taken for pictures from this side up, unless something else says that they are.
-SMALLEST_SIDE = 8
+from linearlens.engine.data.readers.folding import choose_folding, extremes, guess_shape
+from linearlens.engine.data.source import ReadContext, Source
 
 
 def from_arrays(
-    arrays: Mapping[SplitName, tuple[Array, Array]], class_names: Sequence[str] = ()
+    arrays: Mapping[SplitName, tuple[Array, Array]],
+    context: ReadContext,
+    class_names: Sequence[str] = (),
+    from_matlab: bool = False,
 ) -> Source:
     """Each split's examples and labels as a source. `class_names` name labels 0, 1, 2..."""
     if "train" not in arrays and len(arrays) == 1:
@@ -40,15 +40,17 @@ def from_arrays(
     names, y = index_labels(np.concatenate([ys[split] for split in xs]), class_names)
     labels = np.split(y, np.cumsum([len(x) for x in xs.values()]))
     train = xs["train"]
-    shape = flat_picture_shape(train) if train.ndim == 2 else None
-    if shape or train.ndim > 2:
+    folding = None
+    if train.ndim == 2:
+        folding = choose_folding(train, context, lambda: guess_shape(train), from_matlab)
+    if folding or train.ndim > 2:
         _check_scales(xs)
     parts = {}
     for (split, x), y in zip(xs.items(), labels, strict=False):
-        if shape:
-            x = unflatten(x, shape, train)
+        if folding:
+            x = folding.apply(x)
         elif x.ndim > 2:
-            x = _channels_last(x)
+            x = channels_last(x)
         else:
             limits.check_size(len(x), 8 * x.shape[1])
             x = x.astype(np.float64, copy=False)
@@ -58,7 +60,7 @@ def from_arrays(
     return Source(names, parts, tuple(skipped))
 
 
-def from_memory(pair: Sequence[object]) -> Source:
+def from_memory(pair: Sequence[object], context: ReadContext) -> Source:
     """A source made of copies of `(X, y)`."""
     if len(pair) != 2:
         raise LensError(f"Arrays must come as a pair (X, y), not as {len(pair)} things.")
@@ -71,11 +73,11 @@ def from_memory(pair: Sequence[object]) -> Source:
             f"X must be numbers in rows of equal length ({describe(error)})."
         ) from error
     if y.dtype.hasobject and y.ndim == 1:
-        # As pandas keeps text, with None or NaN for a gap.
+        # As pandas keeps text, with None or NaN for a missing value.
         y = np.array(
             ["" if label is None or str(label) in ("nan", "<NA>") else str(label) for label in y]
         )
-    return from_arrays({"train": (x, y)})
+    return context.finish(from_arrays({"train": (x, y)}, context))
 
 
 def index_labels(labels: Array, class_names: Sequence[str] = ()) -> tuple[list[str], Ints]:
@@ -99,51 +101,11 @@ def index_labels(labels: Array, class_names: Sequence[str] = ()) -> tuple[list[s
     return [named[number] for number in numbers], y.astype(np.int64)
 
 
-def square_shape(values: int, smallest: int = SMALLEST_SIDE) -> tuple[int, int, int] | None:
-    """The square picture, grey or colour, that has this many values."""
-    for channels in (1, 3):
-        side = math.isqrt(values // channels)
-        if side >= smallest and side * side * channels == values:
-            return side, side, channels
-    return None
-
-
-def flat_picture_shape(rows: Array) -> tuple[int, int, int] | None:
-    """The shape of the pictures that these rows seem to be, unrolled."""
-    shape = square_shape(rows.shape[1])
-    if shape is None:
-        return None
-    low, high = _extremes(rows)
-    if not 0 <= low <= high <= 255:
-        return None
-    whole = rows.dtype.kind in "uib" or not np.any(rows[:1000] % 1 > 0)
-    # Fractions are more often measurements, except at the sizes of MNIST and CIFAR.
-    return shape if whole or (shape[0] in (28, 32) and high <= 1) else None
-
-
-def _extremes(x: Array) -> tuple[float, float]:
-    """The least and the greatest value, gaps apart."""
-    return float(np.fmin.reduce(x, axis=None)), float(np.fmax.reduce(x, axis=None))
-
-
-def unflatten(rows: Array, shape: tuple[int, int, int], train: Array) -> Array:
-    """Colour rows are stored by pixel or by plane; the right reading is the smoother picture."""
-
-    def readings(x: Array) -> tuple[Array, Array]:
-        return x.reshape(-1, *shape), np.moveaxis(x.reshape(-1, shape[2], *shape[:2]), 1, -1)
-
-    by_pixel, by_plane = (
-        sum(np.abs(np.diff(pictures, axis=axis)).mean() for axis in (1, 2))
-        for pictures in readings(np.nan_to_num(train[:100].astype(np.float32)))
-    )
-    return readings(rows)[int(by_plane < by_pixel)]
-
-
 def _check_scales(xs: Mapping[SplitName, Array]) -> None:
     """Training's range would turn a split black or white if only one of them was divided by 255."""
     scaled = [split for split, x in xs.items() if split != "train" and x.dtype != np.uint8]
     for split in scaled:
-        ours, theirs = (max(map(abs, _extremes(x))) for x in (xs["train"], xs[split]))
+        ours, theirs = (max(map(abs, extremes(x))) for x in (xs["train"], xs[split]))
         if 0 < 50 * min(ours, theirs) < max(ours, theirs):
             raise LensError(
                 f"The pixels reach {ours:.4g} in the train split but {theirs:.4g} in the {split} "
@@ -151,7 +113,7 @@ def _check_scales(xs: Mapping[SplitName, Array]) -> None:
             )
 
 
-def _channels_last(x: Array) -> Array:
+def channels_last(x: Array) -> Array:
     if x.ndim == 3:
         return x[..., None]
     if x.ndim == 4:

@@ -2,12 +2,13 @@
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.files import File
+from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 
 _AS_TABLE = "Save it as CSV and open that."
 _AS_ARRAYS = "Save its arrays with np.savez, as X and y."
 _UNPACK = "Unpack it and open the folder."
 _AS_PICTURES = "Save its pictures as PNG, in one folder per class."
-# The kind of file, its suffixes, and the way on.
+# The kind of file, its suffixes, and what the user can do.
 _KNOWN = (
     ("JSON", ".json .jsonl .ndjson", _AS_TABLE),
     ("XML", ".xml", _AS_TABLE),
@@ -19,7 +20,6 @@ _KNOWN = (
     ("an Arrow or Feather file", ".arrow .feather", "Save it as Parquet and open that."),
     ("an ORC or Avro file", ".orc .avro", "Save it as Parquet and open that."),
     ("a database", ".sqlite .sqlite3 .db .duckdb .mdb .accdb", _AS_TABLE),
-    ("in LIBSVM's format", ".libsvm .svm .svmlight", _AS_TABLE),
     ("a document", ".pdf .doc .docx .odt .rtf .ppt .pptx", _AS_TABLE),
     ("a notebook", ".ipynb", _AS_ARRAYS),
     ("a pickle, which could run code", ".pkl .pickle .p .joblib", _AS_ARRAYS),
@@ -37,6 +37,21 @@ _KNOWN = (
     ("a saved run", ".lens", "Open it as a run."),
 )
 _BY_SUFFIX = {suffix: (kind, advice) for kind, all_, advice in _KNOWN for suffix in all_.split()}
+
+
+def refuse_non_data(file: File) -> None:
+    """Says why one file cannot be a dataset, where that is plain from its name or its start."""
+    head = file.head(512)
+    if not head:
+        raise LensError(f"{file.name} is empty.")
+    if not file.ends_with(".tar.bz2", ".tar.xz"):
+        refuse_known(file)
+    if head.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"<!doctype", b"<html", b"<?xml")):
+        raise LensError(f"{file.name} is a web page, not data: perhaps a download's error page.")
+    if file.ends_with(*PICTURE_SUFFIXES):
+        raise LensError(f"{file.name} is one picture. Open a folder with a subfolder per class.")
+    if file.ends_with(".npy"):
+        raise LensError(f"{file.name} is one array. Open an npz or a folder with X and y.")
 
 
 def refuse_known(file: File) -> None:

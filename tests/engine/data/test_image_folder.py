@@ -118,8 +118,9 @@ def test_copies_of_an_image_never_straddle_splits(load):
 
 def test_identical_images_and_lone_images_stay_in_training(load):
     png = picture(noise(8, 8))
-    data = load({"a/1.png": png, "a/2.png": png, "b/1.png": png})
-    assert (data.train.y.tolist(), len(data.val), data.shape) == ([0, 0, 1], 0, (8, 8, 1))
+    other = picture(noise(8, 8, seed=1))
+    data = load({"a/1.png": png, "a/2.png": png, "b/1.png": png, "c/1.png": other})
+    assert (data.train.y.tolist(), len(data.val), data.shape) == ([0, 0, 1, 2], 0, (8, 8, 1))
 
 
 def test_options(load):

@@ -58,7 +58,7 @@ def test_the_table_itself_can_be_opened_and_what_does_not_match_is_listed(tmp_pa
 
 def test_folders_and_a_table_that_disagree_are_asked_about(tmp_path):
     write(tmp_path, named(PATHS) | {"about.csv": table(file=PATHS, camera=KINDS)})
-    with pytest.raises(AmbiguousLabel, match="folder or camera"):
+    with pytest.raises(AmbiguousLabel, match="camera or folder"):
         load_dataset(tmp_path)
     assert load_dataset(tmp_path, label="folder").class_names == ["part_0", "part_1"]
 

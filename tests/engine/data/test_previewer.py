@@ -45,8 +45,8 @@ def test_each_picture_is_decoded_once(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("zipped", [False, True])
 def test_a_table_is_parsed_once_and_offers_its_columns(tmp_path, monkeypatch, zipped):
-    parsed, parse = [], text.read
-    monkeypatch.setattr(text, "read", lambda *a: parsed.append(a) or parse(*a))
+    parsed, parse = [], text.from_rows
+    monkeypatch.setattr(text, "from_rows", lambda *a: parsed.append(a) or parse(*a))
     rows = "size,class,wet\n" + "".join(f"{n}.5,{'ab'[n % 2]},{n % 3}\n" for n in range(12))
     files = {"t.zip": samples.zipped({"t.csv": rows.encode()})} if zipped else {"t.csv": rows}
     previewer = Previewer(samples.write(tmp_path, files) / next(iter(files)))

@@ -18,7 +18,7 @@ KIND = np.array(["ant", "bee", "cow"])[RANDOM.integers(0, 3, 120)]
 COLOUR = np.array(["red", "green", "blue"])[RANDOM.integers(0, 3, 120)]
 
 
-def test_categories_and_gaps_are_encoded_as_scikit_learn_does(load_table):
+def test_categories_and_missing_values_are_encoded_as_scikit_learn_does(load_table):
     size, colour = np.where(N % 7, SIZE.astype(str), "NA"), np.where(N % 11, COLOUR, "?")
     data = load_table(table(key=KEY, size=size, colour=colour, label=KIND))
     assert data.feature_names == ("key", "size", "colour = blue", "colour = green", "colour = red")
@@ -33,7 +33,8 @@ def test_categories_and_gaps_are_encoded_as_scikit_learn_does(load_table):
     for split in (data.train, data.val):
         np.testing.assert_allclose(split.x, oracle.transform(raw[split.x[:, 0].astype(int)]))
     assert (
-        summary(data) == "Label: label. One-hot encoded colour; filled 29 gaps in size and colour."
+        summary(data)
+        == "Label: label. One-hot encoded colour; filled 29 missing values in size and colour."
     )
 
 
@@ -68,21 +69,24 @@ def test_names_ids_and_free_text_stay_out(load_table, title, cells, reason):
 
 
 @pytest.mark.parametrize(
-    "columns",
+    ("columns", "candidates"),
     [
-        {"survived": YES, "age": SIZE, "class": KIND},
-        {"age": SIZE, "survived": YES, "class": KIND},
-        {"happy": YES, "age": SIZE, "class": KIND},
-        {"class": KIND, "age": SIZE, "happy": np.array(["no", "yes"])[YES]},
-        {"bought": YES, "age": SIZE, "city": KIND},
-        {"class": COLOUR, "age": SIZE, "species": KIND},
+        ({"survived": YES, "age": SIZE, "class": KIND}, ["survived", "class"]),
+        ({"age": SIZE, "survived": YES, "class": KIND}, ["survived", "class"]),
+        ({"happy": YES, "age": SIZE, "class": KIND}, ["class", "happy"]),
+        ({"class": KIND, "age": SIZE, "happy": np.array(["no", "yes"])[YES]}, ["class", "happy"]),
+        ({"bought": YES, "age": SIZE, "city": KIND}, ["city", "bought"]),
+        ({"class": COLOUR, "age": SIZE, "species": KIND}, ["species", "class"]),
+        (
+            {"rooms": N % 40 + 50, "hat": COLOUR, "died": YES, "class": KIND},
+            ["died", "class", "hat", "rooms"],
+        ),
     ],
-    ids=",".join,
 )
-def test_two_likely_labels_are_asked_about(load_table, columns):
+def test_a_doubtful_label_is_asked_about_with_the_likeliest_first(load_table, columns, candidates):
     with pytest.raises(AmbiguousLabel) as caught:
         load_table(table(**columns))
-    assert caught.value.candidates == [name for name in columns if name != "age"]
+    assert caught.value.candidates == candidates
 
 
 @pytest.mark.parametrize(
@@ -111,13 +115,13 @@ def test_a_one_hot_copy_of_the_label_is_left_out_but_a_telling_feature_is_not(lo
     assert (data.feature_names, reasons(data).keys()) == (("size", "milk"), flags.keys())
 
 
-def test_a_common_word_among_measurements_is_a_gap(load_table):
+def test_a_common_word_among_measurements_is_a_missing_value(load_table):
     data = load_table(table(size=np.where(N % 2, SIZE.astype(str), "unknown"), label=KIND))
     assert (data.feature_names, data.columns[0].gaps, len(data.skipped)) == (("size",), 60, 60)
 
 
 @pytest.mark.parametrize("spelling", ["NA", "null", "?", "-"])
-def test_a_class_spelt_like_a_gap_is_kept_if_it_is_common(load_table, spelling):
+def test_a_class_spelt_like_a_missing_value_is_kept_if_it_is_common(load_table, spelling):
     common = load_table(table(size=SIZE, label=np.where(KIND == "cow", spelling, KIND)))
     assert (count(common), set(common.class_names)) == (120, {"ant", "bee", spelling})
     rare = load_table(table(size=SIZE, label=np.where(N < 3, spelling, KIND)))

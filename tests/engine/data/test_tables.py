@@ -131,10 +131,10 @@ def test_whatever_is_left_out_is_listed(load):
 
 def test_an_unclear_label_is_asked_for(load, tmp_path):
     content = text([[*row, n % 2 if n else "survived"] for n, row in enumerate(ROWS)])
-    with pytest.raises(AmbiguousLabel, match="kind or survived") as caught:
+    with pytest.raises(AmbiguousLabel, match="survived or kind") as caught:
         load(content)
-    assert caught.value.candidates == ["kind", "survived"]
-    assert table_columns(tmp_path / "t.csv") == ["kind", "survived", "length", "mass"]
+    assert caught.value.candidates == ["survived", "kind"]
+    assert table_columns(tmp_path / "t.csv") == ["survived", "kind", "length", "mass"]
     assert table_columns(tmp_path) == []
     assert load(content, label="Survived").class_names == ["0", "1"]
 

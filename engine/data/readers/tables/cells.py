@@ -10,15 +10,17 @@ from linearlens.engine.data.files import clean_name
 
 # No class is ever called one of these.
 BLANKS = {"", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-# Gaps too, unless they are as common as a class: NA is also North America.
-LIKE_GAPS = {
+# These mark a missing value too, unless they are as common as a class: NA is also North America.
+MISSING_MARKERS = {
     *("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>"),
     *("?", "-", "--", ".", "–", "—"),
 }
-# Among numbers, in any letter case.
-MISSING = BLANKS | {cell.casefold() for cell in LIKE_GAPS} | {"none"}
+# Everything that marks a missing value among numbers, in any letter case.
+MISSING = BLANKS | {cell.casefold() for cell in MISSING_MARKERS} | {"none"}
 # As pandas and np.savetxt write class numbers: 3.0 and 3.000e+00.
 _FLOAT = re.compile(r"-?\d{1,30}([.,]0+|[.,]\d+[eE][+-]\d\d)")
+# A number and the letters after it, as in 172 cm, 20°C or 9.8 m/s2.
+_WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d)\s*((?:[^\W\d_]|°)[\w°/^ ]{0,11}\.?|[\"″])")
 _LETTER = re.compile("[a-df-zA-DF-Z]")
 _DECORATION = str.maketrans({"−": "-", **dict.fromkeys("$€£¥%'’ \t\xa0\u202f\u2009")})
 _GROUPED = r"[+-]?([1-9]\d{{0,2}}({group}\d{{3}})+|\d+|(?={mark}\d))({mark}\d*)?([eE][+-]?\d+)?"
@@ -50,9 +52,22 @@ def is_number(cell: str) -> bool:
     return cell.isdecimal() or bool(decimal_marks(cell))
 
 
-def to_number(cell: str, mark: str) -> float:
-    """NaN if it is none. `mark` settles a number that could be read two ways."""
-    marks = decimal_marks(cell)
+def split_unit(cell: str) -> tuple[str, str]:
+    """The number and the unit of a cell such as `172 cm`. Other cells come back with no unit."""
+    match = _WITH_UNIT.fullmatch(cell)
+    if not match or is_number(cell) or not is_number(match[1]):
+        return cell, ""
+    unit = match[2].removesuffix(".").casefold()
+    # "1 year" and "2 years" have the same unit, but "m" and "ms" do not.
+    return match[1], unit.removesuffix("s") if len(unit) > 2 and unit.isalpha() else unit
+
+
+def to_number(cell: str, mark: str, is_mark_fixed: bool = False) -> float:
+    """The number in a cell, or NaN. `mark` settles a number that could be read two ways.
+
+    A number that can only have the other mark is read with that, unless the mark is fixed.
+    """
+    marks = decimal_marks(cell) & {mark} if is_mark_fixed else decimal_marks(cell)
     if not marks:
         return {"true": 1.0, "false": 0.0}.get(cell.casefold(), np.nan)
     mark = mark if mark in marks else marks.pop()
@@ -70,7 +85,7 @@ def class_name(cell: str) -> str:
 def class_key(name: str) -> str:
     """What spellings of one class share. "Cat." is a slip for "cat", but "A" is not "a"."""
     name = _narrow(name.removesuffix(".") or name)
-    return name.casefold() if len(name) > 1 and name not in LIKE_GAPS else name
+    return name.casefold() if len(name) > 1 and name not in MISSING_MARKERS else name
 
 
 def title_key(title: str) -> str:

@@ -1,5 +1,6 @@
 """A table's rows as labelled examples: measurements, pixels, or the pictures that it names."""
 
+import math
 import re
 from dataclasses import replace
 
@@ -9,27 +10,28 @@ from linearlens.engine.common.arrays import Array, Ints
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, portion
 from linearlens.engine.data import limits
-from linearlens.engine.data.dataset import SPLIT_NAMES, ColumnUse, Skipped, Split
+from linearlens.engine.data.dataset import BLANK, SPLIT_NAMES, ColumnUse, Skipped, Split
 from linearlens.engine.data.files import File
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import Role
 from linearlens.engine.data.readers import image_folder, labelled
 from linearlens.engine.data.readers.folder_layout import LabelledFile
+from linearlens.engine.data.readers.folding import Shape, choose_folding, guess_shape, square_shape
 from linearlens.engine.data.readers.names import split_named
-from linearlens.engine.data.readers.tables.columns import Column
+from linearlens.engine.data.readers.tables.columns import Column, Use
 from linearlens.engine.data.readers.tables.label import is_pixel_name
-from linearlens.engine.data.readers.tables.roles import Use, assign, given_roles
+from linearlens.engine.data.readers.tables.roles import assign, given_roles
 from linearlens.engine.data.readers.tables.table import Table
-from linearlens.engine.data.source import Reading, Source
+from linearlens.engine.data.source import ReadContext, Source
 
 
-def read(table: Table, reading: Reading, progress: Progress) -> Source:
+def read(table: Table, context: ReadContext, progress: Progress) -> Source:
     for number, column in enumerate(table.columns):
         progress(0.1 * number / len(table.columns))
         _ = column.is_numeric  # Parsed here, where it can be cancelled.
-    chosen = given_roles(table.columns, reading.options.without("label"))
+    chosen = given_roles(table.columns, context.options.without("label"))
     _refuse_packed_pictures([c for c in table.columns if chosen.get(c) != "left-out"])
-    uses = assign(table, reading)
+    uses = assign(table, context)
 
     def having(*roles: Role) -> list[Column]:
         return [column for column, use in uses.items() if use.role in roles]
@@ -46,11 +48,11 @@ def read(table: Table, reading: Reading, progress: Progress) -> Source:
                 f"{inputs[0].name!r} cannot be used too. Leave one of them out."
             )
         items = _pictures(files[0], table, [names[k] if k >= 0 else "" for k in y], splits, skipped)
-        source = image_folder.load(items, names, skipped, reading, portion(progress, 0.1, 1))
+        source = image_folder.load(items, names, skipped, context, portion(progress, 0.1, 1))
         columns = tuple(ColumnUse(column.name, use.role) for column, use in uses.items())
         source = replace(source, columns=columns)
     else:
-        source = _measured(table, uses, Source(names, {}, tuple(skipped)), y, splits)
+        source = _measured(table, uses, Source(names, {}, tuple(skipped)), y, splits, context)
     label = listing(column.name for column in having("label"))
     return replace(source, label_column=label, notes=(*table.notes, *source.notes))
 
@@ -59,7 +61,7 @@ def _refuse_packed_pictures(columns: list[Column]) -> None:
     """Left out as text, FER-2013's pixels would leave its other columns to be learnt from."""
     for column in columns:
         values = column.first_cell.strip("[]").replace(",", " ").split()
-        if labelled.square_shape(len(values)) and all(map(str.isdecimal, values)):
+        if square_shape(len(values)) and all(map(str.isdecimal, values)):
             raise LensError(
                 f"Column {column.name!r} holds a whole picture in each cell. "
                 "Give each pixel a column of its own."
@@ -71,7 +73,7 @@ def _classes(labels: list[Column], table: Table) -> tuple[list[str], Ints]:
     if len(labels) > 1:
         return _one_hot(labels, table)
     column = labels[0]
-    names, y = column.classes()
+    names, y = _categories(column) if column.is_tick else column.classes()
     if not names:
         raise LensError(f"No row has a label in column {column.name!r}.")
     if column.is_numeric and not column.is_whole and len(names) > max(10, len(y) / 10):
@@ -142,7 +144,12 @@ def _pictures(
 
 
 def _measured(
-    table: Table, uses: dict[Column, Use], source: Source, y: Ints, splits: Ints
+    table: Table,
+    uses: dict[Column, Use],
+    source: Source,
+    y: Ints,
+    splits: Ints,
+    context: ReadContext,
 ) -> Source:
     """`source` with the examples, whose values are in the table itself."""
     inputs = [column for column, use in uses.items() if use.role in ("feature", "category")]
@@ -158,12 +165,13 @@ def _measured(
         if column.absent_from and np.any(y[np.array(table.origins) == column.absent_from] >= 0):
             raise LensError(f"{column.absent_from} has no column {column.name!r}.")
         if uses[column].role == "category":
-            categories, codes = column.classes(gaps=["?"])
+            categories, codes = _categories(column)
             columns[column] = ColumnUse(column.name, "category", tuple(categories))
             values[column] = np.where(codes < 0, np.nan, codes)
         elif np.isnan(column.numbers).all():
             raise LensError(f"Column {column.name!r} has no numbers. Make it a category instead.")
         else:
+            columns[column] = ColumnUse(column.name, "feature", unit=column.unit)
             values[column] = column.numbers
             skipped += [
                 table.skip(row, f"{cell[:40]!r} in {column.name} is not a usable number", "value")
@@ -172,7 +180,7 @@ def _measured(
             ]
 
     features = [column for column in inputs if uses[column].role == "feature"]
-    x = _as_pictures(features)
+    x = _as_pictures(features, table, context)
     if x is None:
         x = np.stack(list(values.values()), axis=1, dtype=np.float64)
     else:
@@ -184,17 +192,36 @@ def _measured(
     return replace(source, parts=parts, skipped=tuple(skipped), columns=tuple(columns.values()))
 
 
-def _as_pictures(features: list[Column]) -> Array | None:
-    """(N, H, W, C), if these columns are the pixels of a square picture."""
-    titles = [column.title for column in features]
-    said = all(re.match(r"(?i)pi?x.*\d", title) for title in titles)
-    # R calls columns that have no names V1, V2...
-    unnamed = all(re.fullmatch(r"(V\d+)?", title) or is_pixel_name(title) for title in titles)
-    shape = labelled.square_shape(len(features), 2 if said else labelled.SMALLEST_SIDE)
-    if not shape or not (said or unnamed):
+def _categories(column: Column) -> tuple[list[str], Ints]:
+    """As `Column.classes`, but a blank cell is a category too: it often means "none"."""
+    names, codes = column.classes(missing=["?"])
+    is_blank = np.array([not cell for cell in column.cells()])
+    if column.is_tick:
+        return [names[0], BLANK], is_blank.astype(np.int64)
+    if is_blank.any():
+        names += [BLANK] * (BLANK not in names)
+        codes = np.where(is_blank, names.index(BLANK), codes)
+    return names, codes
+
+
+def _as_pictures(features: list[Column], table: Table, context: ReadContext) -> Array | None:
+    """(N, H, W, C), if these columns are the pixels of a picture."""
+    if not features:
         return None
-    x = np.stack([column.numbers for column in features]).T
-    if not said and not labelled.flat_picture_shape(x):
-        return None
-    # Not bytes, whose range is taken as given: the classic digits run from 0 to 16.
-    return labelled.unflatten(x.astype(np.int16) if x.dtype == np.uint8 else x, shape, x)
+    rows = np.stack([column.numbers for column in features]).T
+    # Bytes would be taken to run up to 255, but the classic digits only reach 16.
+    rows = rows.astype(np.int16) if rows.dtype == np.uint8 else rows
+    nested = table.nested_shape
+    if nested and math.prod(nested) == len(features) and context.options.picture_shape is None:
+        return labelled.channels_last(rows.reshape(-1, *nested))
+
+    def guess() -> Shape:
+        titles = [column.title for column in features]
+        if all(re.match(r"(?i)pi?x.*\d", title) for title in titles):
+            return square_shape(len(features), smallest=2)
+        # R calls columns that have no names V1, V2 and so on.
+        unnamed = all(re.fullmatch(r"(V\d+)?", title) or is_pixel_name(title) for title in titles)
+        return guess_shape(rows) if unnamed else ()
+
+    folding = choose_folding(rows, context, guess)
+    return folding.apply(rows) if folding else None

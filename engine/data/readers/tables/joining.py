@@ -4,11 +4,18 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.dataset import SPLIT_NAMES, SplitName
 from linearlens.engine.data.readers.names import split_named
-from linearlens.engine.data.readers.tables.columns import CELL_END, Column
+from linearlens.engine.data.readers.tables.columns import CELL_END, Column, NumberColumn
 from linearlens.engine.data.readers.tables.table import Table
+
+# The Hugging Face Hub names shards as in train-00000-of-00002-HASH.parquet or train/0000.parquet,
+# and Spark as in part-00000-ID.parquet.
+_SHARD_NAME = re.compile(r"\d-of-\d|(^|/)(part-\d[^/]*|\d{4,})\.parquet$")
+_SHARD_NUMBER = re.compile(r"\d+-of-\d+(-[0-9a-f]+)?|\d+")
 
 
 def split_of(path: str) -> SplitName | None:
@@ -20,13 +27,19 @@ def split_of(path: str) -> SplitName | None:
 
 def as_splits(paths: Collection[str]) -> dict[str, SplitName]:
     """Those of these tables that make up one dataset's splits. Empty if none do."""
-    found = {path: split for path in paths if (split := split_of(path)) and not is_entry(path)}
-    shards = [{re.sub(r"\d+", "", p) for p in found if found[p] == name} for name in SPLIT_NAMES]
-    is_split = len(set(found.values())) > 1 or all(re.search(r"\d-of-\d", path) for path in paths)
-    return found if is_split and shards[0] and max(map(len, shards)) == 1 else {}
+    paths = [path for path in paths if not is_submission(path)]
+    stems = {path: _SHARD_NUMBER.sub("", path) for path in paths}
+    are_shards = all(_SHARD_NAME.search(path) for path in paths)
+    found = {path: split for path in paths if (split := split_of(path))}
+    if are_shards and not found:
+        found = dict.fromkeys(paths, "train")
+    # The files of one split must differ in nothing but their numbers.
+    names = [{stems[path] for path in found if found[path] == split} for split in SPLIT_NAMES]
+    is_split = are_shards or len(set(found.values())) > 1
+    return found if is_split and names[0] and max(map(len, names)) == 1 else {}
 
 
-def is_entry(path: str) -> bool:
+def is_submission(path: str) -> bool:
     """Whether it is a competition's form for answers, whose labels are made up."""
     return "submission" in path.rpartition("/")[2].casefold()
 
@@ -38,6 +51,7 @@ def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
     tables = sorted(tables, key=lambda each: SPLIT_NAMES.index(each[1]))
     first_name, _, first = tables[0]
     joined = Table(unit=first.unit, has_header=first.has_header, class_names=first.class_names)
+    joined.nested_shape = first.nested_shape
     by_name = [{column.name: column for column in table.columns} for _, _, table in tables]
     for (name, split, table), own in zip(tables, by_name, strict=True):
         own |= {c.name.casefold(): c for c in table.columns if c.name.casefold() not in own}
@@ -50,7 +64,7 @@ def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
         joined.origins += [name] * len(table)
         joined.splits += [split] * len(table)
         joined.skipped += [replace(each, item=f"{name} {each.item}") for each in table.skipped]
-        joined.notes += table.notes
+        joined.notes += [note for note in table.notes if note not in joined.notes]
     for column in first.columns:
         pieces = [own.get(column.name) or own.get(column.name.casefold()) for own in by_name]
         joined.columns.append(_joined_column(column, pieces, tables))
@@ -65,6 +79,14 @@ def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
 def _joined_column(
     first: Column, pieces: list[Column | None], tables: Sequence[tuple[str, SplitName, Table]]
 ) -> Column:
+    if isinstance(first, NumberColumn) and all(
+        piece or table.is_sparse for piece, (*_, table) in zip(pieces, tables, strict=True)
+    ):
+        numbers = [
+            piece.numbers if piece else np.zeros(len(table))
+            for piece, (*_, table) in zip(pieces, tables, strict=True)
+        ]
+        return NumberColumn(first.name, first.title, np.concatenate(numbers))
     texts = []
     pictures = []
     absent = ""
@@ -72,7 +94,7 @@ def _joined_column(
         texts.append(_with_points(piece) if piece else CELL_END * (len(table) - 1))
         pictures += (piece and piece.pictures) or [None] * len(table)
         absent = absent or ("" if piece else name)
-    column = Column(first.name, first.title, CELL_END.join(texts), first.declared)
+    column = first.with_text(CELL_END.join(texts))
     column.absent_from = absent
     column.pictures = pictures if first.pictures else None
     return column

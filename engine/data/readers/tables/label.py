@@ -8,25 +8,39 @@ import numpy as np
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import limits
 from linearlens.engine.data.listing import listing
-from linearlens.engine.data.readers.labelled import square_shape
+from linearlens.engine.data.readers.folding import square_shape
 from linearlens.engine.data.readers.tables.cells import title_key
 from linearlens.engine.data.readers.tables.columns import Column
 
 _SURE_NAMES = {"label", "labels", "target", "classname", "classlabel", "classid"}
-# A class may be a cabin's or a school's, so these give way sooner.
+_LIKELY_NAMES = {"species", "variety", "diagnosis", "outcome", "digit"}
+# A class may also be a cabin's or a school's.
 _LOOSE_NAMES = {"class", "category"}
-_LIKELY_NAMES = _LOOSE_NAMES | {"species", "variety", "diagnosis", "outcome", "digit"}
-# Never enough to choose a column, but enough to doubt another.
+# These are never enough to choose a column, but they are enough to doubt another.
 _OUTCOME_NAMES = {
     *("survived", "alive", "died", "churn", "churned", "passed", "approved", "default", "fraud"),
     *("result", "response", "purchased", "spam", "attrition", "exited"),
 }
-_PIXEL_NAME = re.compile(r"(pixel|pix|px|p)?[\W_]*\d+([x_]\d+)*", re.IGNORECASE)
+_PIXEL_NAME = re.compile(r"(pixel|pix|px|p)?[\W_]*\d+([x_]\d+)*|.*\[\d+\]", re.IGNORECASE)
 _MOST_NUMBERED_CLASSES = 20
+_MOST_NAMED = 60
 
 
 class AmbiguousLabel(LensError):
-    """Several columns could be the label. Load again with one of `candidates` as `label`."""
+    """Several columns could be the label. Load again with one of them as `label`.
+
+    `candidates` holds every column that sorts the rows into classes, the likeliest first.
+
+    >>> from pathlib import Path
+    >>> from linearlens.engine.data import load_dataset
+    >>> rows = [f"{n}.5,{'ab'[n % 2]},{n // 10}" for n in range(20)]
+    >>> _ = Path("trip.csv").write_text("\\n".join(["age,class,survived", *rows]))
+    >>> try:
+    ...     load_dataset("trip.csv")
+    ... except AmbiguousLabel as error:
+    ...     print(error.candidates)
+    ['survived', 'class']
+    """
 
     def __init__(self, message: str, candidates: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -41,8 +55,8 @@ def is_pixel_name(title: str) -> bool:
     return _PIXEL_NAME.fullmatch(title) is not None
 
 
-def has_telling_name(column: Column) -> bool:
-    return column.key in _SURE_NAMES or column.key in _LIKELY_NAMES
+def is_named_as_label(column: Column) -> bool:
+    return any(column.key in names for names in (_SURE_NAMES, _LIKELY_NAMES, _LOOSE_NAMES))
 
 
 def could_be_label(column: Column) -> bool:
@@ -54,37 +68,75 @@ def could_be_label(column: Column) -> bool:
     return 2 <= len(sizes) <= limits.MAX_CLASSES and repeats
 
 
-def likely_first(columns: list[Column]) -> list[str]:
-    """Every column's name, those that look like labels first."""
-    likely = {c for c in columns if not is_pixel_name(c.title) and could_be_label(c)}
-    return [column.name for column in sorted(columns, key=lambda column: column not in likely)]
+def likeliest_first(columns: list[Column], usual: Column | None) -> list[Column]:
+    """The columns, ordered by how much each looks like a label."""
+
+    def clues(column: Column) -> tuple[bool, ...]:
+        is_inner_pixel = is_pixel_name(column.title) and column not in (columns[0], columns[-1])
+        if is_inner_pixel or not could_be_label(column):
+            return ()
+        return (
+            column.key in _SURE_NAMES,
+            column.key in _LIKELY_NAMES,
+            column is usual,
+            column.key in _OUTCOME_NAMES or column.key == "y",
+            column.key in _LOOSE_NAMES,
+            len(column.class_sizes) <= _MOST_NUMBERED_CLASSES,
+            column is columns[-1],
+            column is columns[0],
+            not column.is_numeric,
+        )
+
+    return sorted(columns, key=clues, reverse=True)
 
 
-def gives_away(column: Column, label: Column) -> bool:
-    """Whether it is a copy of the label, or one column of a one-hot copy such as `is_setosa`."""
-    if _is_copy(column, label):
-        return True
-    if is_pixel_name(column.title) or not column.title or not column.is_flag:
-        return False
-    names, codes = label.classes()
-    flagged = np.unique(codes[(column.numbers == 1) & (codes >= 0)])
-    if len(flagged) != 1 or not column.numbers[codes == flagged[0]].all():
-        return False
-    return any(key and key in column.key for key in (label.key, title_key(names[flagged[0]])))
+def find_label(columns: list[Column], usual: Column | None, by_place: bool = True) -> Column:
+    """The label. `usual` is the one that the format marks, and `by_place` lets a last column win.
+
+    The first clue that points at any column decides. If it points at several, or the column has a
+    rival, the user is asked.
+    """
+    named = list(filter(is_named_as_label, columns))
+    if usual and usual in columns and (usual in named or not named):
+        return usual
+    if not named and (beside_pixels := _beside_pixels(columns)) is not None:
+        return _only(beside_pixels, columns, usual)
+
+    def called(names: set[str], among: list[Column]) -> list[Column]:
+        return [column for column in among if column.key in names]
+
+    if sure := called(_SURE_NAMES, columns):
+        rivals = list(filter(could_be_label, called({"class"}, columns)))
+        return _unless_measured(_only(sure + rivals, columns, usual), columns)
+    possible = [column for column in columns if could_be_label(column) and _is_coded(column)]
+    words = [column for column in possible if not column.is_numeric or column.unit]
+    at_ends = [column for column in possible if column in (columns[0], columns[-1])]
+    outcomes = called(_OUTCOME_NAMES, possible) + [c for c in possible if c is usual]
+    yes_or_no = [column for column in at_ends if len(column.class_sizes) == 2]
+    is_loose = bool(named) and named[0].key in _LOOSE_NAMES and named[0] not in yes_or_no
+    is_alone = bool(words or at_ends) if len(possible) == 1 else _are_copies(possible)
+    clues_and_rivals = (
+        (named, outcomes + (yes_or_no if is_loose else [])),
+        (called({"y"}, words or possible), []),
+        (words if by_place and words == columns[-1:] else [], outcomes + yes_or_no),
+        ((words or possible)[:1] if is_alone else [], []),
+    )
+    found, rivals = next((each for each in clues_and_rivals if each[0]), ([], []))
+    return _unless_measured(_only(found + rivals, columns, usual), columns)
 
 
-def _is_copy(column: Column, label: Column) -> bool:
+def is_copy(column: Column, label: Column) -> bool:
     """Whether it is the label under other names or numbers, as `alive` is beside `survived`."""
     if not could_be_label(column) or len(column.class_sizes) != len(label.class_sizes):
         return False
-    (names, ours) = column.classes()
-    (label_names, theirs) = label.classes()
-    both = (ours >= 0) & (theirs >= 0)
-    pairs = np.unique(ours[both] * len(label_names) + theirs[both])
+    names, codes = column.classes()
+    label_names, label_codes = label.classes()
+    both = (codes >= 0) & (label_codes >= 0)
+    pairs = np.unique(codes[both] * len(label_names) + label_codes[both])
     if len(pairs) != len(names) or len(np.unique(pairs % len(label_names))) != len(names):
         return False
     is_akin = len(label.key) > 2 and (label.key in column.key or label.key[:5] == column.key[:5])
-    if has_telling_name(column) or is_akin:
+    if is_named_as_label(column) or is_akin:
         return True
     if both.sum() < 10:
         return False
@@ -94,39 +146,6 @@ def _is_copy(column: Column, label: Column) -> bool:
         return len(steps) == 1 or bool(np.all(steps == 1)) or "code" in column.key
     # Where a table codes everything by letters, a feature may well settle the class.
     return names == label_names or any(len(n) > 1 or n.isdecimal() for n in names + label_names)
-
-
-def find_label(columns: list[Column], usual: Column | None, by_place: bool = True) -> Column:
-    """The label. `usual` is the one that the layout marks; `by_place` lets a last column win."""
-    named = [column for column in columns if has_telling_name(column)]
-    if usual in columns and usual and (usual in named or not named):
-        return usual
-    if sure := [column for column in named if column.key in _SURE_NAMES]:
-        doubts = [c for c in named if c.key == "class" and could_be_label(c)]
-        return _unless_measured(_only(sure + doubts, columns))
-    if not named and (beside_pixels := _beside_pixels(columns)) is not None:
-        return _only(beside_pixels, columns)
-
-    candidates = [c for c in columns if could_be_label(c) and (not c.is_numeric or _is_coded(c))]
-    words = [column for column in candidates if not column.is_numeric]
-    called_y = [c for c in candidates if c.key == "y" and (c in words or not words)]
-    if called_y and not named:
-        return _only(called_y, columns)
-    guesses = named
-    if not named:
-        is_last = by_place and words == columns[-1:]
-        is_alone = len(candidates) == 1 and (words or candidates[0] in (columns[0], columns[-1]))
-        if not is_last and not is_alone and not (candidates and _all_copies(candidates)):
-            raise _ask(candidates)
-        guesses = words[:1] or candidates[:1]
-    rivals = [c for c in candidates if c.key in _OUTCOME_NAMES or c is usual]
-    yes_or_no = [
-        c for c in candidates if c in (columns[0], columns[-1]) and len(c.class_sizes) == 2
-    ]
-    if not named or (named[0].key in _LOOSE_NAMES and named[0] not in yes_or_no):
-        rivals += yes_or_no
-    chosen = _only(guesses + rivals, columns)
-    return _unless_measured(chosen) if named else chosen
 
 
 def _beside_pixels(columns: list[Column]) -> list[Column] | None:
@@ -145,41 +164,48 @@ def _beside_pixels(columns: list[Column]) -> list[Column] | None:
 
 
 def _is_coded(column: Column) -> bool:
-    """Whether whole numbers look like class numbers: few of them, or 0, 1, 2... with few gaps."""
+    """Whether its values look like classes: words, a few numbers, or 0, 1, 2 and so on."""
     classes = len(column.class_sizes)
+    if not column.is_numeric or classes <= _MOST_NUMBERED_CLASSES:
+        return True
     numbers = column.numbers[column.numbers >= 0]
-    return classes <= _MOST_NUMBERED_CLASSES or bool(numbers.size and numbers.max() <= classes + 1)
+    return bool(numbers.size and numbers.max() <= classes + 1)
 
 
-def _unless_measured(column: Column) -> Column:
+def _unless_measured(column: Column, columns: list[Column]) -> Column:
     """The column, unless it seems to be a price or a score, which has whole numbers too."""
     sizes = column.class_sizes
     if column.is_whole and not _is_coded(column) and 5 * len(sizes) > sum(sizes):
+        others = [name for name in _candidates([], columns, None) if name != column.name]
         raise AmbiguousLabel(
             f"Column {column.name!r} seems to hold measurements, not classes: it has "
             f"{len(sizes):,} values in {sum(sizes):,} rows. Choose the label with --label.",
-            [column.name],
+            [*others, column.name],
         )
     return column
 
 
-def _all_copies(candidates: list[Column]) -> bool:
-    first = candidates[0]
-    return len(candidates) > 1 and all(c is first or _is_copy(c, first) for c in candidates)
+def _are_copies(columns: list[Column]) -> bool:
+    return bool(columns) and all(c is columns[0] or is_copy(c, columns[0]) for c in columns)
 
 
-def _only(candidates: list[Column], columns: list[Column]) -> Column:
-    """The first, unless another would give different classes."""
-    if len(set(candidates)) == 1 or (candidates and _all_copies(candidates)):
-        return candidates[0]
-    raise _ask([column for column in columns if column in candidates])
-
-
-def _ask(candidates: list[Column]) -> LensError:
-    if not candidates:
-        return LensError(
+def _only(found: list[Column], columns: list[Column], usual: Column | None) -> Column:
+    """The first column found, if all of them give the same classes. Otherwise the user is asked."""
+    if _are_copies(found):
+        return found[0]
+    if not (names := _candidates(found, columns, usual)):
+        raise LensError(
             "The table has no label column: none sorts its rows into two or more classes."
         )
-    names = [column.name for column in candidates]
-    message = f"The label column is not clear. Choose it with --label: {listing(names, 'or')}."
-    return AmbiguousLabel(message, names)
+    choices = listing(names, "or", most=_MOST_NAMED)
+    raise AmbiguousLabel(
+        f"The label column is not clear. Choose it with --label: {choices}.", names
+    )
+
+
+def _candidates(found: list[Column], columns: list[Column], usual: Column | None) -> list[str]:
+    return [
+        column.name
+        for column in likeliest_first(columns, usual)
+        if column in found or (not is_pixel_name(column.title) and could_be_label(column))
+    ]

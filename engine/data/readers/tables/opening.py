@@ -10,11 +10,12 @@ from linearlens.engine.data import files
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.data.files import Damaged, File
 from linearlens.engine.data.listing import listing
+from linearlens.engine.data.options import TEXT_OPTIONS
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.data.readers.folder_layout import is_picture, places
 from linearlens.engine.data.readers.libraries import MissingReader
-from linearlens.engine.data.readers.tables import arff, examples, parquet, text, workbook
-from linearlens.engine.data.readers.tables.joining import is_entry, join, split_of
+from linearlens.engine.data.readers.tables import examples
+from linearlens.engine.data.readers.tables.joining import is_submission, join, split_of
 from linearlens.engine.data.readers.tables.label import could_be_label
 from linearlens.engine.data.readers.tables.picture_labels import (
     PictureIndex,
@@ -23,16 +24,12 @@ from linearlens.engine.data.readers.tables.picture_labels import (
     with_pictures,
 )
 from linearlens.engine.data.readers.tables.table import Table
-from linearlens.engine.data.source import Reading, Source
+from linearlens.engine.data.source import ReadContext, Source
 
 # Lists the files around a table, which is only done if it names pictures.
 Nearby: TypeAlias = Callable[[], list[File]]
+Parse: TypeAlias = Callable[[File, ReadContext, Progress], Table]
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-TABLE_SUFFIXES = (
-    *(".csv", ".tsv", ".csv.gz", ".tsv.gz", ".data", ".test"),
-    *(".arff", ".arff.gz", ".parquet", *WORKBOOKS),
-)
 _LIST_NAME = re.compile(r"(?i)(.*labels|train|val|test)\.txt")
 _MOST_TABLES_TRIED = 1_000
 
@@ -41,56 +38,51 @@ class SeveralFiles(LensError):
     """A folder or an archive holds more than one dataset."""
 
 
-def parse(file: File, reading: Reading, progress: Progress) -> Table:
-    name = file.name.casefold().removesuffix(".gz")
-    with files.reading(file.name):
-        if name.endswith(WORKBOOKS):
-            return workbook.read(file, reading, progress)
-        if name.endswith(".parquet") or file.head(4) == b"PAR1":
-            read = parquet.read
-        else:
-            read = arff.read if arff.is_arff(file) else text.read
-        return reading.remembered(("table", file.path), lambda: read(file, progress))
-
-
-def read_one(file: File, nearby: Nearby, reading: Reading, progress: Progress) -> Source:
-    _accept([file], reading)
-    table = parse(file, reading, portion(progress, 0, 0.7))
-    if _only_names_pictures(table) or "file" in (reading.options.roles or {}).values():
+def read_one(
+    file: File, nearby: Nearby, parse: Parse, context: ReadContext, progress: Progress
+) -> Source:
+    table = parse(file, context, portion(progress, 0, 0.7))
+    if _only_names_pictures(table) or "file" in (context.options.roles or {}).values():
         found = nearby()
-        if named := _attached(table, file, PictureIndex(found), reading):
+        if named := _attached(table, file, PictureIndex(found), context):
             table = with_folders(named, places(found, []), [])
-    return examples.read(table, reading, portion(progress, 0.7, 1))
+    return examples.read(table, context, portion(progress, 0.7, 1))
 
 
-def read_splits(tables: list[File], reading: Reading, progress: Progress) -> Source:
-    _accept(tables, reading)
+def read_splits(
+    tables: list[File], parse: Parse, context: ReadContext, progress: Progress
+) -> Source:
     parsed: list[tuple[str, SplitName, Table]] = []
     for file, stage in in_stages(_in_order(tables), portion(progress, 0, 0.5)):
-        parsed.append((file.path, split_of(file.path) or "train", parse(file, reading, stage)))
-    return examples.read(join(parsed), reading, portion(progress, 0.5, 1))
+        parsed.append((file.path, split_of(file.path) or "train", parse(file, context, stage)))
+    return examples.read(join(parsed), context, portion(progress, 0.5, 1))
 
 
 def read_beside(
-    tables: list[File], found: list[File], reading: Reading, progress: Progress
+    tables: list[File], found: list[File], parse: Parse, context: ReadContext, progress: Progress
 ) -> Source | None:
     """The pictures among `found`, labelled by these tables. None if no table labels them."""
     lists = [file for file in found if _LIST_NAME.fullmatch(file.name)]
     tables = tables + lists
-    if not tables or reading.options.class_level is not None:
+    if not tables or context.options.class_level is not None:
         return None
     index = PictureIndex(found)
     pictures = list(filter(is_picture, found))
     named: list[tuple[str, SplitName, Table]] = []
+    choices = context.choices
     for file in _in_order(tables)[:_MOST_TABLES_TRIED]:
         try:
-            table = _attached(parse(file, reading, portion(progress, 0, 0)), file, index, reading)
+            table = _attached(parse(file, context, portion(progress, 0, 0)), file, index, context)
         except (MissingReader, Damaged):
             raise
         except LensError:
+            if context.options != context.options.without(*TEXT_OPTIONS):
+                raise
             continue  # It is listed among the files that are not pictures.
-        if table and not is_entry(file.path) and covers(table, pictures):
+        if table and not is_submission(file.path) and covers(table, pictures):
             named.append((file.path, split_of(file.path) or "train", table))
+            choices = context.choices
+    context.choices = choices
     if not any(could_be_label(column) for *_, table in named for column in table.columns):
         return None
     trained = {
@@ -103,23 +95,22 @@ def read_beside(
     table = with_folders(join(named), places(found, []), pictures)
     if "train" not in table.splits:
         return None
-    _accept(tables, reading)
-    return examples.read(table, reading, progress)
-
-
-def _accept(tables: list[File], reading: Reading) -> None:
-    has_sheets = any(file.ends_with(*WORKBOOKS) for file in tables)
-    reading.accept("label", "roles", *(["sheet"] if has_sheets else []))
+    return examples.read(table, context, progress)
 
 
 def _in_order(tables: list[File]) -> list[File]:
-    return sorted(tables, key=lambda file: files.natural(file.path))
+    """Training tables come last, so that the chooser shows the guesses made for one of them."""
+
+    def place(file: File) -> tuple[bool, object]:
+        return split_of(file.path) in (None, "train"), files.natural(file.path)
+
+    return sorted(tables, key=place)
 
 
-def _attached(table: Table, file: File, index: PictureIndex, reading: Reading) -> Table | None:
+def _attached(table: Table, file: File, index: PictureIndex, context: ReadContext) -> Table | None:
     if any(column.pictures for column in table.columns):
         return None
-    roles = reading.options.roles or {}
+    roles = context.options.roles or {}
     chosen = [column for column in table.columns if roles.get(column.name) == "file"]
     return with_pictures(table, file.path, index, chosen[0] if chosen else None)
 

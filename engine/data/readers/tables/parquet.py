@@ -1,19 +1,29 @@
 """Parquet, read by pyarrow. Its columns may hold pictures, as the Hugging Face Hub's do."""
 
 import json
-from collections.abc import Iterator
+import math
 from typing import Any
 
+import numpy as np
+
+from linearlens.engine.common.arrays import Array
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import limits
 from linearlens.engine.data.files import File, clean_name, in_memory
 from linearlens.engine.data.readers.libraries import using
-from linearlens.engine.data.readers.tables.columns import CELL_END, Column
+from linearlens.engine.data.readers.tables.columns import CELL_END, Column, NumberColumn
 from linearlens.engine.data.readers.tables.table import Table, column_names
+from linearlens.engine.data.source import ReadContext
+
+_FEWEST_PIXELS = 16
 
 
-def read(file: File, progress: Progress) -> Table:
+def is_parquet(file: File) -> bool:
+    return file.ends_with(".parquet") or file.head(4) == b"PAR1"
+
+
+def read(file: File, context: ReadContext, progress: Progress) -> Table:
     with using("pyarrow.parquet", "a Parquet file", file) as parquet, file.open() as stream:
         opened = parquet.ParquetFile(stream, page_checksum_verification=True)
         about = opened.metadata
@@ -26,36 +36,45 @@ def read(file: File, progress: Progress) -> Table:
         described = json.loads((content.schema.metadata or {}).get(b"huggingface", "{}"))
         features = described.get("info", {}).get("features", {})
         table = Table(lines=list(range(1, content.num_rows + 1)))
-        flat = list(_flattened(content))
-        limits.check_size(content.num_rows, 8 * len(flat))
-        every_name = column_names(title for title, _ in flat)
-        for names, (title, values) in zip(every_name, flat, strict=True):
-            progress(len(table.columns) / len(flat))
-            feature = features.get(title)
-            classes = feature.get("names", ()) if isinstance(feature, dict) else ()
-            table.columns.append(_column(names, values, list(map(clean_name, classes)), file))
+        every_name = column_names(content.column_names)
+        for done, (names, values) in enumerate(zip(every_name, content.columns, strict=True)):
+            progress(done / len(every_name))
+            if (vectors := _vectors(values)) is None:
+                feature = features.get(content.column_names[done])
+                classes = feature.get("names", ()) if isinstance(feature, dict) else ()
+                table.columns.append(_column(names, values, list(map(clean_name, classes)), file))
+                continue
+            if vectors.ndim > 2 and vectors[0].size > max(vectors.shape[1:]):
+                table.nested_shape = vectors.shape[1:]
+            for place, numbers in enumerate(vectors.reshape(len(vectors), -1).T):
+                name = f"{names[0]}[{place}]"
+                table.columns.append(NumberColumn(name, name, numbers))
     return table
 
 
-def _flattened(content: Any) -> Iterator[tuple[str, Any]]:
-    """The columns, with one for each place in a list of numbers such as an embedding."""
+def _vectors(values: Any) -> Array | None:
+    """A column of equally shaped lists of numbers as one array, with an entry for each row."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    for title, values in zip(content.column_names, content.columns, strict=True):
-        kind = values.type
-        if (
-            not pa.types.is_dictionary(kind)
-            and pa.types.is_floating(getattr(kind, "value_type", kind))
-            and pa.types.is_nested(kind)
-        ):
-            lengths = pc.unique(pc.list_value_length(values)).to_pylist()
-            if len(lengths) == 1 and lengths[0]:
-                limits.check(lengths[0], limits.MAX_VALUES, "columns")
-                for place in range(lengths[0]):
-                    yield f"{title}[{place}]", pc.list_element(values, place)
-                continue
-        yield title, values
+    shape = [len(values)]
+    values = values.combine_chunks()
+    values = getattr(values, "storage", values)
+    while pa.types.is_nested(values.type) and hasattr(values.type, "value_type"):
+        lengths = pc.unique(pc.list_value_length(values)).to_pylist()
+        if len(lengths) != 1 or not lengths[0]:
+            return None
+        shape.append(lengths[0])
+        values = values.flatten()
+    width = math.prod(shape[1:])
+    # A short list of whole numbers is more likely to be a label, or a set of them.
+    is_pixels = pa.types.is_integer(values.type) and width >= _FEWEST_PIXELS
+    if len(shape) == 1 or not (is_pixels or pa.types.is_floating(values.type)):
+        return None
+    limits.check(width, limits.MAX_VALUES, "columns")
+    limits.check_size(shape[0], 8 * width)
+    numbers: Array = values.to_numpy(zero_copy_only=False)
+    return numbers.astype(np.float64).reshape(shape)
 
 
 def _column(names: tuple[str, str], values: Any, classes: list[str], file: File) -> Column:

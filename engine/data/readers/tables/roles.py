@@ -1,7 +1,6 @@
 """What each column is for: as the user says, or else as its values show."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,19 +8,19 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import LoadOptions, Role
 from linearlens.engine.data.readers.names import split_named
-from linearlens.engine.data.readers.tables.cells import title_key
-from linearlens.engine.data.readers.tables.columns import Column
+from linearlens.engine.data.readers.tables.cells import MISSING, title_key
+from linearlens.engine.data.readers.tables.columns import Column, NumberColumn, Use
 from linearlens.engine.data.readers.tables.label import (
     could_be_label,
     find_label,
-    gives_away,
-    has_telling_name,
+    is_copy,
     is_label_name,
+    is_named_as_label,
     is_pixel_name,
-    likely_first,
+    likeliest_first,
 )
 from linearlens.engine.data.readers.tables.table import Table
-from linearlens.engine.data.source import ColumnOffer, Reading
+from linearlens.engine.data.source import ColumnOffer, ReadContext
 
 MOST_CATEGORIES = 100
 _IDS = "row numbers or IDs"
@@ -40,33 +39,54 @@ _SPLIT_NAMES = {"split", "set", "subset", "partition", "usage", "dataset"}
 _SPLIT_FLAG = re.compile(r"is(train|training|test|val|validation)")
 
 
-class Use(NamedTuple):
-    role: Role
-    reason: str = ""
-
-
-def assign(table: Table, reading: Reading) -> dict[Column, Use]:
+def assign(table: Table, context: ReadContext) -> dict[Column, Use]:
     """Every column's role, in the table's order. One is the label, or several one-hot ones are."""
-    uses = {column: _by_values(column, table) for column in table.columns}
-    reading.choices.labels = likely_first(table.columns)
-    _offer(uses, reading)
-    given = given_roles(table.columns, reading.options)
+    uses = {column: column.declared_use or _by_values(column, table) for column in table.columns}
+    declared = [column for column, use in uses.items() if use.role == "label"]
+    uses |= {column: _by_values(column, table) for column in declared}
+    context.choices.labels = label_choices(table)
+    _offer(uses, context)
+    given = given_roles(table.columns, context.options)
     uses |= {c: Use(role, "as chosen" if role == "left-out" else "") for c, role in given.items()}
-    _offer(uses, reading)
+    _offer(uses, context)
     has_pictures = any(use.role == "file" for use in uses.values())
     labels = [column for column, role in given.items() if role == "label"]
     if not labels:
-        free = [c for c, use in uses.items() if c not in given and _may_be_label(c, use)]
-        labels = _labels(free, table, has_pictures)
+        free = [column for column in declared if column not in given] or [
+            c for c, use in uses.items() if c not in given and _may_be_label(c, use)
+        ]
+        labels = free if len(free) == 1 and declared else _labels(free, table, has_pictures)
         uses |= dict.fromkeys(labels, Use("label"))
     for column, use in uses.items():
         if use.role in ("feature", "category") and column not in given:
-            if len(labels) == 1 and gives_away(column, labels[0]):
+            if len(labels) == 1 and _gives_away(column, labels[0]):
                 uses[column] = Use("left-out", f"a copy of {labels[0].name}")
             elif has_pictures:
                 uses[column] = Use("left-out", "not used beside pictures")
-    _offer(uses, reading)
+    _offer(uses, context)
     return uses
+
+
+def label_choices(table: Table) -> list[str]:
+    """Every column's name, the likeliest label first."""
+    declared = (column for column in table.columns if column.declared_use == Use("label"))
+    usual = next(declared, table.usual_label)
+    return [column.name for column in likeliest_first(table.columns, usual)]
+
+
+def _gives_away(column: Column, label: Column) -> bool:
+    """Whether it is a copy of the label, or one column of a one-hot copy such as `is_setosa`."""
+    if isinstance(column, NumberColumn):
+        return False
+    if is_copy(column, label):
+        return True
+    if is_pixel_name(column.title) or not column.title or not column.is_flag:
+        return False
+    names, codes = label.classes()
+    flagged = np.unique(codes[(column.numbers == 1) & (codes >= 0)])
+    if len(flagged) != 1 or not column.numbers[codes == flagged[0]].all():
+        return False
+    return any(key and key in column.key for key in (label.key, title_key(names[flagged[0]])))
 
 
 def given_roles(columns: list[Column], options: LoadOptions) -> dict[Column, Role]:
@@ -83,23 +103,28 @@ def _named(columns: list[Column], name: str) -> Column:
         matches = [column for column in columns if spell(column.name) == spell(name)]
         if len(matches) == 1:
             return matches[0]
+    # Any column can also be named by its place.
+    if places := [c for n, c in enumerate(columns, 1) if name == f"column {n}"]:
+        return places[0]
     raise LensError(f"There is no column {name!r}. There are {listing(c.name for c in columns)}.")
 
 
-def _offer(uses: dict[Column, Use], reading: Reading) -> None:
+def _offer(uses: dict[Column, Use], context: ReadContext) -> None:
     def sample(column: Column) -> str:
         return ", ".join(list(dict.fromkeys(filter(None, column.first_cells(30))))[:6])
 
-    reading.choices.columns = [ColumnOffer(c.name, *use, sample(c)) for c, use in uses.items()]
+    context.choices.columns = [ColumnOffer(c.name, *use, sample(c)) for c, use in uses.items()]
 
 
 def _may_be_label(column: Column, use: Use) -> bool:
+    if column.declared_use and use.role == "left-out":
+        return False
     if use.reason == _IDS:
         # A `breed_id` that repeats all the time may be the label.
         return could_be_label(column) and 5 * len(column.class_sizes) <= sum(column.class_sizes)
     if use.role == "left-out":
         is_text = not column.is_numeric and use.reason != _DATES
-        return has_telling_name(column) or (is_text and could_be_label(column))
+        return is_named_as_label(column) or (is_text and could_be_label(column))
     return use.role in ("feature", "category")
 
 
@@ -122,25 +147,29 @@ def _by_values(column: Column, table: Table) -> Use:
         return Use("split")
     if _is_id(column, table):
         return Use("left-out", _IDS)
+    if column.is_tick and not _TEXT_NAME.fullmatch(column.key):
+        return Use("category")
     if column.is_numeric:
         known = int(np.count_nonzero(~np.isnan(column.numbers)))
         return Use("feature") if 10 * known >= len(table) else Use("left-out", "nearly empty")
-    cells = list(filter(None, column.first_cells(20)))
+    cells = [cell for cell in column.first_cells(20) if cell.casefold() not in MISSING]
     if cells and all(map(_DATE.fullmatch, cells)):
         return Use("left-out", _DATES)
     if _TEXT_NAME.fullmatch(column.key):
         return Use("left-out", "names or free text")
+    too_varied = "numbers in different units" if len(column.units) > 1 else _TOO_VARIED
     if column.is_varied:
-        return Use("left-out", _TOO_VARIED)
+        return Use("left-out", too_varied)
     values = len(column.class_sizes)
     known = sum(column.class_sizes)
     if 10 * known < len(table):
         return Use("left-out", "nearly empty")
     if values == 1:
         return Use("left-out", "the same in every row")
-    if column.declared or values <= max(2, min(10, known * 2 / 3), min(MOST_CATEGORIES, known / 5)):
+    most_values = max(2, min(10, known * 2 / 3), min(MOST_CATEGORIES, known / 5))
+    if column.is_categorical or values <= most_values:
         return Use("category")
-    return Use("left-out", _TOO_VARIED)
+    return Use("left-out", too_varied)
 
 
 def _names_splits(column: Column, table: Table) -> bool:
@@ -148,7 +177,7 @@ def _names_splits(column: Column, table: Table) -> bool:
         # fastai's `is_valid` lists pictures. Elsewhere it may be the very thing to predict.
         beside_pictures = column.key == "isvalid" and any(c.pictures for c in table.columns)
         return bool(_SPLIT_FLAG.fullmatch(column.key) or beside_pictures) and column.is_flag
-    if has_telling_name(column) or column.is_varied or len(column.class_sizes) > 6:
+    if is_named_as_label(column) or column.is_varied or len(column.class_sizes) > 6:
         return False
     splits = {split_named(name) for name in column.classes()[0]}
     if column.key in _SPLIT_NAMES:

@@ -1,13 +1,17 @@
 """A table as named columns, whatever format it came in."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal
 
+from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Skipped, SplitName
 from linearlens.engine.data.files import clean_name
-from linearlens.engine.data.readers.tables.columns import Column
+from linearlens.engine.data.readers.tables.columns import CELL_END, Column
+
+_BLOCK_CELLS = 200_000
 
 
 @dataclass
@@ -22,6 +26,10 @@ class Table:
     # The column that the file's own layout marks as the label, and the names of its numbers.
     usual_label: Column | None = None
     class_names: list[str] = field(default_factory=list)
+    # Whether a column that the file never mentions is all zeros.
+    is_sparse: bool = False
+    # The shape of each example, where the file keeps its numbers in nested lists.
+    nested_shape: tuple[int, ...] = ()
     # For tables that were joined: each row's file or sheet, and its split.
     origins: list[str] = field(default_factory=list)
     splits: list[SplitName] = field(default_factory=list)
@@ -35,6 +43,25 @@ class Table:
 
     def skip(self, row: int, reason: str, kind: Literal["row", "value"] = "row") -> Skipped:
         return Skipped(self.place(row), reason, kind)
+
+
+def columns_of(
+    titles: list[str], rows: Iterator[list[str]], tick: Callable[[int], None]
+) -> list[Column]:
+    """Rows that have a cell for each title, as columns. `tick` is told the rows read so far."""
+    pieces: list[list[str]] = [[] for _ in titles]
+    count = 0
+    while block := list(islice(rows, max(32, _BLOCK_CELLS // max(1, len(titles))))):
+        count += len(block)
+        tick(count)
+        limits.check_size(count, 8 * len(titles))
+        for own, cells in zip(pieces, zip(*block, strict=True), strict=True):
+            own.append(CELL_END.join(cells))
+    columns = []
+    for (name, title), own in zip(column_names(titles), pieces, strict=True):
+        columns.append(Column(name, title, CELL_END.join(own)))
+        own.clear()
+    return columns
 
 
 def column_names(header: Iterable[str]) -> list[tuple[str, str]]:

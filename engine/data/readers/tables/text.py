@@ -1,57 +1,88 @@
 """CSV, TSV and the like, read by the csv module."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import limits
 from linearlens.engine.data.files import File
+from linearlens.engine.data.guesses import ENCODINGS
+from linearlens.engine.data.options import DELIMITERS
 from linearlens.engine.data.readers.tables.columns import CELL_END
-from linearlens.engine.data.readers.tables.grid import SAMPLE_ROWS, Row, from_rows, usual_width
+from linearlens.engine.data.readers.tables.grid import SAMPLE_ROWS, from_rows
+from linearlens.engine.data.readers.tables.header import usual_width
 from linearlens.engine.data.readers.tables.table import Table
+from linearlens.engine.data.source import ReadContext, Row
 
-# On a tie the earlier wins: decimal commas also split a line evenly.
-_DELIMITERS = "\t;|, "
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# The rarer encodings can be chosen but are never guessed, as they would claim Western files.
+_GUESSED_ENCODINGS = [
+    *("ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"),
+    *(name for name in ENCODINGS if name not in ("cp874", "cp950", "cp1258", "mac-roman")),
+]
 
 
-def read(file: File, progress: Progress) -> Table:
-    content = decoded(file).encode()
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _evenness(content, delimiter))
+def read(file: File, context: ReadContext, progress: Progress) -> Table:
+    content = decoded(file, context).encode()
+    first_line = context.options.header_row or 1
+    delimiter = context.option(
+        "delimiter", lambda: max(DELIMITERS, key=lambda d: _evenness(content, d, first_line))
+    )
     stream = _lines(content)
+    context.choices.keep_raw_rows(_sample(content, delimiter, 1))
     try:
         return from_rows(
             file.name,
             _rows(stream, delimiter),
             delimiter,
+            context,
             lambda _: progress(stream.buffer.tell() / len(content)),
         )
     except csv.Error as error:
         raise LensError(f"{file.name} is cut off or has a quote that never closes.") from error
 
 
-def decoded(file: File) -> str:
-    from charset_normalizer import from_bytes
-
+def decoded(file: File, context: ReadContext) -> str:
+    """The text of a file, in the encoding that the user chose or that chardet finds."""
     limits.check_table(file.size)
     with file.open_unzipped() as stream:
         content = stream.read(limits.MAX_TABLE_BYTES + 1)
     limits.check_table(len(content))
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    text = CELL_END if match is None else str(match)
-    # Fixed-width exports leave a NUL here and there. Other kinds of file are full of them.
-    if text.count(CELL_END) < len(text) / 300:
-        text = text.replace(CELL_END, "")
-    if CELL_END in text:
+    # DOS ended a text file with this byte.
+    content = content.removesuffix(b"\x1a")
+    encoding = context.option("encoding", lambda: _guess_encoding(content, file.name))
+    try:
+        return content.decode(encoding).lstrip("\ufeff").replace(CELL_END, "")
+    except UnicodeError as error:
+        lines = content[:10_000].decode(encoding, "replace").splitlines()
+        context.choices.keep_raw_rows([(n, [line]) for n, line in enumerate(lines, 1)])
+        raise LensError(f"{file.name} is not {encoding} text. Choose another encoding.") from error
+
+
+def first_text(file: File) -> str:
+    """Enough of a file's start to tell its format by. Only the ASCII in it can be relied on."""
+    with file.open_unzipped() as stream:
+        start = stream.read(1 << 16)
+    return start.decode("ascii", "ignore").replace("\0", "")
+
+
+def _guess_encoding(content: bytes, name: str) -> str:
+    import chardet
+
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_GUESSED_ENCODINGS
+    )["encoding"]
+    if found is None:
         raise LensError(
-            f"{file.name} is not a table of text, or any other known kind of data. "
+            f"{name} is not a table of text, or any other known kind of data. "
             "If it is a table, save it as CSV in UTF-8."
         )
-    return text.lstrip("\ufeff").rstrip("\x1a")
+    encoding = codecs.lookup(found).name
+    return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
 
 
 def _lines(content: bytes) -> "io.TextIOWrapper[io.BytesIO]":
@@ -72,9 +103,16 @@ def _rows(text: Iterator[str], delimiter: str) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _evenness(content: bytes, delimiter: str) -> float:
-    rows: list[Row] = []
+def _sample(content: bytes, delimiter: str, first_line: int) -> list[Row]:
+    rows = dropwhile(lambda row: row[0] < first_line, _rows(_lines(content), delimiter))
+    sample: list[Row] = []
     with suppress(csv.Error):
-        rows.extend(islice(_rows(_lines(content), delimiter), SAMPLE_ROWS))
+        sample.extend(islice(rows, SAMPLE_ROWS))
+    return sample
+
+
+def _evenness(content: bytes, delimiter: str, first_line: int) -> float:
+    """How many of the first rows this delimiter cuts into the same number of cells."""
     # Spaces also stand inside names, so they count only when nothing else comes close.
-    return usual_width(rows)[1] * (0.4 if delimiter == " " else 1)
+    weight = 0.4 if delimiter == " " else 1
+    return weight * usual_width(_sample(content, delimiter, first_line))[1]
