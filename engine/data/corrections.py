@@ -14,18 +14,36 @@ from linearlens.engine.data.dataset import SPLIT_NAMES, Correction, Dataset, Spl
 
 
 def relabel(data: Dataset, split: SplitName, row: int, class_name: str) -> Dataset:
-    """The data with one example in another class."""
+    """A copy of `data` in which the example at `row` of `split` has the class `class_name`.
+
+    >>> from linearlens.engine.data import load_dataset
+    >>> data = load_dataset(([[1.0], [2.0]], ["a", "b"]))
+    >>> relabel(data, "train", 0, "b").train.y.tolist()
+    [1, 1]
+    """
     row = original_row(data, split, row)
     return correct(data, split, row, checks.one_of(class_name, "class_name", data.class_names))
 
 
 def exclude(data: Dataset, split: SplitName, row: int) -> Dataset:
-    """The data without one example. The rows after it move up."""
+    """A copy of `data` without the example at `row` of `split`. The rows after it move up.
+
+    >>> from linearlens.engine.data import load_dataset
+    >>> data = load_dataset(([[1.0], [2.0]], ["a", "b"]))
+    >>> exclude(data, "train", 0).train.x.tolist()
+    [[2.0]]
+    """
     return correct(data, split, original_row(data, split, row), None)
 
 
 def restore(data: Dataset, correction: Correction) -> Dataset:
-    """The data with one of its `corrections` taken back."""
+    """A copy of `data` with `correction`, which is one of its `corrections`, taken back.
+
+    >>> from linearlens.engine.data import load_dataset
+    >>> data = exclude(load_dataset(([[1.0], [2.0]], ["a", "b"])), "train", 0)
+    >>> len(restore(data, data.corrections[0]).train)
+    2
+    """
     checks.instance(correction, "correction", Correction)
     if correction not in checks.instance(data, "data", Dataset).corrections:
         raise LensError(f"{correction.item} has no such correction.")
@@ -33,7 +51,15 @@ def restore(data: Dataset, correction: Correction) -> Dataset:
 
 
 def corrections_csv(data: Dataset) -> bytes:
-    """A line for each correction. The byte-order mark keeps Excel from misreading accents."""
+    """A CSV file with a line for each of `data`'s corrections.
+
+    It starts with a byte-order mark, which keeps Excel from misreading accents.
+
+    >>> from linearlens.engine.data import load_dataset
+    >>> data = relabel(load_dataset(([[1.0], [2.0]], ["a", "b"])), "train", 0, "b")
+    >>> corrections_csv(data).decode("utf-8-sig").splitlines()[1]
+    'train example 0,train,relabel,a,b'
+    """
     rows = [["item", "split", "action", "old_label", "new_label"]]
     for each in checks.instance(data, "data", Dataset).corrections:
         action = "exclude" if each.now is None else "relabel"

@@ -22,8 +22,13 @@ class NoNetwork(LensError):
 
 
 def download(name: str, progress: Progress = silent) -> None:
-    """Puts a built-in dataset in the cache. After a failure, the next call resumes; a cancel
-    leaves nothing."""
+    """Puts the built-in dataset `name` in the cache, unless it is bundled or there already.
+
+    `progress` is called with the fraction done. After a failure the next call resumes, and a
+    cancelled download leaves nothing behind.
+
+    >>> download("fashion")  # It is bundled, so there is nothing to fetch.
+    """
     entry = builtin_named(name)
     checks.function(progress, "progress")
     target = cache.downloaded_path(name)

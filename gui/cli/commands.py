@@ -14,6 +14,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, download, load_dataset
 from linearlens.engine.data.dataset import SPLIT_NAMES
+from linearlens.engine.data.guesses import as_flags
 from linearlens.engine.data.summaries import summary, treatment
 from linearlens.engine.run import Run
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
@@ -92,6 +93,7 @@ def data(arguments: Namespace) -> None:
         "counts": {name: len(dataset.split(name)) for name in SPLIT_NAMES},
         "skipped": [asdict(each) for each in dataset.skipped],
         "columns": [asdict(each) for each in dataset.columns],
+        "guessed": dict(dataset.guessed),
         **_described(dataset),
     }
     if arguments.json:
@@ -100,6 +102,7 @@ def data(arguments: Namespace) -> None:
     lines = [
         dataset.name,
         *(f"{name:<8} {text}" for name, text in _said(dataset).items()),
+        *([f"guessed  {as_flags(dataset.guessed)}"] if dataset.guessed else []),
         f"classes  {len(dataset.class_names)}: {', '.join(dataset.class_names)}",
         f"shape    {' x '.join(map(str, dataset.shape))}",
         "counts   " + ", ".join(f"{count:,} {name}" for name, count in report["counts"].items()),

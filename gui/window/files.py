@@ -15,6 +15,7 @@ from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture, remember_copy
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
+from linearlens.engine.data.readers.registry import DATA_SUFFIXES
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.file_dialogs import (
     LESSONS,
@@ -65,7 +66,16 @@ class Files:
         return chooser
 
     def open(self) -> None:
-        self._dialogs.ask_to_open("Open a run", filters(RUNS), self._documents.open)
+        data = " ".join(f"*{suffix}" for suffix in DATA_SUFFIXES)
+        patterns = f"Runs and data (*.lens {data});;{filters(RUNS)}"
+        self._dialogs.ask_to_open("Open a run or data", patterns, self._open_path)
+
+    def _open_path(self, path: Path) -> None:
+        """A table or other data goes to the chooser, and anything else is opened as a run."""
+        if path.name.casefold().endswith(DATA_SUFFIXES):
+            self._choose_if_uncovered(path)
+        else:
+            self._documents.open(path)
 
     def save(self, ask: bool = False) -> None:
         documents = self._documents
@@ -117,9 +127,11 @@ class Files:
             if "evidence" not in self._stage.shown:
                 self._stage.visit(PICTURE)
 
-        self._reading.request(
-            lambda _: read_picture(source, data.shape, data.value_range), show, title="Reading"
-        )
+        def read(_: object) -> Pixels:
+            whole = bool(data.options.whole_picture)
+            return read_picture(source, data.shape, data.value_range, whole)
+
+        self._reading.request(read, show, title="Reading")
 
     def choose_weights(self) -> None:
         self._dialogs.ask_to_open("Import weights", "NumPy arrays (*.npy *.npz)", self.read_weights)
@@ -152,10 +164,13 @@ class Files:
             self.classify(paths[0])
         elif len(paths) > 1:
             raise LensError(ONE_AT_A_TIME)
-        elif self._is_covered():
-            raise LensError("End the presentation to choose other data.")
         else:
-            self.choose_data(paths[0])
+            self._choose_if_uncovered(paths[0])
+
+    def _choose_if_uncovered(self, path: Path) -> None:
+        if self._is_covered():
+            raise LensError("End the presentation to choose other data.")
+        self.choose_data(path)
 
     def _use_chosen(self, data: Dataset) -> None:
         if source := self.chooser.path_of(data):

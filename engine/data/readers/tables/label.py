@@ -115,7 +115,7 @@ def find_label(columns: list[Column], usual: Column | None, by_place: bool = Tru
     yes_or_no = [column for column in at_ends if len(column.class_sizes) == 2]
     is_loose = bool(named) and named[0].key in _LOOSE_NAMES and named[0] not in yes_or_no
     is_alone = bool(words or at_ends) if len(possible) == 1 else _are_copies(possible)
-    clues_and_rivals = (
+    clues_and_rivals: tuple[tuple[list[Column], list[Column]], ...] = (
         (named, outcomes + (yes_or_no if is_loose else [])),
         (called({"y"}, words or possible), []),
         (words if by_place and words == columns[-1:] else [], outcomes + yes_or_no),
