@@ -212,6 +212,22 @@ def _add_data_options(parser: Parser) -> None:
     add("--test-size", metavar="SIZE", help="the test share, or a count")
     add("--class-level", type=count, metavar="N", help="how deep the class folders are, from 1")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--encoding", metavar="NAME", help="how a text file is encoded, such as cp1250")
+    add("--delimiter", metavar="CHARACTER", help="what separates cells, such as ; or tab")
+    add("--decimal", metavar="MARK", help="the decimal mark: . or ,")
+    add("--header-row", type=count, metavar="N", help="the line of column names; 0 for none")
+    add("--picture-shape", metavar="HxW[xC]", help="fold rows into pictures, as 28x28, or none")
+    add(
+        "--column-major",
+        action=argparse.BooleanOptionalAction,
+        help="whether those rows were unrolled column by column",
+    )
+    add(
+        "--whole-picture",
+        action="store_const",
+        const=True,
+        help="fit the whole of each picture instead of cropping it",
+    )
 
 
 def _add_json_flag(parser: Parser) -> None:

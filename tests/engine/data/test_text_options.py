@@ -75,7 +75,9 @@ def test_a_header_of_numbers_can_be_chosen_below_a_long_preamble(load_table):
 
 
 def test_a_first_row_that_looks_like_a_header_can_be_an_example(load_table):
-    content = text([["teal", "elm"], *[["red", "ash"], ["blue", "oak"]] * 10])
+    content = text(
+        [["teal", "elm"], *[["red", "ash"], ["blue", "oak"], ["red", "oak"], ["blue", "ash"]] * 5]
+    )
     assert count(load_table(content, label="column 2")) == 20
     assert count(load_table(content, label="column 2", header_row=0)) == 21
 

@@ -348,6 +348,77 @@ def test_shares_counts_and_the_class_level_can_be_set(desk, tmp_path):
     assert (data.class_names, len(data.val), len(data.test)) == (["x", "y", "z"], 6, 3)
 
 
+def choose(desk, dropdown, title):
+    """Through the dropdown's own list, as a click would."""
+    desk.click(dropdown)
+    view = dropdown.view()
+    view.setCurrentIndex(view.model().index(dropdown.findText(title), 0))
+    QTest.keyClick(view, Key.Key_Return)
+    desk.session.settle()
+
+
+def raw_row(desk, row):
+    rows = desk.details.text_options.rows
+    return [rows.item(row, column).text() for column in range(rows.columnCount())]
+
+
+def test_the_raw_rows_follow_the_text_options_after_a_failed_guess(desk, tmp_path):
+    rows = [[f"{n + 1},{n + 100}", ["แมว", "หมา"][n % 2]] for n in range(20)]
+    content = samples.text([["Pets"], ["mass", "label"], *rows], ";").encode("cp874")
+    desk.open(samples.write(tmp_path, {"t.csv": content}) / "t.csv")
+    dropdowns = desk.details.text_options.dropdowns
+    assert "decimals or thousands" in desk.message
+    assert dropdowns["delimiter"].currentText() == "Guessed: semicolon"
+    assert dropdowns["header_row"].currentText() == "Guessed: row 2"
+    choose(desk, dropdowns["encoding"], "cp874 (Thai)")
+    assert raw_row(desk, 2) == ["3", "1,100", "แมว"]
+    choose(desk, dropdowns["delimiter"], "comma")
+    assert raw_row(desk, 2) == ["3", "1", "100;แมว"]
+    choose(desk, dropdowns["delimiter"], "semicolon")
+    choose(desk, dropdowns["decimal"], "comma, 1,5")
+    desk.click(desk.chooser.use)
+    data = desk.chosen[0]
+    assert (set(data.class_names), data.train.x.max() < 21) == ({"แมว", "หมา"}, True)
+
+
+def test_rows_are_folded_into_pictures_as_chosen(desk, tmp_path):
+    x = samples.noise(30, 6, 10)
+    np.savez(tmp_path / "a.npz", X=x.swapaxes(1, 2).reshape(30, -1), y=samples.labels(30))
+    desk.open(tmp_path / "a.npz")
+    options = desk.details.options
+    assert options.shape.currentText() == "Guessed: not pictures"
+    assert desk.details.text_options.isHidden()
+    choose(desk, options.shape, "6 × 10")
+    choose(desk, options.order, "by columns")
+    desk.click(desk.chooser.use)
+    data = desk.chosen[0]
+    assert samples.pairs(data.train, data.val) == samples.expected(x, samples.labels(30))
+
+
+def test_a_cropped_picture_can_be_fitted_whole(desk, tmp_path):
+    files = {f"{n % 2}/{n}.png": samples.picture(samples.noise(20, 80, seed=n)) for n in range(8)}
+    desk.open(samples.write(tmp_path, files))
+    assert "Cropped away 75%" in desk.details.summary.text()
+    choose(desk, desk.details.options.fit, "Whole picture")
+    desk.click(desk.chooser.use)
+    assert fingerprint(desk.chosen[0]) == fingerprint(load_dataset(tmp_path, whole_picture=True))
+
+
+def test_the_open_command_takes_a_table_to_the_chooser(qtbot, tmp_path):
+    window = open_window("blobs")
+    qtbot.addWidget(window)
+    window.files.open()
+    dialog = window.findChild(QFileDialog)
+    path = samples.write(tmp_path, {"t.csv": TWO_LABELS}) / "t.csv"
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+    window.session.settle()
+    chooser = window.files.chooser
+    assert (chooser.isVisible(), chooser.details.title.text()) == (True, "t.csv")
+    chooser.reject()
+    window.close()
+
+
 def test_an_unclear_sheet_is_asked_for(desk, tmp_path):
     desk.open(workbook(tmp_path / "a.xlsx", a=[HEADER, *ROWS[:18]], b=[HEADER, *ROWS[18:]]))
     assert "Which sheet" in desk.message

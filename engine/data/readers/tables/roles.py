@@ -76,7 +76,7 @@ def label_choices(table: Table) -> list[str]:
 
 def _gives_away(column: Column, label: Column) -> bool:
     """Whether it is a copy of the label, or one column of a one-hot copy such as `is_setosa`."""
-    if isinstance(column, NumberColumn):
+    if isinstance(column, NumberColumn) or column.is_tick:
         return False
     if is_copy(column, label):
         return True
