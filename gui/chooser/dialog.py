@@ -1,5 +1,6 @@
 """The chooser itself: which source is on show, and the slow work that it needs."""
 
+import re
 import weakref
 from dataclasses import replace
 from functools import partial
@@ -341,4 +342,5 @@ class DataChooser(QDialog):
     def _cause(self, error: Exception) -> str:
         if not isinstance(error, USER_ERRORS):
             self._session.report_error(error)
-        return describe(error)
+        # The chooser has a control where the command line has a flag.
+        return re.sub(r" with --[a-z-]+(?=\.$)", "", describe(error))

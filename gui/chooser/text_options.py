@@ -45,6 +45,7 @@ class RawRows(PlainTable):
     def __init__(self) -> None:
         super().__init__("The file's first rows", "The first rows, as the file has them.")
         self.horizontalHeader().hide()
+        self.horizontalHeader().setStretchLastSection(True)
         self.setSelectionMode(PlainTable.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(PlainTable.ScrollMode.ScrollPerPixel)
 

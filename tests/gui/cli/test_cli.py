@@ -130,7 +130,7 @@ def test_data_and_train_say_what_was_done_and_take_roles_and_sizes(tmp_path, cap
     (tmp_path / "t.csv").write_text(f"tier,a=b,batch,label\n{rows}")
     flags = ["--role", "tier=category", "--role", "batch=left-out", "--role", "a=b=feature"]
     flags += ["--val-size", "10%", "--test-size", "4"]
-    done = "One-hot encoded tier; filled 6 gaps in a=b; left out batch."
+    done = "One-hot encoded tier; filled 6 missing values in a=b; left out batch."
     assert main(["data", str(tmp_path / "t.csv"), *flags, "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert (report["label"], report["summary"]) == ("label", f"Label: label. {done}")
@@ -139,3 +139,18 @@ def test_data_and_train_say_what_was_done_and_take_roles_and_sizes(tmp_path, cap
     assert done in capsys.readouterr().out
     assert main(["data", "blobs", "--role", "tier"]) == 2
     assert "COLUMN=ROLE" in capsys.readouterr().err
+
+
+def test_the_guesses_that_data_prints_can_be_given_back_as_flags(tmp_path, capsys):
+    pixels = "".join(f"{'αβ'[n % 2]}\t{n}\t1\t2\t3\n" for n in range(10))
+    (tmp_path / "t.txt").write_text(f"Dots\nlabel\tpx0\tpx1\tpx2\tpx3\n{pixels}", "utf-16")
+    command = ["data", str(tmp_path / "t.txt")]
+    flags = (
+        "--encoding utf-16 --delimiter tab --header-row 2 --decimal . "
+        "--picture-shape 2x2x1 --no-column-major"
+    )
+    assert main(command) == 0
+    assert f"guessed  {flags}\n" in capsys.readouterr().out
+    assert main([*command, *flags.split(), "--whole-picture", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["guessed"], report["shape"]) == ({}, [2, 2, 1])

@@ -26,7 +26,6 @@ def settle_decimal_marks(table: Table, delimiter: str, context: ReadContext) -> 
             column.is_categorical = True
             del marked[column], shown[column]
     votes = Counter(mark for marks in shown.values() for mark in marks)
-    context.option("decimal", lambda: max(".,", key=lambda mark: votes[mark]))
     for column, cells in marked.items():
         marks = {chosen} if chosen else shown[column] or set(votes)
         column.is_mark_fixed = chosen is not None
@@ -39,6 +38,7 @@ def settle_decimal_marks(table: Table, delimiter: str, context: ReadContext) -> 
                 f"{place}: {doubtful[0]} in column {column.name!r} could have decimals or "
                 "thousands. Choose the decimal mark with --decimal."
             )
+    context.option("decimal", lambda: max(".,", key=lambda mark: votes[mark]))
 
 
 def _lists_answers(column: Column, has_points: bool) -> bool:
