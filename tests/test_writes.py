@@ -13,6 +13,7 @@ from PIL import Image
 
 from linearlens.engine import LensError, Run, load_dataset
 from linearlens.engine.common.atomic import write_file
+from linearlens.engine.storage.table import table_csv
 from linearlens.engine.weights import read_weights
 from linearlens.gui.cli.main import main
 from linearlens.gui.lessons.reading import open_lesson
@@ -168,3 +169,11 @@ def test_a_lessons_picture_is_not_written_over(tmp_path, qapp):
     open_lesson(str(tmp_path / "mine.toml"))
     with pytest.raises(LensError, match="being read"):
         write_file(tmp_path / "cat.png", picture("png"))
+
+
+def test_data_that_a_script_loaded_is_not_written_over(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_bytes(table_csv(load_dataset("blobs")))
+    run = Run(load_dataset(path))
+    with pytest.raises(LensError, match="being read"):
+        write_file(path, table_csv(run.data))

@@ -1,4 +1,4 @@
-"""Text on its way to a spreadsheet, and back."""
+"""Text on its way to a spreadsheet."""
 
 import csv
 import io
@@ -12,11 +12,6 @@ _LIKE_A_FORMULA = re.compile(r"['\s]*[=+\-@]")
 def as_text(cell: str) -> str:
     """The cell, marked as text if a spreadsheet would run it as a formula."""
     return f"'{cell}" if _LIKE_A_FORMULA.match(cell) else cell
-
-
-def from_text(cell: str) -> str:
-    """The cell without the mark that `as_text`, or another program's export, gave it."""
-    return cell.removeprefix("'") if _LIKE_A_FORMULA.match(cell) else cell
 
 
 def csv_text(rows: Iterable[Iterable[object]], line_end: str = "\r\n") -> str:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
 from linearlens.engine.common import checks
+from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.data import cache, files, limits
@@ -236,6 +237,7 @@ def _stages(options: LoadOptions, progress: Progress) -> tuple[Progress, Progres
 def _load_path(path: Path, options: LoadOptions, read: Reader, progress: Progress) -> Dataset:
     first, then = _stages(options, progress)
     source = read(path, options, first)
+    protect_input(path)
     if name := resembled(source):
         return replace(_from_builtin_file(name, source, options, then), copy_of=Copy(name, path))
     return _built(files.clean_name(path.name) or "Data", source, options, then)

@@ -15,6 +15,7 @@ import numpy as np
 
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Pixels
+from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import limits
 from linearlens.engine.data.files import (
@@ -83,6 +84,7 @@ def read_picture(
         file = in_memory(("the picture",), source)
     else:
         path = as_path(source, "source")
+        protect_input(path)
         with reading(path.name):
             file = on_disk(path)
     try:

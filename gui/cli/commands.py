@@ -6,10 +6,9 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from linearlens.engine.common.atomic import check_target, protect_input
+from linearlens.engine.common.atomic import check_target
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, download, load_dataset
@@ -28,8 +27,6 @@ def load(arguments: Namespace) -> Dataset:
     options["roles"] = dict(arguments.roles or ())
     with shown_progress("Loading") as progress:
         source = "fashion" if arguments.data is None else arguments.data
-        if source not in BUILTINS:
-            protect_input(Path(source).expanduser())
         return load_dataset(source, **options, progress=progress)
 
 

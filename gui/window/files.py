@@ -11,7 +11,6 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
 from linearlens.engine.common.arrays import Pixels
-from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture, remember_copy
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
@@ -173,8 +172,6 @@ class Files:
         self.choose_data(path)
 
     def _use_chosen(self, data: Dataset) -> None:
-        if source := self.chooser.path_of(data):
-            protect_input(source)
         self._after_choosing(data)
 
     def _fetch(self, name: str, then: Callable[[], object]) -> None:

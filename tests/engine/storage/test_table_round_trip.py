@@ -37,3 +37,15 @@ def test_any_class_name(name, tmp_path):
 @pytest.mark.parametrize("name", LIKE_FORMULAS + AWKWARD + LIKE_TITLES)
 def test_any_column_name(name, tmp_path):
     assert_loads_again(replace(BLOBS, feature_names=(name, "x2")), tmp_path / "data.csv")
+
+
+@pytest.mark.parametrize("names", [["-2", "-1", "1"], ["Cat", "cat", "cat."], ["1", "1.0", "x"]])
+def test_classes_that_look_alike_stay_apart_and_in_order(names, tmp_path):
+    assert_loads_again(replace(BLOBS, class_names=names), tmp_path / "data.csv")
+    assert load_dataset(tmp_path / "data.csv").class_names == names
+
+
+def test_another_programs_apostrophes_stay(tmp_path):
+    rows = [f"{n}.5,'{'ab'[n % 2]}x',train" for n in range(20)]
+    (tmp_path / "data.csv").write_text("\n".join(["size,label,split", *rows]))
+    assert load_dataset(tmp_path / "data.csv").class_names == ["'ax'", "'bx'"]

@@ -8,6 +8,7 @@ from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Skipped
 from linearlens.engine.data.readers.tables import orange
 from linearlens.engine.data.readers.tables.decimals import settle_decimal_marks
+from linearlens.engine.data.readers.tables.exported import read_as_exported
 from linearlens.engine.data.readers.tables.header import Header, find_header, usual_width
 from linearlens.engine.data.readers.tables.other_rows import without_other_rows
 from linearlens.engine.data.readers.tables.table import Table, columns_of
@@ -45,6 +46,7 @@ def from_rows(
         raise LensError(f"{name} has no rows of data.")
     orange.declare_columns(columns, header)
     table.columns = [column for column in columns if column.title or not column.is_blank]
+    read_as_exported(table.columns)
     settle_decimal_marks(table, delimiter, context)
     table = without_other_rows(table)
     if header.class_names:
