@@ -27,7 +27,10 @@ found = Analysis(
     hiddenimports=modules,
     datas=data,
     excludes=contents.UNUSED_MODULES + contents.other_modules(),
-    module_collection_mode={"linearlens.engine.data.readers.mat_to_npz": "pyz+py"},
+    module_collection_mode={
+        "linearlens.engine.data.readers.mat_to_npz": "pyz+py",
+        "linearlens.engine.coursework.student_runner": "pyz+py",
+    },
 )
 code, icon = PYZ(found.pure), str(Path(DISTPATH).parent / "icon.png")
 programs = [

@@ -1,94 +1,162 @@
-"""Calls a student's function on a case, with the arrays turned the way that it expects."""
+"""Calls a student's loss on a case, with the arrays laid out in the way that it expects."""
 
-import traceback
-import warnings
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from linearlens.engine.common.arrays import Floats
-from linearlens.engine.coursework.cases import UNEVEN, Case
-from linearlens.engine.coursework.report import Fault
-from linearlens.engine.coursework.slips import Slip
+from linearlens.engine.common.arrays import Array, Floats, Ints
+from linearlens.engine.coursework.cases import Case
+from linearlens.engine.coursework.checked_losses import CheckedLoss
+from linearlens.engine.coursework.diagnosis import Answer
+from linearlens.engine.coursework.loss_signature import LossSignature
+from linearlens.engine.coursework.mistakes import Mistake
+from linearlens.engine.coursework.student_function import StudentFunction, call_with
+from linearlens.engine.coursework.student_runner.calls import Result
+from linearlens.engine.coursework.student_runner.faults import Fault
 
-Function: TypeAlias = Callable[..., Any]
+NOT_A_PAIR = Mistake("not a pair", "It must return two things: the loss, and then dW.")
+NOT_WRITTEN = Mistake("not written", "It returns None for the {}, which is not written yet.")
 
 
-class Orientation(NamedTuple):
-    """Whether W and X are transposed from (D, K) and (N, D)."""
+class Layout(NamedTuple):
+    """How a function wants its arrays. Ours are W as (D, K), X as (N, D) and y as N indices."""
 
-    turns_w: bool
-    turns_x: bool
+    w: Literal["as ours", "transposed", "vector"] = "as ours"
+    transposes_x: bool = False
+    y: Literal["indices", "one-hot", "a column", "a row", "−1 and 1"] = "indices"
+    tensor_type: str | None = None
 
     def weights(self, w: Floats) -> Floats:
-        """From (D, K) to the student's way, or back."""
-        return w.T if self.turns_w else w
+        return {"as ours": w, "transposed": w.T, "vector": w[:, 0]}[self.w]
+
+    def our_weights(self, w: Floats, shape: tuple[int, ...]) -> Floats:
+        return w.reshape(shape[::-1]).T if self.w == "transposed" else w.reshape(shape)
 
     def examples(self, x: Floats) -> Floats:
-        return x.T if self.turns_x else x
+        return x.T if self.transposes_x else x
+
+    def labels(self, y: Ints, classes: int) -> Array:
+        if self.y == "one-hot":
+            return self.examples(np.eye(classes)[y])
+        return {"indices": y, "a column": y[:, None], "a row": y[None], "−1 and 1": 2 * y - 1}[
+            self.y
+        ]
+
+
+class Outcome(NamedTuple):
+    """One call: its `answer`, or else the `problem` that left none, and what else it did."""
+
+    answer: Answer
+    problem: Fault | Mistake | None
+    result: Result
+
+
+@dataclass(frozen=True)
+class LossCaller:
+    """A student's function, taken as one of the losses and called in one layout."""
+
+    function: StudentFunction
+    signature: LossSignature
+    loss: CheckedLoss
+    layout: Layout
+    old_indexing: bool = False
+
+    def __call__(self, case: Case, reg: float) -> Outcome:
+        signature = self.signature
+        weights = self.layout.weights(case.w)
+        values = {
+            signature.weights: weights,
+            signature.examples: self.layout.examples(case.x),
+            signature.labels: self.layout.labels(case.y, case.w.shape[1]),
+            signature.reg: reg,
+        }
+        call = call_with(values, self.layout.tensor_type)
+        result = self.function.call(call._replace(old_indexing=self.old_indexing))
+        found = result.fault or self._parts_of(result.returned, weights)
+        if not isinstance(found, dict):
+            return Outcome({}, found, result)
+        if "gradient" in found:
+            found["gradient"] = self.layout.our_weights(found["gradient"], case.w.shape)
+        return Outcome(found, None, result)
+
+    @property
+    def weights_name(self) -> str:
+        if self.signature.takes_scores:
+            return "scores"
+        return "θ" if self.loss.is_binary else "W"
 
     def __str__(self) -> str:
-        w = "(K, D)" if self.turns_w else "(D, K)"
-        x = "(D, N)" if self.turns_x else "(N, D)"
-        return f"W as {w} and X as {x}"
+        """The layout, in words."""
+        layout = self.layout
+        axes = "N" if self.signature.takes_scores else "D", "1" if self.loss.is_binary else "K"
+        shape = f"({', '.join(axes[::-1] if layout.w == 'transposed' else axes)})"
+        text = f"{self.weights_name} as {'a vector' if layout.w == 'vector' else shape}"
+        if not self.signature.takes_scores:
+            text += f" and X as {'(D, N)' if layout.transposes_x else '(N, D)'}"
+        if layout.y != "indices":
+            text += f", with y as {layout.y}"
+        return f"{text}, in PyTorch tensors" if layout.tensor_type else text
+
+    def _parts_of(self, returned: Any, weights: Floats) -> Answer | Mistake:
+        if isinstance(returned, np.ndarray):
+            if returned.size == 1:
+                return {"loss": returned.reshape(())}
+            is_gradient = "grad" in self.function.short_name.lower()
+            return (
+                {"gradient": returned}
+                if is_gradient and self._fits(returned, weights)
+                else NOT_A_PAIR
+            )
+        if not isinstance(returned, list) or len(returned) != 2:
+            return NOT_A_PAIR
+        loss, gradient = returned
+        if loss is None or gradient is None:
+            missing = "loss" if loss is None else "gradient"
+            return Mistake(NOT_WRITTEN.name, NOT_WRITTEN.advice.format(missing))
+        if isinstance(loss, str) or isinstance(gradient, str):
+            return NOT_A_PAIR
+        if self._fits(loss, weights) and gradient.size == 1:
+            return Mistake(
+                "results swapped", "It returns the gradient first. The loss comes first."
+            )
+        if loss.size != 1:
+            return Mistake("loss is an array", f"The loss has shape {loss.shape}, not one number.")
+        if not self._fits(gradient, weights):
+            how = "is transposed: it has" if gradient.shape == weights.T.shape else "has"
+            shapes = f"shape {gradient.shape}, and {self.weights_name} has {weights.shape}"
+            return Mistake("dW’s shape", f"The gradient {how} {shapes}.")
+        return {"loss": loss.reshape(()), "gradient": gradient}
+
+    def _fits(self, gradient: Floats, weights: Floats) -> bool:
+        """Courses return the gradient of a vector as a row, a column or a vector."""
+        if self.loss.is_binary:
+            return gradient.squeeze().shape == weights.squeeze().shape
+        return gradient.shape == weights.shape
 
 
-LAYOUTS = (
-    Orientation(False, False),
-    Orientation(True, False),
-    Orientation(True, True),
-    Orientation(False, True),
-)
-
-
-class Answer(NamedTuple):
-    """A loss and its (D, K) gradient."""
-
-    loss: float
-    gradient: Floats
-
-
-# A `Slip` here means that what was returned is not a loss and a gradient.
-Outcome: TypeAlias = Answer | Slip | Fault
-
-
-def call(function: Function, layout: Orientation, case: Case, reg: float) -> Outcome:
-    """What the function makes of a case. It gets copies, which it is free to change."""
-    w = layout.weights(case.w)
-    try:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            returned = function(w.copy(), layout.examples(case.x).copy(), case.y.copy(), reg)
-    except (Exception, SystemExit) as error:
-        return fault_of(error)
-    try:
-        loss, gradient = (np.array(part, float) for part in returned)
-    except (TypeError, ValueError):
-        return Slip("not a pair", "It must return two things: the loss, and then dW.")
-    if loss.shape == w.shape and gradient.size == 1:
-        return Slip("results swapped", "It returns dW first. The loss comes first.")
-    if loss.size != 1:
-        return Slip("loss is an array", f"The loss has shape {loss.shape}, not one number.")
-    if gradient.shape != w.shape:
-        how = "is transposed: it has" if gradient.shape == w.T.shape else "has"
-        return Slip("dW’s shape", f"dW {how} shape {gradient.shape}, and W has {w.shape}.")
-    return Answer(loss.item(), layout.weights(gradient))
-
-
-def layout_of(function: Function) -> Orientation:
-    """The first layout in which it runs or, failing that, the one in which it gets furthest."""
-    lines = {}
-    for layout in LAYOUTS:
-        outcome = call(function, layout, UNEVEN, 0.0)
-        if not isinstance(outcome, Fault):
-            return layout
-        lines[layout] = outcome.line
-    return max(lines, key=lines.__getitem__)
-
-
-def fault_of(error: BaseException) -> Fault:
-    """The error, placed at the deepest line of the file that was called, not inside NumPy."""
-    caller, *frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if frame.filename == frames[0].filename] or [caller]
-    first_line = str(error).strip().partition("\n")[0]
-    return Fault.at(own[-1], f"{type(error).__name__}: {first_line}".removesuffix(": "))
+def layouts_for(
+    function: StudentFunction, signature: LossSignature, loss: CheckedLoss
+) -> Iterator[Layout]:
+    """Every layout that courses use for this loss, the most usual first."""
+    if loss.is_binary:
+        layouts = [
+            Layout("vector"),
+            Layout("vector", y="a column"),
+            Layout("as ours", y="a column"),
+            Layout("as ours"),
+            Layout("transposed", y="a column"),
+            Layout("as ours", True, "a row"),
+            Layout("vector", True),
+            Layout("vector", y="−1 and 1"),
+        ]
+    else:
+        layouts = [Layout(), Layout("transposed", True)]
+        if not signature.takes_scores:
+            layouts.insert(1, Layout("transposed"))
+            layouts.append(Layout("as ours", True))
+        layouts += [each._replace(y=y) for y in ("one-hot", "a column") for each in layouts]
+    for layout, tensor_type in product(layouts, function.tensor_types):
+        yield layout._replace(tensor_type=tensor_type)

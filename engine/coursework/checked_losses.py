@@ -1,22 +1,51 @@
 """The losses that a student's code can be checked against."""
 
+import re
 from typing import NamedTuple
 
-from linearlens.engine.coursework.cases import ALL_LARGE, ONE_LARGE, Case
-from linearlens.engine.coursework.slips import SOFTMAX, SOFTMAX_SLIPS, SVM, SVM_SLIPS, Slip
-from linearlens.engine.model.losses import Loss
+from linearlens.engine.coursework import mistakes
+from linearlens.engine.coursework.mistakes import Mistake, Rule
 
 
 class CheckedLoss(NamedTuple):
-    """`pattern` finds it in a function's or a file's name. `large_cases` test for overflow."""
+    """`values` and `derivatives` are the right rules, and `pattern` finds the loss in a name.
 
-    right: Loss
+    A loss that `is_binary` has a vector of weights, and labels of 0 and 1.
+    """
+
+    title: str
+    values: Rule
+    derivatives: Rule
     pattern: str
-    slips: tuple[Slip, ...]
-    large_cases: tuple[Case, ...] = ()
+    mistakes: tuple[Mistake, ...]
+    can_overflow: bool = False
+    is_binary: bool = False
 
 
 CHECKED_LOSSES = {
-    "svm": CheckedLoss(SVM, "svm|hinge", SVM_SLIPS),
-    "softmax": CheckedLoss(SOFTMAX, "softmax|entropy", SOFTMAX_SLIPS, (ALL_LARGE, ONE_LARGE)),
+    "svm": CheckedLoss(
+        "SVM", mistakes.SVM.values, mistakes.SVM.slopes, "svm|hinge", mistakes.SVM_MISTAKES
+    ),
+    "softmax": CheckedLoss(
+        "Softmax",
+        mistakes.SOFTMAX.values,
+        mistakes.SOFTMAX.slopes,
+        "softmax|(?<!binary_cross_)entropy",
+        mistakes.SOFTMAX_MISTAKES,
+        can_overflow=True,
+    ),
+    "logistic": CheckedLoss(
+        "logistic",
+        mistakes.LOGISTIC.values,
+        mistakes.LOGISTIC.slopes,
+        "logistic|log_?reg|binary_cross_entropy|costfunction",
+        mistakes.LOGISTIC_MISTAKES,
+        is_binary=True,
+    ),
 }
+
+
+def loss_named_in(name: str) -> str | None:
+    """The key of the loss that a function's, a class's or a file's name mentions."""
+    named = (key for key, loss in CHECKED_LOSSES.items() if re.search(loss.pattern, name, re.I))
+    return next(named, None)

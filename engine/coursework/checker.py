@@ -1,152 +1,208 @@
-"""Checks a student's loss and gradient against the ones that train here."""
+"""Checks a student's loss function: finds which loss it is, how to call it, and if it is right."""
 
-import inspect
-import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-
-import numpy as np
+from typing import Any
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.coursework.calling import Answer, Function, Orientation, call, layout_of
-from linearlens.engine.coursework.cases import ALL_LARGE, CASES, REG, Case
-from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES, CheckedLoss
-from linearlens.engine.coursework.diagnosis import (
-    PARTS,
-    data_slips,
-    differs,
-    penalty_slips,
-    right_result,
-)
-from linearlens.engine.coursework.report import Fault, Report
-from linearlens.engine.coursework.slips import BROADCAST, FIXED_SIZES, OVERFLOW, SHARED_SHIFT, Slip
-from linearlens.engine.coursework.table import NumberTable
+from linearlens.engine.coursework import cases
+from linearlens.engine.coursework.calling import NOT_A_PAIR, LossCaller, layouts_for
+from linearlens.engine.coursework.cases import Case
+from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES, CheckedLoss, loss_named_in
+from linearlens.engine.coursework.judging import Judgement, judge
+from linearlens.engine.coursework.loss_signature import FORMS, LossSignature, loss_signature
+from linearlens.engine.coursework.report import NOT_WRITTEN_YET, Report, Stopped, not_supported
+from linearlens.engine.coursework.student_function import StudentFunction
+from linearlens.engine.coursework.student_runner.faults import Fault
+from linearlens.engine.coursework.unsupported import outside_cause
 from linearlens.engine.data.listing import listing
 
-VERDICTS = {
-    (): "It is right on ordinary scores, but fails on large ones.",
-    ("loss",): "The loss is wrong. The gradient is right.",
-    ("gradient",): "The gradient is wrong. The loss is right.",
-    PARTS: "The loss and the gradient are both wrong.",
-}
-UNKNOWN = "No slip that is known here gives these numbers, so compare them by hand."
+ONLY_AT_FULL_SIZE = (
+    "It is right at the assignment’s sizes, but not on smaller arrays, so their size is the cause. "
+    "Read each size from the arrays’ shapes, and allow for a batch of one example."
+)
 
 
-def check_loss(function: Function, loss: str = "svm") -> Report:
-    """Try `function(W, X, y, reg) -> (loss, dW)` on small cases, and say what is wrong with it.
+def check_loss(function: Callable[..., Any], loss: str | None = None) -> Report:
+    """Try a loss function on small cases, and say what is wrong with it.
 
-    `loss` is "svm" or "softmax". W may be (D, K) or (K, D), and the penalty may have a half.
+    In the report, `ok` says if it is right and `supported` if it could be checked. `slips` names
+    the mistakes, and `advice` is the whole text. A notebook shows it with its matrices.
+
+    Args:
+        function: `f(W, X, y, reg)`, `f(scores, y)`, `f(theta, X, y, reg)` for two classes, or a
+            bound method `f(X, y)` that reads `self.W`. It returns the loss and its gradient, in
+            NumPy arrays or PyTorch tensors. It is called with copies, and with no time limit.
+        loss: "svm", "softmax" or "logistic". By default the function's name decides, or else
+            its numbers.
+
+    Example:
+        >>> import numpy as np
+        >>> def svm_loss(W, X, y, reg):
+        ...     return 0.0, np.zeros_like(W)
+        >>> report = check_loss(svm_loss)
+        >>> report.ok, report.slips
+        (False, ['not written'])
     """
-    if not isinstance(loss, str) or loss not in CHECKED_LOSSES:
+    student = StudentFunction.in_this_process(function)
+    return judge_loss(student, signature_of(student), checked_name(loss)).report
+
+
+def checked_name(loss: str | None) -> str | None:
+    if loss is not None and (not isinstance(loss, str) or loss not in CHECKED_LOSSES):
         raise LensError(f"loss must be {listing(map(repr, CHECKED_LOSSES), 'or')}, not {loss!r}.")
-    name = getattr(function, "__name__", type(function).__name__)
-    if not takes_four(function):
-        raise LensError(f"{name} cannot be called as function(W, X, y, reg).")
-    checked = CHECKED_LOSSES[loss]
-    layout = layout_of(function)
-    trials = [(case, reg) for case in CASES for reg in (0.0, REG)]
-    trials += [(case, 0.0) for case in checked.large_cases]
-    results = []
-    for case, reg in trials:
-        outcome = call(function, layout, case, reg)
-        if not isinstance(outcome, Answer):
-            return _with_case(_stopped(name, outcome, case), layout, case, reg)
-        results.append(outcome)
-    with np.errstate(all="ignore"):
-        return _judged(name, checked, layout, trials, results)
+    return loss
 
 
-def takes_four(function: Function) -> bool:
-    try:
-        inspect.signature(function).bind(*range(4))
-    except (TypeError, ValueError):
-        return False
-    return True
+def signature_of(function: StudentFunction) -> LossSignature:
+    if signature := loss_signature(function):
+        return signature
+    raise LensError(f"{function.name} is not supported: a loss must take {FORMS}.")
 
 
-def _judged(
-    name: str,
-    loss: CheckedLoss,
-    layout: Orientation,
-    trials: list[tuple[Case, float]],
-    results: list[Answer],
-) -> Report:
-    usual = 2 * len(CASES)
-    plain = results[:usual:2]
-    penalised = results[1:usual:2]
-    convention, of_penalty = penalty_slips(loss, plain, penalised)
-    rights = [right_result(loss, convention, *trial) for trial in trials]
-    # For each trial, whether its loss and its gradient are wrong.
-    wrong = np.array(
-        [
-            [differs(theirs.loss, right.loss), differs(theirs.gradient, right.gradient).any()]
-            for theirs, right in zip(results, rights, strict=True)
-        ]
+def intended_loss(function: StudentFunction) -> str | None:
+    """The loss that the function's name, or else its class's, says that it is."""
+    return loss_named_in(function.short_name) or loss_named_in(function.name)
+
+
+def judge_loss(function: StudentFunction, signature: LossSignature, loss: str | None) -> Judgement:
+    """The judgement under `loss`. If that is None, the name decides, or else the numbers."""
+    named = loss or intended_loss(function)
+    likely = loss_named_in(function.file_stem)
+    if "theta" in signature.weights.name.lower():
+        likely = likely or "logistic"
+    keys = sorted(CHECKED_LOSSES, key=lambda key: key != (named or likely))
+    if named and (loss or named != "logistic"):
+        # Names such as "logistic" and "costFunction" are also given to softmax regression.
+        keys = [named]
+    judgements = []
+    for key in keys:
+        judgements.append(_judge_as(function, signature, CHECKED_LOSSES[key]))
+        if judgements[-1].report.ok:
+            break
+    best = max(judgements, key=_closeness)
+    return best._replace(report=_final_report(best, is_named=bool(loss or named or likely)))
+
+
+def _judge_as(function: StudentFunction, signature: LossSignature, loss: CheckedLoss) -> Judgement:
+    layouts = layouts_for(function, signature, loss)
+    callers = [LossCaller(function, signature, loss, layout) for layout in layouts]
+    judgement = _judge_at_each_size(callers)
+    if judgement.report.ok or not function.about.has_list_of_indices:
+        return judgement
+    as_of_old = _judge_at_each_size([replace(each, old_indexing=True) for each in callers])
+    return as_of_old if as_of_old.old_index_line else judgement
+
+
+def _judge_at_each_size(callers: Sequence[LossCaller]) -> Judgement:
+    """Small cases explain a mistake best, but some right code works only on a real batch."""
+    if callers[0].loss.is_binary:
+        return _best_layout(callers, cases.LOGISTIC_CASES)
+    small = _best_layout(callers, cases.CASES)
+    if small.report.ok:
+        larger = judge(small.caller, cases.ten_class_cases())
+        return larger if larger.parts and not larger.report.ok else small
+    if small.parts and (small.report.slips or small.right_parts == small.parts):
+        return small
+    larger = _best_layout(callers, cases.ten_class_cases())
+    if larger.report.ok or not larger.parts:
+        # Loops over every input are too slow at this size, which is no mistake.
+        with suppress(Stopped):
+            tried = [larger.caller] if larger.report.ok else callers
+            larger = _best_layout(tried, cases.assignment_cases())
+    if larger.report.ok:
+        failure = f"On small arrays: {small.report.fault or small.report.verdict}"
+        remarks = [*larger.report.remarks, ONLY_AT_FULL_SIZE, failure]
+        return larger._replace(report=replace(larger.report, remarks=remarks))
+    return larger if larger.parts and not small.parts else small
+
+
+def _best_layout(callers: Sequence[LossCaller], some_cases: Sequence[Case]) -> Judgement:
+    """The judgement in a layout in which it is right, or else in which it comes closest."""
+    judgements = []
+    for caller in _likely_callers(callers, some_cases[-1]):
+        judgements.append(judge(caller, some_cases))
+        if judgements[-1].report.ok:
+            break
+    return max(judgements, key=_closeness)
+
+
+def _likely_callers(callers: Sequence[LossCaller], case: Case) -> Iterator[LossCaller]:
+    """Those with which the function runs and, if no usual one does, the one that gets furthest."""
+    case = case.as_scores() if callers[0].signature.takes_scores else case
+    failures = []
+    for caller in callers:
+        problem = caller(case, 0.0).problem
+        if not isinstance(problem, Fault):
+            yield caller
+        elif caller.layout.y == "indices":
+            failures.append((problem.line, caller))
+    if len(failures) == sum(caller.layout.y == "indices" for caller in callers):
+        yield max(failures, key=lambda failure: failure[0])[1]
+
+
+def _closeness(judgement: Judgement) -> tuple[int, ...]:
+    """Larger for a judgement that explains more of the function's numbers."""
+    report = judgement.report
+    caller = judgement.caller
+    return (
+        report.ok,
+        len(judgement.right_parts),
+        caller.layout.y == "indices" or caller.loss.is_binary,
+        "the other loss" not in report.slips,
+        bool(judgement.parts),
+        len(report.slips) if judgement.parts else 0,
     )
-    # One shift for the whole batch is the course's own recipe, and is right on real data.
-    shares_shift = len(trials) > usual and not (wrong[:-1].any() or _is_finite(results[-1]))
-    if shares_shift or not wrong.any():
-        verdict = f"The {loss.right.title} loss and its gradient are right."
-        advice = [f"It takes {layout}. Its penalty is {convention}."]
-        return Report(name, True, verdict, [*advice, SHARED_SHIFT] if shares_shift else advice)
-    first = int(wrong.any(axis=1).argmax())
-    slips = [*data_slips(loss, plain), *of_penalty]
-    # Other mistakes can make huge scores fail too, so these are named only when the rest is right.
-    if first >= usual and not _is_finite(results[first]):
-        slips = [OVERFLOW]
-    parts = np.max(wrong[:usual], axis=0)
-    verdict = VERDICTS[tuple(part for part, is_wrong in zip(PARTS, parts, strict=True) if is_wrong)]
-    report = _failed(name, verdict, slips)
-    tables = _side_by_side(layout, results[first], rights[first])
-    report = replace(report, remarks=report.remarks or [UNKNOWN], results=tables)
-    return _with_case(report, layout, *trials[first])
 
 
-def _failed(name: str, verdict: str, slips: list[Slip], fault: Fault | None = None) -> Report:
-    advice = list(dict.fromkeys(slip.advice for slip in slips))
-    names = list(dict.fromkeys(slip.name for slip in slips))
-    return Report(name, False, verdict, advice, names, fault)
+def _final_report(judgement: Judgement, is_named: bool) -> Report:
+    """The report, unless the evidence is too weak to call the function wrong."""
+    report = judgement.report
+    caller = judgement.caller
+    if line := judgement.old_index_line:
+        idiom = (
+            f"line {line} indexes an array with a list of arrays, a[[rows, columns]], which was "
+            "removed in NumPy 1.23. Use a tuple, a[rows, columns]"
+        )
+        if report.ok:
+            remarks = [f"Under the old rule: {report.verdict}"]
+            return replace(not_supported(report.name, idiom), remarks=remarks)
+        return replace(report, remarks=[*report.remarks, f"Besides, {idiom}."])
+    if report.ok and judgement.parts == ("loss",) and caller.signature.is_assignments:
+        reason = "its loss is right, but it returns no gradient"
+        incomplete = not_supported(report.name, reason)
+        return replace(incomplete, remarks=[NOT_A_PAIR.advice], slips=[NOT_A_PAIR.name])
+    if report.fault and (cause := outside_cause(report.fault)):
+        return not_supported(report.name, cause, report.fault)
+    owner = caller.function.name.partition(".")[0]
+    if report.fault and report.fault.message.startswith(f"AttributeError: '{owner}' object"):
+        reason = "it reads an attribute that only its constructor or its training can set"
+        return not_supported(report.name, reason, report.fault)
+    if report.ok or judgement.right_parts:
+        return report
+    if report.slips == ["not written"] and not judgement.parts:
+        return Report(report.name, False, NOT_WRITTEN_YET, report.remarks, supported=False)
+    if _is_a_course_form(caller) and (is_named or caller.signature.is_assignments):
+        return report
+    if judgement.parts and (report.slips or is_named):
+        return report
+    if judgement.parts:
+        titles = listing([each.title for each in CHECKED_LOSSES.values()], "or")
+        reason = f"its numbers are not those of the {titles} loss. If it should be one, say which"
+        return not_supported(report.name, reason)
+    reason = f"it gives no loss when called as {FORMS}"
+    return replace(not_supported(report.name, reason, report.fault), remarks=report.remarks)
 
 
-def _stopped(name: str, outcome: Slip | Fault, case: Case) -> Report:
-    if isinstance(outcome, Slip):
-        return _failed(name, "Its result cannot be used.", [outcome])
-    count, classes = case.scores.shape
-    slips: list[Slip] = []
-    if f"shapes ({count},{classes}) ({count},)" in outcome.message:
-        slips = [BROADCAST]
-    elif case is ALL_LARGE and outcome.message.startswith("OverflowError"):
-        slips = [OVERFLOW]
-    elif re.search(r"ValueError.*shape.*\b(10|307[23])\b", outcome.message):
-        slips = [FIXED_SIZES]
-    return _failed(name, "It stopped with an error.", slips, outcome)
-
-
-def _is_finite(result: Answer) -> bool:
-    return all(np.isfinite(part).all() for part in result)
-
-
-def _side_by_side(layout: Orientation, theirs: Answer, right: Answer) -> list[NumberTable]:
-    tables = []
-    pairs = {
-        "loss": (np.array([[theirs.loss]]), np.array([[right.loss]])),
-        "dW": (layout.weights(theirs.gradient), layout.weights(right.gradient)),
-    }
-    for title, (own, wanted) in pairs.items():
-        wrong = [(i, j) for i, j in np.argwhere(differs(own, wanted)).tolist()]
-        tables.append(NumberTable.of(f"your {title}", own, wrong=wrong))
-        tables.append(NumberTable.of(f"right {title}", wanted))
-    return tables
-
-
-def _with_case(report: Report, layout: Orientation, case: Case, reg: float) -> Report:
-    inputs = {
-        "W": layout.weights(case.w),
-        "X": layout.examples(case.x),
-        "y": case.y,
-        "scores": layout.examples(case.scores),
-    }
-    return replace(
-        report,
-        case=f"The smallest case that fails is {case.title}, with reg = {reg:g}, {layout}.",
-        inputs=[NumberTable.of(title, matrix) for title, matrix in inputs.items()],
-    )
+def _is_a_course_form(caller: LossCaller) -> bool:
+    """Whether its arguments are known well enough that an error must be its own."""
+    signature = caller.signature
+    about = caller.function.about
+    if signature.weights.is_attribute:
+        return about.required[:2] in (["X", "y"], ["X_batch", "y_batch"])
+    if caller.loss.is_binary:
+        return "theta" in signature.weights.name.lower()
+    if signature.takes_scores:
+        return caller.function.name in ("svm_loss", "softmax_loss") and "x" in about.parameters
+    return about.parameters[0] == signature.weights.name

@@ -1,10 +1,10 @@
-"""Finds the slips that would give a student's numbers.
+"""Finds the mistakes that would give a student's numbers.
 
-The results with no penalty, and what the penalty adds to them, are matched apart. So are the loss
-and the gradient. Several slips in one function are therefore each named.
+The results with no regularization are matched apart from what regularization adds to them, and
+the loss apart from the gradient. So several mistakes in one function are each named.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -12,118 +12,155 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linearlens.engine.common.arrays import Array, Floats
-from linearlens.engine.coursework.calling import Answer
-from linearlens.engine.coursework.cases import CASES, REG, Case
+from linearlens.engine.coursework.cases import Case
 from linearlens.engine.coursework.checked_losses import CheckedLoss
-from linearlens.engine.coursework.slips import (
+from linearlens.engine.coursework.mistakes import (
     AVERAGINGS,
     MISMATCH,
-    PENALTY_SLIPS,
+    REGULARIZATION_MISTAKES,
     WITHOUT_REG,
     Averaging,
+    Mistake,
     Rule,
-    Slip,
 )
 from linearlens.engine.model.objective import penalty
 from linearlens.engine.settings import Settings
 
 # Loose enough for float32, and for a small constant inside a logarithm.
 TOLERANCE = 2e-4
-# In the order of a `Answer`.
-PARTS = "loss", "gradient"
 MEAN = Averaging("", "", lambda n, d, k: 1 / n)
+# The "loss", the (D, K) "gradient", or both, by those names.
+Answer = dict[str, Floats]
 
 
 class Convention(NamedTuple):
-    """A right way to penalise. `bias` is an input whose weights go free."""
+    """A right way to regularize: `factor` × reg × Σ W².
 
-    factor: float
+    `bias` is the input whose weights are left out. If `is_averaged`, the term is divided by N.
+    """
+
+    factor: float = 1
     bias: int | None = None
+    is_averaged: bool = False
 
-    def penalty(self, case: Case, reg: float) -> Answer:
+    def strength(self, reg: float, count: int) -> float:
+        """The multiplier of Σ W², for a batch of `count` examples."""
+        return reg * self.factor / (count if self.is_averaged else 1)
+
+    def term(self, case: Case, reg: float) -> Answer:
         params = np.pad(case.w.T, ((0, 0), (0, 1)))
         if self.bias is not None:
             params[:, :-1][:, self.bias] = 0
-        value, slope = penalty(params, Settings(l2=reg * self.factor))
-        return Answer(value, slope[:, :-1].T)
+        # The strength is applied afterwards, as `Settings` limits its range.
+        value, gradient = penalty(params, Settings(l2=1))
+        strength = self.strength(reg, len(case.y))
+        return {"loss": np.array(strength * value), "gradient": strength * gradient[:, :-1].T}
 
     def __str__(self) -> str:
-        free = {None: "", 0: " without the first input’s", -1: " without the last input’s"}
-        text = f"reg × Σ W²{free[self.bias]}"
-        return text if self.factor == 1 else f"½ × {text}"
+        half = "" if self.factor == 1 else "½ × "
+        mean = " / N" if self.is_averaged else ""
+        left_out = {None: "", 0: " without the first input’s", -1: " without the last input’s"}
+        return f"{half}reg × Σ W²{mean}{left_out[self.bias]}"
 
 
-CONVENTIONS = [Convention(factor, bias) for bias in (None, -1, 0) for factor in (1, 0.5)]
+def conventions_of(loss: CheckedLoss) -> list[Convention]:
+    """Courses on logistic regression often write λ / 2N. With more classes that is a mistake."""
+    return [
+        Convention(factor, bias, is_averaged)
+        for is_averaged in ((False, True) if loss.is_binary else (False,))
+        for bias in (None, -1, 0)
+        for factor in (1, 0.5)
+    ]
 
 
 def differs(theirs: ArrayLike, right: ArrayLike) -> Array:
     return np.logical_not(np.isclose(theirs, right, rtol=TOLERANCE, atol=TOLERANCE))
 
 
-def right_result(loss: CheckedLoss, convention: Convention, case: Case, reg: float) -> Answer:
-    function = loss.right
-    extra = convention.penalty(case, reg)
-    return Answer(
-        _total(function.values, MEAN, case).item() + extra.loss,
-        _total(function.slopes, MEAN, case) + extra.gradient,
-    )
+def wrong_parts(theirs: Answer, right: Answer) -> list[str]:
+    return [part for part in theirs if differs(theirs[part], right[part]).any()]
 
 
-def data_slips(loss: CheckedLoss, results: Sequence[Answer]) -> Iterator[Slip]:
-    """The slips that would give `results`, which are those of `CASES` with no penalty."""
-    right = Slip("", "", loss.right.values, loss.right.slopes)
-    # One slip is likelier than two.
+def right_answer(loss: CheckedLoss, convention: Convention, case: Case, reg: float) -> Answer:
+    term = convention.term(case, reg)
+    return {
+        "loss": batch_total(loss.values, MEAN, case) + term["loss"],
+        "gradient": batch_total(loss.derivatives, MEAN, case) + term["gradient"],
+    }
+
+
+def data_mistakes(
+    loss: CheckedLoss, cases: Sequence[Case], answers: Sequence[Answer]
+) -> Iterator[Mistake]:
+    """The mistakes that would give these answers, which were computed with reg = 0."""
+    no_mistake = Mistake("", "", loss.values, loss.derivatives)
+    # One mistake is likelier than two.
     pairs = sorted(
-        product((right, *loss.slips), (MEAN, *AVERAGINGS)),
+        product((no_mistake, *loss.mistakes), (MEAN, *AVERAGINGS)),
         key=lambda pair: sum(bool(each.name) for each in pair),
     )
-    for place, part in enumerate(PARTS):
-        theirs = [result[place] for result in results]
-        for slip, averaging in pairs:
-            rule = (slip.values, slip.slopes)[place]
-            if rule and _agree(theirs, (_total(rule, averaging, case) for case in CASES)):
-                found = slip, Slip(averaging.name, averaging.advice.format(part))
+    for part in answers[0]:
+        theirs = [answer[part] for answer in answers]
+        for mistake, averaging in pairs:
+            rule = mistake.values if part == "loss" else mistake.derivatives
+            if rule and _agree(theirs, (batch_total(rule, averaging, case) for case in cases)):
+                found = mistake, Mistake(averaging.name, averaging.advice.format(part))
                 yield from (each for each in found if each.name)
                 break
 
 
-def penalty_slips(
-    loss: CheckedLoss, plain: Sequence[Answer], penalised: Sequence[Answer]
-) -> tuple[Convention, list[Slip]]:
-    """The convention that is followed, and the slips, from what `REG` adds on `CASES`."""
+def regularization_mistakes(
+    loss: CheckedLoss,
+    cases: Sequence[Case],
+    plain: Sequence[Answer],
+    regularized: Sequence[Answer],
+    reg: float,
+) -> tuple[Convention, list[Mistake]]:
+    """The convention that is followed and the mistakes, from answers without and with `reg`."""
+    conventions = conventions_of(loss)
     followed = []
-    slips = []
-    for place, part in enumerate(PARTS):
-        without = [result[place] for result in plain]
-        if any(
-            _agree(without, (right_result(loss, each, case, 1.0)[place] for case in CASES))
-            for each in CONVENTIONS
+    mistakes = []
+    for part in plain[0]:
+        without = [answer[part] for answer in plain]
+        added = [more[part] - less for less, more in zip(without, regularized, strict=True)]
+        fitting = [
+            each
+            for each in conventions
+            if _agree(added, (each.term(case, reg)[part] for case in cases))
+        ]
+        if fitting:
+            followed.append(fitting)
+        elif any(
+            _agree(without, (right_answer(loss, each, case, 1.0)[part] for case in cases))
+            for each in conventions
         ):
-            slips.append(Slip(WITHOUT_REG.name, WITHOUT_REG.advice.format(part)))
-            continue
-        theirs = [more[place] - less for less, more in zip(without, penalised, strict=True)]
-        for each in CONVENTIONS:
-            if _agree(theirs, (each.penalty(case, REG)[place] for case in CASES)):
-                followed.append(each)
-                break
+            mistakes.append(Mistake(WITHOUT_REG.name, WITHOUT_REG.advice.format(part)))
         else:
-            for slip, factor in product(PENALTY_SLIPS, (REG, REG / 2)):
-                rule = (slip.value, slip.slope)[place]
-                if rule and _agree(theirs, (factor * rule(c.w, len(c.y)) for c in CASES)):
-                    slips.append(Slip(slip.name, slip.advice))
-                    break
-    if len(set(followed)) > 1:
-        slips.append(Slip(MISMATCH.name, MISMATCH.advice.format(*followed)))
-    return (followed or CONVENTIONS)[0], slips
+            mistakes += _mistaken_term(part, cases, added, reg)
+    shared = [each for each in conventions if all(each in fitting for fitting in followed)]
+    if not shared:
+        likeliest = [fitting[0] for fitting in followed]
+        mistakes.append(Mistake(MISMATCH.name, MISMATCH.advice.format(*likeliest)))
+    return (shared or followed[0])[0], mistakes
 
 
-def _total(rule: Rule, averaging: Averaging, case: Case) -> Floats:
-    """The batch's loss from each example's, or its gradient from their slopes."""
+def batch_total(rule: Rule, averaging: Averaging, case: Case) -> Floats:
+    """The batch's loss from each example's, or its gradient from their derivatives."""
     each = rule(case.scores, case.y)
     inputs, classes = case.w.shape
-    shared = each.T * averaging.shares(len(case.y), inputs, classes)
-    return np.asarray(shared.sum() if each.ndim == 1 else (shared @ case.x).T)
+    scaled = each.T * averaging.factors(len(case.y), inputs, classes)
+    return np.asarray(scaled.sum() if each.ndim == 1 else (scaled @ case.x).T)
 
 
-def _agree(theirs: Sequence[Floats | float], expected: Iterator[ArrayLike]) -> bool:
+def _mistaken_term(
+    part: str, cases: Sequence[Case], added: Sequence[Floats], reg: float
+) -> list[Mistake]:
+    for mistake, factor in product(REGULARIZATION_MISTAKES, (reg, reg / 2)):
+        rule = mistake.value if part == "loss" else mistake.gradient
+        if rule and _agree(added, (factor * rule(case.w, len(case.y)) for case in cases)):
+            return [Mistake(mistake.name, mistake.advice)]
+    return []
+
+
+def _agree(theirs: Sequence[Floats], expected: Iterable[ArrayLike]) -> bool:
     return not any(differs(*pair).any() for pair in zip(theirs, expected, strict=True))

@@ -1,36 +1,34 @@
-"""What a check found. It holds only plain values, so that it can pass between processes."""
+"""What a check found."""
 
+import html
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from traceback import FrameSummary
 
+from linearlens.engine.coursework.mistakes import Mistake
+from linearlens.engine.coursework.student_runner.faults import Fault
 from linearlens.engine.coursework.table import NumberTable
 
+NOT_WRITTEN_YET = "It is not written yet."
+UNKNOWN_MISTAKE = "None of the common mistakes gives these numbers, so compare them by hand."
 
-@dataclass(frozen=True)
-class Fault:
-    """An exception, at the student's own line."""
 
-    message: str
-    file: str
-    line: int
-    source: str
+class Stopped(Exception):
+    """The student's code passed a limit or crashed. `place` is the line that it had reached."""
 
-    @classmethod
-    def at(cls, frame: FrameSummary, message: str) -> "Fault":
-        return cls(message, Path(frame.filename).name, frame.lineno or 0, frame.line or "")
-
-    def __str__(self) -> str:
-        source = f"\n    {self.source}" if self.source else ""
-        return f"{self.file}, line {self.line}: {self.message}{source}"
+    def __init__(self, verdict: str, place: Fault | None = None) -> None:
+        super().__init__(f"{verdict} {place}" if place else verdict)
+        self.verdict = verdict
+        self.place = place
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """`slips` are the short names of those found, and `remarks` explain them.
+    """The verdict on one function.
 
-    `case` describes the smallest case that fails, `inputs` are its arguments, and `results` the
-    function's numbers beside the right ones.
+    `ok` is true if it is right. If it could not be checked, `ok` and `supported` are both false.
+    `slips` has the short name of each mistake found, and `remarks` explain them. `case` describes
+    the smallest case that fails, `inputs` are its arguments, and `results` are the function's
+    numbers beside the right ones.
     """
 
     name: str
@@ -42,10 +40,19 @@ class Report:
     case: str = ""
     inputs: list[NumberTable] = field(default_factory=list)
     results: list[NumberTable] = field(default_factory=list)
+    supported: bool = True
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.supported and not self.ok
+
+    @property
+    def mark(self) -> str:
+        return "✓" if self.ok else "✗" if self.supported else "?"
 
     @property
     def advice(self) -> str:
-        """All of it, as text."""
+        """The whole report, as text."""
         key = "* marks a wrong number." if any(table.wrong for table in self.results) else ""
         parts = self.verdict, self.fault, *self.remarks, self.case, *self.inputs, *self.results, key
         return "\n".join(str(part) for part in parts if part)
@@ -54,4 +61,40 @@ class Report:
         return f"{self.name}: {self.advice}"
 
     def __repr__(self) -> str:
-        return f"<Report on {self.name}: {self.verdict}>"
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        parts = [f"<p><b>{self.mark} {html.escape(f'{self.name}: {self.verdict}')}</b></p>"]
+        if self.fault:
+            parts.append(f"<pre>{html.escape(str(self.fault))}</pre>")
+        remarks = "".join(f"<li>{html.escape(each)}</li>" for each in self.remarks)
+        parts.append(f"<ul>{remarks}</ul><p>{html.escape(self.case)}</p>")
+        for row in filter(None, (self.inputs, self.results)):
+            tables = "".join(table.as_html() for table in row)
+            style = "display: flex; flex-wrap: wrap; gap: 2em; align-items: start"
+            parts.append(f'<div style="{style}">{tables}</div>')
+        return "".join(parts)
+
+
+def wrong(
+    name: str, verdict: str, mistakes: Sequence[Mistake], fault: Fault | None = None
+) -> Report:
+    """The report on a function that is wrong."""
+    advice = list(dict.fromkeys(mistake.advice for mistake in mistakes))
+    names = list(dict.fromkeys(mistake.name for mistake in mistakes))
+    return Report(name, False, verdict, advice, names, fault)
+
+
+def not_supported(name: str, reason: str, fault: Fault | None = None) -> Report:
+    """The report on a function that cannot be checked. It may well be right."""
+    return Report(
+        name, False, f"Checking it is not supported: {reason}.", fault=fault, supported=False
+    )
+
+
+def exit_status(reports: Sequence[Report]) -> int:
+    """1 if any is wrong, or else 2 if any could not be checked, or else 0."""
+    if any(report.is_wrong for report in reports):
+        return 1
+    return 0 if all(report.ok for report in reports) else 2

@@ -1,115 +1,134 @@
-"""Runs a student's file and checks its losses. It alters the interpreter, so it needs a process."""
+"""Chooses which functions of a student's file to check, and how."""
 
-import __future__
-
-import ast
-import builtins
-import inspect
 import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
-from types import ModuleType
-from typing import Any
-
-import numpy as np
+from typing import NamedTuple
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.coursework.calling import Function, fault_of
-from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES
-from linearlens.engine.coursework.checker import check_loss, takes_four
-from linearlens.engine.coursework.report import Fault, Report
+from linearlens.engine.coursework.checked_losses import loss_named_in
+from linearlens.engine.coursework.checker import intended_loss, judge_loss
+from linearlens.engine.coursework.loop_check import loop_check
+from linearlens.engine.coursework.loss_signature import FORMS, loss_signature
+from linearlens.engine.coursework.prediction_checks import (
+    distances_check,
+    predict_check,
+    vote_check,
+)
+from linearlens.engine.coursework.process import StudentFile
+from linearlens.engine.coursework.report import NOT_WRITTEN_YET, Report, Stopped, not_supported
+from linearlens.engine.coursework.student_function import LABELS, StudentFunction
+from linearlens.engine.coursework.unsupported import outside_cause
 
-PACKAGE = "coursework.folder"
-
-
-def check_file(path: Path, name: str | None, loss: str | None) -> Iterator[Report]:
-    """The function of that name, or else each one that looks like a loss."""
-    names, skipped = _run(path)
-    functions: dict[str, Any] = {name: names.get(name)} if name else _losses_in(names, loss)
-    notes = [f"This line could not run, and was skipped: {fault}" for fault in skipped]
-    if not functions or not all(map(callable, functions.values())):
-        wanted = f"function named {name}" if name else "function that takes (W, X, y, reg)"
-        raise LensError(" ".join([f"{path.name} has no {wanted}.", *notes[:1]]))
-    for title, function in functions.items():
-        report = _checked(function, loss or _loss_named(title), _loss_named(path.stem))
-        lacks_a_name = report.fault and report.fault.message.startswith("NameError")
-        yield replace(report, name=title, remarks=report.remarks + (notes if lacks_a_name else []))
+LOSS_WORDS = r"loss|cost|objective|nll|(^|_)grad(ient)?(_?reg|_?function\w*)?$"
+# Words in the names of functions that use a loss without being one.
+OTHER_WORDS = r"check|plot|numeric|forward|backward|train|predict|test|accuracy|descent"
 
 
-def _checked(function: Function, loss: str | None, likely: str | None) -> Report:
-    """The report under `loss` or, with none named, the loss that explains its numbers best."""
-    if loss:
-        return check_loss(function, loss)
-    losses = sorted(CHECKED_LOSSES, key=lambda each: each != likely)
-    return max(
-        (check_loss(function, each) for each in losses),
-        key=lambda r: (r.ok, "the other loss" not in r.slips, len(r.slips)),
-    )
+class Candidate(NamedTuple):
+    function: StudentFunction
+    check: Callable[[], Report]
 
 
-def _loss_named(name: str) -> str | None:
-    named = (key for key, loss in CHECKED_LOSSES.items() if re.search(loss.pattern, name, re.I))
-    return next(named, None)
+def check_file(file: StudentFile, name: str | None, loss: str | None) -> Iterator[Report]:
+    """A report on the function or class of that name, or else on all that courses ask for."""
+    candidates = _candidates(file, name, loss)
+    for function, check in candidates:
+        report = report_of(file, function, check)
+        # CS231n's layers.py has a stub for the SVM loss, which students need not write.
+        is_optional = function.name == "svm_loss" and len(candidates) > 1
+        if not (is_optional and report.verdict == NOT_WRITTEN_YET):
+            yield report
 
 
-def _losses_in(names: dict[str, Any], loss: str | None) -> dict[str, Any]:
-    """Helpers may take four arguments too, so each sign of a loss narrows the choice if it can."""
-    found = {
-        name: each
-        for name, each in names.items()
-        if callable(each)
-        and not inspect.isclass(each)
-        and getattr(each, "__module__", None) == names["__name__"]
-        and takes_four(each)
-    }
-    for is_likely in (
-        lambda name: next(iter(inspect.signature(names[name]).parameters)).lower()[0] == "w",
-        lambda name: not name.startswith("_"),
-        lambda name: "loss" in name.lower() or _loss_named(name),
-        lambda name: loss is None or _loss_named(name) in (loss, None),
-    ):
-        found = {name: each for name, each in found.items() if is_likely(name)} or found
-    return found
-
-
-def _run(path: Path) -> tuple[dict[str, Any], list[Fault]]:
-    """Statement by statement, so that an import or a dataset that is not here stops nothing."""
+def report_of(file: StudentFile, function: StudentFunction, check: Callable[[], Report]) -> Report:
+    """The check's report, allowing for the limits and for lines of the file that did not run."""
     try:
-        tree = ast.parse(path.read_bytes(), path)
-        flags = __future__.annotations.compiler_flag
-        codes = [compile(ast.Module([each], []), path, "exec", flags) for each in tree.body]
-    except (SyntaxError, ValueError) as error:
-        line = getattr(error, "lineno", None)
-        place = f"{path.name}, line {line}" if line else path.name
-        raise LensError(f"{place}: this is not valid Python 3: {error.args[0]}") from error
-    _allow_old_names()
-    sys.dont_write_bytecode = True
-    # The course’s files are two packages deep, and may import each other from the top.
-    sys.path[:] = [str(path.parent), *sys.path, *map(str, path.parents[1:3])]
-    # Stand-ins for the packages around it, so that relative imports find its neighbours.
-    _module(PACKAGE.partition(".")[0], __path__=[str(path.parent.parent)])
-    _module(PACKAGE, __path__=[str(path.parent)])
-    names = vars(_module(f"{PACKAGE}.{path.stem}", __file__=str(path), __package__=PACKAGE))
-    skipped = []
-    for code in codes:
-        try:
-            exec(code, names)
-        except (Exception, SystemExit) as error:
-            skipped.append(fault_of(error))
-    return names, skipped
+        report = check()
+    except Stopped as stopped:
+        return Report(function.name, False, stopped.verdict, fault=stopped.place)
+    if report.fault and (cause := outside_cause(report.fault, file.skipped)):
+        return replace(not_supported(function.name, cause), fault=report.fault)
+    return report
 
 
-def _allow_old_names() -> None:
-    """The course's starter code dates from Python 2 and NumPy 1."""
-    vars(builtins)["xrange"] = range
-    _module("past", __path__=[])
-    _module("past.builtins", xrange=range)
-    vars(np).update(float=float, int=int)
+def losses_in(file: StudentFile, name: str | None, loss: str | None) -> list[StudentFunction]:
+    """The loss functions that `check_file` would check."""
+    functions = (candidate.function for candidate in _candidates(file, name, loss))
+    return [each for each in functions if loss_signature(each) and not _other_check(each)]
 
 
-def _module(name: str, **contents: object) -> ModuleType:
-    module = sys.modules[name] = ModuleType(name)
-    vars(module).update(contents)
-    return module
+def _candidates(file: StudentFile, name: str | None, loss: str | None) -> list[Candidate]:
+    functions = [each for each in file.functions if not each.about.is_placeholder]
+    if name:
+        exact = file.function_named(name)
+        if exact:
+            return [Candidate(exact, _other_check(exact) or _loss_check(exact, loss))]
+        functions = [each for each in functions if name in each.name.split(".")]
+    others = {each.name: check for each in functions if (check := _other_check(each))}
+    rest = [each for each in functions if each.name not in others]
+    losses = _likely_losses(rest, loss, is_alone=not others)
+    checks = others | {each.name: _loss_check(each, loss) for each in losses}
+    if not checks:
+        raise LensError(_nothing_to_check(file, name))
+    return [Candidate(each, checks[each.name]) for each in functions if each.name in checks]
+
+
+def _other_check(function: StudentFunction) -> Callable[[], Report] | None:
+    finders = loop_check, predict_check, distances_check, vote_check
+    return next(filter(None, (find(function) for find in finders)), None)
+
+
+def _loss_check(function: StudentFunction, loss: str | None) -> Callable[[], Report]:
+    if signature := loss_signature(function):
+        return lambda: judge_loss(function, signature, loss).report
+    taken = ", ".join(function.about.parameters)
+    return lambda: not_supported(function.name, f"it takes ({taken}), and a loss must take {FORMS}")
+
+
+def _likely_losses(
+    functions: list[StudentFunction], loss: str | None, is_alone: bool
+) -> list[StudentFunction]:
+    """Those that are named as losses or, if there are none, those that take a loss's arguments."""
+    named = [each for each in functions if _is_named_as_loss(each)]
+    found = [each for each in named if loss_signature(each)]
+    if not found:
+        found = [each for each in functions if _takes_weights_first(each)]
+    if not found and is_alone:
+        # Better to say why these cannot be checked than that the file has no loss.
+        return [
+            each for each in named if each.parameter_like(LABELS) or len(each.about.required) == 4
+        ]
+    public = [each for each in found if not each.short_name.startswith("_")] or found
+    return [
+        each for each in public if loss is None or intended_loss(each) in (loss, None)
+    ] or public
+
+
+def _is_named_as_loss(function: StudentFunction) -> bool:
+    name = function.short_name
+    if re.search(OTHER_WORDS, name, re.IGNORECASE) and "loss" not in name.lower().split("_")[-1:]:
+        return False
+    return bool(re.search(LOSS_WORDS, name, re.IGNORECASE) or loss_named_in(name))
+
+
+def _takes_weights_first(function: StudentFunction) -> bool:
+    signature = loss_signature(function)
+    if signature is None or re.search(OTHER_WORDS, function.short_name, re.IGNORECASE):
+        return False
+    first = function.about.parameters[0]
+    return bool(signature.reg) and first.lower().startswith(("w", "theta"))
+
+
+def _nothing_to_check(file: StudentFile, name: str | None) -> str:
+    if name:
+        message = f"{file.path.name} has no function named {name}."
+    else:
+        message = (
+            f"{file.path.name} has nothing that is supported: no function that takes "
+            "(W, X, y, reg) or (scores, y), and no train, predict or kNN method."
+        )
+    for line in file.skipped[:1]:
+        cause = outside_cause(line.fault)
+        message += f" Line {line.fault.line} could not run: {cause or line.fault.message}."
+    return message

@@ -1,5 +1,6 @@
 """A small matrix of numbers as a student sees it: on the terminal, in the window or on paper."""
 
+import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from linearlens.engine.explain.wording import significant
 DIGITS = 5
 # Numbers are rounded to this many decimals, so that a rounding error shows as 0.
 DECIMALS = 7
+WRONG_CELL = '<td style="color: #d1242f; outline: 1px solid"><b>{}</b></td>'
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,14 @@ class NumberTable:
         rows = matrix.reshape(len(matrix), -1).tolist()
         cells = [[significant(round(value, DECIMALS), DIGITS) for value in row] for row in rows]
         return cls(title, cells, list(names), list(wrong))
+
+    def as_html(self) -> str:
+        """For a notebook. A wrong number is bold as well as red."""
+        rows = []
+        for i, row in enumerate(self.cells):
+            cells = (WRONG_CELL if (i, j) in self.wrong else "<td>{}</td>" for j in range(len(row)))
+            rows.append(f"<tr>{''.join(cells).format(*row)}</tr>")
+        return f"<table><caption>{html.escape(self.title)}</caption>{''.join(rows)}</table>"
 
     def __str__(self) -> str:
         width = max(len(text) for row in self.cells for text in row)

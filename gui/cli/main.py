@@ -145,11 +145,15 @@ def _define_check(parser: Parser) -> None:
     add = parser.add_argument
     from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES
 
-    parser.description = "Run your loss(W, X, y, reg) and check it. Exit 0 if right, 1 if not."
-    add("file", metavar="FILE.py[:FUNCTION]", help="with no name, every loss in the file")
+    parser.description = (
+        "Run your losses, train, predict and kNN, and check them. The exit status is 0 if all are "
+        "right, 1 if one is wrong, and 2 if one cannot be checked."
+    )
+    add("file", metavar="FILE.py[:FUNCTION]", help="with no name, each of those in the file")
     add("--loss", choices=CHECKED_LOSSES, help="detected from the function by default")
-    add("--time-limit", type=count, default=10, metavar="SECONDS", help="the default is 10")
-    add("--report-to", type=Path, help=argparse.SUPPRESS)
+    add("--python", metavar="PATH", help="your own Python or its environment, for PyTorch")
+    add("--time-limit", type=count, metavar="SECONDS", help="for each call; the default is 10")
+    add("--memory-limit", type=count, metavar="MB", help="the default is 2000")
 
 
 def _define_handout(parser: Parser) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog
 from linearlens.engine.common.atomic import write_file
 from linearlens.gui.coursework.progress import PracticeRecord
 from linearlens.gui.documents.file_dialogs import FileDialogs
-from linearlens.gui.documents.preferences import home_folder
+from linearlens.gui.documents.preferences import Preferences, home_folder
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import Dropdown
@@ -19,9 +19,13 @@ LEAST_SIZE = 860, 500
 
 
 class Coursework:
-    def __init__(self, session: Session, files: FileDialogs, remembers: bool) -> None:
+    def __init__(
+        self, session: Session, files: FileDialogs, preferences: Preferences, remembers: bool
+    ) -> None:
         self._session = session
         self._files = files
+        self._preferences = preferences
+        self._check_runner = session.runner()
         self._window = files.parent
         self._progress = PracticeRecord(home_folder() / "practice.json" if remembers else None)
 
@@ -29,7 +33,8 @@ class Coursework:
         from linearlens.gui.coursework.check_dialog import CheckDialog
 
         def check(path: Path) -> None:
-            self._open(CheckDialog(self._window, path), "Check my code")
+            dialog = CheckDialog(self._window, path, self._check_runner, self._preferences)
+            self._open(dialog, "Check my code")
 
         self._files.ask_to_open("Run and check a Python file", "Python (*.py)", check)
 

@@ -40,6 +40,8 @@ class Preferences(BaseModel):
     motion: bool = True
     # Whether lessons use the larger dataset, in the scenes that offer one.
     larger_data: bool = False
+    # The Python that runs a student's code. If it is empty, the app's own does.
+    student_python: str = ""
     has_trained: bool = False
     # Unsaved work from before this time has been offered already.
     offered_until: float = 0.0

@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
             self._new_offscreen_window,
         )
         self.handouts = Handouts(self.session, self.player, self.author, self.file_dialogs)
-        self.coursework = Coursework(self.session, self.file_dialogs, remembers)
+        self.coursework = Coursework(self.session, self.file_dialogs, self.preferences, remembers)
         self.dialogs = Dialogs(self, self.session, self.documents, self.player)
         self.detour = Detour(self.stage, self.documents, self.player)
         self.ink = Ink(self.audience, self.stage, self.player, self.author, self.documents)

@@ -1,4 +1,4 @@
-"""Each slip is made as a student would make it, by one edit to right code."""
+"""Each mistake is made as a student would make it, by one edit to right code."""
 
 import math
 
@@ -6,8 +6,13 @@ import numpy as np
 import pytest
 
 from linearlens.engine import LensError, check_loss
-from linearlens.engine.coursework.cases import CASES
-from linearlens.engine.coursework.slips import AVERAGINGS, PENALTY_SLIPS, SOFTMAX_SLIPS, SVM_SLIPS
+from linearlens.engine.coursework.cases import CASES, assignment_cases, ten_class_cases
+from linearlens.engine.coursework.mistakes import (
+    AVERAGINGS,
+    REGULARIZATION_MISTAKES,
+    SOFTMAX_MISTAKES,
+    SVM_MISTAKES,
+)
 
 END = """
     loss = total / n + reg * np.sum(W * W)
@@ -65,14 +70,18 @@ RIGHT = [
     ("X as (D, N)", SOFTMAX, FIRST, f"W, X = W.T, X.T; {FIRST}", "loss, dW", "loss, dW.T"),
     ("right", SOFTMAX, FIRST, f"W, X = np.float32(W), np.float32(X); {FIRST}"),
     ("right", SVM, FIRST, f"W, X = np.float32(W), np.float32(X); {FIRST}"),
-    ("right", SVM, "return", "W *= 0; X += 1; y[:] = 0; return"),
+    ("right", SOFTMAX, "-np.log(P[rows, y])", "-(np.eye(W.shape[1])[y] * np.log(P))"),
+    ("size is the cause", SOFTMAX, "G[rows, y] -= 1", "G -= np.eye(10)[y]"),
+    ("size is the cause", SVM, "S = X @ W", "S = X.reshape(n, 3073) @ W"),
+    ("size is the cause", SVM, "total / n", "total / len(M.squeeze())"),
+    ("y as one-hot", SOFTMAX, FIRST, f"y = y.argmax(axis=1); {FIRST}"),
     ("right", SOFTMAX, "P[rows, y])", "P[rows, y] + 1e-8)"),
     ("right", SVM, "loss, dW\n", "[np.array([loss]), dW.tolist()]"),
-    ("last input", SVM, "total = ", "W[-1] = 0; total = "),
+    ("last input", SVM, "total = ", "W = W.copy(); W[-1] = 0; total = "),
 ]
 WRONG = [
-    ("penalty without reg", SVM, "2 * reg * W", "2 * W"),
-    ("penalty without reg", SOFTMAX, "+ reg * np", "+ 0.5 * np", "2 * reg * W", "reg * W"),
+    ("regularization without reg", SVM, "2 * reg * W", "2 * W"),
+    ("regularization without reg", SOFTMAX, "+ reg * np", "+ 0.5 * np", "2 * reg * W", "reg * W"),
     ("true class counted", SVM, "M.sum()", "M.sum() + n"),
     ("true class counted", SVM, "M[rows, y] = 0", ""),
     ("no margin", SVM, " + 1)", ")"),
@@ -83,14 +92,21 @@ WRONG = [
     ("largest term only", SVM, "M.sum()", "M.max(1).sum()"),
     ("terms counted", SVM, "total = ", "M[M > 0] = 1; total = "),
     ("squared hinge", SVM, "M.sum()", "(M * M).sum()"),
-    ("true class has no slope", LOOPS, "dW[:, y[i]] -= X[i]", ""),
-    ("wrong classes have no slope", LOOPS, "dW[:, j] += X[i]", ""),
-    ("true class pulled once", SVM, "-G.sum(1)", "-G.max(1)"),
+    ("true class has no gradient", LOOPS, "dW[:, y[i]] -= X[i]", ""),
+    ("incorrect classes have no gradient", LOOPS, "dW[:, j] += X[i]", ""),
+    ("true class counted once", SVM, "-G.sum(1)", "-G.max(1)"),
     ("true class’s sign", LOOPS, "-= X[i]", "+= X[i]"),
     ("boolean mask", SVM, " * 1.0", ""),
-    ("terms as slopes", SVM, "(M != 0)", "M"),
+    ("terms as derivatives", SVM, "(M != 0)", "M"),
     ("broadcast on the wrong axis", SVM, "[:, None]", ""),
-    ("CIFAR-10’s sizes", SOFTMAX, "G[rows, y] -= 1", "G -= np.eye(10)[y]"),
+    ("mask keeps negatives", SVM, "(M != 0)", "np.where(M > 0, 1, S - S[rows, y][:, None] + 1)",
+     "G[rows, y] = -", "G[rows, y] = 0; G[rows, y] = -"),
+    ("wrong shift", SOFTMAX, "S.max(1,", "S.min(1,"),
+    ("wrong shift", SOFTMAX, "S.max(1,", "S.mean(1,"),
+    ("overwrites its argument", SVM, "return", "W *= 2 * reg; return"),
+    ("overwrites its argument", SVM, "return", "X += 1; return"),
+    ("ties dropped", SVM, "M[rows, y] = 0", "M[M == 1] = 0",
+     "S = X @ W", "S = X @ W[:, range(10)]"),
     ("wrong axis", SOFTMAX, "S - S.max(1, keepdims=True)", "S - S.max()", "sum(1,", "sum(0,"),
     ("wrong axis", SOFTMAX, "sum(1,", "sum(0,"),
     ("no axis", SOFTMAX, "sum(1, keepdims=True)", "sum()"),
@@ -100,7 +116,7 @@ WRONG = [
     ("base 10", SOFTMAX, "np.log", "np.log10"),
     ("base 2", SOFTMAX, "np.log", "np.log2"),
     ("no logarithm", SOFTMAX, "np.log", ""),
-    ("every class charged", SOFTMAX, "P[rows, y]", "P"),
+    ("every class counted", SOFTMAX, "P[rows, y]", "P"),
     ("target not subtracted", SOFTMAX, "G[rows, y] -= 1", ""),
     ("target subtracted everywhere", SOFTMAX, "G[rows, y]", "G"),
     ("target subtracted by column", SOFTMAX, "G[rows, y]", "G[:, y]"),
@@ -117,21 +133,21 @@ WRONG = [
     ("last example only", LOOPS, "s = X[i]", "loss = 0; s = X[i]"),
     ("first example only", LOOPS, "pass", "break"),
     ("averaged in the loop", LOOPS, "pass\n    ", ""),
-    ("no penalty", SVM, " + reg * np.sum(W * W)", ""),
-    ("no penalty slope", SOFTMAX, " + 2 * reg * W", ""),
-    ("penalty and slope disagree", SVM, "2 * reg", "reg"),
-    ("penalty and slope disagree", SVM, "+ reg *", "+ 0.5 * reg *"),
-    ("penalty averaged", SVM, "2 * reg * W", "2 * reg * W / n"),
-    ("penalty repeated", SVM, "+ reg *", "+ n * reg *"),
-    ("penalty’s factor", SVM, "2 * reg", "reg / 2"),
-    ("penalty’s factor", SVM, "+ reg *", "+ 2 * reg *"),
-    ("penalty subtracted", SVM, "+ 2 * reg", "- 2 * reg"),
-    ("penalty is a mean", SVM, "np.sum(W", "np.mean(W"),
-    ("penalty not squared", SVM, "W * W", "W"),
-    ("penalty is a norm", SVM, "np.sum(W * W)", "np.linalg.norm(W)"),
-    ("L1 penalty", SVM, "W * W", "abs(W)"),
-    ("penalty slope summed", SVM, "reg * W", "reg * W.sum()"),
-    ("penalty as its slope", SVM, "2 * reg * W", "reg * np.sum(W * W)"),
+    ("no regularization", SVM, " + reg * np.sum(W * W)", ""),
+    ("no regularization gradient", SOFTMAX, " + 2 * reg * W", ""),
+    ("regularization and its gradient disagree", SVM, "2 * reg", "reg"),
+    ("regularization and its gradient disagree", SVM, "+ reg *", "+ 0.5 * reg *"),
+    ("regularization averaged", SVM, "2 * reg * W", "2 * reg * W / n"),
+    ("regularization repeated", SVM, "+ reg *", "+ n * reg *"),
+    ("regularization’s factor", SVM, "2 * reg", "reg / 2"),
+    ("regularization’s factor", SVM, "+ reg *", "+ 2 * reg *"),
+    ("regularization subtracted", SVM, "+ 2 * reg", "- 2 * reg"),
+    ("regularization is a mean", SVM, "np.sum(W", "np.mean(W"),
+    ("regularization not squared", SVM, "W * W", "W"),
+    ("regularization is a norm", SVM, "np.sum(W * W)", "np.linalg.norm(W)"),
+    ("L1 regularization", SVM, "W * W", "abs(W)"),
+    ("regularization gradient summed", SVM, "reg * W", "reg * W.sum()"),
+    ("regularization as its gradient", SVM, "2 * reg * W", "reg * np.sum(W * W)"),
     ("not a pair", SVM, "loss, dW", "loss"),
     ("results swapped", SVM, "loss, dW", "dW, loss"),
     ("loss is an array", SVM, "np.sum(W * W)", "W * W"),
@@ -154,15 +170,17 @@ def test_right_code_passes_and_is_told_its_conventions(row):
 
 
 @pytest.mark.parametrize("row", WRONG, ids=[row[0] for row in WRONG])
-def test_each_slip_is_named_and_no_other(row):
+def test_each_mistake_is_named_and_no_other(row):
     report = checked(*row[1:])
     assert report.ok is False
     assert report.slips == [row[0]]
     assert "np." not in " ".join(report.remarks)
 
 
-def test_every_slip_is_tried():
-    known = {s.name for s in (*SVM_SLIPS, *SOFTMAX_SLIPS, *AVERAGINGS, *PENALTY_SLIPS)}
+def test_every_mistake_is_tried():
+    known = {
+        s.name for s in (*SVM_MISTAKES, *SOFTMAX_MISTAKES, *AVERAGINGS, *REGULARIZATION_MISTAKES)
+    }
     assert known - {row[0] for row in WRONG} == {"the other loss"}
     assert checked(SOFTMAX, loss="svm").slips == checked(SVM, loss="softmax").slips
     assert checked(SOFTMAX, loss="svm").slips == ["the other loss"]
@@ -173,12 +191,12 @@ def test_code_that_fails_only_on_large_scores_is_told_that_the_rest_is_right():
     assert report.verdict == "It is right on ordinary scores, but fails on large ones."
 
 
-def test_several_slips_are_each_named():
+def test_several_mistakes_are_each_named():
     report = checked(SVM, " + 1)", ")", "G / n", "G", " + 2 * reg * W", "")
-    assert report.slips == ["no margin", "not averaged", "no penalty slope"]
+    assert report.slips == ["no margin", "not averaged", "no regularization gradient"]
 
 
-def test_an_unknown_slip_gets_numbers_and_no_guess():
+def test_an_unknown_mistake_gets_numbers_and_no_guess():
     report = checked(SVM, "return", "dW[1, 2] += 0.25; return")
     assert (report.slips, report.verdict) == ([], "The gradient is wrong. The loss is right.")
     assert "one example" in report.case
@@ -197,9 +215,9 @@ def test_an_exception_is_at_the_students_line_in_either_layout():
 
 
 def test_no_case_is_near_a_kink():
-    for case in CASES:
+    for case in (*CASES, *ten_class_cases(), *assignment_cases()):
         true = case.scores[np.arange(len(case.y)), case.y]
-        assert np.abs(case.scores - true[:, None] + 1).min() > 0.05
+        assert np.abs(case.scores - true[:, None] + 1).min() > 0.003
 
 
 @pytest.mark.parametrize("arguments", [(3,), (lambda w, x: 0,), (lambda *_: 0, "hinge")])

@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from linearlens.gui.cli.main import main
-from linearlens.gui.coursework.child import Child
 from tests.engine.coursework.test_checker import LOOPS, SOFTMAX, SVM
 
+BUNDLE_START = Path(__file__).parents[3] / ".ci" / "bundle" / "start.py"
 HEAD = """from __future__ import print_function
 from builtins import range
 import numpy as np
@@ -48,16 +49,25 @@ def test_a_whole_assignment_file(tmp_path, capsys):
     [
         ("def f(W, X, y, reg):\n    while True: pass", 1, "mine.py, line 2: it was here"),
         ("import os\ndef f(W, X, y, reg): os._exit(3)", 1, "ended Python abruptly"),
-        ("import gone\ndef f(W, X, y, reg): gone.f()", 1, "No module named 'gone'"),
-        ("x = 1\nprint 'x'", 2, "mine.py, line 2: this is not valid Python 3"),
+        ("import gone\ndef f(W, X, y, reg): gone.f()", 2, "needs the package gone"),
+        ("import gone\ndef f(W, X, y, reg): typo.f()", 1, "NameError: name 'typo'"),
+        (
+            "def f(W, X, y, reg):\n    W = [bytearray(b'1' * 10**7) for _ in range(90)]",
+            1,
+            "stopped for using over 300 MB of memory",
+        ),
+        ("W = [b'1' * 10**7 + bytes(n) for n in range(90)]", 2, "over 300 MB of memory"),
+        ("def f(W, X, y, reg): bytearray(10**17)", 1, "more memory than there is"),
+        ("x = (", 2, "mine.py, line 1: this is not valid Python 3"),
+        ("x = 1\nprint 'x'", 2, "mine.py, line 2: Python 2 syntax is not supported"),
         ("x = 1", 2, "no function that takes (W, X, y, reg)"),
     ],
-    ids=["endless", "crash", "import", "syntax", "empty"],
+    ids=["endless", "crash", "import", "typo", "leak", "load", "huge", "syntax", "old", "empty"],
 )
 def test_code_that_gives_no_numbers(tmp_path, capsys, source, status, said):
     (tmp_path / "mine.py").write_text(source)
     limit = "1" if "while" in source else "60"
-    result = check(capsys, tmp_path / "mine.py", "--time-limit", limit)
+    result = check(capsys, tmp_path / "mine.py", "--time-limit", limit, "--memory-limit", "300")
     assert result[0] == status
     assert said in result[1]
 
@@ -68,15 +78,36 @@ def test_bad_input(tmp_path, capsys):
         assert check(capsys, *words)[0] == 2
 
 
-def test_a_frozen_bundle_starts_itself(tmp_path, monkeypatch):
+def test_a_function_that_is_stopped_does_not_stop_the_others(tmp_path, capsys):
+    crash = "def svm_loss_naive(W, X, y, reg): __import__('os')._exit(1)\n"
+    (path := tmp_path / "mine.py").write_text(
+        f"import numpy as np\n{crash}{SVM.replace('f(', 'svm_loss(', 1)}"
+    )
+    status, text = check(capsys, path)
+    assert status == 1
+    assert "svm_loss: The SVM loss and its gradient are right." in text
+
+
+def test_the_students_own_python_runs_the_file_without_linear_lens(tmp_path, capsys):
+    source = f"import sys, numpy as np\n{SVM}".replace(
+        "n = len", "assert 'linearlens' not in sys.modules; n = len"
+    )
+    (path := tmp_path / "mine.py").write_text(source)
+    for python in (sys.executable, sys.prefix):
+        assert check(capsys, path, "--python", python)[0] == 0
+    status, text = check(capsys, path, "--python", str(tmp_path))
+    assert (status, "There is no Python at" in text) == (2, True)
+
+
+def test_a_frozen_bundle_starts_itself(tmp_path, monkeypatch, capsys):
     (path := tmp_path / "mine.py").write_text(f"import numpy as np\n{SVM}")
-    start, python = subprocess.Popen, sys.executable
+    start = subprocess.Popen
+    python = sys.executable
 
     def bundle(words, **options):
-        assert words[:2] == ["Linear Lens.exe", "check"]
-        return start([python, "-m", "linearlens.gui", *words[1:]], **options)
+        assert words[0] == "Linear Lens.exe"
+        return start([python, "-P", str(BUNDLE_START), *words[1:]], **options)
 
-    monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", "Linear Lens.exe")
     monkeypatch.setattr(subprocess, "Popen", bundle)
-    assert [report.ok for report in Child(path).reports()] == [True]
+    assert check(capsys, path)[0] == 0

@@ -112,15 +112,20 @@ def test_the_check_lights_wrong_entries_and_repeats_on_save(window, qtbot, tmp_p
     dialog_of(window, "check")
     choose(window, path)
     dialog = QApplication.activeModalWidget()
-    qtbot.waitUntil(lambda: "gradient is wrong" in dialog.verdict.text, timeout=60_000)
-    lit = {table.title: table.wrong for row in dialog.matrices.rows for table in row if table.wrong}
+    qtbot.waitUntil(lambda: "gradient is wrong" in dialog.view.verdict.text, timeout=60_000)
+    lit = {
+        table.title: table.wrong
+        for row in dialog.view.matrices.rows
+        for table in row
+        if table.wrong
+    }
     assert lit == {"your dW": [(1, 2)]}
-    assert audit.text_faults(dialog.matrices) == []
+    assert audit.text_faults(dialog.view.matrices) == []
     # As an editor saves: to another file, which then takes its place.
     Path(f"{path}~").write_text(right)
     Path(f"{path}~").replace(path)
-    qtbot.waitUntil(lambda: "are right" in dialog.verdict.text, timeout=60_000)
-    assert not dialog.matrices.rows
+    qtbot.waitUntil(lambda: "are right" in dialog.view.verdict.text, timeout=60_000)
+    assert not dialog.view.matrices.rows
 
 
 def test_a_dropped_file_is_never_run(window, tmp_path):

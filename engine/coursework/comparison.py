@@ -1,0 +1,41 @@
+"""Small tables of a student's numbers beside the right ones."""
+
+import numpy as np
+
+from linearlens.engine.common.arrays import Array
+from linearlens.engine.coursework.table import NumberTable
+
+MOST_ROWS = 6
+MOST_COLUMNS = 5
+
+
+def side_by_side(
+    title: str, theirs: Array, right: Array, is_wrong: Array, with_difference: bool = False
+) -> tuple[list[NumberTable], str]:
+    """The tables and, if they show only the part around the largest error, a sentence to say so."""
+    theirs, right, is_wrong = (
+        np.reshape(each, (len(np.atleast_1d(each)), -1)) for each in (theirs, right, is_wrong)
+    )
+    errors = np.where(is_wrong, np.nan_to_num(abs(theirs - right), nan=np.inf), 0)
+    row, column = np.unravel_index(errors.argmax(), errors.shape)
+    rows = _around(int(row), errors.shape[0], MOST_ROWS)
+    columns = _around(int(column), errors.shape[1], MOST_COLUMNS)
+    wrong = [(i, j) for i, j in np.argwhere(is_wrong[rows, columns]).tolist()]
+    tables = [
+        NumberTable.of(f"your {title}", theirs[rows, columns], wrong=wrong),
+        NumberTable.of(f"right {title}", right[rows, columns]),
+    ]
+    if with_difference:
+        tables.append(NumberTable.of("difference", (theirs - right)[rows, columns]))
+    if theirs[rows, columns].size == theirs.size:
+        return tables, ""
+    part = f"{title}[{rows.start}:{rows.stop}, {columns.start}:{columns.stop}]"
+    return (
+        tables,
+        f"Only {part} is shown. {is_wrong.sum():,} of {is_wrong.size:,} entries are wrong.",
+    )
+
+
+def _around(index: int, length: int, most: int) -> slice:
+    start = max(0, min(index - most // 2, length - most))
+    return slice(start, min(length, start + most))
