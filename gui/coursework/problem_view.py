@@ -20,7 +20,7 @@ from linearlens.gui.panels.matrices.panel import MatricesPanel
 from linearlens.gui.panels.scores.panel import ScoresPanel
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import look_of
-from linearlens.gui.theme.style import give_look, restyle_all
+from linearlens.gui.theme.style import apply_look, restyle_all
 from linearlens.gui.widgets.controls import label, parse_number
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
@@ -132,7 +132,7 @@ class ProblemView(QWidget):
             self._rect_of = partial(_score_cell, scores)
             scores.header.hide()
             # The presenting look hides the panel's hints about editing.
-            give_look(scores, replace(look_of(self), presenting=True))
+            apply_look(scores, replace(look_of(self), presenting=True))
             return scores
         panel = MatricesPanel(self._session)
         is_step = asked == "W_next"

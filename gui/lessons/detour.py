@@ -12,7 +12,7 @@ from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.staging import ScriptedWork
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
-from linearlens.gui.widgets.keys import own_key
+from linearlens.gui.widgets.keys import local_key_name
 
 
 class Detour:
@@ -50,7 +50,7 @@ class Detour:
                 settings["features"] = old.settings.features
             run = Run(data, Settings(**settings), progress)
             scripted.cover(run)
-            text = f"The same view, on other data. {own_key('Shift+R')} puts the scene back."
+            text = f"The same view, on other data. {local_key_name('Shift+R')} puts the scene back."
             session.post(lambda: setattr(self._player, "detour_caption", text))
             return run
 

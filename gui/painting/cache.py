@@ -11,13 +11,13 @@ from linearlens.gui.painting.canvas import painting
 
 
 def is_on_screen(painter: QPainter, widget: QWidget) -> bool:
-    """False for an export, which must get shapes and not a kept pixmap."""
+    """Whether the painter paints the screen. An export needs shapes, not a cached pixmap."""
     is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
     return is_raster and pixel_ratio(painter) == widget.devicePixelRatioF()
 
 
 def pixel_ratio(painter: QPainter) -> float:
-    """Of what is really painted on. During an export, `painter.device()` is still the widget."""
+    """The ratio of the real target. In an export, `painter.device()` is still the widget."""
     return painter.paintEngine().paintDevice().devicePixelRatioF()
 
 
@@ -32,7 +32,7 @@ def blank_pixmap(
 
 
 class PixmapCache:
-    """What was painted on a part of a widget, until `key` changes."""
+    """Keeps a picture of part of a widget, and paints it again only when its `key` changes."""
 
     def __init__(self, widget: QWidget) -> None:
         self._widget = widget
@@ -52,7 +52,7 @@ class PixmapCache:
         if is_on_screen(painter, self._widget):
             key = key, QRectF(rect), ground, self._widget.devicePixelRatioF()
             same = key == self._key
-            # Keeping what changes on every frame would be slower than painting it.
+            # Caching what changes on every frame would be slower than painting it.
             worth_keeping = same or self._has_lasted
             self._has_lasted = same
             if not same:

@@ -52,10 +52,10 @@ class Canvas(QWidget):
         raise NotImplementedError
 
     def tip_at(self, point: QPointF) -> str | None:
-        """Plain text."""
+        """The tooltip for a point, as plain text."""
         return None
 
-    def set_ground(self, colour: str) -> None:
+    def set_background(self, colour: str) -> None:
         """Name the theme's colour behind this canvas, so that its parents need no repainting."""
         self._ground = colour
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -87,7 +87,7 @@ class Canvas(QWidget):
 
 @contextmanager
 def painting(device: QPaintDevice) -> Iterator[QPainter]:
-    """A smoothing painter. An error while it paints is reported, and spoils no other widget."""
+    """An antialiased painter. An error in the block is reported, and other widgets still paint."""
     with contained(), QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         yield painter
@@ -130,14 +130,14 @@ def draw_text(
 def draw_note(
     painter: QPainter, look: Look, rect: QRectF, text: str, align: Qt.AlignmentFlag = LEFT
 ) -> None:
-    """Small, quiet text."""
+    """Draw small text in the theme's muted colour."""
     draw_text(painter, look, rect, text, look.theme.muted, "small", align)
 
 
 def draw_upright_title(
     painter: QPainter, look: Look, foot: QPointF, length: float, text: str
 ) -> None:
-    """Reading upwards, in the middle of a strip whose bottom left corner is `foot`."""
+    """Draw text that reads upwards, centred on a strip whose bottom left corner is `foot`."""
     painter.save()
     painter.translate(foot)
     painter.rotate(-90)
@@ -202,7 +202,7 @@ def draw_class_label(
 
 
 def draw_tick_or_cross(painter: QPainter, look: Look, centre: QPointF, right: bool) -> None:
-    """A tick or a cross."""
+    """Draw a tick for a correct answer, or a cross for an incorrect one."""
     strokes = [[(-4, 0), (-1, 3), (4, -3)]] if right else [[(-3, -3), (3, 3)], [(-3, 3), (3, -3)]]
     painter.setPen(look.pen(look.theme.good if right else look.theme.bad, 1.8))
     for stroke in strokes:
@@ -222,7 +222,7 @@ def highlight(painter: QPainter, look: Look, rect: QRectF, colour: str | None = 
 
 
 def draw_focus(painter: QPainter, look: Look, widget: QWidget) -> None:
-    """An outline around a canvas while the keys go to it."""
+    """Outline a widget if it has the keyboard focus."""
     if widget.hasFocus():
         edge = padded(QRectF(widget.rect()), -0.5)
         draw_box(painter, edge, None, look.px(5), look.pen(look.theme.axis, 1, (2, 2)))

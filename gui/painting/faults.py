@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 @contextmanager
 def contained() -> Iterator[None]:
-    """Hand an error to `sys.excepthook`, as Qt does for a slot.
+    """Pass any error in the block to `sys.excepthook`, as Qt does for a slot.
 
-    One that leaves a `paintEvent` stays pending, and breaks each widget that is painted after.
+    An error that escaped from a `paintEvent` would break every widget painted after it.
     """
     try:
         yield

@@ -40,7 +40,7 @@ def sign_colour(look: Look, value: float) -> QColor:
 
 
 def to_image(pixels: Pixels) -> QImage:
-    """A copy of (H, W, 1 or 3) bytes."""
+    """Copy an (H, W, 1) or (H, W, 3) array of bytes into an image."""
     height, width, channels = pixels.shape
     layout = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_Grayscale8
     image = QImage(pixels.tobytes(), width, height, width * channels, layout)
@@ -54,7 +54,7 @@ def fitted(rect: QRectF, height: int, width: int) -> QRectF:
 
 
 def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> QRectF:
-    """Unsquashed, and with crisp pixels when enlarged. Returns where it was drawn."""
+    """Draw an image in its own proportions, with sharp pixels. Returns where it was drawn."""
     place = fitted(rect, *pixels.shape[:2])
     smooth = place.width() < 1.9 * pixels.shape[1]
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
@@ -63,7 +63,7 @@ def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> QRectF:
 
 
 def signed_pixels(values: Floats, theme: Theme, limit: float | None = None) -> Pixels:
-    """(H, W) values on the diverging map; (H, W, 3) as colour, with mid-grey for zero."""
+    """Colour signed values: (H, W) by the diverging map, or (H, W, 3) around mid-grey."""
     limit = limit or float(np.abs(values).max()) or 1.0
     if limit < TINY:
         values = values.astype(float) / limit
@@ -82,7 +82,7 @@ def draw_weights(
     inputs: Inputs,
     limit: float | None = None,
 ) -> QRectF:
-    """One value for each input, full-scale at ±`limit`: as an image, or else as bars or a grid."""
+    """Draw one value for each input, as an image, bars or a grid. The scale ends at ±`limit`."""
     if inputs.are_pixels:
         return draw_pixels(
             painter, rect, signed_pixels(values.reshape(inputs.data.shape), look.theme, limit)
@@ -95,7 +95,10 @@ def draw_weights(
 
 
 def column_at(point: QPointF, place: QRectF, inputs: Inputs) -> int | None:
-    """The input under a point, where `draw_weights` returned `place`. Red, for a colour pixel."""
+    """The index of the input under a point, given the `place` that `draw_weights` returned.
+
+    For a colour pixel, this is the index of its red channel.
+    """
     across = (point.x() - place.left()) / place.width()
     down = (point.y() - place.top()) / place.height()
     if not (0 <= across < 1 and 0 <= down < 1):

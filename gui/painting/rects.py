@@ -29,7 +29,7 @@ def cut_right(rect: QRectF, width: float, gap: float = 0) -> QRectF:
 
 
 def padded(rect: QRectF, by: float) -> QRectF:
-    """Larger on every side or, by a negative amount, smaller."""
+    """The rectangle grown on every side, or shrunk if the amount is negative."""
     return rect.adjusted(-by, -by, by, by)
 
 
@@ -55,6 +55,6 @@ def tiles(rect: QRectF, rows: int, columns: int, gap: float = 0) -> list[QRectF]
 
 
 def page_of(count: int, shown: int, around: int) -> range:
-    """The page of `shown` indices that holds `around`."""
+    """Split `count` indices into pages of `shown`, and return the page that holds `around`."""
     first = min(around // shown * shown, count - shown)
     return range(first, first + shown)

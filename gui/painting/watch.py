@@ -8,7 +8,10 @@ _NEVER = (object(),)
 
 
 class Watch:
-    """Remembers some values. Arrays and states, which are large and immutable, go by identity."""
+    """Tells whether some values have changed since it last saw them.
+
+    Arrays and states are large and immutable, so they are compared by identity.
+    """
 
     def __init__(self) -> None:
         self._last: tuple[object, ...] = _NEVER

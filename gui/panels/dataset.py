@@ -26,7 +26,7 @@ from linearlens.gui.session.selection import Selection
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Figure
-from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.keys import up_and_down_keys
 
 # Each part's title, its use and its colour.
 PARTS: dict[SplitName, tuple[str, str, str]] = {
@@ -60,7 +60,7 @@ class DatasetFigure(Figure[Overview]):
     def __init__(self, session: Session) -> None:
         super().__init__("Examples of each class")
         self._session = session
-        self.keys = up_and_down(self._move)
+        self.keys = up_and_down_keys(self._move)
 
     def paint_content(self, painter: QPainter, look: Look, rect: QRectF, content: Overview) -> None:
         data = content.inputs.data

@@ -112,7 +112,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self.plot = self.fits[0]
         self.chart = Plot("degree", "loss")
         self.chart.overlay = self._paint_losses
-        self.chart.x_axis.named = [(degree, str(degree)) for degree in DEGREES]
+        self.chart.x_axis.fixed_ticks = [(degree, str(degree)) for degree in DEGREES]
         self.chart.y_axis.log = True
         self.degree = self.slider(
             "degree",
@@ -215,9 +215,9 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         theme = look.theme
         plot = self.fits[index]
         result = self._results[self.degrees[index]]
-        zoom = plot.zoom
+        mark_scale = plot.mark_scale
         fit = result.fit
-        width = zoom / look.scale
+        width = mark_scale / look.scale
 
         def pixels(points: Floats) -> Floats:
             return plot.to_pixels(points[:, 0], points[:, 1].clip(-4 * HIGHEST, 4 * HIGHEST))
@@ -227,7 +227,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             painter.setClipRect(plot.area.adjusted(0, top, 0, 0))
         if options.test:
             edge = look.pen(faded(theme.warm, 0.75), 1.1)
-            draw_dots(painter, pixels(self._usual.test), 2.6 * zoom, None, edge)
+            draw_dots(painter, pixels(self._usual.test), 2.6 * mark_scale, None, edge)
         if options.truth:
             pen = look.pen(theme.good, 1.6 * width, (3, 2))
             draw_line(painter, pixels(TRUTH.curve(-WIDEST, WIDEST, 100)), pen)
@@ -239,15 +239,17 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             curve = pixels(fit.curve(-WIDEST, WIDEST, 300))
             draw_line(painter, curve, look.pen(theme.ink, 2 * width))
         points = pixels(self.points)
-        draw_dots(painter, points, 5.5 * zoom, theme.accent, look.pen(theme.surface, 1.5))
-        if plot.keyed:
-            draw_dots(painter, points[[self._picked]], 9 * zoom, None, look.pen(theme.ink, 1.5))
+        draw_dots(painter, points, 5.5 * mark_scale, theme.accent, look.pen(theme.surface, 1.5))
+        if plot.shows_focus:
+            draw_dots(
+                painter, points[[self._picked]], 9 * mark_scale, None, look.pen(theme.ink, 1.5)
+            )
 
     def _paint_losses(self, painter: QPainter, look: Look) -> None:
         chart = self.chart
         theme = look.theme
         degree = self.options.degree
-        zoom = self.plot.zoom
+        mark_scale = self.plot.mark_scale
         left, right = (chart.to_pixel(degree + side, 0).x() for side in (-0.4, 0.4))
         band = QRectF(left, chart.area.top(), right - left, chart.area.height())
         painter.fillRect(band, QColor(faded(theme.accent, 0.12)))
@@ -258,14 +260,14 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         ):
             points = chart.to_pixels(DEGREES, heights)
             draw_line(painter, points, look.pen(colour, 1.8, dashes))
-            draw_dots(painter, points, 2.6 * zoom, fill, look.pen(colour, 1.4))
-            draw_dots(painter, points[[degree]], 4.6 * zoom, fill, look.pen(colour, 1.8))
+            draw_dots(painter, points, 2.6 * mark_scale, fill, look.pen(colour, 1.4))
+            draw_dots(painter, points[[degree]], 4.6 * mark_scale, fill, look.pen(colour, 1.8))
             # A loss that is off the axis is written beside its point.
             index = (
                 DEGREES[-1] if tall and LOWEST_POWER < heights[degree] < HIGHEST_POWER else degree
             )
             if heights[index] in (LOWEST_POWER, HIGHEST_POWER):
-                at = QPointF(points[index, 0] - 3 * zoom, points[index, 1])
+                at = QPointF(points[index, 0] - 3 * mark_scale, points[index, 1])
                 chart.label(painter, at, fixed(losses[index], 3), colour, sides=((-1, 0),))
         if tall:
             for corner, text, side in (

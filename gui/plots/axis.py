@@ -30,23 +30,23 @@ class Axis:
     def __init__(self, title: str, upright: bool) -> None:
         self.title = title
         self.upright = upright
-        # For when the title does not fit. Those of an upright axis may have two lines.
-        self.shorter: tuple[str, ...] = ()
+        # Used when the title does not fit. On an upright axis, each may have two lines.
+        self.shorter_titles: tuple[str, ...] = ()
         self.visible = True
-        self.log = self.whole = self.percent = False
+        self.log = self.whole_numbers = self.percent = False
         # If set, positions are ln(1 + value / knee): a log scale with a place for 0.
         self.knee: float | None = None
         # No tick stands below this.
-        self.least = -math.inf
+        self.lowest_tick = -math.inf
         # Ticks to show in place of round numbers, as places and their words.
-        self.named: Sequence[tuple[float, str]] | None = None
-        # Whether values between the named ticks mean anything. If so, a zoom gets its own ticks.
+        self.fixed_ticks: Sequence[tuple[float, str]] | None = None
+        # Whether values between the fixed ticks mean anything. If so, a zoom gets its own ticks.
         self.is_continuous = False
         self.is_zoomed = False
 
     @property
     def scale(self) -> object:
-        """Equal for as long as each place along it stands for the same value."""
+        """A key that changes when a position on the axis comes to stand for another value."""
         return self.log, self.knee, self.percent
 
     @property
@@ -54,7 +54,7 @@ class Axis:
         return tuple(vars(self).values())
 
     def place(self, values: Floats) -> Floats:
-        """Where values lie along it. Those that a log scale lacks lie far below the rest."""
+        """Convert values to positions. On a log scale, zero and less land far below the rest."""
         if self.knee:
             return np.asarray(np.log((1 + values / self.knee).clip(1e-300)))
         return np.log10(values.clip(1e-300)) if self.log else values
@@ -65,8 +65,8 @@ class Axis:
         return 10 ** places.clip(None, 300) if self.log else places
 
     def ticks(self, low: float, high: float, length: float, look: Look) -> list[tuple[float, str]]:
-        if self.named is not None and not (self.is_zoomed and self.is_continuous):
-            return self._uncrowded(self.named, low, high, length, look)
+        if self.fixed_ticks is not None and not (self.is_zoomed and self.is_continuous):
+            return self._uncrowded(self.fixed_ticks, low, high, length, look)
         if not (high > low and length > 0 and math.isfinite(high - low)):
             return []
         space = look.line_height("small") * (2.0 if self.upright else 4.2)
@@ -84,7 +84,7 @@ class Axis:
             values = _multiples(10**low, 10**high, step)
             ticks = [(math.log10(value), significant(value, 6)) for value in values if value]
         else:
-            step = max(1.0, step) if self.whole else step
+            step = max(1.0, step) if self.whole_numbers else step
             ticks = [(value, self._text(value, step)) for value in _multiples(low, high, step)]
         return self._uncrowded(ticks, low, high, length, look)
 
@@ -92,7 +92,7 @@ class Axis:
         """Powers of ten over a wide range, and even steps over a narrow one."""
         assert self.knee
         first, last = self.value_at(np.array([max(low, 0), max(high, 1e-6)])).tolist()
-        step = max(float(self.whole), round_step((last - first) / count))
+        step = max(float(self.whole_numbers), round_step((last - first) / count))
         values = _multiples(first, last, step)
         if high - low > WIDE_LOG_RANGE:
             powers = range(math.floor(math.log10(self.knee)), math.ceil(math.log10(last)) + 1)
@@ -149,7 +149,7 @@ class Axis:
             draw_note(painter, look, place, title, CENTRE)
 
     def _title_lines(self, look: Look, length: float) -> list[str]:
-        for title in (self.title, *self.shorter):
+        for title in (self.title, *self.shorter_titles):
             lines = title.split("\n") if self.upright else [title.replace("\n", " ")]
             if all(look.text_width(each, "small") <= length for each in lines):
                 break
@@ -158,7 +158,7 @@ class Axis:
     def _text(self, value: float, step: float) -> str:
         if self.percent:
             return percent(value, decimals_for(step * 100, 1))
-        if abs(value) >= 1e7 or (step >= 1e6 and not self.whole) or step < 1e-4:
+        if abs(value) >= 1e7 or (step >= 1e6 and not self.whole_numbers) or step < 1e-4:
             return significant(value, 6)
         if step >= 1:
             return f"{round(value):,}".replace("-", MINUS)
@@ -168,7 +168,9 @@ class Axis:
         self, ticks: Sequence[tuple[float, str]], low: float, high: float, length: float, look: Look
     ) -> list[tuple[float, str]]:
         slack = (high - low) * 1e-9
-        inside = [tick for tick in ticks if max(low, self.least) - slack <= tick[0] <= high + slack]
+        inside = [
+            tick for tick in ticks if max(low, self.lowest_tick) - slack <= tick[0] <= high + slack
+        ]
         if len(inside) < 2:
             return inside
         widest = max(look.text_width(text, "small") for _, text in inside) + look.px(8)

@@ -31,7 +31,11 @@ class Camera(NamedTuple):
     tilt: float = HIGHEST_TILT
 
     def projection(self, flat: QRectF, space: QRectF, tops: Floats = CEILING) -> "Projection":
-        """The map fills `flat`. Lifted, its floor and the places `tops` just fit in `space`."""
+        """The projection for this camera.
+
+        The flat map fills the rectangle `flat`. In 3-D, the floor and the points `tops` just fit in
+        `space`.
+        """
         turn, tilt = math.radians(self.turn), math.radians(self.tilt)
         side = math.sqrt(flat.width() / flat.height())
         across = np.array([math.cos(turn), math.sin(turn), 0])
@@ -54,14 +58,14 @@ class Projection(NamedTuple):
     origin: Floats
 
     def pixels(self, places: Floats) -> Floats:
-        """(N, 2), for (N, 3)."""
+        """Project (N, 3) points of the cube to (N, 2) pixel positions."""
         pixels: Floats = places @ self.matrix.T + self.origin
         return pixels
 
     def sight_lines(self, columns: Floats) -> tuple[Floats, Floats]:
         """Where the line under each column of pixels enters the floor, and where it leaves."""
         normal = self.matrix[0, :2]
-        # Never quite along an edge of the floor, which it would not cross.
+        # The small offset stops a line from being parallel to an edge, and dividing by zero.
         away = np.array([-normal[1], normal[0]]) / np.hypot(*normal) + 1e-9
         through = (columns - self.origin[0])[:, None] * normal / (normal @ normal)
         crossings = np.array([-through / away, (1 - through) / away])
@@ -84,7 +88,7 @@ class Glide:
     def follow(self, target: Camera, eased: bool) -> None:
         now = time.perf_counter()
         if target != self._target:
-            # The short way round.
+            # Turn whichever way round is shorter.
             turn = target.turn + math.remainder(self.shown.turn - target.turn, 360)
             self._start = self.shown._replace(turn=turn)
             self._target = target

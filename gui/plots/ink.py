@@ -9,7 +9,8 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.painting.rects import padded
 from linearlens.gui.plots.marks import distances_to_line
-from linearlens.gui.plots.plot import Plot, polygon
+from linearlens.gui.plots.plot import Plot
+from linearlens.gui.plots.polylines import polygon
 from linearlens.gui.plots.strokes import Stroke, Tool
 from linearlens.gui.theme.look import HIGHLIGHTER, Look, faded
 

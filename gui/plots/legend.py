@@ -23,7 +23,7 @@ NARROWEST_KEY = 90
 
 
 class Key(NamedTuple):
-    """For the `class` shape, `klass` gives the marker and the colour."""
+    """One entry of a legend. If its shape is `class`, `klass` chooses the marker and colour."""
 
     text: str
     colour: str = ""

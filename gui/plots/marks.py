@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.cache import PixmapCache
 from linearlens.gui.painting.canvas import draw_polygon, draw_segment, set_paint
-from linearlens.gui.plots.plot import Plot, draw_segments, polygon
+from linearlens.gui.plots.plot import Plot
+from linearlens.gui.plots.polylines import draw_segments, polygon
 from linearlens.gui.theme.look import Look
 
 # In pixels. A longer line goes far off the screen, and Qt skips the dashes there.
@@ -31,7 +32,7 @@ def draw_line(painter: QPainter, points: Floats, pen: QPen) -> None:
 
 
 def draw_trace(painter: QPainter, points: Floats, pen: QPen) -> None:
-    """As `draw_line`, for many points. In pixels, separate segments are twenty times quicker."""
+    """Draw a line of many points. On screen, separate segments are twenty times quicker."""
     steps = np.hypot(*np.diff(points, axis=0).T)
     is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
     if pen.widthF() <= 1 or not is_raster or not 0 < steps.sum() < LONGEST_TRACE:
@@ -45,7 +46,7 @@ def draw_trace(painter: QPainter, points: Floats, pen: QPen) -> None:
 
 
 def _dashes(points: Floats, along: Floats, pen: QPen) -> Floats:
-    """The inked segments of a dashed line, less what square ends will add to them."""
+    """The dashes of a line as segments, shortened to allow for their square caps."""
     width = pen.widthF()
     pattern = np.array(pen.dashPattern()) * pen.widthF()
     edges = np.tile(pattern, int(along[-1] / pattern.sum()) + 2).cumsum()
@@ -60,7 +61,7 @@ def _dashes(points: Floats, along: Floats, pen: QPen) -> Floats:
 
 
 def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: float = 0) -> None:
-    """From `ends[0]` to `short` of `ends[1]`. The head shrinks to suit a short arrow."""
+    """Draw an arrow from `ends[0]` towards `ends[1]`, stopping `short` pixels before it."""
     tail, tip = (QPointF(*end) for end in ends.tolist())
     length = math.dist(*ends.tolist())
     if not length or length - short < 2:
@@ -81,14 +82,16 @@ def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[
 
 
 def distances_to_line(line: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """From each point to each segment of a line, and how far along it the nearest place is."""
+    """For each point and each segment of a line: their distance, and the share of the way along the
+    segment at which it is nearest.
+    """
     ways = np.diff(line, axis=0, append=line[-1:])
     offsets = points[:, None] - line
     along = ((offsets * ways).sum(axis=2) / (ways**2).sum(axis=1).clip(1e-9)).clip(0, 1)
     return np.linalg.norm(offsets - along[..., None] * ways, axis=2), along
 
 
-class StillLayer:
+class CachedLayer:
     """Many marks that seldom change, kept as a picture until `key` or the view changes."""
 
     def __init__(self, plot: Plot) -> None:

@@ -57,7 +57,7 @@ class Navigation(QObject):
             self._view.scaleBy(y=shown_width * height / width / shown_height)
 
     def restore(self, whole: Ranges, zoomed: Ranges | None) -> None:
-        """For a plot whose panel keeps the user's view among its options."""
+        """Set both views at once, for a panel that saves the zoomed one among its options."""
         self.whole = whole
         self.is_zoomed = zoomed is not None
         self._show(zoomed or whole)
@@ -65,7 +65,7 @@ class Navigation(QObject):
     def zoom(
         self, steps: float, about: QPointF | None, axes: tuple[bool, bool] = (True, True)
     ) -> None:
-        """In for positive steps, keeping a point of the data still, or else the middle."""
+        """Zoom in, or out for negative steps, about a point of the data or else the middle."""
         whole, shown = self._sizes()
         share = shown / whole
         closest, widest = (CLOSEST, 1) if self.is_bounded else (1 / UNBOUNDED_ZOOM, UNBOUNDED_ZOOM)
@@ -81,7 +81,7 @@ class Navigation(QObject):
             self._move(0, 0)
 
     def pan(self, across: float, up: float) -> None:
-        """By these shares of the view's width and height."""
+        """Move the view by these shares of its width and height."""
         if self.can_pan:
             self._move(across, up)
 

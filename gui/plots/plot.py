@@ -1,34 +1,31 @@
 """A plot in the product's look, with labels that keep out of each other's way."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPen,
-    QPolygonF,
     QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QPushButton, QSizePolicy
-from shiboken6 import VoidPtr, wrapInstance
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.gui.painting.cache import PixmapCache
 from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text, outline, painting
 from linearlens.gui.painting.rects import around, padded
-from linearlens.gui.plots.axis import Axis, round_step
+from linearlens.gui.plots.axis import Axis
 from linearlens.gui.plots.navigation import Navigation
 from linearlens.gui.theme.look import Look, TextSize, faded, look_of
 from linearlens.gui.widgets.controls import button, set_masked, set_shown
-from linearlens.gui.widgets.keys import claims, control_name, direction_of
+from linearlens.gui.widgets.keys import control_name, direction_of, overrides_shortcut
 from linearlens.gui.widgets.pointer import Pointer, Shape, Target
 
 Layer: TypeAlias = Callable[[QPainter, Look], None] | None
@@ -42,16 +39,18 @@ PAN_STEP = 0.1
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """`view` holds the ranges. `underlay` and then `overlay` paint in pixels over the axes.
+    """Axes around a pyqtgraph `ViewBox`, which `navigation` zooms and pans.
 
-    Below them, a `backdrop` is kept with the axes until they or its `backdrop_key` change.
+    A panel draws by setting three layers, each a function that paints in pixels. From the bottom,
+    they are `backdrop`, `underlay` and `overlay`. The backdrop is cached with the axes, until they
+    or `backdrop_key` change.
 
-    `target_at` says what a press or a drag does at a point. Such points are in data coordinates,
-    as is `hovered_at`, which is None off the plot and during a drag.
+    `target_at` says what a press or a drag does at a point. Such points are in data coordinates, as
+    is `hovered_at`, which is None off the plot and during a drag.
     """
 
     hovered = Signal(object)
-    # A handler accepts the keys that it uses.
+    # Sends the key event, which a handler must accept if it uses the key.
     key_pressed = Signal(object)
 
     def __init__(self, x_title: str = "", y_title: str = "", grid: bool = True) -> None:
@@ -91,24 +90,24 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def area(self) -> QRectF:
-        """The pixels that the data fills."""
+        """The rectangle inside the axes, in pixels."""
         area: QRectF = self.view.geometry()
         return area
 
     @property
     def space(self) -> QRectF:
-        """The pixels that the picture may use."""
+        """The rectangle that may be drawn on. A 3-D view makes it larger than `area`."""
         return self.area
 
     @property
     def measures(self) -> tuple[str, str]:
-        """What the axes measure, on whatever scale."""
+        """The titles of the axes, without any mention of a log scale."""
         x, y = (axis.title.removesuffix(" (log scale)") for axis in (self.x_axis, self.y_axis))
         return x, y
 
     @property
     def framing(self) -> object:
-        """Equal for as long as data stays at the same pixels, in the same look."""
+        """A key that changes when the data would move on screen, or the look changes."""
         return self.look, self.area, *map(tuple, self.view.viewRange())
 
     def set_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
@@ -116,7 +115,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.navigation.follow((x, y))
 
     def zoom_by(self, steps: float, pixel: QPointF | None = None) -> None:
-        """In for positive steps, about a pixel or else the middle. Over an axis, only it zooms."""
+        """Zoom in, or out for negative steps, about a pixel or else the middle.
+
+        If the pixel is on an axis, only that axis zooms.
+        """
         if pixel is None:
             self.navigation.zoom(steps, None)
         else:
@@ -175,7 +177,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.refresh()
 
     def to_pixels(self, x: ArrayLike, y: ArrayLike) -> Floats:
-        """(N, 2) pixel positions."""
+        """Convert data coordinates to (N, 2) pixel positions."""
         return np.column_stack(self._placed(np.asarray(x, float), np.asarray(y, float)))
 
     def to_pixel(self, x: float, y: float) -> QPointF:
@@ -195,7 +197,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return self.to_data(pixel)
 
     def values_at(self, pixels: Floats) -> Floats | None:
-        """The (N, 2) values that the axes read at some pixels. None if they read nothing there."""
+        """Convert (N, 2) pixels to the values on the axes, undoing any log scale.
+
+        Returns None if the pixels stand for no values, as beside a 3-D surface.
+        """
         x, y = np.array([self.to_data(QPointF(*pixel)).toTuple() for pixel in pixels.tolist()]).T
         return np.column_stack([self.x_axis.value_at(x), self.y_axis.value_at(y)])
 
@@ -204,11 +209,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return self.to_pixels(self.x_axis.place(values[:, 0]), self.y_axis.place(values[:, 1]))
 
     def pointed_at(self, pixel: QPointF) -> QPointF:
-        """A pixel as `target_at` and `hovered` have it."""
+        """Convert a pixel to the coordinates that `target_at` and `hovered` are given."""
         return self.to_data(pixel)
 
     def reserve(self, rect: QRectF) -> None:
-        """From a layer: keep this frame's later labels off some pixels."""
+        """Keep this frame's later labels out of a rectangle. Call it while painting a layer."""
         self._taken.append(rect)
 
     def label(
@@ -222,7 +227,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         sides: tuple[tuple[int, int], ...] = SIDES,
         boxed: bool = False,
     ) -> bool:
-        """From a layer: write beside a pixel, on the first side with room. False if none has."""
+        """Write text beside a pixel, on the first of `sides` that is free. False if none is."""
         look = self.look
         if self.navigation.is_zoomed and not padded(self.area, look.px(4)).contains(at):
             return False
@@ -255,12 +260,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return True
 
     def hint(self, painter: QPainter, *versions: str, y: float | None = None) -> None:
-        """From a layer: the first version that fits, in the middle of the plot or at height `y`."""
+        """Write the first version that fits, in the middle of the plot or at height `y`."""
         look = self.look
         text = look.fitting(self.area.width(), *versions, size="body")
         middle = self.area.center() if y is None else QPointF(self.area.center().x(), y)
         place = around(middle, look.text_width(text) + look.px(12), look.line_height())
-        # Or a grid line would strike the words through.
+        # Without a background, a grid line would strike the words through.
         draw_box(painter, place, look.theme.surface, look.px(4))
         draw_text(painter, look, place, text, look.theme.muted, align=CENTRE)
 
@@ -295,7 +300,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             if event.type() == QEvent.Type.KeyPress:
                 self.navigation.pan(PAN_STEP * direction[0], PAN_STEP * direction[1])
                 return True
-            if claims(event, lambda key: True):
+            if overrides_shortcut(event, lambda key: True):
                 return True
         return bool(super().event(event))
 
@@ -391,64 +396,3 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 def _pan_direction(event: QKeyEvent) -> tuple[int, int] | None:
     """Alt and an arrow pan, since the arrows alone move through the run."""
     return direction_of(event) if event.modifiers() & Qt.KeyboardModifier.AltModifier else None
-
-
-def polygon(pixels: Floats) -> QPolygonF:
-    """(N, 2) pixel positions for `drawPolyline`, `drawPolygon` or `drawPoints`."""
-    result = QPolygonF()
-    result.resize(len(pixels))
-    if len(pixels):
-        # Writing to its memory is a hundred times quicker than making each point.
-        size = 2 * len(pixels) * np.float64().nbytes
-        memory: Any = VoidPtr(result.data(), size, True)  # type: ignore[call-arg, arg-type]
-        np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = pixels
-    return result
-
-
-def draw_segments(painter: QPainter, ends: Floats, pen: QPen) -> None:
-    """(N, 4) separate lines, each as x, y, x, y."""
-    if len(ends):
-        # Each row has the memory layout of a QLineF, so Qt can read the array as it is.
-        lines = np.ascontiguousarray(ends, np.float64)
-        painter.setPen(pen)
-        first: Any = wrapInstance(lines.ctypes.data, QLineF)
-        painter.drawLines(first, len(lines))
-
-
-class SteadyRange:
-    """An axis range that moves only when the data leaves it or shrinks well inside, and glides."""
-
-    def __init__(self, slack: float = 0.1, least_fill: float = 0.4) -> None:
-        self.slack = slack
-        self.least_fill = least_fill
-        self.target: tuple[float, float] | None = None
-        self._shown = (0.0, 1.0)
-
-    def follow(self, low: float, high: float, glide: bool = False) -> tuple[float, float]:
-        """Glide during play, when more frames are sure to come. An end at 0 stays at 0."""
-        if high - low <= 1e-9 * max(abs(low), abs(high)):
-            low, high = low - (abs(low) / 2), high + (abs(high) / 2 or 1.0)
-        old = self.target
-        if not (old and old[0] <= low and high <= old[1]) or (
-            high - low < (old[1] - old[0]) * self.least_fill
-        ):
-            step = round_step((high - low) / 20)
-            pad = (high - low) * self.slack
-            bottom = 0.0 if low == 0 else float(np.floor((low - pad) / step) * step)
-            self.target = bottom, float(np.ceil((high + pad) / step) * step)
-        assert self.target is not None
-        if not self.is_gliding:
-            return self._shown
-        shown = np.array(self._shown)
-        target = np.array(self.target)
-        far = np.abs(shown - target).max() > 0.004 * (target[1] - target[0])
-        moved = shown + (target - shown) * 0.3 if glide and old and far else target
-        self._shown = float(moved[0]), float(moved[1])
-        return self._shown
-
-    @property
-    def is_gliding(self) -> bool:
-        return self._shown != self.target
-
-    def forget(self) -> None:
-        self.target = None

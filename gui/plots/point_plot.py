@@ -27,14 +27,14 @@ class PointPlot(Plot):
 
     def __init__(self, name: str, keys: str, x_title: str, y_title: str, grid: bool = True) -> None:
         super().__init__(x_title, y_title, grid)
-        self.keyed = False
+        self.shows_focus = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         explain(self, name, keys)
         self.setToolTip("")
 
     @property
-    def zoom(self) -> float:
-        """The factor on marks' sizes, which grow with the look and with the room."""
+    def mark_scale(self) -> float:
+        """How many times their usual size marks are drawn. It grows with the plot's size."""
         side = min(self.area.size().toTuple())
         scale = self.look.scale
         return float(scale * round(min(max(side / scale / USUAL_SIDE, 0.6), 2.6) ** 0.5, 1))
@@ -45,10 +45,10 @@ class PointPlot(Plot):
             return None
         offsets = self.to_pixels(*points.T) - self.to_pixels(point.x(), point.y())
         distances = np.hypot(*offsets.T)
-        return int(distances.argmin()) if distances.min() <= REACH * self.zoom else None
+        return int(distances.argmin()) if distances.min() <= REACH * self.mark_scale else None
 
     def inside(self, x: float, y: float) -> tuple[float, float]:
-        """The nearest place in view."""
+        """The point itself if it is in view, or else the nearest point that is."""
         (left, right), (bottom, top) = self.view.viewRange()
         return float(min(max(x, left), right)), float(min(max(y, bottom), top))
 
@@ -65,19 +65,19 @@ class PointPlot(Plot):
         else:
             event.ignore()
             return
-        self.keyed = True
+        self.shows_focus = True
         self.refresh()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         reasons = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
-        self.keyed = event.reason() in reasons
+        self.shows_focus = event.reason() in reasons
         self.refresh()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self.keyed = False
+        self.shows_focus = False
         self.refresh()
 
     def paint(self, painter: QPainter, look: Look) -> None:
         super().paint(painter, look)
-        if self.keyed:
+        if self.shows_focus:
             outline(painter, self.look, self.area, self.look.theme.ink, 1)

@@ -20,7 +20,7 @@ Size: TypeAlias = tuple[int, int]
 
 
 class Layout(BaseModel):
-    """`shares` gives a split's proportions, keyed by `key_of` its node."""
+    """A tree of panels. `shares` holds the proportions of each split, under `key_of(node)`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -38,12 +38,12 @@ class Layout(BaseModel):
         return list(leaves(self.tree))
 
     def without(self, panel: str) -> "Layout":
-        """The last panel cannot be taken away."""
+        """The layout without a panel, unless that is its only one."""
         tree = pruned(self.tree, panel)
         return Layout(tree=tree, shares=self.shares) if tree else self
 
     def moved(self, panel: str, side: Side, target: str) -> "Layout":
-        """With `panel`, new or not, beside `target` or in exchange for it."""
+        """The layout with `panel` put beside `target`, or swapped with it. `panel` may be new."""
         if panel == target:
             return self
         if side == "swap":
@@ -92,7 +92,7 @@ def least_size(node: Node, size_of: Callable[[str], Size], gap: int, vertical: b
 def fitted(
     tree: list[Node], space: Size, size_of: Callable[[str], Size], gap: int, keep: str | None
 ) -> list[Node]:
-    """The tree without the panels that there is no room for. Later ones give way first."""
+    """The tree without the panels that do not fit. Later panels are dropped first."""
 
     def excess(nodes: list[Node]) -> int:
         needed = least_size(nodes, size_of, gap)
@@ -149,7 +149,7 @@ BY_HAND = Layout(tree=[["matrices", ["hinge", "curve"]]])
 
 
 def layout_for(data: Dataset) -> Layout | None:
-    """The layout that some kinds of data call for. Others take the user's own."""
+    """The layout that this kind of data needs, or None if the user's own will do."""
     if data.raw:
         return WORKED if data.builtin == "worked-svm" else BY_HAND
     return PLANAR if data.shape == (2,) else None

@@ -31,7 +31,10 @@ EDGE = 0.25
 
 
 class Stage(QWidget):
-    """A panel is made when it is first needed, and kept with its options until the view changes."""
+    """Holds the panels. Each is made when first needed, and kept until another view is shown.
+
+    A visit is a layout that is shown for a while, such as the step inspector, until Escape.
+    """
 
     changed = Signal()
     menu_opening = Signal(str, QMenu)
@@ -65,7 +68,7 @@ class Stage(QWidget):
 
     @property
     def follows_run(self) -> bool:
-        """False when every panel wanted has an example of its own."""
+        """Whether any panel of the layout shows the run, and not an example of its own."""
         wanted = [self.enlarged] if self.enlarged else self.layout_wanted.panels
         return any(panel_class(key).follows_run for key in wanted)
 
@@ -118,7 +121,7 @@ class Stage(QWidget):
 
     @property
     def own_layout(self) -> Layout:
-        """The user's layout, even during a visit to another."""
+        """The user's own layout, even during a visit."""
         return self._home or self.layout_wanted
 
     def visit(self, layout: Layout) -> None:
@@ -127,11 +130,11 @@ class Stage(QWidget):
         self._home = home
 
     def is_visiting(self, layout: Layout) -> bool:
-        """Also after its dividers have been dragged."""
+        """Whether a visit is on show, even if its dividers have been dragged since."""
         return self._home is not None and self.layout_wanted.tree == layout.tree
 
     def go_back(self) -> None:
-        """From an enlarged panel, or else from a visit."""
+        """Undo an enlargement if there is one, or else end the visit."""
         if self.enlarged:
             self.toggle_enlarged(None)
         elif self._home:
@@ -185,7 +188,7 @@ class Stage(QWidget):
         return event.button() != Qt.MouseButton.RightButton
 
     def _discard(self, key: str) -> None:
-        """A hidden panel would hold on to the last run that it drew."""
+        """Delete a panel. If it were only hidden, it would keep its last run in memory."""
         panel = self.panels.pop(key)
         panel.title.removeEventFilter(self)
         self.session.runners.retire(panel)
@@ -251,7 +254,7 @@ class Stage(QWidget):
         self.changed.emit()
 
     def _fill(self, splitter: QSplitter, nodes: list[Node], vertical: bool) -> None:
-        """From the outside in, since Qt styles a widget anew whenever what holds it is moved."""
+        """Build from the outside in, since Qt restyles a widget whose parent moves."""
         splitter.setOrientation(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
         splitter.setChildrenCollapsible(False)
         self._splitters.append((splitter, nodes))

@@ -39,7 +39,7 @@ class View(BaseModel):
     ink: Strokes = ()
 
     def options_of(self, panel: str) -> PanelOptions:
-        """All of a panel's options, with those that are at their default."""
+        """All of a panel's options, including those that are at their default."""
         options: PanelOptions = panel_class(panel).options_model(**self.options.get(panel, {}))
         return options
 

@@ -169,7 +169,7 @@ class Look:
         return self.px(TEXT_PIXELS["body" if self.presenting and size == "small" else size])
 
     def font(self, size: TextSize = "body", bold: bool = False) -> QFont:
-        """Shared: copy it before changing it."""
+        """The font for a size of text. It is shared, so copy it before changing it."""
         return font_of(FAMILY, self.text_px(size), bold)
 
     def metrics(self, size: TextSize = "body", bold: bool = False) -> QFontMetricsF:
@@ -182,7 +182,7 @@ class Look:
         return round(self.text_px(size) * 1.3)
 
     def fitting(self, width: float, *versions: str, size: TextSize = "small") -> str:
-        """The first version that fits, or else the last."""
+        """The first version of a text that fits a width, or else the last version."""
         return next((v for v in versions if self.text_width(v, size) <= width), versions[-1])
 
     def elided(self, text: str, width: float, size: TextSize = "body", bold: bool = False) -> str:
@@ -202,14 +202,14 @@ class Look:
         return QPen(_pen(name, round(width * self.scale * self.theme.weight, 3), dashes))
 
     def hairline(self, colour: str | QColor) -> QPen:
-        """One pixel of the screen at any scale: wider lines are many times slower to draw."""
+        """A pen one screen pixel wide at any scale. Wider lines are many times slower to draw."""
         return self.pen(colour, 1 / self.scale / self.theme.weight)
 
     def class_colour(self, index: int) -> str:
         return self.theme.classes[index % len(self.theme.classes)]
 
     def run_colour(self, index: int) -> str:
-        """The colour that a branch keeps for life, by its `colour`. The first has the accent."""
+        """The colour for a branch's `colour` number, which never changes. 0 is the accent."""
         colours = self.theme.accent, *self.theme.runs
         return colours[index % len(colours)]
 

@@ -18,7 +18,7 @@ ICONS = resources.FOLDER / "icons"
 
 @cache
 def load_fonts() -> None:
-    """Ours, and the one that formulas are set in, so that live numbers match them."""
+    """Load the app's fonts and the maths font, which live numbers use to match formulas."""
     # Qt remarks on every script that it takes from one of the system's fonts.
     QLoggingCategory.setFilterRules("qt.text.font.db.info=false")
     ziamath = find_spec("ziamath")
@@ -28,8 +28,8 @@ def load_fonts() -> None:
             QFontDatabase.addApplicationFont(str(path))
 
 
-def give_look(root: QWidget, look: Look) -> None:
-    """Dress a widget and all within it, and call each one's `restyle`."""
+def apply_look(root: QWidget, look: Look) -> None:
+    """Apply a look to a widget and its children, and call each one's `restyle`."""
     root.given_look = look  # type: ignore[attr-defined]
     root.setStyleSheet(style_sheet(look))
     restyle_all(root)

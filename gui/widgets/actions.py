@@ -36,7 +36,7 @@ def add_item(
 
 
 def paged(menu: QMenu, items: Iterable[Item], more: str) -> Iterator[tuple[QMenu, Item]]:
-    """Each item with the menu that it goes in. A full menu goes on in a submenu, titled `more`."""
+    """Yield each item with the menu to put it in. A full menu gets a submenu titled `more`."""
     for index, item in enumerate(items):
         if index and index % ITEMS_IN_A_MENU == 0:
             menu = menu.addMenu(more)

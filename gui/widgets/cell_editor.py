@@ -11,13 +11,13 @@ from linearlens.engine.explain.wording import MINUS
 from linearlens.gui.painting.rects import around
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.controls import parse_number
-from linearlens.gui.widgets.keys import claims, is_enter, is_escape
+from linearlens.gui.widgets.keys import is_enter, is_escape, overrides_shortcut
 
 
 def starts_a_number(event: QKeyEvent) -> bool:
     """Whether a key pressed on a cell should open the editor, with that key typed."""
     plain = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
-    # Not a period, which a clicker sends to blank the screen.
+    # A full stop is left out, because a presentation remote sends it to blank the screen.
     typed = len(event.text()) == 1 and event.text() in f"0123456789+-{MINUS},"
     return typed and not event.modifiers() & ~plain
 
@@ -43,7 +43,7 @@ class CellEditor(QLineEdit):
         accept: Callable[[float], object],
         typed: str = "",
     ) -> None:
-        """Over `cell`, holding its `text` or else the key that was `typed`."""
+        """Show the editor over `cell`, holding the key that was `typed` or else its `text`."""
         self._accept = accept
         width = max(cell.width(), look.text_width("−0.00000") + look.px(16))
         place = around(cell.center(), width, max(cell.height(), look.line_height() + look.px(6)))
@@ -66,7 +66,7 @@ class CellEditor(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         # The window binds Escape, which here cancels the entry.
-        return claims(event, is_escape) or super().event(event)
+        return overrides_shortcut(event, is_escape) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_escape(event):

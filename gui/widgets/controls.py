@@ -25,7 +25,7 @@ from linearlens.engine.settings import Span
 from linearlens.gui.painting.canvas import menu_text, tooltip
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.theme.style import icon
-from linearlens.gui.widgets.keys import claims, is_escape
+from linearlens.gui.widgets.keys import is_escape, overrides_shortcut
 from linearlens.gui.widgets.term_tips import TermTips
 
 
@@ -36,7 +36,7 @@ def explain(widget: QWidget, name: str, tip: str) -> None:
 
 
 def label(text: str = "", kind: str | None = None, wrap: bool = False) -> QLabel:
-    """Always plain text. `kind` is a variant in the style sheet."""
+    """A label that never reads its text as markup. `kind` is a variant in the style sheet."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("kind", kind)
     return widget
@@ -94,7 +94,10 @@ def set_usable(widget: QWidget, usable: bool) -> None:
 
 
 def _release_focus(widget: QWidget) -> None:
-    """Qt would pass it on, perhaps to a text field, which would then swallow the window's keys."""
+    """Move the focus from a widget to its panel.
+
+    Qt might pass it to a text field, which would then swallow the window's shortcuts.
+    """
     focused = widget.window().focusWidget()
     if focused and (focused is widget or widget.isAncestorOf(focused)):
         card_of(widget).setFocus()
@@ -108,7 +111,7 @@ def card_of(widget: QWidget) -> QWidget:
 
 
 def parse_number(text: str) -> float:
-    """Reads 1e-3, a true minus, a point, or the locale's decimal mark."""
+    """Read a typed number. It may have an exponent, a true minus or the locale's decimal mark."""
     try:
         value = read_number(text.replace(QLocale().decimalPoint(), "."))
     except ValueError:
@@ -151,7 +154,7 @@ class IconButton(QToolButton):
 
 
 class Dropdown(QComboBox):
-    """`chosen` fires for the user's choices only."""
+    """A list of choices. It emits `chosen` when the user chooses, and not when code does."""
 
     chosen = Signal(object)
 
@@ -185,7 +188,7 @@ class Dropdown(QComboBox):
 
 
 class Slider(QSlider):
-    """Left and right step the run, so up and down move a slider."""
+    """A slider that Up and Down move, because Left and Right step the run."""
 
     def __init__(self, name: str, tip: str, notches: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -204,7 +207,7 @@ class Slider(QSlider):
 
 
 class TextField(QLineEdit):
-    """Typed entry, which goes back to what it was given to show once it has sent `typed`."""
+    """A text field that emits `typed` when an entry is finished, then shows its value again."""
 
     typed = Signal(str)
 
@@ -222,7 +225,7 @@ class TextField(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         # Escape cancels the entry before the window's own shortcut can take it.
-        return claims(event, is_escape) or super().event(event)
+        return overrides_shortcut(event, is_escape) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_escape(event):
@@ -239,7 +242,7 @@ class TextField(QLineEdit):
 
 
 class NumberField(TextField):
-    """`words` are values that can be typed and shown by name, such as "auto"."""
+    """A field for a number. `words` names values that have no number, such as "auto"."""
 
     entered = Signal(object)
     refused = Signal(object)

@@ -17,7 +17,7 @@ def ask_numbers(
     use: Callable[..., object],
     more: Mapping[str, QWidget] | None = None,
 ) -> None:
-    """Each field is (value, least, most). `use` gets the values in order."""
+    """Ask for numbers, each given as (value, least, most). `use` is called with the answers."""
     dialog = QDialog(parent)
     form = QFormLayout(dialog)
     boxes = []
@@ -38,7 +38,7 @@ def ask_numbers(
 
 
 def confirm(parent: QWidget, question: str, verb: str, act: Callable[[], object]) -> None:
-    """For what cannot be undone, so Enter cancels."""
+    """Ask before something that cannot be undone. Enter cancels."""
     box = QMessageBox(parent, text=question, textFormat=Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: act())
@@ -65,6 +65,6 @@ def open_dialog(dialog: QDialog, title: str) -> None:
 
 
 def show_modal(dialog: QDialog) -> None:
-    """On a Mac, `QDialog.open` would make a sheet, which has no title and no close button."""
+    """Show a modal dialog. On a Mac, `QDialog.open` would give it no title or close button."""
     dialog.setModal(True)
     dialog.show()

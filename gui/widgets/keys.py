@@ -16,7 +16,7 @@ ARROWS = {
 }
 ENTER_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
 # A second form for each key that needs Fn on a MacBook, or AltGr on a German or French keyboard.
-STAND_INS = {
+ALTERNATIVE_KEYS = {
     "PgDown": "N",
     "PgUp": "Shift+N",
     "Home": "0",
@@ -31,11 +31,11 @@ STAND_INS = {
 }
 
 
-def forms_of(keys: Sequence[str]) -> list[str]:
-    """A command's keys and their stand-ins. The first is the one to show on this system."""
+def keys_with_alternatives(keys: Sequence[str]) -> list[str]:
+    """A command's keys and their alternatives. The first is the one to show on this system."""
     forms: list[str] = []
     for key in keys:
-        pair = [key, STAND_INS.get(key, key)]
+        pair = [key, ALTERNATIVE_KEYS.get(key, key)]
         forms += reversed(pair) if sys.platform == "darwin" else pair
     return list(dict.fromkeys(forms))
 
@@ -45,9 +45,9 @@ def key_name(key: str) -> str:
     return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
 
 
-def own_key(key: str) -> str:
-    """What a sentence should tell this system's users to press."""
-    return key_name(forms_of([key])[0])
+def local_key_name(key: str) -> str:
+    """The name of a key as this system shows it, or of its alternative on a Mac."""
+    return key_name(keys_with_alternatives([key])[0])
 
 
 def control_name() -> str:
@@ -85,8 +85,11 @@ def is_escape(event: QKeyEvent) -> bool:
     return event.key() == Qt.Key.Key_Escape
 
 
-def claims(event: QEvent, wanted: Callable[[QKeyEvent], bool]) -> bool:
-    """From a widget's `event`: keep a wanted key from the window's shortcuts. True if it did."""
+def overrides_shortcut(event: QEvent, wanted: Callable[[QKeyEvent], bool]) -> bool:
+    """Call this from a widget's `event`, so that a wanted key reaches it and not a shortcut.
+
+    Returns True if it has dealt with the event.
+    """
     is_offered = event.type() == QEvent.Type.ShortcutOverride
     if is_offered and isinstance(event, QKeyEvent) and wanted(event):
         event.accept()
@@ -94,6 +97,6 @@ def claims(event: QEvent, wanted: Callable[[QKeyEvent], bool]) -> bool:
     return False
 
 
-def up_and_down(move: Callable[[int], object]) -> dict[Qt.Key, Callable[[], object]]:
+def up_and_down_keys(move: Callable[[int], object]) -> dict[Qt.Key, Callable[[], object]]:
     """Keys for a `Figure`: Up moves back by one, and Down on by one."""
     return {Qt.Key.Key_Up: partial(move, -1), Qt.Key.Key_Down: partial(move, 1)}

@@ -8,7 +8,7 @@ ACROSS, DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBotto
 
 
 class Stretch(NamedTuple):
-    """A part that takes a share of the spare room. With no part, that room stays empty."""
+    """A part that takes a share of the spare space. With no part, that space stays empty."""
 
     part: QWidget | QLayout | None = None
     share: int = 1
@@ -19,7 +19,7 @@ Part: TypeAlias = QWidget | QLayout | Stretch | int
 
 
 def hbox(*parts: Part, on: QWidget | None = None, padded: bool = False) -> QBoxLayout:
-    """The layout of the widget that it is `on`, or a part of another. `padded` has margins."""
+    """A row of parts. It becomes the layout of the widget `on`, if that is given."""
     box = QBoxLayout(ACROSS, on)
     if not padded:
         box.setContentsMargins(0, 0, 0, 0)

@@ -1,4 +1,7 @@
-"""A panel's choices and switches, as roomy as its header allows. All are in its menu too."""
+"""A panel's choices and switches, in the widest forms that fit its header.
+
+Every option is also in the panel's menu.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -14,7 +17,7 @@ from linearlens.gui.widgets.layouts import hbox
 
 
 class Option:
-    """`forms` are the widgets that can stand for it, the roomiest first."""
+    """One option of a panel. `forms` are the widgets that can show it, the widest first."""
 
     def __init__(self, title: str, tip: str) -> None:
         self.title = title
@@ -103,7 +106,7 @@ class OptionChoice(Option):
 
 
 class OptionBar(QWidget):
-    """Options that were added first are the last to be left out."""
+    """The row of options in a header. When it is too narrow, the latest added go first."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -30,12 +30,12 @@ class Target(NamedTuple):
 def following(
     go_to: Callable[[QPointF], object], at: QPointF, cursor: Shape | None = None
 ) -> Target:
-    """One that goes to the pointer as it is pressed, and wherever it is dragged."""
+    """A target that calls `go_to` with the point of the press, and of each move of a drag."""
     return Target(None, partial(go_to, at), go_to, cursor=cursor)
 
 
 class Spot(NamedTuple):
-    """A painted part. `target` may depend on the point within it."""
+    """A painted rectangle and its target, which may be a function of the point within it."""
 
     rect: QRectF
     target: Target | Callable[[QPointF], Target]
@@ -54,7 +54,7 @@ class Pointer:
         self._pressed_at: QPointF | None = None
 
     def press(self, event: QMouseEvent) -> None:
-        """Accepts it, if anything there takes it."""
+        """Press the target under the pointer. The event is accepted only if there is one."""
         point = event.position()
         is_left = event.button() == Qt.MouseButton.LeftButton
         target = (is_left and self._target_at(point)) or Target()

@@ -36,7 +36,7 @@ class Tile(NamedTuple):
 
 
 def draw_highlight(painter: QPainter, look: Look, rect: QRectF, focused: bool) -> None:
-    """The backing of whatever is selected. Its outline is heavier while keys would move it."""
+    """Draw the background of a selected item, with a heavier outline if it has the focus."""
     draw_box(painter, rect, look.theme.selected, look.px(4))
     outline(painter, look, padded(rect, -1), look.theme.accent, 2 if focused else 1, look.px(4))
 
@@ -65,7 +65,7 @@ class TileGrid(Interactive):
         raise NotImplementedError
 
     def show_tiles(self, count: int, shape: TileShape, current: int | None = None) -> None:
-        """Tile `current` is lit, and is scrolled into view when it changes."""
+        """Tile `current` is highlighted, and scrolled into view when it changes."""
         if (count, shape) != (self.count, self.shape):
             self.count = count
             self.shape = shape
@@ -170,7 +170,7 @@ def best_grid(count: int, area: QRectF, shape: TileShape, look: Look) -> tuple[i
 def place_tiles(
     numbers: Sequence[int], rows: int, columns: int, area: QRectF, shape: TileShape, look: Look
 ) -> list[Tile]:
-    """In reading order, centred on `area`."""
+    """Place the tiles in reading order, centred on `area`."""
     width, height = _picture_space(rows, columns, area, shape, look)
     if shape.aspect:
         height = min(height, width / shape.aspect)

@@ -1,4 +1,7 @@
-"""Larger type and pictures where there is room to spare. A look is never made smaller."""
+"""Enlarges a figure's text and pictures when its panel has space to spare.
+
+This is not the user's zoom of a plot, which is in `plots/navigation.py`.
+"""
 
 from dataclasses import replace
 
@@ -17,7 +20,7 @@ WIDE_STEPS = (3.0, 2.6, 2.2, 1.9, 1.6, 1.4, 1.25, 1.12)
 
 
 def most_zoom(look: Look, space: QSize, width: float, height: float) -> float:
-    """How many times something that size at scale 1 can grow inside `space`."""
+    """How many times a figure of this size, at scale 1, can be enlarged within `space`."""
     return min(space.width() / width, space.height() / height) / look.scale
 
 
@@ -28,7 +31,7 @@ def zoomed(look: Look, zoom: float) -> Look:
 def grown(
     look: Look, space: QSize, width: float, height: float, steps: tuple[float, ...] = TENTHS
 ) -> Look:
-    """The look at which something that size at scale 1 best fills `space`."""
+    """The look at which a figure of this size, at scale 1, best fills `space`."""
     most = most_zoom(look, space, width, height) + 1e-6
     return zoomed(look, next((step for step in steps if step <= most), 1.0))
 

@@ -16,7 +16,7 @@ from linearlens.gui.lessons.player import Player
 from linearlens.gui.session.phases import next_phase, previous_phase
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
-from linearlens.gui.widgets.keys import forms_of, key_name
+from linearlens.gui.widgets.keys import key_name, keys_with_alternatives
 from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.deck import Decks
@@ -312,7 +312,7 @@ def shortcuts() -> dict[str, list[Shortcut]]:
     """By menu, with the keys that train first."""
 
     def keys_of(action: Action) -> str:
-        return " or ".join(map(key_name, forms_of(action.keys)[:2]))
+        return " or ".join(map(key_name, keys_with_alternatives(action.keys)[:2]))
 
     return {
         title.replace("&", ""): [

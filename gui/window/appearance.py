@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from linearlens.gui.documents.preferences import LARGEST_ZOOM, SMALLEST_ZOOM, Preferences
 from linearlens.gui.theme.look import PRESENTED_TEXT, TEXT_PIXELS, THEMES, Look, Theme
-from linearlens.gui.theme.style import give_look, palette
+from linearlens.gui.theme.style import apply_look, palette
 
 # Up to this size a window is drawn at scale 1. A larger one grows in eighths.
 USUAL_SIZE = 1500, 830
@@ -74,6 +74,6 @@ class Appearance(QObject):
         if old is None or old[0].theme != theme:
             QApplication.setPalette(palette(theme))
         if old is None or old[1] != panels:
-            give_look(self._audience, panels)
+            apply_look(self._audience, panels)
         if old is None or old[0] != controls:
-            give_look(self._window, controls)
+            apply_look(self._window, controls)

@@ -12,7 +12,7 @@ from linearlens.gui.panels.shared.corrections import add_corrections
 from linearlens.gui.theme.look import THEMES
 from linearlens.gui.widgets.actions import add_item
 from linearlens.gui.widgets.controls import refilled
-from linearlens.gui.widgets.keys import forms_of
+from linearlens.gui.widgets.keys import keys_with_alternatives
 from linearlens.gui.window.actions import ACTIONS, MENUS, Submenu, Window
 from linearlens.gui.window.branch_menu import fill_branches
 
@@ -27,7 +27,7 @@ def make_actions(owner: QWidget) -> dict[str, QAction]:
     actions = {}
     for key, item in ACTIONS.items():
         action = actions[key] = QAction(item.title, owner, statusTip=item.tip, toolTip=item.tip)
-        action.setShortcuts([QKeySequence(each) for each in forms_of(item.keys)])
+        action.setShortcuts([QKeySequence(each) for each in keys_with_alternatives(item.keys)])
         action.setAutoRepeat(key in REPEATING)
         owner.addAction(action)
     return actions

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.session.notices import Notice
 from linearlens.gui.stage.stage import Stage
-from linearlens.gui.widgets.keys import own_key
+from linearlens.gui.widgets.keys import local_key_name
 from linearlens.gui.widgets.layouts import vbox
 from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
@@ -139,7 +139,7 @@ class Presenter(QObject):
         if self.projection and screen is self._screen:
             self.stop()
             self._stage.session.notify(
-                f"The display was unplugged. {own_key('F5')} presents again."
+                f"The display was unplugged. {local_key_name('F5')} presents again."
             )
 
     def _changed(self) -> None:

@@ -59,7 +59,7 @@ class Readout(Canvas):
         self._session = session
         self._inline = inline
         self.figures: list[Statistic] = []
-        self.set_ground("page" if inline else "surface")
+        self.set_background("page" if inline else "surface")
         self.setAccessibleName("Step, loss and accuracy")
         session.frame.connect(self._draw)
 

@@ -11,9 +11,9 @@ from linearlens.gui.painting.canvas import RIGHT, draw_box, draw_note, draw_text
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import GAP, Look, look_of
-from linearlens.gui.theme.style import give_look
+from linearlens.gui.theme.style import apply_look
 from linearlens.gui.widgets.controls import IconButton, NumberControl, explain
-from linearlens.gui.widgets.keys import arrow_of, claims, is_enter, is_escape
+from linearlens.gui.widgets.keys import arrow_of, is_enter, is_escape, overrides_shortcut
 from linearlens.gui.widgets.layouts import Stretch, hbox, remove, vbox
 from linearlens.gui.widgets.pointer import Interactive, Target
 from linearlens.gui.window.search_ranking import Entry, ranked
@@ -158,7 +158,7 @@ class SearchBox(QFrame):
             self.controls = None
 
     def event(self, event: QEvent) -> bool:
-        return claims(event, self._wants) or super().event(event)
+        return overrides_shortcut(event, self._wants) or super().event(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and watched is self.window():
@@ -189,7 +189,7 @@ class SearchBox(QFrame):
         for part in (self.field, self.matches):
             part.setVisible(self.controls is None)
         look = look_of(self._ground())
-        give_look(self, Look(look.theme, look.scale * MAGNIFIED, look.presenting))
+        apply_look(self, Look(look.theme, look.scale * MAGNIFIED, look.presenting))
         self.window().installEventFilter(self)
         self.show()
         self.raise_()

@@ -18,14 +18,14 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, faded, look_of
 from linearlens.gui.widgets.actions import action_button
 from linearlens.gui.widgets.controls import IconButton, explain, refilled
-from linearlens.gui.widgets.keys import own_key
+from linearlens.gui.widgets.keys import local_key_name
 from linearlens.gui.widgets.layouts import Stretch, hbox
 from linearlens.gui.widgets.pointer import Interactive, Target
 
 EMPTY = "Every step lands on this timeline. Drag along it to go back."
 FIRST_HINT = (
     "New here? Press Space to train, then drag along this timeline to rewind. "
-    f"{own_key('F1')} lists the keys."
+    f"{local_key_name('F1')} lists the keys."
 )
 
 
@@ -42,7 +42,7 @@ class Scrubber(Interactive):
         self._session = session
         self._drawn = Watch()
         self.hint = EMPTY
-        self.set_ground("page")
+        self.set_background("page")
         explain(self, "Timeline", EMPTY)
         session.frame.connect(self._draw)
 

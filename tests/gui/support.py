@@ -14,7 +14,7 @@ from linearlens.gui.panels import panel_class
 from linearlens.gui.panels.scores.painting import written_sums
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import THEMES, Look
-from linearlens.gui.theme.style import give_look
+from linearlens.gui.theme.style import apply_look
 from linearlens.gui.window.main_window import MainWindow
 
 dataset = cache(load_dataset)
@@ -49,7 +49,7 @@ class Stand(QWidget):
         self.panel.set_options(**options or {})
         QVBoxLayout(self).addWidget(self.panel)
         self.layout().setContentsMargins(0, 0, 0, 0)
-        give_look(self, look or Look())
+        apply_look(self, look or Look())
         self.setFixedSize(*size)
         self.show()
         self.session.settle()

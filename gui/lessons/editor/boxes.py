@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QTextEdit
 
 from linearlens.gui.widgets.actions import add_item
 from linearlens.gui.widgets.controls import Dropdown, explain, refilled
-from linearlens.gui.widgets.keys import claims, is_enter, is_escape
+from linearlens.gui.widgets.keys import is_enter, is_escape, overrides_shortcut
 
 UNDO_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 # Ten times what a scene can show, so that a long passage can be pasted and then cut down.
@@ -66,7 +66,7 @@ class TextBox(QTextEdit):
         if isinstance(event, QKeyEvent) and any(event.matches(key) for key in UNDO_KEYS):
             event.ignore()
             return False
-        return claims(event, is_escape) or super().event(event)
+        return overrides_shortcut(event, is_escape) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_escape(event):

@@ -23,7 +23,7 @@ from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.theme.style import restyle_all
 from linearlens.gui.widgets.actions import action_button, add_item, text_button
 from linearlens.gui.widgets.controls import IconButton, button, explain, label, scrolling
-from linearlens.gui.widgets.keys import own_key
+from linearlens.gui.widgets.keys import local_key_name
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 WIDTH = 300
@@ -53,7 +53,9 @@ class EditorPane(QFrame):
         explain(self.name, "The lesson's name", "The lesson's name.")
         self.name.textEdited.connect(author.name)
         self.save = button(
-            "Save", f"Your own copy, with its notes. ({own_key('Ctrl+S')})", actions["save"].trigger
+            "Save",
+            f"Your own copy, with its notes. ({local_key_name('Ctrl+S')})",
+            actions["save"].trigger,
         )
         self.outline = QListWidget()
         self.outline.setAccessibleName("Scenes and reveals")
@@ -127,7 +129,7 @@ class EditorPane(QFrame):
             "down": icon("down", "Move down", "Move it later.", partial(scenes.move, 1)),
             "copy": icon("copy", "Copy", "Make a copy of it.", scenes.copy),
             "delete": icon("bin", "Delete", "Delete it. Undo brings it back.", scenes.delete),
-            "undo": icon("undo", "Undo", f"Undo. ({own_key('Ctrl+Z')})", self._author.undo),
+            "undo": icon("undo", "Undo", f"Undo. ({local_key_name('Ctrl+Z')})", self._author.undo),
             "record": button(
                 "Record reveal", record, partial(attempt, scenes.record_reveal), "primary"
             ),

@@ -58,14 +58,14 @@ class ClusterScatter(PointPlot):
             return
         state = content.state
         theme = look.theme
-        zoom = self.zoom
+        mark_scale = self.mark_scale
         points = self.to_pixels(*content.sample.x.T)
         colours = [
             theme.axis if content.reveal else theme.runs[cluster % len(theme.runs)]
             for cluster in range(len(state.centres))
         ]
         if not (self.has_centres and (state.steps or content.reveal)):
-            draw_dots(painter, points, 2.5 * zoom, theme.axis, None)
+            draw_dots(painter, points, 2.5 * mark_scale, theme.axis, None)
         if not self.has_centres:
             return
         self._paint_members(painter, look, content, colours)
@@ -77,7 +77,7 @@ class ClusterScatter(PointPlot):
         """Each point, joined to its centre."""
         state = content.state
         theme = look.theme
-        zoom = self.zoom
+        mark_scale = self.mark_scale
         points = self.to_pixels(*content.sample.x.T)
         centres = self.to_pixels(*state.centres.T)
         for cluster, (centre, colour) in enumerate(zip(centres.tolist(), colours, strict=True)):
@@ -85,13 +85,13 @@ class ClusterScatter(PointPlot):
             painter.setPen(look.hairline(faded(colour, 0.25)))
             painter.drawLines([QLineF(*centre, *member) for member in members.tolist()])
             if not content.reveal:
-                draw_dots(painter, members, 2.5 * zoom, colour, None)
+                draw_dots(painter, members, 2.5 * mark_scale, colour, None)
         if content.reveal:
             for point, label in zip(points.tolist(), content.sample.labels.tolist(), strict=True):
                 draw_class_marker(painter, look, QPointF(*point), label)
         if content.selected is not None:
             draw_dots(
-                painter, points[[content.selected]], 7 * zoom, None, look.pen(theme.accent, 2)
+                painter, points[[content.selected]], 7 * mark_scale, None, look.pen(theme.accent, 2)
             )
 
     def _paint_centres(
@@ -100,20 +100,22 @@ class ClusterScatter(PointPlot):
         """Each centre, with its label and the path that it has taken."""
         state = content.state
         theme = look.theme
-        zoom = self.zoom
+        mark_scale = self.mark_scale
         centres = self.to_pixels(*state.centres.T)
         trails = np.stack([past.centres for past in state.history], axis=1)
         for cluster, (trail, colour) in enumerate(zip(trails, colours, strict=True)):
             draw_line(painter, self.to_pixels(*trail.T), look.pen(theme.ink, 1.5))
-            draw_dots(painter, centres[[cluster]], 7 * zoom, theme.surface, look.pen(theme.ink, 2))
-            draw_dots(painter, centres[[cluster]], 3.5 * zoom, QColor(colour), None)
-            left, top = centres[cluster] - 4 * zoom
-            self.reserve(QRectF(left, top, 8 * zoom, 8 * zoom))
+            draw_dots(
+                painter, centres[[cluster]], 7 * mark_scale, theme.surface, look.pen(theme.ink, 2)
+            )
+            draw_dots(painter, centres[[cluster]], 3.5 * mark_scale, QColor(colour), None)
+            left, top = centres[cluster] - 4 * mark_scale
+            self.reserve(QRectF(left, top, 8 * mark_scale, 8 * mark_scale))
         for cluster, centre in enumerate(centres.tolist()):
             text = f"centre {cluster + 1}"
             if majority := content.majority(cluster):
                 text = f"{majority[1]} {content.inputs.data.class_names[majority[0]]}"
-            self.label(painter, QPointF(*centre) + QPointF(3, -3) * zoom, text, bold=True)
+            self.label(painter, QPointF(*centre) + QPointF(3, -3) * mark_scale, text, bold=True)
 
     def _target_at(self, point: QPointF) -> Target | None:
         index = self.index_near(point, self.shown.sample.x) if self.shown else None

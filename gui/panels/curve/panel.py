@@ -25,7 +25,8 @@ from linearlens.gui.panels.curve.lines import Y_TITLES, CurveLine, CurveOptions,
 from linearlens.gui.panels.curve.time_axis import TimeAxis
 from linearlens.gui.plots.legend import Legend
 from linearlens.gui.plots.marks import draw_dots, draw_trace
-from linearlens.gui.plots.plot import Plot, SteadyRange
+from linearlens.gui.plots.plot import Plot
+from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.layouts import Stretch, extend
@@ -135,7 +136,7 @@ class CurvePanel(Panel[CurveOptions]):
         measure = Y_TITLES[options.show]
         self.header.set_title("Accuracy" if measure == "accuracy" else self.accessibleName())
         plot.y_axis.title = f"{measure} (log scale)" if self._is_log else measure
-        plot.y_axis.shorter = (measure,)
+        plot.y_axis.shorter_titles = (measure,)
         plot.y_axis.percent = options.show == "accuracy"
         plot.y_axis.log = self._is_log
         self._follow(moment)

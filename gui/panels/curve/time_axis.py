@@ -55,16 +55,16 @@ class TimeAxis(NamedTuple):
         look = self.plot.look
         title = CLOCK_TITLES[self.clock]
         axis.title = f"{title} (log scale)" if self.log else title
-        axis.whole = self.clock != "epochs"
-        axis.least = 0
+        axis.whole_numbers = self.clock != "epochs"
+        axis.lowest_tick = 0
         axis.is_continuous = True
-        axis.named = None
+        axis.fixed_ticks = None
         axis.knee = self.after(KNEE_STEPS) if self.log else None
         if self.log:
             gap = look.text_width(f"{end:,.0f}", "small") + look.px(20)
             times = [0.0, *_round_times(self.after(1), end, self.pixel, gap)]
             texts = (f"{time:,.0f}" if time >= 1 else significant(time) for time in times)
-            axis.named = list(zip(self.place(times).tolist(), texts, strict=True))
+            axis.fixed_ticks = list(zip(self.place(times).tolist(), texts, strict=True))
 
     def epoch_marks(self, branch: BranchView) -> dict[float, float]:
         """The time at which each epoch ends, or each tenth or hundredth once they would crowd."""

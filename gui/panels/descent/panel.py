@@ -169,10 +169,10 @@ class DescentPanel(Panel[DescentOptions]):
         for plot in (self.plot, self.guesses):
             plot.set_range((BEST_WEIGHT - reach, BEST_WEIGHT + reach), (-0.16 * top, top))
             # The space below 0 is for labels, so it has no ticks.
-            plot.y_axis.least = 0
+            plot.y_axis.lowest_tick = 0
             plot.y_axis.is_continuous = True
-            plot.y_axis.named = None
-            plot.y_axis.named = plot.y_axis.ticks(0, top, self.height() / 2, self.look)
+            plot.y_axis.fixed_ticks = None
+            plot.y_axis.fixed_ticks = plot.y_axis.ticks(0, top, self.height() / 2, self.look)
             plot.refresh()
 
     @property
@@ -198,7 +198,7 @@ class DescentPanel(Panel[DescentOptions]):
     def _paint_curve(self, painter: QPainter, look: Look, plot: PointPlot, title: str) -> None:
         left, right = plot.view.viewRange()[0]
         curve = plot.to_pixels(*one_weight.curve(left, right, 160, self.options.ripple).T)
-        draw_line(painter, curve, look.pen(look.theme.axis, 2.4 * plot.zoom / look.scale))
+        draw_line(painter, curve, look.pen(look.theme.axis, 2.4 * plot.mark_scale / look.scale))
         if self.options.search:
             top = QPointF(plot.area.center().x(), plot.area.top())
             plot.label(painter, top, title, bold=True, sides=((0, 1),))
@@ -207,8 +207,8 @@ class DescentPanel(Panel[DescentOptions]):
         plot = self.plot
         theme = look.theme
         figures = self.values()
-        zoom = plot.zoom
-        width = plot.zoom / look.scale
+        mark_scale = plot.mark_scale
+        width = plot.mark_scale / look.scale
         self._paint_curve(painter, look, plot, f"Gradient descent\nloss {figures['loss']}")
         hops = self._on_curve(plot, self._path)
         weight = float(self._path.weights[-1])
@@ -228,22 +228,24 @@ class DescentPanel(Panel[DescentOptions]):
             _draw_hop(painter, look, hops[index : index + 2], pen)
         if self.options.rule and len(ahead := self._on_curve(plot, self._ahead)) > 1:
             self._paint_next(painter, look, ahead)
-        draw_dots(painter, hops[1:-1], 3 * zoom, theme.accent, None)
-        draw_dots(painter, hops[:1], 8 * zoom, faded(theme.accent, 0.2), look.pen(theme.accent))
-        draw_dots(painter, hops[-1:], 5.5 * zoom, theme.accent, look.pen(theme.surface, 1.5))
+        draw_dots(painter, hops[1:-1], 3 * mark_scale, theme.accent, None)
+        draw_dots(
+            painter, hops[:1], 8 * mark_scale, faded(theme.accent, 0.2), look.pen(theme.accent)
+        )
+        draw_dots(painter, hops[-1:], 5.5 * mark_scale, theme.accent, look.pen(theme.surface, 1.5))
         plot.reserve(around(here, 6, 6))
         size: TextSize = "small" if plot.area.width() < look.px(380) else "title"
         inward = -1 if weight > BEST_WEIGHT else 1
-        beside = here + QPointF(inward * 4, -10) * zoom
+        beside = here + QPointF(inward * 4, -10) * mark_scale
         text = f"w = {figures['weight']}"
         sides: tuple[tuple[int, int], ...] = ((inward, -1), *ABOVE)
         if self._taken and not self.options.tangent:
             # The arrows fill the inside of the curve. With no tangent, there is space under it.
-            beside = here + QPointF(-inward * 4, 6) * zoom
+            beside = here + QPointF(-inward * 4, 6) * mark_scale
             sides = ((-inward, 1), (0, 1), *sides)
         plot.label(painter, beside, text, theme.accent, size, True, sides)
         if self.options.tangent:
-            beside = here + QPointF(-inward * 4, 6) * zoom
+            beside = here + QPointF(-inward * 4, 6) * mark_scale
             text = f"derivative {figures['slope']}"
             sides = (-inward, 1), (0, 1), (inward, 1)
             plot.label(painter, beside, text, theme.warm, size, True, sides)
@@ -263,13 +265,13 @@ class DescentPanel(Panel[DescentOptions]):
 
     def _paint_next(self, painter: QPainter, look: Look, ahead: Floats) -> None:
         """The next step: sideways, as only the weight is chosen, and then to its loss."""
-        zoom = self.plot.zoom
+        mark_scale = self.plot.mark_scale
         corner = np.array([ahead[1, 0], ahead[0, 1]])
         draw_line(painter, np.stack([corner, ahead[1]]), look.pen(look.theme.violet, 1, (2, 3)))
-        pen = look.pen(look.theme.violet, 1.6 * zoom / look.scale)
+        pen = look.pen(look.theme.violet, 1.6 * mark_scale / look.scale)
         draw_arrow(painter, look, np.stack([ahead[0], corner]), pen)
         draw_dots(
-            painter, ahead[1:], 4 * zoom, look.theme.surface, look.pen(look.theme.accent, 1.5)
+            painter, ahead[1:], 4 * mark_scale, look.theme.surface, look.pen(look.theme.accent, 1.5)
         )
 
     def _paint_guesses(self, painter: QPainter, look: Look) -> None:
@@ -280,11 +282,13 @@ class DescentPanel(Panel[DescentOptions]):
         self._paint_curve(painter, look, plot, title)
         tries = self._on_curve(plot, self._tries)
         ring = look.pen(theme.ink, 1.2)
-        draw_dots(painter, tries, 3.5 * plot.zoom, theme.surface, look.pen(theme.muted, 1.2))
-        draw_dots(painter, tries[-1:], 3.5 * plot.zoom, theme.ink, ring)
+        draw_dots(painter, tries, 3.5 * plot.mark_scale, theme.surface, look.pen(theme.muted, 1.2))
+        draw_dots(painter, tries[-1:], 3.5 * plot.mark_scale, theme.ink, ring)
         if len(best := self._on_curve(plot, self._tries.best_so_far())[-1:]):
-            draw_dots(painter, best, 5.5 * plot.zoom, theme.good, look.pen(theme.surface, 1.5))
-            above = QPointF(best[0, 0], best[0, 1] - 5 * plot.zoom)
+            draw_dots(
+                painter, best, 5.5 * plot.mark_scale, theme.good, look.pen(theme.surface, 1.5)
+            )
+            above = QPointF(best[0, 0], best[0, 1] - 5 * plot.mark_scale)
             plot.label(painter, above, "best", theme.good, bold=True, sides=ABOVE)
 
     def _target_at(self, point: QPointF) -> Target | None:

@@ -43,7 +43,7 @@ from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.controls import set_shown
 from linearlens.gui.widgets.figure import Figure
-from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.keys import up_and_down_keys
 from linearlens.gui.widgets.layouts import extend
 
 FORMULA = r"s = \mathrm{for} + \mathrm{against} + \mathrm{bias}"
@@ -95,7 +95,7 @@ class ExampleFigure(Figure[ScoredExample]):
         self.session = session
         self._pick = pick
         self.keys = {
-            **up_and_down(partial(browse, session)),
+            **up_and_down_keys(partial(browse, session)),
             Qt.Key.Key_Delete: lambda: session.show_picture(None),
         }
 

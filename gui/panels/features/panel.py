@@ -16,7 +16,7 @@ from linearlens.gui.panels.shared.subject import (
 )
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import Dropdown, label
-from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.keys import up_and_down_keys
 from linearlens.gui.widgets.layouts import Stretch, extend
 
 # A smaller drawing has too few HOG cells for them to show its outline.
@@ -52,7 +52,7 @@ class FeaturesPanel(SubjectPanel[FeaturesOptions]):
         self.tools = [self.browser.previous, self.browser.next, label("Train on"), self.choice]
         extend(self.browser, *self.tools[2:])
         self.figure = FeaturesFigure(self._use, self.pick_class)
-        self.figure.keys = up_and_down(self.browse)
+        self.figure.keys = up_and_down_keys(self.browse)
         extend(self.body, Stretch(self.figure), self.browser)
 
     def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:

@@ -25,7 +25,7 @@ from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.hinge.figure import MARGIN, HingeContent, HingeFigure, HingeOptions
 from linearlens.gui.panels.hinge.histogram import HEIGHT
-from linearlens.gui.plots.plot import SteadyRange
+from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import is_shifted, nudge_of
@@ -75,7 +75,7 @@ class HingePanel(Panel[HingeOptions]):
         self.plot = HingeFigure()
         self._axis = Typeset(lines=1.15, size="small", align=CENTRE)
         self.plot.y_axis.title = "loss from class j"
-        self.plot.y_axis.least = 0
+        self.plot.y_axis.lowest_tick = 0
         extend(self.body, Stretch(self.plot), self._axis)
         self._range = SteadyRange(slack=0.05, least_fill=0.6)
         self._subject = Watch()

@@ -25,7 +25,7 @@ from linearlens.gui.panels.landscape.trails import Trail
 from linearlens.gui.plots.camera import CEILING, Camera
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look
-from linearlens.gui.widgets.keys import claims, control_name, direction_of
+from linearlens.gui.widgets.keys import control_name, direction_of, overrides_shortcut
 
 # In an export, the 3-D surface is drawn at this many times the widget's resolution.
 EXPORT_DENSITY = 2
@@ -90,7 +90,7 @@ class Map(Plot):
                 # Only the places of two weights are numbers worth reading.
                 axis.visible = content.chart.framing.pair is not None
                 axis.title = titles[0]
-                axis.shorter = titles[1:]
+                axis.shorter_titles = titles[1:]
             if content.is_zoomed:
                 self.navigation.restore(content.chart.home.ranges, content.box.ranges)
             else:
@@ -144,7 +144,9 @@ class Map(Plot):
         return self.paths.view.pixels(np.pad(values, [(0, 0), (0, 1)])) if self.paths else None
 
     def event(self, event: QEvent) -> bool:
-        return claims(event, lambda key: bool(turn_of(key))) or bool(super().event(event))
+        return overrides_shortcut(event, lambda key: bool(turn_of(key))) or bool(
+            super().event(event)
+        )
 
     def data_under(self, pixel: QPointF) -> QPointF | None:
         return QPointF(*point) if (point := self.point_at(pixel)) else None

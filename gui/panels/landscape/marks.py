@@ -8,7 +8,7 @@ from linearlens.engine.common.arrays import Floats, Ints, Pixels
 from linearlens.gui.painting.canvas import Colour, draw_box, draw_polygon, draw_segment, set_paint
 from linearlens.gui.painting.rects import around
 from linearlens.gui.plots.marks import arrow_parts
-from linearlens.gui.plots.plot import draw_segments
+from linearlens.gui.plots.polylines import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
 PATH_WIDTH = 2.8

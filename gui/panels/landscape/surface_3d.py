@@ -18,7 +18,7 @@ from linearlens.engine.landscape import Box
 from linearlens.gui.painting.canvas import draw_polygon
 from linearlens.gui.panels.landscape.terrain import TEXELS, Terrain, contour_pen
 from linearlens.gui.plots.camera import FLOOR, Projection
-from linearlens.gui.plots.plot import draw_segments, polygon
+from linearlens.gui.plots.polylines import draw_segments, polygon
 from linearlens.gui.theme.look import Look, faded
 
 # The columns, and the samples along each, that are used while the surface turns.

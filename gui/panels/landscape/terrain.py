@@ -13,7 +13,7 @@ from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.landscape.chart import LossGrid
 from linearlens.gui.painting.pictures import rgb_of, to_image
 from linearlens.gui.plots.camera import HEIGHT
-from linearlens.gui.plots.plot import polygon
+from linearlens.gui.plots.polylines import polygon
 from linearlens.gui.theme.look import Look, Theme, faded
 
 BANDS = 16

@@ -12,7 +12,7 @@ from linearlens.gui.panels.matrices.drawing import Drawing, MatrixContent
 from linearlens.gui.panels.matrices.layout import WIDE, Cell, MatrixLayout
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.cell_editor import CellEditor, starts_a_number
-from linearlens.gui.widgets.keys import arrow_of, claims, is_delete, is_enter
+from linearlens.gui.widgets.keys import arrow_of, is_delete, is_enter, overrides_shortcut
 from linearlens.gui.widgets.pointer import Interactive, Target
 from linearlens.gui.widgets.zoom import zoomed
 
@@ -86,7 +86,7 @@ class MatrixFigure(Interactive):
 
     def event(self, event: QEvent) -> bool:
         # The window binds digits, which here begin a number.
-        return claims(event, self._types) or super().event(event)
+        return overrides_shortcut(event, self._types) or super().event(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._cell_at(event.position()))

@@ -31,7 +31,7 @@ from linearlens.gui.panels.shared.thumbnails import Thumbnail, Thumbnails, examp
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import set_shown
-from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.keys import up_and_down_keys
 from linearlens.gui.widgets.layouts import Stretch, extend
 
 MOST_NEIGHBOURS = 100
@@ -86,7 +86,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         self.browser = Browser("query", self._browse, self.k)
         self.query = QueryFigure(partial(self._browse, 0))
         self.votes = VoteFigure(self.pick_class)
-        self.query.keys = up_and_down(self._browse)
+        self.query.keys = up_and_down_keys(self._browse)
         self.grid = Thumbnails("The nearest training examples")
         self.costs = CostFigure()
         self.grid.empty_text = "Searching…"

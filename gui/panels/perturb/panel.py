@@ -31,7 +31,7 @@ from linearlens.gui.panels.shared.subject import (
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import Dropdown, NumberControl, set_shown
-from linearlens.gui.widgets.keys import up_and_down
+from linearlens.gui.widgets.keys import up_and_down_keys
 from linearlens.gui.widgets.layouts import Stretch, extend
 
 VALUES = ("distance", "other_distance", "other_class", "before", "after")
@@ -82,7 +82,7 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
         self.browser.insertWidget(2, self.kinds)
         self.tools = [self.browser.previous, self.browser.next]
         self.figure = PerturbFigure(self.pick_class)
-        self.figure.keys = up_and_down(self.browse)
+        self.figure.keys = up_and_down_keys(self.browse)
         extend(self.body, Stretch(self.figure), self.browser)
         self._stranger: Background[Stranger] = self.background()
         self._change = Watch()

@@ -18,9 +18,9 @@ from linearlens.gui.panels.plane.lift import Lift
 from linearlens.gui.panels.plane.markers import DEEP, PALE, draw_markers, fill_regions, placed, tint
 from linearlens.gui.panels.plane.options import PlaneOptions
 from linearlens.gui.plots.camera import Camera, Glide
-from linearlens.gui.plots.marks import StillLayer, draw_arrow, draw_dots, draw_line, draw_trace
-from linearlens.gui.plots.plot import draw_segments
+from linearlens.gui.plots.marks import CachedLayer, draw_arrow, draw_dots, draw_line, draw_trace
 from linearlens.gui.plots.point_plot import PointPlot
+from linearlens.gui.plots.polylines import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
 # Columns whose extents differ by more than this are stretched, or one would be a thin line.
@@ -91,8 +91,8 @@ class Field(PointPlot):
         self.next_frame.timeout.connect(self.refresh)
         self._is_even = True
         self._around = Rectangle(0, 1, 0, 1)
-        self._points = StillLayer(self)
-        self._cells = StillLayer(self)
+        self._points = CachedLayer(self)
+        self._cells = CachedLayer(self)
         self._stamps: dict[object, QPixmap] = {}
         self.navigation.keeps_shape = True
         self.underlay = self._paint_regions
@@ -119,10 +119,10 @@ class Field(PointPlot):
         return self.options.lift and self.options.model == "linear"
 
     @property
-    def zoom(self) -> float:
+    def mark_scale(self) -> float:
         shown = self.shown
         few = shown and len(shown.rows["train"]) <= FEW_POINTS and not is_drawing(shown.data)
-        return super().zoom * (FEW_POINTS_ZOOM if few else 1)
+        return super().mark_scale * (FEW_POINTS_ZOOM if few else 1)
 
     def show_content(self, shown: PlaneContent, edited: bool) -> None:
         self.shown = shown
@@ -174,7 +174,7 @@ class Field(PointPlot):
         painter.fillRect(self.rect(), QColor(look.theme.surface))
         splits = [name for name in self.splits if name in decisions.scores]
         lift = Lift(decisions, self.lifted, splits, self.glide.shown, self.area, look)
-        lift.paint(painter, look, self.zoom, options.mistakes)
+        lift.paint(painter, look, self.mark_scale, options.mistakes)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -237,14 +237,16 @@ class Field(PointPlot):
     def _paint_points(self, painter: QPainter, look: Look) -> None:
         content = self.shown
         theme = look.theme
-        zoom = self.zoom
+        mark_scale = self.mark_scale
         if content is None:
             return
-        self._stamp(painter, self.batch, 7.5 * zoom, faded(theme.ink, 0.2), None)
-        self._stamp(painter, self.wrong, 6.4 * zoom, None, theme.bad)
+        self._stamp(painter, self.batch, 7.5 * mark_scale, faded(theme.ink, 0.2), None)
+        self._stamp(painter, self.wrong, 6.4 * mark_scale, None, theme.bad)
         key = content.data, content.columns, self.splits
         self._points.paint(painter, key, lambda still: self._paint_markers(still, look, content))
-        draw_dots(painter, self.to_pixels(*self.picked.T), 9 * zoom, None, look.pen(theme.ink, 2))
+        draw_dots(
+            painter, self.to_pixels(*self.picked.T), 9 * mark_scale, None, look.pen(theme.ink, 2)
+        )
         arrows = self.decisions.arrows if self.decisions else None
         if self.options.arrows and self.suits_arrows and arrows is not None:
             self._paint_arrows(painter, look, arrows, content.data.class_names)
@@ -261,12 +263,12 @@ class Field(PointPlot):
         for split in reversed(self.splits):
             labels = content.data.split(split).y[content.rows[split]]
             pixels = self.to_pixels(*content.points(split).T).round()
-            draw_markers(painter, look, pixels, labels, self.zoom, split != "train")
+            draw_markers(painter, look, pixels, labels, self.mark_scale, split != "train")
 
     def _paint_stroke(self, painter: QPainter, look: Look) -> None:
         pixels = self.to_pixels(*self.stroke.T)
         if self.options.tool == "brush":
-            draw_markers(painter, look, pixels, np.full(len(pixels), self.brush), self.zoom)
+            draw_markers(painter, look, pixels, np.full(len(pixels), self.brush), self.mark_scale)
         elif self.options.tool == "eraser":
             draw_dots(painter, pixels, self.stroke_width / 2, faded(look.theme.surface, 0.6), None)
         else:
@@ -278,18 +280,18 @@ class Field(PointPlot):
         at = self.to_pixels(*query.place)
         ends = self.to_pixels(*query.neighbours.T)
         ink = look.theme.ink
-        zoom = self.zoom
+        mark_scale = self.mark_scale
         votes = (query.labels == query.winner).sum()
         draw_segments(
             painter, np.hstack([np.broadcast_to(at, ends.shape), ends]), look.pen(ink, 1.2)
         )
-        draw_dots(painter, ends, 7 * zoom, look.theme.surface, look.pen(ink, 1.2))
-        draw_markers(painter, look, ends, query.labels, zoom)
-        draw_dots(painter, at, 7 * zoom, look.class_colour(query.winner), look.pen(ink, 2.5))
+        draw_dots(painter, ends, 7 * mark_scale, look.theme.surface, look.pen(ink, 1.2))
+        draw_markers(painter, look, ends, query.labels, mark_scale)
+        draw_dots(painter, at, 7 * mark_scale, look.class_colour(query.winner), look.pen(ink, 2.5))
         words = f"{names[query.winner][:24]}: {votes} of {len(ends)}"
         # Clear of the neighbours, which it would hide, on the side that is nearer to the query.
         low, high = np.vstack([at, ends]).min(axis=0), np.vstack([at, ends]).max(axis=0)
-        clear = (low[1] - 6 * zoom, -1), (high[1] + 6 * zoom, 1)
+        clear = (low[1] - 6 * mark_scale, -1), (high[1] + 6 * mark_scale, 1)
         for y, side in (*sorted(clear, key=lambda each: abs(each[0] - at[0, 1])), (at[0, 1], 1)):
             if self.label(painter, QPointF(at[0, 0], y), words, None, "body", True, ((0, side),)):
                 break
@@ -297,7 +299,7 @@ class Field(PointPlot):
     def _paint_arrows(
         self, painter: QPainter, look: Look, arrows: Floats, names: list[str]
     ) -> None:
-        width = self.zoom / look.scale
+        width = self.mark_scale / look.scale
         tips = []
         for klass, arrow in enumerate(arrows):
             ends = self.to_pixels(*arrow.T)

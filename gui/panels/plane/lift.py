@@ -17,7 +17,7 @@ from linearlens.gui.painting.canvas import draw_text
 from linearlens.gui.panels.plane.markers import DEEP, draw_markers, fill_regions, placed
 from linearlens.gui.plots.camera import Camera
 from linearlens.gui.plots.marks import draw_dots, draw_trace
-from linearlens.gui.plots.plot import draw_segments
+from linearlens.gui.plots.polylines import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
 # The mesh has about this many wires each way.

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.gui.painting.pictures import rgb_of
 from linearlens.gui.painting.shapes import marker_shape
-from linearlens.gui.plots.plot import polygon
+from linearlens.gui.plots.polylines import polygon
 from linearlens.gui.theme.look import Look, class_marker
 
 PALE = 0.11

@@ -40,7 +40,7 @@ class DrawingTools:
     def _begin(self, point: QPointF) -> None:
         field = self._field
         self._last = field.to_pixels(point.x(), point.y())[0]
-        field.stroke_width = 2 * ERASER * field.zoom
+        field.stroke_width = 2 * ERASER * field.mark_scale
         self._mark(
             np.tile(self._last, (POINTS_PER_PRESS if field.options.tool == "brush" else 1, 1))
         )
@@ -51,14 +51,14 @@ class DrawingTools:
         if field.options.tool == "line":
             field.stroke = field.stroke[:1]
             self._mark(here[None])
-        elif count := int(np.linalg.norm(here - self._last) / (SPACING * field.zoom)):
+        elif count := int(np.linalg.norm(here - self._last) / (SPACING * field.mark_scale)):
             self._mark(np.linspace(self._last, here, count + 1)[1:])
             self._last = here
 
     def _mark(self, pixels: Floats) -> None:
         field = self._field
         if field.options.tool == "brush":
-            pixels = self._random.normal(pixels, SPREAD * field.zoom)
+            pixels = self._random.normal(pixels, SPREAD * field.mark_scale)
         points = [field.to_data(QPointF(*pixel)).toTuple() for pixel in pixels.tolist()]
         if field.options.tool == "brush":
             points = [point for point in points if point == field.inside(*point)]

@@ -10,7 +10,7 @@ from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.runs.dialogs import ask_name, ask_race
 from linearlens.gui.panels.runs.table import Comparison, Row, RunTable
 from linearlens.gui.session.session import Session
-from linearlens.gui.widgets.keys import ENTER_KEYS, own_key, up_and_down
+from linearlens.gui.widgets.keys import ENTER_KEYS, local_key_name, up_and_down_keys
 
 
 class RunsPanel(Panel[PanelOptions]):
@@ -24,11 +24,11 @@ class RunsPanel(Panel[PanelOptions]):
         super().__init__(session)
         tip = "Train several values of a setting together."
         self.add_command("Race…", tip, lambda: ask_race(self, session))
-        self.add_command("Rename…", f"Name the current run. ({own_key('F2')})", self._rename)
+        self.add_command("Rename…", f"Name the current run. ({local_key_name('F2')})", self._rename)
         self.add_command("Delete", "Delete the current run. Undo brings it back.", self._delete)
         self.table = RunTable(session.switch)
         self.table.keys = {
-            **up_and_down(self._move),
+            **up_and_down_keys(self._move),
             **dict.fromkeys((Qt.Key.Key_F2, *ENTER_KEYS), self._rename),
             Qt.Key.Key_Delete: self._delete,
         }

@@ -31,7 +31,7 @@ from linearlens.gui.panels.scores.painting import frame_key, paint_frame, paint_
 from linearlens.gui.panels.scores.tips import tip_for
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.widgets.cell_editor import starts_a_number
-from linearlens.gui.widgets.keys import arrow_of, claims, is_enter
+from linearlens.gui.widgets.keys import arrow_of, is_enter, overrides_shortcut
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -216,7 +216,7 @@ class ScoreTable(QTableView):
             event.ignore()
 
     def event(self, event: QEvent) -> bool:
-        return claims(event, self._starts_number) or super().event(event)
+        return overrides_shortcut(event, self._starts_number) or super().event(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.cells.sheet is not None:

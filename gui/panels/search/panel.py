@@ -25,8 +25,9 @@ from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.search.template_rows import TemplateRows
 from linearlens.gui.panels.shared.job_bar import JobBar
 from linearlens.gui.plots.legend import Key, Legend
-from linearlens.gui.plots.marks import StillLayer, draw_dots, draw_line
-from linearlens.gui.plots.plot import Plot, SteadyRange
+from linearlens.gui.plots.marks import CachedLayer, draw_dots, draw_line
+from linearlens.gui.plots.plot import Plot
+from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.layouts import Stretch, extend
@@ -84,7 +85,7 @@ class SearchPanel(Panel[SearchOptions]):
         self.tries = self.slider("tries", "Tries", "How many guesses.", Span(10, 10_000, log=True))
         self.job.row.addWidget(self.tries, stretch=1000)
         extend(self.body, self.legend, Stretch(self.plot), self.template_rows, self.job)
-        self._still = StillLayer(self.plot)
+        self._still = CachedLayer(self.plot)
         self._heights = SteadyRange(slack=0.05)
         self._descent: Floats = np.empty((0, 2))
         self._plotted = Watch()

@@ -12,7 +12,7 @@ from linearlens.engine.features.hog import HogPicture, hog_picture
 from linearlens.gui.painting.canvas import draw_box
 from linearlens.gui.painting.pictures import draw_pixels, fitted, rgb_of, sign_colour
 from linearlens.gui.painting.rects import around
-from linearlens.gui.plots.plot import draw_segments
+from linearlens.gui.plots.polylines import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
 # Strokes are drawn in this many strengths, as one pen for many strokes is quick.

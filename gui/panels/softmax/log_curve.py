@@ -27,7 +27,7 @@ class LogCurve(Plot):
         self._inputs: Inputs | None = None
         self.loss = 0.0
         self._top = USUAL_TOP
-        self.x_axis.named = [(0, "0"), (0.5, "0.5"), (1, "1")]
+        self.x_axis.fixed_ticks = [(0, "0"), (0.5, "0.5"), (1, "1")]
         self.x_axis.is_continuous = True
 
     def show_stages(self, shown: Stages, inputs: Inputs | None) -> None:

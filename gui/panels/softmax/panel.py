@@ -10,7 +10,7 @@ from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.softmax.bars import SVM_LOSS, Bars
 from linearlens.gui.panels.softmax.log_curve import LogCurve
-from linearlens.gui.plots.plot import SteadyRange
+from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import set_shown

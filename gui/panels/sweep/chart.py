@@ -11,8 +11,8 @@ from linearlens.engine.sweeps import Sweep, Trial
 from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_tick_or_cross
 from linearlens.gui.panels.sweep.plan import SweepPlan
 from linearlens.gui.plots.marks import draw_dots, draw_line
-from linearlens.gui.plots.plot import SteadyRange
 from linearlens.gui.plots.point_plot import PointPlot
+from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.theme.look import Look, TextSize, faded
 
 # When both of kNN's distances are plotted, the first is dotted.
@@ -49,10 +49,12 @@ class SweepChart(PointPlot):
         self.y_axis.visible = self.y_axis.percent = not bars
         self.grid = bool(self.trials) and not bars
         if bars:
-            self.x_axis.named = []
+            self.x_axis.fixed_ticks = []
             self.set_range((0, 1), (0, count))
         else:
-            self.x_axis.named = [(i, significant(value)) for i, value in enumerate(plan.values)]
+            self.x_axis.fixed_ticks = [
+                (i, significant(value)) for i, value in enumerate(plan.values)
+            ]
             sound = [t for t in self.trials if t.diverged_at is None]
             heights = [at for t in sound for at in (t.train_accuracy, t.val_accuracy, self.test)]
             known = [at for at in heights if at is not None] or [0.0, 1.0]
@@ -98,7 +100,7 @@ class SweepChart(PointPlot):
 
     def _paint_lines(self, painter: QPainter, look: Look, plan: SweepPlan) -> None:
         theme = look.theme
-        zoom = self.zoom
+        mark_scale = self.mark_scale
         area = self.area
         if self.picked:
             left, right = (self.to_pixel(self._place(self.picked) + s, 0).x() for s in (-0.4, 0.4))
@@ -114,28 +116,28 @@ class SweepChart(PointPlot):
             ):
                 points = self.to_pixels(places, np.array(heights, float))
                 for part in np.split(points, np.flatnonzero(np.diff(places) > 1) + 1):
-                    draw_line(painter, part, look.pen(colour, 2 * zoom / look.scale, dashes))
-                draw_dots(painter, points, 3.4 * zoom, fill, look.pen(colour, 1.6))
+                    draw_line(painter, part, look.pen(colour, 2 * mark_scale / look.scale, dashes))
+                draw_dots(painter, points, 3.4 * mark_scale, fill, look.pen(colour, 1.6))
                 for x, y in points.tolist():
                     self.reserve(QRectF(x - 2, y - 2, 4, 4))
 
     def _paint_best_and_diverged(self, painter: QPainter, look: Look, sweep: Sweep) -> None:
         theme = look.theme
-        zoom = self.zoom
+        mark_scale = self.mark_scale
         size: TextSize = "body" if self.area.width() > look.px(420) else "small"
         sides = (0, -1), (0, 1), (1, 1), (-1, 1), (1, -1), (-1, -1)
         if (best := sweep.best) and best.val_accuracy is not None:
             at = self.to_pixels(self._place(best), best.val_accuracy)
-            draw_dots(painter, at, 8 * zoom, None, look.pen(theme.ink, 1.8))
+            draw_dots(painter, at, 8 * mark_scale, None, look.pen(theme.ink, 1.8))
             for side in sides:
-                beside = QPointF(*at[0]) + QPointF(*side) * 7 * zoom
+                beside = QPointF(*at[0]) + QPointF(*side) * 7 * mark_scale
                 if self.label(
                     painter, beside, f"best {percent(best.val_accuracy)}", None, size, True, (side,)
                 ):
                     break
             if self.test is not None:
                 at = self.to_pixels(self._place(best), self.test)
-                draw_dots(painter, at, 4 * zoom, theme.violet, look.pen(theme.surface))
+                draw_dots(painter, at, 4 * mark_scale, theme.violet, look.pen(theme.surface))
         for trial in (trial for trial in self.trials if trial.diverged_at is not None):
             at_foot = QPointF(self.to_pixel(self._place(trial), 0).x(), self.area.bottom())
             draw_tick_or_cross(painter, look, at_foot - QPointF(0, look.px(8)), right=False)

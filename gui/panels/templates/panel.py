@@ -88,7 +88,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         self._means: Background[Pixels] = self.background()
         self._keyed = True
         self._is_matrix = False
-        self.grid.set_ground("surface")
+        self.grid.set_background("surface")
         self.grid.chosen.connect(self._choose)
         self.grid.scrolled.connect(lambda first: self.set_options(first=first))
 

@@ -16,7 +16,7 @@ from linearlens.engine.run import Run
 from linearlens.gui.chooser import DataChooser
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import THEMES, Look
-from linearlens.gui.theme.style import give_look
+from linearlens.gui.theme.style import apply_look
 from tests.engine.data import samples
 from tests.engine.data.test_downloads import ARCHIVE, Handler, serve  # noqa: F401
 from tests.engine.data.test_extra_formats import HEADER, ROWS, workbook
@@ -34,7 +34,7 @@ class Desk(QWidget):
     def __init__(self):
         super().__init__()
         self.session = Session(Run(dataset("blobs")), self)
-        give_look(self, Look())
+        apply_look(self, Look())
         self.chooser, self.chosen = DataChooser(self.session, self), []
         self.chooser.chosen.connect(self.chosen.append)
         self.details = self.chooser.details
@@ -248,7 +248,7 @@ def test_with_no_network_a_copy_is_offered_and_checked(desk, serve, tmp_path, mo
     ("size", "look"), [((990, 650), Look()), ((1237, 672), Look(THEMES["dark"], 1.25))]
 )
 def test_no_text_is_clipped(desk, size, look):
-    give_look(desk, look)
+    apply_look(desk, look)
     for name in ("fashion", "cifar10", "two-modes", "worked-svm", "worked-pixels"):
         desk.open(name)
         desk.chooser.resize(*size)

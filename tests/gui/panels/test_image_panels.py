@@ -6,7 +6,7 @@ import pytest
 from linearlens.engine.run import Run
 from linearlens.gui.panels import panel_class
 from linearlens.gui.theme.look import THEMES, Look
-from linearlens.gui.theme.style import give_look
+from linearlens.gui.theme.style import apply_look
 from tests.gui.audit import text_faults, texts
 from tests.gui.panels.datasets import noise
 from tests.gui.panels.gestures import choose
@@ -29,7 +29,7 @@ def test_text_is_whole_from_the_least_size_to_a_projector(stand, panel_id):
         ((495, 520), Look(THEMES["projector"], 1.39, presenting=True)),
         ((1890, 760), Look(THEMES["light"], 1.85, presenting=True)),
     ):
-        give_look(made, look)
+        apply_look(made, look)
         made.setFixedSize(*size)
         for options in VIEWS[panel_id]:
             choose(made, **options)

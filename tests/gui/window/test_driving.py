@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from linearlens.engine import FULL_BATCH, Run
-from linearlens.gui.widgets.keys import forms_of
+from linearlens.gui.widgets.keys import keys_with_alternatives
 from linearlens.gui.window.actions import ACTIONS
 from tests.gui.audit import texts
 from tests.gui.support import dataset, hit
@@ -188,7 +188,7 @@ def test_every_control_has_a_name_and_a_tip(window_on):
 
 def test_the_shortcut_sheet_lists_every_key_and_none_is_taken_twice(window_on):
     window = window_on("worked-svm")
-    keys = [key for action in ACTIONS.values() for key in forms_of(action.keys)]
+    keys = [key for action in ACTIONS.values() for key in keys_with_alternatives(action.keys)]
     assert len(keys) == len(set(keys))
     hit(window, "F1")
     sheet = (

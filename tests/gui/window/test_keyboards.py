@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from linearlens.gui.widgets.figure import Figure
-from linearlens.gui.widgets.keys import forms_of, own_key
+from linearlens.gui.widgets.keys import keys_with_alternatives, local_key_name
 from linearlens.gui.window.actions import ACTIONS
 from tests.gui.support import hit
 
@@ -28,14 +28,18 @@ def on_a_mac(monkeypatch):
 
 
 def test_every_action_has_a_key_that_all_can_type_and_a_mac_shows_it(on_a_mac):
-    shown = {action.id: forms_of(action.keys)[0] for action in ACTIONS.values() if action.keys}
+    shown = {
+        action.id: keys_with_alternatives(action.keys)[0]
+        for action in ACTIONS.values()
+        if action.keys
+    }
     hard = {id: key for id, key in shown.items() if not EASY.fullmatch(key)}
     assert not hard, "Add a stand-in to widgets/keys.py."
     assert not TAKEN_BY_MACOS & set(shown.values())
 
 
 def test_a_sentence_names_this_systems_key(qapp):
-    assert own_key("F1") == ("?" if sys.platform == "darwin" else "F1")
+    assert local_key_name("F1") == ("?" if sys.platform == "darwin" else "F1")
 
 
 def test_no_sentence_names_a_key_that_a_mac_lacks():
@@ -46,7 +50,7 @@ def test_no_sentence_names_a_key_that_a_mac_lacks():
             docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
             for node in set(nodes) - docstrings:
                 if isinstance(node, ast.Constant) and " " in str(node.value):
-                    assert not fixed.search(str(node.value)), f"{path.name}: use own_key."
+                    assert not fixed.search(str(node.value)), f"{path.name}: use local_key_name."
 
 
 def test_the_stand_ins_drive_the_window(window_on):
