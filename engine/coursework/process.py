@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, Self
 
 import psutil
 
+from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.coursework import student_runner
@@ -68,6 +69,7 @@ class StudentFile:
             raise LensError(f"There is no file {path}.")
         if path.suffix.lower() != ".py":
             raise LensError(f"{path.name} is not a .py file. In a notebook, call check_loss.")
+        protect_input(path)
         self.path = path.absolute()
         self.functions: list[StudentFunction] = []
         self.skipped: list[SkippedLine] = []

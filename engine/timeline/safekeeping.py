@@ -79,8 +79,10 @@ class Keeper:
         """Drop a timeline, unless it holds anything besides its data and its starting weights."""
         has_more_branches = len(history.branches) > len(history.heads)
         is_built_on = any(each.length or each.replaced or each.pinned for each in history.branches)
+        # A race hands its names on to the next timeline, but a lone branch does not.
+        is_named = bool(history.branch.name) and not history.branch.race
         has_experiments = any(each.data is history.data for each in self._timelines.experiments)
-        if not (has_more_branches or is_built_on or has_experiments):
+        if not (has_more_branches or is_built_on or is_named or has_experiments):
             self._timelines.histories.remove(history)
 
 

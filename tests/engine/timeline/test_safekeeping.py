@@ -164,6 +164,14 @@ def test_corrections_share_one_timeline(wait):
     assert sizes(run) == (1, 1, 0)
 
 
+def test_a_run_that_the_user_named_outlives_a_correction():
+    run = relabelled()
+    run.rename(1, "Mine")
+    run.change_data(relabel(run.data, "train", 1, str((run.data.train.y[1] + 1) % 3)))
+    run.switch_data(1)
+    assert run.moment().branch.name == "Mine"
+
+
 def test_undo_takes_the_weights_that_it_brings_back_off_the_list():
     run = trained()
     what_if.zero_weights(run)
