@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from linearlens.engine.analysis.templates import cifar_templates
 from linearlens.engine.timeline.moment import Moment
+from linearlens.gui.lessons.gallery import LessonGallery
 from linearlens.gui.lessons.model import Page
-from tests.gui.audit import texts
+from tests.gui.audit import text_faults, texts
 from tests.gui.by_hand import falls
 from tests.gui.support import open_window, walk
 
@@ -77,6 +78,15 @@ def scene(seen, number):
 def likeness(rows, others):
     """The correlation of each row with its partner."""
     return np.array([np.corrcoef(a, b)[0, 1] for a, b in zip(rows, others, strict=True)])
+
+
+def test_every_lessons_summary_fits_its_card(window_on):
+    window = window_on("worked-svm")
+    window.resize(1024, 768)
+    cards = LessonGallery(window).cards
+    for card in cards:
+        card.resize(card.sizeHint())
+    assert [fault for card in cards for fault in text_faults(card)] == []
 
 
 def test_pixels_small_changes_go_further_than_another_class():
