@@ -98,6 +98,18 @@ def test_each_word_is_found_where_it_is_painted():
     assert paragraph.span_at(place.topLeft(), place, CENTRE) is None
 
 
+def test_long_choices_wrap_within_the_window(window_on):
+    window = window_on("blobs")
+    window.resize(1024, 768)
+    window.player.open(str(LESSON))
+    window.session.settle()
+    bar = window.audience.caption_bar
+    long, _, short = bar.question.choices[:3]
+    assert long.height() > 1.4 * short.height()
+    assert short.geometry().right() <= bar.question.width()
+    assert text_faults(bar.question) == []
+
+
 def test_a_deck_holds_the_last_words_of_each_long_text(tmp_path):
     out = tmp_path / "deck.pdf"
     assert not main(["render", "--lesson", str(LESSON), "--deck", "--notes", "--out", str(out)])
