@@ -60,7 +60,7 @@ def encode_row(data: Dataset, row: Mapping[str, object]) -> list[float]:
         cell = "" if row[use.name] is None else str(row[use.name]).strip()
         if use.role == "feature":
             digits, unit = split_unit(cell)
-            if use.unit and unit not in ("", use.unit):
+            if use.unit and unit.casefold() not in ("", use.unit.casefold()):
                 raise LensError(f"{use.name!r} is in {use.unit}, but the row has {cell!r}.")
             number = to_number(digits if use.unit else cell, ".")
             features.append(number if np.isfinite(number) else float(use.fill or 0))

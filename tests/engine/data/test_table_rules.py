@@ -22,12 +22,16 @@ WITH_OTHER_ROWS = {
     "questions": [HEADER, ["How tall?", "How wide?", "Which?"], ["{1}", "{2}", "{3}"], *WORDS],
     "units": [HEADER, ["m", "cm", ""], *WORDS],
     "one numeric column of two": [HEADER, ["m", "", "kind"], *WORDS],
+    "a lone word": [HEADER, ["", "", "class"], *WORDS],
     "above numbered classes": [HEADER, ["m", "cm", "code"], *NUMBERS],
     "a heading halfway": [HEADER, *WORDS[:30], ["Height", "Width", "Tree"], *WORDS[30:]],
     "statistics": [HEADER, *WORDS, [5, 5, "Max"], [5, 5, "Mean"], [1, 1, "Std. dev."]],
     "set apart": [HEADER, *WORDS, [], [5, 5, "Mittelwert"], [1, 1, "Streuung"]],
     "on top": [HEADER, [5, 5, "Average"], *WORDS],
     "not set apart": [HEADER, *WORDS, [*MEANS, "Moyenne"]],
+    "a block not set apart": [HEADER, *WORDS, [*MEANS, "Moyenne"], [1, 1, "Variation"]],
+    "for each class": [HEADER, *WORDS, [5, 5, "Mean (ash)"], [6, 5, "Mean (oak)"]],
+    "one caption twice": [HEADER, *WORDS, [], [5, 5, "Average"], [6, 5, "Average"]],
     "no caption": [HEADER, *NUMBERS, [*MEANS, 0.5]],
     "caption among numbers": [HEADER, *NUMBERS, ["Total", 300, 30]],
     "subtotals": [HEADER, *WORDS[::2], [9, 9, "ash Total"], *WORDS[1::2], [9, 9, "oak Total"]],
@@ -47,6 +51,22 @@ def test_a_caption_among_names_marks_a_summary(load_table):
     rows = [[f"Tree {n}", *row] for n, row in enumerate(NUMBERS)]
     data = load_table(text([["name", *HEADER], *rows, ["Average", 5, 5, 0.5], ["SD", 1, 1, 0.5]]))
     assert (data.class_names, count(data)) == (["0", "1"], 60)
+
+
+def test_a_summary_may_share_a_value_with_the_examples(load_table):
+    rows = [[*row, "north"] for row in (*WORDS, [5, 5, "Average"])]
+    assert load_table(text([[*HEADER, "site"], *rows])).class_names == ["ash", "oak"]
+
+
+def test_a_cell_of_two_lines_does_not_set_its_row_apart(load_table):
+    assert count(load_table(text([HEADER, [5, 6, '"wych\nelm"'], *WORDS]))) == 61
+
+
+def test_a_second_header_may_name_the_answers_of_tick_boxes(load_table):
+    rows = [[a, "Cat" * (n % 3 == 0), "Dog" * (n % 5 == 0), c] for n, (a, _, c) in enumerate(WORDS)]
+    headers = [["Age", "Pets", "", "label"], ["Open answer", "Cat", "Dog", "Response"]]
+    data = load_table(text(headers + rows))
+    assert (data.class_names, count(data)) == (["ash", "oak"], 60)
 
 
 def test_a_survey_with_no_numbers_loses_its_further_headers(load_table):
@@ -80,6 +100,8 @@ def test_a_mark_or_a_blank_is_one_or_zero(load_table, marks, every):
 def test_a_column_of_ticks_can_be_the_label(load_table):
     data = load_table(table(key=KEY, label=np.where(Y, "x", "")))
     assert (data.class_names, count(data)) == (["x", "(blank)"], 60)
+    with pytest.raises(LensError, match="not clear.*: passed"):
+        load_table(table(key=KEY, passed=np.where(Y, "x", "")))
 
 
 def test_blank_is_a_category_of_its_own(load_table):
@@ -116,6 +138,12 @@ def test_numbers_with_one_unit_are_numbers(load_table, form, mark):
     assert encode_row(data, {"a": form.format(2.5), "b": 1}) == [2.5, 1]
     with pytest.raises(LensError, match="but the row has '3 ft'"):
         encode_row(data, {"a": "3 ft", "b": 1})
+
+
+def test_only_some_of_the_numbers_need_the_unit(load_table):
+    rows = [[f"{a}{['', ' kg', '', 'KG', ''][n % 5]}", b, c] for n, (a, b, c) in enumerate(WORDS)]
+    data = load_table(text([HEADER, *rows]))
+    assert pairs(data.train, data.val) == expected(X, Y)
 
 
 def test_numbers_with_mixed_units_are_left_out(load_table):

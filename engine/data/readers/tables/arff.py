@@ -24,6 +24,8 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|[{{}}]|%.*|[^\s,{{}}%]+")
 # Files written by hand often leave the quotes off a value that has spaces in it.
 _SPACED_TOKEN = re.compile(rf"{_QUOTED}|[{{}}]|%.*|[^\s,{{}}%](?:[^,{{}}%]*[^\s,{{}}%])?")
+# They also leave a cell empty where the specification asks for a question mark.
+_EMPTY_CELL = re.compile(r"^(?=,)|(?<=,)(?=\s*(,|$))")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|.)")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -80,7 +82,7 @@ def _attributes(lines: Iterator[tuple[int, str]], file: File) -> list[Attribute]
         if rest[1].casefold() == "relational":
             raise LensError(f"{file.name} has a table inside each row, in {name!r}. Flatten it.")
         values = []
-        if rest[1] == "{":
+        if rest[1] == "{" and rest[-1] == "}":
             listed = line[line.index(rest[0], len(keyword)) + len(rest[0]) :]
             values = _tokens(listed, _SPACED_TOKEN if "," in listed else _TOKEN)[1:-1]
         attributes.append(Attribute(name, rest[1].casefold(), list(map(_unquoted, values))))
@@ -100,6 +102,8 @@ def _rows(
         else:
             if len(tokens) > len(attributes):
                 tokens, weight = _without_weight(_tokens(line, _SPACED_TOKEN))
+            elif len(tokens) < len(attributes):
+                tokens, weight = _without_weight(_tokens(_EMPTY_CELL.sub("?", line)))
             cells = list(map(_unquoted, tokens)) if "'" in line or '"' in line else tokens
         if len(cells) != len(attributes):
             raise LensError(

@@ -57,7 +57,7 @@ def split_unit(cell: str) -> tuple[str, str]:
     match = _WITH_UNIT.fullmatch(cell)
     if not match or is_number(cell) or not is_number(match[1]):
         return cell, ""
-    unit = match[2].removesuffix(".").casefold()
+    unit = match[2].removesuffix(".")
     # "1 year" and "2 years" have the same unit, but "m" and "ms" do not.
     return match[1], unit.removesuffix("s") if len(unit) > 2 and unit.isalpha() else unit
 

@@ -83,11 +83,13 @@ class Column:
 
     @cached_property
     def units(self) -> set[str]:
-        """The units in its cells, if most of the first ones are a number with a unit."""
-        first = [cell for cell in self.first_cells(200) if cell.casefold() not in MISSING]
-        if 2 * sum(bool(split_unit(cell)[1]) for cell in first) <= len(first):
+        """The units in its cells, if several of the first ones are a number with a unit."""
+        first = {cell for cell in self.first_cells(200) if cell.casefold() not in MISSING}
+        # One such value among plain numbers, as `5more` is, shows no unit.
+        if sum(bool(split_unit(cell)[1]) for cell in first) <= min(2, len(first) / 2):
             return set()
-        return {split_unit(cell)[1] for cell in set(self.cells())} - {""}
+        found = sorted({split_unit(cell)[1] for cell in set(self.cells())} - {""})
+        return set({unit.casefold(): unit for unit in found}.values())
 
     @property
     def unit(self) -> str:

@@ -207,5 +207,7 @@ def _candidates(found: list[Column], columns: list[Column], usual: Column | None
     return [
         column.name
         for column in likeliest_first(columns, usual)
-        if column in found or (not is_pixel_name(column.title) and could_be_label(column))
+        if column in found
+        or column.is_tick
+        or (not is_pixel_name(column.title) and could_be_label(column))
     ]

@@ -5,6 +5,7 @@ The long form is three rows: names, types and flags. The short form is one row o
 """
 
 import re
+from itertools import zip_longest
 
 from linearlens.engine.data.readers.tables.cells import is_number
 from linearlens.engine.data.readers.tables.columns import Column, Use
@@ -19,36 +20,68 @@ _TYPES = {
 }
 # Where a column has several flags, the earliest here wins.
 _FLAGS = {"i": "ignore", "m": "meta", "w": "weight", "c": "class"}
-_SHORT_NAME = re.compile(r"([cimw]?[CDST]|[CDST]?[cimw])#(\S.*)")
+_MOST_TITLE_ROWS = 10
+_SHORT_NAME = re.compile(r"([cimw]?[CDST]|[CDST]?[cimw])#([^\s\d].*)")
 
 
 def find_header(sample: list[Row]) -> Header | None:
-    """The header, if the first rows are in either of Orange's forms."""
-    line, titles = sample[0]
-    short = [_SHORT_NAME.fullmatch(title.strip()) for title in titles]
-    if any(short):
-        prefixes = [match[1] if match else "" for match in short]
-        return Header(
-            line,
-            [match[2] if match else title for match, title in zip(short, titles, strict=True)],
-            1,
-            types=[re.sub("[a-z]", "", prefix).lower() for prefix in prefixes],
-            flags=[re.sub("[A-Z]", "", prefix) for prefix in prefixes],
-        )
+    """The header, if the table starts with either of Orange's forms, perhaps below a title."""
+    for index, (_, titles) in enumerate(sample[:_MOST_TITLE_ROWS]):
+        if len(titles) < len(sample[-1][1]) or not all(map(str.strip, titles[:2])):
+            continue
+        return _short_header(sample, index) or _long_header(sample, index)
+    return None
+
+
+def _short_header(sample: list[Row], index: int) -> Header | None:
+    line, titles = sample[index]
+    matches = [_SHORT_NAME.fullmatch(title.strip()) for title in titles]
+    if not any(matches):
+        return None
+    prefixes = [match[1] if match else "" for match in matches]
+    return Header(
+        line,
+        [match[2] if match else title for match, title in zip(matches, titles, strict=True)],
+        index + 1,
+        types=[re.sub("[a-z]", "", prefix).lower() for prefix in prefixes],
+        flags=[re.sub("[A-Z]", "", prefix) for prefix in prefixes],
+    )
+
+
+def _long_header(sample: list[Row], index: int) -> Header | None:
+    line, titles = sample[index]
     # Blank rows are not in the sample, and either of these two may be blank.
-    below = {number - line: cells for number, cells in sample[1:3] if number <= line + 2}
+    below = {n - line: cells for n, cells in sample[index + 1 : index + 3] if n <= line + 2}
     types = [cell.strip() for cell in below.get(1, [])]
     flags = [cell.strip() for cell in below.get(2, [])]
-    flag_words = [word for cell in flags for word in _words(cell) if "=" not in word]
+    is_marked = any("class" in _words(cell) for cell in flags)
+    strangers = [
+        column
+        for column, (kind, cell) in enumerate(zip_longest(types, flags, fillvalue=""))
+        if not (_is_type(kind) and all(map(_is_flag, _words(cell))))
+    ]
+    end = index + 1 + len(below)
     is_orange = (
-        all(not kind or kind in _TYPES or len(_words(kind)) > 1 for kind in types)
-        and all(word in _FLAGS or word in _FLAGS.values() for word in flag_words)
-        and (bool(flag_words) or any(kind in _TYPES for kind in types))
+        # Where the class is marked, one column may have been added by hand.
+        len(strangers) <= is_marked
+        and any(
+            cell in _TYPES or cell in _FLAGS or cell in _FLAGS.values() for cell in types + flags
+        )
         and not any(map(is_number, titles))
         # A row of one-letter categories would be followed by more of its kind.
-        and not any(cells in below.values() for _, cells in sample[3:])
+        and not any(cells in below.values() for _, cells in sample[end:])
     )
-    return Header(line, titles, 1 + len(below), types=types, flags=flags) if is_orange else None
+    types = ["" if column in strangers else kind for column, kind in enumerate(types)]
+    return Header(line, titles, end, types=types, flags=flags) if is_orange else None
+
+
+def _is_type(cell: str) -> bool:
+    """A type may be left blank, and a list of values stands for a discrete one."""
+    return not cell or cell in _TYPES or len(_words(cell)) > 1
+
+
+def _is_flag(word: str) -> bool:
+    return word in _FLAGS or word in _FLAGS.values() or "=" in word
 
 
 def declare_columns(columns: list[Column], header: Header) -> None:

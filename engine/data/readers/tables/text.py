@@ -71,10 +71,11 @@ def first_text(file: File) -> str:
 
 
 def _guess_encoding(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    found = match.encoding if match else None
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_GUESSED_ENCODINGS
+    )["encoding"]
     if found is None:
         raise LensError(
             f"{name} is not a table of text, or any other known kind of data. "
