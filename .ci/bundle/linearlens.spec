@@ -17,9 +17,11 @@ readers = {
 }
 modules = [readers[name] for name in readers.keys() & contents.packages().keys()]
 modules += collect_submodules("linearlens.engine") + collect_submodules("linearlens.gui")
+# chardet is compiled, which hides its imports.
+modules += collect_submodules("chardet")
 modules += ["ziamath.fonts", "ziafont.fonts"]
 data = copy_metadata("linearlens")
-for package in ("linearlens.resources", "ziamath", "ziafont", "latex2mathml"):
+for package in ("linearlens.resources", "ziamath", "ziafont", "latex2mathml", "chardet"):
     data += collect_data_files(package)
 
 found = Analysis(

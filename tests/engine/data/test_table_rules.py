@@ -100,7 +100,7 @@ def test_a_mark_or_a_blank_is_one_or_zero(load_table, marks, every):
 def test_a_column_of_ticks_can_be_the_label(load_table):
     data = load_table(table(key=KEY, label=np.where(Y, "x", "")))
     assert (data.class_names, count(data)) == (["x", "(blank)"], 60)
-    with pytest.raises(LensError, match="not clear.*: passed"):
+    with pytest.raises(LensError, match=r"not clear.*: passed"):
         load_table(table(key=KEY, passed=np.where(Y, "x", "")))
 
 
