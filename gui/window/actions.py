@@ -88,7 +88,7 @@ def _toggle_veil(window: Window, blank: bool = False, spotlight: bool = False) -
 # fmt: off
 MENUS: dict[str, list[Action | Submenu | None]] = {
     "&File": [
-        Action("open", "Open…", ("Ctrl+O",), "Open a saved run.",
+        Action("open", "Open…", ("Ctrl+O",), "Open a saved run, or a file of data.",
                lambda w: w.files.open(), "controls"),
         Submenu("Open recent", "recent"),
         Submenu("Unsaved work", "unsaved"),

@@ -188,3 +188,14 @@ def test_augmented_versions_of_a_picture_stay_in_one_split(tmp_path, folders):
     )
     assert min(map(len, (train, val, test))) > 0
     assert len(train) + len(val) + len(test) == len(train | val | test) == 40
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM"])
+def test_a_folder_of_each_picture_format_opens(tmp_path, kind):
+    shades = {"dark": 40, "light": 200}
+    files = {
+        f"{name}/a.{kind.lower()}": picture(np.full((8, 8, 3), shade, np.uint8), kind)
+        for name, shade in shades.items()
+    }
+    data = load_dataset(write(tmp_path, files))
+    np.testing.assert_allclose(data.train.x.mean(axis=(1, 2, 3)), [40, 200], atol=2)
