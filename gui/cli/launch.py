@@ -184,8 +184,7 @@ def _draw(window: MainWindow, arguments: Namespace, width: int, height: int, kin
     from linearlens.gui.export.animation import USUAL_FRAMES, film, frame_steps, gif_bytes
     from linearlens.gui.export.figures import strip_card
     from linearlens.gui.export.pictures import picture_bytes
-    from linearlens.gui.lessons.library import lecture_of
-    from linearlens.gui.window.deck import print_deck, whole_lecture
+    from linearlens.gui.window.deck import print_deck
 
     session = window.session
     problems = []
@@ -210,12 +209,10 @@ def _draw(window: MainWindow, arguments: Namespace, width: int, height: int, kin
     if problems:
         raise LensError(problems[0])
     if arguments.deck and (opened := window.player.opened):
-        is_opening = opened.path.stem in lecture_of(opened.path)[:1]
-        lessons = whole_lecture(opened.path) if is_opening else [opened]
         if not arguments.ink:
-            lessons = [each._replace(ink={}) for each in lessons]
+            opened = opened._replace(ink={})
         with shown_progress("Drawing") as progress:
-            return print_deck(window, lessons, arguments.notes, progress)
+            return print_deck(window, opened, arguments.notes, progress)
     if kind == "gif":
         return gif_bytes(
             film(session, widget, frame_steps(0, session.moment.iteration, USUAL_FRAMES))

@@ -63,6 +63,7 @@ class Contents(NamedTuple):
 
     def check(self) -> int:
         """Raise a `LensError` if it could not be saved. Returns about how many bytes it takes."""
+        self.lesson.check_length()
         text = self._text()
         sizes = [len(self.store.content(name)) for name in self._members()]
         _check_size(len(text), sizes)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset, LoadOptions, load_dataset
 from linearlens.engine.run import Run
+from linearlens.gui.lessons.assets import Asset
 from linearlens.gui.panels.shared.slide_pictures import load_picture
 
 
@@ -25,24 +26,42 @@ class LessonFiles(Protocol):
 
 
 class Folder:
-    """The files beside a lesson that is written in TOML."""
+    """The files beside a lesson that is written in TOML, and those of lessons that it includes."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         # Data that a scene still holds need not be decoded again to be saved.
         self._loaded: WeakValueDictionary[tuple[str, LoadOptions], Dataset] = WeakValueDictionary()
+        self._borrowed: dict[str, tuple[LessonFiles, Asset]] = {}
+
+    def borrow(self, source: LessonFiles, asset: Asset) -> str:
+        """Returns a name for another lesson's asset, which is read only when it is needed."""
+        names = (name for name, origin in self._borrowed.items() if origin == (source, asset))
+        name = next(names, f"<included {len(self._borrowed) + 1}>")
+        self._borrowed[name] = source, asset
+        return name
+
+    def origin(self, asset: Asset) -> tuple[LessonFiles, Asset]:
+        """Where an asset is really kept, and what it is called there."""
+        return self._borrowed.get(asset.name, (self, asset))
 
     def has(self, name: str) -> bool:
         try:
-            return (self.path / name).exists()
+            return name in self._borrowed or (self.path / name).exists()
         except OSError:
             # The name is too long for the system.
             return False
 
     def picture(self, name: str) -> QImage:
+        if name in self._borrowed:
+            source, asset = self._borrowed[name]
+            return source.picture(asset.name)
         return load_picture(name, self.path)
 
     def dataset(self, name: str, options: LoadOptions, progress: Progress) -> Dataset:
+        if name in self._borrowed:
+            source, asset = self._borrowed[name]
+            return source.dataset(asset.name, asset.options or options, progress)
         data = self._loaded.get((name, options))
         if data is None:
             data = load_dataset(str(self.path / name), **dict(options), progress=progress)
@@ -50,4 +69,7 @@ class Folder:
         return data
 
     def run(self, name: str, progress: Progress) -> Run:
+        if name in self._borrowed:
+            source, asset = self._borrowed[name]
+            return source.run(asset.name, progress)
         return Run.open(self.path / name, progress)

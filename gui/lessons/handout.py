@@ -52,7 +52,8 @@ class Handout(NamedTuple):
 def make_handout(opened: Opened, progress: Progress = silent) -> Handout:
     """The handout has the ink of `opened`. Nothing is written yet."""
     source = opened.lesson
-    scenes = [_shown_part(scene) for scene in source.scene]
+    skipped = len(source.scene) - len(source.played)
+    scenes = [_shown_part(scene) for scene in source.scene if not scene.skip]
     lesson = Lesson(title=source.title, summary=source.summary, scene=scenes)
     copier = _Copier(opened, keeps_names="{data}" in lesson.model_dump_json())
     lesson = with_assets(lesson, copier.add, progress)
@@ -67,6 +68,7 @@ def make_handout(opened: Opened, progress: Progress = silent) -> Handout:
     notes = sum(bool(page.notes) for scene in source.scene for page in scene.pages)
     left_out = [
         *([f"Your notes, on {_count(notes, 'page')}"] if notes else []),
+        *([_count(skipped, "skipped scene")] if skipped else []),
         *copier.left_out(),
         "The original files, with their names and tags",
         "Unfinished typing, and words or pictures that no scene reveals",

@@ -14,24 +14,38 @@ FOLDER = resources.FOLDER / "lessons"
 
 
 def lectures() -> dict[str, list[str]]:
-    """The IDs of the built-in lessons, under each lecture's title."""
-    return {each["title"]: each["lessons"] for each in _built_in("index")["lecture"]}
+    """The IDs of the built-in lessons, under each lecture's title. A recap is not listed."""
+    return {
+        title: [key for key in included if key != f"{lecture}-recap"]
+        for title, (lecture, *included) in sequences().items()
+    }
 
 
+@cache
 def sequences() -> dict[str, list[str]]:
-    """As `lectures`, with each one's opening before its lessons and its recap after them."""
-    listed = _built_in("index")["lecture"]
-    return {each["title"]: [each["opening"], *each["lessons"], each["recap"]] for each in listed}
+    """Under each lecture's title, its own ID and then those of all that it includes."""
+    return {
+        title: [key, *(each["include"] for each in _built_in(key)["scene"] if "include" in each)]
+        for key, title in _built_in("index").items()
+    }
+
+
+def built_in_ids() -> list[str]:
+    return [key for keys in sequences().values() for key in keys]
 
 
 @cache
 def outlines() -> dict[str, tuple[str, str, list[str]]]:
-    """Each built-in lesson's title, summary and scenes' titles, without the work of checking it."""
-    files = {key: _built_in(key) for keys in sequences().values() for key in keys}
-    return {
-        key: (file["title"], file.get("summary", ""), [scene["title"] for scene in file["scene"]])
-        for key, file in files.items()
-    }
+    """Each built-in lesson's title, summary and own scenes' titles, without checking it.
+
+    A lecture's own scenes come before those that it includes, so their numbers hold.
+    """
+    found = {}
+    for key in built_in_ids():
+        file = _built_in(key)
+        titles = [scene["title"] for scene in file["scene"] if "include" not in scene]
+        found[key] = file["title"], file.get("summary", ""), titles
+    return found
 
 
 def headings() -> dict[str, tuple[str, str]]:
@@ -41,7 +55,7 @@ def headings() -> dict[str, tuple[str, str]]:
 
 def path_of(source: str) -> Path:
     """The file for a built-in lesson's ID, or for a path."""
-    built_in = [key for keys in sequences().values() for key in keys]
+    built_in = built_in_ids()
     if source in built_in:
         return FOLDER / f"{source}.toml"
     if not Path(source).expanduser().is_file():
@@ -49,17 +63,10 @@ def path_of(source: str) -> Path:
     return Path(source).expanduser()
 
 
-def lecture_of(path: Path) -> list[str]:
-    """The sequence that a built-in lesson is part of. Empty for any other lesson."""
+def lecture_of(path: Path) -> Path:
+    """The file of the lecture that a built-in lesson is in. Any other lesson stands alone."""
     lists = sequences().values() if path.parent == FOLDER else []
-    return next((keys for keys in lists if path.stem in keys), [])
-
-
-def neighbour_of(path: Path, direction: int) -> str | None:
-    """The lesson after or before a built-in one, in its lecture."""
-    keys = lecture_of(path)
-    place = keys.index(path.stem) + direction if keys else -1
-    return keys[place] if 0 <= place < len(keys) else None
+    return next((path_of(keys[0]) for keys in lists if path.stem in keys), path)
 
 
 def place_of(term: Term) -> tuple[int, int]:

@@ -12,7 +12,8 @@ from pydantic import (
     model_validator,
 )
 
-from linearlens.engine.data import LoadOptions
+from linearlens.engine.common.errors import LensError
+from linearlens.engine.data import LoadOptions, limits
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
 from linearlens.engine.timeline.branch import checked_name
 from linearlens.engine.timeline.history import MOST_PINS, MOST_RACERS
@@ -26,6 +27,7 @@ MOST_EPOCHS = 10_000
 MOST_CHARACTERS = 2000
 MOST_CHOICES = 4
 MOST_REVEALS = 1000
+MOST_SCENES = 5000
 
 # A lesson's ink, by `Scene.ink_key`.
 LessonInk: TypeAlias = dict[str, Strokes]
@@ -131,6 +133,10 @@ class Scene(Page):
     title: Text
     # It stays with the scene through every edit and move. Reading gives one to a scene with none.
     id: str = Field(default="", pattern=r"^[\w-]{0,64}$")
+    # The title of the lesson or the name of the PDF that it was included from.
+    section: Text = ""
+    # It stays in the lesson and its editor, but is not played, printed or handed out.
+    skip: bool = False
     data: str = "fashion"
     load: LoadOptions = LoadOptions()
     status: bool | None = None
@@ -185,9 +191,34 @@ class Scene(Page):
 
 
 class Lesson(_Part):
+    """One sequence of scenes. Reading has already put in those that a file includes."""
+
     title: Text
     summary: Text = ""
     scene: list[Scene] = Field(min_length=1)
+
+    @property
+    def played(self) -> list[int]:
+        """The numbers of the scenes that are not skipped."""
+        return [number for number, scene in enumerate(self.scene) if not scene.skip]
+
+    def page_beside(self, number: int, page: int, direction: int) -> tuple[int, int] | None:
+        """The scene and page that are played after these, or before them if `direction` is -1."""
+        if 0 <= page + direction <= len(self.scene[number].reveal):
+            return number, page + direction
+        ahead = [other for other in self.played if (other - number) * direction > 0]
+        if not ahead:
+            return None
+        return (ahead[0], 0) if direction > 0 else (ahead[-1], len(self.scene[ahead[-1]].reveal))
+
+    def number_of(self, scene: Scene) -> int:
+        """Where a scene is, as told by its ID."""
+        return [each.id for each in self.scene].index(scene.id)
+
+    def check_length(self) -> None:
+        limits.check(len(self.scene), MOST_SCENES, "scenes in a lesson")
+        if not self.played:
+            raise LensError("A lesson needs a scene that is not skipped.")
 
 
 def ink_of(lesson: Lesson, ink: LessonInk) -> LessonInk:

@@ -12,9 +12,8 @@ from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.lessons.files import Folder
-from linearlens.gui.lessons.library import neighbour_of
 from linearlens.gui.lessons.model import Lesson, Page, Scene
-from linearlens.gui.lessons.reading import Opened, open_lesson
+from linearlens.gui.lessons.reading import Opened, open_lesson, whole_lecture
 from linearlens.gui.lessons.staging import SceneBuilder, ScriptedWork, begin_page
 from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.session.session import Session
@@ -79,7 +78,12 @@ class Player(QObject):
     @property
     def place(self) -> str:
         lesson = self.lesson
-        return f"{lesson.title} · {self.scene_number + 1} of {len(lesson.scene)}" if lesson else ""
+        if lesson is None:
+            return ""
+        played = lesson.played
+        if self.scene_number not in played:
+            return f"{lesson.title} · skipped"
+        return f"{lesson.title} · {played.index(self.scene_number) + 1} of {len(played)}"
 
     @property
     def question(self) -> Page | None:
@@ -101,15 +105,18 @@ class Player(QObject):
 
     @property
     def at_end(self) -> bool:
-        scenes = self.lesson.scene if self.lesson else []
-        return not scenes or (self.scene_number, self.page_number) == (
-            len(scenes) - 1,
-            len(scenes[-1].reveal),
-        )
+        return self.place_beside(1) is None
+
+    def place_beside(self, direction: int) -> tuple[int, int] | None:
+        """The scene and page that come next in this lesson, or before if `direction` is -1."""
+        if self.lesson is None:
+            return None
+        return self.lesson.page_beside(self.scene_number, self.page_number, direction)
 
     def open(self, source: str, scene: int = 0, page: int = 0) -> None:
         """A built-in lesson's ID or a file's path. The user's own run is set aside, whole."""
-        self.play(open_lesson(source), scene, page)
+        opened = open_lesson(source)
+        self.play(opened, scene if scene or page else opened.lesson.played[0], page)
 
     def play(self, opened: Opened, scene: int = 0, page: int = 0, animate: bool = True) -> None:
         lesson = opened.lesson
@@ -131,28 +138,30 @@ class Player(QObject):
             self.changed.emit()
 
     def turn(self, direction: int) -> bool:
-        """As `next` or `previous`, but on into the lecture's next lesson, or back into the last.
+        """As `next` or `previous`, but past either end of a built-in lesson into its lecture.
 
         While a page's training is played, going on only skips to its end. False at the very end.
         """
-        at_edge = self.at_end if direction > 0 else not (self.scene_number or self.page_number)
         target = self._playing_to
         self._playing_to = None
         left = 0 if target is None else target - self._session.moment.iteration
         if direction > 0 and self._session.playing and left > 0:
             self._session.pause_and_do(self._finish_training, "Training")
-        elif not at_edge:
+        elif self.place_beside(direction):
             self.next() if direction > 0 else self.previous()
-        elif beside := neighbour_of(self.path, direction):
-            opened = open_lesson(beside)
-            scenes = opened.lesson.scene
-            if direction > 0:
-                self.play(opened)
-            else:
-                self.play(opened, len(scenes) - 1, len(scenes[-1].reveal), animate=False)
         else:
-            return direction < 0
+            return self._turn_in_lecture(direction) or direction < 0
         return True
+
+    def _turn_in_lecture(self, direction: int) -> bool:
+        if self.opened is None or self.scene is None:
+            return False
+        whole = whole_lecture(self.opened)
+        number = whole.lesson.number_of(self.scene)
+        place = whole.lesson.page_beside(number, self.page_number, direction)
+        if place:
+            self.play(whole, *place, animate=direction > 0)
+        return place is not None
 
     def answer(self, choice: int) -> None:
         """Pick one of the choices on show, and go on to the reveal if that is still to come."""
@@ -165,10 +174,11 @@ class Player(QObject):
 
     def next(self) -> None:
         scene = self.scene
-        if scene is None or self.at_end:
+        place = self.place_beside(1)
+        if scene is None or place is None:
             return
         if self.page_number == len(scene.reveal):
-            self.go_to(self.scene_number + 1, 0)
+            self.go_to(*place)
             return
         if scene.reveal[self.page_number].run:
             prediction = self.prediction
@@ -184,11 +194,8 @@ class Player(QObject):
         self._reveal(scene, self.page_number)
 
     def previous(self) -> None:
-        if self.lesson and self.scene_number and not self.page_number:
-            number = self.scene_number - 1
-            self.go_to(number, len(self.lesson.scene[number].reveal), animate=False)
-        elif self.page_number:
-            self.go_to(self.scene_number, self.page_number - 1, animate=False)
+        if place := self.place_beside(-1):
+            self.go_to(*place, animate=False)
 
     def restart_scene(self) -> None:
         self.go_to(self.scene_number, 0)

@@ -8,33 +8,36 @@ import tomllib
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from linearlens.engine.common.atomic import Stamp, protect_input, stamp_of
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.progress import Progress, in_stages, silent
-from linearlens.engine.data import BUILTINS
+from linearlens.engine.data import BUILTINS, limits
 from linearlens.gui.lessons.archive import SUFFIX, Contents, check_inside, open_archive
 from linearlens.gui.lessons.assets import Asset, assets_of, content_of, replace_assets
 from linearlens.gui.lessons.files import Folder, LessonFiles
-from linearlens.gui.lessons.library import FOLDER, path_of
-from linearlens.gui.lessons.model import Lesson, LessonInk, Scene, ink_of
+from linearlens.gui.lessons.including import Include, as_section, borrowed
+from linearlens.gui.lessons.library import FOLDER, lecture_of, path_of
+from linearlens.gui.lessons.model import MOST_SCENES, Lesson, LessonInk, Scene, ink_of
 from linearlens.gui.lessons.store import Store
 from linearlens.gui.panels import panel_class
 from linearlens.gui.panels.shared.live_text import check_text
 from linearlens.gui.panels.shared.slide import Slide
 
 FieldPath = Sequence[str | int]
-
+Model = TypeVar("Model", bound=BaseModel)
 
 MOST_TOML_BYTES = 1_000_000
 # Whatever a lesson's fields allow, no number in it is larger and no list lies deeper.
 LARGEST_NUMBER = 2**53
 DEEPEST = 40
+DEEPEST_INCLUDE = 20
 
 
 class Opened(NamedTuple):
@@ -56,12 +59,97 @@ class Mistake(LensError):
 
 def open_lesson(source: str) -> Opened:
     """From a built-in lesson's ID, or the path of a file of either kind."""
-    path = path_of(source)
-    if path.suffix.lower() != SUFFIX and not zipfile.is_zipfile(path):
-        lesson = read_lesson(path)
-        for asset in assets_of(lesson):
-            protect_input(path.parent / asset.name)
-        return Opened(lesson, path, Folder(path.parent))
+    return _Reader().open(path_of(source))
+
+
+def whole_lecture(opened: Opened) -> Opened:
+    """The lecture that a built-in lesson is in. Any other lesson is whole as it is."""
+    path = lecture_of(opened.path)
+    return opened if path == opened.path else _open_built_in(path)
+
+
+@cache
+def _open_built_in(path: Path) -> Opened:
+    """Setting every formula of a lecture would be slow, so only the tests check these."""
+    return _Reader().read_toml(path, checks=False)
+
+
+class _Reader:
+    """Opens one lesson, and all that it includes. Each file is read once."""
+
+    def __init__(self) -> None:
+        self._opened: dict[Path, Opened] = {}
+        # The files that are being read, each of which includes the next.
+        self._chain: list[Path] = []
+
+    def open(self, path: Path) -> Opened:
+        if path.parent == FOLDER:
+            return _open_built_in(path)
+        real = path.resolve()
+        if real in self._chain:
+            names = [each.name for each in (*self._chain[self._chain.index(real) :], real)]
+            raise LensError(f"a lesson cannot include itself: {' includes '.join(names)}")
+        limits.check(len(self._chain), DEEPEST_INCLUDE, "levels of lessons within lessons")
+        if real not in self._opened:
+            self._chain.append(real)
+            is_zipped = path.suffix.lower() == SUFFIX or zipfile.is_zipfile(path)
+            self._opened[real] = _read_archive(path) if is_zipped else self.read_toml(path)
+            self._chain.pop()
+        return self._opened[real]
+
+    def read_toml(self, path: Path, checks: bool = True) -> Opened:
+        text, content = _parsed(path)
+        folder = Folder(path.parent)
+        try:
+            lesson, includes = _own_scenes(content)
+            if checks:
+                check_lesson(lesson, folder)
+            for asset in assets_of(lesson):
+                protect_input(path.parent / asset.name)
+            scenes: list[Scene] = []
+            for number, scene in enumerate(lesson.scene):
+                include = includes.get(number)
+                scenes += self._included(include, number, folder) if include else [scene]
+                with _blamed_on("scene", number):
+                    limits.check(len(scenes), MOST_SCENES, "scenes in a lesson")
+            lesson = with_ids(lesson.model_copy(update={"scene": scenes}))
+            with _blamed_on("scene", 0, "skip"):
+                lesson.check_length()
+        except Mistake as mistake:
+            where = f"line {_line_of(text, mistake.place)} ({_words(mistake.place)})"
+            raise LensError(f"{path.name}, {where}: {mistake.problem}") from mistake
+        return Opened(lesson, path, folder)
+
+    def _included(self, include: Include, number: int, folder: Folder) -> list[Scene]:
+        with _blamed_on("scene", number, "include"):
+            path = include.path_in(folder.path)
+            protect_input(path)
+            source = self.open(path)
+        with _blamed_on("scene", number, "only"):
+            scenes = include.chosen_from(as_section(source.lesson), "scene")
+        return [borrowed(scene, source.files, folder) for scene in scenes]
+
+
+@contextmanager
+def _blamed_on(*place: str | int) -> Iterator[None]:
+    try:
+        yield
+    except (LensError, OSError) as error:
+        raise Mistake(place, describe(error)) from error
+
+
+def _own_scenes(content: dict[str, Any]) -> tuple[Lesson, dict[int, Include]]:
+    """A blank scene stands in for each include, so that a mistake is numbered as in the file."""
+    includes = {}
+    entries = content.get("scene")
+    for number, entry in enumerate(entries if isinstance(entries, list) else []):
+        if isinstance(entry, dict) and "include" in entry:
+            includes[number] = _parse(Include, entry, ("scene", number))
+            content["scene"][number] = {"title": "", "panels": ["title"]}
+    return validated(content), includes
+
+
+def _read_archive(path: Path) -> Opened:
     stamp = stamp_of(path)
     with open_archive(path) as archive:
         is_raw = archive.version == 1
@@ -134,27 +222,24 @@ def _from_version_1(path: Path, lesson: Lesson, store: Store) -> Lesson:
 
 
 def read_lesson(path: Path) -> Lesson:
-    """One that is written in TOML."""
-    text, content = _parsed(path)
-    try:
-        lesson = validated(content)
-        check_lesson(lesson, Folder(path.parent))
-    except Mistake as mistake:
-        where = f"line {_line_of(text, mistake.place)} ({_words(mistake.place)})"
-        raise LensError(f"{path.name}, {where}: {mistake.problem}") from mistake
-    return lesson
+    """One that is written in TOML. It is checked, even if it is built in."""
+    return _Reader().read_toml(path).lesson
 
 
 def validated(content: Any) -> Lesson:
-    _check_numbers(content, ())
+    return with_ids(_parse(Lesson, content, ()))
+
+
+def _parse(model: type[Model], content: Any, place: FieldPath) -> Model:
+    _check_numbers(content, place)
     try:
-        return _with_ids(Lesson.model_validate(content))
+        return model.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         problem = {"extra_forbidden": "there is no such field", "missing": "it is missing"}.get(
             first["type"], first["msg"].removeprefix("Value error, ")
         )
-        raise Mistake(first["loc"], problem) from error
+        raise Mistake((*place, *first["loc"]), problem) from error
 
 
 def _check_numbers(content: Any, place: FieldPath) -> None:
@@ -169,7 +254,7 @@ def _check_numbers(content: Any, place: FieldPath) -> None:
         raise Mistake(place, "the number must be finite")
 
 
-def _with_ids(lesson: Lesson) -> Lesson:
+def with_ids(lesson: Lesson) -> Lesson:
     """An ID is made from the titles, so that ink stays on its scene when a TOML file is edited."""
     taken = {""}
     counts: Counter[str] = Counter()

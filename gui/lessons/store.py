@@ -116,6 +116,8 @@ class Store:
 
     def add_from(self, source: LessonFiles, asset: Asset, progress: Progress = silent) -> str:
         """Take another lesson's asset as decoded pixels and arrays, and never as a raw file."""
+        if isinstance(source, Folder) and source.origin(asset)[0] is not source:
+            return self.add_from(*source.origin(asset), progress)
         if source is self:
             return asset.name
         if asset.kind == "picture":

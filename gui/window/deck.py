@@ -1,8 +1,7 @@
 """A lesson or a whole lecture as a PDF deck, with a page for each scene and reveal."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QSize, Qt
@@ -15,9 +14,8 @@ from linearlens.gui.export.deck import DeckPage, deck_pdf
 from linearlens.gui.export.exports import Exports
 from linearlens.gui.lessons.caption_bar import notes_on
 from linearlens.gui.lessons.editor.author import Author
-from linearlens.gui.lessons.library import lecture_of
 from linearlens.gui.lessons.player import Player
-from linearlens.gui.lessons.reading import Opened, open_lesson
+from linearlens.gui.lessons.reading import Opened, whole_lecture
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import Dropdown
 from linearlens.gui.widgets.dialogs import ask_numbers
@@ -41,38 +39,30 @@ class DeckWindow(Protocol):
     def close(self) -> bool: ...
 
 
-def whole_lecture(path: Path) -> list[Opened]:
-    """Each part of the lecture that a built-in lesson is in. Empty for any other lesson."""
-    return [open_lesson(key) for key in lecture_of(path)]
-
-
 def print_deck(
-    window: DeckWindow, lessons: Sequence[Opened], notes: bool, progress: Progress = silent
+    window: DeckWindow, opened: Opened, notes: bool, progress: Progress = silent
 ) -> bytes:
-    """The window is shown at the page's size, and is presenting. Each lesson's ink is drawn."""
+    """The window is shown at the page's size, and is presenting. The lesson's ink is drawn."""
     session = window.session
     player = window.player
     problems = []
     session.noticed.connect(lambda told: problems.append(told.text) if told.is_problem else None)
     player.animates = False
-    count = sum(len(scene.pages) for each in lessons for scene in each.lesson.scene)
+    lesson = opened.lesson
+    places = [(n, page) for n in lesson.played for page in range(len(lesson.scene[n].pages))]
 
     def pages() -> Iterator[DeckPage]:
-        done = 0
-        for opened in lessons:
-            player.play(opened)
-            for scene in opened.lesson.scene:
-                for page in range(len(scene.pages)):
-                    session.settle(timeout=None)
-                    if player.lesson is None:
-                        raise LensError(problems[-1])
-                    window.audience.notices.dismiss()
-                    yield DeckPage(player.place, notes_on(scene, page) if notes else None)
-                    done += 1
-                    progress(done / count)
-                    player.next()
+        player.play(opened, *places[0])
+        for done, (number, page) in enumerate(places, 1):
+            session.settle(timeout=None)
+            if player.lesson is None:
+                raise LensError(problems[-1])
+            window.audience.notices.dismiss()
+            yield DeckPage(player.place, notes_on(lesson.scene[number], page) if notes else None)
+            progress(done / len(places))
+            player.next()
 
-    content = deck_pdf(window.audience, lessons[0].lesson.title, pages())
+    content = deck_pdf(window.audience, lesson.title, pages())
     if problems:
         raise LensError(problems[0])
     return content
@@ -102,11 +92,9 @@ class Decks:
         opened = self._player.opened
         if opened is None:
             return
-        spans = {"lesson": "This lesson"}
-        if keys := lecture_of(opened.path):
-            spans["lecture"] = "The whole lecture"
-        span = Dropdown("Pages", "A page for each scene and reveal.", spans)
-        span.show_value("lecture" if opened.path.stem in keys[:1] else "lesson")
+        spans = _spans(opened, self._player.scene_number)
+        titles = {title: title for title in spans}
+        span = Dropdown("Pages", "A page for each scene and reveal.", titles)
         kinds = {False: "Leave out", True: "Under each page, with the answers"}
         notes = Dropdown("Notes", "What the teacher's own display shows.", kinds)
         rows = {"Pages": span, "Notes": notes}
@@ -115,18 +103,15 @@ class Decks:
             rows["Ink"] = ink
 
         def ask_where(width: int, height: int) -> None:
-            lessons = whole_lecture(opened.path) if span.currentIndex() else [opened]
-            ink_of = self._author.ink_of
-            lessons = [
-                each._replace(ink=ink_of(each) if ink.currentIndex() else {}) for each in lessons
-            ]
+            chosen = list(spans.values())[span.currentIndex()]
+            chosen = chosen._replace(ink=self._author.ink_of(opened) if ink.currentIndex() else {})
             has_notes = bool(notes.currentIndex())
 
             def make(progress: Progress) -> bytes:
                 with self._unseen(QSize(width, height)) as window:
-                    return print_deck(window, lessons, has_notes, progress)
+                    return print_deck(window, chosen, has_notes, progress)
 
-            self._exports.deck(lessons[0].path.stem, make)
+            self._exports.deck(chosen.path.stem, make)
 
         fields = {
             "Width": (USUAL_SIZE.width(), SMALLEST.width(), LARGEST),
@@ -148,3 +133,17 @@ class Decks:
         finally:
             window.close()
             window.deleteLater()
+
+
+def _spans(opened: Opened, number: int) -> dict[str, Opened]:
+    """What a deck could be made of, by its name in the dialog. The first is the default."""
+    whole = whole_lecture(opened)
+    if whole is not opened:
+        return {"This lesson": opened, "The whole lecture": whole}
+    lesson = opened.lesson
+    section = lesson.scene[number].section
+    scenes = [scene for scene in lesson.scene if scene.section == section and not scene.skip]
+    if not (section and scenes):
+        return {"All the scenes": opened}
+    part = lesson.model_copy(update={"scene": scenes})
+    return {"All the scenes": opened, "Only this section": opened._replace(lesson=part)}

@@ -213,14 +213,16 @@ def _terms(window: Window) -> Iterator[Entry]:
 def _scenes(window: Window) -> Iterator[Entry]:
     """Those of the lesson in hand come first."""
     player = window.player
+    in_hand = set()
     if lesson := player.lesson:
+        in_hand = {(scene.section or lesson.title, scene.title) for scene in lesson.scene}
         for number, scene in enumerate(lesson.scene):
             go = partial(player.go_to, number, 0)
             yield _scene(scene.title, number, lesson.title, go)
     for key, (title, summary, scenes) in outlines().items():
         yield Entry("lesson", title, summary, partial(player.open, key), key)
-        if not (lesson and player.path.name == f"{key}.toml" and lesson.title == title):
-            for number, name in enumerate(scenes):
+        for number, name in enumerate(scenes):
+            if (title, name) not in in_hand:
                 yield _scene(name, number, title, partial(player.open, key, number))
 
 

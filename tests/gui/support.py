@@ -77,14 +77,18 @@ def open_window(data="fashion", size=(1280, 720), remembers=False, **settings):
 
 
 def walk(window, lesson):
-    """Yields (scene, reveal), from (1, 0), at each press of Page Down, without its animation."""
+    """Yields (scene, reveal), from (1, 0), at each press of Page Down, without its animation.
+
+    It stops before any scenes that the lesson includes, which are walked in their own lessons.
+    """
     player = window.player
     player.animates = False
     player.open(lesson)
     while True:
         window.session.settle()
         yield player.scene_number + 1, player.page_number
-        if player.at_end:
+        following = player.place_beside(1)
+        if following is None or player.lesson.scene[following[0]].section:
             return
         player.next()
 

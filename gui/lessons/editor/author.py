@@ -19,10 +19,10 @@ from linearlens.gui.lessons.editor.annotations import InkedLesson
 from linearlens.gui.lessons.editor.draft import Draft, Place, Version
 from linearlens.gui.lessons.editor.sections import Texts, only_adds, texts_of, written
 from linearlens.gui.lessons.files import Folder
-from linearlens.gui.lessons.library import lecture_of, path_of
+from linearlens.gui.lessons.library import lecture_of
 from linearlens.gui.lessons.model import Lesson, LessonInk, Scene, with_ink
 from linearlens.gui.lessons.player import Player
-from linearlens.gui.lessons.reading import Opened, open_lesson, stored
+from linearlens.gui.lessons.reading import Opened, open_lesson, stored, whole_lecture
 from linearlens.gui.lessons.store import Store
 from linearlens.gui.plots.strokes import Strokes
 from linearlens.gui.session.notices import Notice
@@ -115,10 +115,14 @@ class Author(QObject):
             self._player.open(str(path))
 
     def start(self, source: Opened, then: Callable[[], object]) -> None:
-        """Make a draft of a lesson, and go on with `then`. Any other draft is backed up first."""
+        """Make a draft of a lesson, and go on with `then`. Any other draft is backed up first.
+
+        The draft of a built-in lesson is of its whole lecture, so that it stays in that lecture.
+        """
+        whole = whole_lecture(source)
 
         def begin(contents: Contents) -> None:
-            draft = Draft(source, contents)
+            draft = Draft(whole, contents)
             if self._put_away_draft():
                 self._take_up(draft, source)
                 then()
@@ -129,23 +133,21 @@ class Author(QObject):
 
         kinds = {asset.kind for asset in assets_of(source.lesson)}
         if isinstance(source.files, Folder) and kinds - {"picture"}:
-            work = partial(stored, source)
+            work = partial(stored, whole)
             self._starting.request(work, begin_if_wanted, title="Copying the lesson's data")
         else:
-            begin(stored(source))
+            begin(stored(whole))
 
     def ink_of(self, opened: Opened) -> LessonInk:
         """All the ink on a lesson: what its file holds, and what has been drawn since."""
         if self.draft and opened.files is self.draft.store:
             return self.draft.ink
-        inked = self._inked.get((opened.path, opened.stamp))
+        inked = self._inked.get(_ink_home(opened))
         return inked.ink if inked else opened.ink
 
     def has_ink(self, opened: Opened) -> bool:
         """Whether this lesson, or another in its lecture, has been drawn on."""
-        lecture = [(path_of(key), None) for key in lecture_of(opened.path)]
-        others = [self._inked[key].ink for key in lecture if key in self._inked]
-        return any(any(ink.values()) for ink in (self.ink_of(opened), *others))
+        return any(self.ink_of(opened).values())
 
     def set_ink(self, opened: Opened, key: str, strokes: Strokes) -> None:
         """Replace one scene's ink, and back the lesson up with it."""
@@ -154,8 +156,8 @@ class Author(QObject):
             self.draft.ink = ink
             self.changed.emit()
         else:
-            inked = self._inked.setdefault((opened.path, opened.stamp), InkedLesson(opened))
-            inked.opened = opened
+            inked = self._inked.setdefault(_ink_home(opened), InkedLesson(opened))
+            inked.opened = whole_lecture(opened)
             inked.ink = ink
         self._back_up_soon()
 
@@ -263,12 +265,16 @@ class Author(QObject):
 
     def _take_up(self, draft: Draft, source: Opened) -> None:
         player = self._player
-        if inked := self._inked.pop((source.path, source.stamp), None):
+        if inked := self._inked.pop(_ink_home(source), None):
             draft.ink = inked.ink
             draft.backup = inked.hand_over()
         self.draft = draft
-        self.place = Place()
+        # A backup that was made for its ink opens where the ink is.
+        drawn_on = (n for n, scene in enumerate(draft.lesson.scene) if draft.ink.get(scene.id))
+        self.place = Place(next(drawn_on, 0))
         if source is player.opened:
+            scene = source.lesson.scene[player.scene_number]
+            player.scene_number = whole_lecture(source).lesson.number_of(scene)
             self.place = Place(player.scene_number, player.page_number)
             player.replace_text(draft.opened)
         self._back_up_soon()
@@ -332,6 +338,11 @@ class Author(QObject):
             if self.current.is_modified:
                 self._session.notify("Your own lesson is kept.", "Go back to it", self.edit)
         self.changed.emit()
+
+
+def _ink_home(opened: Opened) -> tuple[Path, Stamp | None]:
+    """A built-in lesson shares its ink with its lecture."""
+    return lecture_of(opened.path), opened.stamp
 
 
 def one_scene_lesson(scene: Scene) -> Opened:

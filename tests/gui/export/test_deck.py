@@ -6,8 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from linearlens.gui.cli.main import main
-from linearlens.gui.lessons.library import FOLDER, lectures
-from linearlens.gui.window.deck import whole_lecture
 from tests.gui.documents.test_work import answer
 from tests.gui.support import hit
 
@@ -72,9 +70,17 @@ def test_the_window_exports_notes_and_stays_where_it_was(window_on, qtbot, path)
     assert (window.player.scene_number, window.session.moment.iteration) == (1, 1)
 
 
-def test_a_lecture_runs_from_its_opening_to_its_recap():
-    names = [each.path.stem for each in whole_lecture(FOLDER / "margin.toml")]
-    assert names == ["lecture-1", *next(iter(lectures().values())), "lecture-1-recap"]
+def test_a_deck_has_included_scenes_and_no_skipped_ones(path):
+    path.write_text(LESSON.replace("'Downhill'", "'Downhill'\nskip = true"), "utf-8")
+    week = path.with_name("week.toml")
+    week.write_text(
+        "title = 'Week'\nscene = [{include = 'rates.toml'}, {include = 'lecture-2', only = [1]}]"
+    )
+    out = path.with_suffix(".pdf")
+    assert main(["render", "--lesson", str(week), "--deck", "--out", str(out)]) == 0
+    first, second = pages_of(out)
+    assert "frog" in first
+    assert "Week · 2 of 2" in second
 
 
 @pytest.mark.parametrize(

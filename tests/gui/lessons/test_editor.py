@@ -250,10 +250,12 @@ def test_a_built_in_lesson_is_copied_and_its_edits_outlast_leaving(window_on, qt
     window.session.settle()
     hit(window, "Ctrl+L")
     (kept,) = [each.path for each in unsaved_work() if each.path.suffix == ".lesson"]
-    assert open_lesson(str(kept)).lesson.scene[0].caption == "In my own words"
+    lecture = open_lesson(str(kept)).lesson
+    edited = lecture.scene[lecture.number_of(open_lesson("descent").lesson.scene[0])]
+    assert edited.caption == "In my own words"
     hit(window, "Ctrl+S")
     answer(window, qtbot, tmp_path / "mine")
-    assert open_lesson(str(tmp_path / "mine.lesson")).lesson == open_lesson("svm-loss").lesson
+    assert open_lesson(str(tmp_path / "mine.lesson")).lesson == open_lesson("lecture-1").lesson
     assert (FOLDER / "descent.toml").read_bytes() == original
 
 

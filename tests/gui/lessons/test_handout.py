@@ -94,7 +94,7 @@ def test_corrected_built_in_data_is_only_named(tmp_path):
 
 
 def test_every_field_of_a_scene_is_either_shown_or_private():
-    assert Scene.model_fields.keys() - SHOWN_FIELDS == {"notes", "unfinished"}
+    assert Scene.model_fields.keys() - SHOWN_FIELDS == {"notes", "unfinished", "section", "skip"}
 
 
 @pytest.mark.parametrize("lessons", sequences().values())

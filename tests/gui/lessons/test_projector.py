@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from linearlens.engine.common.errors import LensError
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.lessons.library import lectures, sequences
+from linearlens.gui.lessons.library import lectures, outlines, sequences
 from linearlens.gui.session.notices import Notice
 from tests.gui.audit import texts
 from tests.gui.support import hit
@@ -159,14 +159,10 @@ def test_a_lecture_plays_from_its_title_to_its_recap(window_on, qtbot):
     window.activateWindow()
     window.session.settle()
     assert window.stage.shown == ["title"]
-    played = []
-    for _ in sequences()[title]:
-        played.append(player.path.stem)
-        # Only the place is moved, as staging each lesson's last scene would be slow.
-        player.scene_number = len(player.lesson.scene) - 1
-        player.page_number = len(player.scene.reveal)
-        window.navigator.turn_page(1)
-    assert played == ["lecture-2", *lectures()[title], "lecture-2-recap"]
+    sections = dict.fromkeys(scene.section for scene in player.lesson.scene)
+    assert list(sections) == ["", *(outlines()[key][0] for key in sequences()[title][1:])]
+    player.go_to(len(player.lesson.scene) - 1, len(player.lesson.scene[-1].reveal))
+    window.navigator.turn_page(1)
     assert "Escape" not in window.notices[-1].text
     window.presenter.start(full_screen=False)
     window.navigator.turn_page(1)

@@ -55,7 +55,8 @@ def test_ink_survives_the_editor_and_follows_its_scene(inked, qtbot, tmp_path):
     inked.close()
     assert [each for each in unsaved_work() if each.path.suffix == ".lesson"] == []
     saved = open_lesson(str(path))
-    assert [len(saved.ink.get(scene.id, ())) for scene in saved.lesson.scene[:3]] == [1, 2, 0]
+    scenes = saved.lesson.scene[saved.lesson.number_of(open_lesson("descent").lesson.scene[0]) :]
+    assert [len(saved.ink.get(scene.id, ())) for scene in scenes[:3]] == [1, 2, 0]
 
 
 def test_ink_on_a_built_in_lesson_outlasts_leaving_it_and_quitting(inked, window_on):

@@ -1,0 +1,68 @@
+"""A lesson's `include` entries, each of which stands for scenes that are kept somewhere else."""
+
+from pathlib import Path, PureWindowsPath
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+from linearlens.engine.common.errors import LensError
+from linearlens.gui.lessons.assets import content_of, replace_assets
+from linearlens.gui.lessons.files import Folder, LessonFiles
+from linearlens.gui.lessons.library import FOLDER, built_in_ids
+from linearlens.gui.lessons.model import Lesson, Scene
+
+
+class Include(BaseModel):
+    """`only` counts from 1, and gives the order too."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    include: str
+    only: list[StrictInt] | None = Field(default=None, min_length=1)
+
+    def path_in(self, folder: Path) -> Path:
+        """The file that it names. A lesson from someone else must not reach the user's others."""
+        if self.include in built_in_ids():
+            return FOLDER / f"{self.include}.toml"
+        # Windows' rules know both kinds of slash, and so serve on every system.
+        name = PureWindowsPath(self.include)
+        path = folder / name.as_posix()
+        exists = not name.anchor and Folder(folder).has(name.as_posix())
+        is_linked_out = exists and not path.resolve().is_relative_to(folder.resolve())
+        if name.anchor or ".." in name.parts or is_linked_out:
+            raise LensError(
+                f"{self.include!r} is outside the lesson's folder. Put it in that folder, or in "
+                "a folder within it"
+            )
+        if not (exists and path.is_file()):
+            raise LensError(
+                f"{self.include!r} is neither a file beside the lesson nor one of "
+                f"{', '.join(built_in_ids())}"
+            )
+        return path
+
+    def chosen_from(self, scenes: list[Scene], noun: str) -> list[Scene]:
+        """A scene that `only` names is played, even if its own lesson skips it."""
+        if self.only is None:
+            return scenes
+        for number in self.only:
+            if not 1 <= number <= len(scenes):
+                raise LensError(
+                    f"there is no {noun} {number}: those of {self.include!r} are numbered from 1 "
+                    f"to {len(scenes)}"
+                )
+        return [scenes[number - 1].model_copy(update={"skip": False}) for number in self.only]
+
+
+def as_section(lesson: Lesson) -> list[Scene]:
+    """A lesson's scenes as part of another. Those that it included itself keep their sections."""
+    return [
+        scene.model_copy(update={"section": scene.section or lesson.title})
+        for scene in lesson.scene
+    ]
+
+
+def borrowed(scene: Scene, source: LessonFiles, folder: Folder) -> Scene:
+    """A scene from `source`, with the names by which `folder` will find its files."""
+    content = content_of(scene)
+    replace_assets(content, lambda asset: folder.borrow(source, asset))
+    return scene if content == content_of(scene) else Scene.model_validate(content)
