@@ -13,7 +13,7 @@ from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.objective import hold_frozen, penalty
 from linearlens.engine.settings import LARGEST_VALUE, Settings
 from linearlens.engine.training.evaluation import Evaluation, evaluate, measure
-from linearlens.engine.training.state import Change, State, check_fits, first_state, starting_params
+from linearlens.engine.training.state import Change, State, first_state, fitted, starting_params
 
 MOST_TRIES = 100_000
 # Several tries are scored in one matrix product, as long as their weights and scores stay within
@@ -75,7 +75,7 @@ def random_search(
         True
     """
     checks.instance(inputs, "inputs", Inputs)
-    check_fits(inputs, checks.instance(settings, "settings", Settings))
+    settings = fitted(inputs, checks.instance(settings, "settings", Settings))
     tries = checks.whole_number(tries, "The number of tries", 1, MOST_TRIES)
     checks.function(progress, "progress")
     if report is not None:

@@ -2,14 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, create_model
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    TypeAdapter,
+    create_model,
+    field_validator,
+)
 
+from linearlens.engine.common.arrays import Ints
+from linearlens.engine.common.errors import LensError
+from linearlens.engine.data.batch_size import USUAL_BATCH
 from linearlens.engine.features import FEATURES, InputsKey, inputs_key
 from linearlens.engine.model.choice import LARGEST_VALUE as LARGEST_VALUE
 from linearlens.engine.model.choice import Choice, Declaration
 from linearlens.engine.model.choice import Span as Span
+from linearlens.engine.model.imbalance import balanced_weights
 from linearlens.engine.model.losses import LOSSES, Loss
 from linearlens.engine.model.optimizers import OPTIMIZERS
 from linearlens.engine.model.optimizers.base import Optimizer
@@ -167,7 +180,7 @@ class Settings(_DeclaredFields):
         "set.",
     )
     batch_size: Annotated[int, Span(1, 10_000, log=True)] = Field(
-        default=200,
+        default=USUAL_BATCH,
         ge=1,
         le=FULL_BATCH,
         title="Batch size",
@@ -216,10 +229,11 @@ class Settings(_DeclaredFields):
         description="The typical size of a score under the random initial weights. With 0, all "
         "weights start at zero. It acts only at step 0.",
     )
-    class_weights: tuple[_Amount, ...] | None = Field(
+    class_weights: tuple[_Amount, ...] | Literal["balanced"] | None = Field(
         default=None,
         title="Class weights",
-        description="A factor on the loss of each class's examples, so some mistakes cost more.",
+        description="A factor on the loss of each class's examples, so some mistakes cost more. "
+        "Balanced weights give every class the same total weight, however rare it is.",
     )
     trainable: tuple[tuple[NonNegativeInt, NonNegativeInt], ...] | None = Field(
         default=None,
@@ -228,6 +242,16 @@ class Settings(_DeclaredFields):
         description="Only these (class, input) weights train, and the rest are frozen. Input D "
         "is the bias.",
     )
+
+    @field_validator("class_weights", mode="before")
+    @classmethod
+    def _check_class_weights(cls, given: object) -> object:
+        """Report one cause, where the union of types would report one for each type."""
+        if isinstance(given, str):
+            if given != "balanced":
+                raise ValueError(f"give 'balanced' or a number for each class, not {given!r}")
+            return given
+        return None if given is None else TypeAdapter(tuple[_Amount, ...]).validate_python(given)
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
         """Only the fields that differ from the defaults."""
@@ -241,6 +265,14 @@ class Settings(_DeclaredFields):
         """These settings, with `presets` in the fields that were not given."""
         return self.changed(**{k: v for k, v in presets.items() if k not in self.model_fields_set})
 
+    def for_classes(self, counts: Ints) -> Self:
+        """These settings for training classes of these sizes, with "balanced" made numbers."""
+        if self.class_weights == "balanced":
+            return self.changed(class_weights=balanced_weights(counts))
+        if self.class_weights is not None and len(self.class_weights) != len(counts):
+            raise LensError(f"Give {len(counts)} class weights, not {len(self.class_weights)}.")
+        return self
+
     def differences(self, other: "Settings") -> dict[str, Any]:
         """This one's value of each field in which `other` differs."""
         return {name: value for name, value in self if value != getattr(other, name)}
@@ -251,6 +283,13 @@ class Settings(_DeclaredFields):
             owner = DECLARED[name].owner
             return name in REGISTRIES[owner][getattr(self, owner)].reads()
         return name != "pixel_range" or FEATURES[self.features].is_raw
+
+    @property
+    def class_factors(self) -> tuple[float, ...] | None:
+        """The class weights as numbers, which they always are in a run."""
+        if isinstance(self.class_weights, str):
+            raise LensError("Balanced class weights depend on the data. Use a run's settings.")
+        return self.class_weights
 
     @property
     def inputs_key(self) -> InputsKey:

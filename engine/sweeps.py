@@ -15,19 +15,18 @@ from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Progress, in_stages, portion, silent
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.kernels.nearest import METRICS
+from linearlens.engine.model.imbalance import baseline_accuracy
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.neighbours import Sample, accuracies_by_k, neighbours_in, samples_for
 from linearlens.engine.settings import Settings, span_of
-from linearlens.engine.training.batches import Cursor
 from linearlens.engine.training.evaluation import measure
+from linearlens.engine.training.length import training_steps
 from linearlens.engine.training.trials import Trial, train_trials
 from linearlens.engine.training.usual_values import usual_values
 
 __all__ = ["Sweep", "Trial", "open_test", "sweep_grid", "sweep_neighbours", "sweep_setting"]
 
 USUAL_KS = (1, 3, 5, 7, 10, 15, 20, 30, 50, 100)
-USUAL_EPOCHS = 10
-USUAL_STEPS = 1500
 MOST_TRIALS = 2500
 # If the trials' weights would take more bytes than this, only the best one keeps its state.
 KEPT_BYTES = 64_000_000
@@ -54,6 +53,11 @@ class Sweep:
         """The first with the highest validation accuracy; None if every one diverged."""
         sound = [trial for trial in self.trials if trial.diverged_at is None]
         return max(sound, key=lambda trial: trial.val_accuracy or 0.0, default=None)
+
+    @property
+    def baseline_accuracy(self) -> float | None:
+        """The validation accuracy of always predicting the commonest training class."""
+        return baseline_accuracy(self.trials[0].inputs.data) if self.trials else None
 
     @property
     def edges(self) -> dict[str, str]:
@@ -109,7 +113,7 @@ def sweep_setting(
     settings: Settings,
     name: str,
     values: Sequence[Any] | None = None,
-    epochs: int = USUAL_EPOCHS,
+    epochs: int | None = None,
     progress: Progress = silent,
     report: Report | None = None,
 ) -> Sweep:
@@ -123,7 +127,7 @@ def sweep_setting(
         settings: The settings that all trials share.
         name: The setting to vary.
         values: Its values. `learning_rate`, `l2`, `l1` and `features` have usual ones.
-        epochs: How long each trial trains.
+        epochs: How long each trial trains. Without it, 10 epochs or 2,000 steps, whichever is more.
         progress: Called now and then with the fraction that is done.
         report: Called with the sweep so far, as trials finish.
 
@@ -156,7 +160,8 @@ def sweep_grid(
         settings: The settings that all trials share.
         grid: The values of each setting, by its name. The last setting varies fastest.
         steps: How many steps each trial takes.
-        epochs: How many epochs it takes instead. With neither, it is 10 epochs.
+        epochs: How many epochs it takes instead. With neither, it is 10 epochs or 2,000 steps,
+            whichever is more.
         progress: Called now and then with the fraction that is done.
         report: Called with the sweep so far, as trials finish.
 
@@ -178,7 +183,7 @@ def sweep_grid(
         )
         for name, values in grid.items()
     }
-    length = _length(data, steps, USUAL_EPOCHS if epochs is None else epochs)
+    length = _length(data, steps, epochs)
     return _swept("grid", inputs, settings, axes, length, progress, report)
 
 
@@ -260,13 +265,14 @@ def open_test(sweep: Sweep, progress: Progress = silent) -> float:
     return found.accuracy(data.test.y)
 
 
-def _length(data: Dataset, steps: int | None, epochs: int) -> Callable[[Settings], int]:
+def _length(data: Dataset, steps: int | None, epochs: int | None) -> Callable[[Settings], int]:
     """How many steps a trial takes."""
     if steps is not None:
         count = checks.whole_number(steps, "steps", 1)
         return lambda _: count
-    epochs = checks.whole_number(epochs, "epochs", 1)
-    return lambda plan: Cursor().steps_until(epochs, len(data.train), plan.batch_size)
+    if epochs is not None:
+        epochs = checks.whole_number(epochs, "epochs", 1)
+    return lambda plan: training_steps(len(data.train), plan.batch_size, epochs)
 
 
 def _plans(inputs: Inputs, settings: Settings, grid: Mapping[str, list[Any]]) -> list[Settings]:

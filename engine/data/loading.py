@@ -17,6 +17,7 @@ from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.data import cache, files, limits
+from linearlens.engine.data.batch_size import batch_presets
 from linearlens.engine.data.catalog import BUILTINS, builtin_named, resembled
 from linearlens.engine.data.dataset import Copy, Dataset
 from linearlens.engine.data.encoding import encode
@@ -215,7 +216,7 @@ def _built(name: str, source: Source, options: LoadOptions, progress: Progress) 
     data = at_size(encode(data, source.deep), options, progress)
     _refuse_identical_pictures(data)
     progress(1.0)
-    return data
+    return replace(data, presets=batch_presets(len(data.train)))
 
 
 def _refuse_identical_pictures(data: Dataset) -> None:

@@ -122,8 +122,8 @@ def coefficient_line(explanation: Explanation, place: int, klass: int) -> Line:
     formula = settings.loss_function.slope_working(explanation.step.scores[place], label, klass)
     if formula is None:
         return _plain("Coefficient", slope)._replace(rank=3)
-    if settings.class_weights is not None:
-        formula = Number(settings.class_weights[label], "c_y") * formula
+    if settings.class_factors is not None:
+        formula = Number(settings.class_factors[label], "c_y") * formula
     remark = "(m is a hinge term)" if "hinge" in settings.loss_function.stages else ""
     return line_of(Equation("Coefficient", slope, formula, remark), rank=3)
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from linearlens.engine.explain.results import accuracy_warnings, class_listing
 from linearlens.engine.explain.wording import SHORT_NAMES, percent, setting_text, significant
+from linearlens.engine.model.imbalance import is_imbalanced
 from linearlens.engine.settings import FULL_BATCH, Settings, choices_of
 from linearlens.engine.sweeps import Sweep, Trial
 
@@ -21,6 +23,8 @@ def title_of(name: str) -> str:
 
 def value_text(name: str, value: Any) -> str:
     """A value alone, as on an axis."""
+    if name == "class_weights" and not isinstance(value, str):
+        return ",".join(map(significant, value)) if value else "equal"
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, float):
@@ -46,10 +50,27 @@ def trial_lines(sweep: Sweep, trial: Trial) -> list[str]:
     if trial.train_accuracy is None or trial.val_accuracy is None:
         return [trial_text(sweep, trial), f"diverged at step {trial.diverged_at:,}"]
     train, val = percent(trial.train_accuracy), percent(trial.val_accuracy)
-    return [trial_text(sweep, trial), f"training {train}", f"validation {val}"]
+    lines = [trial_text(sweep, trial), f"training {train}", f"validation {val}"]
+    data = trial.inputs.data
+    if trial.balanced_accuracy is not None and is_imbalanced(data):
+        lines.append(f"balanced accuracy {percent(trial.balanced_accuracy)}")
+    if trial.never_predicted:
+        lines.append(f"never predicts {class_listing(data, trial.never_predicted, most=3)}")
+    return [*lines, "loss still falling"] if trial.still_falling else lines
 
 
-def warnings_of(sweep: Sweep) -> list[str]:
+def warnings_on_best(sweep: Sweep) -> list[str]:
+    """Warnings that the best trial's accuracy flatters it, or that it stopped too soon."""
+    if not (sweep.finished and (best := sweep.best)):
+        return []
+    data = best.inputs.data
+    warnings = accuracy_warnings("The best trial", data, best.val_accuracy, best.never_predicted)
+    if best.still_falling:
+        warnings.append("The best trial’s loss is still falling: train for longer.")
+    return warnings
+
+
+def warnings_on_values(sweep: Sweep) -> list[str]:
     """Warnings that the range of values was too narrow, or that a setting had no effect."""
     used = [trial.settings for trial in sweep.trials if trial.settings]
     names = sweep.values_of(sweep.trials[0]) if used and sweep.finished else ()

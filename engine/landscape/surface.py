@@ -67,9 +67,8 @@ def loss_surface(
     """
     inputs, truth, basis, along, across = _checked(x, labels, origin, u, v, a, b)
     checks.function(progress, "progress")
-    weights = checks.instance(settings, "settings", Settings).class_weights
-    if weights is not None and len(weights) != basis.shape[1]:
-        raise LensError(f"Give {basis.shape[1]} class weights, not {len(weights)}.")
+    counts = np.bincount(truth, minlength=basis.shape[1])
+    settings = checks.instance(settings, "settings", Settings).for_classes(counts)
 
     def worked_in(dtype: type[np.floating]) -> Floats:
         scores = _plane_scores(inputs, basis, dtype, portion(progress, 0, 0.3))
@@ -271,7 +270,7 @@ def _is_precise_enough(
     length = np.sqrt(np.vdot(some, some) / len(some))
     sizes = (np.linalg.norm(basis[:, :, :-1], axis=2) * length + np.abs(basis[:, :, -1])).max(1)
     score_error = 2.0**-24 * (sizes[0] + np.abs(a)[:, None] * sizes[1] + np.abs(b) * sizes[2])
-    terms = basis.shape[1] * max(settings.class_weights or (1.0,))
+    terms = basis.shape[1] * max(settings.class_factors or (1.0,))
     # No loss here grows faster than a sum of squares.
     slope = np.maximum(terms, 2 * np.sqrt(terms * surface))
     return bool((score_error * slope <= TOLERANCE * surface).all())

@@ -14,7 +14,7 @@ def example_weights(labels: Ints, settings: Settings) -> Floats:
     """c_y for each example."""
     if settings.class_weights is None:
         return np.ones(len(labels))
-    return np.asarray(settings.class_weights)[labels]
+    return np.asarray(settings.class_factors)[labels]
 
 
 def example_losses(scores: Floats, labels: Ints, settings: Settings) -> Floats:

@@ -24,7 +24,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 def _check_evaluation(evaluation: Evaluation) -> Evaluation:
     if not all(0 <= count < 2**53 for count in (evaluation.iteration, evaluation.seen)):
         raise ValueError("a count of steps or examples is out of range")
-    if not all(0 <= each.accuracy <= 1 for each in (evaluation.train, evaluation.val) if each):
+    accuracies = [each.accuracy for each in (evaluation.train, evaluation.val) if each]
+    if not all(0 <= each <= 1 for each in (*accuracies, evaluation.balanced_accuracy or 0)):
         raise ValueError("an accuracy is not between 0 and 1")
     return evaluation
 
@@ -104,6 +105,9 @@ class SavedTrial(_Part):
     diverged_at: Count | None
     settings: Settings | None = None
     steps: Count = 0
+    balanced_accuracy: Share | None = None
+    never_predicted: tuple[Count, ...] = ()
+    still_falling: bool = False
 
 
 class _SavedExperiment(_Part):

@@ -1,6 +1,7 @@
 """Older manifests, brought up to date one version at a time."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 Fields: TypeAlias = dict[str, Any]
@@ -18,8 +19,20 @@ def _from_version_1(old: Fields, arrays: Collection[str]) -> Fields:
 
 
 def _from_version_2(old: Fields, arrays: Collection[str]) -> Fields:
-    """Version 3 only added fields, and each has a default."""
-    return old | {"version": 3}
+    """Version 3 added fields that have defaults, and lengthened the sweep panel's training.
+
+    A view leaves out the options that are at their defaults. So a run with a sweep gets the old
+    lengths written in, or the panel would call that sweep out of date.
+    """
+    new = old | {"version": 3}
+    # The manifest is checked after this, and damage is reported then.
+    with suppress(AttributeError, KeyError, TypeError):
+        experiments = [each for line in old["timelines"] for each in line.get("experiments", ())]
+        if any(each["kind"] == "sweep" for each in experiments):
+            options = old["view"].get("options", {})
+            sweep = {"epochs": 10, "steps": 1500} | options.get("sweep", {})
+            new["view"] = old["view"] | {"options": options | {"sweep": sweep}}
+    return new
 
 
 MIGRATIONS: dict[int, Callable[[Fields, Collection[str]], Fields]] = {

@@ -31,7 +31,7 @@ from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.engine.timeline.spill import release
 from linearlens.engine.timeline.trace import CAPACITY, RECORD, Trace
 from linearlens.engine.training.batches import Cursor
-from linearlens.engine.training.state import Change, State, check_fits
+from linearlens.engine.training.state import Change, State, fitted
 
 
 class Damage(Exception):
@@ -101,8 +101,8 @@ class Restorer:
 
     def _change(self, saved: SavedChange) -> Change:
         params = None if saved.params is None else self._weights(saved.params, saved.settings)
-        check_fits(self._history.inputs_for(saved.settings, self._progress), saved.settings)
-        return Change(saved.iteration, saved.settings, saved.rate, params, saved.edited)
+        settings = fitted(self._history.inputs_for(saved.settings, self._progress), saved.settings)
+        return Change(saved.iteration, settings, saved.rate, params, saved.edited)
 
     def _go_to_saved_step(self, timeline: SavedTimeline) -> None:
         history = self._history
@@ -136,6 +136,8 @@ class Restorer:
         branch.race = saved.race
         branch.deleted = saved.deleted
         states = [self._state(state, branch.change_at(state.iteration)) for state in saved.states]
+        for evaluation in saved.evaluations:
+            self._check_classes(evaluation.never_predicted)
         branch.restore(states, saved.evaluations)
         for iteration, index in saved.replaced:
             require(index < len(every_change), "a change is missing")
@@ -184,10 +186,20 @@ class Restorer:
         accuracies = saved.train_accuracy, saved.val_accuracy
         require((None in accuracies) == (saved.diverged_at is not None), "a trial is blank")
         trial = Trial(saved.value, *accuracies, inputs, state, saved.metric, saved.diverged_at)
+        trial = trial._replace(
+            balanced_accuracy=saved.balanced_accuracy,
+            never_predicted=saved.never_predicted,
+            still_falling=saved.still_falling,
+        )
+        self._check_classes(trial.never_predicted)
         if state and saved.settings is None:
             # Older files give the settings and steps only through the model.
             return trial._replace(settings=state.settings, steps=state.iteration)
         return trial._replace(settings=saved.settings, steps=saved.steps)
+
+    def _check_classes(self, classes: tuple[int, ...]) -> None:
+        count = len(self._history.data.class_names)
+        require(all(0 <= klass < count for klass in classes), "a result names an unknown class")
 
     def _search(self, saved: SavedSearch) -> Search:
         losses = self._search_results(saved.losses)

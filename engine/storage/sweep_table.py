@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from linearlens.engine.common.spreadsheets import csv_text
-from linearlens.engine.sweeps import Sweep
+from linearlens.engine.common.spreadsheets import as_text, csv_text
+from linearlens.engine.sweeps import Sweep, Trial
 
 
 def sweep_rows(sweep: Sweep) -> list[dict[str, Any]]:
     best = sweep.best
+    baseline = sweep.baseline_accuracy
     return [
         {
             **sweep.values_of(trial),
@@ -16,6 +17,8 @@ def sweep_rows(sweep: Sweep) -> list[dict[str, Any]]:
             "val_accuracy": trial.val_accuracy,
             "diverged_at": trial.diverged_at,
             "best": trial is best,
+            "baseline_accuracy": baseline,
+            **({} if trial.metric else _checks_on(trial)),
         }
         for trial in sweep.trials
     ]
@@ -23,4 +26,17 @@ def sweep_rows(sweep: Sweep) -> list[dict[str, Any]]:
 
 def sweep_csv(sweep: Sweep) -> bytes:
     rows = sweep_rows(sweep)
-    return csv_text([rows[0].keys(), *(row.values() for row in rows)]).encode()
+    return csv_text([rows[0].keys(), *(map(_cell, row.values()) for row in rows)]).encode()
+
+
+def _checks_on(trial: Trial) -> dict[str, Any]:
+    names = trial.inputs.data.class_names
+    return {
+        "balanced_accuracy": trial.balanced_accuracy,
+        "never_predicted": [names[klass] for klass in trial.never_predicted],
+        "still_falling": trial.still_falling,
+    }
+
+
+def _cell(value: object) -> object:
+    return as_text("; ".join(map(str, value))) if isinstance(value, list | tuple) else value

@@ -10,12 +10,19 @@ from pydantic import ValidationError
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Floats, Ints, frozen
 from linearlens.engine.common.errors import LensError, describe
+from linearlens.engine.model.imbalance import has_balanced_weights
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.history import MOST_RACERS
 from linearlens.engine.timeline.playhead import Playhead
 from linearlens.engine.training.rates import rate_for
-from linearlens.engine.training.state import Change, check_fits, is_bounded, starting_params
+from linearlens.engine.training.state import (
+    Change,
+    check_params,
+    fitted,
+    is_bounded,
+    starting_params,
+)
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -52,7 +59,7 @@ def start(inputs: Inputs, settings: Settings, like: Change | None = None) -> Cha
     It reuses the weights of the start `like` if the user chose them, or if the seed would give the
     same ones. Otherwise they are random.
     """
-    check_fits(inputs, settings)
+    settings = fitted(inputs, settings)
     rate = rate_for(inputs, settings)
     if like and like.settings.inputs_key == settings.inputs_key:
         old = like.settings
@@ -70,7 +77,7 @@ def to_settings(head: Playhead, settings: Settings) -> Change:
     now = head.state.change
     if iteration == 0:
         return start(head.inputs, settings, now)
-    check_fits(head.inputs, settings)
+    settings = fitted(head.inputs, settings)
     edit = now.params if now.iteration == iteration else None
     rate = rate_for(head.inputs, settings)
     earlier = head.branch.change_at(iteration - 1)
@@ -86,7 +93,7 @@ def to_params(head: Playhead, params: ArrayLike, iteration: int) -> Change:
     now = head.state.change
     with np.errstate(over="ignore"):
         new = frozen(np.array(params, dtype=head.inputs.dtype, order="C"))
-    check_fits(head.inputs, now.settings, new)
+    check_params(head.inputs, new)
     return Change(iteration, now.settings, now.rate, new, edited=True)
 
 
@@ -95,11 +102,14 @@ def converted_start(
 ) -> Change:
     """A start on `new` inputs, from a model that gives the same scores as `params` do on `old`.
 
-    If each example's values were moved, `order` says where each came from.
+    If each example's values were moved, `order` says where each came from. Balanced class weights
+    follow the new sizes of the classes.
     """
     if new.params_shape != old.params_shape:
         raise LensError("Edited data must keep its classes and the shape of its examples.")
-    check_fits(new, settings)
+    if has_balanced_weights(old.data, settings.class_weights):
+        settings = settings.changed(class_weights="balanced")
+    settings = fitted(new, settings)
     raw = old.params_to_raw(params)
     if order is not None and new.feature.is_raw:
         raw = raw.take([*order, -1], axis=1)

@@ -12,6 +12,7 @@ from linearlens.engine.common.arrays import Ints
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.model.imbalance import class_counts
 from linearlens.engine.settings import Settings
 from linearlens.engine.timeline import changes
 from linearlens.engine.timeline.branch import Branch
@@ -58,7 +59,7 @@ class Editor:
         """A setting in which the racers differ changes for the current one alone."""
         history = self._history
         now = history.state.settings
-        own = changes.changed(now, asked)
+        own = changes.changed(now, asked).for_classes(class_counts(history.data))
         differences = own.differences(now)
         if not differences:
             return

@@ -1,17 +1,16 @@
 """Loss and accuracy over whole splits."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from linearlens.engine.common.arrays import in_groups
+from linearlens.engine.common.arrays import Ints, in_groups
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.kernels.products import split_scores
+from linearlens.engine.model.imbalance import balanced_accuracy, never_predicted
 from linearlens.engine.model.inputs import Inputs
-from linearlens.engine.model.losses import zero_one_loss
 from linearlens.engine.model.objective import data_loss, penalty
 from linearlens.engine.training.state import State
 
@@ -30,13 +29,19 @@ class Result(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """One state on the training and validation splits. `val` is None if that split is empty."""
+    """One state on the training and validation splits. `val` is None if that split is empty.
+
+    `balanced_accuracy` is on validation. So are the classes in `never_predicted` or, with no
+    validation split, on training. Files from before version 3 hold neither.
+    """
 
     iteration: int
     seen: int
     penalty: float
     train: Result
     val: Result | None
+    balanced_accuracy: float | None = None
+    never_predicted: tuple[int, ...] = ()
 
     @property
     def total_loss(self) -> float:
@@ -51,25 +56,41 @@ def measure(
     inputs: Inputs, states: Sequence[State], split: SplitName, progress: Progress = silent
 ) -> list[Result]:
     """One result for each state, in few passes over the split; none if the split is empty."""
-    labels = inputs.labels(split=split)
-    results = list[Result]()
-    if not len(labels):
-        return results
-    size = MOST_SCORES // (len(labels) * len(inputs.data.class_names))
-    for few, stage in in_groups(states, size, progress):
-        stacked = split_scores(inputs, np.vstack([state.params for state in few]), split, stage)
-        for state, scores in zip(few, np.hsplit(stacked, len(few)), strict=True):
-            accuracy = float((zero_one_loss(scores, labels) == 0).mean())
-            results.append(Result(data_loss(scores, labels, state.settings), accuracy))
-    return results
+    return [result for result, _ in _scored(inputs, states, split, progress)]
 
 
 def evaluate(
     inputs: Inputs, states: Sequence[State], progress: Progress = silent
 ) -> list[Evaluation]:
-    train = measure(inputs, states, "train", progress)
-    val = measure(inputs, states, "val")
-    return [
-        Evaluation(s.iteration, s.cursor.seen, penalty(s.params, s.settings)[0], on_train, on_val)
-        for s, on_train, on_val in zip_longest(states, train, val)
-    ]
+    data = inputs.data
+    on_train = _scored(inputs, states, "train", progress)
+    on_val = _scored(inputs, states, "val", silent)
+    evaluations = []
+    for state, (train, predicted) in zip(states, on_train, strict=True):
+        val = balanced = None
+        labels = data.train.y
+        if len(data.val):
+            val, predicted = next(on_val)
+            labels = data.val.y
+            balanced = balanced_accuracy(labels, predicted)
+        regularization = penalty(state.params, state.settings)[0]
+        missed = never_predicted(labels, predicted)
+        place = state.iteration, state.cursor.seen
+        evaluations.append(Evaluation(*place, regularization, train, val, balanced, missed))
+    return evaluations
+
+
+def _scored(
+    inputs: Inputs, states: Sequence[State], split: SplitName, progress: Progress
+) -> Iterator[tuple[Result, Ints]]:
+    """Each state's result, and the class that it predicts for each example."""
+    labels = inputs.labels(split=split)
+    if not len(labels):
+        return
+    size = MOST_SCORES // (len(labels) * len(inputs.data.class_names))
+    for few, stage in in_groups(states, size, progress):
+        stacked = split_scores(inputs, np.vstack([state.params for state in few]), split, stage)
+        for state, scores in zip(few, np.hsplit(stacked, len(few)), strict=True):
+            predicted = scores.argmax(axis=1)
+            accuracy = float((predicted == labels).mean())
+            yield Result(data_loss(scores, labels, state.settings), accuracy), predicted

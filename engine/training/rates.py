@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
+from linearlens.engine.data.batch_size import USUAL_BATCH
 from linearlens.engine.model.inputs import SAMPLE_ROWS, Inputs
 from linearlens.engine.settings import Settings
 
 # The rate factors were tuned on the validation split of Fashion-MNIST, which has these sizes.
 USUAL_EXAMPLES = 9000
 USUAL_CLASSES = 10
-USUAL_BATCH = 200
 # With only a few trainable weights, a batch's noise matters more, so the rate is made smaller.
 FEW_WEIGHTS_CAUTION = 12
 ADAPTIVE_RATE_FACTOR = 0.5
@@ -52,7 +52,7 @@ def automatic_rate(inputs: Inputs, settings: Settings) -> float:
     rate *= min(1, classes / USUAL_CLASSES)
     rate *= math.sqrt(min(1, USUAL_EXAMPLES / count) * min(1, batch / min(USUAL_BATCH, count)))
     rate *= optimizer.rate_factor()
-    rate /= max(1, *settings.class_weights) if settings.class_weights else 1
+    rate /= max(1, *settings.class_factors) if settings.class_factors else 1
     if settings.l2:
         rate = min(rate, 0.1 / settings.l2)
     return float(f"{rate:.1g}")

@@ -5,7 +5,7 @@ shared product adds in another order, so a stacked model can differ from its run
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
@@ -48,9 +48,16 @@ def threads_for(inputs: Inputs, models: int, batch_size: int) -> int:
 @one_thread()
 @np.errstate(all="ignore")
 def train_stack(
-    inputs: Inputs, starts: Sequence[State], steps: int, progress: Progress = silent
+    inputs: Inputs,
+    starts: Sequence[State],
+    steps: int,
+    progress: Progress = silent,
+    observers: Sequence[Callable[[State], None]] = (),
 ) -> list[State]:
-    """Each model after so many steps or, if it diverged, its last state before that."""
+    """Each model after so many steps or, if it diverged, its last state before that.
+
+    If there are `observers`, each is shown its own model after every step.
+    """
     states = list(starts)
     live = list(range(len(starts)))
     products = StackedProducts(inputs, len(starts), starts[0].settings) if starts[1:] else None
@@ -65,6 +72,8 @@ def train_stack(
                 after = descend(inputs, states[index], rows, gradients[place])[-1]
             if is_bounded(after.params):
                 states[index] = after
+                if observers:
+                    observers[index](after)
             else:
                 live.remove(index)
         if not live:

@@ -11,6 +11,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.limits import check_model
 from linearlens.engine.kernels.blas import one_thread
 from linearlens.engine.kernels.products import batch_gradient
+from linearlens.engine.model.imbalance import class_counts
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.objective import hold_frozen, penalty
 from linearlens.engine.model.optimizers.base import Memory, Optimizer
@@ -123,17 +124,20 @@ def is_bounded(params: Floats) -> bool:
     return bool(np.vdot(params, params) < LARGEST_WEIGHT**2)
 
 
-def check_fits(inputs: Inputs, settings: Settings, params: Floats | None = None) -> None:
-    """Refuse settings or parameters that do not suit this model."""
+def fitted(inputs: Inputs, settings: Settings) -> Settings:
+    """The settings as this model takes them. Those that do not suit it are refused."""
     classes, columns = shape = inputs.params_shape
-    if settings.class_weights is not None and len(settings.class_weights) != classes:
-        raise LensError(f"Give {classes} class weights, not {len(settings.class_weights)}.")
     for weight in settings.trainable or ():
         if weight[0] >= classes or weight[1] >= columns:
             raise LensError(f"There is no weight {weight}: the parameters are {shape}.")
-    if params is not None and params.shape != shape:
-        raise LensError(f"The parameters must be {shape}, not {params.shape}.")
-    if params is not None and not is_bounded(params):
+    return settings.for_classes(class_counts(inputs.data))
+
+
+def check_params(inputs: Inputs, params: Floats) -> None:
+    """Refuse parameters that do not suit this model."""
+    if params.shape != inputs.params_shape:
+        raise LensError(f"The parameters must be {inputs.params_shape}, not {params.shape}.")
+    if not is_bounded(params):
         raise LensError(f"Weights must be finite numbers, smaller than {LARGEST_WEIGHT:.0e}.")
 
 

@@ -1,4 +1,4 @@
-"""The commands that print: `train`, `data` and `lessons`."""
+"""The commands that print: `data` and `lessons`, and what all such commands share."""
 
 import json
 import sys
@@ -6,19 +6,15 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TextIO
 
-from linearlens.engine.common.atomic import check_target
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, download, load_dataset
 from linearlens.engine.data.dataset import SPLIT_NAMES
 from linearlens.engine.data.guesses import as_flags
 from linearlens.engine.data.summaries import summary, treatment
-from linearlens.engine.run import Run
-from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
 
-USUAL_EPOCHS = 10
 MOST_SKIPPED_SHOWN = 20
 
 
@@ -28,51 +24,6 @@ def load(arguments: Namespace) -> Dataset:
     with shown_progress("Loading") as progress:
         source = "fashion" if arguments.data is None else arguments.data
         return load_dataset(source, **options, progress=progress)
-
-
-def train(arguments: Namespace) -> None:
-    settings = Settings(**{k: v for k, v in vars(arguments).items() if k in SIMPLE_SETTINGS})
-    if arguments.save:
-        check_target(arguments.save, "lens")
-    dataset = load(arguments)
-    with shown_progress("Training") as progress:
-        run = Run(dataset, settings, progress)
-        if arguments.steps is not None:
-            run.step(arguments.steps, progress)
-        else:
-            run.seek_epoch(USUAL_EPOCHS if arguments.epochs is None else arguments.epochs, progress)
-    result = run.evaluate()
-    test = run.test()
-    divergence = run.divergence
-    if arguments.save:
-        run.save(arguments.save)
-    report = {
-        "steps": run.iteration,
-        "epochs": run.epoch,
-        "learning_rate": run.state.change.rate,
-        "loss": result.total_loss,
-        "data_loss": result.train.loss,
-        "penalty": result.penalty,
-        "train_accuracy": result.train.accuracy,
-        "val_accuracy": result.val and result.val.accuracy,
-        "test_accuracy": test and test.accuracy,
-        "diverged_at": run.diverged_at,
-    }
-    if divergence:
-        print(
-            f"{divergence.reason} Try --learning-rate {divergence.suggested_rate:g}.",
-            file=sys.stderr,
-        )
-    if arguments.json:
-        print(json.dumps(report | _described(dataset)))
-        return
-    print_lines(f"{name:<15} {text}" for name, text in _said(dataset).items())
-    for name, value in report.items():
-        if value is not None:
-            style = ".1%" if name.endswith("accuracy") else "," if isinstance(value, int) else ".4g"
-            print(
-                f"{'total loss' if name == 'loss' else name.replace('_', ' '):<15} {value:{style}}"
-            )
 
 
 def data(arguments: Namespace) -> None:
@@ -91,14 +42,14 @@ def data(arguments: Namespace) -> None:
         "skipped": [asdict(each) for each in dataset.skipped],
         "columns": [asdict(each) for each in dataset.columns],
         "guessed": dict(dataset.guessed),
-        **_described(dataset),
+        **described(dataset),
     }
     if arguments.json:
         print(json.dumps(report))
         return
     lines = [
         dataset.name,
-        *(f"{name:<8} {text}" for name, text in _said(dataset).items()),
+        *(f"{name:<8} {text}" for name, text in said(dataset).items()),
         *([f"guessed  {as_flags(dataset.guessed)}"] if dataset.guessed else []),
         f"classes  {len(dataset.class_names)}: {', '.join(dataset.class_names)}",
         f"shape    {' x '.join(map(str, dataset.shape))}",
@@ -110,21 +61,23 @@ def data(arguments: Namespace) -> None:
     print_lines(lines)
 
 
-def _described(dataset: Dataset) -> dict[str, str | None]:
+def described(dataset: Dataset) -> dict[str, str | None]:
     return {"label": dataset.label_column, "summary": summary(dataset)}
 
 
-def _said(dataset: Dataset) -> dict[str, str]:
+def said(dataset: Dataset) -> dict[str, str]:
     """The label's name and what was done to the data, where there is something to say."""
     lines = {"label": dataset.label_column, "prepared": treatment(dataset)}
     return {name: text for name, text in lines.items() if text}
 
 
-def print_lines(lines: Iterable[str]) -> None:
+def print_lines(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
     for line in lines:
         # Names come from files, and a terminal would obey control characters in them.
         printable = "".join(char if char.isprintable() else "?" for char in line)
-        print(printable.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+        print(printable.encode(encoding, "replace").decode(encoding), file=stream)
 
 
 def lessons(arguments: Namespace) -> None:

@@ -12,13 +12,14 @@ from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import ROLES
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings, choices_of
+from linearlens.engine.training.length import USUAL_LENGTH
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 SOURCE_HELP = "a built-in name such as fashion, or a file or folder"
 HANDLERS = {
     None: "launch:open_window",
-    "train": "commands:train",
+    "train": "train:train",
     "sweep": "sweep:sweep",
     "data": "commands:data",
     "lessons": "commands:lessons",
@@ -112,7 +113,7 @@ def _define_render(parser: Parser) -> None:
 def _define_train(parser: Parser) -> None:
     add = parser.add_argument
     _add_training_options(parser, several=False)
-    parser.description = "Train without a window, for 10 epochs by default."
+    parser.description = f"Train without a window, by default for {USUAL_LENGTH}."
     add("--save", type=Path, metavar="FILE.lens", help="save the run, to open in the window")
     _add_data_options(parser)
     _add_json_flag(parser)
@@ -122,9 +123,9 @@ def _define_sweep(parser: Parser) -> None:
     add = parser.add_argument
     _add_training_options(parser, several=True)
     parser.description = (
-        "Train every combination of the values given, for 10 epochs "
-        "by default, and choose on validation. With no values, it "
-        "tries the usual learning rates and L2 regularization strengths."
+        f"Train every combination of the values given, by default for {USUAL_LENGTH}, "
+        "and choose on validation. With no values, it tries the usual learning rates and L2 "
+        "regularization strengths."
     )
     add("--csv", type=Path, metavar="FILE.csv", help="also write a row for each trial")
     add("--test", action="store_true", help="then measure the best on the test split")
@@ -193,6 +194,15 @@ def _add_training_options(parser: Parser, several: bool) -> None:
     for name in SIMPLE_SETTINGS:
         flag = _flag_for(name, several)
         add(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **flag)
+    add(
+        "--class-weights",
+        default=argparse.SUPPRESS,
+        type=class_weights,
+        nargs="+" if several else None,
+        metavar="WEIGHTS",
+        help="balanced, so that every class has the same total weight; equal; or a factor on the "
+        "loss of each class, as 5,1,1",
+    )
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--epochs", type=count, metavar="N")
     length.add_argument("--steps", type=count, metavar="N")
@@ -242,6 +252,17 @@ def count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
     return int(text)
+
+
+def class_weights(text: str) -> str | tuple[float, ...] | None:
+    if text in ("balanced", "equal"):
+        return None if text == "equal" else text
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not balanced, equal, or a number for each class, as 5,1,1"
+        ) from None
 
 
 def column_role(text: str) -> tuple[str, str]:

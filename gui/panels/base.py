@@ -172,11 +172,14 @@ class Panel(QFrame, Generic[Options]):
         self.bar.add(command, in_header)
         return command
 
-    def slider(self, name: str, title: str, tip: str, span: Span) -> NumberControl:
-        """A control bound to a numeric option, for the subclass to place in `body`."""
+    def slider(self, name: str, title: str, tip: str, span: Span, **more: Any) -> NumberControl:
+        """A control bound to a numeric option, for the subclass to place in `body`.
+
+        `more` are further arguments of `NumberControl`.
+        """
         read, write = self._binding(name)
         whole = type(self.options).model_fields[name].annotation is int
-        control = self._sliders[name] = NumberControl(title, tip, span, whole=whole)
+        control = self._sliders[name] = NumberControl(title, tip, span, whole=whole, **more)
         control.show_value(read())
         control.changed.connect(write)
         control.field.refused.connect(self.session.report_error)

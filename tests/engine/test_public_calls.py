@@ -145,7 +145,7 @@ CALLS = {
         "settings": SETTINGS,
         "name": other("l2", None, "rate"),
         "values": other(np.array([0.1, 1]), [], [-1], ["a"]),
-        "epochs": whole(1, 0),
+        "epochs": (1, [2.5, 1e9, -1, True, 0]),
         **REPORTING,
     },
     sweeps.sweep_grid: {

@@ -177,7 +177,7 @@ def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellR
 def _paint_labels(
     painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects, picked: int | None
 ) -> None:
-    weights = sheet.settings.class_weights
+    weights = sheet.settings.class_factors
     size = places.text_size
     for index, (kind, title, _, klass) in enumerate(sheet.lines):
         place = places.label(index).adjusted(0, 0, -look.px(2), 0)

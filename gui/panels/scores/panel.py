@@ -290,7 +290,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             accept = partial(set_score, self.session, sheet.examples[index], klass)
         else:
             klass = int(sheet.scores.labels[index]) if klass is None else klass
-            weights = sheet.settings.class_weights or (1.0,) * len(sheet.names)
+            weights = sheet.settings.class_factors or (1.0,) * len(sheet.names)
             name = f"Weight of {sheet.names[klass]}"
             text = significant(weights[klass], 6)
             accept = partial(self._set_weight, weights, klass)

@@ -8,7 +8,7 @@ from linearlens.engine.explain.sweeps import title_of, trial_lines
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.features import FEATURES
 from linearlens.engine.sweeps import Sweep, Trial
-from linearlens.gui.painting.canvas import RIGHT, draw_text, draw_tick_or_cross
+from linearlens.gui.painting.canvas import RIGHT, draw_segment, draw_text, draw_tick_or_cross
 from linearlens.gui.panels.sweep.plan import SweepPlan
 from linearlens.gui.plots.marks import draw_dots, draw_line
 from linearlens.gui.plots.point_plot import PointPlot
@@ -89,6 +89,7 @@ class SweepChart(PointPlot):
         elif self.sweep and self.trials:
             self._paint_lines(painter, look, self.plan)
             self._paint_best_and_diverged(painter, look, self.sweep)
+            self._paint_baseline(painter, look, self.sweep.baseline_accuracy or 0.0)
         elif self.waiting:
             self.hint(painter, self.waiting)
         painter.setOpacity(1)
@@ -143,6 +144,14 @@ class SweepChart(PointPlot):
             draw_tick_or_cross(painter, look, at_foot - QPointF(0, look.px(8)), right=False)
             above = at_foot - QPointF(0, look.px(11))
             self.label(painter, above, "diverged", theme.bad, sides=((0, -1),))
+
+    def _paint_baseline(self, painter: QPainter, look: Look, baseline: float) -> None:
+        """It is off the plot when every trial is far better."""
+        y = self.to_pixel(0, baseline).y()
+        left = QPointF(self.area.left(), y)
+        right = QPointF(self.area.right(), y)
+        draw_segment(painter, left, right, look.pen(look.theme.axis, 1, (4, 4)))
+        self.label(painter, right, "baseline", look.theme.muted, sides=((-1, 1), (-1, -1)))
 
     def _paint_bars(self, painter: QPainter, look: Look, plan: SweepPlan) -> None:
         theme = look.theme

@@ -7,12 +7,13 @@ from PySide6.QtCore import QPointF
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.listing import counted
-from linearlens.engine.explain.sweeps import trial_text, warnings_of
+from linearlens.engine.explain.sweeps import trial_text, warnings_on_best, warnings_on_values
 from linearlens.engine.explain.wording import percent
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Span
 from linearlens.engine.sweeps import Sweep, Trial, open_test
 from linearlens.engine.timeline.moment import Moment
+from linearlens.engine.training.length import USUAL_LENGTH
 from linearlens.gui.painting.typeset import Headline, Words
 from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.shared.job_bar import JobBar
@@ -54,7 +55,8 @@ class SweepPanel(Panel[SweepOptions]):
     In a grid, a click on a cell opens it at once.
 
     Its values are best, train_accuracy, val_accuracy and test_accuracy, all of the best trial;
-    first_train_accuracy and first_val_accuracy, of the first trial; and diverged, a count.
+    first_train_accuracy and first_val_accuracy, of the first trial; baseline_accuracy; and
+    diverged, a count.
     """
 
     help = (
@@ -76,9 +78,10 @@ class SweepPanel(Panel[SweepOptions]):
         self.chart = SweepChart()
         tip = "Try each value, with the run's other settings."
         self.job = JobBar(session, session.runner(self), "Sweep", tip, plan_of, summary_of)
-        tip = "How long each trial trains."
-        self.epochs = self.slider("epochs", "Epochs", tip, Span(1, 100, log=True))
-        self.steps = self.slider("steps", "Steps", tip, Span(10, 10_000, log=True))
+        tip = f"How long each trial trains. On auto, it is {USUAL_LENGTH}."
+        auto = {"below": 0, "words": {"auto": 0}}
+        self.epochs = self.slider("epochs", "Epochs", tip, Span(1, 100, log=True), **auto)
+        self.steps = self.slider("steps", "Steps", tip, Span(10, 10_000, log=True), **auto)
         tip = "Train the picked trial as a run, on a new branch. The present run is kept."
         self.apply = button("Apply", tip, self._apply)
         tip = "Measure the best trial on examples that played no part in the choice. Do it last."
@@ -87,9 +90,10 @@ class SweepPanel(Panel[SweepOptions]):
         extend(self.job.row, *lengths, self.apply, self.open_test)
         self.heat_map = HeatMap(self._open_cell, self._pick_next)
         self.warning = Headline()
+        self.warning_on_best = Headline()
         self.heat_map.keys |= dict.fromkeys(ENTER_KEYS, self.apply.click)
         self.axis_rows = {"across": AxisRow("Across"), "up": AxisRow("Up")}
-        extend(self.body, self.figures, self.warning, self.legend)
+        extend(self.body, self.figures, self.warning_on_best, self.warning, self.legend)
         extend(
             self.body,
             Stretch(self.chart),
@@ -144,6 +148,7 @@ class SweepPanel(Panel[SweepOptions]):
         shares = {
             "train_accuracy": best.train_accuracy if best else None,
             "val_accuracy": best.val_accuracy if best else None,
+            "baseline_accuracy": sweep.baseline_accuracy if sweep else None,
             "test_accuracy": self._test_accuracy if best else None,
             "first_train_accuracy": first.train_accuracy if first else None,
             "first_val_accuracy": first.val_accuracy if first else None,
@@ -236,17 +241,19 @@ class SweepPanel(Panel[SweepOptions]):
         if len(plan.metrics) > 1:
             keys += [Key("L1", theme.ink, dashes=DOTTED), Key("L2", theme.ink)]
         self.legend.show_keys(keys)
-        warnings = warnings_of(sweep) if sweep and plan.over == "grid" and not stale else []
-        self.warning.setVisible(bool(warnings))
-        if warnings:
-            versions = " ".join(warnings), warnings[0], f"{warnings[0].partition(':')[0]}."
-            self.warning.show_pieces(*([Words(text, "bad")] for text in versions))
+        current = None if stale else sweep
+        is_grid = plan.over == "grid"
+        _warn(self.warning_on_best, warnings_on_best(current) if current else [])
+        _warn(self.warning, warnings_on_values(current) if current and is_grid else [])
         if figures["best"]:
             best = Words(f"Best: {figures['best']}   ", bold=True)
             val = Words(f"Validation {figures['val_accuracy']}", "warm", True)
             test = [Words(f"   Test {figures['test_accuracy']}", "violet", True)]
             test = test if figures["test_accuracy"] else []
-            self.figures.show_pieces([best, val, *test], [val, *test])
+            baseline = Words(f"   Baseline {figures['baseline_accuracy']}", "muted")
+            self.figures.show_pieces(
+                [best, val, *test, baseline], [val, *test, baseline], [val, *test]
+            )
         elif stale:
             same = plan.data is self.session.moment.data
             cause = "the settings have changed" if same else "the data has changed"
@@ -324,3 +331,11 @@ class SweepPanel(Panel[SweepOptions]):
         self._test.retry()
         self.set_options(picked=-1, test=True)
         self.refresh()
+
+
+def _warn(line: Headline, warnings: list[str]) -> None:
+    line.setVisible(bool(warnings))
+    if warnings:
+        gists = [f"{each.partition(':')[0].removesuffix('.')}." for each in warnings]
+        versions = " ".join(warnings), " ".join(gists), warnings[0], gists[0]
+        line.show_pieces(*([Words(text, "bad")] for text in versions))

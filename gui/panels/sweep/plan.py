@@ -14,7 +14,6 @@ from linearlens.engine.kernels.nearest import METRICS
 from linearlens.engine.settings import LARGEST_VALUE, SIMPLE_SETTINGS, Choices, Settings, choices_of
 from linearlens.engine.sweeps import (
     USUAL_KS,
-    USUAL_STEPS,
     Report,
     Sweep,
     sweep_grid,
@@ -23,6 +22,7 @@ from linearlens.engine.sweeps import (
 )
 from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.timeline.moment import Moment
+from linearlens.engine.training.length import USUAL_LENGTH
 from linearlens.engine.training.usual_values import usual_axis, usual_values
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.shared.job_bar import Work
@@ -40,14 +40,19 @@ class SweepOptions(PanelOptions):
     values: tuple[Annotated[float, Field(ge=0, le=LARGEST_VALUE)], ...] = Field(
         default=(), max_length=30, description="The numbers to try; empty for the usual ones."
     )
-    epochs: int = Field(default=10, ge=1, le=1000, description="How long each trial trains.")
+    epochs: int = Field(
+        default=0, ge=0, le=1000, description=f"How long each trial trains; 0 for {USUAL_LENGTH}."
+    )
     metric: Literal["l1", "l2", "both"] = Field(default="l2", description="kNN's distance.")
     across: Setting = Field(default="learning_rate", description="The setting of a grid's columns.")
     across_values: Values = Field(default=(), description="Its values; empty for the usual ones.")
     up: Setting = Field(default="l2", description="The setting of a grid's rows.")
     up_values: Values = Field(default=(), description="Its values; empty for the usual ones.")
     steps: int = Field(
-        default=USUAL_STEPS, ge=1, le=1_000_000, description="How long each cell of a grid trains."
+        default=0,
+        ge=0,
+        le=1_000_000,
+        description="How long each cell of a grid trains; 0 as for `epochs`.",
     )
     auto: bool = Field(default=False, description="Sweep without waiting for the button.")
     picked: int = Field(default=-1, ge=-1, description="The trial to apply; −1 for the best.")
@@ -63,13 +68,16 @@ class SweepOptions(PanelOptions):
 
 
 class SweepPlan(NamedTuple):
-    """`length` is a grid's steps, or else epochs. `fixed` is all else that results depend on."""
+    """`length` is a grid's steps, or else epochs, and None for the default length.
+
+    `fixed` is all else that results depend on.
+    """
 
     data: Dataset
     over: Over
     axes: dict[str, tuple[Any, ...]]
     metrics: tuple[str, ...]
-    length: int
+    length: int | None
     fixed: dict[str, Any]
 
     @property
@@ -117,7 +125,7 @@ def plan_for(moment: Moment | Experiment, options: SweepOptions) -> SweepPlan:
         ks = {min(max(round(k), 1), len(data.train)) for k in options.values or USUAL_KS}
         metrics = tuple(METRICS) if options.metric == "both" else (options.metric,)
         return SweepPlan(
-            data, over, {over: tuple(sorted(ks))}, metrics, 0, {"on": settings.features}
+            data, over, {over: tuple(sorted(ks))}, metrics, None, {"on": settings.features}
         )
     if over == "grid":
         typed = {options.across: options.across_values, options.up: options.up_values}
@@ -133,9 +141,8 @@ def plan_for(moment: Moment | Experiment, options: SweepOptions) -> SweepPlan:
         }
     swept = (*axes, "learning_rate", "trainable") if "features" in axes else axes
     fixed = {name: value for name, value in settings if name not in swept}
-    return SweepPlan(
-        data, over, axes, (), options.steps if over == "grid" else options.epochs, fixed
-    )
+    length = options.steps if over == "grid" else options.epochs
+    return SweepPlan(data, over, axes, (), length or None, fixed)
 
 
 def _axis(name: str, values: Sequence[Any]) -> tuple[Any, ...]:

@@ -6,6 +6,7 @@ from linearlens.engine.explain.wording import percent
 from linearlens.engine.neighbours import Sample
 from linearlens.engine.sweeps import Sweep, Trial
 from linearlens.engine.training.evaluation import Evaluation
+from linearlens.engine.training.length import USUAL_LENGTH
 from linearlens.gui.panels.sweep.plan import SweepPlan
 
 
@@ -21,6 +22,8 @@ def progress_text(plan: SweepPlan, sweep: Sweep | None, busy: bool) -> tuple[str
         return ("Every trial diverged." if done == count else f"Stopped at {done} of {count}.",)
     if plan.over == "k":
         return (f"{trials}.",)
+    if plan.length is None:
+        return f"{trials}, each trained afresh for {USUAL_LENGTH}.", f"{trials}."
     end = f"step {plan.length:,}" if plan.over == "grid" else f"epoch {plan.length}"
     return f"{trials}, each trained afresh to {end}.", f"{trials}."
 

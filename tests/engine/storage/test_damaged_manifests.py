@@ -13,7 +13,7 @@ import pytest
 
 from linearlens.engine import LensError, Run, what_if
 from linearlens.engine.data import relabel
-from linearlens.engine.explain.sweeps import trial_text, warnings_of
+from linearlens.engine.explain.sweeps import trial_text, warnings_on_best, warnings_on_values
 from linearlens.engine.explain.wording import branch_labels
 from linearlens.engine.search import random_search
 from linearlens.engine.storage.exports import curve_csv
@@ -93,7 +93,8 @@ def use_all_of(run, path):
     for experiment in run.moment().experiments:
         if experiment.kind == "sweep":
             sweep_csv(sweep := experiment.outcome)
-            warnings_of(sweep)
+            warnings_on_best(sweep)
+            warnings_on_values(sweep)
             trial_text(sweep, sweep.trials[0])
     for timeline in run.moment().timelines:
         run.switch_data(timeline.number)

@@ -38,8 +38,8 @@ def test_train_reports_and_saves(capsys, tmp_path):
     assert report["diverged_at"] is None
 
 
-def test_train_defaults_to_ten_epochs_and_the_datas_presets(capsys):
-    assert printed(capsys, "train", "--data", "worked-svm")["steps"] == 10
+def test_train_defaults_to_the_usual_length_and_the_datas_presets(capsys):
+    assert printed(capsys, "train", "--data", "worked-svm")["steps"] == 2000
     report = printed(capsys, "train", "--data", "worked-svm", "--steps", 1)
     assert (report["loss"], report["val_accuracy"]) == (pytest.approx(4.3778, abs=1e-4), None)
 

@@ -1,0 +1,36 @@
+"""What to know before trusting an accuracy, in words."""
+
+from collections.abc import Sequence
+
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.listing import listing
+from linearlens.engine.explain.wording import percent
+from linearlens.engine.model.imbalance import baseline_accuracy, is_imbalanced, majority_class
+
+MOST_NAMED = 10
+
+
+def class_listing(data: Dataset, classes: Sequence[int], most: int = MOST_NAMED) -> str:
+    return listing([f"“{data.class_names[klass]}”" for klass in classes], "or", most)
+
+
+def baseline_meaning(data: Dataset) -> str:
+    name = class_listing(data, [majority_class(data)])
+    return f"always predicting {name}, the commonest training class"
+
+
+def accuracy_warnings(
+    subject: str, data: Dataset, val_accuracy: float | None, never_predicted: Sequence[int]
+) -> list[str]:
+    """Why a model is worth less than its accuracy suggests. `subject` starts each sentence."""
+    warnings = []
+    if never_predicted:
+        advice = ": try balanced class weights" if is_imbalanced(data) else ""
+        warnings.append(f"{subject} never predicts {class_listing(data, never_predicted)}{advice}.")
+    baseline = baseline_accuracy(data)
+    if val_accuracy is not None and baseline is not None and val_accuracy <= baseline:
+        warnings.append(
+            f"{subject} does not beat the baseline accuracy: {baseline_meaning(data)}, "
+            f"gets {percent(baseline)}."
+        )
+    return warnings

@@ -1,0 +1,56 @@
+"""What to measure, and how to weight the loss, when some classes are much rarer than others."""
+
+import numpy as np
+
+from linearlens.engine.common.arrays import Ints
+from linearlens.engine.data.dataset import Dataset, SplitName
+
+# Classes count as equally common while the largest is at most this many times the smallest.
+EQUAL_RATIO = 1.1
+
+
+def class_counts(data: Dataset, split: SplitName = "train") -> Ints:
+    return np.bincount(data.split(split).y, minlength=len(data.class_names))
+
+
+def is_imbalanced(data: Dataset) -> bool:
+    counts = class_counts(data)
+    return bool(counts.max() > EQUAL_RATIO * counts[counts > 0].min())
+
+
+def majority_class(data: Dataset) -> int:
+    """The commonest training class. A tie goes to the first."""
+    return int(class_counts(data).argmax())
+
+
+def baseline_accuracy(data: Dataset, split: SplitName = "val") -> float | None:
+    """The accuracy on a split of always predicting the majority class. None if it is empty."""
+    labels = data.split(split).y
+    return float((labels == majority_class(data)).mean()) if len(labels) else None
+
+
+def balanced_accuracy(labels: Ints, predicted: Ints) -> float:
+    """The mean recall of the classes that have examples."""
+    totals = np.bincount(labels)
+    correct = np.bincount(labels[labels == predicted], minlength=len(totals))
+    return float((correct[totals > 0] / totals[totals > 0]).mean())
+
+
+def never_predicted(labels: Ints, predicted: Ints) -> tuple[int, ...]:
+    """The classes that have examples, but are not the prediction for any example."""
+    totals = np.bincount(labels)
+    predictions = np.bincount(predicted, minlength=len(totals))[: len(totals)]
+    return tuple(np.flatnonzero((totals > 0) & (predictions == 0)).tolist())
+
+
+def balanced_weights(counts: Ints) -> tuple[float, ...]:
+    """c_k = N / (K N_k), which gives every class the same total weight.
+
+    A class with no examples is not counted in K, and has the weight 1.
+    """
+    equal_share = counts.sum() / np.count_nonzero(counts)
+    return tuple(float(equal_share / count) if count else 1.0 for count in counts)
+
+
+def has_balanced_weights(data: Dataset, weights: object) -> bool:
+    return weights == balanced_weights(class_counts(data))

@@ -1,0 +1,82 @@
+"""The `train` command: one run, and what to know before trusting its accuracy."""
+
+import json
+import sys
+from argparse import Namespace
+from typing import Any
+
+from linearlens.engine.common.atomic import check_target
+from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.explain.results import accuracy_warnings
+from linearlens.engine.model.imbalance import baseline_accuracy
+from linearlens.engine.run import Run
+from linearlens.engine.settings import Settings
+from linearlens.engine.training.length import LossTrend, training_steps
+from linearlens.gui.cli.commands import described, load, print_lines, said, shown_progress
+
+# These are told as warnings, and not as lines of the printed table.
+WARNED = ("never_predicted", "still_falling")
+
+
+def train(arguments: Namespace) -> None:
+    settings = Settings(**{k: v for k, v in vars(arguments).items() if k in Settings.model_fields})
+    if arguments.save:
+        check_target(arguments.save, "lens")
+    dataset = load(arguments)
+    with shown_progress("Training") as progress:
+        run = Run(dataset, settings, progress)
+        steps = arguments.steps
+        if steps is None:
+            steps = training_steps(len(dataset.train), run.settings.batch_size, arguments.epochs)
+        trend = _train_for(run, steps, progress)
+    result = run.evaluate()
+    test = run.test()
+    if arguments.save:
+        run.save(arguments.save)
+    report: dict[str, Any] = {
+        "steps": run.iteration,
+        "epochs": run.epoch,
+        "learning_rate": run.state.change.rate,
+        "loss": result.total_loss,
+        "data_loss": result.train.loss,
+        "penalty": result.penalty,
+        "train_accuracy": result.train.accuracy,
+        "val_accuracy": result.val and result.val.accuracy,
+        "baseline_accuracy": baseline_accuracy(dataset),
+        "balanced_accuracy": result.balanced_accuracy,
+        "test_accuracy": test and test.accuracy,
+        "diverged_at": run.diverged_at,
+        "never_predicted": [dataset.class_names[klass] for klass in result.never_predicted],
+        "still_falling": trend.is_falling,
+    }
+    if arguments.json:
+        print(json.dumps(report | described(dataset)))
+    else:
+        rows = said(dataset) | _figures(report)
+        print_lines(f"{name:<18} {text}" for name, text in rows.items())
+    if divergence := run.divergence:
+        warnings = [f"{divergence.reason} Try --learning-rate {divergence.suggested_rate:g}."]
+    else:
+        accuracy = report["val_accuracy"]
+        warnings = accuracy_warnings("The classifier", dataset, accuracy, result.never_predicted)
+    if trend.is_falling:
+        warnings.append(f"The loss is still falling: train for longer, with --steps {4 * steps}.")
+    print_lines(warnings, sys.stderr)
+
+
+def _train_for(run: Run, steps: int, progress: Progress) -> LossTrend:
+    trend = LossTrend(run.preprocessing, steps)
+    for mark in trend.marks:
+        if mark > run.iteration and not run.divergence:
+            run.seek(mark, portion(progress, run.iteration / steps, mark / steps))
+        trend.observe(run.state)
+    return trend
+
+
+def _figures(report: dict[str, Any]) -> dict[str, str]:
+    figures = {}
+    for name, value in report.items():
+        if value is not None and name not in WARNED:
+            style = ".1%" if name.endswith("accuracy") else "," if isinstance(value, int) else ".4g"
+            figures["total loss" if name == "loss" else name.replace("_", " ")] = f"{value:{style}}"
+    return figures
