@@ -56,7 +56,7 @@ class File:
         return self.parts[:-1]
 
     def ends_with(self, *suffixes: str) -> bool:
-        """Whether its name does, in any letter case."""
+        """Whether its name ends with one of these, in any letter case."""
         return self.name.casefold().endswith(suffixes)
 
     def head(self, count: int) -> bytes:

@@ -1,4 +1,4 @@
-"""Trying options on one source, with the result of `load_dataset` but little reading."""
+"""Trying options on one source. Each try equals `load_dataset`, but reuses earlier work."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -66,7 +66,7 @@ class Previewer:
         return Preview(data, [kept.get(each.name, each._replace(number=None)) for each in every])
 
     def _whole(self, options: LoadOptions, progress: Progress) -> Dataset | None:
-        """The data with every class, if it loads so: at its own image size, or else the chosen."""
+        """The data with every class, at its own image size or else the chosen one, if it loads."""
         plain = options.without(*_NARROWING)
         if self._every_class and self._every_class[0] == plain:
             return self._every_class[1]

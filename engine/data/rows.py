@@ -23,7 +23,7 @@ def rows_by_class(y: Ints, classes: int = 0) -> list[Ints]:
 def first_copies(*arrays: Array) -> Ints:
     """For each example of the arrays in turn, the index of the first one that is identical."""
     parts = [x.reshape(len(x), -1).view(np.uint8) for x in arrays if len(x)]
-    keys = np.concatenate([_glimpse(part) for part in parts])
+    keys = np.concatenate([_quick_keys(part) for part in parts])
     order = np.argsort(keys)
     tied = np.flatnonzero(np.diff(keys[order]) == 0)
     suspect = np.zeros(len(keys), bool)
@@ -40,7 +40,7 @@ def first_copies(*arrays: Array) -> Ints:
     return first
 
 
-def _glimpse(rows: Array) -> Array:
+def _quick_keys(rows: Array) -> Array:
     """A key from two words of each row of bytes. It tells most rows apart without reading them."""
     width = rows.shape[1]
     size = next(size for size in (8, 4, 2, 1) if size <= width)
@@ -53,7 +53,7 @@ def _glimpse(rows: Array) -> Array:
 
 
 def keep_in_place(split: Split, rows: Ints) -> Split:
-    """The given rows, which ascend, closed up within the split's own memory, if it may."""
+    """The split with only these rows, which ascend. It reuses its own memory if it can."""
     if len(rows) == len(split):
         return split
     x = split.x

@@ -191,13 +191,13 @@ def sized(
     """
     train = parts["train"]
     kept = _kept(names, options)
-    # Identical examples (equal `copies`) go as one, with the weight of them all.
+    # Copies of an example move together, so the first of them carries the count of all.
     weights = np.bincount(copies, minlength=len(train))
     sizes: dict[SplitName, float | None] = {"val": options.val_size, "test": options.test_size}
     if sizes["val"] is None and "val" not in parts:
         sizes["val"] = 0.1 if len(train) >= LARGE_SET else 0.2
         if train.x.ndim > 2 and options.test_size is None:
-            # Saved runs hold the built-in sets to this cut, which counts an image once.
+            # Each image counts once here, as saved runs of the built-in sets rely on that split.
             weights = np.minimum(weights, 1)
     pool = np.bincount(train.y, weights, len(names)).astype(np.int64)
     if sum(size for size in sizes.values() if isinstance(size, float)) >= 1:
@@ -267,7 +267,7 @@ def _draw(
         for split, quota in quotas.items():
             # From opposite ends, so that one split's size does not change what the other holds.
             order = order[::-1] if split == "test" else order
-            taken = _filling(weights[order], quota[label])
+            taken = _within_quota(weights[order], quota[label])
             drawn[split][order[taken]] = True
             order = order[~taken]
     # A class may consist of copies of another class's examples.
@@ -278,8 +278,8 @@ def _draw(
     return {split: rows[copies] for split, rows in drawn.items()}
 
 
-def _filling(weights: Ints, quota: int) -> Array:
-    """Which to take: each in turn that still fits."""
+def _within_quota(weights: Ints, quota: int) -> Array:
+    """Which groups fill the quota: each is taken in turn if it still fits."""
     taken: Array = np.cumsum(weights) <= quota
     room = quota - weights[taken].sum()
     for index in np.flatnonzero(~taken & (weights <= room)):

@@ -116,7 +116,7 @@ class _Row(QStyledItemDelegate):
         return QSize(1, self._view.row_height())
 
     def editorEvent(self, *_: object) -> bool:
-        """The whole row is the tick box, so Qt's own must not answer too."""
+        """A click anywhere in the row ticks it, so Qt's tick box must not toggle it again."""
         return False
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:

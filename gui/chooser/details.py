@@ -38,7 +38,7 @@ class Details(QFrame):
         heading.setSpacing(2)
         for line in (self.title, self.description, self.credit, self.summary, self.status.message):
             line.setMinimumWidth(1)
-        # The status takes the place of the facts, which it outdates, so the list stays still.
+        # The status replaces the facts while it shows, so the list below does not move.
         self._column = vbox(heading, self.text_options, self.options, on=self)
         extend(self._column, self.facts, Stretch(self.status))
         extend(self._column, self.summary, Stretch(self.preview, 1000), Stretch(self.roles, 1000))
@@ -88,7 +88,7 @@ class Details(QFrame):
         self.summary.setVisible(bool(self.summary.text()))
         self.preview.show_preview(preview, bool(columns))
         self.roles.show_columns(columns, data)
-        # Pictures and points need the room more than the columns do, and a few classes less.
+        # Pictures and points get more height than the columns, and a plain list of classes less.
         is_drawn = data.is_images or data.shape == (2,)
         self._column.setStretchFactor(self.preview, 2000 if is_drawn or not columns else 0)
 

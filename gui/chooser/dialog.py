@@ -33,7 +33,7 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 TICK_MS = 80
 USUAL_SIZE = (1060, 800)
-LEAST_SIZE = (950, 500)
+LEAST_SIZE = (950, 610)
 # What a window's frame needs of the screen.
 FRAME = QSize(16, 48)
 MOST_CANDIDATES_NAMED = 5
@@ -108,7 +108,7 @@ class DataChooser(QDialog):
             self.setMinimumSize(QSize(*map(px, LEAST_SIZE)).boundedTo(space))
             self.resize(QSize(*map(px, USUAL_SIZE)).boundedTo(space))
             show_modal(self)
-        # From Cancel the keys pass to Use, once the data has been read.
+        # The keyboard focus moves from Cancel to Use once the data has been read.
         (self.gallery.entry if self._builtin else self.details.status.buttons["Cancel"]).setFocus()
 
     def done(self, result: int) -> None:
@@ -218,7 +218,7 @@ class DataChooser(QDialog):
         self._show_options(preview.data)
         self.use.setEnabled(True)
         self.use.setDefault(True)
-        if self.details.status.has_keys:
+        if self.details.status.has_focus:
             self.use.setFocus()
         self.details.show_preview(preview, self._previewer.choices.columns)
         if name in self._fetching and self.gallery.tiles[name].cover is None:

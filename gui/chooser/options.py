@@ -18,7 +18,7 @@ from linearlens.gui.widgets.controls import Dropdown, explain, label
 from linearlens.gui.widgets.layouts import extend, hbox, vbox
 
 SIDES = (8, 14, 16, 24, 28, 32, 48, 64, 96, 128, 256)
-# Shorter rows are not offered a picture shape, and nor are narrower or longer pictures.
+# These limit the picture shapes that are offered.
 FEWEST_PIXELS = 32
 SHORTEST_SIDE = 4
 LONGEST_ASPECT = 8

@@ -57,7 +57,7 @@ class Status(QWidget):
         return [name for name, each in self.buttons.items() if each.isVisibleTo(self.window())]
 
     @property
-    def has_keys(self) -> bool:
+    def has_focus(self) -> bool:
         return self.window().focusWidget() in self.buttons.values()
 
     def restyle(self) -> None:
@@ -84,8 +84,8 @@ class Status(QWidget):
         self.templates.setVisible(templates)
         self.bar.setVisible("Cancel" in actions)
         self.bar.setValue(0)
-        # The keyboard's place passes from a button that goes to the first one that comes.
-        had_focus = self.has_keys
+        # If the button with the keyboard focus is hidden, the first new one takes the focus.
+        had_focus = self.has_focus
         self.show()
         for name in actions:
             self.buttons[name].show()

@@ -71,7 +71,7 @@ def read(stored: list[Stored], context: ReadContext, progress: Progress) -> Sour
 
 
 def _place(array: Stored, stored: list[Stored]) -> SplitName | None:
-    """The split that its folder or file names, as in train/X.npy, where that tells arrays apart."""
+    """The split that an array's folder or file is named after, unless all are in one place."""
     if all(other.within == array.within for other in stored):
         return None
     return next(filter(None, map(split_named, reversed(array.within))), None)
@@ -93,7 +93,7 @@ def _by_role(stored: list[Stored]) -> dict[tuple[SplitName, str], Stored]:
 
 
 def _one_per_class(stored: list[Stored], context: ReadContext, progress: Progress) -> Source:
-    """Arrays of like examples, each named for its class, as Quick, Draw! ships them."""
+    """One array for each class, named after it, as in the Quick, Draw! dataset."""
     keys = ", ".join(array.key for array in stored[:12]) or "none"
     unknown = LensError(
         "Expected arrays named X and y, x_train and y_train, or one for each class, "

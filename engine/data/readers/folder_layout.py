@@ -142,7 +142,7 @@ def _left_out(file: File, reason: str) -> Skipped:
 
 
 def _without_masks(files: list[File], skipped: list[Skipped]) -> list[File]:
-    """A masks/ beside an images/ outlines those pictures, and is no class or part of one."""
+    """Leaves out a masks/ beside an images/: it holds outlines of those pictures, not a class."""
     folders = {file.parts[:end] for file in files for end in range(1, len(file.parts))}
     parents = {folder[:-1] for folder in folders if folder[-1].casefold() in ("images", "imgs")}
     masks = {f for f in folders if f[-1].casefold() in _MASK_FOLDERS and f[:-1] in parents}
@@ -220,7 +220,7 @@ def _wrapping(top: str, pictures: list[tuple[str, ...]], trained: set[str]) -> t
 
 
 def _copies(subfolders: dict[str, set[str]]) -> set[str]:
-    """Folders that hold the classes beside them over again, as many downloads do."""
+    """The folders that hold a second copy of the class folders, as many downloads have."""
     return {
         top
         for top, below in subfolders.items()

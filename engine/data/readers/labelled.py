@@ -102,7 +102,7 @@ def index_labels(labels: Array, class_names: Sequence[str] = ()) -> tuple[list[s
 
 
 def _check_scales(xs: Mapping[SplitName, Array]) -> None:
-    """Training's range would turn a split black or white if only one of them was divided by 255."""
+    """Refuses splits of which only some were divided by 255, as the rest would come out white."""
     scaled = [split for split, x in xs.items() if split != "train" and x.dtype != np.uint8]
     for split in scaled:
         ours, theirs = (max(map(abs, extremes(x))) for x in (xs["train"], xs[split]))
@@ -140,7 +140,7 @@ def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Arr
     if not x.size or not y.size:
         raise LensError(f"The {split} split's examples or labels are empty.")
     limits.check_size(len(x), x[:1].nbytes)
-    # A network's features come as (N, D, 1, 1), and are no picture one pixel wide.
+    # A network's features come as (N, D, 1, 1), which is a row and not a picture.
     if x[0].size == max(x.shape[1:], default=1):
         x = x.reshape(len(x), -1)
     y = y.reshape(len(y), -1)

@@ -58,7 +58,7 @@ def read(table: Table, context: ReadContext, progress: Progress) -> Source:
 
 
 def _refuse_packed_pictures(columns: list[Column]) -> None:
-    """Left out as text, FER-2013's pixels would leave its other columns to be learnt from."""
+    """Refuses a picture in one cell, as in FER-2013, which would else be left out as text."""
     for column in columns:
         values = column.first_cell.strip("[]").replace(",", " ").split()
         if square_shape(len(values)) and all(map(str.isdecimal, values)):

@@ -60,7 +60,7 @@ def with_pictures(
 
 
 def covers(table: Table, pictures: list[File]) -> bool:
-    """Whether it lists the folders that it draws on, and is no mere list of odd ones."""
+    """Whether the table names most of the pictures in the folders that it draws on."""
     listed = _listed(table)
     folders = {file.folders for file in listed}
     return 2 * len(listed) >= sum(file.folders in folders for file in pictures)

@@ -201,7 +201,7 @@ def _is_id(column: Column, table: Table) -> bool:
         return True
     numbers = column.numbers.astype(float)
     if rows >= 20 and _SERIAL_NAME.fullmatch(column.title) and np.nanmedian(numbers) >= 100_000:
-        # Long, seldom repeated and not rounded, as a hospital's numbers are and prices are not.
+        # Serial numbers are long and seldom repeat, and unlike prices they are not rounded.
         return len(np.unique(numbers)) > 0.8 * rows and bool(np.mean(numbers % 10 == 0) < 0.3)
     if first and rows >= 20 and not table.origins:
         # Rows keep their numbers when they are shuffled or some are cut off. Years have a title.
