@@ -5,7 +5,7 @@ Weights that the edit overwrote join their branch's `replaced` list, and the tim
 it changed stays in the run. Only three things are let go:
 
 - the values that a drag, or any quick repeat of one kind of edit, passes through;
-- data that differs from the new data only by corrections, as those can be put back one by one;
+- data that the new data still holds, as it differs only by corrections or by added points;
 - an edit that is undone before anything is built on it.
 """
 
@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.drawing import is_drawing
 from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.history import History
 from linearlens.engine.timeline.moment import ReplacedWeights
@@ -50,7 +51,7 @@ class Keeper:
         current = self._timelines.current
         if current is history:
             _keep_weights(history, before, in_drag)
-        elif history.state.change in in_drag or _is_corrected(history.data, current.data):
+        elif history.state.change in in_drag or _is_held_by(history.data, current.data):
             self._drop_if_unused(history)
         made = {head.state.change for head in current.heads}
         made -= {state.change for state in before.values()}
@@ -101,6 +102,21 @@ def _keep_weights(history: History, before: Mapping[Branch, State], in_drag: set
         is_passing = old.change in in_drag and old.change.iteration == old.iteration
         if is_work and not is_passing and not np.array_equal(old.params, new.params):
             branch.list_replaced(ReplacedWeights(old.iteration, old.change))
+
+
+def _is_held_by(old: Dataset, new: Dataset) -> bool:
+    return _is_corrected(old, new) or _is_drawn_further(old, new)
+
+
+def _is_drawn_further(old: Dataset, new: Dataset) -> bool:
+    """Whether `new` is the drawing `old` with more points. A copy for each stroke would add up."""
+    if not is_drawing(old) or new.count <= old.count or new.class_names != old.class_names:
+        return False
+    return all(
+        np.array_equal(before.x, after.x[: len(before)])
+        and np.array_equal(before.y, after.y[: len(before)])
+        for before, after in zip(old.splits.values(), new.splits.values(), strict=True)
+    )
 
 
 def _is_corrected(old: Dataset, new: Dataset) -> bool:

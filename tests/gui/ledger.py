@@ -33,6 +33,10 @@ def _made_by_hand(data, state):
     return keys
 
 
+def _points(data):
+    return {(x.tobytes(), y) for s in data.splits.values() for x, y in zip(s.x, s.y, strict=True)}
+
+
 def _at_branch_ends(run):
     ends = ((h.data, branch.tip) for h in run.timelines.histories for branch in h.branches)
     return {key for data, state in ends for key in _made_by_hand(data, state)}
@@ -101,7 +105,8 @@ class Ledger:
 
         def change_or_correct(run, data, order=None):
             is_correction = data.as_loaded is run.data.as_loaded
-            with self._discarding(run) if is_correction else nullcontext():
+            is_stroke = is_drawing(run.data) and _points(run.data) < _points(data)
+            with self._discarding(run) if is_correction or is_stroke else nullcontext():
                 change_data(run, data, order)
 
         def clock():
@@ -129,7 +134,7 @@ class Ledger:
 
     @contextmanager
     def _discarding(self, run):
-        """An undo or a correction may end one edit: its data, a correction, and its weights."""
+        """An undo, a correction or an added stroke may end one edit, with its data and weights."""
         before = _at_branch_ends(run)
         racers = len(run.history.heads)
         yield

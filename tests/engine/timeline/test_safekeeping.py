@@ -9,7 +9,7 @@ import pytest
 
 from linearlens.engine import LensError, Run, Settings, load_dataset, what_if
 from linearlens.engine.data import fingerprint, relabel
-from linearlens.engine.data.drawing import blank_drawing, painted
+from linearlens.engine.data.drawing import blank_drawing, erased, painted
 from linearlens.engine.data.editing import move_example
 from linearlens.engine.timeline import safekeeping
 from linearlens.engine.timeline.editor import Editor
@@ -162,6 +162,19 @@ def test_corrections_share_one_timeline(wait):
         wait()
         run.change_data(relabel(run.data, "train", row, run.data.class_names[0]))
     assert sizes(run) == (1, 1, 0)
+
+
+def test_strokes_share_one_timeline_and_an_erased_drawing_stays(wait):
+    run = drawing()
+    for stroke in range(2, 20):
+        wait()
+        run.change_data(painted(run.data, np.eye(2) * stroke, stroke % 2))
+    assert sizes(run) == (1, 1, 0)
+    whole = run.data
+    wait()
+    run.change_data(erased(whole, lambda points: points[:, 0] > 10))
+    run.switch_data(1)
+    assert run.data is whole
 
 
 def test_a_run_that_the_user_named_outlives_a_correction():
