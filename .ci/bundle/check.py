@@ -67,6 +67,7 @@ def check(place: Path) -> None:
             assert picture.size == (1280, 720)
     run("problems", "--out", "sheet.pdf")
     assert (place / "sheet.pdf").read_bytes().startswith(b"%PDF")
+    run("render", "--lesson", "sheet.pdf", "--present", "--size", "1280x720", "--out", "page.png")
     (place / "mine.py").write_text(LOSS, "utf-8")
     assert "svm_loss" in run("check", "mine.py", "--time-limit", "60")
     for name in write_samples(place):

@@ -3,7 +3,12 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import (
+    collect_data_files,
+    collect_dynamic_libs,
+    collect_submodules,
+    copy_metadata,
+)
 
 sys.path.insert(0, SPECPATH)
 import contents
@@ -23,9 +28,13 @@ modules += ["ziamath.fonts", "ziafont.fonts"]
 data = copy_metadata("linearlens")
 for package in ("linearlens.resources", "ziamath", "ziafont", "latex2mathml", "chardet"):
     data += collect_data_files(package)
+for package in ("pypdfium2", "pypdfium2_raw"):
+    data += collect_data_files(package, includes=["version.json"])
 
 found = Analysis(
     ["start.py"],
+    # ctypes loads pdfium by its path, which the analysis cannot follow.
+    binaries=collect_dynamic_libs("pypdfium2_raw"),
     hiddenimports=modules,
     datas=data,
     excludes=contents.UNUSED_MODULES + contents.other_modules(),

@@ -70,7 +70,7 @@ class Contents(NamedTuple):
         return len(text) + sum(sizes)
 
     def _members(self) -> list[str]:
-        return self.store.members_for(asset.name for asset in assets_of(self.lesson))
+        return self.store.members_for(asset.file for asset in assets_of(self.lesson))
 
     def _text(self) -> bytes:
         try:
@@ -159,4 +159,4 @@ def _whole_number(digits: str) -> int:
 def _check_size(text_bytes: int, sizes: list[int]) -> None:
     limits.check(text_bytes, MOST_TEXT_BYTES, "bytes of text in a lesson")
     limits.check(len(sizes), MOST_FILES, "files in a lesson")
-    limits.check(sum(sizes), MOST_BYTES, "bytes of runs, data and pictures in a lesson")
+    limits.check(sum(sizes), MOST_BYTES, "bytes of runs, data, pictures and PDFs in a lesson")

@@ -1,5 +1,6 @@
-"""The places where a scene names a run, its own data or a picture."""
+"""The places where a scene names a run, its own data, a picture or a page of a PDF."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
@@ -12,9 +13,24 @@ from linearlens.gui.panels.shared.slide_pictures import BUNDLED
 class Asset(NamedTuple):
     """Something that a scene names. `options` say how data is to be loaded."""
 
-    kind: Literal["picture", "data", "run"]
+    kind: Literal["picture", "page", "data", "run"]
     name: str
     options: LoadOptions | None = None
+
+    @property
+    def file(self) -> str:
+        """The file or member that holds it. The pages of a PDF share one."""
+        return split_page_name(self.name)[0] if self.kind == "page" else self.name
+
+
+def page_name(file: str, number: int) -> str:
+    return f"{file}#page={number}"
+
+
+def split_page_name(name: str) -> tuple[str, int]:
+    """The PDF's name and the page's number, which is 1 if the name gives none."""
+    found = re.fullmatch(r"(.*)#page=(\d{1,9})", name)
+    return (found[1], int(found[2])) if found else (name, 1)
 
 
 def content_of(scene: Scene) -> dict[str, Any]:
@@ -36,6 +52,8 @@ def replace_assets(content: dict[str, Any], replace: Callable[[Asset], str]) -> 
         if page.get("run"):
             page["run"] = replace(Asset("run", page["run"]))
         options = page.get("options", {})
+        if options.get("page", {}).get("file"):
+            options["page"]["file"] = replace(Asset("page", options["page"]["file"]))
         stages = options.get("pipeline", {}).get("stages", [])
         places = [(stage, "picture") for stage in stages if isinstance(stage, dict)]
         for holder, key in [(options.get("picture", {}), "file"), *places]:

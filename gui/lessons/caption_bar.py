@@ -99,6 +99,7 @@ class CaptionBar(QWidget):
         )
         self.hide()
         player.changed.connect(self.restyle)
+        stage.changed.connect(self._show_if_needed)
 
     @property
     def text(self) -> str:
@@ -109,13 +110,14 @@ class CaptionBar(QWidget):
         look = look_of(self)
         player = self._player
         scene = self._player.scene
-        self.setVisible(scene is not None)
+        self._show_if_needed()
         if scene is None:
             return
         side = look.px(PADDING if look.presenting else 4)
         self._column.setContentsMargins(side, 0, side, look.px(GAP - 2))
         self._column.setSpacing(look.px(3))
-        self.heading.text = "" if "title" in scene.layout_at(0).panels else scene.title
+        has_own_title = "title" in scene.layout_at(0).panels or scene.panels == ["page"]
+        self.heading.text = "" if has_own_title else scene.title
         self.heading.update()
         self.top.setFixedHeight(self.heading.sizeHint().height())
         self.place.setText(player.place)
@@ -135,6 +137,10 @@ class CaptionBar(QWidget):
         self.question.restyle()
         self._fill_controls(scene, look)
         self._offer_tools()
+
+    def _show_if_needed(self) -> None:
+        is_filled = look_of(self).presenting and self._player.shows_only_page
+        self.setVisible(self._player.scene is not None and not is_filled)
 
     def _offer_tools(self) -> None:
         self.tools.setVisible(not look_of(self).presenting or self.top.underMouse())

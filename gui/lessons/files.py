@@ -1,15 +1,17 @@
-"""Where a lesson's pictures, data and runs are read from."""
+"""Where a lesson's pictures, PDFs, data and runs are read from."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Protocol
 from weakref import WeakValueDictionary
 
 from PySide6.QtGui import QImage
 
+from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset, LoadOptions, load_dataset
 from linearlens.engine.run import Run
-from linearlens.gui.lessons.assets import Asset
+from linearlens.gui.lessons.assets import Asset, split_page_name
+from linearlens.gui.painting.pdf import Pdf, PdfPage
 from linearlens.gui.panels.shared.slide_pictures import load_picture
 
 
@@ -19,6 +21,8 @@ class LessonFiles(Protocol):
     def has(self, name: str) -> bool: ...
 
     def picture(self, name: str) -> QImage: ...
+
+    def page(self, name: str) -> PdfPage: ...
 
     def dataset(self, name: str, options: LoadOptions, progress: Progress) -> Dataset: ...
 
@@ -33,11 +37,13 @@ class Folder:
         # Data that a scene still holds need not be decoded again to be saved.
         self._loaded: WeakValueDictionary[tuple[str, LoadOptions], Dataset] = WeakValueDictionary()
         self._borrowed: dict[str, tuple[LessonFiles, Asset]] = {}
+        self._borrowed_names: dict[tuple[LessonFiles, Asset], str] = {}
+        self._pdfs: dict[str, Pdf] = {}
 
     def borrow(self, source: LessonFiles, asset: Asset) -> str:
         """Returns a name for another lesson's asset, which is read only when it is needed."""
-        names = (name for name, origin in self._borrowed.items() if origin == (source, asset))
-        name = next(names, f"<included {len(self._borrowed) + 1}>")
+        unused = f"<included {len(self._borrowed) + 1}>"
+        name = self._borrowed_names.setdefault((source, asset), unused)
         self._borrowed[name] = source, asset
         return name
 
@@ -57,6 +63,22 @@ class Folder:
             source, asset = self._borrowed[name]
             return source.picture(asset.name)
         return load_picture(name, self.path)
+
+    def pdf(self, name: str) -> Pdf:
+        """It is read once, so a lecture goes on if the file is rebuilt or its drive is removed."""
+        if name not in self._pdfs:
+            relative = PureWindowsPath(name).as_posix()
+            if not (self.has(relative) and (self.path / relative).is_file()):
+                raise LensError(f"{name!r} is not a file beside the lesson")
+            self._pdfs[name] = Pdf.read(self.path / relative)
+        return self._pdfs[name]
+
+    def page(self, name: str) -> PdfPage:
+        if name in self._borrowed:
+            source, asset = self._borrowed[name]
+            return source.page(asset.name)
+        file, number = split_page_name(name)
+        return self.pdf(file).page(number)
 
     def dataset(self, name: str, options: LoadOptions, progress: Progress) -> Dataset:
         if name in self._borrowed:

@@ -19,7 +19,7 @@ from linearlens.engine.run import Run
 from linearlens.engine.storage import Snapshot, snapshot_of
 from linearlens.engine.timeline.timelines import Timelines
 from linearlens.gui.lessons.archive import Contents
-from linearlens.gui.lessons.assets import Asset, content_of, pages_in
+from linearlens.gui.lessons.assets import Asset, content_of, page_name, pages_in
 from linearlens.gui.lessons.editor.sections import SLIDES, list_of
 from linearlens.gui.lessons.model import Lesson, Scene, ink_of
 from linearlens.gui.lessons.reading import Opened, with_assets
@@ -93,7 +93,7 @@ def _shown_part(scene: Scene) -> Scene:
     for number, page in enumerate(pages):
         options = page.get("options", {})
         for panel in list(options):
-            if panel in SLIDES:
+            if panel in (*SLIDES, "page"):
                 options[panel] = _shown_of_slide(scene, number, panel, options[panel])
             elif not any(panel in layout for layout in layouts):
                 del options[panel]
@@ -136,6 +136,7 @@ class _Copier:
         self._files = opened.files
         self._keeps_names = keeps_names
         self._pictures: set[str] = set()
+        self._pages: set[str] = set()
         self._runs: set[str] = set()
         self._other_timelines = 0
         # By fingerprint, a line on each dataset that goes in.
@@ -150,6 +151,10 @@ class _Copier:
         if asset.kind == "picture":
             name = self.store.add_picture(self._files.picture(asset.name))
             self._pictures.add(name)
+        elif asset.kind == "page":
+            progress(0)
+            name = page_name(self.store.add(self._files.page(asset.name).flattened(), ".pdf"), 1)
+            self._pages.add(asset.name)
         elif asset.kind == "data":
             data = self._files.dataset(asset.name, asset.options or LoadOptions(), reading)
             name = self.store.add_dataset(self._shown_data(data), storing)
@@ -169,6 +174,8 @@ class _Copier:
             lines.append(f"{_count(len(self._runs), 'saved run')}: weights, settings and curves")
         if self._pictures:
             lines.append(f"{_count(len(self._pictures), 'picture')} on slides, as pixels alone")
+        if self._pages:
+            lines.append(f"{_count(len(self._pages), 'page')} of PDF slides, as pixels alone")
         return lines
 
     def left_out(self) -> list[str]:
@@ -177,6 +184,8 @@ class _Copier:
             lines.append(f"Columns that are not inputs: {_some(list(self._left_out_columns))}")
         if excluded := sum(len(set.intersection(*each)) for each in self._excluded.values()):
             lines.append(_count(excluded, "excluded example"))
+        if self._pages:
+            lines.append("The PDF's other pages, comments, attachments and metadata")
         if self._other_timelines:
             lines.append("Training on other versions of the data")
         return lines

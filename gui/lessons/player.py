@@ -2,6 +2,7 @@
 
 import weakref
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,6 +14,7 @@ from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.lessons.files import Folder
 from linearlens.gui.lessons.model import Lesson, Page, Scene
+from linearlens.gui.lessons.pdf_pages import PagesAhead
 from linearlens.gui.lessons.reading import Opened, open_lesson, whole_lecture
 from linearlens.gui.lessons.staging import SceneBuilder, ScriptedWork, begin_page
 from linearlens.gui.panels.shared.slide import Slide
@@ -20,6 +22,9 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.session.worker import Goal
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.controls import set_masked
+
+if TYPE_CHECKING:
+    from linearlens.gui.panels.page import PagePanel
 
 REVEAL_SECONDS = 3.0
 
@@ -62,6 +67,7 @@ class Player(QObject):
         self._made_by: weakref.WeakKeyDictionary[Run, ScriptedWork] = weakref.WeakKeyDictionary()
         # On the worker's thread: the run, branch and iteration that the last page is training to.
         self._unfinished: tuple[Run, int, int] | None = None
+        self._pages_ahead = PagesAhead(stage)
         documents.changed.connect(self._end_if_replaced)
         documents.scene_answered.connect(self._after_staging)
         self.changed.connect(self._update_panels)
@@ -90,6 +96,14 @@ class Player(QObject):
         """The page whose choices are on show. They stay through the reveal that answers them."""
         pages = self.scene.pages[: self.page_number + 1] if self.scene else []
         return next((page for page in reversed(pages[-2:]) if page.choices), None)
+
+    @property
+    def shows_only_page(self) -> bool:
+        """Whether the scene is a PDF's page with nothing added, which then fills the projector."""
+        pages = self.scene.pages if self.scene else []
+        has_words = any(page.caption or page.formula or page.choices for page in pages)
+        has_more = has_words or any(page.controls for page in pages)
+        return bool(pages) and self._stage.layout_wanted.panels == ["page"] and not has_more
 
     @property
     def moves(self) -> bool:
@@ -333,9 +347,14 @@ class Player(QObject):
         scene = self.scene
         stage = self._stage
         hidden = scene.latest("hidden", self.page_number) if scene else None
+        self._pages_ahead.follow(
+            self.lesson, self.scene_number, self.opened.files.page if self.opened else None
+        )
         for key, panel in stage.panels.items():
             if scene and self.opened and isinstance(panel, Slide):
                 panel.picture_source = self.opened.files.picture
+            if scene and self.opened and key == "page":
+                cast("PagePanel", panel).page_source = self.opened.files.page
             # Masked, a panel still gives its figures to the caption.
             set_masked(panel, key in (hidden or []) and key != stage.enlarged)
 

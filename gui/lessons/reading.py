@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from linearlens.engine.common.atomic import Stamp, protect_input, stamp_of
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
+from linearlens.engine.common.file_kinds import kind_of_file
 from linearlens.engine.common.progress import Progress, in_stages, silent
 from linearlens.engine.data import BUILTINS, limits
 from linearlens.gui.lessons.archive import SUFFIX, Contents, check_inside, open_archive
@@ -25,6 +26,7 @@ from linearlens.gui.lessons.files import Folder, LessonFiles
 from linearlens.gui.lessons.including import Include, as_section, borrowed
 from linearlens.gui.lessons.library import FOLDER, lecture_of, path_of
 from linearlens.gui.lessons.model import MOST_SCENES, Lesson, LessonInk, Scene, ink_of
+from linearlens.gui.lessons.pdf_pages import page_scene
 from linearlens.gui.lessons.store import Store
 from linearlens.gui.panels import panel_class
 from linearlens.gui.panels.shared.live_text import check_text
@@ -58,7 +60,7 @@ class Mistake(LensError):
 
 
 def open_lesson(source: str) -> Opened:
-    """From a built-in lesson's ID, or the path of a file of either kind."""
+    """From a built-in lesson's ID, or the path of a lesson file or a PDF."""
     return _Reader().open(path_of(source))
 
 
@@ -92,10 +94,16 @@ class _Reader:
         limits.check(len(self._chain), DEEPEST_INCLUDE, "levels of lessons within lessons")
         if real not in self._opened:
             self._chain.append(real)
-            is_zipped = path.suffix.lower() == SUFFIX or zipfile.is_zipfile(path)
-            self._opened[real] = _read_archive(path) if is_zipped else self.read_toml(path)
+            self._opened[real] = self._read(path)
             self._chain.pop()
         return self._opened[real]
+
+    def _read(self, path: Path) -> Opened:
+        if kind_of_file(path) == "pdf":
+            return _read_pdf(path)
+        if path.suffix.lower() == SUFFIX or zipfile.is_zipfile(path):
+            return _read_archive(path)
+        return self.read_toml(path)
 
     def read_toml(self, path: Path, checks: bool = True) -> Opened:
         text, content = _parsed(path)
@@ -105,7 +113,7 @@ class _Reader:
             if checks:
                 check_lesson(lesson, folder)
             for asset in assets_of(lesson):
-                protect_input(path.parent / asset.name)
+                protect_input(path.parent / asset.file)
             scenes: list[Scene] = []
             for number, scene in enumerate(lesson.scene):
                 include = includes.get(number)
@@ -124,9 +132,10 @@ class _Reader:
         with _blamed_on("scene", number, "include"):
             path = include.path_in(folder.path)
             protect_input(path)
+            is_pdf = kind_of_file(path) == "pdf"
             source = self.open(path)
         with _blamed_on("scene", number, "only"):
-            scenes = include.chosen_from(as_section(source.lesson), "scene")
+            scenes = include.chosen_from(as_section(source.lesson), "page" if is_pdf else "scene")
         return [borrowed(scene, source.files, folder) for scene in scenes]
 
 
@@ -147,6 +156,15 @@ def _own_scenes(content: dict[str, Any]) -> tuple[Lesson, dict[int, Include]]:
             includes[number] = _parse(Include, entry, ("scene", number))
             content["scene"][number] = {"title": "", "panels": ["title"]}
     return validated(content), includes
+
+
+def _read_pdf(path: Path) -> Opened:
+    """A lesson with a scene for each page."""
+    protect_input(path)
+    folder = Folder(path.parent)
+    numbers = range(1, folder.pdf(path.name).page_count + 1)
+    scenes = [page_scene(path.name, number) for number in numbers]
+    return Opened(with_ids(Lesson(title=path.stem, scene=scenes)), path, folder)
 
 
 def _read_archive(path: Path) -> Opened:
@@ -299,6 +317,8 @@ def _checks(
     texts = [("caption", page.caption), ("formula", page.formula)]
     for field, text in texts + [("reasons", reason) for reason in page.reasons]:
         yield field, partial(check_text, text or "", panels)
+    if name := page.options.get("page", {}).get("file"):
+        yield "options", partial(files.page, name)
     for key, options in page.options.items():
         if issubclass(kind := panel_class(key), Slide):
             for name in kind.pictures(kind.options_model(**options)):

@@ -1,4 +1,4 @@
-"""The pictures, data and runs of a `.lesson` file, held by the process while the lesson is open.
+"""The pictures, PDFs, data and runs of a `.lesson` file, held while the lesson is open.
 
 Each member is named by a hash of its content, so whatever several scenes use is stored once. A
 thing of several parts, such as a run, is a *bundle*: a JSON member that maps each part's own name
@@ -12,6 +12,7 @@ import threading
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import PurePosixPath
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice
@@ -30,8 +31,9 @@ from linearlens.engine.storage.manifest import MANIFEST
 from linearlens.engine.storage.reader import members_of, read_members
 from linearlens.engine.storage.writer import contents
 from linearlens.engine.timeline.spill import Spill
-from linearlens.gui.lessons.assets import Asset
+from linearlens.gui.lessons.assets import Asset, page_name, split_page_name
 from linearlens.gui.lessons.files import Folder, LessonFiles
+from linearlens.gui.painting.pdf import Pdf, PdfPage
 from linearlens.gui.panels.shared.slide_pictures import BUNDLED, decode_picture, load_picture
 
 BUNDLE = ".bundle"
@@ -51,6 +53,9 @@ class Store:
         self._spill = Spill(MEMORY_BYTES)
         self._adding = threading.Lock()
         self._decoded = lru_cache(maxsize=16)(lambda name: decode_picture(self._file(name)))
+        self._pdfs: dict[str, Pdf] = {}
+        # The member for each PDF that was added, so that it is not hashed again for every page.
+        self._added_pdfs: WeakKeyDictionary[Pdf, str] = WeakKeyDictionary()
 
     def has(self, name: str) -> bool:
         return name in self._members
@@ -104,6 +109,12 @@ class Store:
             raise LensError("The picture could not be added to the lesson.")
         return self.add(bytes(buffer.data().data()), ".png")
 
+    def add_page(self, page: PdfPage) -> str:
+        """The whole of its PDF is kept. A handout takes `PdfPage.flattened` instead."""
+        if page.pdf not in self._added_pdfs:
+            self._added_pdfs[page.pdf] = self.add(bytes(page.pdf.content), ".pdf")
+        return page_name(self._added_pdfs[page.pdf], page.number)
+
     def add_dataset(self, data: Dataset, progress: Progress = silent) -> str:
         packed, arrays = pack(data)
         return self._add_arrays(DESCRIPTION, packed.model_dump_json().encode(), arrays, progress)
@@ -115,13 +126,15 @@ class Store:
         return self._add_arrays(MANIFEST, *contents(snapshot), progress)
 
     def add_from(self, source: LessonFiles, asset: Asset, progress: Progress = silent) -> str:
-        """Take another lesson's asset as decoded pixels and arrays, and never as a raw file."""
+        """Take another lesson's asset as decoded pixels and arrays. Only a PDF stays as it is."""
         if isinstance(source, Folder) and source.origin(asset)[0] is not source:
             return self.add_from(*source.origin(asset), progress)
         if source is self:
             return asset.name
         if asset.kind == "picture":
             return self.add_picture(source.picture(asset.name))
+        if asset.kind == "page":
+            return self.add_page(source.page(asset.name))
         if asset.kind == "data":
             data = source.dataset(asset.name, asset.options or LoadOptions(), progress)
             return self.add_dataset(data, progress)
@@ -133,6 +146,12 @@ class Store:
 
     def picture(self, name: str) -> QImage:
         return load_picture(name, None) if name in BUNDLED else self._decoded(name)
+
+    def page(self, name: str) -> PdfPage:
+        member, number = split_page_name(name)
+        if member not in self._pdfs:
+            self._pdfs[member] = Pdf(self.content(member), "The lesson's PDF")
+        return self._pdfs[member].page(number)
 
     def dataset(self, name: str, options: LoadOptions, progress: Progress) -> Dataset:
         """It was stored as loaded, so `options` have no more to do."""

@@ -45,6 +45,7 @@ PANELS = {
     "picture": PanelEntry("Picture", "PicturePanel", in_menus=False),
     "derivation": PanelEntry("Derivation", "DerivationPanel", in_menus=False),
     "pipeline": PanelEntry("Pipeline", "PipelinePanel", in_menus=False),
+    "page": PanelEntry("PDF page", "PagePanel", in_menus=False),
 }
 
 

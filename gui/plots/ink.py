@@ -20,6 +20,8 @@ WIDTHS: dict[Tool, float] = {"pen": 2.6, "highlighter": 15, "eraser": 20}
 ON_A_PLOT = 0.5
 # Qt's rasteriser is slow, and then wrong, far outside a widget.
 FARTHEST = 30_000
+# A widget whose figure keeps its shape, as a PDF's page does, gives its rectangle in this property.
+FRAME = "inkFrame"
 
 
 def share_within(pixels: Floats, rect: QRectF) -> float:
@@ -52,7 +54,14 @@ def stroke_over(
     widget: QWidget, place: str | tuple[str, ...], tool: Tool, pixels: Floats
 ) -> Stroke:
     """A stroke that stretches with the widget."""
-    return Stroke(place=place, tool=tool, points=(pixels / widget.size().toTuple()).tolist())
+    corner, size = _frame_of(widget)
+    return Stroke(place=place, tool=tool, points=((pixels - corner) / size).tolist())
+
+
+def _frame_of(widget: QWidget) -> Floats:
+    """The corner and the size of what a widget's strokes stretch with."""
+    frame = widget.property(FRAME) or QRectF(widget.rect())
+    return np.array(frame.getRect()).reshape(2, 2)
 
 
 def draw_stroke(painter: QPainter, look: Look, tool: Tool, pixels: Floats) -> None:
@@ -88,9 +97,10 @@ class InkLayer(Canvas):
         """Each stroke that is on show, with its pixels and the room that it is cut to."""
         found = []
         plots = self._widget.findChildren(Plot)
+        corner, size = _frame_of(self._widget)
         for stroke, points in self._lines:
             if stroke.plot is None:
-                stretched = (points * self.size().toTuple()).clip(-FARTHEST, FARTHEST)
+                stretched = (corner + points * size).clip(-FARTHEST, FARTHEST)
                 found.append((stroke, stretched, QRectF(self.rect())))
                 continue
             if stroke.plot >= len(plots):
@@ -101,9 +111,9 @@ class InkLayer(Canvas):
             is_same = all(old == new or not (old and new) for old, new in titles)
             pixels = plot.pixels_of(points) if is_same and plot.isVisible() else None
             if pixels is not None:
-                corner = plot.mapTo(self._widget, QPoint())
-                space = plot.space.translated(corner) + QMarginsF(*stroke.overhang)
-                found.append((stroke, pixels.clip(-FARTHEST, FARTHEST) + corner.toTuple(), space))
+                shift = plot.mapTo(self._widget, QPoint())
+                space = plot.space.translated(shift) + QMarginsF(*stroke.overhang)
+                found.append((stroke, pixels.clip(-FARTHEST, FARTHEST) + shift.toTuple(), space))
         return found
 
     def strokes_near(self, pixels: Floats, reach: float) -> list[Stroke]:

@@ -141,16 +141,29 @@ class AudienceView(QWidget):
         return self._stage.follows_run and (scene is None or scene.status is not False)
 
     def restyle(self) -> None:
-        look = look_of(self)
-        edge = look.px(GAP) * look.presenting
-        self._column.setContentsMargins(edge, edge, edge, edge // 4)
         self._offer_status()
 
     def resizeEvent(self, event: QEvent) -> None:
         self.veil.setGeometry(self.rect())
         self.dissolve.end()
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """On the projector, a PDF's page has no margin and no strip under it."""
+        look = look_of(self)
+        is_filled = look.presenting and self._player.shows_only_page
+        edge = look.px(GAP) if look.presenting and not is_filled else 0
+        self._column.setContentsMargins(edge, edge, edge, edge // 4)
+        self.strip.setVisible(not is_filled)
+        if is_filled:
+            # At once, so that the page is drawn for the room that it will have.
+            self._column.activate()
+            # Messages still appear in the strip's place.
+            height = self.status.sizeHint().height()
+            self.strip.setGeometry(0, self.height() - height, self.width(), height)
 
     def _offer_status(self) -> None:
+        self._make_room()
         presenting = look_of(self).presenting
         order = self._stage.layout_wanted.panels
         scene = self._player.scene
