@@ -12,6 +12,7 @@ from linearlens.engine.landscape import loss_surface
 from linearlens.engine.model.losses import hinge_loss, softmax_loss, zero_one_loss
 from linearlens.engine.run import Run
 from linearlens.engine.settings import FULL_BATCH, Settings
+from linearlens.engine.student_runs import train_with
 
 __all__ = [
     "FULL_BATCH",
@@ -24,5 +25,6 @@ __all__ = [
     "load_dataset",
     "loss_surface",
     "softmax_loss",
+    "train_with",
     "zero_one_loss",
 ]

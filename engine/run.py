@@ -14,7 +14,9 @@ from linearlens.engine import storage
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats, Ints
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, silent
+from linearlens.engine.common.progress import Progress, portion, silent
+from linearlens.engine.coursework.loop_diagnosis import recording_of
+from linearlens.engine.coursework.training_report import TrainingReport, report_on
 from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, SplitName
 from linearlens.engine.explain.divergence import diagnose
 from linearlens.engine.features import InputsKey
@@ -29,8 +31,11 @@ from linearlens.engine.timeline.playhead import Playhead
 from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.training.evaluation import Evaluation, Result, evaluate, measure
 from linearlens.engine.training.rates import Divergence
-from linearlens.engine.training.state import State
+from linearlens.engine.training.recording import LONGEST_GAP, Recording
+from linearlens.engine.training.state import Change, State
 from linearlens.engine.training.trials import Trial
+from linearlens.engine.weights import Interpretation
+from linearlens.engine.weights.snapshots import Snapshots
 
 
 class Run:
@@ -370,6 +375,54 @@ class Run:
         else:
             with self.one_undo():
                 self.edit_params(params)
+
+    def add_recording(
+        self,
+        snapshots: object,
+        every: int = 1,
+        name: str = "my loop",
+        interpretation: Interpretation | None = None,
+        progress: Progress = silent,
+    ) -> TrainingReport:
+        """Add a branch that shows weights from your own training loop, and go to its end.
+
+        The report that is returned says what the snapshots show, such as steps that go uphill.
+
+        Args:
+            snapshots: A list of weights, a stack with time as its first axis, or the path of an
+                npy or npz file that holds either. Each is read as `read_weights` reads one.
+            every: The steps from one snapshot to the next. The first is at step 0.
+            name: The name of the branch.
+            interpretation: One of those that `read_weights` gives for a snapshot. By default the
+                likeliest is used.
+            progress: Called now and then with the fraction that is done.
+
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> W = np.ones((3, 3))
+            >>> report = run.add_recording([W, W, W], every=10)
+            >>> run.length, report.slips[0]
+            (20, 'weights that never change')
+        """
+        every = checks.whole_number(every, "every", 1, LONGEST_GAP)
+        name = checked_name(name)
+        read = Snapshots(snapshots, self.preprocessing, portion(progress, 0, 0.3))
+        chosen = read.like(interpretation)
+        recording = recording_of(read, chosen, every, portion(progress, 0.3, 0.6))
+        self.add_recorded(recording, name, progress=portion(progress, 0.6, 1))
+        return report_on(self.history.branch.name, recording.findings, self.history.branch.number)
+
+    def add_recorded(
+        self,
+        recording: Recording,
+        name: str,
+        start: Change | None = None,
+        steps: int = 0,
+        progress: Progress = silent,
+    ) -> None:
+        """Add a finished recording and, given a `start`, a reference run of `steps` beside it."""
+        self._editor.add_recording(recording, name, start, steps, progress)
 
     def restore_weights(self, number: int, index: int = -1) -> None:
         """Start a new branch from weights that an edit overwrote.

@@ -10,10 +10,12 @@ from linearlens.engine.coursework.mistakes import Mistake, Rule
 class CheckedLoss(NamedTuple):
     """`values` and `derivatives` are the right rules, and `pattern` finds the loss in a name.
 
-    A loss that `is_binary` has a vector of weights, and labels of 0 and 1.
+    `setting` is the run's loss that trains alike. A loss that `is_binary` has a vector of
+    weights, and labels of 0 and 1.
     """
 
     title: str
+    setting: str
     values: Rule
     derivatives: Rule
     pattern: str
@@ -24,10 +26,11 @@ class CheckedLoss(NamedTuple):
 
 CHECKED_LOSSES = {
     "svm": CheckedLoss(
-        "SVM", mistakes.SVM.values, mistakes.SVM.slopes, "svm|hinge", mistakes.SVM_MISTAKES
+        "SVM", "svm", mistakes.SVM.values, mistakes.SVM.slopes, "svm|hinge", mistakes.SVM_MISTAKES
     ),
     "softmax": CheckedLoss(
         "Softmax",
+        "softmax",
         mistakes.SOFTMAX.values,
         mistakes.SOFTMAX.slopes,
         "softmax|(?<!binary_cross_)entropy",
@@ -36,6 +39,7 @@ CHECKED_LOSSES = {
     ),
     "logistic": CheckedLoss(
         "logistic",
+        "softmax",
         mistakes.LOGISTIC.values,
         mistakes.LOGISTIC.slopes,
         "logistic|log_?reg|binary_cross_entropy|costfunction",

@@ -338,6 +338,11 @@ WRONG_SHIFT = Mistake(
     "The scores are shifted, but the exponentials still overflow when an example’s scores are far "
     "apart. A shift by the minimum or the mean leaves large positive scores.",
 )
+NOT_FINITE = Mistake(
+    "not finite",
+    "It gives infinity or NaN. Look for the logarithm of a probability that has underflowed to 0, "
+    "or a division by 0.",
+)
 OVERWRITES = Mistake(
     "overwrites its argument",
     "It changes the caller’s {} in place, which corrupts training and gradient checks. Look for "

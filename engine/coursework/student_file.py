@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from linearlens.engine.common.errors import LensError
+from linearlens.engine.common.progress import Progress
 from linearlens.engine.coursework.checked_losses import loss_named_in
-from linearlens.engine.coursework.checker import intended_loss, judge_loss
+from linearlens.engine.coursework.checker import intended_loss, judge_loss, signature_of
 from linearlens.engine.coursework.loop_check import loop_check
 from linearlens.engine.coursework.loss_signature import FORMS, loss_signature
 from linearlens.engine.coursework.prediction_checks import (
@@ -18,7 +19,9 @@ from linearlens.engine.coursework.prediction_checks import (
 from linearlens.engine.coursework.process import StudentFile
 from linearlens.engine.coursework.report import NOT_WRITTEN_YET, Report, Stopped, not_supported
 from linearlens.engine.coursework.student_function import LABELS, StudentFunction
+from linearlens.engine.coursework.student_training import Training, train_function
 from linearlens.engine.coursework.unsupported import outside_cause
+from linearlens.engine.timeline.moment import Moment
 
 LOSS_WORDS = r"loss|cost|objective|nll|(^|_)grad(ient)?(_?reg|_?function\w*)?$"
 # Words in the names of functions that use a loss without being one.
@@ -34,14 +37,35 @@ def check_file(file: StudentFile, name: str | None, loss: str | None) -> Iterato
     """A report on the function or class of that name, or else on all that courses ask for."""
     candidates = _candidates(file, name, loss)
     for function, check in candidates:
-        report = report_of(file, function, check)
+        report = _report_of(file, function, check)
         # CS231n's layers.py has a stub for the SVM loss, which students need not write.
         is_optional = function.name == "svm_loss" and len(candidates) > 1
         if not (is_optional and report.verdict == NOT_WRITTEN_YET):
             yield report
 
 
-def report_of(file: StudentFile, function: StudentFunction, check: Callable[[], Report]) -> Report:
+def train_from_file(
+    file: StudentFile,
+    function: StudentFunction,
+    loss: str | None,
+    moment: Moment,
+    steps: int,
+    progress: Progress,
+) -> Training | Report:
+    """As `train_function`, for one of the functions that `losses_in` gives."""
+    judgements = []
+
+    def check() -> Report:
+        judgements.append(judge_loss(function, signature_of(function), loss))
+        return judgements[0].report
+
+    report = _report_of(file, function, check)
+    if not judgements:
+        return report
+    return train_function(judgements[0]._replace(report=report), moment, steps, progress)
+
+
+def _report_of(file: StudentFile, function: StudentFunction, check: Callable[[], Report]) -> Report:
     """The check's report, allowing for the limits and for lines of the file that did not run."""
     try:
         report = check()
@@ -55,7 +79,13 @@ def report_of(file: StudentFile, function: StudentFunction, check: Callable[[], 
 def losses_in(file: StudentFile, name: str | None, loss: str | None) -> list[StudentFunction]:
     """The loss functions that `check_file` would check."""
     functions = (candidate.function for candidate in _candidates(file, name, loss))
-    return [each for each in functions if loss_signature(each) and not _other_check(each)]
+    losses = [each for each in functions if loss_signature(each) and not _other_check(each)]
+    if not losses:
+        raise LensError(
+            f"Training with {name or file.path.name} is not supported: it needs a loss that "
+            f"takes {FORMS}."
+        )
+    return losses
 
 
 def _candidates(file: StudentFile, name: str | None, loss: str | None) -> list[Candidate]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from linearlens.engine.coursework.student_runner.faults import Fault
 from linearlens.engine.coursework.student_runner.loading import SkippedLine
 
-NAME_YOUR_PYTHON = "Name a Python that has it, with --python or the window’s Python button"
+NAME_YOUR_PYTHON = "Name a Python that has it, with --python or the Python button in Check my code"
 # A pattern for each kind of line that only Python 2 accepts, and its modern form.
 PYTHON_2_SYNTAX = {
     r"\bprint\s+[^\s(=]": "print is now a function, so it needs parentheses",

@@ -126,6 +126,8 @@ def change_text(before: Change, change: Change) -> str:
     """What changed, in words, for a mark on the timeline."""
     old, new = _in_force(before), _in_force(change)
     parts = [setting_text(name, value) for name, value in new.items() if value != old[name]]
+    if before.recording:
+        parts.insert(0, "the reference trains on")
     return ", ".join([*parts, "weights edited"] if change.edited else parts) or "no change"
 
 

@@ -12,7 +12,14 @@ from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.landscape.plane import Plane
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.timeline.moment import BranchView
-from linearlens.engine.training.state import Change, State, is_bounded, multiplications, take_step
+from linearlens.engine.training.state import (
+    Change,
+    State,
+    is_bounded,
+    multiplications,
+    next_state,
+    take_step,
+)
 
 # Multiplications that looking ahead may spend.
 LOOK_AHEAD_MULTIPLICATIONS = 300_000_000
@@ -40,6 +47,8 @@ def look_ahead(
     inputs: Inputs, tip: State, known: Sequence[State] = (), progress: Progress = silent
 ) -> tuple[State, ...]:
     """Some of the states that a short run will reach next. The run itself does not change."""
+    if tip.change.recording:
+        return ()
     if known and known[0].change is tip.change:
         return tuple(state for state in known if state.iteration > tip.iteration)
     horizon = min(
@@ -79,7 +88,7 @@ def with_early_steps(
         for iteration in range(last.iteration + 1, end):
             if iteration in changed:
                 break
-            last = known.get((last.change, iteration)) or take_step(inputs, last).after
+            last = known.get((last.change, iteration)) or next_state(inputs, last)
             states.append(last)
         states.append(kept)
     return tuple(states)

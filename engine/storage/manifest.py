@@ -8,6 +8,7 @@ from linearlens.engine.data.packing import PackedData
 from linearlens.engine.settings import LARGEST_VALUE, Settings
 from linearlens.engine.timeline.branch import LONGEST_NAME
 from linearlens.engine.training.evaluation import Evaluation
+from linearlens.engine.training.recording import LONGEST_GAP, MOST_SNAPSHOTS
 
 FORMAT = "linearlens"
 VERSION = 3
@@ -50,12 +51,33 @@ class Preamble(BaseModel):
     version: int = Field(ge=1, strict=True)
 
 
+class SavedWrongStep(_Part):
+    step: PositiveCount
+    losses: str | None
+    gradients: str | None
+
+
+class SavedFindings(_Part):
+    ok: bool
+    verdict: str
+    remarks: list[str]
+    mistakes: list[str]
+    wrong_step: SavedWrongStep | None
+
+
+class SavedRecording(_Part):
+    snapshots: list[str] = Field(min_length=1, max_length=MOST_SNAPSHOTS)
+    every: int = Field(ge=1, le=LONGEST_GAP)
+    findings: SavedFindings
+
+
 class SavedChange(_Part):
     iteration: Count
     settings: Settings
     rate: float = Field(ge=0, le=LARGEST_VALUE)
     params: str | None
     edited: bool
+    recording: SavedRecording | None = None
 
 
 class SavedState(_Part):

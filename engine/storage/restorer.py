@@ -17,6 +17,7 @@ from linearlens.engine.settings import Settings, choices_of
 from linearlens.engine.storage.manifest import (
     SavedBranch,
     SavedChange,
+    SavedRecording,
     SavedSearch,
     SavedState,
     SavedSweep,
@@ -31,6 +32,7 @@ from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.engine.timeline.spill import release
 from linearlens.engine.timeline.trace import CAPACITY, RECORD, Trace
 from linearlens.engine.training.batches import Cursor
+from linearlens.engine.training.recording import Findings, Recording, WrongStep
 from linearlens.engine.training.state import Change, State, fitted
 
 
@@ -102,7 +104,32 @@ class Restorer:
     def _change(self, saved: SavedChange) -> Change:
         params = None if saved.params is None else self._weights(saved.params, saved.settings)
         settings = fitted(self._history.inputs_for(saved.settings, self._progress), saved.settings)
-        return Change(saved.iteration, settings, saved.rate, params, saved.edited)
+        require(not (saved.recording and saved.iteration), "a recording starts after step 0")
+        recording = self._recording(saved.recording, settings) if saved.recording else None
+        return Change(
+            saved.iteration, settings, saved.rate, params, saved.edited, recording=recording
+        )
+
+    def _recording(self, saved: SavedRecording, settings: Settings) -> Recording:
+        snapshots = [self._weights(name, settings) for name in saved.snapshots]
+        found = saved.findings
+        wrong_step = None
+        if step := found.wrong_step:
+            require(step.step <= len(snapshots), "a wrong step is after its recording's end")
+            losses = self._compared(step.losses, ())
+            gradients = self._compared(step.gradients, snapshots[0].shape)
+            wrong_step = WrongStep(step.step, losses, gradients)
+        findings = Findings(found.ok, found.verdict, found.remarks, found.mistakes, wrong_step)
+        return Recording(snapshots, saved.every, len(self._history.data.train), findings)
+
+    def _compared(self, name: str | None, shape: tuple[int, ...]) -> Floats | None:
+        """One of a wrong step's arrays, which need not be finite."""
+        if name is None:
+            return None
+        array = self._arrays.get(name)
+        if array is None or array.shape != (3, *shape) or array.dtype.kind != "f":
+            raise Damage("the numbers of a wrong step are missing")
+        return array
 
     def _go_to_saved_step(self, timeline: SavedTimeline) -> None:
         history = self._history
@@ -125,6 +152,8 @@ class Restorer:
         marks = [change.iteration for change in changes] + [length + 1]
         require(all(a < b for a, b in pairwise(marks)), "its changes are out of order")
         require(len({c.settings.inputs_key for c in changes}) == 1, "a branch mixes features")
+        recorded = first.recording.length if first.recording else length
+        require(min(marks[1], length) <= recorded, "a recording is incomplete")
         require(saved.forked_at <= length, "a branch forks after its end")
         for steps in (saved.states, saved.evaluations):
             order = [-1, *(each.iteration for each in steps), length + 1]

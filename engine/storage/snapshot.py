@@ -9,10 +9,13 @@ from linearlens.engine.search import Search
 from linearlens.engine.storage.manifest import (
     SavedBranch,
     SavedChange,
+    SavedFindings,
+    SavedRecording,
     SavedSearch,
     SavedState,
     SavedSweep,
     SavedTrial,
+    SavedWrongStep,
 )
 from linearlens.engine.sweeps import Trial
 from linearlens.engine.timeline.branch import PATH_POINTS, Branch
@@ -20,6 +23,7 @@ from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.timeline.history import History
 from linearlens.engine.timeline.spacing import Spacing
 from linearlens.engine.timeline.timelines import Timelines
+from linearlens.engine.training.recording import Recording
 from linearlens.engine.training.state import Change, State
 
 # Bytes of checkpoints. They draw the path at once and shorten seeks; any others are replayed.
@@ -101,7 +105,22 @@ class _Describer:
 
     def _change(self, change: Change) -> SavedChange:
         params = None if change.params is None else self._name_of(change.params)
-        return SavedChange.of(change, params=params)
+        recording = change.recording and self._recording(change.recording)
+        return SavedChange.of(change, params=params, recording=recording)
+
+    def _recording(self, recording: Recording) -> SavedRecording:
+        saved_step = None
+        if wrong_step := recording.findings.wrong_step:
+            losses, gradients = (
+                None if each is None else self._name_of(each)
+                for each in (wrong_step.losses, wrong_step.gradients)
+            )
+            saved_step = SavedWrongStep(step=wrong_step.step, losses=losses, gradients=gradients)
+        return SavedRecording.of(
+            recording,
+            snapshots=[self._name_of(each) for each in recording.snapshots],
+            findings=SavedFindings.of(recording.findings, wrong_step=saved_step),
+        )
 
     def _branch(self, branch: Branch, states: list[State]) -> SavedBranch:
         return SavedBranch.of(

@@ -12,7 +12,7 @@ from linearlens.engine.timeline.moment import BranchView, ReplacedWeights
 from linearlens.engine.timeline.spacing import Spacing
 from linearlens.engine.timeline.trace import Trace
 from linearlens.engine.training.evaluation import Evaluation
-from linearlens.engine.training.state import Change, State, first_state
+from linearlens.engine.training.state import Change, State, first_state, recorded_state
 
 MOST_CHECKPOINTS = 512
 PATH_POINTS = 128
@@ -73,7 +73,10 @@ class Branch:
     def stored(self, iteration: int) -> State | None:
         if iteration == self.length:
             return self.tip
-        return self.anchors.get(iteration) or self.checkpoints.get(iteration)
+        state = self.anchors.get(iteration) or self.checkpoints.get(iteration)
+        if state is None and self.changes[0].recording:
+            return recorded_state(self.change_at(iteration), iteration)
+        return state
 
     def nearest(self, iteration: int) -> State:
         """The latest stored state from which `iteration` can be replayed."""
@@ -81,7 +84,10 @@ class Branch:
             return self.tip
         if state := self.stored(iteration):
             return state
-        best = max((t for t in (*self.checkpoints, *self.anchors) if t <= iteration), default=0)
+        known = [*self.checkpoints, *self.anchors]
+        if self.changes[0].recording and len(self.changes) > 1:
+            known.append(self.changes[1].iteration - 1)
+        best = max((t for t in known if t <= iteration), default=0)
         return self.stored(best) or first_state(self.changes[0])
 
     def keep(self, state: State, budget: int) -> int:
@@ -201,7 +207,12 @@ class Branch:
         yield self.nearest(0)
         iteration = 0
         while (iteration := spacing.next_after(iteration)) < self.length:
-            if state := self.stored(iteration):
+            shown = iteration
+            if recording := self.change_at(iteration).recording:
+                # Only a step that has a snapshot of its own belongs on the curve.
+                shown = recording.snapshot_step(iteration + recording.every - 1)
+            is_in_place = shown < min(spacing.next_after(iteration), self.length)
+            if is_in_place and (state := self.stored(shown)):
                 yield state
         if self.tip and self.length:
             yield self.tip
@@ -231,3 +242,5 @@ def move_params(change: Change, move: Move) -> None:
     if change.params is not None:
         # In place, since a change is known by its identity. Its values stay as they are.
         object.__setattr__(change, "params", move(change.params))
+    if change.recording:
+        change.recording.snapshots[:] = [move(each) for each in change.recording.snapshots]

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
+from itertools import chain, count
 from typing import Any, Concatenate, ParamSpec, TypeAlias
 
 import numpy as np
@@ -10,18 +12,19 @@ from numpy.typing import ArrayLike
 
 from linearlens.engine.common.arrays import Ints
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, silent
+from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.model.imbalance import class_counts
 from linearlens.engine.settings import Settings
 from linearlens.engine.timeline import changes
-from linearlens.engine.timeline.branch import Branch
+from linearlens.engine.timeline.branch import LONGEST_NAME, Branch
 from linearlens.engine.timeline.history import History
 from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.engine.timeline.playhead import Playhead
 from linearlens.engine.timeline.safekeeping import Keeper
 from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.timeline.undo import UndoStack
+from linearlens.engine.training.recording import MOST_RECORDED_BYTES, Recording
 from linearlens.engine.training.state import Change
 
 Arguments = ParamSpec("Arguments")
@@ -110,10 +113,33 @@ class Editor:
         self.undo_stack.mark()
         for branch in self._history.branches:
             first, *later = branch.changes
-            if not (later or branch.race or first.edited or first.settings.differences(settings)):
+            is_special = later or branch.race or first.edited or first.recording
+            if not (is_special or first.settings.differences(settings)):
                 self._history.switch(branch, 0)
                 return
         self._history.begin([start])
+
+    @keeps_work
+    def add_recording(
+        self, recording: Recording, name: str, start: Change | None, steps: int, progress: Progress
+    ) -> None:
+        """Add a recorded branch and, given its `start`, `steps` of the reference beside it."""
+        history = self._history
+        held = {each.changes[0].recording for h in self._timelines.histories for each in h.branches}
+        if sum(each.nbytes for each in {*held, recording} if each) > MOST_RECORDED_BYTES:
+            raise LensError(
+                f"A run holds at most {MOST_RECORDED_BYTES / 1e9:g} GB of recordings. Save this "
+                "one, and start a new run."
+            )
+        first = start or changes.to_params(history.head, recording.snapshots[0], 0)
+        change = replace(first, params=recording.snapshots[0], recording=recording)
+        branch = history.recorded_branch(change, portion(progress, 0, 0.5))
+        self.undo_stack.mark()
+        if start:
+            self._go_to_reference(start)
+            history.go_to(steps, portion(progress, 0.5, 1))
+        history.add_recorded(branch)
+        branch.name = self._unused_name(name)
 
     @keeps_work
     def restart_from(self, params: ArrayLike) -> None:
@@ -184,6 +210,31 @@ class Editor:
     def _end_drag(self) -> None:
         self.undo_stack.end_drag()
         self.keeper.end_drag()
+
+    def _go_to_reference(self, start: Change) -> None:
+        """Go to a branch that trains from this start with no change. Make one if there is none."""
+        history = self._history
+        for branch in history.branches:
+            first, *later = branch.changes
+            is_plain = not (later or branch.race or branch.deleted or first.recording)
+            is_same = not first.settings.differences(start.settings)
+            if (
+                is_plain
+                and is_same
+                and np.array_equal(np.asarray(first.params), np.asarray(start.params))
+            ):
+                history.switch(branch, 0)
+                break
+        else:
+            history.begin([start])
+        history.branch.name = history.branch.name or self._unused_name("reference")
+
+    def _unused_name(self, name: str) -> str:
+        """The name, shortened to fit, and numbered if another branch has it."""
+        taken = {branch.name for branch in self._history.branches}
+        suffixes = chain([""], (f" {number}" for number in count(2)))
+        names = (f"{name[: LONGEST_NAME - len(suffix)]}{suffix}" for suffix in suffixes)
+        return next(each for each in names if each not in taken)
 
     def _heads_with_same_inputs(self) -> list[Playhead]:
         """The racers whose weights mean the same as the current run's."""

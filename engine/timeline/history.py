@@ -1,6 +1,7 @@
 """The branches of a run on one version of its data, and its position on them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from weakref import WeakKeyDictionary
 
@@ -16,7 +17,7 @@ from linearlens.engine.timeline.playhead import Playhead, stepping
 from linearlens.engine.timeline.spill import Spill, release
 from linearlens.engine.timeline.trace import Trace
 from linearlens.engine.training.evaluation import Evaluation
-from linearlens.engine.training.state import Change, State, first_state
+from linearlens.engine.training.state import Change, State, first_state, recorded_state, work_step
 
 MOST_PINS = 6
 MOST_RACERS = 8
@@ -100,10 +101,30 @@ class History:
         branches = [Branch(0, [change], Trace(self.data.train.y)) for change in changes]
         self._add_branches(branches, [first_state(change) for change in changes], like)
 
+    def recorded_branch(self, change: Change, progress: Progress) -> Branch:
+        """A branch for the change's recording, with a batch loss for each snapshot."""
+        recording = change.recording
+        assert recording is not None
+        inputs = self.inputs_for(change.settings)
+        trace = Trace(self.data.train.y, stride=recording.every)
+        with stepping():
+            for iteration in range(0, recording.length, recording.every):
+                progress(iteration / recording.length)
+                state = recorded_state(change, iteration)
+                assert state is not None
+                trace.add(state, work_step(inputs, state))
+        tip = recorded_state(change, recording.length)
+        return Branch(0, [change], trace, recording.length, tip=tip)
+
+    def add_recorded(self, branch: Branch) -> None:
+        """Add a branch that `recorded_branch` made, and stand at its end."""
+        self._add_branches([branch], [branch.nearest(branch.length)], None)
+
     def put(self, changes: Mapping[Playhead, Change]) -> None:
         """Put changes in force at the current iteration.
 
-        In the past or on a pinned branch, that forks new branches and leaves the old as they are.
+        In the past, or on a pinned or recorded branch, that forks new branches and leaves the old
+        as they are.
         """
         new = {
             head: head.state_under(change)
@@ -112,7 +133,8 @@ class History:
         }
         if not new:
             return
-        if self.state.iteration < self.length or any(head.branch.pinned for head in new):
+        is_fixed = any(head.branch.pinned or head.state.change.recording for head in new)
+        if self.state.iteration < self.length or is_fixed:
             forks = [head.branch.fork(head.state.iteration) for head in self.heads]
             self._add_branches(forks, [new.get(head, head.state) for head in self.heads], self)
             return
@@ -226,6 +248,14 @@ class History:
 
     def advance(self, target: int, progress: Progress) -> None:
         """Take each step from here to `target`. One that diverges stops, and the rest go on."""
+        last = self.branch.changes[-1]
+        if last.recording and target > self.length:
+            # A recording holds only the student's steps, so further ones go on a new branch.
+            self._walk(self.heads_in_step, self.length, progress)
+            params = None if self.length else last.params
+            self.fork_under(
+                replace(last, iteration=self.length, params=params, edited=False, recording=None)
+            )
         self._walk(self.heads_in_step, target, progress)
 
     def shrink(self) -> None:

@@ -14,6 +14,7 @@ from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.timeline.spacing import Spacing
 from linearlens.engine.training.evaluation import Evaluation
 from linearlens.engine.training.rates import Divergence
+from linearlens.engine.training.recording import Recording
 from linearlens.engine.training.state import Change, State
 
 # States are evaluated together, which copies their weights.
@@ -58,6 +59,11 @@ class BranchView:
     # Oldest first. `Run.restore_weights` brings one back.
     replaced: tuple[ReplacedWeights, ...] = ()
 
+    @property
+    def recording(self) -> Recording | None:
+        """The recording that the whole branch consists of, if it does."""
+        return self.changes[-1].recording
+
     def evaluation_at(self, iteration: int) -> Evaluation | None:
         """That iteration's evaluation or, until there is one, the latest before it."""
         return next((e for e in reversed(self.evaluations) if e.iteration <= iteration), None)
@@ -75,7 +81,11 @@ class BranchView:
             return []
         covered = {self.spacing.floor(iteration) for iteration in done - {self.length}}
         ends = [s for s in missing if s.iteration in (0, self.length)]
-        gaps = [s for s in missing if 0 < s.iteration < self.length and s.iteration not in covered]
+        gaps = [
+            s
+            for s in missing
+            if 0 < s.iteration < self.length and self.spacing.floor(s.iteration) not in covered
+        ]
         # The larger the power of two that divides a step, the wider the gap that it halves.
         return ends + sorted(gaps, key=lambda s: -(s.iteration & -s.iteration))
 

@@ -15,6 +15,8 @@ from linearlens.engine.training.state import (
     apply_change,
     first_state,
     is_bounded,
+    next_state,
+    recorded_state,
     take_step,
     work_step,
 )
@@ -78,7 +80,7 @@ class Playhead:
         try:
             while state.iteration < target:
                 step = work_step(inputs, state)
-                after = step.after
+                after = recorded_state(state.change, state.iteration + 1) or step.after
                 if not is_bounded(after.params):
                     self._stuck_at = state.iteration, state.change
                     break
@@ -154,7 +156,7 @@ class Playhead:
             self.jump_toward(iteration - 1)
             with stepping():
                 all(self.steps_to(iteration - 1))
-            cached = take_step(self.inputs, self.state).after
+            cached = next_state(self.inputs, self.state)
             if state.change.params is None:
                 # The same weights, unless they were saved on another processor.
                 cached = cached._replace(params=state.params)

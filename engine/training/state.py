@@ -18,6 +18,7 @@ from linearlens.engine.model.optimizers.base import Memory, Optimizer
 from linearlens.engine.model.schedules import Schedule
 from linearlens.engine.settings import Settings
 from linearlens.engine.training.batches import Cursor
+from linearlens.engine.training.recording import Recording
 
 # Past this, a weight's loss could overflow float32 or wreck a plot's axes.
 LARGEST_WEIGHT = 1e12
@@ -25,7 +26,10 @@ LARGEST_WEIGHT = 1e12
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """What the user set at one iteration. A branch's first change always has `params`."""
+    """What the user set at one iteration. A branch's first change always has `params`.
+
+    A first change may have a `recording`, which gives the weights while that change is in force.
+    """
 
     iteration: int
     settings: Settings
@@ -33,6 +37,7 @@ class Change:
     rate: float
     params: Floats | None = None
     edited: bool = False
+    recording: Recording | None = None
 
     @cached_property
     def optimizer(self) -> Optimizer:
@@ -145,6 +150,24 @@ def first_state(change: Change) -> State:
     assert change.params is not None
     memory = change.settings.update_rule.empty_memory(change.params)
     return State(0, change.params, memory, 0, Cursor(), change)
+
+
+def recorded_state(change: Change, iteration: int) -> State | None:
+    """The state at an iteration, if the change has a recording that reaches it."""
+    recording = change.recording
+    if recording is None or iteration > recording.length:
+        return None
+    params = recording.snapshots[iteration // recording.every]
+    batch_size = min(change.settings.batch_size, recording.examples)
+    # An epoch's last batch may be short.
+    epochs, batches = divmod(iteration, -(-recording.examples // batch_size))
+    cursor = Cursor(epochs * recording.examples + batches * batch_size)
+    return State(iteration, params, change.optimizer.empty_memory(params), 0, cursor, change)
+
+
+def next_state(inputs: Inputs, state: State) -> State:
+    """The state one step later on its branch: the recorded one, or else the one trained."""
+    return recorded_state(state.change, state.iteration + 1) or take_step(inputs, state).after
 
 
 def apply_change(inputs: Inputs, state: State, change: Change) -> State:

@@ -1,9 +1,9 @@
 """Every interpretation of imported weights, each evaluated on the data, the likeliest first."""
 
+import math
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -32,6 +32,8 @@ CLOSE_ACCURACY = 0.02
 # Scores that vary less than this mean a scale that is far too small. Their loss is then near
 # chance level, which can beat that of the right scale, so they are ranked after the others.
 FLAT_SCORES = 0.05
+# Random weights can be this far above chance level, however many examples they are tried on.
+CLEAR_GAIN = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +52,30 @@ class Interpretation:
     count: int
     has_flat_scores: bool
     # There may be hundreds of interpretations, so their parameters are made only when asked for.
-    _make_params: Callable[[], Floats] = field(repr=False)
+    _candidate: "_Candidate" = field(repr=False)
+    _target: Inputs = field(repr=False)
 
     @property
     def params(self) -> Floats:
         """(K, D + 1), the bias last, which give the same scores from the run's own inputs."""
-        return self._make_params()
+        return _params(self._target, self._candidate)
+
+    @property
+    def beats_chance(self) -> bool:
+        return beats_chance(self.accuracy, self.count, len(self._target.data.class_names))
+
+    @property
+    def has_runs_scaling(self) -> bool:
+        """Whether the inputs are taken to be preprocessed as the run's own are."""
+        ours = self._target.mean, self._target.spread
+        return all(map(np.array_equal, self._candidate.scaling, ours))
+
+    def params_of(self, arrays: Mapping[str, Array]) -> Floats:
+        """As `params`, for other arrays that have the same names and shapes."""
+        if _is_own_export(arrays):
+            return _params(self._target, _own_export(arrays, self._target))
+        alike = (each for each in _layouts(arrays, self._target) if each.text == self.layout)
+        return _params(self._target, self._candidate._replace(layout=next(alike)))
 
     def __repr__(self) -> str:
         results = f"{self.accuracy:.1%}, loss {self.loss:.3g}"
@@ -110,12 +130,17 @@ def read_weights(
     return _likeliest_first(found)
 
 
+def beats_chance(accuracy: float, count: int, classes: int) -> bool:
+    """Whether an accuracy on `count` examples is clearly above that of guessing."""
+    chance = 1 / classes
+    return accuracy > chance + max(CLEAR_GAIN, 3 * math.sqrt(chance * (1 - chance) / count))
+
+
 def _evaluated(
     candidate: _Candidate, inputs: Inputs, split: SplitName, rows: Ints
 ) -> Interpretation | None:
     """None if the weights come out too large to use."""
-    make_params = partial(_params, inputs, candidate)
-    params = make_params()
+    params = _params(inputs, candidate)
     if not is_bounded(params):
         return None
     scores = split_scores(inputs, params, split, rows=rows)
@@ -128,7 +153,8 @@ def _evaluated(
         split=split,
         count=len(rows),
         has_flat_scores=float((scores - scores.mean(axis=0)).std()) < FLAT_SCORES,
-        _make_params=make_params,
+        _candidate=candidate,
+        _target=inputs,
     )
 
 
@@ -142,10 +168,10 @@ def _likeliest_first(found: list[Interpretation]) -> list[Interpretation]:
 def _candidates(
     arrays: Mapping[str, Array], inputs: Inputs, progress: Progress
 ) -> Iterator[_Candidate]:
-    if arrays.keys() >= {"weights", "bias", "mean", "spread", "features", "class_names"}:
+    if _is_own_export(arrays):
         yield _own_export(arrays, inputs)
         return
-    found = list(islice(layouts(arrays, len(inputs.data.class_names), inputs.width), MOST_LAYOUTS))
+    found = _layouts(arrays, inputs)
     if not found:
         raise _shape_error(arrays, inputs)
     combinations = product(found, pixel_orders(inputs).items(), scalings(inputs, progress).items())
@@ -153,6 +179,14 @@ def _candidates(
         yield _Candidate(
             layout, order, scaling, ", ".join(filter(None, (scaling_text, order_text)))
         )
+
+
+def _layouts(arrays: Mapping[str, Array], inputs: Inputs) -> list[WeightLayout]:
+    return list(islice(layouts(arrays, len(inputs.data.class_names), inputs.width), MOST_LAYOUTS))
+
+
+def _is_own_export(arrays: Mapping[str, Array]) -> bool:
+    return arrays.keys() >= {"weights", "bias", "mean", "spread", "features", "class_names"}
 
 
 def _own_export(arrays: Mapping[str, Array], inputs: Inputs) -> _Candidate:

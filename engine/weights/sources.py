@@ -18,6 +18,8 @@ from linearlens.engine.data.readers import npz
 
 MOST_BYTES = 1_000_000_000
 MOST_ARRAYS = 100
+# An npy file names its type within so many bytes.
+HEADER_BYTES = 40
 
 
 class WeightLayout(NamedTuple):
@@ -31,7 +33,7 @@ class WeightLayout(NamedTuple):
 def arrays_of(source: object) -> dict[str, Array]:
     """A source's arrays by name. A lone array has no name, and nothing is ever unpickled."""
     if isinstance(source, str | os.PathLike):
-        return _read(Path(source).expanduser())
+        return read_file(Path(source).expanduser())
     if isinstance(source, Mapping):
         return {str(name): checks.numeric(each, str(name)) for name, each in source.items()}
     return {"": checks.numeric(source, "source")}
@@ -87,12 +89,19 @@ def _weights_and_biases(
         yield matrix, np.zeros(len(matrix)), "no bias"
 
 
-def _read(path: Path) -> dict[str, Array]:
+def read_file(path: Path, most_arrays: int = MOST_ARRAYS) -> dict[str, Array]:
+    """The arrays of an npy or npz file."""
     protect_input(path)
     with reading(path.name):
         file = File((path.name,), path.stat().st_size, lambda: path.open("rb"))
         if file.head(6) == np.lib.format.MAGIC_PREFIX:
             limits.check(file.size, MOST_BYTES, "bytes of weights")
+            if b"'|O'" in file.head(HEADER_BYTES):
+                raise LensError(
+                    f"{path.name} holds a pickled Python object, as the assignment’s save method "
+                    'writes, and a pickle can run code. Save the array alone: np.save("W.npy", '
+                    "softmax.W)."
+                )
             return {"": npz.read_array(file, silent)}
         stored = npz.arrays_in(file) if file.head(2) == b"PK" else []
         if not stored:
@@ -100,6 +109,6 @@ def _read(path: Path) -> dict[str, Array]:
                 f"{path.name} is not an npy or npz file. Pickles and PyTorch's files can run code, "
                 "so save the weights with np.save or np.savez."
             )
-        limits.check(len(stored), MOST_ARRAYS, "arrays")
+        limits.check(len(stored), most_arrays, "arrays")
         limits.check(sum(each.size for each in stored), MOST_BYTES, "bytes of weights")
         return {each.key: each.read(silent) for each in stored}
