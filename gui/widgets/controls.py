@@ -1,6 +1,7 @@
 """Buttons, menus of choices and number controls. Scrolling past one never changes it."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -27,6 +28,9 @@ from linearlens.gui.theme.look import look_of
 from linearlens.gui.theme.style import icon
 from linearlens.gui.widgets.keys import is_escape, overrides_shortcut
 from linearlens.gui.widgets.term_tips import TermTips
+
+# Where the decimal mark is a point, the comma of 1,250 may stand between thousands.
+THOUSANDS_OR_DECIMALS = re.compile(rf"[-+{MINUS}]?[1-9]\d{{0,2}},\d{{3}}")
 
 
 def explain(widget: QWidget, name: str, tip: str) -> None:
@@ -111,14 +115,26 @@ def card_of(widget: QWidget) -> QWidget:
 
 
 def parse_number(text: str) -> float:
-    """Read a typed number. It may have an exponent, a true minus or the locale's decimal mark."""
+    """Read a typed number, such as 0.5, 0,5, 5e-1 or 1/2. The minus sign may be a true one."""
+    numerator, slash, denominator = text.partition("/")
     try:
-        value = read_number(text.replace(QLocale().decimalPoint(), "."))
-    except ValueError:
+        value = _read_decimal(numerator) / (_read_decimal(denominator) if slash else 1)
+    except LensError:
+        raise
+    except (ValueError, ZeroDivisionError):
         value = math.nan
     if not math.isfinite(value):
-        raise LensError(f"“{text}” is not a number. Write it like 0.001 or 1e-3.")
+        raise LensError(f"“{text}” is not a number. Write it like 0.001, 1e-3 or 3/2.")
     return value
+
+
+def _read_decimal(text: str) -> float:
+    text = text.strip().replace(QLocale().decimalPoint(), ".")
+    if THOUSANDS_OR_DECIMALS.fullmatch(text):
+        whole = text.replace(",", "")
+        decimal = text.replace(",", ".")
+        raise LensError(f"“{text}” could mean {whole} or {decimal}. Write the one that you mean.")
+    return read_number(text.replace(",", "."))
 
 
 class IconButton(QToolButton):
