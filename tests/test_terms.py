@@ -19,7 +19,7 @@ SOURCES = [
 ]
 # Each informal phrase, and the term to use in its place.
 STANDARD_TERMS = {
-    r"(?<!learning )(?<!learning-)rates?": "learning rate",
+    r"(?<!learning )(?<!positive )(?<!learning-)rates?": "learning rate",
     r"borders?": "decision boundary",
     r"rivals?|wrong class": "incorrect class",
     r"(the|its|a|class) leads?": "score difference",

@@ -1,14 +1,17 @@
 """One model's predictions on a whole split: its confusion matrix, and each class's best matches."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from linearlens.engine.analysis.roc import score_differences
 from linearlens.engine.common.arrays import Floats, Ints, count_pairs, foremost
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.kernels.products import split_scores
+from linearlens.engine.model import imbalance
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.training.state import State
 
@@ -41,22 +44,58 @@ class SplitPredictions:
         return float(self.counts.trace() / len(self.labels))
 
     @property
+    def baseline_accuracy(self) -> float:
+        return imbalance.baseline_accuracy(self.inputs.data, self.split) or 0.0
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return imbalance.balanced_accuracy(self.labels, self.predicted)
+
+    @property
+    def never_predicted(self) -> tuple[int, ...]:
+        return imbalance.never_predicted(self.labels, self.predicted)
+
+    @property
     def shares(self) -> Floats:
-        """Each count as a share of its true class. The diagonal is each class's accuracy."""
+        """Each count as a share of its true class. The diagonal is each class's recall."""
         shares: Floats = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         return shares
 
-    def class_accuracy(self, klass: int) -> float | None:
-        """A class's recall: the share of it that is classified correctly.
-
-        None if the split has none of it.
-        """
+    def recall(self, klass: int) -> float | None:
+        """The share of a class that is predicted to be it. None if the split has none of it."""
         total = self.counts[klass].sum()
         return float(self.counts[klass, klass] / total) if total else None
 
+    def precision(self, klass: int) -> float | None:
+        """The share of the predictions of a class that are correct. None if there are none."""
+        total = self.counts[:, klass].sum()
+        return float(self.counts[klass, klass] / total) if total else None
+
+    def false_positive_rate(self, klass: int) -> float | None:
+        """The share of the other classes that is predicted to be this one, if there are any."""
+        others = np.delete(self.counts, klass, axis=0)
+        return float(others[:, klass].sum() / others.sum()) if others.any() else None
+
+    def at_threshold(self, positive: int, threshold: float) -> Self:
+        """For two classes: predict `positive` where its score wins by more than `threshold`.
+
+        A tie goes to the first class, so a threshold of 0 gives the usual predictions.
+        """
+        differences = score_differences(self.scores, positive)
+        is_second = differences > threshold if positive else differences < threshold
+        predicted = is_second.astype(self.predicted.dtype)
+        counts = count_pairs(self.labels, predicted, (2, 2))
+        return replace(self, predicted=predicted, counts=counts)
+
+    def probability_at(self, threshold: float) -> float | None:
+        """The positive class's probability at a threshold, if the loss has probabilities."""
+        if "p" not in self.state.settings.loss_function.stages:
+            return None
+        return math.exp(-np.logaddexp(0, -threshold))
+
     def worst_class(self) -> tuple[float, int]:
-        """The lowest accuracy of any class in the split, and that class."""
-        accuracies = map(self.class_accuracy, range(len(self.counts)))
+        """The lowest recall of any class in the split, and that class."""
+        accuracies = map(self.recall, range(len(self.counts)))
         return min((each, klass) for klass, each in enumerate(accuracies) if each is not None)
 
     def mistakes(self, most: int) -> list[tuple[int, int]]:

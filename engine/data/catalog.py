@@ -210,6 +210,12 @@ BUILTINS: dict[str, Builtin] = {
         _PLANAR_CREDIT,
         planar.ravine,
     ),
+    "imbalanced": Builtin(
+        "A rare class",
+        "One example in twenty is ill, so answering “healthy” every time is 95% accurate.",
+        _PLANAR_CREDIT,
+        planar.imbalanced,
+    ),
 }
 
 

@@ -9,7 +9,7 @@ from numpy.random import RandomState
 from linearlens.engine.common.arrays import Floats, seeded
 from linearlens.engine.data.dataset import Dataset, Split
 
-# Draws this many points of each class.
+# Draws the points of each class, this many on average.
 Sampler: TypeAlias = Callable[[RandomState, int], list[Floats]]
 
 _SPLIT_SIZES = (200, 100, 200)
@@ -70,6 +70,20 @@ def ravine() -> Dataset:
     return _planar(["above", "below"], sample, seed=5)
 
 
+def imbalanced() -> Dataset:
+    """One example in twenty is ill. Even where they gather, most examples are healthy."""
+    ill_share = 0.05
+
+    def sample(random: RandomState, count: int) -> list[Floats]:
+        ill = round(2 * count * ill_share)
+        radii = 2.4 * np.sqrt(random.uniform(size=2 * count - ill))
+        angles = random.uniform(0, 2 * np.pi, len(radii))
+        healthy = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+        return [healthy, _clusters(random, ill, 0.55, (1.1, 0.8))]
+
+    return _planar(["healthy", "ill"], sample, seed=6, sizes=(800, 800, 800))
+
+
 def _clusters(
     random: RandomState, count: int, spread: float, *centres: tuple[float, float]
 ) -> Floats:
@@ -77,18 +91,20 @@ def _clusters(
     return np.asarray(random.normal(np.resize(centres, (count, 2)), spread))
 
 
-def _planar(class_names: list[str], sample: Sampler, seed: int) -> Dataset:
+def _planar(
+    class_names: list[str], sample: Sampler, seed: int, sizes: tuple[int, ...] = _SPLIT_SIZES
+) -> Dataset:
     random = seeded(seed)
 
     def draw(size: int) -> Split:
-        count = round(size / len(class_names))
+        classes = sample(random, round(size / len(class_names)))
         # Rounding hides the last-digit differences between platforms' sines and logarithms.
-        x = np.concatenate(sample(random, count)).round(3)
-        y = np.repeat(np.arange(len(class_names), dtype=np.int64), count)
+        x = np.concatenate(classes).round(3)
+        y = np.repeat(np.arange(len(classes), dtype=np.int64), [len(each) for each in classes])
         order = random.permutation(len(y))
         return Split(x[order], y[order])
 
-    train, val, test = map(draw, _SPLIT_SIZES)
+    train, val, test = map(draw, sizes)
     return Dataset(
         "Points", class_names, train, val, test, ("x1", "x2"), presets={"batch_size": 32}
     )

@@ -23,10 +23,21 @@ def majority_class(data: Dataset) -> int:
     return int(class_counts(data).argmax())
 
 
+def minority_class(data: Dataset) -> int:
+    """The rarest class that has training examples. A tie goes to the last."""
+    counts = class_counts(data)
+    return int(np.flatnonzero(counts == counts[counts > 0].min())[-1])
+
+
 def baseline_accuracy(data: Dataset, split: SplitName = "val") -> float | None:
     """The accuracy on a split of always predicting the majority class. None if it is empty."""
     labels = data.split(split).y
     return float((labels == majority_class(data)).mean()) if len(labels) else None
+
+
+def shown_baseline(data: Dataset) -> float:
+    """The baseline on the split whose accuracy is shown: validation if there is one."""
+    return baseline_accuracy(data, "val" if len(data.val) else "train") or 0.0
 
 
 def balanced_accuracy(labels: Ints, predicted: Ints) -> float:

@@ -125,7 +125,7 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         return [n for n, name in enumerate(Matches._fields) if self.options.show in ("all", name)]
 
     def _describe(self, predictions: SplitPredictions, klass: int) -> None:
-        accuracy = predictions.class_accuracy(klass)
+        accuracy = predictions.recall(klass)
         counts = predictions.counts[klass]
         if accuracy is None:
             self.about.show_pieces([])

@@ -5,11 +5,18 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPainter
 
-from linearlens.engine.explain.wording import fixed, percent
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.explain.results import baseline_meaning, class_listing
+from linearlens.engine.explain.wording import fixed, percent, shortened
+from linearlens.engine.model.imbalance import is_imbalanced, shown_baseline
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import Canvas, draw_note, draw_text
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
+
+LONGEST_NAME = 10
+BASELINE = "baseline"
+NEVER_PREDICTED = "never predicted"
 
 
 class Statistic(NamedTuple):
@@ -19,6 +26,7 @@ class Statistic(NamedTuple):
     value: str
     widest: str
     tip: str
+    is_warning: bool = False
 
 
 def figures(moment: Moment, playing: bool) -> list[Statistic]:
@@ -27,6 +35,8 @@ def figures(moment: Moment, playing: bool) -> list[Statistic]:
     has_val = bool(len(moment.data.val))
     accuracy = result and (result.val or result.train).accuracy
     split = "validation" if has_val else "training"
+    baseline = percent(shown_baseline(moment.data))
+    baseline_tip = f"The baseline is {baseline}: the accuracy of {baseline_meaning(moment.data)}."
     shown = [
         Statistic(
             "step", f"{moment.iteration:,}", "000,000", "How many updates the weights have had."
@@ -42,13 +52,27 @@ def figures(moment: Moment, playing: bool) -> list[Statistic]:
             f"{split} accuracy",
             "…" if accuracy is None else percent(accuracy),
             "100.0%",
-            f"The share of {split} examples whose true class has the largest score.",
+            f"The share of {split} examples whose true class has the largest score. {baseline_tip}",
         ),
     ]
+    # With classes of equal size, the baseline is only chance level, and the tip is enough.
+    if imbalanced := is_imbalanced(moment.data):
+        shown.append(Statistic(BASELINE, baseline, "100.0%", baseline_tip))
+    if result and result.iteration and result.never_predicted and (imbalanced or not playing):
+        shown.append(_never_predicted(moment.data, result.never_predicted, split))
     if result and (playing or not moment.is_measured):
         tip = "The loss and accuracy need a pass over all the data, so they trail the run."
         shown.append(Statistic("as of step", f"{result.iteration:,}", "000,000", tip))
     return shown
+
+
+def _never_predicted(data: Dataset, classes: tuple[int, ...], split: str) -> Statistic:
+    names = ", ".join(data.class_names[klass] for klass in classes)
+    value = shortened(names, LONGEST_NAME)
+    if value != names and len(classes) > 1:
+        value = f"{len(classes):,} classes"
+    tip = f"No {split} example is predicted to be {class_listing(data, classes)}."
+    return Statistic(NEVER_PREDICTED, value, "", tip, is_warning=True)
 
 
 class Readout(Canvas):
@@ -73,15 +97,23 @@ class Readout(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         muted = look.theme.muted
         for figure, slot in self._slots(look):
+            colour = look.theme.bad if figure.is_warning else None
             if self._inline:
                 draw_text(painter, look, slot, figure.name, muted)
                 rest = slot.adjusted(look.text_width(figure.name + " "), 0, 0, 0)
-                draw_text(painter, look, rest, figure.value, bold=True)
+                draw_text(painter, look, rest, figure.value, colour, bold=True)
             else:
                 top = QRectF(slot.left(), 0, slot.width(), look.line_height("small"))
                 draw_note(painter, look, top, figure.name)
                 rest = slot.adjusted(0, top.height(), 0, 0)
-                draw_text(painter, look, rest, figure.value, size="title", bold=True)
+                draw_text(painter, look, rest, figure.value, colour, size="title", bold=True)
+
+    @property
+    def extra_width(self) -> int:
+        """The space taken by the figures that only some runs have."""
+        look = self.look
+        extra = (slot for f, slot in self._slots(look) if f.name in (BASELINE, NEVER_PREDICTED))
+        return sum(round(slot.width()) + look.px(16) for slot in extra)
 
     def tip_at(self, point: QPointF) -> str | None:
         return next((f.tip for f, slot in self._slots(self.look) if slot.contains(point)), None)

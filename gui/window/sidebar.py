@@ -12,6 +12,7 @@ from linearlens.engine.settings import DESCENT_SETTINGS, SIMPLE_SETTINGS, with_o
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import menu_text
 from linearlens.gui.painting.watch import Watch
+from linearlens.gui.panels.shared import class_balance
 from linearlens.gui.panels.shared.setting_controls import SettingControl, SettingControls
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import PADDING, look_of
@@ -28,7 +29,7 @@ RARE = ("squared", "l1", "schedule", "pixel_range", "bias", "seed", "start_sprea
 SET_IN_PANELS = {
     "trainable": ("Train all weights again", "Only the chosen weights train. Press to undo that."),
     "class_weights": (
-        "Weigh classes equally",
+        "Remove class weights",
         "Some classes' losses count for more. Press to undo that.",
     ),
 }
@@ -39,6 +40,7 @@ class Sidebar(QFrame):
         super().__init__()
         self._session = session
         self._inputs = Watch()
+        self._weights = Watch()
         self.setProperty("kind", "card")
         TermTips(self)
         self.data_button = button("", choose_data.statusTip(), choose_data.trigger)
@@ -62,8 +64,10 @@ class Sidebar(QFrame):
             name: button(text, tip, partial(session.change, **{name: None}), "choice")
             for name, (text, tip) in SET_IN_PANELS.items()
         }
-        for release in self.releases.values():
-            self._column.insertWidget(2, release)
+        balance = partial(class_balance.balance_classes, session)
+        self.balance = button(class_balance.TITLE, class_balance.TIP, balance, "choice")
+        for each in (*self.releases.values(), self.balance):
+            self._column.insertWidget(2, each)
         tip = "The rarer settings. One that is not at its default always shows."
         self.more = button("", tip, self._fold, "chip")
         self.more.setCheckable(True)
@@ -92,8 +96,11 @@ class Sidebar(QFrame):
             is_held = getattr(self._session.moment.settings, name) is not None
             if release.isHidden() == is_held:
                 set_shown(release, is_held)
-        if self._inputs.changed(self._session.moment.inputs):
-            self._describe(self._session.moment)
+        moment = self._session.moment
+        if self._weights.changed(moment.data, moment.settings.class_weights):
+            set_shown(self.balance, class_balance.can_balance(moment))
+        if self._inputs.changed(moment.inputs):
+            self._describe(moment)
 
     def _describe(self, moment: Moment) -> None:
         data = moment.data

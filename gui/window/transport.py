@@ -53,7 +53,8 @@ class Transport(QFrame):
     def spare_space(self) -> QRect:
         """All that lies past the figures. The buttons there are in the menus too."""
         px = look_of(self).px
-        return self.rect().adjusted(self.readout.x() + px(FIGURES_WIDTH), 1, -px(GAP) + 1, -px(3))
+        left = self.readout.x() + px(FIGURES_WIDTH) + self.readout.extra_width
+        return self.rect().adjusted(left, 1, -px(GAP) + 1, -px(3))
 
     def restyle(self) -> None:
         px = look_of(self).px

@@ -1,14 +1,14 @@
-"""The matrix itself: shaded cells with their counts, the classes' names and their accuracies."""
+"""The matrix itself: shaded cells with their counts, the classes' names, recalls and precisions."""
 
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from linearlens.engine.analysis.predictions import SplitPredictions
-from linearlens.engine.explain.wording import percent
+from linearlens.engine.explain.wording import fixed, percent
 from linearlens.gui.painting.canvas import (
     CENTRE,
     LEFT,
@@ -24,8 +24,8 @@ from linearlens.gui.painting.canvas import (
     outline,
 )
 from linearlens.gui.painting.pictures import rgb_of, to_image
-from linearlens.gui.painting.rects import centred, padded
-from linearlens.gui.theme.look import Look, faded
+from linearlens.gui.painting.rects import centred, cut_bottom, padded
+from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.keys import arrow_of, is_delete, is_enter
 from linearlens.gui.widgets.pointer import Interactive, Target
 
@@ -34,16 +34,29 @@ Cell: TypeAlias = tuple[int, int]
 # A cell that is written on stays pale enough to read.
 STRONGEST_UNDER_TEXT = 0.5
 LARGEST_CELL = 110
+# With no more classes than this, recall and precision are written larger.
+FEW_CLASSES = 4
+# By whether the example is positive, and whether it is predicted to be.
+OUTCOMES = {
+    (True, True): "true positive",
+    (True, False): "false negative",
+    (False, True): "false positive",
+    (False, False): "true negative",
+}
 
 
 class Confusions(NamedTuple):
-    """The visible `classes`, the open cell, and the cell that holds the selected example."""
+    """The visible `classes`, the open cell, and the cell that holds the selected example.
+
+    `positive` is the positive class, if there are only two.
+    """
 
     predictions: SplitPredictions
     classes: list[int]
     opened: Cell | None
     selected_cell: Cell | None
     picked: int | None
+    positive: int | None
 
 
 def cell_text(predictions: SplitPredictions, cell: Cell) -> str:
@@ -56,6 +69,7 @@ def cell_text(predictions: SplitPredictions, cell: Cell) -> str:
 class ConfusionMatrix(Interactive):
     # A cell, or () to close the open one.
     opened = Signal(object)
+    clicked = Signal(object)
     entered = Signal()
     class_picked = Signal(int)
 
@@ -65,7 +79,8 @@ class ConfusionMatrix(Interactive):
         self.area = QRectF()
         # Whether the cells are large enough for text, and whether only a percentage fits.
         self._written = self._percentages = False
-        self._names_width = self._heads_height = self._accuracy_width = 0.0
+        self._names_width = self._heads_height = self._recall_width = 0.0
+        self._figure_size: TextSize = "small"
 
     def show_table(self, table: Confusions) -> None:
         if table != self.table:
@@ -89,6 +104,7 @@ class ConfusionMatrix(Interactive):
         self._paint_cells(painter, look, table)
         self._paint_rows(painter, look, table)
         self._paint_columns(painter, look, table)
+        self._paint_precisions(painter, look, table)
         self._paint_titles(painter, look, table)
         if table.selected_cell and set(table.selected_cell) <= set(table.classes):
             corner = self.cell_rect(table.selected_cell).topLeft()
@@ -116,13 +132,15 @@ class ConfusionMatrix(Interactive):
         if true is None:
             name = predictions.inputs.data.class_names[predicted or 0]
             tip = f"{predictions.counts[:, predicted].sum():,} predicted to be {name}"
+            if (precision := predictions.precision(predicted or 0)) is not None:
+                tip += f", and {percent(precision)} of them are. That is its precision."
             return Target(tip, partial(self.class_picked.emit, predicted))
         cell = true, true if predicted is None else predicted
         mine = "\nThe selected example is here." if cell == table.selected_cell else ""
         tip = f"{cell_text(predictions, cell)} ({percent(predictions.shares[cell])}){mine}"
         if predicted is None:
             return Target(tip, partial(self.class_picked.emit, true))
-        return Target(tip, partial(self.opened.emit, cell))
+        return Target(tip, partial(self.clicked.emit, cell))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         table = self.table
@@ -157,19 +175,22 @@ class ConfusionMatrix(Interactive):
         gap = look.px(4)
         widest = max(class_label_width(look, names[klass], "small") for klass in table.classes)
         self._names_width = min(widest, self.width() * 0.24)
-        self._accuracy_width = look.text_width("100%", "small") + gap
-        left = line + self._names_width + gap
-        width = min(self.width() - left - self._accuracy_width - 2, count * look.px(LARGEST_CELL))
+        self._figure_size = "body" if count <= FEW_CLASSES else "small"
+        figure = look.text_width("100%", self._figure_size, bold=count <= FEW_CLASSES)
+        self._recall_width = max(figure, look.text_width("recall", "small")) + gap
+        foot = look.line_height(self._figure_size)
+        left = max(line + self._names_width, look.text_width("precision", "small") + 2) + gap
+        width = min(self.width() - left - self._recall_width - 2, count * look.px(LARGEST_CELL))
         # Names are horizontal if they fit, and otherwise vertical. If neither fits, markers replace
         # them.
         upright = min(widest, self.height() * 0.2)
-        spare = self.height() - line - upright - min(count, 12) * (line + gap)
+        spare = self.height() - line - foot - upright - min(count, 12) * (line + gap)
         across = width / count >= min(widest, look.px(70))
         self._heads_height = line if across or spare < 0 else upright
         top = line + self._heads_height + gap / 2
-        height = min(self.height() - top - 2, width)
+        height = min(self.height() - top - foot - 2, width)
         width = min(width, height * 2.4)
-        whole = centred(QRectF(self.rect()), left + width + self._accuracy_width, top + height)
+        whole = centred(QRectF(self.rect()), left + width + self._recall_width, top + height + foot)
         self.area = QRectF(round(whole.left() + left), round(whole.top() + top), width, height)
         self._written = min(width, height) / count >= look.text_px("small")
         largest = str(table.predictions.counts.max())
@@ -206,7 +227,50 @@ class ConfusionMatrix(Interactive):
                 versions = "<1" if share < 0.005 else percent(share, 0)[:-1], "…"
             text = look.fitting(size.width(), *versions)
             place = QRectF(corner, size)
+            if table.positive is not None:
+                outcome = OUTCOMES[down == table.positive, across == table.positive]
+                self._paint_outcome(painter, look, place, outcome)
             draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
+
+    def _paint_outcome(self, painter: QPainter, look: Look, cell: QRectF, outcome: str) -> None:
+        """If it fits, it is written under the count, and `cell` is cut to leave it space."""
+        line = look.line_height("small")
+        spare = cell.height() - line - look.line_height("large")
+        if spare >= 0 and look.text_width("false negative", "small") + look.px(4) <= cell.width():
+            cell.adjust(0, spare / 2, 0, -spare / 2)
+            draw_text(painter, look, cut_bottom(cell, line), outcome, None, "small", CENTRE)
+
+    def _paint_share(
+        self, painter: QPainter, look: Look, place: QRectF, text: str, align: Qt.AlignmentFlag
+    ) -> None:
+        size = self._figure_size
+        colour = look.theme.bad if text in ("never", "–") else None
+        draw_text(painter, look, place, text, colour, size, align, bold=size != "small")
+
+    def _paint_precisions(self, painter: QPainter, look: Look, table: Confusions) -> None:
+        area = self.area
+        pitch = area.width() / len(table.classes)
+        row = QRectF(area.left(), area.bottom() + 1, pitch, look.line_height(self._figure_size))
+        title = QRectF(0, row.top(), area.left() - look.px(4), row.height())
+        draw_note(painter, look, title, "precision", RIGHT)
+        size = self._figure_size
+        has_percent, has_word, has_digits = (
+            look.text_width(text, size, bold=size != "small") + 1 <= pitch
+            for text in ("100%", "never", "100")
+        )
+        for klass in table.classes:
+            share = table.predictions.precision(klass)
+            if not has_digits:
+                bar = row.adjusted(0, look.px(3), 0, 0)
+                painter.fillRect(bar, look.theme.inset)
+                bar.setHeight(bar.height() * (share or 0))
+                painter.fillRect(bar, faded(look.theme.accent, 0.7))
+            elif share is None:
+                self._paint_share(painter, look, row, "never" if has_word else "–", CENTRE)
+            else:
+                text = percent(share, 0) if has_percent else fixed(100 * share, 0)
+                self._paint_share(painter, look, row, text, CENTRE)
+            row.translate(pitch, 0)
 
     def _paint_rows(self, painter: QPainter, look: Look, table: Confusions) -> None:
         area = self.area
@@ -222,12 +286,12 @@ class ConfusionMatrix(Interactive):
                 draw_box(painter, place.adjusted(-2, 0, 2, 0), look.theme.selected, gap)
             draw_class_label(painter, look, place, klass, names[klass], "small", LEFT, picked)
             if not crowded:
-                accuracy = table.predictions.class_accuracy(klass)
-                text = "–" if accuracy is None else percent(accuracy, 0)
-                place = QRectF(area.right(), y, self._accuracy_width, line)
-                draw_text(painter, look, place, text, size="small", align=RIGHT)
+                recall = table.predictions.recall(klass)
+                text = "–" if recall is None else percent(recall, 0)
+                place = QRectF(area.right(), y - line / 2, self._recall_width, 2 * line)
+                self._paint_share(painter, look, place, text, RIGHT)
         if crowded:
-            bars = QRectF(area.right() + gap, area.top(), self._accuracy_width - gap, area.height())
+            bars = QRectF(area.right() + gap, area.top(), self._recall_width - gap, area.height())
             painter.fillRect(bars, look.theme.inset)
             for slot, share in enumerate(
                 table.predictions.shares.diagonal()[table.classes].tolist()
@@ -271,7 +335,7 @@ class ConfusionMatrix(Interactive):
             titles = [*(f"{title}, in % of each row" for title in titles), "predicted, % of row"]
         place = QRectF(area.left(), top, area.width(), line)
         draw_note(painter, look, place, look.fitting(area.width(), *titles), CENTRE)
-        place = QRectF(area.right(), area.top() - line - look.px(2), self._accuracy_width, line)
+        place = QRectF(area.right(), area.top() - line - look.px(2), self._recall_width, line)
         draw_note(painter, look, place, "recall", RIGHT)
         foot = QPointF(area.left() - look.px(4) - self._names_width - line, area.bottom())
         draw_upright_title(painter, look, foot, area.height(), "true class")

@@ -1,4 +1,4 @@
-"""The confusion matrix beside the examples of one cell.
+"""The confusion matrix beside the examples of one cell, or a decision threshold.
 
 A click, Up, Down or Shift+arrows open a cell, Enter goes to its examples and Delete closes it. A
 click on a row's name selects the class, and one on an example selects the example.
@@ -12,10 +12,27 @@ from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.analysis.predictions import SplitPredictions
 from linearlens.engine.data.dataset import SPLIT_TITLES, SplitName
-from linearlens.engine.explain.wording import percent
-from linearlens.gui.painting.rects import cut_bottom, cut_right, cut_top
+from linearlens.engine.explain.results import class_listing
+from linearlens.engine.explain.wording import fixed, percent
+from linearlens.engine.model.imbalance import minority_class
+from linearlens.engine.timeline.moment import Moment
+from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.painting.typeset import BREAK, Typeset, Words
+from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.confusion.matrix import Cell, ConfusionMatrix, Confusions, cell_text
+from linearlens.gui.panels.confusion.threshold_plots import (
+    Decision,
+    Ranking,
+    RocPlot,
+    ScoreHistograms,
+)
+from linearlens.gui.panels.confusion.words import (
+    UNDEFINED,
+    accuracy_notes,
+    share_text,
+    threshold_pieces,
+)
+from linearlens.gui.panels.shared import class_balance
 from linearlens.gui.panels.shared.split_panel import SplitOptions, SplitPanel, scored_thumbnail
 from linearlens.gui.panels.shared.thumbnails import Thumbnails, example_shape
 from linearlens.gui.session.session import Session
@@ -32,7 +49,17 @@ VALUES = (
     "count",
     "worst_class",
     "worst_accuracy",
+    "baseline_accuracy",
+    "balanced_accuracy",
+    "never_predicted",
+    "positive_class",
+    "precision",
+    "recall",
+    "false_positive_rate",
+    "threshold",
+    "auc",
 )
+LARGEST_THRESHOLD = 1e15
 
 
 class ConfusionOptions(SplitOptions):
@@ -40,13 +67,27 @@ class ConfusionOptions(SplitOptions):
         (), description="The open cell, as [true, predicted]; [] for the commonest mistake."
     )
     zoom: bool = Field(False, description="Of many classes, show only the ten most confused.")
+    examples: bool = Field(True, description="Show the commonest mistake's examples, if they fit.")
+    threshold: float = Field(
+        0.0,
+        ge=-LARGEST_THRESHOLD,
+        le=LARGEST_THRESHOLD,
+        description="Of two classes, predict the positive one where its score exceeds the other's "
+        "by more than this. Only this panel uses it.",
+    )
+    positive: int = Field(
+        -1, ge=-1, description="The class whose precision and recall are quoted; −1 for the rarest."
+    )
+    roc: bool = Field(
+        True, description="For two classes, show the threshold on the scores and on the ROC curve."
+    )
 
 
 class ConfusionPanel(SplitPanel[ConfusionOptions]):
     help = (
         "Each row is a true class and each column a prediction, so the diagonal counts the "
         "correct predictions and the other cells count mistakes. Click a cell to see its "
-        "examples."
+        "examples. With two classes, drag the threshold to trade precision against recall."
     )
     least_size = (340, 290)
 
@@ -55,29 +96,46 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         self._zoom = self.add_switch(
             "zoom", "Most confused", "Only the ten classes in the commonest mistakes, with counts."
         )
+        tip = "Move the decision threshold, and follow it on the ROC curve."
+        self._roc_switch = self.add_switch("roc", "Threshold", tip)
+        balance = partial(class_balance.balance_classes, session)
+        self.balance = self.add_command(class_balance.TITLE, class_balance.TIP, balance)
+        tip = "Go back to predicting the class with the higher score."
+        self._reset = self.add_command("Reset the threshold", tip, partial(self._move_threshold, 0))
+        tip = "Make the other class the positive one. No prediction changes."
+        self._swap = self.add_command("Swap the positive class", tip, self._swap_positive, False)
+        self.histograms = ScoreHistograms()
+        self.roc = RocPlot()
+        self.threshold_line = Typeset(1.1)
+        self._ranked = Watch()
+        self._ranking: Ranking | None = None
         self.matrix = ConfusionMatrix()
         self.caption = Typeset(1, "small")
         self.examples = Thumbnails("Examples in the cell")
         self.examples.empty_text = "No examples"
         self._shown: Cell | None = None
-        self.arranger = Arranger(self._plan, self.matrix, self.caption, self.examples)
+        plots = self.histograms, self.roc
+        parts = self.matrix, self.caption, self.examples, self.threshold_line, *plots
+        self.arranger = Arranger(self._plan, *parts)
         self.body.addWidget(self.arranger)
         self.matrix.opened.connect(lambda cell: self.set_options(cell=cell))
+        self.matrix.clicked.connect(self._toggle)
         self.matrix.class_picked.connect(self.pick_class)
         self.matrix.entered.connect(self._enter)
         self.examples.chosen.connect(self._choose)
+        for plot in plots:
+            plot.moved.connect(self._move_threshold)
+
+    def draw(self, moment: Moment) -> None:
+        self.offer(self.balance, class_balance.can_balance(moment))
+        super().draw(moment)
 
     def draw_predictions(self, predictions: SplitPredictions) -> None:
+        predictions = self._with_threshold(predictions)
         inputs = predictions.inputs
         selection = self.session.selection
         count = len(predictions.counts)
-        summary = f"{self.heading(predictions)}: {percent(predictions.accuracy)} correct"
-        whole = f"{summary} of {len(predictions.labels):,}"
-        notes = [
-            f"{whole}. A stronger colour is a larger share of its row.",
-            summary,
-            self.heading(predictions),
-        ]
+        self._draw_threshold(predictions)
         self.offer(self._zoom, count > ZOOMED_CLASSES)
         cell = self._cell(predictions)
         opened = self._opened(predictions)
@@ -93,12 +151,13 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
                 int(predictions.predicted[selection.row]),
             )
         self.arranger.arrange()
-        if self.examples.isHidden():
-            notes[0:1] = f"{whole}. Click a cell to see its examples.", f"{summary}. Click a cell."
-        self.set_note(*notes)
+        hint = "A stronger colour is a larger share of its row."
+        hint = "Click a cell for examples." if self.examples.isHidden() else hint
+        self.set_note(*accuracy_notes(self.heading(predictions), predictions, hint))
+        positive = self._positive(predictions) if count == 2 else None
         outlined = cell if opened or not self.examples.isHidden() else None
         self.matrix.show_table(
-            Confusions(predictions, classes, outlined, selected_cell, selection.klass)
+            Confusions(predictions, classes, outlined, selected_cell, selection.klass, positive)
         )
         if cell != self._shown:
             self._shown = cell
@@ -113,8 +172,13 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
     def values(self) -> dict[str, str | None]:
         if (predictions := self.predictions) is None:
             return dict.fromkeys(VALUES)
-        names = predictions.inputs.data.class_names
+        predictions = self._with_threshold(predictions)
+        data = predictions.inputs.data
+        names = data.class_names
         cell = self._cell(predictions)
+        positive = self._positive(predictions)
+        ranking = self._ranking_of(predictions)
+        roc = ranking and ranking.roc
         accuracy, worst = predictions.worst_class()
         return {
             "accuracy": percent(predictions.accuracy),
@@ -125,7 +189,63 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
             "count": f"{predictions.counts[cell]:,}",
             "worst_class": names[worst],
             "worst_accuracy": percent(accuracy),
+            "baseline_accuracy": percent(predictions.baseline_accuracy),
+            "balanced_accuracy": percent(predictions.balanced_accuracy),
+            "never_predicted": class_listing(data, predictions.never_predicted) or "none",
+            "positive_class": names[positive],
+            "precision": share_text(predictions.precision(positive)),
+            "recall": share_text(predictions.recall(positive)),
+            "false_positive_rate": share_text(predictions.false_positive_rate(positive)),
+            "threshold": fixed(self.options.threshold, ranking.decimals) if ranking else UNDEFINED,
+            "auc": fixed(roc.area) if roc else UNDEFINED,
         }
+
+    def _positive(self, predictions: SplitPredictions) -> int:
+        if 0 <= self.options.positive < len(predictions.counts):
+            return self.options.positive
+        return minority_class(predictions.inputs.data)
+
+    def _with_threshold(self, predictions: SplitPredictions) -> SplitPredictions:
+        if len(predictions.counts) != 2 or not self.options.threshold:
+            return predictions
+        return predictions.at_threshold(self._positive(predictions), self.options.threshold)
+
+    def _ranking_of(self, predictions: SplitPredictions) -> Ranking | None:
+        """It is kept while the threshold moves, as it takes a sort of the whole split."""
+        positive = self._positive(predictions)
+        subject = predictions.inputs, predictions.state, predictions.split
+        if self._ranked.changed(*subject, positive):
+            has_two = len(predictions.counts) == 2
+            self._ranking = Ranking.of(predictions, positive) if has_two else None
+        return self._ranking
+
+    def _draw_threshold(self, predictions: SplitPredictions) -> None:
+        ranking = self._ranking_of(predictions)
+        threshold = self.options.threshold
+        self.offer(self._roc_switch, ranking is not None)
+        self.offer(self._swap, ranking is not None)
+        self.offer(self._reset, ranking is not None and threshold != 0)
+        if ranking is None:
+            return
+        false_rate = predictions.false_positive_rate(ranking.positive) or 0.0
+        true_rate = predictions.recall(ranking.positive) or 0.0
+        decision = Decision(ranking, threshold, (false_rate, true_rate))
+        self.histograms.show_decision(decision)
+        self.roc.show_decision(decision)
+        self.threshold_line.show_pieces(*threshold_pieces(predictions, decision))
+
+    def _move_threshold(self, threshold: float) -> None:
+        self.set_options(threshold=min(max(threshold, -LARGEST_THRESHOLD), LARGEST_THRESHOLD))
+
+    def _swap_positive(self) -> None:
+        if self._ranking:
+            other = 1 - self._ranking.positive
+            self.set_options(positive=other, threshold=0.0 - self.options.threshold)
+
+    def _toggle(self, cell: Cell) -> None:
+        """A second click closes a cell whose examples are in the threshold's place."""
+        closes = self._ranking and self.options.roc and cell == self.options.cell
+        self.set_options(cell=() if closes else cell)
 
     def _opened(self, predictions: SplitPredictions) -> Cell | None:
         cell = self.options.cell
@@ -150,8 +270,37 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         )
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
+        options = self.options
+        places: dict[QWidget, QRectF] = {}
+        if self._ranking and (options.roc or options.threshold):
+            places[self.threshold_line] = cut_top(rect, 1.1 * look.line_height(), look.px(2))
+        if not (self._ranking and options.roc):
+            return places | self._plan_examples(rect, look)
+        if rect.width() >= max(look.px(800), rect.height() * 2.3) and not options.cell:
+            side = min(rect.width() * 0.3, rect.height() * 1.2)
+            places[self.roc] = centred(cut_right(rect, side, look.px(16)), side, side)
+            places[self.histograms] = cut_left(rect, rect.width() * 0.5, look.px(16))
+            return places | {self.matrix: rect}
+        is_wide = rect.width() >= max(look.px(480), rect.height())
+        if is_wide or not options.cell:
+            height = max(rect.height() * 0.36, look.px(96))
+            places[self.histograms] = cut_bottom(rect, height, look.px(4))
+        if options.cell:
+            return places | self._plan_examples(rect, look)
+        if is_wide:
+            side = min(rect.width() * 0.45, rect.height() * 1.25)
+            rect = centred(rect, side + look.px(12) + rect.height() * 2.2, rect.height())
+            places[self.roc] = centred(cut_right(rect, side, look.px(12)), side, side)
+        elif rect.height() >= look.px(320):
+            below = cut_bottom(rect, rect.height() * 0.5, look.px(4))
+            places[self.roc] = centred(below, below.height() * 1.25, below.height())
+        return places | {self.matrix: rect}
+
+    def _plan_examples(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
         line = look.line_height("small")
         gap = look.px(12)
+        if not (self.options.examples or self.options.cell):
+            return {self.matrix: rect}
         if rect.width() >= max(look.px(520), rect.height() * 1.25):
             width = max(rect.width() * 0.3, rect.width() - rect.height() * 1.45)
             side = cut_right(rect, width, gap)

@@ -15,6 +15,7 @@ from linearlens.engine.explain.wording import (
     percent,
     significant,
 )
+from linearlens.engine.model.imbalance import is_imbalanced, shown_baseline
 from linearlens.engine.timeline.curves import chance_loss, iteration_at
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import draw_segment
@@ -97,6 +98,8 @@ class CurvePanel(Panel[CurveOptions]):
         self._naming: tuple[float, TextSize] | None = None
         self._chance_inputs = Watch()
         self.chance_level = 0.0
+        # With classes of unequal size, the accuracy to beat is the majority-class baseline.
+        self._is_baseline = False
         self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
         self._peak = 1.0
         self.time = self._time_axis(session.moment)
@@ -128,6 +131,8 @@ class CurvePanel(Panel[CurveOptions]):
         if self._chance_inputs.changed(options.show, moment.data, moment.settings):
             is_loss = options.show != "accuracy"
             chance = 1 / len(moment.data.class_names)
+            self._is_baseline = not is_loss and is_imbalanced(moment.data)
+            chance = shown_baseline(moment.data) if self._is_baseline else chance
             self.chance_level = chance_loss(moment.settings, moment.data) if is_loss else chance
         runs = moment.branch, moment.others, moment.stopped
         layout = self.look, self.body_area.size(), plot.navigation.is_zoomed
@@ -273,7 +278,7 @@ class CurvePanel(Panel[CurveOptions]):
             paint_names(painter, plot, ends, self._naming[1])
         level = self.chance_level
         value = percent(level, 0) if self.options.show == "accuracy" else significant(level)
-        text = f"chance level: {value}"
+        text = f"baseline: {percent(level)}" if self._is_baseline else f"chance level: {value}"
         y = self._chance_level_y()
         span = np.linspace(-look.text_width(text, "small"), 0, 32) - look.px(6)
         reach = look.line_height("small") + look.px(4)

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import fixed, percent, significant
+from linearlens.engine.model.imbalance import shown_baseline
 from linearlens.engine.settings import DECLARED, span_of
 from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.evaluation import Evaluation
@@ -39,6 +40,7 @@ OF_THE_MOMENT: Mapping[str, Callable[[Moment], str]] = {
     "data": lambda m: m.data.name,
     "examples": lambda m: f"{len(m.data.train):,}",
     "classes": lambda m: f"{len(m.data.class_names):,}",
+    "baseline_accuracy": lambda m: percent(shown_baseline(m.data)),
     "inputs": lambda m: f"{m.inputs.width:,}",
     "parameters": lambda m: f"{m.params.size:,}",
 }
@@ -53,6 +55,9 @@ OF_AN_EVALUATION: Mapping[str, Callable[[Evaluation], str | None]] = {
     "train_accuracy": lambda e: percent(e.train.accuracy),
     "val_loss": lambda e: e.val and fixed(e.val.loss),
     "val_accuracy": lambda e: e.val and percent(e.val.accuracy),
+    "balanced_accuracy": lambda e: (
+        None if e.balanced_accuracy is None else percent(e.balanced_accuracy)
+    ),
     "gap": lambda e: e.val and fixed(100 * (e.train.accuracy - e.val.accuracy), 1),
 }
 

@@ -29,7 +29,7 @@ def test_counts_and_accuracies_agree_with_scikit_learn(run, predictions, scores)
     true, predicted = run.data.val.y, scores.argmax(axis=1)
     assert (predictions.counts == confusion_matrix(true, predicted)).all()
     recalls = recall_score(true, predicted, average=None)
-    assert [predictions.class_accuracy(k) for k in range(10)] == pytest.approx(recalls)
+    assert [predictions.recall(k) for k in range(10)] == pytest.approx(recalls)
     assert predictions.worst_class() == (recalls.min(), recalls.argmin())
     assert predictions.accuracy == np.mean(true == predicted)
 
@@ -60,5 +60,5 @@ def test_mistakes_come_commonest_first_and_choose_the_confused_classes(predictio
 def test_a_class_without_examples_has_no_accuracy_and_no_own_matches():
     run = Run(load_dataset("worked-pixels"))
     predictions = predict_split(run.preprocessing, run.state, "train")
-    assert [predictions.class_accuracy(k) for k in range(3)] == [0, None, None]
+    assert [predictions.recall(k) for k in range(3)] == [0, None, None]
     assert [len(rows) for rows in predictions.matches(2, 5)] == [1, 1, 0]

@@ -85,7 +85,7 @@ def with_experiments():
     axes = {"learning_rate": [0.1, 1e9], "loss": ["svm", "softmax"]}
     outcomes = [
         rates,
-        sweep_grid(inputs, settings, axes, steps=3).lean(),
+        sweep_grid(inputs, settings, axes, steps=3).with_best_state_only(),
         sweep_setting(inputs, settings, "features", ["pixels", "hog"], 1),
         sweep_neighbours(inputs, [1, 3]),
         random_search(inputs, settings, 20),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from linearlens.engine import Run
+from linearlens.engine.analysis.predictions import predict_split
 from linearlens.engine.explain.wording import MINUS
 from linearlens.engine.one_weight import flat_points
 from linearlens.engine.polynomial import fit_polynomial, noisy_points
@@ -103,11 +104,39 @@ def softmax(scores):
     return np.exp(scores) / np.exp(scores).sum()
 
 
+def check_the_rare_class_scenes(at):
+    plain = at[8, 2]
+    data = plain.moment.data
+    assert np.bincount(data.train.y).tolist() == [19 * 40, 40]
+    assert at[8, 0].answer == "We cannot tell yet"
+    for split in ("train", "val"):
+        assert not predict_split(plain.moment.inputs, plain.moment.state, split).predicted.any()
+    assert plain["accuracy"] == plain["baseline_accuracy"] == 95
+    assert plain["count"] == data.val.y.sum()
+
+    before, weighted = at[9, 0], at[9, 3]
+    assert (before["recall"], before["balanced_accuracy"]) == (0, 50)
+    healthy, ill = weighted.moment.settings.class_weights
+    assert ill / healthy == pytest.approx(19)
+    assert min(weighted["recall"], weighted["balanced_accuracy"]) > 70
+    assert weighted["precision"] < 25
+    assert weighted["accuracy"] < before["accuracy"]
+
+    usual, lower, lowest = (at[10, page] for page in range(3))
+    assert usual.answer == "Recall rises"
+    assert (lowest.moment.params == plain.moment.params).all()
+    assert usual["recall"] < lower["recall"] < lowest["recall"]
+    assert lower["false_positive_rate"] < lowest["false_positive_rate"]
+    assert lowest["recall"] == pytest.approx(weighted["recall"], abs=10)
+    assert lowest["auc"] > 0.75
+
+
 def test_softmax(lesson):
     at = lesson("softmax")
     assert [at[1, page].options["softmax"].reveal for page in range(5)] == [0, 1, 2, 3, 4]
     assert at[1, 2]["p"] == pytest.approx(softmax([3.2, 5.1, -1.7])[0], abs=1e-3)
     assert at[1, 4]["softmax_loss"] == 2.04
+    check_the_rare_class_scenes(at)
 
     assert [at[2, page]["softmax_loss"] for page in range(3)] == [0.079, 2.04, 6.16]
     assert at[4, 3]["softmax_mean"] == 2.76
