@@ -4,14 +4,20 @@ import os
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from linearlens.engine.common.atomic import write_file
+from linearlens.engine.common.atomic import check_target, write_file
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.coursework.process import Limits, StudentFile
 from linearlens.engine.coursework.report import Report, exit_status
-from linearlens.engine.coursework.student_file import check_file
-from linearlens.gui.cli.commands import print_lines
+from linearlens.engine.coursework.student_file import check_file, losses_in, train_from_file
+from linearlens.engine.coursework.student_training import USUAL_STEPS, Training
+from linearlens.engine.run import Run
+from linearlens.engine.settings import Settings
+from linearlens.engine.student_runs import add_training
+from linearlens.gui.cli.commands import load, print_lines, shown_progress
 from linearlens.gui.cli.system_check import check_system
 
 MOST_SECONDS = 3600
@@ -26,12 +32,53 @@ def check(arguments: Namespace) -> int:
     # The colon of a Windows drive is not followed by a bare name.
     named = re.fullmatch(r"(.{2,}):(\w+(?:\.\w+)?)", arguments.file)
     file, name = named.groups() if named else (arguments.file, None)
+    if not arguments.train and (arguments.save or arguments.steps or arguments.epochs):
+        raise LensError("--save, --steps and --epochs need --train.")
+    if arguments.save:
+        check_target(arguments.save, "lens")
     reports: list[Report] = []
     with StudentFile(Path(file).expanduser(), arguments.python, _limits(arguments)) as student_file:
-        for report in check_file(student_file, name, arguments.loss):
+        if arguments.train:
+            found = _train(student_file, name, arguments)
+        else:
+            found = check_file(student_file, name, arguments.loss)
+        for report in found:
             _print(report, is_first=not reports)
             reports.append(report)
     return exit_status(reports)
+
+
+def _train(file: StudentFile, name: str | None, arguments: Namespace) -> Iterator[Report]:
+    """Train with each loss in turn, all on one run."""
+    functions = losses_in(file, name, arguments.loss)
+    given = {k: v for k, v in vars(arguments).items() if k in Settings.model_fields and k != "loss"}
+    settings = Settings(**given)
+    data = load(arguments)
+    with shown_progress("Preparing") as progress:
+        run = Run(data, settings, progress)
+    steps = USUAL_STEPS if arguments.steps is None else arguments.steps
+    if arguments.epochs is not None:
+        steps = run.steps_toward_epoch(arguments.epochs)
+    for function in functions:
+        with shown_progress(f"Training with {function.name}") as progress:
+            result = train_from_file(file, function, arguments.loss, run.moment(), steps, progress)
+        if isinstance(result, Training):
+            report = add_training(run, result)
+            result = replace(report, remarks=[*report.remarks, _accuracies(run)])
+        yield result
+    if arguments.save:
+        run.save(arguments.save)
+
+
+def _accuracies(run: Run) -> str:
+    """Of the student's branch, which is current, and of the reference beside it."""
+    reference = run.moment().others[-1].path[-1]
+    own, right = (each.val or each.train for each in run.measure_states([run.state, reference]))
+    split = "Validation" if len(run.data.val) else "Training"
+    return (
+        f"{split} accuracy is {own.accuracy:.1%} at step {run.iteration:,}. The reference has "
+        f"{right.accuracy:.1%} at step {reference.iteration:,}."
+    )
 
 
 def _limits(arguments: Namespace) -> Limits:

@@ -155,6 +155,10 @@ def _define_check(parser: Parser) -> None:
     add("--python", metavar="PATH", help="your own Python or its environment, for PyTorch")
     add("--time-limit", type=count, metavar="SECONDS", help="for each call; the default is 10")
     add("--memory-limit", type=count, metavar="MB", help="the default is 2000")
+    add("--train", action="store_true", help="train with each loss, beside the reference")
+    add("--save", type=Path, metavar="FILE.lens", help="with --train, save the run")
+    _add_training_options(parser, several=False, without="loss")
+    _add_data_options(parser)
 
 
 def _define_handout(parser: Parser) -> None:
@@ -187,13 +191,14 @@ def _add_what_to_open(parser: Parser) -> None:
     add("--present", action="store_true", help="full screen, with text for the back row")
 
 
-def _add_training_options(parser: Parser, several: bool) -> None:
+def _add_training_options(parser: Parser, several: bool, without: str = "") -> None:
     """With `several`, each setting takes a list of values to try."""
     add = parser.add_argument
     add("--data", default="fashion", metavar="SOURCE", help=SOURCE_HELP)
     for name in SIMPLE_SETTINGS:
         flag = _flag_for(name, several)
-        add(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **flag)
+        if name != without:
+            add(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **flag)
     add(
         "--class-weights",
         default=argparse.SUPPRESS,

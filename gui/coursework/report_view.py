@@ -16,7 +16,8 @@ class ReportView(QFrame):
         self.advice = Typeset(size="caption")
         self.case = Typeset()
         self.matrices = Matrices()
-        vbox(self.verdict, self.advice, self.case, Stretch(self.matrices), on=self, padded=True)
+        self.figures = vbox(Stretch(self.matrices))
+        vbox(self.verdict, self.advice, self.case, Stretch(self.figures), on=self, padded=True)
 
     def show_report(self, report: Report) -> None:
         colour = "good" if report.ok else "bad" if report.supported else "warm"

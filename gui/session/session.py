@@ -27,6 +27,8 @@ class Session(Intents):
 
     # A panel wants a built-in dataset, by name.
     data_asked = Signal(str)
+    # The mark of a first wrong step was clicked, on the recorded branch with this number.
+    findings_asked = Signal(int)
 
     def __init__(self, run: Run, parent: QObject | None = None) -> None:
         notifier = Notifier()

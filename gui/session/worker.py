@@ -188,6 +188,12 @@ class Worker:
             self._due = max(self._due, now - 0.1)
             steps = min(steps, 1 + int((now - self._due) * self.current_speed))
 
+        # Playing a recording pauses at its end, since further steps are not the student's.
+        recording = run.history.branch.changes[-1].recording
+        pause_at = run.length if recording and first < run.length else None
+        if pause_at is not None:
+            steps = min(steps, pause_at - first)
+
         def between_steps(fraction: float) -> None:
             if run.iteration > first and (
                 self._commands or time.perf_counter() > self._publish_time
@@ -198,7 +204,8 @@ class Worker:
         with suppress(_Interrupted):
             run.train(max(0, steps), between_steps)
         self._due += (run.iteration - first) / self.current_speed
-        if run.divergence or (self._goal and self._goal.steps_left(run) <= 0):
+        has_reached_goal = self._goal and self._goal.steps_left(run) <= 0
+        if run.divergence or has_reached_goal or run.iteration == pause_at:
             self._playing = False
 
     @property

@@ -136,7 +136,7 @@ class Files:
         self._dialogs.ask_to_open("Import weights", "NumPy arrays (*.npy *.npz)", self.read_weights)
 
     def read_weights(self, path: Path) -> None:
-        from linearlens.gui.window.weights_dialog import import_weights
+        from linearlens.gui.coursework.weights_dialog import import_weights
 
         import_weights(path, self._session, self._importing, self._dialogs.parent)
 

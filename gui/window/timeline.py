@@ -13,6 +13,11 @@ from linearlens.engine.explain.wording import change_text
 from linearlens.engine.training.state import Change
 from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_box, draw_note, draw_polygon
 from linearlens.gui.painting.watch import Watch
+from linearlens.gui.panels.shared.wrong_step import (
+    draw_wrong_mark,
+    first_wrong_step,
+    wrong_step_target,
+)
 from linearlens.gui.plots.marks import draw_dots
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, faded, look_of
@@ -74,6 +79,8 @@ class Scrubber(Interactive):
             shape, colour = (EDITED, theme.violet) if change.edited else (CHANGED, theme.warm)
             corners = (QPointF(x, middle) + QPointF(*at) * look.scale for at in shape)
             draw_polygon(painter, corners, colour, look.pen(theme.page))
+        if (wrong_x := self._wrong_step_x()) is not None:
+            draw_wrong_mark(painter, look, QPointF(wrong_x, middle - look.px(6)))
         ring = look.pen(theme.ink if self.hasFocus() else theme.accent, 2)
         draw_dots(painter, np.array([[now, middle]]), look.px(5), theme.surface, ring)
         length = f"{self._session.readout_moment.length:,}"
@@ -82,10 +89,17 @@ class Scrubber(Interactive):
     def target_at(self, point: QPointF) -> Target | None:
         if not self._session.moment.length:
             return None
+        branch = self._session.moment.branch
+        wrong_x = self._wrong_step_x()
+        is_above_rail = point.y() < self._rail(self.look).top()
+        if wrong_x is not None and is_above_rail and abs(wrong_x - point.x()) <= self.look.px(6):
+            return wrong_step_target(self._session, branch)
         mark = self._mark_near(point.x())
         seek = self._session.seek
         step = mark[1].iteration if mark else self._iteration_at(point.x())
         tip = f"Step {step:,}: {change_text(*mark)}" if mark else f"Step {step:,}"
+        if (recording := branch.recording) and step % recording.every:
+            tip += f": the weights are those of step {recording.snapshot_step(step):,}"
         return Target(tip, partial(seek, step), lambda to: seek(self._iteration_at(to.x())))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -114,6 +128,10 @@ class Scrubber(Interactive):
         scale = rail.width() / max(1, self._session.moment.length)
         piles = {pair[1].iteration * scale // 5: pair for pair in pairwise(branch.changes)}
         return {rail.left() + pair[1].iteration * scale: pair for pair in piles.values()}
+
+    def _wrong_step_x(self) -> float | None:
+        step = first_wrong_step(self._session.moment.branch)
+        return None if step is None else self.x_of(step - 1)
 
     def _mark_near(self, x: float) -> tuple[Change, Change] | None:
         marks = self._marks()

@@ -28,6 +28,7 @@ from linearlens.gui.panels import PANELS
 from linearlens.gui.panels.shared.job_bar import JobBar
 from linearlens.gui.window.actions import ACTIONS, MENUS
 from linearlens.gui.window.search_entries import all_entries
+from tests.engine.coursework.test_checker import SVM
 from tests.gui.hands import NUMBERS, Hands, submenu_of
 from tests.gui.ledger import Ledger
 from tests.gui.odd_data import MAKERS
@@ -53,6 +54,7 @@ HABITS = {
     "explore_panel": 25, "export": 15, "experiment": 25, "edit_data": 25, "other_window": 15,
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
     "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
+    "own_loop": 8, "train_code": 3,
     "look": 40, "undo": 20, "import_weights": 10, "rework": 30, "write": 25, "handout": 6,
 }
 # fmt: on
@@ -139,6 +141,21 @@ class RandomUser:
     def undo(self):
         for _ in range(self.pick([1, 1, 2, 5])):
             self.window.menus.actions["undo"].trigger()
+
+    def own_loop(self):
+        path = self.folder / f"loop {self.number}.npy"
+        np.save(path, [self._some_weights() for _ in range(self.pick([2, 9]))])
+        self.window.coursework.own_runs.offer_interpretations(path)
+        self.check()
+        if dialog := QApplication.activeModalWidget():
+            for box in dialog.findChildren(QSpinBox):
+                box.setValue(self.pick([1, 7]))
+            dialog.accept()
+
+    def train_code(self):
+        path = self.folder / "mine.py"
+        path.write_text(f"import numpy as np\n{SVM.replace('G / n', self.pick(['G', 'G / n']))}")
+        self.window.coursework.own_runs.train(path, "f", self.pick([1, 12]))
 
     def import_weights(self):
         path = self.folder / f"weights {self.number}.npy"

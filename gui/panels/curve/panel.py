@@ -1,6 +1,5 @@
 """The curve's panel: its ranges, its marks, and the pointer on it."""
 
-from functools import partial
 from itertools import pairwise, product
 
 import numpy as np
@@ -24,6 +23,7 @@ from linearlens.gui.panels.base import Panel
 from linearlens.gui.panels.curve.labels import paint_names, space_for
 from linearlens.gui.panels.curve.lines import Y_TITLES, CurveLine, CurveOptions, lines_of
 from linearlens.gui.panels.curve.time_axis import TimeAxis
+from linearlens.gui.panels.curve.wrong_step_mark import WrongStepMark
 from linearlens.gui.plots.legend import Legend
 from linearlens.gui.plots.marks import draw_dots, draw_trace
 from linearlens.gui.plots.plot import Plot
@@ -32,7 +32,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.layouts import Stretch, extend
 from linearlens.gui.widgets.option_bar import Switch
-from linearlens.gui.widgets.pointer import following
+from linearlens.gui.widgets.pointer import Target, following
 
 SHORTEST_VIEW_STEPS = 10
 # A log axis cannot show 0, so smaller losses sit on this floor, as a share of the largest.
@@ -107,7 +107,8 @@ class CurvePanel(Panel[CurveOptions]):
         self.plot.backdrop = self._paint_marks
         self.plot.underlay = self._paint_lines
         self.plot.overlay = self._paint_cursor
-        self.plot.target_at = partial(following, lambda to: session.seek(self._iteration_under(to)))
+        self.wrong_step = WrongStepMark(session)
+        self.plot.target_at = self._target_at
         self.plot.navigation.moved.connect(self.refresh)
         self.plot.hovered.connect(lambda _: self.plot.refresh())
 
@@ -307,6 +308,7 @@ class CurvePanel(Panel[CurveOptions]):
             future = QRectF(QPointF(x, area.top()), area.bottomRight())
             painter.fillRect(future, faded(look.theme.surface, 0.55))
             draw_segment(painter, future.topLeft(), future.bottomLeft(), look.pen(look.theme.ink))
+        self.wrong_step.paint(painter, look, plot, self.time)
         self._paint_names(painter, look)
         moving = {racer.branch.number: racer.state for racer in moment.racers}
         moving[moment.branch.number] = moment.state
@@ -352,6 +354,11 @@ class CurvePanel(Panel[CurveOptions]):
             painter, at_pointer, "\n".join(rows), sides=sides, boxed=True
         ):
             rows.pop()
+
+    def _target_at(self, point: QPointF) -> Target:
+        return self.wrong_step.target_at(point) or following(
+            lambda to: self.session.seek(self._iteration_under(to)), point
+        )
 
     def _iteration_under(self, point: QPointF) -> int:
         moment = self.session.moment

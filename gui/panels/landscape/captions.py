@@ -52,6 +52,8 @@ def caveats_of(chart: Chart) -> list[str]:
     framing = chart.framing
     examples = chart.examples
     short = chart.plane_note.short
+    if framing.step and framing.step[0].change.recording:
+        return ["The reference’s step, from your weights", "The reference’s step"]
     is_exact = len(framing.step) == 2 or (framing.pair and free_pair(chart.moment))
     if examples.is_whole:
         return [] if is_exact else [short]

@@ -251,6 +251,8 @@ class MatricesPanel(Panel[MatricesOptions]):
         limits = [f"{shown} of {count} {what}" for shown, count, what in counts if shown < count]
         if content.parts != plan.parts:
             limits.append("enlarge for more")
+        if sheet.explanation.state.change.recording:
+            limits.insert(0, "the reference’s arithmetic, on your weights")
         step = f"Step {sheet.explanation.state.iteration:,}"
         truth = f"true class: {inputs.data.class_names[sheet.label]}"
         versions = ([step, truth, *limits, inputs.description], [step, truth, *limits])

@@ -213,6 +213,8 @@ class StepPanel(Panel[StepOptions]):
 
     def _describe(self, explanation: Explanation, phase: Phase, focus: Focus) -> None:
         step = f"Step {explanation.state.iteration:,} → {explanation.state.iteration + 1:,}"
+        if explanation.state.change.recording:
+            step = f"The reference’s step from your weights at {explanation.state.iteration:,}"
         name = explanation.inputs.data.class_names[focus.klass]
         weight = explanation.inputs.name_of(focus.column)
         if phase in ("gradient", "update"):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from linearlens.engine import Run
 from linearlens.gui.cli.main import main
 from tests.engine.coursework.test_checker import LOOPS, SOFTMAX, SVM
 
@@ -111,3 +112,22 @@ def test_a_frozen_bundle_starts_itself(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "executable", "Linear Lens.exe")
     monkeypatch.setattr(subprocess, "Popen", bundle)
     assert check(capsys, path)[0] == 0
+
+
+def test_training_marks_the_first_wrong_step_and_saves_both_branches(tmp_path, capsys):
+    right = SOFTMAX.replace("f(", "softmax_loss(", 1)
+    wrong = SVM.replace("f(", "svm_loss(", 1).replace("G / n", "G")
+    (path := tmp_path / "mine.py").write_text(f"import numpy as np\n{right}{wrong}")
+    words = "--train", "--data", "blobs", "--steps", "12", "--learning-rate", "0.01"
+    status, text = check(capsys, path, *words, "--save", str(tmp_path / "run.lens"))
+    assert status == 1
+    assert "softmax_loss: The loss and the gradient are right in all 12 steps." in text
+    assert "svm_loss: Step 1 is the first wrong step. The gradient is wrong." in text
+    run = Run.open(tmp_path / "run.lens")
+    assert [(b.name, b.length) for b in run.moment().shown] == [
+        ("reference 2", 12),
+        ("svm_loss", 12),
+    ]
+    assert run.rate == 0.01
+    assert check(capsys, f"{path}:softmax_loss", *words)[0] == 0
+    assert check(capsys, path, "--steps", "3")[0] == 2

@@ -1,6 +1,6 @@
 """The dialog in which the user chooses how to interpret imported weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -30,7 +30,7 @@ from linearlens.gui.session.tasks import TaskRunner
 from linearlens.gui.theme.look import RADIUS, Look, look_of
 from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.dialogs import Buttons, ok_and_cancel, open_dialog
-from linearlens.gui.widgets.layouts import vbox
+from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
 SHOWN_CLASSES = 10
 FIGURES_WIDTH = 90
@@ -64,7 +64,9 @@ class InterpretationsDialog(QDialog):
         choices: Sequence[Interpretation],
         inputs: Inputs,
         use: Callable[[Interpretation], object],
+        more: Mapping[str, QWidget] | None = None,
     ) -> None:
+        """`more` are further fields to show under the list, by their labels."""
         super().__init__(parent)
         look = look_of(parent)
         first = choices[0]
@@ -76,6 +78,9 @@ class InterpretationsDialog(QDialog):
                 f"These weights can be read in {len(choices)} ways, the likeliest first. "
                 f"Choose the inputs that they were trained on. {text}"
             )
+        if not any(each.beats_chance for each in choices):
+            how = "worse" if max(each.accuracy for each in choices) < 1 / classes else "no better"
+            text += f" They are {how} than chance under every interpretation."
         if classes > SHOWN_CLASSES:
             text += f" The first {SHOWN_CLASSES} of {classes:,} classes are shown."
         self.list = QListWidget()
@@ -90,7 +95,12 @@ class InterpretationsDialog(QDialog):
         buttons = ok_and_cancel(self, "Import")
         self.use = buttons.button(Buttons.Ok)
         self.accepted.connect(lambda: use(choices[self.list.currentRow()]))
-        vbox(label(text, wrap=True), self.list, buttons, on=self, padded=True)
+        bottom = hbox()
+        for name, field in (more or {}).items():
+            field.setAccessibleName(name)
+            extend(bottom, label(name), field)
+        extend(bottom, Stretch(), buttons)
+        vbox(label(text, wrap=True), self.list, bottom, on=self, padded=True)
         wanted = QSize(look.px(860), look.px(130 + 116 * min(len(choices), 5)))
         self.resize(wanted.boundedTo(parent.size() * 0.92))
 
