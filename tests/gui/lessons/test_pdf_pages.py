@@ -169,4 +169,4 @@ def test_a_deck_has_the_pages_among_the_scenes(tmp_path):
     first, second = PdfReader(tmp_path / "d.pdf").pages
     (image,) = (each.image for each in first.images)
     assert (image.size, image.getpixel((1280, 720))[:3]) == ((2560, 1440), (0, 255, 0))
-    assert "2 of 2" in second.extract_text()
+    assert "2 of 2" in " ".join(second.extract_text().split())
