@@ -356,7 +356,8 @@ class CurvePanel(Panel[CurveOptions]):
             rows.pop()
 
     def _target_at(self, point: QPointF) -> Target:
-        return self.wrong_step.target_at(point) or following(
+        pixel = self.plot.to_pixel(point.x(), point.y())
+        return self.wrong_step.target_at(pixel) or following(
             lambda to: self.session.seek(self._iteration_under(to)), point
         )
 
