@@ -18,6 +18,7 @@ from linearlens.gui.widgets.dialogs import confirm
 RUNS = {"lens": "Linear Lens run"}
 LESSON_FILES = {"lesson": "Linear Lens lesson"}
 LESSONS = LESSON_FILES | {"toml": "Lesson in TOML"}
+PLAYABLE = "Lessons and PDF slides (*.lesson *.toml *.pdf)"
 ONE_AT_A_TIME = "Drop one thing at a time: for many pictures, the folder of their classes."
 
 
@@ -28,8 +29,13 @@ class FileDialogs:
         self._preferences = preferences
         self._last_folder: Path | None = None
 
-    def ask_to_open(self, title: str, patterns: str, use: Callable[[Path], object]) -> None:
-        dialog = QFileDialog(self.parent, title, self._folder(), f"{patterns};;All files (*)")
+    def ask_to_open(
+        self, title: str, patterns: str, use: Callable[[Path], object], over: QWidget | None = None
+    ) -> None:
+        """`over` is the dialog that asks, if one does."""
+        dialog = QFileDialog(
+            over or self.parent, title, self._folder(), f"{patterns};;All files (*)"
+        )
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         show_file_dialog(dialog, lambda path: self._use_soon(path, use))
 

@@ -1,5 +1,6 @@
 """The pages of a PDF as scenes, and drawing them before they are needed."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,6 +11,7 @@ from PySide6.QtCore import QSize
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.gui.lessons.assets import page_name
+from linearlens.gui.lessons.files import LessonFiles
 from linearlens.gui.lessons.model import Lesson, Scene
 from linearlens.gui.painting.pdf import PdfPage
 from linearlens.gui.painting.watch import Watch
@@ -28,6 +30,17 @@ def page_scene(file: str, number: int) -> Scene:
         panels=["page"],
         options={"page": {"file": page_name(file, number)}},
     )
+
+
+def with_heading(scene: Scene, files: LessonFiles) -> Scene:
+    """A page's scene that is still called by its number takes the slide's own title, if it has one.
+
+    Opening a lesson does not do this, as every page would have to be read.
+    """
+    name = scene.options.get("page", {}).get("file")
+    if not (name and re.fullmatch(r"Page \d+", scene.title)):
+        return scene
+    return scene.model_copy(update={"title": files.page(name).heading() or scene.title})
 
 
 class PagesAhead:

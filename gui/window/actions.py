@@ -24,6 +24,7 @@ from linearlens.gui.window.dialogs import Dialogs, Shortcut
 from linearlens.gui.window.experiments import ask_what_if, draw_dataset, draw_decision_boundary
 from linearlens.gui.window.files import Files
 from linearlens.gui.window.handouts import Handouts
+from linearlens.gui.window.including import Including
 from linearlens.gui.window.ink import Ink
 from linearlens.gui.window.navigator import Navigator
 from linearlens.gui.window.presenter import Presenter
@@ -53,6 +54,7 @@ class Window(Protocol):
     detour: Detour
     search: SearchBox
     handouts: Handouts
+    including: Including
     ink: Ink
 
     def toggle_sidebar(self) -> None: ...
@@ -202,8 +204,13 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
         Action("new_lesson", "New lesson", (), "Write a lesson of your own, from nothing.",
                lambda w: w.author.new(), "controls"),
         Action("edit", "Edit the lesson", ("Ctrl+L",),
-               "Open or close the editor. A built-in lesson is copied.",
+               "Open or close the editor. A built-in lesson is copied, with its lecture.",
                lambda w: w.author.toggle(), "controls"),
+        Action("include_built_in", "Add built-in scenes…", (), "Choose them by their pictures.",
+               lambda w: w.including.ask_built_in(), "controls"),
+        Action("include_file", "Add from a PDF or a lesson file…", (),
+               "Add pages of your slides, or another lesson's scenes, to the one in the editor.",
+               lambda w: w.including.ask_file(), "controls"),
         Action("redo", "Redo in the lesson", ("Ctrl+Shift+Z",), "Bring back an undone edit.",
                lambda w: w.author.redo(), "controls"),
         Action("save_scene", "Save this view as a scene…", (), "Add it to a lesson of your own.",

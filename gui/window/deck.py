@@ -108,7 +108,8 @@ class Decks:
             has_notes = bool(notes.currentIndex())
 
             def make(progress: Progress) -> bytes:
-                with self._unseen(QSize(width, height)) as window:
+                with unseen(self._spare(), QSize(width, height)) as window:
+                    window.preferences.larger_data = self._preferences.larger_data
                     return print_deck(window, chosen, has_notes, progress)
 
             self._exports.deck(chosen.path.stem, make)
@@ -119,20 +120,20 @@ class Decks:
         }
         ask_numbers(self._parent, "Export a deck", fields, ask_where, rows)
 
-    @contextmanager
-    def _unseen(self, size: QSize) -> Iterator[DeckWindow]:
-        window = self._spare()
-        assert isinstance(window, QWidget)
-        try:
-            window.preferences.larger_data = self._preferences.larger_data
-            window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-            window.setFixedSize(size)
-            window.presenter.start(full_screen=False)
-            window.show()
-            yield window
-        finally:
-            window.close()
-            window.deleteLater()
+
+@contextmanager
+def unseen(window: DeckWindow, size: QSize) -> Iterator[DeckWindow]:
+    """A spare window presents at this size, off the screen, and is closed afterwards."""
+    assert isinstance(window, QWidget)
+    try:
+        window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        window.setFixedSize(size)
+        window.presenter.start(full_screen=False)
+        window.show()
+        yield window
+    finally:
+        window.close()
+        window.deleteLater()
 
 
 def _spans(opened: Opened, number: int) -> dict[str, Opened]:

@@ -19,6 +19,7 @@ from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.file_dialogs import (
     LESSONS,
     ONE_AT_A_TIME,
+    PLAYABLE,
     RUNS,
     FileDialogs,
     filters,
@@ -34,7 +35,10 @@ if TYPE_CHECKING:
 
 
 class Files:
-    """`is_covered` says whether a presentation covers the window, so that no dialog may open."""
+    """`is_covered` says whether a presentation covers the window, so that no dialog may open.
+
+    `take_pdf` is given a PDF that is dropped.
+    """
 
     def __init__(
         self,
@@ -43,6 +47,7 @@ class Files:
         documents: Documents,
         player: Player,
         is_covered: Callable[[], bool],
+        take_pdf: Callable[[Path], object],
     ) -> None:
         self._dialogs = dialogs
         self._session = stage.session
@@ -50,6 +55,7 @@ class Files:
         self._documents = documents
         self._player = player
         self._is_covered = is_covered
+        self._take_pdf = take_pdf
         self._reading = self._session.runner()
         self._checking = self._session.runner()
         self._importing = self._session.runner()
@@ -84,9 +90,8 @@ class Files:
             self._dialogs.ask_to_save("Save the run", self._run_name(), RUNS, documents.save)
 
     def open_lesson(self) -> None:
-        patterns = " ".join(f"*.{suffix}" for suffix in LESSONS)
         self._dialogs.ask_to_open(
-            "Open a lesson", f"Lessons ({patterns})", lambda path: self._player.open(str(path))
+            "Open a lesson", PLAYABLE, lambda path: self._player.open(str(path))
         )
 
     def choose_data(
@@ -150,13 +155,15 @@ class Files:
         return content.hasImage() or bool(paths_in(content))
 
     def take(self, content: QMimeData) -> None:
-        """A run, a lesson, a single picture or a dataset."""
+        """A run, a lesson, a PDF, a single picture or a dataset."""
         paths = paths_in(content)
         suffix = paths[0].suffix.lower()[1:] if len(paths) == 1 else None
         if not paths:
             self.classify(png_bytes(QImage(content.imageData())))
         elif suffix in RUNS:
             self._documents.open(paths[0])
+        elif suffix == "pdf":
+            self._take_pdf(paths[0])
         elif suffix in LESSONS:
             self._player.open(str(paths[0]))
         elif f".{suffix}" in PICTURE_SUFFIXES:

@@ -39,10 +39,12 @@ from linearlens.gui.window.dialogs import Dialogs
 from linearlens.gui.window.experiments import undo
 from linearlens.gui.window.files import Files
 from linearlens.gui.window.handouts import Handouts
+from linearlens.gui.window.including import Including
 from linearlens.gui.window.ink import Ink
 from linearlens.gui.window.menus import Menus, make_actions
 from linearlens.gui.window.navigator import Navigator
 from linearlens.gui.window.presenter import Presenter
+from linearlens.gui.window.scene_pictures import ScenePictures
 from linearlens.gui.window.search_box import SearchBox
 from linearlens.gui.window.search_entries import all_entries
 from linearlens.gui.window.sidebar import Sidebar
@@ -95,7 +97,10 @@ class MainWindow(QMainWindow):
             self.documents,
             self.player,
             lambda: self.presenter.covers_controls,
+            self._take_pdf,
         )
+        self.scene_pictures = ScenePictures(self.session, self._new_offscreen_window)
+        self.including = Including(self.author, self.scenes, self.file_dialogs, self.scene_pictures)
         self.exports = Exports(self.file_dialogs, self.stage, self._clear_view)
         self.decks = Decks(
             self,
@@ -163,6 +168,13 @@ class MainWindow(QMainWindow):
         else:
             undo(self.stage, self.documents)
 
+    def _take_pdf(self, path: Path) -> None:
+        """The editor offers to add its pages. Otherwise it is played."""
+        if self.editor and self.editor.isVisible():
+            self.including.offer(path)
+        else:
+            self.player.open(str(path))
+
     def _show_editor(self) -> None:
         if self.author.is_editing and self.editor is None:
             bar = self.audience.caption_bar
@@ -174,7 +186,8 @@ class MainWindow(QMainWindow):
             restyle_all(self.editor)
         if self.editor:
             set_shown(self.editor, self.author.is_editing and not self.presenter.active)
-        self.menus.actions["redo"].setEnabled(bool(self.editor and self.editor.isVisible()))
+        for key in ("redo", "include_built_in", "include_file"):
+            self.menus.actions[key].setEnabled(bool(self.editor and self.editor.isVisible()))
 
     def _dock_audience_view(self) -> None:
         self._middle.addWidget(self.audience, stretch=1)
@@ -233,6 +246,7 @@ class MainWindow(QMainWindow):
             self._closed = False
             event.ignore()
             return
+        self.scene_pictures.stop()
         run = self.session.close()
         self.author.finish()
         if not self._remembers:

@@ -33,6 +33,7 @@ from tests.gui.hands import NUMBERS, Hands, submenu_of
 from tests.gui.ledger import Ledger
 from tests.gui.odd_data import MAKERS
 from tests.gui.oversight import Overseer, assert_no_thread_is_left, assert_panels_agree
+from tests.gui.pdfs import write_pdf
 from tests.gui.support import open_window
 
 BUNDLED = [name for name, entry in BUILTINS.items() if not entry.remotes]
@@ -54,6 +55,7 @@ HABITS = {
     "explore_panel": 25, "export": 15, "experiment": 25, "edit_data": 25, "other_window": 15,
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
     "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
+    "chain": 8,
     "own_loop": 8, "train_code": 3,
     "look": 40, "undo": 20, "import_weights": 10, "rework": 30, "write": 25, "handout": 6,
 }
@@ -223,7 +225,7 @@ class RandomUser:
         window = self.window
         if not window.author.is_editing:
             window.menus.actions["edit"].trigger()
-        buttons = ["copy", "delete", "up", "down", "undo"]
+        buttons = ["copy", "delete", "up", "down", "undo", "skip"]
         edits = [self.type_words] * 5 + [lambda: window.editor.buttons[self.pick(buttons)].click()]
         edits += [window.menus.actions["redo"].trigger, self.scribble]
         for _ in range(8):
@@ -233,6 +235,28 @@ class RandomUser:
             ):
                 return
             self.pick(edits)()
+
+    def chain(self):
+        """Add a PDF's pages or built-in scenes, and then move, skip or delete several at once."""
+        window = self.window
+        if not window.author.is_editing:
+            window.menus.actions["edit"].trigger()
+        self.check()
+        if QApplication.activeModalWidget() or not (window.editor and window.editor.isVisible()):
+            return
+        if self.pick([True, False]):
+            window.including.offer(write_pdf(self.folder / "file of slides.pdf"))
+        else:
+            window.menus.actions["include_built_in"].trigger()
+        picker = QApplication.activeModalWidget()
+        self.pick(picker.cards).click()
+        self.pick([picker.accept, picker.accept, picker.reject])()
+        window.activateWindow()
+        self.check()
+        outline = window.editor.outline
+        for _ in range(self.pick([0, 1, 3])):
+            outline.item(self.random.randrange(outline.count())).setSelected(True)
+        window.editor.buttons[self.pick(["up", "down", "skip", "delete", "undo"])].click()
 
     def type_words(self):
         boxes = [
@@ -523,7 +547,9 @@ class RandomUser:
 
     def _files(self):
         return sorted(
-            p for p in self.folder.glob("file *") if p.suffix in (".lens", ".lesson", ".png")
+            p
+            for p in self.folder.glob("file *")
+            if p.suffix in (".lens", ".lesson", ".png", ".pdf")
         )
 
     def _panel(self):

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QMenu, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QWidget
 
 from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.lessons.caption_bar import CaptionBar
@@ -13,13 +13,13 @@ from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.draft import Place
 from linearlens.gui.lessons.editor.form import Section, sections_for
 from linearlens.gui.lessons.editor.in_place import InPlace
+from linearlens.gui.lessons.editor.outline import Outline
 from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.editor.sections import SLIDES
-from linearlens.gui.lessons.model import MOST_CHARACTERS, Scene
+from linearlens.gui.lessons.model import MOST_CHARACTERS
 from linearlens.gui.panels import PANELS
-from linearlens.gui.panels.shared.live_text import UNKNOWN, pieces_of
 from linearlens.gui.stage.stage import Stage
-from linearlens.gui.theme.look import GAP, Look, look_of
+from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import restyle_all
 from linearlens.gui.widgets.actions import action_button, add_item, text_button
 from linearlens.gui.widgets.controls import IconButton, button, explain, label, scrolling
@@ -28,6 +28,7 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 WIDTH = 300
 OUTLINE_SHARE = 0.22
+LONG_OUTLINE_SHARE = 0.4
 
 
 class EditorPane(QFrame):
@@ -48,7 +49,6 @@ class EditorPane(QFrame):
         self._dialogs = dialogs
         self.setProperty("kind", "card")
         self.sections: dict[str, Section] = {}
-        self._places: list[Place] = []
         self.name = QLineEdit(maxLength=MOST_CHARACTERS, placeholderText="The lesson's name")
         explain(self.name, "The lesson's name", "The lesson's name.")
         self.name.textEdited.connect(author.name)
@@ -57,10 +57,9 @@ class EditorPane(QFrame):
             f"Your own copy, with its notes. ({local_key_name('Ctrl+S')})",
             actions["save"].trigger,
         )
-        self.outline = QListWidget()
-        self.outline.setAccessibleName("Scenes and reveals")
-        self.outline.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.outline.currentRowChanged.connect(self._go_to_row)
+        self.outline = Outline()
+        self.outline.picked.connect(self._go_to)
+        self.outline.dropped.connect(self._move_selected)
         self.outline.itemClicked.connect(self._come_back)
         self.buttons = self._commands(actions)
         self._away = label("Add this view, or click a scene to go back to it.", "muted", wrap=True)
@@ -86,11 +85,10 @@ class EditorPane(QFrame):
         self.setFixedWidth(look.px(WIDTH))
         self._column.setContentsMargins(*[look.px(GAP)] * 4)
         self._column.setSpacing(look.px(5))
-        self.outline.setStyleSheet(f"QListView::item {{ padding: {look.px(2)}px; }}")
         self._draw()
 
     def resizeEvent(self, event: QEvent) -> None:
-        self.outline.setFixedHeight(round(self.height() * OUTLINE_SHARE))
+        self._fit_outline()
 
     @property
     def has_keys(self) -> bool:
@@ -110,9 +108,14 @@ class EditorPane(QFrame):
         def icon(name: str, title: str, tip: str, act: Callable[[], object]) -> IconButton:
             return IconButton(name, title, tip, partial(attempt, act))
 
-        add = button("Add a scene", "Of this view, or a slide.", lambda: None)
+        def for_selected(act: Callable[[list[int]], object]) -> Callable[[], object]:
+            return lambda: act(self.outline.selected)
+
+        add = button("Add", "Add this view, a slide, built-in scenes or PDF pages.", lambda: None)
         menu = QMenu(add)
         add_item(menu, "This view", partial(attempt, scenes.add_view))
+        add_item(menu, "Built-in scenes…", actions["include_built_in"].trigger)
+        add_item(menu, "PDF pages, or another lesson's scenes…", actions["include_file"].trigger)
         menu.addSeparator()
         beside = QMenu("A slide beside this view", menu)
         for key in SLIDES:
@@ -122,13 +125,19 @@ class EditorPane(QFrame):
         menu.addMenu(beside)
         add.setMenu(menu)
         record = "Train, or change a setting or a panel. Then this makes that the next reveal."
+        skip = "Keep the scene, but do not play it. Press again to bring it back."
         retake = "Keep the words here, and take the view and the run as they now are."
         return {
             "add": add,
-            "up": icon("up", "Move up", "Move it earlier.", partial(scenes.move, -1)),
-            "down": icon("down", "Move down", "Move it later.", partial(scenes.move, 1)),
+            "up": icon("up", "Move up", "Move it earlier.", for_selected(partial(scenes.move, -1))),
+            "down": icon(
+                "down", "Move down", "Move it later.", for_selected(partial(scenes.move, 1))
+            ),
             "copy": icon("copy", "Copy", "Make a copy of it.", scenes.copy),
-            "delete": icon("bin", "Delete", "Delete it. Undo brings it back.", scenes.delete),
+            "skip": icon("skip", "Skip", skip, for_selected(scenes.toggle_skip)),
+            "delete": icon(
+                "bin", "Delete", "Delete it. Undo brings it back.", for_selected(scenes.delete)
+            ),
             "undo": icon("undo", "Undo", f"Undo. ({local_key_name('Ctrl+Z')})", self._author.undo),
             "record": button(
                 "Record reveal", record, partial(attempt, scenes.record_reveal), "primary"
@@ -137,12 +146,19 @@ class EditorPane(QFrame):
             "settings": text_button(actions["sidebar"], "Settings"),
         }
 
-    def _go_to_row(self, row: int) -> None:
-        self._author.attempt(partial(self._author.go_to, self._places[row]))
+    def _go_to(self, place: Place) -> None:
+        self._author.attempt(partial(self._author.go_to, place))
 
     def _come_back(self) -> None:
         if not self._author.is_on_show:
-            self._go_to_row(self.outline.currentRow())
+            self._go_to(self._author.place)
+
+    def _move_selected(self, before: int) -> None:
+        self._author.attempt(partial(self._scenes.move_before, before, self.outline.selected))
+
+    def _fit_outline(self) -> None:
+        share = LONG_OUTLINE_SHARE if self.outline.is_long else OUTLINE_SHARE
+        self.outline.setFixedHeight(round(self.height() * share))
 
     def _draw(self) -> None:
         author = self._author
@@ -155,23 +171,8 @@ class EditorPane(QFrame):
         self.buttons["undo"].setEnabled(bool(draft.undos))
         self._away.setVisible(not author.is_on_show)
         self._scroller.setEnabled(author.is_on_show)
-        scenes = draft.lesson.scene
-        theme = look_of(self).theme
-        self._places = [
-            Place(n, b) for n, scene in enumerate(scenes) for b in range(len(scene.pages))
-        ]
-        with QSignalBlocker(self.outline):
-            while self.outline.count() > len(self._places):
-                self.outline.takeItem(0)
-            for row, (number, page) in enumerate(self._places):
-                item = self.outline.item(row) or QListWidgetItem(self.outline)
-                is_faulty = bool(scenes[number].pages[page].unfinished)
-                item.setText(_line(scenes[number], number, page, is_faulty))
-                item.setForeground(
-                    QColor(theme.bad if is_faulty else theme.muted if page else theme.ink)
-                )
-            if author.place in self._places:
-                self.outline.setCurrentRow(self._places.index(author.place))
+        self.outline.show_scenes(draft.lesson.scene, author.place)
+        self._fit_outline()
 
     def _fill(self) -> None:
         if not self._author.is_editing:
@@ -201,12 +202,3 @@ class EditorPane(QFrame):
     def _ask_picture(self, use: Callable[[str], None]) -> None:
         add = self._author.current.add_picture
         self._dialogs.ask_for_picture("Choose a picture", lambda path: use(add(path)))
-
-
-def _line(scene: Scene, number: int, page: int, is_faulty: bool) -> str:
-    mark = "Mistake · " if is_faulty else ""
-    if not page:
-        return f"{number + 1}   {mark}{scene.title}"
-    pieces = pieces_of(scene.pages[page].caption or "", Look().theme, lambda name: UNKNOWN)
-    caption = "".join(piece.text for piece in pieces)
-    return f"      {number + 1}.{page}   {mark}{caption or 'Reveal'}"

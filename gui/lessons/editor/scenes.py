@@ -1,11 +1,13 @@
 """Adding, recording, moving, copying and deleting a draft's scenes and reveals."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
+from typing import NamedTuple
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress
+from linearlens.engine.common.progress import Progress, in_stages, portion
 from linearlens.engine.run import Run
 from linearlens.gui.lessons.assets import content_of, pages_in
 from linearlens.gui.lessons.editor.author import Author, one_scene_lesson
@@ -19,22 +21,40 @@ from linearlens.gui.lessons.editor.recording import (
     view_on,
 )
 from linearlens.gui.lessons.editor.sections import entries_in, slide_section, texts_of
+from linearlens.gui.lessons.including import as_section
 from linearlens.gui.lessons.library import FOLDER
-from linearlens.gui.lessons.model import Scene, with_ink
+from linearlens.gui.lessons.model import LessonInk, Scene, with_ink
+from linearlens.gui.lessons.pdf_pages import with_heading
 from linearlens.gui.lessons.player import Player
+from linearlens.gui.lessons.reading import Opened, with_assets
+from linearlens.gui.lessons.store import Store
 from linearlens.gui.panels import PANELS
 from linearlens.gui.plots.strokes import Strokes
 from linearlens.gui.stage.layout import Layout, leaves
 from linearlens.gui.stage.stage import Stage
 
+# A scene with its ink, by whether that is on the larger dataset.
+InkedScene = tuple[Scene, Mapping[bool, Strokes]]
+
+
+class Choice(NamedTuple):
+    """Some scenes of a lesson, by their numbers."""
+
+    source: Opened
+    numbers: list[int]
+
 
 class Scenes:
-    """Each command acts at the author's place, on a scene or on one of its reveals."""
+    """Each command acts at the author's place, on a scene or on one of its reveals.
+
+    One that is given `selected` scenes acts on those instead.
+    """
 
     def __init__(self, author: Author, stage: Stage, player: Player) -> None:
         self._author = author
         self._stage = stage
         self._player = player
+        self._copying = stage.session.runner()
 
     def save_view(self) -> None:
         """Add the view to the teacher's own lesson, or start one with it, and write its file."""
@@ -62,7 +82,7 @@ class Scenes:
         def add(fields: Fields) -> None:
             scenes = [] if is_first else draft.lesson.scene
             title = {"title": PANELS[next(leaves(seen["panels"]))].title}
-            self._insert(draft.checked(title | seen | fields), scenes, ink)
+            self._insert([(draft.checked(title | seen | fields), ink)], scenes)
             if is_first:
                 draft.undos.clear()
             if then:
@@ -72,7 +92,25 @@ class Scenes:
 
     def add_slide(self, key: str) -> None:
         scene = Scene(title=PANELS[key].title, panels=[key])
-        self._insert(scene, self._author.current.lesson.scene, {})
+        self._insert([(scene, {})], self._author.current.lesson.scene)
+
+    def include(self, choices: Sequence[Choice]) -> None:
+        """Add copies of other lessons' scenes, with their files and ink, as one step of undo."""
+        draft = self._author.current
+
+        def work(progress: Progress) -> list[InkedScene]:
+            stages = in_stages(choices, progress)
+            return [new for each, stage in stages for new in _copies(each, draft.store, stage)]
+
+        def add(copies: list[InkedScene]) -> None:
+            if self._author.current is not draft:
+                raise LensError("Nothing was added, as you had gone on to another lesson.")
+            self._insert(copies, draft.lesson.scene)
+
+        def done(copies: list[InkedScene]) -> None:
+            self._author.attempt(partial(add, copies))
+
+        self._copying.request(work, done, interrupt=False, title="Adding the scenes")
 
     def put_beside(self, key: str) -> None:
         """A slide or a panel, at the left of those on show."""
@@ -136,36 +174,57 @@ class Scenes:
         (number, page) = self._author.place
         if not page:
             draft = self._author.current
-            ink = {larger: draft.ink.get(scene.ink_key(larger), ()) for larger in (False, True)}
-            self._insert(scene, draft.lesson.scene, ink)
+            self._insert([(scene, _ink_on(scene, draft.ink))], draft.lesson.scene)
             return
         content = content_of(scene)
         content["reveal"].insert(page, deepcopy(content["reveal"][page - 1]))
         self._replace(content, Place(number, page + 1))
 
-    def delete(self) -> None:
+    def delete(self, selected: Sequence[int] = ()) -> None:
         draft = self._author.current
         (number, page) = self._author.place
-        if page:
+        if page and not selected:
             content = content_of(self._scene)
             del content["reveal"][page - 1]
             self._replace(content, Place(number, page - 1))
             return
-        scenes = [scene for index, scene in enumerate(draft.lesson.scene) if index != number]
+        numbers = set(selected or [number])
+        scenes = [scene for index, scene in enumerate(draft.lesson.scene) if index not in numbers]
         if not scenes:
             raise LensError("A lesson needs a scene. Add another before deleting this one.")
-        self._author.commit(draft.with_scenes(scenes), Place(min(number, len(scenes) - 1)))
+        self._author.commit(draft.with_scenes(scenes), Place(min(*numbers, len(scenes) - 1)))
 
-    def move(self, by: int) -> None:
+    def toggle_skip(self, selected: Sequence[int] = ()) -> None:
+        """Skip the scenes or, if all are skipped already, play them again."""
         draft = self._author.current
+        scenes = list(draft.lesson.scene)
+        numbers = selected or [self._author.place.scene]
+        skip = not all(scenes[number].skip for number in numbers)
+        for number in numbers:
+            scenes[number] = scenes[number].model_copy(update={"skip": skip})
+        self._author.commit(draft.with_scenes(scenes), self._author.place)
+
+    def move(self, by: int, selected: Sequence[int] = ()) -> None:
+        """One place earlier if `by` is -1, or later if it is 1."""
         (number, page) = self._author.place
-        if not page and 0 <= number + by < len(scenes := list(draft.lesson.scene)):
-            scenes.insert(number + by, scenes.pop(number))
-            self._author.commit(draft.with_scenes(scenes), Place(number + by))
-        elif page and 1 <= page + by <= len(self._scene.reveal):
+        numbers = selected or [number]
+        if selected or not page:
+            self.move_before(max(0, min(numbers) - 1) if by < 0 else max(numbers) + 2, numbers)
+        elif 1 <= page + by <= len(self._scene.reveal):
             content = content_of(self._scene)
             content["reveal"].insert(page + by - 1, content["reveal"].pop(page - 1))
             self._replace(content, Place(number, page + by))
+
+    def move_before(self, target: int, selected: Sequence[int]) -> None:
+        draft = self._author.current
+        scenes = draft.lesson.scene
+        moving = set(selected)
+        staying = [number for number in range(len(scenes)) if number not in moving]
+        at = sum(number < target for number in staying)
+        order = [*staying[:at], *selected, *staying[at:]]
+        (number, page) = self._author.place
+        lesson = draft.with_scenes([scenes[each] for each in order])
+        self._author.commit(lesson, Place(order.index(number), page))
 
     @property
     def _scene(self) -> Scene:
@@ -180,18 +239,18 @@ class Scenes:
             self._author.current.copy_assets(fields, opened.files)
         return fields
 
-    def _insert(self, scene: Scene, scenes: list[Scene], ink: Mapping[bool, Strokes]) -> None:
-        """After the scene that is being edited, or else at the end.
-
-        `ink` is the new scene's, by whether it is on the larger dataset.
-        """
+    def _insert(self, added: Sequence[InkedScene], scenes: list[Scene]) -> None:
+        """After the scene that is being edited, or else at the end."""
         author = self._author
         draft = author.current
-        scene = scene.model_copy(update={"id": uuid.uuid4().hex[:12]})
-        new_ink = {scene.ink_key(larger): strokes for larger, strokes in ink.items()}
+        new = []
+        new_ink: LessonInk = {}
+        for scene, ink in added:
+            new.append(scene.model_copy(update={"id": uuid.uuid4().hex[:12]}))
+            new_ink |= {new[-1].ink_key(larger): strokes for larger, strokes in ink.items()}
         draft.ink = with_ink(draft.ink, new_ink)
         at = min(author.place.scene + 1, len(scenes)) if author.is_editing else len(scenes)
-        author.commit(draft.with_scenes([*scenes[:at], scene, *scenes[at:]]), Place(at))
+        author.commit(draft.with_scenes([*scenes[:at], *new, *scenes[at:]]), Place(at))
 
     def _replace(self, content: Fields, place: Place) -> None:
         panels: list[str] = []
@@ -228,3 +287,20 @@ class Scenes:
             session.post(lambda: session.attempt(lambda: done(fields)))
 
         session.pause_and_do(act, "Recording")
+
+
+def _ink_on(scene: Scene, ink: LessonInk) -> dict[bool, Strokes]:
+    return {larger: ink.get(scene.ink_key(larger), ()) for larger in (False, True)}
+
+
+def _copies(choice: Choice, store: Store, progress: Progress) -> list[InkedScene]:
+    """The chosen scenes, with all that they name put in `store`."""
+    source = choice.source
+    every = as_section(source.lesson)
+    scenes = []
+    for number, stage in in_stages(choice.numbers, portion(progress, 0, 0.5)):
+        stage(0)
+        scenes.append(with_heading(every[number], source.files).model_copy(update={"skip": False}))
+    chosen = source.lesson.model_copy(update={"scene": scenes})
+    stored = with_assets(chosen, partial(store.add_from, source.files), portion(progress, 0.5, 1))
+    return [(scene, _ink_on(scene, source.ink)) for scene in stored.scene]
