@@ -114,6 +114,8 @@ def render(arguments: Namespace) -> None:
     sys.excepthook = lambda _, error, trace: faults.append(error)
     try:
         check_target(arguments.out, kind)
+        if (lesson := window.player.opened) and lesson.problem:
+            raise LensError(lesson.problem)
         content = _draw(window, arguments, int(size[1]), int(size[2]), kind)
         if faults:
             raise faults[0]

@@ -131,6 +131,8 @@ class Player(QObject):
         """A built-in lesson's ID or a file's path. The user's own run is set aside, whole."""
         opened = open_lesson(source)
         self.play(opened, scene if scene or page else opened.lesson.played[0], page)
+        if opened.problem:
+            self._session.notify(opened.problem)
 
     def play(self, opened: Opened, scene: int = 0, page: int = 0, animate: bool = True) -> None:
         lesson = opened.lesson

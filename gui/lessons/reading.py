@@ -23,6 +23,7 @@ from linearlens.engine.data import BUILTINS, limits
 from linearlens.gui.lessons.archive import SUFFIX, Contents, check_inside, open_archive
 from linearlens.gui.lessons.assets import Asset, assets_of, content_of, replace_assets
 from linearlens.gui.lessons.files import Folder, LessonFiles
+from linearlens.gui.lessons.formula_check import formula_problems
 from linearlens.gui.lessons.including import Include, as_section, borrowed
 from linearlens.gui.lessons.library import FOLDER, lecture_of, path_of
 from linearlens.gui.lessons.model import MOST_SCENES, Lesson, LessonInk, Scene, ink_of
@@ -50,6 +51,8 @@ class Opened(NamedTuple):
     files: LessonFiles
     stamp: Stamp | None = None
     ink: LessonInk = {}  # noqa: RUF012 (ink is replaced, and never changed in place)
+    # The first formula that cannot be typeset, with its place. The lesson plays all the same.
+    problem: str | None = None
 
 
 class Mistake(LensError):
@@ -112,6 +115,7 @@ class _Reader:
             lesson, includes = _own_scenes(content)
             if checks:
                 check_lesson(lesson, folder)
+            unset = _first_unset_formula(lesson) if checks else None
             for asset in assets_of(lesson):
                 protect_input(path.parent / asset.file)
             scenes: list[Scene] = []
@@ -124,9 +128,10 @@ class _Reader:
             with _blamed_on("scene", 0, "skip"):
                 lesson.check_length()
         except Mistake as mistake:
-            where = f"line {_line_of(text, mistake.place)} ({_words(mistake.place)})"
-            raise LensError(f"{path.name}, {where}: {mistake.problem}") from mistake
-        return Opened(lesson, path, folder)
+            raise LensError(_with_line(mistake, path, text)) from mistake
+        problems = [_with_line(unset, path, text) if unset else None]
+        problems += [included.problem for included in self._opened.values()]
+        return Opened(lesson, path, folder, problem=next(filter(None, problems), None))
 
     def _included(self, include: Include, number: int, folder: Folder) -> list[Scene]:
         with _blamed_on("scene", number, "include"):
@@ -137,6 +142,18 @@ class _Reader:
         with _blamed_on("scene", number, "only"):
             scenes = include.chosen_from(as_section(source.lesson), "page" if is_pdf else "scene")
         return [borrowed(scene, source.files, folder) for scene in scenes]
+
+
+def _with_line(mistake: Mistake, path: Path, text: str) -> str:
+    where = f"line {_line_of(text, mistake.place)} ({_words(mistake.place)})"
+    return f"{path.name}, {where}: {mistake.problem}"
+
+
+def _first_unset_formula(lesson: Lesson) -> Mistake | None:
+    for number, scene in enumerate(lesson.scene):
+        for field, problem in formula_problems(scene):
+            return Mistake(("scene", number, *field), problem)
+    return None
 
 
 @contextmanager
@@ -183,7 +200,9 @@ def _read_archive(path: Path) -> Opened:
         Contents(lesson, store, ink).check()
     except LensError as error:
         raise LensError(f"{path.name}, {error}") from error
-    return Opened(lesson, path, store, stamp, ink_of(lesson, ink))
+    unset = _first_unset_formula(lesson)
+    problem = f"{path.name}, {unset}" if unset else None
+    return Opened(lesson, path, store, stamp, ink_of(lesson, ink), problem)
 
 
 def stored(opened: Opened, progress: Progress = silent) -> Contents:
@@ -241,7 +260,10 @@ def _from_version_1(path: Path, lesson: Lesson, store: Store) -> Lesson:
 
 def read_lesson(path: Path) -> Lesson:
     """One that is written in TOML. It is checked, even if it is built in."""
-    return _Reader().read_toml(path).lesson
+    opened = _Reader().read_toml(path)
+    if opened.problem:
+        raise LensError(opened.problem)
+    return opened.lesson
 
 
 def validated(content: Any) -> Lesson:

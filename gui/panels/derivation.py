@@ -60,6 +60,10 @@ class DerivationPanel(Slide[DerivationOptions]):
     help = "Lines of maths with their reasons. The line last revealed stands out."
     most_zoom = 2.3
 
+    @classmethod
+    def typeset_parts(cls, text: str) -> tuple[str, ...]:
+        return _sides(text)
+
     def plan(self, look: Look, space: QSizeF) -> Plan:
         plan = Plan()
         lines = self.options.lines

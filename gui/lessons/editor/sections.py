@@ -9,10 +9,9 @@ from typing import Any, TypeAlias, get_args
 from linearlens.engine.common.errors import LensError
 from linearlens.gui.lessons.assets import content_of, pages_in
 from linearlens.gui.lessons.editor.draft import Draft, Place
+from linearlens.gui.lessons.formula_check import formula_problems
 from linearlens.gui.lessons.model import MOST_CHOICES, Lesson, Scene
 from linearlens.gui.lessons.reading import Mistake
-from linearlens.gui.painting.formulas import svg_of
-from linearlens.gui.painting.typeset import Tex, marked_up
 from linearlens.gui.panels import panel_class
 from linearlens.gui.panels.shared.slide import Item
 
@@ -86,12 +85,22 @@ def written(draft: Draft, place: Place, section: str, texts: Texts) -> tuple[Les
     pages[place.page].get("unfinished", {}).pop(section, None)
     try:
         _put(scene, pages, place.page, section, texts)
-        return draft.with_scene(place.scene, content), ""
+        lesson = draft.with_scene(place.scene, content)
+        _check_new_formulas(scene, lesson.scene[place.scene])
+        return lesson, ""
     except ValueError as error:
         problem = (error.problem if isinstance(error, Mistake) else str(error)).rstrip(".")
         content = content_of(scene)
         pages_in(content)[place.page].setdefault("unfinished", {})[section] = texts
         return draft.with_scene(place.scene, content), f"{problem[:1].upper()}{problem[1:]}."
+
+
+def _check_new_formulas(old: Scene, new: Scene) -> None:
+    """A faulty formula that came with the file must not stop the rest of its scene being edited."""
+    known = set(formula_problems(old))
+    for field, problem in formula_problems(new):
+        if (field, problem) not in known:
+            raise LensError(problem)
 
 
 def only_adds(old: Texts, new: Texts) -> bool:
@@ -107,10 +116,6 @@ def _is_within(old: str, new: str) -> bool:
 
 def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, texts: Texts) -> None:
     text = texts.get("text", "")
-    if section == "notes":
-        for piece in marked_up(text):
-            if isinstance(piece, Tex):
-                svg_of(piece.text)
     if section in PROSE:
         pages[0 if section == "title" else page][section] = text
     elif section in NAMES:

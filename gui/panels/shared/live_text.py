@@ -113,7 +113,7 @@ def pieces_of(
 
 
 def check_text(text: str, panels: Sequence[str] = ()) -> str:
-    """The text, if its formulas can be set and its names are the run's or those panels'."""
+    """The text, if its formulas are closed and its names are the run's or those panels'."""
 
     def check_name(name: str) -> str:
         owner, _, key = name.rpartition(".")
@@ -125,10 +125,15 @@ def check_text(text: str, panels: Sequence[str] = ()) -> str:
 
     if text.count("$") % 2:
         raise LensError("a formula that starts with $ is not closed")
-    for piece in pieces_of(text, Look().theme, check_name):
+    pieces_of(text, Look().theme, check_name)
+    return text
+
+
+def check_formulas(text: str) -> None:
+    """Raises `LensError`, naming the cause, if a formula in the text cannot be typeset."""
+    for piece in pieces_of(text, Look().theme, lambda name: UNKNOWN):
         if isinstance(piece, Tex):
             svg_of(piece.text)
-    return text
 
 
 def _spans(text: str) -> Iterator[tuple[str, str | None]]:

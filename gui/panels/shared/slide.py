@@ -136,6 +136,11 @@ class Slide(Panel[Options]):
         """The names of the pictures that it needs."""
         return []
 
+    @classmethod
+    def typeset_parts(cls, text: str) -> tuple[str, ...]:
+        """The parts of one of its texts that are each typeset alone."""
+        return (text,)
+
     def picture(self, name: str) -> QImage:
         return self.picture_source(name)
 
