@@ -28,7 +28,7 @@ from linearlens.gui.lessons.store import Store
 SHOWN_FIELDS = {
     *("title", "id", "status", "caption", "formula", "choices", "answer", "reasons"),
     *("panels", "widths", "shares", "hidden", "controls", "options", "select", "seconds"),
-    *("data", "load", "larger", "compare", "run", "reveal"),
+    *("data", "load", "larger", "compare", "run", "reveal", "task"),
     *("pin", "reset", "settings", "edit", "race", "steps", "epochs"),
 }
 DATA_FIELDS = ("class_names", "feature_names", "raw", "start", "presets", "value_range")

@@ -17,6 +17,8 @@ from linearlens.engine.data import LoadOptions, limits
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
 from linearlens.engine.timeline.branch import checked_name
 from linearlens.engine.timeline.history import MOST_PINS, MOST_RACERS
+from linearlens.gui.lessons.task.goals import Condition, parse_condition
+from linearlens.gui.lessons.task.limits import check_changeable
 from linearlens.gui.plots.strokes import Strokes, check_amount
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.stage.layout import Layout, Node, check_panels, key_of
@@ -26,6 +28,8 @@ MOST_STEPS = 1_000_000
 MOST_EPOCHS = 10_000
 MOST_CHARACTERS = 2000
 MOST_CHOICES = 4
+MOST_CONDITIONS = 4
+MOST_HINTS = 6
 MOST_REVEALS = 1000
 MOST_SCENES = 5000
 
@@ -45,6 +49,11 @@ def _check_control(name: str) -> str:
     if name not in SIMPLE_SETTINGS:
         raise ValueError(f"there is no control {name!r}")
     return name
+
+
+def _check_condition(text: str) -> str:
+    parse_condition(text)
+    return text
 
 
 def _check_row(row: list[Node]) -> list[Node]:
@@ -121,6 +130,50 @@ class Page(Training):
         return self
 
 
+class Solution(Training):
+    """A task's worked solution: its words, and what it does to the scene as that opens."""
+
+    text: Text = ""
+    options: PanelChoices = {}
+    select: Annotated[dict[str, Any], _some_of(Selection)] = {}
+    edit: list[tuple[NonNegativeInt, NonNegativeInt, float]] = []
+
+    def as_page(self) -> Page:
+        return Page(**{name: value for name, value in self if name != "text"})
+
+
+class Task(_Part):
+    """Something for the student to do on the scene's panels. All of the `goal` must hold."""
+
+    text: Text
+    goal: list[Annotated[Text, AfterValidator(_check_condition)]] = Field(
+        min_length=1, max_length=MOST_CONDITIONS
+    )
+    may_change: list[Annotated[str, AfterValidator(check_changeable)]] | None = None
+    hints: list[Text] = Field(default=[], max_length=MOST_HINTS)
+    solution: Solution | None = None
+    # What the student reads once the goal is met.
+    success: Text = ""
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [parse_condition(text) for text in self.goal]
+
+    @property
+    def names(self) -> list[str]:
+        """The live numbers that the goal reads."""
+        return [name for condition in self.conditions for name in condition.names]
+
+    @property
+    def panels(self) -> list[str]:
+        """Those whose figures the goal reads."""
+        return sorted({name.partition(".")[0] for name in self.names if "." in name})
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.text, *self.hints, self.solution.text if self.solution else "", self.success]
+
+
 class Larger(_Part):
     """Another dataset on which a scene shows more, with what must then differ."""
 
@@ -143,6 +196,7 @@ class Scene(Page):
     larger: Larger | None = None
     compare: list[Training] = Field(default=[], max_length=MOST_PINS)
     reveal: list[Page] = Field(default=[], max_length=MOST_REVEALS)
+    task: Task | None = None
 
     @model_validator(mode="after")
     def _has_panels(self) -> Self:
@@ -152,6 +206,22 @@ class Scene(Page):
             if strays := set(page.hidden or []) - set(self.layout_at(index).panels):
                 raise ValueError(f"`hidden` names {min(strays)!r}, which is not in `panels`")
         return self
+
+    @model_validator(mode="after")
+    def _suits_its_task(self) -> Self:
+        if self.task is None:
+            return self
+        if self.reveal or self.seconds:
+            raise ValueError("a scene with a task has no reveals, and its training is not played")
+        if missing := set(self.task.panels) - set(self.layout_at(0).panels):
+            raise ValueError(f"the task's goal reads the panel {min(missing)!r}, which is not here")
+        return self
+
+    @property
+    def changeable(self) -> list[str]:
+        """What the student may change in the task. Unless it says, the controls and the steps."""
+        given = self.task.may_change if self.task else None
+        return [*(self.controls or []), "steps"] if given is None else given
 
     @property
     def pages(self) -> list[Page]:
@@ -202,11 +272,18 @@ class Lesson(_Part):
         """The numbers of the scenes that are not skipped."""
         return [number for number, scene in enumerate(self.scene) if not scene.skip]
 
-    def page_beside(self, number: int, page: int, direction: int) -> tuple[int, int] | None:
+    def in_order(self, with_tasks: bool) -> list[int]:
+        """The scenes that Page Down goes through. A lesson of nothing but tasks keeps them."""
+        played = self.played
+        return [n for n in played if with_tasks or self.scene[n].task is None] or played
+
+    def page_beside(
+        self, number: int, page: int, direction: int, with_tasks: bool = True
+    ) -> tuple[int, int] | None:
         """The scene and page that are played after these, or before them if `direction` is -1."""
         if 0 <= page + direction <= len(self.scene[number].reveal):
             return number, page + direction
-        ahead = [other for other in self.played if (other - number) * direction > 0]
+        ahead = [other for other in self.in_order(with_tasks) if (other - number) * direction > 0]
         if not ahead:
             return None
         return (ahead[0], 0) if direction > 0 else (ahead[-1], len(self.scene[ahead[-1]].reveal))
