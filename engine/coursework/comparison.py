@@ -7,6 +7,8 @@ from linearlens.engine.coursework.table import NumberTable
 
 MOST_ROWS = 6
 MOST_COLUMNS = 5
+# Three tables in a row must be smaller to stay legible.
+SIZE_OF_THREE = 4, 3
 
 
 def side_by_side(
@@ -18,8 +20,9 @@ def side_by_side(
     )
     errors = np.where(is_wrong, np.nan_to_num(abs(theirs - right), nan=np.inf), 0)
     row, column = np.unravel_index(errors.argmax(), errors.shape)
-    rows = _around(int(row), errors.shape[0], MOST_ROWS)
-    columns = _around(int(column), errors.shape[1], MOST_COLUMNS)
+    most_rows, most_columns = SIZE_OF_THREE if with_difference else (MOST_ROWS, MOST_COLUMNS)
+    rows = _around(int(row), errors.shape[0], most_rows)
+    columns = _around(int(column), errors.shape[1], most_columns)
     wrong = [(i, j) for i, j in np.argwhere(is_wrong[rows, columns]).tolist()]
     tables = [
         NumberTable.of(f"your {title}", theirs[rows, columns], wrong=wrong),

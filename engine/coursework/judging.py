@@ -57,7 +57,7 @@ def judge(caller: LossCaller, cases: Sequence[Case]) -> Judgement:
             trials.append(_trial(caller, case, reg))
             if trials[-1].outcome.problem:
                 return Judgement(_failed_to_answer(caller, trials[-1]), caller)
-    convention, found = diagnose(caller, trials)
+    convention, found = _diagnose(caller, trials)
     errors = [_wrong_parts(caller, convention, trial) for trial in trials]
     parts = tuple(trials[0].outcome.answer)
     right_parts = tuple(part for part in parts if not any(part in each for each in errors))
@@ -77,7 +77,7 @@ def judge(caller: LossCaller, cases: Sequence[Case]) -> Judgement:
     return Judgement(report, caller, convention, parts, right_parts, next(lines, None))
 
 
-def diagnose(caller: LossCaller, trials: Sequence[Trial]) -> tuple[Convention, list[Mistake]]:
+def _diagnose(caller: LossCaller, trials: Sequence[Trial]) -> tuple[Convention, list[Mistake]]:
     """The convention and the mistakes that give the answers. Each case has a trial at reg = 0."""
     cases = [trial.case for trial in trials if not trial.reg]
     plain = [trial.outcome.answer for trial in trials if not trial.reg]
@@ -100,8 +100,8 @@ def verdict_on(parts: Sequence[str], right_parts: Sequence[str]) -> str:
     )
 
 
-def compared(
-    caller: LossCaller, theirs: Answer, right: Answer, is_wrong: Answer, with_difference: bool
+def _compared(
+    caller: LossCaller, theirs: Answer, right: Answer, is_wrong: Answer
 ) -> tuple[list[NumberTable], str]:
     """The tables for each part of an answer, laid out as the student's own arrays are."""
     tables = []
@@ -112,7 +112,7 @@ def compared(
         if part == "gradient":
             arrays = [caller.layout.weights(each) for each in arrays]
             title = f"d{caller.weights_name}"
-        more, note = side_by_side(title, arrays[0], arrays[1], arrays[2], with_difference)
+        more, note = side_by_side(title, arrays[0], arrays[1], arrays[2])
         tables += more
     return tables, note
 
@@ -218,7 +218,7 @@ def _with_numbers(
     theirs = trial.outcome.answer
     right = right_answer(caller.loss, convention, trial.case, trial.reg)
     is_wrong = {part: differs(theirs[part], right[part]) for part in theirs}
-    tables, note = compared(caller, theirs, right, is_wrong, with_difference=False)
+    tables, note = _compared(caller, theirs, right, is_wrong)
     report = _with_case(report, caller, trial)
     return replace(
         report,

@@ -330,6 +330,11 @@ def _framing(
     return VIEWS[request.view].frame(moment, sample, last.framing if last else None, progress)
 
 
+def _is_framed(other: BranchView, current: Track) -> bool:
+    """Whether the view must hold another run's path, as it must a student's reference."""
+    return bool(other.pinned or other.race or current.states[0].change.recording)
+
+
 def _home(
     request: Request,
     framing: Framing,
@@ -349,7 +354,7 @@ def _home(
         wanted.append(minimum)
     return home_box(
         np.vstack(wanted),
-        [other.track.points for other in others if other.branch.pinned or other.branch.race],
+        [other.track.points for other in others if _is_framed(other.branch, track)],
         scores,
         framing.plane.basis[0],
         request.aspect,

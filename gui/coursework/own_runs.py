@@ -188,7 +188,10 @@ class OwnRuns(QObject):
 
         def announce() -> None:
             self._session.notify(f"{branch.name}: {findings.verdict}", "Details", show)
-            if self._dialog:
+            # A report that is open is out of date now.
+            if self._dialog and findings.ok:
+                self._dialog.reject()
+            elif self._dialog:
                 show()
 
         self._session.post(lambda: self._session.when_caught_up(announce))
