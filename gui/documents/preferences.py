@@ -1,12 +1,14 @@
 """What the app remembers between launches."""
 
+import hashlib
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
 from linearlens.engine.common.atomic import write_file
 from linearlens.engine.common.errors import LensError
@@ -17,12 +19,43 @@ log = logging.getLogger("linearlens")
 SMALLEST_ZOOM = 0.8
 LARGEST_ZOOM = 2.0
 MOST_RECENT_FILES = 10
+MOST_BOOKMARKS = 40
 
 
 def home_folder() -> Path:
     """For the preferences, the log and unsaved work."""
     override = os.environ.get("LINEARLENS_HOME")
     return Path(override).expanduser() if override else user_data_path("linearlens", False)
+
+
+def cover_path(source: str) -> Path:
+    """Where the gallery's picture of a lesson file is kept."""
+    return home_folder() / "covers" / f"{hashlib.sha256(os.fsencode(source)).hexdigest()[:16]}.png"
+
+
+class Bookmark(BaseModel):
+    """Where a lesson was left. `source` is a built-in ID, or a file's whole path."""
+
+    source: str
+    title: str
+    scene_id: str = ""
+    scene_title: str = ""
+    scene: NonNegativeInt = 0
+    page: NonNegativeInt = 0
+    # False at the lesson's first page and at its last.
+    is_midway: bool = False
+    # When it was last played. It is 0 for one that was only opened or edited.
+    time: float = 0.0
+    # Whether a launch has offered to go on from this place.
+    was_offered: bool = False
+
+    @property
+    def is_file(self) -> bool:
+        return Path(self.source).is_absolute()
+
+    @property
+    def exists(self) -> bool:
+        return not self.is_file or os.path.isfile(self.source)  # noqa: PTH113 (it never raises)
 
 
 class Preferences(BaseModel):
@@ -45,6 +78,8 @@ class Preferences(BaseModel):
     has_trained: bool = False
     # Unsaved work from before this time has been offered already.
     offered_until: float = 0.0
+    # The lesson that was opened last comes first.
+    bookmarks: list[Bookmark] = []
 
     @classmethod
     def load(cls) -> tuple["Preferences", str | None]:
@@ -66,6 +101,16 @@ class Preferences(BaseModel):
     def note_file(self, path: Path) -> None:
         path = path.resolve()
         self.recent = [path, *(p for p in self.recent if p != path)][:MOST_RECENT_FILES]
+
+    def bookmark_of(self, source: str) -> Bookmark | None:
+        return next((each for each in self.bookmarks if each.source == source), None)
+
+    def note_bookmark(self, bookmark: Bookmark) -> None:
+        others = [each for each in self.bookmarks if each.source != bookmark.source]
+        self.bookmarks = [bookmark, *others][:MOST_BOOKMARKS]
+        for dropped in others[MOST_BOOKMARKS - 1 :]:
+            with suppress(OSError):
+                cover_path(dropped.source).unlink()
 
 
 def _path() -> Path:

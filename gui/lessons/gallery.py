@@ -1,15 +1,18 @@
-"""The built-in lessons, as a card with a thumbnail for each, by lecture."""
+"""A card with a picture for each lesson: the user's own, and the built-in ones by lecture."""
 
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainterPath, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QPushButton, QWidget
 
 from linearlens.engine.common.portable import added
 from linearlens.gui.documents.file_dialogs import LESSONS
+from linearlens.gui.documents.preferences import Bookmark, Preferences, cover_path
 from linearlens.gui.lessons.library import FOLDER, headings, lectures, sequences
-from linearlens.gui.painting.canvas import draw_text, painting
+from linearlens.gui.painting.canvas import CENTRE, draw_text, painting
 from linearlens.gui.painting.typeset import Paragraph, Words
 from linearlens.gui.theme.look import RADIUS, look_of
 from linearlens.gui.widgets.controls import button, explain, label, scrolling
@@ -19,16 +22,31 @@ from linearlens.gui.widgets.layouts import vbox
 COLUMNS = 4
 THUMBNAIL_SHAPE = 9 / 20
 WIDEST = 1060
+# Besides those in the app's own folder.
+MOST_OWN = 12
+
+
+def own_lessons(preferences: Preferences) -> list[Bookmark]:
+    """The lesson files that were opened or saved lately, and then those in the app's folder."""
+
+    def marks(paths: list[Path]) -> dict[str, Bookmark]:
+        lessons = (path.resolve() for path in paths if path.suffix.lower()[1:] in LESSONS)
+        return {str(path): Bookmark(source=str(path), title=path.stem) for path in lessons}
+
+    known = {each.source: each for each in preferences.bookmarks if each.is_file}
+    recent = [each for each in (known | marks(preferences.recent) | known).values() if each.exists]
+    listed = {each.source: each for each in recent[:MOST_OWN]} | marks(added("lessons"))
+    return [known.get(source, each) for source, each in listed.items()]
 
 
 class LessonCard(QAbstractButton):
-    def __init__(self, key: str, title: str, summary: str, width: int) -> None:
+    def __init__(self, key: str, title: str, summary: str, width: int, picture: Path) -> None:
         super().__init__()
         self.key = key
         self._title = title
         self._summary = summary
         self._width = width
-        self._thumbnail = QPixmap(FOLDER / "thumbnails" / f"{key}.png")
+        self._thumbnail = QPixmap(picture)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         explain(self, title, summary)
@@ -56,9 +74,16 @@ class LessonCard(QAbstractButton):
             if not self._thumbnail.isNull():
                 size = (picture.size() * self.devicePixelRatioF()).toSize()
                 smooth = self._thumbnail.scaled(
-                    size, mode=Qt.TransformationMode.SmoothTransformation
+                    size,
+                    Qt.AspectRatioMode.KeepAspectRatioByExpanding,
+                    Qt.TransformationMode.SmoothTransformation,
                 )
-                painter.drawPixmap(picture.toRect(), smooth)
+                middle = QRect(QPoint(), size)
+                middle.moveCenter(smooth.rect().center())
+                painter.drawPixmap(picture.toRect(), smooth, middle)
+            else:
+                painter.fillRect(picture, QColor(look.theme.page))
+                draw_text(painter, look, picture, self._title, look.theme.muted, "large", CENTRE)
             painter.restore()
             painter.strokePath(
                 outline, look.pen(look.theme.accent if lit else look.theme.line, 1 + lit)
@@ -76,7 +101,7 @@ class LessonGallery(QDialog):
 
     chosen = Signal(str)
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, own: Sequence[Bookmark] = ()) -> None:
         super().__init__(parent)
         look = look_of(parent)
         titles = headings()
@@ -90,7 +115,9 @@ class LessonGallery(QDialog):
         grid.setVerticalSpacing(look.px(7))
         self.cards: list[LessonCard] = []
         self.plays: list[QPushButton] = []
-        self._list_added(grid, card_width)
+        if own:
+            grid.addWidget(label("Your lessons", "title"), 0, 0, 1, COLUMNS)
+            self._add_cards(grid, [self._own_card(each, card_width) for each in own])
         for number, (lecture, keys) in enumerate(lectures().items(), 1):
             top = grid.rowCount()
             start = partial(self._choose, sequences()[lecture][0])
@@ -99,11 +126,11 @@ class LessonGallery(QDialog):
             self.plays[-1].setShortcut(str(number))
             grid.addWidget(label(lecture, "title"), top, 0, 1, COLUMNS - 1)
             grid.addWidget(self.plays[-1], top, COLUMNS - 1, Qt.AlignmentFlag.AlignRight)
-            for index, key in enumerate(keys):
-                card = LessonCard(key, *titles[key], card_width)
-                card.clicked.connect(lambda _=False, key=key: self._choose(key))
-                grid.addWidget(card, top + 1 + index // COLUMNS, index % COLUMNS)
-                self.cards.append(card)
+            pictures = FOLDER / "thumbnails"
+            cards = [
+                LessonCard(key, *titles[key], card_width, pictures / f"{key}.png") for key in keys
+            ]
+            self._add_cards(grid, cards)
         self._scroller = scrolling(page)
         vbox(self._scroller, on=self)
         self.setFixedSize(width, min(page.sizeHint().height(), parent.height() - look.px(40)))
@@ -113,9 +140,7 @@ class LessonGallery(QDialog):
         focus = self.focusWidget()
         index = self.cards.index(focus) if isinstance(focus, LessonCard) else 0
         if arrow := arrow_of(event):
-            card = self.cards[
-                max(0, min(len(self.cards) - 1, index + arrow[0] * COLUMNS + arrow[1]))
-            ]
+            card = self._card_beside(index, *arrow)
             card.setFocus()
             self._scroller.ensureWidgetVisible(card)
         elif is_enter(event) or event.key() == Qt.Key.Key_Space:
@@ -123,17 +148,31 @@ class LessonGallery(QDialog):
         else:
             super().keyPressEvent(event)
 
-    def _list_added(self, grid: QGridLayout, width: int) -> None:
-        """The lessons that a teacher has put in the app's folder."""
-        paths = [path for path in added("lessons") if path.suffix.lower()[1:] in LESSONS]
-        if paths:
-            grid.addWidget(label("Your lessons", "title"), 0, 0, 1, COLUMNS)
-        for index, path in enumerate(paths):
-            title = self.fontMetrics().elidedText(
-                path.stem, Qt.TextElideMode.ElideMiddle, width * 3 // 4
-            )
-            opener = button(title, f"Open {path.name}.", partial(self._choose, str(path)))
-            grid.addWidget(opener, 1 + index // COLUMNS, index % COLUMNS)
+    def _card_beside(self, index: int, down: int, across: int) -> LessonCard:
+        """A row may be short, so up and down go to the nearest card of the next row."""
+        here = self.cards[index]
+        if across:
+            return self.cards[max(0, min(len(self.cards) - 1, index + across))]
+        beyond = [card for card in self.cards if (card.y() - here.y()) * down > 0]
+        return min(
+            beyond, key=lambda c: (abs(c.y() - here.y()), abs(c.x() - here.x())), default=here
+        )
+
+    def _add_cards(self, grid: QGridLayout, cards: list[LessonCard]) -> None:
+        top = grid.rowCount()
+        for index, card in enumerate(cards):
+            card.clicked.connect(lambda _=False, key=card.key: self._choose(key))
+            grid.addWidget(card, top + index // COLUMNS, index % COLUMNS)
+        self.cards += cards
+
+    def _own_card(self, bookmark: Bookmark, width: int) -> LessonCard:
+        look = look_of(self)
+        lines = [Path(bookmark.source).name]
+        if bookmark.is_midway:
+            lines.append(f"Left at “{bookmark.scene_title}”")
+        summary = "\n".join(look.elided(line, width - look.px(24), "small") for line in lines)
+        picture = cover_path(bookmark.source)
+        return LessonCard(bookmark.source, bookmark.title, summary, width, picture)
 
     def _choose(self, key: str) -> None:
         self.accept()

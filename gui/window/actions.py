@@ -19,6 +19,7 @@ from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.keys import key_name, keys_with_alternatives
 from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
+from linearlens.gui.window.bookmarks import Bookmarks
 from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs, Shortcut
 from linearlens.gui.window.experiments import ask_what_if, draw_dataset, draw_decision_boundary
@@ -54,6 +55,7 @@ class Window(Protocol):
     detour: Detour
     search: SearchBox
     handouts: Handouts
+    bookmarks: Bookmarks
     including: Including
     ink: Ink
 
@@ -234,7 +236,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
         Action("explore", "Explore from here", ("X",), "Keep this run, with all the controls.",
                lambda w: w.player.explore(), "lesson"),
         Action("resume", "Resume the lesson", ("Shift+X",), "Go back to the scene that you left.",
-               lambda w: w.player.resume()),
+               lambda w: w.bookmarks.resume()),
         Action("leave", "Leave the lesson", ("Shift+L",), "Go back to your own run.",
                lambda w: w.player.leave(), "lesson"),
         None,

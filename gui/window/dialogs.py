@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 from linearlens.engine.data import BUILTINS
 from linearlens.engine.explain.glossary import Term
 from linearlens.gui.documents.documents import Documents
+from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.documents.unsaved_dialog import UnsavedDialog
 from linearlens.gui.lessons.library import place_of
 from linearlens.gui.lessons.player import Player
@@ -33,12 +34,18 @@ PANEL_KEYS = (
 
 class Dialogs:
     def __init__(
-        self, window: QWidget, session: Session, documents: Documents, player: Player
+        self,
+        window: QWidget,
+        session: Session,
+        documents: Documents,
+        player: Player,
+        preferences: Preferences,
     ) -> None:
         self._window = window
         self._session = session
         self._documents = documents
         self._player = player
+        self._preferences = preferences
 
     def run_to(self) -> None:
         session = self._session
@@ -75,9 +82,9 @@ class Dialogs:
         )
 
     def gallery(self) -> None:
-        from linearlens.gui.lessons.gallery import LessonGallery
+        from linearlens.gui.lessons.gallery import LessonGallery, own_lessons
 
-        gallery = LessonGallery(self._window)
+        gallery = LessonGallery(self._window, own_lessons(self._preferences))
         gallery.chosen.connect(lambda key: self._session.attempt(lambda: self._player.open(key)))
         open_dialog(gallery, "Lessons")
 

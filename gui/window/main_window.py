@@ -33,6 +33,7 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 from linearlens.gui.window.actions import ACTIONS
 from linearlens.gui.window.appearance import LEAST_SIZE, Appearance
 from linearlens.gui.window.audience import AudienceView
+from linearlens.gui.window.bookmarks import Bookmarks
 from linearlens.gui.window.branch_menu import fill_branches
 from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs
@@ -112,7 +113,10 @@ class MainWindow(QMainWindow):
         )
         self.handouts = Handouts(self.session, self.player, self.author, self.file_dialogs)
         self.coursework = Coursework(self.session, self.file_dialogs, self.preferences, remembers)
-        self.dialogs = Dialogs(self, self.session, self.documents, self.player)
+        self.dialogs = Dialogs(self, self.session, self.documents, self.player, self.preferences)
+        self.bookmarks = Bookmarks(
+            self.stage, self.player, self.author, self.audience, self.preferences, remembers
+        )
         self.detour = Detour(self.stage, self.documents, self.player)
         self.ink = Ink(self.audience, self.stage, self.player, self.author, self.documents)
         self.ink.sheet.add_buttons(actions)
@@ -149,7 +153,7 @@ class MainWindow(QMainWindow):
         if problem:
             self.session.notify(problem)
         if remembers:
-            self._offer_unsaved_work()
+            self._offer_last_work()
 
     @property
     def whole_view(self) -> QWidget:
@@ -205,7 +209,7 @@ class MainWindow(QMainWindow):
         for key, item in ACTIONS.items():
             enabled = {"lesson": in_lesson, "controls": controls, None: True}[item.needs]
             self.menus.actions[key].setEnabled(enabled)
-        self.menus.actions["resume"].setEnabled(not in_lesson and bool(self.player.path.name))
+        self.menus.actions["resume"].setEnabled(self.bookmarks.can_resume)
         self.menus.actions["deck"].setEnabled(in_lesson and controls)
         self.menus.actions["return"].setEnabled(self.documents.previous is not None)
         self._show_editor()
@@ -299,8 +303,10 @@ class MainWindow(QMainWindow):
         self.transport.readout.setVisible(self.audience.wants_figures)
         self.timeline.track.set_hint(EMPTY if self.preferences.has_trained else FIRST_HINT)
 
-    def _offer_unsaved_work(self) -> None:
-        if fresh := [e for e in unsaved_work() if e.time > self.preferences.offered_until]:
+    def _offer_last_work(self) -> None:
+        """The lesson that was left part of the way through, or else what was left unsaved."""
+        fresh = [e for e in unsaved_work() if e.time > self.preferences.offered_until]
+        if not self.bookmarks.offer_at_launch(has_unsaved_work=bool(fresh)) and fresh:
             self.preferences.offered_until = fresh[0].time
             # A lesson matters more than the runs that were tried while writing it.
             newest = next((each for each in fresh if each.path.suffix == ".lesson"), fresh[0])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication
 
 from linearlens.engine import load_dataset
 from linearlens.engine.data import NotDownloaded, is_available
@@ -38,8 +38,7 @@ def test_the_gallery_lists_added_lessons(stick, window_on, qtbot):
         shutil.copy(path_of("svm-loss"), stick / "lessons" / name)
     window = window_on("worked-svm")
     hit(window, "L")
-    buttons = QApplication.activeModalWidget().findChildren(QPushButton)
-    (mine,) = (each for each in buttons if "week" in each.text())
+    (mine,) = (each for each in QApplication.activeModalWidget().cards if "week" in each.key)
     qtbot.mouseClick(mine, Qt.MouseButton.LeftButton)
     window.session.settle()
     assert window.player.path == stick / "lessons" / "week 1.toml"
