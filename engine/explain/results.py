@@ -6,6 +6,7 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.listing import listing
 from linearlens.engine.explain.wording import percent
 from linearlens.engine.model.imbalance import baseline_accuracy, is_imbalanced, majority_class
+from linearlens.engine.settings import Settings
 
 MOST_NAMED = 10
 
@@ -20,15 +21,27 @@ def baseline_meaning(data: Dataset) -> str:
 
 
 def accuracy_warnings(
-    subject: str, data: Dataset, val_accuracy: float | None, never_predicted: Sequence[int]
+    subject: str,
+    data: Dataset,
+    settings: Settings | None,
+    val_accuracy: float | None,
+    never_predicted: Sequence[int],
 ) -> list[str]:
     """Why a model is worth less than its accuracy suggests. `subject` starts each sentence."""
+    is_weighted = settings is not None and settings.class_weights is not None
     warnings = []
     if never_predicted:
-        advice = ": try balanced class weights" if is_imbalanced(data) else ""
+        advice = ": try balanced class weights" if is_imbalanced(data) and not is_weighted else ""
         warnings.append(f"{subject} never predicts {class_listing(data, never_predicted)}{advice}.")
     baseline = baseline_accuracy(data)
-    if val_accuracy is not None and baseline is not None and val_accuracy <= baseline:
+    if val_accuracy is None or baseline is None or val_accuracy > baseline:
+        return warnings
+    if is_weighted:
+        warnings.append(
+            f"{subject} does not beat the baseline accuracy: with class weights, judge it by its "
+            "balanced accuracy."
+        )
+    else:
         warnings.append(
             f"{subject} does not beat the baseline accuracy: {baseline_meaning(data)}, "
             f"gets {percent(baseline)}."

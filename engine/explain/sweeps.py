@@ -8,6 +8,7 @@ from linearlens.engine.model.imbalance import is_imbalanced
 from linearlens.engine.settings import FULL_BATCH, Settings, choices_of
 from linearlens.engine.sweeps import Sweep, Trial
 
+STILL_FALLING = "The best trial’s loss is still falling: train for longer."
 TITLES = {
     "k": "neighbours k",
     "learning_rate": "learning rate",
@@ -64,9 +65,11 @@ def warnings_on_best(sweep: Sweep) -> list[str]:
     if not (sweep.finished and (best := sweep.best)):
         return []
     data = best.inputs.data
-    warnings = accuracy_warnings("The best trial", data, best.val_accuracy, best.never_predicted)
+    warnings = accuracy_warnings(
+        "The best trial", data, best.settings, best.val_accuracy, best.never_predicted
+    )
     if best.still_falling:
-        warnings.append("The best trial’s loss is still falling: train for longer.")
+        warnings.append(STILL_FALLING)
     return warnings
 
 

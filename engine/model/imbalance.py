@@ -1,16 +1,23 @@
 """What to measure, and how to weight the loss, when some classes are much rarer than others."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
-from linearlens.engine.common.arrays import Ints
+from linearlens.engine.common.arrays import Ints, frozen
 from linearlens.engine.data.dataset import Dataset, SplitName
 
 # Classes count as equally common while the largest is at most this many times the smallest.
 EQUAL_RATIO = 1.1
+# The window asks for these in every frame, and counting takes a pass over the labels.
+_COUNTS: WeakKeyDictionary[Dataset, dict[SplitName, Ints]] = WeakKeyDictionary()
 
 
 def class_counts(data: Dataset, split: SplitName = "train") -> Ints:
-    return np.bincount(data.split(split).y, minlength=len(data.class_names))
+    known = _COUNTS.setdefault(data, {})
+    if split not in known:
+        known[split] = frozen(np.bincount(data.split(split).y, minlength=len(data.class_names)))
+    return known[split]
 
 
 def is_imbalanced(data: Dataset) -> bool:
@@ -31,8 +38,8 @@ def minority_class(data: Dataset) -> int:
 
 def baseline_accuracy(data: Dataset, split: SplitName = "val") -> float | None:
     """The accuracy on a split of always predicting the majority class. None if it is empty."""
-    labels = data.split(split).y
-    return float((labels == majority_class(data)).mean()) if len(labels) else None
+    counts = class_counts(data, split)
+    return float(counts[majority_class(data)] / counts.sum()) if counts.any() else None
 
 
 def shown_baseline(data: Dataset) -> float:

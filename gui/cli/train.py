@@ -58,7 +58,9 @@ def train(arguments: Namespace) -> None:
         warnings = [f"{divergence.reason} Try --learning-rate {divergence.suggested_rate:g}."]
     else:
         accuracy = report["val_accuracy"]
-        warnings = accuracy_warnings("The classifier", dataset, accuracy, result.never_predicted)
+        warnings = accuracy_warnings(
+            "The classifier", dataset, run.settings, accuracy, result.never_predicted
+        )
     if trend.is_falling:
         warnings.append(f"The loss is still falling: train for longer, with --steps {4 * steps}.")
     print_lines(warnings, sys.stderr)

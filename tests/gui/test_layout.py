@@ -38,7 +38,7 @@ def faults(window, size, presenting):
     return [f"{size}, presenting={presenting}: {fault}" for fault in found]
 
 
-@pytest.mark.parametrize("data", ["fashion", "worked-svm", "worked-pixels", "blobs"])
+@pytest.mark.parametrize("data", ["fashion", "worked-svm", "worked-pixels", "blobs", "imbalanced"])
 def test_the_main_window(window_on, data):
     window, found = window_on(data), []
     for keys in ([], ["E", "E", "P", "R", "E"]):

@@ -24,9 +24,12 @@ def can_balance(moment: Moment) -> bool:
 
 def balance_classes(session: Session) -> None:
     """No prediction changes until the next step, so a paused run is told what to do next."""
+    data = session.moment.data
+    if not can_balance(session.moment):
+        session.notify("The classes already count about equally.")
+        return
     session.change(class_weights="balanced")
     if not session.playing:
-        data = session.moment.data
         weights = balanced_weights(class_counts(data))
         rare = minority_class(data)
         ratio = significant(weights[rare] / weights[majority_class(data)], 2)

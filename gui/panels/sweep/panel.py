@@ -7,7 +7,12 @@ from PySide6.QtCore import QPointF
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.listing import counted
-from linearlens.engine.explain.sweeps import trial_text, warnings_on_best, warnings_on_values
+from linearlens.engine.explain.sweeps import (
+    STILL_FALLING,
+    trial_text,
+    warnings_on_best,
+    warnings_on_values,
+)
 from linearlens.engine.explain.wording import percent
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Span
@@ -338,4 +343,6 @@ def _warn(line: Headline, warnings: list[str]) -> None:
     if warnings:
         gists = [f"{each.partition(':')[0].removesuffix('.')}." for each in warnings]
         versions = " ".join(warnings), " ".join(gists), warnings[0], gists[0]
-        line.show_pieces(*([Words(text, "bad")] for text in versions))
+        # A short sweep is often meant, so that remark alone is no alarm.
+        colour = "muted" if warnings == [STILL_FALLING] else "bad"
+        line.show_pieces(*([Words(text, colour)] for text in versions))

@@ -51,6 +51,7 @@ def test_class_weights_find_the_rare_class(capsys, rare, weights):
     report, errors = report_of(capsys, "train", "--data", rare, *flags)
     assert report["balanced_accuracy"] > 0.65
     assert "never predicts" not in errors
+    assert "judge it by its balanced accuracy" in errors
 
 
 def test_a_sweep_compares_class_weights(capsys, rare):
