@@ -281,4 +281,7 @@ def _entry(mistakes: dict[str, Floats], place: int) -> dict[str, float]:
 
 def _score_data(scores: Floats, label: int, **presets: Any) -> Dataset:
     """A dataset that gives these scores. Its only input is 1, so the weights are the scores."""
-    return as_data(np.column_stack([scores, 0 * scores]), np.ones(1), label, bias=False, **presets)
+    names = list(CLASS_NAMES[: len(scores)])
+    start = np.column_stack([scores, 0 * scores]).tolist()
+    image = (f"{names[label]} image",)
+    return worked_example(names, np.ones((1, 1)), [label], image, start, bias=False, **presets)

@@ -100,10 +100,16 @@ def _print(report: Report, is_first: bool) -> None:
 def problems(arguments: Namespace) -> None:
     if arguments.out.suffix.lower() != ".pdf":
         raise LensError(f"Cannot write {arguments.out.name}: end its name with .pdf.")
+    from linearlens.engine.coursework.topics import ARITHMETIC, TOPICS
+
+    topics = ARITHMETIC if arguments.topics is None else arguments.topics.replace(",", " ").split()
+    if topics == ["all"]:
+        topics = list(TOPICS)
+    count = max(len(topics), len(ARITHMETIC)) if arguments.count is None else arguments.count
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     check_system()
     from linearlens.gui.cli.application import application
     from linearlens.gui.coursework.sheet import sheet_pdf
 
     application()
-    write_file(arguments.out, sheet_pdf(arguments.seed, arguments.count, arguments.answers))
+    write_file(arguments.out, sheet_pdf(arguments.seed, count, arguments.answers, topics))

@@ -173,7 +173,8 @@ def _define_problems(parser: Parser) -> None:
     add = parser.add_argument
     parser.description = "Print problems to work by hand. It needs no display."
     add("--seed", type=count, default=0, metavar="N", help="the same seed gives the same problems")
-    add("--count", type=count, default=8, metavar="N", help="the default is 8, one of each topic")
+    add("--count", type=count, metavar="N", help="the default is 8, or one of each topic if more")
+    add("--topics", metavar="A,B", help="such as hinge,doubling, or all; the default is arithmetic")
     add("--answers", action="store_true", help="print the worked answers instead")
     add("--out", type=Path, required=True, metavar="FILE.pdf")
 

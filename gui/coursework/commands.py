@@ -1,5 +1,6 @@
 """The window's commands for students. Their dialogs are imported only when they are wanted."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,7 +27,7 @@ class Coursework:
         self._preferences = preferences
         self._check_runner = session.runner()
         self._window = files.parent
-        self._progress = PracticeRecord(home_folder() / "practice.json" if remembers else None)
+        self.progress = PracticeRecord(home_folder() / "practice.json" if remembers else None)
         session.findings_asked.connect(lambda number: self.own_runs.show_findings(number))
 
     @cached_property
@@ -44,27 +45,31 @@ class Coursework:
 
         self._files.ask_to_open("Run and check a Python file", "Python (*.py)", check)
 
-    def practise(self) -> None:
+    def practise(self, topics: Sequence[str] = ()) -> None:
         from linearlens.gui.coursework.practice_dialog import PracticeDialog
 
-        open_large(PracticeDialog(self._window, self._progress), "Practice")
+        open_large(PracticeDialog(self._window, self.progress, topics), "Practice")
 
     def print_sheet(self) -> None:
-        from linearlens.engine.coursework.topics import LARGEST_SEED, MOST_PROBLEMS, TOPICS
+        from linearlens.engine.coursework.topics import ARITHMETIC, LARGEST_SEED, MOST_PROBLEMS
         from linearlens.gui.coursework.sheet import sheet_pdf
+        from linearlens.gui.coursework.topic_list import TopicList
 
         kinds = {"problems": "The problems", "key": "Their worked key"}
         kind = Dropdown("Print", "The same seed gives the same problems.", kinds)
+        topics = TopicList()
 
         def choose_file(seed: int, count: int) -> None:
             answers = kind.currentIndex()
+            chosen = topics.chosen
 
             def write(path: Path) -> None:
-                write_file(path, sheet_pdf(seed, count, bool(answers)))
+                write_file(path, sheet_pdf(seed, count, bool(answers), chosen))
                 self._session.notify(f"Saved {path.name}.")
 
             name = f"{list(kinds)[answers]}-{seed}"
             self._files.ask_to_save("Print a problem sheet", name, {"pdf": "PDF"}, write)
 
-        fields = {"Seed": (0, 0, LARGEST_SEED), "Problems": (len(TOPICS), 1, MOST_PROBLEMS)}
-        ask_numbers(self._window, "Print a problem sheet", fields, choose_file, {"Print": kind})
+        fields = {"Seed": (0, 0, LARGEST_SEED), "Problems": (len(ARITHMETIC), 1, MOST_PROBLEMS)}
+        more = {"Print": kind, "Topics": topics}
+        ask_numbers(self._window, "Print a problem sheet", fields, choose_file, more)

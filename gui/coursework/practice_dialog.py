@@ -1,5 +1,6 @@
 """Endless problems by topic. The student's own run is never touched."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from numpy.random import RandomState
@@ -24,7 +25,7 @@ from linearlens.gui.widgets.zoom import zoomed
 
 LIST_WIDTH = 190
 WORKING_ZOOM = 1.15
-INSTRUCTIONS = "Type each answer in its box. Enter moves on, and then checks."
+INSTRUCTIONS = "Type or pick each answer. Enter moves on, and then checks."
 
 
 class WorkingView(Canvas):
@@ -51,39 +52,43 @@ class WorkingView(Canvas):
 
 
 class PracticeDialog(QDialog):
-    def __init__(self, parent: QWidget, progress: PracticeRecord) -> None:
+    """Given one lesson's `topics`, it lists only those, and takes them in turn."""
+
+    def __init__(
+        self, parent: QWidget, progress: PracticeRecord, topics: Sequence[str] = ()
+    ) -> None:
         super().__init__(parent)
+        self._keys = list(topics or TOPICS)
+        self._takes_turns = len(topics) > 1
         self.random = RandomState()
         self._progress = progress
         self.topics = QListWidget()
         self.topics.setAccessibleName("Topics")
-        self.topics.addItems(list(TOPICS))
+        self.topics.addItems(self._keys)
         self.statement = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.feedback = Typeset(lines=2.1, size="caption")
         self.working = WorkingView()
         self.check_button = button("Check", "Mark your answers.", self._check, "primary")
         self.working_button = button("Show the working", "Every step, in full.", self._show_working)
-        self.next_button = button(
-            "Next problem", "Fresh numbers on this topic.", self._next_problem
-        )
+        self.next_button = button("Next problem", "Fresh numbers.", self._go_on)
         self._lay_out()
         self.view: ProblemView | None = None
         self._show_progress()
         self.topics.currentRowChanged.connect(self._next_problem)
         self.topics.clicked.connect(self._focus_first)
-        solved = [progress.of(topic).solved for topic in TOPICS]
+        solved = [progress.of(topic).solved for topic in self._keys]
         self.topics.setCurrentRow(solved.index(min(solved)))
 
     @property
     def topic(self) -> str:
-        return list(TOPICS)[self.topics.currentRow()]
+        return self._keys[self.topics.currentRow()]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not is_enter(event):
             super().keyPressEvent(event)
         elif self._is_over:
             self.next_button.setFocus()
-            self._next_problem()
+            self._go_on()
         else:
             self._check()
 
@@ -97,11 +102,17 @@ class PracticeDialog(QDialog):
         self.topics.setFixedWidth(look.px(LIST_WIDTH))
         self.topics.setSpacing(look.px(3))
         self.statement.setStyleSheet(f"font-size: {look.text_px('formula')}px;")
-        close = button("Close", "Go back to your own run.", self.reject)
+        close = button("Close", "Go back to where you were.", self.reject)
         buttons = hbox(self.check_button, self.working_button, self.next_button, Stretch(), close)
         self._column = vbox(self.statement, self.working, self.feedback, buttons)
         gap = look.px(GAP)
         hbox(self.topics, gap, Stretch(self._column), on=self, padded=True).setSpacing(gap)
+
+    def _go_on(self) -> None:
+        if self._takes_turns:
+            self.topics.setCurrentRow((self.topics.currentRow() + 1) % len(self._keys))
+        else:
+            self._next_problem()
 
     def _next_problem(self) -> None:
         if self.view:
@@ -117,7 +128,7 @@ class PracticeDialog(QDialog):
         self._say(INSTRUCTIONS, "muted")
         for each in (self.check_button, self.working_button):
             each.setEnabled(True)
-        for before, after in pairwise([self.topics, *self.view.fields, self.check_button]):
+        for before, after in pairwise([self.topics, *self.view.controls, self.check_button]):
             self.setTabOrder(before, after)
         # The arrow keys must be able to go on down the list.
         if not self.topics.hasFocus():
@@ -125,13 +136,13 @@ class PracticeDialog(QDialog):
 
     def _focus_first(self) -> None:
         assert self.view is not None
-        self.view.fields[0].setFocus()
+        self.view.fields[0].focus()
 
     def _check(self) -> None:
         assert self.view is not None
         fields = self.view.fields
         if empty := next((field for field in fields if not field.text().strip()), None):
-            empty.setFocus()
+            empty.focus()
             self._say(f"Next: {empty.blank.title}.", "muted")
             return
         errors = {}
@@ -139,16 +150,15 @@ class PracticeDialog(QDialog):
             try:
                 errors[field] = field.feedback()
             except LensError as error:
-                field.setFocus()
-                field.selectAll()
+                field.focus()
                 self._say(describe(error), "bad")
                 return
         for field, error_text in errors.items():
             field.mark(error_text is None)
         if wrong := next((field for field in fields if errors[field]), None):
-            self._say(f"{wrong.blank.title}: not {wrong.text().strip()}. {errors[wrong]}", "bad")
-            wrong.setFocus()
-            wrong.selectAll()
+            given = wrong.text().strip()
+            self._say(f"{wrong.blank.title}: not “{given}”. {errors[wrong]}", "bad")
+            wrong.focus()
         else:
             self._say("Right. Enter brings the next problem.", "good")
             self._finish_problem()
@@ -178,7 +188,8 @@ class PracticeDialog(QDialog):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        for row, (key, topic) in enumerate(TOPICS.items()):
+        for row, key in enumerate(self._keys):
+            topic = TOPICS[key]
             tally = self._progress.of(key)
             how = f"{tally.solved} of {tally.tried} solved, {tally.at_once} first time"
             self.topics.item(row).setText(f"{topic.title}\n{how if tally.tried else 'not tried'}")

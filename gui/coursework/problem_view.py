@@ -5,70 +5,26 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, Qt, QTimer
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from linearlens.engine.common.errors import LensError
-from linearlens.engine.coursework.problem import Blank, Problem
+from linearlens.engine.coursework.problem import Problem
 from linearlens.engine.coursework.table import NumberTable
-from linearlens.engine.data.listing import listing
 from linearlens.engine.explain.score_table import EVERYTHING
 from linearlens.engine.run import Run
+from linearlens.gui.coursework.answers import ChoiceField, NumberField
 from linearlens.gui.coursework.matrices import Matrices, card
 from linearlens.gui.panels.matrices.drawing import UNKNOWN
 from linearlens.gui.panels.matrices.layout import Cell
 from linearlens.gui.panels.matrices.panel import MatricesPanel
 from linearlens.gui.panels.scores.panel import ScoresPanel
 from linearlens.gui.session.session import Session
-from linearlens.gui.theme.look import look_of
+from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import apply_look, restyle_all
-from linearlens.gui.widgets.controls import label, parse_number
+from linearlens.gui.widgets.controls import label
 from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
 # The size of a field that stands below the panel, because no cell shows its answer.
 SEPARATE_FIELD_SIZE = 150, 34
-
-
-class AnswerField(QLineEdit):
-    """The answer to one blank."""
-
-    def __init__(self, blank: Blank, parent: QWidget) -> None:
-        super().__init__(parent, alignment=Qt.AlignmentFlag.AlignCenter)
-        self.setAccessibleName(blank.title)
-        self.blank = blank
-        self._pixels = look_of(parent).text_px("formula")
-        self.setPlaceholderText(" / ".join(blank.choices))
-        self.textEdited.connect(lambda: self.mark(None))
-        self.mark(None)
-
-    def feedback(self) -> str | None:
-        """What is wrong with the answer, or None. Text that cannot be read raises `LensError`."""
-        text = self.text().strip().lower()
-        choices = self.blank.choices
-        if choices and text not in choices:
-            raise LensError(f"The class is {listing(choices, 'or')}.")
-        return self.blank.feedback_on(choices.index(text) if choices else parse_number(text))
-
-    def mark(self, is_right: bool | None) -> None:
-        """A wrong answer has a dashed edge as well as its colour."""
-        self.is_right = is_right
-        theme = look_of(self).theme
-        edge = {
-            None: f"solid {theme.accent}",
-            True: f"solid {theme.good}",
-            False: f"dashed {theme.bad}",
-        }
-        self.setStyleSheet(
-            f"font-size: {self._pixels}px; padding: 0; background: {theme.surface}; "
-            f"border: 2px {edge[is_right]};"
-        )
-
-    def cover(self, cell: QRectF) -> None:
-        self.setGeometry(cell.toRect())
-        fitting = round(min(cell.height() * 0.6, cell.width() / 3.6))
-        pixels = max(fitting, look_of(self).text_px("small"))
-        if pixels != self._pixels:
-            self._pixels = pixels
-            self.mark(self.is_right)
 
 
 class ProblemView(QWidget):
@@ -83,26 +39,22 @@ class ProblemView(QWidget):
         for each in (self.panel, *self.panel.findChildren(QWidget)):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._canvas.installEventFilter(self)
-        row = hbox()
-        vbox(Stretch(self.panel), row, on=self)
-        self.fields = [AnswerField(blank, self) for blank in problem.blanks]
-        row.addStretch()
-        for field in self.fields:
-            if field.blank.place is None:
-                field.setFixedSize(*(look_of(self).px(side) for side in SEPARATE_FIELD_SIZE))
-                extend(row, label(field.blank.title, "title"), field)
-            else:
-                field.resize(0, 0)
-        row.addStretch()
+        self.fields = [
+            (ChoiceField if blank.choices else NumberField)(blank, self) for blank in problem.blanks
+        ]
+        self._lay_out()
         restyle_all(self)
+
+    @property
+    def controls(self) -> list[QWidget]:
+        """All that Tab can reach, in order."""
+        groups = (each.buttons if isinstance(each, ChoiceField) else [each] for each in self.fields)
+        return [control for group in groups for control in group]
 
     def reveal_answers(self) -> None:
         """Put the right answer in every field that does not hold it yet."""
         for field in self.fields:
-            field.setReadOnly(True)
-            if not field.is_right:
-                field.setText(field.blank.key)
-                field.mark(None)
+            field.reveal()
         if isinstance(self.panel, ScoresPanel):
             self.panel.set_options(reveal=EVERYTHING)
 
@@ -116,13 +68,33 @@ class ProblemView(QWidget):
             QTimer.singleShot(0, self, self._place_fields)
         return False
 
+    def _lay_out(self) -> None:
+        """Under the panel, the numbers that no cell shows share a row, and each choice has one."""
+        px = look_of(self).px
+        column = vbox(Stretch(self.panel), on=self)
+        row = None
+        for field in self.fields:
+            if field.blank.place:
+                field.resize(0, 0)
+                field.raise_()
+                continue
+            if row is None or isinstance(field, ChoiceField):
+                row = hbox()
+                column.addLayout(hbox(Stretch(), row, Stretch()))
+            extend(row, px(GAP), label(field.blank.title, "title"), px(GAP), field)
+            if isinstance(field, ChoiceField):
+                row = None
+            else:
+                field.setFixedSize(*map(px, SEPARATE_FIELD_SIZE))
+
     def _panel_for(self, problem: Problem, places: list[Cell]) -> QWidget:
         asked = places[0][0] if places else ""
         self._canvas: QWidget
         self._rect_of: Callable[[Cell], QRectF | None]
         if self._session is None:
             self._canvas = figure = Matrices()
-            figure.show_tables([*problem.tables, NumberTable(asked, [[UNKNOWN]] * len(places))])
+            unknown = [NumberTable(asked, [[UNKNOWN]] * len(places))] if places else []
+            figure.show_tables([*problem.tables, *unknown])
             self._rect_of = lambda cell: figure.cells.get(cell)
             return card(figure=figure)
         if asked in ("hinge", "p"):
@@ -146,7 +118,8 @@ class ProblemView(QWidget):
     def _place_fields(self) -> None:
         origin = self._canvas.mapTo(self, QPoint())
         for field in self.fields:
-            if field.blank.place and (rect := self._rect_of(field.blank.place)):
+            place = field.blank.place
+            if isinstance(field, NumberField) and place and (rect := self._rect_of(place)):
                 field.cover(rect.translated(origin))
 
 

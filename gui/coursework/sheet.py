@@ -2,11 +2,12 @@
 
 import html
 import re
+from collections.abc import Sequence
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF
 from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
-from linearlens.engine.coursework.problem import Problem
+from linearlens.engine.coursework.problem import Blank, Problem
 from linearlens.engine.coursework.topics import problem_sheet
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.gui.coursework.matrices import paint_row, row_size
@@ -23,10 +24,10 @@ INDENT = 16
 BLANK = "_" * 9
 
 
-def sheet_pdf(seed: int, count: int, answers: bool) -> bytes:
+def sheet_pdf(seed: int, count: int, answers: bool, topics: Sequence[str]) -> bytes:
     """No problem is split between two pages."""
     title = f"Linear classifiers: {'worked key' if answers else 'problems'}, seed {seed}"
-    problems = problem_sheet(seed, count)
+    problems = problem_sheet(seed, count, topics)
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -82,12 +83,16 @@ def _document(content: str, width: int) -> QTextDocument:
 
 def _answer_section(problem: Problem, answers: bool) -> str:
     """The blanks to fill in or, for the key, the answers and their working."""
-    blanks = "&nbsp; &nbsp; &nbsp; ".join(
-        f"{blank.title}: {f'<b>{blank.key}</b>' if answers else BLANK}".replace(" ", "&nbsp;")
-        for blank in problem.blanks
-    )
+    blanks = "&nbsp; &nbsp; &nbsp; ".join(_space_for(blank, answers) for blank in problem.blanks)
     working = f"<table cellpadding=2>{''.join(map(_line, problem.working))}</table>"
     return f'<p style="line-height: 150%">{blanks}</p>{working if answers else ""}'
+
+
+def _space_for(blank: Blank, answers: bool) -> str:
+    """As HTML. The line may break only among the choices."""
+    filled = f"<b>{blank.key}</b>" if answers else BLANK
+    text = f"{blank.title}: {filled}".replace(" ", "&nbsp;")
+    return f"{text} ({' / '.join(blank.choices)})" if blank.choices and not answers else text
 
 
 def _line(line: Line) -> str:

@@ -17,6 +17,7 @@ from linearlens.gui.painting.canvas import draw_segment
 from linearlens.gui.painting.rects import around
 from linearlens.gui.theme.look import Look, Theme
 
+DRAWINGS = ("cat", "car", "frog", "ship")
 MOST_BARS = 40
 # Weights that a penalty has shrunk below this cannot be scaled up in float32.
 TINY = 1e-30
@@ -131,15 +132,17 @@ def draw_example(
     if data.is_images:
         return draw_pixels(painter, rect, data.split(split).x[row])
     square = fitted(rect, 1, 1)
-    if data.builtin == "worked-svm":
-        draw_drawing(painter, square, data.class_names[row])
+    name = data.class_names[data.split(split).y[row]]
+    # In a worked example, an input such as "cat image" stands for a whole picture.
+    if data.start is not None and name in DRAWINGS and f"{name} image" in data.feature_names:
+        draw_drawing(painter, square, name)
         return square
     limit = None if data.raw else 3.0
     return draw_weights(painter, look, square, inputs.rows([row], split)[0], inputs, limit)
 
 
 def draw_drawing(painter: QPainter, square: QRectF, name: str) -> None:
-    """The worked example's cat, car or frog."""
+    """One of the `DRAWINGS`."""
     _drawing(name).render(painter, square)
 
 

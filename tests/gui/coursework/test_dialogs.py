@@ -8,8 +8,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from linearlens.engine.coursework.topics import TOPICS
+from linearlens.gui.coursework.answers import ChoiceField
 from linearlens.gui.coursework.check_dialog import CheckDialog
 from linearlens.gui.coursework.progress import PracticeRecord, Tally
+from linearlens.gui.coursework.topic_list import TopicList
+from linearlens.gui.painting import pictures
 from linearlens.gui.widgets.controls import Dropdown
 from tests.engine.coursework.test_checker import SVM
 from tests.gui import audit
@@ -36,7 +39,13 @@ def choose(window, path):
 
 def answer(dialog, *texts):
     for text in texts:
-        QTest.keyClicks(dialog.focusWidget(), text.replace("−", "-"))
+        field = dialog.focusWidget().parentWidget()
+        if isinstance(field, ChoiceField):
+            for _ in range(field.blank.choices.index(text)):
+                QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Right)
+            QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Space)
+        else:
+            QTest.keyClicks(dialog.focusWidget(), text.replace("−", "-"))
         QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
 
 
@@ -52,7 +61,7 @@ def test_every_topic_is_typed_into_its_panel_and_leaves_the_run_alone(window, qt
         window.session.settle()
         qtbot.waitUntil(lambda board=board: all(field.width() > 40 for field in board.fields))
         for field in board.fields:
-            assert board.childAt(field.geometry().center()) is field
+            assert field.blank.choices or board.childAt(field.geometry().center()) is field
         assert audit.text_faults(board.panel) == []
         answer(dialog, *(blank.key for blank in dialog.problem.blanks))
         assert dialog.feedback.text.startswith("Right")
@@ -100,10 +109,35 @@ def test_the_window_prints_a_key(window, tmp_path):
     dialog = dialog_of(window, "problems")
     QTest.keyClicks(dialog.focusWidget(), "12")
     QTest.keyClick(dialog.findChild(Dropdown), Qt.Key.Key_Down)
+    topics = dialog.findChild(TopicList)
+    for row in range(topics.count()):
+        topics.item(row).setCheckState(Qt.CheckState.Unchecked)
+    assert topics.chosen == ["neighbours"]
     QTest.keyClick(dialog, Qt.Key.Key_Return)
     choose(window, tmp_path / "key.pdf")
     text = PdfReader(tmp_path / "key.pdf").pages[0].extract_text()
-    assert "worked key, seed 12" in " ".join(text.split())
+    assert "worked key, seed 12 1. A kNN vote" in " ".join(text.split())
+
+
+def test_a_wrong_choice_gets_a_hint_and_can_be_changed(window):
+    dialog = dialog_of(window, "practice")
+    dialog.topics.setCurrentRow(list(TOPICS).index("doubling"))
+    (field,) = dialog.view.fields
+    for wrong in (True, False):
+        field.buttons[(field.blank.value + wrong) % 3].click()
+        QTest.mouseClick(dialog.check_button, Qt.MouseButton.LeftButton)
+        assert (field.blank.hint in dialog.feedback.text) == wrong
+    assert dialog.topics.currentItem().text().endswith("1 of 1 solved, 0 first time")
+
+
+def test_a_score_problem_shows_a_drawing_of_its_class(window, monkeypatch, qtbot):
+    drawn = set()
+    monkeypatch.setattr(pictures, "draw_drawing", lambda painter, square, name: drawn.add(name))
+    dialog = dialog_of(window, "practice")
+    dialog.topics.setCurrentRow(list(TOPICS).index("hinge"))
+    drawn.clear()
+    qtbot.waitUntil(lambda: bool(drawn))
+    assert f"y is {drawn.pop()}" in dialog.problem.text
 
 
 def test_the_check_lights_wrong_entries_and_repeats_on_save(window, qtbot, tmp_path):

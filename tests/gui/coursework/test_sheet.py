@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from pypdf import PdfReader
 
+from linearlens.engine.coursework.topics import TOPICS
 from linearlens.gui.cli.main import main
 
 NUMBER = r"-?\d+(?:\.\d+)?"
@@ -129,8 +130,30 @@ def test_each_problem_can_be_solved_from_the_page_and_agrees_with_its_key(tmp_pa
             assert answer == mine or float(answer) == pytest.approx(mine, abs=tolerance), question
 
 
+def test_the_topics_can_be_chosen(tmp_path):
+    def text(*words):
+        assert main(["problems", "--out", str(tmp_path / "a.pdf"), *words]) == 0
+        pages = PdfReader(tmp_path / "a.pdf").pages
+        return " ".join(" ".join(page.extract_text() for page in pages).split())
+
+    chosen = text("--topics", "doubling,hinge", "--count", "3")
+    titles = re.findall(r"\d\. (Doubling W|Hinge terms|Scores) ", chosen)
+    assert titles == ["Doubling W", "Hinge terms", "Doubling W"]
+    assert "falls / stays the same / rises" in chosen
+    every = text("--topics", "all", "--answers")
+    assert all(f"{n}. {each.title}" in every for n, each in enumerate(TOPICS.values(), 1))
+
+
 @pytest.mark.parametrize(
-    "words", ["--out a.png", "--out none/a.pdf", "--count 0 --out a.pdf", "--seed -1 --out a.pdf"]
+    "words",
+    [
+        "--topics cats --out a.pdf",
+        "--topics , --out a.pdf",
+        "--out a.png",
+        "--out none/a.pdf",
+        "--count 0 --out a.pdf",
+        "--seed -1 --out a.pdf",
+    ],
 )
 def test_bad_input_writes_nothing(tmp_path, monkeypatch, words):
     monkeypatch.chdir(tmp_path)
