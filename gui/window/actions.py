@@ -13,6 +13,7 @@ from linearlens.gui.lessons.detour import Detour
 from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.player import Player
+from linearlens.gui.panels.shared import class_balance
 from linearlens.gui.session.phases import next_phase, previous_phase
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
@@ -194,6 +195,8 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: ask_what_if(w.session, what_if.shuffle_pixels)),
         Action("shuffle_labels", "Shuffle the labels", (), "Random labels can only be memorized.",
                lambda w: ask_what_if(w.session, what_if.shuffle_labels)),
+        Action("balance", class_balance.TITLE, (), class_balance.TIP,
+               lambda w: class_balance.balance_classes(w.session)),
         Action("border", "Draw a decision boundary", (), "Your line becomes the classifier.",
                lambda w: draw_decision_boundary(w.stage)),
     ],

@@ -96,3 +96,15 @@ def test_no_text_is_clipped(stand, size, cell):
     options = {"threshold": -2.5, "cell": cell}
     shown = stand("confusion", "imbalanced", steps=100, size=size, options=options, loss="softmax")
     assert text_faults(shown) == []
+
+
+@pytest.mark.parametrize("weight", [0, 1e-30, 1e11])
+@pytest.mark.parametrize("threshold", [0, -1e15])
+def test_scores_of_any_size_are_drawn_and_can_be_keyed(stand, weight, threshold):
+    shown = stand("confusion", "imbalanced", size=(760, 560), options={"threshold": threshold})
+    shown.session.edit(np.array([[0, 0, 0], [weight, weight, 0]]))
+    shown.session.settle()
+    assert "ROC curve" in texts(shown)
+    press(shown.panel.histograms, Qt.Key.Key_Delete)
+    press(shown.panel.histograms, Qt.Key.Key_Up)
+    assert shown.panel.options.threshold > 0

@@ -5,6 +5,7 @@ import pytest
 from linearlens.gui.stage.view import open_run
 from tests.gui.audit import texts
 from tests.gui.panels.gestures import click
+from tests.gui.window.test_search import ask
 
 
 def figures_of(window):
@@ -43,3 +44,11 @@ def test_the_threshold_is_saved_with_the_run(window_on, tmp_path):
     window.documents.save(tmp_path / "run.lens")
     window.session.settle()
     assert open_run(tmp_path / "run.lens")[1].options_of("confusion").threshold == -1.25
+
+
+def test_the_search_finds_the_data_and_balances_it(window_on):
+    window = window_on("blobs")
+    for words in ("rare class", "balance class"):
+        ask(window, words)
+        window.session.settle()
+    assert window.session.moment.settings.class_weights == pytest.approx((800 / 1520, 10))
