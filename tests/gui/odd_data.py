@@ -7,12 +7,14 @@ ODD_NAMES = ["<b>x</b>", "=1+1", "a_b & 50%", "$x$", "a very long name " * 6 + "
 
 
 def image_folder(folder, classes, each, side=6, identical=False):
+    """`identical` spares the first picture, since a folder of nothing but copies is refused."""
     rng = np.random.default_rng(0)
     for klass in range(classes):
         (folder / f"class {klass}").mkdir(parents=True)
         for number in range(each):
             pixels = rng.integers(0, 256, (side, side, 3), np.uint8)
-            picture = Image.fromarray(np.full_like(pixels, 90) if identical else pixels)
+            is_copy = identical and (klass, number) != (0, 0)
+            picture = Image.fromarray(np.full_like(pixels, 90) if is_copy else pixels)
             picture.save(folder / f"class {klass}" / f"{number}.png")
     return folder
 

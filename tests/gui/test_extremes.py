@@ -95,7 +95,11 @@ def test_a_batch_larger_than_the_set_is_the_whole_set(window_on, qtbot):
 
 @pytest.mark.parametrize("kind", ["one image a class", "identical images"])
 def test_the_least_data_trains(window_on, tmp_path, kind):
-    window = window_on(load_dataset(MAKERS[kind](tmp_path)))
+    data = load_dataset(MAKERS[kind](tmp_path))
+    if kind == "identical images":
+        # Loading refuses these, but a saved run may hold them.
+        data = data.mapped(lambda split: split.x * 0 + 90)
+    window = window_on(data)
     hit(window, "Right", "Right", "Right")
     assert window.session.moment.iteration == 3
     assert_every_panel_makes_sense(window)
