@@ -1,18 +1,24 @@
 """Linear classifiers in NumPy, with a timeline that can be rewound."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 # Apple's BLAS reads this as NumPy loads it, and kernels/blas.py cannot limit it afterwards.
 os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
 
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.coursework.checker import check_loss
 from linearlens.engine.data import Dataset, load_dataset
 from linearlens.engine.landscape import loss_surface
 from linearlens.engine.model.losses import hinge_loss, softmax_loss, zero_one_loss
 from linearlens.engine.run import Run
 from linearlens.engine.settings import FULL_BATCH, Settings
-from linearlens.engine.student_runs import train_with
+
+if TYPE_CHECKING:
+    from linearlens.engine.coursework.checker import check_loss
+    from linearlens.engine.student_runs import train_with
+
+_IMPORTED_LATE = {"check_loss": "coursework.checker", "train_with": "student_runs"}
 
 __all__ = [
     "FULL_BATCH",
@@ -28,3 +34,10 @@ __all__ = [
     "train_with",
     "zero_one_loss",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The functions for students are imported when first used, so that launch does not wait."""
+    if name in _IMPORTED_LATE:
+        return getattr(import_module(f"{__name__}.{_IMPORTED_LATE[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

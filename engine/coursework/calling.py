@@ -110,9 +110,12 @@ class LossCaller:
                 if is_gradient and self._fits(returned, weights)
                 else NOT_A_PAIR
             )
-        if not isinstance(returned, list) or len(returned) != 2:
+        if not isinstance(returned, list) or len(returned) < 2:
             return NOT_A_PAIR
-        loss, gradient = returned
+        loss, gradient, *more = returned
+        # The assignment's notebook unpacks exactly two results from the functions that it names.
+        if more and self.function.short_name.endswith(("_naive", "_vectorized")):
+            return NOT_A_PAIR
         if loss is None or gradient is None:
             missing = "loss" if loss is None else "gradient"
             return Mistake(NOT_WRITTEN.name, NOT_WRITTEN.advice.format(missing))

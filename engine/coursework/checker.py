@@ -12,6 +12,7 @@ from linearlens.engine.coursework.cases import Case
 from linearlens.engine.coursework.checked_losses import CHECKED_LOSSES, CheckedLoss, loss_named_in
 from linearlens.engine.coursework.judging import Judgement, judge
 from linearlens.engine.coursework.loss_signature import FORMS, LossSignature, loss_signature
+from linearlens.engine.coursework.mistakes import SQUARED_ERROR
 from linearlens.engine.coursework.report import NOT_WRITTEN_YET, Report, Stopped, not_supported
 from linearlens.engine.coursework.student_function import StudentFunction
 from linearlens.engine.coursework.student_runner.faults import Fault
@@ -70,16 +71,15 @@ def judge_loss(function: StudentFunction, signature: LossSignature, loss: str | 
     """The judgement under `loss`. If that is None, the name decides, or else the numbers."""
     named = loss or intended_loss(function)
     likely = loss_named_in(function.file_stem)
-    if "theta" in signature.weights.name.lower():
-        likely = likely or "logistic"
-    keys = sorted(CHECKED_LOSSES, key=lambda key: key != (named or likely))
+    first = named or likely or ("logistic" if "theta" in signature.weights.name.lower() else None)
+    keys = sorted(CHECKED_LOSSES, key=lambda key: key != first)
     if named and (loss or named != "logistic"):
         # Names such as "logistic" and "costFunction" are also given to softmax regression.
         keys = [named]
     judgements = []
     for key in keys:
         judgements.append(_judge_as(function, signature, CHECKED_LOSSES[key]))
-        if judgements[-1].report.ok:
+        if judgements[-1].right_parts:
             break
     best = max(judgements, key=_closeness)
     return best._replace(report=_final_report(best, is_named=bool(loss or named or likely)))
@@ -109,7 +109,8 @@ def _judge_at_each_size(callers: Sequence[LossCaller]) -> Judgement:
     if larger.report.ok or not larger.parts:
         # Loops over every input are too slow at this size, which is no mistake.
         with suppress(Stopped):
-            tried = [larger.caller] if larger.report.ok else callers
+            usual = [each for each in callers if each.layout.y == "indices"]
+            tried = [larger.caller] if larger.report.ok else usual
             larger = _best_layout(tried, cases.assignment_cases())
     if larger.report.ok:
         failure = f"On small arrays: {small.report.fault or small.report.verdict}"
@@ -179,6 +180,8 @@ def _final_report(judgement: Judgement, is_named: bool) -> Report:
     if report.fault and report.fault.message.startswith(f"AttributeError: '{owner}' object"):
         reason = "it reads an attribute that only its constructor or its training can set"
         return not_supported(report.name, reason, report.fault)
+    if SQUARED_ERROR.name in report.slips:
+        return not_supported(report.name, "it is the squared error of linear regression")
     if report.ok or judgement.right_parts:
         return report
     if report.slips == ["not written"] and not judgement.parts:
@@ -205,4 +208,5 @@ def _is_a_course_form(caller: LossCaller) -> bool:
         return "theta" in signature.weights.name.lower()
     if signature.takes_scores:
         return caller.function.name in ("svm_loss", "softmax_loss") and "x" in about.parameters
-    return about.parameters[0] == signature.weights.name
+    # A lower-case w is often the vector of a two-class SVM.
+    return about.parameters[0] == "W"

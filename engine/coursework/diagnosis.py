@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linearlens.engine.common.arrays import Array, Floats
+from linearlens.engine.common.arrays import Array, Floats, Ints
 from linearlens.engine.coursework.cases import Case
 from linearlens.engine.coursework.checked_losses import CheckedLoss
 from linearlens.engine.coursework.mistakes import (
@@ -28,6 +28,8 @@ from linearlens.engine.settings import Settings
 
 # Loose enough for float32, and for a small constant inside a logarithm.
 TOLERANCE = 2e-4
+# Hundreds of mistakes are tried, so on a large case each is compared on its first inputs alone.
+COMPARED_INPUTS = 16
 MEAN = Averaging("", "", lambda n, d, k: 1 / n)
 # The "loss", the (D, K) "gradient", or both, by those names.
 Answer = dict[str, Floats]
@@ -63,6 +65,25 @@ class Convention(NamedTuple):
         return f"{half}reg × Σ W²{mean}{left_out[self.bias]}"
 
 
+class _Batch(NamedTuple):
+    """A case with its scores computed. `x` holds the inputs whose gradient is wanted."""
+
+    scores: Floats
+    x: Floats
+    y: Ints
+    width: int
+
+    @classmethod
+    def of(cls, case: Case, inputs: int | None = None) -> "_Batch":
+        return cls(case.scores, case.x[:, :inputs], case.y, len(case.w))
+
+    def total(self, rule: Rule, averaging: Averaging) -> Floats:
+        """The batch's loss from each example's, or its gradient from their derivatives."""
+        each = rule(self.scores, self.y)
+        scaled = each.T * averaging.factors(len(self.y), self.width, self.scores.shape[1])
+        return np.asarray(scaled.sum() if each.ndim == 1 else (scaled @ self.x).T)
+
+
 def conventions_of(loss: CheckedLoss) -> list[Convention]:
     """Courses on logistic regression often write λ / 2N. With more classes that is a mistake."""
     return [
@@ -83,9 +104,10 @@ def wrong_parts(theirs: Answer, right: Answer) -> list[str]:
 
 def right_answer(loss: CheckedLoss, convention: Convention, case: Case, reg: float) -> Answer:
     term = convention.term(case, reg)
+    batch = _Batch.of(case)
     return {
-        "loss": batch_total(loss.values, MEAN, case) + term["loss"],
-        "gradient": batch_total(loss.derivatives, MEAN, case) + term["gradient"],
+        "loss": batch.total(loss.values, MEAN) + term["loss"],
+        "gradient": batch.total(loss.derivatives, MEAN) + term["gradient"],
     }
 
 
@@ -99,11 +121,14 @@ def data_mistakes(
         product((no_mistake, *loss.mistakes), (MEAN, *AVERAGINGS)),
         key=lambda pair: sum(bool(each.name) for each in pair),
     )
+    batches = [_Batch.of(case, COMPARED_INPUTS) for case in cases]
     for part in answers[0]:
         theirs = [answer[part] for answer in answers]
+        if part == "gradient":
+            theirs = [gradient[:COMPARED_INPUTS] for gradient in theirs]
         for mistake, averaging in pairs:
             rule = mistake.values if part == "loss" else mistake.derivatives
-            if rule and _agree(theirs, (batch_total(rule, averaging, case) for case in cases)):
+            if rule and _agree(theirs, (batch.total(rule, averaging) for batch in batches)):
                 found = mistake, Mistake(averaging.name, averaging.advice.format(part))
                 yield from (each for each in found if each.name)
                 break
@@ -142,14 +167,6 @@ def regularization_mistakes(
         likeliest = [fitting[0] for fitting in followed]
         mistakes.append(Mistake(MISMATCH.name, MISMATCH.advice.format(*likeliest)))
     return (shared or followed[0])[0], mistakes
-
-
-def batch_total(rule: Rule, averaging: Averaging, case: Case) -> Floats:
-    """The batch's loss from each example's, or its gradient from their derivatives."""
-    each = rule(case.scores, case.y)
-    inputs, classes = case.w.shape
-    scaled = each.T * averaging.factors(len(case.y), inputs, classes)
-    return np.asarray(scaled.sum() if each.ndim == 1 else (scaled @ case.x).T)
 
 
 def _mistaken_term(

@@ -220,7 +220,10 @@ SOFTMAX_MISTAKES = (
         "This is the SVM loss, and it was checked as softmax.",
         SVM.values, SVM.slopes),
 )
+SQUARED_ERROR = Mistake("squared error",
+    "This is the squared error of linear regression.", lambda s, y: (s[:, 0] - y) ** 2 / 2)
 LOGISTIC_MISTAKES = (
+    SQUARED_ERROR,
     Mistake("no sigmoid",
         "The gradient uses the raw score. It needs the sigmoid of the score.",
         derivatives=lambda s, y: s - y[:, None]),

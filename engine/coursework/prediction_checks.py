@@ -56,7 +56,9 @@ def predict_check(function: StudentFunction) -> Check | None:
     if "theta" in weights.name.lower():
         questions.reverse()
     # Only the assignment's own `predict` is sure to be meant as these questions are.
-    is_assignments = weights.name == "W"
+    is_assignments = is_like(
+        function.name, r"(LinearClassifier|SVM|Softmax)\.predict|predict_linear\w*"
+    )
     return lambda: _check(function, "predictions", questions, is_assignments)
 
 
@@ -175,6 +177,13 @@ def _prediction_questions(weights: Slot, examples: Slot) -> Iterator[Question]:
             "W as (K, D) and X as (N, D)": (w.T, case.x),
             "W as (K, D) and X as (D, N)": (w.T, case.x.T),
         }
+        if case is cases.UNEVEN:
+            with_bias = "W with a row for the bias, and X as (N, D)"
+            layouts[f"{with_bias}, to which it adds a last 1"] = np.pad(w, ((0, 1), (0, 0))), case.x
+            layouts[f"{with_bias}, to which it adds a first 1"] = (
+                np.pad(w, ((1, 0), (0, 0))),
+                case.x,
+            )
         for how, (its_w, its_x) in layouts.items():
             yield Question({weights: its_w, examples: its_x}, scores.argmax(1), mistaken, how)
     # One score is between 0 and 0.5, where a threshold on the wrong quantity shows.
@@ -188,7 +197,8 @@ def _prediction_questions(weights: Slot, examples: Slot) -> Iterator[Question]:
     }
     for how, its_theta in {"a column": theta[:, None], "a vector": theta}.items():
         values: dict[Slot | None, Any] = {weights: its_theta, examples: x}
-        yield Question(values, (x @ theta > 0) * 1.0, mistaken, f"θ as {how} and X as (N, D)")
+        for right in ((x @ theta > 0) * 1.0, np.sign(x @ theta)):
+            yield Question(values, right, mistaken, f"θ as {how} and X as (N, D)")
 
 
 def _distance_questions(function: StudentFunction, train: Slot, test: Slot) -> Iterator[Question]:

@@ -12,7 +12,7 @@ from linearlens.engine.coursework.student_runner.functions import Description, T
 
 # The usual names for each kind of argument, in lower case.
 WEIGHTS = r"w\d?|w_\w+|weights?|theta\w*|params?|beta|coef\w*"
-EXAMPLES = r"xs?|x_?\w+|inputs?|data|features|images"
+EXAMPLES = r"t?xs?|x_?\w+|inputs?|data|features|images"
 LABELS = r"ys?|y_?(?!pred|hat)\w+|labels?|targets?|t"
 STRENGTH = r"_?(reg\w*|lam\w*|lmb?d\w*|l2\w*|weight_decay)"
 SCORES = r"x|s|z|f|\w*scores?|logits?|outputs?|inputs?"

@@ -77,10 +77,10 @@ class Snapshots:
         best = found[0]
         # Weights that are still growing have a lower loss at too large a scale, so the run's own
         # scale comes first wherever it fits.
-        chance_loss = np.log(len(self.inputs.data.class_names))
+        chance = 1 / len(self.inputs.data.class_names)
         for each in found:
             is_close = each.accuracy >= best.accuracy - CLOSE_ACCURACY
-            is_sensible = each.loss < chance_loss and not each.has_flat_scores
+            is_sensible = each.loss < -np.log(chance) and not each.has_flat_scores
             if each.has_runs_scaling and is_close and is_sensible:
                 found = [each, *(other for other in found if other is not each)]
                 break
@@ -93,8 +93,13 @@ class Snapshots:
             stage(0)
             first, second = (each.params_of(arrays) for arrays in self.arrays[:2])
             # Under the right interpretation, the first step lies along the gradient, down or up.
-            fit = abs(sample.gradient_cosine(first, second))
-            fits[each] = fit + OWN_SCALING_BONUS * each.has_runs_scaling
+            along = sample.gradient_cosine(first, second)
+            fits[each] = abs(along) + abs(each.accuracy - chance)
+            # Steps uphill make the scores grow, so flat ones mean that the scale is wrong.
+            if each.has_flat_scores and along > 0:
+                fits[each] -= OWN_SCALING_BONUS
+            elif each.has_runs_scaling:
+                fits[each] += OWN_SCALING_BONUS
         ranked = sorted(found, key=fits.__getitem__, reverse=True)
         is_reversed = sample.accuracy(-ranked[0].params) > best.accuracy + CLOSE_ACCURACY
         return ranked if is_reversed or not best.beats_chance else found

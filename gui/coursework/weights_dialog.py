@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize
@@ -101,6 +102,8 @@ class InterpretationsDialog(QDialog):
             extend(bottom, label(name), field)
         extend(bottom, Stretch(), buttons)
         vbox(label(text, wrap=True), self.list, bottom, on=self, padded=True)
+        for before, after in pairwise([self.list, *(more or {}).values(), self.use]):
+            self.setTabOrder(before, after)
         wanted = QSize(look.px(860), look.px(130 + 116 * min(len(choices), 5)))
         self.resize(wanted.boundedTo(parent.size() * 0.92))
 

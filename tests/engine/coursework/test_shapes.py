@@ -155,7 +155,9 @@ def test_each_mistake_is_named_in_the_one_function_that_has_it(row):
 
 
 def test_every_logistic_mistake_is_tried():
-    assert {each.name for each in LOGISTIC_MISTAKES} <= {row[0] for row in WRONG}
+    assert {each.name for each in LOGISTIC_MISTAKES} - {row[0] for row in WRONG} == {
+        "squared error"
+    }
 
 
 @pytest.mark.parametrize(
@@ -168,8 +170,28 @@ def test_every_logistic_mistake_is_tried():
         ("def mse_loss(x, y): return np.mean(x**2), 2 * x / x.size", (), "not those of the SVM"),
         ("def cross_entropy(probs, y): return -np.log(probs[0, y])", (), "it takes (probs, y)"),
         (SVM, ("loss, dW", "loss"), "returns no gradient"),
+        (
+            "def cost(X, y, theta): return np.mean((X @ theta - y) ** 2) / 2",
+            (),
+            "linear regression",
+        ),
+        (
+            "def hinge(w, X, y, lam): return (1 - y * (X @ w)).mean() + w @ w, w",
+            (),
+            "gives no loss",
+        ),
     ],
-    ids=["decay", "numpy", "python 2", "bias", "another loss", "probabilities", "loss alone"],
+    ids=[
+        "decay",
+        "numpy",
+        "python 2",
+        "bias",
+        "another loss",
+        "probabilities",
+        "loss alone",
+        "regression",
+        "binary svm",
+    ],
 )
 def test_what_cannot_be_checked_is_never_called_wrong(source, edits, said):
     found = list(reports(source, *edits).values())
