@@ -27,6 +27,7 @@ from linearlens.gui.lessons.store import Store
 
 SHOWN_FIELDS = {
     *("title", "id", "status", "caption", "formula", "choices", "answer", "reasons"),
+    *("explanation", "practice"),
     *("panels", "widths", "shares", "hidden", "controls", "options", "select", "seconds"),
     *("data", "load", "larger", "compare", "run", "reveal", "task"),
     *("pin", "reset", "settings", "edit", "race", "steps", "epochs"),

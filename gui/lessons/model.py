@@ -56,6 +56,13 @@ def _check_condition(text: str) -> str:
     return text
 
 
+def _check_topic(key: str) -> str:
+    from linearlens.engine.coursework.topics import topic_named
+
+    topic_named(key)
+    return key
+
+
 def _check_row(row: list[Node]) -> list[Node]:
     check_panels(row)
     return row
@@ -102,6 +109,7 @@ class Page(Training):
     caption: Text | None = None
     formula: Text | None = None
     notes: Text | None = None
+    explanation: Text | None = None
     choices: list[Text] = Field(default=[], max_length=MOST_CHOICES)
     answer: PositiveInt | None = None
     reasons: list[Text] = []
@@ -197,6 +205,7 @@ class Scene(Page):
     compare: list[Training] = Field(default=[], max_length=MOST_PINS)
     reveal: list[Page] = Field(default=[], max_length=MOST_REVEALS)
     task: Task | None = None
+    practice: list[Annotated[str, AfterValidator(_check_topic)]] = []
 
     @model_validator(mode="after")
     def _has_panels(self) -> Self:

@@ -336,7 +336,11 @@ def _checks(
     """What must hold of a page but its model cannot tell, each with the field that it is about."""
     page = scene.pages[index]
     panels = scene.layout_at(index).panels
-    texts = [("caption", page.caption), ("formula", page.formula)]
+    texts = [
+        ("caption", page.caption),
+        ("formula", page.formula),
+        ("explanation", page.explanation),
+    ]
     for field, text in texts + [("reasons", reason) for reason in page.reasons]:
         yield field, partial(check_text, text or "", panels)
     if name := page.options.get("page", {}).get("file"):

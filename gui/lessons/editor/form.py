@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QMenu, QRadioButton, QWidget
 
 from linearlens.engine.common.errors import LensError
+from linearlens.engine.coursework.topics import TOPICS
 from linearlens.engine.settings import SIMPLE_SETTINGS, Settings
 from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.boxes import ChoiceBox, PictureBox, TextBox, TickBox
@@ -43,6 +44,7 @@ HINTS = {
     "title": "The scene's heading",
     "caption": "One sentence. {loss} is a live number",
     "formula": r"Such as $L = \sum_i L_i$",
+    "explanation": "For a student who is alone. It is never presented",
     "notes": "For your own display",
     "above": "Above the title",
     "below": "Under the title",
@@ -254,6 +256,7 @@ def sections_for(author: Author, scenes: Scenes, ask: AskPicture) -> list[Sectio
         return section
 
     settings = {name: Settings.model_fields[name].title or name for name in SIMPLE_SETTINGS}
+    topics = {key: topic.title for key, topic in TOPICS.items()}
     titles = {key: PANELS[key].title for key in panels}
     sections = [
         prose("title"),
@@ -261,8 +264,10 @@ def sections_for(author: Author, scenes: Scenes, ask: AskPicture) -> list[Sectio
         prose("caption"),
         prose("formula"),
         QuestionSection(author),
+        prose("explanation"),
         prose("notes"),
         names("controls", "Controls", "Settings to offer under the caption.", settings),
+        names("practice", "Practice", "Topics to offer at the lesson's end.", topics),
     ]
     if len(panels) > 1 or scene.latest("hidden", page):
         tip = "They keep their room, for a later reveal."

@@ -17,7 +17,7 @@ from linearlens.gui.panels.shared.slide import Item
 
 Texts: TypeAlias = dict[str, str]
 
-PROSE = ("title", "caption", "formula", "notes")
+PROSE = ("title", "caption", "formula", "explanation", "notes")
 # Each is a list of names, which one box holds with spaces between them.
 NAMES = ("controls", "hidden")
 SLIDES = ("title", "points", "picture", "derivation", "pipeline", "code")
@@ -57,6 +57,8 @@ def texts_of(scene: Scene, page: int, section: str) -> Texts:
         return own.unfinished[section]
     if section == "title":
         return {"text": scene.title}
+    if section == "practice":
+        return {"text": " ".join(scene.practice)}
     if section in PROSE:
         return {"text": " ".join((scene.latest(section, page) or "").split("\n")).strip()}
     if section in NAMES:
@@ -118,6 +120,8 @@ def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, tex
     text = texts.get("text", "")
     if section in PROSE:
         pages[0 if section == "title" else page][section] = text
+    elif section == "practice":
+        pages[0][section] = text.split()
     elif section in NAMES:
         pages[page][section] = text.split()
     elif section == "question":

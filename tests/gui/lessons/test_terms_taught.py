@@ -34,7 +34,7 @@ LESSONS = {
 def phrases(value, without=()):
     """The text in part of a lesson, in order, less its formulas and live numbers."""
     if isinstance(value, str) and not re.fullmatch(r"[a-z_]+", value):
-        yield re.sub(r"\$[^$]*\$|\{[\w.]+\}", "", value)
+        yield re.sub(r"\$[^$]*\$|\{[\w.]+\}", "", " ".join(value.split()))
     elif isinstance(value, dict):
         yield from phrases([each for key, each in value.items() if key not in without], without)
     elif isinstance(value, list):
@@ -44,7 +44,7 @@ def phrases(value, without=()):
 
 def slide_text(lesson):
     """What the deck says. A title cannot be bold, and may name what its scene will introduce."""
-    return list(phrases(lesson["scene"], without=("title", "notes")))
+    return list(phrases(lesson["scene"], without=("title", "notes", "explanation", "practice")))
 
 
 def bold_terms(text):
