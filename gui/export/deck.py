@@ -19,9 +19,9 @@ FOOT_ZOOM = 0.75
 
 
 class DeckPage(NamedTuple):
-    """`notes` is None for a page with no room for any."""
+    """Each is None for a page with no room for it."""
 
-    foot: str
+    foot: str | None
     notes: Sequence[Piece] | None
 
 
@@ -48,9 +48,9 @@ def deck_pdf(widget: QWidget, title: str, pages: Iterable[DeckPage]) -> bytes:
             small = replace(look, scale=look.scale * FOOT_ZOOM)
             line = small.line_height() + small.px(4)
             foot = QRectF(side, top - line, width - 2 * side, line)
-            draw_text(
-                painter, small, foot, f"{page.foot} · page {number}", look.theme.muted, align=RIGHT
-            )
+            if page.foot is not None:
+                words = f"{page.foot} · page {number}"
+                draw_text(painter, small, foot, words, look.theme.muted, align=RIGHT)
             if page.notes is not None:
                 painter.fillRect(QRectF(0, top, width, band + 1), QColor(look.theme.surface))
                 painter.setPen(look.pen(look.theme.line, 1))

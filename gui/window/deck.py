@@ -58,7 +58,8 @@ def print_deck(
             if player.lesson is None:
                 raise LensError(problems[-1])
             window.audience.notices.dismiss()
-            yield DeckPage(player.place, notes_on(lesson.scene[number], page) if notes else None)
+            foot = None if player.shows_only_page else player.place
+            yield DeckPage(foot, notes_on(lesson.scene[number], page) if notes else None)
             progress(done / len(places))
             player.next()
 

@@ -12,7 +12,7 @@ from linearlens.gui.lessons.model import Scene
 from linearlens.gui.panels.shared.live_text import UNKNOWN, pieces_of
 from linearlens.gui.theme.look import Look, look_of
 
-# A longer list shows only the reveals of the scene that is being edited.
+# A longer list, or one with sections, shows only the reveals of the scene that is being edited.
 MOST_UNFOLDED_ROWS = 20
 OWN_SECTION = "Your own scenes"
 
@@ -45,7 +45,7 @@ class Outline(QListWidget):
 
     @property
     def is_long(self) -> bool:
-        return len(self._rows) > MOST_UNFOLDED_ROWS
+        return len(self._rows) > MOST_UNFOLDED_ROWS or any(row.is_heading for row in self._rows)
 
     @property
     def selected(self) -> list[int]:
@@ -120,8 +120,9 @@ class Outline(QListWidget):
 
     def _fold(self) -> None:
         is_changed = False
+        is_long = self.is_long
         for index, row in enumerate(self._rows):
-            is_folded = self.is_long and row.place.page > 0 and row.place.scene != self._place.scene
+            is_folded = is_long and row.place.page > 0 and row.place.scene != self._place.scene
             if is_folded != self.isRowHidden(index):
                 self.setRowHidden(index, is_folded)
                 is_changed = True

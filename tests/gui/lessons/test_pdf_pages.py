@@ -1,6 +1,7 @@
 """A lesson that includes pages of a PDF. Another library writes the PDFs and reads the results."""
 
 import io
+import re
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,7 @@ from linearlens.gui.plots.ink import InkLayer
 from tests.gui.lessons.test_include import slide, titles, write
 from tests.gui.pdfs import COLOURS, write_pdf
 from tests.gui.support import hit
+from tests.gui.test_docs import ROOT
 
 
 def colour_on_show(window):
@@ -68,6 +70,14 @@ def test_a_pdf_that_cannot_be_used_says_why(tmp_path, spoil, message):
     path.write_bytes(spoil(path.read_bytes()))
     with pytest.raises(LensError, match=message):
         open_lesson(write(tmp_path / "a.toml", "include = 'old.pdf'\nonly = [4]"))
+
+
+def test_the_manuals_lecture_opens(tmp_path):
+    manual = (ROOT / "docs" / "lessons.md").read_text("utf-8")
+    (tmp_path / "week.toml").write_text(re.search(r"title = 'Week 3'[^`]*", manual)[0], "utf-8")
+    write_pdf(tmp_path / "old-slides.pdf", count=5)
+    expected = ["Page 1", "Page 2", "Page 5", *titles(open_lesson("svm-loss").lesson)[:2]]
+    assert titles(open_lesson(str(tmp_path / "week.toml")).lesson) == expected
 
 
 def test_a_heading_is_the_largest_type(tmp_path):
@@ -169,4 +179,5 @@ def test_a_deck_has_the_pages_among_the_scenes(tmp_path):
     first, second = PdfReader(tmp_path / "d.pdf").pages
     (image,) = (each.image for each in first.images)
     assert (image.size, image.getpixel((1280, 720))[:3]) == ((2560, 1440), (0, 255, 0))
+    assert first.extract_text() == ""
     assert "2 of 2" in " ".join(second.extract_text().split())
