@@ -36,8 +36,9 @@ REG = 0.4
 WEIGHT_SHAPES = [[d, CLASSES][::way] for d in (WIDTH, WIDTH + 1) for way in (1, -1)]
 RATE_NAMES = r"learning_?rate|rate|lr|alpha|eta|step_?size"
 STEP_NAMES = r"(num_|n_|max_)?(iters?|iterations|steps)"
-# The new weights under each mistake, from the old weights and the gradient.
-MISTAKEN_UPDATES: dict[Mistake, Callable[[Floats, Floats], Floats]] = {
+# Gives the new weights from the old weights and the gradient.
+Update = Callable[[Floats, Floats], Floats]
+MISTAKEN_UPDATES: dict[Mistake, Update] = {
     Mistake(
         "uphill",
         "It steps uphill: the gradient is added to the weights. The gradient points to where "
@@ -123,20 +124,19 @@ def _check(loop: Loop) -> Report:
 
 def _judged(loop: Loop, result: Result) -> Report:
     name = loop.function.name
+    final = _final_weights(loop, result)
     calls = result.loss_calls
-    ends = [each.weights for each in calls[1:]] + _final_weights(loop, result)
-    steps = list(zip(calls, ends, strict=False))
-
-    def follows(update: Callable[[Floats, Floats], Floats]) -> bool:
-        return not any(differs(end, update(c.weights, c.gradient)).any() for c, end in steps)
-
+    # Some loops call the loss twice in each step, to record it or by an oversight.
+    halves = [calls[::2], calls[1::2]] if len(calls) >= 2 * STEPS else []
+    calls = next((each for each in halves if _follows(_steps(each, final), _sgd)), calls)
+    steps = _steps(calls, final)
     found = list(_batch_mistakes(loop, calls))
-    if steps and follows(_sgd):
+    if steps and _follows(steps, _sgd):
         if found:
             return wrong(name, "The update is right, but the loop around it is wrong.", found)
         remark = "Each step subtracts the learning rate times the gradient on a batch."
         return Report(name, True, "The training loop is right.", [remark])
-    known = [mistake for mistake, update in MISTAKEN_UPDATES.items() if follows(update)]
+    known = [mistake for mistake, update in MISTAKEN_UPDATES.items() if _follows(steps, update)]
     if not (steps and known):
         if found:
             return wrong(name, "The training loop is wrong.", found)
@@ -149,6 +149,15 @@ def _judged(loop: Loop, result: Result) -> Report:
         inputs=[NumberTable.of("W", first.weights), NumberTable.of("dW", first.gradient)],
         results=side_by_side("new W", end, right, differs(end, right))[0],
     )
+
+
+def _steps(calls: Sequence[LossCall], final: list[Floats]) -> list[tuple[LossCall, Floats]]:
+    """Each call with the weights that came after it, where those are known."""
+    return list(zip(calls, [*(each.weights for each in calls[1:]), *final], strict=False))
+
+
+def _follows(steps: Sequence[tuple[LossCall, Floats]], update: Update) -> bool:
+    return not any(differs(end, update(call.weights, call.gradient)).any() for call, end in steps)
 
 
 def _batch_mistakes(loop: Loop, calls: Sequence[LossCall]) -> Iterator[Mistake]:

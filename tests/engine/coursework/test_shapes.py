@@ -201,6 +201,11 @@ def test_what_cannot_be_checked_is_never_called_wrong(source, edits, said):
     assert said in report.verdict
 
 
+def test_a_loop_may_call_its_loss_twice_in_each_step():
+    found = reports(LINEAR, "* grad", "* grad; self.loss(X, y, reg)")
+    assert found["LinearClassifier.train"].ok
+
+
 def test_a_class_can_be_named():
     assert list(reports(LINEAR, name="Softmax")) == ["Softmax.loss"]
 
