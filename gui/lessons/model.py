@@ -286,6 +286,10 @@ class Lesson(_Part):
         played = self.played
         return [n for n in played if with_tasks or self.scene[n].task is None] or played
 
+    def played_from(self, number: int) -> int:
+        """The first scene from this one on that is played, or else the last that is."""
+        return next((other for other in self.played if other >= number), self.played[-1])
+
     def page_beside(
         self, number: int, page: int, direction: int, with_tasks: bool = True
     ) -> tuple[int, int] | None:

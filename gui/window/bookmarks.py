@@ -92,8 +92,10 @@ class Bookmarks(QObject):
         opened = player.opened if is_on_show and player.opened else open_lesson(bookmark.source)
         scenes = opened.lesson.scene
         found = [number for number, scene in enumerate(scenes) if scene.id == bookmark.scene_id]
-        number = found[0] if found else min(bookmark.scene, len(scenes) - 1)
-        page = min(bookmark.page, len(scenes[number].reveal)) if found else 0
+        number = found[0] if found else bookmark.scene
+        number = opened.lesson.played_from(number)
+        is_same = scenes[number].id == bookmark.scene_id
+        page = min(bookmark.page, len(scenes[number].reveal)) if is_same else 0
         player.play(opened, number, page, animate=False)
 
     def offer_at_launch(self, has_unsaved_work: bool) -> bool:

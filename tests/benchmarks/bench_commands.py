@@ -4,12 +4,17 @@ import os
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import median
+from time import sleep
+
+from PySide6.QtWidgets import QApplication
 
 from linearlens.engine import load_dataset
 from linearlens.gui.lessons.library import lectures
 from tests.benchmarks.timing import Ratio, seconds
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+from tests.gui.pdfs import write_pdf
 from tests.gui.support import open_window
 
 
@@ -69,9 +74,37 @@ def time_scenes():
         )
 
 
+def time_pdf(folder):
+    window = open_window(size=(3840, 2160))
+    window.player.animates = False
+    window.presenter.start(full_screen=False)
+    path = write_pdf(folder / "slides.pdf", count=300)
+    window.session.settle()
+
+    def show(act, number):
+        """Until the page is on show, while the next ones may still be being drawn."""
+        act()
+        while True:
+            QApplication.processEvents()
+            panel = window.stage.panels.get("page")
+            if panel and panel.canvas.image and panel.canvas.page.number == number:
+                return
+            sleep(0.001)
+
+    opening = seconds(lambda: show(partial(window.player.open, str(path)), 1), 1)
+    turns = []
+    for number in range(2, 13):
+        window.session.settle()
+        turns.append(seconds(partial(show, window.player.next, number), 1))
+    window.close()
+    yield Ratio("Open a PDF of 300 pages, at 4K", opening * 1e3, "", unit="ms")
+    yield Ratio("Turn its page, median", median(turns) * 1e3, "", unit="ms")
+
+
 def measure(cifar):
     yield from time_scenes()
     with tempfile.TemporaryDirectory() as folder:
+        yield from time_pdf(Path(folder))
         small = time_commands(load_dataset(cifar, per_class=450), 1000, Path(folder))
         large = time_commands(load_dataset(cifar), 10_000, Path(folder))
     for work, time in small.items():

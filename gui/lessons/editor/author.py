@@ -167,6 +167,16 @@ class Author(QObject):
         self._player.play(opened, *place, animate=False)
         self.moved.emit()
 
+    def leave_skipped_scene(self) -> None:
+        """Only the editor shows a skipped scene, so a presentation must not start on one."""
+        player = self._player
+        if self.is_on_show and player.lesson and player.scene and player.scene.skip:
+            # With no dissolve, which would show the scene to the room as it faded.
+            animates = player.animates
+            player.animates = False
+            player.go_to(player.lesson.played_from(player.scene_number), 0)
+            player.animates = animates
+
     def commit(self, lesson: Lesson, place: Place) -> None:
         """Take a new version, and show a place in it if the editor is open."""
         self.current.change(lesson, self.place)

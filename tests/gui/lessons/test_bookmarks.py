@@ -49,6 +49,14 @@ def test_the_next_launch_offers_the_exact_reveal_even_if_scenes_have_moved(launc
     assert place(window) == ("B", 1, 3)
 
 
+@pytest.mark.parametrize("middle", [[], [slide("B", f"skip = true\n{REVEALS}")]])
+def test_a_scene_that_is_gone_or_skipped_gives_way_to_the_next(launch, source, middle):
+    write(Path(source), SCENES[0], *middle, SCENES[2])
+    window = launch()
+    hit(window, "Shift+X")
+    assert place(window) == ("C", 0, 0)
+
+
 def test_opening_or_editing_a_lecture_keeps_its_bookmark(launch, source):
     window = launch()
     window.player.open(source)
