@@ -16,6 +16,7 @@ from linearlens.gui.painting.text_layout import is_right_to_left
 from linearlens.gui.painting.typeset import Piece, Typeset, Words, marked_up
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
+from linearlens.gui.stage.layout import WHITEBOARD
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import GAP, PADDING, Look, look_of
 from linearlens.gui.theme.style import restyle_all
@@ -68,6 +69,7 @@ class CaptionBar(QWidget):
     ) -> None:
         super().__init__()
         self._session = session
+        self._stage = stage
         self._player = player
         self.shows_controls = True
         self.heading = Heading()
@@ -99,6 +101,7 @@ class CaptionBar(QWidget):
         )
         self.hide()
         player.changed.connect(self.restyle)
+        player.caption_replaced.connect(self.restyle)
         stage.changed.connect(self._show_if_needed)
 
     @property
@@ -131,8 +134,10 @@ class CaptionBar(QWidget):
             self.larger.setChecked(player.larger)
         for field, prose in (("caption", self.caption), ("formula", self.formula)):
             every = [getattr(page, field) or "" for page in scene.pages]
-            aside = player.detour_caption if field == "caption" else None
-            prose.show_text(aside or scene.latest(field, player.page_number) or "", every)
+            text = scene.latest(field, player.page_number) or ""
+            if player.detour_caption:
+                text = player.detour_caption if field == "caption" else ""
+            prose.show_text(text, every)
             prose.setVisible(any(every))
         self.question.restyle()
         self._fill_controls(scene, look)
@@ -140,6 +145,7 @@ class CaptionBar(QWidget):
 
     def _show_if_needed(self) -> None:
         is_filled = look_of(self).presenting and self._player.shows_only_page
+        is_filled = is_filled or self._stage.is_visiting(WHITEBOARD)
         self.setVisible(self._player.scene is not None and not is_filled)
 
     def _offer_tools(self) -> None:

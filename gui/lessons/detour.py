@@ -1,6 +1,11 @@
-"""Other data in the middle of a lesson, for a question from the room."""
+"""Whatever is done in the middle of a lesson to answer a question, and the way back from it."""
 
 from collections.abc import Callable
+from copy import copy
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset, load_dataset
@@ -8,25 +13,99 @@ from linearlens.engine.features import features_for
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 from linearlens.gui.documents.documents import Documents, carried_settings
+from linearlens.gui.lessons.bookmark import Bookmark
+from linearlens.gui.lessons.library import lecture_of
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.staging import ScriptedWork
+from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
 from linearlens.gui.widgets.keys import local_key_name
 
 
-class Detour:
-    """The scene keeps its place and panels. Its next page, or its reset, brings its own data back.
+class Detour(QObject):
+    """Each page is bookmarked as it arrives, and `go_back` shows the bookmark again.
 
-    Outside a lesson the data is simply changed.
+    After a `jump`, the bookmark stays behind. While the picture is not the one that the caption was
+    written for, the caption is replaced by a line that says so.
     """
 
+    changed = Signal()
+    # The way back has been taken, so messages and tools of the detour should go.
+    ended = Signal()
+
     def __init__(self, stage: Stage, documents: Documents, player: Player) -> None:
+        super().__init__(player)
+        self._session = stage.session
         self._stage = stage
         self._documents = documents
         self._player = player
+        self.bookmark: Bookmark | None = None
+        # While the lesson is edited, every change is meant for it, and none is a detour.
+        self.is_editing = False
+        # The page on show. It is the bookmark too, unless there has been a jump.
+        self._here: Bookmark | None = None
+        self._is_settled = True
+        # The lecture that a jump went to.
+        self._jumped_to: Path | None = None
+        self._jump_lasts = False
+        self._has_departed = False
+        player.turning.connect(self._leave_page)
+        player.arrived.connect(self._mark_page)
+        player.changed.connect(self._follow_player)
+        player.left.connect(self._forget)
+        self._session.frame.connect(self._check_caption)
+        self._session.panels_drawn.connect(self._renew_if_settled)
+
+    @property
+    def has_jumped(self) -> bool:
+        return self._jumped_to is not None
+
+    @property
+    def is_away(self) -> bool:
+        """Whether the room is plainly not looking at the bookmarked page."""
+        player = self._player
+        is_elsewhere = self.has_jumped or player.lesson is None or player.detour_caption is not None
+        return self.bookmark is not None and is_elsewhere
+
+    def go_back(self) -> None:
+        mark = self.bookmark
+        player = self._player
+        if mark is None:
+            return
+        if self.is_editing and player.lesson:
+            player.go_to(player.scene_number, player.page_number, animate=False)
+        else:
+            self._jumped_to = None
+            player.put_back(mark)
+            self._session.when_caught_up(lambda: self._restore_plots(mark))
+        self.ended.emit()
+
+    def jump(self, go: Callable[[], object], lasts: bool = True) -> None:
+        """Call `go`, which opens another scene. The way back `lasts`, or ends at the next turn."""
+        go()
+        if self.bookmark and not self.is_editing:
+            self._jumped_to = lecture_of(self._player.path)
+            self._jump_lasts = lasts
+            self.changed.emit()
+
+    def stay(self) -> None:
+        """Go on from the page that a jump led to."""
+        self._jumped_to = None
+        self.bookmark = self._here or self.bookmark
+        self.changed.emit()
+
+    def depart(self, setting: str | None = None) -> None:
+        """A what-if, a race or a change of this setting is coming, which the caption may not fit.
+
+        A scene is written for its own controls and its panels' gestures, so those never count.
+        """
+        scene = self._player.scene
+        if scene and setting not in (scene.latest("controls", self._player.page_number) or []):
+            self._has_departed = True
 
     def use_builtin(self, name: str) -> None:
+        """The scene keeps its place and panels. Outside a lesson, the data is simply changed."""
         if self._player.lesson:
             self._show(lambda progress: load_dataset(name, progress=progress))
         else:
@@ -38,10 +117,88 @@ class Detour:
         else:
             self._documents.use_data(data)
 
+    def _leave_page(self) -> None:
+        self._here = None
+        self._has_departed = False
+        if not self._jump_lasts:
+            self._jumped_to = None
+
+    def _mark_page(self, mark: Bookmark) -> None:
+        self._here = mark
+        self._is_settled = False
+        is_back = self.bookmark is not None and self.bookmark.place == mark.place
+        if is_back or self._jumped_to != lecture_of(mark.opened.path):
+            self.stay()
+
+    def _follow_player(self) -> None:
+        player = self._player
+        if player.lesson is None:
+            self._here = None
+            self._jumped_to = None
+        elif self._here and player.opened and not player.is_on_other_data:
+            self._here.opened = player.opened
+            self._here.prediction = player.prediction
+            self._here.shows_answer = player.shows_answer
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self.bookmark = None
+        self.changed.emit()
+
+    def _renew_if_settled(self) -> None:
+        """A page goes on changing after it arrives, as it trains and its curves are measured."""
+        session = self._session
+        mark = self._here
+        if self._is_settled or mark is None or session.playing or not session.caught_up:
+            return
+        if not mark.run.is_at(session.moment):
+            self._is_settled = True
+            return
+        mark.ranges = {key: list(map(copy, self._ranges_of(key))) for key in self._stage.shown}
+        if not session.moment.unmeasured(limit=1):
+            self._is_settled = True
+            session.do(lambda run, progress: mark.run.renew(run))
+
+    def _ranges_of(self, key: str) -> list[SteadyRange]:
+        panel = self._stage.panels[key]
+        owners = (panel, *panel.findChildren(QWidget))
+        return [each for w in owners for each in vars(w).values() if isinstance(each, SteadyRange)]
+
+    def _restore_plots(self, mark: Bookmark) -> None:
+        for key in mark.ranges.keys() & self._stage.panels.keys():
+            for steady, kept in zip(self._ranges_of(key), mark.ranges[key], strict=False):
+                vars(steady).update(vars(kept))
+            self._stage.panels[key].refresh()
+
+    def _check_caption(self) -> None:
+        player = self._player
+        mark = self._here
+        if mark is None or player.is_on_other_data:
+            return
+        is_altered = self._has_departed and not mark.run.describes(self._session.moment)
+        player.is_run_altered = is_altered
+        reason = None if self.is_editing else self._why_caption_is_untrue(mark, is_altered)
+        player.replace_caption(reason and _with_way_back(reason))
+
+    def _why_caption_is_untrue(self, mark: Bookmark, is_altered: bool) -> str | None:
+        stage = self._stage
+        own = set(mark.view.layout.panels)
+        if self._session.picture is not None and self._session.picture is not mark.picture:
+            return "The same classifier, on another picture."
+        if is_altered:
+            return "A what-if: this is no longer the scene's own run."
+        if not own <= set(stage.layout_wanted.panels) or stage.enlarged not in (None, *own):
+            return "Another view of the same run."
+        return None
+
     def _show(self, load: Callable[[Progress], Dataset]) -> None:
         session = self._stage.session
         scripted = ScriptedWork()
         now = self._stage.view
+
+        def arrive() -> None:
+            self._player.is_on_other_data = True
+            self._player.replace_caption(_with_way_back("The same view, on other data."))
 
         def make(old: Run, progress: Progress) -> Run:
             data = load(progress)
@@ -50,10 +207,13 @@ class Detour:
                 settings["features"] = old.settings.features
             run = Run(data, Settings(**settings), progress)
             scripted.cover(run)
-            text = f"The same view, on other data. {local_key_name('Shift+R')} puts the scene back."
-            session.post(lambda: setattr(self._player, "detour_caption", text))
+            session.post(arrive)
             return run
 
         view = View(layout=now.layout, options=now.options)
         name = f"{self._player.place}, on other data"
         self._documents.show_scene(name, make, view, scripted.is_exceeded)
+
+
+def _with_way_back(reason: str) -> str:
+    return f"{reason} {local_key_name('Shift+R')} puts the scene back."

@@ -1,6 +1,8 @@
 """A scene's live text, large enough for the back row, in room that is held through its reveals."""
 
 import math
+import re
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -9,7 +11,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.painting.canvas import Canvas
-from linearlens.gui.painting.typeset import Paragraph, Piece
+from linearlens.gui.painting.typeset import Paragraph, Piece, Words
 from linearlens.gui.panels.shared.live_text import UNKNOWN, pieces_of, value_of
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
@@ -23,6 +25,26 @@ CAPTION_ZOOM = 1.3
 STAND_IN = "00,000"
 # The sizes at which a formula is tried, as shares of the caption's, until it fits on one line.
 FORMULA_SHARES = (1.15, 1.0, 0.85, 0.72)
+# While a number is worked out again, the text that had its last value stays for this long.
+PATIENCE_SECONDS = 0.5
+SENTENCE_END = re.compile(r"(?<=[.?!؟] )|(?<=[。？！])")
+
+
+def whole_sentences(pieces: Sequence[Piece]) -> list[Piece]:
+    """The pieces, less each sentence in which a number is not known."""
+    if not _has_hole(pieces):
+        return list(pieces)
+    sentences: list[list[Piece]] = [[]]
+    for piece in pieces:
+        is_prose = isinstance(piece, Words) and piece.is_prose
+        first, *others = SENTENCE_END.split(piece.text) if is_prose else [piece.text]
+        sentences[-1].append(replace(piece, text=first))
+        sentences += [[replace(piece, text=text)] for text in others]
+    return [piece for each in sentences if not _has_hole(each) for piece in each if piece.text]
+
+
+def _has_hole(pieces: Sequence[Piece]) -> bool:
+    return any(piece.text == UNKNOWN and not getattr(piece, "is_prose", False) for piece in pieces)
 
 
 def caption_look(widget: QWidget, share: float = 1.0) -> Look:
@@ -46,6 +68,7 @@ class Prose(Canvas):
         self._every: Sequence[str] = []
         self._pieces: list[Piece] = []
         self._height = 0
+        self._last_whole = -math.inf
         session.panels_drawn.connect(lambda: self._draw() if self.isVisible() else None)
 
     @property
@@ -61,7 +84,8 @@ class Prose(Canvas):
         return Paragraph(pieces, caption_look(self, self._share), self.width(), "caption")
 
     def arrange(self) -> None:
-        self._pieces = self._filled(self._source, self._value)
+        self._pieces = whole_sentences(self._filled(self._source, self._value))
+        self._last_whole = -math.inf
         every = [self._filled(text, lambda name: STAND_IN) for text in self._every]
         self._height = max(map(self._height_of, [*every, self._pieces]))
         self.setAccessibleName(self.text)
@@ -77,12 +101,25 @@ class Prose(Canvas):
         paragraph.paint(painter, place)
 
     def _draw(self) -> None:
-        if (pieces := self._filled(self._source, self._value)) != self._pieces:
+        pieces = self._filled(self._source, self._value)
+        now = time.perf_counter()
+        if not _has_hole(pieces):
+            self._last_whole = now
+        elif now - self._last_whole < PATIENCE_SECONDS and self._is_working():
+            self._session.redraw()
+            return
+        pieces = whole_sentences(pieces)
+        if pieces != self._pieces:
             self._pieces = pieces
             self.setAccessibleName(self.text)
             self.update()
             if self._height_of(pieces) > self._height:
                 self.restyle()
+
+    def _is_working(self) -> bool:
+        session = self._session
+        is_measuring = bool(session.moment.unmeasured_now)
+        return is_measuring or not session.caught_up or any(each.busy for each in session.runners)
 
     def _height_of(self, pieces: list[Piece]) -> int:
         return math.ceil(self.paragraph(pieces).height) + 1 if pieces else 0

@@ -120,9 +120,9 @@ class Question(QWidget):
         self.setVisible(bool(questions))
         if scene is None or not questions:
             return
-        asked = player.question
+        asked = None if player.detour_caption else player.question
         guess = player.prediction
-        is_told = asked is not None and asked is not scene.pages[player.page_number]
+        is_told = player.shows_answer or asked is not scene.pages[player.page_number]
         widest = self._widest_choice(asked) if asked else math.inf
         for index, choice in enumerate(self.choices):
             words = asked.choices[index] if asked and index < len(asked.choices) else ""

@@ -46,6 +46,7 @@ PANELS = {
     "derivation": PanelEntry("Derivation", "DerivationPanel", in_menus=False),
     "pipeline": PanelEntry("Pipeline", "PipelinePanel", in_menus=False),
     "page": PanelEntry("PDF page", "PagePanel", in_menus=False),
+    "whiteboard": PanelEntry("Whiteboard", "WhiteboardPanel", in_menus=False),
 }
 
 

@@ -144,6 +144,7 @@ STEPPING = Layout(tree=[["step", ["landscape", "hinge"]], "templates"])
 _RACING: Node = ["landscape", ["curve", "runs"]]
 RACING = Layout(tree=[_RACING], shares={key_of(_RACING): [1, 1], key_of(_RACING[1]): [3, 2]})
 PICTURE = Layout(tree=["evidence", "templates"])
+WHITEBOARD = Layout(tree=["whiteboard"])
 PLANAR = Layout(tree=[["plane", ["curve", "landscape"]]])
 BY_HAND = Layout(tree=[["matrices", ["hinge", "curve"]]])
 

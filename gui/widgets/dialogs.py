@@ -6,8 +6,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QSpinBox, QWidget
 
 from linearlens.gui.theme.look import look_of
+from linearlens.gui.theme.style import restyle_all
 
 Buttons = QDialogButtonBox.StandardButton
+
+
+class AudienceWindow(QWidget):
+    """A window that the room sees. Dialogs that are asked for in it open on `controls`."""
+
+    def __init__(self, controls: QWidget) -> None:
+        super().__init__()
+        self.controls = controls
+
+
+def home_of_dialogs(widget: QWidget) -> QWidget:
+    window = widget.window()
+    return window.controls if isinstance(window, AudienceWindow) else widget
 
 
 def ask_numbers(
@@ -33,13 +47,13 @@ def ask_numbers(
     dialog.accepted.connect(lambda: use(*(box.value() for box in boxes)))
     boxes[0].selectAll()
     # Wide enough for its title, which is all that says what the numbers are for.
-    dialog.setMinimumWidth(look_of(parent).px(380))
+    dialog.setMinimumWidth(look_of(home_of_dialogs(parent)).px(380))
     open_dialog(dialog, title)
 
 
 def confirm(parent: QWidget, question: str, verb: str, act: Callable[[], object]) -> None:
     """Ask before something that cannot be undone. Enter cancels."""
-    box = QMessageBox(parent, text=question, textFormat=Qt.TextFormat.PlainText)
+    box = QMessageBox(home_of_dialogs(parent), text=question, textFormat=Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: act())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
@@ -66,5 +80,9 @@ def open_dialog(dialog: QDialog, title: str) -> None:
 
 def show_modal(dialog: QDialog) -> None:
     """Show a modal dialog. On a Mac, `QDialog.open` would give it no title or close button."""
+    parent = dialog.parentWidget()
+    if parent and (home := home_of_dialogs(parent)) is not parent:
+        dialog.setParent(home, dialog.windowFlags())
+        restyle_all(dialog)
     dialog.setModal(True)
     dialog.show()

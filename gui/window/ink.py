@@ -14,7 +14,8 @@ from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.reading import Opened
 from linearlens.gui.plots.ink import WIDTHS, InkLayer, share_within, stroke_on, stroke_over
-from linearlens.gui.plots.strokes import Strokes, Tool, check_amount
+from linearlens.gui.plots.strokes import Stroke, Strokes, Tool, check_amount
+from linearlens.gui.stage.layout import WHITEBOARD
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.window.audience import AudienceView
@@ -27,6 +28,10 @@ ON_A_PANEL = 0.8
 class InkEdit(NamedTuple):
     before: Strokes
     after: Strokes
+
+
+def _is_on_whiteboard(stroke: Stroke) -> bool:
+    return stroke.place in ("whiteboard", ("whiteboard",))
 
 
 class Ink(QObject):
@@ -56,12 +61,14 @@ class Ink(QObject):
         self._edits: defaultdict[Hashable, list[InkEdit]] = defaultdict(list)
         self._is_erasing = False
         self._has_layers = False
+        self._is_at_whiteboard = False
         self.sheet = InkSheet(audience, stage)
         self.sheet.stackUnder(audience.dissolve)
         self.sheet.drawn.connect(self._add)
         self.sheet.rubbed.connect(self._erase)
         self.sheet.lifted.connect(lambda: setattr(self, "_is_erasing", False))
         stage.changed.connect(self._show)
+        stage.changed.connect(self._put_down_after_whiteboard)
         player.changed.connect(self._follow_surface)
         documents.changed.connect(self._follow_surface)
 
@@ -88,15 +95,32 @@ class Ink(QObject):
             self._put(edits.pop(own[-1]).before)
 
     def clear(self) -> None:
-        if self.strokes:
-            self._record(())
+        """The whiteboard and the panels are wiped separately."""
+        on_board = self._stage.is_visiting(WHITEBOARD)
+        left = tuple(each for each in self.strokes if _is_on_whiteboard(each) != on_board)
+        if left != self.strokes:
+            self._record(left)
+
+    def toggle_whiteboard(self) -> None:
+        """Each scene has a whiteboard of its own, and so has each run."""
+        if self._stage.is_visiting(WHITEBOARD):
+            self._stage.set_layout(self._stage.own_layout)
+        else:
+            self._stage.visit(WHITEBOARD)
+            self._is_at_whiteboard = True
+            self.sheet.hold("pen")
+
+    def _put_down_after_whiteboard(self) -> None:
+        if self._is_at_whiteboard and not self._stage.is_visiting(WHITEBOARD):
+            self._is_at_whiteboard = False
+            self.put_down()
 
     def _surface_on_show(self) -> Hashable:
         return self._scene[1] if self._scene else self._documents.current
 
     def _follow_surface(self) -> None:
         player = self._player
-        is_scene = self._documents.shows_scene and player.detour_caption is None
+        is_scene = self._documents.shows_scene and not player.is_on_other_data
         self._scene = None
         if is_scene and player.opened and player.scene:
             key = player.scene.ink_key(player.larger)

@@ -6,12 +6,15 @@ from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
 
+from linearlens.engine.run import Run
+from linearlens.gui.lessons.detour import Detour
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import RACING, STANDARD, STEPPING, layout_for
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.window.audience import AudienceView
+from linearlens.gui.window.experiments import ask_what_if
 from linearlens.gui.window.presenter import Presenter
 
 EXAMPLE_STEP_MS = 600
@@ -19,18 +22,25 @@ EXAMPLE_STEP_MS = 600
 
 class Navigator:
     def __init__(
-        self, stage: Stage, player: Player, audience: AudienceView, presenter: Presenter
+        self,
+        stage: Stage,
+        player: Player,
+        audience: AudienceView,
+        presenter: Presenter,
+        detour: Detour,
     ) -> None:
         self._session = stage.session
         self._stage = stage
         self._player = player
         self._audience = audience
         self._presenter = presenter
+        self._detour = detour
         self._ticker = QTimer(stage, interval=EXAMPLE_STEP_MS)
         self._ticker.timeout.connect(self._tick)
         player.turning.connect(self._stop_examples)
         player.turning.connect(self._forget_zooms)
         stage.changed.connect(self._stop_examples)
+        detour.ended.connect(self._clear_view)
 
     @property
     def is_playing(self) -> bool:
@@ -106,10 +116,15 @@ class Navigator:
         from linearlens.gui.panels.runs.dialogs import ask_race
 
         def show() -> None:
+            self._detour.depart()
             if "runs" not in self._stage.shown:
                 self._stage.visit(RACING)
 
         ask_race(self._stage.window(), self._session, show)
+
+    def what_if(self, experiment: Callable[[Run], str]) -> None:
+        self._detour.depart()
+        ask_what_if(self._session, experiment)
 
     def focus_next_panel(self) -> None:
         shown = self._stage.shown
@@ -126,13 +141,27 @@ class Navigator:
         self._stage.set_layout(scene.layout_at(self._player.page_number) if scene else own)
 
     def escape(self) -> None:
+        """Undo one thing at a time. A presentation ends only when nothing else is left."""
         veil = self._audience.veil
-        if self._presenter.active:
-            self._presenter.stop()
-        elif veil.isVisible():
+        stage = self._stage
+        if veil.isVisible():
             veil.set(blank=False, spotlight=False)
-        elif not self._audience.notices.escape():
-            self._stage.go_back()
+        elif not self._presenter.active:
+            if not self._audience.notices.escape():
+                stage.go_back()
+        elif self._detour.is_away and not self._detour.has_jumped:
+            self._detour.go_back()
+        elif stage.enlarged or stage.own_layout is not stage.layout_wanted:
+            stage.go_back()
+        elif self._session.moment.racers and self._player.lesson is None:
+            self._session.leave_race()
+        else:
+            self._presenter.stop()
+
+    def _clear_view(self) -> None:
+        self._audience.veil.set(blank=False, spotlight=False)
+        self._audience.notices.dismiss()
+        self._stage.setFocus()
 
     def _plots_on_show(self) -> list[Plot]:
         panels = [self._stage.panels[key] for key in self._stage.shown]

@@ -102,8 +102,9 @@ class Notices(QFrame):
         self._place()
 
     def dismiss_remark(self) -> None:
-        """Drop a message that only describes what is on show. A problem or an offer stays."""
-        if self.notice and not (self.notice.is_problem or self.notice.act):
+        """Drop a message that is about what is on show. A problem or another offer stays."""
+        notice = self.notice
+        if notice and not notice.is_problem and notice.button in (None, "Undo"):
             self.dismiss()
 
     def cancel_tasks(self) -> None:

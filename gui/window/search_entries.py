@@ -16,7 +16,6 @@ from linearlens.engine.settings import DECLARED, SIMPLE_SETTINGS, Settings, full
 from linearlens.gui.lessons.library import outlines
 from linearlens.gui.panels import PANELS
 from linearlens.gui.panels.shared.setting_controls import WORDS
-from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.controls import NumberControl, parse_number
 from linearlens.gui.window.actions import MENUS, Action, Submenu, Window
 from linearlens.gui.window.experiments import show_or_enlarge, show_with_options
@@ -45,12 +44,11 @@ def all_entries(window: Window, menus: Menus) -> list[Entry]:
         *_datasets(window),
         *_commands(window, menus),
         *_terms(window),
-        *_scenes(window),
+        *_jumps(window),
     ]
 
 
 def _settings(window: Window) -> Iterator[Entry]:
-    session = window.session
     moment = window.session.moment
     for name, field in Settings.model_fields.items():
         title = field.title or name
@@ -71,10 +69,10 @@ def _settings(window: Window) -> Iterator[Entry]:
         named = {meaning: word for word, meaning in words.items()} | dict(choices)
         now = f"now {named.get(value) or _number(value)}"
         names = [name] if moment.settings.applies(name) else [DEPENDS_ON[name], name]
-        entry = Entry("setting", title, tip, partial(window.search.adjust, names), name, now)
+        entry = Entry("setting", title, tip, partial(_adjust, window, names), name, now)
         synonyms = (word for term in glossary() if term.setting == name for word in term.spellings)
         entry = entry._replace(synonyms=" ".join(synonyms))
-        change = partial(_change, session, name)
+        change = partial(_change, window, name)
         yield entry if choices else _taking_number(entry, change, words)
         for key, text in choices.items():
             act = partial(change, key, text)
@@ -100,8 +98,15 @@ def _taking_number(
     return entry._replace(given=given)
 
 
-def _change(session: Session, name: str, value: Any, text: str) -> None:
+def _adjust(window: Window, names: list[str]) -> None:
+    window.detour.depart(names[-1])
+    window.search.adjust(names)
+
+
+def _change(window: Window, name: str, value: Any, text: str) -> None:
     """Say so once it holds, as the room may see no control."""
+    session = window.session
+    window.detour.depart(name)
     fields = Settings.model_fields
     changed = session.moment.settings.changed(**{name: value})
     message = f"{fields[name].title} is now {text}."
@@ -204,10 +209,16 @@ def _terms(window: Window) -> Iterator[Entry]:
         if not window.presenter.covers_controls:
             yield entry._replace(act=partial(window.dialogs.glossary, term.name))
         elif term.scene:
-            act = partial(window.dialogs.open_scene_of, term)
+            act = partial(window.detour.jump, partial(window.dialogs.open_scene_of, term))
             yield entry._replace(act=act, aside="term, opens its scene")
         else:
             yield entry
+
+
+def _jumps(window: Window) -> Iterator[Entry]:
+    for entry in _scenes(window):
+        assert entry.act is not None
+        yield entry._replace(act=partial(window.detour.jump, entry.act))
 
 
 def _scenes(window: Window) -> Iterator[Entry]:

@@ -321,7 +321,7 @@ class CurvePanel(Panel[CurveOptions]):
                 draw_dots(painter, trace[[index]], look.px(4), key.colour, rim)
         if plot.hovered_at is not None and moment.length:
             self._paint_readout(painter, look, plot.hovered_at)
-        elif not any(branch.length for branch in moment.shown):
+        elif not (look.presenting or any(branch.length for branch in moment.shown)):
             # Put the hint above or below the chance-level line, wherever there is more space.
             mark = min(max(self._chance_level_y(), area.top()), area.bottom())
             edge = area.bottom() if mark < area.center().y() else area.top()

@@ -201,6 +201,8 @@ class SearchPanel(Panel[SearchOptions]):
         line = plot.to_pixels(*self._descent.T)
         draw_line(painter, line, look.pen(look.theme.accent, 2))
         draw_dots(painter, line[-1:], look.px(4), look.theme.accent, look.pen(look.theme.surface))
+        if look.presenting:
+            return
         if not (search or self.job.busy or len(line)):
             plot.hint(painter, "Press Search, and Space to train")
         elif not len(line):

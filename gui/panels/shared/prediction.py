@@ -15,7 +15,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Content, Figure
 
-TIE = "All scores tie. Press Space to train."
+TIE = "All scores tie"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +83,8 @@ class PredictionFigure(Figure[Content]):
         )
         right = None if label is None or headline == TIE else classes[-1] == label
         key = "score" if len(classes) == 1 else "score before → after"
+        if headline == TIE and not look.presenting:
+            key = "Press Space to train"
         colour = look.theme.warm if prediction.changed else None
         draw_headline(painter, look, row, headline, right, [key], colour)
         bars = ClassBars(prediction.scores, names, prediction.picked, self._pick)

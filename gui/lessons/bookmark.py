@@ -1,0 +1,75 @@
+"""A page of a lesson as it was when it arrived, kept so that a detour can end there."""
+
+from dataclasses import dataclass, field
+
+from linearlens.engine.common.arrays import Pixels
+from linearlens.engine.common.progress import Progress
+from linearlens.engine.run import Run
+from linearlens.engine.timeline.copying import copy_of
+from linearlens.engine.timeline.moment import Moment
+from linearlens.gui.lessons.reading import Opened
+from linearlens.gui.plots.steady_range import SteadyRange
+from linearlens.gui.stage.view import View
+
+
+class KeptRun:
+    """A copy of a scene's run, whose training goes on to `target`. Use it on the worker's thread.
+
+    It is a copy, and not the scene staged again, because going on to a reveal keeps whatever was
+    changed on the pages before it.
+    """
+
+    def __init__(self, run: Run, target: int) -> None:
+        self._timelines = copy_of(run.timelines)
+        self._target = target
+        self._length = max(run.length, target)
+        self._definition = _definition(run.moment())
+
+    def describes(self, moment: Moment) -> bool:
+        """Whether the data, settings and edits are the same. Any thread may ask."""
+        return _definition(moment) == self._definition
+
+    def is_at(self, moment: Moment) -> bool:
+        """Whether the page's training is done, and nothing else. Any thread may ask."""
+        is_in_place = (moment.iteration, moment.length) == (self._target, self._length)
+        return is_in_place and self.describes(moment)
+
+    def renew(self, run: Run) -> None:
+        """Take in the page's training and its measured curves, unless more than that was done."""
+        if self.is_at(run.moment()):
+            self._timelines = copy_of(run.timelines)
+
+    def restore(self, progress: Progress) -> Run:
+        run = Run.resume(copy_of(self._timelines))
+        run.seek(self._target, progress)
+        return run
+
+
+def _definition(moment: Moment) -> tuple[object, ...]:
+    branches = [(each.changes, each.pinned, each.name) for each in moment.branches]
+    return moment.data, moment.branch.number, branches, list(map(id, moment.experiments))
+
+
+@dataclass(eq=False)
+class Bookmark:
+    opened: Opened
+    scene_number: int
+    page_number: int
+    run: KeptRun
+    view: View
+    picture: Pixels | None
+    # The choice that was picked, and whether the answer was shown without one.
+    prediction: int | None = None
+    shows_answer: bool = False
+    # By panel, the ranges of its axes, which depend on what it showed before.
+    ranges: dict[str, list[SteadyRange]] = field(default_factory=dict)
+
+    @property
+    def place(self) -> tuple[str, int]:
+        """The scene's ID, which is the same in a lesson and in its lecture, and the page."""
+        return self.opened.lesson.scene[self.scene_number].id, self.page_number
+
+    @property
+    def title(self) -> str:
+        title = self.opened.lesson.scene[self.scene_number].title
+        return f"{title}, reveal {self.page_number}" if self.page_number else title
