@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.run import Run
 from linearlens.engine.timeline.copying import copy_of
@@ -57,7 +56,6 @@ class Bookmark:
     page_number: int
     run: KeptRun
     view: View
-    picture: Pixels | None
     # The choice that was picked, and whether the answer was shown without one.
     prediction: int | None = None
     shows_answer: bool = False

@@ -13,7 +13,7 @@ from linearlens.gui.lessons.prose import FormulaLine, Prose, caption_look
 from linearlens.gui.lessons.question import Question
 from linearlens.gui.painting.canvas import LEFT, RIGHT, Canvas, draw_text
 from linearlens.gui.painting.text_layout import is_right_to_left
-from linearlens.gui.painting.typeset import Piece, Typeset, Words, marked_up
+from linearlens.gui.painting.typeset import Piece, Words, marked_up
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import WHITEBOARD
@@ -71,7 +71,6 @@ class CaptionBar(QWidget):
         self._session = session
         self._stage = stage
         self._player = player
-        self.shows_controls = True
         self.heading = Heading()
         self.place = label(kind="muted")
         self.caption = Prose(session, stage)
@@ -161,42 +160,7 @@ class CaptionBar(QWidget):
             restyle_all(self.controls)
         self.controls.setFixedHeight(look.px(28))
         self.controls.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.controls.setVisible(self.shows_controls and any(b.controls for b in scene.pages))
-
-
-class Notes(Typeset):
-    """For the teacher's own screen: this page's notes, and what the next press will show."""
-
-    def __init__(self, player: Player) -> None:
-        super().__init__(size="large")
-        self._player = player
-        player.changed.connect(self._draw)
-        self._draw()
-
-    def _draw(self) -> None:
-        player = self._player
-        scene = self._player.scene
-        if player.lesson is None or scene is None:
-            self.show_pieces(
-                [Words("The panels are on the other display. Escape ends it.", "muted")]
-            )
-            return
-        page = player.page_number
-        scenes = player.lesson.scene
-        if page < len(scene.reveal):
-            coming = f"reveal {page + 1} of {len(scene.reveal)}"
-        else:
-            coming = (
-                "the end of this lesson" if player.at_end else scenes[player.scene_number + 1].title
-            )
-        self.show_pieces(
-            [
-                Words(f"{player.place}\n", "muted"),
-                Words(f"{scene.title}\n\n", bold=True),
-                *notes_on(scene, page),
-                Words(f"\n\nNext: {coming}", "muted"),
-            ]
-        )
+        self.controls.setVisible(any(b.controls for b in scene.pages))
 
 
 def notes_on(scene: Scene, page: int) -> list[Piece]:

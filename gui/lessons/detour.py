@@ -183,7 +183,7 @@ class Detour(QObject):
     def _why_caption_is_untrue(self, mark: Bookmark, is_altered: bool) -> str | None:
         stage = self._stage
         own = set(mark.view.layout.panels)
-        if self._session.picture is not None and self._session.picture is not mark.picture:
+        if self._session.picture is not None:
             return "The same classifier, on another picture."
         if is_altered:
             return "A what-if: this is no longer the scene's own run."

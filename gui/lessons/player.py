@@ -12,6 +12,7 @@ from linearlens.engine.data import BUILTINS, is_available
 from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
+from linearlens.gui.lessons.bookmark import Bookmark, KeptRun
 from linearlens.gui.lessons.files import Folder
 from linearlens.gui.lessons.model import Lesson, Page, Scene
 from linearlens.gui.lessons.pdf_pages import PagesAhead
@@ -38,6 +39,11 @@ class Player(QObject):
     # Another page has been asked for, and the last is still on show.
     turning = Signal()
     changed = Signal()
+    # The page that was asked for is on show. It carries the page's `Bookmark`.
+    arrived = Signal(object)
+    caption_replaced = Signal()
+    # The user has gone back to their own run.
+    left = Signal()
 
     def __init__(
         self, session: Session, stage: Stage, documents: Documents, preferences: Preferences
@@ -52,8 +58,13 @@ class Player(QObject):
         self.opened: Opened | None = None
         self.scene_number = self.page_number = 0
         self.animates = True
-        # What stands in for the caption while the scene is on other data, of which it is not true.
+        # What stands in for the caption during a detour, of which the caption is not true.
         self.detour_caption: str | None = None
+        self.is_on_other_data = False
+        # Whether a detour has changed the run, so that the next reveal cannot build on it.
+        self.is_run_altered = False
+        # Whether the answer is on show for a question that has no reveal to give it.
+        self.shows_answer = False
         # The choice that was picked, for the `question` on show.
         self.prediction: int | None = None
         # The iteration that the latest page's training is being played to.
@@ -96,6 +107,14 @@ class Player(QObject):
         """The page whose choices are on show. They stay through the reveal that answers them."""
         pages = self.scene.pages[: self.page_number + 1] if self.scene else []
         return next((page for page in reversed(pages[-2:]) if page.choices), None)
+
+    @property
+    def owes_answer(self) -> bool:
+        """Whether the next press shows the answer, as no reveal follows that would."""
+        pages = self.scene.pages[self.page_number : self.page_number + 2] if self.scene else []
+        is_last_chance = bool(pages) and all(page.choices for page in pages)
+        is_told = self.shows_answer or self.prediction is not None
+        return is_last_chance and not is_told and self.detour_caption is None
 
     @property
     def shows_only_page(self) -> bool:
@@ -163,6 +182,9 @@ class Player(QObject):
         left = 0 if target is None else target - self._session.moment.iteration
         if direction > 0 and self._session.playing and left > 0:
             self._session.pause_and_do(self._finish_training, "Training")
+        elif direction > 0 and self.owes_answer:
+            self.shows_answer = True
+            self.changed.emit()
         elif self.place_beside(direction):
             self.next() if direction > 0 else self.previous()
         else:
@@ -205,6 +227,7 @@ class Player(QObject):
         self.turning.emit()
         asked = self.question
         self.page_number += 1
+        self.shows_answer = False
         if self.question is not asked:
             self.prediction = None
         self._reveal(scene, self.page_number)
@@ -216,6 +239,17 @@ class Player(QObject):
     def restart_scene(self) -> None:
         self.go_to(self.scene_number, 0)
 
+    def put_back(self, mark: Bookmark) -> None:
+        """Show a page exactly as it was bookmarked."""
+        self._stage_page(mark.opened, mark.scene_number, mark.page_number, False, mark)
+        self.prediction = mark.prediction
+        self.shows_answer = mark.shows_answer
+
+    def replace_caption(self, text: str | None) -> None:
+        if text != self.detour_caption:
+            self.detour_caption = text
+            self.caption_replaced.emit()
+
     def use_larger_data(self, larger: bool) -> None:
         self._preferences.larger_data = larger
         self.go_to(self.scene_number, self.page_number, animate=False)
@@ -225,9 +259,14 @@ class Player(QObject):
             self._stage_page(None, scene_number, page_number, animate)
 
     def _stage_page(
-        self, other: Opened | None, scene_number: int, page_number: int, animate: bool
+        self,
+        other: Opened | None,
+        scene_number: int,
+        page_number: int,
+        animate: bool,
+        mark: Bookmark | None = None,
     ) -> None:
-        """In an `other` lesson, or else in this one."""
+        """In an `other` lesson, or else in this one. It is as written, or as in a bookmark."""
         # First, as its listeners still read the place that is being left, and may reword it.
         self.turning.emit()
         opened = other or self.opened
@@ -237,27 +276,59 @@ class Player(QObject):
         self.scene_number = scene_number
         self.page_number = page_number
         self.prediction = None
+        self.shows_answer = False
         scene = self.lesson.scene[scene_number]
         larger = self.larger
         seconds = (scene.seconds or 0) if animate and not page_number else 0
         request = self._next_request()
         scripted = self._scripted = ScriptedWork()
 
+        kept: KeptRun | None = None
+
+        def build(progress: Progress) -> Run:
+            if mark:
+                run = mark.run.restore(progress)
+                scripted.cover(run)
+                return run
+            run = self.builder.set_up(scene, page_number, opened.files, larger, progress)
+            for page in scene.pages_making_run(page_number):
+                self._perform(run, page, seconds, request, scripted, progress)
+            return run
+
         def make(old: Run, progress: Progress) -> Run:
+            nonlocal kept
             try:
-                run = self.builder.set_up(scene, page_number, opened.files, larger, progress)
-                for page in scene.pages_making_run(page_number):
-                    self._perform(run, page, seconds, request, scripted, progress)
+                run = build(progress)
             except USER_ERRORS as error:
                 raise LensError(
                     f"{opened.path.name}, scene {scene_number + 1}: {describe(error)}"
                 ) from error
             self._made_by[run] = scripted
-            self._session.post(lambda: setattr(self, "detour_caption", None))
+            kept = self._keep(run)
+            self._session.post(self._end_detour)
             return run
 
         name = f"{self.lesson.title}, scene {scene_number + 1}"
-        self._documents.show_scene(name, make, scene.view_at(page_number), scripted.is_exceeded)
+        view = mark.view if mark else scene.view_at(page_number)
+        self._documents.show_scene(name, make, view, scripted.is_exceeded)
+        self._session.when_caught_up(lambda: self._arrive(request, kept))
+
+    def _keep(self, run: Run) -> KeptRun:
+        """On the worker's thread."""
+        unfinished = self._unfinished
+        return KeptRun(run, unfinished[2] if unfinished and unfinished[0] is run else run.iteration)
+
+    def _end_detour(self) -> None:
+        self.detour_caption = None
+        self.is_on_other_data = False
+        self.is_run_altered = False
+        self._session.show_picture(None)
+
+    def _arrive(self, request: int, kept: KeptRun | None) -> None:
+        if kept and self.lesson and self.opened and request == self._request:
+            place = self.opened, self.scene_number, self.page_number
+            answered = self.prediction, self.shows_answer
+            self.arrived.emit(Bookmark(*place, kept, self._stage.view, *answered))
 
     def resume(self) -> None:
         """Back to the place where a lesson was last left."""
@@ -271,6 +342,7 @@ class Player(QObject):
         if self.lesson:
             self._end()
             self._documents.leave_scene()
+            self.left.emit()
 
     def explore(self) -> None:
         """End the lesson, and carry this scene's run into free exploration."""
@@ -283,15 +355,18 @@ class Player(QObject):
         request = self._next_request()
         seconds = REVEAL_SECONDS if page.seconds is None else page.seconds
         scripted = self._scripted
+        is_altered = self.is_run_altered
         is_staged = True
+        kept: KeptRun | None = None
 
         def act(run: Run, progress: Progress) -> None:
             # The scene may have been cancelled or replaced, and this run may be the user's own.
-            nonlocal is_staged
-            is_staged = self._made_by.get(run) is scripted
+            nonlocal is_staged, kept
+            is_staged = self._made_by.get(run) is scripted and not is_altered
             if is_staged:
                 scripted.remember_work(run)
                 self._perform(run, page, seconds, request, scripted, progress)
+                kept = self._keep(run)
 
         def show() -> None:
             if scripted is not self._scripted or not self._documents.shows_scene:
@@ -302,9 +377,11 @@ class Player(QObject):
             for panel, values in page.options.items():
                 self._stage.panel(panel).set_options(**values)
             self._session.select(**page.select)
-            if page.panels or page.widths or self._stage.enlarged:
+            if page.panels or page.widths or self._stage.enlarged or self.detour_caption:
                 self._stage.set_layout(scene.layout_at(number))
+            self._end_detour()
             self.changed.emit()
+            self._arrive(request, kept)
 
         self._session.pause_and_do(act, "Training")
         self._session.when_caught_up(show)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QTimer, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QAction, QColor, QCursor, QPainter, QPainterPath, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -26,23 +26,34 @@ FADE_MS = 280
 class Veil(Canvas):
     """Blanks the screen, or dims all of it but a circle around the pointer."""
 
+    changed = Signal()
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.blank = self.spotlight = False
-        self._pointer = QPointF()
+        # Where the pointer is in the view, while it is really on the presenter view's copy of it.
+        self.pointer: QPointF | None = None
+        self._light = QPointF()
         self._follow = QTimer(self, interval=SPOTLIGHT_MS)
         self._follow.timeout.connect(self._move_light)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
+    @property
+    def pointer_on_desktop(self) -> QPointF:
+        return QPointF(QCursor.pos()) if self.pointer is None else self.mapToGlobal(self.pointer)
+
     def set(self, blank: bool, spotlight: bool) -> None:
         self.blank = blank
         self.spotlight = spotlight
+        if self._light.isNull():
+            self._light = QPointF(self.rect().center())
         self._follow.start() if spotlight else self._follow.stop()
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not blank)
         self.setVisible(blank or spotlight)
         self.raise_()
         self.update()
+        self.changed.emit()
 
     def paint(self, painter: QPainter, look: Look) -> None:
         if self.blank:
@@ -51,13 +62,14 @@ class Veil(Canvas):
         shade = QPainterPath()
         radius = look.px(SPOTLIGHT_RADIUS)
         shade.addRect(QRectF(self.rect()))
-        shade.addEllipse(self._pointer, radius, radius)
+        shade.addEllipse(self._light, radius, radius)
         painter.fillPath(shade, faded(BLANK, 0.55))
 
     def _move_light(self) -> None:
-        pointer = QPointF(self.mapFromGlobal(QCursor.pos()))
-        if pointer != self._pointer:
-            self._pointer = pointer
+        pointer = self.mapFromGlobal(self.pointer_on_desktop)
+        # The light stays where it is when the pointer leaves, or the room would go dark.
+        if pointer != self._light and self.rect().contains(pointer.toPoint()):
+            self._light = pointer
             self.update()
 
 
@@ -113,7 +125,7 @@ class AudienceView(QWidget):
     ) -> None:
         super().__init__()
         self._session = session
-        self._stage = stage
+        self.stage = stage
         self._player = player
         self.setProperty("kind", "page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -138,7 +150,7 @@ class AudienceView(QWidget):
     def wants_figures(self) -> bool:
         """Whether the run's loss and accuracy belong beside what is on show."""
         scene = self._player.scene
-        return self._stage.follows_run and (scene is None or scene.status is not False)
+        return self.stage.follows_run and (scene is None or scene.status is not False)
 
     def restyle(self) -> None:
         self._offer_status()
@@ -165,14 +177,14 @@ class AudienceView(QWidget):
     def _offer_status(self) -> None:
         self._make_room()
         presenting = look_of(self).presenting
-        order = self._stage.layout_wanted.panels
+        order = self.stage.layout_wanted.panels
         scene = self._player.scene
         is_wanted = scene is None or scene.status or self.strip.underMouse()
         self.status.setVisible(presenting and self.wants_figures and bool(is_wanted))
         # The strip keeps its height, so that the panels stay still as numbers and messages come and
         # go.
         self.strip.setMinimumHeight(self.status.sizeHint().height() if presenting else 0)
-        keys = [str(order.index(key) + 1) for key in self._stage.crowded_out]
+        keys = [str(order.index(key) + 1) for key in self.stage.crowded_out]
         self.unseen.setText(f"more panels: key {', '.join(keys)}")
         self.unseen.setVisible(presenting and bool(keys))
         self._session.redraw()

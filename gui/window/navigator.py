@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtGui import QCursor
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.run import Run
@@ -94,7 +93,7 @@ class Navigator:
         focused = [plot for plot in plots if panel and panel.isAncestorOf(plot)]
         if plot := next(iter(pointed + focused + plots), None):
             plot.setFocus()
-            plot.zoom_by(steps, QPointF(plot.mapFromGlobal(QCursor.pos())) if pointed else None)
+            plot.zoom_by(steps, plot.mapFromGlobal(self._audience.veil.pointer_on_desktop) if pointed else None)
 
     def show_whole_views(self) -> None:
         for plot in self._plots_on_show():

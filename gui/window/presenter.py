@@ -7,17 +7,25 @@ from PySide6.QtWidgets import QWidget
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.session.notices import Notice
 from linearlens.gui.stage.stage import Stage
+from linearlens.gui.widgets.dialogs import AudienceWindow
 from linearlens.gui.widgets.keys import local_key_name
 from linearlens.gui.widgets.layouts import vbox
 from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
 
 
-class ProjectorWindow(QWidget):
+class ProjectorWindow(AudienceWindow):
     """The window on the other display."""
 
     resized = Signal()
     closed = Signal()
+    painted = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        is_handled = super().event(event)
+        if event.type() in (QEvent.Type.UpdateRequest, QEvent.Type.Paint):
+            self.painted.emit()
+        return is_handled
 
     def resizeEvent(self, event: QEvent) -> None:
         self.resized.emit()
@@ -30,6 +38,8 @@ class Presenter(QObject):
     changed = Signal()
     # The audience's view has left the other display, and needs its place in the window again.
     returned = Signal()
+    # The other display's picture has changed.
+    painted = Signal()
 
     def __init__(
         self,
@@ -114,13 +124,14 @@ class Presenter(QObject):
     def _project_on(self, screen: QScreen) -> None:
         window = self._window
         self._screen = screen
-        projection = self.projection = ProjectorWindow()
+        projection = self.projection = ProjectorWindow(window)
         projection.setWindowTitle("Presentation")
         projection.addActions(window.actions())
         vbox(self._audience, on=projection)
         projection.setScreen(screen)
         projection.setGeometry(screen.geometry())
         projection.resized.connect(self._appearance.apply)
+        projection.painted.connect(self.painted)
         projection.closed.connect(self.stop)
         projection.showFullScreen()
         window.activateWindow()
@@ -144,7 +155,6 @@ class Presenter(QObject):
 
     def _changed(self) -> None:
         self._appearance.presenting = self.active
-        self._audience.caption_bar.shows_controls = self.projection is None
         self.changed.emit()
         self._appearance.apply()
         self._stage.setFocus()

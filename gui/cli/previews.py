@@ -1,0 +1,70 @@
+"""The process that draws the presenter view's previews, in a window that is never on screen."""
+
+import ctypes
+import json
+import os
+import sys
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from PySide6.QtCore import QEvent, Qt
+
+from linearlens.engine.common.errors import USER_ERRORS
+from linearlens.engine.data import load_dataset
+from linearlens.engine.run import Run
+from linearlens.gui.cli.application import application
+from linearlens.gui.export.pictures import image_of
+from linearlens.gui.lessons.reading import open_lesson
+from linearlens.gui.window.main_window import MainWindow
+
+# In pixels. The page is laid out at the projector's size, and then shrunk to this width.
+WIDTH = 960
+NICENESS = 10
+WINDOWS_BELOW_NORMAL = 0x4000
+
+_open_once = lru_cache(maxsize=1)(open_lesson)
+
+
+def serve() -> int:
+    """Answer each line of the standard input, until the app that sends them has gone."""
+    _give_way()
+    app = application()
+    window = MainWindow(Run(load_dataset("worked-svm")), remembers=False)
+    window.player.animates = False
+    window.presenter.start(full_screen=False)
+    window.show()
+    # By number, since a program with no console has no `sys.stdin`.
+    with open(0, "rb") as requests, open(1, "wb", buffering=0) as answers:
+        for line in requests:
+            with suppress(*USER_ERRORS):
+                _draw(window, json.loads(line))
+            answers.write(b"\n")
+            app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    window.close()
+    return 0
+
+
+def _draw(window: MainWindow, request: dict[str, Any]) -> None:
+    player = window.player
+    window.setFixedSize(*request["size"])
+    window.appearance.set_theme(request["theme"])
+    window.preferences.larger_data = request["larger_data"]
+    last = window.detour.bookmark
+    player.play(_open_once(request["lesson"]), request["scene"], request["page"])
+    player.shows_answer = request["shows_answer"]
+    window.session.settle(timeout=None)
+    # A scene that cannot be staged leaves the last one on show.
+    if window.detour.bookmark is not last:
+        window.audience.notices.dismiss()
+        image = image_of(window.audience)
+        image.scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(request["picture"])
+
+
+def _give_way() -> None:
+    """Let the lecture have the processor whenever it wants it."""
+    if sys.platform == "win32":
+        kernel = ctypes.windll.kernel32
+        kernel.SetPriorityClass(ctypes.c_void_p(-1), WINDOWS_BELOW_NORMAL)
+    else:
+        os.nice(NICENESS)

@@ -1,0 +1,247 @@
+"""The room's picture on the laptop, where it takes the pointer and the keys as the original would."""
+
+import time
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QEnterEvent,
+    QGuiApplication,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
+
+from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text, outline
+from linearlens.gui.session.session import Session
+from linearlens.gui.theme.look import BLANK, THEMES, Look, faded
+from linearlens.gui.window.audience import AudienceView
+
+# During play, copying may take this share of the time that the frames take.
+SHARE_OF_FRAMES = 0.15
+# A picture that has been still for this long is copied again, with smooth scaling.
+STILL_MS = 120
+# These systems give a window's pixels without a permission. Elsewhere it is painted again.
+GRABBING_PLATFORMS = ("xcb", "windows", "offscreen")
+Kind = QEvent.Type
+
+
+class Mirror(Canvas):
+    """Call `source_painted` whenever the audience's window has been painted."""
+
+    def __init__(self, session: Session, audience: AudienceView) -> None:
+        super().__init__()
+        self._session = session
+        self._audience = audience
+        self.picture = QPixmap()
+        # The seconds that the last copy took, and those that frames have earned for the next.
+        self._cost = 0.0
+        self._credit = 0.0
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._copy_quickly)
+        self._still = QTimer(self, singleShot=True, interval=STILL_MS)
+        self._still.timeout.connect(self.copy)
+        # The widgets under the pointer, from the innermost, and the one that a drag began on.
+        self._hovered: list[QWidget] = []
+        self._held: QWidget | None = None
+        self.setAccessibleName("What the room sees")
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.set_background("page")
+
+    @property
+    def place(self) -> QRect:
+        """Where the picture is."""
+        size = self._audience.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        return QRect(QPoint((self.width() - size.width()) // 2, 0), size.expandedTo(QSize(1, 1)))
+
+    def source_painted(self) -> None:
+        self._still.start()
+        session = self._session
+        self._credit += SHARE_OF_FRAMES * session.frame_cost
+        if self._credit >= self._cost or not session.playing:
+            self._soon.start()
+
+    def copy(self, smooth: bool = True) -> None:
+        if not (self.isVisible() and self._audience.isVisible()):
+            return
+        ratio = self.devicePixelRatio()
+        modes = Qt.TransformationMode
+        mode = modes.SmoothTransformation if smooth else modes.FastTransformation
+        size = self.place.size() * ratio
+        self.picture = self._grab().scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, mode)
+        self.picture.setDevicePixelRatio(ratio)
+        self.repaint()
+
+    def arrange(self) -> None:
+        self._still.start()
+
+    def showEvent(self, event: QEvent) -> None:
+        self._soon.start()
+        self._still.start()
+
+    def hideEvent(self, event: QEvent) -> None:
+        self._held = None
+        self._hover(None, QPointF())
+
+    def paint(self, painter: QPainter, look: Look) -> None:
+        place = QRectF(self.place)
+        painter.drawPixmap(self.place, self.picture)
+        if self._audience.veil.blank:
+            painter.fillRect(place, faded(BLANK, 0.75))
+            text = "The screen is blank. The next press brings it back."
+            draw_text(painter, look, place, text, THEMES["dark"].ink, "large", CENTRE, bold=True)
+        outline(painter, look, place.adjusted(0.5, 0.5, -0.5, -0.5), look.theme.axis, 1, 0)
+
+    def event(self, event: QEvent) -> bool:
+        kind = event.type()
+        if isinstance(event, QMouseEvent):
+            self._pass_mouse(event)
+        elif isinstance(event, QWheelEvent | QContextMenuEvent | QHelpEvent):
+            self._pass_pointed(event)
+        elif isinstance(event, QKeyEvent) and (focus := self._audience.focusWidget()):
+            self._send(focus, event)
+            return event.isAccepted() or super().event(event)
+        else:
+            if kind == Kind.Leave and self._held is None:
+                self._hover(None, QPointF())
+            return super().event(event)
+        event.accept()
+        return True
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A menu or a list that is opened from here must open here, under the pointer."""
+        is_shown = event.type() == Kind.Show and isinstance(watched, QWidget)
+        if is_shown and isinstance(watched, QWidget) and watched.isWindow():
+            room = QRect(self._audience.mapToGlobal(QPoint()), self._audience.size())
+            if watched.windowType() == Qt.WindowType.Popup and room.contains(watched.pos()):
+                self._bring_here(watched)
+        return False
+
+    def _bring_here(self, popup: QWidget) -> None:
+        corner = self._audience.mapFromGlobal(popup.pos()) / self._magnification
+        corner = self.mapToGlobal(corner + self.place.topLeft())
+        space = self.screen().availableGeometry()
+        x = max(space.left(), min(corner.x(), space.right() - popup.width()))
+        y = max(space.top(), min(corner.y(), space.bottom() - popup.height()))
+        popup.move(x, y)
+
+    @property
+    def _magnification(self) -> float:
+        return self._audience.width() / self.place.width()
+
+    def _copy_quickly(self) -> None:
+        start = time.perf_counter()
+        self.copy(smooth=False)
+        self._cost = time.perf_counter() - start
+        self._credit = 0.0
+
+    def _grab(self) -> QPixmap:
+        audience = self._audience
+        if audience.veil.blank:
+            return self._under_veil()
+        if QGuiApplication.platformName() in GRABBING_PLATFORMS:
+            return audience.screen().grabWindow(audience.window().winId())
+        return audience.grab()
+
+    def _under_veil(self) -> QPixmap:
+        """The teacher still sees what will come back."""
+        audience = self._audience
+        picture = QPixmap(audience.size())
+        picture.fill(self.look.theme.page)
+        for part in (audience.caption_bar, audience.stage):
+            if part.isVisible():
+                part.render(picture, part.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        return picture
+
+    def _in_room(self, point: QPointF) -> QPointF:
+        return (point - QPointF(self.place.topLeft())) * self._magnification
+
+    def _widget_at(self, point: QPointF) -> QWidget | None:
+        audience = self._audience
+        if not audience.rect().contains(point.toPoint()):
+            return None
+        return audience.childAt(point.toPoint()) or audience
+
+    def _places(self, widget: QWidget, point: QPointF) -> tuple[QPointF, QPointF]:
+        """A point of the audience's view, in one of its widgets and on the desktop."""
+        on_desktop = self._audience.mapToGlobal(point)
+        return widget.mapFromGlobal(on_desktop), on_desktop
+
+    def _pass_mouse(self, event: QMouseEvent) -> None:
+        point = self._in_room(event.position())
+        if self._held is None or not isValid(self._held):
+            self._held = None
+            self._hover(self._widget_at(point), point)
+        target = self._held or self._widget_at(point)
+        self._audience.veil.pointer = point
+        self._held = target if event.buttons() else None
+        if target is None:
+            return
+        if event.type() == Kind.MouseButtonPress:
+            self.setFocus()
+            _focus_by_click(target)
+        buttons = event.button(), event.buttons(), event.modifiers()
+        self._send(target, QMouseEvent(event.type(), *self._places(target, point), *buttons))
+        if QApplication.activePopupWidget() or QApplication.activeModalWidget():
+            self._held = None
+        if isValid(target):
+            self.setCursor(target.cursor())
+
+    def _pass_pointed(self, event: QWheelEvent | QContextMenuEvent | QHelpEvent) -> None:
+        """Tooltips and context menus keep their place on this display."""
+        here = event.position() if isinstance(event, QWheelEvent) else QPointF(event.pos())
+        point = self._in_room(here)
+        if (target := self._widget_at(point)) is None:
+            return
+        inside, on_desktop = self._places(target, point)
+        passed: QEvent
+        if isinstance(event, QWheelEvent):
+            turn = event.pixelDelta(), event.angleDelta(), event.buttons(), event.modifiers()
+            passed = QWheelEvent(inside, on_desktop, *turn, event.phase(), event.inverted())
+        elif isinstance(event, QContextMenuEvent):
+            passed = QContextMenuEvent(event.reason(), inside.toPoint(), event.globalPos())
+        else:
+            passed = QHelpEvent(event.type(), inside.toPoint(), event.globalPos())
+        self._send(target, passed)
+
+    def _send(self, target: QWidget, event: QEvent) -> None:
+        application = QApplication.instance()
+        assert application is not None
+        # Only meanwhile, since a filter on the application slows every event.
+        if event.type() != Kind.MouseMove:
+            application.installEventFilter(self)
+        try:
+            application.sendEvent(target, event)
+        finally:
+            application.removeEventFilter(self)
+
+    def _hover(self, innermost: QWidget | None, point: QPointF) -> None:
+        """Tell each widget that the pointer has left it or entered it."""
+        before = [each for each in self._hovered if isValid(each)]
+        self._hovered = _with_ancestors(innermost)
+        for widget in before:
+            if widget not in self._hovered:
+                QApplication.sendEvent(widget, QEvent(Kind.Leave))
+        for widget in reversed(self._hovered):
+            if widget not in before:
+                inside, on_desktop = self._places(widget, point)
+                QApplication.sendEvent(widget, QEnterEvent(inside, point, on_desktop))
+        if innermost is None:
+            self._audience.veil.pointer = None
+
+
+def _with_ancestors(widget: QWidget | None) -> list[QWidget]:
+    return [widget, *_with_ancestors(widget.parentWidget())] if widget else []
+
+
+def _focus_by_click(target: QWidget) -> None:
+    for widget in _with_ancestors(target):
+        if widget.isEnabled() and widget.focusPolicy() & Qt.FocusPolicy.ClickFocus:
+            widget.setFocus(Qt.FocusReason.MouseFocusReason)
+            return

@@ -1,0 +1,173 @@
+"""Pictures of a lesson's pages. Another process draws them, so that no press ever waits for one."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QSize, QTimer, Signal
+from PySide6.QtGui import QPixmap
+
+from linearlens.gui.lessons.archive import Contents
+from linearlens.gui.lessons.reading import Opened
+from linearlens.gui.lessons.store import Store
+from linearlens.gui.session.session import Session
+
+# The command line's argument that makes the program draw previews. See `cli/previews.py`.
+ARGUMENT = "--draw-previews"
+# Drawing starts this long after a press, when the press has had the processor to itself.
+QUIET_MS = 300
+
+
+class PagePlace(NamedTuple):
+    scene: int
+    page: int
+    shows_answer: bool = False
+
+
+class PageLook(NamedTuple):
+    """All that a page's picture depends on, apart from its lesson."""
+
+    size: QSize
+    theme: str
+    larger_data: bool
+
+
+class Previews(QObject):
+    """Each line that is sent to the process asks for a picture file, and a line answers it."""
+
+    drawn = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._writing = session.runner()
+        self._opened: Opened | None = None
+        self._page_look: PageLook | None = None
+        # The file that the process reads the lesson from. None while it is being written.
+        self._source: Path | None = None
+        self._folder: TemporaryDirectory[str] | None = None
+        self._process: QProcess | None = None
+        self._files: dict[PagePlace, Path] = {}
+        self._wanted: Sequence[PagePlace] = ()
+        # What is being drawn, and the table that it is for.
+        self._asked: tuple[PagePlace, Path, dict[PagePlace, Path]] | None = None
+        self._count = 0
+        self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self._quiet.timeout.connect(self._ask_next)
+
+    def picture(self, place: PagePlace) -> QPixmap | None:
+        """None until it is drawn, and an empty picture if it cannot be."""
+        return QPixmap(self._files[place]) if place in self._files else None
+
+    def want(self, opened: Opened, page_look: PageLook, places: Sequence[PagePlace]) -> None:
+        """Draw these pages next, in this order."""
+        is_other = self._opened is None or opened.lesson is not self._opened.lesson
+        if is_other or page_look != self._page_look:
+            self._files = {}
+        if is_other:
+            self._writing.cancel()
+            self._source = None
+        self._opened = opened
+        self._page_look = page_look
+        self._wanted = places
+        self._quiet.start()
+
+    def close(self) -> None:
+        """End the process and delete its files. The next `want` starts again."""
+        self._quiet.stop()
+        self._writing.cancel()
+        if process := self._process:
+            self._process = None
+            process.blockSignals(True)
+            process.kill()
+            process.waitForFinished()
+            process.deleteLater()
+        if self._folder:
+            self._folder.cleanup()
+        self._folder = None
+        self._opened = None
+        self._asked = None
+        self._files = {}
+
+    def _ask_next(self) -> None:
+        place = next((each for each in self._wanted if each not in self._files), None)
+        if place is None or self._asked or not (self._opened and self._page_look):
+            return
+        if self._source is None:
+            self._find_source(self._opened)
+            return
+        path = self._new_file("png")
+        size, theme, larger_data = self._page_look
+        request = {
+            "lesson": str(self._source),
+            **place._asdict(),
+            "size": size.toTuple(),
+            "theme": theme,
+            "larger_data": larger_data,
+            "picture": str(path),
+        }
+        self._asked = place, path, self._files
+        self._process = self._process or self._start()
+        self._process.write(f"{json.dumps(request)}\n".encode())
+
+    def _find_source(self, opened: Opened) -> None:
+        """A stored lesson may have been edited since it was saved, so it is written afresh."""
+
+        def use(path: Path) -> None:
+            self._source = path
+            self._ask_next()
+
+        if not isinstance(opened.files, Store):
+            use(opened.path.absolute())
+        elif self._writing.fraction is None:
+            path = self._new_file("lesson")
+            contents = Contents(opened.lesson, opened.files, {})
+            self._writing.request(
+                lambda progress: contents.write(path, progress),
+                lambda _: use(path),
+                # The process then finds no file, and so there are no previews.
+                failed=lambda _: use(path),
+            )
+
+    def _new_file(self, suffix: str) -> Path:
+        self._folder = self._folder or TemporaryDirectory(
+            prefix="linearlens-", ignore_cleanup_errors=True
+        )
+        self._count += 1
+        return Path(self._folder.name, f"{self._count}.{suffix}")
+
+    def _start(self) -> QProcess:
+        process = QProcess(self)
+        environment = QProcessEnvironment.systemEnvironment()
+        environment.insert("QT_QPA_PLATFORM", "offscreen")
+        process.setProcessEnvironment(environment)
+        process.setStandardErrorFile(QProcess.nullDevice())
+        process.readyReadStandardOutput.connect(self._take_answer)
+        process.finished.connect(self._lose_process)
+        # The bundle's own program is the command line.
+        module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "linearlens.gui"]
+        process.start(sys.executable, [*module, ARGUMENT])
+        return process
+
+    def _take_answer(self) -> None:
+        if self._process and self._process.canReadLine():
+            self._process.readAllStandardOutput()
+            self._finish()
+
+    def _lose_process(self) -> None:
+        """The page that it ended on has no preview. A new process draws the others."""
+        if self._process:
+            self._process.deleteLater()
+        self._process = None
+        self._finish()
+
+    def _finish(self) -> None:
+        if self._asked:
+            place, path, files = self._asked
+            self._asked = None
+            files[place] = path
+            self.drawn.emit()
+        if not self._quiet.isActive():
+            self._ask_next()
