@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.kernels.products import split_scores
 from linearlens.engine.model import imbalance
 from linearlens.engine.model.inputs import Inputs
+from linearlens.engine.model.objective import example_losses
 from linearlens.engine.training.state import State
 
 
@@ -60,6 +62,15 @@ class SplitPredictions:
         """Each count as a share of its true class. The diagonal is each class's recall."""
         shares: Floats = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         return shares
+
+    @cached_property
+    def losses(self) -> Floats:
+        """Each example's loss, with its class's weight."""
+        return example_losses(self.scores, self.labels, self.state.settings)
+
+    def highest_losses(self, most: int) -> Ints:
+        """The rows with the highest loss, the worst first."""
+        return _highest(self.losses, np.arange(len(self.labels)), most)
 
     def recall(self, klass: int) -> float | None:
         """The share of a class that is predicted to be it. None if the split has none of it."""

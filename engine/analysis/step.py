@@ -175,6 +175,25 @@ def explain(inputs: Inputs, state: State, progress: Progress = silent) -> Explan
     return Explanation(inputs, state, step, labels, losses, slopes, regularization, before, after)
 
 
+class ExampleGradient(NamedTuple):
+    """One example's loss, and its gradient: row k is `slopes[k]` times the input, with 1 last."""
+
+    label: int
+    loss: float
+    slopes: Floats
+    gradient: Floats
+
+
+def example_gradient(inputs: Inputs, state: State, x: Floats, label: int) -> ExampleGradient:
+    """For any preprocessed input `x`, whether or not it is in the next batch."""
+    with_bias = np.append(x, 1.0)
+    scores = (state.params @ with_bias)[None]
+    labels = np.array([label])
+    loss = float(example_losses(scores, labels, state.settings)[0])
+    slopes = example_slopes(scores, labels, state.settings)[0]
+    return ExampleGradient(label, loss, slopes, np.outer(slopes, with_bias))
+
+
 def is_frozen(state: State, klass: int, column: int) -> bool:
     return not hold_frozen(np.ones(state.params.shape, np.float32), state.settings)[klass, column]
 

@@ -50,12 +50,12 @@ def _draw(window: MainWindow, request: dict[str, Any]) -> None:
     window.setFixedSize(*request["size"])
     window.appearance.set_theme(request["theme"])
     window.preferences.larger_data = request["larger_data"]
-    last = window.detour.bookmark
+    last = window.detour.way_back
     player.play(_open_once(request["lesson"]), request["scene"], request["page"])
     player.shows_answer = request["shows_answer"]
     window.session.settle(timeout=None)
     # A scene that cannot be staged leaves the last one on show.
-    if window.detour.bookmark is not last:
+    if window.detour.way_back is not last:
         window.audience.notices.dismiss()
         image = image_of(window.audience)
         image.scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(request["picture"])

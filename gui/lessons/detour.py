@@ -13,7 +13,7 @@ from linearlens.engine.features import features_for
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 from linearlens.gui.documents.documents import Documents, carried_settings
-from linearlens.gui.lessons.bookmark import Bookmark
+from linearlens.gui.lessons.kept_page import KeptPage
 from linearlens.gui.lessons.library import lecture_of
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.staging import ScriptedWork
@@ -40,11 +40,11 @@ class Detour(QObject):
         self._stage = stage
         self._documents = documents
         self._player = player
-        self.bookmark: Bookmark | None = None
+        self.way_back: KeptPage | None = None
         # While the lesson is edited, every change is meant for it, and none is a detour.
         self.is_editing = False
         # The page on show. It is the bookmark too, unless there has been a jump.
-        self._here: Bookmark | None = None
+        self._here: KeptPage | None = None
         self._is_settled = True
         # The lecture that a jump went to.
         self._jumped_to: Path | None = None
@@ -66,10 +66,10 @@ class Detour(QObject):
         """Whether the room is plainly not looking at the bookmarked page."""
         player = self._player
         is_elsewhere = self.has_jumped or player.lesson is None or player.detour_caption is not None
-        return self.bookmark is not None and is_elsewhere
+        return self.way_back is not None and is_elsewhere
 
     def go_back(self) -> None:
-        mark = self.bookmark
+        mark = self.way_back
         player = self._player
         if mark is None:
             return
@@ -84,7 +84,7 @@ class Detour(QObject):
     def jump(self, go: Callable[[], object], lasts: bool = True) -> None:
         """Call `go`, which opens another scene. The way back `lasts`, or ends at the next turn."""
         go()
-        if self.bookmark and not self.is_editing:
+        if self.way_back and not self.is_editing:
             self._jumped_to = lecture_of(self._player.path)
             self._jump_lasts = lasts
             self.changed.emit()
@@ -92,7 +92,7 @@ class Detour(QObject):
     def stay(self) -> None:
         """Go on from the page that a jump led to."""
         self._jumped_to = None
-        self.bookmark = self._here or self.bookmark
+        self.way_back = self._here or self.way_back
         self.changed.emit()
 
     def depart(self, setting: str | None = None) -> None:
@@ -123,10 +123,10 @@ class Detour(QObject):
         if not self._jump_lasts:
             self._jumped_to = None
 
-    def _mark_page(self, mark: Bookmark) -> None:
+    def _mark_page(self, mark: KeptPage) -> None:
         self._here = mark
         self._is_settled = False
-        is_back = self.bookmark is not None and self.bookmark.place == mark.place
+        is_back = self.way_back is not None and self.way_back.place == mark.place
         if is_back or self._jumped_to != lecture_of(mark.opened.path):
             self.stay()
 
@@ -142,7 +142,7 @@ class Detour(QObject):
         self.changed.emit()
 
     def _forget(self) -> None:
-        self.bookmark = None
+        self.way_back = None
         self.changed.emit()
 
     def _renew_if_settled(self) -> None:
@@ -164,7 +164,7 @@ class Detour(QObject):
         owners = (panel, *panel.findChildren(QWidget))
         return [each for w in owners for each in vars(w).values() if isinstance(each, SteadyRange)]
 
-    def _restore_plots(self, mark: Bookmark) -> None:
+    def _restore_plots(self, mark: KeptPage) -> None:
         for key in mark.ranges.keys() & self._stage.panels.keys():
             for steady, kept in zip(self._ranges_of(key), mark.ranges[key], strict=False):
                 vars(steady).update(vars(kept))
@@ -180,7 +180,7 @@ class Detour(QObject):
         reason = None if self.is_editing else self._why_caption_is_untrue(mark, is_altered)
         player.replace_caption(reason and _with_way_back(reason))
 
-    def _why_caption_is_untrue(self, mark: Bookmark, is_altered: bool) -> str | None:
+    def _why_caption_is_untrue(self, mark: KeptPage, is_altered: bool) -> str | None:
         stage = self._stage
         own = set(mark.view.layout.panels)
         if self._session.picture is not None:

@@ -12,7 +12,7 @@ from linearlens.engine.data import BUILTINS, is_available
 from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.lessons.bookmark import Bookmark, KeptRun
+from linearlens.gui.lessons.kept_page import KeptPage, KeptRun
 from linearlens.gui.lessons.files import Folder
 from linearlens.gui.lessons.model import Lesson, Page, Scene
 from linearlens.gui.lessons.pdf_pages import PagesAhead
@@ -39,7 +39,7 @@ class Player(QObject):
     # Another page has been asked for, and the last is still on show.
     turning = Signal()
     changed = Signal()
-    # The page that was asked for is on show. It carries the page's `Bookmark`.
+    # The page that was asked for is on show. It carries the page's `KeptPage`.
     arrived = Signal(object)
     caption_replaced = Signal()
     # The user has gone back to their own run.
@@ -239,8 +239,8 @@ class Player(QObject):
     def restart_scene(self) -> None:
         self.go_to(self.scene_number, 0)
 
-    def put_back(self, mark: Bookmark) -> None:
-        """Show a page exactly as it was bookmarked."""
+    def put_back(self, mark: KeptPage) -> None:
+        """Show a page exactly as it was kept."""
         self._stage_page(mark.opened, mark.scene_number, mark.page_number, False, mark)
         self.prediction = mark.prediction
         self.shows_answer = mark.shows_answer
@@ -264,9 +264,9 @@ class Player(QObject):
         scene_number: int,
         page_number: int,
         animate: bool,
-        mark: Bookmark | None = None,
+        mark: KeptPage | None = None,
     ) -> None:
-        """In an `other` lesson, or else in this one. It is as written, or as in a bookmark."""
+        """In an `other` lesson, or else in this one. It is as written, or as it was kept."""
         # First, as its listeners still read the place that is being left, and may reword it.
         self.turning.emit()
         opened = other or self.opened
@@ -328,7 +328,7 @@ class Player(QObject):
         if kept and self.lesson and self.opened and request == self._request:
             place = self.opened, self.scene_number, self.page_number
             answered = self.prediction, self.shows_answer
-            self.arrived.emit(Bookmark(*place, kept, self._stage.view, *answered))
+            self.arrived.emit(KeptPage(*place, kept, self._stage.view, *answered))
 
     def resume(self) -> None:
         """Back to the place where a lesson was last left."""

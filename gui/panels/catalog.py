@@ -26,6 +26,7 @@ PANELS = {
     "softmax": PanelEntry("From scores to probabilities", "SoftmaxPanel"),
     "evidence": PanelEntry("Pixel × weight", "EvidencePanel"),
     "matches": PanelEntry("Best and worst matches", "MatchesPanel"),
+    "worst": PanelEntry("Highest loss", "WorstPanel", "The examples that are classified worst"),
     "confusion": PanelEntry("Confusion matrix", "ConfusionPanel"),
     "pixels": PanelEntry("Pixel inspector", "PixelsPanel"),
     "perturb": PanelEntry("Same object, other numbers", "PerturbPanel"),

@@ -262,8 +262,8 @@ class PresenterView(QWidget):
         detour = self._detour
         self.detour_bar.setVisible(detour.is_away)
         self.stay.setVisible(detour.has_jumped)
-        if detour.bookmark:
-            self.detour_words.setText(f"You left “{detour.bookmark.title}”")
+        if detour.way_back:
+            self.detour_words.setText(f"You left “{detour.way_back.title}”")
 
     def _show_place(self, lesson: Lesson, here: PagePlace) -> None:
         scene = lesson.scene[here.scene]

@@ -50,7 +50,7 @@ def _definition(moment: Moment) -> tuple[object, ...]:
 
 
 @dataclass(eq=False)
-class Bookmark:
+class KeptPage:
     opened: Opened
     scene_number: int
     page_number: int
