@@ -5,6 +5,11 @@ import runpy
 import sys
 from pathlib import Path
 
+# The presenter view starts a module with `python -P -m`.
+if sys.argv[1:3] == ["-P", "-m"]:
+    del sys.argv[:3]
+    runpy.run_module(sys.argv[0], run_name="__main__")
+    sys.exit()
 # The MAT reader starts a script with `python -P`, and here this program is the only Python.
 if sys.argv[1:2] == ["-P"]:
     del sys.argv[:2]

@@ -32,6 +32,8 @@ def _copy_history(old: History) -> History:
 
 def _copy_branch(old: Branch) -> Branch:
     containers = {
-        name: copy(value) for name, value in vars(old).items() if isinstance(value, list | dict | set)
+        name: copy(value)
+        for name, value in vars(old).items()
+        if isinstance(value, list | dict | set)
     }
     return replace(old, trace=old.trace.before(old.length), **containers)

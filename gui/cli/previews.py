@@ -58,7 +58,9 @@ def _draw(window: MainWindow, request: dict[str, Any]) -> None:
     if window.detour.way_back is not last:
         window.audience.notices.dismiss()
         image = image_of(window.audience)
-        image.scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(request["picture"])
+        image.scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(
+            request["picture"]
+        )
 
 
 def _give_way() -> None:
@@ -68,3 +70,7 @@ def _give_way() -> None:
         kernel.SetPriorityClass(ctypes.c_void_p(-1), WINDOWS_BELOW_NORMAL)
     else:
         os.nice(NICENESS)
+
+
+if __name__ == "__main__":
+    sys.exit(serve())

@@ -20,6 +20,7 @@ SMALLEST_ZOOM = 0.8
 LARGEST_ZOOM = 2.0
 MOST_RECENT_FILES = 10
 MOST_BOOKMARKS = 40
+LONGEST_LECTURE = 600
 
 
 def home_folder() -> Path:
@@ -69,6 +70,8 @@ class Preferences(BaseModel):
     recent: list[Path] = []
     # The name of the display to present on.
     display: str = ""
+    # The time that the presenter view plans for.
+    lecture_minutes: int = Field(default=75, ge=1, le=LONGEST_LECTURE)
     # Whether reveals ease in and their training is played.
     motion: bool = True
     # Whether lessons use the larger dataset, in the scenes that offer one.

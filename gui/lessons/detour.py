@@ -24,10 +24,10 @@ from linearlens.gui.widgets.keys import local_key_name
 
 
 class Detour(QObject):
-    """Each page is bookmarked as it arrives, and `go_back` shows the bookmark again.
+    """Each page is kept as it arrives, and `go_back` shows it again.
 
-    After a `jump`, the bookmark stays behind. While the picture is not the one that the caption was
-    written for, the caption is replaced by a line that says so.
+    After a `jump`, the `way_back` stays on the page that was left. While the picture is not the
+    one that the caption was written for, the caption is replaced by a line that says so.
     """
 
     changed = Signal()
@@ -43,7 +43,7 @@ class Detour(QObject):
         self.way_back: KeptPage | None = None
         # While the lesson is edited, every change is meant for it, and none is a detour.
         self.is_editing = False
-        # The page on show. It is the bookmark too, unless there has been a jump.
+        # The page on show. It is the way back too, unless there has been a jump.
         self._here: KeptPage | None = None
         self._is_settled = True
         # The lecture that a jump went to.
@@ -63,7 +63,7 @@ class Detour(QObject):
 
     @property
     def is_away(self) -> bool:
-        """Whether the room is plainly not looking at the bookmarked page."""
+        """Whether the room is plainly not looking at the page that `go_back` would show."""
         player = self._player
         is_elsewhere = self.has_jumped or player.lesson is None or player.detour_caption is not None
         return self.way_back is not None and is_elsewhere
@@ -197,6 +197,7 @@ class Detour(QObject):
         now = self._stage.view
 
         def arrive() -> None:
+            session.show_picture(None)
             self._player.is_on_other_data = True
             self._player.replace_caption(_with_way_back("The same view, on other data."))
 

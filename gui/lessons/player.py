@@ -12,8 +12,8 @@ from linearlens.engine.data import BUILTINS, is_available
 from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.lessons.kept_page import KeptPage, KeptRun
 from linearlens.gui.lessons.files import Folder
+from linearlens.gui.lessons.kept_page import KeptPage, KeptRun
 from linearlens.gui.lessons.model import Lesson, Page, Scene
 from linearlens.gui.lessons.pdf_pages import PagesAhead
 from linearlens.gui.lessons.reading import Opened, open_lesson, whole_lecture

@@ -27,7 +27,7 @@ STAND_IN = "00,000"
 FORMULA_SHARES = (1.15, 1.0, 0.85, 0.72)
 # While a number is worked out again, the text that had its last value stays for this long.
 PATIENCE_SECONDS = 0.5
-SENTENCE_END = re.compile(r"(?<=[.?!؟] )|(?<=[。？！])")
+SENTENCE_END = re.compile(r"(?<=[.?!؟] )|(?<=[\u3002\uff1f\uff01])")
 
 
 def whole_sentences(pieces: Sequence[Piece]) -> list[Piece]:

@@ -113,10 +113,11 @@ class FrameLoop(QObject):
         before = link.status.moment
         link.take_status()
         self._picks.fit_selection(link.status.moment)
+        # Before the waiting calls, which may read the panels' figures.
+        self._picks.drop_unfit_picture(link.status.moment)
         if notice := racer_stopped(before, link.status.moment):
             self._notifier.noticed.emit(notice)
         link.make_waiting_calls()
-        self._picks.drop_unfit_picture(link.status.moment)
         self.readout.follow(link.status.moment, link.speed if link.playing else 0.0)
 
     def _draw(self, is_new_status: bool) -> None:

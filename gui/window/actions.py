@@ -23,7 +23,11 @@ from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.bookmarks import Bookmarks
 from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs, Shortcut
-from linearlens.gui.window.experiments import ask_what_if, draw_dataset, draw_decision_boundary
+from linearlens.gui.window.experiments import (
+    draw_dataset,
+    draw_decision_boundary,
+    show_with_options,
+)
 from linearlens.gui.window.files import Files
 from linearlens.gui.window.handouts import Handouts
 from linearlens.gui.window.including import Including
@@ -61,6 +65,10 @@ class Window(Protocol):
     ink: Ink
 
     def toggle_sidebar(self) -> None: ...
+
+    def toggle_overview(self) -> None: ...
+
+    def escape(self) -> None: ...
 
     def undo(self) -> None: ...
 
@@ -172,6 +180,8 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.navigator.walk_phases(next_phase)),
         Action("phase_back", "Previous phase", ("Shift+I",), "Walk back through the phases.",
                lambda w: w.navigator.walk_phases(previous_phase)),
+        Action("one_gradient", "Gradient of one image", (), "For the example that is selected.",
+               lambda w: show_with_options(w.stage, "step", {"one_example": True})),
         None,
         Action("reset", "Reset", ("R",),
                "Start again, and keep this run. A second reset also drops edited weights.",
@@ -186,15 +196,15 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
     ],
     "What &if": [
         Action("double", "Double the weights", (), "The same predictions, and another loss.",
-               lambda w: ask_what_if(w.session, what_if.scale_weights)),
+               lambda w: w.navigator.what_if(what_if.scale_weights)),
         Action("halve", "Halve the weights", (), "The same predictions, with smaller weights.",
-               lambda w: ask_what_if(w.session, partial(what_if.scale_weights, factor=0.5))),
+               lambda w: w.navigator.what_if(partial(what_if.scale_weights, factor=0.5))),
         Action("zero", "Zero the weights", (), "The loss at chance level.",
-               lambda w: ask_what_if(w.session, what_if.zero_weights)),
+               lambda w: w.navigator.what_if(what_if.zero_weights)),
         Action("shuffle_pixels", "Shuffle the pixels", (), "Noise to us, but the same accuracy.",
-               lambda w: ask_what_if(w.session, what_if.shuffle_pixels)),
+               lambda w: w.navigator.what_if(what_if.shuffle_pixels)),
         Action("shuffle_labels", "Shuffle the labels", (), "Random labels can only be memorized.",
-               lambda w: ask_what_if(w.session, what_if.shuffle_labels)),
+               lambda w: w.navigator.what_if(what_if.shuffle_labels)),
         Action("balance", class_balance.TITLE, (), class_balance.TIP,
                lambda w: class_balance.balance_classes(w.session)),
         Action("border", "Draw a decision boundary", (), "Your line becomes the classifier.",
@@ -230,7 +240,10 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.navigator.turn_page(1)),
         Action("previous", "Previous", ("PgUp",), "The reveal or scene before; or a step back.",
                lambda w: w.navigator.turn_page(-1)),
-        Action("restart", "Reset the scene", ("Shift+R",), "Put the scene back as it began.",
+        Action("end_detour", "Back from a detour", ("Shift+R",),
+               "Undo all that was done since the last reveal. Your work is kept under File.",
+               lambda w: w.detour.go_back()),
+        Action("restart", "Reset the scene", ("Ctrl+Shift+R",), "Put the scene back as it began.",
                lambda w: w.player.restart_scene(), "lesson"),
         Action("larger", "Use the larger dataset", (), "This scene on data where it shows more.",
                lambda w: w.files.toggle_larger_data(), "lesson"),
@@ -292,12 +305,14 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
         Action("present", "Present", ("F5", "Shift+F5"), "Full screen, legible from the back row.",
                lambda w: w.presenter.toggle()),
         Submenu("Present on", "displays"),
+        Action("overview", "All scenes", ("O",), "On two displays: pictures of them, to jump from.",
+               lambda w: w.toggle_overview()),
         Action("spotlight", "Spotlight", ("S",), "Dim everything but the pointer's surroundings.",
                lambda w: _toggle_veil(w, spotlight=True)),
         Action("blank", "Blank the screen", (".", "B"), "Turn attention back to you.",
                lambda w: _toggle_veil(w, blank=True)),
-        Action("escape", "Back to normal", ("Esc",), "End a presentation, or undo an enlargement.",
-               lambda w: w.ink.put_down() if w.ink.tool else w.navigator.escape()),
+        Action("escape", "Back to normal", ("Esc",), "Undo one thing, or else end a presentation.",
+               lambda w: w.escape()),
     ],
     "In&k": [
         Action("pen", "Pen", ("D",), "Draw over the panels. Escape puts it down.",
@@ -306,6 +321,8 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.ink.take("highlighter")),
         Action("eraser", "Eraser", ("Shift+D",), "Rub out whole strokes of ink.",
                lambda w: w.ink.take("eraser")),
+        Action("whiteboard", "Whiteboard", ("Shift+W",), "A blank page and the pen, or back again.",
+               lambda w: w.ink.toggle_whiteboard()),
         None,
         Action("undo_ink", "Undo ink", ("U",), "Take back a stroke, an erasure or a clearing.",
                lambda w: w.ink.undo()),

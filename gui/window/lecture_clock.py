@@ -63,7 +63,7 @@ class LectureClock(QWidget):
 
     @property
     def seconds(self) -> float:
-        return self._banked + (0 if self._since is None else time.monotonic() - self._since)
+        return self._banked + (0 if self._since is None else time.perf_counter() - self._since)
 
     def follow(self, place: float | None) -> None:
         """Take the share of the lecture that has been shown."""
@@ -78,7 +78,7 @@ class LectureClock(QWidget):
     def toggle(self) -> None:
         self._has_started = True
         self._banked = self.seconds
-        self._since = time.monotonic() if self._since is None else None
+        self._since = time.perf_counter() if self._since is None else None
         self.tick()
 
     def reset(self) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -16,13 +17,13 @@ from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.documents.last_chance import offer_to_save
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.export.exports import Exports
-from linearlens.gui.lessons.caption_bar import Notes
 from linearlens.gui.lessons.detour import Detour
 from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.pane import EditorPane
 from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.session.session import Session
+from linearlens.gui.stage.layout import WHITEBOARD
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
 from linearlens.gui.theme.look import GAP, look_of
@@ -52,6 +53,9 @@ from linearlens.gui.window.sidebar import Sidebar
 from linearlens.gui.window.timeline import EMPTY, FIRST_HINT, Timeline
 from linearlens.gui.window.transport import Transport
 
+if TYPE_CHECKING:
+    from linearlens.gui.window.presenter_view import PresenterView
+
 LARGEST_FIRST_SIZE = 1920, 1080
 
 
@@ -79,12 +83,16 @@ class MainWindow(QMainWindow):
         self.audience = AudienceView(self.session, self.stage, self.player, actions)
         self.audience.notices.float_on(self.transport)
         self.timeline = Timeline(self.session, actions, partial(fill_branches, self.session))
-        self.notes = Notes(self.player)
+        # It is made when a second display is first used.
+        self.presenter_view: PresenterView | None = None
         self.appearance = Appearance(self, self.audience, self.preferences)
         self.presenter = Presenter(
             self, self.stage, self.audience, self.appearance, self.preferences
         )
-        self.navigator = Navigator(self.stage, self.player, self.audience, self.presenter)
+        self.detour = Detour(self.stage, self.documents, self.player)
+        self.navigator = Navigator(
+            self.stage, self.player, self.audience, self.presenter, self.detour
+        )
         self.file_dialogs = FileDialogs(self, self.session, self.preferences)
         self.author = Author(
             self.session, self.player, self.file_dialogs, self.preferences, remembers
@@ -117,7 +125,6 @@ class MainWindow(QMainWindow):
         self.bookmarks = Bookmarks(
             self.stage, self.player, self.author, self.audience, self.preferences, remembers
         )
-        self.detour = Detour(self.stage, self.documents, self.player)
         self.ink = Ink(self.audience, self.stage, self.player, self.author, self.documents)
         self.ink.sheet.add_buttons(actions)
         self.search = SearchBox(
@@ -136,6 +143,9 @@ class MainWindow(QMainWindow):
         self.stage.menu_opening.connect(self.menus.for_panel)
         self.session.data_asked.connect(self.detour.use_builtin)
         self.session.frame.connect(self._draw)
+        self.session.frame.connect(self._watch_sidebar)
+        self.detour.changed.connect(self._offer_way_back)
+        self.detour.ended.connect(self.ink.put_down)
         self.player.changed.connect(self.show_chrome)
         self.presenter.changed.connect(self.show_chrome)
         for change in (self.player.turning, self.presenter.changed, self.documents.changed):
@@ -164,6 +174,18 @@ class MainWindow(QMainWindow):
         self._wants_sidebar[self.player.lesson is not None] ^= True
         self.show_chrome()
 
+    def toggle_overview(self) -> None:
+        if self.presenter_view:
+            self.presenter_view.toggle_overview()
+
+    def escape(self) -> None:
+        if self.ink.tool and not self.stage.is_visiting(WHITEBOARD):
+            self.ink.put_down()
+        elif self.presenter_view and self.presenter_view.shows_overview:
+            self.presenter_view.close_overview()
+        else:
+            self.navigator.escape()
+
     def undo(self) -> None:
         """In the editor, its last edit, unless the run on show has a change to take back."""
         editor = self.editor
@@ -179,7 +201,16 @@ class MainWindow(QMainWindow):
         else:
             self.player.open(str(path))
 
+    def _watch_sidebar(self) -> None:
+        """The room cannot see a setting that is changed on the laptop."""
+        if self.presenter.projection and self.sidebar.isVisible():
+            self.detour.depart()
+
+    def _offer_way_back(self) -> None:
+        self.menus.actions["end_detour"].setEnabled(self.detour.way_back is not None)
+
     def _show_editor(self) -> None:
+        self.detour.is_editing = self.author.is_editing and not self.presenter.active
         if self.author.is_editing and self.editor is None:
             bar = self.audience.caption_bar
             actions = self.menus.actions
@@ -193,6 +224,19 @@ class MainWindow(QMainWindow):
         for key in ("redo", "include_built_in", "include_file"):
             self.menus.actions[key].setEnabled(bool(self.editor and self.editor.isVisible()))
 
+    def _show_presenter_view(self, shown: bool) -> None:
+        view = self.presenter_view
+        if shown and view is None:
+            from linearlens.gui.window.presenter_view import PresenterView
+
+            parts = self.session, self.audience, self.player, self.detour, self.ink
+            view = self.presenter_view = PresenterView(*parts, self.preferences, self.menus.actions)
+            self.presenter.painted.connect(view.mirror.source_painted)
+            self._middle.addWidget(view, stretch=1)
+            restyle_all(view)
+        if view:
+            view.set_in_use(shown)
+
     def _dock_audience_view(self) -> None:
         self._middle.addWidget(self.audience, stretch=1)
         self.audience.show()
@@ -204,14 +248,16 @@ class MainWindow(QMainWindow):
         apart = self.presenter.projection is not None
         for bar in (self.menuBar(), self.transport, self.timeline):
             bar.setVisible(controls)
-        self.sidebar.setVisible(apart or (controls and self._wants_sidebar[in_lesson]))
-        self.notes.setVisible(apart)
+        self.sidebar.setVisible(controls and self._wants_sidebar[in_lesson])
+        self._show_presenter_view(apart)
         for key, item in ACTIONS.items():
             enabled = {"lesson": in_lesson, "controls": controls, None: True}[item.needs]
             self.menus.actions[key].setEnabled(enabled)
         self.menus.actions["resume"].setEnabled(self.bookmarks.can_resume)
+        self.menus.actions["overview"].setEnabled(in_lesson and apart)
         self.menus.actions["deck"].setEnabled(in_lesson and controls)
         self.menus.actions["return"].setEnabled(self.documents.previous is not None)
+        self._offer_way_back()
         self._show_editor()
         self.restyle()
         self.session.redraw()
@@ -219,7 +265,7 @@ class MainWindow(QMainWindow):
     def restyle(self) -> None:
         gap = 0 if self.presenter.covers_controls else look_of(self).px(GAP)
         self._middle.setContentsMargins(gap, gap, gap, 0)
-        self._middle.setSpacing(gap * (4 if self.presenter.projection else 1))
+        self._middle.setSpacing(gap)
 
     def resizeEvent(self, event: QEvent) -> None:
         self.appearance.apply()
@@ -277,7 +323,7 @@ class MainWindow(QMainWindow):
         return self.whole_view
 
     def _lay_out(self) -> None:
-        self._middle = hbox(self.sidebar, Stretch(self.notes))
+        self._middle = hbox(self.sidebar)
         self._centre = QWidget()
         self.setCentralWidget(self._centre)
         vbox(self.transport, Stretch(self._middle), self.timeline, on=self._centre).setSpacing(0)

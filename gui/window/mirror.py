@@ -1,4 +1,4 @@
-"""The room's picture on the laptop, where it takes the pointer and the keys as the original would."""
+"""The room's picture on the laptop, where the pointer and the keys act on the original."""
 
 import time
 
@@ -145,9 +145,9 @@ class Mirror(Canvas):
         audience = self._audience
         if audience.veil.blank:
             return self._under_veil()
-        if QGuiApplication.platformName() in GRABBING_PLATFORMS:
-            return audience.screen().grabWindow(audience.window().winId())
-        return audience.grab()
+        can_grab = QGuiApplication.platformName() in GRABBING_PLATFORMS
+        picture = audience.screen().grabWindow(audience.window().winId()) if can_grab else None
+        return picture or audience.grab()
 
     def _under_veil(self) -> QPixmap:
         """The teacher still sees what will come back."""

@@ -93,7 +93,10 @@ class Navigator:
         focused = [plot for plot in plots if panel and panel.isAncestorOf(plot)]
         if plot := next(iter(pointed + focused + plots), None):
             plot.setFocus()
-            plot.zoom_by(steps, plot.mapFromGlobal(self._audience.veil.pointer_on_desktop) if pointed else None)
+            plot.zoom_by(
+                steps,
+                plot.mapFromGlobal(self._audience.veil.pointer_on_desktop) if pointed else None,
+            )
 
     def show_whole_views(self) -> None:
         for plot in self._plots_on_show():
@@ -103,6 +106,8 @@ class Navigator:
         """The first press shows the step inspector until Escape, unless it or the pseudocode is
         already shown.
         """
+        if "step" in self._stage.panels:
+            self._stage.panels["step"].set_options(one_example=False)
         if {"step", "code"} & set(self._stage.shown):
             move(self._session)
         else:

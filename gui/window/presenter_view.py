@@ -161,6 +161,15 @@ class PresenterView(QWidget):
     def shows_overview(self) -> bool:
         return self.overview.isVisible()
 
+    def set_in_use(self, in_use: bool) -> None:
+        was_hidden = not self.isVisible()
+        self.setVisible(in_use)
+        if not in_use:
+            self.close_overview()
+            self.previews.close()
+        elif was_hidden:
+            self.mirror.setFocus()
+
     def toggle_overview(self) -> None:
         if self.shows_overview:
             self.close_overview()
@@ -270,7 +279,9 @@ class PresenterView(QWidget):
         played = lesson.played
         before = [number for number in played if number < here.scene]
         parts = [lesson.title, scene.section]
-        parts.append("a skipped scene" if scene.skip else f"scene {len(before) + 1} of {len(played)}")
+        parts.append(
+            "a skipped scene" if scene.skip else f"scene {len(before) + 1} of {len(played)}"
+        )
         if scene.reveal:
             parts.append(f"reveal {here.page} of {len(scene.reveal)}")
         self.title.setText(scene.title)
@@ -321,4 +332,6 @@ def _name_of(lesson: Lesson, place: PagePlace | None, here: PagePlace) -> str:
     scene = lesson.scene[place.scene]
     if place.shows_answer:
         return "the answer"
-    return f"reveal {place.page} of {len(scene.reveal)}" if place.scene == here.scene else scene.title
+    return (
+        f"reveal {place.page} of {len(scene.reveal)}" if place.scene == here.scene else scene.title
+    )

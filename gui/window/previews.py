@@ -15,8 +15,7 @@ from linearlens.gui.lessons.reading import Opened
 from linearlens.gui.lessons.store import Store
 from linearlens.gui.session.session import Session
 
-# The command line's argument that makes the program draw previews. See `cli/previews.py`.
-ARGUMENT = "--draw-previews"
+PROGRAM = "linearlens.gui.cli.previews"
 # Drawing starts this long after a press, when the press has had the processor to itself.
 QUIET_MS = 300
 
@@ -146,9 +145,7 @@ class Previews(QObject):
         process.setStandardErrorFile(QProcess.nullDevice())
         process.readyReadStandardOutput.connect(self._take_answer)
         process.finished.connect(self._lose_process)
-        # The bundle's own program is the command line.
-        module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "linearlens.gui"]
-        process.start(sys.executable, [*module, ARGUMENT])
+        process.start(sys.executable, ["-P", "-m", PROGRAM])
         return process
 
     def _take_answer(self) -> None:

@@ -20,6 +20,7 @@ from linearlens.gui.panels.step.finite_difference import (
     FiniteDifferencePlot,
     finite_difference,
 )
+from linearlens.gui.panels.step.one_example import OneExample
 from linearlens.gui.panels.step.phase_row import PhaseRow
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.phases import PHASES, next_phase
@@ -60,6 +61,9 @@ class StepOptions(PanelOptions):
         "picture with the gradient check, or (`nudge`) a plot of one weight’s "
         "numerical gradient.",
     )
+    one_example: bool = Field(
+        default=False, description="Show the gradient of the selected example alone."
+    )
     nudge: float = Field(
         default=0.01, ge=1e-6, le=100, description="The step h of that plot’s finite difference."
     )
@@ -92,10 +96,14 @@ class StepPanel(Panel[StepOptions]):
             {6.0: "Slow", 3.0: "Medium", 1.0: "Fast"},
             in_header=False,
         )
+        tip = "The gradient of the selected example alone. Click one in any panel."
+        self.add_switch("one_example", "One example", tip)
+        self.example = OneExample(session)
         self.row = PhaseRow()
         self.figure = StepFigure()
         self.plot = FiniteDifferencePlot()
         extend(self.body, self.row, Stretch(self.figure), Stretch(self.plot))
+        extend(self.body, Stretch(self.example.widget))
         self.row.chosen.connect(self._choose)
         self.figure.picked.connect(lambda picks: session.select(**picks))
         self.timer = QTimer(self, singleShot=True)
@@ -111,6 +119,10 @@ class StepPanel(Panel[StepOptions]):
     def draw(self, moment: Moment) -> None:
         selection = self.session.selection
         show = self.options.show
+        self.example.widget.setVisible(self.options.one_example)
+        if self.options.one_example:
+            self._draw_one_example(moment)
+            return
         self.row.show_phase(selection.phase)
         self.row.setVisible(phased := show in ("all", "pictures"))
         self.figure.setVisible(show != "nudge")
@@ -145,6 +157,13 @@ class StepPanel(Panel[StepOptions]):
         lines = self._lines(explanation, phase, focus)
         self.figure.show_page(StepContent(explanation, phase, focus, lines, show))
         self._describe(explanation, phase, focus)
+
+    def _draw_one_example(self, moment: Moment) -> None:
+        for part in (self.row, self.figure, self.plot):
+            part.hide()
+        self.figure.show_page(None)
+        self.body.activate()
+        self.set_note(self.example.draw(moment))
 
     def values(self) -> dict[str, str | None]:
         if (page := self.figure.page) is None:

@@ -44,7 +44,9 @@ def test_presenting_hides_the_controls_and_escape_restores_everything(window_on)
     hit(window, "Ctrl+O", "L", "F1", "PgDown", "PgDown", "PgUp")
     assert QApplication.activeModalWidget() is None
     assert texts(window.audience.status)[:2] == ["step", "1"]
-    hit(window, "3", "S", "Esc")
+    hit(window, "3", "S", "Esc", "Esc")
+    assert window.presenter.active
+    hit(window, "Esc")
     assert (window.size(), window.stage.shown, look_of(window.stage)) == before
     assert window.sidebar.isVisible()
     assert window.audience.veil.isHidden()
@@ -86,8 +88,7 @@ def test_a_second_display_takes_the_panels_and_unplugging_it_loses_nothing(windo
     window.activateWindow()
     hit(window, "PgDown")
     assert window.stage.window() is presenter.projection
-    assert window.sidebar.isVisible()
-    assert "Read down each column" in window.notes.text
+    assert "Read down each column" in window.presenter_view.notes.text
     assert not look_of(window.sidebar).presenting
     QGuiApplication.instance().screenRemoved.emit(screen)
     window.session.settle()
