@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.history import History
@@ -31,7 +32,7 @@ def _copy_history(old: History) -> History:
 
 
 def _copy_branch(old: Branch) -> Branch:
-    containers = {
+    containers: dict[str, Any] = {
         name: copy(value)
         for name, value in vars(old).items()
         if isinstance(value, list | dict | set)

@@ -136,7 +136,7 @@ class CaptionBar(QWidget):
             text = scene.latest(field, player.page_number) or ""
             if player.detour_caption:
                 text = player.detour_caption if field == "caption" else ""
-            prose.show_text(text, every)
+            prose.show_text(text, every, stands_in=bool(player.detour_caption))
             prose.setVisible(any(every))
         self.question.restyle()
         self._fill_controls(scene, look)

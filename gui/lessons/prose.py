@@ -68,6 +68,7 @@ class Prose(Canvas):
         self._every: Sequence[str] = []
         self._pieces: list[Piece] = []
         self._height = 0
+        self._least_height = 0
         self._last_whole = -math.inf
         session.panels_drawn.connect(lambda: self._draw() if self.isVisible() else None)
 
@@ -75,7 +76,9 @@ class Prose(Canvas):
     def text(self) -> str:
         return "".join(piece.text for piece in self._pieces)
 
-    def show_text(self, source: str, every: Sequence[str]) -> None:
+    def show_text(self, source: str, every: Sequence[str], stands_in: bool = False) -> None:
+        """A text that `stands_in` for the scene's own keeps the room that that had."""
+        self._least_height = self._height if stands_in else 0
         self._source = source
         self._every = every
         self.restyle()
@@ -87,7 +90,7 @@ class Prose(Canvas):
         self._pieces = whole_sentences(self._filled(self._source, self._value))
         self._last_whole = -math.inf
         every = [self._filled(text, lambda name: STAND_IN) for text in self._every]
-        self._height = max(map(self._height_of, [*every, self._pieces]))
+        self._height = max(self._least_height, *map(self._height_of, [*every, self._pieces]))
         self.setAccessibleName(self.text)
         self.updateGeometry()
 

@@ -187,7 +187,8 @@ class Mirror(Canvas):
             self.setFocus()
             _focus_by_click(target)
         buttons = event.button(), event.buttons(), event.modifiers()
-        self._send(target, QMouseEvent(event.type(), *self._places(target, point), *buttons))
+        inside, on_desktop = self._places(target, point)
+        self._send(target, QMouseEvent(event.type(), inside, on_desktop, *buttons))
         if QApplication.activePopupWidget() or QApplication.activeModalWidget():
             self._held = None
         if isValid(target):

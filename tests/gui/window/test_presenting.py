@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
+from linearlens.gui.lessons.library import outlines
 from linearlens.gui.theme.look import THEMES, look_of
 from tests.gui.audit import painted_text, texts
 from tests.gui.support import hit, walk
@@ -108,13 +109,14 @@ def test_the_theme_follows_the_system_until_one_is_chosen(window_on, monkeypatch
 
 def test_the_clicker_goes_on_from_one_lesson_to_the_next(window_on):
     window = window_on("worked-svm")
-    *_, (scene, reveal) = walk(window, "svm-loss")
+    *_, (_, reveal) = walk(window, "svm-loss")
+    last = window.player.scene
     hit(window, "F5", "PgDown")
-    assert (window.player.path.stem, window.presenter.active) == ("margin", True)
+    assert (window.player.scene.section, window.presenter.active) == (outlines()["margin"][0], True)
     hit(window, "PgUp")
-    assert (window.player.path.stem, window.player.at_end) == ("svm-loss", True)
+    assert (window.player.scene.id, window.player.page_number) == (last.id, reveal)
     hit(window, "X", "Shift+X")
-    assert (window.player.scene_number + 1, window.player.page_number) == (scene, reveal)
+    assert (window.player.scene.id, window.player.page_number) == (last.id, reveal)
 
 
 def test_a_panel_with_no_room_is_named_by_its_key(window_on):
