@@ -100,7 +100,7 @@ def test_a_prediction_then_page_down_finishes_the_animation_and_page_up_rewinds(
     hit(window, "PgDown", "PgUp", "PgUp")
     assert (session.moment.iteration, session.moment.settings.l2) == (40, 0.001)
     assert not window.stage.panels["curve"].options.log
-    hit(window, "Shift+R")
+    hit(window, "Ctrl+Shift+R")
     assert session.moment.iteration == 0
 
 

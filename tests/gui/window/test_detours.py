@@ -27,7 +27,7 @@ from tests.gui.support import hit, open_window
 
 # fmt: off
 SEARCHES = [
-    "margin 5", "lambda 0.1", "learning rate 3", "loss softmax", "xor", "digits", "zero the",
+    "margin 5", "lambda 0.1", "learning rate 3", "loss softmax", "xor dataset", "rings", "zero the",
     "double the", "shuffle the labels", "shuffle the pixels", "confusion", "worst", "landscape",
     "gradient of one image", "draw a decision boundary", "semantic gap", "lecture 2",
 ]
@@ -158,7 +158,7 @@ def test_the_next_reveal_does_not_build_on_a_what_if(window_on):
 
 def test_a_photograph_ends_with_its_detour_and_with_its_data(window_on):
     window = presenting(window_on("worked-svm"), "templates", 1)
-    for leave in (partial(hit, window, "Shift+R"), partial(search, window, "digits")):
+    for leave in (partial(hit, window, "Shift+R"), partial(search, window, "xor dataset")):
         classify(window)
         window.session.settle()
         assert window.stage.shown[0] == "evidence"
