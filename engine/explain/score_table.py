@@ -28,12 +28,20 @@ Part: TypeAlias = Literal["score"] | Stage
 EVERYTHING = -1
 COVERED = "?"
 REGULARIZATION = "regularization"
+WEIGHTED = "× weight"
 FEW_CLASSES = 5
+# A typed answer may be out by a hundredth or, if that is less, by this share of the right one.
+ANSWER_ERROR = 0.0101
+ANSWER_SHARE = 0.05
 
 
 @dataclass(frozen=True)
 class TableForm:
-    """How the table is written. `reveal` counts the pieces shown: see `ScoreSheet.uncovered`."""
+    """How the table is written. `reveal` counts the pieces shown: see `ScoreSheet.uncovered`.
+
+    A covered number shows once `answers` has it right. With `asks_terms`, covered hinge terms and
+    the true class's probability are asked for too.
+    """
 
     losses: tuple[str, ...]
     base_ten: bool = False
@@ -41,6 +49,8 @@ class TableForm:
     weighted: bool = False
     reveal: int = EVERYTHING
     brief: bool = False
+    asks_terms: bool = False
+    answers: tuple[tuple[str, float], ...] = ()
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -90,6 +100,15 @@ class Summary(NamedTuple):
     names: tuple[str, ...] = ()
 
 
+def is_right_answer(answer: float, text: str) -> bool:
+    """Whether a typed number is the one that a cell would show, but for rounding."""
+    try:
+        right = read_number(text.replace(",", ""))
+    except ValueError:
+        return False
+    return abs(answer - right) <= min(ANSWER_ERROR, ANSWER_SHARE * abs(right))
+
+
 class ScoreSheet:
     """The score table. `focus` is the example whose loss is written out in full.
 
@@ -136,6 +155,28 @@ class ScoreSheet:
             return self.pieces
         return max(0, min(self.pieces, self.form.reveal - index * self.pieces))
 
+    def question_at(self, row: int, column: int) -> str | None:
+        """The name of a cell of `grid` that shows a question mark, as `answers` knows it."""
+        grid = self.grid
+        if not (row > 0 and column > 0 and grid[row][column] == COVERED):
+            return None
+        if row > len(self.lines):
+            return self.summaries[row - len(self.lines) - 3].title
+        index, place = divmod(column - 1, len(self.parts))
+        line = self.lines[row - 1]
+        return self._cell_name(index, self.parts[place], line.title, line.kind == "class")
+
+    @property
+    def questions(self) -> list[tuple[int, int]]:
+        """Where the question marks are in `grid`, in the order in which they are worked out."""
+        cells = [
+            (row, column)
+            for row, texts in enumerate(self.grid)
+            for column, text in enumerate(texts)
+            if row and column and text == COVERED
+        ]
+        return sorted(cells, key=lambda cell: (cell[0] > len(self.lines), cell[1], cell[0]))
+
     def heading(self, part: Part) -> str:
         loss = self._owners[part].loss if part != "score" else None
         return f"{part}²" if isinstance(loss, HingeLoss) and loss.power == 2 else part
@@ -155,7 +196,7 @@ class ScoreSheet:
             lines.append(TableRow("loss", working.title(alone=len(self.workings) == 1), cells))
             if self.form.weighted:
                 cells = [self._loss(i, part, working, weighted=True) for i, part in places]
-                lines.append(TableRow("weighted", "× weight", cells))
+                lines.append(TableRow("weighted", WEIGHTED, cells))
         return lines
 
     @cached_property
@@ -168,7 +209,11 @@ class ScoreSheet:
         if form.has_total(self.settings):
             texts = self.penalty_and_total(self.workings[0])
             summaries += map(Summary, (REGULARIZATION, "total"), texts)
-        return summaries if known else [each._replace(text=COVERED) for each in summaries]
+        return (
+            summaries
+            if known
+            else [each._replace(text=self._covered(each.title, each.text)) for each in summaries]
+        )
 
     def penalty_and_total(self, working: Working) -> tuple[str, str]:
         cost = float(rounded(penalty(self.state.params, self.settings)[0], LOSS_DECIMALS))
@@ -178,7 +223,9 @@ class ScoreSheet:
     def total_sign(self) -> str:
         """The sign before the total: "=", or "≈" if the rounded parts do not add up to it."""
         *parts, total = (summary.text for summary in self.summaries)
-        return "=" if total == COVERED else relation(sum(map(read_number, parts)), [total])
+        if COVERED in (*parts, total):
+            return "="
+        return relation(sum(map(read_number, parts)), [total])
 
     @property
     def caveat(self) -> str:
@@ -226,12 +273,28 @@ class ScoreSheet:
     def _cell(self, index: int, part: Part, classes: list[int]) -> str:
         if part == "score":
             return self.scores.text(self.scores.values.item(index, classes[0]))
-        return self._owners[part].cell(index, part, classes, self.uncovered(index), self.pieces)
+        working = self._owners[part]
+        text = working.cell(index, part, classes, self.uncovered(index), self.pieces)
+        is_asked = part == "hinge" or (part == "p" and classes == [self.scores.labels[index]])
+        if text or not (self.form.asks_terms and is_asked and len(classes) == 1):
+            return text
+        right = working.cell(index, part, classes, working.pieces, working.pieces)
+        name = self._cell_name(index, part, self.names[classes[0]], True)
+        return right and self._covered(name, right)
+
+    def _cell_name(self, index: int, part: Part, row: str, is_class: bool) -> str:
+        return f"{self.titles[index]}, {f'{part} of {row}' if is_class else row}"
+
+    def _covered(self, name: str, text: str) -> str:
+        answer = dict(self.form.answers).get(name)
+        return text if answer is not None and is_right_answer(answer, text) else COVERED
 
     def _loss(self, index: int, part: Part, working: Working, weighted: bool) -> str:
         if part != ("score", *working.loss.stages)[-1]:
             is_weight = part == "score" and weighted
             return significant(self.scores.weights[index], 6) if is_weight else ""
-        if self.uncovered(index) < self.pieces:
-            return COVERED
-        return working.loss_text((working.weighted if weighted else working.losses).item(index))
+        text = working.loss_text((working.weighted if weighted else working.losses).item(index))
+        if self.uncovered(index) >= self.pieces:
+            return text
+        row = WEIGHTED if weighted else working.title(alone=len(self.workings) == 1)
+        return self._covered(self._cell_name(index, part, row, False), text)

@@ -83,6 +83,7 @@ class Documents(QObject):
         self._autosave = QTimer(self, singleShot=True)
         self._autosave.timeout.connect(lambda: session.ask(self._snapshot, self._back_up_current))
         session.frame.connect(self._schedule_autosave)
+        stage.work_changed.connect(self.note_ink)
 
     @property
     def shows_scene(self) -> bool:
@@ -196,7 +197,7 @@ class Documents(QObject):
         self._after_pending_swaps(self._go_back)
 
     def note_ink(self) -> None:
-        """Ink is work too, though it does not change the run."""
+        """Ink and paint are work too, though they do not change the run."""
         self.current.mark_unsaved()
         self._schedule_autosave()
         self._session.redraw()
@@ -252,7 +253,9 @@ class Documents(QObject):
             document.path = path
             document.saved = snapshot.revision
             # Later ink or steps may have been backed up while the file was being written.
-            if document is self.current and self._stage.ink != content.view.ink:
+            view = self._stage.view
+            is_marked = view.ink != content.view.ink or view.painting != content.view.painting
+            if document is self.current and is_marked:
                 self.note_ink()
             elif document.backed_up <= snapshot.revision:
                 document.backed_up = snapshot.revision
@@ -336,7 +339,7 @@ class Documents(QObject):
             return
         document.backed_up = snapshot.revision
         # A scene's ink is kept with its lesson.
-        has_work = snapshot.has_work or (view.ink and document.saved == NEVER)
+        has_work = snapshot.has_work or ((view.ink or view.painting) and document.saved == NEVER)
         if self._backs_up and (has_work or document.path or document.backed_up_view):
             document.backed_up_view = view
             self.saver.back_up(document, content)

@@ -52,6 +52,8 @@ class Panel(QFrame, Generic[Options]):
     enlarge_asked = Signal()
     menu_opening = Signal(QMenu)
     options_changed = Signal()
+    # The user has made something that only the options hold, and that must be kept.
+    work_changed = Signal()
 
     def __init_subclass__(cls) -> None:
         """The options are the model in the brackets, as in `Panel[CurveOptions]`."""
@@ -118,6 +120,10 @@ class Panel(QFrame, Generic[Options]):
 
     def step_by(self, count: int) -> None:
         """Move the panel's own example, if it has one, when no panel on show follows the run."""
+
+    def undo(self) -> bool:
+        """Take back the panel's own last edit, if it is newer than the run's. False if not."""
+        return False
 
     def set_options(self, **changes: Any) -> None:
         options = self.options.model_validate(dict(self.options) | changes)

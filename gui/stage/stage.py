@@ -38,6 +38,7 @@ class Stage(QWidget):
 
     changed = Signal()
     menu_opening = Signal(str, QMenu)
+    work_changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -100,6 +101,7 @@ class Stage(QWidget):
             restyle_all(panel)
             panel.enlarge_asked.connect(lambda: self.toggle_enlarged(key))
             panel.menu_opening.connect(lambda menu: self.menu_opening.emit(key, menu))
+            panel.work_changed.connect(self.work_changed)
             panel.title.setCursor(Qt.CursorShape.OpenHandCursor)
             panel.title.installEventFilter(self)
         return self.panels[key]

@@ -38,6 +38,11 @@ class View(BaseModel):
     selection: Selection = Selection()
     ink: Strokes = ()
 
+    @property
+    def painting(self) -> list[list[int]]:
+        """The paint on the image. Like ink, it is work that the run does not hold."""
+        return list(self.options.get("paint", {}).get("pixels", []))
+
     def options_of(self, panel: str) -> PanelOptions:
         """All of a panel's options, including those that are at their default."""
         options: PanelOptions = panel_class(panel).options_model(**self.options.get(panel, {}))

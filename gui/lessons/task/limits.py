@@ -40,6 +40,7 @@ OPTION_TITLES = {
 }
 # The options that change only how a panel looks. Every other could change its figures.
 LOOKS: Mapping[str, tuple[str, ...]] = {
+    "curve": ("show", "log", "log_time", "lowest", "against", "training_only"),
     "clusters": ("reveal", "centres", "ring"),
     "confusion": ("zoom",),
     "descent": ("tangent", "rule", "search", "reach", "flats"),

@@ -41,6 +41,18 @@ def _changed_weights(now: Moment, start: Moment) -> int | None:
     return int(differ(now.params, start.params).sum()) if is_alike else None
 
 
+def _largest_change(now: Moment, start: Moment) -> float | None:
+    if now.params.shape != start.params.shape:
+        return None
+    # Rounded, as 0.04 − 0.03 is a little more than 0.01 in binary.
+    return round(float(np.abs(now.params - start.params).max()), 6)
+
+
+def _correct_score(now: Moment, start: Moment) -> float:
+    first = Example("train", 0)
+    return float(example_scores(now.inputs, now.params, [first])[0, first.label(now.data)])
+
+
 def _changed_scores(now: Moment, start: Moment) -> int | None:
     if now.data is not start.data:
         return None
@@ -75,5 +87,7 @@ NUMBERS: Mapping[str, Number] = {
         "Generalization gap", lambda e: e.val and 100 * (e.train.accuracy - e.val.accuracy)
     ),
     "changed_weights": Number("Weights changed", _changed_weights),
+    "largest_change": Number("Largest change", _largest_change),
+    "correct_score": Number("Correct score", _correct_score),
     "changed_scores": Number("Scores changed", _changed_scores),
 }

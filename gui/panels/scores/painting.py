@@ -167,7 +167,7 @@ def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellR
             place = QRectF(space.left(), space.bottom() + look.px(1), space.width(), line)
             draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)
         # Until something is uncovered, an empty column's heading would only puzzle.
-        parts = sheet.parts if sheet.form.reveal else sheet.parts[:1]
+        parts = sheet.parts if sheet.form.reveal or sheet.form.asks_terms else sheet.parts[:1]
         for offset, part in enumerate(() if places.stacked else parts):
             left, width = places.span(index * len(sheet.parts) + offset)
             place = QRectF(left - look.px(8), places.head - line - 1, width + look.px(5), line)

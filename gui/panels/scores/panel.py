@@ -37,6 +37,7 @@ from linearlens.gui.widgets.cell_editor import CellEditor
 # The size, at scale 1, at which a table that was never shown is exported.
 UNSEEN_SIZE = QSize(900, 420)
 EDIT_HINT = "Double-click a score to change it."
+ANSWER_HINT = "Double-click a ? to answer it."
 # The lecture's two losses, which can be shown side by side.
 BOTH = "svm", "softmax"
 SHOWN = {"training": "As in training", **choices_of("loss"), "both": "SVM and softmax"}
@@ -66,11 +67,20 @@ class ScoresOptions(PanelOptions):
         description="Pieces uncovered: each example's terms (or exponentials, then probabilities) "
         "and its loss, then the mean. 0 shows only scores, and -1 everything.",
     )
+    ask_terms: bool = Field(
+        default=False,
+        description="Put a question mark on each covered hinge term, or true class's probability.",
+    )
+    answers: dict[str, float] = Field(
+        default={},
+        description="The right answers that were typed over question marks, by the cell's name.",
+    )
 
 
 class ScoresPanel(Panel[ScoresOptions]):
     """Click to select. Double-click, press Enter or type to edit a score or a class's weight.
 
+    A question mark takes an answer in the same way, and `unanswered` counts those that are left.
     Up, Down and Shift with Left or Right move between cells, and on to the next page.
     `values`: `mean`, `sum`, `penalty`, `total`, `svm_mean`, `softmax_mean` and `count` for the
     examples shown; `loss_1` to `loss_3` for the first three; and `example`, `loss`, `svm_loss`,
@@ -149,6 +159,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             **{f"{n}_mean": workings[n].loss_text(workings[n].overall()) for n in BOTH},
             **{f"{n}_loss": workings[n].loss_text(workings[n].losses[focus]) for n in BOTH},
             "count": str(len(each)),
+            "unanswered": str(len(sheet.questions)),
             **{f"loss_{i + 1}": each[i] if i < len(each) else None for i in range(3)},
             "example": sheet.titles[focus],
             "loss": each[focus],
@@ -168,7 +179,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             (caveat, brief),
         ]
         if self._hints(sheet.inputs.data):
-            versions.insert(0, (*versions[0], EDIT_HINT))
+            versions.insert(0, (*versions[0], ANSWER_HINT if sheet.questions else EDIT_HINT))
         return [" ".join(filter(None, v)) for v in (*versions, (caveat or caption,))]
 
     def _hints(self, data: Dataset) -> bool:
@@ -208,7 +219,8 @@ class ScoresPanel(Panel[ScoresOptions]):
         losses = named.get(options.loss, (options.loss,))
         weighted = options.weights or settings.class_weights is not None
         base_ten = options.base_ten and any("p" in LOSSES[loss].stages for loss in losses)
-        return TableForm(losses, base_ten, options.summed, weighted, options.reveal, options.brief)
+        form = TableForm(losses, base_ten, options.summed, weighted, options.reveal, options.brief)
+        return replace(form, asks_terms=options.ask_terms, answers=tuple(options.answers.items()))
 
     def _build_sheet(
         self, moment: Moment, size: QSize, wait: bool = False
@@ -283,8 +295,13 @@ class ScoresPanel(Panel[ScoresOptions]):
         if sheet is None or places is None:
             return
         index = (column - 1) // len(sheet.parts)
-        klass = sheet.lines[row - 1].klass
-        if column and klass is not None:
+        klass = sheet.lines[row - 1].klass if row <= len(sheet.lines) else None
+        accept: Callable[[float], object]
+        if question := sheet.question_at(row, column):
+            name = f"Your answer for {question}"
+            text = ""
+            accept = partial(self._answer, question)
+        elif column and klass is not None:
             name = f"Score of {sheet.names[klass]}"
             text = sheet.grid[row][column]
             accept = partial(set_score, self.session, sheet.examples[index], klass)
@@ -297,6 +314,21 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.session.pause()
         cell = QRectF(self.table.visualRect(self.table.cells.index(row, column)))
         self.editor.open(places.look, cell, name, text, accept, typed)
+
+    def _answer(self, question: str, answer: float) -> None:
+        """A right answer uncovers its cell, and the cursor goes on to the next question mark."""
+        before = self.options.answers
+        asked = self.sheet().questions
+        self.set_options(answers=before | {question: answer})
+        left = self.sheet().questions
+        if left == asked:
+            self.set_options(answers=before)
+            self.session.notify(f"Not quite: that is not {significant(answer, 6)}. Try again.")
+            return
+        self.session.notify("Right.")
+        answered = next((place for place, cell in enumerate(asked) if cell not in left), 0)
+        if left:
+            self.table.go_to(*left[answered % len(left)])
 
     def _set_weight(self, weights: tuple[float, ...], klass: int, weight: float) -> None:
         weights = (*weights[:klass], weight, *weights[klass + 1 :])

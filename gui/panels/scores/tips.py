@@ -19,6 +19,8 @@ _PARTS = {
 def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
     """For a cell of `sheet.grid`, or for none at -1."""
     scores = sheet.scores
+    if sheet.question_at(row, column):
+        return "Work this out, and then double-click or type to give your answer."
     if row > len(sheet.lines):
         return (
             "This loss is of the examples shown; the data loss is of all that train. The "

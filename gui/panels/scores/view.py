@@ -186,14 +186,14 @@ class ScoreTable(QTableView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
-        if event.button() == Qt.MouseButton.LeftButton and self._is_in_table(index):
-            self._go_to(index.row(), index.column())
+        if event.button() == Qt.MouseButton.LeftButton and self._is_reachable(index):
+            self.go_to(index.row(), index.column())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Selects the example, which the panel's menu then offers to correct."""
         index = self.indexAt(event.pos())
         if event.reason() == event.Reason.Mouse and self._is_in_table(index) and index.column():
-            self._go_to(index.row(), index.column())
+            self.go_to(index.row(), index.column())
         event.ignore()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -230,9 +230,18 @@ class ScoreTable(QTableView):
         sheet = self.cells.sheet
         return sheet is not None and index.isValid() and index.row() <= len(sheet.lines)
 
-    def _is_editable(self, index: QModelIndex) -> bool:
-        """A score, or a class's weight: at its name, or under one of its examples."""
+    def _is_question(self, index: QModelIndex) -> bool:
         sheet = self.cells.sheet
+        return sheet is not None and bool(sheet.question_at(index.row(), index.column()))
+
+    def _is_reachable(self, index: QModelIndex) -> bool:
+        return self._is_in_table(index) or self._is_question(index)
+
+    def _is_editable(self, index: QModelIndex) -> bool:
+        """A question mark, a score, or a class's weight: at its name, or under an example."""
+        sheet = self.cells.sheet
+        if self._is_question(index):
+            return True
         if sheet is None or not self._is_in_table(index) or not index.row():
             return False
         kind = sheet.lines[index.row() - 1].kind
@@ -245,21 +254,35 @@ class ScoreTable(QTableView):
         return starts_a_number(event) and self._is_editable(self.currentIndex())
 
     def _move(self, down: int, across: int) -> None:
-        """From score to score. Past the last example, or before the names, the page turns."""
+        """From score to score. Past the last example, or before the names, the page turns.
+
+        While terms are asked for, the keys go from one question mark to the next instead.
+        """
         if (sheet := self.cells.sheet) is None:
             return
         index = self.currentIndex()
         parts = len(sheet.parts)
+        if sheet.form.asks_terms and (questions := sheet.questions):
+            here = index.row(), index.column()
+            following = questions.index(here) + down + across if here in questions else 0
+            self.go_to(*questions[following % len(questions)])
+            return
+        if index.row() + down > len(sheet.lines) and sheet.question_at(len(sheet.lines) + 3, 1):
+            self.go_to(len(sheet.lines) + 3, 1)
+            return
         if not self._is_in_table(index) or index.row() == index.column() == 0:
-            self._go_to(1, 1 + sheet.focus * parts)
+            self.go_to(1, 1 + sheet.focus * parts)
             return
         example = (index.column() - 1) // parts + across
         if not -1 <= example < len(sheet.examples):
             self.page_asked.emit(across)
             return
         row = max(int(example < 0), min(len(sheet.lines), index.row() + down))
-        self._go_to(row, max(0, 1 + example * parts))
+        columns = range(1 + example * parts, 1 + (example + 1) * parts)
+        asked = (column for column in columns if sheet.question_at(row, column))
+        self.go_to(row, next(asked, max(0, columns[0])))
 
-    def _go_to(self, row: int, column: int) -> None:
+    def go_to(self, row: int, column: int) -> None:
         self.setCurrentIndex(self.cells.index(row, column))
-        self.picked.emit(row, column)
+        if self._is_in_table(self.currentIndex()):
+            self.picked.emit(row, column)

@@ -1,0 +1,1 @@
+"""The panel for painting on an image or a template."""
