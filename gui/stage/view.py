@@ -1,5 +1,6 @@
 """What the window shows of a run. A saved file keeps it."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,13 +17,18 @@ from linearlens.gui.session.selection import Selection
 from linearlens.gui.stage.layout import STANDARD, Layout, layout_for
 
 
+@cache
+def _holder_of(panel: str) -> type[BaseModel]:
+    """A model around a panel's options, so that a mistake's place includes the panel's name."""
+    fields: dict[str, Any] = {panel: (panel_class(panel).options_model, ...)}
+    return create_model("Options", **fields)
+
+
 def _check_options(options: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     for panel, values in options.items():
         if panel not in PANELS:
             raise ValueError(f"there is no panel {panel!r}")
-        # In a model of its own, so that a mistake's place includes the panel's name.
-        fields: dict[str, Any] = {panel: (panel_class(panel).options_model, ...)}
-        create_model("Options", **fields).model_validate({panel: values})
+        _holder_of(panel).model_validate({panel: values})
     return options
 
 
