@@ -28,8 +28,10 @@ class WrongStepMark:
 
     def paint(self, painter: QPainter, look: Look, plot: Plot, time: TimeAxis) -> None:
         moment = self._session.moment
-        marked = (each for each in (moment.branch, *moment.others) if first_wrong_step(each))
-        self._branch = branch = next(marked, None)
+        # On a recorded branch, another's mark would be taken for its own.
+        shown = [moment.branch] if moment.branch.recording else moment.others
+        branch = next((each for each in shown if first_wrong_step(each)), None)
+        self._branch = branch
         self.flag = QRectF()
         step = first_wrong_step(branch) if branch else None
         state = recorded_state(branch.changes[0], step - 1) if branch and step else None
