@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset, load_dataset
+from linearlens.engine.explain.wording import significant
 from linearlens.engine.features import features_for
 from linearlens.engine.run import Run
-from linearlens.engine.settings import Settings
+from linearlens.engine.settings import SIMPLE_SETTINGS, Settings, full_choices_of
+from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.documents.documents import Documents, carried_settings
 from linearlens.gui.lessons.kept_page import KeptPage
 from linearlens.gui.lessons.library import lecture_of
@@ -186,7 +188,7 @@ class Detour(QObject):
         if self._session.picture is not None:
             return "The same classifier, on another picture."
         if is_altered:
-            return "A what-if: this is no longer the scene's own run."
+            return _what_if(mark.run.settings, self._session.moment)
         if not own <= set(stage.layout_wanted.panels) or stage.enlarged not in (None, *own):
             return "Another view of the same run."
         return None
@@ -214,6 +216,20 @@ class Detour(QObject):
         view = View(layout=now.layout, options=now.options)
         name = f"{self._player.place}, on other data"
         self._documents.show_scene(name, make, view, scripted.is_exceeded)
+
+
+def _what_if(own: Settings, moment: Moment) -> str:
+    """It names a setting that has changed, since the room may see no control."""
+    changed = [
+        name for name in SIMPLE_SETTINGS if getattr(own, name) != getattr(moment.settings, name)
+    ]
+    if len(changed) != 1 or moment.racers:
+        return "A what-if: this is no longer the scene’s own run."
+    (name,) = changed
+    value = getattr(moment.settings, name)
+    text = significant(value) if isinstance(value, float) else full_choices_of(name).get(value)
+    title = Settings.model_fields[name].title
+    return f"A what-if: {title} is {f'**{text}**' if text else 'changed'}."
 
 
 def _with_way_back(reason: str) -> str:

@@ -20,6 +20,7 @@ class KeptRun:
 
     def __init__(self, run: Run, target: int) -> None:
         self._timelines = copy_of(run.timelines)
+        self.settings = run.settings
         self._target = target
         self._length = max(run.length, target)
         self._definition = _definition(run.moment())

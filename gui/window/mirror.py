@@ -4,6 +4,7 @@ import time
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import (
+    QColor,
     QContextMenuEvent,
     QEnterEvent,
     QGuiApplication,
@@ -14,12 +15,13 @@ from PySide6.QtGui import (
     QPixmap,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from shiboken6 import isValid
 
 from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_text, outline
 from linearlens.gui.session.session import Session
-from linearlens.gui.theme.look import BLANK, THEMES, Look, faded
+from linearlens.gui.theme.look import BLANK, THEMES, Look, faded, look_of
+from linearlens.gui.theme.style import style_sheet
 from linearlens.gui.window.audience import AudienceView
 
 # During play, copying may take this share of the time that the frames take.
@@ -49,6 +51,7 @@ class Mirror(Canvas):
         # The widgets under the pointer, from the innermost, and the one that a drag began on.
         self._hovered: list[QWidget] = []
         self._held: QWidget | None = None
+        self._pointed_at = QPoint()
         self.setAccessibleName("What the room sees")
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -93,9 +96,12 @@ class Mirror(Canvas):
         place = QRectF(self.place)
         painter.drawPixmap(self.place, self.picture)
         if self._audience.veil.blank:
-            painter.fillRect(place, faded(BLANK, 0.75))
+            painter.fillRect(place, faded(BLANK, 0.6))
+            band = QRectF(place)
+            band.setHeight(2 * look.line_height("large"))
+            painter.fillRect(band, QColor(BLANK))
             text = "The screen is blank. The next press brings it back."
-            draw_text(painter, look, place, text, THEMES["dark"].ink, "large", CENTRE, bold=True)
+            draw_text(painter, look, band, text, THEMES["dark"].ink, "large", CENTRE, bold=True)
         outline(painter, look, place.adjusted(0.5, 0.5, -0.5, -0.5), look.theme.axis, 1, 0)
 
     def event(self, event: QEvent) -> bool:
@@ -116,16 +122,22 @@ class Mirror(Canvas):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A menu or a list that is opened from here must open here, under the pointer."""
-        is_shown = event.type() == Kind.Show and isinstance(watched, QWidget)
-        if is_shown and isinstance(watched, QWidget) and watched.isWindow():
-            room = QRect(self._audience.mapToGlobal(QPoint()), self._audience.size())
-            if watched.windowType() == Qt.WindowType.Popup and room.contains(watched.pos()):
+        if event.type() == Kind.Show and isinstance(watched, QWidget):
+            is_popup = watched.windowType() == Qt.WindowType.Popup
+            if is_popup and watched.parentWidget() and look_of(watched).presenting:
                 self._bring_here(watched)
         return False
 
     def _bring_here(self, popup: QWidget) -> None:
-        corner = self._audience.mapFromGlobal(popup.pos()) / self._magnification
-        corner = self.mapToGlobal(corner + self.place.topLeft())
+        if isinstance(popup.parentWidget(), QMenu):
+            return
+        if isinstance(popup, QMenu):
+            # In the laptop's type, which is smaller than the room's.
+            popup.setStyleSheet(style_sheet(self.look))
+            once = Qt.ConnectionType.SingleShotConnection
+            popup.aboutToHide.connect(lambda: popup.setStyleSheet(""), once)
+            popup.adjustSize()
+        corner = self.mapToGlobal(self._pointed_at)
         space = self.screen().availableGeometry()
         x = max(space.left(), min(corner.x(), space.right() - popup.width()))
         y = max(space.top(), min(corner.y(), space.bottom() - popup.height()))
@@ -174,6 +186,7 @@ class Mirror(Canvas):
         return widget.mapFromGlobal(on_desktop), on_desktop
 
     def _pass_mouse(self, event: QMouseEvent) -> None:
+        self._pointed_at = event.position().toPoint()
         point = self._in_room(event.position())
         if self._held is None or not isValid(self._held):
             self._held = None

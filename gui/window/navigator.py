@@ -12,6 +12,7 @@ from linearlens.gui.plots.plot import Plot
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import RACING, STANDARD, STEPPING, layout_for
 from linearlens.gui.stage.stage import Stage
+from linearlens.gui.widgets.dialogs import home_of_dialogs
 from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.experiments import ask_what_if
 from linearlens.gui.window.presenter import Presenter
@@ -124,7 +125,7 @@ class Navigator:
             if "runs" not in self._stage.shown:
                 self._stage.visit(RACING)
 
-        ask_race(self._stage.window(), self._session, show)
+        ask_race(home_of_dialogs(self._stage.window()), self._session, show)
 
     def what_if(self, experiment: Callable[[Run], str]) -> None:
         self._detour.depart()
