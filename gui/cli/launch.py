@@ -65,6 +65,8 @@ def open_window(arguments: Namespace) -> int:
         take(QUrl.fromLocalFile(file.absolute()))
     if arguments.present:
         window.presenter.start()
+    elif not (file or arguments.lesson or arguments.data):
+        window.student.greet()
     app = application()
     assert isinstance(app, Application)
     app.file_sent.connect(take)

@@ -18,6 +18,7 @@ from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.painting.typeset import Typeset, Words
 from linearlens.gui.panels.shared.working import WorkingBlock
 from linearlens.gui.theme.look import GAP, Look, look_of
+from linearlens.gui.widgets.announcing import announce
 from linearlens.gui.widgets.controls import button
 from linearlens.gui.widgets.keys import is_enter
 from linearlens.gui.widgets.layouts import Stretch, hbox, remove, vbox
@@ -196,3 +197,4 @@ class PracticeDialog(QDialog):
 
     def _say(self, text: str, colour: str) -> None:
         self.feedback.show_pieces([Words(text, colour)])
+        announce(self, f"{self.problem.text} {text}" if text == INSTRUCTIONS else text)

@@ -4,21 +4,14 @@ import html
 import re
 from collections.abc import Sequence
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF
-from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
-
 from linearlens.engine.coursework.problem import Blank, Problem
 from linearlens.engine.coursework.topics import problem_sheet
 from linearlens.engine.explain.arithmetic import Line
 from linearlens.gui.coursework.matrices import paint_row, row_size
-from linearlens.gui.painting.canvas import RIGHT, draw_text
-from linearlens.gui.theme.look import GAP, THEMES, Look
+from linearlens.gui.coursework.pages import FOOT, LOOK, Pages
+from linearlens.gui.theme.look import GAP
 
-LOOK = Look(THEMES["projector"])
-DOTS_PER_INCH = 96
-MARGIN_MILLIMETRES = 18
-# Heights in dots: the footer, and the space under each problem for the student's working.
-FOOT = 24
+# In dots: the space under each problem for the student's working.
 SPACE_TO_WORK = 44
 INDENT = 16
 BLANK = "_" * 9
@@ -28,57 +21,28 @@ def sheet_pdf(seed: int, count: int, answers: bool, topics: Sequence[str]) -> by
     """No problem is split between two pages."""
     title = f"Linear classifiers: {'worked key' if answers else 'problems'}, seed {seed}"
     problems = problem_sheet(seed, count, topics)
-    buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setTitle(title)
-    writer.setResolution(DOTS_PER_INCH)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF() + MARGIN_MILLIMETRES, QPageLayout.Unit.Millimeter)
-    foot = QRectF(0, writer.height() - FOOT, writer.width(), FOOT)
-    with QPainter(writer) as painter:
-        top = 0.0
-        page = 1
-        for number, (topic, problem) in enumerate(problems, start=1):
-            heading = f"<h2>{title}</h2>" if number == 1 else ""
-            question = f"{heading}<h3>{number}. {topic.title}</h3><p>{statement(problem)}</p>"
-            above, below = (
-                _document(text, writer.width())
-                for text in (question, _answer_section(problem, answers))
-            )
-            middle = above.size().height() + GAP
-            lower = middle + row_size(problem.tables)[1]
-            if top + lower + below.size().height() > foot.top():
-                writer.newPage()
-                top = 0.0
-                page += 1
-            if not top:
-                draw_text(painter, LOOK, foot, f"{title} · page {page}", None, "small", RIGHT)
-            painter.translate(0, top)
+    pages = Pages(title)
+    for number, (topic, problem) in enumerate(problems, start=1):
+        heading = f"<h2>{title}</h2>" if number == 1 else ""
+        above = pages.document(
+            f"{heading}<h3>{number}. {topic.title}</h3><p>{statement(problem)}</p>"
+        )
+        below = pages.document(_answer_section(problem, answers))
+        middle = above.size().height() + GAP
+        lower = middle + row_size(problem.tables)[1]
+        space = FOOT if answers else SPACE_TO_WORK
+        with pages.block(lower + below.size().height(), space) as painter:
             above.drawContents(painter)
             paint_row(painter, LOOK, problem.tables, INDENT, middle)
             painter.translate(0, lower)
             below.drawContents(painter)
-            painter.resetTransform()
-            top += lower + below.size().height() + (FOOT if answers else SPACE_TO_WORK)
-    return bytes(buffer.data().data())
+    return pages.finish()
 
 
 def statement(problem: Problem) -> str:
     """The problem's text as HTML. Non-breaking spaces keep each formula on one line."""
     text = re.sub(r" (?=[=←×+−/≠] )|(?<=[=←×+−/≠λμαΣ]) ", "&nbsp;", html.escape(problem.text))
     return re.sub(r"_(\w)", r"<sub>\1</sub>", text)
-
-
-def _document(content: str, width: int) -> QTextDocument:
-    document = QTextDocument()
-    document.setDefaultFont(LOOK.font())
-    document.setDocumentMargin(0)
-    # Qt imitates a font weight that is missing by printing twice, which spoils searching.
-    document.setDefaultStyleSheet("h2, h3, b { font-weight: 600 }")
-    document.setHtml(f'<body style="color: {LOOK.theme.ink}">{content}</body>')
-    document.setTextWidth(width)
-    return document
 
 
 def _answer_section(problem: Problem, answers: bool) -> str:

@@ -79,6 +79,9 @@ class Preferences(BaseModel):
     # The Python that runs a student's code. If it is empty, the app's own does.
     student_python: str = ""
     has_trained: bool = False
+    offers_tour: bool = True
+    # Whether a lesson's explanations are unfolded.
+    explanations: bool = True
     # Unsaved work from before this time has been offered already.
     offered_until: float = 0.0
     # The lesson that was opened last comes first.

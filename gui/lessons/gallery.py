@@ -1,18 +1,19 @@
 """A card with a picture for each lesson: the user's own, and the built-in ones by lecture."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainterPath, QPixmap
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QPushButton, QWidget
 
 from linearlens.engine.common.portable import added
 from linearlens.gui.documents.file_dialogs import LESSONS
 from linearlens.gui.documents.preferences import Bookmark, Preferences, cover_path
-from linearlens.gui.lessons.library import FOLDER, headings, lectures, sequences
-from linearlens.gui.painting.canvas import CENTRE, draw_text, painting
+from linearlens.gui.lessons.library import FOLDER, Done, headings, lectures, sequences
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text, draw_tick_or_cross, painting
+from linearlens.gui.painting.rects import cut_left
 from linearlens.gui.painting.typeset import Paragraph, Words
 from linearlens.gui.theme.look import RADIUS, look_of
 from linearlens.gui.widgets.controls import button, explain, label, scrolling
@@ -43,13 +44,18 @@ class LessonCard(QAbstractButton):
     def __init__(self, key: str, title: str, summary: str, width: int, picture: Path) -> None:
         super().__init__()
         self.key = key
-        self._title = title
+        self.title = title
+        self.done = Done()
         self._summary = summary
         self._width = width
         self._thumbnail = QPixmap(picture)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         explain(self, title, summary)
+
+    def show_done(self, done: Done) -> None:
+        self.done = done
+        self.setAccessibleDescription(f"{done.text} {self._summary}".strip())
 
     def sizeHint(self) -> QSize:
         look = look_of(self)
@@ -83,7 +89,7 @@ class LessonCard(QAbstractButton):
                 painter.drawPixmap(picture.toRect(), smooth, middle)
             else:
                 painter.fillRect(picture, QColor(look.theme.page))
-                draw_text(painter, look, picture, self._title, look.theme.muted, "large", CENTRE)
+                draw_text(painter, look, picture, self.title, look.theme.muted, "large", CENTRE)
             painter.restore()
             painter.strokePath(
                 outline, look.pen(look.theme.accent if lit else look.theme.line, 1 + lit)
@@ -91,9 +97,25 @@ class LessonCard(QAbstractButton):
             left = look.px(10)
             width = card.width() - look.px(18)
             title = QRectF(left, picture.bottom() + look.px(6), width, look.line_height())
-            draw_text(painter, look, title, self._title, bold=True)
+            draw_text(painter, look, title, self.title, bold=True)
             summary = Paragraph([Words(self._summary, "muted")], look, width, "small")
             summary.paint(painter, QRectF(left, title.bottom() + look.px(1), width, summary.height))
+            if self.done.text:
+                self._paint_done(painter, picture)
+
+    def _paint_done(self, painter: QPainter, picture: QRectF) -> None:
+        look = look_of(self)
+        done = self.done
+        colour = look.theme.good if done.is_complete else look.theme.accent
+        mark = look.px(16) * done.is_complete
+        width = look.text_width(done.text, "small", bold=True) + mark + look.px(16)
+        badge = QRectF(0, 0, width, look.line_height("small") + look.px(6))
+        badge.moveBottomRight(picture.adjusted(0, 0, -look.px(6), -look.px(4)).bottomRight())
+        draw_box(painter, badge, look.theme.surface, badge.height() / 2, look.pen(colour, 1))
+        if done.is_complete:
+            centre = cut_left(badge, mark).translated(look.px(5), 0).center()
+            draw_tick_or_cross(painter, look, centre, True)
+        draw_text(painter, look, badge, done.text, colour, "small", CENTRE, bold=True)
 
 
 class LessonGallery(QDialog):
@@ -135,6 +157,10 @@ class LessonGallery(QDialog):
         vbox(self._scroller, on=self)
         self.setFixedSize(width, min(page.sizeHint().height(), parent.height() - look.px(40)))
         self.cards[0].setFocus()
+
+    def show_done(self, by_title: Mapping[str, Done]) -> None:
+        for card in self.cards:
+            card.show_done(by_title.get(card.title, Done()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focus = self.focusWidget()

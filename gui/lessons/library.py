@@ -4,13 +4,35 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from linearlens import resources
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.glossary import Term, term_named
 
 FOLDER = resources.FOLDER / "lessons"
+
+
+class Done(NamedTuple):
+    """How many of a lesson's tasks and practice topics are solved. A total of 0 is not known."""
+
+    tasks: int = 0
+    of_tasks: int = 0
+    topics: int = 0
+    of_topics: int = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return (self.tasks, self.topics) == (self.of_tasks, self.of_topics)
+
+    @property
+    def text(self) -> str:
+        """Empty until something is solved."""
+        if not (self.tasks or self.topics):
+            return ""
+        parts = (("Tasks", self.tasks, self.of_tasks), ("Practice", self.topics, self.of_topics))
+        known = [f"{name} {count} of {total}" for name, count, total in parts if total]
+        return " · ".join(known) or f"Tasks solved: {self.tasks}"
 
 
 def lectures() -> dict[str, list[str]]:
@@ -53,6 +75,14 @@ def headings() -> dict[str, tuple[str, str]]:
     return {key: outlines()[key][:2] for keys in lectures().values() for key in keys}
 
 
+@cache
+def work_in(key: str) -> tuple[list[str], list[str]]:
+    """The titles of a built-in lesson's tasks, and its practice topics."""
+    scenes = _built_in(key)["scene"]
+    tasks = [scene["title"] for scene in scenes if "task" in scene]
+    return tasks, [topic for scene in scenes for topic in scene.get("practice", [])]
+
+
 def path_of(source: str) -> Path:
     """The file for a built-in lesson's ID, or for a path."""
     built_in = built_in_ids()
@@ -81,5 +111,6 @@ def place_of(term: Term) -> tuple[int, int]:
     return number, len(pages) - 1
 
 
+@cache
 def _built_in(name: str) -> dict[str, Any]:
     return tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8"))

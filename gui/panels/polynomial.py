@@ -148,12 +148,12 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         self.set_options(degree=min(max(self.options.degree + count, 0), DEGREES[-1]))
 
     def values(self) -> dict[str, str | None]:
-        result = self._results[self.options.degree]
+        result = self.results[self.options.degree]
         return {
             "degree": str(self.options.degree),
             "train_loss": fixed(result.train_loss, 3),
             "test_loss": fixed(result.test_loss, 3),
-            "best_degree": str(min(self._results, key=lambda each: each.test_loss).fit.degree),
+            "best_degree": str(min(self.results, key=lambda each: each.test_loss).fit.degree),
         }
 
     def draw(self, moment: Moment) -> None:
@@ -182,8 +182,8 @@ class PolynomialPanel(Panel[PolynomialOptions]):
 
     def _fit(self) -> None:
         l2 = self.options.l2 if self.options.penalty else 0.0
-        self._results = fit_every_degree(self.points, self._usual.test, l2)
-        losses = np.array([(each.train_loss, each.test_loss) for each in self._results]).T
+        self.results = fit_every_degree(self.points, self._usual.test, l2)
+        losses = np.array([(each.train_loss, each.test_loss) for each in self.results]).T
         self._heights = np.log10(losses.clip(10.0**LOWEST_POWER, 10.0**HIGHEST_POWER))
         self._losses = losses
         self._picked %= len(self.points)
@@ -214,7 +214,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         options = self.options
         theme = look.theme
         plot = self.fits[index]
-        result = self._results[self.degrees[index]]
+        result = self.results[self.degrees[index]]
         mark_scale = plot.mark_scale
         fit = result.fit
         width = mark_scale / look.scale

@@ -45,7 +45,8 @@ def ask_numbers(
         form.addRow(name, widget)
     form.addRow(ok_and_cancel(dialog))
     dialog.accepted.connect(lambda: use(*(box.value() for box in boxes)))
-    boxes[0].selectAll()
+    if boxes:
+        boxes[0].selectAll()
     # Wide enough for its title, which is all that says what the numbers are for.
     dialog.setMinimumWidth(look_of(home_of_dialogs(parent)).px(380))
     open_dialog(dialog, title)

@@ -15,14 +15,16 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QColor, QCursor, QPainter, QPainterPath, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.lessons.caption_bar import CaptionBar, HoverRow
+from linearlens.gui.lessons.explanation import Explanation, PracticeOffer
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import BLANK, GAP, Look, faded, look_of
 from linearlens.gui.widgets.controls import label
-from linearlens.gui.widgets.layouts import Stretch, vbox
+from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 from linearlens.gui.widgets.term_tips import TermTips
 from linearlens.gui.window.notices import Notices
 from linearlens.gui.window.readout import Readout
@@ -130,7 +132,12 @@ class Dissolve(Canvas):
 
 class AudienceView(QWidget):
     def __init__(
-        self, session: Session, stage: Stage, player: Player, actions: Mapping[str, QAction]
+        self,
+        session: Session,
+        stage: Stage,
+        player: Player,
+        preferences: Preferences,
+        actions: Mapping[str, QAction],
     ) -> None:
         super().__init__()
         self._session = session
@@ -145,7 +152,12 @@ class AudienceView(QWidget):
         self.strip = HoverRow(self._offer_status)
         self.strip.row.addWidget(self.status, stretch=1)
         self.strip.row.addWidget(self.unseen, alignment=Qt.AlignmentFlag.AlignRight)
-        self._column = vbox(self.caption_bar, Stretch(stage), self.strip, on=self)
+        self.explanation = Explanation(stage, player, preferences, actions["explanation"])
+        self.practice_offer = PracticeOffer(player, actions["lesson_practice"])
+        self._middle = hbox(Stretch(stage), self.explanation)
+        self._column = vbox(
+            self.caption_bar, Stretch(self._middle), self.practice_offer, self.strip, on=self
+        )
         self._column.setSpacing(0)
         self.dissolve = Dissolve(self, player)
         self.notices = Notices(session, self, self.strip)
@@ -167,6 +179,7 @@ class AudienceView(QWidget):
     def resizeEvent(self, event: QEvent) -> None:
         self.veil.setGeometry(self.rect())
         self.dissolve.end()
+        self.explanation.restyle()
         self._make_room()
 
     def _make_room(self) -> None:
@@ -174,6 +187,7 @@ class AudienceView(QWidget):
         look = look_of(self)
         is_filled = look.presenting and self._player.shows_only_page
         edge = look.px(GAP) if look.presenting and not is_filled else 0
+        self._middle.setSpacing(look.px(GAP))
         self._column.setContentsMargins(edge, edge, edge, edge // 4)
         self.strip.setVisible(not is_filled)
         if is_filled:

@@ -3,6 +3,7 @@
 import logging
 import time
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
@@ -12,7 +13,7 @@ from linearlens.gui.documents.backups import is_backup
 from linearlens.gui.documents.preferences import Bookmark, Preferences, cover_path
 from linearlens.gui.export.pictures import image_of, png_bytes
 from linearlens.gui.lessons.editor.author import Author
-from linearlens.gui.lessons.library import FOLDER
+from linearlens.gui.lessons.library import FOLDER, headings
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.reading import open_lesson
 from linearlens.gui.session.notices import Notice
@@ -101,12 +102,26 @@ class Bookmarks(QObject):
     def offer_at_launch(self, has_unsaved_work: bool) -> bool:
         """Returns whether it made an offer. One that was made before gives way to unsaved work."""
         bookmark = self.latest
+        if bookmark is None and not has_unsaved_work:
+            return self._offer_next_lesson()
         if bookmark is None or time.time() - bookmark.time > OFFER_SECONDS:
             return False
         if has_unsaved_work and bookmark.was_offered:
             return False
         bookmark.was_offered = True
         self._make_offer(bookmark, " Unsaved work is under File." if has_unsaved_work else "")
+        return True
+
+    def _offer_next_lesson(self) -> bool:
+        """After a built-in lesson that was played to its end."""
+        last = max(self._preferences.bookmarks, key=lambda each: each.time, default=None)
+        following = dict(pairwise(headings())).get(last.source) if last else None
+        if last is None or following is None or time.time() - last.time > OFFER_SECONDS:
+            return False
+        text = f"You finished “{last.title}”. The next lesson is “{headings()[following][0]}”."
+        go_on = partial(self._session.attempt, partial(self._player.open, following))
+        self._offer = Notice(text, "Go on", go_on)
+        self._session.noticed.emit(self._offer)
         return True
 
     def _make_offer(self, bookmark: Bookmark, more: str = "") -> None:

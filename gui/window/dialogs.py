@@ -11,7 +11,7 @@ from linearlens.engine.explain.glossary import Term
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.documents.unsaved_dialog import UnsavedDialog
-from linearlens.gui.lessons.library import place_of
+from linearlens.gui.lessons.library import Done, place_of
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.panels.shared.slide_pictures import BUNDLED
 from linearlens.gui.session.session import Session
@@ -81,10 +81,11 @@ class Dialogs:
             "Inter and STIX Two Math, both under the SIL Open Font License.</p>",
         )
 
-    def gallery(self) -> None:
+    def gallery(self, done: Mapping[str, Done]) -> None:
         from linearlens.gui.lessons.gallery import LessonGallery, own_lessons
 
         gallery = LessonGallery(self._window, own_lessons(self._preferences))
+        gallery.show_done(done)
         gallery.chosen.connect(lambda key: self._session.attempt(lambda: self._player.open(key)))
         open_dialog(gallery, "Lessons")
 

@@ -22,6 +22,7 @@ from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.pane import EditorPane
 from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.player import Player
+from linearlens.gui.lessons.task.progress import TaskProgress
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import WHITEBOARD
 from linearlens.gui.stage.stage import Stage
@@ -47,9 +48,11 @@ from linearlens.gui.window.menus import Menus, make_actions
 from linearlens.gui.window.navigator import Navigator
 from linearlens.gui.window.presenter import Presenter
 from linearlens.gui.window.scene_pictures import ScenePictures
+from linearlens.gui.window.screen_readers import Announcer, describe_figures
 from linearlens.gui.window.search_box import SearchBox
 from linearlens.gui.window.search_entries import all_entries
 from linearlens.gui.window.sidebar import Sidebar
+from linearlens.gui.window.student import Student
 from linearlens.gui.window.timeline import EMPTY, FIRST_HINT, Timeline
 from linearlens.gui.window.transport import Transport
 
@@ -70,6 +73,7 @@ class MainWindow(QMainWindow):
         remembers: bool = True,
     ) -> None:
         super().__init__()
+        describe_figures()
         self._remembers = remembers
         self._closed = False
         self.preferences, problem = Preferences.load() if remembers else (Preferences(), None)
@@ -80,7 +84,9 @@ class MainWindow(QMainWindow):
         actions = make_actions(self)
         self.transport = Transport(self.session, actions)
         self.sidebar = Sidebar(self.session, actions["data"])
-        self.audience = AudienceView(self.session, self.stage, self.player, actions)
+        self.audience = AudienceView(
+            self.session, self.stage, self.player, self.preferences, actions
+        )
         self.audience.notices.float_on(self.transport)
         self.timeline = Timeline(self.session, actions, partial(fill_branches, self.session))
         # It is made when a second display is first used.
@@ -125,6 +131,17 @@ class MainWindow(QMainWindow):
         self.bookmarks = Bookmarks(
             self.stage, self.player, self.author, self.audience, self.preferences, remembers
         )
+        self.task_progress = TaskProgress(remembers, self)
+        self.student = Student(
+            self.stage,
+            self.player,
+            self.coursework,
+            self.task_progress,
+            self.file_dialogs,
+            self.preferences,
+            self.transport.buttons["step"],
+        )
+        self.announcer = Announcer(self.session, self.audience, self)
         self.ink = Ink(self.audience, self.stage, self.player, self.author, self.documents)
         self.ink.sheet.add_buttons(actions)
         self.search = SearchBox(
@@ -150,6 +167,8 @@ class MainWindow(QMainWindow):
         self.presenter.changed.connect(self.show_chrome)
         for change in (self.player.turning, self.presenter.changed, self.documents.changed):
             change.connect(self.search.dismiss)
+        self.presenter.changed.connect(self.student.end_tour)
+        self.documents.changed.connect(self.student.withdraw_offer)
         self.presenter.returned.connect(self._dock_audience_view)
         self.documents.changed.connect(self.show_chrome)
         self.documents.data_missing.connect(self.files.fetch_for_file)
@@ -255,7 +274,8 @@ class MainWindow(QMainWindow):
             self.menus.actions[key].setEnabled(enabled)
         self.menus.actions["resume"].setEnabled(self.bookmarks.can_resume)
         self.menus.actions["overview"].setEnabled(in_lesson and apart)
-        self.menus.actions["deck"].setEnabled(in_lesson and controls)
+        for key in ("deck", "lesson_practice"):
+            self.menus.actions[key].setEnabled(in_lesson and controls)
         self.menus.actions["return"].setEnabled(self.documents.previous is not None)
         self._offer_way_back()
         self._show_editor()

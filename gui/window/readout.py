@@ -80,7 +80,7 @@ class Readout(Canvas):
 
     def __init__(self, session: Session, inline: bool = False) -> None:
         super().__init__()
-        self._session = session
+        self.session = session
         self._inline = inline
         self.figures: list[Statistic] = []
         self.set_background("page" if inline else "surface")
@@ -135,7 +135,7 @@ class Readout(Canvas):
         return slots
 
     def _draw(self) -> None:
-        session = self._session
+        session = self.session
         if (
             self.isVisible()
             and (new := figures(session.readout_moment, session.playing)) != self.figures

@@ -44,7 +44,7 @@ class Scrubber(Interactive):
 
     def __init__(self, session: Session) -> None:
         super().__init__("Timeline", Qt.FocusPolicy.TabFocus)
-        self._session = session
+        self.session = session
         self._drawn = Watch()
         self.hint = EMPTY
         self.set_background("page")
@@ -61,10 +61,10 @@ class Scrubber(Interactive):
 
     def x_of(self, iteration: int) -> float:
         rail = self._rail(self.look)
-        return rail.left() + rail.width() * iteration / max(1, self._session.moment.length)
+        return rail.left() + rail.width() * iteration / max(1, self.session.moment.length)
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        moment = self._session.moment
+        moment = self.session.moment
         theme = look.theme
         rail = self._rail(look)
         if not moment.length:
@@ -83,19 +83,19 @@ class Scrubber(Interactive):
             draw_wrong_mark(painter, look, QPointF(wrong_x, middle - look.px(6)))
         ring = look.pen(theme.ink if self.hasFocus() else theme.accent, 2)
         draw_dots(painter, np.array([[now, middle]]), look.px(5), theme.surface, ring)
-        length = f"{self._session.readout_moment.length:,}"
+        length = f"{self.session.readout_moment.length:,}"
         draw_note(painter, look, QRectF(self.rect()), length, RIGHT)
 
     def target_at(self, point: QPointF) -> Target | None:
-        if not self._session.moment.length:
+        if not self.session.moment.length:
             return None
-        branch = self._session.moment.branch
+        branch = self.session.moment.branch
         wrong_x = self._wrong_step_x()
         is_above_rail = point.y() < self._rail(self.look).top()
         if wrong_x is not None and is_above_rail and abs(wrong_x - point.x()) <= self.look.px(6):
-            return wrong_step_target(self._session, branch)
+            return wrong_step_target(self.session, branch)
         mark = self._mark_near(point.x())
-        seek = self._session.seek
+        seek = self.session.seek
         step = mark[1].iteration if mark else self._iteration_at(point.x())
         tip = f"Step {step:,}: {change_text(*mark)}" if mark else f"Step {step:,}"
         if (recording := branch.recording) and step % recording.every:
@@ -107,30 +107,30 @@ class Scrubber(Interactive):
         if direction is None:
             super().keyPressEvent(event)
             return
-        moment = self._session.moment
+        moment = self.session.moment
         stride = max(1, moment.length // 20)
-        self._session.seek(max(0, moment.iteration + direction * stride))
+        self.session.seek(max(0, moment.iteration + direction * stride))
 
     def _rail(self, look: Look) -> QRectF:
-        length = f"{max(999_999, self._session.moment.length):,}"
+        length = f"{max(999_999, self.session.moment.length):,}"
         width = self.width() - look.px(18) - look.text_width(length, "small")
         return QRectF(look.px(8), self.height() / 2 - look.px(2), max(1, width), 2 * look.px(2))
 
     def _iteration_at(self, x: float) -> int:
         rail = self._rail(self.look)
         share = max(0.0, min(1.0, (x - rail.left()) / rail.width()))
-        return round(share * self._session.moment.length)
+        return round(share * self.session.moment.length)
 
     def _marks(self) -> dict[float, tuple[Change, Change]]:
         """Each change with the one before it, by pixel. Of those that would pile up, the last."""
-        branch = self._session.moment.branch
+        branch = self.session.moment.branch
         rail = self._rail(self.look)
-        scale = rail.width() / max(1, self._session.moment.length)
+        scale = rail.width() / max(1, self.session.moment.length)
         piles = {pair[1].iteration * scale // 5: pair for pair in pairwise(branch.changes)}
         return {rail.left() + pair[1].iteration * scale: pair for pair in piles.values()}
 
     def _wrong_step_x(self) -> float | None:
-        step = first_wrong_step(self._session.moment.branch)
+        step = first_wrong_step(self.session.moment.branch)
         return None if step is None else self.x_of(step - 1)
 
     def _mark_near(self, x: float) -> tuple[Change, Change] | None:
@@ -139,9 +139,9 @@ class Scrubber(Interactive):
         return marks[min(near, key=lambda at: abs(at - x))] if near else None
 
     def _draw(self) -> None:
-        moment = self._session.moment
+        moment = self.session.moment
         shown: tuple[object, ...] = moment.iteration, moment.branch, moment.length
-        if (readout_tick := self._session.readout_tick) is not None:
+        if (readout_tick := self.session.readout_tick) is not None:
             # The knob stays at the end while the run grows, and then only the number changes.
             shown = readout_tick, round(self.x_of(moment.iteration)), *map(round, self._marks())
         if self._drawn.changed(*shown):

@@ -79,7 +79,7 @@ class Author(QObject):
         """The draft, with all that has been typed."""
         self.typing_wanted.emit()
         if self.draft is None:
-            raise LensError("No lesson is being written. Choose Lessons ▸ New lesson.")
+            raise LensError("No lesson is being written. Choose Teach ▸ New lesson.")
         return self.draft
 
     def attempt(self, act: Callable[[], object]) -> None:

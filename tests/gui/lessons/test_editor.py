@@ -39,7 +39,7 @@ def choose(window, menu, title):
 
 
 def from_lessons_menu(window, title):
-    (lessons,) = [each for each in window.menuBar().actions() if each.text() == "&Lessons"]
+    (lessons,) = [each for each in window.menuBar().actions() if each.text() == "&Teach"]
     choose(window, lessons.menu(), title)
 
 
