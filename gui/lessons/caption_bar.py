@@ -11,9 +11,11 @@ from linearlens.gui.lessons.model import Scene
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.prose import FormulaLine, Prose, caption_look
 from linearlens.gui.lessons.question import Question
+from linearlens.gui.lessons.task_bar import TaskBar
 from linearlens.gui.painting.canvas import LEFT, RIGHT, Canvas, draw_text
 from linearlens.gui.painting.text_layout import is_right_to_left
 from linearlens.gui.painting.typeset import Piece, Words, marked_up
+from linearlens.gui.panels.shared.live_text import UNKNOWN, pieces_of
 from linearlens.gui.panels.shared.setting_controls import SettingControls
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import WHITEBOARD
@@ -93,6 +95,7 @@ class CaptionBar(QWidget):
         self.top = HoverRow(self._offer_tools)
         self.top.row.addWidget(self.heading, stretch=1)
         self.top.row.addWidget(self.tools, alignment=Qt.AlignmentFlag.AlignVCenter)
+        self.task: TaskBar | None = None
         self.controls: QWidget = QWidget()
         self._controlled: list[str] | None = None
         self._column = vbox(
@@ -107,6 +110,11 @@ class CaptionBar(QWidget):
     def text(self) -> str:
         """The caption and the formula, as they are on show."""
         return f"{self.caption.text} {self.formula.text}".strip()
+
+    def add_task_bar(self, bar: TaskBar) -> None:
+        """It goes above the controls, which the student then finds beside the panels."""
+        self.task = bar
+        self._column.insertWidget(self._column.indexOf(self.controls), bar)
 
     def restyle(self) -> None:
         look = look_of(self)
@@ -139,6 +147,8 @@ class CaptionBar(QWidget):
             prose.show_text(text, every, stands_in=bool(player.detour_caption))
             prose.setVisible(any(every))
         self.question.restyle()
+        if self.task:
+            self.task.restyle()
         self._fill_controls(scene, look)
         self._offer_tools()
 
@@ -171,4 +181,8 @@ def notes_on(scene: Scene, page: int) -> list[Piece]:
         gap = "\n\n" if pieces else ""
         pieces.append(Words(f"{gap}The answer: ", "good"))
         pieces.append(Words(asked.choices[asked.answer - 1], "good"))
+    if scene.task and scene.task.solution:
+        gap = "\n\n" if pieces else ""
+        pieces.append(Words(f"{gap}The solution: ", "good"))
+        pieces += pieces_of(scene.task.solution.text, Look().theme, lambda name: UNKNOWN)
     return pieces

@@ -19,6 +19,7 @@ from linearlens.engine.timeline.branch import checked_name
 from linearlens.engine.timeline.history import MOST_PINS, MOST_RACERS
 from linearlens.gui.lessons.task.goals import Condition, parse_condition
 from linearlens.gui.lessons.task.limits import check_changeable
+from linearlens.gui.panels import PANELS
 from linearlens.gui.plots.strokes import Strokes, check_amount
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.stage.layout import Layout, Node, check_panels, key_of
@@ -224,6 +225,10 @@ class Scene(Page):
             raise ValueError("a scene with a task has no reveals, and its training is not played")
         if missing := set(self.task.panels) - set(self.layout_at(0).panels):
             raise ValueError(f"the task's goal reads the panel {min(missing)!r}, which is not here")
+        solved_on = self.task.solution.options if self.task.solution else {}
+        for panel in solved_on:
+            if panel not in self.layout_at(0).panels or not PANELS[panel].in_menus:
+                raise ValueError(f"the solution sets {panel!r}, which the student cannot act on")
         return self
 
     @property

@@ -1,6 +1,7 @@
 """Moves through a lesson's scenes and reveals."""
 
 import weakref
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -10,6 +11,7 @@ from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import BUILTINS, is_available
 from linearlens.engine.run import Run
+from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.lessons.files import Folder
@@ -22,6 +24,7 @@ from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.session.session import Session
 from linearlens.gui.session.worker import Goal
 from linearlens.gui.stage.stage import Stage
+from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import set_masked
 
 if TYPE_CHECKING:
@@ -58,6 +61,10 @@ class Player(QObject):
         self.opened: Opened | None = None
         self.scene_number = self.page_number = 0
         self.animates = True
+        # Whether Page Down stops at tasks while presenting too.
+        self.presents_tasks = False
+        # The run as the scene on show opened, which a task is judged against.
+        self.start: Moment | None = None
         # What stands in for the caption during a detour, of which the caption is not true.
         self.detour_caption: str | None = None
         self.is_on_other_data = False
@@ -93,11 +100,17 @@ class Player(QObject):
         return self.lesson.scene[self.scene_number] if self.lesson else None
 
     @property
+    def with_tasks(self) -> bool:
+        """Whether Page Down stops at tasks."""
+        return self.presents_tasks or not look_of(self._stage).presenting
+
+    @property
     def place(self) -> str:
         lesson = self.lesson
         if lesson is None:
             return ""
-        played = lesson.played
+        is_task = lesson.scene[self.scene_number].task is not None
+        played = lesson.in_order(self.with_tasks or is_task)
         if self.scene_number not in played:
             return f"{lesson.title} · skipped"
         return f"{lesson.title} · {played.index(self.scene_number) + 1} of {len(played)}"
@@ -144,12 +157,15 @@ class Player(QObject):
         """The scene and page that come next in this lesson, or before if `direction` is -1."""
         if self.lesson is None:
             return None
-        return self.lesson.page_beside(self.scene_number, self.page_number, direction)
+        return self.lesson.page_beside(
+            self.scene_number, self.page_number, direction, self.with_tasks
+        )
 
     def open(self, source: str, scene: int = 0, page: int = 0) -> None:
         """A built-in lesson's ID or a file's path. The user's own run is set aside, whole."""
         opened = open_lesson(source)
-        self.play(opened, scene if scene or page else opened.lesson.played[0], page)
+        first = opened.lesson.in_order(self.with_tasks)[0]
+        self.play(opened, scene if scene or page else first, page)
         if opened.problem:
             self._session.notify(opened.problem)
 
@@ -196,7 +212,7 @@ class Player(QObject):
             return False
         whole = whole_lecture(self.opened)
         number = whole.lesson.number_of(self.scene)
-        place = whole.lesson.page_beside(number, self.page_number, direction)
+        place = whole.lesson.page_beside(number, self.page_number, direction, self.with_tasks)
         if place:
             self.play(whole, *place, animate=direction > 0)
         return place is not None
@@ -269,6 +285,7 @@ class Player(QObject):
         """In an `other` lesson, or else in this one. It is as written, or as it was kept."""
         # First, as its listeners still read the place that is being left, and may reword it.
         self.turning.emit()
+        self.start = None
         opened = other or self.opened
         assert opened is not None
         self.lesson = opened.lesson
@@ -306,12 +323,17 @@ class Player(QObject):
             self._made_by[run] = scripted
             kept = self._keep(run)
             self._session.post(self._end_detour)
+            self._session.post(partial(self._note_start, request, run.moment()))
             return run
 
         name = f"{self.lesson.title}, scene {scene_number + 1}"
         view = mark.view if mark else scene.view_at(page_number)
         self._documents.show_scene(name, make, view, scripted.is_exceeded)
         self._session.when_caught_up(lambda: self._arrive(request, kept))
+
+    def _note_start(self, request: int, moment: Moment) -> None:
+        if request == self._request:
+            self.start = moment
 
     def _keep(self, run: Run) -> KeptRun:
         """On the worker's thread."""
@@ -447,6 +469,7 @@ class Player(QObject):
 
     def _end(self) -> None:
         self.lesson = None
+        self.start = None
         self.builder = SceneBuilder()
         self._next_request()
         self.changed.emit()

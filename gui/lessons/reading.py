@@ -343,6 +343,8 @@ def _checks(
     ]
     for field, text in texts + [("reasons", reason) for reason in page.reasons]:
         yield field, partial(check_text, text or "", panels)
+    for text in scene.task.texts if scene.task else ():
+        yield "task", partial(check_text, text, panels)
     if name := page.options.get("page", {}).get("file"):
         yield "options", partial(files.page, name)
     for key, options in page.options.items():

@@ -14,6 +14,7 @@ from linearlens.gui.export.deck import DeckPage, deck_pdf
 from linearlens.gui.export.exports import Exports
 from linearlens.gui.lessons.caption_bar import notes_on
 from linearlens.gui.lessons.editor.author import Author
+from linearlens.gui.lessons.model import Lesson
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.reading import Opened, whole_lecture
 from linearlens.gui.session.session import Session
@@ -39,6 +40,12 @@ class DeckWindow(Protocol):
     def close(self) -> bool: ...
 
 
+def deck_places(player: Player, lesson: Lesson) -> list[tuple[int, int]]:
+    """Each scene and page that the player goes through."""
+    numbers = lesson.in_order(player.with_tasks)
+    return [(n, page) for n in numbers for page in range(len(lesson.scene[n].pages))]
+
+
 def print_deck(
     window: DeckWindow, opened: Opened, notes: bool, progress: Progress = silent
 ) -> bytes:
@@ -49,7 +56,7 @@ def print_deck(
     session.noticed.connect(lambda told: problems.append(told.text) if told.is_problem else None)
     player.animates = False
     lesson = opened.lesson
-    places = [(n, page) for n in lesson.played for page in range(len(lesson.scene[n].pages))]
+    places = deck_places(player, lesson)
 
     def pages() -> Iterator[DeckPage]:
         player.play(opened, *places[0])
@@ -102,15 +109,20 @@ class Decks:
         ink = Dropdown("Ink", "What you drew with the pen.", {False: "Leave out", True: "Include"})
         if self._author.has_ink(opened):
             rows["Ink"] = ink
+        tasks = Dropdown("Tasks", "A page for each task.", {False: "Leave out", True: "Include"})
+        if any(scene.task for each in spans.values() for scene in each.lesson.scene):
+            rows["Tasks"] = tasks
 
         def ask_where(width: int, height: int) -> None:
             chosen = list(spans.values())[span.currentIndex()]
             chosen = chosen._replace(ink=self._author.ink_of(opened) if ink.currentIndex() else {})
             has_notes = bool(notes.currentIndex())
+            has_tasks = bool(tasks.currentIndex())
 
             def make(progress: Progress) -> bytes:
                 with unseen(self._spare(), QSize(width, height)) as window:
                     window.preferences.larger_data = self._preferences.larger_data
+                    window.player.presents_tasks = has_tasks
                     return print_deck(window, chosen, has_notes, progress)
 
             self._exports.deck(chosen.path.stem, make)

@@ -49,7 +49,9 @@ def _start_drawing(stage: Stage, documents: Documents, classes: int) -> None:
 
 
 def undo(stage: Stage, documents: Documents) -> None:
-    """The run's last change or else, if nothing is trained on it, a drawing's first stroke."""
+    """A panel's own last edit, the run's last change, or an untrained drawing's first stroke."""
+    if any(stage.panels[key].undo() for key in stage.shown):
+        return
     moment = stage.session.moment
     is_first = moment.data in _first_strokes and stage.session.caught_up
     if not is_first or moment.can_undo or moment.length:

@@ -276,7 +276,7 @@ class PresenterView(QWidget):
 
     def _show_place(self, lesson: Lesson, here: PagePlace) -> None:
         scene = lesson.scene[here.scene]
-        played = lesson.played
+        played = lesson.in_order(self._player.with_tasks or scene.task is not None)
         before = [number for number in played if number < here.scene]
         parts = [lesson.title, scene.section]
         parts.append(
@@ -304,7 +304,8 @@ class PresenterView(QWidget):
         lesson = whole.lesson
         coming = [here._replace(shows_answer=True)] if self._player.owes_answer else []
         place: tuple[int, int] | None = here.scene, here.page
-        while len(coming) < PAGES_AHEAD and place and (place := lesson.page_beside(*place, 1)):
+        beside = partial(lesson.page_beside, direction=1, with_tasks=self._player.with_tasks)
+        while len(coming) < PAGES_AHEAD and place and (place := beside(*place)):
             coming.append(PagePlace(*place))
         following = coming[0] if coming else None
         self.next_title.setText(f"Next: {_name_of(lesson, following, here)}")

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from pydantic import BaseModel
 
-from linearlens.engine.common.errors import USER_ERRORS
+from linearlens.engine.common.errors import USER_ERRORS, LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.dataset import SPLIT_NAMES
 from linearlens.engine.run import Run
@@ -34,6 +34,7 @@ RUN_FIELDS = (
 # Past these, the run itself is quicker to open or shorter to write.
 MOST_REPLAYED = 5000
 MOST_EDITS = 64
+MOST_SOLUTION_EDITS = 10_000
 
 
 def view_on(stage: Stage) -> View:
@@ -96,6 +97,27 @@ class Recorder:
                 return recipe
         return self._saved_run(run, progress)
 
+    def solution(self, run: Run, scene: Scene, progress: Progress) -> Fields:
+        """The fields with which a task's solution leads to this run's weights and settings."""
+        content = content_of(scene.model_copy(update={"task": None}))
+        moment = run.moment()
+        before = self._replayed(content, progress)
+        has_restarted = moment.settings.inputs_key != before.settings.inputs_key
+        recipe: Fields = {
+            "settings": _changes(moment.settings, before.settings),
+            "edit": _edits(before, moment, MOST_SOLUTION_EDITS),
+            "steps": moment.iteration - (0 if has_restarted else before.iteration),
+        }
+        if recipe["steps"] > MOST_REPLAYED:
+            raise LensError(f"A solution takes at most {MOST_REPLAYED:,} steps.")
+        after = self._replayed(content | {"reveal": [recipe]}, progress)
+        if not np.array_equal(after.params, moment.params):
+            raise LensError(
+                "This solution cannot be played back. Start the task again, make your changes "
+                f"first (to at most {MOST_SOLUTION_EDITS:,} weights), and only then train."
+            )
+        return recipe
+
     def is_as_written(self, run: Run, scene: Scene, page: int, progress: Progress) -> bool:
         return self._replays_to(_up_to(scene, page), run.moment(), progress)
 
@@ -142,12 +164,12 @@ def _recipes(before: Moment, after: Moment) -> Iterator[Fields]:
     yield common | {"reset": True, "steps": after.iteration}
 
 
-def _edits(before: Moment, after: Moment) -> list[tuple[int, int, float]]:
+def _edits(before: Moment, after: Moment, most: int = MOST_EDITS) -> list[tuple[int, int, float]]:
     change = after.branch.changes[-1]
     params = change.params if change.edited and change.iteration == before.iteration else None
     if params is None or params.shape != before.params.shape:
         return []
-    cells = np.argwhere(params != before.params)[:MOST_EDITS].tolist()
+    cells = np.argwhere(params != before.params)[:most].tolist()
     return [(klass, column, float(params[klass, column])) for klass, column in cells]
 
 

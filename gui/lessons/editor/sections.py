@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, get_args
 from linearlens.engine.common.errors import LensError
 from linearlens.gui.lessons.assets import content_of, pages_in
 from linearlens.gui.lessons.editor.draft import Draft, Place
+from linearlens.gui.lessons.editor.task_words import task_content, task_texts
 from linearlens.gui.lessons.formula_check import formula_problems
 from linearlens.gui.lessons.model import MOST_CHOICES, Lesson, Scene
 from linearlens.gui.lessons.reading import Mistake
@@ -63,6 +64,8 @@ def texts_of(scene: Scene, page: int, section: str) -> Texts:
         return {"text": " ".join((scene.latest(section, page) or "").split("\n")).strip()}
     if section in NAMES:
         return {"text": " ".join(scene.latest(section, page) or [])}
+    if section == "task":
+        return task_texts(scene)
     if section == "question":
         pairs = zip(own.choices, own.reasons or [""] * len(own.choices), strict=True)
         entries = [{"choice": choice, "reason": reason} for choice, reason in pairs]
@@ -124,6 +127,8 @@ def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, tex
         pages[0][section] = text.split()
     elif section in NAMES:
         pages[page][section] = text.split()
+    elif section == "task":
+        pages[0]["task"] = task_content(scene, texts)
     elif section == "question":
         pages[page] |= _question(texts)
     else:

@@ -1,1 +1,1 @@
-"""A scene's task: its goal and limits, the student's attempt, and the record of those solved."""
+"""What a task is made of: its goal, its limits, and the record of those that are solved."""

@@ -19,6 +19,8 @@ ACTS = {
     "steps": "the number of steps",
     "weights": "the weights",
     "bias": "the biases",
+    # A score is changed through the weights, so this allows those, in the student's own terms.
+    "scores": "the scores",
     "selection": "what is picked",
 }
 OPTION_TITLES = {
@@ -150,7 +152,8 @@ def _of_the_run(allowed: Collection[str], start: Moment, now: Moment) -> Iterato
         for name in change.settings.differences(start.settings):
             if name not in allowed:
                 yield _must_stay(name)
-        for part in sorted(_edited_parts(change, start) - set(allowed)):
+        free = {"weights", "bias"} if "scores" in allowed else set(allowed)
+        for part in sorted(_edited_parts(change, start) - free):
             rule = "change only by training" if "steps" in allowed else "stay as they were"
             yield f"The {'biases' if part == 'bias' else part} must {rule}."
 

@@ -27,7 +27,7 @@ from linearlens.gui.painting.rects import centred, cut_top
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.paint.easel import KEYS, Cell, Easel, Picture
 from linearlens.gui.panels.shared.class_bars import TALLEST_BAR, ClassBars
-from linearlens.gui.panels.shared.subject import NEEDS_IMAGES, subject_of
+from linearlens.gui.panels.shared.subject import NEEDS_IMAGES, browse, subject_of
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.controls import Dropdown, label
@@ -97,6 +97,7 @@ class PaintPanel(Panel[PaintOptions]):
         self._clean = self.add_command(
             "Clean the image", "Take all the paint off it.", lambda: self._set_pixels([])
         )
+        self.add_command("Next image", "Any paint stays on top.", lambda: browse(session, 1))
         self.image = Easel("The image", self._describe_pixel)
         self.template = Easel("The template", self._describe_weight)
         self.scores = ScoresFigure("The scores. Up and Down pick a class's template")
@@ -138,9 +139,10 @@ class PaintPanel(Panel[PaintOptions]):
         self.scores.update()
         self.colour.show_value(self.options.colour)
         self.offer(self._clean, bool(self.options.pixels))
-        changed = self._changed_pixels()
-        self.set_note(*([f"{counted(changed, 'pixel')} changed"] if changed else []))
-        self.set_small_print(KEYS, "Drag to paint.")
+        # There is always a note, or the pictures would move under the first stroke.
+        changed = f"{counted(self._changed_pixels(), 'pixel')} of the image changed."
+        self.set_note(changed)
+        self.set_small_print(f"{changed} {KEYS}", f"{changed} Drag to paint.", changed)
 
     def values(self) -> dict[str, str | None]:
         moment = self.session.moment
