@@ -101,8 +101,9 @@ def render(arguments: Namespace) -> None:
         raise LensError("--figure needs --panel, to say which panel to draw.")
     if arguments.deck and (arguments.lesson is None or arguments.panel or arguments.step):
         raise LensError("--deck needs --lesson, and takes neither --panel nor --step.")
-    if (arguments.notes or arguments.ink) and not arguments.deck:
-        raise LensError(f"--{'notes' if arguments.notes else 'ink'} needs --deck.")
+    for flag in ("notes", "ink", "tasks"):
+        if getattr(arguments, flag) and not arguments.deck:
+            raise LensError(f"--{flag} needs --deck.")
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     check_system()
     from linearlens.gui.export.divergence import divergence_of
@@ -213,6 +214,7 @@ def _draw(window: MainWindow, arguments: Namespace, width: int, height: int, kin
     if problems:
         raise LensError(problems[0])
     if arguments.deck and (opened := window.player.opened):
+        window.player.presents_tasks = arguments.tasks
         if not arguments.ink:
             opened = opened._replace(ink={})
         with shown_progress("Drawing") as progress:

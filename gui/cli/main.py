@@ -95,6 +95,7 @@ def _define_render(parser: Parser) -> None:
     add("--reveal", type=count, default=0, metavar="N", help="how many of its reveals to show")
     add("--deck", action="store_true", help="a PDF page for each scene and reveal of --lesson")
     add("--notes", action="store_true", help="in a deck, the notes and answers under each page")
+    add("--tasks", action="store_true", help="in a deck, a page for each task too")
     add("--ink", action="store_true", help="in a deck, the ink that the lesson file holds")
     add("--panel", metavar="ID", help="one panel alone")
     add("--figure", action="store_true", help="that panel without its card and title")

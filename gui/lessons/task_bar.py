@@ -1,7 +1,7 @@
 """Above the panels during a task: what to do, how near each condition is, and any help."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linearlens.gui.lessons.attempt import Attempt
@@ -22,6 +22,7 @@ from linearlens.gui.painting.canvas import (
 from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import Look, faded
+from linearlens.gui.widgets.announcing import announce
 from linearlens.gui.widgets.controls import IconButton, button, explain, set_shown
 from linearlens.gui.widgets.keys import key_name
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
@@ -176,7 +177,7 @@ class TaskBar(QWidget):
         self._said = said
         self.feedback.show_text(said, [*helps, _success(task, False), _success(task, True)])
         if is_news:
-            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.feedback.text))
+            announce(self, self.feedback.text)
 
     def _name_help_button(self, task: Task) -> None:
         given = self._help_number

@@ -13,6 +13,7 @@ from linearlens.gui.lessons.detour import Detour
 from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.player import Player
+from linearlens.gui.lessons.task_bar import TaskBar
 from linearlens.gui.panels.shared import class_balance
 from linearlens.gui.session.phases import next_phase, previous_phase
 from linearlens.gui.session.session import Session
@@ -49,6 +50,7 @@ class Window(Protocol):
     player: Player
     author: Author
     scenes: Scenes
+    task_bar: TaskBar
     files: Files
     exports: Exports
     decks: Decks
@@ -258,8 +260,13 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
         Action("explanation", "Show or fold the explanation", ("A",),
                "The paragraph beside the picture. It is never presented.",
                lambda w: w.audience.explanation.toggle(), "lesson"),
+        Action("hint", "Hint", ("Shift+H",), "A task's next hint, and last its worked solution.",
+               lambda w: w.task_bar.give_help(), "lesson"),
         Action("larger", "Use the larger dataset", (), "This scene on data where it shows more.",
                lambda w: w.files.toggle_larger_data(), "lesson"),
+        Action("lecture_tasks", "Stop at tasks when presenting", (),
+               "A lecture skips the students' tasks unless this is on.",
+               lambda w: setattr(w.player, "presents_tasks", not w.player.presents_tasks)),
         Action("motion", "Animate reveals", (), "Ease each reveal in, and play its training.",
                lambda w: setattr(w.preferences, "motion", not w.preferences.motion)),
         None,

@@ -17,12 +17,14 @@ from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.documents.last_chance import offer_to_save
 from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.export.exports import Exports
+from linearlens.gui.lessons.attempt import Attempt
 from linearlens.gui.lessons.detour import Detour
 from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.pane import EditorPane
 from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.task.progress import TaskProgress
+from linearlens.gui.lessons.task_bar import TaskBar
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import WHITEBOARD
 from linearlens.gui.stage.stage import Stage
@@ -87,6 +89,10 @@ class MainWindow(QMainWindow):
         self.audience = AudienceView(
             self.session, self.stage, self.player, self.preferences, actions
         )
+        self.task_progress = TaskProgress(remembers, self)
+        self.attempt = Attempt(self.stage, self.player, self.task_progress)
+        self.task_bar = TaskBar(self.stage, self.player, self.attempt)
+        self.audience.caption_bar.add_task_bar(self.task_bar)
         self.audience.notices.float_on(self.transport)
         self.timeline = Timeline(self.session, actions, partial(fill_branches, self.session))
         # It is made when a second display is first used.
@@ -103,7 +109,7 @@ class MainWindow(QMainWindow):
         self.author = Author(
             self.session, self.player, self.file_dialogs, self.preferences, remembers
         )
-        self.scenes = Scenes(self.author, self.stage, self.player)
+        self.scenes = Scenes(self.author, self.stage, self.player, self.attempt)
         # It is made when it is first needed.
         self.editor: EditorPane | None = None
         self.files = Files(
@@ -131,7 +137,6 @@ class MainWindow(QMainWindow):
         self.bookmarks = Bookmarks(
             self.stage, self.player, self.author, self.audience, self.preferences, remembers
         )
-        self.task_progress = TaskProgress(remembers, self)
         self.student = Student(
             self.stage,
             self.player,
@@ -151,6 +156,7 @@ class MainWindow(QMainWindow):
             lambda: self.audience if self.presenter.covers_controls else self,
         )
         self.menus = Menus(self.menuBar(), actions, self)
+        actions["lecture_tasks"].setCheckable(True)
         actions["motion"].setCheckable(True)
         actions["motion"].setChecked(self.preferences.motion)
         # By whether a lesson is on, which has controls of its own.

@@ -10,6 +10,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, in_stages, portion
 from linearlens.engine.run import Run
 from linearlens.gui.lessons.assets import content_of, pages_in
+from linearlens.gui.lessons.attempt import Attempt
 from linearlens.gui.lessons.editor.author import Author, one_scene_lesson
 from linearlens.gui.lessons.editor.draft import Place
 from linearlens.gui.lessons.editor.recording import (
@@ -50,7 +51,8 @@ class Scenes:
     One that is given `selected` scenes acts on those instead.
     """
 
-    def __init__(self, author: Author, stage: Stage, player: Player) -> None:
+    def __init__(self, author: Author, stage: Stage, player: Player, attempt: Attempt) -> None:
+        self._attempt = attempt
         self._author = author
         self._stage = stage
         self._player = player
@@ -123,6 +125,8 @@ class Scenes:
     def record_reveal(self) -> None:
         """What has changed since this page becomes the next press of Page Down."""
         scene = self._scene
+        if scene.task:
+            raise LensError("A scene with a task has no reveals. Record its solution instead.")
         (number, page) = self._author.place
         seen = self._view_changes(page)
 
@@ -132,6 +136,28 @@ class Scenes:
             self._replace(content, Place(number, page + 1))
 
         self._record(lambda recorder, run, p: recorder.reveal(run, scene, page, p), add)
+
+    def record_solution(self) -> None:
+        """What has changed since the scene opened becomes its task's worked solution."""
+        scene = self._scene
+        if scene.task is None or scene.has_mistake:
+            raise LensError("Give the task a goal first, and mend any mistake in its boxes.")
+        if not self._attempt.is_met:
+            reason = self._attempt.broken or "Solve the task on the panels first."
+            raise LensError(f"Nothing was recorded, as the goal is not met. {reason}")
+        seen = self._view_changes(0)
+        acted_on = [key for key in scene.layout_at(0).panels if PANELS[key].in_menus]
+        options = {key: values for key, values in seen["options"].items() if key in acted_on}
+
+        def keep(fields: Fields) -> None:
+            content = content_of(self._scene)
+            task = content["task"]
+            words = {"text": task.get("solution", {}).get("text", "")}
+            task["solution"] = words | fields | {"options": options, "select": seen["select"]}
+            self._replace(content, self._author.place)
+            self._stage.session.notify("The solution is recorded, and the task starts again.")
+
+        self._record(lambda recorder, run, progress: recorder.solution(run, scene, progress), keep)
 
     def retake(self) -> None:
         """This page keeps its words, and takes the view and the run that are on show."""
