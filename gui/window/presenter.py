@@ -125,6 +125,8 @@ class Presenter(QObject):
         window = self._window
         self._screen = screen
         projection = self.projection = ProjectorWindow(window)
+        # The keys stay with the laptop.
+        projection.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         projection.setWindowTitle("Presentation")
         projection.addActions(window.actions())
         vbox(self._audience, on=projection)

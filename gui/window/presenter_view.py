@@ -178,6 +178,7 @@ class PresenterView(QWidget):
             self._pages.setCurrentWidget(self.overview)
             self.overview.aspect = self._audience.width() / self._audience.height()
             self.overview.show_lesson(whole.lesson, here.scene)
+            self.activateWindow()
             self.overview.setFocus()
             self.refresh()
 
@@ -210,6 +211,7 @@ class PresenterView(QWidget):
     def restyle(self) -> None:
         gap = look_of(self).px(GAP)
         self._columns.setSpacing(2 * gap)
+        self._notes_column.setSpacing(gap)
         self._column.setSpacing(gap)
         self.detour_bar.setContentsMargins(gap, gap // 2, gap // 2, gap // 2)
         self._soon.start()
@@ -226,8 +228,9 @@ class PresenterView(QWidget):
         self.detour_bar = holding(hbox(Stretch(self.detour_words), self.stay, self.back))
         self.detour_bar.setProperty("kind", "notice")
         self.detour_bar.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._side = holding(vbox(self.next_title, self.next_picture, Stretch(self.notes.scroller)))
-        self._columns = hbox(Stretch(self.mirror, 3), Stretch(self._side, 2))
+        self._notes_column = vbox(self.next_title, self.next_picture, Stretch(self.notes.scroller))
+        self._side = holding(self._notes_column)
+        self._columns = hbox(Stretch(self.mirror, 16), Stretch(self._side, 9))
         self._pages = QStackedWidget()
         self._pages.addWidget(holding(self._columns))
         self._pages.addWidget(self.overview)
@@ -310,6 +313,7 @@ class PresenterView(QWidget):
         following = coming[0] if coming else None
         self.next_title.setText(f"Next: {_name_of(lesson, following, here)}")
         self.next_picture.place = following
+        self.next_picture.setVisible(following is not None)
         self.next_picture.restyle()
         theme = next(name for name, each in THEMES.items() if each == look_of(self).theme)
         page_look = PageLook(self._audience.size(), theme, self._preferences.larger_data)
