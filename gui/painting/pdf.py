@@ -6,6 +6,7 @@ closed under it, rather than by the garbage collector on whichever thread that r
 
 from __future__ import annotations
 
+import atexit
 import io
 import threading
 import zlib
@@ -77,6 +78,9 @@ class Pdf:
     def _open(self) -> pdfium.PdfDocument:
         import pypdfium2 as pdfium
 
+        # Registered after pypdfium2's own handler, so that it runs first.
+        atexit.unregister(_close_all)
+        atexit.register(_close_all)
         try:
             return pdfium.PdfDocument(bytes(self.content))
         except pdfium.PdfiumError as error:
@@ -181,6 +185,13 @@ class PdfPage(NamedTuple):
             scale = min(max(1, space.width()) / width, max(1, space.height()) / height) * 0.999999
             with closing(page.render(scale, prefer_bgrx=True)) as bitmap:
                 yield bitmap
+
+
+def _close_all() -> None:
+    """pypdfium2 complains of any document that is still open when the program ends."""
+    with _pdfium_lock:
+        while _documents:
+            _documents.popitem()[1].close()
 
 
 def _has_valid_index(document: pdfium.PdfDocument) -> bool:
