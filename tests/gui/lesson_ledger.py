@@ -27,6 +27,7 @@ class LessonLedger:
         # By (draft, scene's ID, page, section, words), and by stroke: when each was seen.
         self.words = {}
         self.strokes = {}
+        self._drafts_drawn_on = set()
         self._seconds_skipped = 0
         # What was in each lesson file that the user discarded or chose to replace.
         self._given_up = []
@@ -60,6 +61,7 @@ class LessonLedger:
         def put_and_note(ink, strokes):
             before = ink.strokes
             put(ink, strokes)
+            self._drafts_drawn_on |= {ink._author.draft} - {None}
             for stroke in set(before) - set(strokes):
                 self.strokes.pop(stroke, None)
             self.strokes |= dict.fromkeys(set(strokes) - set(before), self.when())
@@ -98,8 +100,8 @@ class LessonLedger:
         found = {s for each in lessons for strokes in each.ink.values() for s in strokes}
         if self.strokes.keys() - found:
             found |= {stroke for path in runs for stroke in open_run(path)[1].ink}
-        for draft in versions:
-            # Deleting a scene discards its ink.
+        for draft in {*versions, *self._drafts_drawn_on}:
+            # Deleting a scene, or undoing its addition, discards its ink.
             deleted = draft.ink.keys() - draft.contents.ink.keys()
             found |= {stroke for key in deleted for stroke in draft.ink[key]}
         return lost + [(when, "ink") for each, when in self.strokes.items() if each not in found]
