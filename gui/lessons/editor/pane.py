@@ -100,6 +100,9 @@ class EditorPane(QFrame):
 
     def hideEvent(self, event: QEvent) -> None:
         self.in_place.follow()
+        # It is also sent this event when the whole window is hidden.
+        if self.isHidden():
+            self._author.attempt(self._author.leave_skipped_scene)
 
     def _commands(self, actions: Mapping[str, QAction]) -> dict[str, QWidget]:
         scenes = self._scenes

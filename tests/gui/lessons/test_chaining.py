@@ -121,7 +121,15 @@ def test_the_last_scene_that_is_played_cannot_be_skipped(window):
     assert window.player.lesson.played == [1]
 
 
+def test_a_presentation_does_not_start_on_a_skipped_scene(window):
+    press(window, "skip")
+    hit(window, "F5")
+    assert window.player.scene.title == "B"
+
+
 def test_a_pdf_that_is_dropped_outside_the_editor_is_played(window, tmp_path):
     hit(window, "Ctrl+L")
     drop(window, write_pdf(tmp_path / "old.pdf"))
     assert (window.player.place, colour_on_show(window)) == ("old · 1 of 3", COLOURS[0])
+    hit(window, "Ctrl+L")
+    assert (window.author.is_on_show, colour_on_show(window)) == (True, COLOURS[0])
