@@ -184,7 +184,7 @@ class Player(QObject):
             self.lesson = opened.lesson
             view = opened.lesson.scene[self.scene_number].view_at(self.page_number)
             for key, panel in self._stage.panels.items():
-                if isinstance(panel, Slide):
+                if isinstance(panel, Slide) or key == "page":
                     panel.set_options(**dict(view.options_of(key)))
             self.changed.emit()
 
