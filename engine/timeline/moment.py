@@ -75,17 +75,27 @@ class BranchView:
     @cached_property
     def unmeasured(self) -> list[State]:
         """The states whose evaluation would fill a gap in the curve, the widest gaps first."""
+        return self._states_in_gaps(self.spacing)
+
+    @cached_property
+    def unmeasured_coarsely(self) -> list[State]:
+        """Of those, the few that are enough to give the curve its shape."""
+        return self._states_in_gaps(self.spacing.coarse(self.length))
+
+    def _states_in_gaps(self, spacing: Spacing) -> list[State]:
         done = {evaluation.iteration for evaluation in self.evaluations}
         missing = [state for state in self.path if state.iteration not in done]
         if not missing:
             return []
-        covered = {self.spacing.floor(iteration) for iteration in done - {self.length}}
+        covered = {spacing.floor(iteration) for iteration in done - {self.length}}
         ends = [s for s in missing if s.iteration in (0, self.length)]
         gaps = [
             s
             for s in missing
-            if 0 < s.iteration < self.length and self.spacing.floor(s.iteration) not in covered
+            if 0 < s.iteration < self.length and spacing.floor(s.iteration) not in covered
         ]
+        # One state is enough for each gap.
+        gaps = list({spacing.floor(s.iteration): s for s in reversed(gaps)}.values())[::-1]
         # The larger the power of two that divides a step, the wider the gap that it halves.
         return ends + sorted(gaps, key=lambda s: -(s.iteration & -s.iteration))
 
@@ -201,13 +211,14 @@ class Moment:
         places = [(self.branch, self.state), *((racer.branch, racer.state) for racer in others)]
         return [state for branch, state in places if not branch.is_measured_at(state.iteration)]
 
-    def unmeasured(self, limit: int) -> list[State]:
+    def unmeasured(self, limit: int, coarse: bool = False) -> list[State]:
         """What to evaluate next, most wanted first. All share their inputs."""
         limit = min(limit, max(1, MEASURED_BYTES // self.params.nbytes))
         wanted = self.unmeasured_now
         now = {(state.change, state.iteration) for state in wanted}
         for branch in (self.branch, *self.others):
             if len(wanted) < limit:
-                wanted += [s for s in branch.unmeasured if (s.change, s.iteration) not in now]
+                missing = branch.unmeasured_coarsely if coarse else branch.unmeasured
+                wanted += [s for s in missing if (s.change, s.iteration) not in now]
         wanted = wanted[:limit]
         return [s for s in wanted if s.settings.inputs_key == wanted[0].settings.inputs_key]

@@ -25,6 +25,10 @@ class Spacing:
         evenly_spaced = max(1, limit - early * length.bit_length())
         return cls(1 << (length // evenly_spaced).bit_length(), early)
 
+    def coarse(self, length: int) -> "Spacing":
+        """Only the `early` iterations of each doubling, however far apart they grow."""
+        return Spacing(1 << length.bit_length(), self.early)
+
     def gap_at(self, iteration: int) -> int:
         if not self.early:
             return self.stride

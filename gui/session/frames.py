@@ -8,7 +8,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.faults import contained
 from linearlens.gui.session.link import WorkerLink
-from linearlens.gui.session.measuring import measure_next
+from linearlens.gui.session.measuring import Measurer
 from linearlens.gui.session.notices import Notifier, racer_stopped
 from linearlens.gui.session.pacing import FRAME_SECONDS, Pacer
 from linearlens.gui.session.selection import Picks
@@ -56,7 +56,7 @@ class FrameLoop(QObject):
         self._runners = runners
         self._picks = picks
         self._notifier = notifier
-        self._measuring = runners.add()
+        self._measurer = Measurer(runners.add(), link.worker)
         self._pacer = Pacer(self.show_frame, self)
         # The number of the command whose result is drawn as soon as it is ready.
         self._urgent_command: int | None = None
@@ -104,8 +104,8 @@ class FrameLoop(QObject):
         self._draw(is_new_status=link.status is not previous)
         for runner in self._runners:
             runner.set_rest(REST_WHILE_PLAYING if link.playing else 0.0)
-        if link.caught_up and not (self._measuring.busy or link.is_closed):
-            measure_next(link.status.moment, link.playing, self._measuring, link.worker)
+        if link.caught_up and not link.is_closed:
+            self._measurer.measure_next(link.status.moment, link.playing, self.readout.tick)
 
     def _catch_up(self) -> None:
         """Take the latest moment, and update all that depends on it."""

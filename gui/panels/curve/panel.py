@@ -44,6 +44,8 @@ LEAST_FALL = 5
 SPACE_ABOVE = 0.08
 # In pixels at scale 1: about the width of a line.
 LEAST_GROWTH = 2
+# Between evaluations only the faint line of the batches grows.
+LEAST_BATCH_GROWTH = 8
 
 
 class CurvePanel(Panel[CurveOptions]):
@@ -118,7 +120,9 @@ class CurvePanel(Panel[CurveOptions]):
         if readout_tick is None or self._x_range.is_gliding or self._y_range.is_gliding:
             return None
         now = self.time.pixel(self.time.time_of(moment.state))
-        return moment.inputs, moment.state.change, readout_tick, now // self.look.px(LEAST_GROWTH)
+        only_batch_grows = not moment.is_measured and moment.iteration == moment.length
+        growth = self.look.px(LEAST_BATCH_GROWTH if only_batch_grows else LEAST_GROWTH)
+        return moment.inputs, moment.state.change, readout_tick, now // growth
 
     def draw(self, moment: Moment) -> None:
         options = self.options
@@ -210,6 +214,8 @@ class CurvePanel(Panel[CurveOptions]):
         lows = [line.curve.y.min() for line in self.lines if line.width and len(line.curve.y)]
         lows += [self.options.lowest] if self.options.lowest else []
         top = max(self._peak, self.chance_level)
+        # During play, leave space to grow into, so that the axes seldom move.
+        self._x_range.slack = (1.5 if self.time.log else 0.3) if glide else 0.0
         if self.options.show == "accuracy":
             heights = 0.0, 1.03
         elif self._is_log:
@@ -217,8 +223,6 @@ class CurvePanel(Panel[CurveOptions]):
             heights = self._y_range.follow(low, high + (high - low) * SPACE_ABOVE, glide)
         else:
             heights = self._y_range.follow(0.0, top * (1 + SPACE_ABOVE), glide)
-        # During play, leave space to grow into, so that the axes seldom move.
-        self._x_range.slack = (0.8 if self.time.log else 0.3) if glide else 0.0
         end = self._x_range.follow(0.0, end, glide)[1]
         names = self._naming[0] if self._naming else self.look.px(8)
         right = self.time.place(end).item() / (1 - min(0.5, names / self.plot.area.width()))
@@ -295,7 +299,9 @@ class CurvePanel(Panel[CurveOptions]):
         # Away from the epochs' labels, if the mark is up among them.
         sides = (1,) if self._marks and y < plot.area.top() + look.px(36) else (-1, 1)
         ends_at = np.linspace(plot.area.right(), plot.area.left(), 8, endpoint=False).tolist()
-        for x, side in sorted(product(ends_at, sides), key=covered):
+        places = list(product(ends_at, sides))
+        # The first place is usually clear, and then the others need not be measured.
+        for x, side in sorted(places, key=covered) if covered(places[0]) else places:
             if plot.label(painter, QPointF(x, y), text, look.theme.muted, sides=((-1, side),)):
                 break
 

@@ -56,7 +56,7 @@ class HingeContent:
     incorrect: ScoreDifferences
     batch: Floats
     picked: int | None
-    # In fast play, words are written again only when this changes.
+    # In fast play, the words and the bars are painted again only when this changes.
     readout_tick: int | None = None
 
     @property
@@ -170,17 +170,22 @@ class HingeFigure(Plot):
             curve = self.to_pixels(differences, content.height_of(differences))
             draw_line(painter, curve, look.pen(theme.accent, 2))
         if content.readout_tick is not None:
+            self._paint_batch(painter, look, content)
             places = self.places()
             if MARGIN in places:
                 self._paint_margin(painter, look, places[MARGIN])
             self._name_parts(painter, look, content, places)
 
-    def _paint_labels(self, painter: QPainter, look: Look) -> None:
-        if (content := self.content) is None:
-            return
+    def _paint_batch(self, painter: QPainter, look: Look, content: HingeContent) -> None:
         if len(content.batch):
             clear = 2 * look.line_height(self._text_size)
             paint_bars(painter, look, self, content.batch, content.margin or 0.0, clear)
+
+    def _paint_labels(self, painter: QPainter, look: Look) -> None:
+        if (content := self.content) is None:
+            return
+        if content.readout_tick is None:
+            self._paint_batch(painter, look, content)
         places = self.places()
         theme = look.theme
         reach = look.px(7)

@@ -12,6 +12,7 @@ from linearlens.engine.analysis.score_differences import (
     count_by_zone,
     score_differences,
 )
+from linearlens.engine.common.arrays import Floats
 from linearlens.engine.data.listing import counted
 from linearlens.engine.explain.notation import tex_name
 from linearlens.engine.explain.wording import fixed, significant
@@ -80,9 +81,15 @@ class HingePanel(Panel[HingeOptions]):
         self._range = SteadyRange(slack=0.05, least_fill=0.6)
         self._subject = Watch()
         self._described = Watch()
+        self._batch_watch = Watch()
         self.plot.target_at = self._target_at
         self.plot.hovered.connect(self._hover)
         self.plot.key_pressed.connect(self._press_key)
+
+    def watched(self, moment: Moment) -> tuple[object, ...] | None:
+        if self.session.readout_tick is None or self._range.is_gliding:
+            return None
+        return moment.inputs, moment.state, self.session.readout_tick
 
     def draw(self, moment: Moment) -> None:
         if self._subject.changed(moment.data, self.options) or not self.session.playing:
@@ -120,13 +127,22 @@ class HingePanel(Panel[HingeOptions]):
         params = moment.params
         options = self.options
         loss = moment.settings.loss_function
-        rows = moment.next_batch[: MOST_EXAMPLES if options.batch else 0]
         incorrect = score_differences(inputs, params, selected_example(self.session), loss)
-        batch = batch_differences(inputs, params, rows, loss)
+        batch = self._batch(moment)
         picked = self.session.selection.klass
         names = moment.data.class_names
         readout_tick = self.session.readout_tick
         return HingeContent(loss, options, names, incorrect, batch, picked, readout_tick)
+
+    def _batch(self, moment: Moment) -> Floats:
+        """The batch's score differences. In fast play, the bars change with their percentages."""
+        readout_tick = self.session.readout_tick
+        when = moment.state if readout_tick is None else readout_tick
+        is_stale = self._batch_watch.changed(moment.inputs, moment.state.change, self.options, when)
+        if self.plot.content and not is_stale:
+            return self.plot.content.batch
+        rows = moment.next_batch[: MOST_EXAMPLES if self.options.batch else 0]
+        return batch_differences(moment.inputs, moment.params, rows, moment.settings.loss_function)
 
     def _follow(self, content: HingeContent) -> None:
         """Set the axes' ranges.

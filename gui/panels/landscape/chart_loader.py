@@ -15,6 +15,9 @@ COARSE_POINTS = 900
 # The path is updated between charts, so fast play needs only a few charts a second.
 QUICK_PLAY = 20
 SECONDS_BETWEEN = 0.2
+# The map of a whole run hardly changes until the run has grown by this factor.
+NOTABLE_GROWTH = 1.25
+SECONDS_BETWEEN_ALIKE = 0.8
 # If a chart took this long, the next in the step view is shown coarse first.
 SLOW_SECONDS = 0.12
 
@@ -51,7 +54,7 @@ class ChartLoader:
                 self._ask(moment, request, rough=False)
             return
         too_soon = self._session.speed > QUICK_PLAY and (
-            time.perf_counter() < self._asked_at + SECONDS_BETWEEN
+            time.perf_counter() < self._asked_at + self._seconds_between(moment)
         )
         # A rough chart is left to finish, or a drag would never show one.
         waits = self._runner.busy and (self._is_rough or (playing and not reframed))
@@ -59,6 +62,20 @@ class ChartLoader:
             return
         self._asked = frame, subject
         self._ask(moment, request, reframed or (self._is_slow and request.view == "step"))
+
+    def _seconds_between(self, moment: Moment) -> float:
+        """How long fast play may go on showing the latest chart."""
+        if self.latest is None:
+            return SECONDS_BETWEEN
+        chart = self.latest.chart
+        charted = chart.moment
+        is_alike = (
+            chart.request.view == "run"
+            and not moment.racers
+            and charted.state.change is moment.state.change
+            and charted.iteration <= moment.iteration < charted.iteration * NOTABLE_GROWTH
+        )
+        return SECONDS_BETWEEN_ALIKE if is_alike else SECONDS_BETWEEN
 
     def _ask(self, moment: Moment, request: Request, rough: bool) -> None:
         session = self._session
