@@ -1,23 +1,27 @@
-"""The two matrix products of training, made fast: scores = x Wᵀ + b, and gradient = slopesᵀ x.
+"""Scores and gradients for any number of examples, a block at a time."""
 
-Large batches go in blocks that stay in the processor's cache from the first product to the second.
-Centring is then folded into the results, instead of being applied to every pixel. Scores are
-stored class by class, which makes a sum or a maximum over the classes several times quicker.
-"""
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
 from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data.dataset import SplitName
-from linearlens.engine.kernels.threads import product
-from linearlens.engine.kernels.workspace import Workspace, workspace_for
+from linearlens.engine.kernels.blas import one_thread
+from linearlens.engine.kernels.blocks import Block, block_slices
+from linearlens.engine.kernels.threads import both
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.objective import example_slopes
 from linearlens.engine.settings import Settings
 
-# A large model scores so many rows at a time.
-LARGE_SCORED_ROWS = 64
+# Gives the (N, K) slopes, from some examples' scores and labels.
+SlopesOf: TypeAlias = Callable[[Floats, Ints], Floats]
+
+# A batch of fewer multiplications is over before a second thread could help.
+HALVED_PRODUCT = 3_500_000
 
 
 def scores_of(x: Floats, params: Floats) -> Floats:
@@ -28,23 +32,53 @@ def scores_of(x: Floats, params: Floats) -> Floats:
 def batch_gradient(
     inputs: Inputs, rows: Ints, params: Floats, settings: Settings
 ) -> tuple[Floats, Floats]:
-    """The scores of some training rows, and the gradient of their mean loss."""
-    labels = inputs.data.train.y.take(rows)
-    workspace = workspace_for(inputs, len(params), len(rows))
-    if len(rows) > workspace.slab_rows:
-        return _gradient_in_blocks(inputs, rows, labels, params, settings, workspace)
-    padded, x, values = workspace.views(len(rows))
-    values[:] = inputs.stored["train"].take(rows, axis=0)
-    if inputs.are_pixels:
-        padded -= workspace.centre
-    scores = product(params, x.T).T
-    scores *= inputs.scale
-    slopes = example_slopes(scores, labels, settings)
-    slopes *= inputs.scale / len(rows)
-    # For a single row, `matmul` falls back on a slow loop.
-    return scores, slopes.T * x if len(rows) == 1 else product(slopes.T, x)
+    """The scores of some training rows, and the gradient of their mean loss.
+
+    A large batch is always summed in two halves, whether or not a second core is free to take one.
+    """
+    slopes_of = partial(example_slopes, settings=settings)
+    count = len(rows)
+    gradient_of = partial(part_gradient, inputs, params, slopes_of, count, threading.Lock())
+    # With fewer rows than classes, adding the halves' gradients would cost more than it saves.
+    if count < len(params) or count * params.size < HALVED_PRODUCT:
+        return gradient_of(rows)
+    (first_scores, gradient), (second_scores, second_gradient) = both(
+        partial(gradient_of, rows[: count // 2]), partial(gradient_of, rows[count // 2 :])
+    )
+    gradient += second_gradient
+    return _joined([first_scores, second_scores]), gradient
 
 
+def part_gradient(
+    inputs: Inputs,
+    params: Floats,
+    slopes_of: SlopesOf,
+    batch_size: int,
+    turn: threading.Lock,
+    rows: Ints,
+) -> tuple[Floats, Floats]:
+    """The scores of some of a batch's rows, and their part of its mean gradient.
+
+    The many small operations between the two products hold `turn`. Two threads that ran them at
+    once would trade Python's lock at each one, which is slower than waiting.
+    """
+    stored = inputs.stored["train"]
+    labels = inputs.data.train.y
+    scores = []
+    for part in block_slices(inputs, len(rows), len(params)):
+        block = Block(inputs, stored.take(rows[part], axis=0))
+        products = block.forward(params)
+        with turn:
+            scores.append(block.scores(products, params))
+            factors = block.factors(slopes_of(scores[-1], labels.take(rows[part])), batch_size)
+        if part.start == 0:
+            gradient = block.backward(*factors)
+        else:
+            gradient += block.backward(*factors)
+    return _joined(scores), gradient
+
+
+@one_thread()
 def split_scores(
     inputs: Inputs,
     params: Floats,
@@ -53,51 +87,16 @@ def split_scores(
     rows: Ints | None = None,
 ) -> Floats:
     """The scores of a split, or of some `rows` of it. `params` may be several models, stacked."""
-    count = len(inputs.stored[split] if rows is None else rows)
-    workspace = workspace_for(inputs, len(params), min(count, LARGE_SCORED_ROWS))
-    weights = workspace.fold(params)
+    stored = inputs.stored[split]
+    count = len(stored if rows is None else rows)
+    params = params.astype(inputs.dtype, copy=False)
     scores = np.empty((count, len(params)), inputs.dtype)
-    for part, slabs in workspace.blocks(split, rows):
+    for part in block_slices(inputs, count, len(params)):
         progress(part.start / count)
-        scores[part] = _forward(weights, slabs)[:, : part.stop - part.start].T
+        block = Block(inputs, stored[part] if rows is None else stored.take(rows[part], axis=0))
+        scores[part] = block.scores(block.forward(params), params)
     return scores
 
 
-def _gradient_in_blocks(
-    inputs: Inputs,
-    rows: Ints,
-    labels: Ints,
-    params: Floats,
-    settings: Settings,
-    workspace: Workspace,
-) -> tuple[Floats, Floats]:
-    weights = workspace.fold(params)
-    total = workspace.total
-    scores = []
-    in_order = len(rows) == len(inputs.data.train) and bool((np.diff(rows) == 1).all())
-    total.fill(0)
-    for part, slabs in workspace.blocks("train", None if in_order else rows):
-        block = _forward(weights, slabs)
-        count = part.stop - part.start
-        scores.append(block[:, :count])
-        slopes = np.zeros_like(block)
-        slopes[:, :count] = example_slopes(scores[-1].T, labels[part], settings).T
-        for term in product(_by_slab(slopes, slabs), slabs, out=workspace.terms[: len(slabs)]):
-            total += term
-    if inputs.are_pixels:
-        sums = total[:, inputs.width, None] * inputs.scale
-        total -= np.multiply(sums, workspace.centre, out=workspace.terms[0])
-    gradient = total[:, : inputs.width + 1] * (inputs.scale / len(rows))
-    return np.concatenate(scores, axis=1).T, gradient
-
-
-def _forward(weights: Floats, slabs: Floats) -> Floats:
-    """The scores of all the slabs' rows, as (K, rows)."""
-    scores = np.empty((len(weights), slabs.shape[0] * slabs.shape[1]), weights.dtype)
-    product(weights, slabs.transpose(0, 2, 1), out=_by_slab(scores, slabs))
-    return scores
-
-
-def _by_slab(table: Floats, slabs: Floats) -> Floats:
-    """A view of a (K, rows) table as (slabs, K, rows in a slab)."""
-    return table.reshape(len(table), *slabs.shape[:2]).transpose(1, 0, 2)
+def _joined(scores: list[Floats]) -> Floats:
+    return np.concatenate(scores) if len(scores) > 1 else scores[0]

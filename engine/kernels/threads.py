@@ -5,12 +5,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import cache, partial
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
 
-import numpy as np
-
-from linearlens.engine.common.arrays import Floats
 from linearlens.engine.common.progress import Cancelled, Progress
 from linearlens.engine.kernels.blas import one_thread
 
@@ -19,34 +18,13 @@ Outcome = TypeVar("Outcome")
 # More would only queue for Python's lock.
 MOST_THREADS = 4
 POLL_SECONDS = 0.005
-# A product of fewer multiplications is over before another thread could wake.
-HALVED_PRODUCT = 30_000_000
-# A cut between the tiles that OpenBLAS works in leaves each sum as it would be without it.
-TILE_ROWS = 24
 
 
-def product(left: Floats, right: Floats, out: Floats | None = None) -> Floats:
-    """`np.matmul`. A large one is cut in two, and a second thread takes a half if it is free.
-
-    Stacks of matrices need `out`.
-    """
-    rows = left.shape[-2]
-    if rows < 2 * TILE_ROWS or rows * right.size < HALVED_PRODUCT:
-        whole: Floats = np.matmul(left, right, out=out)
-        return whole
-    cut = round(rows / 2 / TILE_ROWS) * TILE_ROWS
-    result = np.empty((rows, right.shape[-1]), left.dtype) if out is None else out
-    first, second = (
-        partial(_multiply, left[..., half, :], right, result[..., half, :])
-        for half in (slice(cut), slice(cut, None))
-    )
-    other = _second_thread(os.getpid()).submit(second)
-    first()
-    if other.cancel():
-        second()
-    else:
-        other.result()
-    return result
+def both(first: Callable[[], Outcome], second: Callable[[], Outcome]) -> tuple[Outcome, Outcome]:
+    """Both results. A helper thread takes `second`, unless this one is ready for it sooner."""
+    offer = _Offer(second)
+    _helper_queue(os.getpid()).put(offer)
+    return first(), offer.result()
 
 
 def side_by_side(
@@ -85,12 +63,44 @@ def side_by_side(
             pool.shutdown(cancel_futures=True)
 
 
-@np.errstate(all="ignore")
-def _multiply(left: Floats, right: Floats, out: Floats) -> None:
-    np.matmul(left, right, out=out)
+class _Offer(Generic[Outcome]):
+    """Work for whichever thread comes first. A `Future` takes too long to hand over each step."""
+
+    _outcome: Outcome
+
+    def __init__(self, work: Callable[[], Outcome]) -> None:
+        self._work: Callable[[], Outcome] | None = work
+        # It carries `np.errstate` to the helper.
+        self._context = copy_context()
+        self._error: BaseException | None = None
+        self._working = threading.Lock()
+
+    def take(self) -> None:
+        """Do the work, or wait for the thread that is doing it."""
+        with self._working:
+            work = self._work
+            self._work = None
+            if work is not None:
+                try:
+                    self._outcome = self._context.run(work)
+                except BaseException as error:
+                    self._error = error
+
+    def result(self) -> Outcome:
+        self.take()
+        if self._error is not None:
+            raise self._error
+        return self._outcome
 
 
 @cache
-def _second_thread(process: int) -> ThreadPoolExecutor:
-    """One for each process, as a thread does not survive a fork."""
-    return ThreadPoolExecutor(1, "half-product")
+def _helper_queue(process: int) -> SimpleQueue[_Offer[Any]]:
+    """One helper for each process, as a thread does not survive a fork. It sleeps when idle."""
+    offers: SimpleQueue[_Offer[Any]] = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            offers.get().take()
+
+    threading.Thread(target=serve, name="half-batch", daemon=True).start()
+    return offers

@@ -12,7 +12,7 @@ import numpy as np
 from linearlens.engine.common.arrays import slices
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.kernels.blas import one_thread
-from linearlens.engine.kernels.stacked import StackedProducts
+from linearlens.engine.kernels.stacked import stacked_gradients
 from linearlens.engine.kernels.threads import MOST_THREADS
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.settings import Settings
@@ -60,11 +60,12 @@ def train_stack(
     """
     states = list(starts)
     live = list(range(len(starts)))
-    products = StackedProducts(inputs, len(starts), starts[0].settings) if starts[1:] else None
+    settings = starts[0].settings
     for done in range(steps):
         progress(done / steps)
         rows = states[live[0]].batch(inputs)
-        gradients = products.gradients(rows, [states[i].params for i in live]) if products else None
+        models = [states[index].params for index in live]
+        gradients = stacked_gradients(inputs, rows, models, settings) if starts[1:] else None
         for place, index in enumerate(live.copy()):
             if gradients is None:
                 after = work_step(inputs, states[index]).after

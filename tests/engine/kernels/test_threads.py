@@ -3,28 +3,41 @@ import threading
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
-from linearlens.engine import Run, Settings
-from linearlens.engine.data import Dataset, Split
+from linearlens.engine import FULL_BATCH, Run, Settings
 from linearlens.engine.kernels import threads
+from linearlens.engine.kernels.products import split_scores
+from tests.engine.tiny import made_up
 
 
-@pytest.mark.parametrize("batch", [200, 600])
-def test_a_halved_step_has_the_same_bits_whichever_thread_takes_the_half(monkeypatch, batch):
-    random = np.random.default_rng(0)
-    x, y = random.integers(0, 256, (600, 32, 32, 3), np.uint8), np.arange(600) % 70
-    data = Dataset("Noise", list(map(str, range(70))), Split(x, y), *[Split(x[:0], y[:0])] * 2)
+@pytest.mark.parametrize("batch", [32, 500, FULL_BATCH])
+def test_the_bits_do_not_depend_on_the_cores(batch):
+    data = made_up(900, (32, 32, 3))
 
-    def trained():
-        run = Run(data, Settings(loss="softmax", batch_size=batch))
-        run.step(3)
-        return run.weights
+    def trained(blas_threads):
+        with threadpool_limits(blas_threads):
+            run = Run(data, Settings(loss="softmax", batch_size=batch))
+            run.step(3)
+            scores = split_scores(run.preprocessing, run.state.params)
+        return run.state.params.tobytes(), scores.tobytes()
 
-    shared, free = trained(), threading.Event()
-    threads._second_thread(os.getpid()).submit(free.wait)
+    shared = trained(4)
+    free = threading.Event()
+    threads._helper_queue(os.getpid()).put(threads._Offer(free.wait))
     try:
-        np.testing.assert_array_equal(trained(), shared)
+        assert trained(1) == shared
     finally:
         free.set()
-    monkeypatch.setattr(threads, "HALVED_PRODUCT", np.inf)
-    np.testing.assert_allclose(trained(), shared, rtol=0, atol=1e-7)
+
+
+def test_the_helper_has_the_callers_error_state_and_hands_back_its_error():
+    begun = threading.Event()
+
+    def overflow():
+        begun.set()
+        return np.float32(1e30) ** 2
+
+    with np.errstate(over="raise"), pytest.raises(FloatingPointError):
+        threads.both(lambda: begun.wait(60), overflow)
+    assert threads.both(lambda: 1, lambda: 2) == (1, 2)

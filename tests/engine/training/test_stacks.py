@@ -7,7 +7,7 @@ import pytest
 
 from linearlens.engine import FULL_BATCH, Run, Settings
 from linearlens.engine.common.progress import Cancelled
-from linearlens.engine.kernels import stacked
+from linearlens.engine.kernels import blocks
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.losses import LOSSES
 from linearlens.engine.model.optimizers import OPTIMIZERS
@@ -23,7 +23,7 @@ GRID = {"learning_rate": [0.001, 0.01, 0.1], "l2": [0, 0.01, 0.1]}
     ("loss", "shape", "batch"), list(product(LOSSES, [(3,), (4, 4, 3)], [7, FULL_BATCH]))
 )
 def test_each_stacked_model_follows_its_own_run(monkeypatch, loss, shape, batch):
-    monkeypatch.setattr(stacked, "BLOCK_ROWS", 10)
+    monkeypatch.setattr(blocks, "MOST_BLOCK_ROWS", 10)
     data = made_up(shape=shape)
     weights = tuple(range(1, len(data.class_names) + 1))
     base = Settings(loss=loss, batch_size=batch, decay_steps=3, l1=0.01, class_weights=weights)
