@@ -67,7 +67,7 @@ class Block:
         return by_class * (self._scale / batch_size), sums / batch_size
 
     def backward(self, factors: Floats, bias_gradient: Floats) -> Floats:
-        """The second product: the (K, D + 1) part of the mean gradient that is due to this block."""
+        """The second product: this block's (K, D + 1) part of the mean gradient."""
         gradient = np.empty((len(factors), self._width + 1), self._x.dtype)
         gradient[:, -1] = bias_gradient
         # For a single row, `matmul` falls back on a slow loop.

@@ -143,7 +143,8 @@ class Inputs:
         """The root mean square of the inputs' lengths, or 1 if the examples are all alike."""
         rows = self.sample(SAMPLE_ROWS)
         # Not a matrix product, whose rounding would make the start depend on the processor.
-        squares = self._sum_of_squares(rows, 0, len(rows) * self.width)
+        chunks = (self.rows(rows[part]) for part in self._chunks(rows))
+        squares = sum(np.square(chunk, dtype=np.float64).sum() for chunk in chunks)
         return float(np.sqrt(squares / len(rows))) or 1.0
 
     @cached_property
@@ -163,19 +164,6 @@ class Inputs:
     @cached_property
     def _shuffled(self) -> Ints:
         return seeded(0).permutation(len(self.data.train))
-
-    def _sum_of_squares(self, rows: Ints, start: int, count: int) -> float:
-        """The sum of squares of `count` of the rows' values, from `start`, in little memory.
-
-        It splits the values where NumPy's pairwise sum would, so the result is the same to the bit.
-        """
-        if count > CHUNK_VALUES:
-            half = count // 16 * 8
-            first = self._sum_of_squares(rows, start, half)
-            return first + self._sum_of_squares(rows, start + half, count - half)
-        row, skipped = divmod(start, self.width)
-        values = self.rows(rows[row : (start + count) // self.width + 1]).ravel()
-        return float(np.square(values[skipped : skipped + count], dtype=np.float64).sum())
 
     def _statistics(self, values: Array) -> tuple[Floats, Floats]:
         if self.are_raw:
