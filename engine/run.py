@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +15,6 @@ from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats, Ints
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, portion, silent
-from linearlens.engine.coursework.loop_diagnosis import recording_of
-from linearlens.engine.coursework.training_report import TrainingReport, report_on
 from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, SplitName
 from linearlens.engine.explain.divergence import diagnose
 from linearlens.engine.features import InputsKey
@@ -34,8 +32,10 @@ from linearlens.engine.training.rates import Divergence
 from linearlens.engine.training.recording import LONGEST_GAP, Recording
 from linearlens.engine.training.state import Change, State
 from linearlens.engine.training.trials import Trial
-from linearlens.engine.weights import Interpretation
-from linearlens.engine.weights.snapshots import Snapshots
+
+if TYPE_CHECKING:
+    from linearlens.engine.coursework.training_report import TrainingReport
+    from linearlens.engine.weights import Interpretation
 
 
 class Run:
@@ -381,9 +381,9 @@ class Run:
         snapshots: object,
         every: int = 1,
         name: str = "my loop",
-        interpretation: Interpretation | None = None,
+        interpretation: "Interpretation | None" = None,
         progress: Progress = silent,
-    ) -> TrainingReport:
+    ) -> "TrainingReport":
         """Add a branch that shows weights from your own training loop, and go to its end.
 
         The report that is returned says what the snapshots show, such as steps that go uphill.
@@ -405,6 +405,10 @@ class Run:
             >>> run.length, report.slips[0]
             (20, 'weights that never change')
         """
+        from linearlens.engine.coursework.loop_diagnosis import recording_of
+        from linearlens.engine.coursework.training_report import report_on
+        from linearlens.engine.weights.snapshots import Snapshots
+
         every = checks.whole_number(every, "every", 1, LONGEST_GAP)
         name = checked_name(name)
         read = Snapshots(snapshots, self.preprocessing, portion(progress, 0, 0.3))

@@ -17,16 +17,17 @@ from linearlens.engine.common.atomic import check_target, write_file
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.file_kinds import kind_by_name, kind_of_file
 from linearlens.engine.data import NotDownloaded
+from linearlens.engine.kernels.blas import keep_to_one_thread
 from linearlens.engine.run import Run
 from linearlens.gui.cli.commands import load, shown_progress
 from linearlens.gui.cli.system_check import check_system
 from linearlens.gui.documents.preferences import home_folder
 from linearlens.gui.panels import PANELS
-from linearlens.gui.stage.view import View, open_run
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
 
+    from linearlens.gui.stage.view import View
     from linearlens.gui.window.main_window import MainWindow
 
 LOG_BYTES = 1_000_000
@@ -153,6 +154,8 @@ def _window_on(arguments: Namespace, remembers: bool) -> MainWindow:
         path_of(arguments.lesson)
     # The window collects garbage on its own timer, and would only be slower to start with both.
     gc.disable()
+    # This looks through every loaded library, so it is quicker before Qt's are among them.
+    keep_to_one_thread()
     with ThreadPoolExecutor(1) as pool:
         # The bundled data unzips while Qt is imported. Other data may be slow, and Ctrl+C must
         # be able to stop it, so it loads here.
@@ -182,7 +185,11 @@ def _window_on(arguments: Namespace, remembers: bool) -> MainWindow:
 
 
 def _first_run(arguments: Namespace) -> tuple[Run, View | None]:
-    return open_run(arguments.file) if arguments.file else (Run(load(arguments)), None)
+    if not arguments.file:
+        return Run(load(arguments)), None
+    from linearlens.gui.stage.view import open_run
+
+    return open_run(arguments.file)
 
 
 def _draw(window: MainWindow, arguments: Namespace, width: int, height: int, kind: str) -> bytes:

@@ -1,17 +1,17 @@
 """Every command, with its menu, keys and help. Menus and the shortcut sheet are made from this."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from linearlens.engine import what_if
 from linearlens.gui.coursework.commands import Coursework
 from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.export.exports import Exports
 from linearlens.gui.lessons.detour import Detour
 from linearlens.gui.lessons.editor.author import Author
-from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.task_bar import TaskBar
 from linearlens.gui.panels.shared import class_balance
@@ -22,7 +22,6 @@ from linearlens.gui.widgets.keys import key_name, keys_with_alternatives
 from linearlens.gui.window.appearance import Appearance
 from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.bookmarks import Bookmarks
-from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs, Shortcut
 from linearlens.gui.window.experiments import (
     draw_dataset,
@@ -30,14 +29,19 @@ from linearlens.gui.window.experiments import (
     show_with_options,
 )
 from linearlens.gui.window.files import Files
-from linearlens.gui.window.handouts import Handouts
-from linearlens.gui.window.including import Including
 from linearlens.gui.window.ink import Ink
 from linearlens.gui.window.navigator import Navigator
 from linearlens.gui.window.presenter import Presenter
 from linearlens.gui.window.search_box import SearchBox
 from linearlens.gui.window.student import Student
 from linearlens.gui.window.transport import change_speed
+
+if TYPE_CHECKING:
+    from linearlens.gui.export.exports import Exports
+    from linearlens.gui.lessons.editor.scenes import Scenes
+    from linearlens.gui.window.deck import Decks
+    from linearlens.gui.window.handouts import Handouts
+    from linearlens.gui.window.including import Including
 
 
 class Window(Protocol):

@@ -9,7 +9,6 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.drawing import CLASS_NAMES
 from linearlens.engine.run import Run
 from linearlens.gui.documents.documents import Documents
-from linearlens.gui.panels.plane.panel import PlanePanel
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.layout import Layout
 from linearlens.gui.stage.stage import Stage
@@ -32,6 +31,8 @@ def draw_dataset(stage: Stage, documents: Documents) -> None:
 
 def _start_drawing(stage: Stage, documents: Documents, classes: int) -> None:
     """The other panels are out of sight until the first stroke gives them the new data."""
+    from linearlens.gui.panels.plane.panel import PlanePanel
+
     stage.session.pause()
     stage.visit(Layout(tree=["plane"]))
     panel = stage.panel("plane")

@@ -1,6 +1,8 @@
 """The main window: it puts the parts together, and routes what concerns several of them."""
 
-from functools import partial
+from __future__ import annotations
+
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,12 +18,9 @@ from linearlens.gui.documents.documents import Documents
 from linearlens.gui.documents.file_dialogs import FileDialogs
 from linearlens.gui.documents.last_chance import offer_to_save
 from linearlens.gui.documents.preferences import Preferences
-from linearlens.gui.export.exports import Exports
 from linearlens.gui.lessons.attempt import Attempt
 from linearlens.gui.lessons.detour import Detour
 from linearlens.gui.lessons.editor.author import Author
-from linearlens.gui.lessons.editor.pane import EditorPane
-from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.task.progress import TaskProgress
 from linearlens.gui.lessons.task_bar import TaskBar
@@ -39,17 +38,13 @@ from linearlens.gui.window.appearance import LEAST_SIZE, Appearance
 from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.bookmarks import Bookmarks
 from linearlens.gui.window.branch_menu import fill_branches
-from linearlens.gui.window.deck import Decks
 from linearlens.gui.window.dialogs import Dialogs
 from linearlens.gui.window.experiments import undo
 from linearlens.gui.window.files import Files
-from linearlens.gui.window.handouts import Handouts
-from linearlens.gui.window.including import Including
 from linearlens.gui.window.ink import Ink
 from linearlens.gui.window.menus import Menus, make_actions
 from linearlens.gui.window.navigator import Navigator
 from linearlens.gui.window.presenter import Presenter
-from linearlens.gui.window.scene_pictures import ScenePictures
 from linearlens.gui.window.screen_readers import Announcer, describe_figures
 from linearlens.gui.window.search_box import SearchBox
 from linearlens.gui.window.search_entries import all_entries
@@ -59,13 +54,23 @@ from linearlens.gui.window.timeline import EMPTY, FIRST_HINT, Timeline
 from linearlens.gui.window.transport import Transport
 
 if TYPE_CHECKING:
+    from linearlens.gui.export.exports import Exports
+    from linearlens.gui.lessons.editor.pane import EditorPane
+    from linearlens.gui.lessons.editor.scenes import Scenes
+    from linearlens.gui.window.deck import Decks
+    from linearlens.gui.window.handouts import Handouts
+    from linearlens.gui.window.including import Including
     from linearlens.gui.window.presenter_view import PresenterView
+    from linearlens.gui.window.scene_pictures import ScenePictures
 
 LARGEST_FIRST_SIZE = 1920, 1080
 
 
 class MainWindow(QMainWindow):
-    """With `remembers=False`, it leaves no preferences and no unsaved work on disk."""
+    """With `remembers=False`, it leaves no preferences and no unsaved work on disk.
+
+    A part that the first screen does not need is a cached property, which imports it too.
+    """
 
     def __init__(
         self,
@@ -109,7 +114,6 @@ class MainWindow(QMainWindow):
         self.author = Author(
             self.session, self.player, self.file_dialogs, self.preferences, remembers
         )
-        self.scenes = Scenes(self.author, self.stage, self.player, self.attempt)
         # It is made when it is first needed.
         self.editor: EditorPane | None = None
         self.files = Files(
@@ -120,18 +124,6 @@ class MainWindow(QMainWindow):
             lambda: self.presenter.covers_controls,
             self._take_pdf,
         )
-        self.scene_pictures = ScenePictures(self.session, self._new_offscreen_window)
-        self.including = Including(self.author, self.scenes, self.file_dialogs, self.scene_pictures)
-        self.exports = Exports(self.file_dialogs, self.stage, self._clear_view)
-        self.decks = Decks(
-            self,
-            self.player,
-            self.author,
-            self.preferences,
-            self.exports,
-            self._new_offscreen_window,
-        )
-        self.handouts = Handouts(self.session, self.player, self.author, self.file_dialogs)
         self.coursework = Coursework(self.session, self.file_dialogs, self.preferences, remembers)
         self.dialogs = Dialogs(self, self.session, self.documents, self.player, self.preferences)
         self.bookmarks = Bookmarks(
@@ -190,6 +182,49 @@ class MainWindow(QMainWindow):
         if remembers:
             self._offer_last_work()
 
+    @cached_property
+    def exports(self) -> Exports:
+        from linearlens.gui.export.exports import Exports
+
+        return Exports(self.file_dialogs, self.stage, self._clear_view)
+
+    @cached_property
+    def decks(self) -> Decks:
+        from linearlens.gui.window.deck import Decks
+
+        return Decks(
+            self,
+            self.player,
+            self.author,
+            self.preferences,
+            self.exports,
+            self._new_offscreen_window,
+        )
+
+    @cached_property
+    def handouts(self) -> Handouts:
+        from linearlens.gui.window.handouts import Handouts
+
+        return Handouts(self.session, self.player, self.author, self.file_dialogs)
+
+    @cached_property
+    def scenes(self) -> Scenes:
+        from linearlens.gui.lessons.editor.scenes import Scenes
+
+        return Scenes(self.author, self.stage, self.player, self.attempt)
+
+    @cached_property
+    def scene_pictures(self) -> ScenePictures:
+        from linearlens.gui.window.scene_pictures import ScenePictures
+
+        return ScenePictures(self.session, self._new_offscreen_window)
+
+    @cached_property
+    def including(self) -> Including:
+        from linearlens.gui.window.including import Including
+
+        return Including(self.author, self.scenes, self.file_dialogs, self.scene_pictures)
+
     @property
     def whole_view(self) -> QWidget:
         """What a picture of the window shows."""
@@ -237,6 +272,8 @@ class MainWindow(QMainWindow):
     def _show_editor(self) -> None:
         self.detour.is_editing = self.author.is_editing and not self.presenter.active
         if self.author.is_editing and self.editor is None:
+            from linearlens.gui.lessons.editor.pane import EditorPane
+
             bar = self.audience.caption_bar
             actions = self.menus.actions
             self.editor = EditorPane(
@@ -322,7 +359,8 @@ class MainWindow(QMainWindow):
             self._closed = False
             event.ignore()
             return
-        self.scene_pictures.stop()
+        if "scene_pictures" in vars(self):
+            self.scene_pictures.stop()
         run = self.session.close()
         self.author.finish()
         if not self._remembers:
@@ -338,7 +376,7 @@ class MainWindow(QMainWindow):
         lessons = self.author.back_up_now()
         return all(offer(each, is_lesson=True) for each in lessons) and all(map(offer, runs))
 
-    def _new_offscreen_window(self) -> "MainWindow":
+    def _new_offscreen_window(self) -> MainWindow:
         spare = MainWindow(Run(load_dataset("worked-svm")), remembers=False)
         spare.appearance.set_theme(self.preferences.theme)
         return spare
