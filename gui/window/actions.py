@@ -53,11 +53,8 @@ class Window(Protocol):
     preferences: Preferences
     player: Player
     author: Author
-    scenes: Scenes
     task_bar: TaskBar
     files: Files
-    exports: Exports
-    decks: Decks
     coursework: Coursework
     dialogs: Dialogs
     navigator: Navigator
@@ -66,11 +63,24 @@ class Window(Protocol):
     presenter: Presenter
     detour: Detour
     search: SearchBox
-    handouts: Handouts
     bookmarks: Bookmarks
-    including: Including
     ink: Ink
     student: Student
+
+    @property
+    def scenes(self) -> Scenes: ...
+
+    @property
+    def exports(self) -> Exports: ...
+
+    @property
+    def decks(self) -> Decks: ...
+
+    @property
+    def handouts(self) -> Handouts: ...
+
+    @property
+    def including(self) -> Including: ...
 
     def toggle_sidebar(self) -> None: ...
 

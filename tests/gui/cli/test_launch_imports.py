@@ -54,4 +54,4 @@ def test_launch_imports_only_what_the_first_screen_needs(tmp_path):
     own = (*OWN_MODULES, *(f"gui.panels.{key}" for key in hidden_panels))
     unwanted = {*LIBRARIES, *(f"linearlens.{name}" for name in own)}
     assert "linearlens.gui.panels.landscape" in loaded
-    assert not loaded & unwanted
+    assert sorted(loaded & unwanted) == []
