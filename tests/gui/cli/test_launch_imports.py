@@ -19,7 +19,7 @@ window.close()
 """
 LIBRARIES = (
     *("chardet", "h5py", "openpyxl", "PIL", "pyarrow", "pypdfium2", "safetensors", "scipy"),
-    *("http", "ssl"),
+    *("requests", "ssl", "ziamath"),
 )
 OWN_MODULES = (
     "engine.clusters",
@@ -46,9 +46,12 @@ OWN_MODULES = (
 
 
 def test_launch_imports_only_what_the_first_screen_needs(tmp_path):
-    changes = {"QT_QPA_PLATFORM": "offscreen", "LINEARLENS_HOME": str(tmp_path)}
+    changes = dict.fromkeys(("LINEARLENS_HOME", "LINEARLENS_CACHE"), str(tmp_path))
+    environment = os.environ | changes | {"QT_QPA_PLATFORM": "offscreen"}
     command = [sys.executable, "-c", LAUNCH]
-    loaded = set(subprocess.check_output(command, env=os.environ | changes, text=True).split())
+    # Only the very first launch typesets its formulas. Later ones find them in the cache.
+    subprocess.check_output(command, env=environment)
+    loaded = set(subprocess.check_output(command, env=environment, text=True).split())
     # The pipeline's options say which files a lesson names, so the lesson reader needs them.
     hidden_panels = PANELS.keys() - {*STANDARD.panels, "pipeline"}
     own = (*OWN_MODULES, *(f"gui.panels.{key}" for key in hidden_panels))
