@@ -114,13 +114,23 @@ class Announcer(QObject):
         elif not self._due.isActive() or self._due.interval() != PLAY_MS:
             self._due.start(PLAY_MS)
 
+    def _page_words(self) -> str:
+        """The title, the verdict on an answer, the caption, and any choices or task."""
+        bar = self._bar
+        shown = [bar.question.feedback, bar.caption, *([bar.task.text] if bar.task else [])]
+        parts = [bar.heading.text] if bar.isVisible() else []
+        parts += [prose.text for prose in shown if prose.isVisible()]
+        choices = (each for each in bar.question.choices if each.isVisible())
+        parts += [
+            f"{each.letter}: {each.words}" for each in choices if not bar.question.feedback.text
+        ]
+        return " ".join(part if part[-1] in ".?!" else f"{part}." for part in parts if part)
+
     def _speak(self) -> None:
         session = self._session
         if not (session.playing or session.moment.is_measured):
             return
-        bar = self._bar
-        parts = (bar.heading.text, bar.question.feedback.text, bar.caption.text)
-        page = " ".join(filter(None, parts)) if bar.isVisible() else ""
+        page = self._page_words()
         run = describe_run(session)
         step = session.moment.iteration
         # A new page's own words say what matters about its run.

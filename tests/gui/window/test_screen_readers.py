@@ -105,3 +105,4 @@ def test_a_step_and_a_page_are_announced_but_not_each_step_of_play(window_on, qt
     qtbot.waitUntil(lambda: any(last in text and loss in text for text in announced))
     window.player.open("svm-loss")
     qtbot.waitUntil(lambda: announced[-1].startswith("How bad are these scores?"))
+    assert announced[-1].endswith("Which are worst? A: The cat. B: The car. C: The frog.")
