@@ -108,8 +108,9 @@ class CaptionBar(QWidget):
 
     @property
     def text(self) -> str:
-        """The caption and the formula, as they are on show."""
-        return f"{self.caption.text} {self.formula.text}".strip()
+        """The caption, the formula and any task, as they are on show."""
+        task = self.task.text.text if self.task and not self.task.isHidden() else ""
+        return " ".join(filter(None, (self.caption.text, self.formula.text, task))).strip()
 
     def add_task_bar(self, bar: TaskBar) -> None:
         """It goes above the controls, which the student then finds beside the panels."""

@@ -16,6 +16,7 @@ from linearlens.gui.lessons.editor.in_place import InPlace
 from linearlens.gui.lessons.editor.outline import Outline
 from linearlens.gui.lessons.editor.scenes import Scenes
 from linearlens.gui.lessons.editor.sections import SLIDES
+from linearlens.gui.lessons.editor.task_section import TaskSection
 from linearlens.gui.lessons.model import MOST_CHARACTERS
 from linearlens.gui.panels import PANELS
 from linearlens.gui.stage.stage import Stage
@@ -184,6 +185,8 @@ class EditorPane(QFrame):
         focus = self.window().focusWidget()
         held = [(k, n) for k, s in self.sections.items() for n, b in s.boxes.items() if b is focus]
         sections = sections_for(self._author, self._scenes, self._ask_picture)
+        if not self._author.current.lesson.scene[self._author.place.scene].reveal:
+            sections.append(TaskSection(self._author, self._scenes))
         self.sections.clear()
         self.sections |= {section.key: section for section in sections}
         form = QWidget()

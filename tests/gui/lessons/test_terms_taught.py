@@ -24,6 +24,7 @@ INFORMAL = STANDARD_TERMS | {
     r"true (class|score)": "correct class",
 }
 BOLD = re.compile(r"\*\*([^*]+)\*\*")
+NOT_IN_THE_DECK = "title", "notes", "explanation", "practice", "task"
 LESSONS = {
     key: tomllib.loads(path_of(key).read_text("utf-8"))
     for keys in sequences().values()
@@ -44,7 +45,7 @@ def phrases(value, without=()):
 
 def slide_text(lesson):
     """What the deck says. A title cannot be bold, and may name what its scene will introduce."""
-    return list(phrases(lesson["scene"], without=("title", "notes", "explanation", "practice")))
+    return list(phrases(lesson["scene"], without=NOT_IN_THE_DECK))
 
 
 def bold_terms(text):
@@ -74,7 +75,7 @@ def test_a_term_is_bold_at_its_first_use_and_introduced_in_one_lesson(name):
 def test_an_everyday_word_appears_only_to_explain_a_bold_term(key):
     found = [
         f"{text!r} should say {term!r}"
-        for text in phrases(LESSONS[key])
+        for text in phrases(LESSONS[key], without=("goal", "may_change"))
         if not any(bold_terms(text))
         for phrase, term in INFORMAL.items()
         if re.search(rf"\b({phrase})\b", text, re.IGNORECASE)

@@ -109,8 +109,8 @@ def test_the_theme_follows_the_system_until_one_is_chosen(window_on, monkeypatch
 
 def test_the_clicker_goes_on_from_one_lesson_to_the_next(window_on):
     window = window_on("worked-svm")
-    *_, (_, reveal) = walk(window, "svm-loss")
-    last = window.player.scene
+    *_, (number, reveal) = (each for each in walk(window, "svm-loss") if not window.attempt.task)
+    last = window.player.lesson.scene[number - 1]
     hit(window, "F5", "PgDown")
     assert (window.player.scene.section, window.presenter.active) == (outlines()["margin"][0], True)
     hit(window, "PgUp")
