@@ -153,7 +153,10 @@ def neighbours_in(
 
 
 def samples_for(inputs: Inputs, k: int) -> list[Sample]:
-    """Ever larger samples to measure accuracy on. The last has every voter and all validation."""
+    """Samples of growing size to measure accuracy on.
+
+    The last has all the training examples as neighbours, and the whole validation split.
+    """
     voters = len(inputs.data.train)
     val = len(inputs.data.val)
     whole = Sample(voters, min(voters, TRAIN_QUERIES), val)

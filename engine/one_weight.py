@@ -44,7 +44,7 @@ class Path:
         return np.diff(self.weights)
 
     def best_so_far(self) -> "Path":
-        """At each place, the best weight up to there.
+        """This path with each weight replaced by the best one found up to then.
 
         Example:
             >>> losses = guess(tries=20).best_so_far().losses
@@ -57,7 +57,7 @@ class Path:
 
 
 def loss(weight: ArrayLike, ripple: float = 0.0) -> Floats:
-    """L = (w − 6)² / 2, plus any ripple.
+    """The loss L = (w − 6)² / 2, plus any ripple.
 
     Args:
         weight: One value of w, or an array of them.
@@ -73,7 +73,7 @@ def loss(weight: ArrayLike, ripple: float = 0.0) -> Floats:
 
 
 def derivative(weight: ArrayLike, ripple: float = 0.0) -> Floats:
-    """dL/dw = w - 6"""
+    """The derivative dL/dw = w − 6, plus that of any ripple."""
     offset = checks.finite_array(weight, "weight") - BEST_WEIGHT
     derivatives: Floats = offset + _checked(ripple) * np.sin(offset)
     return derivatives
@@ -100,7 +100,7 @@ def flat_points(ripple: float = 0.0) -> Path:
 
 
 def curve(left: float = -4.0, right: float = 16.0, count: int = 200, ripple: float = 0.0) -> Floats:
-    """(count, 2): the loss, as a line to draw."""
+    """The loss as a line to draw, with (count, 2) points."""
     left, right = checks.number(left, "left"), checks.number(right, "right")
     weights = np.linspace(left, right, checks.whole_number(count, "count", 2, MOST_STEPS))
     return np.column_stack([weights, loss(weights, ripple)])

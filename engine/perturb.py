@@ -47,13 +47,13 @@ class Stranger(NamedTuple):
 
 
 def _shift(image: Floats, percent: float, random: RandomState) -> Floats:
-    """To the right, by whole pixels so that nothing blurs."""
+    """Shift the image to the right, by whole pixels so that nothing blurs."""
     width = image.shape[1]
     return image[:, (np.arange(width) - round(percent / 100 * width)).clip(0, width - 1)]
 
 
 def _turn(image: Floats, degrees: float, random: RandomState) -> Floats:
-    """Anticlockwise, about the middle."""
+    """Rotate the image anticlockwise about its middle."""
     middle = (np.array(image.shape[:2]) - 1) / 2
     down, across = np.indices(image.shape[:2]) - middle[:, None, None]
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
@@ -213,7 +213,7 @@ def nearest_stranger(
 def scores_before_and_after(
     inputs: Inputs, params: Floats, image: Pixels, changed: Pixels
 ) -> Floats:
-    """(2, K): what the classifier makes of each."""
+    """The (2, K) scores of the original image and of the changed one."""
     params = checked_params(inputs, params)
     (image, changed) = _alike(image, changed)
     return scores_of(inputs.transform(np.stack([image, changed])), params)

@@ -49,7 +49,7 @@ class Fit:
         return float(np.mean((self(x) - y) ** 2))
 
     def curve(self, left: float = -1.0, right: float = 1.0, count: int = 400) -> Floats:
-        """(count, 2): a line to draw."""
+        """The polynomial as a line to draw, with (count, 2) points."""
         left, right = checks.number(left, "left"), checks.number(right, "right")
         x = np.linspace(left, right, checks.whole_number(count, "count", 2, MOST_DRAWN))
         return np.column_stack([x, self(x).clip(-LARGEST_DRAWN, LARGEST_DRAWN)])

@@ -31,7 +31,7 @@ class Rectangle(NamedTuple):
 
     @property
     def corners(self) -> Floats:
-        """Anticlockwise, from the bottom left."""
+        """The four corners, anticlockwise from the bottom left."""
         left, right, bottom, top = self
         return np.array([(left, bottom), (right, bottom), (right, top), (left, top)], float)
 
@@ -125,7 +125,7 @@ def neighbour_grid(
     shape: tuple[int, int] = (200, 200),
     progress: Progress = silent,
 ) -> Ints:
-    """As `class_grid`, for kNN on the training split.
+    """The class that kNN on the training split predicts in each cell of a grid, like `class_grid`.
 
     Args:
         inputs: The preprocessed data, from `Run.preprocessing`.
@@ -151,7 +151,7 @@ def neighbour_grid(
 def class_regions(
     inputs: Inputs, params: Floats, view: Rectangle, margin: float = 0.0
 ) -> list[Floats]:
-    """For each class, the corners of the convex polygon where it wins by at least `margin`.
+    """The corners of the convex polygon in which each class wins by at least `margin`.
 
     A class that wins nowhere in the view has no corners.
 
@@ -177,7 +177,7 @@ def class_regions(
 def zero_loss_polygons(
     inputs: Inputs, params: Floats, view: Rectangle, loss: HingeLoss
 ) -> list[Floats]:
-    """For each class, the corners of the convex polygon where its examples would have no loss."""
+    """The corners of the convex polygon in which each class's examples would have no loss."""
     plane = plane_params(inputs, params)
     regions = []
     for label in range(len(plane)):

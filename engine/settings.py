@@ -69,7 +69,7 @@ class Declared(NamedTuple):
     declaration: Declaration
 
     def as_field(self) -> tuple[Any, Any]:
-        """Its type and its `Field`, as pydantic's `create_model` takes them."""
+        """The setting's type and its `Field`, as pydantic's `create_model` takes them."""
         given = self.declaration
         described: dict[str, Any] = {"title": given.label, "description": given.help}
         if self.annotation is bool:
@@ -115,7 +115,7 @@ if TYPE_CHECKING:
     from linearlens.engine.model.schedules import Decay
 
     class _DeclaredFields(BaseModel):
-        """For type checkers, the declared settings that code reads straight from `Settings`.
+        """The declared settings that code reads straight from `Settings`, listed for type checkers.
 
         A new setting needs no line here, since its loss or optimizer reads its own field.
         """
@@ -254,7 +254,7 @@ class Settings(_DeclaredFields):
         return None if given is None else TypeAdapter(tuple[_Amount, ...]).validate_python(given)
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
-        """Only the fields that differ from the defaults."""
+        """Show only the fields that differ from the defaults."""
         return list(self.differences(Settings()).items())
 
     def changed(self, **changes: Any) -> Self:
@@ -266,7 +266,7 @@ class Settings(_DeclaredFields):
         return self.changed(**{k: v for k, v in presets.items() if k not in self.model_fields_set})
 
     def for_classes(self, counts: Ints) -> Self:
-        """These settings for training classes of these sizes, with "balanced" made numbers."""
+        """These settings, with "balanced" class weights worked out for classes of these sizes."""
         if self.class_weights == "balanced":
             return self.changed(class_weights=balanced_weights(counts))
         if self.class_weights is not None and len(self.class_weights) != len(counts):
@@ -274,7 +274,7 @@ class Settings(_DeclaredFields):
         return self
 
     def differences(self, other: "Settings") -> dict[str, Any]:
-        """This one's value of each field in which `other` differs."""
+        """The fields in which `other` differs, with their values in these settings."""
         return {name: value for name, value in self if value != getattr(other, name)}
 
     def applies(self, name: str) -> bool:
@@ -322,7 +322,7 @@ def choices_of(name: str) -> dict[Any, str]:
 
 
 def full_choices_of(name: str) -> dict[Any, str]:
-    """As `choices_of`, with what else a choice is called: "Softmax (cross-entropy)"."""
+    """The titles of `choices_of`, each with its other name, as in "Softmax (cross-entropy)"."""
     titles = choices_of(name)
     for key, choice in REGISTRIES.get(name, {}).items():
         if choice.also_called:

@@ -50,7 +50,7 @@ class Sweep:
 
     @property
     def best(self) -> Trial | None:
-        """The first with the highest validation accuracy; None if every one diverged."""
+        """The first trial with the highest validation accuracy, or None if every one diverged."""
         sound = [trial for trial in self.trials if trial.diverged_at is None]
         return max(sound, key=lambda trial: trial.val_accuracy or 0.0, default=None)
 

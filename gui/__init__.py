@@ -13,7 +13,9 @@ __all__ = ["draw", "show"]
 
 
 def __getattr__(name: str) -> Any:
-    """Fetched when first used, so that the command line does not wait for them."""
+    """Import the notebook functions on first use, so that the command line does not wait for
+    them.
+    """
     if name in __all__:
         return getattr(import_module("linearlens.gui.notebook"), name)
     raise AttributeError(name)

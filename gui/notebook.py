@@ -151,5 +151,5 @@ def _failure(errors: IO[bytes]) -> LensError:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers and arrays, as Python's."""
+    """Convert NumPy's numbers and arrays to Python's numbers and lists."""
     return np.asarray(value).tolist()

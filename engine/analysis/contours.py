@@ -6,7 +6,10 @@ from linearlens.engine.common.arrays import Floats
 
 
 def outlines(heights: Floats) -> list[Floats]:
-    """Closed loops of (column, row), with the positive side on their left. Holes are loops too."""
+    """The outlines of the positive regions and their holes, as closed loops of (column, row).
+
+    The positive side is on each loop's left.
+    """
     # Imported here, so that launch does not wait for it.
     from contourpy import FillType, contour_generator
 

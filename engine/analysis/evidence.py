@@ -10,7 +10,10 @@ from linearlens.engine.model.inputs import Inputs
 
 
 class Evidence(NamedTuple):
-    """`products` is (K, D) and the rest are (K,): `support` + `against` + `bias` = `scores`."""
+    """What each input adds to each class's score.
+
+    `products` is (K, D) and the rest are (K,): `support` + `against` + `bias` = `scores`.
+    """
 
     products: Floats
     support: Floats
@@ -34,5 +37,5 @@ def evidence_for(inputs: Inputs, x: Floats, params: Floats) -> Evidence:
 
 
 def by_pixel(values: Floats, channels: int) -> Floats:
-    """Values along the last axis, with each pixel's channels added together."""
+    """The values with each pixel's channels, which lie along the last axis, added together."""
     return sum((values[..., c::channels] for c in range(1, channels)), values[..., ::channels])

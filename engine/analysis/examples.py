@@ -38,7 +38,7 @@ def noun_for(data: Dataset) -> str:
 
 
 def example_scores(inputs: Inputs, params: Floats, examples: Sequence[Example]) -> Floats:
-    """(N, K), for examples from any of the splits."""
+    """The (N, K) scores of some examples, which may come from any of the splits."""
     return scores_of(np.vstack([inputs.rows([row], split) for split, row in examples]), params)
 
 
@@ -60,7 +60,7 @@ def varied_rows(inputs: Inputs, count: int) -> Ints:
 
 
 def _in_turns(labels: Ints, rank: Array) -> Ints:
-    """Positions, taking the classes in turn, and within a class the lowest rank first."""
+    """An order that takes the classes in turn, and the lowest rank first within each class."""
     order = np.lexsort((rank, labels))
     turn = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
     return order[np.argsort(turn, kind="stable")]

@@ -58,7 +58,7 @@ class Slice:
 
     @cached_property
     def nodes(self) -> Floats:
-        """(side, side, 2): a grid over `reach`, from the bottom left."""
+        """A (side, side, 2) grid of points that covers `reach`, starting at the bottom left."""
         values = max(self.inputs.width, *self.inputs.data.shape, self.inputs.params_shape[0])
         side = max(4, min(MESH_SIDE, int((MESH_VALUES / values) ** 0.5)))
         low, high = self.reach.corners[[0, 2]]

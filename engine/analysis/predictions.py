@@ -88,7 +88,8 @@ class SplitPredictions:
         return float(others[:, klass].sum() / others.sum()) if others.any() else None
 
     def at_threshold(self, positive: int, threshold: float) -> Self:
-        """For two classes: predict `positive` where its score wins by more than `threshold`.
+        """These two-class predictions, with `positive` predicted only where its score wins by more
+        than `threshold`.
 
         A tie goes to the first class, so a threshold of 0 gives the usual predictions.
         """
@@ -116,7 +117,7 @@ class SplitPredictions:
         return [divmod(int(cell), len(self.counts)) for cell in _highest(wrong, cells, most)]
 
     def most_confused(self, count: int, wanted: tuple[int, ...] = ()) -> list[int]:
-        """That many classes, in order: those `wanted`, then those in the commonest mistakes."""
+        """Choose `count` classes: first those in `wanted`, then those in the commonest mistakes."""
         mixed_up = [klass for pair in self.mistakes(count * count) for klass in pair]
         return foremost([*wanted, *mixed_up, *range(len(self.counts))], count)
 

@@ -26,7 +26,7 @@ class SampledRows(NamedTuple):
 def neighbours_of(
     inputs: Inputs, split: SplitName, row: int, k: int, metric: str, progress: Progress = silent
 ) -> Neighbours:
-    """Up to k neighbours of one example, which is never its own."""
+    """Up to k nearest neighbours of one example, leaving out the example itself."""
     data = inputs.data
     own_row = row if split == "train" else -1
     count = min(k + 1 if split == "train" else k, len(data.train))
@@ -35,7 +35,10 @@ def neighbours_of(
 
 
 def cluster_sample(inputs: Inputs) -> SampledRows:
-    """Images as their pixels, so that a centre is an image too; a table's rows standardised."""
+    """The training rows to cluster.
+
+    Images stay as pixels, so that a centroid is an image too, and a table's rows are standardised.
+    """
     rows = inputs.sample(CLUSTERED_EXAMPLES)
     train = inputs.data.train
     x = train.x[rows] if inputs.data.is_images else inputs.rows(rows)

@@ -26,7 +26,7 @@ class Roc:
 
     @classmethod
     def of(cls, differences: Floats, is_positive: Ints) -> Self | None:
-        """None unless there are examples of both classes."""
+        """The ROC curve of these score differences, or None unless both classes have examples."""
         if is_positive.all() or not is_positive.any():
             return None
         values, places = np.unique(-differences, return_inverse=True)

@@ -185,7 +185,7 @@ class ExampleGradient(NamedTuple):
 
 
 def example_gradient(inputs: Inputs, state: State, x: Floats, label: int) -> ExampleGradient:
-    """For any preprocessed input `x`, whether or not it is in the next batch."""
+    """The loss and gradient of any preprocessed input `x`, in the next batch or not."""
     with_bias = np.append(x, 1.0)
     scores = (state.params @ with_bias)[None]
     labels = np.array([label])

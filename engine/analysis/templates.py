@@ -30,8 +30,9 @@ class Trained(NamedTuple):
 
 
 def limits_of(values: Floats, shared: bool) -> Floats:
-    """For each row, the magnitude at the ends of its colour scale: its own largest, or that of all
-    rows.
+    """The magnitude at the ends of each row's colour scale.
+
+    It is the row's own largest magnitude or, if `shared`, the largest of all rows.
     """
     largest: Floats = np.abs(values).max(axis=1)
     return np.full_like(largest, largest.max()) if shared else largest

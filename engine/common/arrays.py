@@ -30,7 +30,7 @@ def seeded(*seed: int) -> np.random.RandomState:
 
 
 def slices(count: int, size: int, progress: Progress = silent) -> Iterator[slice]:
-    """`count` places in runs of `size`, at least 1, telling `progress` before each."""
+    """Split `count` items into slices of `size` (at least 1), reporting progress before each."""
     size = max(1, size)
     for start in range(0, count, size):
         progress(start / count)

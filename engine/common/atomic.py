@@ -29,7 +29,7 @@ _outputs: set[Path] = set()
 
 
 class Stamp(NamedTuple):
-    """Enough about a file to notice that it has been changed or replaced."""
+    """A file's size, time and inode, which are enough to notice that it has been changed."""
 
     size: int
     modified: int

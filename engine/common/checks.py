@@ -71,7 +71,7 @@ def items(values: Iterable[T], name: str, count: int | None = None) -> list[T]:
 
 
 def indices(values: object, name: str, count: int) -> Ints:
-    """Whole numbers from 0 to `count` - 1, in an array of any shape."""
+    """Check that `values` is an array, of any shape, of whole numbers from 0 to `count` - 1."""
     array = numeric(values, name, "whole numbers")
     if array.size and array.dtype.kind not in "iu":
         raise _refusal(name, "whole numbers", values)
@@ -84,7 +84,10 @@ def indices(values: object, name: str, count: int) -> Ints:
 
 
 def finite_array(values: object, name: str, shape: tuple[int | None, ...] | None = None) -> Floats:
-    """Finite numbers, as floats. In `shape`, None is any length."""
+    """Check that `values` are finite, and return them as floats.
+
+    In `shape`, None means any length.
+    """
     array = numeric(values, name)
     if shape is not None and not (
         array.ndim == len(shape)

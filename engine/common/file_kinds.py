@@ -37,7 +37,10 @@ def kind_by_name(path: Path) -> str:
 
 
 def kind_by_content(path: Path) -> str | None:
-    """None for most text, and for a file that is damaged or cannot be read."""
+    """The kind of a file, judged by its first bytes.
+
+    Returns None for most text, and for a file that is damaged or cannot be read.
+    """
     try:
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)

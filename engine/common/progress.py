@@ -10,7 +10,10 @@ Progress: TypeAlias = Callable[[float], None]
 
 
 class Cancelled(BaseException):
-    """Raised by a progress callback. No `except Exception` on the way out can swallow it."""
+    """The signal that a progress callback raises to stop work.
+
+    `except Exception` cannot catch it.
+    """
 
 
 def silent(fraction: float) -> None:

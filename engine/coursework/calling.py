@@ -134,7 +134,10 @@ class LossCaller:
         return {"loss": loss.reshape(()), "gradient": gradient}
 
     def _fits(self, gradient: Floats, weights: Floats) -> bool:
-        """Courses return the gradient of a vector as a row, a column or a vector."""
+        """Whether the gradient has the weights' shape.
+
+        For a vector, a row or a column will do too.
+        """
         if self.loss.is_binary:
             return gradient.squeeze().shape == weights.squeeze().shape
         return gradient.shape == weights.shape

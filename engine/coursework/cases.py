@@ -56,7 +56,7 @@ def _random_case(count: int, width: int, unit: float, has_ties: bool) -> Case:
 
 @cache
 def ten_class_cases() -> tuple[Case, ...]:
-    """Small, but like a real batch: every class occurs, and there are more inputs than examples."""
+    """Two small cases like a real batch: every class occurs, and inputs outnumber examples."""
     return _random_case(12, 15, 3 / 16, False), _random_case(13, 15, 3 / 16, True)
 
 
@@ -100,7 +100,7 @@ LOGISTIC_CASES = (
 
 
 def large_score_cases(like: Case) -> tuple[Case, Case, Case]:
-    """`like`, with its first input used to give scores that overflow a careless softmax.
+    """Copies of `like` whose first input gives scores that overflow a careless softmax.
 
     In the first, all scores are near 1,000. In the second, each example's scores are far apart.
     In the third, only one example's are large, which a shift shared by the batch cannot handle.

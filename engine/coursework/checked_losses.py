@@ -8,7 +8,10 @@ from linearlens.engine.coursework.mistakes import Mistake, Rule
 
 
 class CheckedLoss(NamedTuple):
-    """`values` and `derivatives` are the right rules, and `pattern` finds the loss in a name.
+    """A loss function that students' code can be checked against.
+
+    `values` and `derivatives` are the correct rules, and `pattern` finds the loss in a function's
+    name.
 
     `setting` is the run's loss that trains alike. A loss that `is_binary` has a vector of
     weights, and labels of 0 and 1.

@@ -96,7 +96,10 @@ def _judge_as(function: StudentFunction, signature: LossSignature, loss: Checked
 
 
 def _judge_at_each_size(callers: Sequence[LossCaller]) -> Judgement:
-    """Small cases explain a mistake best, but some right code works only on a real batch."""
+    """Judge a function on small cases and, if need be, on larger ones.
+
+    Small cases explain a mistake best, but some right code works only on a real batch.
+    """
     if callers[0].loss.is_binary:
         return _best_layout(callers, cases.LOGISTIC_CASES)
     small = _best_layout(callers, cases.CASES)
@@ -130,7 +133,10 @@ def _best_layout(callers: Sequence[LossCaller], some_cases: Sequence[Case]) -> J
 
 
 def _likely_callers(callers: Sequence[LossCaller], case: Case) -> Iterator[LossCaller]:
-    """Those with which the function runs and, if no usual one does, the one that gets furthest."""
+    """The callers with which the function runs without an error.
+
+    If no usual caller works, this also yields the one that gets furthest.
+    """
     case = case.as_scores() if callers[0].signature.takes_scores else case
     failures = []
     for caller in callers:
@@ -144,7 +150,7 @@ def _likely_callers(callers: Sequence[LossCaller], case: Case) -> Iterator[LossC
 
 
 def _closeness(judgement: Judgement) -> tuple[int, ...]:
-    """Larger for a judgement that explains more of the function's numbers."""
+    """A sort key that is larger for a judgement that explains more of the function's numbers."""
     report = judgement.report
     caller = judgement.caller
     return (

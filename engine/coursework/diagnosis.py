@@ -85,7 +85,10 @@ class _Batch(NamedTuple):
 
 
 def conventions_of(loss: CheckedLoss) -> list[Convention]:
-    """Courses on logistic regression often write λ / 2N. With more classes that is a mistake."""
+    """The ways of regularizing that count as correct for this loss.
+
+    Courses on logistic regression often write λ / 2N. With more classes that is a mistake.
+    """
     return [
         Convention(factor, bias, is_averaged)
         for is_averaged in ((False, True) if loss.is_binary else (False,))

@@ -166,7 +166,10 @@ def _mistake_in(path: _Path, has_overflowed: bool) -> Mistake | None:
 
 
 def _steps_uphill(path: _Path) -> bool:
-    """Steps that are too large can raise the loss too, but they swing back and forth."""
+    """Whether the steps follow the gradient uphill.
+
+    Steps that are too large can raise the loss too, but they swing back and forth.
+    """
     first, second, *_ = path.params
     last = path.params[-1]
     keeps_going = len(path.params) < 3 or cosine_similarity(*path.halves()) > 0

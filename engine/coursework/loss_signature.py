@@ -36,7 +36,7 @@ class LossSignature(NamedTuple):
 
 
 def loss_signature(function: StudentFunction) -> LossSignature | None:
-    """None if its parameters are those of no form that courses use."""
+    """How to call a loss function, or None if its parameters fit no form that courses use."""
     required = function.about.required
     named = [function.parameter_like(each) for each in (WEIGHTS, EXAMPLES, LABELS)]
     weights, examples, labels = named

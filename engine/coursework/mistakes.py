@@ -54,7 +54,11 @@ class Averaging(NamedTuple):
 
 
 class RegularizationMistake(NamedTuple):
-    """From W and N, what is computed in place of Σ W² and of its derivative, 2 W."""
+    """A known mistake in the regularization term.
+
+    From W and N, `value` and `gradient` give what the student computes in place of Σ W² and of its
+    derivative, 2 W.
+    """
 
     name: str
     advice: str
@@ -63,13 +67,13 @@ class RegularizationMistake(NamedTuple):
 
 
 def _one_hot(s: Floats, y: Ints) -> Array:
-    """(N, K): true at each example's true class."""
+    """An (N, K) mask that is true at each example's correct class."""
     marks: Array = np.arange(s.shape[1]) == y[:, None]
     return marks
 
 
 def _raw_terms(s: Floats, y: Ints) -> Floats:
-    """s_j − s_y + 1, with 0 for the true class."""
+    """The hinge terms before max(0, ·): s_j − s_y + 1, with 0 for the correct class."""
     return np.where(_one_hot(s, y), 0, 1 - SVM.leads(s, y))
 
 
@@ -88,7 +92,9 @@ def _hinge_mistake(name: str, advice: str, terms: Rule) -> Mistake:
 
 
 def _true_class_mistake(name: str, advice: str, own: Callable[[Array], Array | float]) -> Mistake:
-    """`own` gives the true class's derivative from the number of margin violations."""
+    """A mistake in the correct class's derivative, which `own` gives from the number of margin
+    violations.
+    """
 
     def derivatives(s: Floats, y: Ints) -> Floats:
         inside = _raw_terms(s, y) > 0

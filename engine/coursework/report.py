@@ -94,7 +94,7 @@ def not_supported(name: str, reason: str, fault: Fault | None = None) -> Report:
 
 
 def exit_status(reports: Sequence[Report]) -> int:
-    """1 if any is wrong, or else 2 if any could not be checked, or else 0."""
+    """The exit status: 1 if any report is wrong, else 2 if any could not be checked, else 0."""
     if any(report.is_wrong for report in reports):
         return 1
     return 0 if all(report.ok for report in reports) else 2

@@ -24,7 +24,9 @@ USUAL_BATCH = 200
 
 
 class JudgedStep(NamedTuple):
-    """`theirs`, `right` and `is_wrong` have gradients as (K, D + 1), like the run's parameters.
+    """The student's numbers for one training step, beside the correct ones.
+
+    `theirs`, `right` and `is_wrong` have gradients as (K, D + 1), like the run's parameters.
 
     `data_gradient` is theirs without the regularization term that they should have added. With a
     `problem`, the function gave no answer. `overwritten` names the arguments that it changed.
@@ -43,7 +45,10 @@ class JudgedStep(NamedTuple):
 
 
 class StepJudge:
-    """`judgement` is the function's check, which found how to call it. `l2` multiplies Σ W²."""
+    """Compares a student's function with the correct numbers at each training step.
+
+    `judgement` is the function's check, which found how to call it. `l2` multiplies Σ W².
+    """
 
     def __init__(self, judgement: Judgement, l2: float) -> None:
         self._caller = judgement.caller
@@ -87,7 +92,9 @@ class StepJudge:
     def _wrong_entries(
         self, case: Case, scores: Floats, derivatives: Floats, theirs: Answer, right: Answer
     ) -> Answer:
-        """1 for each number that is further from the right one than rounding could take it."""
+        """Mark with 1 each number that is further from the correct one than rounding could
+        explain.
+        """
         count = len(case.y)
         lengths = np.sqrt(np.einsum("ij,ij->i", case.x, case.x))
         score_errors = SCORE_ERROR * (1 + lengths * np.linalg.norm(case.w, axis=0).max())
@@ -108,5 +115,8 @@ class StepJudge:
         return {part: 1.0 - (abs(theirs[part] - right[part]) <= allowed[part]) for part in theirs}
 
     def _as_params(self, gradient: Floats) -> Floats:
-        """Logistic regression's θ is the second class's weights minus the first's."""
+        """The gradient with a row for each class.
+
+        Logistic regression's θ is the second class's weights minus the first's.
+        """
         return np.vstack([-gradient.T, gradient.T]) if self._loss.is_binary else gradient.T

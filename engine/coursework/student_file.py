@@ -52,7 +52,7 @@ def train_from_file(
     steps: int,
     progress: Progress,
 ) -> Training | Report:
-    """As `train_function`, for one of the functions that `losses_in` gives."""
+    """Check one of the functions that `losses_in` gives, and then train with it."""
     judgements = []
 
     def check() -> Report:
@@ -119,7 +119,7 @@ def _loss_check(function: StudentFunction, loss: str | None) -> Callable[[], Rep
 def _likely_losses(
     functions: list[StudentFunction], loss: str | None, is_alone: bool
 ) -> list[StudentFunction]:
-    """Those that are named as losses or, if there are none, those that take a loss's arguments."""
+    """The functions that are named as losses or, if none is, those that take a loss's arguments."""
     named = [each for each in functions if _is_named_as_loss(each)]
     found = [each for each in named if loss_signature(each)]
     if not found:

@@ -22,7 +22,10 @@ BIAS_ATTRIBUTES = "b", "bias", "intercept_"
 
 @dataclass(frozen=True)
 class StudentFunction:
-    """`file_stem` is the name of its file, which may say what loss it is meant to be."""
+    """A function of the student's, with a way to call it.
+
+    `file_stem` is the name of its file, which may say what loss it is meant to be.
+    """
 
     about: Description
     call: Callable[[Call], Result]
@@ -42,7 +45,7 @@ class StudentFunction:
 
     @property
     def short_name(self) -> str:
-        """Without a method's class."""
+        """The function's name, without the class if it is a method."""
         return self.name.rpartition(".")[2]
 
     @property

@@ -17,7 +17,10 @@ WRONG_CELL = '<td style="color: #d1242f; outline: 1px solid"><b>{}</b></td>'
 
 @dataclass(frozen=True)
 class NumberTable:
-    """Numbers as text. `names` label the rows; `wrong` has each (row, column) to highlight."""
+    """A table of numbers as text.
+
+    `names` label the rows, and `wrong` has each (row, column) to highlight.
+    """
 
     title: str
     cells: list[list[str]]
@@ -39,7 +42,7 @@ class NumberTable:
         return cls(title, cells, list(names), list(wrong))
 
     def as_html(self) -> str:
-        """For a notebook. A wrong number is bold as well as red."""
+        """The table as HTML, for a notebook. A wrong number is bold as well as red."""
         rows = []
         for i, row in enumerate(self.cells):
             cells = (WRONG_CELL if (i, j) in self.wrong else "<td>{}</td>" for j in range(len(row)))

@@ -10,7 +10,10 @@ from linearlens.engine.training.recording import Findings, WrongStep
 
 @dataclass(frozen=True, repr=False)
 class TrainingReport(Report):
-    """`first_wrong_step` counts from 1. `branch` is the recording's number, if it was added."""
+    """The result of checking a training loop.
+
+    `first_wrong_step` counts from 1. `branch` is the recording's number, if it was added.
+    """
 
     first_wrong_step: int | None = None
     branch: int | None = None

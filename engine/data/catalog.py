@@ -39,7 +39,9 @@ class Remote:
 
 @dataclass(frozen=True)
 class Outline:
-    """Enough of a training split to tell, at no cost, which published set it seems to be."""
+    """A training split's shape and first labels, which cheaply suggest which published set it
+    is.
+    """
 
     shape: tuple[int, ...]
     first_labels: tuple[int, ...]
@@ -55,7 +57,10 @@ class Outline:
 
 @dataclass(frozen=True)
 class Builtin:
-    """Made by `make`, downloaded from `remotes`, or else bundled as resources/data/NAME.npz."""
+    """A built-in dataset.
+
+    It is made by `make`, downloaded from `remotes`, or else bundled as resources/data/NAME.npz.
+    """
 
     title: str
     description: str

@@ -22,14 +22,16 @@ from linearlens.engine.data.shades import to_pixels, value_range
 
 
 def encode(data: Dataset, deep: Mapping[str, Array]) -> Dataset:
-    """From the values of a `Source` to bytes, or to rows of finite numbers."""
+    """Convert the values of a `Source` to bytes for images, or else to rows of finite numbers."""
     if not data.is_images:
         return _encoded_rows(data)
     return _with_deep_pictures(data, deep) if deep else _scaled_images(data)
 
 
 def feature_sources(data: Dataset) -> list[tuple[str, str, float]]:
-    """For each feature: its column, the category that it flags or "", and its value if missing."""
+    """Each feature's column, the category that it flags (or ""), and the value used if it is
+    missing.
+    """
     found: list[tuple[str, str, float]] = []
     for use in data.columns:
         if use.role == "category":
@@ -81,7 +83,7 @@ def _category_of(cell: str, use: ColumnUse) -> object:
 
 
 def _count_missing(data: Dataset) -> Array:
-    """For each value of an example, how often it is missing in all splits."""
+    """How often each feature is missing, over all the splits."""
     counts: Array = np.sum([np.isnan(split.x).sum(axis=0) for split in data.splits.values()], 0)
     return counts
 

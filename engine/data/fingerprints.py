@@ -12,7 +12,10 @@ _known: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
 
 def fingerprint(data: Dataset) -> str:
-    """SHA-256 of the values and labels, computed once. Saved files hold it, so it is fixed."""
+    """The SHA-256 hash of the values and labels, which is computed once.
+
+    Saved files hold it, so the method must never change.
+    """
     if checks.instance(data, "data", Dataset) not in _known:
         digest = hashlib.sha256()
         for split in data.splits.values():

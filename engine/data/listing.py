@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def listing(names: Iterable[str], joiner: str = "and", most: int = 14) -> str:
-    """As in "a, b and c", on one line and cut short when there are many."""
+    """Join names as in "a, b and c", on one line, and cut the list short if it is long."""
     items = [" ".join(name.split())[:60] for name in names]
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
@@ -12,6 +12,6 @@ def listing(names: Iterable[str], joiner: str = "and", most: int = 14) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 row" and "2 classes"."""
+    """A count with its noun in the singular or the plural, as in "1 row" and "2 classes"."""
     ending = "es" if noun.endswith(("s", "ch")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else ending}"

@@ -137,7 +137,7 @@ def crop_notes(shares: Sequence[float]) -> tuple[str, ...]:
 
 
 def upright_size(file: File) -> tuple[int, int]:
-    """(height, width), from the header alone."""
+    """A picture's (height, width) once it is turned upright, read from its header alone."""
     from PIL import ExifTags
 
     with _opened(file) as image:
@@ -209,7 +209,7 @@ def _deep(image: "Image", height: int, width: int, whole: bool) -> Array:
 
 
 def _plain(image: "Image") -> "Image":
-    """Eight-bit grey or RGB, with no transparency."""
+    """The image converted to eight-bit grey or RGB, with no transparency."""
     from PIL import Image
 
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"

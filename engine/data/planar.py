@@ -87,7 +87,7 @@ def imbalanced() -> Dataset:
 def _clusters(
     random: RandomState, count: int, spread: float, *centres: tuple[float, float]
 ) -> Floats:
-    """Points dealt in turn to round clusters."""
+    """Random points in round clusters, which take the points in turn."""
     return np.asarray(random.normal(np.resize(centres, (count, 2)), spread))
 
 

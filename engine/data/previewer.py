@@ -37,7 +37,9 @@ class Preview(NamedTuple):
 
 
 class Previewer:
-    """`source` is a built-in name, a path, or a dataset that has no file to go back to.
+    """Loads the chooser's previews of a dataset.
+
+    `source` is a built-in name, a path, or a dataset that has no file to go back to.
 
     `loaded` is what the source has already given, which spares the first reading.
     """
@@ -121,6 +123,6 @@ def by_class(data: Dataset) -> list[ClassPreview]:
 
 
 def one_of_each(classes: list[ClassPreview], most: int) -> list[tuple[ClassPreview, int]]:
-    """Up to `most` training rows with their classes, which take turns."""
+    """Up to `most` training rows, each with its class, taking the classes in turn."""
     turns = ((each, turn) for turn in range(most) for each in classes if turn < len(each.rows))
     return [(each, int(each.rows[turn])) for each, turn in islice(turns, most)]

@@ -21,7 +21,7 @@ def rows_by_class(y: Ints, classes: int = 0) -> list[Ints]:
 
 
 def first_copies(*arrays: Array) -> Ints:
-    """For each example of the arrays in turn, the index of the first one that is identical."""
+    """The index of the first identical example, for each example of the arrays in turn."""
     parts = [x.reshape(len(x), -1).view(np.uint8) for x in arrays if len(x)]
     keys = np.concatenate([_quick_keys(part) for part in parts])
     order = np.argsort(keys)

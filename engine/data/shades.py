@@ -26,7 +26,7 @@ def value_range(train: Array) -> tuple[float, float]:
 
 
 def to_pixels(x: Array, shades: tuple[float, float]) -> Pixels:
-    """(N, H, W, C) as bytes, with no transparency."""
+    """Convert (N, H, W, C) images to bytes, with no transparency."""
     black, white = shades
     if x.dtype != np.uint8:
         scaled = np.empty(x.shape, np.uint8)

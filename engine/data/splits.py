@@ -115,7 +115,7 @@ def _equal_means_copied(x: Array) -> bool:
 
 
 def _first_copies(parts: list[Split]) -> Ints:
-    """As `first_copies`, but Roboflow's augmented versions of one picture are copies too."""
+    """The index of each example's first copy, counting Roboflow's augmented versions as copies."""
     first = first_copies(*(part.x for part in parts))
 
     def root(row: int) -> int:
@@ -184,7 +184,7 @@ def _kept(names: list[str], options: LoadOptions) -> Array:
 def sized(
     parts: Parts, copies: Ints, names: list[str], options: LoadOptions
 ) -> tuple[Split, Split, Split]:
-    """Training, validation and test, at the sizes asked for and each in the source's order.
+    """The training, validation and test splits, at the sizes asked for and in the source's order.
 
     A split of the source's own can only be thinned. `parts["train"].x` is rearranged in place, so
     that a large set is never held twice.
@@ -256,7 +256,7 @@ def _thinned(part: Split, split: SplitName, size: float | None, pool: Ints, kept
 def _draw(
     y: Ints, copies: Ints, weights: Ints, quotas: dict[SplitName, Ints]
 ) -> dict[SplitName, Array]:
-    """For each split, which rows it takes: a seeded choice that leaves every class in training."""
+    """Choose each split's rows at random, with a fixed seed, leaving every class in training."""
     random = seeded(_SPLIT_SEED)
     firsts = np.flatnonzero(weights)
     drawn = {split: np.zeros(len(y), bool) for split in quotas}

@@ -53,7 +53,7 @@ def treatment(data: Dataset) -> str:
 
 
 def skipped_counts(skipped: Iterable[Skipped]) -> list[str]:
-    """As in "2 columns" and "1 row"."""
+    """How many things of each kind were skipped, as in "2 columns" and "1 row"."""
     return [counted(count, kind) for kind, count in Counter(s.kind for s in skipped).items()]
 
 

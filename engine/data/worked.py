@@ -10,7 +10,10 @@ from linearlens.engine.data.splits import empty_like
 
 
 def worked_svm() -> Dataset:
-    """One-hot inputs pick out the columns of W, so W is the table of scores."""
+    """The worked SVM example.
+
+    One-hot inputs pick out the columns of W, so W is the table of scores.
+    """
     return worked_example(
         ["cat", "car", "frog"],
         x=np.eye(3),
@@ -23,7 +26,11 @@ def worked_svm() -> Dataset:
 
 
 def worked_pixels(label: int = 0) -> Dataset:
-    """Courses differ: as a cat it is classed wrongly, and as a bird rightly."""
+    """The worked 2 × 2 image.
+
+    Courses differ on its label: as a cat it is misclassified, and as a bird it is classified
+    correctly.
+    """
     return worked_example(
         ["cat", "bird", "plane"],
         x=np.array([56, 231, 24, 2], np.uint8).reshape(1, 2, 2, 1),

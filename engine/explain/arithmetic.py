@@ -75,7 +75,7 @@ def work_out(formula: Formula, result: float, extra: int = 0, most: int = 99) ->
 
 
 def relation(by_hand: ArrayLike, shown: Iterable[str]) -> str:
-    """ "=" if the numbers `shown` equal the values `by_hand`, and "≈" if any is rounded."""
+    """The sign "=" if the numbers `shown` equal the values `by_hand`, or "≈" if any is rounded."""
     pairs = zip(np.ravel(by_hand).tolist(), map(read_number, shown), strict=True)
     return "=" if all(math.isclose(*pair, rel_tol=1e-11, abs_tol=1e-300) for pair in pairs) else "≈"
 
@@ -88,7 +88,7 @@ def extra_digits(value: float, change: float) -> int:
 
 
 def short(value: float) -> str:
-    """For a cell of a matrix: up to four decimals, and no trailing zeros."""
+    """A number as text for a cell of a matrix, with up to four decimals and no trailing zeros."""
     if not math.isfinite(value):
         return "too large"
     if abs(value) < 1e-3 or abs(value) >= 1e5:

@@ -23,10 +23,10 @@ def exp_text(power: float, digits: int = 3) -> str:
 
 
 def minor_text(power: float) -> str:
-    """e to this power, as one term of a sum. A tiny term is rounded to three decimals."""
+    """Write e to this power as one term of a sum. A tiny term is rounded to three decimals."""
     return exp_text(power) if power >= SMALL_POWER else fixed(math.exp(power), 3)
 
 
 def log_sum_exp(powers: Floats) -> float:
-    """ln of the sum of e to each power."""
+    """The natural logarithm of the sum of e to each power."""
     return float(np.logaddexp.reduce(powers))

@@ -50,7 +50,10 @@ def glossary() -> list[Term]:
 
 @cache
 def term_pattern() -> re.Pattern[str]:
-    """Matches any term as whole words. The longest wins, so "high bias" is not "bias"."""
+    """A pattern that matches any term as whole words.
+
+    The longest wins, so "high bias" is not "bias".
+    """
     longest_first = sorted(_by_spelling(), key=len, reverse=True)
     options = (SEPARATOR.join(map(re.escape, each.split())) for each in longest_first)
     return re.compile(rf"\b(?:{'|'.join(options)})s?\b", re.IGNORECASE)

@@ -7,7 +7,7 @@ from linearlens.engine.landscape.views import Arrow, free_pair
 
 
 def axis_titles(chart: Chart) -> list[tuple[str, ...]]:
-    """For each axis, the ways to write its title, the longest first. A line may break at \\n."""
+    """The ways to write each axis's title, the longest first. A line may break at \n."""
     framing = chart.framing
     moment = chart.moment
     if framing.step:

@@ -137,7 +137,10 @@ def sheet_of(
 
 
 def _stored_value(inputs: Inputs, row: int, column: int, wanted: float) -> float:
-    """Undoes the preprocessing, allowing for the edit's own effect on the mean and the spread."""
+    """The value to store so that the preprocessed input becomes `wanted`.
+
+    This allows for the edit's own effect on the mean and the spread.
+    """
     train = inputs.data.train
     if inputs.data.raw:
         return wanted

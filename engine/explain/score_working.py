@@ -151,7 +151,7 @@ class HingeWorking(Working):
         return self.term_text(float(self.loss.combine(self.terms[index, classes])))
 
     def term_in_full(self, index: int, klass: int) -> str:
-        """Such as "max(0, 5.1 − 3.2 + 1)"."""
+        """One hinge term with its numbers written out, such as "max(0, 5.1 − 3.2 + 1)"."""
 
         def write(number: Number) -> str:
             is_score = number.name.startswith("s_")
@@ -192,9 +192,7 @@ class ProbabilityWorking(Working):
 
     @property
     def decimals(self) -> int:
-        """Always the usual number, because rounding errors do not add up here as they do over hinge
-        terms.
-        """
+        """The usual number of decimals, since rounding errors add up only over hinge terms."""
         return LOSS_DECIMALS
 
     @property

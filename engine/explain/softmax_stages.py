@@ -31,7 +31,10 @@ class SoftmaxStage(NamedTuple):
 
 
 class Stages:
-    """Scores, exponentials, probabilities and the target. Classes past `max_rows` share a row."""
+    """One example's scores, exponentials, probabilities and target.
+
+    Classes past `max_rows` share a row.
+    """
 
     def __init__(
         self, inputs: Inputs, state: State, example: Example, max_rows: int, keep: int | None = None
@@ -78,7 +81,7 @@ class Stages:
 
     @property
     def errors_text(self) -> str:
-        """Probability minus target, for each row."""
+        """Each row's probability minus its target, as text."""
         *_, p, target = self.stages
         return ", ".join(written(error, 3) for error in rounded(p.lengths - target.lengths, 3))
 

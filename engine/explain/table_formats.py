@@ -72,7 +72,10 @@ def _markdown(sheet: ScoreSheet) -> str:
 
 
 def _latex(sheet: ScoreSheet) -> str:
-    """Examples that would overrun an article's line go on in further blocks below."""
+    """The table as LaTeX.
+
+    Examples that would overrun an article's line go on in further blocks below.
+    """
     span = len(sheet.parts)
     count = len(sheet.lines)
     classes = sum(line.kind in ("class", "others") for line in sheet.lines)

@@ -25,7 +25,7 @@ def one_thread() -> Iterator[None]:
 
 
 def keep_to_one_thread() -> None:
-    """For the rest of the process."""
+    """Limit the BLAS libraries to one thread for the rest of the process."""
     for library in _libraries():
         library.set_num_threads(1)
 

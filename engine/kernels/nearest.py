@@ -32,14 +32,17 @@ _Table: TypeAlias = Callable[[Array], Floats]
 
 
 class Nearest(NamedTuple):
-    """Both are (queries, k), nearest first."""
+    """The rows and distances of the nearest neighbours. Both are (queries, k), nearest first."""
 
     rows: Ints
     distances: Floats
 
 
 def distances(first: Array, second: Array, metric: str = "l2") -> Floats:
-    """From each example to its partner: L1 = sum of |a - b|, L2 = root of the sum of (a - b)²."""
+    """The distance from each example in `first` to its partner in `second`.
+
+    L1 is the sum of |a - b|, and L2 is the square root of the sum of (a - b)².
+    """
     _check_metric(metric)
     differences = flat(np.subtract(first, second, dtype=np.float64))
     found: Floats = (
@@ -51,7 +54,7 @@ def distances(first: Array, second: Array, metric: str = "l2") -> Floats:
 
 
 def distances_to(examples: Array, stored: Array, rows: Ints, metric: str = "l2") -> Floats:
-    """From each example to the stored example that `rows` names for it."""
+    """The distance from each example to the stored example that `rows` names for it."""
     found = np.empty(len(examples))
     for part in blocks_of(examples):
         found[part] = distances(examples[part], stored[rows[part]], metric)
@@ -140,7 +143,10 @@ def _k_smallest(rows: Ints, values: Floats, k: int) -> Nearest:
 
 
 def _byte_squares(queries: Pixels) -> _Table:
-    """|a - b|² = |a|² - 2 a·b + |b|², so one matrix product does nearly all the work."""
+    """A function that gives the squared L2 distances from these queries to stored images.
+
+    Since |a - b|² = |a|² - 2 a·b + |b|², so one matrix product does nearly all the work.
+    """
 
     def centred(x: Pixels) -> Iterator[Floats]:
         for columns in slices(x.shape[1], EXACT_COLUMNS):
@@ -197,7 +203,7 @@ def _by_columns(queries: Array, stored: Array, size: np.ufunc) -> Floats:
 
 
 def _by_elimination(stored: Pixels, queries: Pixels, k: int, progress: Progress) -> Nearest:
-    """L1 between images, measuring few of them in full.
+    """Find the nearest images by L1 distance, while measuring only a few of them in full.
 
     Summing the pixels of each patch can only cancel differences, so the distance between patch
     sums is a lower bound on the true one. An image whose bound is too high is not a neighbour.

@@ -25,7 +25,7 @@ HALVED_PRODUCT = 3_500_000
 
 
 def scores_of(x: Floats, params: Floats) -> Floats:
-    """s = W x + b, for (N, D) inputs."""
+    """The scores s = W x + b, for (N, D) inputs."""
     return x @ params[:, :-1].T + params[:, -1]
 
 

@@ -268,7 +268,10 @@ def _begins(then: BranchView, now: BranchView) -> bool:
 
 
 def _affordable_scores(moment: Moment, request: Request) -> int:
-    """While only two weights train their plane stays still, so it is worth every example."""
+    """How many scores this chart may compute.
+
+    While only two weights train, their plane stays still, so it is worth using every example.
+    """
     if request.view == "weights" and free_pair(moment):
         return LASTING_SCORES
     return QUICK_SCORES if request.view == "run" or request.hurried else PATIENT_SCORES

@@ -130,7 +130,7 @@ class _Bins:
         self.is_even = drift < self.step / 4
 
     def after(self, kinks: Floats) -> Ints:
-        """For (count, rows) kinks, the flat bins of the first grid points beyond them."""
+        """The flat bin of the first grid point beyond each of the (count, rows) kinks."""
         places: Ints
         if self.is_even:
             nearest = kinks - (self.b[0] - self.step / 2)

@@ -39,7 +39,7 @@ Key: TypeAlias = tuple[Change, int]
 
 
 def key_of(state: State) -> Key:
-    """Identifies a state. A state that is replayed has the same key."""
+    """A key that identifies a state, and stays the same when the state is replayed."""
     return state.change, state.iteration
 
 
@@ -122,7 +122,7 @@ class Track:
         return np.array([state.iteration for state in self.states], np.intp)
 
     def on_plane(self) -> "Track":
-        """Only the states that are exactly on the plane."""
+        """This track with only the states that are exactly on the plane."""
         kept = np.flatnonzero(self.places[:, 2] == 0)
         return Track(self.plane, tuple(self.states[i] for i in kept), self.places[kept])
 

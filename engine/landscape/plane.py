@@ -79,7 +79,7 @@ class Box(NamedTuple):
 
     @property
     def ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
-        """From left to right, and from bottom to top."""
+        """The box's (left, right) and (bottom, top)."""
         across, up = self.width / 2, self.height / 2
         return (self.a - across, self.a + across), (self.b - up, self.b + up)
 
@@ -94,7 +94,7 @@ class Box(NamedTuple):
         return Box(self.a, self.b, width, width / aspect)
 
     def zoomed(self, factor: float, about: tuple[float, float] | None = None) -> "Box":
-        """`factor` times the size, with the point `about` staying where it is."""
+        """This box at `factor` times the size, with the point `about` staying where it is."""
         a, b = about or (self.a, self.b)
         centre = a + (self.a - a) * factor, b + (self.b - b) * factor
         return Box(*centre, self.width * factor, self.height * factor)
@@ -108,7 +108,7 @@ class Box(NamedTuple):
         return within
 
     def grid(self, points: int) -> tuple[Floats, Floats]:
-        """Axes of about `points` in all, with square cells."""
+        """The two axes of a grid that has square cells and about `points` points in all."""
         columns = np.clip(np.sqrt(points * self.width / self.height), 3, points / 3)
         return (
             self.a + self.width * np.linspace(-0.5, 0.5, round(columns)),

@@ -18,7 +18,10 @@ FLAT = 1e-9
 
 
 class Scale(NamedTuple):
-    """Losses from `low` to `high`. A larger `bend` gives more colours to low losses."""
+    """A colour scale for losses from `low` to `high`.
+
+    A larger `bend` gives more colours to low losses.
+    """
 
     low: float
     high: float
@@ -57,7 +60,7 @@ class Scale(NamedTuple):
         return values
 
     def ticks(self, count: int) -> list[float]:
-        """Round values, about evenly spread along the bar."""
+        """Round numbers for the ticks, about evenly spread along the bar."""
         edges = self.value(np.linspace(0, 1, 3 * count + 1))
         return [_roundest(edges[i + 1], edges[i + 2]) for i in range(0, 3 * count, 3)]
 

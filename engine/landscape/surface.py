@@ -118,7 +118,7 @@ def total_losses(
     settings: Settings,
     progress: Progress = silent,
 ) -> Floats:
-    """`loss_surface`, for a caller who has the plane's scores already."""
+    """Compute what `loss_surface` does, from the plane's scores."""
     weights = example_weights(labels, settings)
     loss = settings.loss_function
 
@@ -144,7 +144,7 @@ def total_losses(
 def error_rates(
     scores: Floats, labels: Ints, a: Floats, b: Floats, progress: Progress = silent
 ) -> Floats:
-    """`zero_one_surface`, for a caller who has the plane's scores already."""
+    """Compute what `zero_one_surface` does, from the plane's scores."""
 
     def on_grid(order: Ints, a: Floats, b: Floats) -> Floats:
         counts = np.zeros((len(a), len(b)))
@@ -195,7 +195,9 @@ def _groups(weights: Floats, classes: int, progress: Progress) -> Iterator[tuple
 
 
 def _score_differences(scores: Floats, labels: Ints) -> tuple[Floats, Ints]:
-    """s_j - s_y for every incorrect class j as (3, K - 1, N), and which class each one is."""
+    """The differences s_j - s_y of the incorrect classes as (3, K - 1, N), and each one's class
+    j.
+    """
     count, classes = scores.shape[1:]
     incorrect = np.arange(classes - 1)[:, None] + (np.arange(classes - 1)[:, None] >= labels)
     flat = scores.reshape(3, -1)
@@ -227,7 +229,10 @@ def _point_sums(
 
 
 def _hinge_losses(loss: HingeLoss, leads: Floats) -> Floats:
-    """If only the largest hinge counts, it is that of the smallest lead, so that is all we need."""
+    """Each example's loss from its score differences.
+
+    If only the largest hinge term counts, the smallest difference is all that is needed.
+    """
     is_largest = loss.combined_by == "max"
     return loss.term_loss(leads.min(axis=1)) if is_largest else loss.combine(loss.term_loss(leads))
 

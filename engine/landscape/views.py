@@ -201,7 +201,7 @@ def _spare_directions(moment: Moment, examples: Examples) -> Iterator[Floats]:
 
 
 def _centred(points: Sequence[Floats]) -> Iterator[tuple[slice, Floats, Floats]]:
-    """For each piece of the weights: its place, the points' mean, and each one's offset from it."""
+    """Yield each block of the weights: its slice, the points' mean, and their offsets from it."""
     for part in pieces(points[0]):
         rows = np.array([point.ravel()[part] for point in points], float)
         mean = rows[0] + (rows - rows[0]).mean(axis=0)
@@ -218,7 +218,10 @@ def _mixed(points: Sequence[Floats], mix: Floats) -> Floats:
 
 
 def _turn_upright(plane: Plane, points: Sequence[Floats], last: Framing | None) -> None:
-    """Principal directions have no sign. Keep the start at the top left, so that nothing flips."""
+    """Flip the plane's directions so that the start stays at the top left.
+
+    Principal directions have no sign of their own.
+    """
     places = np.array([plane.locate(point)[:2] for point in points])
     for axis, side, along in zip((1, 2), (-1, 1), places.T, strict=True):
         agreement = along[0] * side

@@ -72,7 +72,7 @@ def setting(
 
 @dataclass(frozen=True)
 class Choice:
-    """Something that a setting chooses by name. Each of its fields is made by `setting`."""
+    """The base of whatever a setting chooses by name. Each of its fields is made by `setting`."""
 
     # Its name in legends and sentences.
     title: ClassVar[str]

@@ -31,7 +31,10 @@ RULES: dict[str, Callable[..., float]] = {
 
 
 class Formula:
-    """Python's operators join formulas and plain numbers into larger formulas."""
+    """The base of formulas.
+
+    Python's operators join formulas and plain numbers into larger formulas.
+    """
 
     def __add__(self, other: Operand) -> Operation:
         return call("sum", self, other)
@@ -72,7 +75,10 @@ Operand: TypeAlias = Formula | float
 
 @dataclass(frozen=True)
 class Number(Formula):
-    """With `near`, it is written with digits enough to tell it from that other number."""
+    """A number in a formula.
+
+    With `near`, it is written with enough digits to tell it from that other number.
+    """
 
     value: float
     name: str = ""

@@ -62,7 +62,7 @@ def never_predicted(labels: Ints, predicted: Ints) -> tuple[int, ...]:
 
 
 def balanced_weights(counts: Ints) -> tuple[float, ...]:
-    """c_k = N / (K N_k), which gives every class the same total weight.
+    """The class weights c_k = N / (K N_k), which give every class the same total weight.
 
     A class with no examples is not counted in K, and has the weight 1.
     """

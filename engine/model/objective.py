@@ -11,14 +11,14 @@ from linearlens.engine.settings import Settings
 
 
 def example_weights(labels: Ints, settings: Settings) -> Floats:
-    """c_y for each example."""
+    """Each example's class weight, c_y."""
     if settings.class_weights is None:
         return np.ones(len(labels))
     return np.asarray(settings.class_factors)[labels]
 
 
 def example_losses(scores: Floats, labels: Ints, settings: Settings) -> Floats:
-    """c_y L_i for each example."""
+    """Each example's loss times its class weight, c_y L_i."""
     return settings.loss_function.values(scores, labels) * example_weights(labels, settings)
 
 

@@ -58,7 +58,10 @@ def _curve_rows(branch: BranchView, batches: Array, count: int) -> Iterator[list
 
 
 def weights_npz(moment: Moment) -> bytes:
-    """scores = ((values - mean) / spread) @ weights.T + bias, for flattened values or features."""
+    """The model as the bytes of an .npz file.
+
+    For flattened values or features, scores = ((values - mean) / spread) @ weights.T + bias.
+    """
     file = io.BytesIO()
     inputs = moment.inputs
     sources = feature_sources(moment.data)

@@ -81,7 +81,10 @@ class SavedChange(_Part):
 
 
 class SavedState(_Part):
-    """`seen` and `earlier_seeds` are the state's place in the stream of batches, its `Cursor`."""
+    """A training state in a saved file.
+
+    `seen` and `earlier_seeds` are the state's place in the stream of batches, its `Cursor`.
+    """
 
     iteration: Count
     params: str
@@ -93,7 +96,10 @@ class SavedState(_Part):
 
 
 class SavedBranch(_Part):
-    """`changes` are indices into the timeline's. The last of `states` is the branch's end."""
+    """A branch in a saved file.
+
+    `changes` are indices into the timeline's. The last of `states` is the branch's end.
+    """
 
     changes: list[Count] = Field(min_length=1)
     forked_at: Count
@@ -112,7 +118,9 @@ class SavedBranch(_Part):
 
 
 class SavedTrial(_Part):
-    """`value` is one setting's, or an object of several. `model` is (change index, state).
+    """A sweep's trial in a saved file.
+
+    `value` is one setting's value, or an object of several. `model` is (change index, state).
 
     With its `settings` and `steps`, a trial that has no model can be trained again.
     """

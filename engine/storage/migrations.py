@@ -8,7 +8,10 @@ Fields: TypeAlias = dict[str, Any]
 
 
 def _from_version_1(old: Fields, arrays: Collection[str]) -> Fields:
-    """Version 1 had a single timeline, at the top level, and its data's arrays under `data/`."""
+    """Upgrade a manifest to version 2.
+
+    Version 1 had a single timeline, at the top level, and its data's arrays under `data/`.
+    """
     own = "format", "version", "view"
     timeline = {name: value for name, value in old.items() if name not in own}
     timeline["data_arrays"] = {
@@ -19,7 +22,9 @@ def _from_version_1(old: Fields, arrays: Collection[str]) -> Fields:
 
 
 def _from_version_2(old: Fields, arrays: Collection[str]) -> Fields:
-    """Version 3 added fields that have defaults, and lengthened the sweep panel's training.
+    """Upgrade a manifest to version 3.
+
+    That version added fields that have defaults, and lengthened the sweep panel's training.
 
     A view leaves out the options that are at their defaults. So a run with a sweep gets the old
     lengths written in, or the panel would call that sweep out of date.

@@ -59,7 +59,10 @@ def members_of(path: Path) -> Iterator[dict[str, File]]:
 def read_members(
     name: str, members: Mapping[str, File], progress: Progress = silent
 ) -> tuple[Timelines, dict[str, Any]]:
-    """As `read`, from members that may be kept anywhere. `name` is the run's, for messages."""
+    """Read a run as `read` does, from members that may be kept anywhere.
+
+    `name` is the run's name, for messages.
+    """
     try:
         with reading(name):
             described, arrays = _load(name, members, portion(progress, 0, 0.3))

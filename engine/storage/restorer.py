@@ -246,7 +246,11 @@ class Restorer:
         return array
 
     def _weights(self, name: str, settings: Settings) -> Floats:
-        """They may be larger than training allows, as some saved runs start so and must open."""
+        """Read saved weights.
+
+        They may be larger than training allows, because some saved runs start that way and must
+        still open.
+        """
         params = self._params(name, settings)
         require(np.isfinite(np.vdot(params, params)), "its weights are too large to score")
         return params

@@ -48,7 +48,10 @@ class ArrayNames:
 
 
 class TimelineSnapshot(NamedTuple):
-    """`fields` are a `SavedTimeline`'s. Those about the data are slow to make, and come later."""
+    """One timeline's data, and the `fields` of its `SavedTimeline`.
+
+    The fields about the data are slow to make, and are added later.
+    """
 
     data: Dataset
     fields: dict[str, Any]
@@ -56,7 +59,10 @@ class TimelineSnapshot(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`timeline` counts from 1. `has_work` is whether anything would be lost without it."""
+    """All that a file will hold, captured at one moment.
+
+    `timeline` counts from 1. `has_work` is whether anything would be lost without it.
+    """
 
     timelines: tuple[TimelineSnapshot, ...]
     timeline: int
@@ -162,7 +168,7 @@ class _Describer:
 
 
 def _states_to_save(history: History, branch: Branch, most: int) -> list[State]:
-    """Those that must open exactly, and for a branch on show up to `most` checkpoints."""
+    """The states that must open exactly and, for a visible branch, up to `most` checkpoints."""
     tip = branch.nearest(branch.length)
     states = branch.anchors | {tip.iteration: tip}
     states |= {head.state.iteration: head.state for head in history.heads if head.branch is branch}

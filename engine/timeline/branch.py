@@ -25,7 +25,9 @@ Move: TypeAlias = Callable[[Array], Array]
 
 @dataclass(eq=False)
 class Branch:
-    """`changes` and `length` define it. Any state can be had again by replaying them.
+    """One line of training, defined by its `changes` and `length`.
+
+    Any of its states can be computed again by replaying them.
 
     `tip` is the state at its end, and `checkpoints` are a cache of earlier ones. `trace` holds the
     batch losses, and `evaluations` the results on whole splits.

@@ -11,7 +11,7 @@ from linearlens.engine.timeline.timelines import Timelines
 
 
 def copy_of(timelines: Timelines) -> Timelines:
-    """Nothing that is done to either changes the other."""
+    """An independent copy of the timelines: nothing that is done to either changes the other."""
     copies = {history: _copy_history(history) for history in timelines.histories}
     return Timelines(list(copies.values()), copies[timelines.current], timelines.experiments)
 

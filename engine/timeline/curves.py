@@ -26,7 +26,10 @@ FROM_EVALUATIONS: dict[str, Callable[[Evaluation], float | None]] = {
 
 
 class Curve(NamedTuple):
-    """Points, each exact at its iteration. `exists` is False if the data has no such split."""
+    """The points of a curve, each exact at its iteration.
+
+    `exists` is False if the data has no such split.
+    """
 
     iterations: Ints
     x: Floats

@@ -79,7 +79,7 @@ class BranchView:
 
     @cached_property
     def unmeasured_coarsely(self) -> list[State]:
-        """Of those, the few that are enough to give the curve its shape."""
+        """The few unmeasured states that are enough to give the curve its shape."""
         return self._states_in_gaps(self.spacing.coarse(self.length))
 
     def _states_in_gaps(self, spacing: Spacing) -> list[State]:
@@ -119,7 +119,9 @@ class TimelineView(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """`others` are the branches to draw beside the current one: racing, pinned or just left.
+    """An immutable picture of a run, for panels to read.
+
+    `others` are the branches to draw beside the current one: racing, pinned or just left.
 
     `racers` is empty outside a race. In one it has them all, the current branch too.
     """
@@ -183,7 +185,7 @@ class Moment:
 
     @property
     def params(self) -> Floats:
-        """(K, D + 1), the bias last."""
+        """The (K, D + 1) parameters, with the bias as the last column."""
         return self.state.params
 
     @property

@@ -26,7 +26,9 @@ class Spacing:
         return cls(1 << (length // evenly_spaced).bit_length(), early)
 
     def coarse(self, length: int) -> "Spacing":
-        """Only the `early` iterations of each doubling, however far apart they grow."""
+        """A spacing with only the `early` iterations of each doubling, however far apart they
+        grow.
+        """
         return Spacing(1 << length.bit_length(), self.early)
 
     def gap_at(self, iteration: int) -> int:

@@ -43,7 +43,10 @@ class UndoStack:
         return bool(self._points)
 
     def mark(self, target: Hashable = None, deleted: Branch | None = None) -> None:
-        """Nothing is marked if the last edit had the same `target`, in the same place."""
+        """Record the present point for undo, before an edit.
+
+        Nothing is recorded if the last edit had the same `target` in the same place.
+        """
         point = self._point_here(target)._replace(deleted=deleted)
         last = self._points[-1] if self._points else None
         continues_drag = last and last.place == point.place and last.target == target

@@ -37,7 +37,9 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """`snapshots` are (K, D + 1) parameters at steps 0, `every`, 2 × `every` and so on.
+    """Weights that were trained elsewhere.
+
+    `snapshots` are (K, D + 1) parameters at steps 0, `every`, 2 × `every` and so on.
 
     Between two snapshots the weights are those of the earlier one. `examples` is the size of the
     training split, from which each step's batch follows.

@@ -125,7 +125,7 @@ def multiplications(inputs: Inputs, state: State) -> int:
 
 
 def is_bounded(params: Floats) -> bool:
-    """False once the weights are huge, infinite or not numbers."""
+    """Whether the weights are all finite numbers of a usable size."""
     return bool(np.vdot(params, params) < LARGEST_WEIGHT**2)
 
 

@@ -17,7 +17,7 @@ class Scaling(NamedTuple):
 
 
 def pixel_orders(inputs: Inputs) -> dict[str, Ints]:
-    """For each way of flattening an example, the index that each of our columns has in it."""
+    """The index of each of our columns in each of the usual ways of flattening an example."""
     places = np.arange(inputs.width)
     if not inputs.are_pixels or inputs.data.shape[2] == 1:
         return {"": places}
@@ -61,7 +61,10 @@ def scalings(inputs: Inputs, progress: Progress) -> dict[str, Scaling]:
 
 
 def _pixel_variances(inputs: Inputs, progress: Progress) -> Floats:
-    """Over the training split, for pixels of 0–255. The rows are centred already."""
+    """The variance of each pixel over the training split, on a scale of 0–255.
+
+    The rows are centred already.
+    """
     squares = np.zeros(inputs.width)
     count = len(inputs.data.train)
     for part in slices(count, CHUNK_VALUES // inputs.width, progress):

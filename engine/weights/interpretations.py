@@ -57,7 +57,9 @@ class Interpretation:
 
     @property
     def params(self) -> Floats:
-        """(K, D + 1), the bias last, which give the same scores from the run's own inputs."""
+        """The (K, D + 1) parameters, bias last, that give the same scores from the run's own
+        inputs.
+        """
         return _params(self._target, self._candidate)
 
     @property
@@ -71,7 +73,7 @@ class Interpretation:
         return all(map(np.array_equal, self._candidate.scaling, ours))
 
     def params_of(self, arrays: Mapping[str, Array]) -> Floats:
-        """As `params`, for other arrays that have the same names and shapes."""
+        """Convert other arrays with the same names and shapes, in the way that `params` does."""
         if _is_own_export(arrays):
             return _params(self._target, _own_export(arrays, self._target))
         alike = (each for each in _layouts(arrays, self._target) if each.text == self.layout)
@@ -139,7 +141,7 @@ def beats_chance(accuracy: float, count: int, classes: int) -> bool:
 def _evaluated(
     candidate: _Candidate, inputs: Inputs, split: SplitName, rows: Ints
 ) -> Interpretation | None:
-    """None if the weights come out too large to use."""
+    """Try one guess on some examples. Returns None if its weights are too large to use."""
     params = _params(inputs, candidate)
     if not is_bounded(params):
         return None
@@ -190,7 +192,10 @@ def _is_own_export(arrays: Mapping[str, Array]) -> bool:
 
 
 def _own_export(arrays: Mapping[str, Array], inputs: Inputs) -> _Candidate:
-    """Our own export records what it expects. Its classes and columns are matched by name."""
+    """The interpretation that our own export records.
+
+    Its classes and columns are matched by name.
+    """
     data = inputs.data
     features = str(arrays["features"])
     if features != inputs.features and features in FEATURES:

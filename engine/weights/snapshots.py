@@ -114,7 +114,7 @@ class Sample:
         self.labels = inputs.labels(rows)
 
     def scores(self, params: Floats) -> Floats:
-        """Less each example's mean score, which affects no loss and no prediction."""
+        """The scores minus each example's mean score, which affects no loss and no prediction."""
         scores = (self.x @ params[:, :-1].T + params[:, -1]).astype(float)
         centred: Floats = scores - scores.mean(axis=1, keepdims=True)
         return centred
@@ -123,13 +123,19 @@ class Sample:
         return float((self.scores(params).argmax(axis=1) == self.labels).mean())
 
     def gradient(self, params: Floats) -> Floats:
-        """(K, D): of the cross-entropy loss. The SVM loss's points in much the same direction."""
+        """The (K, D) gradient of the cross-entropy loss.
+
+        The SVM loss's gradient points in much the same direction.
+        """
         derivatives = Softmax().slopes(self.scores(params), self.labels)
         gradient: Floats = derivatives.T.astype(self.x.dtype) @ self.x / len(self.x)
         return gradient
 
     def gradient_cosine(self, before: Floats, after: Floats) -> float:
-        """Near −1 for a step of gradient descent, and near 1 for a step uphill."""
+        """The cosine of the angle between a step and the gradient.
+
+        It is near −1 for a step of gradient descent, and near 1 for a step uphill.
+        """
         weights = before[:, :-1].astype(float)
         step = after[:, :-1] - weights
         # L2 regularization moves the weights along themselves, which is left out.
@@ -138,7 +144,7 @@ class Sample:
 
 
 def cosine_similarity(one: Floats, other: Floats) -> float:
-    """Of the angle between two arrays, or 0 if either is all zeros or is not finite."""
+    """The cosine of the angle between two arrays, or 0 if either is all zeros or is not finite."""
     one, other = one.astype(float), other.astype(float)
     value = np.vdot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) or 1)
     return float(np.nan_to_num(value))

@@ -39,7 +39,7 @@ def make_covers(progress: Progress) -> dict[str, Cover]:
 
 
 def keep_cover(name: str, data: Dataset) -> Array:
-    """Notes a downloaded set's cover in the cache, if that can be written."""
+    """Return a downloaded set's cover images, and save them in the cache if it can be written."""
     images = _images_of(data)
     with suppress(OSError), cache.writing(_kept_at(name)) as file:
         np.save(file, images)
@@ -90,7 +90,7 @@ def draw_points(painter: QPainter, look: Look, rect: QRectF, data: Dataset, zoom
 
 
 def _cells(rect: QRectF, columns: int, rows: int, gap: int) -> list[QRectF]:
-    """Squares, row by row, in the middle of `rect`."""
+    """A grid of squares in the middle of `rect`, listed row by row."""
     pitch = int(min((rect.width() + gap) / columns, (rect.height() + gap) / rows))
     left = round(rect.center().x() - (columns * pitch - gap) / 2)
     top = round(rect.center().y() - (rows * pitch - gap) / 2)

@@ -40,7 +40,9 @@ MOST_CANDIDATES_NAMED = 5
 
 
 class DataChooser(QDialog):
-    """Made once and reused. `chosen` gives the Dataset when the user presses Use.
+    """The dialog for choosing data, which is made once and reused.
+
+    `chosen` gives the Dataset when the user presses Use.
 
     Arrows move among the tiles, Space ticks a class or changes a column's role, Enter uses or
     downloads, and Escape closes.

@@ -12,7 +12,7 @@ from linearlens.gui.widgets.layouts import Stretch, hbox
 
 
 class Footer(QWidget):
-    """`opened` gives a Path that was picked."""
+    """The buttons at the foot of the data chooser. `opened` gives the Path that was picked."""
 
     opened = Signal(object)
 

@@ -28,7 +28,10 @@ def download_size(name: str) -> str:
 
 
 class DatasetTile(QAbstractButton):
-    """`fetched` is how much of a download has arrived, while one is under way."""
+    """A built-in dataset's tile in the gallery.
+
+    `fetched` is how much of a download has arrived, while one is under way.
+    """
 
     moved = Signal(int, int)
 

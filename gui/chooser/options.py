@@ -92,7 +92,10 @@ class SizeField(QLineEdit):
 
 
 class OptionRows(QWidget):
-    """`changed` gives the name of an option and its new value."""
+    """The controls for how a source is loaded.
+
+    `changed` gives the name of an option and its new value.
+    """
 
     changed = Signal(str, object)
 
@@ -167,7 +170,10 @@ class OptionRows(QWidget):
         can_split: bool,
         problem: str = "",
     ) -> None:
-        """`data` is None if the source did not load, and `problem` then says why."""
+        """Show the options that apply to a source.
+
+        `data` is None if the source did not load, and `problem` then says why.
+        """
         for names, offered, value in (
             (self.sheet, choices.sheets, options.sheet or choices.sheet),
             (self.column, choices.labels, options.label or (data and data.label_column)),

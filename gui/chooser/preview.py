@@ -122,7 +122,10 @@ class PreviewPane(QWidget):
         self.hide()
 
     def show_preview(self, preview: Preview, columns_listed: bool) -> None:
-        """With `columns_listed`, the columns' values and roles are shown elsewhere."""
+        """Show a dataset's preview.
+
+        With `columns_listed`, the columns' values and roles are shown elsewhere.
+        """
         data = preview.data
         skipped = tuple(s for s in data.skipped if not (columns_listed and s.kind == "column"))
         can_choose = not data.raw and len(preview.classes) > 2

@@ -36,7 +36,10 @@ MOST_LISTED = 1_000
 
 
 class RoleTable(PlainTable):
-    """`chosen` gives a column's name, its new role and its old one."""
+    """The table in which each column's role is chosen.
+
+    `chosen` gives a column's name, its new role and its old one.
+    """
 
     chosen = Signal(str, str, str)
 
@@ -55,7 +58,10 @@ class RoleTable(PlainTable):
         self.cellClicked.connect(lambda row, _: self._offer_roles(row))
 
     def show_columns(self, offers: list[ColumnOffer], data: Dataset | None) -> None:
-        """`data` is None if the table did not load with these roles."""
+        """List the columns with their roles.
+
+        `data` is None if the table did not load with these roles.
+        """
         # Past the limit only the plain features go unlisted.
         self._offers = [o for n, o in enumerate(offers) if n < MOST_LISTED or o.role != "feature"][
             : 2 * MOST_LISTED

@@ -22,7 +22,9 @@ ACTIONS = {
 
 
 class Templates(Canvas):
-    """Stands in for CIFAR-10's photographs until they are here."""
+    """A picture of CIFAR-10's templates, which stands in for its photographs until they are
+    downloaded.
+    """
 
     def paint(self, painter: QPainter, look: Look) -> None:
         line = look.line_height("small") + look.px(GAP)
@@ -34,7 +36,10 @@ class Templates(Canvas):
 
 
 class Status(QWidget):
-    """In the middle of an empty page, or as one line above a preview."""
+    """A message with a progress bar and buttons.
+
+    It stands in the middle of an empty page, or as one line above a preview.
+    """
 
     def __init__(self) -> None:
         super().__init__()

@@ -75,7 +75,10 @@ class RawRows(PlainTable):
 
 
 class TextOptions(QWidget):
-    """`changed` gives the name of an option and its new value."""
+    """The controls for how a text table is read.
+
+    `changed` gives the name of an option and its new value.
+    """
 
     changed = Signal(str, object)
 

@@ -71,7 +71,9 @@ def _train(file: StudentFile, name: str | None, arguments: Namespace) -> Iterato
 
 
 def _accuracies(run: Run) -> str:
-    """Of the student's branch, which is current, and of the reference beside it."""
+    """A sentence with the accuracies of the student's branch, which is current, and the
+    reference.
+    """
     reference = run.moment().others[-1].path[-1]
     own, right = (each.val or each.train for each in run.measure_states([run.state, reference]))
     split = "Validation" if len(run.data.val) else "Training"

@@ -194,7 +194,7 @@ def _add_what_to_open(parser: Parser) -> None:
 
 
 def _add_training_options(parser: Parser, several: bool, without: str = "") -> None:
-    """With `several`, each setting takes a list of values to try."""
+    """Add the flags for data and settings. With `several`, each setting takes a list of values."""
     add = parser.add_argument
     add("--data", default="fashion", metavar="SOURCE", help=SOURCE_HELP)
     for name in SIMPLE_SETTINGS:
@@ -286,7 +286,10 @@ def _nowhere() -> TextIO:
 
 
 def _flag_for(name: str, several: bool) -> dict[str, Any]:
-    """Values stay text here, for `Settings` to read and check."""
+    """The argparse options of a setting's flag.
+
+    Values stay text here, for `Settings` to read and check.
+    """
     field = Settings.model_fields[name]
     described: dict[str, Any] = {"help": (field.description or "").replace("%", "%%")}
     if field.annotation is bool:

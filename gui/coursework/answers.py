@@ -90,7 +90,7 @@ class ChoiceField(QWidget):
             each.setEnabled(each.isChecked())
 
     def mark(self, is_right: bool | None) -> None:
-        """Only a right answer has a tick, and a wrong one is struck out."""
+        """Mark the chosen answer: a right one has a tick, and a wrong one is struck out."""
         self.is_right = is_right
         look = look_of(self)
         rules = f"QRadioButton {{ font-size: {look.text_px('formula')}px; }}"

@@ -16,7 +16,10 @@ TITLES = "your dW", "right dW", "difference"
 
 
 class GradientPictures(Canvas):
-    """`gradients` are a `WrongStep`'s. Each row has a scale of its own, which is written by it."""
+    """The gradients of a `WrongStep`, as pictures.
+
+    Each row has its own scale, written beside it.
+    """
 
     def __init__(self, gradients: Floats, inputs: Inputs) -> None:
         super().__init__()

@@ -17,7 +17,10 @@ LARGEST_ZOOM = 2.0
 
 
 class Matrices(Canvas):
-    """`cells` has where each entry was last painted, by its table's title, row and column."""
+    """Draws rows of number tables as matrices.
+
+    `cells` has where each entry was last painted, by its table's title, row and column.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,7 +49,7 @@ class Matrices(Canvas):
 
 
 def row_size(tables: Sequence[NumberTable]) -> tuple[float, float]:
-    """At scale 1, with the gaps that follow."""
+    """The width and height of a row of tables at scale 1, including the gaps that follow it."""
     width = sum(sum(_widths(table)) + BETWEEN for table in tables)
     return width, HEAD + ROW * max(len(table.cells) for table in tables) + BETWEEN / 2
 
@@ -90,7 +93,7 @@ def _paint_table(
 
 
 def _widths(table: NumberTable) -> tuple[float, float]:
-    """Of its names and of its matrix, at scale 1."""
+    """The widths of a table's row names and of its matrix, at scale 1."""
     look = Look()
     names = max((look.text_width(name) + CELL_PAD for name in table.names), default=0)
     cell = max(look.text_width(text, bold=True) for row in table.cells for text in row)

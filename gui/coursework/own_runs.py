@@ -180,7 +180,7 @@ class OwnRuns(QObject):
         self._runner.request(work, add_later, title="Reading the snapshots")
 
     def _announce_soon(self, run: Run) -> None:
-        """From the worker's thread, once it has added a recorded branch."""
+        """Have the window announce a recorded branch that the worker's thread has just added."""
         branch = run.history.branch.view()
         assert branch.recording is not None
         findings = branch.recording.findings

@@ -17,7 +17,7 @@ FOOT = 24
 
 
 class Pages:
-    """`title` stands at the foot of each page."""
+    """A PDF that is written page by page, with `title` at the foot of each."""
 
     def __init__(self, title: str) -> None:
         self._title = title
@@ -34,7 +34,7 @@ class Pages:
         self._number = 1
 
     def document(self, content: str) -> QTextDocument:
-        """HTML, laid out to the width of the page."""
+        """A document of this HTML, laid out to the width of the page."""
         document = QTextDocument()
         document.setDefaultFont(LOOK.font())
         document.setDocumentMargin(0)

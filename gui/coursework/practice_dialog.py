@@ -53,7 +53,10 @@ class WorkingView(Canvas):
 
 
 class PracticeDialog(QDialog):
-    """Given one lesson's `topics`, it lists only those, and takes them in turn."""
+    """The dialog of practice problems.
+
+    Given one lesson's `topics`, it lists only those, and takes them in turn.
+    """
 
     def __init__(
         self, parent: QWidget, progress: PracticeRecord, topics: Sequence[str] = ()

@@ -69,7 +69,10 @@ class ProblemView(QWidget):
         return False
 
     def _lay_out(self) -> None:
-        """Under the panel, the numbers that no cell shows share a row, and each choice has one."""
+        """Place the answer fields.
+
+        Under the panel, the numbers that no cell shows share a row, and each choice has one.
+        """
         px = look_of(self).px
         column = vbox(Stretch(self.panel), on=self)
         row = None

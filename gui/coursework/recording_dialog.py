@@ -15,7 +15,10 @@ from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 
 
 class RecordingDialog(QDialog):
-    """`watched` names the file that trains again when it is saved, until `stop_watching`."""
+    """The dialog that reports on a student's training.
+
+    `watched` names the file that trains again when it is saved, until `stop_watching`.
+    """
 
     def __init__(
         self,

@@ -18,7 +18,7 @@ BLANK = "_" * 9
 
 
 def sheet_pdf(seed: int, count: int, answers: bool, topics: Sequence[str]) -> bytes:
-    """No problem is split between two pages."""
+    """A sheet of problems, or their key, as a PDF. No problem is split between two pages."""
     title = f"Linear classifiers: {'worked key' if answers else 'problems'}, seed {seed}"
     problems = problem_sheet(seed, count, topics)
     pages = Pages(title)
@@ -53,7 +53,7 @@ def _answer_section(problem: Problem, answers: bool) -> str:
 
 
 def _space_for(blank: Blank, answers: bool) -> str:
-    """As HTML. The line may break only among the choices."""
+    """The HTML for a blank or for its answer. The line may break only among the choices."""
     filled = f"<b>{blank.key}</b>" if answers else BLANK
     text = f"{blank.title}: {filled}".replace(" ", "&nbsp;")
     return f"{text} ({' / '.join(blank.choices)})" if blank.choices and not answers else text

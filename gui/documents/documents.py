@@ -184,7 +184,9 @@ class Documents(QObject):
         self._session.ask(lambda run: self._has_work.pop(run, None), own)
 
     def leave_scene(self) -> None:
-        """Back to the user's own run, unless it is here already or another scene was asked for."""
+        """Go back to the user's own run, unless it is shown already or another scene was asked
+        for.
+        """
         number = self._scenes_asked
 
         def leave() -> None:
@@ -197,13 +199,13 @@ class Documents(QObject):
         self._after_pending_swaps(self._go_back)
 
     def note_ink(self) -> None:
-        """Ink and paint are work too, though they do not change the run."""
+        """Mark the document as unsaved after drawing or painting, which do not change the run."""
         self.current.mark_unsaved()
         self._schedule_autosave()
         self._session.redraw()
 
     def back_up_now(self) -> list[Unwritten]:
-        """Before the window closes: write all that is unsaved. Returns what could not be."""
+        """Back up all unsaved work before the window closes. Returns what could not be written."""
         self._session.pause()
         self._session.ask(self._snapshot, self._back_up_current)
         self._session.drain()
@@ -245,7 +247,10 @@ class Documents(QObject):
     def _write(
         self, path: Path, snapshot: Snapshot, save_as: Callable[[], object] | None = None
     ) -> None:
-        """If `save_as` is given, it is offered instead of replacing a file that has changed."""
+        """Save a snapshot to a file.
+
+        If `save_as` is given, it is offered instead of replacing a file that has changed.
+        """
         document = self.current
 
         def written() -> None:
@@ -352,7 +357,7 @@ class Documents(QObject):
     def _document_for(
         self, revision: int, data: Dataset, path: Path | None = None, stamp: Stamp | None = None
     ) -> Document:
-        """`stamp` is the file's, from before it was read."""
+        """Make a document for a run. `stamp` is its file's stamp from before the file was read."""
         document = Document(data.name, Backup.named(data.name), revision, revision)
         if path is None:
             document.follows_preferences = layout_for(data) is None

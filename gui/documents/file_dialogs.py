@@ -32,7 +32,10 @@ class FileDialogs:
     def ask_to_open(
         self, title: str, patterns: str, use: Callable[[Path], object], over: QWidget | None = None
     ) -> None:
-        """`over` is the dialog that asks, if one does."""
+        """Ask for a file to open, and pass it to `use`.
+
+        `over` is the dialog that asks, if one does.
+        """
         dialog = QFileDialog(
             over or self.parent, title, self._folder(), f"{patterns};;All files (*)"
         )
@@ -49,7 +52,10 @@ class FileDialogs:
         kinds: Mapping[str, str],
         use: Callable[[Path], object],
     ) -> None:
-        """`stem` is the name that is suggested, and `kinds` describes each suffix on offer."""
+        """Ask where to save, and pass the path to `use`.
+
+        `stem` is the name that is suggested, and `kinds` describes each suffix on offer.
+        """
         dialog = self._save_dialog(title, stem, kinds)
 
         def chosen(typed: Path) -> None:
@@ -61,7 +67,10 @@ class FileDialogs:
         show_file_dialog(dialog, chosen)
 
     def wait_for_name(self, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-        """As `ask_to_save`, but it blocks, for when the window is closing. None if cancelled."""
+        """Ask where to save, and block until the user answers, as the window is closing.
+
+        Returns None if they cancel.
+        """
         dialog = self._save_dialog(title, stem, kinds)
         if not dialog.exec():
             return None
@@ -112,7 +121,7 @@ def paths_in(content: QMimeData) -> list[Path]:
 
 
 def _with_suffix(path: Path, kinds: Mapping[str, str], suffix: str) -> Path:
-    """With `suffix` added, as Qt adds none to a name with a dot in it, such as "rate 0.1"."""
+    """The path with `suffix` added, as Qt adds none to a name with a dot, such as "rate 0.1"."""
     typed = path.suffix.lower()[1:]
     # Where the suffix picks the format, one such as .jpg is left for the writer to refuse.
     names_a_format = len(kinds) > 1 and re.fullmatch("[a-z]{3,4}", typed)

@@ -24,7 +24,7 @@ LONGEST_LECTURE = 600
 
 
 def home_folder() -> Path:
-    """For the preferences, the log and unsaved work."""
+    """The folder for the preferences, the log and unsaved work."""
     override = os.environ.get("LINEARLENS_HOME")
     return Path(override).expanduser() if override else user_data_path("linearlens", False)
 

@@ -70,7 +70,7 @@ class Saver:
         self._start_next_write()
 
     def back_up(self, document: Document, content: Content | None) -> None:
-        """With no content, the backup is removed."""
+        """Queue a backup of a document. With no content, its backup is removed."""
         self._pending_backups[document] = content
         self._failed.clear()
         self._start_next_write()

@@ -31,7 +31,10 @@ EXACT_COLOURS = 40
 
 
 def frame_steps(first: int, last: int, count: int) -> list[int]:
-    """Closer together at the start, where a run changes most."""
+    """The steps to show as frames.
+
+    They are closer together at the start, where a run changes most.
+    """
     return sorted({first + round(share**2 * (last - first)) for share in np.linspace(0, 1, count)})
 
 

@@ -225,7 +225,10 @@ class Exports:
         self._in_background(path, work)
 
     def _in_background(self, path: Path, work: Callable[[Progress], Path | None]) -> None:
-        """`work` returns any second file that the first depends on."""
+        """Run an export on a background thread.
+
+        `work` returns any second file that the first depends on.
+        """
 
         def done(beside: Path | None) -> None:
             needs = f" It reads {beside.name}, so keep the two together." if beside else ""

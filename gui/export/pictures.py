@@ -45,7 +45,7 @@ def image_of(widget: QWidget, ratio: float = 1.0) -> QImage:
 
 
 def png_bytes(image: QImage) -> bytes:
-    """Slow for a large picture, and safe on any thread."""
+    """Encode an image as PNG. This is slow for a large picture, and safe on any thread."""
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())

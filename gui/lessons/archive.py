@@ -115,7 +115,10 @@ class Archive:
         return store
 
     def unpack(self, folder: Path) -> None:
-        """Version 1 holds raw files, which only a folder can give to the readers."""
+        """Extract every member into a folder.
+
+        Version 1 holds raw files, which only a folder can give to the readers.
+        """
         for member in self._members:
             target = folder / PurePosixPath(member.filename)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -123,7 +126,7 @@ class Archive:
                 shutil.copyfileobj(source, out)
 
     def _read(self, name: str) -> bytes:
-        """No more is unpacked than the size that the member declares, which has been checked."""
+        """Read a member, but no more than the size that it declares, which has been checked."""
         with self._zipped.open(name) as member:
             return member.read(self._zipped.getinfo(name).file_size)
 
@@ -152,7 +155,10 @@ def check_inside(name: str) -> None:
 
 
 def _whole_number(digits: str) -> int:
-    """Python refuses thousands of digits. The first twenty are enough to be found too large."""
+    """Parse the first twenty digits, which are enough to show that a number is too large.
+
+    Python refuses to parse thousands.
+    """
     return int(digits[:20])
 
 

@@ -34,7 +34,7 @@ def split_page_name(name: str) -> tuple[str, int]:
 
 
 def content_of(scene: Scene) -> dict[str, Any]:
-    """Plain data that can be changed, and checked again."""
+    """A scene as plain data, which can be changed and then checked again."""
     return scene.model_dump(mode="json", exclude_defaults=True)
 
 

@@ -26,7 +26,7 @@ MOST_OF_VIEW = 0.4
 
 
 class Paragraphs(Prose):
-    """Bold words that end in a colon, such as "Try it:", begin a new paragraph."""
+    """Prose in which bold words that end in a colon, such as "Try it:", begin a new paragraph."""
 
     def paragraph(self, pieces: Sequence[Piece]) -> Paragraph:
         spaced: list[Piece] = []

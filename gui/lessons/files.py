@@ -65,7 +65,10 @@ class Folder:
         return load_picture(name, self.path)
 
     def pdf(self, name: str) -> Pdf:
-        """It is read once, so a lecture goes on if the file is rebuilt or its drive is removed."""
+        """A PDF beside the lesson.
+
+        It is read once, so a lecture goes on if the file is rebuilt or its drive is removed.
+        """
         if name not in self._pdfs:
             relative = PureWindowsPath(name).as_posix()
             if not (self.has(relative) and (self.path / relative).is_file()):

@@ -12,7 +12,10 @@ from linearlens.gui.lessons.model import Lesson, Scene
 
 
 class Include(BaseModel):
-    """`only` counts from 1, and gives the order too."""
+    """An entry that includes another lesson's scenes.
+
+    `only` numbers them from 1, in the order wanted.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 

@@ -27,7 +27,7 @@ class Done(NamedTuple):
 
     @property
     def text(self) -> str:
-        """Empty until something is solved."""
+        """A summary of what has been solved, which is empty until something has."""
         if not (self.tasks or self.topics):
             return ""
         parts = (("Tasks", self.tasks, self.of_tasks), ("Practice", self.topics, self.of_topics))
@@ -45,7 +45,7 @@ def lectures() -> dict[str, list[str]]:
 
 @cache
 def sequences() -> dict[str, list[str]]:
-    """Under each lecture's title, its own ID and then those of all that it includes."""
+    """Each lecture's title, with its own ID and then the IDs of the lessons that it includes."""
     return {
         title: [key, *(each["include"] for each in _built_in(key)["scene"] if "include" in each)]
         for key, title in _built_in("index").items()

@@ -175,7 +175,7 @@ class Task(_Part):
 
     @property
     def panels(self) -> list[str]:
-        """Those whose figures the goal reads."""
+        """The panels whose figures the goal reads."""
         return sorted({name.partition(".")[0] for name in self.names if "." in name})
 
     @property
@@ -246,7 +246,7 @@ class Scene(Page):
         return any(page.unfinished for page in self.pages)
 
     def ink_key(self, larger: bool) -> str:
-        """Ink that was drawn on the larger dataset is kept apart."""
+        """The key of this scene's ink. Ink that was drawn on the larger dataset is kept apart."""
         return f"{self.id} larger" if larger else self.id
 
     def latest(self, field: str, page: int) -> Any:
@@ -317,7 +317,7 @@ class Lesson(_Part):
 
 
 def ink_of(lesson: Lesson, ink: LessonInk) -> LessonInk:
-    """Only the ink that is on one of the lesson's scenes."""
+    """The ink that is on one of the lesson's scenes, without that of any other."""
     keys = (scene.ink_key(larger) for scene in lesson.scene for larger in (False, True))
     return {key: ink[key] for key in keys if ink.get(key)}
 

@@ -24,7 +24,7 @@ PageSource = Callable[[str], PdfPage]
 
 
 def page_scene(file: str, number: int) -> Scene:
-    """`file` is the PDF's name among the lesson's files."""
+    """A scene that shows one page of a PDF. `file` is the PDF's name among the lesson's files."""
     return Scene(
         title=f"Page {number}",
         panels=["page"],

@@ -34,7 +34,9 @@ REVEAL_SECONDS = 3.0
 
 
 class Player(QObject):
-    """Going on keeps whatever the student has changed. Going back stages the scene afresh.
+    """Plays a lesson.
+
+    Going on keeps whatever the student has changed. Going back stages the scene afresh.
 
     A scene that the student has worked in is kept as unsaved work, however they leave it.
     """
@@ -189,7 +191,8 @@ class Player(QObject):
             self.changed.emit()
 
     def turn(self, direction: int) -> bool:
-        """As `next` or `previous`, but past either end of a built-in lesson into its lecture.
+        """Turn the page as `next` or `previous` does, but go on past either end of a built-in
+        lesson into its lecture.
 
         While a page's training is played, going on only skips to its end. False at the very end.
         """
@@ -282,7 +285,9 @@ class Player(QObject):
         animate: bool,
         mark: KeptPage | None = None,
     ) -> None:
-        """In an `other` lesson, or else in this one. It is as written, or as it was kept."""
+        """Show a page of an `other` lesson, or else of this one, as it was written or as it was
+        kept.
+        """
         # First, as its listeners still read the place that is being left, and may reword it.
         self.turning.emit()
         self.start = None
@@ -336,7 +341,7 @@ class Player(QObject):
             self.start = moment
 
     def _keep(self, run: Run) -> KeptRun:
-        """On the worker's thread."""
+        """Keep a copy of the run to return to. This is called on the worker's thread."""
         unfinished = self._unfinished
         return KeptRun(run, unfinished[2] if unfinished and unfinished[0] is run else run.iteration)
 
@@ -353,14 +358,14 @@ class Player(QObject):
             self.arrived.emit(KeptPage(*place, kept, self._stage.view, *answered))
 
     def resume(self) -> None:
-        """Back to the place where a lesson was last left."""
+        """Go back to the place where a lesson was last left."""
         if self.lesson is None and (opened := self.opened):
             # TOML is read again, as it may have been edited meanwhile.
             fresh = open_lesson(str(opened.path)) if isinstance(opened.files, Folder) else opened
             self.play(fresh, self.scene_number, self.page_number)
 
     def leave(self) -> None:
-        """Back to the user's own run, as they left it."""
+        """Leave the lesson, and go back to the user's own run as they left it."""
         if self.lesson:
             self._end()
             self._documents.leave_scene()

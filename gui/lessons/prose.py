@@ -55,7 +55,10 @@ def caption_look(widget: QWidget, share: float = 1.0) -> Look:
 
 
 class Prose(Canvas):
-    """As tall as the tallest of the texts that it will show, so that the panels stay still."""
+    """A lesson's text with live numbers.
+
+    It is as tall as the tallest text that it will show, so that the panels stay still.
+    """
 
     is_formula = False
 
@@ -141,7 +144,7 @@ class Prose(Canvas):
 
 
 class FormulaLine(Prose):
-    """On a line of its own, and larger than the caption where it fits."""
+    """A formula on a line of its own, larger than the caption where it fits."""
 
     is_formula = True
 

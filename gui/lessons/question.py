@@ -35,7 +35,10 @@ CHOICE_SPACING = 5
 
 
 class AnswerButton(QAbstractButton):
-    """Lettered, for a show of hands. A tick or a cross then takes the letter's place."""
+    """One choice of a question, lettered for a show of hands.
+
+    A tick or a cross then takes the letter's place.
+    """
 
     def __init__(self, letter: str) -> None:
         super().__init__()
@@ -49,7 +52,7 @@ class AnswerButton(QAbstractButton):
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def show_choice(self, words: str, verdict: bool | None, widest: float) -> None:
-        """Words that are wider than `widest` wrap."""
+        """Show a choice and its verdict. Words that are wider than `widest` wrap."""
         self.words = words
         self._widest = widest
         self.verdict = verdict
@@ -94,7 +97,10 @@ class AnswerButton(QAbstractButton):
 
 
 class Question(QWidget):
-    """It has its room through the whole of a scene that asks anything."""
+    """A question's choices.
+
+    Their space is reserved through the whole of a scene that asks anything.
+    """
 
     def __init__(self, session: Session, stage: Stage, player: Player) -> None:
         super().__init__()

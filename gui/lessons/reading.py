@@ -63,7 +63,7 @@ class Mistake(LensError):
 
 
 def open_lesson(source: str) -> Opened:
-    """From a built-in lesson's ID, or the path of a lesson file or a PDF."""
+    """Open a lesson, given a built-in lesson's ID or the path of a lesson file or a PDF."""
     return _Reader().open(path_of(source))
 
 
@@ -75,7 +75,10 @@ def whole_lecture(opened: Opened) -> Opened:
 
 @cache
 def _open_built_in(path: Path) -> Opened:
-    """Setting every formula of a lecture would be slow, so only the tests check these."""
+    """Open a built-in lesson without checking it.
+
+    Typesetting every formula of a lecture would be slow, so only the tests do that.
+    """
     return _Reader().read_toml(path, checks=False)
 
 
@@ -237,7 +240,7 @@ def with_assets(
 
 
 def _from_version_1(path: Path, lesson: Lesson, store: Store) -> Lesson:
-    """Such a file holds raw tables and photographs. They are decoded into `store` at once."""
+    """Upgrade a version 1 lesson, by decoding its raw tables and photographs into `store`."""
     if not assets_of(lesson):
         return lesson
 
@@ -259,7 +262,7 @@ def _from_version_1(path: Path, lesson: Lesson, store: Store) -> Lesson:
 
 
 def read_lesson(path: Path) -> Lesson:
-    """One that is written in TOML. It is checked, even if it is built in."""
+    """Read and check a lesson that is written in TOML, even if it is built in."""
     opened = _Reader().read_toml(path)
     if opened.problem:
         raise LensError(opened.problem)

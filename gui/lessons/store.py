@@ -45,7 +45,10 @@ MEMORY_BYTES = 100_000_000
 
 
 class Store:
-    """Members are only ever added, so any thread may use it, and every undo finds its own."""
+    """The pictures, data and runs inside a lesson.
+
+    Members are only ever added, so any thread may use the store, and undo always finds them.
+    """
 
     def __init__(self) -> None:
         self._members: dict[str, memoryview] = {}
@@ -102,7 +105,7 @@ class Store:
         return self.add(json.dumps(members).encode(), BUNDLE)
 
     def add_picture(self, image: QImage) -> str:
-        """Only its pixels are kept, as a photograph's tags may say where it was taken."""
+        """Store only a picture's pixels, as a photograph's tags may say where it was taken."""
         buffer = QBuffer()
         buffer.open(QIODevice.OpenModeFlag.WriteOnly)
         if not QImageWriter(buffer, b"png").write(image):
@@ -154,7 +157,10 @@ class Store:
         return self._pdfs[member].page(number)
 
     def dataset(self, name: str, options: LoadOptions, progress: Progress) -> Dataset:
-        """It was stored as loaded, so `options` have no more to do."""
+        """A stored dataset.
+
+        It was stored as it had been loaded, so `options` are not applied again.
+        """
         parts = self.parts(name)
         if DESCRIPTION not in parts:
             raise LensError(f"{name!r} is not a dataset in the lesson")

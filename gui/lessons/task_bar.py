@@ -42,7 +42,10 @@ class Meter(Canvas):
         self.counts = True
 
     def show_standing(self, standing: Standing | None, counts: bool) -> None:
-        """While a limit is broken, a condition that holds does not count."""
+        """Show how near a condition is to being met.
+
+        While a limit is broken, a condition that holds does not count.
+        """
         self.standing = standing
         self.counts = counts
         self.setAccessibleName(standing.sentence if standing else "")

@@ -48,7 +48,10 @@ class PixmapCache:
         marks: Callable[[QPainter], None],
         ground: str | None = None,
     ) -> None:
-        """`marks` paints in the widget's pixels, on the colour `ground` if there is one."""
+        """Paint `marks`, or their cached picture if `key` is unchanged.
+
+        `marks` paints in the widget's pixels, on the colour `ground` if there is one.
+        """
         if is_on_screen(painter, self._widget):
             key = key, QRectF(rect), ground, self._widget.devicePixelRatioF()
             same = key == self._key

@@ -31,7 +31,9 @@ Colour: TypeAlias = str | QColor
 
 
 class Canvas(QWidget):
-    """Subclasses override `paint`, and `tip_at` to explain what is under the pointer.
+    """A widget that paints itself.
+
+    Subclasses override `paint`, and `tip_at` to explain what is under the pointer.
 
     It takes whatever room it is given, but one with its own `sizeHint` keeps that height.
     """

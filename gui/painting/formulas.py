@@ -18,7 +18,7 @@ LONGEST_QUOTE = 80
 
 
 def svg_of(source: str) -> str:
-    """Black, with `OUTLINE_EM` units to the em and the baseline at y = 0.
+    """A formula as black SVG, with `OUTLINE_EM` units to the em and the baseline at y = 0.
 
     Raises `LensError`, naming the cause, for a formula that cannot be set.
     """

@@ -92,13 +92,13 @@ class Pdf:
 
 
 class PdfPage(NamedTuple):
-    """`number` counts from 1. Each `space` is in the screen's own pixels."""
+    """One page of a PDF. `number` counts from 1. Each `space` is in the screen's own pixels."""
 
     pdf: Pdf
     number: int
 
     def picture(self, space: QSize) -> QImage:
-        """As `draw`, but the last few pages are kept."""
+        """Draw the page, or reuse its picture if it was one of the last few drawn."""
         with _pdfium_lock:
             kept = self.kept_picture(space)
             image = self.draw(space) if kept is None else kept
@@ -188,7 +188,7 @@ class PdfPage(NamedTuple):
 
 
 def _close_all() -> None:
-    """pypdfium2 complains of any document that is still open when the program ends."""
+    """Close every document, as pypdfium2 complains of any that is open when the program ends."""
     with _pdfium_lock:
         while _documents:
             _documents.popitem()[1].close()

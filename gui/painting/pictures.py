@@ -25,13 +25,13 @@ TINY = 1e-30
 
 @cache
 def diverging_colours(theme: Theme) -> Pixels:
-    """(255, 3), from the most negative value to the most positive. Row 127 is zero."""
+    """The (255, 3) colours from the most negative value to the most positive. Row 127 is zero."""
     stops = ColorMap(None, list(theme.diverging))
     return np.asarray(stops.getLookupTable(nPts=255, alpha=False))
 
 
 def rgb_of(colour: str | QColor) -> Ints:
-    """Red, green and blue, from 0 to 255."""
+    """A colour's red, green and blue, each from 0 to 255."""
     colour = QColor(colour)
     return np.array([colour.red(), colour.green(), colour.blue()])
 

@@ -45,7 +45,7 @@ def centred(rect: QRectF, width: float, height: float) -> QRectF:
 
 
 def tiles(rect: QRectF, rows: int, columns: int, gap: float = 0) -> list[QRectF]:
-    """Equal parts of `rect`, in reading order."""
+    """Divide `rect` into equal parts, listed in reading order."""
     across, down = (rect.width() + gap) / columns, (rect.height() + gap) / rows
     return [
         QRectF(rect.left() + column * across, rect.top() + row * down, across - gap, down - gap)

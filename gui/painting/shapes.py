@@ -8,7 +8,10 @@ from PySide6.QtGui import QPainterPath, QPolygonF
 
 
 def _around_centre(count: int, inner_radius: float = 0.5) -> list[tuple[float, float]]:
-    """Evenly spaced corners, from the top. Every second one is at `inner_radius`."""
+    """Evenly spaced corners around the origin, from the top.
+
+    Every second one is at `inner_radius`.
+    """
     corners = []
     for index in range(count):
         radius = inner_radius if index % 2 else 0.5
@@ -34,7 +37,7 @@ CORNERS = {
 
 @lru_cache(maxsize=128)
 def marker_shape(name: str, size: float) -> QPainterPath:
-    """Centred on the origin. It is shared, so copy it before changing it."""
+    """A marker's outline, centred on the origin. It is shared, so copy it before changing it."""
     path = QPainterPath()
     if name == "circle":
         path.addEllipse(QPointF(), size / 2, size / 2)

@@ -17,7 +17,7 @@ MOST_KEPT_PIXELS = 500_000
 
 @dataclass(frozen=True)
 class Fragment:
-    """`box` is in units of the text size, with the baseline at y = 0."""
+    """A typeset formula. `box` is in units of the text size, with the baseline at y = 0."""
 
     svg: str
     box: QRectF

@@ -45,7 +45,7 @@ class Run(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """Room for something that the caller paints, and the spaces that follow it."""
+    """A space for something that the caller paints, with the space characters that follow it."""
 
     width: float
     ascent: float = 0.0
@@ -57,7 +57,10 @@ Part: TypeAlias = Run | Gap
 
 
 class Line(NamedTuple):
-    """`left` is where Qt put its text. `gaps` has each gap's index among the parts, and its x."""
+    """One line of laid-out text.
+
+    `left` is where Qt put its text. `gaps` has each gap's index among the parts, and its x.
+    """
 
     text_line: QTextLine
     left: float
@@ -69,7 +72,7 @@ class Line(NamedTuple):
 
 
 def is_right_to_left(text: str) -> bool:
-    """By most of its words and not by the first, which may be a name such as SVM."""
+    """Whether most words run right to left. The first alone may be a name such as SVM."""
     if not RIGHT_TO_LEFT_LETTER.search(text):
         return False
     lead = 0
@@ -181,7 +184,10 @@ class TextLayout:
 
 @lru_cache(maxsize=512)
 def laid_out(parts: tuple[Part, ...], pixels: int, width: float) -> TextLayout:
-    """Figures are all of one width, so a line whose gaps hold live numbers is laid out once."""
+    """The cached layout of some parts.
+
+    Figures are all of one width, so a line whose gaps hold live numbers is laid out once.
+    """
     return TextLayout(parts, pixels, width)
 
 
@@ -201,7 +207,7 @@ def _end_of(text_line: QTextLine) -> int:
 
 
 def _qt_length(text: str) -> int:
-    """Qt counts an emoji, or a rare Chinese character, as two."""
+    """A text's length as Qt counts it, with an emoji or a rare Chinese character as two."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 

@@ -14,7 +14,10 @@ from PySide6.QtWidgets import QWidget
 
 @dataclass
 class TextProbe:
-    """While one is active, whatever paints text tells it of a match of `pattern` at `point`."""
+    """Finds the term under the pointer.
+
+    While a probe is active, whatever paints text tells it of a match of `pattern` at `point`.
+    """
 
     point: QPointF
     pattern: re.Pattern[str]
@@ -27,7 +30,7 @@ class TextProbe:
         return point
 
     def read_line(self, painter: QPainter, text: str, rect: QRectF) -> None:
-        """`text` is painted in the painter's font, from the left edge of `rect`."""
+        """Look for a match under the point, in `text` painted from the left edge of `rect`."""
         point = self.point_for(painter)
         if not rect.contains(point):
             return

@@ -115,7 +115,7 @@ class Paragraph:
 
     @property
     def text(self) -> str:
-        """On one line, with formulas as their source."""
+        """The paragraph as one line of text, with formulas as their source."""
         return "".join(piece.text for piece in self._pieces).replace("\n", "")
 
     @property
@@ -124,7 +124,7 @@ class Paragraph:
         return self.lines[0].baseline
 
     def paint(self, painter: QPainter, rect: QRectF, align: Qt.AlignmentFlag = LEFT) -> None:
-        """Centred on the height of `rect`."""
+        """Paint the paragraph, centred on the height of `rect`."""
         for line in self.lines:
             origin = self._origin(line, rect, align)
             baseline = round(origin.y() + line.baseline)
@@ -193,7 +193,11 @@ class Paragraph:
 
 
 class Typeset(Canvas):
-    """With `lines`, its height is fixed, so that nothing shifts during play. Without, it grows."""
+    """A widget that shows a paragraph.
+
+    With `lines`, its height is fixed, so that nothing shifts during play. Otherwise it grows to
+    fit.
+    """
 
     def __init__(
         self, lines: float | None = None, size: TextSize = "body", align: Qt.AlignmentFlag = LEFT

@@ -26,7 +26,7 @@ NOTE_STEP = 40
 
 
 class Statement(Item):
-    """Spaces before its text indent it."""
+    """One line of code on a slide. Spaces before its text indent it."""
 
     phase: Phase | None = None
 

@@ -34,7 +34,10 @@ INSET = 5
 
 
 class PipelineStage(Item):
-    """With a `picture`, its text goes under it. A `row` starts a new row, with that heading."""
+    """One box of a pipeline.
+
+    With a `picture`, its text goes under it. A `row` starts a new row, with that heading.
+    """
 
     colour: str = Field(default="muted", pattern=f"^{COLOUR}$")
     picture: PictureName = ""

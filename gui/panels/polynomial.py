@@ -75,7 +75,9 @@ class PolynomialOptions(PanelOptions):
 
 
 class PolynomialPanel(Panel[PolynomialOptions]):
-    """Its values are degree, train_loss, test_loss and best_degree.
+    """A polynomial fitted to noisy points.
+
+    Its values are degree, train_loss, test_loss and best_degree.
 
     The points called `test` here choose the degree, so on screen they are validation points.
     """

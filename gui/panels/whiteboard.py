@@ -6,7 +6,7 @@ from linearlens.gui.session.session import Session
 
 
 class WhiteboardOptions(PanelOptions):
-    """It has none."""
+    """The whiteboard has no options."""
 
 
 class WhiteboardPanel(Panel[WhiteboardOptions]):

@@ -19,7 +19,7 @@ TILE_HEIGHT = 84
 
 
 class WorstOptions(SplitOptions):
-    """Only the split can be chosen."""
+    """The options of the panel of worst examples. Only the split can be chosen."""
 
 
 class WorstPanel(SplitPanel[WorstOptions]):

@@ -25,7 +25,10 @@ def round_step(least: float) -> float:
 
 
 class Axis:
-    """With `log`, positions are base-10 logarithms, and ticks show the values themselves."""
+    """One axis of a plot.
+
+    With `log`, positions are base-10 logarithms, and ticks show the values themselves.
+    """
 
     def __init__(self, title: str, upright: bool) -> None:
         self.title = title
@@ -89,7 +92,9 @@ class Axis:
         return self._uncrowded(ticks, low, high, length, look)
 
     def _ticks_past_knee(self, low: float, high: float, count: float) -> list[tuple[float, str]]:
-        """Powers of ten over a wide range, and even steps over a narrow one."""
+        """The ticks past the knee: powers of ten over a wide range, and even steps over a narrow
+        one.
+        """
         assert self.knee
         first, last = self.value_at(np.array([max(low, 0), max(high, 1e-6)])).tolist()
         step = max(float(self.whole_numbers), round_step((last - first) / count))
@@ -124,7 +129,10 @@ class Axis:
         area: QRectF,
         bounds: QRectF,
     ) -> None:
-        """`ticks` are in pixels along the axis of `area`. Nothing is drawn outside `bounds`."""
+        """Paint the axis.
+
+        `ticks` are in pixels along the axis of `area`. Nothing is drawn outside `bounds`.
+        """
         if not self.visible:
             return
         line = look.line_height("small")

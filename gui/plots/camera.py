@@ -21,7 +21,7 @@ CEILING = FLOOR + UP
 
 
 class Camera(NamedTuple):
-    """`turn` and `tilt` are in degrees.
+    """The viewpoint of a 3-D picture. `turn` and `tilt` are in degrees.
 
     `lift` goes from 0 for the flat map to 1 for the 3-D view.
     """

@@ -82,7 +82,7 @@ def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[
 
 
 def distances_to_line(line: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """For each point and each segment of a line: their distance, and the share of the way along the
+    """The distance from each point to each segment of a line, and the share of the way along the
     segment at which it is nearest.
     """
     ways = np.diff(line, axis=0, append=line[-1:])

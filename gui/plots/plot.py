@@ -394,5 +394,5 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
 
 def _pan_direction(event: QKeyEvent) -> tuple[int, int] | None:
-    """Alt and an arrow pan, since the arrows alone move through the run."""
+    """The direction in which Alt and an arrow pan. The arrows alone move through the run."""
     return direction_of(event) if event.modifiers() & Qt.KeyboardModifier.AltModifier else None

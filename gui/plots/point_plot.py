@@ -18,7 +18,10 @@ USUAL_SIDE = 300
 
 
 class PointPlot(Plot):
-    """Up and Down emit `cycled`, Shift and an arrow `nudged`, Enter `entered`, Delete `deleted`."""
+    """A plot of points that the keys can edit.
+
+    Up and Down emit `cycled`, Shift and an arrow `nudged`, Enter `entered`, Delete `deleted`.
+    """
 
     cycled = Signal(int)
     nudged = Signal(int, int)

@@ -65,7 +65,7 @@ class WorkerLink(QObject):
         self.worker.set_speed(steps_a_second)
 
     def post(self, call: Callable[[], object]) -> None:
-        """From any thread: make a call on the window's thread."""
+        """Make a call on the window's thread. Any thread may use this."""
         self._posted.emit(call)
 
     def listen(self) -> None:

@@ -29,7 +29,7 @@ class Pacer:
             self._timer.start(max(0, round((self.due - time.perf_counter()) * 1000)))
 
     def cancel(self) -> bool:
-        """False if no frame had been asked for."""
+        """Cancel the next frame, and return whether one had been asked for."""
         was_asked = self._timer.isActive()
         self._timer.stop()
         return was_asked

@@ -25,5 +25,5 @@ def set_score(session: Session, example: Example, klass: int, score: float) -> N
 
 
 def drag_decimals(low: float, high: float) -> int:
-    """Drags and keys land on round values: tenths, or coarser ones on a longer axis."""
+    """The decimals that drags and keys round to: tenths, or coarser values on a longer axis."""
     return min(1, 2 - math.floor(math.log10(high - low)))

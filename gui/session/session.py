@@ -88,7 +88,7 @@ class Session(Intents):
 
     @property
     def readout_tick(self) -> int | None:
-        """In fast play, a number that changes when `readout_moment` does. Otherwise None."""
+        """A number that changes when `readout_moment` does in fast play, and is None otherwise."""
         return self._frames.readout.tick
 
     @property

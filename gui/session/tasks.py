@@ -21,7 +21,10 @@ SHORTEST_REST = 0.05
 
 @dataclass(eq=False)
 class Task:
-    """One with a `title` shows its progress in the window, beside a Cancel button."""
+    """A piece of background work.
+
+    If it has a `title`, the window shows its progress and a Cancel button.
+    """
 
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]

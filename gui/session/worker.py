@@ -25,7 +25,10 @@ QUICK_WHILE_PLAYING = 300_000
 
 @dataclass
 class Command:
-    """`act` may return another run to take over. A newer command of the same `kind` replaces it."""
+    """A request to the worker.
+
+    `act` may return another run to take over. A newer command of the same `kind` replaces it.
+    """
 
     act: Act
     kind: str | None = None
@@ -46,11 +49,13 @@ class WorkerStatus(NamedTuple):
 
 
 class _Interrupted(BaseException):
-    """Ends a stretch of play between two steps."""
+    """The signal that ends a stretch of play between two steps."""
 
 
 class Worker:
-    """`published` and `failed` are called on the worker's thread.
+    """The thread that owns the run.
+
+    It calls `published` and `failed` itself, not on the window's thread.
 
     The worker waits while `gate` is clear. The window clears it to paint: sharing Python's lock
     with a busy thread would make a frame several times slower.

@@ -175,7 +175,7 @@ class Stage(QWidget):
         self._arrange()
 
     def eventFilter(self, title: QObject, event: QEvent) -> bool:
-        """Dragging a title moves its panel."""
+        """Move a panel when its title is dragged."""
         if not isinstance(event, QMouseEvent) or event.type() == QEvent.Type.MouseButtonDblClick:
             return False
         key = next(key for key, panel in self.panels.items() if panel.title is title)

@@ -39,7 +39,10 @@ CLASS_MARKERS = (
 
 @dataclass(frozen=True)
 class Theme:
-    """`TEXT_COLOURS` may be written on any of the `BACKGROUNDS`. The rest are for shapes."""
+    """A set of colours.
+
+    `TEXT_COLOURS` may be written on any of the `BACKGROUNDS`. The rest are for shapes.
+    """
 
     title: str
     is_dark: bool

@@ -71,7 +71,7 @@ def palette(theme: Theme) -> QPalette:
 
 
 def style_sheet(look: Look) -> str:
-    """Widgets choose a variant by their `kind` property."""
+    """The Qt style sheet for a look. Widgets choose a variant by their `kind` property."""
     t = look.theme
     px = look.px
     body = look.text_px("body")

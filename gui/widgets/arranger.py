@@ -14,7 +14,10 @@ ROOMY = 720, 400
 
 
 class Arranger(QWidget):
-    """`plan` is given the arranger's rectangle and look, and says where the parts to show go."""
+    """A widget that places its parts by a function.
+
+    `plan` is given the arranger's rectangle and look, and says where the parts to show go.
+    """
 
     def __init__(self, plan: Callable[[QRectF, Look], dict[QWidget, QRectF]], *parts: QWidget):
         super().__init__()

@@ -23,7 +23,10 @@ def starts_a_number(event: QKeyEvent) -> bool:
 
 
 class CellEditor(QLineEdit):
-    """Enter or a click elsewhere accepts, and Escape cancels. An unchanged text does nothing."""
+    """A box for typing a number over a cell.
+
+    Enter or a click elsewhere accepts, and Escape cancels. An unchanged text does nothing.
+    """
 
     # The error, for a text that is not a number or a number that the cell cannot take.
     refused = Signal(object)

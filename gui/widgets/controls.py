@@ -194,7 +194,10 @@ class Dropdown(QComboBox):
         self.setCurrentIndex(values.index(value) if value in values else -1)
 
     def sizeHint(self) -> QSize:
-        """Qt's own allows for an arrow of a fixed width, and ours grows with the text."""
+        """The size that fits the widest choice.
+
+        Qt's hint assumes an arrow of fixed width, but ours grows with the text.
+        """
         metrics = self.fontMetrics()
         widest = max(map(metrics.horizontalAdvance, self._choices.values()), default=0)
         return QSize(widest + look_of(self).px(38), super().sizeHint().height())
@@ -340,7 +343,7 @@ class NumberControl(QWidget):
 
 
 def _notches(span: Span, whole: bool) -> list[float]:
-    """Round values across a span."""
+    """The round values at which a slider stops, across a span."""
     if span.log:
         decades = range(math.floor(math.log10(span.low)), math.ceil(math.log10(span.high)) + 1)
         factors = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)

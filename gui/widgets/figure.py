@@ -16,7 +16,9 @@ Content = TypeVar("Content")
 
 
 class Figure(Interactive, Generic[Content]):
-    """Subclasses override `paint_content`. `keys` says what each key does while it has the focus.
+    """An interactive picture of some content.
+
+    Subclasses override `paint_content`. `keys` says what each key does while it has the focus.
 
     What changes with every step belongs in `paint_live`, inside `live_rect`, so that the rest is
     not painted again during play.
@@ -44,7 +46,10 @@ class Figure(Interactive, Generic[Content]):
         raise NotImplementedError
 
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
-        """Called after `paint_content`, if that has set `live_rect`."""
+        """Paint the part that changes during play.
+
+        This follows `paint_content`, if that set `live_rect`.
+        """
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._only_live = self.live_rect.toAlignedRect().contains(event.rect())

@@ -41,7 +41,7 @@ def keys_with_alternatives(keys: Sequence[str]) -> list[str]:
 
 
 def key_name(key: str) -> str:
-    """As this system writes it, such as ⌘S for Ctrl+S on a Mac."""
+    """A key's name as this system writes it, such as ⌘S for Ctrl+S on a Mac."""
     return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
 
 
@@ -65,7 +65,9 @@ def direction_of(event: QKeyEvent) -> tuple[int, int] | None:
 
 
 def nudge_of(event: QKeyEvent) -> int | None:
-    """1 for Right and Up, which raise a value, and -1 for Left and Down."""
+    """The change that an arrow key makes to a value: 1 for Right and Up, and -1 for Left and
+    Down.
+    """
     return sum(direction) if (direction := direction_of(event)) else None
 
 

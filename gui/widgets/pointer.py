@@ -104,7 +104,7 @@ class Interactive(Canvas):
         return grown_look(self) if self.grows else look_of(self)
 
     def add_spot(self, rect: QRectF, tip: str, press: Callable[[], object] | None = None) -> None:
-        """While painting: explain a part, and perhaps say what a click on it does."""
+        """Give a part a tooltip, and perhaps an action for a click. Call this while painting."""
         self.spots.append(Spot(QRectF(rect), Target(tip, press)))
 
     def target_at(self, point: QPointF) -> Target | None:

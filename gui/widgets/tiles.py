@@ -19,7 +19,10 @@ MARGIN = 2
 
 
 class TileShape(NamedTuple):
-    """Lengths are at scale 1. `aspect` is a picture's width over its height; None fits any."""
+    """The size limits of a tile.
+
+    Lengths are at scale 1. `aspect` is a picture's width over its height; None fits any.
+    """
 
     aspect: float | None = 1.0
     caption_lines: int = 1
@@ -42,7 +45,10 @@ def draw_highlight(painter: QPainter, look: Look, rect: QRectF, focused: bool) -
 
 
 class TileGrid(Interactive):
-    """Subclasses override `paint_tile`. A click, Up, Down or Shift+arrow emits `picked`."""
+    """A scrolling grid of tiles.
+
+    Subclasses override `paint_tile`. A click, Up, Down or Shift+arrow emits `picked`.
+    """
 
     picked = Signal(int)
     # The user scrolled: the number of the first tile now on show.

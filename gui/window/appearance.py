@@ -45,7 +45,10 @@ class Appearance(QObject):
         self.set_theme(names[(list(THEMES.values()).index(self.theme) + 1) % len(names)])
 
     def zoom(self, steps: int | None) -> None:
-        """None goes back to the usual size. Presented text never goes below its minimum."""
+        """Zoom by some steps or, with None, go back to the usual size.
+
+        Presented text never goes below its minimum.
+        """
 
         def moved(zoom: float, least: float, most: float) -> float:
             return (

@@ -183,7 +183,7 @@ class AudienceView(QWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        """On the projector, a PDF's page has no margin and no strip under it."""
+        """Set the margins. On the projector, a PDF's page has no margin and no strip under it."""
         look = look_of(self)
         is_filled = look.presenting and self._player.shows_only_page
         edge = look.px(GAP) if look.presenting and not is_filled else 0

@@ -31,7 +31,9 @@ COVER_WIDTH = 560
 
 
 class Bookmarks(QObject):
-    """Opening a lesson at its start, or editing it, leaves its bookmark where it was.
+    """Remembers where each lesson was left.
+
+    Opening a lesson at its start, or editing it, leaves its bookmark where it was.
 
     Without `remembers`, nothing is noted or offered.
     """
@@ -113,7 +115,7 @@ class Bookmarks(QObject):
         return True
 
     def _offer_next_lesson(self) -> bool:
-        """After a built-in lesson that was played to its end."""
+        """Offer the next lesson, after a built-in lesson that was played to its end."""
         last = max(self._preferences.bookmarks, key=lambda each: each.time, default=None)
         following = dict(pairwise(headings())).get(last.source) if last else None
         if last is None or following is None or time.time() - last.time > OFFER_SECONDS:

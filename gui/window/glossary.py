@@ -31,7 +31,10 @@ def entry_for(term: Term) -> Entry:
 
 
 class FormulaView(Canvas):
-    """It is typeset only when it scrolls into view, as setting them all would take a second."""
+    """A term's formula.
+
+    It is typeset only when it scrolls into view, as setting them all would take a second.
+    """
 
     def __init__(self, formula: str) -> None:
         super().__init__()
@@ -74,7 +77,10 @@ class TermCard(QFrame):
 
 
 class GlossaryDialog(QDialog):
-    """Typing filters the terms, best match first. Enter then opens the first one's scene."""
+    """The glossary.
+
+    Typing filters the terms, best match first. Enter then opens the first one's scene.
+    """
 
     scene_chosen = Signal(object)
 

@@ -34,7 +34,7 @@ class Handouts:
         self._writing = session.runner()
 
     def ask(self) -> None:
-        """For the lesson on show, or else the one that is being written."""
+        """Offer a handout of the lesson on show, or else of the one that is being written."""
         author = self._author
         opened = self._player.opened if self._player.lesson else None
         if author.is_on_show or (opened is None and author.draft):

@@ -81,7 +81,7 @@ class Ink(QObject):
         return self._stage.ink
 
     def take(self, tool: Tool) -> None:
-        """Taking the tool that is in hand puts it down."""
+        """Pick up a tool, or put it down if it is already in hand."""
         self.sheet.hold(None if tool == self.tool else tool)
 
     def put_down(self) -> None:
@@ -135,7 +135,7 @@ class Ink(QObject):
         self._show()
 
     def _widgets(self) -> dict[str | tuple[str, ...], QWidget]:
-        """By place. The whole view is last."""
+        """The widgets that can be drawn on, keyed by place. The whole view is last."""
         stage = self._stage
         view = self._audience
         return dict(
@@ -169,7 +169,10 @@ class Ink(QObject):
             self._is_erasing = True
 
     def _record(self, strokes: Strokes, joins_last: bool = False) -> None:
-        """With `joins_last`, as through one sweep of the eraser, both are undone as one."""
+        """Change the strokes and record it for undo.
+
+        With `joins_last`, as in one sweep of the eraser, it is undone with the last change.
+        """
         edits = self._edits[self._surface_on_show()]
         before = edits.pop().before if joins_last else self.strokes
         self._put(strokes)

@@ -29,7 +29,10 @@ TIP = 0.17, 0.83
 
 
 class InkSheet(Canvas):
-    """It covers `view`, and never takes the keyboard. The wheel goes through to `beneath`."""
+    """The transparent layer that ink is drawn on.
+
+    It covers `view`, and never takes the keyboard. The wheel goes through to `beneath`.
+    """
 
     drawn = Signal(str, object)
     rubbed = Signal(object)

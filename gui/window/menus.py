@@ -23,7 +23,10 @@ REPEATING = ("step", "back", "epoch", "phase", "phase_back", "undo")
 
 
 def make_actions(owner: QWidget) -> dict[str, QAction]:
-    """They are on the owner itself, so that the keys work while the menu bar is hidden."""
+    """Make the actions.
+
+    They are on the owner itself, so that the keys work while the menu bar is hidden.
+    """
     actions = {}
     for key, item in ACTIONS.items():
         action = actions[key] = QAction(item.title, owner, statusTip=item.tip, toolTip=item.tip)

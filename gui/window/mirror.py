@@ -208,7 +208,10 @@ class Mirror(Canvas):
             self.setCursor(target.cursor())
 
     def _pass_pointed(self, event: QWheelEvent | QContextMenuEvent | QHelpEvent) -> None:
-        """Tooltips and context menus keep their place on this display."""
+        """Pass an event on to the projector's widget.
+
+        Tooltips and context menus keep their place on this display.
+        """
         here = event.position() if isinstance(event, QWheelEvent) else QPointF(event.pos())
         point = self._in_room(here)
         if (target := self._widget_at(point)) is None:

@@ -84,7 +84,7 @@ class Presenter(QObject):
         self.stop() if self.active else self.start()
 
     def start(self, full_screen: bool = True, on: QScreen | None = None) -> None:
-        """With `on`, the panels go to a window of their own on that display."""
+        """Start presenting. With `on`, the panels go to a window of their own on that display."""
         window = self._window
         if self.active:
             return

@@ -57,7 +57,7 @@ class Previews(QObject):
         self._quiet.timeout.connect(self._ask_next)
 
     def picture(self, place: PagePlace) -> QPixmap | None:
-        """None until it is drawn, and an empty picture if it cannot be."""
+        """A page's preview. It is None until it is drawn, and an empty picture if it cannot be."""
         return QPixmap(self._files[place]) if place in self._files else None
 
     def want(self, opened: Opened, page_look: PageLook, places: Sequence[PagePlace]) -> None:

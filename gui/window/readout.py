@@ -20,7 +20,7 @@ NEVER_PREDICTED = "never predicted"
 
 
 class Statistic(NamedTuple):
-    """`widest` is a text as wide as the value usually gets."""
+    """One figure of the readout. `widest` is a text as wide as the value usually gets."""
 
     name: str
     value: str
@@ -76,7 +76,10 @@ def _never_predicted(data: Dataset, classes: tuple[int, ...], split: str) -> Sta
 
 
 class Readout(Canvas):
-    """With `inline`, each name stands before its value instead of above it."""
+    """The row of live figures, such as the loss.
+
+    With `inline`, each name stands before its value instead of above it.
+    """
 
     def __init__(self, session: Session, inline: bool = False) -> None:
         super().__init__()

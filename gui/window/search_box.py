@@ -94,7 +94,9 @@ class MatchList(Interactive):
 
 
 class SearchBox(QFrame):
-    """It lies on the window that has the controls, so a second display shows only its effects.
+    """The box for searching.
+
+    It lies on the window that has the controls, so a second display shows only its effects.
 
     `gather` gives the entries as it opens, and `ground` the widget whose look it takes.
     """

@@ -222,7 +222,7 @@ def _jumps(window: Window) -> Iterator[Entry]:
 
 
 def _scenes(window: Window) -> Iterator[Entry]:
-    """Those of the lesson in hand come first."""
+    """The search entries for scenes, with those of the open lesson first."""
     player = window.player
     in_hand = set()
     if lesson := player.lesson:

@@ -14,7 +14,7 @@ FILLER = frozenset(
 
 
 class Entry(NamedTuple):
-    """With no `act` it cannot be used now, and `tip` says why.
+    """Something that the search can find. With no `act` it cannot be used now, and `tip` says why.
 
     `aliases` is another name for it, and `synonyms` are further words that find it. `aside` is
     shown in the place of its kind. `given` makes the entry that takes a typed value, or None if
@@ -32,7 +32,10 @@ class Entry(NamedTuple):
 
 
 def ranked(entries: Sequence[Entry], query: str) -> list[Entry]:
-    """Those in which each word of the query begins a word, best first. The last may be a value."""
+    """The entries in which each word of the query begins a word, best first.
+
+    The query's last word may be a value.
+    """
     subject = " ".join(word for word in query.split() if word.casefold() not in FILLER)
     return _matches(entries, query) or (_matches(entries, subject) if subject else [])
 
@@ -52,7 +55,7 @@ def _matches(entries: Sequence[Entry], query: str) -> list[Entry]:
 
 
 def _misfit(entry: Entry, query: tuple[str, ...]) -> tuple[int, ...] | None:
-    """Less is better. None if it does not match."""
+    """A sort key that is smaller for a better match, or None if the entry does not match."""
     title = _words(entry.title)
     names = title + _words(f"{entry.aliases} {entry.synonyms} {entry.kind}")
 

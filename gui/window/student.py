@@ -61,7 +61,7 @@ class Student:
             self.tour.end()
 
     def withdraw_offer(self) -> None:
-        """Someone who opens a file or other data has something else in mind."""
+        """Withdraw the offer of a tour, since someone who opens a file or data has other plans."""
         if "tour" in vars(self) and self.tour.is_only_offered:
             self.tour.end()
 
@@ -73,7 +73,10 @@ class Student:
         self._coursework.practise(topics)
 
     def done_by_lesson(self) -> dict[str, Done]:
-        """By each lesson's title. Of a teacher's lesson, only the tasks solved are known."""
+        """What has been done in each lesson, by its title.
+
+        For a teacher's lesson, only the tasks solved are known.
+        """
         solved: dict[str, set[str]] = {}
         for record in self._tasks.solved_tasks():
             solved.setdefault(record.lesson, set()).add(record.title)

@@ -27,7 +27,10 @@ CARD_PADDING = 16
 
 
 class Stop(NamedTuple):
-    """`place` is the ID of the panel that is lit, or `STEP` for the button that takes a step."""
+    """A stop of the tour.
+
+    `place` is the ID of the panel that is lit, or `STEP` for the button that takes a step.
+    """
 
     place: str | None
     title: str
@@ -231,7 +234,7 @@ class Tour(QFrame):
         self._place()
 
     def _place(self) -> None:
-        """Beside what is lit, wherever it covers least of that."""
+        """Put the card beside the highlighted part, wherever it covers least of that."""
         if self.isHidden():
             return
         window = self.window()

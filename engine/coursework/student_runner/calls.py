@@ -15,7 +15,9 @@ from .watched_loss import LOSS_ARGUMENT, LossCall, LossWatcher
 
 
 class Call(NamedTuple):
-    """`arguments` are by parameter name. For a method, `attributes` are first set on `self`.
+    """A request to call the student's function.
+
+    `arguments` are keyed by parameter name. For a method, `attributes` are first set on `self`.
 
     Arrays are passed as copies, and as PyTorch tensors if there is a `tensor_type`. To watch a
     training loop's calls of its loss, give the `weight_shapes` that it may use.

@@ -20,7 +20,7 @@ def as_argument(value: object, tensor_type: str | None) -> Any:
 
 
 def as_result(value: object) -> Any:
-    """As `as_array`, but a tuple or a list becomes a list of such values."""
+    """Convert a returned value with `as_array`, or each of its items if it is a tuple or a list."""
     if isinstance(value, tuple | list):
         return [as_array(each) for each in value]
     return as_array(value)

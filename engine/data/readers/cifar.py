@@ -121,7 +121,7 @@ def _listed(content: dict[str, Any], key: str) -> list[Any]:
 
 
 def _interleave(planes: Array, out: Pixels) -> None:
-    """(N, 3072) with red, green and blue apart, into (N, 1024, 3)."""
+    """Write (N, 3072) rows, whose red, green and blue are apart, into `out` as (N, 1024, 3)."""
     red, green, blue = planes.reshape(-1, 3, _PLANE).transpose(1, 0, 2)
     # NumPy scatters one item at a time, whatever its size, so red and green travel as one.
     pairs, greens = (plane.astype("<u2", order="C").ravel() for plane in (red, green))

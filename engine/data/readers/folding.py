@@ -26,7 +26,7 @@ class Folding(NamedTuple):
     by_plane: bool = False
 
     def apply(self, rows: Array) -> Array:
-        """(N, H, W, C) from (N, H * W * C)."""
+        """Reshape (N, H * W * C) rows into (N, H, W, C) pictures."""
         height, width, channels = self.shape
         sides = (width, height) if self.column_major else (height, width)
         if self.by_plane:

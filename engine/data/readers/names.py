@@ -15,7 +15,7 @@ _JOINED = re.compile(r"(?i)\b([xy]?)(train|valid|val|test)([xy]|set|data)?\b")
 
 
 def words(name: str) -> list[str]:
-    """As in `Xtrain`, `trainX`, `TrainSet` or `test1`."""
+    """Split a name such as `Xtrain`, `trainX`, `TrainSet` or `test1` into lower-case words."""
     return _JOINED.sub(r"\1 \2 \3", _BREAK.sub(" ", name)).casefold().split()
 
 

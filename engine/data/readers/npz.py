@@ -38,7 +38,9 @@ def arrays_in(archive: File) -> list[Stored]:
 
 
 def read_array(file: File, progress: Progress) -> Array:
-    """As `np.load`, but with progress, and with the header checked before memory is taken."""
+    """Read an array as `np.load` does, but report progress and check the header before
+    allocating.
+    """
     npy = np.lib.format
     with file.open() as stream:
         major, _ = npy.read_magic(stream)

@@ -20,7 +20,10 @@ _ALLOWED = {
 
 
 class _Inert:
-    """Stands in for the allowed names: even NumPy's can be made to read arbitrary memory."""
+    """A harmless stand-in for the names that a pickle may use.
+
+    Even NumPy's own can be made to read arbitrary memory.
+    """
 
     arguments: tuple[Any, ...] = ()
     state: Any = None
@@ -61,7 +64,7 @@ def load(file: File) -> dict[str, Any]:
 
 
 def as_text(value: object) -> str:
-    """Python 2 wrote its text as bytes."""
+    """The value as a string. Bytes are decoded, because Python 2 wrote its text as bytes."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, str):

@@ -22,7 +22,11 @@ Stage: TypeAlias = Literal["hinge", "exp", "p"]
 
 @dataclass(frozen=True)
 class Loss(Choice, ABC):
-    """Only `values` and `slopes` are needed. Without the rest, panels show plain numbers."""
+    """The base of loss functions.
+
+    A subclass needs only `values` and `slopes`. Without the other methods, panels show plain
+    numbers.
+    """
 
     # What each score becomes on its way to the loss. The score table has a column for each.
     stages: ClassVar[tuple[Stage, ...]] = ()

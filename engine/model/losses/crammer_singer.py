@@ -19,7 +19,7 @@ class CrammerSinger(HingeLoss):
     combined_by = "max"
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
-        """If that class violates the margin, its score is pushed down and the true class's up."""
+        """A class that violates the margin most has derivative 1, and the correct class has −1."""
         terms = self.terms(scores, labels)
         rows = np.arange(len(labels))
         worst = terms.argmax(axis=1)

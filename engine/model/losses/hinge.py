@@ -32,7 +32,7 @@ class HingeLoss(Loss):
 
     @property
     def power(self) -> int:
-        """2 if each term is squared."""
+        """The power to which each term is raised: 2 for a squared hinge, and otherwise 1."""
         return 1
 
     def term_loss(self, leads: Floats) -> Floats:
@@ -47,7 +47,7 @@ class HingeLoss(Loss):
         return terms
 
     def terms_of(self, scores: Floats, label: int) -> Floats:
-        """(K,): the same for one example."""
+        """The (K,) hinge terms of one example."""
         terms: Floats = self.terms(scores[None], np.array([label]))[0]
         return terms
 

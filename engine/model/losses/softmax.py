@@ -38,7 +38,7 @@ class Softmax(Loss):
         return losses
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
-        """p minus the one-hot target."""
+        """The derivatives are the probabilities minus the one-hot target."""
         slopes = probabilities(scores)
         slopes[np.arange(len(labels)), labels] -= 1
         return slopes

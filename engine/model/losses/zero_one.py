@@ -7,7 +7,7 @@ from linearlens.engine.model.losses.base import checked
 
 
 def zero_one_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:
-    """1 for each misclassified example, and 0 for the rest. A tie goes to the first class.
+    """The 0-1 loss: 1 for a misclassified example, and 0 otherwise. A tie goes to the first class.
 
     Args:
         scores: (N, K), a row of class scores for each example.

@@ -30,7 +30,10 @@ class Update(NamedTuple):
 
 @dataclass(frozen=True)
 class Optimizer(Choice, ABC):
-    """Only `update` is needed. Without `working`, panels show its results as plain numbers."""
+    """The base of optimizers.
+
+    A subclass needs only `update`. Without `working`, panels show its results as plain numbers.
+    """
 
     # The names of the arrays in its memory. Changing to an optimizer with the same names keeps it.
     remembers: ClassVar[tuple[str, ...]] = ()

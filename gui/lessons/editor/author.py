@@ -168,7 +168,7 @@ class Author(QObject):
         self.moved.emit()
 
     def leave_skipped_scene(self) -> None:
-        """Only the editor shows a skipped scene, so a presentation must not start on one."""
+        """Move to a scene that is played, as a presentation must not start on a skipped one."""
         player = self._player
         if self.is_on_show and player.lesson and player.scene and player.scene.skip:
             # With no dissolve, which would show the scene to the room as it faded.
@@ -216,7 +216,10 @@ class Author(QObject):
         self._show_version(self.current.redo(self.place))
 
     def _show_version(self, version: Version) -> None:
-        """Words change under the run on show, which may be about to be recorded."""
+        """Show a version of the draft.
+
+        If only words changed, the run on show is kept, as it may be about to be recorded.
+        """
         is_here = version.section and version.place == self.place and self.is_on_show
         self.moved.emit() if is_here else self.go_to(version.place)
         self._note_change()
@@ -235,7 +238,7 @@ class Author(QObject):
             )
 
     def back_up_now(self) -> list[Unwritten]:
-        """Before the window closes. Returns the lessons that could not be kept."""
+        """Back up the lessons before the window closes. Returns those that could not be kept."""
         self.typing_wanted.emit()
         unwritten = []
         for lesson in self._lessons_to_keep():

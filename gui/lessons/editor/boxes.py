@@ -125,7 +125,10 @@ class TickBox(QPushButton):
 
 
 class PictureBox(QPushButton):
-    """`ask` has a file chosen, and calls back with its name in the lesson."""
+    """A button for choosing a picture.
+
+    `ask` lets the user pick a file, and calls back with its name in the lesson.
+    """
 
     edited = Signal()
 

@@ -23,7 +23,10 @@ STEP_SECONDS = 1.0
 
 
 class Place(NamedTuple):
-    """Both count from 0. Page 0 is the scene as it opens, and the others are its reveals."""
+    """A scene and one of its pages, both counted from 0.
+
+    Page 0 is the scene as it opens, and the others are its reveals.
+    """
 
     scene: int = 0
     page: int = 0
@@ -41,7 +44,9 @@ class Version(NamedTuple):
 
 
 class Draft:
-    """It can always be played and saved. Every edit passes through `change`.
+    """The lesson being edited, which can always be played and saved.
+
+    Every edit passes through `change`.
 
     It is saved as a `.lesson` file, and so never over any TOML. `contents` may give the source
     already `stored`, which takes a while if it has data of its own.
@@ -74,7 +79,10 @@ class Draft:
 
     @property
     def contents(self) -> Contents:
-        """`ink` also holds that of deleted scenes, so that undo brings it back with them."""
+        """What would be saved now.
+
+        It leaves out the ink of deleted scenes, which `ink` keeps for undo.
+        """
         lesson = self.lesson
         return Contents(lesson, self.store, ink_of(lesson, self.ink))
 
@@ -143,7 +151,10 @@ class Draft:
         return self.store.add_picture(load_picture(source.name, source.parent))
 
     def write(self, path: Path, progress: Progress = silent, in_place: bool = False) -> None:
-        """From any thread. `in_place`, it spares a file that something else has changed."""
+        """Save the draft, from any thread.
+
+        With `in_place`, a file that something else has changed is not overwritten.
+        """
         contents = self.contents
         self._stamp = contents.write(path, progress, self._stamp if in_place else None)
         self.path = path
@@ -151,7 +162,7 @@ class Draft:
         self._saved = contents
 
     def back_up(self) -> None:
-        """From any thread: keep what is in no file as unsaved work, or drop a needless backup."""
+        """Back up whatever is in no file, or remove a needless backup. Any thread may call this."""
         with self.backup.writing:
             if self.path and (self.undos or self.owns_path) and stamp_of(self.path) != self._stamp:
                 self._saved = None

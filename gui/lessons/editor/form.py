@@ -67,7 +67,7 @@ PICTURES = {
 
 
 class Section(QWidget):
-    """Boxes that are checked together, with room under them to say what is wrong."""
+    """A group of boxes that are checked together, with space under them to say what is wrong."""
 
     def __init__(self, author: Author, key: str, title: str) -> None:
         super().__init__()
@@ -239,7 +239,7 @@ class SlideSection(Section):
 
 
 def sections_for(author: Author, scenes: Scenes, ask: AskPicture) -> list[Section]:
-    """Those of the author's place."""
+    """The sections of the form for the page that the author is editing."""
     scene = author.current.lesson.scene[author.place.scene]
     page = author.place.page
     panels = scene.layout_at(page).panels

@@ -30,7 +30,10 @@ class Editable(NamedTuple):
 
 
 class Overlay(TextBox):
-    """It types into the pane's box, which does the checking, keeping and undoing."""
+    """A text box that lies over words on the stage.
+
+    It types into the pane's box, which does the checking, keeping and undoing.
+    """
 
     def __init__(self, view: QWidget, words: Editable, done: Callable[[], object]) -> None:
         super().__init__(words.box.accessibleName(), words.box.placeholderText(), words.box.value)
@@ -68,7 +71,10 @@ class Overlay(TextBox):
 
 
 class InPlace(QObject):
-    """While `pane` is open, a click on a title, caption, formula, choice or slide edits it."""
+    """Edits words where they stand.
+
+    While `pane` is open, a click on a title, caption, formula, choice or slide edits it.
+    """
 
     def __init__(
         self, pane: QWidget, stage: Stage, bar: CaptionBar, sections: Mapping[str, Section]

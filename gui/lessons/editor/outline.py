@@ -54,7 +54,7 @@ class Outline(QListWidget):
         return sorted({place.scene for place in places if not place.page})
 
     def show_scenes(self, scenes: list[Scene], place: Place) -> None:
-        """Scenes that are selected together stay selected as they move."""
+        """List the scenes. Scenes that are selected together stay selected as they move."""
         selected = {self._scenes[number].id for number in self.selected}
         is_changed = scenes is not self._scenes
         self._scenes = scenes

@@ -87,7 +87,10 @@ class SceneCard(QAbstractButton):
 
 
 class ScenePicker(QDialog):
-    """Ticks are kept while other sources are looked through. A file's scenes start ticked."""
+    """The dialog for picking scenes to add.
+
+    Ticks are kept while other sources are looked through. A file's scenes start ticked.
+    """
 
     file_wanted = Signal()
 
@@ -144,7 +147,7 @@ class ScenePicker(QDialog):
 
     @property
     def choices(self) -> list[Choice]:
-        """In the order in which each source was first ticked."""
+        """The ticked scenes, in the order in which each source was first ticked."""
         return list(self._choices.values())
 
     def show_file(self, opened: Opened) -> None:
@@ -221,7 +224,7 @@ class ScenePicker(QDialog):
         self._pictures_due.start()
 
     def _request_pictures(self) -> None:
-        """Only for the cards in view, as a PDF may have hundreds of pages."""
+        """Ask for pictures of only the cards in view, as a PDF may have hundreds of pages."""
         cards = self.cards
         if self._shown is None or not self.isVisible():
             return

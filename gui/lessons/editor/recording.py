@@ -61,7 +61,10 @@ def view_fields(view: View, before: View | None) -> Fields:
 
 
 class Recorder:
-    """Works on the worker's thread. A run that cannot be replayed is added to `store`."""
+    """Turns a run into a scene's fields, on the worker's thread.
+
+    A run that cannot be replayed is added to `store`.
+    """
 
     def __init__(self, builder: SceneBuilder, store: Store, larger: bool) -> None:
         self._builder = builder
@@ -150,7 +153,7 @@ def _changes(new: BaseModel, old: BaseModel) -> Fields:
 
 
 def _recipes(before: Moment, after: Moment) -> Iterator[Fields]:
-    """Guesses at what was done in between: going on, or starting again."""
+    """Yield guesses at what was done between two moments: training on, or starting again."""
     pins = [sum(branch.pinned for branch in moment.branches) for moment in (before, after)]
     common = {"pin": pins[1] > pins[0], "settings": _changes(after.settings, before.settings)}
     rivals = [racer.state.settings for racer in after.racers]

@@ -160,7 +160,7 @@ class Scenes:
         self._record(lambda recorder, run, progress: recorder.solution(run, scene, progress), keep)
 
     def retake(self) -> None:
-        """This page keeps its words, and takes the view and the run that are on show."""
+        """Record the view and the run on show into this page, keeping its words."""
         scene = self._scene
         place = self._author.place
         page = place.page
@@ -266,7 +266,7 @@ class Scenes:
         return fields
 
     def _insert(self, added: Sequence[InkedScene], scenes: list[Scene]) -> None:
-        """After the scene that is being edited, or else at the end."""
+        """Insert scenes after the one that is being edited, or else at the end."""
         author = self._author
         draft = author.current
         new = []

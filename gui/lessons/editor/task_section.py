@@ -18,7 +18,10 @@ TITLES = {"goal": "Condition", "hint": "Hint"}
 
 
 class TaskSection(Section):
-    """It is one box until that has words. Each list then offers one empty box at its end."""
+    """The form for a scene's task, which is a single box until that has words.
+
+    Each list then offers one empty box at its end.
+    """
 
     def __init__(self, author: Author, scenes: Scenes) -> None:
         super().__init__(author, "task", "Task, if the student is to act")

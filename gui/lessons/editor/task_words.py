@@ -22,7 +22,10 @@ def task_texts(scene: Scene) -> dict[str, str]:
 
 
 def task_content(scene: Scene, texts: dict[str, str]) -> dict[str, Any] | None:
-    """None once every box is empty. What a recorded solution does is kept."""
+    """The task that the boxes describe, or None if all are empty.
+
+    The actions of a recorded solution are kept.
+    """
     if not any(text.strip() for box, text in texts.items() if box != "may_change"):
         return None
     task: dict[str, Any] = {"text": texts.get("text", ""), "success": texts.get("success", "")}

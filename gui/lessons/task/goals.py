@@ -29,7 +29,11 @@ TOLERANCE = 1e-6
 
 @dataclass(frozen=True)
 class Condition:
-    """`target` is a number, a text such as a class's name, or with `is_live` another's name."""
+    """One comparison in a task's goal.
+
+    `target` is a number, a text such as a class's name or, with `is_live`, the name of another live
+    number.
+    """
 
     label: str
     name: str
@@ -111,7 +115,10 @@ def number_in(value: Value) -> float | None:
 def standing_of(
     condition: Condition, read: Callable[[str], Value], first: float | None = None
 ) -> Standing:
-    """`read` gives each live number. `first` is this one's value when the task began."""
+    """How near a condition is to being met.
+
+    `read` gives each live number. `first` is this one's value when the task began.
+    """
     value = read(condition.name)
     target = read(str(condition.target)) if condition.is_live else condition.target
     order = _compare(value, target)
@@ -136,7 +143,7 @@ def standing_of(
 
 
 def _compare(value: Value, target: Value) -> int | None:
-    """−1, 0 or 1 as the value is below, at or above the target. Texts that differ give 1."""
+    """Return −1, 0 or 1 as the value is below, at or above the target. Texts that differ give 1."""
     if value is None or target is None:
         return None
     number = number_in(value)

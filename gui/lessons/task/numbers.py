@@ -17,7 +17,10 @@ MOST_COMPARED = 200
 
 
 class Number(NamedTuple):
-    """`read` takes the moment on show and the task's first. It gives None if it cannot tell."""
+    """A number that a goal can test.
+
+    `read` takes the moment on show and the task's first moment, and gives None if it cannot tell.
+    """
 
     label: str
     read: Callable[[Moment, Moment], float | None]

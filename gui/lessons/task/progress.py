@@ -16,7 +16,10 @@ log = logging.getLogger("linearlens")
 
 
 class TaskRecord(BaseModel):
-    """`lesson` and `title` are the titles of the lesson and the scene. All text is plain."""
+    """A student's record of one task.
+
+    `lesson` and `title` are the titles of the lesson and the scene. All text is plain.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -38,7 +41,10 @@ class TaskRecord(BaseModel):
 
 
 class TaskProgress(QObject):
-    """With `remembers=False`, nothing is read from the disk or written to it."""
+    """The student's records of all tasks.
+
+    With `remembers=False`, nothing is read from the disk or written to it.
+    """
 
     # With the `TaskRecord`, the first time that a task is solved.
     solved = Signal(object)
@@ -50,7 +56,9 @@ class TaskProgress(QObject):
         self._unwritten: dict[str, tuple[TaskRecord, bytes | None]] = {}
 
     def solved_tasks(self) -> list[TaskRecord]:
-        """In the order in which they were solved. Those of other windows are included."""
+        """The solved tasks, in the order in which they were solved, including those of other
+        windows.
+        """
         paths = self._folder.glob("*.json") if self._folder else ()
         records = {each.key: each for path in paths if (each := _read(path))}
         records |= {key: record for key, (record, _) in self._unwritten.items()}

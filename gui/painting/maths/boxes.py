@@ -17,7 +17,7 @@ TALLEST = 40
 
 
 class FormulaError(Exception):
-    """Its message names the part of a formula that cannot be set."""
+    """The error for a formula that cannot be typeset. Its message names the part at fault."""
 
 
 def check_size(width: float, height: float) -> None:
@@ -27,7 +27,10 @@ def check_size(width: float, height: float) -> None:
 
 @dataclass(frozen=True)
 class Style:
-    """`alphabet` is Unicode's name for one, such as DOUBLE-STRUCK. Cramped superscripts sit low."""
+    """The size and font of a part of a formula.
+
+    `alphabet` is a Unicode name, such as DOUBLE-STRUCK. In a cramped style, superscripts sit low.
+    """
 
     level: int = TEXT
     is_cramped: bool = False
@@ -66,7 +69,10 @@ class Outline(NamedTuple):
 
 @dataclass(frozen=True)
 class Box:
-    """`contents` are each at an x and a y from the left end of its baseline."""
+    """A typeset part of a formula.
+
+    `contents` are each at an x and a y from the left end of its baseline.
+    """
 
     width: float = 0.0
     ascent: float = 0.0
@@ -111,7 +117,7 @@ def side_by_side(*boxes: Box) -> Box:
 
 
 def stacked(*raised: tuple[float, Box], kind: Kind = "ord") -> Box:
-    """Boxes centred on each other, each given with its y."""
+    """A box that centres other boxes on each other, each at the y that is given with it."""
     width = max(box.width for _, box in raised)
     return combined(width, *(((width - box.width) / 2, y, box) for y, box in raised), kind=kind)
 

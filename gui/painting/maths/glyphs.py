@@ -47,7 +47,10 @@ def constant(name: str, style: Style) -> float:
 
 
 def character(char: str, style: Style, kind: Kind = "ord") -> Box:
-    """In the style's alphabet. With none, letters are italic, apart from Greek capitals."""
+    """The box of one character, in the style's alphabet.
+
+    With no alphabet, letters are italic, apart from Greek capitals.
+    """
     alphabet = style.alphabet
     if alphabet is None:
         is_italic = char in "∂ϵϑϕϖϱ" or "α" <= char <= "ω" or (char.isascii() and char.isalpha())
@@ -71,7 +74,7 @@ def character(char: str, style: Style, kind: Kind = "ord") -> Box:
 
 
 def text(words: str, style: Style) -> Box:
-    """Words as they stand, spaces included."""
+    """The box of some words as they stand, spaces included."""
     font = _font()
     words = unicodedata.normalize("NFC", words)
     if not all(font.glyphindex(char) and not unicodedata.combining(char) for char in words):
@@ -94,7 +97,7 @@ def stretched(char: str, length: float, style: Style, upright: bool = True) -> B
 
 
 def on_axis(box: Box, style: Style) -> Box:
-    """Centred on the height of a fraction's bar."""
+    """The box moved so that it is centred on the height of a fraction's bar."""
     lift = constant("axisHeight", style) - (box.ascent - box.descent) / 2
     return replace(
         box, ascent=box.ascent + lift, descent=box.descent - lift, contents=((0, lift, box),)
@@ -110,7 +113,9 @@ def large_operator(char: str, style: Style) -> Box:
 
 
 def _in_alphabet(char: str, alphabet: str, is_bold: bool) -> str:
-    """Such as the double-struck R. A character that the alphabet lacks stays as it is."""
+    """A character's form in an alphabet, such as the double-struck R, or else the character
+    itself.
+    """
     name = SCRIPT_IN_NAME.sub("", unicodedata.name(char, ""))
     bold = "SANS-SERIF BOLD" if alphabet == "SANS-SERIF" else f"BOLD {alphabet}".strip()
     names = [f"MATHEMATICAL {bold} {name}"] if is_bold else []
@@ -139,7 +144,10 @@ def _glyph_box(glyph: Any, style: Style) -> Box:
 
 
 def _system_text(words: str, style: Style) -> Box:
-    """Qt finds a font, joins the letters and orders them."""
+    """The box of words that the maths font lacks.
+
+    Qt finds a font, joins the letters and orders them.
+    """
     if not isinstance(QGuiApplication.instance(), QGuiApplication):
         # A lesson is only being checked, and there are no fonts to ask.
         return Box(len(words) * style.scale, style.scale)

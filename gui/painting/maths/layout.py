@@ -45,7 +45,7 @@ DELIMITER_SHORTFALL = 0.5
 
 
 def row(atoms: Sequence[Box], style: Style) -> Box:
-    """Side by side, each as far from the last as their kinds require."""
+    """A box of atoms side by side, each as far from the last as their kinds require."""
     if len(atoms) == 1:
         return replace(atoms[0], kind="ord", has_limits=False)
     kinds = iter(_kinds_in_context([atom.kind for atom in atoms if atom.kind != "space"]))
@@ -159,7 +159,10 @@ def accented(base: Box, accent: str, style: Style) -> Box:
 
 
 def spanned(base: Box, char: str, is_over: bool, style: Style) -> Box:
-    """Under or over a brace, an arrow or a wide accent. With no character, a straight line."""
+    """The base with a brace, an arrow or a wide accent over or under it.
+
+    With no character, the mark is a straight line.
+    """
     if char:
         mark = stretched(char, base.width * (0.8 if char in "\u0302\u0303" else 1), style, False)
     else:
@@ -170,7 +173,7 @@ def spanned(base: Box, char: str, is_over: bool, style: Style) -> Box:
 
 
 def delimiter(char: str, height: float, style: Style, kind: Kind) -> Box:
-    """With no character, the blank that stands for a full stop."""
+    """A bracket of this height or, with no character, the blank that TeX writes as a full stop."""
     if not char:
         return Box(NULL_DELIMITER * style.scale, kind=kind)
     margin = space(TALL_BRACKET_MARGIN * style.scale * (height > TALL_BRACKET * style.scale))
@@ -204,7 +207,7 @@ def framed(body: Box, style: Style, edge: str | None, fill: str | None = None) -
 
 
 def struck_out(body: Box, start: float, end: float, style: Style) -> Box:
-    """Crossed by a line, whose ends are at these shares of its height."""
+    """The body crossed by a line, whose ends are at these shares of its height."""
     reach = 0.1 * style.scale
     half = 0.035 * style.scale
     left, right = (-body.descent - reach + at * (body.height + 2 * reach) for at in (start, end))

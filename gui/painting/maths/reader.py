@@ -43,7 +43,7 @@ BIG = re.compile(r"\\([bB]igg?)([lrm]?)")
 
 
 def formula_box(source: str) -> Box:
-    """Raises `FormulaError` for anything that it cannot set."""
+    """Typeset a formula. Raises `FormulaError` for anything that it cannot set."""
     return Reader(source).formula()
 
 
@@ -93,7 +93,7 @@ class Reader:
     # Rows and scripts.
 
     def _atoms(self, style: Style) -> list[Box]:
-        """Up to the end of the group."""
+        """Read atoms up to the end of the group."""
         while self._tokens.peek() in symbols.SWITCHES:
             style = replace(style, **symbols.SWITCHES[self._tokens.take()])
         infix = self._tokens.ahead_in_group(symbols.INFIX_FRACTIONS)

@@ -180,7 +180,7 @@ OVERLAPS = {r"\mathllap": 1.0, r"\mathclap": 0.5, r"\mathrlap": 0.0}
 
 
 def character_of(token: str) -> str | None:
-    """None for a command that names no symbol."""
+    """The character that a token stands for, or None for a command that names no symbol."""
     if token in CHARACTERS or not token.startswith("\\"):
         return CHARACTERS.get(token, token)
     code = convert_symbol(token)

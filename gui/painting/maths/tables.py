@@ -24,7 +24,10 @@ SHARE_AT_LEFT = {"l": 0.0, "c": 0.5, "r": 1.0}
 
 
 class Environment(NamedTuple):
-    """`columns` is as in an array, such as `cc|l`. It and the `gaps` after columns repeat."""
+    """The layout of a TeX environment.
+
+    `columns` is as in an array, such as `cc|l`. It repeats, as do the `gaps` after columns.
+    """
 
     columns: str = "c"
     gaps: tuple[float, ...] = (1.0,)
@@ -64,7 +67,10 @@ class Row:
 
 
 def table(rows: list[Row], environment: Environment, style: Style) -> Box:
-    """Centred on the axis. A last row with no cells stands for a line under the table."""
+    """The box of a table, centred on the axis.
+
+    A last row with no cells stands for a line under the table.
+    """
     scale = style.scale
     count = max(len(each.cells) for each in rows)
     widths = [

@@ -21,7 +21,10 @@ LONGEST_SPACE = 40
 
 
 class Tokens:
-    """Spaces are skipped unless they are asked for. After the last token comes `END`."""
+    """The stream of a formula's tokens.
+
+    Spaces are skipped unless they are asked for. After the last token comes `END`.
+    """
 
     def __init__(self, source: str) -> None:
         self._queue: deque[str] = deque()
@@ -36,7 +39,7 @@ class Tokens:
         self._queue.extendleft(reversed(tokens))
 
     def take_as_written(self) -> str:
-        """Even a space or a macro's name."""
+        """Take the next token as it is written, even if it is a space or a macro's name."""
         return self._queue.popleft() if self._queue else END
 
     def peek(self, expand: bool = True) -> str:
@@ -78,7 +81,7 @@ class Tokens:
         return bool(self._queue) and self._queue[0] == token
 
     def length(self, command: str) -> float:
-        """In ems. It may be in braces, or bare as after `\\kern`."""
+        r"""Read a length, in ems. It may be in braces, or bare as after `\kern`."""
         if self.peek(expand=False) == "{":
             return length_of(self.word(command), command)
         written = ""
@@ -122,7 +125,7 @@ class Tokens:
 
 
 def length_of(written: str, command: str) -> float:
-    """In ems."""
+    """Convert a written length, such as 1cm, to ems."""
     if not (match := LENGTH.fullmatch(written)):
         raise FormulaError(f"{command} needs a length such as 2em or 1cm, not {written!r}")
     ems = float(match[1]) * EMS_IN_UNIT[match[2]]

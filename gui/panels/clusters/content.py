@@ -17,7 +17,10 @@ MOST_LISTED = 6
 
 @dataclass(frozen=True, eq=False)
 class ClusterContent:
-    """`selected` is the selected example's place in the sample, if it is there."""
+    """What the clusters panel shows.
+
+    `selected` is the selected example's place in the sample, if it is there.
+    """
 
     inputs: Inputs
     sample: SampledRows

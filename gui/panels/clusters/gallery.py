@@ -21,7 +21,10 @@ TWO_ROWS_FROM = 56
 
 
 class ClusterGallery(TileGrid):
-    """`chosen` gives a place in the sample: the member clicked, or else the cluster's nearest."""
+    """A tile for each cluster.
+
+    `chosen` gives a place in the sample: the member clicked, or else the one nearest the centroid.
+    """
 
     chosen = Signal(int)
     grows = True

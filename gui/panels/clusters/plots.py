@@ -43,7 +43,7 @@ class ClusterScatter(PointPlot):
             self._fit()
 
     def _fit(self) -> None:
-        """Both axes take one scale, so that the nearest centre also looks nearest."""
+        """Give both axes one scale, so that the nearest centroid also looks nearest."""
         self.refresh()
         if self.shown:
             low, high = self.shown.sample.x.min(axis=0), self.shown.sample.x.max(axis=0)

@@ -233,7 +233,7 @@ class ConfusionMatrix(Interactive):
             draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
 
     def _paint_outcome(self, painter: QPainter, look: Look, cell: QRectF, outcome: str) -> None:
-        """If it fits, it is written under the count, and `cell` is cut to leave it space."""
+        """Write the outcome under the count if it fits, and cut `cell` to leave it space."""
         line = look.line_height("small")
         spare = cell.height() - line - look.line_height("large")
         if spare >= 0 and look.text_width("false negative", "small") + look.px(4) <= cell.width():

@@ -61,7 +61,7 @@ class Ranking:
 
     @property
     def decimals(self) -> int:
-        """Enough to tell apart the thresholds that a drag can reach."""
+        """Enough decimals to tell apart the thresholds that a drag can reach."""
         return max(2, decimals_for(self.width))
 
 

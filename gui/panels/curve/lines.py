@@ -37,7 +37,10 @@ class CurveOptions(PanelOptions):
 
 
 class Quantity(NamedTuple):
-    """`colour` names a colour of the theme, or is "run" for the run's own."""
+    """A quantity that can be plotted.
+
+    `colour` names a colour of the theme, or is "run" for the run's own.
+    """
 
     quantity: str
     name: str

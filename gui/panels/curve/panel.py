@@ -115,7 +115,10 @@ class CurvePanel(Panel[CurveOptions]):
         self.plot.hovered.connect(lambda _: self.plot.refresh())
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
-        """In fast play, redraw only when the lines have grown enough to see."""
+        """What a redraw depends on.
+
+        In fast play, it changes only when the lines have grown enough to see.
+        """
         readout_tick = self.session.readout_tick
         if readout_tick is None or self._x_range.is_gliding or self._y_range.is_gliding:
             return None

@@ -62,7 +62,10 @@ class EvidenceOptions(PanelOptions):
 
 
 class ScoredExample(NamedTuple):
-    """`label` is None for the user's own picture. `klass` is the class whose sum is shown."""
+    """An example and the evidence for its scores.
+
+    `label` is None for the user's own picture. `klass` is the class whose sum is shown.
+    """
 
     evidence: Evidence
     label: int | None

@@ -35,7 +35,10 @@ SUM_WIDTH = 112
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    """`weights` are those of `klass`. `reveal` is the last part on show, from 0 to 3."""
+    """The parts of the picture of one score.
+
+    `weights` are those of `klass`. `reveal` is the last part on show, from 0 to 3.
+    """
 
     inputs: Inputs
     x: Floats

@@ -38,7 +38,7 @@ class FeatureContent:
 
     @cached_property
     def cells(self) -> Floats | None:
-        """None for an image that is too small for HOG."""
+        """The image's HOG cells, or None if it is too small for HOG."""
         image = self.subject.image
         return hog_picture(image).cells if min(image.shape[:2]) >= SMALLEST_SIDE else None
 
@@ -206,7 +206,7 @@ def _draw_card(painter: QPainter, look: Look, rect: QRectF, lit: bool) -> None:
 
 
 def _draw_arrow(painter: QPainter, look: Look, points: list[QPointF], colour: str) -> None:
-    """Along lines that are level or upright."""
+    """Draw an arrow through points that are joined by horizontal or vertical lines."""
     tip = points[-1]
     last = points[-1] - points[-2]
     along = last * (look.px(4) / last.manhattanLength())

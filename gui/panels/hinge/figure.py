@@ -90,7 +90,10 @@ class HingeContent:
 
 
 class HingeFigure(Plot):
-    """`active` is the handle under the pointer or the keys."""
+    """The plot of the loss against the score difference.
+
+    `active` is the handle under the pointer or the keys.
+    """
 
     def __init__(self) -> None:
         super().__init__(grid=False)
@@ -380,7 +383,7 @@ class HingeFigure(Plot):
         self.label(painter, at, "0-1 loss", None, size, True, ((-1, -1),))
 
     def _name_band(self, painter: QPainter, look: Look, edge: float) -> None:
-        """Inside the band if it is wide enough, or else beside it."""
+        """Label the margin's band, inside it if it is wide enough, or else beside it."""
         zero = self.to_pixel(0, 0).x()
         top = self.area.top() - look.px(3)
         size = self._text_size

@@ -51,7 +51,10 @@ def _edges(low: float, high: float, margin: float) -> Floats:
 
 
 def binned(differences: Floats, low: float, high: float, margin: float) -> tuple[Floats, Ints]:
-    """Edges and counts. No bar straddles 0 or the margin, and the end bars hold all beyond."""
+    """A histogram's edges and counts.
+
+    No bar straddles 0 or the margin, and the end bars hold all beyond.
+    """
     edges = _edges(low, high, margin)
     # A tie is incorrect, and a difference of exactly the margin has no loss.
     bars = edges[1:-1].searchsorted(differences, side="right") - (differences == 0)

@@ -23,7 +23,7 @@ def arrow_colour(look: Look, arrow: Arrow) -> str:
 
 
 def arrow_label(chart: Chart, arrow: Arrow) -> str:
-    """With a minus, as the arrow points downhill."""
+    """An arrow's name, with a minus sign because the arrow points downhill."""
     return f"−{arrow_name(chart, arrow)}"
 
 

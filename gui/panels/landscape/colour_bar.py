@@ -21,7 +21,10 @@ from linearlens.gui.theme.look import Look
 
 
 class ColourBar(Canvas):
-    """Upright beside one map, or lying above it as the heading of one of two."""
+    """The colour scale of the losses.
+
+    It stands upright beside a single map, or lies above each of two as its heading.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,7 +34,7 @@ class ColourBar(Canvas):
         self._digits = 4
 
     def show_scale(self, title: str, loss_grid: LossGrid, beside: QRectF) -> None:
-        """`beside` is the map's area, which the bar lines up with."""
+        """Show a surface's scale. `beside` is the map's area, which the bar lines up with."""
         if self._shown != (title, loss_grid.scale, beside):
             self._loss_grid = loss_grid
             self._shown = (title, loss_grid.scale, beside)

@@ -17,7 +17,10 @@ class FlatView:
         self._zoom = np.array([area.width() / box.width, -area.height() / box.height])
 
     def pixels(self, points: Floats) -> Floats:
-        """Far points are pulled in along their bearing, so that a line keeps its direction."""
+        """Convert points to pixels.
+
+        Far points are pulled in along their bearing, so that a line keeps its direction.
+        """
         offsets = (points[:, :2] - self._box[:2]) * self._zoom
         if (reach := np.abs(offsets)).max(initial=0) > FURTHEST:
             offsets /= np.maximum(1, reach.max(axis=1, keepdims=True) / FURTHEST)
@@ -39,7 +42,7 @@ class FlatView:
         return a, b
 
     def rect_of(self, box: Box) -> QRectF | None:
-        """None if it is too large or too far off to draw."""
+        """A box's rectangle in pixels, or None if it is too large or too far off to draw."""
         corners = self.pixels(np.transpose(box.ranges))
         (left, bottom), (right, top) = corners.tolist()
         is_near = np.abs(corners).max() < FURTHEST / 2

@@ -83,6 +83,6 @@ class Labeller:
 
 @lru_cache(maxsize=64)
 def _offsets(width: float, height: float, scale: float) -> Floats:
-    """From a mark to each place that the centre of its label may have."""
+    """The offsets from a mark to each place that the centre of its label may have."""
     offsets: Floats = WAYS * (GAPS[:, None] * scale) + ANCHORS * (width / 2, height / 2)
     return offsets

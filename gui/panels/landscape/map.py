@@ -54,7 +54,10 @@ class MapContent(NamedTuple):
 
 
 def turn_of(event: QKeyEvent) -> tuple[int, int] | None:
-    """Ctrl and an arrow turn the 3-D surface, since the arrows alone move through the run."""
+    """The direction in which Ctrl and an arrow turn the 3-D surface.
+
+    The arrows alone move through the run.
+    """
     is_held = event.modifiers() & Qt.KeyboardModifier.ControlModifier
     return direction_of(event) if is_held else None
 

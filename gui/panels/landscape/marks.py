@@ -39,7 +39,7 @@ def uncrowded(look: Look, pixels: Floats) -> Ints:
 
 
 def draw_path(painter: QPainter, look: Look, segments: Floats, colour: str) -> None:
-    """Separate segments are several times quicker than a polyline that crosses itself."""
+    """Draw a path as separate segments, which is several times quicker than a crossing polyline."""
     draw_segments(painter, segments, look.pen(colour, PATH_WIDTH))
 
 

@@ -44,7 +44,10 @@ class Template(Interactive):
 
 
 class PairPicker(QFrame):
-    """Choosing the other axis's weight swaps the two."""
+    """The popup for choosing the weight on each axis.
+
+    Choosing the other axis's weight swaps the two.
+    """
 
     chosen = Signal(object)
 

@@ -22,7 +22,10 @@ LARGEST_TEMPLATE = 64
 
 
 class PointPreview(NamedTuple):
-    """`on_track` is the index of a state of the chart's track."""
+    """The point under the pointer, and what is said of it.
+
+    `on_track` is the index of a state of the chart's track.
+    """
 
     point: tuple[float, float]
     params: Floats
@@ -31,7 +34,7 @@ class PointPreview(NamedTuple):
 
 
 def loss_text(chart: Chart, loss: float) -> str:
-    """With enough decimals to tell one part of the surface from the next."""
+    """A loss as text, with enough decimals to tell one part of the surface from the next."""
     scale = chart.loss_grids[0].scale
     return fixed(loss, min(8, max(3, decimals_for(scale.high - scale.low))))
 
@@ -56,12 +59,14 @@ def preview_of_step(chart: Chart, index: int) -> PointPreview:
 
 
 def _caveat(chart: Chart) -> list[str]:
-    """Figures from only some examples differ from those of the other panels."""
+    """A phrase that says when figures come from only some examples, and so differ from other
+    panels'.
+    """
     return [] if chart.examples.is_whole else [f"on {examples_in_full(chart.examples)}"]
 
 
 class PreviewCard(NamedTuple):
-    """`side` is that of each of the `templates`."""
+    """The layout of a preview's card. `side` is the size of each of its `templates`."""
 
     rect: QRectF
     lines: list[str]

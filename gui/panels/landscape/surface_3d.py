@@ -107,7 +107,10 @@ class SurfaceView:
         return a, b
 
     def paint(self, painter: QPainter, look: Look, density: float | None) -> None:
-        """`density` is the picture's pixels to each of the widget's, or None for a quick one."""
+        """Paint the surface.
+
+        `density` is the picture's pixels to each of the widget's, or None for a quick one.
+        """
         theme = look.theme
         rim = self._rim
         hairline = contour_pen(look)
@@ -172,7 +175,7 @@ class SurfaceView:
         return floor
 
     def _places(self, points: Floats) -> Floats:
-        """In the unit cube."""
+        """The points' positions in the unit cube."""
         floor = self._on_floor(points)
         scale = self._terrain.loss_grid.scale
         heights = self._terrain.height_at(floor) + points[:, 2] / (scale.high - scale.low)
@@ -193,7 +196,7 @@ class SurfaceView:
 
     @cached_property
     def _rim(self) -> Floats:
-        """Round the edge of the ground, and back to the first corner."""
+        """The points around the edge of the surface, ending back at the first corner."""
         along = np.linspace(0, 4, 4 * RIM_POINTS + 1)
         floor = np.column_stack([np.interp(along, range(4), c, period=4) for c in FLOOR.T[:2]])
         return np.column_stack([floor, self._terrain.height_at(floor)])

@@ -93,7 +93,10 @@ class Terrain:
         painter.restore()
 
     def height_at(self, floor: Floats) -> Floats:
-        """From 0 to 1, at (N, 2) places in the unit square. Unlike colour, it is linear in loss."""
+        """The height, from 0 to 1, at (N, 2) places in the unit square.
+
+        Unlike colour, it is linear in loss.
+        """
         grid = self._grid
         (i, j), (s, t) = (each.T for each in _cells(floor, np.array(grid.shape)))
         near, far = (grid[i, k] * (1 - s) + grid[i + 1, k] * s for k in (j, j + 1))
@@ -102,7 +105,7 @@ class Terrain:
 
     @cached_property
     def heights(self) -> Floats:
-        """`height_at` for each texel, as (a, b)."""
+        """The height of each texel, indexed as (a, b)."""
         grid = self._grid
         for _ in range(2):
             cells, shares = _cells(np.linspace(0, 1, TEXELS)[:, None], np.array(len(grid)))

@@ -185,7 +185,10 @@ class Drawing:
         return [rule, *plain] if not (own or self.page.sheet.explanation.state.memory) else plain
 
     def _highlight_level(self, name: str, i: int, j: int) -> int:
-        """2 for the product being added, 1 for those already in the sum and for their score."""
+        """How strongly a cell is highlighted.
+
+        It is 2 for the product being added, and 1 for those already in the sum and for their score.
+        """
         if self.page.lit is None:
             return 0
         klass, column = self.page.lit

@@ -32,7 +32,10 @@ MEANINGS = {
 
 
 class MatrixFigure(Interactive):
-    """`editing` gives, for a cell, its exact value and what to do with a new one."""
+    """The matrices, with cells that can be edited.
+
+    `editing` gives, for a cell, its exact value and what to do with a new one.
+    """
 
     # It was resized, or the pointer moved to another cell.
     redraw_needed = Signal()

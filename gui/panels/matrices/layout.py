@@ -63,7 +63,10 @@ class MatrixSizes(NamedTuple):
 
 
 class MatrixLayout(NamedTuple):
-    """`classes` and `inputs` are how many fit at once. `parts` are those that fit."""
+    """Where the matrices go.
+
+    `classes` and `inputs` are how many fit at once. `parts` are those that fit.
+    """
 
     zoom: float
     classes: int
@@ -86,7 +89,10 @@ def cell_widths(texts: Texts) -> Columns:
 
 
 def line_length(line: Line) -> float:
-    """About how wide it is on one line. A formula is set in half as many signs as its source."""
+    """A line's rough width if it does not wrap.
+
+    A formula is set in half as many signs as its source.
+    """
     count = len(f"{line.title}  {' '.join(line.worked or ())}{line.remark}") + len(line.formula) / 2
     return math.ceil(count / CHARACTERS_A_NOTCH) * CHARACTERS_A_NOTCH * CHARACTER
 

@@ -116,7 +116,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         self._planned: tuple[MatrixSizes, tuple[float, float], MatrixLayout] | None = None
 
     def cover(self, *names: str) -> None:
-        """For practice: no working is shown, and these matrices hold question marks."""
+        """Hide the working and put question marks in these matrices, for a practice problem."""
         self._covered = names
         self.refresh()
 

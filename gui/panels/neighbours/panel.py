@@ -159,7 +159,10 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         return query._replace(row=self.options.query % len(inputs.data.split(query.split)))
 
     def _show(self, asked: Query) -> None:
-        """Until a search ends, the last one stays on show with its own query."""
+        """Show a query's neighbours.
+
+        Until a search ends, the last one stays on show with its own query.
+        """
         options = self.options
         selection = self.session.selection
         inputs = asked.inputs

@@ -32,7 +32,7 @@ KEYS = (
 
 
 class Picture(NamedTuple):
-    """`klass` gives the title that class's marker."""
+    """A picture to paint on. `klass` gives the title that class's marker."""
 
     pixels: Pixels
     title: str
@@ -40,7 +40,10 @@ class Picture(NamedTuple):
 
 
 class Easel(Interactive):
-    """Its signals give the cells of a stroke so far, and whether that stroke erases."""
+    """The canvas on which the user paints.
+
+    Its signals give the cells of a stroke so far, and whether that stroke erases.
+    """
 
     grows = True
 
@@ -172,7 +175,7 @@ class Easel(Interactive):
         self._extend(self._cell_at(point))
 
     def _extend(self, to: Cell) -> None:
-        """Through every cell on the way, so that a quick drag leaves no gaps."""
+        """Extend the stroke through every cell on the way, so that a quick drag leaves no gaps."""
         count = int(np.abs(np.subtract(to, self._here)).max()) + 1
         for cell in np.linspace(self._here, to, count).round().tolist():
             self._stroke.update(self._under_brush(self._inside(cell)))

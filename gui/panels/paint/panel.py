@@ -60,7 +60,7 @@ class PaintOptions(PanelOptions):
 
 
 class Stroke(NamedTuple):
-    """One that is still being drawn. `klass` is its template's, or None on the image."""
+    """A stroke that is still being drawn. `klass` is its template's class, or None on the image."""
 
     cells: frozenset[Cell]
     colour: str

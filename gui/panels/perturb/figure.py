@@ -27,7 +27,10 @@ VERY_WIDE = 2.5
 
 @dataclass(frozen=True, eq=False)
 class PerturbContent:
-    """`stranger` is None while it is looked for."""
+    """What the perturbation panel shows.
+
+    `stranger`, the nearest image of another class, is None while it is looked for.
+    """
 
     data: Dataset
     subject: Subject
@@ -75,7 +78,10 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
     def _unscored(
         self, painter: QPainter, look: Look, rect: QRectF, content: PerturbContent
     ) -> None:
-        """With no other class to compare with, a distance needs no bar."""
+        """Paint the images without scores.
+
+        With no other class to compare with, a distance needs no bar.
+        """
         line = look.line_height("small")
         gap = look.px(7)
         count, bars = (3, 0.0) if content.subject.label is None else (4, line * 3.3)

@@ -42,7 +42,10 @@ class PixelsOptions(SubjectOptions):
 
 @dataclass(frozen=True)
 class PixelContent:
-    """`inputs` is given to show the values as the classifier sees them."""
+    """What the pixel inspector shows.
+
+    `inputs` is given to show the values as the classifier sees them.
+    """
 
     subject: Subject
     options: PixelsOptions
@@ -51,7 +54,7 @@ class PixelContent:
 
     @cached_property
     def values(self) -> Array:
-        """(H, W, C)."""
+        """The (H, W, C) values to show, which are preprocessed if `inputs` is given."""
         image = self.subject.image
         return self.inputs.transform(image[None]).reshape(image.shape) if self.inputs else image
 

@@ -44,7 +44,10 @@ class PixelsFigure(Figure[PixelContent]):
     def _add_pixels(
         self, rect: QRectF, entry: Callable[[float, float], int], moves: bool, tip: str
     ) -> None:
-        """`entry` takes fractions across and down. A press that `moves` also moves the window."""
+        """Make a picture's pixels clickable.
+
+        `entry` takes fractions across and down. A press that `moves` also moves the window.
+        """
 
         def pick(point: QPointF) -> None:
             offset = point - rect.topLeft()
@@ -245,7 +248,7 @@ def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> Non
 
 
 def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelContent) -> None:
-    """Row and column numbers, as many as fit."""
+    """Draw as many row and column numbers as fit."""
     rows, columns = content.window
     line = look.line_height("small")
     side = place.height() / (rows.stop - rows.start)

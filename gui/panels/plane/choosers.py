@@ -62,7 +62,7 @@ class Choosers(QWidget):
         self.adding.setVisible(content.is_editable and (klass in choices or not look.presenting))
 
     def _choose_column(self, axis: int, column: int) -> None:
-        """Choosing the other axis's column swaps the two."""
+        """Put a column on an axis. Choosing the other axis's column swaps the two."""
         across, up = self._columns[::-1] if column == self._columns[1 - axis] else self._columns
         self._set(across=across if axis else column, up=column if axis else up, query=None)
 

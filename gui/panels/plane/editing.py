@@ -23,7 +23,10 @@ TURN_STEP = 5
 
 
 def is_edit_of(data: Dataset, other: Dataset) -> bool:
-    """No edit changes the test split."""
+    """Whether one dataset is an edit of the other.
+
+    They then share a test split, which no edit changes.
+    """
     return data.test is other.test
 
 
@@ -62,7 +65,10 @@ class PointEditor(QObject):
 
     @property
     def _is_editable(self) -> bool:
-        """False for a slice of a wider table, which does not show a point's other columns."""
+        """Whether points can be edited.
+
+        They cannot in a slice of a wider table, which hides their other columns.
+        """
         field = self._field
         return field.shown is not None and field.shown.is_editable and not field.is_lifted
 

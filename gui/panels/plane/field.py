@@ -110,7 +110,10 @@ class Field(PointPlot):
 
     @property
     def suits_arrows(self) -> bool:
-        """On stretched axes an arrow would not meet its decision boundary at a right angle."""
+        """Whether to draw the weight vectors.
+
+        On stretched axes an arrow would not meet its decision boundary at a right angle.
+        """
         few = self.shown is not None and len(self.shown.data.class_names) <= MOST_ARROWS
         return few and self._is_even
 
@@ -319,7 +322,7 @@ class Field(PointPlot):
         fill: QColor | None,
         edge: str | None,
     ) -> None:
-        """As `draw_dots`, but copying one ready-made dot, which is quicker."""
+        """Draw dots as `draw_dots` does, but by copying one ready-made dot, which is quicker."""
         pixels = self.to_pixels(*points.T)
         half = round(radius + self.look.px(2))
         pen = self.look.pen(edge, 1.1) if edge else None

@@ -62,7 +62,7 @@ class Lift:
         return self._projection.pixels(places)
 
     def paint(self, painter: QPainter, look: Look, zoom: float, mistakes: bool) -> None:
-        """From below upwards, so that the plane veils what is under it."""
+        """Paint the lifted view from below upwards, so that the plane veils what is under it."""
         regions = placed(self._decisions_for.regions, self.pixels)
         wires, wire_differences = self._wires()
         for above in (False, True):

@@ -249,7 +249,10 @@ class PlanePanel(Panel[PlaneOptions]):
         return found
 
     def _grid_shape(self, plane_slice: Slice) -> tuple[int, int]:
-        """Square cells, and fewer of them the more work each one takes."""
+        """The rows and columns of a grid of square cells.
+
+        There are fewer, the more work each takes.
+        """
         width, height = self.field.area.size().toTuple()
         work = min(max(1, len(plane_slice.voters) / 500, self.options.k / 20), 20)
         cells = KNN_CELLS / max(work, plane_slice.inputs.width / 16)

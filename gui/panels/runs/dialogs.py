@@ -32,7 +32,10 @@ from linearlens.gui.widgets.layouts import remove
 
 
 class RaceDialog(QDialog):
-    """Stays open, and says why, until the values make a race. Then it calls `start`."""
+    """The dialog that sets up a race.
+
+    It stays open, and says why, until the values are valid. Then it calls `start`.
+    """
 
     def __init__(
         self, parent: QWidget, moment: Moment, start: Callable[[str, Sequence[Any]], object]

@@ -48,7 +48,7 @@ class RunsLayout(NamedTuple):
 
 
 class RunTable(Figure[RunsLayout]):
-    """`left_out` names the columns and the runs that do not fit."""
+    """The table that compares runs. `left_out` names the columns and the runs that do not fit."""
 
     def __init__(self, go_to: Callable[[int], object]) -> None:
         super().__init__("Runs")

@@ -72,7 +72,7 @@ def label_width(names: list[str], form: TableForm, look: Look) -> float:
 def part_widths(
     form: TableForm, look: Look, classes: int, brief: bool, sheet: ScoreSheet | None = None
 ) -> tuple[float, ...]:
-    """Wide enough for the usual texts, and for a sheet's own."""
+    """The widths of an example's columns, which fit the usual texts and a sheet's own."""
     plain = replace(look, scale=1.0)
     size = cell_size(classes)
     widths = []
@@ -127,7 +127,10 @@ class ScoresLayout:
         self.has_side = is_wide and is_tall and remaining >= self._least_columns * self.column
 
     def _place_figures_and_note(self, height: float) -> None:
-        """With no side column, the overall losses go below the table and a note goes above it."""
+        """Reserve space for the overall losses and the note.
+
+        With no side column, the losses go below the table and the note above it.
+        """
         needs = self.needs
         losses = len(needs.form.losses)
         is_tall = height >= self._fixed_height + PICTURE + 4 * LINE + min(needs.classes, 10) * ROW

@@ -67,7 +67,7 @@ def paint_numbers(
 
 
 def written_sums(sheet: ScoreSheet, places: CellRects) -> Iterator[tuple[Paragraph, QRectF]]:
-    """For each loss, the fullest version that fits its share of the space."""
+    """Each loss's written sum, in the fullest version that fits its share of the space."""
     if places.sum.isEmpty():
         return
     spaces = tiles(places.sum, len(sheet.workings), 1)
@@ -196,7 +196,9 @@ def _paint_labels(
 
 
 def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects) -> None:
-    """Grouped by style, as setting a font and a pen costs more than writing a number."""
+    """Paint the cells grouped by style, as setting a font and a pen costs more than writing a
+    number.
+    """
     parts = sheet.parts
     labels = sheet.scores.labels.tolist()
     size = places.text_size
@@ -248,7 +250,7 @@ def _cell_style(
 def _paint_side(
     painter: QPainter, look: Look, sheet: ScoreSheet, space: QRectF, notes: list[str]
 ) -> None:
-    """From the bottom up, so that the figures stand beside the losses."""
+    """Paint the side column from the bottom up, so that the figures stand beside the losses."""
     bottom = space.bottom()
 
     def take(height: float) -> QRectF:

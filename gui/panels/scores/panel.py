@@ -271,7 +271,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             needs = replace(needs, widths=widths, side=side)
 
     def _binding(self, name: str) -> tuple[Callable[[], object], Callable[[object], object]]:
-        """Another source opens at its first page."""
+        """The getter and setter of an option. Setting `source` also goes back to the first page."""
         read, write = super()._binding(name)
         return read, (
             lambda new: self.set_options(source=new, page=0)

@@ -31,7 +31,7 @@ class ExampleSources:
         self._picked_elsewhere: Example | None = None
 
     def rows(self, moment: Moment, source: Source, wait: bool = False) -> Ints:
-        """Without `wait`, the worst rows may be those of an earlier step."""
+        """The rows to show. Without `wait`, the worst rows may be those of an earlier step."""
         data = moment.data
         if self._varied is None or self._varied[0] is not data:
             self._varied = data, varied_rows(moment.inputs, POOL)

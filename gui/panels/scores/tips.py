@@ -17,7 +17,7 @@ _PARTS = {
 
 
 def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
-    """For a cell of `sheet.grid`, or for none at -1."""
+    """The tooltip of a cell of `sheet.grid`. The row and column are -1 where there is no cell."""
     scores = sheet.scores
     if sheet.question_at(row, column):
         return "Work this out, and then double-click or type to give your answer."

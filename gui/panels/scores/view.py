@@ -72,7 +72,7 @@ class SheetModel(QAbstractTableModel):
 
 
 class ScoreTable(QTableView):
-    """Signals carry a row and a column of `ScoreSheet.grid`."""
+    """The score table's widget. Its signals carry a row and a column of `ScoreSheet.grid`."""
 
     picked = Signal(int, int)
     # With the character that was typed, if one was.
@@ -173,7 +173,7 @@ class ScoreTable(QTableView):
         self.resized.emit()
 
     def scrollContentsBy(self, across: int, down: int) -> None:
-        """Nothing scrolls: what does not fit is on another page."""
+        """Do not scroll, because whatever does not fit is on another page."""
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -254,7 +254,7 @@ class ScoreTable(QTableView):
         return starts_a_number(event) and self._is_editable(self.currentIndex())
 
     def _move(self, down: int, across: int) -> None:
-        """From score to score. Past the last example, or before the names, the page turns.
+        """Move from score to score. Past the last example, or before the names, the page turns.
 
         While terms are asked for, the keys go from one question mark to the next instead.
         """

@@ -26,7 +26,7 @@ class TemplateRows(Interactive):
         self.klass: int | None = None
 
     def columns(self) -> dict[int, QRectF]:
-        """As many classes as fit, the selected one among them."""
+        """The column of each class that fits, always including the selected class."""
         assert self.inputs is not None
         look = self.look
         count = len(self.inputs.data.class_names)

@@ -23,7 +23,10 @@ def can_balance(moment: Moment) -> bool:
 
 
 def balance_classes(session: Session) -> None:
-    """No prediction changes until the next step, so a paused run is told what to do next."""
+    """Turn on balanced class weights.
+
+    No prediction changes until the next step, so the user is told what to do next.
+    """
     data = session.moment.data
     if not can_balance(session.moment):
         session.notify("The classes already count about equally.")

@@ -28,8 +28,9 @@ TALLEST_BAR = 1.8
 
 
 class ClassBars(NamedTuple):
-    """`values` is (1, K), or (2, K) for before and after. The largest value of the last row is
-    bold.
+    """A bar for each class.
+
+    `values` is (1, K), or (2, K) for before and after. The largest value of the last row is bold.
 
     The scale reaches at least `full`. If `pooled` is given, that last entry stands for several
     classes together.

@@ -36,7 +36,10 @@ RING_RADIUS = 0.14
 
 
 class Maps(NamedTuple):
-    """Row k of `values`, `limits`, `names` and the like is class k's. `order` lists the tiles."""
+    """A picture's values for each class.
+
+    Row k of `values`, `limits`, `names` and the like is class k's. `order` lists the tiles.
+    """
 
     picture: WeightPicture
     values: Floats
@@ -55,7 +58,10 @@ class Maps(NamedTuple):
 
 
 class ClassMaps(TileGrid):
-    """`chosen` gives a class and an input or None. Shift+arrows and Enter move between inputs."""
+    """A grid with a picture for each class.
+
+    `chosen` gives a class and an input or None. Shift+arrows and Enter move between inputs.
+    """
 
     chosen = Signal(int, object)
 
@@ -188,7 +194,10 @@ class SignedKey(Canvas):
     def show_scale(
         self, picture: WeightPicture, reach: str, ends: tuple[str, str] = ("", "")
     ) -> None:
-        """`reach` is the size of the values at both ends, and `ends` say what they mean."""
+        """Show the colour scale.
+
+        `reach` is the size of the values at both ends, and `ends` say what they mean.
+        """
         if (scale := (picture.channels, reach, ends)) != self._scale:
             self._scale = scale
             self.update()

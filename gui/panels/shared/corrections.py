@@ -28,7 +28,7 @@ def with_file_and_hint(tip: str, data: Dataset, split: SplitName, row: int) -> s
 
 
 def add_corrections(session: Session, menu: QMenu) -> None:
-    """For the selected image, and for those that have been corrected."""
+    """Add menu items to correct the selected image, and to undo earlier corrections."""
     data = session.moment.data
     split = session.selection.split
     row = session.selection.row
@@ -56,7 +56,10 @@ def add_corrections(session: Session, menu: QMenu) -> None:
 def _change(
     session: Session, data: Dataset, split: SplitName, row: int, now: str | None, said: str
 ) -> None:
-    """`row` is an original row, which corrections that are still on their way do not move."""
+    """Relabel or exclude an example.
+
+    `row` is its original row, which pending corrections do not move.
+    """
 
     def act(run: Run, progress: Progress) -> None:
         if run.data.as_loaded is not data.as_loaded:

@@ -33,7 +33,7 @@ def draw_hog(
     limit: float | None = None,
     image: Pixels | None = None,
 ) -> QRectF:
-    """(rows, columns, 9) values for images of `shape`, as strokes along the edges they stand for.
+    """Draw the (rows, columns, 9) HOG values of images of `shape`, as strokes along their edges.
 
     A stroke is longest and darkest at ±`limit`. An `image` shows faintly behind, so that each
     stroke is seen to lie along an edge. Returns where it was drawn.

@@ -78,7 +78,7 @@ class JobBar(QWidget):
     def start(
         self, question: object, work: Work, options: dict[str, Any], by_itself: bool = False
     ) -> None:
-        """`options` are the panel's that shape the work.
+        """Start a job. `options` are those of the panel's options that shape the work.
 
         Work that started `by_itself` is not recorded. It stops when hidden, and is then forgotten.
         """

@@ -63,7 +63,10 @@ OF_AN_EVALUATION: Mapping[str, Callable[[Evaluation], str | None]] = {
 
 
 def value_of(name: str, moment: Moment) -> str | None:
-    """None for a name that belongs to a panel, and while the number is being worked out."""
+    """A live number as text.
+
+    It is None for a name that belongs to a panel, and while the number is being worked out.
+    """
     owner, _, key = name.rpartition(".")
     if name in OF_THE_MOMENT:
         return OF_THE_MOMENT[name](moment)
@@ -90,7 +93,10 @@ def named_colours(theme: Theme) -> dict[str, str]:
 def pieces_of(
     text: str, theme: Theme, value: Callable[[str], str], is_formula: bool = False
 ) -> list[Piece]:
-    """Values go in after the markup is read, so that a class's name stays plain text."""
+    """Parse marked-up text into pieces to typeset.
+
+    Values go in after the markup is read, so that a class's name stays plain text.
+    """
     colours = named_colours(theme)
     pieces: list[Piece] = []
     for span, name in _spans(" ".join(text.split())):
@@ -130,7 +136,7 @@ def check_text(text: str, panels: Sequence[str] = ()) -> str:
 
 
 def check_formulas(text: str) -> None:
-    """Raises `LensError`, naming the cause, if a formula in the text cannot be typeset."""
+    """Raise `LensError`, naming the cause, if a formula in the text cannot be typeset."""
     for piece in pieces_of(text, Look().theme, lambda name: UNKNOWN):
         if isinstance(piece, Tex):
             svg_of(piece.text)

@@ -20,7 +20,10 @@ TIE = "All scores tie"
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """`scores` is (1, K), or (2, K) for before and after a change. `label` is the true class."""
+    """One example's scores.
+
+    `scores` is (1, K), or (2, K) for before and after a change. `label` is the correct class.
+    """
 
     scores: Floats
     names: list[str]
@@ -57,7 +60,10 @@ class PredictionFigure(Figure[Content]):
     def predict(
         self, session: Session, label: int | None, score: Callable[[], Floats] | None
     ) -> None:
-        """`score` is called only if the state, the content or the picked class has changed."""
+        """Update the prediction.
+
+        `score` is called only if the state, the content or the picked class has changed.
+        """
         moment = session.moment
         picked = session.selection.klass
         if self._scored.changed(moment.state, self.content, picked):

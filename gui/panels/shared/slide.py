@@ -70,7 +70,10 @@ class Plan:
     def write(
         self, text: Passage, rect: QRectF, opacity: float = 1.0, align: Qt.AlignmentFlag = LEFT
     ) -> None:
-        """Aligned `LEFT`, text of either direction stands at the left of `rect`, as one block."""
+        """Add text to the plan.
+
+        Aligned `LEFT`, text of either direction stands at the left of `rect`, as one block.
+        """
         if align == LEFT and text.is_right_to_left:
             rect = QRectF(rect.left(), rect.top(), text.width, rect.height())
         self.add(partial(text.paint, rect=rect, align=align), opacity)
@@ -168,7 +171,10 @@ class Slide(Panel[Options]):
         self.canvas.update()
 
     def pieces(self, text: str, colour: str = "ink", bold: bool = False) -> list[Piece]:
-        """`colour` is for all that has none of its own. Formulas are set at display size."""
+        """Parse a slide's text.
+
+        `colour` is for all that has none of its own. Formulas are set at display size.
+        """
         theme = self.look.theme
         moment = self.session.moment
         pieces: list[Piece] = []
@@ -189,11 +195,13 @@ class Slide(Panel[Options]):
         return paragraph
 
     def aside(self, text: str, look: Look, width: float) -> Passage:
-        """Quieter and smaller than the slide's own type, but not than the body text around it."""
+        """A remark in paler, smaller type than the slide's, but no smaller than the body text
+        around it.
+        """
         scale = max(look.scale * 0.8, min(look.scale, self.look.scale))
         return self.paragraph(text, replace(look, scale=scale), width, "muted")
 
 
 def opacity_of(index: int, shown: int) -> float:
-    """1 for an item that has been revealed, and else 0."""
+    """An item's opacity: 1 if it has been revealed, and otherwise 0."""
     return float(shown < 0 or index < shown)

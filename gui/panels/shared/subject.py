@@ -42,7 +42,10 @@ PHOTO_SIZES = {"photo": (256, 256), "small-photo": (32, 32), "wide-photo": (200,
 
 @dataclass(frozen=True)
 class Subject:
-    """`name` is its class's, if it has a `label`. Only one that `suits_run` can be scored."""
+    """The image that a panel shows.
+
+    `name` is its class's name, if it has a `label`. It can be scored only if it `suits_run`.
+    """
 
     image: Pixels = field(compare=False)
     # Tells subjects apart, as arrays cannot be compared with `==`.
@@ -94,7 +97,7 @@ def photograph(source: Source) -> Pixels:
 
 @cache
 def background_mask(source: Source) -> Pixels | None:
-    """White where a built-in photograph shows its background. Other images have no mask."""
+    """A mask that is white on a built-in photograph's background, or None for other images."""
     if source not in PHOTO_SIZES:
         return None
     return read_picture(bundled_path("cat-background"), (*PHOTO_SIZES[source], 1))

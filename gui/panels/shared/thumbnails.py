@@ -27,7 +27,10 @@ from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
 
 
 class Thumbnail(NamedTuple):
-    """Its caption has `text`, with a tick or a cross if `right` is known, and then `klass`."""
+    """An example's small picture.
+
+    Its caption has `text`, with a tick or a cross if `right` is known, and then `klass`.
+    """
 
     row: int
     text: str = ""
@@ -37,7 +40,10 @@ class Thumbnail(NamedTuple):
 
 
 class Thumbnails(TileGrid):
-    """`chosen` gives the split and the row of the example that the user picks."""
+    """A grid of examples.
+
+    `chosen` gives the split and the row of the example that the user picks.
+    """
 
     chosen = Signal(str, int)
 

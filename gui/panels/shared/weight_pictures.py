@@ -30,7 +30,10 @@ from linearlens.gui.theme.look import Look, faded
 
 
 class WeightPicture:
-    """`rect` always has the picture's `aspect`, its width over its height, if it has one."""
+    """The base of the ways to draw one class's weights.
+
+    `rect` always has the picture's `aspect`, its width over its height, if it has one.
+    """
 
     aspect: float | None = None
     least_size = (56.0, 32.0)
@@ -53,7 +56,7 @@ class WeightPicture:
         limit: float,
         marked: int | None = None,
     ) -> None:
-        """Full-scale at ±`limit`, with a frame around input `marked`."""
+        """Draw the values, at full colour for ±`limit`, with a frame around input `marked`."""
         raise NotImplementedError
 
     def columns_at(
@@ -68,7 +71,10 @@ class WeightPicture:
 
 
 class PixelPicture(WeightPicture):
-    """With `merged`, a colour pixel's three values are added, and shown by their sign."""
+    """Draws weights as an image.
+
+    With `merged`, a colour pixel's three values are added, and shown by their sign.
+    """
 
     def __init__(self, shape: tuple[int, ...], merged: bool = False) -> None:
         self.shape = shape
@@ -193,7 +199,10 @@ class BarPicture(WeightPicture):
 
 
 class FeaturePicture(WeightPicture):
-    """HOG cells as strokes along their edges, over a colour histogram. Either may be missing."""
+    """Draws HOG cells as strokes along their edges, over a colour histogram.
+
+    Either may be missing.
+    """
 
     aspect = 1.0
     MOST_LISTED = 3

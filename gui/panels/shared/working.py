@@ -22,7 +22,10 @@ OPTIONAL = 3
 
 
 def pieces_of(line: Line, asides: bool = True) -> list[Piece]:
-    """Without `asides`, a quiet remark that follows a result is left out."""
+    """The pieces that typeset a line of working.
+
+    Without `asides`, a quiet remark that follows a result is left out.
+    """
     pieces: list[Piece] = [Tex(line.formula)] if line.formula else []
     if line.worked:
         numbers, relation, result = line.worked
@@ -51,7 +54,10 @@ def _chunks(numbers: str) -> list[str]:
 
 
 class WorkingBlock:
-    """As many of the lines as fit, by rank. Optional ones must leave `spare` of the height."""
+    """A block of working, with as many lines as fit, chosen by rank.
+
+    Optional lines must leave `spare` of the height.
+    """
 
     def __init__(
         self, lines: Sequence[Line], look: Look, width: float, height: float, spare: float = 0

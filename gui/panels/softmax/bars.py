@@ -58,7 +58,10 @@ LOSS_TIP = (
 
 
 class Bars(Interactive):
-    """`picked` carries a class, and `dragged` a class and its new score."""
+    """The bars that lead from scores to probabilities.
+
+    `picked` carries a class, and `dragged` a class and its new score.
+    """
 
     picked = Signal(int)
     dragged = Signal(int, float)
@@ -84,7 +87,10 @@ class Bars(Interactive):
     def show_stages(
         self, inputs: Inputs, shown: Stages, reveal: int, picked: int | None, steady: bool
     ) -> None:
-        """With `steady`, as in play or a drag, the space for numbers never shrinks."""
+        """Show an example's stages.
+
+        With `steady`, as in play or a drag, the space for numbers never shrinks.
+        """
         self.shown = shown
         self._stages = shown.stages
         self._inputs = inputs
@@ -259,7 +265,7 @@ class Bars(Interactive):
             draw_note(painter, look, place, text)
 
     def _paint_losses(self, painter: QPainter, look: Look, shown: Stages) -> None:
-        """On one scale, so that the two can be compared."""
+        """Paint both losses on one scale, so that they can be compared."""
         theme = look.theme
         top = self._rows[-1].bottom() + look.px(SUM)
         if self._reveal >= SOFTMAX_LOSS:

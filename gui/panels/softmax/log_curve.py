@@ -31,7 +31,10 @@ class LogCurve(Plot):
         self.x_axis.is_continuous = True
 
     def show_stages(self, shown: Stages, inputs: Inputs | None) -> None:
-        """With `inputs`, the example's picture stands by its point."""
+        """Show an example's point on the curve.
+
+        With `inputs`, its picture stands beside the point.
+        """
         self._inputs = inputs
         self._shown = shown
         self.loss = shown.softmax.unrounded.item()

@@ -69,7 +69,9 @@ class Diagram:
     spots: list[Spot] = field(default_factory=list)
 
     def batch(self, rect: QRectF) -> None:
-        """Thumbnails, as large as lets them all fit. Otherwise, the page with the one in focus."""
+        """Draw the batch's thumbnails as large as lets them all fit, or else the page with the one
+        in focus.
+        """
         look = self.look
         count = len(self.explanation.labels)
         gap = self.look.px(5)
@@ -227,7 +229,11 @@ class Diagram:
 
 
 def tiles_of(explanation: Explanation, klass: int) -> list[WeightTile]:
-    """Before, the gradient, what the optimizer makes of it, and after. The ends share a scale."""
+    """The tiles of one class: its weights before, the gradient, the optimizer's direction, and its
+    weights after.
+
+    The first and last share a scale.
+    """
     step = explanation.step
     rows = {"before": explanation.state.params[klass], "gradient": step.gradient[klass]}
     optimizer = explanation.settings.update_rule
@@ -244,7 +250,7 @@ def tiles_of(explanation: Explanation, klass: int) -> list[WeightTile]:
 
 
 def sum_of(explanation: Explanation, klass: int) -> list[WeightTile]:
-    """Before, plus what the step adds, makes after: all on one scale."""
+    """Three tiles on one scale: the weights before, what the step adds, and the weights after."""
     if explanation.after is None:
         return tiles_of(explanation, klass)
     before, after = explanation.state.params[klass], explanation.step.after.params[klass]

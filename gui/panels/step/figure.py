@@ -132,7 +132,10 @@ def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
 
 
 def _picks_for(event: QKeyEvent, page: StepContent) -> dict[str, object]:
-    """Up and Down change the class. Shift and an arrow move along the batch, or the weights."""
+    """The selection that a key makes.
+
+    Up and Down change the class. Shift and an arrow move along the batch, or the weights.
+    """
     place, klass, column = page.focus
     inputs = page.explanation.inputs
     down, right = arrow_of(event) or (0, 0)

@@ -18,7 +18,10 @@ SCORE_REACH = 4.0
 
 
 class FiniteDifference(NamedTuple):
-    """`curve` and `chord` are rows of weight and loss. The curve's middle is the weight itself."""
+    """The picture of a numerical gradient.
+
+    `curve` and `chord` are rows of weight and loss. The curve's middle is the weight itself.
+    """
 
     curve: Floats
     chord: Floats

@@ -52,7 +52,7 @@ class ChosenFigure(Figure[Chosen]):
 
 
 class OneExample:
-    """It shows the selected example. Up and Down on its picture choose another."""
+    """The view of the selected example's gradient. Up and Down on its picture choose another."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

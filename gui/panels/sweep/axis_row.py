@@ -47,7 +47,7 @@ class AxisRow(QWidget):
 
 
 def read_values(name: str, text: str) -> tuple[Any, ...]:
-    """Numbers or names, as they are shown or as in a Python list."""
+    """Parse a setting's values: numbers or names, as they are shown or as in a Python list."""
     text = text.strip().strip("[]()")
     choices = list(choices_of(name))
     if Settings.model_fields[name].annotation is bool:

@@ -146,7 +146,7 @@ class SweepChart(PointPlot):
             self.label(painter, above, "diverged", theme.bad, sides=((0, -1),))
 
     def _paint_baseline(self, painter: QPainter, look: Look, baseline: float) -> None:
-        """It is off the plot when every trial is far better."""
+        """Paint the baseline accuracy, which is off the plot when every trial is far better."""
         y = self.to_pixel(0, baseline).y()
         left = QPointF(self.area.left(), y)
         right = QPointF(self.area.right(), y)

@@ -39,7 +39,10 @@ class Cells(NamedTuple):
 
 
 class HeatMap(Figure[Cells]):
-    """`choose` is given the index of a trial that is clicked, and `cycle` a step from a key."""
+    """The accuracies of a grid search.
+
+    `choose` is given the index of a trial that is clicked, and `cycle` a step from a key.
+    """
 
     def __init__(self, choose: Callable[[int], object], cycle: Callable[[int], object]) -> None:
         super().__init__("Validation accuracy of each pair of values")

@@ -68,7 +68,9 @@ class SweepOptions(PanelOptions):
 
 
 class SweepPlan(NamedTuple):
-    """`length` is a grid's steps, or else epochs, and None for the default length.
+    """A sweep that is ready to run.
+
+    `length` is a grid's steps, or else epochs, and None for the default length.
 
     `fixed` is all else that results depend on.
     """
@@ -82,7 +84,7 @@ class SweepPlan(NamedTuple):
 
     @property
     def values(self) -> tuple[Any, ...]:
-        """Those of a sweep of one setting."""
+        """The values to try, in a sweep of one setting."""
         return self.axes[self.over]
 
     @property

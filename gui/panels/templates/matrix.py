@@ -24,7 +24,10 @@ from linearlens.gui.widgets.figure import Figure
 
 @dataclass(frozen=True, eq=False)
 class WeightMatrix:
-    """`folded` is the class whose row is also drawn as a picture."""
+    """The weights drawn as one matrix.
+
+    `folded` is the class whose row is also drawn as a picture.
+    """
 
     maps: Maps
     folded: int | None

@@ -32,7 +32,7 @@ _SPELLINGS = {
 
 
 def _narrow(text: str) -> str:
-    """East Asian keyboards type full-width letters and digits."""
+    """Convert the full-width letters and digits of East Asian keyboards to ordinary ones."""
     return unicodedata.normalize("NFKC", text)
 
 

@@ -37,7 +37,7 @@ class Use(NamedTuple):
 
 
 class Column:
-    """`name` is unique and never empty; `title` is what the header says.
+    """One column of a table. `name` is unique and never empty; `title` is what the header says.
 
     The cells are kept as one string, which takes a fraction of the memory of a list.
     """
@@ -141,7 +141,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> Array:
-        """NaN where a cell is not a usable number."""
+        """The cells as numbers, with NaN where a cell is not a usable number."""
         if self._digits is not None:
             return self._digits
         cells = self.cells_without_unit()

@@ -151,7 +151,7 @@ def _measured(
     splits: Ints,
     context: ReadContext,
 ) -> Source:
-    """`source` with the examples, whose values are in the table itself."""
+    """Add the examples to `source`, for a table that holds their values itself."""
     inputs = [column for column, use in uses.items() if use.role in ("feature", "category")]
     if not inputs:
         reasons = listing(f"{c.name} is {use.reason}" for c, use in uses.items() if use.reason)
@@ -193,7 +193,10 @@ def _measured(
 
 
 def _categories(column: Column) -> tuple[list[str], Ints]:
-    """As `Column.classes`, but a blank cell is a category too: it often means "none"."""
+    """A column's category names and each cell's code.
+
+    Unlike in `Column.classes`, a blank cell is a category too, since it often means "none".
+    """
     names, codes = column.classes(missing=["?"])
     is_blank = np.array([not cell for cell in column.cells()])
     if column.is_tick:
@@ -205,7 +208,7 @@ def _categories(column: Column) -> tuple[list[str], Ints]:
 
 
 def _as_pictures(features: list[Column], table: Table, context: ReadContext) -> Array | None:
-    """(N, H, W, C), if these columns are the pixels of a picture."""
+    """These columns as (N, H, W, C) pictures, or None if they are not pixels."""
     if not features:
         return None
     rows = np.stack([column.numbers for column in features]).T

@@ -74,7 +74,10 @@ def _guess(rows: list[list[str]], typical: list[list[str]], width: int) -> tuple
 
 
 def _guess_among_words(rows: list[list[str]], width: int) -> tuple[int, bool]:
-    """With no numbers to go by, the first full row is the header unless its cells recur."""
+    """Guess the header's row, and whether there is one, in a table with no numbers.
+
+    The first full row is the header unless its cells recur.
+    """
     filled = [sum(bool(c.strip()) for c in row) if len(row) >= width - 1 else 0 for row in rows]
     index = filled.index(max(filled))
     cells = rows[index]
@@ -85,7 +88,7 @@ def _guess_among_words(rows: list[list[str]], width: int) -> tuple[int, bool]:
 
 
 def _uncommented(cells: list[str], width: int, last_row: list[str]) -> list[str]:
-    """np.savetxt puts "# " before a header or a remark, and a space makes that a cell."""
+    """The cells without the "# " that np.savetxt puts before a header or a remark."""
     if cells[0] != "#":
         return cells
     names = [cell for cell in cells[1:] if cell]
@@ -102,7 +105,10 @@ def _recurs(cells: list[str], below: list[list[str]]) -> bool:
 
 
 def _scikit_learn_classes(cells: list[str], below: list[str]) -> list[str]:
-    """scikit-learn's line above its numbers counts the rows and features, then names classes."""
+    """The class names in the line that scikit-learn writes above its numbers, if this is one.
+
+    That line counts the rows and features, and then names the classes.
+    """
     summary = [cell.strip() for cell in cells if cell.strip()]
     counts = summary[:2]
     names = summary[2:]
@@ -132,7 +138,9 @@ def _is_data(rows: list[list[str]], index: int, numeric: list[int]) -> bool:
 
 
 def _counts_columns(cells: list[str], values: list[str], below: list[list[str]]) -> bool:
-    """pandas numbers the columns that have no names, from 0 again in each frame that was joined."""
+    """Whether these cells are only column numbers. pandas numbers the columns that have no names,
+    from 0 again in each frame that was joined.
+    """
     if len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]:
         return True
     numbers = list(filter(is_number, values))

@@ -26,7 +26,10 @@ def split_of(path: str) -> SplitName | None:
 
 
 def as_splits(paths: Collection[str]) -> dict[str, SplitName]:
-    """Those of these tables that make up one dataset's splits. Empty if none do."""
+    """The split of each table that is part of one dataset.
+
+    It is empty if the tables are not splits.
+    """
     paths = [path for path in paths if not is_submission(path)]
     stems = {path: _SHARD_NUMBER.sub("", path) for path in paths}
     are_shards = all(_SHARD_NAME.search(path) for path in paths)
@@ -45,7 +48,10 @@ def is_submission(path: str) -> bool:
 
 
 def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
-    """Columns are matched by name. One that a table lacks is empty there."""
+    """Join tables into one, matching columns by name.
+
+    A column that a table lacks is empty there.
+    """
     if len(tables) == 1:
         return tables[0][2]
     tables = sorted(tables, key=lambda each: SPLIT_NAMES.index(each[1]))
@@ -101,7 +107,7 @@ def _joined_column(
 
 
 def _with_points(column: Column) -> str:
-    """Its cells with decimal points, since each file has a decimal mark of its own."""
+    """The column's text with decimal points, since each file has a decimal mark of its own."""
     if column.mark == "." or not column.is_numeric:
         return column.text
     return column.text.replace(".", "").replace(",", ".")

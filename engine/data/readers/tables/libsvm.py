@@ -20,7 +20,10 @@ _LINE = re.compile(rf"([^\s:]++)(?:\s+qid:\d+)?((?:\s++\d{{1,9}}:{_NUMBER})*+)")
 
 
 def is_libsvm(file: File) -> bool:
-    """It has no usual suffix, so its first lines decide."""
+    """Whether a file is in LIBSVM format.
+
+    The format has no usual suffix, so its first lines decide.
+    """
     # The last word may have been cut short.
     start = first_text(file).rsplit(maxsplit=1)
     lines = list(filter(None, map(_uncommented, start[0].splitlines()[:20]))) if start else []

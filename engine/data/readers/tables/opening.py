@@ -99,7 +99,9 @@ def read_beside(
 
 
 def _in_order(tables: list[File]) -> list[File]:
-    """Training tables come last, so that the chooser shows the guesses made for one of them."""
+    """Sort the tables with the training ones last, so that the chooser shows the guesses made for
+    one of them.
+    """
 
     def place(file: File) -> tuple[bool, object]:
         return split_of(file.path) in (None, "train"), files.natural(file.path)

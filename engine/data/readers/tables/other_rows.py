@@ -120,7 +120,9 @@ def _heading_rows(table: Table, cells: _CellCounts) -> list[int]:
 
 
 def _summary_rows(table: Table, cells: _CellCounts) -> list[int]:
-    """Captioned rows at either end are a summary if they are set apart or name a statistic.
+    """The rows that summarise the table instead of being examples.
+
+    Captioned rows at either end are a summary if they are set apart or name a statistic.
 
     So are the rows at the bottom, captioned or not, if one holds the sums or means of those above.
     """

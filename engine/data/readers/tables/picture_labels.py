@@ -26,7 +26,10 @@ class PictureIndex:
                 self._named[path.rpartition(".")[0]].append(file)
 
     def find(self, cell: str, table: str) -> File | None:
-        """Among pictures of one name, the one in the folder or the split of the table."""
+        """The picture that a cell names.
+
+        Of several with that name, it is the one in the table's folder or split.
+        """
         parts = clean_name(cell).casefold().replace("\\", "/").split("/")
         # A path from another computer still ends as ours does.
         ends = ("/".join(parts[start:]) for start in range(len(parts)))

@@ -64,7 +64,7 @@ def decoded(file: File, context: ReadContext) -> str:
 
 
 def first_text(file: File) -> str:
-    """Enough of a file's start to tell its format by. Only the ASCII in it can be relied on."""
+    """The start of a file, to tell its format by. Only the ASCII in it can be relied on."""
     with file.open_unzipped() as stream:
         start = stream.read(1 << 16)
     return start.decode("ascii", "ignore").replace("\0", "")
