@@ -1,11 +1,9 @@
 """Whatever is done in the middle of a lesson to answer a question, and the way back from it."""
 
 from collections.abc import Callable
-from copy import copy
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import Dataset, load_dataset
@@ -19,7 +17,6 @@ from linearlens.gui.lessons.kept_page import KeptPage
 from linearlens.gui.lessons.library import lecture_of
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.staging import ScriptedWork
-from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
 from linearlens.gui.widgets.keys import local_key_name
@@ -48,6 +45,7 @@ class Detour(QObject):
         # The page on show. It is the way back too, unless there has been a jump.
         self._here: KeptPage | None = None
         self._is_settled = True
+        self._is_measured = True
         # The lecture that a jump went to.
         self._jumped_to: Path | None = None
         self._jump_lasts = False
@@ -128,6 +126,7 @@ class Detour(QObject):
     def _mark_page(self, mark: KeptPage) -> None:
         self._here = mark
         self._is_settled = False
+        self._is_measured = False
         is_back = self.way_back is not None and self.way_back.place == mark.place
         if is_back or self._jumped_to != lecture_of(mark.opened.path):
             self.stay()
@@ -148,29 +147,28 @@ class Detour(QObject):
         self.changed.emit()
 
     def _renew_if_settled(self) -> None:
-        """A page goes on changing after it arrives, as it trains and its curves are measured."""
+        """A page goes on changing after it arrives, as it trains and its panels fill in."""
         session = self._session
+        stage = self._stage
         mark = self._here
         if self._is_settled or mark is None or session.playing or not session.caught_up:
             return
-        if not mark.run.is_at(session.moment):
+        view = stage.view
+        is_same_view = (view.layout, view.options) == (mark.view.layout, mark.view.options)
+        if stage.enlarged or not (is_same_view and mark.run.is_at(session.moment)):
             self._is_settled = True
             return
-        mark.ranges = {key: list(map(copy, self._ranges_of(key))) for key in self._stage.shown}
-        if not session.moment.unmeasured(limit=1):
-            self._is_settled = True
+        mark.memories = {key: stage.panels[key].memory() for key in stage.shown}
+        if session.moment.unmeasured(limit=1):
+            return
+        if not self._is_measured:
+            self._is_measured = True
             session.do(lambda run, progress: mark.run.renew(run))
-
-    def _ranges_of(self, key: str) -> list[SteadyRange]:
-        panel = self._stage.panels[key]
-        owners = (panel, *panel.findChildren(QWidget))
-        return [each for w in owners for each in vars(w).values() if isinstance(each, SteadyRange)]
+        self._is_settled = not any(runner.busy for runner in session.runners)
 
     def _restore_plots(self, mark: KeptPage) -> None:
-        for key in mark.ranges.keys() & self._stage.panels.keys():
-            for steady, kept in zip(self._ranges_of(key), mark.ranges[key], strict=False):
-                vars(steady).update(vars(kept))
-            self._stage.panels[key].refresh()
+        for key in mark.memories.keys() & self._stage.panels.keys():
+            self._stage.panels[key].recall(mark.memories[key])
 
     def _check_caption(self) -> None:
         player = self._player

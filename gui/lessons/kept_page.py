@@ -1,13 +1,13 @@
 """A page of a lesson as it was when it arrived, kept so that a detour can end there."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.run import Run
 from linearlens.engine.timeline.copying import copy_of
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.lessons.reading import Opened
-from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.stage.view import View
 
 
@@ -60,8 +60,8 @@ class KeptPage:
     # The choice that was picked, and whether the answer was shown without one.
     prediction: int | None = None
     shows_answer: bool = False
-    # By panel, the ranges of its axes, which depend on what it showed before.
-    ranges: dict[str, list[SteadyRange]] = field(default_factory=dict)
+    # Each panel's `memory`.
+    memories: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def place(self) -> tuple[str, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from typing import Any, ClassVar, Generic, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -18,6 +19,7 @@ from linearlens.gui.painting.typeset import Typeset, Words
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.catalog import PANELS, id_of
 from linearlens.gui.panels.header import Header
+from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.session.background import Background
 from linearlens.gui.session.selection import Phase
 from linearlens.gui.session.session import Session
@@ -117,6 +119,16 @@ class Panel(QFrame, Generic[Options]):
     def values(self) -> dict[str, str | None]:
         """Live figures, as text, that a lesson's caption can quote. None while one is not known."""
         return {}
+
+    def memory(self) -> dict[str, Any]:
+        """What the picture owes to earlier pictures, such as the ranges of its axes."""
+        return {"ranges": [copy(each) for each in self._steady_ranges()]}
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        """Take back a `memory`, so that the same moment is drawn as it was then."""
+        for steady, kept in zip(self._steady_ranges(), memory["ranges"], strict=False):
+            vars(steady).update(vars(kept))
+        self.refresh()
 
     def step_by(self, count: int) -> None:
         """Move the panel's own example, if it has one, when no panel on show follows the run."""
@@ -249,6 +261,10 @@ class Panel(QFrame, Generic[Options]):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu.popup(event.globalPos())
+
+    def _steady_ranges(self) -> list[SteadyRange]:
+        parts = (part for each in (self, *self.findChildren(QWidget)) for part in vars(each).values())
+        return [part for part in parts if isinstance(part, SteadyRange)]
 
     def _build(self) -> None:
         entry = PANELS[self.id]

@@ -56,10 +56,9 @@ def measure(cifar):
     where = find_screen()
     from tests.gui.support import open_window
 
-    window = open_window("fashion", size=(1440, 900))
+    window = open_window("fashion", size=(1280, 700))
     window.player.animates = False
-    window.presenter.start(on=window.screen())
-    window.presenter.projection.setGeometry(window.screen().geometry())
+    window.presenter.start(on=window.presenter.chosen_screen())
     view = window.presenter_view
     costs = {False: [], True: []}
     for shown in [False, True] * ROUNDS:

@@ -58,6 +58,7 @@ HABITS = {
     "chain": 8,
     "own_loop": 8, "train_code": 3,
     "look": 40, "undo": 20, "import_weights": 10, "rework": 30, "write": 25, "handout": 6,
+    "detour": 15, "from_laptop": 12,
 }
 # fmt: on
 
@@ -200,6 +201,38 @@ class RandomUser:
     def present(self):
         """Here, or with the panels in a window of their own."""
         self.window.presenter.start(False, self.pick([None, self.window.screen()]))
+
+    def detour(self):
+        """Whatever comes between, the return key goes back to the same page and weights."""
+        window = self.window
+        self.lesson()
+        self.check()
+        mark = window.detour.way_back
+        if mark is None or QApplication.activeModalWidget():
+            return
+        window.menus.actions["end_detour"].trigger()
+        self.check()
+        before = window.session.moment.params.tobytes()
+        for _ in range(3):
+            self.pick([self.what_if, self.race, self.edit_weights, self.point, self.change_data])()
+        window.menus.actions["end_detour"].trigger()
+        self.check()
+        if not (window.detour.is_editing or QApplication.activeModalWidget()):
+            assert window.detour.way_back.place == mark.place
+            assert window.session.moment.params.tobytes() == before
+
+    def from_laptop(self):
+        """The presenter view, with its copy of the room's picture and its overview."""
+        window = self.window
+        window.presenter.stop()
+        window.presenter.start(False, window.screen())
+        view = window.presenter_view
+        for _ in range(6):
+            if QApplication.activeModalWidget() or not view.isVisible():
+                return
+            self.hands.press(self.pick(["PgDown", "PgDown", "O", "Shift+W", "D", "B", "Shift+R"]))
+            self.hands.point_in(view.overview.viewport() if view.shows_overview else view.mirror)
+            self.pick([self.wait, lambda: self.hands.use_control_in(view)])()
 
     def author(self):
         """Type over the lesson's words, and use the editor's own controls."""

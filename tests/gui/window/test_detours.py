@@ -20,6 +20,7 @@ from linearlens.gui.lessons.library import outlines
 from linearlens.gui.lessons.prose import whole_sentences
 from linearlens.gui.lessons.reading import open_lesson
 from linearlens.gui.painting.typeset import Words, marked_up
+from linearlens.gui.panels.plane.field import Field
 from linearlens.gui.panels.shared.slide_pictures import bundled_path
 from linearlens.gui.plots.plot import Plot
 from tests.gui.audit import texts
@@ -77,6 +78,9 @@ def jump_and_turn(window):
 def room(window):
     """The projector's picture, as an array."""
     window.session.settle()
+    while any(field.next_frame.isActive() for field in window.stage.findChildren(Field)):
+        window.session.redraw()
+        window.session.settle()
     image = window.audience.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)
 
