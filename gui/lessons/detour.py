@@ -21,6 +21,9 @@ from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
 from linearlens.gui.widgets.keys import local_key_name
 
+# The frames that panels take to reach their sizes.
+LAYOUT_FRAMES = 3
+
 
 class Detour(QObject):
     """Each page is kept as it arrives, and `go_back` shows it again.
@@ -44,8 +47,11 @@ class Detour(QObject):
         self.is_editing = False
         # The page on show. It is the way back too, unless there has been a jump.
         self._here: KeptPage | None = None
-        self._is_settled = True
-        self._is_measured = True
+        self._is_touched = True
+        # How many sweeps and searches the run had when it was last copied, once measured.
+        self._renewed_with: int | None = None
+        # The page whose plots are being put back, and for how many more frames.
+        self._restoring: tuple[KeptPage, int] | None = None
         # The lecture that a jump went to.
         self._jumped_to: Path | None = None
         self._jump_lasts = False
@@ -55,7 +61,7 @@ class Detour(QObject):
         player.changed.connect(self._follow_player)
         player.left.connect(self._forget)
         self._session.frame.connect(self._check_caption)
-        self._session.panels_drawn.connect(self._renew_if_settled)
+        self._session.panels_drawn.connect(self._renew_if_untouched)
 
     @property
     def has_jumped(self) -> bool:
@@ -78,7 +84,7 @@ class Detour(QObject):
         else:
             self._jumped_to = None
             player.put_back(mark)
-            self._session.when_caught_up(lambda: self._restore_plots(mark))
+            self._session.when_caught_up(lambda: self._restore_plots(mark, LAYOUT_FRAMES))
         self.ended.emit()
 
     def jump(self, go: Callable[[], object], lasts: bool = True) -> None:
@@ -119,14 +125,15 @@ class Detour(QObject):
 
     def _leave_page(self) -> None:
         self._here = None
+        self._restoring = None
         self._has_departed = False
         if not self._jump_lasts:
             self._jumped_to = None
 
     def _mark_page(self, mark: KeptPage) -> None:
         self._here = mark
-        self._is_settled = False
-        self._is_measured = False
+        self._is_touched = False
+        self._renewed_with = None
         is_back = self.way_back is not None and self.way_back.place == mark.place
         if is_back or self._jumped_to != lecture_of(mark.opened.path):
             self.stay()
@@ -146,27 +153,30 @@ class Detour(QObject):
         self.way_back = None
         self.changed.emit()
 
-    def _renew_if_settled(self) -> None:
+    def _renew_if_untouched(self) -> None:
         """A page goes on changing after it arrives, as it trains and its panels fill in."""
         session = self._session
         stage = self._stage
         mark = self._here
-        if self._is_settled or mark is None or session.playing or not session.caught_up:
+        if self._restoring:
+            self._restore_plots(*self._restoring)
+            return
+        if self._is_touched or mark is None or session.playing or not session.caught_up:
             return
         view = stage.view
         is_same_view = (view.layout, view.options) == (mark.view.layout, mark.view.options)
         if stage.enlarged or not (is_same_view and mark.run.is_at(session.moment)):
-            self._is_settled = True
+            self._is_touched = True
             return
         mark.memories = {key: stage.panels[key].memory() for key in stage.shown}
-        if session.moment.unmeasured(limit=1):
-            return
-        if not self._is_measured:
-            self._is_measured = True
+        experiments = len(session.moment.experiments)
+        if experiments != self._renewed_with and not session.moment.unmeasured(limit=1):
+            self._renewed_with = experiments
             session.do(lambda run, progress: mark.run.renew(run))
-        self._is_settled = not any(runner.busy for runner in session.runners)
 
-    def _restore_plots(self, mark: KeptPage) -> None:
+    def _restore_plots(self, mark: KeptPage, frames: int) -> None:
+        """Again for a few frames, as panels pass through other sizes while they are laid out."""
+        self._restoring = (mark, frames - 1) if frames else None
         for key in mark.memories.keys() & self._stage.panels.keys():
             self._stage.panels[key].recall(mark.memories[key])
 

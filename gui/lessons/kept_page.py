@@ -47,7 +47,7 @@ class KeptRun:
 
 def _definition(moment: Moment) -> tuple[object, ...]:
     branches = [(each.changes, each.pinned, each.name) for each in moment.branches]
-    return moment.data, moment.branch.number, branches, list(map(id, moment.experiments))
+    return moment.data, moment.branch.number, branches
 
 
 @dataclass(eq=False)

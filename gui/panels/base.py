@@ -263,7 +263,9 @@ class Panel(QFrame, Generic[Options]):
         self.menu.popup(event.globalPos())
 
     def _steady_ranges(self) -> list[SteadyRange]:
-        parts = (part for each in (self, *self.findChildren(QWidget)) for part in vars(each).values())
+        parts = (
+            part for each in (self, *self.findChildren(QWidget)) for part in vars(each).values()
+        )
         return [part for part in parts if isinstance(part, SteadyRange)]
 
     def _build(self) -> None:

@@ -125,6 +125,7 @@ class PresenterView(QWidget):
         actions: Mapping[str, QAction],
     ) -> None:
         super().__init__()
+        self._session = session
         self._audience = audience
         self._player = player
         self._detour = detour
@@ -190,6 +191,9 @@ class PresenterView(QWidget):
 
     def refresh(self) -> None:
         if not self.isVisible():
+            return
+        if not self._session.caught_up:
+            self._session.when_caught_up(self._soon.start)
             return
         found = self._place_in_lecture()
         self._side.setVisible(found is not None)

@@ -10,7 +10,7 @@ from tests.benchmarks.timing import Ratio
 
 ROUNDS = 3
 SECONDS = 3
-PRESSES = 12
+PRESSES = 10
 
 
 def frame_cost(window):
@@ -40,7 +40,7 @@ def press_times(window):
     window.presenter_view.previews.close()
     player.open("svm-loss")
     window.session.settle()
-    player.arrived.connect(arrivals.append)
+    connection = player.arrived.connect(arrivals.append)
     times = []
     for _ in range(PRESSES):
         wait(0.5)
@@ -49,6 +49,7 @@ def press_times(window):
         player.next()
         wait(5, lambda: arrivals, window.session.panels_drawn)
         times.append(time.perf_counter() - start)
+    player.arrived.disconnect(connection)
     return times
 
 
@@ -69,10 +70,13 @@ def measure(cifar):
     detail = f"{mirrored * 1000:.1f} ms against {alone * 1000:.1f} ms, on {where}"
     yield Ratio("CPU for a frame with the presenter view", mirrored / alone, detail, at_most=1.25)
 
-    press_times(window)
-    drawing = statistics.median(press_times(window))
-    view.previews.want = lambda *wanted: None
-    idle = statistics.median(press_times(window))
+    want = view.previews.want
+    rounds = {False: [], True: []}
+    for previews in [False, True] * ROUNDS:
+        view.previews.want = want if previews else lambda *wanted: None
+        rounds[previews].append(press_times(window))
+    # Each press counts at its quickest, since other programs can only slow it.
+    idle, drawing = (statistics.mean(map(min, *rounds[each])) for each in (False, True))
     detail = f"{drawing * 1000:.0f} ms against {idle * 1000:.0f} ms"
     yield Ratio("A press while previews are drawn", drawing / idle, detail, at_most=1.1)
     window.close()

@@ -29,6 +29,12 @@ class Charted(NamedTuple):
     seconds: float
 
 
+class LoaderMemory(NamedTuple):
+    latest: Charted | None
+    asked: tuple[object, object]
+    is_rough: bool
+
+
 class ChartLoader:
     def __init__(self, session: Session, runner: TaskRunner) -> None:
         self.latest: Charted | None = None
@@ -38,6 +44,14 @@ class ChartLoader:
         self._asked: tuple[object, object] = None, None
         self._asked_at = 0.0
         self._is_rough = self._is_slow = False
+
+    def memory(self) -> LoaderMemory:
+        return LoaderMemory(self.latest, self._asked, self._is_rough or self._runner.busy)
+
+    def recall(self, memory: LoaderMemory) -> None:
+        """Go on from an earlier chart, and so keep its plane, frame and colours."""
+        self._runner.cancel()
+        self.latest, self._asked, self._is_rough = memory
 
     def follow(self, moment: Moment, request: Request) -> None:
         """Call on each frame. It asks for a chart only if the last would differ."""

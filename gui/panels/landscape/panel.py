@@ -1,6 +1,7 @@
 """The landscape's panel: its options, its words, and one or two maps."""
 
 import math
+from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -122,6 +123,15 @@ class LandscapePanel(Panel[LandscapeOptions]):
             self.set_small_print(*notes_of(chart, self.session.playing))
             self.legend.show_keys(keys_of(chart, self.look))
         self._show_maps(moment, chart)
+
+    def memory(self) -> dict[str, Any]:
+        return super().memory() | {"charts": self.loader.memory(), "aspect": self._aspect}
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        super().recall(memory)
+        self.loader.recall(memory["charts"])
+        self._aspect = memory["aspect"]
+        self._framed_on = None
 
     def values(self) -> dict[str, str | None]:
         """`loss` and `accuracy` are the current point's true ones, on the surface's examples."""

@@ -164,6 +164,10 @@ class SweepPanel(Panel[SweepOptions]):
             **{key: None if share is None else percent(share) for key, share in shares.items()},
         }
 
+    def recall(self, memory: dict[str, Any]) -> None:
+        super().recall(memory)
+        self._by_hand = False
+
     def watched(self, moment: Moment) -> tuple[object, ...]:
         job = self.job
         may_start = job.question is None and self.session.caught_up

@@ -1,6 +1,6 @@
 """Questions from the room, and the key that ends them.
 
-For a wider run of the property: python -m tests.gui.window.test_detours SEEDS [FOLDER]
+For a wider run of the property: python -m tests.gui.window.test_detours FIRST_SEED COUNT [FOLDER]
 """
 
 import random
@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QApplication, QDialog
 
 from linearlens.gui.documents.backups import unsaved_work
 from linearlens.gui.lessons.library import outlines
@@ -68,6 +68,8 @@ def drag_in_a_panel(window, pick):
         QTest.mousePress(target, Qt.MouseButton.LeftButton, pos=target.mapFrom(panel, start))
         QTest.mouseMove(target, target.mapFrom(panel, end))
         QTest.mouseRelease(target, Qt.MouseButton.LeftButton, pos=target.mapFrom(panel, end))
+        for widget in (target, *panel.findChildren(Plot)):
+            QApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
 
 
 def jump_and_turn(window):
@@ -125,7 +127,7 @@ def detour_and_return(window, seed, lessons):
 def test_after_any_actions_the_return_key_gives_the_same_picture(window_on):
     window = window_on("worked-svm")
     for seed in range(6):
-        done, before, after = detour_and_return(window, seed, ["svm-loss", "limits", "descent"])
+        done, before, after = detour_and_return(window, seed, ["svm-loss", "limits", "momentum"])
         assert np.array_equal(before, after), done
 
 
@@ -236,14 +238,15 @@ def test_escape_leaves_a_race_before_it_ends_the_presentation(window_on, lesson)
 if __name__ == "__main__":
     window = open_window("worked-svm")
     failures = 0
-    for seed in range(100, 100 + int(sys.argv[1])):
+    first, count = map(int, sys.argv[1:3])
+    for seed in range(first, first + count):
         done, before, after = detour_and_return(window, seed, list(outlines()))
         if not np.array_equal(before, after):
             failures += 1
             print(done, (before != after).any(axis=2).sum(), "pixels differ", flush=True)
-            if sys.argv[2:]:
+            if sys.argv[3:]:
                 both = np.vstack([before, after])
                 picture = QImage(both.data, *both.shape[1::-1], QImage.Format.Format_RGB32)
-                picture.save(str(Path(sys.argv[2], f"{seed}.png")))
+                picture.save(str(Path(sys.argv[3], f"{seed}.png")))
     window.close()
-    print(f"{failures} of {sys.argv[1]} pictures differ")
+    print(f"{failures} of {count} pictures differ")
