@@ -1,4 +1,4 @@
-"""Measures this version and version 0.1.1, which comes out of git, in turn."""
+"""Measures this version and an earlier one, which comes out of git, in turn."""
 
 import io
 import os
@@ -10,31 +10,28 @@ from pathlib import Path
 
 import numpy as np
 
-COMMIT = "87c2297"
+COMMITS = {"0.1.1": "87c2297", "0.2.0": "bd30252"}
 PROJECT = Path(__file__).parents[2]
 
 
-def against_baseline(work, cifar, scale=1, rounds=1):
+def against_baseline(work, version, cifar, scale=1, rounds=1):
     """The medians of what `probe.py` prints: this version's, and then the baseline's."""
     with tempfile.TemporaryDirectory() as baseline:
-        check_out(Path(baseline))
+        check_out(COMMITS[version], Path(baseline))
         trees = PROJECT, baseline
         figures = [[probe(tree, work, cifar, scale) for tree in trees] for _ in range(rounds)]
     return np.median(figures, axis=0)
 
 
-def check_out(folder):
+def check_out(commit, folder):
     """Laid out as it installs, so that it is imported in place of this version."""
-    archive = subprocess.check_output(["git", "-C", PROJECT, "archive", "--format=zip", COMMIT])
+    archive = subprocess.check_output(["git", "-C", PROJECT, "archive", "--format=zip", commit])
     zipfile.ZipFile(io.BytesIO(archive)).extractall(folder / "linearlens")
     (folder / "linearlens" / "tests").rename(folder / "tests")
 
 
 def probe(tree, work, cifar, scale):
     changes = {"PYTHONPATH": str(tree), "QT_SCALE_FACTOR": str(scale)}
-    if work == "frame":
-        # Otherwise Qt hands some painting to threads of its own, where it would go uncounted.
-        changes["QT_NO_GUI_THREADPOOL"] = "1"
     command = [sys.executable, "-P", Path(__file__).with_name("probe.py"), work, cifar]
     printed = subprocess.check_output(command, env=os.environ | changes)
     return [float(figure) for figure in printed.split()]

@@ -1,6 +1,6 @@
-"""Prints one measurement of the window: `probe.py frame|gif CIFAR_FOLDER`.
+"""Prints one measurement of the window: `probe.py play|gif CIFAR_FOLDER`.
 
-It runs in version 0.1.1's tree as well as this one, so it imports only what both have.
+It runs in earlier versions' trees as well as this one, so it imports only what all have.
 """
 
 import os
@@ -12,30 +12,21 @@ from linearlens.gui.export.animation import film, frame_steps, gif_bytes
 from tests.benchmarks import screen
 from tests.benchmarks.bench_window import five_panels
 
-WARM_UP, PLAY = 1.0, 3.0
-LATER_STEPS = 1000
+PLAY_SECONDS = 10
+DEFAULT_SPEED = 30
 
 
-def frame(cifar):
-    """Play's figures near the start of a run, when most moves, and then further on."""
-    with five_panels(load_dataset(cifar)) as window:
-        session, frames = window.session, []
-        session.set_speed(60)
-        session.frame.connect(lambda: frames.append(None))
-        early = play(session, frames)
-        session.step(LATER_STEPS)
-        session.settle()
-        return *early, *play(session, frames)
-
-
-def play(session, frames):
-    """The mean CPU time, as a median would leave out what is seldom painted; and the rate."""
-    session.play()
-    screen.wait(WARM_UP)
-    frames.clear()
-    start = time.thread_time()
-    took = screen.wait(PLAY)
-    return (time.thread_time() - start) / len(frames), len(frames) / took
+def play(cifar):
+    """The share of a core that every thread takes together, and the new steps shown each second."""
+    with five_panels("fashion") as window:
+        session = window.session
+        steps_shown = set()
+        session.set_speed(DEFAULT_SPEED)
+        session.frame.connect(lambda: steps_shown.add(session.moment.iteration))
+        start = time.process_time()
+        session.play()
+        took = screen.wait(PLAY_SECONDS)
+        return (time.process_time() - start) / took, len(steps_shown) / took
 
 
 def gif(cifar):
@@ -52,4 +43,4 @@ if __name__ == "__main__":
     scale = int(os.environ["QT_SCALE_FACTOR"])
     screen.SHAPE = "{}x{}x24".format(*(side * scale for side in screen.SIZE))
     screen.find_screen()
-    print(*{"frame": frame, "gif": gif}[sys.argv[1]](sys.argv[2]))
+    print(*{"play": play, "gif": gif}[sys.argv[1]](sys.argv[2]))

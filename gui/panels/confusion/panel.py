@@ -4,6 +4,7 @@ A click, Up, Down or Shift+arrows open a cell, Enter goes to its examples and De
 click on a row's name selects the class, and one on an example selects the example.
 """
 
+from collections import deque
 from functools import partial
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.analysis.predictions import SplitPredictions
+from linearlens.engine.common.arrays import Floats
 from linearlens.engine.data.dataset import SPLIT_TITLES, SplitName
 from linearlens.engine.explain.results import class_listing
 from linearlens.engine.explain.wording import fixed, percent
@@ -18,7 +20,6 @@ from linearlens.engine.model.imbalance import minority_class
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.painting.typeset import BREAK, Typeset, Words
-from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.confusion.matrix import Cell, ConfusionMatrix, Confusions, cell_text
 from linearlens.gui.panels.confusion.threshold_plots import (
     Decision,
@@ -107,7 +108,8 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         self.histograms = ScoreHistograms()
         self.roc = RocPlot()
         self.threshold_line = Typeset(1.1)
-        self._ranked = Watch()
+        # The rankings of the scores on show and of the next ones, each with its scores.
+        self._rankings: deque[tuple[Floats, Ranking]] = deque(maxlen=2)
         self._ranking: Ranking | None = None
         self.matrix = ConfusionMatrix()
         self.caption = Typeset(1, "small")
@@ -129,6 +131,9 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
     def draw(self, moment: Moment) -> None:
         self.offer(self.balance, class_balance.can_balance(moment))
         super().draw(moment)
+
+    def prepare(self, predictions: SplitPredictions) -> None:
+        self._ranking_of(predictions)
 
     def draw_predictions(self, predictions: SplitPredictions) -> None:
         predictions = self._with_threshold(predictions)
@@ -212,15 +217,19 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
 
     def _ranking_of(self, predictions: SplitPredictions) -> Ranking | None:
         """It is kept while the threshold moves, as it takes a sort of the whole split."""
+        if len(predictions.counts) != 2:
+            return None
         positive = self._positive(predictions)
-        subject = predictions.inputs, predictions.state, predictions.split
-        if self._ranked.changed(*subject, positive):
-            has_two = len(predictions.counts) == 2
-            self._ranking = Ranking.of(predictions, positive) if has_two else None
-        return self._ranking
+        # A copy, since the background thread may add one meanwhile.
+        for scores, ranking in self._rankings.copy():
+            if scores is predictions.scores and ranking.positive == positive:
+                return ranking
+        ranking = Ranking.of(predictions, positive)
+        self._rankings.append((predictions.scores, ranking))
+        return ranking
 
     def _draw_threshold(self, predictions: SplitPredictions) -> None:
-        ranking = self._ranking_of(predictions)
+        ranking = self._ranking = self._ranking_of(predictions)
         threshold = self.options.threshold
         self.offer(self._roc_switch, ranking is not None)
         self.offer(self._swap, ranking is not None)

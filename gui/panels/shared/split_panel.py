@@ -6,6 +6,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from linearlens.engine.analysis.predictions import SplitPredictions, predict_split
+from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.dataset import SPLIT_TITLES, Dataset, SplitName
 from linearlens.engine.explain.wording import fixed
 from linearlens.engine.timeline.moment import Moment
@@ -46,13 +47,21 @@ class SplitPanel(Panel[Options]):
     def draw_predictions(self, predictions: SplitPredictions) -> None:
         raise NotImplementedError
 
+    def prepare(self, predictions: SplitPredictions) -> None:
+        """Do any slow work that drawing these will need. It is called on the background thread."""
+
     def draw(self, moment: Moment) -> None:
         data = moment.data
         inputs = moment.inputs
         state = moment.state
         split = self._split_of(data)
         self.offer(self._split_choice, bool(len(data.val) or len(data.test)))
-        work = partial(predict_split, inputs, state, split)
+
+        def work(progress: Progress) -> SplitPredictions:
+            predictions = predict_split(inputs, state, split, progress)
+            self.prepare(predictions)
+            return predictions
+
         subject = _split_signature(data, split)
         predictions = self._predictions.ask(work, subject, (inputs, state), patient=True)
         if self._drawn.changed(

@@ -1,11 +1,14 @@
 """The confusion matrix of two classes, with its decision threshold."""
 
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from sklearn import metrics
 
 from linearlens.engine.explain.wording import percent
+from linearlens.gui.panels.confusion.threshold_plots import Ranking
 from tests.gui.audit import text_faults, texts
 from tests.gui.panels.gestures import choose, click, click_plot, drag, press
 
@@ -108,3 +111,20 @@ def test_scores_of_any_size_are_drawn_and_can_be_keyed(stand, weight, threshold)
     press(shown.panel.histograms, Qt.Key.Key_Delete)
     press(shown.panel.histograms, Qt.Key.Key_Up)
     assert shown.panel.options.threshold > 0
+
+
+def test_the_scores_are_sorted_once_for_each_step_and_off_the_window_s_thread(shown, monkeypatch):
+    threads = []
+    rank = Ranking.of
+
+    def watched_rank(predictions, positive):
+        threads.append(threading.current_thread())
+        return rank(predictions, positive)
+
+    monkeypatch.setattr(Ranking, "of", watched_rank)
+    shown.session.step()
+    shown.session.settle()
+    drag(shown.panel.histograms, (0, 0), (-2.5, 0))
+    shown.session.settle()
+    assert len(threads) == 1
+    assert threads[0] is not threading.main_thread()
