@@ -16,6 +16,10 @@ class LensError(ValueError):
     """
 
 
+class NoNetwork(LensError):
+    """No source could be reached at all, so opening a copy is the way on."""
+
+
 def describe(error: BaseException) -> str:
     """One line for the user, from any error that bad input or a bad disk can raise."""
     if isinstance(error, ValidationError):

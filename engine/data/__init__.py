@@ -1,13 +1,15 @@
 """Datasets: the built-in ones, and readers for files."""
 
-from linearlens.engine.data.cache import cache_folder, is_available
+from linearlens.engine.common.errors import NoNetwork
+from linearlens.engine.data.cache import cache_folder
 from linearlens.engine.data.catalog import BUILTINS, Builtin
 from linearlens.engine.data.corrections import corrections_csv, exclude, relabel, restore
 from linearlens.engine.data.dataset import ColumnUse, Correction, Dataset, Skipped, Split
-from linearlens.engine.data.downloads import NoNetwork, download
+from linearlens.engine.data.downloads import download, is_available
 from linearlens.engine.data.encoding import encode_row
 from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.data.loading import NotDownloaded, load_dataset, remember_copy, table_columns
+from linearlens.engine.data.networks import WeightsMissing
 from linearlens.engine.data.options import LoadOptions
 from linearlens.engine.data.pictures import read_picture
 from linearlens.engine.data.readers.tables.label import AmbiguousLabel
@@ -29,6 +31,7 @@ __all__ = [
     "SeveralFiles",
     "Skipped",
     "Split",
+    "WeightsMissing",
     "cache_folder",
     "corrections_csv",
     "download",

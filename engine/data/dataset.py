@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from linearlens.engine.common.arrays import Array, Floats, Ints
+from linearlens.engine.common.arrays import Array, Floats, Ints, Pixels
+from linearlens.engine.data.derived import Derived, digest_of
 from linearlens.engine.data.options import LoadOptions, Role
 
 SplitName: TypeAlias = Literal["train", "val", "test"]
@@ -124,6 +126,7 @@ class Dataset:
     # What the user has relabelled or excluded, and the data from before any of that.
     corrections: tuple[Correction, ...] = ()
     original: "Dataset | None" = None
+    derived: Derived = field(default_factory=Derived)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{len(split):,} {name}" for name, split in self.splits.items())
@@ -156,6 +159,17 @@ class Dataset:
     def noun(self) -> str:
         """What to call one of its rows."""
         return "image" if self.is_images else "example"
+
+    def images_by_digest(self) -> dict[bytes, Pixels]:
+        """Every distinct image as loaded, which includes any that were excluded since."""
+        splits = self.as_loaded.splits.values()
+        return {digest_of(image): image for split in splits for image in split.x}
+
+    @cached_property
+    def digests(self) -> frozenset[bytes]:
+        return (
+            frozenset(self.images_by_digest()) if self.original is None else self.original.digests
+        )
 
     def rewritten(self, **fields: Any) -> "Dataset":
         """A copy with other examples, which no name loads. Corrections become part of them."""

@@ -1,4 +1,4 @@
-"""Fetching the large built-in datasets, on request only."""
+"""Fetching the large built-in datasets and the pretrained weights, on request only."""
 
 import shutil
 from contextlib import suppress
@@ -9,28 +9,37 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from linearlens.engine.common import checks
-from linearlens.engine.common.errors import LensError, describe
+from linearlens.engine.common.errors import LensError, NoNetwork, describe
 from linearlens.engine.common.progress import Cancelled, Progress, in_stages, portion, silent
 from linearlens.engine.data import cache
 from linearlens.engine.data.catalog import Remote, builtin_named
+from linearlens.engine.data.networks import download_weights, is_network, weight_files
 from linearlens.engine.data.readers.registry import read_path
 from linearlens.engine.data.source import ReadContext
 
 
-class NoNetwork(LensError):
-    """No source could be reached at all, so opening a copy is the way on."""
+def is_available(name: str) -> bool:
+    """Whether the built-in dataset or the pretrained weights called `name` open with no network.
+
+    >>> is_available("fashion")
+    True
+    """
+    return bool(weight_files(name)) if is_network(name) else cache.is_available(name)
 
 
 def download(name: str, progress: Progress = silent) -> None:
     """Puts the built-in dataset `name` in the cache, unless it is bundled or there already.
 
     `progress` is called with the fraction done. After a failure the next call resumes, and a
-    cancelled download leaves nothing behind.
+    cancelled download leaves nothing behind. `"resnet18"` fetches that network's weights.
 
     >>> download("fashion")  # It is bundled, so there is nothing to fetch.
     """
-    entry = builtin_named(name)
     checks.function(progress, "progress")
+    if is_network(name):
+        download_weights(name, progress)
+        return
+    entry = builtin_named(name)
     target = cache.downloaded_path(name)
     if not entry.needs_download or _opens(target):
         return

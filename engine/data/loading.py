@@ -1,9 +1,10 @@
 """The one way in: a built-in name, a path or a pair of arrays becomes a Dataset."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import TypeAlias
@@ -13,16 +14,19 @@ from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
 from linearlens.engine.common import checks
+from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.common.atomic import protect_input
 from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.data import cache, files, limits
 from linearlens.engine.data.batch_size import batch_presets
 from linearlens.engine.data.catalog import BUILTINS, builtin_named, resembled
-from linearlens.engine.data.dataset import Copy, Dataset
+from linearlens.engine.data.dataset import Copy, Dataset, Split
+from linearlens.engine.data.derived import PHOTO_SIDE, Derived
 from linearlens.engine.data.encoding import encode
 from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.data.listing import listing
+from linearlens.engine.data.networks import is_network, keep_copy
 from linearlens.engine.data.options import LoadOptions, Role
 from linearlens.engine.data.readers.labelled import from_memory
 from linearlens.engine.data.readers.registry import TABLE_SUFFIXES, parse_table, read_path
@@ -161,10 +165,13 @@ def table_columns(path: str | os.PathLike[str], progress: Progress = silent) -> 
     return label_choices(parse_table(files.on_disk(found), ReadContext(), progress))
 
 
-def remember_copy(name: str, path: str | os.PathLike[str], progress: Progress = silent) -> Dataset:
+def remember_copy(
+    name: str, path: str | os.PathLike[str], progress: Progress = silent
+) -> Dataset | None:
     """Checks that `path` holds the built-in dataset `name`, which from then on loads from there.
 
-    It returns the dataset. `progress` is called with the fraction done.
+    It returns the dataset. `progress` is called with the fraction done. For `"resnet18"`, `path` is
+    the file of that network's weights, which is copied to the cache, and nothing is returned.
 
     >>> try:
     ...     data = remember_copy("cifar10", "cifar-10-batches-py")
@@ -172,8 +179,11 @@ def remember_copy(name: str, path: str | os.PathLike[str], progress: Progress = 
     ...     print("There is no whole copy here.")
     There is no whole copy here.
     """
-    entry = builtin_named(name)
     checks.function(progress, "progress")
+    if is_network(name):
+        keep_copy(name, files.as_path(path, "path").expanduser())
+        return None
+    entry = builtin_named(name)
     data = _load_path(_existing(path), LoadOptions(), _read, progress)
     if not data.copy_of or data.copy_of.builtin != name:
         raise LensError(f"{data.name} is not a whole copy of {entry.title}.")
@@ -241,7 +251,27 @@ def _load_path(path: Path, options: LoadOptions, read: Reader, progress: Progres
     protect_input(path)
     if name := resembled(source):
         return replace(_from_builtin_file(name, source, options, then), copy_of=Copy(name, path))
-    return _built(files.clean_name(path.name) or "Data", source, options, then)
+    data = _built(files.clean_name(path.name) or "Data", source, options, then)
+    if not source.is_reduced:
+        return data
+    derived = Derived(_named_images(data.splits.values()), partial(_read_photos, path, options))
+    return replace(data, derived=derived)
+
+
+def _read_photos(
+    path: Path, options: LoadOptions, names: Collection[str], progress: Progress
+) -> dict[str, Pixels]:
+    if not path.exists():
+        raise LensError(f"{files.clean_name(path.name)} has moved or gone. Open the data again.")
+    larger = options.model_copy(update={"image_size": PHOTO_SIDE})
+    source = read_path(path, ReadContext(larger, wanted_files=names), progress)
+    return {name: image for image, name in _named_images(source.parts.values())}
+
+
+def _named_images(splits: Iterable[Split]) -> Iterator[tuple[Pixels, str]]:
+    for split in splits:
+        if split.names is not None:
+            yield from zip(split.x, split.names, strict=True)
 
 
 def _from_builtin_file(

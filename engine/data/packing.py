@@ -25,6 +25,7 @@ from linearlens.engine.data.dataset import (
     Skipped,
     Split,
 )
+from linearlens.engine.data.derived_packing import pack_derived, unpack_derived
 from linearlens.engine.data.encoding import feature_sources
 from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.data.loading import load_dataset, remember_copy
@@ -78,6 +79,7 @@ def pack(data: Dataset) -> tuple[PackedData, dict[str, Array]]:
             if (names := part.names) is not None:
                 # An array of text would pad every name to the longest.
                 arrays[f"{split}_names"] = np.frombuffer("\0".join(names).encode(), np.uint8)
+    arrays |= pack_derived(data)
     packed = PackedData(
         name=_without_folders(data.name),
         class_names=tuple(data.class_names),
@@ -123,6 +125,7 @@ def unpack(packed: PackedData, arrays: Mapping[str, Array], progress: Progress =
         if packed.inside:
             raise _damaged("its examples do not match their fingerprint")
         raise LensError(f"The {loaded.name} on this computer differs from the one in the file.")
+    unpack_derived(data, arrays)
     _names[data] = None if packed.inside else packed.builtin
     progress(1.0)
     return data
@@ -132,6 +135,8 @@ def _corrected(packed: PackedData, arrays: Mapping[str, Array], progress: Progre
     plain = packed.model_copy(update={"corrections": ()})
     key = plain.model_dump_json()
     original = _originals[key] = _originals.get(key) or unpack(plain, arrays, progress)
+    # An original that is open already may have come from a file with no features.
+    unpack_derived(original, arrays)
     for each in packed.corrections:
         is_there = 0 <= each.row < len(original.split(each.split))
         if not is_there or not {each.was, each.now} <= {*original.class_names, None}:

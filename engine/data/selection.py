@@ -10,6 +10,7 @@ from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, in_stages
 from linearlens.engine.data import limits
+from linearlens.engine.data.batch_size import batch_presets
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.files import clean_name
 from linearlens.engine.data.listing import listing
@@ -36,6 +37,18 @@ def select(data: Dataset, options: LoadOptions) -> Dataset:
         splits[0] = keep_in_place(splits[0], np.sort(np.concatenate(firsts)))
     train, val, test = splits
     return replace(data, class_names=names, train=train, val=val, test=test, options=options)
+
+
+def fewer(data: Dataset, most: int) -> Dataset:
+    """About `most` of the examples. Each split and class keeps its share, and at least one."""
+    share = most / data.count
+    kept = {}
+    for name, split in data.splits.items():
+        firsts = [rows[: max(1, round(len(rows) * share))] for rows in rows_by_class(split.y)]
+        kept[name] = split.take(np.sort(np.concatenate(firsts))) if len(split) else split
+    note = f"Kept {sum(map(len, kept.values())):,} of {data.count:,} {data.noun}s."
+    presets = batch_presets(len(kept["train"]))
+    return data.rewritten(**kept, presets=presets, notes=(*data.notes, note))
 
 
 def at_size(data: Dataset, options: LoadOptions, progress: Progress) -> Dataset:

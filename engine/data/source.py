@@ -48,6 +48,8 @@ class Source:
     # Pictures of more than 8 bits, by name. Their rows in `parts` are only placeholders.
     deep: Mapping[str, Array] = field(default_factory=dict)
     guessed: Mapping[str, Any] = field(default_factory=dict)
+    # Whether larger pictures were reduced to a size that the user did not choose.
+    is_reduced: bool = False
 
     def copy(self) -> "Source":
         parts = {name: replace(part, x=part.x.copy()) for name, part in self.parts.items()}
@@ -100,6 +102,8 @@ class ReadContext:
     choices: SourceChoices = field(default_factory=SourceChoices)
     # Whether the reader itself applied the classes, the count and the image size.
     narrowed: bool = False
+    # If it is given, only the picture files with these paths are decoded.
+    wanted_files: Collection[str] | None = None
 
     def option(self, name: str, guess: Callable[[], Result]) -> Result:
         """The user's value for an option, or else a guess, which is recorded."""

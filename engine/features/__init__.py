@@ -6,10 +6,12 @@ import numpy as np
 
 from linearlens.engine.common.arrays import Floats, Pixels
 from linearlens.engine.common.progress import Progress, silent
+from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.features.base import Feature, ImageFeature
 from linearlens.engine.features.blocks import in_blocks
 from linearlens.engine.features.colour import colour_features, colour_rows
 from linearlens.engine.features.hog import hog_features, hog_rows
+from linearlens.engine.features.pretrained import Pretrained
 from linearlens.engine.features.quadratic import Quadratic
 from linearlens.engine.features.random_relu import RandomRelu
 
@@ -25,6 +27,7 @@ FEATURES: dict[str, Feature] = {
     "hog+colour": ImageFeature("HOG + colour", hog_and_colour, "hog", "colour"),
     "quadratic": Quadratic(),
     "random-relu": RandomRelu(),
+    "resnet18": Pretrained("resnet18"),
 }
 
 
@@ -39,3 +42,12 @@ def inputs_key(features: str, pixel_range: int) -> InputsKey:
 def features_for(shape: tuple[int, ...]) -> dict[str, str]:
     """The title of each set of features that suits examples of this shape."""
     return {name: each.title for name, each in FEATURES.items() if not each.refusal(shape)}
+
+
+def features_at_hand(data: Dataset) -> tuple[str, ...]:
+    """Those that suit the data, but for any whose network has yet to see it."""
+    return tuple(
+        name
+        for name in features_for(data.shape)
+        if not isinstance(each := FEATURES[name], Pretrained) or each.is_computed(data)
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from linearlens.engine.common.arrays import Array, Floats
 from linearlens.engine.common.progress import Progress
+from linearlens.engine.data.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Feature:
 
     title = "Raw values"
     is_raw = True
+    # Whether it needs a network's weights, and so is computed only when the user asks for it.
+    is_pretrained = False
     # How a row of weights is drawn: as "hog" cells, "colour" bins or both. With neither, each
     # weight is a labelled bar.
     parts: tuple[str, ...] = ()
@@ -27,6 +30,10 @@ class Feature:
     def refusal(self, shape: tuple[int, ...]) -> str | None:
         """Why it cannot take examples of this shape, in words that follow its title; or None."""
         return None
+
+    def prepare(self, data: Dataset, progress: Progress) -> Extractor:
+        """The extractor for a dataset. Most learn what they need from its training examples."""
+        return self.fit(data.train.x)
 
     def fit(self, train: Array) -> Extractor:
         return Extractor(lambda x, _: x.reshape(len(x), train[0].size))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from linearlens.engine.data.dataset import Dataset
-from linearlens.engine.features import features_for
+from linearlens.engine.features import features_at_hand
 from linearlens.engine.settings import DECLARED, Settings, Span, choices_of
 
 # How many values are tried of a declared setting that lists none.
@@ -31,7 +31,7 @@ USUAL_AXES: dict[str, Sequence[Any]] = {
 def usual_values(data: Dataset, settings: Settings) -> dict[str, Sequence[Any]]:
     """The values to try for each setting that can be swept alone."""
     numbers = {name: _rescaled(name, each, data, settings) for name, each in USUAL_VALUES.items()}
-    return numbers | {"features": tuple(features_for(data.shape))}
+    return numbers | {"features": features_at_hand(data)}
 
 
 def usual_axis(name: str, data: Dataset, settings: Settings) -> Sequence[Any]:
@@ -40,7 +40,7 @@ def usual_axis(name: str, data: Dataset, settings: Settings) -> Sequence[Any]:
         return _rescaled(name, USUAL_AXES[name], data, settings)
     if (declared := DECLARED.get(name)) and (span := declared.declaration.usual):
         return declared.declaration.sweep or _spread_over(span, declared.annotation is int)
-    choices = features_for(data.shape) if name == "features" else choices_of(name)
+    choices = features_at_hand(data) if name == "features" else choices_of(name)
     return tuple(choices) or (False, True)
 
 

@@ -86,8 +86,14 @@ def load(
         items = _thin(items, options.per_class)
 
     size = options.image_size
-    shape = (size, size) if size else _own_size(items, context, progress)
-    limits.check_model(len(names), (*shape, 3), len(items))
+    kept_size = (size, size) if size else _own_size(items, context, progress)
+    shape = kept_size or (DEFAULT_SIZE, DEFAULT_SIZE)
+    if context.wanted_files is None:
+        limits.check_model(len(names), (*shape, 3), len(items))
+    else:
+        items = [item for item in items if item.file.path in context.wanted_files]
+        if not items:
+            return Source(names, {})
     limits.check_size(len(items), shape[0] * shape[1] * 3, "Choose a smaller image size.")
     x, good, deep, cropped = _decoded(items, shape, skipped, context, progress)
     y = np.array([index[item.label] for item in good], np.int64)
@@ -98,7 +104,9 @@ def load(
         own = slice(start, start + count)
         parts[split] = Split(x[own], y[own], paths[own])
         start = own.stop
-    return Source(names, parts, tuple(skipped), notes=crop_notes(cropped), deep=deep)
+    notes = crop_notes(cropped)
+    is_reduced = kept_size is None and not deep
+    return Source(names, parts, tuple(skipped), notes=notes, deep=deep, is_reduced=is_reduced)
 
 
 def _decoded(
@@ -175,12 +183,13 @@ def _thin(items: list[LabelledFile], per_class: int | None) -> list[LabelledFile
 
 def _own_size(
     items: list[LabelledFile], context: ReadContext, progress: Progress
-) -> tuple[int, int]:
+) -> tuple[int, int] | None:
+    """The size that all the pictures share, if it is small enough to keep."""
     sizes: set[tuple[int, int]] = set()
     for item in items:
         progress(0.0)
         with suppress(LensError):
             sizes.add(context.remembered(item.file.parts, partial(upright_size, item.file)))
         if len(sizes) > 1 or any(max(size) > LARGEST_KEPT_SIZE for size in sizes):
-            return DEFAULT_SIZE, DEFAULT_SIZE
+            return None
     return sizes.pop() if sizes else (DEFAULT_SIZE, DEFAULT_SIZE)

@@ -1,0 +1,70 @@
+"""A dataset's pretrained features and sharper photographs, as arrays in a saved file.
+
+With them a run opens, and trains on, where the network's weights are missing. Each array has an
+entry for every distinct image, in the order of the splits.
+"""
+
+from collections.abc import Mapping
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from linearlens.engine.common.arrays import Array
+from linearlens.engine.common.errors import LensError
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.networks import NETWORKS
+
+# Versions of the data then share the very same arrays, which a file holds once.
+_packed: WeakKeyDictionary[Dataset, dict[str, Array]] = WeakKeyDictionary()
+
+
+def pack_derived(data: Dataset) -> dict[str, Array]:
+    """Nothing, until the features of all its images are known."""
+    derived = data.derived
+    arrays = _packed.setdefault(data, {})
+    for name, known in list(derived.features.items()):
+        if not known or f"{name}_features" in arrays:
+            continue
+        digests = data.images_by_digest().keys()
+        if not all(digest in known for digest in digests):
+            continue
+        if all(digest in derived.photos for digest in digests):
+            photos = [derived.photos[digest] for digest in digests]
+            arrays["photos"] = np.frombuffer(b"".join(photos), np.uint8)
+            arrays["photo_ends"] = np.cumsum([len(photo) for photo in photos])
+        arrays[f"{name}_features"] = np.stack([known[digest] for digest in digests])
+    return dict(arrays)
+
+
+def unpack_derived(data: Dataset, arrays: Mapping[str, Array]) -> None:
+    """Gives the data what the arrays hold. It never goes into the user's cache."""
+    for name, network in NETWORKS.items():
+        rows = arrays.get(f"{name}_features")
+        if rows is None or _packed.get(data, {}).get(f"{name}_features") is rows:
+            continue
+        digests = list(data.images_by_digest())
+        fits = rows.shape == (len(digests), network.width) and rows.dtype == np.float32
+        if not (data.is_images and fits and np.isfinite(rows).all()):
+            raise LensError("The saved data is damaged: its features do not match its images.")
+        data.derived.photos |= _photos(digests, arrays)
+        data.derived.features.setdefault(name, {}).update(zip(digests, rows, strict=True))
+        roles = ("photos", "photo_ends", f"{name}_features")
+        _packed.setdefault(data, {}).update(
+            {each: arrays[each] for each in roles if each in arrays}
+        )
+
+
+def _photos(digests: list[bytes], arrays: Mapping[str, Array]) -> dict[bytes, bytes]:
+    content = arrays.get("photos")
+    ends = arrays.get("photo_ends")
+    if content is None:
+        return {}
+    if (
+        ends is None
+        or (ends.shape, ends.dtype.kind) != ((len(digests),), "i")
+        or (content.shape, content.dtype) != ((ends[-1],), np.uint8)
+        or (np.diff(ends, prepend=0) <= 0).any()
+    ):
+        raise LensError("The saved data is damaged: its photographs do not match its images.")
+    photos = np.split(content, ends[:-1])
+    return {digest: photo.tobytes() for digest, photo in zip(digests, photos, strict=True)}

@@ -1,0 +1,57 @@
+"""Features that earlier work computed, in the user's cache. Each job leaves one file of records."""
+
+import uuid
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from linearlens.engine.common.arrays import Floats
+from linearlens.engine.data import cache
+from linearlens.engine.data.networks import NETWORKS
+
+# About 250,000 images. Beyond it, the files that were used longest ago are deleted.
+MOST_BYTES = 500_000_000
+# It must rise if an image's features ever change, as they would with another size of input.
+VERSION = 1
+
+
+def recall(name: str, digests: Collection[bytes]) -> dict[bytes, Floats]:
+    """The features of as many of these images as the cache has."""
+    wanted = set(digests)
+    found = {}
+    for path in _folder(name).glob("*.npy") if wanted else ():
+        # A file that cannot be read only costs the time to compute its features again.
+        with suppress(OSError, ValueError, EOFError):
+            records = np.load(path, mmap_mode="r")
+            if records.dtype != _record(name):
+                continue
+            keys = records["digest"].tolist()
+            if rows := [row for row, key in enumerate(keys) if key in wanted]:
+                found |= zip((keys[row] for row in rows), records["features"][rows], strict=True)
+                path.touch()
+    return found
+
+
+def remember(name: str, features: Mapping[bytes, Floats]) -> None:
+    """Does nothing if the cache cannot be written."""
+    if not features:
+        return
+    records = np.array(list(features.items()), _record(name))
+    with suppress(OSError):
+        with cache.writing(_folder(name) / f"{uuid.uuid4().hex}.npy") as file:
+            np.save(file, records)
+        total = 0
+        for path in sorted(_folder(name).glob("*.npy"), key=lambda each: -each.stat().st_mtime):
+            total += path.stat().st_size
+            if total > MOST_BYTES:
+                path.unlink()
+
+
+def _folder(name: str) -> Path:
+    return cache.cache_folder() / f"{name}-features-{VERSION}"
+
+
+def _record(name: str) -> np.dtype[np.void]:
+    return np.dtype([("digest", "V16"), ("features", "<f4", (NETWORKS[name].width,))])

@@ -1,0 +1,180 @@
+"""A pretrained network's pooled outputs as features. An image goes through it only once."""
+
+import os
+import time
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from linearlens.engine.common.arrays import Array, Floats, Pixels, slices
+from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.data.derived import PHOTO_SIDE, digest_of
+from linearlens.engine.data.networks import NETWORKS, Network, read_weights_file, weight_files
+from linearlens.engine.features import feature_cache
+from linearlens.engine.features.base import Extractor, Feature
+from linearlens.engine.features.blocks import checked_image
+
+if TYPE_CHECKING:
+    from linearlens.engine.features.resnet import ResNet
+
+# Smaller images are enlarged to this side. It takes half the time that `PHOTO_SIDE` does.
+SMALL_SIDE = 160
+# Each place of the last stage stands for this many pixels along a side.
+STRIDE = 32
+BATCH = 8
+THREADS = min(8, os.cpu_count() or 1)
+# Decoding a phone's photograph takes about as long as the network does.
+READING_SHARE = 0.45
+
+
+class Pretrained(Feature):
+    """`name` is its network's, in `NETWORKS`."""
+
+    is_raw = False
+    is_pretrained = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.title = NETWORKS[name].title
+
+    def refusal(self, shape: tuple[int, ...]) -> str | None:
+        return None if len(shape) == 3 else "needs images, and this data is a table"
+
+    @property
+    def has_weights(self) -> bool:
+        return bool(weight_files(self.name))
+
+    def prepare(self, data: Dataset, progress: Progress) -> Extractor:
+        """Computes the features of all the images as they were loaded, and keeps them."""
+        known = data.derived.features.setdefault(self.name, {})
+        images = data.images_by_digest()
+        if unread := sum(map(data.derived.is_unread, images)):
+            if not self.is_computed(data):
+                self.network()  # So that missing weights are told before the wait.
+            share = READING_SHARE * unread / len(images)
+            data.derived.read_photos(images, portion(progress, 0, share))
+            progress = portion(progress, share, 1)
+        self._compute(data, self._unknown(data, images), progress)
+
+        def extract(examples: Array, _: Progress) -> Floats:
+            rows = np.empty((len(examples), NETWORKS[self.name].width), np.float32)
+            for index, image in enumerate(examples):
+                row = known.get(digest_of(checked_image(image, "Each example")))
+                rows[index] = self.activations(data, image)[-1].mean((0, 1)) if row is None else row
+            return rows
+
+        return Extractor(extract)
+
+    def is_computed(self, data: Dataset) -> bool:
+        known = data.derived.features.get(self.name)
+        return known is not None and bool(known) and known.keys() >= data.digests
+
+    def can_describe(self, data: Dataset, image: Pixels) -> bool:
+        """Whether the features of this image can be had on this computer."""
+        return digest_of(image) in data.derived.features.get(self.name, ()) or self.has_weights
+
+    def count_unknown(self, data: Dataset) -> int:
+        """How many of the images would have to go through the network."""
+        return len(self._unknown(data, data.images_by_digest()))
+
+    def seconds_per_image(self, data: Dataset) -> float:
+        """An estimate, from a short trial on this computer."""
+        side = PHOTO_SIDE if data.derived.has_photos else data.shape[0]
+        blank = np.zeros((side, side, 3), np.uint8)
+        self.network()
+        start = time.perf_counter()
+        count = sum(len(rows) for rows in self._in_batches(data, [blank] * (BATCH * THREADS)))
+        seconds = (time.perf_counter() - start) / count
+        return seconds / (1 - READING_SHARE) if data.derived.has_photos else seconds
+
+    def activations(self, data: Dataset, image: Pixels) -> list[Floats]:
+        """Each stage's (rows, columns, channels) output, for an image like those of `data`."""
+        seen = data.derived.sharpest(image)
+        return _activations(self.name, NETWORKS[self.name], seen.tobytes(), seen.shape)
+
+    def network(self) -> "ResNet":
+        """Raises `WeightsMissing` if they are not on this computer."""
+        return _network(self.name, NETWORKS[self.name])
+
+    def _unknown(self, data: Dataset, images: Mapping[bytes, Pixels]) -> dict[bytes, Pixels]:
+        """Those whose features are neither kept with the data nor found in the cache."""
+        known = data.derived.features.setdefault(self.name, {})
+        keys = {
+            digest: _cache_key(data, digest)
+            for digest in images
+            if digest not in known and not data.derived.is_unread(digest)
+        }
+        cached = feature_cache.recall(self.name, keys.values())
+        known |= {digest: cached[key] for digest, key in keys.items() if key in cached}
+        return {digest: image for digest, image in images.items() if digest not in known}
+
+    def _compute(self, data: Dataset, images: Mapping[bytes, Pixels], progress: Progress) -> None:
+        if not images:
+            return
+        digests = iter(images)
+        new: dict[bytes, Floats] = {}
+        try:
+            progress(0.0)
+            with closing(self._in_batches(data, list(images.values()))) as batches:
+                for rows in batches:
+                    new |= {next(digests): row for row in rows}
+                    progress(len(new) / len(images))
+        finally:
+            # Even after Cancel, so that the next attempt goes on from here.
+            data.derived.features[self.name] |= new
+            feature_cache.remember(self.name, {_cache_key(data, d): row for d, row in new.items()})
+
+    def _in_batches(self, data: Dataset, images: Sequence[Pixels]) -> Generator[Floats]:
+        network = self.network()
+
+        def features_of(part: slice) -> Floats:
+            batch = np.stack([network_input(data.derived.sharpest(each)) for each in images[part]])
+            rows: Floats = network.activations(batch)[-1].mean(axis=(1, 2))
+            return rows
+
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS, "linearlens-net") as pool:
+            try:
+                yield from pool.map(features_of, slices(len(images), BATCH))
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+
+def network_input(image: Pixels) -> Pixels:
+    """An image in colour at the network's size. Its sides keep their ratio, as nearly as fits."""
+    from PIL import Image
+
+    longer = max(image.shape[:2])
+    scale = (SMALL_SIDE if longer <= SMALL_SIDE else PHOTO_SIDE) / longer
+    height, width = (STRIDE * max(1, round(side * scale / STRIDE)) for side in image.shape[:2])
+    coloured = Image.fromarray(np.broadcast_to(image, (*image.shape[:2], 3)).copy())
+    return np.asarray(coloured.resize((width, height), Image.Resampling.BICUBIC))
+
+
+def _cache_key(data: Dataset, digest: bytes) -> bytes:
+    """The cache goes by what the network saw, which is the photograph if there is one."""
+    photo = data.derived.photos.get(digest)
+    return digest if photo is None else digest_of(np.frombuffer(photo, np.uint8))
+
+
+@lru_cache(maxsize=1)
+def _network(name: str, published: Network) -> "ResNet":
+    from safetensors.numpy import load
+
+    from linearlens.engine.features.resnet import ResNet
+
+    return ResNet(load(read_weights_file(name)))
+
+
+# Panels ask about the same few images on every frame.
+@lru_cache(maxsize=16)
+def _activations(
+    name: str, published: Network, content: bytes, shape: tuple[int, ...]
+) -> list[Floats]:
+    image = np.frombuffer(content, np.uint8).reshape(shape)
+    return [stage[0] for stage in _network(name, published).activations(network_input(image)[None])]
