@@ -72,6 +72,10 @@ def shuffle_pixels(run: Run, seed: int = 0) -> str:
     inputs = run.preprocessing
     if not data.is_images:
         raise LensError(f"Shuffling pixels needs images, and {data.name} is a table.")
+    if any(head.inputs.feature.is_pretrained for head in run.history.heads):
+        raise LensError(
+            "Every shuffled image would have to go through the network. Choose other features."
+        )
     places = np.arange(data.train.x[0].size).reshape(-1, data.shape[2])
     order = _random(seed).permutation(places).ravel()
     moved = data.mapped(lambda s: s.x.reshape(-1, order.size).take(order, 1).reshape(s.x.shape))

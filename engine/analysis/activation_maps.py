@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linearlens.engine.common import checks
-from linearlens.engine.common.arrays import Floats, Pixels
+from linearlens.engine.common.arrays import Floats, Ints, Pixels
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.features.pretrained import Pretrained
 from linearlens.engine.model.inputs import Inputs, checked_params
@@ -52,3 +52,12 @@ def inputs_by_place(inputs: Inputs, image: Pixels) -> Floats:
 def score_places(places: Floats, params: Floats) -> Floats:
     """(K, rows, columns), from `inputs_by_place`."""
     return np.moveaxis(places @ params[:, :-1].T + params[:, -1], -1, 0)
+
+
+def highest_scoring(inputs: Inputs, params: Floats, count: int) -> Ints:
+    """(K, count): the training rows that score highest for each class, from the highest down."""
+    scores = params[:, :-1] @ inputs.stored["train"].T
+    count = min(count, scores.shape[1])
+    best = np.argpartition(-scores, count - 1, axis=1)[:, :count]
+    order = np.argsort(-np.take_along_axis(scores, best, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(best, order, axis=1)

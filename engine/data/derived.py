@@ -6,11 +6,12 @@ Both are found by an image's digest, so they follow it through every edit of the
 import hashlib
 import io
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 
-from linearlens.engine.common.arrays import Floats, Pixels, slices
+from linearlens.engine.common.arrays import Floats, Pixels, frozen, slices
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, in_stages
 from linearlens.engine.data.pictures import read_picture, resize
@@ -79,7 +80,13 @@ class Derived:
     def sharpest(self, image: Pixels) -> Pixels:
         """The photograph that an image was reduced from, if it has been read, or else the image."""
         photo = self.photos.get(digest_of(image)) if self.photos else None
-        return image if photo is None else read_picture(photo, (PHOTO_SIDE, PHOTO_SIDE, 3))
+        return image if photo is None else _decoded(photo)
+
+
+# Enough for all that the panels show at once.
+@lru_cache(maxsize=128)
+def _decoded(photo: bytes) -> Pixels:
+    return frozen(read_picture(photo, (PHOTO_SIDE, PHOTO_SIDE, 3)))
 
 
 def _is_reduced_from(image: Pixels, photo: Pixels) -> bool:

@@ -101,6 +101,17 @@ def with_fewer_digits(text: str) -> list[str]:
     return [significant(read_number(text), digits) for digits in (3, 2, 1)]
 
 
+def about_duration(seconds: float) -> str:
+    """An estimate of a wait, with no more precision than it has."""
+    if seconds < 55:
+        return f"about {5 * max(1, round(seconds / 5))} seconds"
+    if seconds < 90:
+        return "about a minute"
+    if seconds < 5400:
+        return f"about {round(seconds / 60)} minutes"
+    return f"about {round(seconds / 3600)} hours"
+
+
 def example_title(split: SplitName, row: int, noun: str = "example") -> str:
     return f"{SPLIT_TITLES[split].capitalize()} {noun} {row:,}"
 

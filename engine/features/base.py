@@ -31,6 +31,10 @@ class Feature:
         """Why it cannot take examples of this shape, in words that follow its title; or None."""
         return None
 
+    def can_describe(self, data: Dataset, example: Array) -> bool:
+        """Whether this computer has what it takes to compute the features of a new example."""
+        return True
+
     def prepare(self, data: Dataset, progress: Progress) -> Extractor:
         """The extractor for a dataset. Most learn what they need from its training examples."""
         return self.fit(data.train.x)

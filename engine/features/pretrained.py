@@ -31,6 +31,8 @@ BATCH = 8
 THREADS = min(8, os.cpu_count() or 1)
 # Decoding a phone's photograph takes about as long as the network does.
 READING_SHARE = 0.45
+# The user is told beforehand of work that will take longer than this.
+LONG_SECONDS = 45
 
 
 class Pretrained(Feature):
@@ -75,23 +77,22 @@ class Pretrained(Feature):
         known = data.derived.features.get(self.name)
         return known is not None and bool(known) and known.keys() >= data.digests
 
-    def can_describe(self, data: Dataset, image: Pixels) -> bool:
-        """Whether the features of this image can be had on this computer."""
-        return digest_of(image) in data.derived.features.get(self.name, ()) or self.has_weights
+    def can_describe(self, data: Dataset, example: Array) -> bool:
+        return digest_of(example) in data.derived.features.get(self.name, ()) or self.has_weights
 
-    def count_unknown(self, data: Dataset) -> int:
-        """How many of the images would have to go through the network."""
-        return len(self._unknown(data, data.images_by_digest()))
-
-    def seconds_per_image(self, data: Dataset) -> float:
-        """An estimate, from a short trial on this computer."""
-        side = PHOTO_SIDE if data.derived.has_photos else data.shape[0]
-        blank = np.zeros((side, side, 3), np.uint8)
+    def seconds_needed(self, data: Dataset) -> float:
+        """About how long `prepare` will take, from a short trial on this computer."""
+        unknown = self._unknown(data, data.images_by_digest())
+        if not unknown:
+            return 0.0
         self.network()
+        shape = (PHOTO_SIDE, PHOTO_SIDE, 3) if data.derived.has_photos else data.shape
+        trial = [np.zeros(shape, np.uint8)] * min(len(unknown), BATCH * THREADS)
         start = time.perf_counter()
-        count = sum(len(rows) for rows in self._in_batches(data, [blank] * (BATCH * THREADS)))
-        seconds = (time.perf_counter() - start) / count
-        return seconds / (1 - READING_SHARE) if data.derived.has_photos else seconds
+        list(self._in_batches(data, trial))
+        each = (time.perf_counter() - start) / len(trial)
+        unread = sum(map(data.derived.is_unread, unknown))
+        return each * (len(unknown) + unread * READING_SHARE / (1 - READING_SHARE))
 
     def activations(self, data: Dataset, image: Pixels) -> list[Floats]:
         """Each stage's (rows, columns, channels) output, for an image like those of `data`."""

@@ -13,6 +13,7 @@ from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, download, load_dataset
 from linearlens.engine.data.dataset import SPLIT_NAMES
 from linearlens.engine.data.guesses import as_flags
+from linearlens.engine.data.networks import NETWORKS, is_network, read_weights_file
 from linearlens.engine.data.summaries import summary, treatment
 
 MOST_SKIPPED_SHOWN = 20
@@ -27,6 +28,9 @@ def load(arguments: Namespace) -> Dataset:
 
 
 def data(arguments: Namespace) -> None:
+    if is_network(arguments.data):
+        _report_weights(arguments)
+        return
     if arguments.download:
         if arguments.data not in BUILTINS:
             raise LensError(f"Only built-in data can be downloaded, and {arguments.data!r} is not.")
@@ -59,6 +63,19 @@ def data(arguments: Namespace) -> None:
     if (more := len(dataset.skipped) - MOST_SKIPPED_SHOWN) > 0:
         lines.append(f"skipped  {more:,} more; --json lists them all")
     print_lines(lines)
+
+
+def _report_weights(arguments: Namespace) -> None:
+    name = arguments.data
+    if arguments.download:
+        with shown_progress("Downloading") as progress:
+            download(name, progress)
+    read_weights_file(name)
+    network = NETWORKS[name]
+    if arguments.json:
+        print(json.dumps(asdict(network)))
+    else:
+        print_lines([f"The weights of {network.title} are ready. Train with --features {name}."])
 
 
 def described(dataset: Dataset) -> dict[str, str | None]:

@@ -7,7 +7,11 @@ from typing import Any
 
 from linearlens.engine.common.atomic import check_target
 from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.data import Dataset
 from linearlens.engine.explain.results import accuracy_warnings
+from linearlens.engine.explain.wording import about_duration
+from linearlens.engine.features import FEATURES
+from linearlens.engine.features.pretrained import LONG_SECONDS, Pretrained
 from linearlens.engine.model.imbalance import baseline_accuracy
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
@@ -23,6 +27,7 @@ def train(arguments: Namespace) -> None:
     if arguments.save:
         check_target(arguments.save, "lens")
     dataset = load(arguments)
+    _warn_of_long_wait(dataset, settings)
     with shown_progress("Training") as progress:
         run = Run(dataset, settings, progress)
         steps = arguments.steps
@@ -82,3 +87,15 @@ def _figures(report: dict[str, Any]) -> dict[str, str]:
             style = ".1%" if name.endswith("accuracy") else "," if isinstance(value, int) else ".4g"
             figures["total loss" if name == "loss" else name.replace("_", " ")] = f"{value:{style}}"
     return figures
+
+
+def _warn_of_long_wait(dataset: Dataset, settings: Settings) -> None:
+    feature = FEATURES[settings.features]
+    if not isinstance(feature, Pretrained) or feature.refusal(dataset.shape):
+        return
+    if (seconds := feature.seconds_needed(dataset)) >= LONG_SECONDS:
+        print(
+            f"{feature.title} will take {about_duration(seconds)} over {dataset.count:,} images, "
+            "once. To use fewer, give --per-class, --val-size and --test-size.",
+            file=sys.stderr,
+        )

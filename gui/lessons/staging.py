@@ -6,7 +6,8 @@ from typing import Any
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, load_dataset
-from linearlens.engine.features import InputsKey
+from linearlens.engine.features import FEATURES, InputsKey
+from linearlens.engine.features.pretrained import Pretrained
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
@@ -39,7 +40,10 @@ class SceneBuilder:
         data, prepared = self._load(
             None if source in BUILTINS else files, source, options, progress
         )
-        run = Run(data, Settings(**settings_of(scene, larger)), progress, prepared)
+        settings = Settings(**settings_of(scene, larger))
+        if _shows_stored_figures(scene, settings, data):
+            settings = settings.changed(features="pixels")
+        run = Run(data, settings, progress, prepared)
         edit_weights(run, scene)
         own = dict(run.settings)
         for rival in scene.compare:
@@ -66,6 +70,14 @@ class SceneBuilder:
 
 def settings_of(scene: Scene, larger: bool) -> Mapping[str, Any]:
     return scene.settings | (scene.larger.settings if larger and scene.larger else {})
+
+
+def _shows_stored_figures(scene: Scene, settings: Settings, data: Dataset) -> bool:
+    """Whether the scene's network is missing, and the panel that can do without it is on show."""
+    feature = FEATURES[settings.features]
+    if not isinstance(feature, Pretrained) or "network" not in scene.layout_at(0).panels:
+        return False
+    return not (feature.has_weights or feature.is_computed(data))
 
 
 def begin_page(run: Run, page: Page, progress: Progress) -> int:

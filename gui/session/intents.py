@@ -1,6 +1,7 @@
 """All that the window can ask of the run. Each intent becomes a command for the worker."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -8,6 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data.dataset import Dataset
+from linearlens.engine.features import FEATURES
+from linearlens.engine.features.pretrained import Pretrained
 from linearlens.engine.run import Run
 from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.gui.session.frames import FrameLoop
@@ -23,6 +26,8 @@ class Intents(QObject):
 
     # Work that has a title may have started or ended.
     tasks_changed = Signal()
+    # The weights of the network of this name are wanted, and then a call is to be made.
+    weights_asked = Signal(str, object)
 
     def __init__(
         self, link: WorkerLink, frames: FrameLoop, notifier: Notifier, parent: QObject | None
@@ -31,6 +36,10 @@ class Intents(QObject):
         self._link = link
         self._frames = frames
         self._notifier = notifier
+        # The window puts its own here, which asks the user before a download or a long wait.
+        self.prepare_features: Callable[[Pretrained, Callable[[], object]], object] = (
+            lambda feature, then: then()
+        )
 
     def play(self, goal: Goal | None = None) -> None:
         self._link.play(goal)
@@ -84,7 +93,8 @@ class Intents(QObject):
                 text = "Other features need other weights. Yours are kept in the Branches menu."
                 self._link.post(lambda: self._notifier.notify(text, "Undo", self.undo))
 
-        self.do(act, "Computing features", kind=f"change {sorted(changes)}")
+        send = partial(self.do, act, "Computing features", f"change {sorted(changes)}")
+        self._once_prepared([changes.get("features")], send)
 
     def edit(self, params: Floats) -> None:
         """Replace all (K, D + 1) parameters at this iteration."""
@@ -130,7 +140,11 @@ class Intents(QObject):
         self.do(lambda run, progress: run.pin(number, pinned))
 
     def race(self, setting: str, values: Sequence[Any]) -> None:
-        self.pause_and_do(lambda run, p: run.race(setting, values, p), "Computing features")
+        def act(run: Run, progress: Progress) -> None:
+            run.race(setting, values, progress)
+
+        send = partial(self.pause_and_do, act, "Computing features")
+        self._once_prepared(values if setting == "features" else (), send)
 
     def leave_race(self) -> None:
         self.do(lambda run, progress: run.leave_race())
@@ -163,3 +177,15 @@ class Intents(QObject):
             self._link.post(lambda: done(answer))
 
         self.do(act)
+
+    def _once_prepared(self, features: Sequence[object], send: Callable[[], object]) -> None:
+        """Send a command at once, unless a network has yet to see the data."""
+        data = self._link.status.moment.data
+        for name, feature in FEATURES.items():
+            is_wanted = name in features and not feature.refusal(data.shape)
+            if is_wanted and isinstance(feature, Pretrained) and not feature.is_computed(data):
+                self.prepare_features(feature, send)
+                # The control that was used goes back to what is in force.
+                self._frames.request()
+                return
+        send()

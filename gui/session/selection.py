@@ -71,5 +71,8 @@ class Picks:
         self.selection = self._wanted.within(moment)
 
     def drop_unfit_picture(self, moment: Moment) -> None:
-        if self.picture is not None and self.picture.shape != moment.data.shape:
+        if self.picture is None:
+            return
+        fits = self.picture.shape == moment.data.shape
+        if not (fits and moment.inputs.feature.can_describe(moment.data, self.picture)):
             self.picture = None

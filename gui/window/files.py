@@ -12,7 +12,15 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.data import BUILTINS, Dataset, is_available, read_picture, remember_copy
+from linearlens.engine.data import (
+    BUILTINS,
+    Dataset,
+    WeightsMissing,
+    is_available,
+    read_picture,
+    remember_copy,
+)
+from linearlens.engine.data.derived import PHOTO_SIDE
 from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.data.readers.registry import DATA_SUFFIXES
 from linearlens.gui.documents.documents import Documents
@@ -27,11 +35,15 @@ from linearlens.gui.documents.file_dialogs import (
 )
 from linearlens.gui.export.pictures import png_bytes
 from linearlens.gui.lessons.player import Player
-from linearlens.gui.stage.layout import PICTURE
+from linearlens.gui.stage.layout import PICTURE, Layout
 from linearlens.gui.stage.stage import Stage
+from linearlens.gui.window.pretrained import PretrainedFeatures
 
 if TYPE_CHECKING:
     from linearlens.gui.chooser import DataChooser
+
+# Where a picture is shown that a network has read.
+MAPS = Layout(tree=["templates"])
 
 
 class Files:
@@ -59,6 +71,7 @@ class Files:
         self._reading = self._session.runner()
         self._checking = self._session.runner()
         self._importing = self._session.runner()
+        self._pretrained = PretrainedFeatures(self._session, documents, dialogs, is_covered)
         self._session.frame.connect(self._end_visit_without_picture)
         self._after_choosing: Callable[[Dataset], object] = self._documents.use_data
 
@@ -122,20 +135,34 @@ class Files:
 
     def classify(self, source: Path | bytes) -> None:
         session = self._session
-        data = self._session.moment.data
+        inputs = session.moment.inputs
+        data = inputs.data
         if not data.is_images:
             raise LensError(f"{data.name} is a table, so its classifier cannot read a picture.")
 
         def show(picture: Pixels) -> None:
             session.show_picture(picture)
-            if "evidence" not in self._stage.shown:
-                self._stage.visit(PICTURE)
+            layout = MAPS if inputs.feature.is_pretrained else PICTURE
+            if layout.panels[0] not in self._stage.shown:
+                self._stage.visit(layout)
 
         def read(_: object) -> Pixels:
             whole = bool(data.options.whole_picture)
-            return read_picture(source, data.shape, data.value_range, whole)
+            picture = read_picture(source, data.shape, data.value_range, whole)
+            if data.derived.has_photos:
+                shape = PHOTO_SIDE, PHOTO_SIDE, data.shape[2]
+                data.derived.add_photo(picture, read_picture(source, shape, None, whole))
+            # Here, so that no frame waits for a network.
+            inputs.transform(picture[None])
+            return picture
 
-        self._reading.request(read, show, title="Reading")
+        def failed(error: Exception) -> None:
+            if isinstance(error, WeightsMissing):
+                session.weights_asked.emit(error.name, partial(self.classify, source))
+            else:
+                session.report_error(error)
+
+        self._reading.request(read, show, title="Reading", failed=failed)
 
     def choose_weights(self) -> None:
         self._dialogs.ask_to_open("Import weights", "NumPy arrays (*.npy *.npz)", self.read_weights)
@@ -194,7 +221,7 @@ class Files:
         self.choose_data(name, chosen)
 
     def _end_visit_without_picture(self) -> None:
-        if self._stage.is_visiting(PICTURE) and self._session.picture is None:
+        if self._session.picture is None and any(map(self._stage.is_visiting, (PICTURE, MAPS))):
             self._stage.go_back()
 
     def _run_name(self) -> str:

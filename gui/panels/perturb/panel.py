@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
+from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.kernels.nearest import METRICS
 from linearlens.engine.perturb import (
     PERTURBATIONS,
@@ -157,9 +158,12 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
         else:
             changed = perturb(image, {options.kind: self.amount})
         is_guess = is_clutter and mask is None and guesses_background(image)
-        self.set_note(*GUESSED_BACKGROUND if is_guess else ())
+        notes = GUESSED_BACKGROUND if is_guess else ()
         distance = pixel_distance(image, changed, options.metric)
         is_scored = options.scores and subject.suits_run
+        unscored = _why_unscored(moment, changed) if is_scored else ()
+        self.set_note(*unscored or notes)
+        is_scored = is_scored and not unscored
         self.figure.show_content(
             PerturbContent(
                 moment.data, subject, changed, options.metric, distance, stranger, is_scored
@@ -179,3 +183,16 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
     def _set_amount(self, amount: float) -> None:
         kind = PERTURBATIONS[self.options.kind]
         self.set_options(amount=min(max(amount, kind.low), kind.high))
+
+
+def _why_unscored(moment: Moment, changed: Pixels) -> tuple[str, ...]:
+    """Versions of a note, if a network's score for the changed image cannot be had or compared."""
+    feature = moment.inputs.feature
+    if feature.is_pretrained and moment.data.derived.has_photos:
+        return (
+            "Not scored: the network sees a sharper copy than the one changed here.",
+            "Not scored",
+        )
+    if not feature.can_describe(moment.data, changed):
+        return "Not scored: the network’s weights are not on this computer.", "Not scored"
+    return ()

@@ -4,8 +4,8 @@ Hover gives the weight under the pointer, and a click selects its class and the 
 pick a class, Shift+arrows move between its weights, and Enter goes to the next weight.
 """
 
-from functools import partial
-from typing import Annotated, Literal
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -27,6 +27,9 @@ from linearlens.gui.session.background import Background
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.arranger import Arranger
+
+if TYPE_CHECKING:
+    from linearlens.gui.panels.templates.activations import ActivationView
 
 # Wider than this many times its height, the panel is a strip with its key at the side.
 STRIP_ASPECT = 4
@@ -51,6 +54,9 @@ class TemplatesOptions(PanelOptions):
         [], max_length=8, description="Places to ring, as [across, down], each from 0 to 1."
     )
     matrix: bool = Field(False, description="Draw W as a matrix, with the picked row folded up.")
+    numbers: bool = Field(
+        False, description="With pretrained features, write each place's score on the maps."
+    )
 
 
 class TemplatesPanel(Panel[TemplatesOptions]):
@@ -72,7 +78,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         self._means_switch = self.add_switch(
             "means", "Class means", "A template resembles its class's mean, less the other classes."
         )
-        self.add_choice(
+        self._scale_choice = self.add_choice(
             "scale",
             "Scale",
             "A shared scale compares the classes' sizes. A scale each shows every pattern fully.",
@@ -92,6 +98,15 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         self.grid.chosen.connect(self._choose)
         self.grid.scrolled.connect(lambda first: self.set_options(first=first))
 
+    @cached_property
+    def activations(self) -> "ActivationView":
+        """What is shown for pretrained features. It is made when it is first needed."""
+        from linearlens.gui.panels.templates.activations import ActivationView
+
+        view = ActivationView(self)
+        self.body.addWidget(view)
+        return view
+
     def watched(self, moment: Moment) -> tuple[object, ...]:
         return moment.inputs, moment.params if self.options.source == "run" else None
 
@@ -100,7 +115,15 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         selection = self.session.selection
         live = options.source == "run"
         self.offer(self._source_choice, moment.data.is_images or not live)
-        self.offer(self._means_switch, live and moment.data.is_images)
+        shows_activations = live and moment.inputs.feature.is_pretrained and not options.matrix
+        self.offer(self._means_switch, live and moment.data.is_images and not shows_activations)
+        self.offer(self._scale_choice, not shows_activations)
+        if self.arranger.isHidden() != shows_activations:
+            self.arranger.setHidden(shows_activations)
+            self.activations.set_in_use(shows_activations)
+        if shows_activations:
+            self.activations.draw(moment, options.first, options.numbers)
+            return
         means = None
         if live and options.means and moment.data.is_images:
             means = self._means.ask(partial(class_means, moment.data), (moment.data,))

@@ -1,0 +1,62 @@
+"""A class activation map, laid over its image."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from linearlens.engine.common.arrays import Floats, Pixels
+from linearlens.engine.explain.wording import fixed
+from linearlens.gui.painting.canvas import CENTRE, draw_box, draw_text
+from linearlens.gui.painting.pictures import diverging_colours, draw_pixels
+from linearlens.gui.painting.rects import centred, tiles
+from linearlens.gui.theme.look import Look, faded
+
+# The map is interpolated to this many pixels for each of its places, before it is coloured.
+SMOOTHING = 8
+MOST_OPACITY = 0.72
+# The rows of the diverging colours that stand for the two signs.
+NEGATIVE = 40
+POSITIVE = 215
+
+
+def in_grey(image: Pixels) -> Pixels:
+    """So that the only colours over it are the map's."""
+    grey: Pixels = image.mean(axis=2, keepdims=True).astype(np.uint8)
+    return grey
+
+
+def draw_activation_map(
+    painter: QPainter, look: Look, rect: QRectF, image: Pixels, values: Floats, limit: float
+) -> QRectF:
+    """The colour is strongest at ±`limit`, and clear at 0. Returns where the image was drawn."""
+    place = draw_pixels(painter, rect, image)
+    smooth = _interpolation(len(values)) @ values @ _interpolation(values.shape[1]).T
+    colours = diverging_colours(look.theme)[np.where(smooth > 0, POSITIVE, NEGATIVE)]
+    opacity = 255 * MOST_OPACITY * np.minimum(1, np.abs(smooth) / (limit or 1))
+    content = np.dstack([colours, opacity.astype(np.uint8)]).tobytes()
+    height, width = smooth.shape
+    overlay = QImage(content, width, height, 4 * width, QImage.Format.Format_RGBA8888)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(place, overlay.copy())
+    return place
+
+
+def draw_map_numbers(painter: QPainter, look: Look, place: QRectF, values: Floats) -> None:
+    """Each place's score, if they all fit."""
+    texts = [fixed(value, 1) for value in values.ravel().tolist()]
+    width = max(look.text_width(text, "small") for text in texts) + look.px(4)
+    cells = tiles(place, *values.shape)
+    if width > cells[0].width():
+        return
+    for cell, text in zip(cells, texts, strict=True):
+        label = centred(cell, width, look.line_height("small"))
+        draw_box(painter, label, faded(look.theme.surface, 0.75), look.px(3))
+        draw_text(painter, look, label, text, None, "small", CENTRE)
+
+
+def _interpolation(count: int) -> Floats:
+    """The matrix that interpolates linearly between the centres of `count` places."""
+    positions = (np.arange(count * SMOOTHING) + 0.5) / SMOOTHING - 0.5
+    distances = np.abs(positions.clip(0, count - 1)[:, None] - np.arange(count))
+    weights: Floats = np.maximum(0, 1 - distances)
+    return weights
