@@ -13,6 +13,8 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, Split, drawing, fingerprint
 from linearlens.engine.data.corrections import corrected
+from linearlens.engine.data.derived import PHOTO_SIDE
+from linearlens.engine.data.derived_packing import pack_derived
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.packing import pack
 from linearlens.engine.run import Run
@@ -216,6 +218,8 @@ class _Copier:
             test=Split(data.test.x, data.test.y),
             builtin=data.builtin,
             options=data.options if data.builtin else LoadOptions(),
+            # Of all that this holds, a file gets only what belongs to the images above.
+            derived=data.derived,
             notes=(drawing.NOTE,) if drawing.is_drawing(data) else (),
             columns=tuple(use for use in data.columns if use.role in INPUT_ROLES),
             **{field: getattr(data, field) for field in DATA_FIELDS},
@@ -239,7 +243,9 @@ def _public_data(data: Dataset, builtin: str) -> Dataset:
 def _describe(data: Dataset) -> str:
     text = f"{_count(data.count, data.noun)} in the classes {_some(data.class_names)}"
     if data.is_images:
-        return f"{text}, as {data.shape[1]} × {data.shape[0]} pixels"
+        text += f", as {data.shape[1]} × {data.shape[0]} pixels"
+        has_photos = "photos" in pack_derived(data)
+        return f"{text} and, for the network, {PHOTO_SIDE} × {PHOTO_SIDE}" if has_photos else text
     columns = [use.name for use in data.columns] or list(data.feature_names)
     return f"{text}, with the columns {_some(columns)}" if columns else text
 

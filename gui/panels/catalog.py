@@ -31,6 +31,7 @@ PANELS = {
     "pixels": PanelEntry("Pixel inspector", "PixelsPanel"),
     "perturb": PanelEntry("Same object, other numbers", "PerturbPanel"),
     "features": PanelEntry("Image features", "FeaturesPanel"),
+    "network": PanelEntry("Pretrained network", "NetworkPanel"),
     "neighbours": PanelEntry("Nearest neighbours", "NeighboursPanel"),
     "clusters": PanelEntry("k-means clusters", "ClustersPanel"),
     "plane": PanelEntry("2-D view", "PlanePanel"),

@@ -19,6 +19,7 @@ from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 from linearlens.engine import softmax_loss
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import fixed
+from tests import tiny_network
 from tests.engine.tiny import example_loss
 from tests.gui.audit import texts
 
@@ -51,7 +52,10 @@ class Overseer(logging.Handler):
 
     @contextmanager
     def watching(self):
-        """Downloads are refused meanwhile, as on a machine with no network."""
+        """Downloads are refused meanwhile, as on a machine with no network.
+
+        The pretrained weights are a tiny network's, which a mock of the Hub's client gives.
+        """
         over = threading.Event()
         with ExitStack() as stack:
             for name, value in {
@@ -61,6 +65,7 @@ class Overseer(logging.Handler):
                 "linearlens.engine.data.download": _no_network,
             }.items():
                 stack.enter_context(patch(name, value))
+            stack.enter_context(tiny_network.published(side=32))
             stack.enter_context(warnings.catch_warnings())
             warnings.simplefilter("error", RuntimeWarning)
             logging.getLogger("linearlens").addHandler(self)

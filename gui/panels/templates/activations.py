@@ -109,7 +109,7 @@ class ActivationView(QWidget):
             return
         title = subject.title if subject.label is None else f"{subject.title} ({subject.name})"
         self._panel.set_note(f"{title}, with each class’s activation map", title)
-        key = "Red raises the score and blue lowers it."
+        key = "Blue raises the score and orange lowers it."
         mean = "A map’s mean is the score."
         below = "Below it: the training images that score highest."
         versions = (f"{key} {mean} {below}", f"{mean} {below}", f"{mean} Below: top images.", mean)
