@@ -89,7 +89,7 @@ class Pretrained(Feature):
         shape = (PHOTO_SIDE, PHOTO_SIDE, 3) if data.derived.has_photos else data.shape
         trial = [np.zeros(shape, np.uint8)] * min(len(unknown), BATCH * THREADS)
         start = time.perf_counter()
-        list(self._in_batches(data, trial))
+        list(self.in_batches(data, trial))
         each = (time.perf_counter() - start) / len(trial)
         unread = sum(map(data.derived.is_unread, unknown))
         return each * (len(unknown) + unread * READING_SHARE / (1 - READING_SHARE))
@@ -102,6 +102,21 @@ class Pretrained(Feature):
     def network(self) -> "ResNet":
         """Raises `WeightsMissing` if they are not on this computer."""
         return _network(self.name, NETWORKS[self.name])
+
+    def in_batches(self, data: Dataset, images: Sequence[Pixels]) -> Generator[Floats]:
+        """The features of a few images at a time, in order, computed on all the cores."""
+        network = self.network()
+
+        def features_of(part: slice) -> Floats:
+            batch = np.stack([network_input(data.derived.sharpest(each)) for each in images[part]])
+            rows: Floats = network.activations(batch)[-1].mean(axis=(1, 2))
+            return rows
+
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS, "linearlens-net") as pool:
+            try:
+                yield from pool.map(features_of, slices(len(images), BATCH))
+            finally:
+                pool.shutdown(cancel_futures=True)
 
     def _unknown(self, data: Dataset, images: Mapping[bytes, Pixels]) -> dict[bytes, Pixels]:
         """Those whose features are neither kept with the data nor found in the cache."""
@@ -122,7 +137,7 @@ class Pretrained(Feature):
         new: dict[bytes, Floats] = {}
         try:
             progress(0.0)
-            with closing(self._in_batches(data, list(images.values()))) as batches:
+            with closing(self.in_batches(data, list(images.values()))) as batches:
                 for rows in batches:
                     new |= {next(digests): row for row in rows}
                     progress(len(new) / len(images))
@@ -130,20 +145,6 @@ class Pretrained(Feature):
             # Even after Cancel, so that the next attempt goes on from here.
             data.derived.features[self.name] |= new
             feature_cache.remember(self.name, {_cache_key(data, d): row for d, row in new.items()})
-
-    def _in_batches(self, data: Dataset, images: Sequence[Pixels]) -> Generator[Floats]:
-        network = self.network()
-
-        def features_of(part: slice) -> Floats:
-            batch = np.stack([network_input(data.derived.sharpest(each)) for each in images[part]])
-            rows: Floats = network.activations(batch)[-1].mean(axis=(1, 2))
-            return rows
-
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS, "linearlens-net") as pool:
-            try:
-                yield from pool.map(features_of, slices(len(images), BATCH))
-            finally:
-                pool.shutdown(cancel_futures=True)
 
 
 def network_input(image: Pixels) -> Pixels:

@@ -41,7 +41,7 @@ class AccuraciesFigure(Figure[Accuracies]):
         charts = {"Stored": content.stored} | ({"Live": content.live} if content.live else {})
         line = look.line_height()
         rect = centred(
-            rect, min(rect.width(), line * 26 * len(charts)), min(rect.height(), line * 15)
+            rect, min(rect.width(), line * (20 + 22 * len(charts))), min(rect.height(), line * 20)
         )
         names = cut_left(rect, max(look.text_width(each, "small") for each in KINDS), look.px(10))
         for title, kind, row in zip(TITLES, KINDS, _rows(names, look), strict=True):
@@ -74,7 +74,7 @@ class AccuraciesFigure(Figure[Accuracies]):
             track = centred(row, row.width(), row.height() * 0.62)
             draw_box(painter, track, theme.inset, look.px(3))
             if index >= shown or accuracy is None:
-                draw_text(painter, look, track, "?", theme.muted, align=CENTRE, bold=True)
+                draw_text(painter, look, track, "?", theme.muted, "title", CENTRE, True)
                 continue
             self.add_spot(
                 track,
@@ -85,12 +85,12 @@ class AccuraciesFigure(Figure[Accuracies]):
             is_pretrained = index == len(TITLES) - 1
             draw_box(painter, bar, faded(theme.accent, 1 if is_pretrained else 0.4), look.px(3))
             text = percent(accuracy, 0)
-            if look.text_width(text, bold=True) + look.px(4) < track.width():
-                draw_text(painter, look, track, text, bold=True)
+            if look.text_width(text, "title", bold=True) + look.px(4) < track.width():
+                draw_text(painter, look, track, text, size="title", bold=True)
             else:
                 inside = bar.adjusted(0, 0, -look.px(6), 0)
                 colour = theme.surface if is_pretrained else theme.ink
-                draw_text(painter, look, inside, text, colour, align=RIGHT, bold=True)
+                draw_text(painter, look, inside, text, colour, "title", RIGHT, True)
         x = rect.left() + rect.width() / comparison.class_count
         foot = cut_bottom(rect, line)
         dashed = look.pen(theme.muted, 1, (3, 3))

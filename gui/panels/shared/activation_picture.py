@@ -13,16 +13,19 @@ from linearlens.gui.theme.look import Look, faded
 
 # The map is interpolated to this many pixels for each of its places, before it is coloured.
 SMOOTHING = 8
-MOST_OPACITY = 0.72
+MOST_OPACITY = 0.8
+# Under a map, the image's black is lightened to this grey.
+DARKEST = 70
 # The rows of the diverging colours that stand for the two signs.
-NEGATIVE = 40
-POSITIVE = 215
+NEGATIVE = 50
+POSITIVE = 220
 
 
 def in_grey(image: Pixels) -> Pixels:
-    """So that the only colours over it are the map's."""
-    grey: Pixels = image.mean(axis=2, keepdims=True).astype(np.uint8)
-    return grey
+    """Pale and grey, so that the map's colours stand out over it."""
+    grey = image.mean(axis=2, keepdims=True)
+    pale: Pixels = (DARKEST + grey * (1 - DARKEST / 255)).astype(np.uint8)
+    return pale
 
 
 def draw_activation_map(

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from linearlens.engine import Run, Settings, load_dataset
+from linearlens.engine.common.progress import silent
 from linearlens.engine.data import exclude, is_available
 from linearlens.engine.features.pretrained import Pretrained
 from linearlens.gui.cli.main import main
@@ -184,7 +185,7 @@ def test_a_handout_trains_without_the_weights_and_leaves_out_excluded_photograph
     tiny_network.uninstall()
     handout = make_handout(open_lesson(str(tmp_path / "mine.toml")))
     assert any("224 × 224" in line for line in handout.included)
-    theirs = handout.contents.store.run(handout.contents.lesson.scene[0].run)
+    theirs = handout.contents.store.run(handout.contents.lesson.scene[0].run, silent)
     assert len(theirs.data.derived.photos) == len(theirs.data.derived.features["resnet18"]) == 11
     for each in (run, theirs):
         each.step(5)
