@@ -1,4 +1,7 @@
-"""Unpacks the newest bundle outside the checkout, and uses it with no Python on the path."""
+"""Unpacks the newest bundle outside the checkout, and uses it with no Python on the path.
+
+If RESNET18_WEIGHTS is the path of the network's weights, pretrained features are tried too.
+"""
 
 import json
 import os
@@ -72,6 +75,13 @@ def check(place: Path) -> None:
     assert "svm_loss" in run("check", "mine.py", "--time-limit", "60")
     for name in write_samples(place):
         assert json.loads(run("data", name, "--json"))["class_names"] == ["0", "1", "2"]
+    if weights := os.environ.get("RESNET18_WEIGHTS"):
+        folder = next(each for each in program.parents if (each / "data").is_dir())
+        shutil.copy(weights, folder / "data" / "model.safetensors")
+        few = "--per-class", "10", "--val-size", "50", "--test-size", "0"
+        assert (
+            json.loads(run("train", "--features", "resnet18", *few, "--json"))["val_accuracy"] > 0.4
+        )
     print("The bundle trains, saves, reopens, presents, exports, checks code and reads data.")
 
 

@@ -25,7 +25,9 @@ modules += collect_submodules("linearlens.engine") + collect_submodules("linearl
 # chardet is compiled, which hides its imports.
 modules += collect_submodules("chardet")
 modules += ["ziamath.fonts", "ziafont.fonts"]
-data = copy_metadata("linearlens")
+# The Hub's client imports its parts by name, and its HTTP library reads its own version.
+modules += ["huggingface_hub.file_download"]
+data = copy_metadata("linearlens") + copy_metadata("huggingface-hub", recursive=True)
 for package in ("linearlens.resources", "ziamath", "ziafont", "latex2mathml", "chardet"):
     data += collect_data_files(package)
 for package in ("pypdfium2", "pypdfium2_raw"):

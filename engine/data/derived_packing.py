@@ -62,7 +62,8 @@ def _photos(digests: list[bytes], arrays: Mapping[str, Array]) -> dict[bytes, by
     if (
         ends is None
         or (ends.shape, ends.dtype.kind) != ((len(digests),), "i")
-        or (content.shape, content.dtype) != ((ends[-1],), np.uint8)
+        or content.shape != (ends[-1],)
+        or content.dtype != np.uint8
         or (np.diff(ends, prepend=0) <= 0).any()
     ):
         raise LensError("The saved data is damaged: its photographs do not match its images.")

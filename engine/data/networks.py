@@ -161,8 +161,14 @@ class _Transfer:
 
     def _download_to(self, folder: str) -> Path:
         # Here, because they are slow to import.
-        from huggingface_hub import hf_hub_download
-        from huggingface_hub.errors import LocalEntryNotFoundError
+        try:
+            from huggingface_hub import hf_hub_download
+            from huggingface_hub.errors import LocalEntryNotFoundError
+        except ImportError as error:
+            raise LensError(
+                "The Hugging Face Hub's client is not installed, as on Windows for ARM it needs "
+                "Python 3.12. Open a copy of the weights instead."
+            ) from error
         from tqdm import tqdm
 
         transfer = self

@@ -20,7 +20,7 @@ VERSION = 1
 def recall(name: str, digests: Collection[bytes]) -> dict[bytes, Floats]:
     """The features of as many of these images as the cache has."""
     wanted = set(digests)
-    found = {}
+    found: dict[bytes, Floats] = {}
     for path in _folder(name).glob("*.npy") if wanted else ():
         # A file that cannot be read only costs the time to compute its features again.
         with suppress(OSError, ValueError, EOFError):
