@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from linearlens.engine.common import checks
 from linearlens.engine.common.arrays import Array, Floats, Ints, seeded, slices
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.progress import Progress, in_stages, silent
+from linearlens.engine.common.progress import Progress, in_stages, portion, silent
 from linearlens.engine.data.dataset import SPLIT_NAMES, Dataset, SplitName
 from linearlens.engine.data.limits import MAX_LOADED_BYTES, check
 from linearlens.engine.features import FEATURES, inputs_key
@@ -53,7 +53,10 @@ class Inputs:
         self.key = inputs_key(features, pixel_range)
         self.are_pixels = data.is_images and feature.is_raw
         self.are_raw = data.raw and feature.is_raw
-        self.extractor = feature.fit(data.train.x)
+        # A network does nearly all of its work in preparing, and other features none.
+        share = 0.99 if feature.is_pretrained else 0.0
+        self.extractor = feature.prepare(data, portion(progress, 0, share))
+        progress = portion(progress, share, 1)
         extract = self.extractor.extract
         if not feature.is_raw:
             size = data.count * extract(data.train.x[:1], silent).nbytes
