@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linearlens.gui.lessons.attempt import Attempt
-from linearlens.gui.lessons.model import MOST_CONDITIONS, Scene, Task
+from linearlens.gui.lessons.model import MOST_CONDITIONS, Page, Scene, Task
 from linearlens.gui.lessons.player import Player
 from linearlens.gui.lessons.prose import Prose, caption_look
 from linearlens.gui.lessons.question import SMALLER
@@ -118,7 +118,7 @@ class TaskBar(QWidget):
             return
         if self._help_number < len(_helps(task)):
             self._turn_help(1)
-        elif task.solution:
+        elif _is_playable(task):
             self._attempt.play_solution()
         else:
             self._turn_help(0)
@@ -184,7 +184,8 @@ class TaskBar(QWidget):
 
     def _name_help_button(self, task: Task) -> None:
         given = self._help_number
-        name = "Show the solution" if given == len(task.hints) else "Play the solution"
+        is_read = given > len(task.hints) and _is_playable(task)
+        name = "Play the solution" if is_read else "Show the solution"
         if given < len(task.hints) or not task.solution:
             name = "Next hint" if 0 < given < len(task.hints) else "Hint"
         if name != self.help.text() or not self.help.toolTip():
@@ -208,6 +209,11 @@ class TaskBar(QWidget):
         record = self._attempt.record
         before = r"\good{**You have solved this before.**} " if record and record.solved_at else ""
         return rf"{before}\muted{{{describe_allowed(scene.changeable)}}}"
+
+
+def _is_playable(task: Task) -> bool:
+    """False for a solution that is only words."""
+    return task.solution is not None and task.solution.as_page() != Page()
 
 
 def _helps(task: Task) -> list[str]:

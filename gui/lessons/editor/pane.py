@@ -185,8 +185,11 @@ class EditorPane(QFrame):
         focus = self.window().focusWidget()
         held = [(k, n) for k, s in self.sections.items() for n, b in s.boxes.items() if b is focus]
         sections = sections_for(self._author, self._scenes, self._ask_picture)
-        if not self._author.current.lesson.scene[self._author.place.scene].reveal:
-            sections.append(TaskSection(self._author, self._scenes))
+        scene = self._author.current.lesson.scene[self._author.place.scene]
+        if not scene.reveal:
+            # Under the title if the scene is about its task, and otherwise out of the way.
+            place = 1 if scene.task else len(sections)
+            sections.insert(place, TaskSection(self._author, self._scenes))
         self.sections.clear()
         self.sections |= {section.key: section for section in sections}
         form = QWidget()

@@ -56,6 +56,8 @@ class Easel(Interactive):
         self.brush_size = 1
         # Where the brush is, or None before it has been anywhere.
         self.place: Cell | None = None
+        # The picture beside this one. Its brush is shown here too, to aim by.
+        self.twin: Easel | None = None
         self._name = name
         self._describe = describe
         self._stroke: set[Cell] = set()
@@ -90,8 +92,11 @@ class Easel(Interactive):
             draw_text(painter, look, line, title, align=CENTRE)
         else:
             draw_class_label(painter, look, line, klass, title, align=CENTRE)
-        if self.hasFocus() or (self.underMouse() and self.place):
-            brush = self._rect_of(self._under_brush(self._here))
+        easels = [self, self.twin] if self.twin else [self]
+        in_use = [each for each in easels if each.underMouse() and each.place]
+        in_use += [each for each in easels if each.hasFocus()]
+        if in_use:
+            brush = self._rect_of(self._under_brush(in_use[0].here))
             outline(painter, look, brush, look.theme.ink, 2.4, 0)
             outline(painter, look, brush, look.theme.surface, 1, 0)
 
@@ -106,14 +111,20 @@ class Easel(Interactive):
         super().mouseMoveEvent(event)
         if self.pointer.held is None and self.area.contains(event.position()):
             self.place = self._cell_at(event.position())
-            self.update()
+            self._show_brush()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # A quick second dab must paint, and not enlarge the panel.
         self.mousePressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.update()
+        self._show_brush()
+
+    def focusInEvent(self, event: QEvent) -> None:
+        self._show_brush()
+
+    def focusOutEvent(self, event: QEvent) -> None:
+        self._show_brush()
 
     def event(self, event: QEvent) -> bool:
         # The window binds Left and Right, which here move the brush.
@@ -124,7 +135,7 @@ class Easel(Interactive):
         if self.picture is None or not (arrow or is_enter(event) or is_delete(event)):
             event.ignore()
             return
-        here = self._here
+        here = self.here
         there = self._inside(np.add(here, np.multiply(arrow or (0, 0), self.brush_size)).tolist())
         if arrow is None or is_shifted(event):
             self._begin(here, is_delete(event))
@@ -133,14 +144,19 @@ class Easel(Interactive):
             self._end()
         self.place = there
         self.setAccessibleName(f"{self._name}. {self._describe(there)}")
+        self._show_brush()
+
+    def _show_brush(self) -> None:
         self.update()
+        if self.twin:
+            self.twin.update()
 
     @property
     def _shape(self) -> tuple[int, int]:
         return self.picture.pixels.shape[:2] if self.picture else (1, 1)
 
     @property
-    def _here(self) -> Cell:
+    def here(self) -> Cell:
         return self.place or (self._shape[0] // 2, self._shape[1] // 2)
 
     def _inside(self, cell: Sequence[float]) -> Cell:
@@ -176,8 +192,8 @@ class Easel(Interactive):
 
     def _extend(self, to: Cell) -> None:
         """Extend the stroke through every cell on the way, so that a quick drag leaves no gaps."""
-        count = int(np.abs(np.subtract(to, self._here)).max()) + 1
-        for cell in np.linspace(self._here, to, count).round().tolist():
+        count = int(np.abs(np.subtract(to, self.here)).max()) + 1
+        for cell in np.linspace(self.here, to, count).round().tolist():
             self._stroke.update(self._under_brush(self._inside(cell)))
         self.place = to
         self.stroke_grew.emit(frozenset(self._stroke), False)

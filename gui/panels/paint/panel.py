@@ -100,13 +100,15 @@ class PaintPanel(Panel[PaintOptions]):
         self.add_command("Next image", "Any paint stays on top.", lambda: browse(session, 1))
         self.image = Easel("The image", self._describe_pixel)
         self.template = Easel("The template", self._describe_weight)
+        self.image.twin = self.template
+        self.template.twin = self.image
         self.scores = ScoresFigure("The scores. Up and Down pick a class's template")
         self.scores.keys = up_and_down_keys(self._pick_next)
         tip = "What the brush leaves on the image, or on the template."
         self.colour = Dropdown("Brush", tip, COLOURS)
         self.colour.chosen.connect(lambda colour: self.set_options(colour=colour))
         size = self.slider("size", "Size", "The brush's side, in pixels.", Span(1, LARGEST_BRUSH))
-        figures = hbox(Stretch(self.image), Stretch(self.template), Stretch(self.scores))
+        figures = hbox(Stretch(self.image), Stretch(self.template), 12, Stretch(self.scores))
         tools = hbox(label("Brush", "muted"), self.colour, 12, Stretch(size), Stretch())
         extend(self.body, Stretch(figures), tools)
         self._stroke: Stroke | None = None
@@ -129,34 +131,38 @@ class PaintPanel(Panel[PaintOptions]):
         subject = subject_of(self.session)
         names = moment.data.class_names
         klass = self.session.selection.class_in_focus(moment)
-        weights = self._params()[klass, :-1].reshape(moment.data.shape)
+        image = self._image(self._paint_on_image())
+        params = self._params()
+        weights = params[klass, :-1].reshape(moment.data.shape)
         template = signed_pixels(weights, self.look.theme, _paint_weight(moment.params))
         size = self.options.size
-        self.image.show_picture(Picture(self._image(), f"Image: {subject.name}"), size)
+        self.image.show_picture(Picture(image, f"Image: {subject.name}"), size)
         self.template.show_picture(Picture(template, f"Template: {names[klass]}", klass), size)
-        bars = ClassBars(self._scores()[None], names, klass, self.pick_class)
+        bars = ClassBars(self._scores(image, params)[None], names, klass, self.pick_class)
         self.scores.content = Scores(bars, subject.label)
         self.scores.update()
         self.colour.show_value(self.options.colour)
         self.offer(self._clean, bool(self.options.pixels))
         # There is always a note, or the pictures would move under the first stroke.
-        changed = f"{counted(self._changed_pixels(), 'pixel')} of the image changed."
+        changed = f"{counted(self._changed_pixels(image), 'pixel')} of the image changed."
         self.set_note(changed)
         self.set_small_print(f"{changed} {KEYS}", f"{changed} Drag to paint.", changed)
 
     def values(self) -> dict[str, str | None]:
+        """A stroke counts once it has ended, so that a task's limits can see it."""
         moment = self.session.moment
         if self.unavailable(moment):
             return dict.fromkeys(("predicted", "true_class", "score_difference", "changed_pixels"))
         names = moment.data.class_names
         true = subject_of(self.session).label
-        scores = self._scores()
+        image = self._image(self.options.pixels)
+        scores = self._scores(image, moment.params)
         lead = None if true is None else scores[true] - np.delete(scores, true).max()
         return {
             "predicted": names[int(scores.argmax())],
             "true_class": None if true is None else names[true],
             "score_difference": None if lead is None else fixed(lead),
-            "changed_pixels": f"{self._changed_pixels():,}",
+            "changed_pixels": f"{self._changed_pixels(image):,}",
         }
 
     def undo(self) -> bool:
@@ -175,16 +181,16 @@ class PaintPanel(Panel[PaintOptions]):
         level = LEVELS.get(stroke.colour)
         return sorted(kept if level is None else kept + [(*cell, level) for cell in stroke.cells])
 
-    def _image(self) -> Pixels:
+    def _image(self, pixels: list[tuple[int, int, int]]) -> Pixels:
         """Paint that was made for a larger image is left off where it does not fit."""
         image = subject_of(self.session).image.copy()
-        paint = np.array(self._paint_on_image(), float).reshape(-1, 3)
+        paint = np.array(pixels, float).reshape(-1, 3)
         rows, columns, levels = paint[(paint[:, :2] < image.shape[:2]).all(axis=1)].astype(int).T
         image[rows, columns] = levels[:, None]
         return image
 
-    def _changed_pixels(self) -> int:
-        return int((self._image() != subject_of(self.session).image).any(axis=2).sum())
+    def _changed_pixels(self, image: Pixels) -> int:
+        return int((image != subject_of(self.session).image).any(axis=2).sum())
 
     def _params(self) -> Floats:
         moment = self.session.moment
@@ -194,13 +200,13 @@ class PaintPanel(Panel[PaintOptions]):
                 params = _painted(params, moment.data.shape, stroke)
         return params
 
-    def _scores(self) -> Floats:
-        x = self.session.moment.inputs.transform(self._image()[None])
-        scores: Floats = scores_of(x, self._params())[0]
+    def _scores(self, image: Pixels, params: Floats) -> Floats:
+        x = self.session.moment.inputs.transform(image[None])
+        scores: Floats = scores_of(x, params)[0]
         return scores
 
     def _describe_pixel(self, cell: Cell) -> str:
-        levels = ", ".join(map(str, self._image()[cell].tolist()))
+        levels = ", ".join(map(str, self._image(self.options.pixels)[cell].tolist()))
         return f"Row {cell[0] + 1}, column {cell[1] + 1}: {levels}"
 
     def _describe_weight(self, cell: Cell) -> str:
