@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QFrame, QWidget
 
+from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import fixed
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.documents.preferences import Preferences
@@ -146,10 +147,16 @@ class Tour(QFrame):
     def is_only_offered(self) -> bool:
         return self.stop is OFFER
 
+    @property
+    def _is_presenting(self) -> bool:
+        return look_of(self._stage).presenting or self._stage.window() is not self.window()
+
     def offer(self) -> None:
         self._show(OFFER)
 
     def start(self) -> None:
+        if self._is_presenting:
+            raise LensError("Stop presenting to take the tour.")
         self._player.leave()
         self._session.pause()
         self._session.when_caught_up(self._begin)
@@ -221,8 +228,9 @@ class Tour(QFrame):
         set_shown(self.back, number > 1)
         self.show()
         restyle_all(self)
-        self.forward.setFocus()
-        announce(self, f"{stop.title}. {stop.text}")
+        if self.isVisible():
+            self.forward.setFocus()
+            announce(self, f"{stop.title}. {stop.text}")
 
     def _follow_run(self) -> None:
         if self.isHidden():
@@ -235,6 +243,8 @@ class Tour(QFrame):
 
     def _place(self) -> None:
         """Put the card beside the highlighted part, wherever it covers least of that."""
+        if self._is_presenting:
+            self.end()
         if self.isHidden():
             return
         window = self.window()

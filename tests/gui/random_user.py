@@ -55,7 +55,7 @@ HABITS = {
     "explore_panel": 25, "export": 15, "experiment": 25, "edit_data": 25, "other_window": 15,
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
     "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
-    "chain": 8,
+    "chain": 8, "study": 12,
     "own_loop": 8, "train_code": 3,
     "look": 40, "undo": 20, "import_weights": 10, "rework": 30, "write": 25, "handout": 6,
     "detour": 15, "from_laptop": 12,
@@ -127,6 +127,20 @@ class RandomUser:
                 self.hands.point_in(self.window.ink.sheet)
                 self.hands.scribble(self.window.ink.sheet)
         self.window.ink.put_down()
+
+    def study(self):
+        """As a student alone: the tour, the explanations, a lesson's practice and the record."""
+        window = self.window
+        if self.random.random() < 0.3:
+            window.student.tour.offer()
+        else:
+            commands = ["tour", "explanation", "lesson_practice", "practice", "record", "gallery"]
+            command = self.pick(commands)
+            self.note(f"  {command}")
+            window.menus.actions[command].trigger()
+        for _ in range(self.random.randrange(8)):
+            self.look()
+            self.hands.use_control_in(QApplication.activeModalWidget() or window.student.tour)
 
     def what_if(self):
         action = self.pick([each for each in MENUS["What &if"] if each])

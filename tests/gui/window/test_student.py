@@ -10,6 +10,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from linearlens.engine import LensError
 from linearlens.engine.explain.wording import fixed
 from linearlens.gui.cli.main import main
 from linearlens.gui.documents.preferences import Preferences, home_folder
@@ -83,6 +84,8 @@ def test_the_menu_starts_it_from_a_lesson_and_presenting_ends_it(window_on):
     assert shows_tour(window)
     window.presenter.start(full_screen=False)
     assert not shows_tour(window)
+    with pytest.raises(LensError, match="Stop presenting"):
+        window.student.tour.start()
 
 
 @pytest.mark.parametrize("words", [[], ["--lesson", "margin"], ["--present"], ["run.lens"]])
