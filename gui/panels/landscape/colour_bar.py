@@ -31,7 +31,7 @@ class ColourBar(Canvas):
         self.upright = True
         self._loss_grid: LossGrid | None = None
         self._shown: tuple[str, Scale, QRectF] | None = None
-        self._digits = 4
+        self.digits = 4
 
     def show_scale(self, title: str, loss_grid: LossGrid, beside: QRectF) -> None:
         """Show a surface's scale. `beside` is the map's area, which the bar lines up with."""
@@ -40,9 +40,9 @@ class ColourBar(Canvas):
             self._shown = (title, loss_grid.scale, beside)
             self.setAccessibleName(f"Colour bar: {title}")
             # It only ever widens, or the map beside it would keep shifting.
-            digits = max(self._digits, *(len(text) for _, text in self._ticks(loss_grid, beside)))
-            if digits > self._digits:
-                self._digits = digits
+            digits = max(self.digits, *(len(text) for _, text in self._ticks(loss_grid, beside)))
+            if digits > self.digits:
+                self.digits = digits
                 self.updateGeometry()
             self.update()
 
@@ -55,7 +55,7 @@ class ColourBar(Canvas):
     def sizeHint(self) -> QSize:
         look = self.look
         line = look.line_height("small")
-        width = look.px(10) + round(look.text_width("0" * self._digits, "small")) + line
+        width = look.px(10) + round(look.text_width("0" * self.digits, "small")) + line
         return QSize(width, 2 * line + look.px(9))
 
     def tip_at(self, point: QPointF) -> str:

@@ -125,12 +125,19 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self._show_maps(moment, chart)
 
     def memory(self) -> dict[str, Any]:
-        return super().memory() | {"charts": self.loader.memory(), "aspect": self._aspect}
+        return super().memory() | {
+            "charts": self.loader.memory(),
+            "aspect": self._aspect,
+            "digits": [bar.digits for bar in self.bars],
+        }
 
     def recall(self, memory: dict[str, Any]) -> None:
         super().recall(memory)
         self.loader.recall(memory["charts"])
         self._aspect = memory["aspect"]
+        for bar, digits in zip(self.bars, memory["digits"], strict=True):
+            bar.digits = digits
+            bar.updateGeometry()
         self._framed_on = None
 
     def values(self) -> dict[str, str | None]:
