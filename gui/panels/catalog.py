@@ -25,6 +25,7 @@ PANELS = {
     "matrices": PanelEntry("Matrices", "MatricesPanel"),
     "softmax": PanelEntry("From scores to probabilities", "SoftmaxPanel"),
     "evidence": PanelEntry("Pixel × weight", "EvidencePanel"),
+    "paint": PanelEntry("Paint", "PaintPanel", "Change an image or a template by hand"),
     "matches": PanelEntry("Best and worst matches", "MatchesPanel"),
     "worst": PanelEntry("Highest loss", "WorstPanel", "The examples that are classified worst"),
     "confusion": PanelEntry("Confusion matrix", "ConfusionPanel"),
