@@ -1,6 +1,7 @@
 """What each decision threshold would do, for two classes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -41,7 +42,7 @@ class Roc:
 
         return cls(thresholds, rates(places[is_positive == 0]), rates(places[is_positive == 1]))
 
-    @property
+    @cached_property
     def area(self) -> float:
         """The area under the curve (AUC)."""
         heights = (self.true_positive_rates[:-1] + self.true_positive_rates[1:]) / 2

@@ -137,7 +137,6 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
 
     def draw_predictions(self, predictions: SplitPredictions) -> None:
         predictions = self._with_threshold(predictions)
-        inputs = predictions.inputs
         selection = self.session.selection
         count = len(predictions.counts)
         self._draw_threshold(predictions)
@@ -167,11 +166,9 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         if cell != self._shown:
             self._shown = cell
             self.examples.show_from(0)
-        describe = partial(scored_thumbnail, predictions, klass=cell[1], named=False)
-        rows = predictions.rows_in(*cell)
-        shape = example_shape(inputs, 1)
-        shape = shape._replace(least_width=50, least_height=40, most_height=110)
-        self.examples.show_rows(inputs, predictions.split, rows, describe, selection, shape)
+        # Ordering a large cell's examples would make a drag of the threshold lag.
+        if not self.examples.isHidden():
+            self._show_examples(predictions, cell)
         self._write_caption(predictions, cell, opened is not None)
 
     def values(self) -> dict[str, str | None]:
@@ -204,6 +201,15 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
             "threshold": fixed(self.options.threshold, ranking.decimals) if ranking else UNDEFINED,
             "auc": fixed(roc.area) if roc else UNDEFINED,
         }
+
+    def _show_examples(self, predictions: SplitPredictions, cell: Cell) -> None:
+        inputs = predictions.inputs
+        selection = self.session.selection
+        describe = partial(scored_thumbnail, predictions, klass=cell[1], named=False)
+        rows = predictions.rows_in(*cell)
+        shape = example_shape(inputs, 1)
+        shape = shape._replace(least_width=50, least_height=40, most_height=110)
+        self.examples.show_rows(inputs, predictions.split, rows, describe, selection, shape)
 
     def _positive(self, predictions: SplitPredictions) -> int:
         if 0 <= self.options.positive < len(predictions.counts):
