@@ -9,6 +9,8 @@ STATES_AT_ONCE = 8
 # Fast play is evaluated once in so many readouts, and sooner if the run has grown by this factor.
 READOUTS_BETWEEN = 2
 NOTABLE_GROWTH = 1.08
+# Above this many steps a second, training needs the cores, so each evaluation earns a rest.
+BUSY_SPEED = 60
 
 
 class Measurer:
@@ -41,5 +43,7 @@ class Measurer:
     def _is_due(self, moment: Moment, readout_tick: int | None) -> bool:
         if readout_tick is None or moment.evaluation is None:
             return True
+        if self._worker.current_speed > BUSY_SPEED and self._runner.is_resting:
+            return False
         has_grown = moment.iteration > moment.evaluation.iteration * NOTABLE_GROWTH
         return has_grown or readout_tick >= self._last_tick + READOUTS_BETWEEN

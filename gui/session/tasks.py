@@ -61,6 +61,11 @@ class TaskRunner(QObject):
         return self.running is not None
 
     @property
+    def is_resting(self) -> bool:
+        """Whether it is still in the rest that follows a task during play."""
+        return bool(self.rest) and time.perf_counter() < self._rested_at
+
+    @property
     def fraction(self) -> float | None:
         """How far the newest request has come. None once it has finished or been cancelled."""
         request = self._waiting or self.running
