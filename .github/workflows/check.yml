@@ -14,9 +14,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle needs the glibc that it was built on, so this is the oldest that Qt allows.
+        # A Linux bundle needs the glibc that it was built on, so this is GitHub's oldest lasting runner.
         include:
-          - { system: ubuntu-22.04, run: ./run, python: .venv/bin/python }
+          - { system: ubuntu-24.04, run: ./run, python: .venv/bin/python }
           - { system: macos-latest, run: ./run, python: .venv/bin/python }
           - { system: windows-latest, run: .\run.cmd, python: .venv\Scripts\python.exe }
     runs-on: ${{ matrix.system }}
@@ -24,8 +24,8 @@ jobs:
     env:
       UV_PYTHON: "3.13"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ env.UV_PYTHON }}
       - name: Lint, check the wheel and test
@@ -41,7 +41,7 @@ jobs:
         run: ${{ matrix.run }} package
       - name: Use the bundle
         run: ${{ matrix.python }} .ci/bundle/check.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: linearlens-${{ runner.os }}
           path: dist/*.zip

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import ssl
+import time
 import uuid
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,14 @@ from linearlens.engine.data.catalog import Remote
 
 TIMEOUT_SECONDS = 15
 CHUNK_BYTES = 1 << 14
+# The waits before each new try at a source, for as long as no more of the file arrives.
+RETRY_SECONDS = (1, 2, 4, 8)
+POLL_SECONDS = 0.05
 
 UNREACHABLE = "could not be reached"
 _CUT = "stopped part-way"
+_SLOW = "did not answer in time"
+_BUSY = {f"answered with error {status}" for status in (429, 500, 502, 503, 504)}
 _WRONG_FILE = "sent an error page or another file (wrong checksum)"
 _PROXY_LOGIN = (
     "is behind a proxy that wants a user name and password (error 407): "
@@ -48,6 +54,8 @@ def is_intact(path: Path, remote: Remote) -> bool:
 def fetch(url: str, remote: Remote, path: Path, progress: Progress) -> None:
     """Completes the file at `path`. After a failure, it holds whatever is worth resuming from."""
     may_restart = True
+    has_answered = False
+    waits = iter(RETRY_SECONDS)
     with requests.Session() as session:
         session.mount("https://", _SystemTrust())
         while True:
@@ -56,12 +64,27 @@ def fetch(url: str, remote: Remote, path: Path, progress: Progress) -> None:
                 _attempt(session, url, remote, path, progress)
                 return
             except SourceFailed as failure:
-                if str(failure) == _CUT and _size(path) > had:
-                    continue
-                # The fault may have been in the part that was kept, which is gone now.
-                if not (had and may_restart and not path.exists()):
+                cause = str(failure)
+                has_answered |= cause == _CUT or cause in _BUSY
+                # With no network at all, the user should hear so at once.
+                may_pass = has_answered and cause in {_CUT, _SLOW, UNREACHABLE, *_BUSY}
+                if cause == _CUT and _size(path) > had:
+                    waits = iter(RETRY_SECONDS)
+                elif had and may_restart and not path.exists():
+                    # The fault may have been in the part that was kept, which is gone now.
+                    may_restart = False
+                elif may_pass and (seconds := next(waits, None)) is not None:
+                    _wait(seconds, progress, _size(path) / remote.size)
+                else:
                     raise
-                may_restart = False
+
+
+def _wait(seconds: float, progress: Progress, fraction: float) -> None:
+    """It keeps calling `progress`, through which the user can cancel."""
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        progress(fraction)
+        time.sleep(POLL_SECONDS)
 
 
 def _attempt(
@@ -138,7 +161,7 @@ def _cause(error: requests.RequestException) -> str:
         case requests.exceptions.SSLError():
             return "could not set up a secure connection"
         case requests.ReadTimeout():
-            return "did not answer in time"
+            return _SLOW
         case requests.ConnectionError():
             return UNREACHABLE
         case requests.TooManyRedirects():

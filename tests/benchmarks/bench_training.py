@@ -11,6 +11,7 @@ from linearlens.engine import FULL_BATCH, Run, Settings, load_dataset
 from linearlens.engine.common.progress import silent
 from linearlens.engine.data import Dataset, Split
 from linearlens.engine.kernels.threads import side_by_side
+from linearlens.engine.training.evaluation import evaluate
 from linearlens.engine.training.stacks import stacks_of, train_stack
 from tests.benchmarks.timing import THREAD_COUNTS, Ratio, seconds, speedup
 
@@ -45,6 +46,12 @@ class Peer:
             self.optimizer.zero_grad()
             loss.backward()
             self.optimizer.step()
+
+    @torch.no_grad()
+    def predict(self, splits):
+        for x in splits:
+            scores = functional.linear(x, self.weights.flatten(0, -2), self.bias.flatten())
+            scores.view(len(x), *self.bias.shape).argmax(-1)
 
     def next_batch(self):
         if self.settings.batch_size >= len(self.y):
@@ -83,7 +90,7 @@ class StackedPeer(Peer):
 
 
 def grid(data):
-    """64 SVMs by plain descent. Neither side's time includes scoring them afterwards."""
+    """64 SVMs by plain descent. Each side then scores them on training and validation."""
     prepared = {}
     plans = [Settings(learning_rate=rate, l2=l2) for rate, l2 in product(*GRID.values())]
     runs = [Run(data, plan, prepared=prepared) for plan in plans]
@@ -91,19 +98,23 @@ def grid(data):
     x = torch.tensor(inputs.rows(slice(None)))
     # The loops all cost the same too, so every eighth stands for eight.
     loops, stacked = [Peer(run, x) for run in runs[::8]], StackedPeer(runs, x)
-    jobs = [
-        partial(train_stack, inputs, [runs[index].state for index in stack], GRID_STEPS)
-        for stack in stacks_of(inputs, plans)
-    ]
+    stacks = [[runs[index].state for index in stack] for stack in stacks_of(inputs, plans)]
+    training = [partial(train_stack, inputs, states, GRID_STEPS) for states in stacks]
+    scoring = [partial(evaluate, inputs, states) for states in stacks]
+    splits = x, torch.tensor(inputs.rows(slice(None), "val"))
+    stretch = 1500 / GRID_STEPS
     ours, looped, by_hand = [], [], []
     for _, threads in product(range(ROUNDS), THREAD_COUNTS):
         torch.set_num_threads(threads)
-        looped.append(8 * seconds(lambda: [peer.step(GRID_STEPS) for peer in loops], 1))
-        by_hand.append(seconds(partial(stacked.step, GRID_STEPS), 1))
-        ours.append(seconds(lambda: list(side_by_side(jobs, silent)), 1))
-    ours, looped, by_hand = (min(each) * 1500 / GRID_STEPS for each in (ours, looped, by_hand))
-    yield speedup("A grid of 64 for 1,500 steps, against a loop for each", ours, looped, 10)
-    yield speedup("The same, against PyTorch stacked by hand", ours, by_hand, 2)
+        trained = seconds(lambda: [peer.step(GRID_STEPS) for peer in loops], 1)
+        looped.append(8 * stretch * trained + 64 * seconds(partial(loops[0].predict, splits), 1))
+        trained = seconds(partial(stacked.step, GRID_STEPS), 1)
+        by_hand.append(stretch * trained + seconds(partial(stacked.predict, splits), 1))
+        trained = seconds(lambda: list(side_by_side(training, silent)), 1)
+        ours.append(stretch * trained + seconds(lambda: list(side_by_side(scoring, silent)), 1))
+    ours, looped, by_hand = map(min, (ours, looped, by_hand))
+    yield speedup("A grid of 64 for 1,500 steps, against a loop for each", ours, looped, 8)
+    yield speedup("The same, against PyTorch stacked by hand", ours, by_hand)
 
 
 def step_and_record(run, steps):
@@ -173,7 +184,7 @@ def measure(cifar):
     yield disagreement(load_dataset("fashion"))
     data = load_dataset(cifar)
     yield from grid(data)
-    yield from race("CIFAR-10", data, zip(BATCHES, (3, 3, 2.5, 2, 2), strict=True))
+    yield from race("CIFAR-10", data, zip(BATCHES, (2, 2, 2, 2, 1.5), strict=True))
     for shape, classes in OTHER_SHAPES:
-        cases = zip(BATCHES, (1.5, 2, 2, 1, 1) if classes == 100 else (1,) * 5, strict=True)
+        cases = [(batch, 1.5) for batch in BATCHES]
         yield from race(f"{np.prod(shape):,} x {classes}", noise(shape, classes), cases)

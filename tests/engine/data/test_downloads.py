@@ -20,6 +20,7 @@ from linearlens.engine.data import (
     download,
     is_available,
     load_dataset,
+    transfer,
 )
 from linearlens.engine.data.catalog import Remote
 from tests.engine.data import samples
@@ -37,7 +38,13 @@ class Handler(BaseHTTPRequestHandler):
         if self.path.startswith("http"):
             return self.do_CONNECT()
         kind = self.path.split("/")[1]
+        if kind == "script":
+            kind = self.server.script.pop(0)
         self.server.asked.append(kind)
+        if kind == "drop":
+            return None
+        if kind == "busy":
+            return self.send_error(503)
         start = int(self.headers.get("Range", "bytes=0-")[len("bytes=") : -1])
         self.server.starts.append(start)
         bodies = {"page": b"<html>Sorry</html>", "wrong": ARCHIVE[::-1], "redirect": b""}
@@ -93,6 +100,7 @@ def serve(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     # The archive is tiny, and a cut loses the chunk that it falls in.
     monkeypatch.setattr("linearlens.engine.data.transfer.CHUNK_BYTES", len(ARCHIVE) // 100)
+    monkeypatch.setattr(transfer, "RETRY_SECONDS", (0, 0))
     # A port that is bound, but not listening, refuses connections.
     with running() as server, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -184,6 +192,44 @@ def test_a_cut_is_resumed_later_whatever_came_between(serve, cache, between):
     download("cifar10")
     assert 0.9 * len(ARCHIVE) < serve.server.starts[-1] <= CUT
     assert [path.name for path in cache.iterdir()] == ["cifar10.npz"]
+
+
+@pytest.mark.parametrize(
+    ("script", "waits"),
+    [
+        ("busy busy good", [1, 2]),
+        ("flaky drop drop good", [1, 2]),
+        ("flaky drop busy flaky drop good", [1, 2, 1]),
+    ],
+)
+def test_a_passing_fault_is_waited_out(serve, monkeypatch, script, waits):
+    waited = []
+    monkeypatch.setattr(transfer, "RETRY_SECONDS", (1, 2))
+    monkeypatch.setattr(transfer, "_wait", lambda seconds, *_: waited.append(seconds))
+    serve.server.script = script.split()
+    asked = serve("script")
+    download("cifar10")
+    assert (asked, waited) == (script.split(), waits)
+    np.testing.assert_array_equal(load_dataset("cifar10").test.x, samples.TEST)
+
+
+@pytest.mark.parametrize(("kind", "tries"), [("busy", 3), ("missing", 1), ("drop", 1)])
+def test_only_a_source_that_may_recover_is_tried_again(serve, kind, tries):
+    asked = serve(kind, "good")
+    download("cifar10")
+    assert asked == [kind] * tries + ["good"]
+
+
+def test_a_wait_can_be_cancelled(serve, monkeypatch):
+    def cancel(_):
+        if asked:
+            raise Cancelled
+
+    monkeypatch.setattr(transfer, "RETRY_SECONDS", (3600,))
+    asked = serve("busy")
+    with pytest.raises(Cancelled):
+        download("cifar10", cancel)
+    assert asked == ["busy"]
 
 
 @pytest.mark.parametrize("size", [100, len(ARCHIVE), 2 * len(ARCHIVE)])

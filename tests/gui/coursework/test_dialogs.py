@@ -55,6 +55,7 @@ def test_every_topic_is_typed_into_its_panel_and_leaves_the_run_alone(window, qt
     moment, layout = window.session.moment, window.stage.shown
     dialog = dialog_of(window, "practice")
     dialog.random = RandomState(1)
+    window.documents.back_up_now()
     for row in reversed(range(len(TOPICS))):
         dialog.topics.setCurrentRow(row)
         board = dialog.view
@@ -68,7 +69,10 @@ def test_every_topic_is_typed_into_its_panel_and_leaves_the_run_alone(window, qt
         assert dialog.topics.item(row).text().endswith("1 of 1 solved, 1 first time")
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
     window.session.settle()
-    assert (window.session.moment, window.stage.shown) == (moment, layout)
+    # An autosave may have made a new moment meanwhile, so the run in it is what is compared.
+    assert window.session.moment.state is moment.state
+    assert window.session.moment.revision == moment.revision
+    assert window.stage.shown == layout
     assert window.documents.previous is None
 
 

@@ -224,16 +224,25 @@ def test_a_students_edit_is_kept_after_a_reveal_has_built_on_it(window, lesson):
     assert backed_up() == [5]
 
 
-@pytest.mark.parametrize("key", ["margin", "momentum"])
-def test_a_lesson_that_is_only_watched_leaves_nothing(window_on, qtbot, key):
+@pytest.mark.parametrize(
+    ("key", "edits"), [("margin", False), ("momentum", False), ("margin", True)]
+)
+def test_a_lesson_that_is_only_watched_leaves_nothing(window_on, qtbot, key, edits):
     window = window_on("blobs", remembers=True)
     window.player.open(key)
     while not window.player.at_end:
         qtbot.waitUntil(lambda: window.session.caught_up, timeout=60_000)
-        qtbot.wait(30)
+        if window.session.playing:
+            qtbot.waitUntil(lambda: window.session.moment.iteration > 0, timeout=60_000)
+        assert window.documents.back_up_now() == []
+        assert all_backups() == []
         window.player.next()
+    qtbot.waitUntil(lambda: window.session.caught_up, timeout=60_000)
+    if edits:
+        window.session.edit(window.session.moment.params + 1)
+        window.session.drain()
     window.close()
-    assert all_backups() == []
+    assert bool(all_backups()) == edits
 
 
 def test_no_unsaved_run_goes_until_the_user_discards_it(window, qtbot):
