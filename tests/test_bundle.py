@@ -39,3 +39,17 @@ def test_a_gpl_library_stops_the_build(tmp_path):
     (tmp_path / "libreadline.so.8").touch()
     with pytest.raises(SystemExit, match="libreadline"):
         contents.refuse_gpl(tmp_path)
+
+
+def test_the_list_of_packages_points_only_to_folders_that_are_there(tmp_path, monkeypatch):
+    # PyInstaller is installed only for packaging, so pytest stands in for it.
+    names = contents.write_licences.__globals__
+    find = names["distribution"]
+    monkeypatch.setitem(names, "distribution", lambda n: find(n.replace("pyinstaller", "pytest")))
+    folder = tmp_path / "licences"
+    contents.write_licences(folder)
+    lines = (folder / "packages.txt").read_text("utf-8").splitlines()
+    assert any(line.startswith("linearlens ") for line in lines)
+    for line in lines:
+        assert "see its folder" not in line or (folder / line.split()[0]).is_dir()
+    assert (folder / "LGPL-2.1.txt").is_file()

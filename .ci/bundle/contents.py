@@ -96,13 +96,14 @@ def write_licences(folder: Path) -> None:
     for name, package in sorted(
         (packages() | {"pyinstaller": distribution("pyinstaller")}).items()
     ):
-        about = package.metadata
-        terms = about.get("License-Expression") or about.get("License") or "see its folder"
-        lines.append(f"{name} {package.version}: {terms.splitlines()[0]}")
         for file in package.files or ():
             if texts.search(file.as_posix()) and file.suffix not in (".py", ".pyc"):
                 (folder / name).mkdir(exist_ok=True)
                 shutil.copy(file.locate(), folder / name / "-".join(file.parts[1:]))
+        about = package.metadata
+        unstated = "see its folder" if (folder / name).exists() else "no licence is stated"
+        terms = about.get("License-Expression") or about.get("License") or unstated
+        lines.append(f"{name} {package.version}: {terms.splitlines()[0]}")
     for path in (HERE.parents[1] / "resources").rglob("*LICENSE*"):
         shutil.copy(path, folder / f"{path.parent.name}-{path.name}")
     (folder / "packages.txt").write_text("\n".join(lines) + "\n", "utf-8")

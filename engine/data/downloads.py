@@ -95,7 +95,10 @@ def _fetch(title: str, remote: Remote, folder: Path, progress: Progress) -> None
         except SourceFailed as failure:
             hosts.setdefault(str(failure), urlsplit(source).hostname)
     if hosts.keys() == {UNREACHABLE}:
-        raise NoNetwork(f"There is no network to download {title} from. Connect, or open a copy.")
+        raise NoNetwork(
+            f"There is no network to download {title} from. Connect, or open a copy. "
+            "If your network needs a proxy, put its address in HTTPS_PROXY."
+        )
     # A proxy fails every host alike, and once is enough to say so.
     causes = "; ".join(f"{host} {problem}" for problem, host in hosts.items())
     again = "Try again to resume" if path.exists() else "Try again later"
