@@ -143,7 +143,9 @@ class Scrubber(Interactive):
         shown: tuple[object, ...] = moment.iteration, moment.branch, moment.length
         if (readout_tick := self.session.readout_tick) is not None:
             # The knob stays at the end while the run grows, and then only the number changes.
-            shown = readout_tick, round(self.x_of(moment.iteration)), *map(round, self._marks())
+            knob = None if moment.iteration == moment.length else round(self.x_of(moment.iteration))
+            marks = self._marks() if len(moment.branch.changes) > 1 else ()
+            shown = readout_tick, knob, *map(round, marks)
         if self._drawn.changed(*shown):
             self.update()
 
