@@ -49,6 +49,8 @@ class Attempt(QObject):
         self._first_numbers: dict[str, float] = {}
         self._wants_solution = False
         self._was_playing = False
+        # The last step that the goal allows, as it was worked out before play began.
+        self._budget_end: int | None = None
         self._recheck = QTimer(self, singleShot=True, interval=RECHECK_MS)
         self._recheck.timeout.connect(self._judge)
         self._delay = QTimer(self, singleShot=True, interval=SOLUTION_DELAY_MS)
@@ -181,14 +183,23 @@ class Attempt(QObject):
     def _steer_play(self, holds: bool) -> None:
         """Play stops when the goal is reached, or else where the goal's budget of steps ends."""
         session = self._session
+        moment = session.moment
+        end = self._budget_end
         has_begun = session.playing and not self._was_playing
+        has_played = session.playing or self._was_playing
         self._was_playing = session.playing
-        if self.shows_solution or not session.playing:
+        if not has_played:
+            left = self._steps_left(moment) or 0
+            self._budget_end = moment.iteration + left if left > 0 else None
+        elif self.shows_solution:
             return
-        if holds and not self.is_met:
+        elif end is not None and moment.iteration > end:
+            # Fast play can pass the end before its first frame.
+            self._budget_end = None
+            session.seek(end)
+        elif holds and not self.is_met:
             session.pause()
-        elif has_begun and (left := self._steps_left(session.moment) or 0) > 0:
-            end = session.moment.iteration + left
+        elif has_begun and end is not None:
             session.play(Goal(lambda run: end - run.iteration))
 
     def _steps_left(self, moment: Moment) -> int | None:

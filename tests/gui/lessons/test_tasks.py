@@ -164,6 +164,26 @@ BY_KEYBOARD = {
     "one step to the minimum": "@Learning_rate =1 Right",
     "cross the ravine": "@Momentum =0.85 Space",
     "choose the degree": "Left Left Left Left Left Left",
+    "dim the boot": "@Illumination =-44",
+    "how many clusters?": "@k =4 " + "Right " * 12,
+    "win by the bias alone": "F6 " + "Shift+Right " * 5 + "=600",
+    "fool the classifier": "F6 Up Up Up Left Return Right Return Up Return "
+    "Down Down Down Left Left Left Left Return Down Down Down Down Return "
+    + "Right " * 9
+    + "Return Up Return Up Up Up Up Up Up Return Left Return Down Return",
+    "correct, and still a loss": "F6 Down =5.5 Down Shift+Right =2.5 Down Shift+Right =3",
+    "separate two classes": "F6 F6 =-9",
+    "the best line for XOR": "F6 F6 Shift+Right =1 " + "Shift+Right " * 2 + "=-0.9",
+    "a probability of 0.9": "F6 " + "Shift+Up " * 41,
+    "new logits, the same loss": "F6 Down =2.15 Down =5.86 Down =5.28",
+    "the edge of divergence": "@Learning_rate =1.95",
+    "a budget of 1,000 images": "@Batch_size =4 ] ] ] ] Space",
+    "quieten the noise": "@Schedule Down Down ] ] ] ] Space",
+    "read the gradient": "F6 Down Down Shift+Right Shift+Right Shift+Right =0.04",
+    "no gradient at all": "F6 Down Down " + "Shift+Right " * 5 + "=2",
+    "choose the strength": "@L2 =0.05 ] ] ] ] Space",
+    "tame degree 9": "@L2 =1e-3",
+    "separate the rings": "@Features Down ] ] Space",
 }
 
 
@@ -205,7 +225,8 @@ def feedback(window):
 def tab_to(window, name):
     for _ in range(80):
         focus = QApplication.focusWidget()
-        if focus.inherits("QLineEdit") and focus.accessibleName().startswith(name):
+        is_entry = focus.inherits("QLineEdit") or focus.inherits("QComboBox")
+        if is_entry and focus.accessibleName().startswith(name):
             return
         hit(window, "Tab")
     pytest.fail(f"Tab never reaches {name}")
@@ -226,7 +247,7 @@ def play_keys(window, script):
 
 def test_every_lesson_ends_with_its_tasks():
     assert len(tasks()) >= 24
-    assert set(tasks()) == set(SHORTCUTS)
+    assert set(tasks()) == set(SHORTCUTS) == set(BY_KEYBOARD)
     for key in headings():
         has_task = [scene.task is not None for scene in open_lesson(key).lesson.scene]
         assert has_task[-1], key
