@@ -1,7 +1,7 @@
 """k-means: group examples without their labels.
 
-It takes turns: *assign* each example to its nearest centre, then *move* each centre to the mean
-of its examples. Neither can raise the inertia, the sum of squared distances to the centres.
+It takes turns: *assign* each example to its nearest centroid, then *move* each centroid to the mean
+of its examples. Neither can raise the inertia, the sum of squared distances to the centroids.
 """
 
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,7 @@ class Clustering:
     """One state, which never changes. `phase` is what was last done.
 
     `centres` has the shape of k examples. `assignments` gives each example's cluster and
-    `distances` how far it is from that centre; at the start both are empty.
+    `distances` how far it is from that centroid; at the start both are empty.
     """
 
     x: Array = field(repr=False)
@@ -95,7 +95,7 @@ class Clustering:
         return state
 
     def members(self, cluster: int) -> Ints:
-        """A cluster's rows, from the nearest to its centre to the furthest."""
+        """A cluster's rows, from the nearest to its centroid to the furthest."""
         cluster = checks.whole_number(cluster, "cluster", 0, len(self.centres) - 1)
         rows = np.flatnonzero(self.assignments == cluster)
         return rows[np.argsort(self.distances[rows], kind="stable")]
@@ -154,10 +154,10 @@ class Clustering:
         return Clustering(self.x, centres, frozen(assignments), distances, "move")
 
     def _with_none_empty(self) -> Ints:
-        """Give each empty cluster the example that is worst served by its own centre."""
+        """Give each empty cluster the example that is worst served by its own centroid."""
         assignments = self.assignments.copy()
         sizes = self.sizes
-        # An example that sits on its centre gains nothing, however its distance was rounded.
+        # An example that sits on its centroid gains nothing, however its distance was rounded.
         on_centre = 1e-12 * np.abs(self.centres).max()
         spare = np.where(self.distances > on_centre, self.distances, 0)
         for cluster in np.flatnonzero(sizes == 0):
@@ -170,7 +170,7 @@ class Clustering:
 
 
 def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
-    """Start k-means, with k examples as the centres.
+    """Start k-means, with k examples as the centroids.
 
     An example is the likelier to be chosen, the further it is from the earlier ones (k-means++).
 
@@ -197,7 +197,7 @@ def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
 
 
 def clusters_from(x: Array, centres: ArrayLike) -> Clustering:
-    """Start from given centres. `x` is (N, D) rows or (N, H, W, C) images."""
+    """Start from given centroids. `x` is (N, D) rows or (N, H, W, C) images."""
     x = checks.examples(x, "x")
     start = checks.examples(centres, "centres").astype(np.float64)
     if start.shape[1:] != x.shape[1:] or not start.size or not x.size:

@@ -57,10 +57,10 @@ class Neighbours:
         return Neighbours(rows, distances, self.labels[:, places], self.class_count)
 
     def accuracy(self, labels: Ints) -> float:
-        """The fraction of the queries whose neighbours vote for the true class.
+        """The fraction of the queries whose neighbours vote for the correct class.
 
         Args:
-            labels: The true class of each query.
+            labels: The correct class of each query.
 
         Example:
             >>> found = find_neighbours(np.array([[0], [10]]), [0, 1], np.array([[1], [2]]), k=1)

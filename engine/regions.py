@@ -182,7 +182,7 @@ def zero_loss_polygons(
     regions = []
     for label in range(len(plane)):
         corners = view.corners
-        differences = loss.leads(plane.T, np.full(3, label)).T
+        differences = loss.score_differences(plane.T, np.full(3, label)).T
         for difference in differences[loss.classes_with_terms(label, len(plane))]:
             corners = _clip_polygon(corners, difference, loss.margin)[0]
         regions.append(corners if len(corners) > 2 else corners[:0])

@@ -195,7 +195,7 @@ class Run:
         self.seek(self.iteration + int(count), progress)
 
     def train(self, count: int, between_steps: Progress) -> None:
-        """As `step`, but through every iteration: it never jumps to a checkpoint."""
+        """Take steps as `step` does, but compute every one instead of jumping to a checkpoint."""
         count = checks.whole_number(count, "The count of steps")
         self.history.advance(self.iteration + count, between_steps)
 
@@ -496,7 +496,7 @@ class Run:
     def race_between(
         self, rivals: Iterable[Mapping[str, Any]], progress: Progress = silent
     ) -> None:
-        """As `race`, for runs that each change any number of settings.
+        """Start a race, as `race` does, between runs that each change any number of settings.
 
         Args:
             rivals: For each racer, a dict of the settings that it changes.
@@ -629,7 +629,7 @@ class Run:
         self.history.pin(branch, checks.one_of(pinned, "pinned", (True, False)))
 
     def evaluate(self) -> Evaluation:
-        """Loss and accuracy now, on the whole training and validation splits.
+        """The current loss and accuracy on the whole training and validation splits.
 
         Example:
             >>> from linearlens.engine import load_dataset
@@ -639,7 +639,7 @@ class Run:
         return self.measure_states([self.state])[0]
 
     def test(self) -> Result | None:
-        """Loss and accuracy now on the test split, or None if the data has no test split.
+        """The current loss and accuracy on the test split, or None if the data has no test split.
 
         Example:
             >>> from linearlens.engine import load_dataset

@@ -190,13 +190,13 @@ class Settings(_DeclaredFields):
     l2: Annotated[_Amount, Span(1e-6, 10, log=True)] = Field(
         default=1e-3,
         title="L2 regularization",
-        description="The strength λ of the penalty on the sum of squared weights, also called "
+        description="The regularization strength λ on the sum of squared weights, also called "
         "weight decay. It favours small, evenly spread weights, and so smooth templates.",
     )
     l1: Annotated[_Amount, Span(1e-7, 1, log=True)] = Field(
         default=0.0,
         title="L1 regularization",
-        description="The strength λ of the penalty on the sum of absolute weights. It pulls weak "
+        description="The regularization strength λ on the sum of absolute weights. It pulls weak "
         "weights to zero, which makes the weights sparse.",
     )
     features: Annotated[str, _FEATURES, AfterValidator(_FEATURES.check)] = Field(

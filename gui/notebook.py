@@ -133,7 +133,7 @@ def _copy_of(run: storage.Snapshot, view: dict[str, Any]) -> Iterator[tuple[Path
 
 
 def _start(arguments: list[str | Path], errors: IO[bytes]) -> subprocess.Popen[bytes]:
-    # In a session of its own, so that interrupting or restarting a kernel spares the window.
+    # Start a new process session, so that interrupting or restarting a kernel spares the window.
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "linearlens.gui", *arguments],
         stdin=subprocess.DEVNULL,

@@ -7,21 +7,18 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SOURCES = [
-    "gui/panels",
-    "gui/window",
-    "gui/stage",
-    "gui/cli",
-    "engine/explain",
-    "engine/analysis",
-    "engine/landscape",
-    "engine/model",
-]
+SOURCES = ["engine", "gui"]
+# Text that is code and not prose: style sheets, a panel's option, and a pattern of parameter names.
+CODE = re.compile(r"\bborder(-[a-z]+)?: [^.]*$|descent\.rate|\|rate\|")
+# Programs compare `Report.slips` with these names of mistakes, so they keep their wording.
+MISTAKE_NAMES = re.compile(r"true class( counted| counted once| has no gradient|’s sign)")
 # Each informal phrase, and the term to use in its place.
 STANDARD_TERMS = {
     r"(?<!learning )(?<!positive )(?<!learning-)rates?": "learning rate",
     r"borders?": "decision boundary",
     r"rivals?|wrong class": "incorrect class",
+    r"true class(es)?": "correct class",
+    r"(cluster|first|nearest|next|each) centres?": "centroid",
     r"(the|its|a|class) leads?": "score difference",
     r"(the|its|no|weight's|weight’s) slope": "derivative or gradient",
     r"nudges?": "finite difference",
@@ -52,7 +49,7 @@ def informal_phrases(source):
     return [
         f"{text!r} should say {term!r}"
         for text in shown_strings(source)
-        if not text.startswith(("QTableView", "[kind="))  # Style sheets have borders.
+        if not (CODE.search(text) or MISTAKE_NAMES.fullmatch(text))
         for phrase, term in STANDARD_TERMS.items()
         if re.search(rf"\b({phrase})\b", text, re.IGNORECASE)
     ]

@@ -164,7 +164,7 @@ def linear_decisions(
             difference if difference.max() > 0 else (difference == 0) - 0.5
         )
         if hinge:
-            differences = hinge.leads(at_nodes, np.full(len(at_nodes), klass)).T
+            differences = hinge.score_differences(at_nodes, np.full(len(at_nodes), klass)).T
             least = differences[hinge.classes_with_terms(klass, len(params))].min(axis=0)
             zero_loss[klass] = plane_slice.outlines(least - hinge.margin)
     return Decisions(*known, regions, zero_loss, node_scores=at_nodes)

@@ -59,7 +59,7 @@ class SplitPredictions:
 
     @property
     def shares(self) -> Floats:
-        """Each count as a share of its true class. The diagonal is each class's recall."""
+        """Each count as a share of its correct class. The diagonal is each class's recall."""
         shares: Floats = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         return shares
 

@@ -38,15 +38,15 @@ def score_differences(
     count = len(params)
     label = example.label(inputs.data)
     classes = loss.classes_with_terms(label, count)
-    differences = loss.leads(scores, np.array([label]))[0, classes]
-    directions = loss.leads(np.eye(count), np.full(count, label)).diagonal()[classes]
+    differences = loss.score_differences(scores, np.array([label]))[0, classes]
+    directions = loss.score_differences(np.eye(count), np.full(count, label)).diagonal()[classes]
     return ScoreDifferences(classes, differences, scores[0, classes], directions)
 
 
 def batch_differences(inputs: Inputs, params: Floats, rows: Ints, loss: Loss) -> Floats:
     """The score difference of every term of every one of these training rows, in one list."""
     labels = inputs.labels(rows)
-    every = loss.leads(split_scores(inputs, params, rows=rows), labels)
+    every = loss.score_differences(split_scores(inputs, params, rows=rows), labels)
     differences: Floats = every[loss.has_term(labels, len(params))].astype(float)
     return differences
 

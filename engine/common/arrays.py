@@ -45,7 +45,7 @@ def in_groups(
 
 
 def foremost(ranked: Iterable[SupportsInt], count: int) -> list[int]:
-    """The first `count` different numbers, in rising order: the classes there is room to show."""
+    """The first `count` different numbers, in rising order: the classes there is space to show."""
     return sorted(list(dict.fromkeys(map(int, ranked)))[:count])
 
 

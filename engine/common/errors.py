@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 
 class LensError(ValueError):
-    """Bad input. The message is one line that names the cause.
+    """The error for bad input. Its message is one line that names the cause.
 
     Example:
         >>> from linearlens.engine import load_dataset

@@ -114,7 +114,7 @@ def large_score_cases(like: Case) -> tuple[Case, Case, Case]:
         x[:, 0] = values
         return Case(title, w, x, y)
 
-    # The true class has the top score, so that right code never takes the logarithm of 0.
+    # The correct class has the top score, so that right code never takes the logarithm of 0.
     far_apart = np.where(np.arange(like.w.shape[1]) == 0, 1000, -500)
     return (
         with_first_input("large scores", 1000, 1, like.y),

@@ -163,29 +163,40 @@ def _closeness(judgement: Judgement) -> tuple[int, ...]:
     )
 
 
+def _with_old_indexing(report: Report, line: int) -> Report:
+    """The report of a function that indexes an array in a way that NumPy has removed."""
+    idiom = (
+        f"line {line} indexes an array with a list of arrays, a[[rows, columns]], which was "
+        "removed in NumPy 1.23. Use a tuple, a[rows, columns]"
+    )
+    if report.ok:
+        remarks = [f"Under the old rule: {report.verdict}"]
+        return replace(not_supported(report.name, idiom), remarks=remarks)
+    return replace(report, remarks=[*report.remarks, f"Besides, {idiom}."])
+
+
+def _not_its_fault(fault: Fault, caller: LossCaller) -> str | None:
+    """The cause of an error, if it lies outside the function that is being checked."""
+    if cause := outside_cause(fault):
+        return cause
+    owner = caller.function.name.partition(".")[0]
+    if fault.message.startswith(f"AttributeError: '{owner}' object"):
+        return "it reads an attribute that only its constructor or its training can set"
+    return None
+
+
 def _final_report(judgement: Judgement, is_named: bool) -> Report:
     """The report, unless the evidence is too weak to call the function wrong."""
     report = judgement.report
     caller = judgement.caller
     if line := judgement.old_index_line:
-        idiom = (
-            f"line {line} indexes an array with a list of arrays, a[[rows, columns]], which was "
-            "removed in NumPy 1.23. Use a tuple, a[rows, columns]"
-        )
-        if report.ok:
-            remarks = [f"Under the old rule: {report.verdict}"]
-            return replace(not_supported(report.name, idiom), remarks=remarks)
-        return replace(report, remarks=[*report.remarks, f"Besides, {idiom}."])
+        return _with_old_indexing(report, line)
     if report.ok and judgement.parts == ("loss",) and caller.signature.is_assignments:
         reason = "its loss is right, but it returns no gradient"
         incomplete = not_supported(report.name, reason)
         return replace(incomplete, remarks=[NOT_A_PAIR.advice], slips=[NOT_A_PAIR.name])
-    if report.fault and (cause := outside_cause(report.fault)):
+    if report.fault and (cause := _not_its_fault(report.fault, caller)):
         return not_supported(report.name, cause, report.fault)
-    owner = caller.function.name.partition(".")[0]
-    if report.fault and report.fault.message.startswith(f"AttributeError: '{owner}' object"):
-        reason = "it reads an attribute that only its constructor or its training can set"
-        return not_supported(report.name, reason, report.fault)
     if SQUARED_ERROR.name in report.slips:
         return not_supported(report.name, "it is the squared error of linear regression")
     if report.ok or judgement.right_parts:

@@ -183,7 +183,7 @@ def doubling_problem(random: RandomState) -> Problem:
         if blank.value == wanted:
             break
     return Problem(
-        f"The scores are s = W x, the true class is {NAMES[label]}, and the margin is ε = 1. "
+        f"The scores are s = W x, the correct class is {NAMES[label]}, and the margin is ε = 1. "
         "What does doubling W do to this example’s SVM loss?",
         [NumberTable.of("s", scores, NAMES)],
         [blank],
@@ -198,14 +198,14 @@ def doubling_problem(random: RandomState) -> Problem:
 def margin_problem(random: RandomState) -> Problem:
     scores = random.choice(np.arange(-20, 51), 4, replace=False) / 10
     label = int(scores.argmax())
-    differences = np.delete(SVM.leads(scores[None], np.array([label]))[0], label)
+    differences = np.delete(SVM.score_differences(scores[None], np.array([label]))[0], label)
     mistakes = {
         "only the lowest score is compared": differences.max(),
         "the score differences are added": differences.sum(),
         "the true score is given": scores[label],
     }
     return Problem(
-        f"The true class is {CLASS_NAMES[label]}. What is the largest margin ε at which this "
+        f"The correct class is {CLASS_NAMES[label]}. What is the largest margin ε at which this "
         "example’s SVM loss is still 0?",
         [NumberTable.of("s", scores, CLASS_NAMES)],
         [Blank("margin", differences.min(), mistakes, hint="Every hinge term must be 0.")],
@@ -221,15 +221,15 @@ def zero_gradient_problem(random: RandomState) -> Problem:
         scores = random.randint(-10, 41, (3, 3)) / 10
         labels = random.randint(3, size=3)
         is_still = ~example_slopes(scores, labels, Settings(loss="svm")).any(axis=1)
-        leads = SVM.leads(scores, labels)
+        differences = SVM.score_differences(scores, labels)
         # One of the others is classified correctly, so that being right is not the answer.
         is_tempting = (scores.argmax(axis=1) == labels).sum() > 1
-        if is_still.sum() == 1 and is_tempting and abs(leads - SVM.margin).min() > 0.05:
+        if is_still.sum() == 1 and is_tempting and abs(differences - SVM.margin).min() > 0.05:
             break
     titles = [f"{letter}: {NAMES[label]}" for letter, label in zip(LETTERS, labels, strict=True)]
-    hint = "It is not enough for the true class to win. It must win by the margin."
+    hint = "It is not enough for the correct class to win. It must win by the margin."
     return Problem(
-        "Each column has one example’s true class and its scores. Under the SVM loss with "
+        "Each column has one example’s correct class and its scores. Under the SVM loss with "
         "ε = 1, which example adds nothing to the gradient?",
         [NumberTable.of(titles[i], scores[i], () if i else NAMES) for i in range(3)],
         [choice("example", LETTERS, int(is_still.argmax()), hint)],

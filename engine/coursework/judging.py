@@ -208,6 +208,7 @@ def _failed_to_answer(caller: LossCaller, trial: Trial) -> Report:
     elif problem.message.startswith("MemoryError"):
         verdict = "It asked for more memory than there is."
     elif classes != 10 and re.search(r"ValueError.*shape.*\b(10|307[23])\b", problem.message):
+        # The error names CIFAR-10's sizes: 10 classes, or 3,072 inputs and perhaps a bias.
         found = [mistakes.FIXED_SIZES]
     return _with_case(wrong(name, verdict, found, problem), caller, trial)
 

@@ -31,7 +31,7 @@ STRAIGHT_COSINE = 0.9
 STEADY_PACE = 0.8
 # Under overwhelming regularization, each template is just its class's mean.
 CLASS_MEAN_COSINE = 0.97
-# As multiples of the loss at chance level.
+# These thresholds are multiples of the loss at chance level.
 NEAR_CHANCE_LOSS = 0.97
 RUNAWAY_LOSS = 3
 

@@ -102,20 +102,20 @@ def hinge_problem(random: RandomState) -> Problem:
         loss = Svm(float(random.choice([1, 1, 2, 0.5])), False)
         batch = scores[None], np.array([label])
         terms = loss.terms(*batch)[0]
-        leads = loss.leads(*batch)[0]
+        differences = loss.score_differences(*batch)[0]
         # Some hinge terms must be zero and some positive, and none exactly at the margin.
-        if np.count_nonzero(terms) == 2 and abs(leads - loss.margin).min() > EXACT_TOLERANCE:
+        if np.count_nonzero(terms) == 2 and abs(differences - loss.margin).min() > EXACT_TOLERANCE:
             break
     mistakes = {
-        "the margin is left out": loss.term_loss(leads + loss.margin),
-        "the two scores are swapped": loss.term_loss(-leads),
-        "max(0, ·) is left out, so a negative term is kept": loss.margin - leads,
-        "the margin is subtracted": loss.term_loss(leads + 2 * loss.margin),
+        "the margin is left out": loss.term_loss(differences + loss.margin),
+        "the two scores are swapped": loss.term_loss(-differences),
+        "max(0, ·) is left out, so a negative term is kept": loss.margin - differences,
+        "the margin is subtracted": loss.term_loss(differences + 2 * loss.margin),
     }
     incorrect = loss.classes_with_terms(label, 4)
     total = loss.value(scores, label)
     total_mistakes = {
-        "the true class is counted too": total + loss.margin,
+        "the correct class is counted too": total + loss.margin,
         "only the largest term is kept": terms.max(),
         "the terms are averaged": total / len(incorrect),
         **{advice: each[incorrect].sum() for advice, each in mistakes.items()},
@@ -123,7 +123,7 @@ def hinge_problem(random: RandomState) -> Problem:
     working = term_working(loss, scores, label, incorrect)
     added = work_out(call("sum", *terms[incorrect]), total)
     return Problem(
-        f"The true class y is {CLASS_NAMES[label]}, and the margin is ε = {loss.margin:g}. "
+        f"The correct class y is {CLASS_NAMES[label]}, and the margin is ε = {loss.margin:g}. "
         "Work out each incorrect class’s hinge term, max(0, s_j − s_y + ε), and their sum, "
         "the SVM loss.",
         [NumberTable.of("s", scores, CLASS_NAMES)],
@@ -157,14 +157,14 @@ def softmax_problem(random: RandomState) -> Problem:
         "the logarithm is to base 10": loss / math.log(10),
         "the logarithm is to base 2": loss / math.log(2),
         "the minus sign is lost": -loss,
-        "the largest probability is used, not the true class’s": -math.log(p.max()),
+        "the largest probability is used, not the correct class’s": -math.log(p.max()),
         "every class’s −ln p is added": -np.log(p).sum(),
     }
     working = probability_working(scores, range(3))
     # A student may round p first, and the logarithm magnifies that error.
     tolerance = ROUNDED_TOLERANCE + abs(loss + math.log(round(p[label], 2)))
     return Problem(
-        f"The true class y is {CLASS_NAMES[label]}. To two decimals, work out each class’s "
+        f"The correct class y is {CLASS_NAMES[label]}. To two decimals, work out each class’s "
         "probability, p_k = exp(s_k) / Σ_j exp(s_j), and the cross-entropy loss, −ln p_y.",
         [NumberTable.of("s", scores, CLASS_NAMES[:3])],
         [

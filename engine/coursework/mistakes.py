@@ -15,7 +15,7 @@ from linearlens.engine.model.losses.svm import Svm
 
 SVM = Svm(1.0, False)
 SOFTMAX = Softmax()
-# From (N, K) scores and (N,) labels.
+# A rule computes an array from (N, K) scores and (N,) labels.
 Rule: TypeAlias = Callable[[Floats, Ints], Array]
 
 
@@ -74,11 +74,11 @@ def _one_hot(s: Floats, y: Ints) -> Array:
 
 def _raw_terms(s: Floats, y: Ints) -> Floats:
     """The hinge terms before max(0, ·): s_j − s_y + 1, with 0 for the correct class."""
-    return np.where(_one_hot(s, y), 0, 1 - SVM.leads(s, y))
+    return np.where(_one_hot(s, y), 0, 1 - SVM.score_differences(s, y))
 
 
 def _with_true_class(others: Array, y: Ints) -> Floats:
-    """The derivatives, with the true class's set to minus the sum of the others."""
+    """The derivatives, with the correct class's set to minus the sum of the others."""
     return np.where(_one_hot(others, y), -others.sum(axis=1, keepdims=True, dtype=float), others)
 
 
@@ -91,7 +91,9 @@ def _hinge_mistake(name: str, advice: str, terms: Rule) -> Mistake:
     )
 
 
-def _true_class_mistake(name: str, advice: str, own: Callable[[Array], Array | float]) -> Mistake:
+def _correct_class_mistake(
+    name: str, advice: str, own: Callable[[Array], Array | float]
+) -> Mistake:
     """A mistake in the correct class's derivative, which `own` gives from the number of margin
     violations.
     """
@@ -124,11 +126,11 @@ def _sum_mistakes(name: str, advice: str, total: Callable[[Floats], Array]) -> l
 # fmt: off
 SVM_MISTAKES = (
     Mistake("true class counted",
-        "The true class is counted among the hinge terms, which adds the margin to every "
+        "The correct class is counted among the hinge terms, which adds the margin to every "
         "example’s loss. The sum is over the incorrect classes only.",
         lambda s, y: SVM.values(s, y) + 1),
-    _true_class_mistake("true class counted",
-        "The true class is counted among the classes that violate the margin, so its "
+    _correct_class_mistake("true class counted",
+        "The correct class is counted among the classes that violate the margin, so its "
         "derivative is off by one.", lambda count: -count - 1),
     _hinge_mistake("no margin",
         "The margin of 1 is left out of the hinge terms.",
@@ -138,14 +140,14 @@ SVM_MISTAKES = (
         Svm(-1.0, False).terms),
     _hinge_mistake("scores swapped",
         "The difference is the wrong way round: a class should cost more as its score "
-        "rises above the true class’s.", lambda s, y: SVM.terms(-s, y)),
+        "rises above the correct class’s.", lambda s, y: SVM.terms(-s, y)),
     _hinge_mistake("no clamp",
         "Negative terms are not clamped at zero. A class that is beaten by more than the "
         "margin should add nothing to the loss or the gradient.", _raw_terms),
     _hinge_mistake("ties dropped",
-        "An incorrect class that ties with the true class is dropped. The true class seems to "
-        "be picked out by its value, not by its label.",
-        lambda s, y: SVM.terms(s, y) * (SVM.leads(s, y) != 0)),
+        "An incorrect class that ties with the correct class is dropped. The correct class seems "
+        "to be picked out by its value, not by its label.",
+        lambda s, y: SVM.terms(s, y) * (SVM.score_differences(s, y) != 0)),
     _hinge_mistake("largest term only",
         "Only the largest hinge term is kept. All of them count.",
         lambda s, y: SVM.terms(s, y) * _one_hot(s, _raw_terms(s, y).argmax(axis=1))),
@@ -155,20 +157,20 @@ SVM_MISTAKES = (
     Mistake("squared hinge",
         "The hinge terms are squared, which is another loss.",
         Svm(1.0, True).values, Svm(1.0, True).slopes),
-    _true_class_mistake("true class has no gradient",
-        "The true class gets no gradient, though its score is in every hinge term.",
+    _correct_class_mistake("true class has no gradient",
+        "The correct class gets no gradient, though its score is in every hinge term.",
         lambda count: 0),
-    _true_class_mistake("true class counted once",
-        "The true class’s gradient counts one margin violation, however many there are.",
+    _correct_class_mistake("true class counted once",
+        "The correct class’s gradient counts one margin violation, however many there are.",
         lambda count: -np.sign(count)),
-    _true_class_mistake("true class’s sign",
-        "The true class’s derivative has the wrong sign.",
+    _correct_class_mistake("true class’s sign",
+        "The correct class’s derivative has the wrong sign.",
         lambda count: count),
-    _true_class_mistake("boolean mask",
-        "The true class’s derivative comes out as +1. An array of booleans cannot hold a "
+    _correct_class_mistake("boolean mask",
+        "The correct class’s derivative comes out as +1. An array of booleans cannot hold a "
         "negative count.", np.sign),
     Mistake("incorrect classes have no gradient",
-        "Only the true class gets a gradient.",
+        "Only the correct class gets a gradient.",
         derivatives=lambda s, y: SVM.slopes(s, y) * _one_hot(s, y)),
     Mistake("terms as derivatives",
         "The gradient uses the size of each hinge term. Only whether it is positive matters.",
@@ -196,7 +198,7 @@ SOFTMAX_MISTAKES = (
         "for all of an example’s classes leaves its probabilities alone.",
         lambda s: probabilities(s - s.max(axis=0))),
     Mistake("half shifted",
-        "The scores are shifted in the sum, but the true class’s score is not.",
+        "The scores are shifted in the sum, but the correct class’s score is not.",
         lambda s, y: SOFTMAX.values(s, y) - s.max(axis=1)),
     Mistake("base 10",
         "The logarithm is to base 10. It should be the natural one.",
@@ -208,19 +210,19 @@ SOFTMAX_MISTAKES = (
         "The logarithm of the probability is never taken.",
         lambda s, y: -probabilities(s)[_one_hot(s, y)]),
     Mistake("every class counted",
-        "Every class’s log-probability is added. Only the true class’s belongs in the loss.",
+        "Every class’s log-probability is added. Only the correct class’s belongs in the loss.",
         lambda s, y: -np.log(probabilities(s)).sum(axis=1)),
     Mistake("target not subtracted",
-        "The gradient uses the probabilities alone: the true class’s 1 is not subtracted.",
+        "The gradient uses the probabilities alone: the correct class’s 1 is not subtracted.",
         derivatives=lambda s, y: probabilities(s)),
     Mistake("target subtracted everywhere",
-        "1 is subtracted from every class’s probability, not only the true class’s.",
+        "1 is subtracted from every class’s probability, not only the correct class’s.",
         derivatives=lambda s, y: probabilities(s) - 1),
     Mistake("target subtracted by column",
-        "1 is subtracted from whole columns. Each example has its own true class.",
+        "1 is subtracted from whole columns. Each example has its own correct class.",
         derivatives=lambda s, y: probabilities(s) - _one_hot(s, y).any(axis=0)),
     Mistake("incorrect classes have no gradient",
-        "Only the true class gets a gradient.",
+        "Only the correct class gets a gradient.",
         derivatives=lambda s, y: SOFTMAX.slopes(s, y) * _one_hot(s, y)),
     Mistake("the other loss",
         "This is the SVM loss, and it was checked as softmax.",

@@ -14,7 +14,7 @@ from linearlens.engine.explain.arithmetic import Line
 from linearlens.engine.explain.wording import significant, written
 
 EXACT_TOLERANCE = 1e-6
-# For an answer to two decimals, which may be computed from numbers that were already rounded.
+# The tolerance of an answer to two decimals, which may be computed from rounded numbers.
 ROUNDED_TOLERANCE = 0.011
 UNKNOWN_MISTAKE = "None of the common mistakes gives that. Go through the arithmetic again."
 TRENDS = ("falls", "stays the same", "rises")

@@ -89,7 +89,7 @@ def gradient_problem(random: RandomState) -> Problem:
         precision = ""
     else:
         if k == label:
-            mistakes["the true class’s 1 is not subtracted"] = g + x[j]
+            mistakes["the correct class’s 1 is not subtracted"] = g + x[j]
         else:
             mistakes["1 is subtracted from an incorrect class’s probability"] = g - x[j]
         working = probability_working(scores, [k])
@@ -103,7 +103,7 @@ def gradient_problem(random: RandomState) -> Problem:
         Equation("dL/dw", Number(g, "g"), a * Number(x[j], "x") + l2_working),
     ]
     return Problem(
-        f"The scores are s = W x + b, and the true class y is {CLASS_NAMES[label]}. L is "
+        f"The scores are s = W x + b, and the correct class y is {CLASS_NAMES[label]}. L is "
         f"{DEFINITIONS[name]}, plus λ Σ w² with λ = {strength:g}. Work out dL/dw for "
         f"{weight}{precision}.",
         [weights_table(params), *map(NumberTable.of, "xbs", (x, params[:, -1], scores))],

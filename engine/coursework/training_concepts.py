@@ -33,7 +33,7 @@ def logits_problem(random: RandomState) -> Problem:
     amount = int(random.randint(2, 6))
     changes = {
         "every logit": (np.ones(3), "Each exponential gains the same factor, which cancels."),
-        f"the logit of {NAMES[label]}": (np.eye(3)[label], "The true class gains probability."),
+        f"the logit of {NAMES[label]}": (np.eye(3)[label], "The correct class gains probability."),
         f"the logit of {NAMES[other]}": (np.eye(3)[other], "It takes probability from the rest."),
     }
     where = str(random.choice(list(changes)))
@@ -41,7 +41,7 @@ def logits_problem(random: RandomState) -> Problem:
     before, after = (Softmax().value(s, label) for s in (scores, scores + amount * direction))
     hint = "Softmax depends only on the differences between the logits."
     return Problem(
-        f"The true class is {NAMES[label]}. What does adding {amount} to {where} do to the "
+        f"The correct class is {NAMES[label]}. What does adding {amount} to {where} do to the "
         "cross-entropy loss?",
         [NumberTable.of("s", scores, NAMES)],
         [trend("the loss", before, after, hint)],
@@ -56,7 +56,8 @@ def logits_problem(random: RandomState) -> Problem:
 def initial_loss_problem(random: RandomState) -> Problem:
     classes = int(random.randint(3, 41))
     scores = np.zeros(classes)
-    hinge, entropy = SVM.value(scores, 0), Softmax().value(scores, 0)
+    hinge = SVM.value(scores, 0)
+    entropy = Softmax().value(scores, 0)
     entropy_mistakes = {
         "the logarithm is to base 10": math.log10(classes),
         "the probability is given, not its −ln": 1 / classes,
@@ -67,7 +68,7 @@ def initial_loss_problem(random: RandomState) -> Problem:
         "what is the cross-entropy loss, to two decimals?",
         [NumberTable.of("K", [classes])],
         [
-            Blank("SVM", hinge, {"the true class is counted too": classes}),
+            Blank("SVM", hinge, {"the correct class is counted too": classes}),
             Blank("cross-entropy", entropy, entropy_mistakes, tolerance=ROUNDED_TOLERANCE),
         ],
         [
@@ -131,7 +132,7 @@ def rows_problem(random: RandomState) -> Problem:
     while True:
         scores = random.randint(-10, 41, 4) / 10
         labels = random.randint(4, size=1)
-        if abs(SVM.leads(scores[None], labels) - SVM.margin).min() > 0.05:
+        if abs(SVM.score_differences(scores[None], labels) - SVM.margin).min() > 0.05:
             break
     hints = {
         "svm": ("SVM", "A class that is a full margin below the true one has a derivative of 0."),
@@ -146,8 +147,8 @@ def rows_problem(random: RandomState) -> Problem:
         text = f"dL/ds is {figures(derivatives)}. The count of those that are not 0 is"
         working.append(remark(title, text, moving))
     return Problem(
-        f"The true class is {CLASS_NAMES[labels[0]]}. One step is taken on this example, with no "
-        "regularization. How many rows of W change under the SVM loss with ε = 1, and how many "
+        f"The correct class is {CLASS_NAMES[labels[0]]}. One step is taken on this example, with "
+        "no regularization. How many rows of W change under the SVM loss with ε = 1, and how many "
         "under cross-entropy?",
         [NumberTable.of("s", scores, CLASS_NAMES)],
         blanks,

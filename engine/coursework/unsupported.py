@@ -55,11 +55,11 @@ OUTSIDE_CAUSES = {
 def invalid_syntax(fault: Fault) -> str:
     """Why a file cannot be read, in one line."""
     place = f"{fault.file}, line {fault.line}" if fault.line else fault.file
-    cures = [cure for pattern, cure in PYTHON_2_SYNTAX.items() if re.search(pattern, fault.source)]
+    fixes = [fix for pattern, fix in PYTHON_2_SYNTAX.items() if re.search(pattern, fault.source)]
     if "tabs and spaces" in fault.message:
-        cures.append("tabs and spaces can no longer be mixed")
-    if cures:
-        return f"{place}: Python 2 syntax is not supported: {cures[0]}."
+        fixes.append("tabs and spaces can no longer be mixed")
+    if fixes:
+        return f"{place}: Python 2 syntax is not supported: {fixes[0]}."
     return f"{place}: this is not valid Python 3: {fault.message}"
 
 

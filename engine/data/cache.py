@@ -42,7 +42,7 @@ def is_available(name: str) -> bool:
 
 
 def added_copies(name: str) -> list[Path]:
-    """Those in the app's data folder whose names begin as this dataset's does."""
+    """The files in the app's data folder whose names begin as this dataset's name does."""
     start = re.compile(rf"{name.removesuffix('-full')}(?!\d)", re.IGNORECASE)
     return [path for path in added("data") if start.match(re.sub("[-_ ]", "", path.name))]
 

@@ -67,10 +67,10 @@ class Builtin:
     credit: str
     make: Callable[[], Dataset] | None = None
     remotes: tuple[Remote, ...] = ()
-    # For formats that number their classes without naming them.
+    # The class names, for formats that number their classes without naming them.
     class_names: tuple[str, ...] = ()
     outline: Outline | None = None
-    # Of the whole set as loaded. It recognises a user's copy in any format.
+    # The hash of the whole set as loaded, which recognises a user's copy in any format.
     fingerprint: str | None = None
 
     @property

@@ -19,7 +19,10 @@ BLANK = "(blank)"
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`x` is C-contiguous: uint8 images (N, H, W, 1 or 3) or float rows (N, D). `y` is (N,)."""
+    """The examples and labels of one split.
+
+    `x` is C-contiguous: uint8 images (N, H, W, 1 or 3) or float rows (N, D). `y` is (N,).
+    """
 
     x: Array
     y: Ints
@@ -81,7 +84,7 @@ class Correction:
 
     item: str
     split: SplitName
-    # Its place in the split as loaded.
+    # The example's row in the split as it was loaded.
     row: int
     was: str
     now: str | None

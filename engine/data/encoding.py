@@ -21,11 +21,11 @@ from linearlens.engine.data.readers.tables.cells import (
 from linearlens.engine.data.shades import to_pixels, value_range
 
 
-def encode(data: Dataset, deep: Mapping[str, Array]) -> Dataset:
+def encode(data: Dataset, high_bit_depth: Mapping[str, Array]) -> Dataset:
     """Convert the values of a `Source` to bytes for images, or else to rows of finite numbers."""
     if not data.is_images:
         return _encoded_rows(data)
-    return _with_deep_pictures(data, deep) if deep else _scaled_images(data)
+    return _with_high_bit_depth(data, high_bit_depth) if high_bit_depth else _scaled_images(data)
 
 
 def feature_sources(data: Dataset) -> list[tuple[str, str, float]]:
@@ -159,10 +159,12 @@ def _scaled_images(data: Dataset) -> Dataset:
     return data.mapped(lambda split: to_pixels(split.x, shades), value_range=scaled)
 
 
-def _with_deep_pictures(data: Dataset, deep: Mapping[str, Array]) -> Dataset:
+def _with_high_bit_depth(data: Dataset, high_bit_depth: Mapping[str, Array]) -> Dataset:
     def found(split: Split) -> dict[int, Array]:
         names = [] if split.names is None else split.names.tolist()
-        return {row: deep[name] for row, name in enumerate(names) if name in deep}
+        return {
+            row: high_bit_depth[name] for row, name in enumerate(names) if name in high_bit_depth
+        }
 
     trained = list(found(data.train).values())
     shades = value_range(np.stack(trained)) if trained else None

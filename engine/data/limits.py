@@ -43,16 +43,16 @@ def check_size(examples: int, bytes_each: int, advice: str = "") -> None:
 def check_model(classes: int, shape: tuple[int, ...], examples: int = 1) -> None:
     """Refuse a model with too many weights for examples of this shape, and say what would fit."""
     weights = classes * math.prod(shape)
-    room = MAX_WEIGHTS // classes
+    most_inputs = MAX_WEIGHTS // classes
     if weights <= MAX_WEIGHTS:
         return
     if len(shape) == 3:
-        side = math.isqrt(min(room, MAX_VALUES, MAX_LOADED_BYTES // examples) // shape[2])
+        side = math.isqrt(min(most_inputs, MAX_VALUES, MAX_LOADED_BYTES // examples) // shape[2])
         each = f"{shape[1]} × {shape[0]} images"
         fits = f"an image size of {side} or less"
     else:
         each = f"{shape[0]:,} values"
-        fits = f"at most {room:,} values in an example"
+        fits = f"at most {most_inputs:,} values in an example"
     raise LensError(
         f"The model is too large: {classes:,} classes of {each} need {weights:,} weights, and the "
         f"limit is {MAX_WEIGHTS:,}. Choose {fits}, or fewer classes."

@@ -223,7 +223,7 @@ def _read(path: Path, options: LoadOptions, progress: Progress) -> Source:
 def _built(name: str, source: Source, options: LoadOptions, progress: Progress) -> Dataset:
     """The splits are settled before anything is learnt from the values."""
     data = select(assemble(name, source, options), options)
-    data = at_size(encode(data, source.deep), options, progress)
+    data = at_size(encode(data, source.high_bit_depth), options, progress)
     _refuse_identical_pictures(data)
     progress(1.0)
     return replace(data, presets=batch_presets(len(data.train)))

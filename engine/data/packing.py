@@ -32,7 +32,7 @@ from linearlens.engine.data.loading import load_dataset, remember_copy
 from linearlens.engine.data.options import LoadOptions
 
 _names: WeakKeyDictionary[Dataset, str | None] = WeakKeyDictionary()
-# So that the corrected versions in one file are opened onto one original.
+# Originals are shared, so that the corrected versions in one file all open onto the same one.
 _originals: WeakValueDictionary[str, Dataset] = WeakValueDictionary()
 
 
@@ -97,7 +97,10 @@ def pack(data: Dataset) -> tuple[PackedData, dict[str, Array]]:
 
 
 def unpack(packed: PackedData, arrays: Mapping[str, Array], progress: Progress = silent) -> Dataset:
-    """Trusts nothing. Raises `NotDownloaded` if the file names data that this computer lacks."""
+    """Rebuild a dataset from a saved file, checking every part of it.
+
+    Raises `NotDownloaded` if the file names data that this computer lacks.
+    """
     if packed.corrections:
         return _corrected(packed, arrays, progress)
     if packed.inside:

@@ -129,7 +129,8 @@ def cropped_share(shape: Sequence[int], wanted: Sequence[int]) -> float:
 
 def crop_notes(shares: Sequence[float]) -> tuple[str, ...]:
     """A sentence for the summary, if cropping took a noticeable share of any picture."""
-    average, most = f"{np.mean(shares):.0%}", f"{max(shares):.0%}"
+    average = f"{np.mean(shares):.0%}"
+    most = f"{max(shares):.0%}"
     if max(shares) < 0.02:
         return ()
     amount = f"{most} of each picture" if average == most else f"{average} on average, up to {most}"
@@ -162,16 +163,20 @@ def _formats() -> tuple[str, ...]:
     return tuple(name for name in _FORMATS if name in Image.OPEN)
 
 
+def _check_file_size(file: File) -> None:
+    if not file.size:
+        raise LensError("empty file")
+    if file.size > limits.MAX_PICTURE_BYTES:
+        raise LensError(f"more bytes than the limit of {limits.MAX_PICTURE_BYTES:,}")
+
+
 @contextmanager
 def _opened(file: File) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
     formats = _formats()
     too_large = f"more pixels than the limit of {limits.MAX_PICTURE_PIXELS:,}"
-    if not file.size:
-        raise LensError("empty file")
-    if file.size > limits.MAX_PICTURE_BYTES:
-        raise LensError(f"more bytes than the limit of {limits.MAX_PICTURE_BYTES:,}")
+    _check_file_size(file)
     try:
         with _ONE_READER:
             content = file.head(file.size)
@@ -204,8 +209,8 @@ def _deep(image: "Image", height: int, width: int, whole: bool) -> Array:
         values[values == image.info["transparency"]] = 65535
     fitted = np.asarray(_fit(Image.fromarray(values), height, width, whole))[..., None]
     fitted = fitted.clip(values.min(), values.max())
-    is_short = image.mode != "F" and values.min() >= 0 and values.max() <= 65535
-    return fitted.round().astype(np.uint16) if is_short else fitted
+    fits_16_bits = image.mode != "F" and values.min() >= 0 and values.max() <= 65535
+    return fitted.round().astype(np.uint16) if fits_16_bits else fitted
 
 
 def _plain(image: "Image") -> "Image":

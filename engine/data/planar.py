@@ -1,4 +1,4 @@
-"""Seeded sets of points in the plane, where a classifier's borders can be seen."""
+"""Seeded sets of points in the plane, where a classifier's decision boundaries can be seen."""
 
 from collections.abc import Callable
 from typing import TypeAlias

@@ -43,6 +43,7 @@ def opaque(picture: Pixels) -> Pixels:
     """An RGBA picture composed on white, or on black if white would hide all that it shows."""
     colours = picture[..., :3]
     opacity = picture[..., 3:].astype(np.uint16)
+    # Adding 127 makes the division by 255 round to the nearest whole number.
     on_white: Pixels = (255 - ((255 - colours) * opacity + 127) // 255).astype(np.uint8)
     if on_white.min() < _NEARLY_WHITE or not opacity.any() or colours.max() < _NEARLY_WHITE:
         return on_white

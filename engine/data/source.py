@@ -46,7 +46,7 @@ class Source:
     columns: tuple[ColumnUse, ...] = ()
     notes: tuple[str, ...] = ()
     # Pictures of more than 8 bits, by name. Their rows in `parts` are only placeholders.
-    deep: Mapping[str, Array] = field(default_factory=dict)
+    high_bit_depth: Mapping[str, Array] = field(default_factory=dict)
     guessed: Mapping[str, Any] = field(default_factory=dict)
     # Whether larger pictures were reduced to a size that the user did not choose.
     is_reduced: bool = False

@@ -265,7 +265,8 @@ def _draw(
             continue
         order = random.permutation(firsts[rows])
         for split, quota in quotas.items():
-            # From opposite ends, so that one split's size does not change what the other holds.
+            # The splits draw from opposite ends, so that one's size does not change what the other
+            # holds.
             order = order[::-1] if split == "test" else order
             taken = _within_quota(weights[order], quota[label])
             drawn[split][order[taken]] = True
@@ -281,9 +282,9 @@ def _draw(
 def _within_quota(weights: Ints, quota: int) -> Array:
     """Which groups fill the quota: each is taken in turn if it still fits."""
     taken: Array = np.cumsum(weights) <= quota
-    room = quota - weights[taken].sum()
-    for index in np.flatnonzero(~taken & (weights <= room)):
-        if weights[index] <= room:
+    remaining = quota - weights[taken].sum()
+    for index in np.flatnonzero(~taken & (weights <= remaining)):
+        if weights[index] <= remaining:
             taken[index] = True
-            room = room - weights[index]
+            remaining = remaining - weights[index]
     return taken

@@ -33,14 +33,16 @@ FEW_CLASSES = 5
 # A typed answer may be out by a hundredth or, if that is less, by this share of the right one.
 ANSWER_ERROR = 0.0101
 ANSWER_SHARE = 0.05
+# The titles of the rows that name each example's classes.
+CLASS_ROWS = "correct class", "predicted"
 
 
 @dataclass(frozen=True)
 class TableForm:
-    """How the table is written. `reveal` counts the pieces shown: see `ScoreSheet.uncovered`.
+    """How the table is written. `reveal` counts the steps of working that are shown.
 
     A covered number shows once `answers` has it right. With `asks_terms`, covered hinge terms and
-    the true class's probability are asked for too.
+    the correct class's probability are asked for too.
     """
 
     losses: tuple[str, ...]
@@ -141,19 +143,24 @@ class ScoreSheet:
         decimals = 1 if is_long else LOSS_DECIMALS
         self.scores = WrittenScores(scores, labels, state.settings, data.raw, decimals)
         self.workings = [self.working_for(loss) for loss in form.losses]
-        self.pieces = self.workings[0].pieces
-        under_way = 0 < form.reveal <= self.pieces * len(examples)
-        self.focus = (form.reveal - 1) // self.pieces if under_way else focus
+        self.reveal_steps = self.workings[0].reveal_steps
+        is_revealing = 0 < form.reveal <= self.reveal_steps * len(examples)
+        self.focus = (form.reveal - 1) // self.reveal_steps if is_revealing else focus
         self.classes, self._rest = self.scores.shown_and_rest(max_rows, self.focus)
 
     def working_for(self, loss: str) -> Working:
         return working_of(self.scores, LOSSES[loss].under(self.settings), self.form.base_ten)
 
-    def uncovered(self, index: int) -> int:
-        """How many of an example's pieces show. The mean follows the last example's."""
+    def steps_revealed(self, index: int) -> int:
+        """How many steps of an example's working show. The mean comes after the last example."""
         if self.form.reveal == EVERYTHING:
-            return self.pieces
-        return max(0, min(self.pieces, self.form.reveal - index * self.pieces))
+            return self.reveal_steps
+        return max(0, min(self.reveal_steps, self.form.reveal - index * self.reveal_steps))
+
+    @property
+    def first_summary_row(self) -> int:
+        """Where `summaries` start in `grid`, below the headings, `lines` and the classes."""
+        return 1 + len(self.lines) + len(CLASS_ROWS)
 
     def question_at(self, row: int, column: int) -> str | None:
         """The name of a cell of `grid` that shows a question mark, as `answers` knows it."""
@@ -161,7 +168,7 @@ class ScoreSheet:
         if not (row > 0 and column > 0 and grid[row][column] == COVERED):
             return None
         if row > len(self.lines):
-            return self.summaries[row - len(self.lines) - 3].title
+            return self.summaries[row - self.first_summary_row].title
         index, place = divmod(column - 1, len(self.parts))
         line = self.lines[row - 1]
         return self._cell_name(index, self.parts[place], line.title, line.kind == "class")
@@ -204,7 +211,7 @@ class ScoreSheet:
         """The loss of the examples shown, then any regularization loss and the total."""
         form = self.form
         count = len(self.examples)
-        known = form.reveal == EVERYTHING or form.reveal > self.pieces * count
+        known = form.reveal == EVERYTHING or form.reveal > self.reveal_steps * count
         summaries = list(map(self._overall, self.workings))
         if form.has_total(self.settings):
             texts = self.penalty_and_total(self.workings[0])
@@ -233,12 +240,12 @@ class ScoreSheet:
 
     @cached_property
     def grid(self) -> list[list[str]]:
-        """Every cell: a row of headings, `lines`, the true and predicted classes, `summaries`."""
+        """Every cell: a row of headings, `lines`, the two rows of classes, and `summaries`."""
         scores = self.scores
         gap = [""] * (len(self.parts) - 1)
         rows = [["class", *(f"{t}: {self.heading(p)}" for t in self.titles for p in self.parts)]]
         rows += [[line.title, *line.cells] for line in self.lines]
-        for title, classes in (("true class", scores.labels), ("predicted", scores.predicted)):
+        for title, classes in zip(CLASS_ROWS, (scores.labels, scores.predicted), strict=True):
             rows.append([title, *(text for k in classes for text in (self.names[k], *gap))])
         for title, text, over, _ in self.summaries:
             blanks = [""] * (len(rows[0]) - 2)
@@ -274,11 +281,11 @@ class ScoreSheet:
         if part == "score":
             return self.scores.text(self.scores.values.item(index, classes[0]))
         working = self._owners[part]
-        text = working.cell(index, part, classes, self.uncovered(index), self.pieces)
+        text = working.cell(index, part, classes, self.steps_revealed(index), self.reveal_steps)
         is_asked = part == "hinge" or (part == "p" and classes == [self.scores.labels[index]])
         if text or not (self.form.asks_terms and is_asked and len(classes) == 1):
             return text
-        right = working.cell(index, part, classes, working.pieces, working.pieces)
+        right = working.cell(index, part, classes, working.reveal_steps, working.reveal_steps)
         name = self._cell_name(index, part, self.names[classes[0]], True)
         return right and self._covered(name, right)
 
@@ -294,7 +301,7 @@ class ScoreSheet:
             is_weight = part == "score" and weighted
             return significant(self.scores.weights[index], 6) if is_weight else ""
         text = working.loss_text((working.weighted if weighted else working.losses).item(index))
-        if self.uncovered(index) >= self.pieces:
+        if self.steps_revealed(index) >= self.reveal_steps:
             return text
         row = WEIGHTED if weighted else working.title(alone=len(self.workings) == 1)
         return self._covered(self._cell_name(index, part, row, False), text)

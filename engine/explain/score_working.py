@@ -73,7 +73,7 @@ class WrittenScores:
         """Split the classes into those with a row of their own, and the rest, which share the last
         row.
 
-        True classes have priority, then predicted classes, then the top scores of the example
+        Correct classes have priority, then predicted classes, then the top scores of the example
         `focus`.
         """
         count = self.exact.shape[1]
@@ -88,11 +88,11 @@ class Working:
     """The worked calculation of a loss. This base class shows no stage between the scores and the
     loss.
 
-    `losses` and `weighted` are (N,). A lesson reveals each example in `pieces` steps, of which the
-    last is its loss.
+    `losses` and `weighted` are (N,). A lesson reveals each example in `reveal_steps` steps, of
+    which the last is its loss.
     """
 
-    pieces = 1
+    reveal_steps = 1
 
     def __init__(self, scores: WrittenScores, loss: Loss, unrounded: Floats) -> None:
         self.scores = scores
@@ -119,10 +119,10 @@ class Working:
         """The sign before an example's loss: "=", or "≈" if the loss is rounded."""
         return relation(self.unrounded[index], [self.loss_text(self.losses[index])])
 
-    def cell(self, index: int, stage: Stage, classes: list[int], uncovered: int, of: int) -> str:
+    def cell(self, index: int, stage: Stage, classes: list[int], revealed: int, steps: int) -> str:
         """The text of one cell, for one class or for several together.
 
-        It is empty until enough pieces are revealed: `uncovered` of them are, out of `of`.
+        It is empty until enough of the `steps` have been `revealed`.
         """
         raise NotImplementedError
 
@@ -135,10 +135,10 @@ class HingeWorking(Working):
     def __init__(self, scores: WrittenScores, loss: HingeLoss) -> None:
         self._exact_terms = loss.terms(scores.values, scores.labels)
         self.terms = rounded(self._exact_terms, scores.decimals)
-        self.charged = [
+        self.term_classes = [
             loss.classes_with_terms(label, self.terms.shape[1]) for label in scores.labels
         ]
-        self.pieces = len(self.charged[0]) + 1
+        self.reveal_steps = len(self.term_classes[0]) + 1
         super().__init__(scores, loss, loss.combine(self.terms))
 
     def loss_text(self, value: float) -> str:
@@ -167,17 +167,17 @@ class HingeWorking(Working):
             return "≈"  # Scores that are written with an exponent have lost their last digits.
         return relation(self._exact_terms[index].round(9), map(self.term_text, self.terms[index]))
 
-    def cell(self, index: int, stage: Stage, classes: list[int], uncovered: int, of: int) -> str:
-        is_uncovered = classes[-1] in self.charged[index][:uncovered]
+    def cell(self, index: int, stage: Stage, classes: list[int], revealed: int, steps: int) -> str:
+        is_revealed = classes[-1] in self.term_classes[index][:revealed]
         if len(classes) > 1:
-            return self.pooled_text(index, classes) if is_uncovered or uncovered >= of else ""
-        return self.term_text(self.terms.item(index, classes[0])) if is_uncovered else ""
+            return self.pooled_text(index, classes) if is_revealed or revealed >= steps else ""
+        return self.term_text(self.terms.item(index, classes[0])) if is_revealed else ""
 
 
 class ProbabilityWorking(Working):
-    """A loss like softmax. Its pieces are the exponentials, the probabilities, then the loss."""
+    """A loss like softmax. It is revealed as the exponentials, the probabilities, then the loss."""
 
-    pieces = 3
+    reveal_steps = 3
 
     def __init__(self, scores: WrittenScores, loss: Loss, base_ten: bool = False) -> None:
         self.base_ten = base_ten
@@ -206,8 +206,8 @@ class ProbabilityWorking(Working):
         """A logarithm is always rounded."""
         return "≈"
 
-    def cell(self, index: int, stage: Stage, classes: list[int], uncovered: int, of: int) -> str:
-        if uncovered < (1 if stage == "exp" else of - 1):
+    def cell(self, index: int, stage: Stage, classes: list[int], revealed: int, steps: int) -> str:
+        if revealed < (1 if stage == "exp" else steps - 1):
             return ""
         if len(classes) > 1:
             powers = self.scores.values if stage == "exp" else self.log_p
@@ -221,7 +221,7 @@ class ProbabilityWorking(Working):
     def p_text(self, index: int, klass: int, loss_decimals: int = LOSS_DECIMALS) -> str:
         """A class's probability.
 
-        The true class gets enough digits to reproduce the loss that is shown.
+        The correct class gets enough digits to reproduce the loss that is shown.
         """
         power = self.log_p.item(index, klass)
         log = math.log10 if self.base_ten else math.log
@@ -237,7 +237,7 @@ class ProbabilityWorking(Working):
         return text
 
     def fraction(self, index: int) -> tuple[str, list[str], str]:
-        """The true class's exponential, every class's, and their sum, with enough digits to
+        """The correct class's exponential, every class's, and their sum, with enough digits to
         reproduce p.
         """
         label = self.scores.labels[index]

@@ -202,6 +202,7 @@ def update_lines(explanation: Explanation, klass: int, column: int) -> list[Line
     if explanation.after is None:
         return [*lines, Line("New value", formula, remark=DIVERGES, tone="bad")]
     before, after = explanation.before.total, explanation.after.total
+    # Five significant digits, and up to three more if they are needed to show the change.
     digits = 5 + min(3, max(0, extra_digits(before, after - before) - 3))
     trend = "falls" if after < before else "rises" if after > before else "stays"
     outcome = (

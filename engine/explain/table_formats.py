@@ -46,7 +46,7 @@ def _rows(
 
     The two are told apart by position, because a class's name can look like a number.
     """
-    worded = {0, len(sheet.lines) + 1, len(sheet.lines) + 2}
+    worded = {0, *range(len(sheet.lines) + 1, sheet.first_summary_row)}
     rows = [
         [words(title), *map(words if index in worded else number, cells)]
         for index, (title, *cells) in enumerate(map(_one_line, row) for row in sheet.grid)
@@ -80,7 +80,7 @@ def _latex(sheet: ScoreSheet) -> str:
     count = len(sheet.lines)
     classes = sum(line.kind in ("class", "others") for line in sheet.lines)
     numbers = sheet.grid[1 : count + 1]
-    class_rows = sheet.grid[count + 1 : count + 3]
+    class_rows = sheet.grid[count + 1 : sheet.first_summary_row]
     numbers = [["", *[sheet.heading(part) for part in sheet.parts] * len(sheet.titles)], *numbers]
     worded = [["", *sheet.titles], *([title, *cells[::span]] for title, *cells in class_rows)]
 
@@ -113,7 +113,7 @@ def _latex(sheet: ScoreSheet) -> str:
         lines.append(r"\fontencoding{T1}\selectfont")
     for first in range(0, len(sheet.titles), per_block):
         lines += block(first)
-    totals = [f"{title}: {text}" for title, text, *_ in sheet.grid[count + 3 :]]
+    totals = [f"{title}: {text}" for title, text, *_ in sheet.grid[sheet.first_summary_row :]]
     lines += [_tex(text) + r"\par" for text in (*totals, sheet.caveat) if text]
     return "\n".join([*lines, r"\endgroup", ""])
 

@@ -44,7 +44,10 @@ def rounded(values: ArrayLike, decimals: int) -> Floats:
 
 
 def fixed(value: float, decimals: int = 2) -> str:
-    """Fixed decimals and a true minus, with no "−0.00". Huge values take an exponent."""
+    """Write a number with fixed decimals and a true minus sign, and never as "−0.00".
+
+    Huge values take an exponent.
+    """
     if abs(value) >= LARGEST_FIXED:
         return significant(value, 2)
     outward = float(value) + math.copysign(ROUNDING_SLACK / 10**decimals, value)
@@ -52,7 +55,10 @@ def fixed(value: float, decimals: int = 2) -> str:
 
 
 def written(value: float, decimals: int, brief: bool = False) -> str:
-    """Like `fixed`, but a huge value keeps four digits. `brief` drops trailing zeros."""
+    """Write a number as `fixed` does, but keep four digits of a huge one.
+
+    `brief` drops trailing zeros.
+    """
     if abs(value) >= LARGEST_FIXED:
         return significant(value, 4)
     text = fixed(value, decimals)
@@ -60,7 +66,7 @@ def written(value: float, decimals: int, brief: bool = False) -> str:
 
 
 def significant(value: float, digits: int = 3) -> str:
-    """As short as that many significant digits allow: 0.001, 250, 3e−5."""
+    """Write a number briefly, to that many significant digits: 0.001, 250, 3e−5."""
     outward = float(value) * (1 + ROUNDING_SLACK / 10**digits)
     mantissa, _, exponent = f"{float(f'{outward:.{digits}g}'):z.{max(digits, 5)}g}".partition("e")
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", MINUS)
@@ -159,7 +165,10 @@ def branch_labels(branches: Sequence[BranchView]) -> list[str]:
 
 
 def differences(branches: Sequence[BranchView]) -> dict[str, list[str]]:
-    """For each setting in which they differ, each branch's values; empty where it has no effect."""
+    """Each branch's values of the settings in which they differ.
+
+    A value is empty where the setting has no effect.
+    """
     histories = [_setting_histories(branch) for branch in branches]
     return {
         name: [history.get(name, "") for history in histories] for name in _differing(histories)
@@ -201,7 +210,7 @@ def _setting_histories(branch: BranchView) -> dict[str, str]:
 
 
 def _describe_histories(branch: BranchView) -> dict[str, str]:
-    """For each setting that had an effect, the values that it went through on a branch."""
+    """The values that each setting went through on a branch, if it had any effect there."""
     # Dragging a slider leaves hundreds of changes, and a label has space for only the first and
     # last.
     changes = (

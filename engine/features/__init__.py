@@ -35,7 +35,10 @@ InputsKey: TypeAlias = tuple[str, int]
 
 
 def inputs_key(features: str, pixel_range: int) -> InputsKey:
-    """Weights mean the same on one dataset's inputs only if their keys are equal."""
+    """A key for the preprocessing.
+
+    Weights mean the same on one dataset's inputs only if their keys are equal.
+    """
     return features, pixel_range if FEATURES[features].is_raw else 1
 
 

@@ -27,7 +27,7 @@ class RandomRelu(Feature):
         units = max(FEWEST_UNITS, min(UNITS_PER_VALUE * size, MOST_UNITS, LAYER_VALUES // size))
         random = seeded(SEED)
         centre, spread = _centre_and_spread(train)
-        # In eighths, so that sums over bytes are exact in whatever order they are added.
+        # The weights are multiples of 1/8, so that sums over bytes are exact in any order.
         weights = np.round(8 * random.standard_normal((units, size))) / 8 / spread
         offsets = random.standard_normal(units) * np.sqrt(size) - (weights * centre).sum(axis=1)
         weights = weights.astype(np.float32 if train.dtype == np.uint8 else np.float64)

@@ -152,15 +152,15 @@ def _byte_squares(queries: Pixels) -> _Table:
         for columns in slices(x.shape[1], EXACT_COLUMNS):
             yield (x[:, columns] ^ 128).view(np.int8).astype(np.float32)
 
-    pieces = list(centred(queries))
-    own_squares = sum((np.vecdot(a, a) for a in pieces), np.zeros(len(queries)))
-    for a in pieces:
+    query_blocks = list(centred(queries))
+    own_squares = sum((np.vecdot(a, a) for a in query_blocks), np.zeros(len(queries)))
+    for a in query_blocks:
         a *= -2
 
     def table(stored: Pixels) -> Floats:
         squares = np.zeros(len(stored))
         products = own_squares[:, None].repeat(len(stored), 1)
-        for a, b in zip(pieces, centred(stored), strict=True):
+        for a, b in zip(query_blocks, centred(stored), strict=True):
             squares += np.vecdot(b, b)
             products += a @ b.T
         return np.add(products, squares, out=products)
@@ -217,6 +217,7 @@ def _by_elimination(stored: Pixels, queries: Pixels, k: int, progress: Progress)
     totals = coarse.sum(axis=1, dtype=np.int64)
     stored = flat(stored)
     everything = np.arange(len(stored))
+    # Measuring a few more than k of the likeliest gives a tight bound to rule the rest out by.
     candidates = min(2 * k + 8, len(stored))
     for i, (query, coarse_query) in enumerate(zip(flat(queries), coarse_queries, strict=True)):
         progress(i / len(queries))

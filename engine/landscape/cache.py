@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 Value = TypeVar("Value")
-# Under each name: all that a result depends on, and the result.
+# Each name maps to all that a result depends on, and the result.
 Entries: TypeAlias = dict[str, tuple[object, Any]]
 
 

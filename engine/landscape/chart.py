@@ -125,7 +125,7 @@ class Chart:
     true_losses: dict[Key, tuple[float, float]]
     share: float | None
     others: tuple[Other, ...]
-    # For two weights, the nearest minimum of the loss, as (1, 2).
+    # The nearest minimum of the loss as (1, 2), in the view of two weights.
     minimum: Floats | None
     # The results that the next chart may reuse.
     cached: Entries

@@ -10,7 +10,7 @@ import numpy as np
 from linearlens.engine.common.arrays import Floats, Ints, in_groups, slices
 from linearlens.engine.common.progress import Progress, silent
 from linearlens.engine.kernels.products import batch_gradient, scores_of, split_scores
-from linearlens.engine.landscape.pieces import class_groups
+from linearlens.engine.landscape.blocks import class_groups
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.model.losses import zero_one_loss
 from linearlens.engine.model.objective import data_loss, hold_frozen, penalty

@@ -62,7 +62,7 @@ def _factored(
     terms: Floats, a: Floats, b: Floats, batchable: Floats | None, progress: Progress
 ) -> Floats:
     if batchable is not None:
-        # The true class is one more term, exp(0).
+        # The correct class is one more term, exp(0).
         terms = np.concatenate(
             [terms, np.zeros_like(terms[:, :1], shape=(3, 1, len(batchable)))], 1
         )

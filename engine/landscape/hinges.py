@@ -59,7 +59,7 @@ def mistake_counts(
 
     `terms` is (3, K - 1, N). Along a row, an example is correct from the last kink of a falling
     term to the first kink of a rising one. `wins_ties` is 1 for a class that would win a tie with
-    the true class, and otherwise -1.
+    the correct class, and otherwise -1.
     """
     c, u, v = terms
     # Each term is moved to its side of a tie, by a little more than rounding error.

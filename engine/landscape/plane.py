@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linearlens.engine.common.arrays import Array, Floats, seeded
-from linearlens.engine.landscape.pieces import dot, norm, pieces, plane_dtype
+from linearlens.engine.landscape.blocks import blocks, dot, norm, plane_dtype
 
 # A direction is skipped if less than this fraction of it is at right angles to those before it.
 LEAST_NEW = 1e-3
@@ -56,9 +56,9 @@ class Plane:
         basis = self.basis.reshape(3, -1)
         place = np.zeros(2)
         squares = 0.0
-        for part in pieces(flat):
+        for part in blocks(flat):
             place += basis[1:, part] @ np.subtract(flat[part], basis[0, part], dtype=float)
-        for part in pieces(flat):
+        for part in blocks(flat):
             offset = np.subtract(flat[part], basis[0, part], dtype=float) - place @ basis[1:, part]
             squares += float(offset @ offset)
         return float(place[0]), float(place[1]), float(np.sqrt(squares))

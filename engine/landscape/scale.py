@@ -15,6 +15,8 @@ MEDIAN_PLACE = 0.6
 # A scale is kept while no more than this much of the bar goes unused at either end.
 UNUSED = 0.15
 FLAT = 1e-9
+# No float needs more significant digits than this.
+FLOAT_DIGITS = 18
 
 
 class Scale(NamedTuple):
@@ -68,6 +70,10 @@ class Scale(NamedTuple):
 def _roundest(low: float, high: float) -> float:
     """The number with the fewest digits between two others."""
     power = math.ceil(math.log10(high))
-    steps = ((unit, exponent) for exponent in range(power, power - 18, -1) for unit in (5, 2, 1))
+    steps = (
+        (unit, exponent)
+        for exponent in range(power, power - FLOAT_DIGITS, -1)
+        for unit in (5, 2, 1)
+    )
     values = (round(math.ceil(low / (unit * 10.0**e)) * unit * 10.0**e, -e) for unit, e in steps)
     return next((value for value in values if value <= high), low)

@@ -16,9 +16,9 @@ from linearlens.engine.common.arrays import Array, Floats, Ints, slices
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, in_stages, portion, silent
 from linearlens.engine.kernels.products import scores_of
+from linearlens.engine.landscape.blocks import class_groups
 from linearlens.engine.landscape.exponentials import softmax_sums
 from linearlens.engine.landscape.hinges import hinge_sums, mistake_counts, square_sums
-from linearlens.engine.landscape.pieces import class_groups
 from linearlens.engine.model.losses import Loss, checked
 from linearlens.engine.model.losses.hinge import HingeLoss
 from linearlens.engine.model.objective import example_weights
@@ -34,6 +34,8 @@ MOST_SCORES = 1 << 17
 POINT_SCORES = 1 << 16
 
 _Grid: TypeAlias = Callable[[Ints, Floats, Floats], Floats]
+# The scores of larger weights could overflow in single precision.
+LARGEST_SINGLE = 1e20
 
 
 def loss_surface(
@@ -76,7 +78,11 @@ def loss_surface(
             scores, truth, basis, along, across, settings, portion(progress, 0.3, 1)
         )
 
-    if inputs.dtype == np.float32 and inputs.size >= LARGE_INPUT and np.abs(basis).max() < 1e20:
+    if (
+        inputs.dtype == np.float32
+        and inputs.size >= LARGE_INPUT
+        and np.abs(basis).max() < LARGEST_SINGLE
+    ):
         surface = worked_in(np.float32)
         if _is_precise_enough(surface, inputs, basis, along, across, settings):
             return surface
@@ -228,19 +234,20 @@ def _point_sums(
     return sums
 
 
-def _hinge_losses(loss: HingeLoss, leads: Floats) -> Floats:
+def _hinge_losses(loss: HingeLoss, differences: Floats) -> Floats:
     """Each example's loss from its score differences.
 
     If only the largest hinge term counts, the smallest difference is all that is needed.
     """
-    is_largest = loss.combined_by == "max"
-    return loss.term_loss(leads.min(axis=1)) if is_largest else loss.combine(loss.term_loss(leads))
+    if loss.combined_by == "max":
+        return loss.term_loss(differences.min(axis=1))
+    return loss.combine(loss.term_loss(differences))
 
 
 def _leads_of_terms(loss: Loss, scores: Floats, labels: Ints) -> Floats:
-    """The leads that can cost something, as (3, M), example by example."""
+    """The score differences that have a term in the loss, as (3, M), example by example."""
     has_term = loss.has_term(labels, scores.shape[2])
-    return np.stack([loss.leads(each, labels)[has_term] for each in scores])
+    return np.stack([loss.score_differences(each, labels)[has_term] for each in scores])
 
 
 def _penalties(

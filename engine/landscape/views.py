@@ -9,9 +9,9 @@ import numpy as np
 
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.common.progress import Progress, portion
+from linearlens.engine.landscape.blocks import blocks, dot, norm, plane_dtype
 from linearlens.engine.landscape.examples import Examples
 from linearlens.engine.landscape.paths import key_of, look_ahead
-from linearlens.engine.landscape.pieces import dot, norm, pieces, plane_dtype
 from linearlens.engine.landscape.plane import LEAST_NEW, Plane
 from linearlens.engine.model.inputs import SAMPLE_ROWS
 from linearlens.engine.timeline.moment import Moment
@@ -48,7 +48,7 @@ class Framing:
 
     plane: Plane
     ahead: tuple[State, ...] = ()
-    # For one step: the states before and after it, and whose gradient is the "full" one.
+    # In the view of one step: the states before and after it, and whose gradient is the "full" one.
     step: tuple[State, ...] = ()
     arrows: tuple[Arrow, ...] = ()
     examples: Examples | None = None
@@ -179,7 +179,7 @@ def share_held(plane: Plane, states: Sequence[State]) -> float | None:
     variance = 0.0
     projections = np.zeros((len(states), 2))
     axes = plane.basis[1:].reshape(2, -1)
-    for part in pieces(states[0].params):
+    for part in blocks(states[0].params):
         first = states[0].params.ravel()[part].astype(float)
         mean = np.zeros_like(first)
         for weight, projection, state in zip(weights, projections, states, strict=True):
@@ -202,7 +202,7 @@ def _spare_directions(moment: Moment, examples: Examples) -> Iterator[Floats]:
 
 def _centred(points: Sequence[Floats]) -> Iterator[tuple[slice, Floats, Floats]]:
     """Yield each block of the weights: its slice, the points' mean, and their offsets from it."""
-    for part in pieces(points[0]):
+    for part in blocks(points[0]):
         rows = np.array([point.ravel()[part] for point in points], float)
         mean = rows[0] + (rows - rows[0]).mean(axis=0)
         rows -= mean

@@ -74,7 +74,7 @@ def setting(
 class Choice:
     """The base of whatever a setting chooses by name. Each of its fields is made by `setting`."""
 
-    # Its name in legends and sentences.
+    # The name that legends and sentences use.
     title: ClassVar[str]
     # What else textbooks call it. Lists of choices show this after the title.
     also_called: ClassVar[str | None] = None

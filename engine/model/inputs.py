@@ -91,7 +91,7 @@ class Inputs:
         return f"{what}, standardised by the training mean and standard deviation."
 
     def rows(self, rows: ArrayLike | slice, split: SplitName = "train") -> Floats:
-        """(len(rows), D): those rows of a split."""
+        """The preprocessed inputs of some rows of a split, as (len(rows), D)."""
         index = rows if isinstance(rows, slice) else np.asarray(rows, dtype=np.intp)
         inputs: Floats = self.stored[split][index] - self.centre[:-1]
         inputs *= self.scale
@@ -145,7 +145,7 @@ class Inputs:
     def typical_length(self) -> float:
         """The root mean square of the inputs' lengths, or 1 if the examples are all alike."""
         rows = self.sample(SAMPLE_ROWS)
-        # Not a matrix product, whose rounding would make the start depend on the processor.
+        # Avoid a matrix product, whose rounding would make the start depend on the processor.
         chunks = (self.rows(rows[part]) for part in self._chunks(rows))
         squares = sum(np.square(chunk, dtype=np.float64).sum() for chunk in chunks)
         return float(np.sqrt(squares / len(rows))) or 1.0

@@ -242,7 +242,8 @@ def moved_state(state: State, move: Move) -> State:
 
 def move_params(change: Change, move: Move) -> None:
     if change.params is not None:
-        # In place, since a change is known by its identity. Its values stay as they are.
+        # The change is edited in place, since it is known by its identity. Its values stay the
+        # same.
         object.__setattr__(change, "params", move(change.params))
     if change.recording:
         change.recording.snapshots[:] = [move(each) for each in change.recording.snapshots]

@@ -35,13 +35,15 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     return new.changed(trainable=None) if is_stale else new
 
 
-def rivals_of(settings: Settings, rivals: Sequence[Mapping[str, Any]]) -> list[Settings]:
+def racer_settings(
+    settings: Settings, racer_changes: Sequence[Mapping[str, Any]]
+) -> list[Settings]:
     """The settings of each run of a race, given what each changes."""
-    if not 2 <= len(rivals) <= MOST_RACERS:
-        raise LensError(f"A race takes 2 to {MOST_RACERS} runs, not {len(rivals)}.")
-    if not all(isinstance(rival, Mapping) for rival in rivals):
+    if not 2 <= len(racer_changes) <= MOST_RACERS:
+        raise LensError(f"A race takes 2 to {MOST_RACERS} runs, not {len(racer_changes)}.")
+    if not all(isinstance(changes, Mapping) for changes in racer_changes):
         raise LensError("Each run of a race must be a dict of the settings that it changes.")
-    racers = [changed(settings, rival) for rival in rivals]
+    racers = [changed(settings, changes) for changes in racer_changes]
     distinct = {
         tuple((name, value) for name, value in racer if racer.applies(name)) for racer in racers
     }

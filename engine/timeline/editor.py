@@ -167,9 +167,9 @@ class Editor:
         self._timelines.enter(new)
 
     @keeps_work
-    def race(self, rivals: Sequence[Mapping[str, Any]], progress: Progress) -> None:
+    def race(self, racer_changes: Sequence[Mapping[str, Any]], progress: Progress) -> None:
         history = self._history
-        settings = changes.rivals_of(history.state.settings, rivals)
+        settings = changes.racer_settings(history.state.settings, racer_changes)
         starts = [self._start(each, history.branch.changes[0], progress) for each in settings]
         self.undo_stack.mark()
         history.begin(starts)

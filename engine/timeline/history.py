@@ -223,7 +223,8 @@ class History:
     def record(self, states: Sequence[State], evaluations: Sequence[Evaluation]) -> None:
         """Give each state's evaluation to the branches on show that pass through that state."""
         shown = (self.branch, *self.compared())
-        # In reverse, as a branch is sure to keep only the last, and the first is the most wanted.
+        # Go in reverse, as a branch is sure to keep only the last one added, and the first is the
+        # most wanted.
         for state, evaluation in zip(states[::-1], evaluations[::-1], strict=True):
             for branch in shown:
                 branch.record(state, evaluation)

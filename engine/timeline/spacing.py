@@ -1,4 +1,4 @@
-"""Which iterations to keep when there is room for only so many."""
+"""Which iterations to keep when there is space for only so many."""
 
 from dataclasses import dataclass
 

@@ -25,7 +25,7 @@ class _File:
     """A nameless file, given back when its last array goes or the process ends in any way."""
 
     def __init__(self, size: int) -> None:
-        # Not in the system's temporary folder, which on Linux is often memory itself.
+        # Avoid the system's temporary folder, which on Linux is often memory itself.
         cache_folder().mkdir(parents=True, exist_ok=True)
         self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
         weakref.finalize(self, self._close, self._file)

@@ -8,7 +8,7 @@ from linearlens.engine.common.errors import LensError
 
 MOST_SNAPSHOTS = 20_000
 MOST_RECORDING_BYTES = 1_000_000_000
-# For all the recordings of a run together. A saved run must hold them all.
+# This limit is on all the recordings of a run together, since a saved run must hold them all.
 MOST_RECORDED_BYTES = 2_000_000_000
 LONGEST_GAP = 1_000_000
 

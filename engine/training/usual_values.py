@@ -11,13 +11,13 @@ from linearlens.engine.settings import DECLARED, Settings, Span, choices_of
 
 # How many values are tried of a declared setting that lists none.
 SPREAD_VALUES = 5
-# For a sweep of one setting.
+# The default values for a sweep of one setting.
 USUAL_VALUES: dict[str, Sequence[Any]] = {
     "learning_rate": (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
     "l2": (1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
     "l1": (1e-6, 1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1),
 }
-# For one side of a grid.
+# The default values for one axis of a grid search.
 USUAL_AXES: dict[str, Sequence[Any]] = {
     "learning_rate": (3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3),
     "l2": (1e-4, 1e-3, 0.01, 0.1, 1.0),
@@ -53,7 +53,10 @@ def _spread_over(span: Span, whole: bool) -> tuple[float, ...]:
 
 
 def _rescaled(name: str, values: Sequence[Any], data: Dataset, settings: Settings) -> Sequence[Any]:
-    """If pixels run to 255, round values that train as the given ones do when they run to 1."""
+    """The values adjusted for pixels that run to 255.
+
+    They are round numbers that train as the given ones do when pixels run to 1.
+    """
     powers = {"learning_rate": -1 if settings.update_rule.is_adaptive else -2, "l2": 2, "l1": 1}
     _, scale = settings.inputs_key
     if scale == 1 or name not in powers or not data.is_images:

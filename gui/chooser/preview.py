@@ -110,7 +110,7 @@ class PreviewPane(QWidget):
         lines = min(3, self.skipped.blockCount())
         margin = self.skipped.document().documentMargin()
         self.skipped.setFixedHeight(lines * math.ceil(look.metrics().height()) + int(margin) + 4)
-        # Sample rows, or the columns below, take the room that a short list of classes leaves.
+        # Sample rows, or the columns below, take the space that a short list of classes leaves.
         listed = min(self.classes.count(), BRIEF_CLASSES if self._is_brief else 99)
         is_short = self._is_brief or not self.rows.isHidden()
         self.classes.setMaximumHeight(listed * look.px(TEXT_ROW) + 2 if is_short else look.px(9999))

@@ -22,7 +22,7 @@ from linearlens.gui.cli.system_check import check_system
 
 MOST_SECONDS = 3600
 LEAST_MEGABYTES = 100
-# For a console or a pipe that has only a legacy code page.
+# Plain stand-ins for signs, for a console or a pipe that has only a legacy code page.
 PLAIN_SIGNS = str.maketrans(
     {"−": "-", "Σ": "sum", "²": "^2", "½": "1/2", "×": "*", "’": "'", "θ": "theta"}
 )

@@ -56,7 +56,7 @@ def open_window(arguments: Namespace) -> int:
     sys.excepthook = lambda kind, error, trace: window.session.report_error(error)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.session.post(window.close))
-    # Only now, since the script that waits for this may end the window at once.
+    # Signal no earlier than this, since the script that waits for it may end the window at once.
     if arguments.copy_opened:
         arguments.copy_opened.touch()
     # Its title bar would push a window as large as the screen off the bottom.
@@ -79,7 +79,7 @@ def open_window(arguments: Namespace) -> int:
 
 
 def show_error(text: str) -> None:
-    """For a program with no console, which would otherwise seem not to have started."""
+    """Show an error in a dialog, as a program with no console would seem not to have started."""
     check_system()
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QMessageBox
@@ -133,7 +133,10 @@ def render(arguments: Namespace) -> None:
 
 
 def make_window(arguments: Namespace, remembers: bool) -> MainWindow:
-    """Bad input is refused here, on the terminal, before anything is shown."""
+    """Make the main window.
+
+    Bad input is refused here, on the terminal, before anything is shown.
+    """
     try:
         return _window_on(arguments, remembers)
     except NotDownloaded as missing:

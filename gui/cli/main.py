@@ -81,7 +81,7 @@ def _define_window(parser: Parser) -> None:
     parser.description = "Watch a linear image classifier learn."
     others = ", ".join(filter(None, HANDLERS))
     parser.epilog = f"Other commands, each with its own --help: {others}."
-    # From `show`: the run is a temporary copy, and this file is made once it has been opened.
+    # `show` passes this when the run is a temporary copy. The file is made once the run is open.
     add("--copy-opened", type=Path, help=argparse.SUPPRESS)
     _add_data_options(parser)
 

@@ -18,7 +18,7 @@ from linearlens.gui.export.pictures import image_of
 from linearlens.gui.lessons.reading import open_lesson
 from linearlens.gui.window.main_window import MainWindow
 
-# In pixels. The page is laid out at the projector's size, and then shrunk to this width.
+# A page is laid out at the projector's size, and then shrunk to this width in pixels.
 WIDTH = 960
 NICENESS = 10
 WINDOWS_BELOW_NORMAL = 0x4000
@@ -28,13 +28,13 @@ _open_once = lru_cache(maxsize=1)(open_lesson)
 
 def serve() -> int:
     """Answer each line of the standard input, until the app that sends them has gone."""
-    _give_way()
+    _lower_priority()
     app = application()
     window = MainWindow(Run(load_dataset("worked-svm")), remembers=False)
     window.player.animates = False
     window.presenter.start(full_screen=False)
     window.show()
-    # By number, since a program with no console has no `sys.stdin`.
+    # Open the streams by number, since a program with no console has no `sys.stdin`.
     with open(0, "rb") as requests, open(1, "wb", buffering=0) as answers:
         for line in requests:
             with suppress(*USER_ERRORS):
@@ -63,7 +63,7 @@ def _draw(window: MainWindow, request: dict[str, Any]) -> None:
         )
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """Let the lecture have the processor whenever it wants it."""
     if sys.platform == "win32":
         kernel = ctypes.windll.kernel32

@@ -33,7 +33,7 @@ from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import Dropdown
 from linearlens.gui.widgets.dialogs import ask_numbers, open_dialog
 
-# For a report that is only words.
+# The size of the dialog for a report that is only words.
 SMALL_SIZE = 760, 330
 
 

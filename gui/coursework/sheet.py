@@ -11,7 +11,7 @@ from linearlens.gui.coursework.matrices import paint_row, row_size
 from linearlens.gui.coursework.pages import FOOT, LOOK, Pages
 from linearlens.gui.theme.look import GAP
 
-# In dots: the space under each problem for the student's working.
+# The space under each problem for the student's working, in dots.
 SPACE_TO_WORK = 44
 INDENT = 16
 BLANK = "_" * 9

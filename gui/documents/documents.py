@@ -275,7 +275,7 @@ class Documents(QObject):
 
     def _note_file(self, path: Path) -> None:
         self._preferences.note_file(path)
-        # At once, as the list is most needed after a crash.
+        # Do this at once, as the list is most needed after a crash.
         if self._backs_up:
             self._preferences.save()
 

@@ -16,8 +16,10 @@ CRISP_IMAGE = re.compile(
 )
 TEXT = re.compile(r"<text ([^>]*)>([^<]*)</text>")
 ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
-# By `QPainterPath.ElementType`. A curve's later points follow its first with no letter.
+# The SVG command for each `QPainterPath.ElementType`. A curve's later points need no letter.
 COMMANDS = ("M", "L", "C", " ")
+# The `font-weight` of text that is not bold.
+NORMAL_WEIGHT = 400
 
 
 def portable(drawing: str, png_of: Callable[[QImage], bytes]) -> str:
@@ -39,7 +41,7 @@ def _outlined(tag: re.Match[str]) -> str:
     """A viewer's own font would run words together. The text stays, unseen, to be searched."""
     attributes = dict(ATTRIBUTE.findall(tag[1]))
     size = round(float(attributes["font-size"]))
-    is_bold = int(attributes["font-weight"]) > 400
+    is_bold = int(attributes["font-weight"]) > NORMAL_WEIGHT
     font = font_of(attributes["font-family"], size, is_bold)
     shape = QPainterPath()
     shape.addText(float(attributes["x"]), float(attributes["y"]), font, unescape(tag[2]))

@@ -113,7 +113,9 @@ class CaptionBar(QWidget):
         return " ".join(filter(None, (self.caption.text, self.formula.text, task))).strip()
 
     def add_task_bar(self, bar: TaskBar) -> None:
-        """It goes above the controls, which the student then finds beside the panels."""
+        """Put the task bar above the controls, so that the student finds those beside the
+        panels.
+        """
         self.task = bar
         self._column.insertWidget(self._column.indexOf(self.controls), bar)
 
@@ -175,7 +177,7 @@ class CaptionBar(QWidget):
 
 
 def notes_on(scene: Scene, page: int) -> list[Piece]:
-    """For the teacher alone: a page's notes, and the answer to its question."""
+    """A page's notes and the answer to its question, which only the teacher sees."""
     asked = scene.pages[page]
     pieces = marked_up(" ".join((scene.latest("notes", page) or "").split()))
     if asked.answer:

@@ -69,7 +69,7 @@ class Detour(QObject):
 
     @property
     def is_away(self) -> bool:
-        """Whether the room is plainly not looking at the page that `go_back` would show."""
+        """Whether the audience is plainly not looking at the page that `go_back` would show."""
         player = self._player
         is_elsewhere = self.has_jumped or player.lesson is None or player.detour_caption is not None
         return self.way_back is not None and is_elsewhere
@@ -227,7 +227,10 @@ class Detour(QObject):
 
 
 def _what_if(own: Settings, moment: Moment) -> str:
-    """It names a setting that has changed, since the room may see no control."""
+    """The caption of a what-if.
+
+    It names the changed setting, since the audience may see no control.
+    """
     changed = [
         name for name in SIMPLE_SETTINGS if getattr(own, name) != getattr(moment.settings, name)
     ]

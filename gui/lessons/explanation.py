@@ -19,7 +19,8 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, holding, vbox
 
 # The size of its text, as a share of the caption's.
 TEXT_SHARE = 0.86
-# In pixels at scale 1. In a narrower view it starts folded, as the panels need the room.
+# Sizes are in pixels at scale 1. In a narrow view the text starts folded, to leave the panels
+# space.
 WIDTH = 280
 NARROWEST_VIEW = 1100
 MOST_OF_VIEW = 0.4

@@ -42,7 +42,10 @@ MOST_LISTED = 12
 
 
 class Handout(NamedTuple):
-    """`included` and `left_out` describe `contents` in a line for each kind of thing."""
+    """The students' copy of a lesson.
+
+    `included` and `left_out` describe `contents` in a line for each kind of thing.
+    """
 
     contents: Contents
     included: list[str]
@@ -106,7 +109,9 @@ def _shown_part(scene: Scene) -> Scene:
 def _shown_of_slide(
     scene: Scene, first: int, slide: str, options: dict[str, Any]
 ) -> dict[str, Any]:
-    """Of the options that page `first` gives a slide, those that are seen before they change."""
+    """The options that page `first` gives a slide, without those that change before they are
+    seen.
+    """
     listed = list_of(slide)
     shown = {}
     for name, value in options.items():
@@ -194,7 +199,9 @@ class _Copier:
         return lines
 
     def _shown_run(self, run: Run) -> Snapshot:
-        """Only the timeline on show, as the others may hold what was later excluded."""
+        """A snapshot of only the timeline on show, as the others may hold what was later
+        excluded.
+        """
         history = run.history
         self._other_timelines += len(run.timelines.histories) - 1
         for branch in history.branches:

@@ -69,7 +69,7 @@ def _check_row(row: list[Node]) -> list[Node]:
     return row
 
 
-def rivals_in(race: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def racer_changes_in(race: dict[str, list[Any]]) -> list[dict[str, Any]]:
     """The settings of each run: the first of every list, then the second, and so on."""
     lists = {name: values for name, values in race.items() if name != "name"}
     return [dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True)]
@@ -77,10 +77,10 @@ def rivals_in(race: dict[str, list[Any]]) -> list[dict[str, Any]]:
 
 def _check_race(race: dict[str, list[Any]]) -> dict[str, list[Any]]:
     counts = {len(values) for values in race.values()}
-    if race and not (len(counts) == 1 and 2 <= len(rivals_in(race)) <= MOST_RACERS):
+    if race and not (len(counts) == 1 and 2 <= len(racer_changes_in(race)) <= MOST_RACERS):
         raise ValueError(f"a race lists 2 to {MOST_RACERS} values of a setting, as many for each")
-    for rival in rivals_in(race):
-        Settings.model_validate(rival)
+    for changes in racer_changes_in(race):
+        Settings.model_validate(changes)
     for name in race.get("name", ()):
         checked_name(name)
     return race
@@ -127,7 +127,7 @@ class Page(Training):
     edit: list[tuple[NonNegativeInt, NonNegativeInt, float]] = []
     race: Race = {}
     seconds: float | None = Field(default=None, ge=0, le=600)
-    # By the editor's section and box: typing that has a mistake in it, kept until it is mended.
+    # Typing that has a mistake in it, keyed by the editor's section and box, until it is mended.
     unfinished: dict[str, dict[str, str]] = {}
 
     @model_validator(mode="after")

@@ -83,9 +83,9 @@ class Player(QObject):
         self._request = 0
         # It also tells the latest staging from earlier ones.
         self._scripted = ScriptedWork()
-        # On the worker's thread: the staging that made each run.
+        # The staging that made each run. Only the worker's thread uses this.
         self._made_by: weakref.WeakKeyDictionary[Run, ScriptedWork] = weakref.WeakKeyDictionary()
-        # On the worker's thread: the run, branch and iteration that the last page is training to.
+        # The run, branch and iteration that the last page is training to, for the worker's thread.
         self._unfinished: tuple[Run, int, int] | None = None
         self._pages_ahead = PagesAhead(stage)
         documents.changed.connect(self._end_if_replaced)

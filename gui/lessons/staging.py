@@ -15,7 +15,7 @@ from linearlens.engine.timeline.branch import Branch
 from linearlens.engine.timeline.experiment import Experiment
 from linearlens.engine.training.state import Change
 from linearlens.gui.lessons.files import LessonFiles
-from linearlens.gui.lessons.model import Page, Scene, Training, rivals_in
+from linearlens.gui.lessons.model import Page, Scene, Training, racer_changes_in
 
 KEPT_DATASETS = 3
 
@@ -29,7 +29,7 @@ class SceneBuilder:
     def set_up(
         self, scene: Scene, page: int, files: LessonFiles, larger: bool, progress: Progress
     ) -> Run:
-        """The run that `pages_making_run` then act on, with its rivals trained and pinned."""
+        """The run that `pages_making_run` act on, with the runs to compare trained and pinned."""
         if saved := scene.pages_making_run(page)[0].run:
             return files.run(saved, progress)
         source = scene.data
@@ -46,9 +46,9 @@ class SceneBuilder:
         run = Run(data, settings, progress, prepared)
         edit_weights(run, scene)
         own = dict(run.settings)
-        for rival in scene.compare:
-            run.change(progress=progress, **own | rival.settings)
-            run.step(steps_of(run, rival), progress)
+        for compared in scene.compare:
+            run.change(progress=progress, **own | compared.settings)
+            run.step(steps_of(run, compared), progress)
             run.pin()
             run.reset()
         run.change(progress=progress, **own)
@@ -57,7 +57,7 @@ class SceneBuilder:
     def _load(
         self, files: LessonFiles | None, source: str, options: LoadOptions, progress: Progress
     ) -> tuple[Dataset, dict[InputsKey, Inputs]]:
-        """With no `files`, the source is built in."""
+        """Load a dataset, or reuse a recent one. With no `files`, the source is built in."""
         key = files, source, options
         found = self._loaded.pop(key, None)
         if found is None and files:
@@ -90,7 +90,7 @@ def begin_page(run: Run, page: Page, progress: Progress) -> int:
         run.change(progress=progress, **page.settings)
         edit_weights(run, page)
     if page.race:
-        run.race_between(rivals_in(page.race), progress)
+        run.race_between(racer_changes_in(page.race), progress)
         for racer, name in zip(run.racers, page.race.get("name", ()), strict=False):
             run.rename(racer.branch.number, name)
     return max(0, run.iteration + steps_of(run, page))
@@ -142,7 +142,7 @@ class ScriptedWork:
             self._lengths[branch] = max(self._lengths.get(branch, 0), end)
 
     def remember_work(self, run: Run) -> None:
-        """Before the lesson builds on what the student did."""
+        """Note whether the run holds the student's own work, before the lesson builds on it."""
         self._had_work = self.is_exceeded(run)
 
 

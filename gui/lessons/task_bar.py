@@ -29,7 +29,7 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
 # The size of a meter's text, as a share of the caption's.
 METER_TEXT = 0.82
-# In pixels at scale 1.
+# Lengths are in pixels at scale 1.
 WIDEST_METER = 330
 
 

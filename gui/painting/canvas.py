@@ -35,7 +35,7 @@ class Canvas(QWidget):
 
     Subclasses override `paint`, and `tip_at` to explain what is under the pointer.
 
-    It takes whatever room it is given, but one with its own `sizeHint` keeps that height.
+    It takes whatever space it is given, but one with its own `sizeHint` keeps that height.
     """
 
     _ground: str | None = None

@@ -12,7 +12,7 @@ from linearlens.gui.painting.maths.boxes import OUTLINE_EM, Box, FormulaError, c
 
 # Raise this when a change to `maths/` alters how formulas look, so that kept ones are set again.
 LAYOUT_VERSION = 2
-# In ems, around the ink, so that smoothing is not cut off.
+# The margin around the ink, in ems, so that smoothing is not cut off.
 MARGIN = 0.04
 LONGEST_QUOTE = 80
 

@@ -75,14 +75,14 @@ def is_right_to_left(text: str) -> bool:
     """Whether most words run right to left. The first alone may be a name such as SVM."""
     if not RIGHT_TO_LEFT_LETTER.search(text):
         return False
-    lead = 0
+    majority = 0
     for word in text.split():
         directions = set(map(unicodedata.bidirectional, word))
         if directions & {"R", "AL"}:
-            lead += 1
+            majority += 1
         elif "L" in directions:
-            lead -= 1
-    return lead >= 0
+            majority -= 1
+    return majority >= 0
 
 
 class TextLayout:
@@ -129,7 +129,8 @@ class TextLayout:
             else:
                 text = part.text.replace("\n", NEW_LINE)
                 if mixes_directions and not part.is_prose and (words := text.strip()):
-                    # Or a number's sign would change sides, and a name would pull in what follows.
+                    # Otherwise a number's sign would change sides, and a name would pull in what
+                    # follows.
                     text = text.replace(words, ISOLATE + words + END_ISOLATE, 1)
                 self._add(text, _run_format(part.colour, part.bold))
             if any(index == stretch[-1] for stretch in maths):

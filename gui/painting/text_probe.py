@@ -47,12 +47,12 @@ active_probe: ContextVar[TextProbe | None] = ContextVar("active_probe", default=
 def words_at(widget: QWidget, point: QPoint, pattern: re.Pattern[str]) -> str | None:
     """The match of `pattern` that the widget paints at a point, if there is one."""
     probe = TextProbe(QPointF(point), pattern)
-    scrap = QImage(2, 2, QImage.Format.Format_ARGB32_Premultiplied)
+    scratch = QImage(2, 2, QImage.Format.Format_ARGB32_Premultiplied)
     # At another scale than the screen's, cached pixmaps are painted afresh, text included.
-    scrap.setDevicePixelRatio(2 * widget.devicePixelRatioF())
+    scratch.setDevicePixelRatio(2 * widget.devicePixelRatioF())
     token = active_probe.set(probe)
     try:
-        widget.render(scrap, QPoint(), QRegion(point.x(), point.y(), 1, 1), QWidget.RenderFlag(0))
+        widget.render(scratch, QPoint(), QRegion(point.x(), point.y(), 1, 1), QWidget.RenderFlag(0))
     finally:
         active_probe.reset(token)
     return probe.found

@@ -109,7 +109,10 @@ class Panel(QFrame, Generic[Options]):
         self.session.redraw()
 
     def background(self) -> Background[Any]:
-        """For slow work, which ends with the panel. The panel is drawn when an answer arrives."""
+        """A runner for slow work, which ends with the panel.
+
+        The panel is drawn when an answer arrives.
+        """
         return Background(self.session.runner(self), self.refresh)
 
     def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
@@ -170,7 +173,7 @@ class Panel(QFrame, Generic[Options]):
         return choice
 
     def add_metric_choice(self) -> OptionChoice:
-        """For an option named `metric`."""
+        """Add the control that chooses L1 or L2 distance, for an option named `metric`."""
         tip = (
             "L1 (Manhattan) adds up the absolute differences. L2 (Euclidean) is the square "
             "root of the sum of their squares."

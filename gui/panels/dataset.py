@@ -34,7 +34,7 @@ PARTS: dict[SplitName, tuple[str, str, str]] = {
     "val": ("Validation", "selects the model", "warm"),
     "test": ("Test", "is used once, last", "violet"),
 }
-# At scale 1.
+# Lengths are in pixels at scale 1.
 LARGEST_TILE = 72
 LEAST_PART = 100
 WIDEST_NAME = 110

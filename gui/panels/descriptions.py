@@ -149,14 +149,14 @@ def _scores(panel: Any) -> Iterator[str]:
     yield f"The scores of {sheet.titles[focus]} are: {', '.join(listed)}."
     true, predicted = (sheet.names[each[focus]] for each in (scores.labels, scores.predicted))
     yield f"It is of {true}, and is predicted to be {predicted}."
-    if sheet.uncovered(focus) == sheet.pieces:
+    if sheet.steps_revealed(focus) == sheet.reveal_steps:
         yield from _filled(panel, "Its loss is {loss}.")
     yield from (f"The {each.title} is {each.text}." for each in sheet.summaries if each.text != "?")
 
 
 def _softmax(panel: Panel[Any]) -> Iterator[str]:
     from_stage = {
-        "The true class is {true_class}, whose logit is {score}.": 0,
+        "The correct class is {true_class}, whose logit is {score}.": 0,
         "Its probability is {p}.": 2,
         "The cross-entropy loss is {softmax_loss}.": 4,
         "The SVM loss is {svm_loss}.": 5,

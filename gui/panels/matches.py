@@ -27,8 +27,8 @@ from linearlens.gui.widgets.arranger import Arranger
 from linearlens.gui.widgets.controls import Dropdown
 
 TITLES = ("Highest scores", "Lowest scores", "Lowest in its own class")
-KEY = "Under each: a tick if classified correctly, its score, its true class."
-# At scale 1. A longer name is shortened.
+KEY = "Under each: a tick if classified correctly, its score, its correct class."
+# A name that is wider than this, in pixels at scale 1, is shortened.
 WIDEST_NAME = 96
 REMARKS = ("most like the template", "most like its opposite", "what one template misses")
 
@@ -42,7 +42,7 @@ class MatchesOptions(SplitOptions):
 class MatchesPanel(SplitPanel[MatchesOptions]):
     help = (
         "The examples that score highest and lowest for one class, each with its score and its "
-        "true class. A tick means that the classifier gets the example right."
+        "correct class. A tick means that the classifier gets the example right."
     )
     least_size = (330, 290)
 

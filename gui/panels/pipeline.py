@@ -24,9 +24,9 @@ from linearlens.gui.panels.shared.slide_pictures import PictureName, draw_pictur
 from linearlens.gui.plots.marks import draw_arrow
 from linearlens.gui.theme.look import Look, faded
 
-# In place of a picture's name: the example that is picked.
+# This stands for the selected example, in place of a picture's name.
 EXAMPLE = "example"
-# At scale 1.
+# Lengths are in pixels at scale 1.
 ARROW = 22
 WIDEST = 112
 LOWEST = 46

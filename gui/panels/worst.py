@@ -13,7 +13,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.arranger import Arranger
 
-# At scale 1.
+# Lengths are in pixels at scale 1.
 TILE_WIDTH = 84
 TILE_HEIGHT = 84
 
@@ -24,7 +24,7 @@ class WorstOptions(SplitOptions):
 
 class WorstPanel(SplitPanel[WorstOptions]):
     help = (
-        "The examples that cost the classifier most, each with its loss and its true class. "
+        "The examples that cost the classifier most, each with its loss and its correct class. "
         "Wrong labels often turn up here."
     )
     least_size = (260, 200)
@@ -46,7 +46,7 @@ class WorstPanel(SplitPanel[WorstOptions]):
         if losses.min() == losses.max():
             self.set_note(f"{heading}. Every example has the same loss.", "All losses are equal.")
         else:
-            key = "Under each: its loss and its true class."
+            key = "Under each: its loss and its correct class."
             self.set_note(f"{heading}, {count}. {key}", f"{heading}, {count}", count)
         describe = partial(_thumbnail, predictions)
         selection = self.session.selection

@@ -14,8 +14,10 @@ from linearlens.engine.explain.wording import MINUS, decimals_for, fixed, percen
 from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_note, draw_upright_title
 from linearlens.gui.theme.look import Look
 
-# As a natural logarithm: the ends of a wider range differ by more than about ten times.
+# The natural logarithm of about ten. The ends of a wider range differ by more than that factor.
 WIDE_LOG_RANGE = 2.4
+# Ticks at higher powers of ten would come near to overflowing a float.
+LARGEST_POWER = 300
 
 
 def round_step(least: float) -> float:
@@ -80,7 +82,12 @@ class Axis:
             factors = (1, 2, 5) if step <= 0.2 else (1, 3) if step <= 0.5 else (1,)
             stride = max(1, round(step))
             powers = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
-            values = [factor * 10.0**power for power in powers if power < 300 for factor in factors]
+            values = [
+                factor * 10.0**power
+                for power in powers
+                if power < LARGEST_POWER
+                for factor in factors
+            ]
             ticks = [(math.log10(value), significant(value)) for value in values if value]
         elif self.log:
             step = round_step((10**high - 10**low) / max(2.0, length / space))
@@ -116,7 +123,7 @@ class Axis:
         title = line * len(self._title_lines(look, length))
         if not self.upright:
             return line + title + look.px(3)
-        # In whole characters, and at least three, so that the plot seldom shifts.
+        # Measure in whole characters, and at least three, so that the plot seldom shifts.
         digit = look.text_width("0", "small")
         widest = max((look.text_width(text, "small") for _, text in ticks), default=0)
         return round(max(3, math.ceil(widest / digit)) * digit) + title + look.px(6)

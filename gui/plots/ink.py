@@ -14,7 +14,7 @@ from linearlens.gui.plots.polylines import polygon
 from linearlens.gui.plots.strokes import Stroke, Tool
 from linearlens.gui.theme.look import HIGHLIGHTER, Look, faded
 
-# In pixels at scale 1.
+# Lengths are in pixels at scale 1.
 WIDTHS: dict[Tool, float] = {"pen": 2.6, "highlighter": 15, "eraser": 20}
 # A stroke belongs to a plot if this share of it lies there.
 ON_A_PLOT = 0.5
@@ -67,7 +67,7 @@ def _frame_of(widget: QWidget) -> Floats:
 def draw_stroke(painter: QPainter, look: Look, tool: Tool, pixels: Floats) -> None:
     path = QPainterPath()
     path.addPolygon(polygon(pixels))
-    # So that a mere tap leaves a dot.
+    # Add a tiny segment, so that a mere tap leaves a dot.
     path.lineTo(path.currentPosition() + QPointF(0.01, 0))
     colour = look.theme.bad if tool == "pen" else faded(HIGHLIGHTER, 0.38)
     painter.strokePath(path, look.pen(colour, WIDTHS[tool]))
@@ -94,7 +94,7 @@ class InkLayer(Canvas):
         self.update()
 
     def placed(self) -> list[tuple[Stroke, Floats, QRectF]]:
-        """Each stroke that is on show, with its pixels and the room that it is cut to."""
+        """Each stroke that is on show, with its pixels and the space that it is cut to."""
         found = []
         plots = self._widget.findChildren(Plot)
         corner, size = _frame_of(self._widget)
@@ -106,7 +106,7 @@ class InkLayer(Canvas):
             if stroke.plot >= len(plots):
                 continue
             plot = plots[stroke.plot]
-            # An axis may drop its title for lack of room.
+            # An axis may drop its title for lack of space.
             titles = zip(stroke.titles, plot.measures, strict=True)
             is_same = all(old == new or not (old and new) for old, new in titles)
             pixels = plot.pixels_of(points) if is_same and plot.isVisible() else None

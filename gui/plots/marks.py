@@ -14,7 +14,7 @@ from linearlens.gui.plots.plot import Plot
 from linearlens.gui.plots.polylines import draw_segments, polygon
 from linearlens.gui.theme.look import Look
 
-# In pixels. A longer line goes far off the screen, and Qt skips the dashes there.
+# A line of more pixels than this goes far off the screen, and Qt skips the dashes there.
 LONGEST_TRACE = 100_000
 
 
@@ -85,10 +85,10 @@ def distances_to_line(line: Floats, points: Floats) -> tuple[Floats, Floats]:
     """The distance from each point to each segment of a line, and the share of the way along the
     segment at which it is nearest.
     """
-    ways = np.diff(line, axis=0, append=line[-1:])
+    segments = np.diff(line, axis=0, append=line[-1:])
     offsets = points[:, None] - line
-    along = ((offsets * ways).sum(axis=2) / (ways**2).sum(axis=1).clip(1e-9)).clip(0, 1)
-    return np.linalg.norm(offsets - along[..., None] * ways, axis=2), along
+    along = ((offsets * segments).sum(axis=2) / (segments**2).sum(axis=1).clip(1e-9)).clip(0, 1)
+    return np.linalg.norm(offsets - along[..., None] * segments, axis=2), along
 
 
 class CachedLayer:

@@ -164,7 +164,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         area = self.area
         low, high = self.view.viewRange()[1]
         top = look.line_height("small") // 2 if self.y_axis.visible else 1
-        right, bottom = look.px(8) if self.x_axis.visible else 1, self.x_axis.thickness((), look)
+        right = look.px(8) if self.x_axis.visible else 1
+        bottom = self.x_axis.thickness((), look)
         height = max(1, self.height() - top - bottom)
         left = self.y_axis.thickness(
             self.y_axis.ticks(low, high, height, look), look, self.height()

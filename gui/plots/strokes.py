@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from linearlens.engine.data import limits
 
 Tool: TypeAlias = Literal["pen", "highlighter", "eraser"]
-# In one run or one lesson. Points are about four pixels apart.
+# The limit for one run or one lesson. Points are about four pixels apart.
 MOST_POINTS = 1_000_000
 
 

@@ -113,7 +113,7 @@ class FrameLoop(QObject):
         before = link.status.moment
         link.take_status()
         self._picks.fit_selection(link.status.moment)
-        # Before the waiting calls, which may read the panels' figures.
+        # Do this before the waiting calls, which may read the panels' figures.
         self._picks.drop_unfit_picture(link.status.moment)
         if notice := racer_stopped(before, link.status.moment):
             self._notifier.noticed.emit(notice)

@@ -61,7 +61,10 @@ class Notifier(QObject):
             self.report_error(error)
 
     def report_error(self, error: BaseException) -> None:
-        """Bad input is explained. Any other error is also logged, and is not repeated."""
+        """Show an error to the user.
+
+        Bad input is explained, and any other error is logged too and is not repeated.
+        """
         text = describe(error)
         if not isinstance(error, USER_ERRORS):
             if self._is_repeat(error):

@@ -49,7 +49,7 @@ class Pacer:
         """Returns the seconds that the frame took."""
         now = time.perf_counter()
         if training:
-            # By the usual cost, or one slow frame would hold back the next as well.
+            # Pace by the usual cost, or one slow frame would hold back the next as well.
             self._recent_costs.append(now - self._start)
             share = PAINT_SHARE_FLAT_OUT if flat_out else PAINT_SHARE
             rest = median(self._recent_costs) * (1 / share - 1)

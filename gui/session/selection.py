@@ -24,7 +24,7 @@ class Selection(BaseModel):
     phase: Phase | None = None
 
     def label(self, moment: Moment) -> int:
-        """The picked example's true class."""
+        """The picked example's correct class."""
         return int(moment.data.split(self.split).y[self.row])
 
     def class_in_focus(self, moment: Moment) -> int:
@@ -32,7 +32,7 @@ class Selection(BaseModel):
         return self.label(moment) if self.klass is None else self.klass
 
     def within(self, moment: Moment) -> "Selection":
-        """This selection, less any example, class or input that the moment's data lacks."""
+        """This selection without any example, class or input that the moment's data lacks."""
         classes, columns = moment.params.shape
         mended: dict[str, object] = {}
         if self.row >= len(moment.data.split(self.split)):
@@ -50,7 +50,7 @@ class Picks:
     def __init__(self) -> None:
         # Kept whole, so that a pick comes back with the data that has it.
         self._wanted = Selection()
-        # As much of that as the moment on show has.
+        # This is as much of the wanted selection as the moment on show has.
         self.selection = self._wanted
         self.picture: Pixels | None = None
 

@@ -21,6 +21,8 @@ LONGEST_STRETCH = 1_000_000
 # Multiplications in an evaluation that is quick enough to do here, so that it never lags.
 QUICK_WHILE_PAUSED = 150_000_000
 QUICK_WHILE_PLAYING = 300_000
+# At up to this many steps a second, a state is measured as promptly as when paused.
+SLOW_PLAY = 10
 
 
 @dataclass
@@ -224,7 +226,7 @@ class Worker:
     def _make_status(self) -> WorkerStatus:
         run = self._run
         moment = run.moment()
-        slow = not self._playing or self.current_speed <= 10
+        slow = not self._playing or self.current_speed <= SLOW_PLAY
         states = moment.unmeasured_now
         cost = sum(state.params.size for state in states) * len(moment.data.train)
         if states and cost < (QUICK_WHILE_PAUSED if slow else QUICK_WHILE_PLAYING):

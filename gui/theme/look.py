@@ -63,7 +63,7 @@ class Theme:
     classes: tuple[str, ...]
     # Pinned runs, in order. The current run takes the accent, and validation is warm.
     runs: tuple[str, ...]
-    # From the most negative, through zero, to the most positive.
+    # The colours from the most negative value, through zero, to the most positive.
     diverging: tuple[str, ...]
     # The landscape, from its valleys to its heights.
     ground: tuple[str, ...]

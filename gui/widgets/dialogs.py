@@ -12,7 +12,7 @@ Buttons = QDialogButtonBox.StandardButton
 
 
 class AudienceWindow(QWidget):
-    """A window that the room sees. Dialogs that are asked for in it open on `controls`."""
+    """A window that the audience sees. Dialogs that are asked for in it open on `controls`."""
 
     def __init__(self, controls: QWidget) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.zoom import grown_look
 
 Shape = Qt.CursorShape
-# In pixels at scale 1. A press that strays less than this is a click, and drags nothing.
+# A press that strays fewer pixels than this, at scale 1, is a click and drags nothing.
 STEADY = 4
 
 
@@ -88,7 +88,7 @@ class Pointer:
 class Interactive(Canvas):
     """A canvas whose parts respond. It lists them in `spots`, or overrides `target_at`."""
 
-    # Whether its type grows with the room that its panel has.
+    # Whether its type grows with the space that its panel has.
     grows = False
 
     def __init__(self, name: str, focus: Qt.FocusPolicy = Qt.FocusPolicy.StrongFocus) -> None:

@@ -13,7 +13,7 @@ from linearlens.gui.painting.text_probe import words_at
 from linearlens.gui.painting.typeset import Paragraph, Tex
 from linearlens.gui.theme.look import Look, look_of
 
-# In pixels at scale 1: the tooltip's width, and how far the pointer may stray before it closes.
+# The tooltip's width, and how far the pointer may stray before it closes, in pixels at scale 1.
 WIDTH = 340
 STRAY = 24
 

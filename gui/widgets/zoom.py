@@ -13,9 +13,9 @@ from linearlens.gui.widgets.controls import card_of
 
 # In a panel past this size, at scale 1, a figure grows.
 ROOMY_PANEL = 580, 440
-# In whole tenths, so that fonts are reused.
+# Zooms are whole tenths, so that fonts are reused.
 TENTHS = tuple(tenths / 10 for tenths in range(18, 10, -1))
-# For type that is sized to its numbers, so that it does not creep while they change.
+# Type that is sized to its numbers uses wider steps, so that it does not creep as they change.
 WIDE_STEPS = (3.0, 2.6, 2.2, 1.9, 1.6, 1.4, 1.25, 1.12)
 
 
@@ -37,7 +37,7 @@ def grown(
 
 
 def grown_look(widget: QWidget) -> Look:
-    """The widget's look, enlarged to suit the room that its panel has."""
+    """The widget's look, enlarged to suit the space that its panel has."""
     look = look_of(widget)
     most = most_zoom(look, card_of(widget).size(), *ROOMY_PANEL)
     return zoomed(look, min(round(most, 1), TENTHS[0]))

@@ -225,7 +225,7 @@ MENUS: dict[str, list[Action | Submenu | None]] = {
                lambda w: w.navigator.what_if(what_if.shuffle_labels)),
         Action("balance", class_balance.TITLE, (), class_balance.TIP,
                lambda w: class_balance.balance_classes(w.session)),
-        Action("border", "Draw a decision boundary", (), "Your line becomes the classifier.",
+        Action("draw-boundary", "Draw a decision boundary", (), "Your line becomes the classifier.",
                lambda w: draw_decision_boundary(w.stage)),
     ],
     "&Learn": [

@@ -78,7 +78,7 @@ class Veil(Canvas):
 
     def _move_light(self) -> None:
         pointer = self.mapFromGlobal(self.pointer_on_desktop)
-        # The light stays where it is when the pointer leaves, or the room would go dark.
+        # The light stays where it is when the pointer leaves, or the screen would go dark.
         if pointer != self._light and self.rect().contains(pointer.toPoint()):
             self._light = pointer
             self.update()
@@ -180,9 +180,9 @@ class AudienceView(QWidget):
         self.veil.setGeometry(self.rect())
         self.dissolve.end()
         self.explanation.restyle()
-        self._make_room()
+        self._set_margins()
 
-    def _make_room(self) -> None:
+    def _set_margins(self) -> None:
         """Set the margins. On the projector, a PDF's page has no margin and no strip under it."""
         look = look_of(self)
         is_filled = look.presenting and self._player.shows_only_page
@@ -191,14 +191,14 @@ class AudienceView(QWidget):
         self._column.setContentsMargins(edge, edge, edge, edge // 4)
         self.strip.setVisible(not is_filled)
         if is_filled:
-            # At once, so that the page is drawn for the room that it will have.
+            # Lay out at once, so that the page is drawn for the space that it will have.
             self._column.activate()
             # Messages still appear in the strip's place.
             height = self.status.sizeHint().height()
             self.strip.setGeometry(0, self.height() - height, self.width(), height)
 
     def _offer_status(self) -> None:
-        self._make_room()
+        self._set_margins()
         presenting = look_of(self).presenting
         order = self.stage.layout_wanted.panels
         scene = self._player.scene

@@ -77,7 +77,7 @@ def show_or_enlarge(stage: Stage, key: str) -> None:
 
 
 def show_with_options(stage: Stage, key: str, options: dict[str, Any]) -> None:
-    """See that a panel is on show, with these options."""
+    """Make sure that a panel is on show, with these options."""
     if key not in stage.shown:
         show_or_enlarge(stage, key)
     stage.panel(key).set_options(**options)

@@ -47,7 +47,9 @@ MAPS = Layout(tree=["templates"])
 
 
 class Files:
-    """`is_covered` says whether a presentation covers the window, so that no dialog may open.
+    """The commands that open files.
+
+    `is_covered` says whether a presentation covers the window, so that no dialog may open.
 
     `take_pdf` is given a PDF that is dropped.
     """

@@ -125,7 +125,7 @@ class Ink(QObject):
         if is_scene and player.opened and player.scene:
             key = player.scene.ink_key(player.larger)
             self._scene = player.opened, key
-            # So that the scene's run has the ink too, if it is saved or explored.
+            # Give the scene's run the ink too, in case it is saved or explored.
             self._stage.ink = self._author.ink_of(player.opened).get(key, ())
         if (surface := self._surface_on_show()) != self._surface:
             if self._surface is not None:

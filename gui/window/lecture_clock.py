@@ -39,7 +39,7 @@ class LectureClock(QWidget):
         self._banked = 0.0
         self._since: float | None = None
         self._has_started = False
-        # As shares of the whole lecture. They are None outside a lesson.
+        # These places are shares of the whole lecture. They are None outside a lesson.
         self._first_place: float | None = None
         self._place: float | None = None
         self.used = label(kind="large")

@@ -67,7 +67,9 @@ LARGEST_FIRST_SIZE = 1920, 1080
 
 
 class MainWindow(QMainWindow):
-    """With `remembers=False`, it leaves no preferences and no unsaved work on disk.
+    """The application's window.
+
+    With `remembers=False`, it leaves no preferences and no unsaved work on disk.
 
     A part that the first screen does not need is a cached property, which imports it too.
     """
@@ -151,7 +153,7 @@ class MainWindow(QMainWindow):
         actions["lecture_tasks"].setCheckable(True)
         actions["motion"].setCheckable(True)
         actions["motion"].setChecked(self.preferences.motion)
-        # By whether a lesson is on, which has controls of its own.
+        # The key is whether a lesson is on, since a lesson has controls of its own.
         self._wants_sidebar = {False: True, True: False}
         self._lay_out()
         self.documents.start(view, path)
@@ -247,7 +249,10 @@ class MainWindow(QMainWindow):
             self.navigator.escape()
 
     def undo(self) -> None:
-        """In the editor, its last edit, unless the run on show has a change to take back."""
+        """Undo the last change.
+
+        In the editor that is its last edit, unless the run on show has a change to take back.
+        """
         editor = self.editor
         if editor and editor.isVisible() and (editor.has_keys or not self.session.moment.can_undo):
             self.author.undo()
@@ -262,7 +267,7 @@ class MainWindow(QMainWindow):
             self.player.open(str(path))
 
     def _watch_sidebar(self) -> None:
-        """The room cannot see a setting that is changed on the laptop."""
+        """The audience cannot see a setting that is changed on the laptop."""
         if self.presenter.projection and self.sidebar.isVisible():
             self.detour.depart()
 
@@ -334,7 +339,7 @@ class MainWindow(QMainWindow):
         self.appearance.apply()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Space plays and pauses, so Enter presses the control that has the focus."""
+        """Let Enter press the control that has the focus, since Space plays and pauses."""
         focus = self.focusWidget()
         if is_enter(event):
             if isinstance(focus, QComboBox):

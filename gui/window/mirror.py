@@ -1,4 +1,4 @@
-"""The room's picture on the laptop, where the pointer and the keys act on the original."""
+"""The audience's picture on the laptop, where the pointer and the keys act on the original."""
 
 import time
 
@@ -52,7 +52,7 @@ class Mirror(Canvas):
         self._hovered: list[QWidget] = []
         self._held: QWidget | None = None
         self._pointed_at = QPoint()
-        self.setAccessibleName("What the room sees")
+        self.setAccessibleName("What the audience sees")
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.set_background("page")
@@ -132,7 +132,7 @@ class Mirror(Canvas):
         if isinstance(popup.parentWidget(), QMenu):
             return
         if isinstance(popup, QMenu):
-            # In the laptop's type, which is smaller than the room's.
+            # Use the laptop's text size, which is smaller than the projector's.
             popup.setStyleSheet(style_sheet(self.look))
             once = Qt.ConnectionType.SingleShotConnection
             popup.aboutToHide.connect(lambda: popup.setStyleSheet(""), once)
@@ -171,7 +171,7 @@ class Mirror(Canvas):
                 part.render(picture, part.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
         return picture
 
-    def _in_room(self, point: QPointF) -> QPointF:
+    def _on_projector(self, point: QPointF) -> QPointF:
         return (point - QPointF(self.place.topLeft())) * self._magnification
 
     def _widget_at(self, point: QPointF) -> QWidget | None:
@@ -187,7 +187,7 @@ class Mirror(Canvas):
 
     def _pass_mouse(self, event: QMouseEvent) -> None:
         self._pointed_at = event.position().toPoint()
-        point = self._in_room(event.position())
+        point = self._on_projector(event.position())
         if self._held is None or not isValid(self._held):
             self._held = None
             self._hover(self._widget_at(point), point)
@@ -213,7 +213,7 @@ class Mirror(Canvas):
         Tooltips and context menus keep their place on this display.
         """
         here = event.position() if isinstance(event, QWheelEvent) else QPointF(event.pos())
-        point = self._in_room(here)
+        point = self._on_projector(here)
         if (target := self._widget_at(point)) is None:
             return
         inside, on_desktop = self._places(target, point)

@@ -137,8 +137,10 @@ class Navigator:
         holders = [i for i, key in enumerate(shown) if self._stage.panels[key].isAncestorOf(focus)]
         panel = self._stage.panels[shown[(holders[0] + 1) % len(shown) if holders else 0]]
         inside = panel.body_area.findChildren(QWidget)
-        takers = [w for w in inside if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus]
-        [*takers, panel.menu_button][0].setFocus(Qt.FocusReason.TabFocusReason)
+        focusable = [
+            w for w in inside if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+        [*focusable, panel.menu_button][0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def reset_layout(self) -> None:
         scene = self._player.scene

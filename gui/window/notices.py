@@ -233,7 +233,7 @@ class Notices(QFrame):
             self._show_line(wanted - place.width())
         place.setLeft(max(place.left(), place.right() - wanted))
         self.setGeometry(place)
-        # Over the foot, and under a blanked screen.
+        # Keep it above the foot of the window, but under a blanked screen.
         self.stackUnder(self._foot)
         self._foot.stackUnder(self)
 

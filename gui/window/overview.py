@@ -11,7 +11,7 @@ from linearlens.gui.theme.look import GAP, Look, look_of
 from linearlens.gui.widgets.keys import arrow_of, is_enter, overrides_shortcut
 from linearlens.gui.window.previews import PagePlace, Previews
 
-# At scale 1. Tiles widen from this to fill each row.
+# Tiles widen from this, in pixels at scale 1, to fill each row.
 LEAST_WIDTH = 210
 MOVING_KEYS = Qt.Key.Key_Home, Qt.Key.Key_End
 

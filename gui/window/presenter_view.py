@@ -46,7 +46,7 @@ TOOLS = {
 
 
 class NextPicture(Canvas):
-    """It has the projector's shape."""
+    """A preview of the next page, in the projector's shape."""
 
     def __init__(self, previews: Previews, audience: QWidget) -> None:
         super().__init__()
@@ -74,7 +74,7 @@ class NextPicture(Canvas):
 
 
 class Notes(Canvas):
-    """Large type, in a frame that scrolls."""
+    """The presenter's notes, in large type and in a frame that scrolls."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -147,7 +147,7 @@ class PresenterView(QWidget):
         self.back.setProperty("kind", "primary")
         self.tools = {key: text_button(actions[key], text) for key, text in TOOLS.items()}
         self._lay_out(actions)
-        # Once the press has been drawn, so that the room never waits for this view.
+        # Once the press has been drawn, so that the audience never waits for this view.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.refresh)
         for change in (detour.changed, player.caption_replaced, audience.veil.changed):
@@ -331,8 +331,8 @@ class PresenterView(QWidget):
 def _answer_to(asked: Page) -> list[Piece]:
     assert asked.answer is not None
     index = asked.answer - 1
-    lead = Words(f"The answer is {ascii_uppercase[index]}: ", "good", bold=True)
-    return [lead, Words(asked.choices[index], "good", is_prose=True), Words("\n")]
+    opening = Words(f"The answer is {ascii_uppercase[index]}: ", "good", bold=True)
+    return [opening, Words(asked.choices[index], "good", is_prose=True), Words("\n")]
 
 
 def _name_of(lesson: Lesson, place: PagePlace | None, here: PagePlace) -> str:

@@ -52,7 +52,8 @@ def figures(moment: Moment, playing: bool) -> list[Statistic]:
             f"{split} accuracy",
             "…" if accuracy is None else percent(accuracy),
             "100.0%",
-            f"The share of {split} examples whose true class has the largest score. {baseline_tip}",
+            f"The share of {split} examples whose correct class has the largest score. "
+            f"{baseline_tip}",
         ),
     ]
     # With classes of equal size, the baseline is only chance level, and the tip is enough.

@@ -30,7 +30,10 @@ def describe_run(session: Session) -> str:
 
 
 class DescribedWidget(QAccessibleWidget):
-    """Its description begins with its present state, which is worked out at each request."""
+    """A widget as screen readers see it.
+
+    Its description begins with its present state, which is worked out at each request.
+    """
 
     def __init__(
         self, widget: QWidget, role: QAccessible.Role, state: Callable[[QWidget], str]

@@ -21,7 +21,7 @@ from linearlens.gui.window.search_ranking import Entry, ranked
 WIDTH = 620
 CONTROL_WIDTH = 340
 ROWS = 6
-# Its type is this much larger than that of what it lies on.
+# The box's text is this much larger than that of the window beneath it.
 MAGNIFIED = 1.3
 PROMPT = "A setting, panel, dataset, scene, term or what-if. Try: margin 5"
 

@@ -25,7 +25,7 @@ from linearlens.gui.window.search_ranking import Entry
 
 # The setting that decides whether another has any effect.
 DEPENDS_ON = {name: each.owner for name, each in DECLARED.items()} | {"pixel_range": "features"}
-# For a setting with no control of its own: the panel that sets it, and the options that offer it.
+# The panel that sets each setting with no control of its own, and the options that offer it.
 SET_IN: dict[str, tuple[str, dict[str, Any]]] = {
     "class_weights": ("scores", {"weights": True}),
     "trainable": ("landscape", {"view": "weights"}),
@@ -104,7 +104,7 @@ def _adjust(window: Window, names: list[str]) -> None:
 
 
 def _change(window: Window, name: str, value: Any, text: str) -> None:
-    """Say so once it holds, as the room may see no control."""
+    """Say so once it holds, as the audience may see no control."""
     session = window.session
     window.detour.depart(name)
     fields = Settings.model_fields
@@ -184,7 +184,7 @@ def _commands(window: Window, menus: Menus) -> Iterator[Entry]:
     for heading, items in MENUS.items():
         place = heading.replace("&", "")
         kind = "what if" if place == "What if" else "command"
-        # The names of the teacher's files are not for the room.
+        # The names of the teacher's files are not for the audience.
         is_private = place == "File" and window.presenter.covers_controls
         for item in items:
             if isinstance(item, Action) and item.id != "search":

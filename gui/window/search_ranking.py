@@ -46,15 +46,15 @@ def _matches(entries: Sequence[Entry], query: str) -> list[Entry]:
     name = _words(" ".join(word for word in before if word != "to"))
     found = []
     for entry in entries:
-        misfit = _misfit(entry, name) if name and entry.given else None
-        if misfit and entry.given and (valued := entry.given(last)):
-            found.append((misfit, valued))
-        elif misfit := _misfit(entry, whole):
-            found.append((misfit, entry))
+        rank = _match_rank(entry, name) if name and entry.given else None
+        if rank and entry.given and (valued := entry.given(last)):
+            found.append((rank, valued))
+        elif rank := _match_rank(entry, whole):
+            found.append((rank, entry))
     return [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
 
 
-def _misfit(entry: Entry, query: tuple[str, ...]) -> tuple[int, ...] | None:
+def _match_rank(entry: Entry, query: tuple[str, ...]) -> tuple[int, ...] | None:
     """A sort key that is smaller for a better match, or None if the entry does not match."""
     title = _words(entry.title)
     names = title + _words(f"{entry.aliases} {entry.synonyms} {entry.kind}")

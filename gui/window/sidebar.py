@@ -33,6 +33,8 @@ SET_IN_PANELS = {
         "Some classes' losses count for more. Press to undo that.",
     ),
 }
+# The width that the data button's padding and arrow take, in pixels at scale 1.
+BESIDE_DATA_NAME = 50
 
 
 class Sidebar(QFrame):
@@ -105,7 +107,7 @@ class Sidebar(QFrame):
     def _describe(self, moment: Moment) -> None:
         data = moment.data
         look = look_of(self)
-        space = look.px(WIDTH - 2 * PADDING - 50)
+        space = look.px(WIDTH - 2 * PADDING - BESIDE_DATA_NAME)
         name = look.metrics().elidedText(data.name, Qt.TextElideMode.ElideRight, space)
         self.data_button.setText(menu_text(name) + "  ›")
         shape = " × ".join(map(str, data.shape[: 2 if data.shape[-1] == 1 else 3]))

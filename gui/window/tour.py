@@ -22,7 +22,7 @@ from linearlens.gui.widgets.controls import IconButton, button, explain, label, 
 from linearlens.gui.widgets.keys import is_escape, overrides_shortcut
 from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 
-# In pixels at scale 1.
+# Lengths are in pixels at scale 1.
 CARD_WIDTH = 420
 CARD_PADDING = 16
 

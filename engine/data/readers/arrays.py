@@ -20,7 +20,7 @@ _ROLES = {
     **dict.fromkeys(("x", "images", "image", "imgs", "data", "features", "inputs", "arr0"), "x"),
     **dict.fromkeys(("y", "labels", "label", "targets", "target", "arr1"), "y"),
     **dict.fromkeys(("classnames", "classes", "labelnames", "targetnames", "listclasses"), "names"),
-    # As MATLAB's benchmark sets name them.
+    # MATLAB's benchmark sets use these names.
     **{"fea": "x", "gnd": "y"},
 }
 
@@ -100,10 +100,10 @@ def _one_per_class(stored: list[Stored], context: ReadContext, progress: Progres
         f"but found {keys}."
     )
     # Words that every name starts with only name the set.
-    pieces = {array: array.key.split("_") for array in stored}
-    common = takewhile(lambda each: len(set(each)) == 1, zip(*pieces.values(), strict=False))
+    name_parts = {array: array.key.split("_") for array in stored}
+    common = takewhile(lambda each: len(set(each)) == 1, zip(*name_parts.values(), strict=False))
     shared = len(list(common))
-    names = {array: "_".join(own[shared:]) or array.key for array, own in pieces.items()}
+    names = {array: "_".join(own[shared:]) or array.key for array, own in name_parts.items()}
     classes = set(names.values())
     if not 1 < len(classes) <= limits.MAX_CLASSES or all(map(split_named, classes)):
         raise unknown

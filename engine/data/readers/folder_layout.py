@@ -16,7 +16,7 @@ from linearlens.engine.data.source import ReadContext
 _LARGEST_UNNAMED_BYTES = 20_000_000
 _UNPLACED = "not in a class folder"
 _MASK_FOLDERS = {"mask", "masks", "segmentation", "segmentations", "annotations"}
-# As in cat.12, Abyssinian_3, cat (2), cat7 and 7_cat.
+# This matches names such as cat.12, Abyssinian_3, cat (2), cat7 and 7_cat.
 _NUMBERED = re.compile(r"(.*?[^\W_])[\W_]+\d+\W*|(.*[^\W\d_])\d+|\d+[\W_]+(\D+)")
 _TEACHABLE_NAME = re.compile(r".+-!-\d+\.\w+")
 _NO_CLASS = re.compile(

@@ -35,7 +35,7 @@ _THREADED_BYTES = 20_000
 
 
 def read(files: list[File], context: ReadContext, progress: Progress) -> Source:
-    """Pictures whose folders or names give their classes."""
+    """Read pictures whose folders or names give their classes."""
     context.choices = SourceChoices(applicable={"class_level"})
     skipped: list[Skipped] = []
     notes: list[str] = []
@@ -95,18 +95,25 @@ def load(
         if not items:
             return Source(names, {})
     limits.check_size(len(items), shape[0] * shape[1] * 3, "Choose a smaller image size.")
-    x, good, deep, cropped = _decoded(items, shape, skipped, context, progress)
-    y = np.array([index[item.label] for item in good], np.int64)
-    paths = np.array([item.file.path for item in good], object)
+    x, readable, high_bit_depth, cropped = _decoded(items, shape, skipped, context, progress)
+    y = np.array([index[item.label] for item in readable], np.int64)
+    paths = np.array([item.file.path for item in readable], object)
     parts = {}
     start = 0
-    for split, count in Counter(item.split for item in good).items():
+    for split, count in Counter(item.split for item in readable).items():
         own = slice(start, start + count)
         parts[split] = Split(x[own], y[own], paths[own])
         start = own.stop
     notes = crop_notes(cropped)
-    is_reduced = kept_size is None and not deep
-    return Source(names, parts, tuple(skipped), notes=notes, deep=deep, is_reduced=is_reduced)
+    is_reduced = kept_size is None and not high_bit_depth
+    return Source(
+        names,
+        parts,
+        tuple(skipped),
+        notes=notes,
+        high_bit_depth=high_bit_depth,
+        is_reduced=is_reduced,
+    )
 
 
 def _decoded(
@@ -118,8 +125,8 @@ def _decoded(
 ) -> tuple[Array, list[LabelledFile], dict[str, Array], list[float]]:
     """The pixels, their items, the true values of those over 8 bits, and the shares cropped."""
     x = np.empty((len(items), *shape, 3), np.uint8)
-    good: list[LabelledFile] = []
-    deep: dict[str, Array] = {}
+    readable: list[LabelledFile] = []
+    high_bit_depth: dict[str, Array] = {}
     cropped: list[float] = []
     coloured = False
     whole = bool(context.options.whole_picture)
@@ -144,18 +151,23 @@ def _decoded(
                     continue
                 pixels = result.pixels
                 if pixels.dtype != np.uint8:
-                    deep[item.file.path] = pixels
+                    high_bit_depth[item.file.path] = pixels
                     # Until training's range is known, a digest lets copies be told apart.
                     digest = np.frombuffer(sha256(pixels.tobytes()).digest(), np.uint8)
                     pixels = np.resize(digest, pixels.shape)
-                x[len(good)] = pixels
+                x[len(readable)] = pixels
                 coloured |= pixels.shape[2] == 3
                 cropped.append(result.cropped)
-                good.append(item)
-    if not good:
+                readable.append(item)
+    if not readable:
         last = skipped[-1]
         raise LensError(f"None of the pictures could be read ({last.item}: {last.reason}).")
-    return np.ascontiguousarray(x[: len(good), ..., : 3 if coloured else 1]), good, deep, cropped
+    return (
+        np.ascontiguousarray(x[: len(readable), ..., : 3 if coloured else 1]),
+        readable,
+        high_bit_depth,
+        cropped,
+    )
 
 
 def _labelled(items: list[LabelledFile], skipped: list[Skipped]) -> list[LabelledFile]:
@@ -169,7 +181,7 @@ def _labelled(items: list[LabelledFile], skipped: list[Skipped]) -> list[Labelle
 
 
 def _thin(items: list[LabelledFile], per_class: int | None) -> list[LabelledFile]:
-    """Spares decoding most of a large class, leaving plenty for validation and bad files."""
+    """Drop most of a large class before decoding, but keep plenty for validation and bad files."""
     if per_class is None:
         return items
     seen: Counter[tuple[str, str]] = Counter()

@@ -9,8 +9,11 @@ from linearlens.engine.common.errors import LensError, describe
 from linearlens.engine.data import limits
 from linearlens.engine.data.dataset import Skipped, Split, SplitName
 from linearlens.engine.data.files import clean_name, natural
-from linearlens.engine.data.readers.folding import choose_folding, extremes, guess_shape
+from linearlens.engine.data.readers.folding import Folding, choose_folding, extremes, guess_shape
 from linearlens.engine.data.source import ReadContext, Source
+
+# Splits whose largest pixel values differ by more than this factor were not scaled alike.
+SCALE_RATIO = 50
 
 
 def from_arrays(
@@ -25,17 +28,15 @@ def from_arrays(
     if "train" not in arrays or not arrays["train"][0].size:
         raise LensError("There are no training examples.")
     skipped: list[Skipped] = []
-    xs, ys = {}, {}
+    xs = {}
+    ys = {}
     for split, (x, y) in arrays.items():
         if x.size or y.size:
             xs[split], ys[split] = _usable(split, x, y, skipped)
     if not len(xs["train"]):
         raise LensError("No training example has a label.")
     xs = {split: x for split, x in xs.items() if len(x)}
-    if len({x.shape[1:] for x in xs.values()}) > 1:
-        raise LensError("The splits hold examples of different shapes.")
-    if len({ys[split].dtype.kind == "U" for split in xs}) > 1:
-        raise LensError("The labels are text in one split and numbers in another.")
+    _check_splits_match(xs, ys)
 
     names, y = index_labels(np.concatenate([ys[split] for split in xs]), class_names)
     labels = np.split(y, np.cumsum([len(x) for x in xs.values()]))
@@ -47,13 +48,7 @@ def from_arrays(
         _check_scales(xs)
     parts = {}
     for (split, x), y in zip(xs.items(), labels, strict=False):
-        if folding:
-            x = folding.apply(x)
-        elif x.ndim > 2:
-            x = channels_last(x)
-        else:
-            limits.check_size(len(x), 8 * x.shape[1])
-            x = x.astype(np.float64, copy=False)
+        x = _as_images_or_rows(x, folding)
         # Splits of one type can be compared byte for byte.
         kind = np.result_type(*xs.values()) if x.ndim > 2 and x.dtype != np.uint8 else x.dtype
         parts[split] = Split(np.ascontiguousarray(x, kind), y)
@@ -73,7 +68,7 @@ def from_memory(pair: Sequence[object], context: ReadContext) -> Source:
             f"X must be numbers in rows of equal length ({describe(error)})."
         ) from error
     if y.dtype.hasobject and y.ndim == 1:
-        # As pandas keeps text, with None or NaN for a missing value.
+        # pandas keeps text as objects, with None or NaN for a missing value.
         y = np.array(
             ["" if label is None or str(label) in ("nan", "<NA>") else str(label) for label in y]
         )
@@ -101,12 +96,29 @@ def index_labels(labels: Array, class_names: Sequence[str] = ()) -> tuple[list[s
     return [named[number] for number in numbers], y.astype(np.int64)
 
 
+def _check_splits_match(xs: Mapping[SplitName, Array], ys: Mapping[SplitName, Array]) -> None:
+    if len({x.shape[1:] for x in xs.values()}) > 1:
+        raise LensError("The splits hold examples of different shapes.")
+    if len({ys[split].dtype.kind == "U" for split in xs}) > 1:
+        raise LensError("The labels are text in one split and numbers in another.")
+
+
+def _as_images_or_rows(x: Array, folding: Folding | None) -> Array:
+    """The examples as (N, H, W, C) images, or else as (N, D) rows of floats."""
+    if folding:
+        return folding.apply(x)
+    if x.ndim > 2:
+        return channels_last(x)
+    limits.check_size(len(x), np.dtype(np.float64).itemsize * x.shape[1])
+    return x.astype(np.float64, copy=False)
+
+
 def _check_scales(xs: Mapping[SplitName, Array]) -> None:
     """Refuses splits of which only some were divided by 255, as the rest would come out white."""
     scaled = [split for split, x in xs.items() if split != "train" and x.dtype != np.uint8]
     for split in scaled:
         ours, theirs = (max(map(abs, extremes(x))) for x in (xs["train"], xs[split]))
-        if 0 < 50 * min(ours, theirs) < max(ours, theirs):
+        if 0 < SCALE_RATIO * min(ours, theirs) < max(ours, theirs):
             raise LensError(
                 f"The pixels reach {ours:.4g} in the train split but {theirs:.4g} in the {split} "
                 "split. Scale them alike."
@@ -129,12 +141,7 @@ def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Arr
     """The examples that have a label, with one each. A value that is not finite becomes NaN."""
     if x.dtype.kind not in "uifb" or y.dtype.kind not in "uifbUS" or not x.ndim or not y.ndim:
         raise LensError("The examples must be arrays of numbers, and the labels numbers or text.")
-    if y.ndim == 2 and len(y) == 1 and y.size in (len(x), x.shape[-1]):
-        y = y[0]
-    if len(x) != len(y) and x.shape[-1] == len(y):
-        x = np.moveaxis(x, -1, 0)  # MATLAB users put the examples along the last axis.
-    if len(x) != len(y) and y.shape[1:] == (len(x),):
-        y = y.T
+    x, y = _examples_first(x, y)
     if len(x) != len(y):
         raise LensError(f"The {split} split has {len(x):,} examples but {len(y):,} labels.")
     if not x.size or not y.size:
@@ -143,6 +150,34 @@ def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Arr
     # A network's features come as (N, D, 1, 1), which is a row and not a picture.
     if x[0].size == max(x.shape[1:], default=1):
         x = x.reshape(len(x), -1)
+    y = _one_label_each(y)
+
+    if x.dtype.kind == "f" and not max(x.max(), -x.min()) < np.float64(limits.LARGEST_VALUE):
+        x = np.where(np.abs(x) < np.float64(limits.LARGEST_VALUE), x, np.nan)
+    if y.dtype.kind == "f":
+        is_labelled = np.abs(y) < np.float64(limits.LARGEST_VALUE)
+    else:
+        is_labelled = y != "" if y.dtype.kind == "U" else np.ones(len(y), bool)
+    skipped.extend(
+        Skipped(f"{split} example {row}", "no label", "example")
+        for row in np.flatnonzero(~is_labelled)
+    )
+    return (x, y) if is_labelled.all() else (x[is_labelled], y[is_labelled])
+
+
+def _examples_first(x: Array, y: Array) -> tuple[Array, Array]:
+    """Turn the arrays, if need be, so that the first axis of each runs over the examples."""
+    if y.ndim == 2 and len(y) == 1 and y.size in (len(x), x.shape[-1]):
+        y = y[0]
+    if len(x) != len(y) and x.shape[-1] == len(y):
+        x = np.moveaxis(x, -1, 0)  # MATLAB users put the examples along the last axis.
+    if len(x) != len(y) and y.shape[1:] == (len(x),):
+        y = y.T
+    return x, y
+
+
+def _one_label_each(y: Array) -> Array:
+    """The labels as a vector, whether they came as a column, as one-hot rows or as bytes."""
     y = y.reshape(len(y), -1)
     if y.shape[1] == 1:
         y = y[:, 0]
@@ -155,14 +190,4 @@ def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Arr
         )
     if y.dtype.kind == "S":
         y = np.char.decode(y, errors="replace")
-
-    if x.dtype.kind == "f" and not max(x.max(), -x.min()) < np.float64(limits.LARGEST_VALUE):
-        x = np.where(np.abs(x) < np.float64(limits.LARGEST_VALUE), x, np.nan)
-    if y.dtype.kind == "f":
-        good = np.abs(y) < np.float64(limits.LARGEST_VALUE)
-    else:
-        good = y != "" if y.dtype.kind == "U" else np.ones(len(y), bool)
-    skipped.extend(
-        Skipped(f"{split} example {row}", "no label", "example") for row in np.flatnonzero(~good)
-    )
-    return (x, y) if good.all() else (x[good], y[good])
+    return y

@@ -34,11 +34,11 @@ class Loss(Choice, ABC):
     shortcut: ClassVar[Literal["hinges", "exponentials"] | None] = None
     # Multiplies the automatic learning rate of an adaptive optimizer, such as Adam.
     adaptive_rate_factor: ClassVar[float] = 1.0
-    # Whether the true class has a term of its own in the loss, as each incorrect class does.
-    true_class_has_term: ClassVar[bool] = False
-    # What `leads` are, in symbols and in words.
-    lead_name: ClassVar[str] = "s_y − s_j"
-    lead_meaning: ClassVar[str] = "true class’s score minus class j’s"
+    # Whether the correct class has a term of its own in the loss, as each incorrect class does.
+    correct_class_has_term: ClassVar[bool] = False
+    # What `score_differences` gives, in symbols and in words.
+    difference_name: ClassVar[str] = "s_y − s_j"
+    difference_meaning: ClassVar[str] = "correct class’s score minus class j’s"
 
     @abstractmethod
     def values(self, scores: Floats, labels: Ints) -> Floats:
@@ -60,7 +60,7 @@ class Loss(Choice, ABC):
         """The formula of dL_i/ds_k, for one class k."""
         return None
 
-    def leads(self, scores: Floats, labels: Ints) -> Floats:
+    def score_differences(self, scores: Floats, labels: Ints) -> Floats:
         """(N, K): the score difference that each class's term depends on, usually s_y − s_j.
 
         It must be linear in the scores. The larger it is, the smaller the term.
@@ -70,15 +70,15 @@ class Loss(Choice, ABC):
     def has_term(self, labels: Ints, classes: int) -> Array:
         """(N, K): whether each class has a term in the example's loss."""
         wrong: Array = np.arange(classes) != labels[:, None]
-        return wrong | self.true_class_has_term
+        return wrong | self.correct_class_has_term
 
     def classes_with_terms(self, label: int, classes: int) -> list[int]:
         return np.flatnonzero(self.has_term(np.array([label]), classes)).tolist()
 
-    def term_loss(self, leads: Floats) -> Floats:
+    def term_loss(self, differences: Floats) -> Floats:
         """(N,): the loss for each score difference, if its class had the only term."""
-        scores = np.column_stack([leads, np.zeros_like(leads)])
-        return self.values(scores, np.zeros(len(leads), np.int64))
+        scores = np.column_stack([differences, np.zeros_like(differences)])
+        return self.values(scores, np.zeros(len(differences), np.int64))
 
     def value(self, scores: Floats, label: int) -> float:
         return float(self.values(scores[None], np.array([label]))[0])

@@ -1,6 +1,6 @@
-"""The base of the hinge losses, which have a term of max(0, ε − lead) for each class.
+"""The base of the hinge losses, which have a term of max(0, ε − d) for each class.
 
-A class's lead is the score difference that `Loss.leads` gives, such as s_y − s_j.
+Here d is the score difference that `Loss.score_differences` gives, such as s_y − s_j.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class HingeLoss(Loss):
     margin: float = setting(
         1.0,
         "Margin ε",
-        "How far the true class's score must exceed an incorrect class's for that hinge term to "
+        "How far the correct class's score must exceed an incorrect class's for that hinge term to "
         "be zero.",
         Span(0, 5),
         sweep=(0.0, 0.3, 1.0, 3.0, 10.0),
@@ -35,14 +35,14 @@ class HingeLoss(Loss):
         """The power to which each term is raised: 2 for a squared hinge, and otherwise 1."""
         return 1
 
-    def term_loss(self, leads: Floats) -> Floats:
-        shortfall: Floats = np.maximum(self.margin - leads, 0)
+    def term_loss(self, differences: Floats) -> Floats:
+        shortfall: Floats = np.maximum(self.margin - differences, 0)
         return shortfall if self.power == 1 else shortfall**self.power
 
     def terms(self, scores: Floats, labels: Ints) -> Floats:
         """(N, K): each class's hinge, with 0 for a class that has no term."""
-        terms = self.term_loss(self.leads(scores, labels))
-        if not self.true_class_has_term:
+        terms = self.term_loss(self.score_differences(scores, labels))
+        if not self.correct_class_has_term:
             terms[np.arange(len(labels)), labels] = 0
         return terms
 

@@ -1,5 +1,8 @@
-"""One against all: L_i = Σ over all j of max(0, ε − t_j s_j), with t = 1 for the true class and −1
-for the others. Each class is its own two-way SVM, so scores are compared with 0, not each other."""
+"""One against all: L_i = Σ over all j of max(0, ε − t_j s_j).
+
+Here t is 1 for the correct class and −1 for the others. Each class is its own two-way SVM, so
+scores are compared with 0, not with each other.
+"""
 
 from dataclasses import dataclass
 
@@ -15,13 +18,13 @@ class OneVsAll(HingeLoss):
     title = "One-vs-all"
     shortcut = "hinges"
     over = "j"
-    true_class_has_term = True
+    correct_class_has_term = True
     # Every bias has to travel to about −ε, which takes larger steps.
     adaptive_rate_factor = 4.0
-    lead_name = "t_j s_j"
-    lead_meaning = "how far class j’s score is on its own side of 0"
+    difference_name = "t_j s_j"
+    difference_meaning = "how far class j’s score is on its own side of 0"
 
-    def leads(self, scores: Floats, labels: Ints) -> Floats:
+    def score_differences(self, scores: Floats, labels: Ints) -> Floats:
         return _targets(scores, labels) * scores
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
@@ -33,8 +36,8 @@ class OneVsAll(HingeLoss):
         return 3.0
 
     def term_working(self, scores: Floats, label: int, klass: int) -> Formula:
-        lead = Number(1 if klass == label else -1, "t_j") * Number(scores.item(klass), "s_j")
-        return call("max", 0, Number(self.margin, "ε") - lead)
+        sign = Number(1 if klass == label else -1, "t_j")
+        return call("max", 0, Number(self.margin, "ε") - sign * Number(scores.item(klass), "s_j"))
 
     def slope_working(self, scores: Floats, label: int, klass: int) -> Formula:
         costs = self.terms_of(scores, label).item(klass) > 0

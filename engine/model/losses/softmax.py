@@ -29,7 +29,7 @@ class Softmax(Loss):
 
     def values(self, scores: Floats, labels: Ints) -> Floats:
         """−ln p_y = ln of the sum over j of exp(s_j − s_y)."""
-        excess = -self.leads(scores, labels)
+        excess = -self.score_differences(scores, labels)
         largest = np.arange(len(excess)), excess.argmax(axis=1)
         # With the largest term taken out, nothing overflows and a tiny loss keeps its digits.
         others = np.exp(excess - excess[largest][:, None])
@@ -68,11 +68,11 @@ class Softmax(Loss):
 
 
 def softmax_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:
-    """The cross-entropy of each example: −ln of the probability of its true class.
+    """The cross-entropy of each example: −ln of the probability of its correct class.
 
     Args:
         scores: (N, K), a row of class scores (logits) for each example.
-        labels: The N true classes, numbered from 0.
+        labels: The N correct classes, numbered from 0.
 
     Example:
         >>> softmax_loss([[3.2, 5.1, -1.7], [1.3, 4.9, 2.0]], [0, 1]).round(2).tolist()

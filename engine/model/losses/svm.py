@@ -30,8 +30,8 @@ class Svm(HingeLoss):
         return 2 if self.squared else 1
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
-        """Each class inside the margin is pushed down, and the true class up by as much in all."""
-        shortfall = np.maximum(self.margin - self.leads(scores, labels), 0)
+        """A margin violation adds to its class's derivative, and takes from the correct one's."""
+        shortfall = np.maximum(self.margin - self.score_differences(scores, labels), 0)
         slopes: Floats = 2 * shortfall if self.squared else np.sign(shortfall)
         true = np.arange(len(labels)), labels
         slopes[true] = 0
@@ -58,8 +58,8 @@ def hinge_loss(
 
     Args:
         scores: (N, K), a row of class scores for each example.
-        labels: The N true classes, numbered from 0.
-        margin: How far the true class's score must exceed each other score.
+        labels: The N correct classes, numbered from 0.
+        margin: How far the correct class's score must exceed each other score.
         squared: Whether to square each hinge term.
 
     Example:

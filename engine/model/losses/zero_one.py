@@ -11,7 +11,7 @@ def zero_one_loss(scores: ArrayLike, labels: ArrayLike) -> Floats:
 
     Args:
         scores: (N, K), a row of class scores for each example.
-        labels: The N true classes, numbered from 0.
+        labels: The N correct classes, numbered from 0.
 
     Example:
         >>> zero_one_loss([[3.2, 5.1, -1.7], [1.3, 4.9, 2.0]], [0, 1]).tolist()

@@ -171,7 +171,7 @@ class Author(QObject):
         """Move to a scene that is played, as a presentation must not start on a skipped one."""
         player = self._player
         if self.is_on_show and player.lesson and player.scene and player.scene.skip:
-            # With no dissolve, which would show the scene to the room as it faded.
+            # Turn off the dissolve, which would show the scene to the audience as it faded.
             animates = player.animates
             player.animates = False
             player.go_to(player.lesson.played_from(player.scene_number), 0)

@@ -270,7 +270,7 @@ def sections_for(author: Author, scenes: Scenes, ask: AskPicture) -> list[Sectio
         names("practice", "Practice", "Topics to offer at the lesson's end.", topics),
     ]
     if len(panels) > 1 or scene.latest("hidden", page):
-        tip = "They keep their room, for a later reveal."
+        tip = "They keep their space, for a later reveal."
         sections.append(names("hidden", "Panels kept blank", tip, titles))
     return sections
 

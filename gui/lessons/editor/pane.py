@@ -33,7 +33,10 @@ LONG_OUTLINE_SHARE = 0.4
 
 
 class EditorPane(QFrame):
-    """It has a box for all of a page's words. Those on show can be typed over `in_place` too."""
+    """The lesson editor's pane, with a box for each text of a page.
+
+    The texts on show can also be typed over, through `in_place`.
+    """
 
     def __init__(
         self,

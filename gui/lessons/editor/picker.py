@@ -181,8 +181,8 @@ class ScenePicker(QDialog):
         opened = self._shown = self._files.get(key) or open_lesson(key)
         look = look_of(self)
         gap = look.px(GAP)
-        room = self.width() - self.sources.width() - 3 * look.px(PADDING) - look.px(20)
-        width = (room - (COLUMNS - 1) * gap) // COLUMNS
+        space = self.width() - self.sources.width() - 3 * look.px(PADDING) - look.px(20)
+        width = (space - (COLUMNS - 1) * gap) // COLUMNS
         ticked = set(self._choices[opened.path].numbers if opened.path in self._choices else ())
         page = QWidget()
         grid = QGridLayout(page)
@@ -198,7 +198,7 @@ class ScenePicker(QDialog):
             self.cards.append(card)
         self._scroller.setWidget(page)
         self.problem.clear()
-        self._title.setText(look.elided(opened.lesson.title, room / 2, "body", True))
+        self._title.setText(look.elided(opened.lesson.title, space / 2, "body", True))
         self._count()
         self._request_soon()
 

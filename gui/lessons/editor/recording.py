@@ -156,10 +156,10 @@ def _recipes(before: Moment, after: Moment) -> Iterator[Fields]:
     """Yield guesses at what was done between two moments: training on, or starting again."""
     pins = [sum(branch.pinned for branch in moment.branches) for moment in (before, after)]
     common = {"pin": pins[1] > pins[0], "settings": _changes(after.settings, before.settings)}
-    rivals = [racer.state.settings for racer in after.racers]
-    if rivals and rivals != [racer.state.settings for racer in before.racers]:
-        raced = {name for rival in rivals for name in _changes(rival, rivals[0])}
-        dumps = [rival.model_dump(mode="json") for rival in rivals]
+    racing = [racer.state.settings for racer in after.racers]
+    if racing and racing != [racer.state.settings for racer in before.racers]:
+        raced = {name for settings in racing for name in _changes(settings, racing[0])}
+        dumps = [settings.model_dump(mode="json") for settings in racing]
         race = {name: [each[name] for each in dumps] for name in sorted(raced)}
         yield common | {"race": race, "steps": after.iteration}
         return

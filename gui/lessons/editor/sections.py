@@ -137,10 +137,10 @@ def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, tex
         for name, value in _slide(slide, texts).items():
             if value != old.get(name):
                 # Content changes where it was given, so that every reveal of it changes too.
-                givers = [
+                pages_setting_it = [
                     b for b in pages[: page + 1] if name in b.get("options", {}).get(slide, {})
                 ]
-                owner = pages[page] if name == "shown" else [pages[0], *givers][-1]
+                owner = pages[page] if name == "shown" else [pages[0], *pages_setting_it][-1]
                 owner.setdefault("options", {}).setdefault(slide, {})[name] = value
 
 

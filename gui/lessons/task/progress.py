@@ -32,7 +32,7 @@ class TaskRecord(BaseModel):
     results: tuple[str, ...] = ()
     hints_used: NonNegativeInt = 0
     saw_solution: bool = False
-    # None for a task on which the student has only asked for help.
+    # This is None for a task on which the student has only asked for help.
     solved_at: datetime | None = None
 
     @property

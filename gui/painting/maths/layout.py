@@ -124,7 +124,7 @@ def fraction(top: Box, bottom: Box, style: Style, has_bar: bool = True) -> Box:
     down = max(down * style.scale, bottom.ascent + clearance - axis)
     raised = [(up, top), (-down, bottom)]
     if not has_bar:
-        # As tall as with digits, so that all binomials have brackets of one size.
+        # Make it as tall as with digits, so that all binomials have brackets of one size.
         return stacked(*raised, (up, Box(ascent=0.7 * style.in_fraction.scale)))
     bar = rule(max(top.width, bottom.width), thickness, style.colour)
     margin = space(NULL_DELIMITER * style.scale)

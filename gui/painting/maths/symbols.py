@@ -38,12 +38,12 @@ KIND_OF_COMMAND: dict[str, Kind] = {
 DELIMITERS = {".": "", "<": "⟨", ">": "⟩", r"\lvert": "|", r"\rvert": "|"}
 DELIMITERS |= {r"\lVert": "‖", r"\rVert": "‖"}
 DELIMITER_CHARACTERS = "()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓↕⇑⇓⇕⟦⟧⟮⟯\N{DIVIDES}∥"
-# In ems.
+# The heights of enlarged brackets, in ems.
 BIG_HEIGHTS = {"big": 1.15, "Big": 1.7, "bigg": 2.3, "Bigg": 2.9}
 BIG_KINDS: dict[str, Kind] = {"": "ord", "l": "open", "r": "close", "m": "rel"}
 EMS_IN_UNIT = {"em": 1, "ex": 0.43, "mu": 1 / 18, "pt": 0.1, "bp": 0.1, "px": 0.1, "pc": 1.2}
 EMS_IN_UNIT |= {"mm": 0.2845, "cm": 2.845, "in": 7.227}
-# In eighteenths of an em.
+# The widths of spaces, in eighteenths of an em.
 SPACES = {
     **dict.fromkeys((r"\,", r"\thinspace"), 3),
     **dict.fromkeys((r"\:", r"\>", r"\medspace"), 4),

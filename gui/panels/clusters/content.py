@@ -54,8 +54,8 @@ class ClusterContent:
         counts = self.counts[cluster]
         names = self.inputs.data.class_names
         if not self.state.steps:
-            return f"Centre {cluster + 1} starts on one of the examples."
+            return f"Centroid {cluster + 1} starts on one of the examples."
         members = counted(counts.sum(), "example")
-        lines = [f"Cluster {cluster + 1}: {members}. Their mean is its next centre."]
+        lines = [f"Cluster {cluster + 1}: {members}. Their mean is its next centroid."]
         commonest = np.argsort(-counts, kind="stable")[: MOST_LISTED * self.reveal]
         return "\n".join(lines + [f"{names[k]}: {counts[k]:,}" for k in commonest if counts[k]])

@@ -1,4 +1,4 @@
-"""Each cluster as its centre's picture, its nearest members and a bar of what it holds."""
+"""Each cluster as its centroid's picture, its nearest members and a bar of what it holds."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ from linearlens.gui.widgets.pointer import Target
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
 
 SHAPE = TileShape(aspect=2.85, caption_lines=1, least_width=92, least_height=24, most_height=220)
-# A centre this tall, at scale 1, has two rows of members beside it.
+# A centroid this tall, at scale 1, has two rows of members beside it.
 TWO_ROWS_FROM = 56
 
 
@@ -56,12 +56,12 @@ class ClusterGallery(TileGrid):
         gutter = round(rest.width() * 0.035)
         rest.adjust(gutter, 0, -gutter, 0)
         bar = cut_bottom(rest, max(look.px(4), round(rest.height() * 0.09)), look.px(2))
-        centre = cut_left(rest, rest.height(), look.px(5))
+        centroid = cut_left(rest, rest.height(), look.px(5))
         if inputs.data.is_images:
-            draw_pixels(painter, centre, state.centre_images[cluster])
+            draw_pixels(painter, centroid, state.centre_images[cluster])
         else:
             limit = None if inputs.data.raw else 3.0
-            draw_weights(painter, look, centre, state.centres[cluster], inputs, limit)
+            draw_weights(painter, look, centroid, state.centres[cluster], inputs, limit)
         rows = 1 + (rest.height() >= look.px(TWO_ROWS_FROM))
         columns = max(1, round(rest.width() / rest.height() * rows))
         places = tiles(rest, rows, columns, look.px(2))
@@ -118,7 +118,7 @@ class ClusterGallery(TileGrid):
             name = content.inputs.data.class_names[klass]
             draw_class_label(painter, look, rect, klass, name, "small")
             return
-        name = f"centre {cluster + 1}"
+        name = f"centroid {cluster + 1}"
         draw_text(painter, look, rect, name, None, "small")
         if content.state.steps:
             space = rect.width() - look.text_width(name, "small") - look.px(4)

@@ -29,16 +29,16 @@ MOST_SEEDS = 1_000_000
 LEGEND_FROM = 420
 # Each button's icon, steps, title and tip.
 BUTTONS = {
-    "reset": ("reset", -MOST_STEPS, "First step", "Go back to the first centres."),
+    "reset": ("reset", -MOST_STEPS, "First step", "Go back to the first centroids."),
     "back": ("back", -1, "Step back", "Undo one step of k-means."),
-    "step": ("step", 1, "Step k-means", "Assign the examples, or move the centres."),
+    "step": ("step", 1, "Step k-means", "Assign the examples, or move the centroids."),
     "end": ("epoch", MOST_STEPS, "Run to the end", "Step until no example changes cluster."),
 }
 # What was last done, at length and in short.
 PHASES = {
-    "start": ("each centre starts on one example", "first centres"),
-    "assign": ("each example joins its nearest centre", "join the nearest"),
-    "move": ("each centre moves to its members’ mean", "move to the mean"),
+    "start": ("each centroid starts on one example", "first centroids"),
+    "assign": ("each example joins its nearest centroid", "join the nearest"),
+    "move": ("each centroid moves to its members’ mean", "move to the mean"),
     "settled": ("converged, as no example changed cluster", "converged"),
 }
 
@@ -49,11 +49,11 @@ class ClustersOptions(PanelOptions):
         default=0,
         ge=0,
         le=MOST_STEPS,
-        description="Odd steps assign the examples, and even steps move the centres. "
+        description="Odd steps assign the examples, and even steps move the centroids. "
         f"{MOST_STEPS} runs to the end.",
     )
     seed: int = Field(
-        default=0, ge=0, lt=MOST_SEEDS, description="The random seed for the first centres."
+        default=0, ge=0, lt=MOST_SEEDS, description="The random seed for the first centroids."
     )
     reveal: bool = Field(default=False, description="Show the labels, which k-means never sees.")
     centres: bool = Field(default=True, description="Show k-means. Off, only the points show.")
@@ -75,7 +75,7 @@ class ClustersPanel(Panel[ClustersOptions]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.reveal = self.add_switch("reveal", "Show labels", "k-means never sees them.")
-        self.add_command("New start", "Start again from other centres.", self._start_anew)
+        self.add_command("New start", "Start again from other centroids.", self._start_anew)
         self.gallery = ClusterGallery()
         self.scatter = ClusterScatter()
         self.status = Typeset(lines=2)
@@ -124,7 +124,7 @@ class ClustersPanel(Panel[ClustersOptions]):
             work, problem, (self._furthest,), title="Clustering" if options.step > 4 else None
         )
         selection = self.session.selection
-        self.scatter.has_centres = options.centres
+        self.scatter.has_centroids = options.centres
         set_shown(self._method, options.centres)
         # A small panel needs no legend, because each cluster is named.
         keyed = options.reveal and self.height() >= self.look.px(LEGEND_FROM)
@@ -216,7 +216,7 @@ def _notes(inputs: Inputs, count: int, reveal: bool) -> list[str]:
     short = f"{used} training {kind}"
     full = f"{short}{', by their pixels' if data.is_images else ''}, {labels}"
     is_planar = inputs.width == 2 and not data.is_images
-    key = "" if is_planar else ". Each centre has its nearest members beside it"
+    key = "" if is_planar else ". Each centroid has its nearest members beside it"
     return [full + key, full, f"{short}, {labels}", f"{count:,} {kind}, {labels}"]
 
 

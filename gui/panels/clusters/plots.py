@@ -16,14 +16,14 @@ from linearlens.gui.widgets.pointer import Target
 
 
 class ClusterScatter(PointPlot):
-    """A spoke joins each point to its centre. `chosen` gives a place in the sample."""
+    """A spoke joins each point to its centroid. `chosen` gives a place in the sample."""
 
     chosen = Signal(int)
 
     def __init__(self) -> None:
         super().__init__("The clusters", "Up and Down select a point.", "", "", grid=False)
         self.shown: ClusterContent | None = None
-        self.has_centres = True
+        self.has_centroids = True
         self.overlay = self._paint
         self.target_at = self._target_at
         self.navigation.keeps_shape = True
@@ -64,26 +64,26 @@ class ClusterScatter(PointPlot):
             theme.axis if content.reveal else theme.runs[cluster % len(theme.runs)]
             for cluster in range(len(state.centres))
         ]
-        if not (self.has_centres and (state.steps or content.reveal)):
+        if not (self.has_centroids and (state.steps or content.reveal)):
             draw_dots(painter, points, 2.5 * mark_scale, theme.axis, None)
-        if not self.has_centres:
+        if not self.has_centroids:
             return
         self._paint_members(painter, look, content, colours)
-        self._paint_centres(painter, look, content, colours)
+        self._paint_centroids(painter, look, content, colours)
 
     def _paint_members(
         self, painter: QPainter, look: Look, content: ClusterContent, colours: list[str]
     ) -> None:
-        """Each point, joined to its centre."""
+        """Each point, joined to its centroid."""
         state = content.state
         theme = look.theme
         mark_scale = self.mark_scale
         points = self.to_pixels(*content.sample.x.T)
-        centres = self.to_pixels(*state.centres.T)
-        for cluster, (centre, colour) in enumerate(zip(centres.tolist(), colours, strict=True)):
+        centroids = self.to_pixels(*state.centres.T)
+        for cluster, (centroid, colour) in enumerate(zip(centroids.tolist(), colours, strict=True)):
             members = points[state.members(cluster)]
             painter.setPen(look.hairline(faded(colour, 0.25)))
-            painter.drawLines([QLineF(*centre, *member) for member in members.tolist()])
+            painter.drawLines([QLineF(*centroid, *member) for member in members.tolist()])
             if not content.reveal:
                 draw_dots(painter, members, 2.5 * mark_scale, colour, None)
         if content.reveal:
@@ -94,28 +94,28 @@ class ClusterScatter(PointPlot):
                 painter, points[[content.selected]], 7 * mark_scale, None, look.pen(theme.accent, 2)
             )
 
-    def _paint_centres(
+    def _paint_centroids(
         self, painter: QPainter, look: Look, content: ClusterContent, colours: list[str]
     ) -> None:
-        """Each centre, with its label and the path that it has taken."""
+        """Each centroid, with its label and the path that it has taken."""
         state = content.state
         theme = look.theme
         mark_scale = self.mark_scale
-        centres = self.to_pixels(*state.centres.T)
+        centroids = self.to_pixels(*state.centres.T)
         trails = np.stack([past.centres for past in state.history], axis=1)
         for cluster, (trail, colour) in enumerate(zip(trails, colours, strict=True)):
             draw_line(painter, self.to_pixels(*trail.T), look.pen(theme.ink, 1.5))
             draw_dots(
-                painter, centres[[cluster]], 7 * mark_scale, theme.surface, look.pen(theme.ink, 2)
+                painter, centroids[[cluster]], 7 * mark_scale, theme.surface, look.pen(theme.ink, 2)
             )
-            draw_dots(painter, centres[[cluster]], 3.5 * mark_scale, QColor(colour), None)
-            left, top = centres[cluster] - 4 * mark_scale
+            draw_dots(painter, centroids[[cluster]], 3.5 * mark_scale, QColor(colour), None)
+            left, top = centroids[cluster] - 4 * mark_scale
             self.reserve(QRectF(left, top, 8 * mark_scale, 8 * mark_scale))
-        for cluster, centre in enumerate(centres.tolist()):
-            text = f"centre {cluster + 1}"
+        for cluster, centroid in enumerate(centroids.tolist()):
+            text = f"centroid {cluster + 1}"
             if majority := content.majority(cluster):
                 text = f"{majority[1]} {content.inputs.data.class_names[majority[0]]}"
-            self.label(painter, QPointF(*centre) + QPointF(3, -3) * mark_scale, text, bold=True)
+            self.label(painter, QPointF(*centroid) + QPointF(3, -3) * mark_scale, text, bold=True)
 
     def _target_at(self, point: QPointF) -> Target | None:
         index = self.index_near(point, self.shown.sample.x) if self.shown else None
@@ -137,7 +137,9 @@ class InertiaCurve(Figure[tuple[float, ...]]):
     ) -> None:
         if not content:
             return
-        tip = "Inertia, step by step: the sum of squared distances to the centres. It never rises."
+        tip = (
+            "Inertia, step by step: the sum of squared distances to the centroids. It never rises."
+        )
         self.add_spot(rect, tip)
         heights = np.array(content) - min(content)
         down = rect.bottom() - rect.height() * (heights / heights.max() if heights.any() else 1)

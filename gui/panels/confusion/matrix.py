@@ -36,7 +36,7 @@ STRONGEST_UNDER_TEXT = 0.5
 LARGEST_CELL = 110
 # With no more classes than this, recall and precision are written larger.
 FEW_CLASSES = 4
-# By whether the example is positive, and whether it is predicted to be.
+# The key is whether the example is positive, and whether it is predicted to be.
 OUTCOMES = {
     (True, True): "true positive",
     (True, False): "false negative",
@@ -338,7 +338,7 @@ class ConfusionMatrix(Interactive):
         place = QRectF(area.right(), area.top() - line - look.px(2), self._recall_width, line)
         draw_note(painter, look, place, "recall", RIGHT)
         foot = QPointF(area.left() - look.px(4) - self._names_width - line, area.bottom())
-        draw_upright_title(painter, look, foot, area.height(), "true class")
+        draw_upright_title(painter, look, foot, area.height(), "correct class")
 
     def _labelled(self, table: Confusions, look: Look, axis: int) -> list[tuple[int, float]]:
         """The rows (axis 0) or columns whose names fit, the open one first, with their middles."""

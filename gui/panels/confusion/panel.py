@@ -86,7 +86,7 @@ class ConfusionOptions(SplitOptions):
 
 class ConfusionPanel(SplitPanel[ConfusionOptions]):
     help = (
-        "Each row is a true class and each column a prediction, so the diagonal counts the "
+        "Each row is a correct class and each column a prediction, so the diagonal counts the "
         "correct predictions and the other cells count mistakes. Click a cell to see its "
         "examples. With two classes, drag the threshold to trade precision against recall."
     )

@@ -36,7 +36,7 @@ class Ranking:
     """How a model orders the examples of a split, which no threshold changes."""
 
     positive: int
-    # Of the positive class, then of the other.
+    # The name of the positive class, and then of the other.
     names: tuple[str, str]
     differences: tuple[Floats, Floats]
     extent: tuple[float, float]

@@ -38,7 +38,7 @@ def threshold_pieces(predictions: SplitPredictions, decision: Decision) -> list[
     ranking, threshold, _ = decision
     positive = ranking.positive
     number = fixed(threshold, ranking.decimals)
-    lead = Words(f"Threshold {number}", "violet", True)
+    opening = Words(f"Threshold {number}", "violet", True)
     probability = predictions.probability_at(threshold)
     as_probability = "" if probability is None else f" (p = {significant(probability, 2)})"
     precision = share_text(predictions.precision(positive), 0)
@@ -48,8 +48,8 @@ def threshold_pieces(predictions: SplitPredictions, decision: Decision) -> list[
     scope = Words(". Only this panel uses the threshold; elsewhere it is 0.", "muted")
     brief = Words(". This panel only.", "muted")
     return [
-        [lead, subject, figures, scope],
-        [lead, subject, figures, brief],
-        [lead, Words(": "), figures, brief],
-        [lead, Words(", in this panel only", "muted")],
+        [opening, subject, figures, scope],
+        [opening, subject, figures, brief],
+        [opening, Words(": "), figures, brief],
+        [opening, Words(", in this panel only", "muted")],
     ]

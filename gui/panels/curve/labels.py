@@ -12,9 +12,9 @@ from linearlens.gui.plots.legend import Key
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look, TextSize, faded
 
-# Of the plot's width. Longer names go into a legend.
+# A name may take this share of the plot's width. Longer names go into a legend.
 WIDEST_SHARE = 0.4
-# From a line's end to its name, in pixels at scale 1.
+# The gap from a line's end to its name, in pixels at scale 1.
 LEADER = 14
 
 

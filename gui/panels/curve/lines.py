@@ -103,7 +103,8 @@ def lines_of(
             tip = each.tip
             width = each.width
             if each is main and moment.others:
-                name, tip = names[branch.number], f"{name.capitalize()}: {tip}"
+                tip = f"{name.capitalize()}: {tip}"
+                name = names[branch.number]
                 width = CURRENT_WIDTH if is_current else width
             if stopped := moment.stopped.get(branch.number):
                 name = f"{name} diverged"

@@ -40,9 +40,9 @@ LOG_FLOOR = 1e-6
 HEADROOM = 4
 # A log axis spans at least this ratio, so that a small fall in loss looks small.
 LEAST_FALL = 5
-# For the label of the topmost mark, as a share of the axis.
+# The space for the label of the topmost mark, as a share of the axis.
 SPACE_ABOVE = 0.08
-# In pixels at scale 1: about the width of a line.
+# This is about the width of a line, in pixels at scale 1.
 LEAST_GROWTH = 2
 # Between evaluations only the faint line of the batches grows.
 LEAST_BATCH_GROWTH = 8
@@ -102,7 +102,8 @@ class CurvePanel(Panel[CurveOptions]):
         self.chance_level = 0.0
         # With classes of unequal size, the accuracy to beat is the majority-class baseline.
         self._is_baseline = False
-        self._x_range, self._y_range = SteadyRange(slack=0.5), SteadyRange(slack=0.04)
+        self._x_range = SteadyRange(slack=0.5)
+        self._y_range = SteadyRange(slack=0.04)
         self._peak = 1.0
         self.time = self._time_axis(session.moment)
         self._marks: dict[float, float] = {}
@@ -188,7 +189,7 @@ class CurvePanel(Panel[CurveOptions]):
         if was_log != self._is_log:
             self._y_range.forget()
             self._log.show_value()
-        # Not the plot's own area, which depends on whether there is a legend.
+        # Avoid the plot's own area, which depends on whether there is a legend.
         space = QRectF(self.body_area.rect()).adjusted(look.px(45), 0, 0, -look.px(40))
         # In a zoom the lines may end out of sight, so the legend names them.
         self._naming = None if self.plot.navigation.is_zoomed else space_for(look, keys, space)

@@ -127,7 +127,7 @@ class ExampleFigure(Figure[ScoredExample]):
             title = "Your picture"
         self.add_spot(place, title)
         draw_text(painter, look, cut_top(rect, line), title, size="small", bold=True)
-        for role, klass in (("true", content.label), ("predicted", predicted)):
+        for role, klass in (("correct", content.label), ("predicted", predicted)):
             row = cut_top(rect, line)
             word = cut_left(row, look.text_px("small") * 5.1)
             draw_note(painter, look, word, role)

@@ -147,6 +147,7 @@ class HingeFigure(Plot):
 
     @property
     def _text_size(self) -> TextSize:
+        # The text grows with the plot's size, which is measured in pixels at scale 1.
         space = min(self.width() / 1.3, self.height()) / self.look.scale
         return "formula" if space > 520 else "body" if space > 300 else "small"
 

@@ -54,7 +54,7 @@ class HingePanel(Panel[HingeOptions]):
     """
 
     help = (
-        "The loss from each incorrect class, against the score difference: the true class’s "
+        "The loss from each incorrect class, against the score difference: the correct class’s "
         "score minus that class’s. The 0-1 loss is flat, so it has no gradient to follow. "
         "Drag the margin ε, or drag a labelled point to change that score. The bars are a "
         "histogram of the batch’s score differences, on a square-root scale. The end bars "
@@ -171,8 +171,8 @@ class HingePanel(Panel[HingeOptions]):
         self.plot.set_range((low, high), (-below * top, top))
 
     def _say_what_is_drawn(self, moment: Moment, loss: Loss) -> None:
-        difference = Tex(tex_name(loss.lead_name), "muted")
-        meaning = Words(f": {loss.lead_meaning}", "muted")
+        difference = Tex(tex_name(loss.difference_name), "muted")
+        meaning = Words(f": {loss.difference_meaning}", "muted")
         scale = [Words(". Bars: a square-root scale; the end bars hold all beyond", "muted")]
         fullest: list[Piece] = [difference, meaning, *(scale if self.options.batch else [])]
         self._axis.show_pieces(

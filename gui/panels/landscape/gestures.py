@@ -22,7 +22,7 @@ from linearlens.gui.widgets.pointer import Shape, Target
 REACH = 9
 START_REACH = 14
 KEY_STRIDE = 0.04
-# In degrees: for a key, and for each pixel of a drag.
+# The degrees of turn for a key, and for each pixel of a drag.
 KEY_TURN = 10
 DRAG_TURN = 0.4
 

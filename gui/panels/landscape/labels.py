@@ -16,9 +16,9 @@ from linearlens.gui.theme.look import Look, faded
 
 # A label may stand at any of four distances from its mark, in any of twelve directions.
 GAPS = np.repeat((9, 26, 46, 70), 12)
-WAYS = np.exp(2j * np.pi * np.arange(len(GAPS)) / 12).view(float).reshape(-1, 2)
+DIRECTIONS = np.exp(2j * np.pi * np.arange(len(GAPS)) / 12).view(float).reshape(-1, 2)
 # The side or corner of the label that is nearest to the mark.
-ANCHORS = (1.9 * WAYS).clip(-1, 1)
+ANCHORS = (1.9 * DIRECTIONS).clip(-1, 1)
 # The cost of covering a path, in pixels of distance, for each unit of √(points covered).
 COVERING_COST = 25
 
@@ -62,7 +62,7 @@ class Labeller:
             self._chosen[number] = index
             taken.append(place)
             if GAPS[index] > GAPS[0]:
-                foot = at.toTuple() + WAYS[index] * (GAPS[index] * look.scale)
+                foot = at.toTuple() + DIRECTIONS[index] * (GAPS[index] * look.scale)
                 marks.draw_faint(painter, look, np.array([[*at.toTuple(), *foot]]), colour)
             draw_box(painter, place, faded(look.theme.surface, 0.75), look.px(4))
             draw_text(painter, look, place, text, colour, "small", CENTRE, bold=True)
@@ -84,5 +84,5 @@ class Labeller:
 @lru_cache(maxsize=64)
 def _offsets(width: float, height: float, scale: float) -> Floats:
     """The offsets from a mark to each place that the centre of its label may have."""
-    offsets: Floats = WAYS * (GAPS[:, None] * scale) + ANCHORS * (width / 2, height / 2)
+    offsets: Floats = DIRECTIONS * (GAPS[:, None] * scale) + ANCHORS * (width / 2, height / 2)
     return offsets

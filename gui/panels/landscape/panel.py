@@ -204,7 +204,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
     def _request(self, moment: Moment) -> Request:
         options = self.options
         line = self.look.line_height("small")
-        # Not from the map's own area: that depends on its ticks, which depend on the answer.
+        # Avoid the map's own area: that depends on its ticks, which depend on the answer.
         axes = line if options.view == "weights" else 0
         width = max(line, self.maps[0].width() - 3.5 * axes)
         height = max(line, self.maps[0].height() - 2.7 * axes)

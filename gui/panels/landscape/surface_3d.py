@@ -26,7 +26,7 @@ QUICK_COLUMNS = 280
 QUICK_SAMPLES = 110
 MOST_COLUMNS = 3000
 FINE_SAMPLES = 420
-# In pixels. Ground this little below the skyline still counts as seen.
+# Ground that is this few pixels below the skyline still counts as seen.
 SKYLINE_TOLERANCE = 1.5
 # A pointer this near the ground is on it.
 REACH = 5

@@ -82,7 +82,7 @@ class Terrain:
             cells = QRectF(0.5, 0.5, columns - 1, rows - 1)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(rect, to_image(self._terraces(look.theme)), cells)
-        # Not the painter's transform, under which some SVG viewers would widen the lines too.
+        # Avoid the painter's transform, under which some SVG viewers would widen the lines too.
         to_pixels = QTransform(rect.width(), 0, 0, rect.height(), rect.x(), rect.y())
         for band, colour in zip(self._bands, colours_at(look.theme, BAND_MIDDLES), strict=False):
             painter.fillPath(to_pixels.map(band), QColor(*colour.tolist()))

@@ -12,7 +12,8 @@ from linearlens.gui.panels.landscape.flat import FlatView
 from linearlens.gui.panels.landscape.surface_3d import SurfaceView
 from linearlens.gui.theme.look import Look
 
-# In lines of text. A shorter map has no titles, to leave space for the paths' names.
+# A map that is shorter than this many lines of text has no titles, to leave space for the paths'
+# names.
 LOWEST_TITLED = 8
 
 

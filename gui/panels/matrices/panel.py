@@ -254,7 +254,7 @@ class MatricesPanel(Panel[MatricesOptions]):
         if sheet.explanation.state.change.recording:
             limits.insert(0, "the reference’s arithmetic, on your weights")
         step = f"Step {sheet.explanation.state.iteration:,}"
-        truth = f"true class: {inputs.data.class_names[sheet.label]}"
+        truth = f"correct class: {inputs.data.class_names[sheet.label]}"
         versions = ([step, truth, *limits, inputs.description], [step, truth, *limits])
         self.set_small_print(
             *(" · ".join(each) for each in (*versions, [step, *limits], limits[:1]))

@@ -89,7 +89,7 @@ class VoteFigure(Figure[Vote]):
         headline = f"{names[winner]} wins {'a tie' if tied else 'the vote'}, {content.tally}"
         keys = ["a tie goes to the first class", "votes"] if tied else ["votes"]
         row = cut_top(rect, look.line_height() + look.px(3))
-        self.add_spot(row, f"{headline}. The true class is {names[label]}.")
+        self.add_spot(row, f"{headline}. The correct class is {names[label]}.")
         draw_headline(painter, look, row, headline, winner == label, keys)
         voted = sorted({label, *content.found.labels[0].tolist()}, key=lambda k: (-votes[0, k], k))
         rows = max(1, int(rect.height() // look.line_height("small")))

@@ -157,11 +157,11 @@ class PaintPanel(Panel[PaintOptions]):
         true = subject_of(self.session).label
         image = self._image(self.options.pixels)
         scores = self._scores(image, moment.params)
-        lead = None if true is None else scores[true] - np.delete(scores, true).max()
+        difference = None if true is None else scores[true] - np.delete(scores, true).max()
         return {
             "predicted": names[int(scores.argmax())],
             "true_class": None if true is None else names[true],
-            "score_difference": None if lead is None else fixed(lead),
+            "score_difference": None if difference is None else fixed(difference),
             "changed_pixels": f"{self._changed_pixels(image):,}",
         }
 

@@ -15,9 +15,9 @@ from linearlens.gui.panels.plane.tools import DrawingTools
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.pointer import Shape, Target, following
 
-# In pixels at scale 1.
+# Lengths are in pixels at scale 1.
 NUDGE = 8
-# In degrees: for each pixel of a drag, and for each press of a key.
+# The degrees of turn for each pixel of a drag, and for each press of a key.
 TURN_RATE = 0.4
 TURN_STEP = 5
 

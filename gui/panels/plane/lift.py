@@ -27,7 +27,7 @@ WIRES = 16
 POINT_REACH = 0.5
 MESH_REACH = 0.55
 PLANE_OPACITY = 0.72
-# In lines, above and below, with a marker's width to spare.
+# The space above and below, in lines of text, with a marker's width to spare.
 CAPTION_SPACE = 1.3
 
 

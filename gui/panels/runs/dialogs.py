@@ -18,7 +18,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.explain.wording import setting_text, significant
 from linearlens.engine.features import features_for
 from linearlens.engine.settings import DECLARED, SIMPLE_SETTINGS, Settings, choices_of, span_of
-from linearlens.engine.timeline.changes import rivals_of
+from linearlens.engine.timeline.changes import racer_settings
 from linearlens.engine.timeline.history import MOST_RACERS
 from linearlens.engine.timeline.moment import BranchView, Moment
 from linearlens.engine.training.usual_values import usual_axis
@@ -70,7 +70,7 @@ class RaceDialog(QDialog):
     def accept(self) -> None:
         try:
             values = self._values()
-            rivals_of(self._moment.settings, [{self._name: value} for value in values])
+            racer_settings(self._moment.settings, [{self._name: value} for value in values])
         except LensError as error:
             self.problem.setText(str(error))
             self._form.setRowVisible(self.problem, True)

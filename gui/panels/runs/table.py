@@ -14,7 +14,7 @@ from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.zoom import TENTHS, zoomed
 
-# In pixels at scale 1.
+# Lengths are in pixels at scale 1.
 GAP = 12
 SWATCH = 26
 LEAST_NAME = 70

@@ -10,7 +10,7 @@ from linearlens.gui.painting.canvas import class_label_width
 from linearlens.gui.theme.look import Look, TextSize
 from linearlens.gui.widgets.zoom import WIDE_STEPS, grown, most_zoom
 
-# In pixels at scale 1.
+# Lengths are in pixels at scale 1.
 ROW = 14.5
 ROOMY_ROW = 24
 LOSS_ROW = 18
@@ -36,6 +36,12 @@ WORTH_STACKING = 1.15
 # The widest usual text of each part, so that columns keep still during play.
 USUAL = {"score": "−0.000", "hinge": "0.000", "exp": "0.000", "p": "0.0000"}
 SHORTER = {"score": "−0.00", "hinge": "0.00"}
+# The widest that a class's name may be, and the space beside it for a class weight.
+WIDEST_LABEL = 100
+WEIGHT_SPACE = 16
+# An example's picture is no larger than this, and leaves space beside it for a tick or a cross.
+LARGEST_PICTURE = 110
+BESIDE_PICTURE = 24
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def label_width(names: list[str], form: TableForm, look: Look) -> float:
     size = cell_size(len(names))
     key = KEY_MARK + plain.text_width("predicted", "small")
     widest = max(class_label_width(plain, name, size) for name in sorted(names, key=len)[-5:])
-    return min(100, max(key, widest + 16 * form.weighted)) + 3
+    return min(WIDEST_LABEL, max(key, widest + WEIGHT_SPACE * form.weighted)) + COLUMN_GAP
 
 
 def part_widths(
@@ -215,15 +221,19 @@ class CellRects:
         # Spare height goes to the pictures, the rows and the sum, until each has enough.
         self._depths = [1 if line.kind == "loss" else plan.depth for line in sheet.lines]
         spare = max(0.0, plan.free - rows * plan.depth * ROW)
-        most_picture = min(self.column_width / scale - 24, 110) + HEADING - PICTURE
-        wishes = [
+        most_picture = (
+            min(self.column_width / scale - BESIDE_PICTURE, LARGEST_PICTURE) + HEADING - PICTURE
+        )
+        wanted_heights = [
             max(0.0, most_picture),
             sum(self._depths) * (ROOMY_ROW - ROW),
             2.0 * LINE if needs.worked else 0.0,
         ]
-        picture, spacing, writing = (wish * min(1, spare / sum(wishes)) for wish in wishes)
+        picture, spacing, writing = (
+            wanted * min(1, spare / sum(wanted_heights)) for wanted in wanted_heights
+        )
         self.note = QRectF(0, 0, width, plan.note_height * scale)
-        leftover = max(0.0, spare - sum(wishes))
+        leftover = max(0.0, spare - sum(wanted_heights))
         self.top = self.note.bottom() + max(0.0, leftover - LINE) * scale / 2
         self.has_titles = plan.stacked or picture >= HEADING + 12
         row = ROW + spacing / sum(self._depths)

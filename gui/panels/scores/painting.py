@@ -26,9 +26,12 @@ from linearlens.gui.panels.scores.layout import HEADING, KEY_MARK, CellRects
 from linearlens.gui.session.selection import Selection
 from linearlens.gui.theme.look import Look, TextSize, faded
 
-# From the longest to the shortest, for wherever the full word does not fit.
+# Names from the longest to the shortest, for wherever the full word does not fit.
 REGULARIZATION_NAMES = REGULARIZATION, "reg. loss", "reg."
 AS_ZEROS = str.maketrans("123456789", "0" * 9)
+# A narrow character's width and a line's height, as multiples of the text size.
+NARROW_CHARACTER = 0.38
+LINE_HEIGHT = 1.36
 
 
 def frame_key(sheet: ScoreSheet, places: CellRects, selection: Selection) -> object:
@@ -74,7 +77,11 @@ def written_sums(sheet: ScoreSheet, places: CellRects) -> Iterator[tuple[Paragra
     for working, space in zip(sheet.workings, spaces, strict=True):
         # Counting characters rules a version out far sooner than typesetting it would.
         pixels = places.look.text_px()
-        most = space.width() / (0.38 * pixels) * max(1, (space.height() + 2) // (1.36 * pixels))
+        most = (
+            space.width()
+            / (NARROW_CHARACTER * pixels)
+            * max(1, (space.height() + 2) // (LINE_HEIGHT * pixels))
+        )
         paragraph = Paragraph([], places.look, space.width())
         for pieces in versions(sheet, working):
             if sum(len(piece.text) for piece in pieces if not isinstance(piece, Tex)) > most:
@@ -111,7 +118,7 @@ def _paint_background(
         if label in sheet.classes:
             cell = places.cell(sheet.classes.index(label), index * parts)
             slack = max(0.5, (cell.height() - look.px(19)) / 2)
-            _draw_true(painter, look, cell.adjusted(0, slack, 0, -slack))
+            _draw_correct(painter, look, cell.adjusted(0, slack, 0, -slack))
 
 
 def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects) -> None:
@@ -127,7 +134,7 @@ def _paint_predictions(painter: QPainter, look: Look, sheet: ScoreSheet, places:
             _draw_predicted(painter, look, QPointF(cell.left() + look.px(4.5), cell.center().y()))
 
 
-def _draw_true(painter: QPainter, look: Look, rect: QRectF) -> None:
+def _draw_correct(painter: QPainter, look: Look, rect: QRectF) -> None:
     draw_box(painter, rect, look.theme.surface, look.px(3), look.pen(look.theme.good, 1.1))
 
 
@@ -139,12 +146,12 @@ def _draw_predicted(painter: QPainter, look: Look, centre: QPointF) -> None:
 def _paint_key(painter: QPainter, look: Look, places: CellRects) -> None:
     line = look.line_height("small")
     indent = look.px(KEY_MARK - 2)
-    for row, text in ((2, "true"), (1, "predicted")):
+    for row, text in ((2, "correct"), (1, "predicted")):
         place = QRectF(indent, places.head - row * line - look.px(2), places.left - indent, line)
         draw_note(painter, look, place, text)
         centre = QPointF(look.px(5), place.center().y())
-        if text == "true":
-            _draw_true(painter, look, around(centre, 2 * look.px(4), 2 * look.px(4)))
+        if text == "correct":
+            _draw_correct(painter, look, around(centre, 2 * look.px(4), 2 * look.px(4)))
         else:
             _draw_predicted(painter, look, centre)
 
@@ -166,7 +173,7 @@ def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellR
         if places.has_titles:
             place = QRectF(space.left(), space.bottom() + look.px(1), space.width(), line)
             draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)
-        # Until something is uncovered, an empty column's heading would only puzzle.
+        # Until something is revealed, an empty column's heading would only puzzle.
         parts = sheet.parts if sheet.form.reveal or sheet.form.asks_terms else sheet.parts[:1]
         for offset, part in enumerate(() if places.stacked else parts):
             left, width = places.span(index * len(sheet.parts) + offset)
@@ -280,8 +287,8 @@ def _paint_side(
 
 
 def _paint_figures(painter: QPainter, look: Look, sheet: ScoreSheet, space: QRectF) -> None:
-    ways: tuple[tuple[int, TextSize], ...] = (0, "formula"), (0, "body"), (1, "body"), (2, "body")
-    for brief, size in ways:
+    styles: tuple[tuple[int, TextSize], ...] = (0, "formula"), (0, "body"), (1, "body"), (2, "body")
+    for brief, size in styles:
         pieces: list[Piece] = []
         for title, text, _, names in sheet.summaries:
             if names:

@@ -64,12 +64,13 @@ class ScoresOptions(PanelOptions):
         default=EVERYTHING,
         ge=EVERYTHING,
         le=10**6,
-        description="Pieces uncovered: each example's terms (or exponentials, then probabilities) "
+        description="Steps revealed: each example's terms (or exponentials, then probabilities) "
         "and its loss, then the mean. 0 shows only scores, and -1 everything.",
     )
     ask_terms: bool = Field(
         default=False,
-        description="Put a question mark on each covered hinge term, or true class's probability.",
+        description="Put a question mark on each covered hinge term, or on the correct "
+        "class's probability.",
     )
     answers: dict[str, float] = Field(
         default={},

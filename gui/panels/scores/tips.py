@@ -32,16 +32,14 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
     index, place = divmod(column - 1, len(sheet.parts))
     if row == 0:
         true, predicted = (sheet.names[k[index]] for k in (scores.labels, scores.predicted))
-        about = f"{sheet.titles[index]}\nTrue class: {true}\nPredicted: {predicted}"
+        about = f"{sheet.titles[index]}\nCorrect class: {true}\nPredicted: {predicted}"
         return with_file_and_hint(about, sheet.inputs.data, *sheet.examples[index])
     line = sheet.lines[row - 1]
     if line.kind == "others":
         return "The classes that there is no space for, added up."
     if line.klass is None:
         if line.kind == "weighted":
-            return (
-                "The loss times the weight of the true class. Double-click a weight to change it."
-            )
+            return "The loss times the correct class's weight. Double-click a weight to change it."
         kinds = " and ".join(LOSSES[loss].title for loss in sheet.form.losses)
         return f"Each example's {kinds} loss. {_GENERAL}"
     if not column:
@@ -60,9 +58,11 @@ def tip_for(sheet: ScoreSheet, row: int, column: int) -> str:
 
 def _hinge_tip(sheet: ScoreSheet) -> str:
     loss = next(each.loss for each in sheet.workings if isinstance(each, HingeWorking))
-    sentences = [f"max(0, ε {MINUS} d), where d is the score difference: {loss.lead_meaning}."]
+    sentences = [
+        f"max(0, ε {MINUS} d), where d is the score difference: {loss.difference_meaning}."
+    ]
     if len(loss.classes_with_terms(0, 2)) == 1:
-        sentences.append("The true class has no term.")
+        sentences.append("The correct class has no term.")
     if loss.power == 2:
         sentences.append("Each term is squared.")
     if loss.combined_by == "max":

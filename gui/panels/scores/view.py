@@ -75,7 +75,7 @@ class ScoreTable(QTableView):
     """The score table's widget. Its signals carry a row and a column of `ScoreSheet.grid`."""
 
     picked = Signal(int, int)
-    # With the character that was typed, if one was.
+    # This also carries the character that was typed, if one was.
     edit_asked = Signal(int, int, str)
     page_asked = Signal(int)
     resized = Signal()
@@ -113,12 +113,12 @@ class ScoreTable(QTableView):
         places = self.places
         if sheet is None or places is None or not index.isValid():
             return QRect()
+        # The grid's first row and first column hold headings.
         line = index.row() - 1
         place = index.column() - 1
         if line >= len(sheet.lines):
-            return (
-                places.figures.toRect() if line >= len(sheet.lines) + 2 and not place else QRect()
-            )
+            is_summary = index.row() >= sheet.first_summary_row and place == 0
+            return places.figures.toRect() if is_summary else QRect()
         if line >= 0:
             return (places.cell(line, place) if place >= 0 else places.label(line)).toRect()
         if place < 0:
@@ -133,7 +133,7 @@ class ScoreTable(QTableView):
         if sheet is None or places is None:
             return QModelIndex()
         if places.figures.contains(point):
-            return self.cells.index(len(sheet.lines) + 3, 1)
+            return self.cells.index(sheet.first_summary_row, 1)
         row = sum(edge <= point.y() for edge in places.edges)
         if row > len(sheet.lines) or point.x() >= places.right:
             return QModelIndex()
@@ -267,8 +267,8 @@ class ScoreTable(QTableView):
             following = questions.index(here) + down + across if here in questions else 0
             self.go_to(*questions[following % len(questions)])
             return
-        if index.row() + down > len(sheet.lines) and sheet.question_at(len(sheet.lines) + 3, 1):
-            self.go_to(len(sheet.lines) + 3, 1)
+        if index.row() + down > len(sheet.lines) and sheet.question_at(sheet.first_summary_row, 1):
+            self.go_to(sheet.first_summary_row, 1)
             return
         if not self._is_in_table(index) or index.row() == index.column() == 0:
             self.go_to(1, 1 + sheet.focus * parts)

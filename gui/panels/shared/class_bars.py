@@ -23,7 +23,7 @@ from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right, cut_t
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.pointer import Spot, Target
 
-# In lines of small text.
+# This height is in lines of small text.
 TALLEST_BAR = 1.8
 
 

@@ -30,7 +30,7 @@ from linearlens.gui.widgets.keys import arrow_of, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Target
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
 
-# As shares of a picture's height.
+# These are shares of a picture's height.
 PAIR_GAP = 0.04
 RING_RADIUS = 0.14
 

@@ -83,7 +83,7 @@ class PredictionFigure(Figure[Content]):
         )
         row = cut_top(rest, line)
         label = prediction.label
-        truth = "" if label is None else f"\nThe true class is {names[label]}."
+        truth = "" if label is None else f"\nThe correct class is {names[label]}."
         self.add_spot(
             row, f"{headline}\nThe prediction is the class with the largest score.{truth}"
         )

@@ -73,7 +73,7 @@ class SplitPanel(Panel[Options]):
 
     @property
     def predictions(self) -> SplitPredictions | None:
-        """Those on show, unless the data has changed since they were drawn."""
+        """The predictions on show, or None if the data has changed since they were drawn."""
         found = self._predictions.value
         data = self.session.moment.data
         wanted = _split_signature(data, self._split_of(data))
@@ -105,7 +105,7 @@ def _split_signature(data: Dataset, split: SplitName) -> tuple[object, ...]:
 
 
 def scored_thumbnail(predictions: SplitPredictions, row: int, klass: int, named: bool) -> Thumbnail:
-    """An example with its score for `klass`, a tick or a cross and, if `named`, its true class."""
+    """An example with its score for `klass`, a tick or a cross and, if `named`, its label."""
     names = predictions.inputs.data.class_names
     score = fixed(predictions.scores[row, klass])
     label = int(predictions.labels[row])

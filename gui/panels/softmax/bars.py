@@ -25,7 +25,7 @@ from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.pointer import Interactive, Shape, Target
 from linearlens.gui.widgets.zoom import WIDE_STEPS, grown
 
-# In pixels at scale 1.
+# Lengths are in pixels at scale 1.
 HEAD = 36
 ROW = 15
 ROOMY_ROW = 48
@@ -48,11 +48,11 @@ COLUMNS = (
     ),
     (("exponential", "exp"), "e^s", 1.5, "Always positive. The longest bar fills the column."),
     (("probability", "prob."), r"e^s / \Sigma", 1.4, "Each exponential's share of their sum."),
-    (("target",), "y", 1.1, "One-hot: all of the probability belongs on the true class."),
+    (("target",), "y", 1.1, "One-hot: all of the probability belongs on the correct class."),
 )
 LOSS_TIP = (
-    f"The cross-entropy loss is {MINUS}ln of the true class's probability, which is never "
-    "quite 0. The SVM loss is 0 once the true class's score exceeds all others by the "
+    f"The cross-entropy loss is {MINUS}ln of the correct class's probability, which is never "
+    "quite 0. The SVM loss is 0 once the correct class's score exceeds all others by the "
     "margin."
 )
 

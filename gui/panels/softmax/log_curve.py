@@ -21,7 +21,7 @@ USUAL_TOP = 7.0
 
 class LogCurve(Plot):
     def __init__(self) -> None:
-        super().__init__("p of the true class", f"cross-entropy, {MINUS}ln p")
+        super().__init__("p of the correct class", f"cross-entropy, {MINUS}ln p")
         self.overlay = self._paint_curve
         self._shown: Stages | None = None
         self._inputs: Inputs | None = None

@@ -42,13 +42,13 @@ class SoftmaxOptions(PanelOptions):
 class SoftmaxPanel(Panel[SoftmaxOptions]):
     """Drag a score's bar to edit it. Up and Down pick a class; Shift with an arrow moves its score.
 
-    `values`: the selected `example`, its `true_class` and `predicted` class, the true class's
+    `values`: the selected `example`, its `true_class` and `predicted` class, the correct class's
     `score` and probability `p`, the `errors` p − t, and its `softmax_loss` and `svm_loss`.
     """
 
     help = (
         "Softmax exponentiates the selected example's scores (the logits), then normalizes "
-        "them into probabilities. Drag the true class's score higher: the SVM loss reaches 0, "
+        "them into probabilities. Drag the correct class's score higher: the SVM loss reaches 0, "
         "and the cross-entropy loss never does."
     )
     phases = ("scores", "loss")
@@ -101,7 +101,7 @@ class SoftmaxPanel(Panel[SoftmaxOptions]):
         if moment.settings.class_weights:
             notes.append("Losses before class weights.")
         if shown.rest:
-            notes.append("True class and top scores shown.")
+            notes.append("Correct class and top scores shown.")
         example = f"{values['example']}, predicted {values['predicted']}."
         self.set_small_print(f"{example} Drag a score.", example)
         self.set_note(*(" ".join(notes[:count]) for count in range(len(notes), 0, -1)))

@@ -76,7 +76,7 @@ class StepFigure(Interactive):
             most = space.height() - least - gap
             spare = space.height() * SPARE_FOR_FIGURE
             working = WorkingBlock(self.page.lines, look, space.width(), most, spare)
-            # In whole lines, so that the diagram does not jitter as the working changes.
+            # Measure in whole lines, so that the diagram does not jitter as the working changes.
             line = look.line_height()
             place = space.adjusted(0, 0, 0, -math.ceil((working.height + gap) / line) * line)
             working.paint(painter, space.left(), place.bottom() + gap)

@@ -227,6 +227,7 @@ class StepPanel(Panel[StepOptions]):
             ]
         if phase == "gradient":
             return [working.coefficient_line(explanation, place, klass), *gradient, check]
+        # The gradient's lines are only a reminder here, so they are the first to be left out.
         recap = [line._replace(rank=line.rank + 3) if line.title else line for line in gradient]
         return [*recap, check._replace(rank=6), *working.update_lines(explanation, klass, column)]
 

@@ -345,8 +345,8 @@ class SweepPanel(Panel[SweepOptions]):
 def _warn(line: Headline, warnings: list[str]) -> None:
     line.setVisible(bool(warnings))
     if warnings:
-        gists = [f"{each.partition(':')[0].removesuffix('.')}." for each in warnings]
-        versions = " ".join(warnings), " ".join(gists), warnings[0], gists[0]
+        short_warnings = [f"{each.partition(':')[0].removesuffix('.')}." for each in warnings]
+        versions = " ".join(warnings), " ".join(short_warnings), warnings[0], short_warnings[0]
         # A short sweep is often meant, so that remark alone is no alarm.
         colour = "muted" if warnings == [STILL_FALLING] else "bad"
         line.show_pieces(*([Words(text, colour)] for text in versions))

@@ -191,7 +191,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         return maps._replace(rings=self.options.rings)
 
     def _notes(self, moment: Moment, maps: Maps) -> list[list[Piece]]:
-        """From the fullest to the shortest."""
+        """Versions of the note under the templates, from the fullest to the shortest."""
         scale = "One scale for all." if self.options.scale == "shared" else "One scale per class."
         if self.options.source == "run":
             means = "Right: the class’s mean image." if maps.beside is not None else ""

@@ -13,7 +13,7 @@ NAMES = ["cat", "car", "frog", "ship"]
 
 
 def true_class(text):
-    return NAMES.index(re.search(r"true class is (\w+)", text)[1])
+    return NAMES.index(re.search(r"correct class is (\w+)", text)[1])
 
 
 def hinge(s, y):

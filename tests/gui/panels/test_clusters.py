@@ -36,7 +36,7 @@ def test_labels_stay_hidden_until_revealed(stand):
         return " ".join(texts(made) + tips)
 
     assert not any(word in told() for word in (*NAMES, "purity"))
-    assert {"centre 1", "centre 2", "centre 3"} <= set(texts(made))
+    assert {"centroid 1", "centroid 2", "centroid 3"} <= set(texts(made))
     click(panel.reveal.button)
     labels, clusters = made.session.moment.data.train.y, panel.content.state.assignments
     commonest = [np.bincount(labels[clusters == cluster]) for cluster in range(3)]

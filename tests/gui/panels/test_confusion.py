@@ -11,7 +11,7 @@ def test_a_cell_opens_its_examples_and_one_can_be_selected(stand):
     shown = stand("confusion", steps=20)
     panel, moment = shown.panel, shown.session.moment
     assert panel.values()["accuracy"] == percent(moment.evaluation.val.accuracy)
-    assert {"true class", "predicted class"} <= set(texts(shown))
+    assert {"correct class", "predicted class"} <= set(texts(shown))
     click(panel.matrix, panel.matrix.cell_rect((6, 0)).center())
     assert panel.options.cell == (6, 0)
     assert panel.values()["count"] == str(panel.examples.count)

@@ -95,7 +95,7 @@ def test_ink_belongs_to_its_scene_and_shows_in_pictures(window_on):
 
 def test_a_line_drawn_as_other_data_arrives_leaves_that_data_alone(window_on):
     window = window_on("blobs")
-    window.menus.actions["border"].trigger()
+    window.menus.actions["draw-boundary"].trigger()
     window.session.settle()
     tools = window.stage.panels["plane"].editor.tools
     stroke = tools.target_at(QPointF(0, 0))

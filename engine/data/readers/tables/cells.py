@@ -17,7 +17,7 @@ MISSING_MARKERS = {
 }
 # Everything that marks a missing value among numbers, in any letter case.
 MISSING = BLANKS | {cell.casefold() for cell in MISSING_MARKERS} | {"none"}
-# As pandas and np.savetxt write class numbers: 3.0 and 3.000e+00.
+# pandas and np.savetxt write class numbers as floats, such as 3.0 and 3.000e+00.
 _FLOAT = re.compile(r"-?\d{1,30}([.,]0+|[.,]\d+[eE][+-]\d\d)")
 # A number and the letters after it, as in 172 cm, 20°C or 9.8 m/s2.
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]*\d)\s*((?:[^\W\d_]|°)[\w°/^ ]{0,11}\.?|[\"″])")
@@ -83,7 +83,7 @@ def class_name(cell: str) -> str:
 
 
 def class_key(name: str) -> str:
-    """What spellings of one class share. "Cat." is a slip for "cat", but "A" is not "a"."""
+    """What spellings of one class share. "Cat." is a typo for "cat", but "A" is not "a"."""
     name = _narrow(name.removesuffix(".") or name)
     return name.casefold() if len(name) > 1 and name not in MISSING_MARKERS else name
 

@@ -24,6 +24,9 @@ from linearlens.engine.data.readers.tables.roles import assign, given_roles
 from linearlens.engine.data.readers.tables.table import Table
 from linearlens.engine.data.source import ReadContext, Source
 
+# A label of more characters than this is free text.
+LONGEST_CLASS_NAME = 200
+
 
 def read(table: Table, context: ReadContext, progress: Progress) -> Source:
     for number, column in enumerate(table.columns):
@@ -78,7 +81,7 @@ def _classes(labels: list[Column], table: Table) -> tuple[list[str], Ints]:
         raise LensError(f"No row has a label in column {column.name!r}.")
     if column.is_numeric and not column.is_whole and len(names) > max(10, len(y) / 10):
         raise LensError(f"Column {column.name!r} holds measurements, not classes.")
-    if max(map(len, names)) > 200:
+    if max(map(len, names)) > LONGEST_CLASS_NAME:
         raise LensError(f"Column {column.name!r} holds text that is too long for class names.")
     limits.check(len(names), limits.MAX_CLASSES, "classes", "Is the label a measurement or an ID?")
     if column is table.usual_label and table.class_names:

@@ -11,6 +11,11 @@ from linearlens.engine.data.readers.tables.cells import MISSING, is_number
 from linearlens.engine.data.readers.tables.label import is_label_name
 from linearlens.engine.data.source import Row
 
+# Up to this many of the last rows show what the data looks like, as no title is among them.
+TYPICAL_ROWS = 9
+# With fewer rows than this, a pattern in a column may be chance.
+FEWEST_ROWS_TO_JUDGE = 10
+
 
 @dataclass(frozen=True)
 class Header:
@@ -41,11 +46,12 @@ def find_header(sample: list[Row], width: int, delimiter: str, chosen_line: int 
             return Header(0, [], index + 1, list(map(clean_name, names)))
 
     full = [cells for cells in rows if len(cells) == width]
-    typical = full[max(len(full) // 2, len(full) - 9) :]
+    typical = full[max(len(full) // 2, len(full) - TYPICAL_ROWS) :]
     if chosen_line is None and len(rows) > 1:
         index, is_header = _guess(rows, typical, width)
     else:
-        index, is_header = 0, chosen_line != 0
+        index = 0
+        is_header = chosen_line != 0
     if not is_header:
         return Header(0, [], index)
     titles = rows[index]
@@ -144,7 +150,11 @@ def _counts_columns(cells: list[str], values: list[str], below: list[list[str]])
     if len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]:
         return True
     numbers = list(filter(is_number, values))
-    if not all(map(str.isdecimal, numbers)) or numbers[0] != "0" or len(below) < 10:
+    if (
+        not all(map(str.isdecimal, numbers))
+        or numbers[0] != "0"
+        or len(below) < FEWEST_ROWS_TO_JUDGE
+    ):
         return False
     counts = all(int(this) in (0, int(last) + 1) for last, this in pairwise(numbers))
     # A short count could be data, but not above a column that always shows its decimals.

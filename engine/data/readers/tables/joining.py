@@ -72,8 +72,8 @@ def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
         joined.skipped += [replace(each, item=f"{name} {each.item}") for each in table.skipped]
         joined.notes += [note for note in table.notes if note not in joined.notes]
     for column in first.columns:
-        pieces = [own.get(column.name) or own.get(column.name.casefold()) for own in by_name]
-        joined.columns.append(_joined_column(column, pieces, tables))
+        parts = [own.get(column.name) or own.get(column.name.casefold()) for own in by_name]
+        joined.columns.append(_joined_column(column, parts, tables))
         if column is first.usual_label:
             joined.usual_label = joined.columns[-1]
     # A competition's test table has every column but the answer.
@@ -83,23 +83,23 @@ def join(tables: Sequence[tuple[str, SplitName, Table]]) -> Table:
 
 
 def _joined_column(
-    first: Column, pieces: list[Column | None], tables: Sequence[tuple[str, SplitName, Table]]
+    first: Column, parts: list[Column | None], tables: Sequence[tuple[str, SplitName, Table]]
 ) -> Column:
     if isinstance(first, NumberColumn) and all(
-        piece or table.is_sparse for piece, (*_, table) in zip(pieces, tables, strict=True)
+        part or table.is_sparse for part, (*_, table) in zip(parts, tables, strict=True)
     ):
         numbers = [
-            piece.numbers if piece else np.zeros(len(table))
-            for piece, (*_, table) in zip(pieces, tables, strict=True)
+            part.numbers if part else np.zeros(len(table))
+            for part, (*_, table) in zip(parts, tables, strict=True)
         ]
         return NumberColumn(first.name, first.title, np.concatenate(numbers))
     texts = []
     pictures = []
     absent = ""
-    for piece, (name, _, table) in zip(pieces, tables, strict=True):
-        texts.append(_with_points(piece) if piece else CELL_END * (len(table) - 1))
-        pictures += (piece and piece.pictures) or [None] * len(table)
-        absent = absent or ("" if piece else name)
+    for part, (name, _, table) in zip(parts, tables, strict=True):
+        texts.append(_with_points(part) if part else CELL_END * (len(table) - 1))
+        pictures += (part and part.pictures) or [None] * len(table)
+        absent = absent or ("" if part else name)
     column = first.with_text(CELL_END.join(texts))
     column.absent_from = absent
     column.pictures = pictures if first.pictures else None

@@ -24,6 +24,8 @@ _OUTCOME_NAMES = {
 _PIXEL_NAME = re.compile(r"(pixel|pix|px|p)?[\W_]*\d+([x_]\d+)*|.*\[\d+\]", re.IGNORECASE)
 _MOST_NUMBERED_CLASSES = 20
 _MOST_NAMED = 60
+# In a table this short, classes need not repeat, and two columns may agree by chance.
+FEW_ROWS = 10
 
 
 class AmbiguousLabel(LensError):
@@ -64,7 +66,7 @@ def could_be_label(column: Column) -> bool:
     if (column.is_numeric and not column.is_whole) or column.is_varied:
         return False
     sizes = column.class_sizes
-    repeats = 2 * len(sizes) <= sum(sizes) or (sum(sizes) <= 10 and not column.is_numeric)
+    repeats = 2 * len(sizes) <= sum(sizes) or (sum(sizes) <= FEW_ROWS and not column.is_numeric)
     return 2 <= len(sizes) <= limits.MAX_CLASSES and repeats
 
 
@@ -93,8 +95,8 @@ def likeliest_first(columns: list[Column], usual: Column | None) -> list[Column]
 def find_label(columns: list[Column], usual: Column | None, by_place: bool = True) -> Column:
     """The label. `usual` is the one that the format marks, and `by_place` lets a last column win.
 
-    The first clue that points at any column decides. If it points at several, or the column has a
-    rival, the user is asked.
+    The first clue that points at any column decides. If it points at several, or another column is
+    as likely, the user is asked.
     """
     named = list(filter(is_named_as_label, columns))
     if usual and usual in columns and (usual in named or not named):
@@ -106,8 +108,8 @@ def find_label(columns: list[Column], usual: Column | None, by_place: bool = Tru
         return [column for column in among if column.key in names]
 
     if sure := called(_SURE_NAMES, columns):
-        rivals = list(filter(could_be_label, called({"class"}, columns)))
-        return _unless_measured(_only(sure + rivals, columns, usual), columns)
+        alternatives = list(filter(could_be_label, called({"class"}, columns)))
+        return _unless_measured(_only(sure + alternatives, columns, usual), columns)
     possible = [column for column in columns if could_be_label(column) and _is_coded(column)]
     words = [column for column in possible if not column.is_numeric or column.unit]
     at_ends = [column for column in possible if column in (columns[0], columns[-1])]
@@ -115,14 +117,14 @@ def find_label(columns: list[Column], usual: Column | None, by_place: bool = Tru
     yes_or_no = [column for column in at_ends if len(column.class_sizes) == 2]
     is_loose = bool(named) and named[0].key in _LOOSE_NAMES and named[0] not in yes_or_no
     is_alone = bool(words or at_ends) if len(possible) == 1 else _are_copies(possible)
-    clues_and_rivals: tuple[tuple[list[Column], list[Column]], ...] = (
+    clues_and_alternatives: tuple[tuple[list[Column], list[Column]], ...] = (
         (named, outcomes + (yes_or_no if is_loose else [])),
         (called({"y"}, words or possible), []),
         (words if by_place and words == columns[-1:] else [], outcomes + yes_or_no),
         ((words or possible)[:1] if is_alone else [], []),
     )
-    found, rivals = next((each for each in clues_and_rivals if each[0]), ([], []))
-    return _unless_measured(_only(found + rivals, columns, usual), columns)
+    found, alternatives = next((each for each in clues_and_alternatives if each[0]), ([], []))
+    return _unless_measured(_only(found + alternatives, columns, usual), columns)
 
 
 def is_copy(column: Column, label: Column) -> bool:
@@ -135,10 +137,12 @@ def is_copy(column: Column, label: Column) -> bool:
     pairs = np.unique(codes[both] * len(label_names) + label_codes[both])
     if len(pairs) != len(names) or len(np.unique(pairs % len(label_names))) != len(names):
         return False
-    is_akin = len(label.key) > 2 and (label.key in column.key or label.key[:5] == column.key[:5])
-    if is_named_as_label(column) or is_akin:
+    has_similar_name = len(label.key) > 2 and (
+        label.key in column.key or label.key[:5] == column.key[:5]
+    )
+    if is_named_as_label(column) or has_similar_name:
         return True
-    if both.sum() < 10:
+    if both.sum() < FEW_ROWS:
         return False
     if column.is_numeric:
         # Class numbers have no holes, where a count of legs would.

@@ -22,6 +22,8 @@ _STATISTIC = re.compile(
 )
 _MOST_HEADER_ROWS = 4
 _MOST_SUMMARY_ROWS = 20
+# With fewer rows above it, a number may equal their sum or their mean by chance.
+FEWEST_SUMMED_ROWS = 10
 
 
 def without_other_rows(table: Table) -> Table:
@@ -156,7 +158,7 @@ def _sums_up(table: Table, row: int) -> bool:
             continue
         above = column.numbers[:row].astype(np.float64)
         above = above[~np.isnan(above)]
-        if len(above) < 10 or above.min() == above.max():
+        if len(above) < FEWEST_SUMMED_ROWS or above.min() == above.max():
             continue
         if min(abs(value - above.sum()), abs(value - above.mean())) > 0.01 * above.std():
             return False

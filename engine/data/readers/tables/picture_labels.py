@@ -12,6 +12,8 @@ from linearlens.engine.data.readers.tables.joining import split_of
 from linearlens.engine.data.readers.tables.table import Table, column_names
 
 _TRIED_CELLS = 200
+# If more pictures than this share a name, searching them for every row would be too slow.
+MOST_WITH_ONE_NAME = 1000
 
 
 class PictureIndex:
@@ -34,7 +36,7 @@ class PictureIndex:
         # A path from another computer still ends as ours does.
         ends = ("/".join(parts[start:]) for start in range(len(parts)))
         found = next(filter(None, map(self._named.get, ends)), [])
-        if len(found) > 1 and len(found) <= 1000:
+        if 1 < len(found) <= MOST_WITH_ONE_NAME:
             folder = table.rpartition("/")[0]
             beside = [file for file in found if file.path.rpartition("/")[0] == folder]
             split = split_of(table) or "train"

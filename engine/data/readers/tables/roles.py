@@ -37,6 +37,8 @@ _TEXT_NAME = re.compile(r"(first|last|full|sur)?name|(comment|note|remark)s?|des
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d\d?:\d\d(:\d\d.*)?")
 _SPLIT_NAMES = {"split", "set", "subset", "partition", "usage", "dataset"}
 _SPLIT_FLAG = re.compile(r"is(train|training|test|val|validation)")
+# With fewer rows than this, a column of measurements can look like IDs by chance.
+FEWEST_ROWS_FOR_ID = 20
 
 
 def assign(table: Table, context: ReadContext) -> dict[Column, Use]:
@@ -152,6 +154,11 @@ def _by_values(column: Column, table: Table) -> Use:
     if column.is_numeric:
         known = int(np.count_nonzero(~np.isnan(column.numbers)))
         return Use("feature") if 10 * known >= len(table) else Use("left-out", "nearly empty")
+    return _use_of_text(column, table)
+
+
+def _use_of_text(column: Column, table: Table) -> Use:
+    """Whether a column of text holds categories or, if not, why it is left out."""
     cells = [cell for cell in column.first_cells(20) if cell.casefold() not in MISSING]
     if cells and all(map(_DATE.fullmatch, cells)):
         return Use("left-out", _DATES)
@@ -166,6 +173,7 @@ def _by_values(column: Column, table: Table) -> Use:
         return Use("left-out", "nearly empty")
     if values == 1:
         return Use("left-out", "the same in every row")
+    # Categories repeat: on average 1.5 times each if there are up to ten, and otherwise 5 times.
     most_values = max(2, min(10, known * 2 / 3), min(MOST_CATEGORIES, known / 5))
     if column.is_categorical or values <= most_values:
         return Use("category")
@@ -200,10 +208,14 @@ def _is_id(column: Column, table: Table) -> bool:
     if first and table.has_header and not column.title:
         return True
     numbers = column.numbers.astype(float)
-    if rows >= 20 and _SERIAL_NAME.fullmatch(column.title) and np.nanmedian(numbers) >= 100_000:
+    if (
+        rows >= FEWEST_ROWS_FOR_ID
+        and _SERIAL_NAME.fullmatch(column.title)
+        and np.nanmedian(numbers) >= 100_000
+    ):
         # Serial numbers are long and seldom repeat, and unlike prices they are not rounded.
         return len(np.unique(numbers)) > 0.8 * rows and bool(np.mean(numbers % 10 == 0) < 0.3)
-    if first and rows >= 20 and not table.origins:
+    if first and rows >= FEWEST_ROWS_FOR_ID and not table.origins:
         # Rows keep their numbers when they are shuffled or some are cut off. Years have a title.
         numbers = np.sort(numbers) - (numbers.min() if column.title in ("", "X") else 0)
     counts_up = np.count_nonzero(np.diff(numbers) != 1) < max(1, len(set(table.origins)))

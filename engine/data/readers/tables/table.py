@@ -30,7 +30,7 @@ class Table:
     is_sparse: bool = False
     # The shape of each example, where the file keeps its numbers in nested lists.
     nested_shape: tuple[int, ...] = ()
-    # For tables that were joined: each row's file or sheet, and its split.
+    # Each row's file or sheet, and its split, if this table was joined from several.
     origins: list[str] = field(default_factory=list)
     splits: list[SplitName] = field(default_factory=list)
 
@@ -49,16 +49,16 @@ def columns_of(
     titles: list[str], rows: Iterator[list[str]], tick: Callable[[int], None]
 ) -> list[Column]:
     """Rows that have a cell for each title, as columns. `tick` is told the rows read so far."""
-    pieces: list[list[str]] = [[] for _ in titles]
+    text_blocks: list[list[str]] = [[] for _ in titles]
     count = 0
     while block := list(islice(rows, max(32, _BLOCK_CELLS // max(1, len(titles))))):
         count += len(block)
         tick(count)
         limits.check_size(count, 8 * len(titles))
-        for own, cells in zip(pieces, zip(*block, strict=True), strict=True):
+        for own, cells in zip(text_blocks, zip(*block, strict=True), strict=True):
             own.append(CELL_END.join(cells))
     columns = []
-    for (name, title), own in zip(column_names(titles), pieces, strict=True):
+    for (name, title), own in zip(column_names(titles), text_blocks, strict=True):
         columns.append(Column(name, title, CELL_END.join(own)))
         own.clear()
     return columns

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from linearlens.engine import Run, Settings
-from linearlens.engine.landscape import Request, examples, make_chart, paths, pieces
+from linearlens.engine.landscape import Request, blocks, examples, make_chart, paths
 from tests.engine.tiny import made_up
 
 
@@ -18,8 +18,8 @@ def trained(side, steps=3):
 def test_a_chart_is_the_same_when_worked_as_for_a_large_model(view, monkeypatch):
     moment, request = trained(6).moment(), Request(view, points=100)
     whole = make_chart(moment, request)
-    monkeypatch.setattr(pieces, "PIECE", 250)
-    monkeypatch.setattr(pieces, "LARGE_MODEL", 0)
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 250)
+    monkeypatch.setattr(blocks, "LARGE_MODEL", 0)
     chart = make_chart(moment, request)
     assert chart.plane.basis.dtype == np.float32
     np.testing.assert_allclose(chart.track.places, whole.track.places, atol=1e-5)

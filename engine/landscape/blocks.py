@@ -1,4 +1,4 @@
-"""Sums over the weights in double precision, in pieces, so that they are never copied whole."""
+"""Sums over the weights in double precision, in blocks, so that they are never copied whole."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from linearlens.engine.common.arrays import Floats, slices
 
-PIECE = 1 << 16
+BLOCK_SIZE = 1 << 16
 # A plane of more weights than this is stored in their own precision, which halves its memory.
 LARGE_MODEL = 1_000_000
 
@@ -17,20 +17,20 @@ def plane_dtype(params: Floats) -> DTypeLike:
     return params.dtype if params.size > LARGE_MODEL else np.float64
 
 
-def pieces(params: Floats) -> Iterator[slice]:
-    """Places in the flattened parameters."""
-    return slices(params.size, PIECE)
+def blocks(params: Floats) -> Iterator[slice]:
+    """Slices that divide the flattened parameters into blocks."""
+    return slices(params.size, BLOCK_SIZE)
 
 
 def class_groups(params: Floats) -> Iterator[slice]:
-    """Rows of the (K, D + 1) parameters, about a piece's worth at a time."""
-    return slices(len(params), PIECE // params.shape[1])
+    """Rows of the (K, D + 1) parameters, about a block's worth at a time."""
+    return slices(len(params), BLOCK_SIZE // params.shape[1])
 
 
 def dot(first: Floats, second: Floats) -> float:
     one = first.ravel()
     other = second.ravel()
-    return sum(float(one[part].astype(float, copy=False) @ other[part]) for part in pieces(one))
+    return sum(float(one[part].astype(float, copy=False) @ other[part]) for part in blocks(one))
 
 
 def norm(vector: Floats) -> float:
