@@ -83,7 +83,7 @@ class ClustersPanel(Panel[ClustersOptions]):
         self.curve.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.k = self.slider("k", "k", "How many clusters to look for.", Span(1, 20))
         self.buttons = {
-            name: IconButton(icon, title, tip, partial(self._step, count))
+            name: IconButton(icon, title, tip, partial(self.step_by, count))
             for name, (icon, count, title, tip) in BUTTONS.items()
         }
         self.gallery.chosen.connect(self._select)
@@ -176,7 +176,7 @@ class ClustersPanel(Panel[ClustersOptions]):
     def _history(self) -> list[Clustering]:
         return self._clustering.value.history if self._clustering.value else []
 
-    def _step(self, count: int) -> None:
+    def step_by(self, count: int) -> None:
         step = self.options.step
         history = self._history
         if history and (history[-1].settled or count < 0):

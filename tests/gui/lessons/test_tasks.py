@@ -165,7 +165,7 @@ BY_KEYBOARD = {
     "cross the ravine": "@Momentum =0.85 Space",
     "choose the degree": "Left Left Left Left Left Left",
     "dim the boot": "@Illumination =-44",
-    "how many clusters?": "@k =4 " + "Right " * 12,
+    "how many clusters?": "@k =4 Right Right",
     "win by the bias alone": "F6 " + "Shift+Right " * 5 + "=600",
     "fool the classifier": "F6 Up Up Up Left Return Right Return Up Return "
     "Down Down Down Left Left Left Left Return Down Down Down Down Return "
