@@ -41,14 +41,23 @@ def press_times(window):
     player.open("svm-loss")
     window.session.settle()
     connection = player.arrived.connect(arrivals.append)
+    paintings = []
+
+    def note_painting():
+        if arrivals:
+            paintings.append(time.perf_counter())
+
+    window.presenter.painted.connect(note_painting)
     times = []
     for _ in range(PRESSES):
         wait(0.5)
         arrivals.clear()
+        paintings.clear()
         start = time.perf_counter()
         player.next()
-        wait(5, lambda: arrivals, window.session.panels_drawn)
-        times.append(time.perf_counter() - start)
+        wait(5, lambda: paintings, window.presenter.painted)
+        times.append(paintings[0] - start)
+    window.presenter.painted.disconnect(note_painting)
     player.arrived.disconnect(connection)
     return times
 
