@@ -59,15 +59,27 @@ def against_timm(data) -> Iterator[Ratio]:
 
     error = float(np.abs(ours() - peer()).max())
     yield Ratio("Largest difference from timm", error * 1e6, "", at_most=1000, unit="millionths")
+    torch.set_num_threads(1)
+    cpu = [[cpu_seconds(ours), cpu_seconds(peer)] for _ in range(3)]
+    yield speed("on one core, in CPU time", len(images), *np.min(cpu, axis=0))
     # A turn each, so that a busy spell of the machine slows both alike.
     times = {"ours": [], "peer": []}
     for threads in (1, THREADS) * 3:
         torch.set_num_threads(threads)
         times["peer"].append(seconds(peer, 1))
         times["ours"].append(seconds(ours, 1))
-    rate, peer_rate = (len(images) / min(each) for each in times.values())
-    detail = f"{rate:.0f} images a second against {peer_rate:.0f}"
-    yield Ratio("ResNet-18 at 160 x 160, against PyTorch", rate / peer_rate, detail, at_least=1)
+    yield speed("on all the cores", len(images), *map(min, times.values()))
+
+
+def cpu_seconds(work) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def speed(how: str, count: int, ours: float, peer: float) -> Ratio:
+    detail = f"{count / ours:.0f} images a second against {count / peer:.0f}"
+    return Ratio(f"ResNet-18 against PyTorch, {how}", peer / ours, detail, at_least=1)
 
 
 def from_a_folder(data) -> Ratio:

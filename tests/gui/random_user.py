@@ -28,6 +28,7 @@ from linearlens.gui.panels import PANELS
 from linearlens.gui.panels.shared.job_bar import JobBar
 from linearlens.gui.window.actions import ACTIONS, MENUS
 from linearlens.gui.window.search_entries import all_entries
+from tests import tiny_network
 from tests.engine.coursework.test_checker import SVM
 from tests.gui.hands import NUMBERS, Hands, submenu_of
 from tests.gui.ledger import Ledger
@@ -55,7 +56,7 @@ HABITS = {
     "explore_panel": 25, "export": 15, "experiment": 25, "edit_data": 25, "other_window": 15,
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
     "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
-    "chain": 8, "study": 12,
+    "chain": 8, "pretrained": 5, "study": 12,
     "own_loop": 8, "train_code": 3,
     "look": 40, "undo": 20, "import_weights": 10, "rework": 30, "write": 25, "handout": 6,
     "detour": 15, "from_laptop": 12,
@@ -363,6 +364,17 @@ class RandomUser:
         if self.random.random() < 0.5:
             self.check()
             self.explore_panel()
+
+    def pretrained(self):
+        """On few images, so that the features are ready before the next change of data."""
+        self.window.documents.use_data(
+            load_dataset("fashion", per_class=3, val_size=9, test_size=9)
+        )
+        self.window.session.settle()
+        if self.random.random() < 0.7:
+            tiny_network.install()
+        self.window.session.change(features="resnet18")
+        self.window.session.settle()
 
     def race(self):
         session, name = self.window.session, self.pick(list(EXPERIMENTS))

@@ -21,7 +21,7 @@ from linearlens.gui.theme.look import Look, faded
 # The widths of the parts, from the image to the classifier, and of the gap between two.
 IMAGE = 1.7
 STAGES = (1.15, 1.0, 0.85, 0.7)
-FEATURES = 0.3
+FEATURES = 0.5
 CLASSIFIER = 1.5
 GAP = 0.3
 FEATURE_COLUMNS = 8
@@ -71,7 +71,7 @@ class LayersFigure(PredictionFigure[Layers]):
 
         def label(part: QRectF, first: str, second: str) -> None:
             place = around(QPointF(part.center().x(), labels.center().y()), 1, labels.height())
-            reach = (part.width() + unit * GAP * (3 if part is features else 1)) / 2
+            reach = (part.width() + unit * GAP) / 2
             place.adjust(-reach, 0, reach, 0)
             top = cut_top(place, line)
             draw_text(
