@@ -148,6 +148,7 @@ class PretrainedFeatures:
             if not box.defaultButton():
                 box.setDefaultButton(button)
                 button.setProperty("kind", "primary")
+                button.style().polish(button)
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.open()
 

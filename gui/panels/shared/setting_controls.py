@@ -106,6 +106,9 @@ class SettingControl(QWidget):
 
     def _set(self, value: Any) -> None:
         self._session.change(**{self.name: value})
+        # A change that waits for a network is not on its way yet, and the user may cancel it.
+        if self._session.caught_up:
+            self.draw(self._session.moment)
 
     def _add_rate_parts(self, row: QBoxLayout, stacked: bool) -> None:
         def flip() -> None:

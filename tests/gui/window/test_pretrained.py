@@ -12,6 +12,7 @@ from linearlens.engine.features.pretrained import Pretrained
 from linearlens.gui.cli.main import main
 from linearlens.gui.lessons.handout import make_handout
 from linearlens.gui.lessons.reading import open_lesson
+from linearlens.gui.widgets.controls import Dropdown
 from tests import tiny_network
 
 
@@ -46,9 +47,14 @@ def features_of(window):
 def test_choosing_it_offers_the_download_and_cancel_changes_nothing(window_on, client):
     window = window_on(small_data())
     window.session.step(3)
-    window.session.change(features="resnet18")
+    window.session.settle()
+    lists = window.sidebar.findChildren(Dropdown)
+    choice = next(each for each in lists if each.accessibleName() == "Features")
+    choice.setCurrentIndex(choice.findText("ResNet-18"))
+    choice.activated.emit(choice.currentIndex())
     assert "are not on this computer" in question(window)
     answer(window, "Cancel")
+    assert choice.currentText() == "Raw values"
     assert (features_of(window), window.session.moment.iteration) == ("pixels", 3)
     assert not client.called
     window.session.change(features="resnet18")
