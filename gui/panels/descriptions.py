@@ -39,6 +39,10 @@ SENTENCES = {
         "With a bias of {bias}, the score is {score}.",
         "The prediction is {predicted}.",
     ],
+    "paint": [
+        "With {changed_pixels} pixels painted, the image is predicted to be {predicted}.",
+        "It is of {true_class}, whose score difference is {score_difference}.",
+    ],
     "matches": [
         "For {class}, the highest score is {highest_score}, on an example of {highest_class}.",
         "The lowest is {lowest_score}, on an example of {lowest_class}.",
