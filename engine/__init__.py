@@ -37,7 +37,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """The functions for students are imported when first used, so that launch does not wait."""
+    """Import the functions for students on first use, so that launch does not wait for them."""
     if name in _IMPORTED_LATE:
         return getattr(import_module(f"{__name__}.{_IMPORTED_LATE[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

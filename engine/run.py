@@ -307,7 +307,7 @@ class Run:
         self._editor.change_data(checks.instance(data, "data", Dataset), order)
 
     def one_undo(self) -> AbstractContextManager[None]:
-        """An edit made within this is undone alone, and not as part of a drag."""
+        """A context in which an edit is undone alone, and not as part of a drag."""
         return self._editor.outside_any_drag()
 
     def switch_data(self, number: int) -> None:

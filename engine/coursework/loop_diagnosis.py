@@ -34,6 +34,10 @@ CLASS_MEAN_COSINE = 0.97
 # These thresholds are multiples of the loss at chance level.
 NEAR_CHANCE_LOSS = 0.97
 RUNAWAY_LOSS = 3
+# Scores that grow by less than this factor in the second half of the path have stopped growing.
+STOPPED_GROWTH = 1.2
+# About this many late snapshots are averaged, to take out the templates' noise.
+AVERAGED_SNAPSHOTS = 32
 
 
 def recording_of(
@@ -106,7 +110,7 @@ class _Path(Sample):
     def class_mean_cosine(self) -> float:
         """How like the classes' means the templates are, once their noise is averaged out."""
         late = self.params[len(self.params) // 2 :]
-        templates = np.mean(late[:: max(1, len(late) // 32)], axis=0)[:, :-1]
+        templates = np.mean(late[:: max(1, len(late) // AVERAGED_SNAPSHOTS)], axis=0)[:, :-1]
         # At zero weights, the gradient is minus the classes' means, each weighted by its size.
         means = -self.gradient(np.zeros_like(self.params[0]))
         return cosine_similarity(
@@ -144,7 +148,7 @@ def _mistake_in(path: _Path, has_overflowed: bool) -> Mistake | None:
             "The weights move in a straight line at a steady pace, so the gradient has hardly "
             "changed yet. Raise the learning rate, or train for longer.",
         )
-    if _is_swamped(path):
+    if _is_over_regularized(path):
         return Mistake(
             "regularization that swamps the data",
             "The weights have stopped growing while they are still small, and each template is "
@@ -179,14 +183,14 @@ def _steps_uphill(path: _Path) -> bool:
     return keeps_going and gets_worse and path.gradient_cosine(first, second) > UPHILL_COSINE
 
 
-def _is_swamped(path: _Path) -> bool:
+def _is_over_regularized(path: _Path) -> bool:
     last = path.params[-1]
     middle = path.params[len(path.params) // 2]
-    has_settled = _norm(path.scores(last)) < 1.2 * _norm(path.scores(middle))
+    has_stopped = _norm(path.scores(last)) < STOPPED_GROWTH * _norm(path.scores(middle))
     # With few inputs, good templates are like the classes' means too.
     is_small = NEAR_CHANCE_LOSS < path.loss_ratio(last) < 1 / NEAR_CHANCE_LOSS
-    may_be = is_small or path.width > SMALL_WIDTH
-    return has_settled and may_be and path.class_mean_cosine() > CLASS_MEAN_COSINE
+    is_telling = is_small or path.width > SMALL_WIDTH
+    return has_stopped and is_telling and path.class_mean_cosine() > CLASS_MEAN_COSINE
 
 
 def _norm(array: Floats) -> float:

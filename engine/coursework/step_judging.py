@@ -58,7 +58,10 @@ class StepJudge:
         self._tolerance = TOLERANCE if judgement.report.ok else TIGHT_TOLERANCE
 
     def judge(self, params: Floats, inputs: Floats, labels: Ints) -> JudgedStep:
-        """The bias is given to the function as the weights of a last input that is always 1."""
+        """Compare the student's numbers with the correct ones, on one batch.
+
+        The bias is given to the function as the weights of a last input that is always 1.
+        """
         x = np.ones((len(inputs), inputs.shape[1] + 1))
         x[:, :-1] = inputs
         w = params.T.astype(float)

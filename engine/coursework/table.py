@@ -35,7 +35,7 @@ class NumberTable:
         names: Sequence[str] = (),
         wrong: Sequence[tuple[int, int]] = (),
     ) -> "NumberTable":
-        """A vector becomes a column."""
+        """Make a table from a matrix, or from a vector, which becomes a column."""
         matrix = np.asarray(values, float)
         rows = matrix.reshape(len(matrix), -1).tolist()
         cells = [[significant(round(value, DECIMALS), DIGITS) for value in row] for row in rows]

@@ -14,7 +14,7 @@ from linearlens.engine.data.limits import LARGEST_VALUE
 
 
 def add_example(data: Dataset, values: ArrayLike, label: int) -> Dataset:
-    """The new example is the last training row."""
+    """The dataset with a new example as its last training row."""
     train = checks.instance(data, "data", Dataset).as_loaded.train
     if checks.whole_number(label, "label", None) not in range(len(data.class_names)):
         raise LensError(f"There is no class number {label}.")
@@ -24,6 +24,7 @@ def add_example(data: Dataset, values: ArrayLike, label: int) -> Dataset:
 
 
 def move_example(data: Dataset, row: int, values: ArrayLike) -> Dataset:
+    """The dataset with new values for one training example."""
     row = original_row(data, "train", row)
     train = data.as_loaded.train
     x = train.x.copy()
@@ -32,8 +33,10 @@ def move_example(data: Dataset, row: int, values: ArrayLike) -> Dataset:
 
 
 def remove_example(data: Dataset, row: int) -> Dataset:
-    original_row(data, "train", row)
-    if data.corrections:  # They count rows as loaded, so none of those may go.
+    """The dataset without one training example."""
+    original_row(data, "train", row)  # This refuses a row that does not exist.
+    if data.corrections:
+        # Corrections refer to rows by their numbers as loaded, which deleting one would shift.
         return exclude(data, "train", row)
     if len(data.train) == 1:
         raise LensError("The last training example cannot be removed.")
@@ -41,6 +44,7 @@ def remove_example(data: Dataset, row: int) -> Dataset:
 
 
 def _example(data: Dataset, values: ArrayLike) -> Array:
+    """Check an example's values, and give them the shape and type of the dataset's."""
     example = checks.finite_array(values, "An example's values")
     if example.size != data.train.x[0].size:
         raise LensError(f"An example has {data.train.x[0].size} values, not {example.size}.")

@@ -182,7 +182,7 @@ def in_zip(file: File) -> Iterator[list[File]]:
 
 @contextmanager
 def in_tar(file: File, progress: Progress) -> Iterator[list[File]]:
-    """A tar can only be read in order, so it is spilled to disk, under names of our own."""
+    """Unpack a tar, which can only be read in order, into temporary files with names of our own."""
     with tempfile.TemporaryDirectory(prefix="linearlens-") as spill:
         found: list[File] = []
         unpacked = 0

@@ -221,7 +221,10 @@ def _read(path: Path, options: LoadOptions, progress: Progress) -> Source:
 
 
 def _built(name: str, source: Source, options: LoadOptions, progress: Progress) -> Dataset:
-    """The splits are settled before anything is learnt from the values."""
+    """Make a dataset from a source.
+
+    The splits are chosen before anything is learnt from the values.
+    """
     data = select(assemble(name, source, options), options)
     data = at_size(encode(data, source.high_bit_depth), options, progress)
     _refuse_identical_pictures(data)

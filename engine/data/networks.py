@@ -132,7 +132,10 @@ def _store(name: str, content: bytes) -> None:
 
 
 def _fetched(name: str, progress: Progress) -> bytes:
-    """The Hub's client cannot be interrupted while it waits, so it has a thread of its own."""
+    """Download a network's weights.
+
+    The Hub's client cannot be interrupted while it waits, so it has a thread of its own.
+    """
     transfer = _Transfer(name)
     threading.Thread(target=transfer.run, name="linearlens-download", daemon=True).start()
     try:

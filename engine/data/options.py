@@ -59,7 +59,7 @@ def _delimiter(text: str) -> str:
 
 
 def _sides(value: object) -> object:
-    """Text may be `28x28`, `32 32 3` or `none`."""
+    """Split a picture shape that is given as text, such as `28x28`, `32 32 3` or `none`."""
     if not isinstance(value, str):
         return value
     return () if value.casefold() == "none" else re.split(r"\s*[x×X, ]\s*", value.strip())

@@ -65,7 +65,11 @@ _DESCRIPTION = ("label_column", "columns", "value_range", "notes")
 
 
 def pack(data: Dataset) -> tuple[PackedData, dict[str, Array]]:
-    """The arrays are `start` if any, and if the data is inside `train_x`, `train_y` and so on."""
+    """A dataset's description and arrays, for saving.
+
+    The arrays are `start`, if there is one, and `train_x`, `train_y` and so on if the data is kept
+    inside.
+    """
     if data.original:
         packed, shared = pack(data.original)
         return packed.model_copy(update={"corrections": data.corrections}), shared

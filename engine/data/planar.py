@@ -71,7 +71,10 @@ def ravine() -> Dataset:
 
 
 def imbalanced() -> Dataset:
-    """One example in twenty is ill. Even where they gather, most examples are healthy."""
+    """A dataset in which one example in twenty is ill.
+
+    Even where they gather, most examples are healthy.
+    """
     ill_share = 0.05
 
     def sample(random: RandomState, count: int) -> list[Floats]:

@@ -128,7 +128,9 @@ class ReadContext:
 
 
 def refuse_other_options(options: LoadOptions, applicable: Collection[str] = ()) -> None:
-    """An option for another kind of source is an error, so that it is never silently ignored."""
+    """Refuse any option that is for another kind of source, so that it is never silently
+    ignored.
+    """
     for name, message in _APPLIES_TO.items():
         if name not in applicable and getattr(options, name) is not None:
             raise LensError(message)

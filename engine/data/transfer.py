@@ -33,11 +33,14 @@ _PROXY_LOGIN = (
 
 
 class SourceFailed(Exception):
-    """Its text says what went wrong, and follows the name of the host."""
+    """The error when one download source fails. Its text is written to follow the host's name."""
 
 
 class _SystemTrust(HTTPAdapter):
-    """Trusts the system's certificates, among which a campus that inspects HTTPS puts its own."""
+    """An adapter that trusts the system's certificates.
+
+    A campus that inspects HTTPS puts its own among them.
+    """
 
     def build_connection_pool_key_attributes(self, *given: Any, **named: Any) -> tuple[Any, Any]:
         host, pool = super().build_connection_pool_key_attributes(*given, **named)
@@ -52,7 +55,10 @@ def is_intact(path: Path, remote: Remote) -> bool:
 
 
 def fetch(url: str, remote: Remote, path: Path, progress: Progress) -> None:
-    """Completes the file at `path`. After a failure, it holds whatever is worth resuming from."""
+    """Download the rest of the file at `path`.
+
+    After a failure, the file keeps whatever is worth resuming from.
+    """
     may_restart = True
     has_answered = False
     waits = iter(RETRY_SECONDS)
@@ -105,7 +111,7 @@ def _attempt(
             raise SourceFailed(_PROXY_LOGIN if status == 407 else f"answered with error {status}")
         # Anything but the rest of the file may be a login page, which must not spoil what is kept.
         resumes = response.headers.get("Content-Range", "").startswith(f"bytes {had}-")
-        # Its name is its own, since Windows cannot move a file that another window has open.
+        # The name is unique, since Windows cannot move a file that another window has open.
         target = path if resumes else path.with_name(f".{uuid.uuid4().hex}.new")
         try:
             ended = _receive(response, target, had if resumes else 0, remote.size, progress)
@@ -126,7 +132,8 @@ def _receive(
     response: requests.Response, path: Path, start: int, size: int, progress: Progress
 ) -> bool:
     """Writes the body from `start`, until just past `size`. False if it broke off."""
-    # Not appended: two windows that fetch one file then write the same bytes to the same places.
+    # Seek instead of appending, so that two windows fetching one file write the same bytes to the
+    # same places.
     with path.open("r+b" if start else "wb") as file:
         file.seek(start)
         try:
@@ -142,16 +149,23 @@ def _receive(
     return has_end or response.headers.get("Content-Type", "").startswith("text/")
 
 
+def _proxy_cause(error: requests.RequestException) -> str:
+    refusal = re.search(r"Tunnel connection failed: (\d{3})", str(error))
+    if not refusal:
+        return "is behind a proxy that could not be reached"
+    if refusal[1] == "407":
+        return _PROXY_LOGIN
+    return f"is behind a proxy that answered with error {refusal[1]}"
+
+
 def _cause(error: requests.RequestException) -> str:
-    """Never the error's own text, which can hold a proxy's password."""
+    """Why a request failed.
+
+    The error's own text is never used, as it can hold a proxy's password.
+    """
     match error:
         case requests.exceptions.ProxyError():
-            refusal = re.search(r"Tunnel connection failed: (\d{3})", str(error))
-            if not refusal:
-                return "is behind a proxy that could not be reached"
-            if refusal[1] == "407":
-                return _PROXY_LOGIN
-            return f"is behind a proxy that answered with error {refusal[1]}"
+            return _proxy_cause(error)
         case requests.exceptions.InvalidSchema() if "SOCKS" in str(error):
             return "is behind a SOCKS proxy, which needs the package PySocks"
         case requests.exceptions.InvalidURL():

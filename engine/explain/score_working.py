@@ -203,7 +203,7 @@ class ProbabilityWorking(Working):
         return f"{MINUS}{self.log} p"
 
     def loss_sign(self, index: int) -> str:
-        """A logarithm is always rounded."""
+        """The sign before an example's loss, which is "≈" because a logarithm is always rounded."""
         return "≈"
 
     def cell(self, index: int, stage: Stage, classes: list[int], revealed: int, steps: int) -> str:

@@ -159,7 +159,7 @@ def network_input(image: Pixels) -> Pixels:
 
 
 def _cache_key(data: Dataset, digest: bytes) -> bytes:
-    """The cache goes by what the network saw, which is the photograph if there is one."""
+    """The hash of what the network saw, which is the photograph if there is one."""
     photo = data.derived.photos.get(digest)
     return digest if photo is None else digest_of(np.frombuffer(photo, np.uint8))
 

@@ -19,6 +19,7 @@ SMALL_LOSS = 0.02
 
 
 def softmax_sums(terms: Floats, a: Floats, b: Floats, progress: Progress = silent) -> Floats:
+    """The sum of the examples' losses at each grid point. Small sums are redone precisely."""
     sums = _sums(terms, a, b, False, portion(progress, 0, 0.8))
     small = sums < SMALL_LOSS * terms.shape[2]
     if small.any():
@@ -29,7 +30,7 @@ def softmax_sums(terms: Floats, a: Floats, b: Floats, progress: Progress = silen
 
 
 def _sums(terms: Floats, a: Floats, b: Floats, precise: bool, progress: Progress) -> Floats:
-    """Give each example the quickest method that its exponents allow."""
+    """Sum the losses, giving each example the quickest method that its exponents allow."""
     middle_a, middle_b = (a[0] + a[-1]) / 2, (b[0] + b[-1]) / 2
     centred = np.stack([terms[0] + middle_a * terms[1] + middle_b * terms[2], *terms[1:]])
     a, b = a - middle_a, b - middle_b
@@ -39,6 +40,7 @@ def _sums(terms: Floats, a: Floats, b: Floats, precise: bool, progress: Progress
     single = (extent < SINGLE_LIMIT) & (not precise)
     double = (extent < DOUBLE_LIMIT) & ~single
     shifted = ~(single | double)
+    # The share of the work that is done after each method, for the progress bar.
     shifted_done = shifted.mean()
     single_done = 1 - double.mean()
     sums = _shifted(centred[:, :, shifted], a, b, portion(progress, 0, shifted_done))
@@ -61,6 +63,7 @@ def _sums(terms: Floats, a: Floats, b: Floats, precise: bool, progress: Progress
 def _factored(
     terms: Floats, a: Floats, b: Floats, batchable: Floats | None, progress: Progress
 ) -> Floats:
+    """Sum the losses by matrix products. Runs of `batchable` examples share one logarithm."""
     if batchable is not None:
         # The correct class is one more term, exp(0).
         terms = np.concatenate(
@@ -73,6 +76,7 @@ def _factored(
     to_exponents[2, len(a) :] = b
     sums = np.zeros((len(a), len(b)))
     values_each = len(a) * len(b) + lines.shape[1] * (len(a) + len(b))
+    # The divisor only tunes how many examples go in a block, and so the speed.
     for part in blocks(len(lines), values_each * terms.itemsize // 50, progress):
         block = lines[part]
         exponents = block.reshape(-1, 3) @ to_exponents
@@ -89,8 +93,9 @@ def _factored(
 
 
 def _shifted(terms: Floats, a: Floats, b: Floats, progress: Progress) -> Floats:
-    """Where the factors would overflow, subtract each point's largest exponent first."""
+    """Sum the losses whose factors would overflow, by subtracting the largest exponent first."""
     sums = np.zeros((len(a), len(b)))
+    # The divisor only tunes how many examples go in a block, and so the speed.
     for part in blocks(terms.shape[2], terms.shape[1] * len(b) // 4, progress):
         c, u, v = terms[:, :, part, None]
         row = c + v * b

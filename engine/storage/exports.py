@@ -43,7 +43,7 @@ def curve_csv(moment: Moment, traces: Mapping[int, Array], progress: Progress = 
 
 
 def _curve_rows(branch: BranchView, batches: Array, count: int) -> Iterator[list[Any]]:
-    """The whole-split columns are filled where they were measured."""
+    """A branch's CSV rows. The whole-split columns are filled where they were measured."""
     rows = {
         int(step): [seen, *values]
         for step, seen, *values in batches[["iteration", "seen", *BATCH_COLUMNS.values()]].tolist()

@@ -54,7 +54,9 @@ def _check_pins_and_races(branches: list[Branch]) -> None:
 
 
 def _check_tried_values(sweep: Sweep) -> None:
-    """Every trial must give a valid value to each of the same settings, or else to kNN's k."""
+    """Check that every trial gives a valid value to each of the same settings, or else to kNN's
+    k.
+    """
     names = sweep.values_of(sweep.trials[0]).keys()
     for trial in sweep.trials:
         values = sweep.values_of(trial)

@@ -23,7 +23,10 @@ def write(
     progress: Progress = silent,
     expected: Stamp | None = None,
 ) -> Stamp | None:
-    """Returns the new file's stamp. An old file must have the `expected` one, if that is given."""
+    """Write a .lens file, and return its stamp.
+
+    An old file must have the `expected` stamp, if that is given.
+    """
     check_target(path, "lens")
     text, arrays = contents(run, view)
     total = sum(array.nbytes for array in arrays.values())

@@ -59,7 +59,10 @@ class Editor:
 
     @keeps_work
     def change(self, asked: Mapping[str, Any], progress: Progress) -> None:
-        """A setting in which the racers differ changes for the current one alone."""
+        """Change some settings.
+
+        A setting in which the racers differ changes for the current one alone.
+        """
         history = self._history
         now = history.state.settings
         own = changes.changed(now, asked).for_classes(class_counts(history.data))
@@ -202,7 +205,7 @@ class Editor:
 
     @contextmanager
     def outside_any_drag(self) -> Iterator[None]:
-        """An edit made within this block is undone, and kept, apart from its neighbours."""
+        """A context in which an edit is undone, and kept, apart from the edits around it."""
         self._end_drag()
         yield
         self._end_drag()

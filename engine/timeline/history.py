@@ -341,7 +341,10 @@ class History:
         self.fit_memory()
 
     def _give_colours(self, new: list[Branch], predecessors: list[Branch]) -> None:
-        """A racer inherits its predecessor's colour and name. Any other gets a free colour."""
+        """Colour the new branches.
+
+        A racer inherits its predecessor's colour and name. Any other gets a free colour.
+        """
         is_race = len(new) > 1
         taken = [each.colour for each in (*self._pinned(), *predecessors)]
         if self.heads and not is_race:

@@ -10,7 +10,7 @@ from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.training.state import Change
 
 UNDO_DEPTH = 200
-# Each exclusion copies the training split, so the oldest points are forgotten past this.
+# Each exclusion copies the training split, so the oldest points are dropped past this size.
 UNDO_BYTES = 500_000_000
 
 
@@ -33,7 +33,7 @@ class _Point(NamedTuple):
 
 
 class UndoStack:
-    """Mark a point before each edit. All the edits of one drag share a point."""
+    """The points that undo goes back to. All the edits of one drag share a point."""
 
     def __init__(self, timelines: Timelines) -> None:
         self._timelines = timelines
@@ -54,7 +54,10 @@ class UndoStack:
             self._points.append(point)
 
     def mark_data_edit(self, began: History) -> None:
-        """Moves of examples in a row share a point. Each addition or correction has its own."""
+        """Record an undo point for an edit of the data, which `began` a new timeline.
+
+        Consecutive moves of examples share a point. Each addition or correction has its own.
+        """
         history = self._timelines.current
         is_correction = began.data.corrections != history.data.corrections
         target = "correction" if is_correction else len(began.data.train)
@@ -69,12 +72,15 @@ class UndoStack:
             self._points.popleft()
 
     def end_drag(self) -> None:
-        """The next edit gets a point of its own, whatever its target."""
+        """End a drag, so that the next edit gets a point of its own, whatever its target."""
         if self._points:
             self._points[-1] = self._points[-1]._replace(target=None)
 
     def undo(self) -> History | None:
-        """Returns the timeline that was left, if the undone edit had begun it."""
+        """Undo the last edit.
+
+        If it began a timeline, return that timeline, which has now been left.
+        """
         point = self._points.pop()
         history, branch, iteration = point.place
         abandoned = point.began if point.began is self._timelines.current else None

@@ -77,7 +77,9 @@ def _orientations(array: Array, classes: int) -> Iterator[tuple[Array, str]]:
 def _weights_and_biases(
     matrix: Floats, width: int, others: Mapping[str, Array]
 ) -> Iterator[tuple[Floats, Floats, str]]:
-    """The bias is a spare column of the matrix, or else another array, or else absent."""
+    """Yield each way to find the bias: in a spare column of the matrix, in another array, or
+    absent.
+    """
     if matrix.shape[1] > width:
         yield matrix[:, :-1], matrix[:, -1], "bias last"
         yield matrix[:, 1:], matrix[:, 0], "bias first"

@@ -76,7 +76,7 @@ def draw_mosaic(
 
 
 def draw_points(painter: QPainter, look: Look, rect: QRectF, data: Dataset, zoom: float) -> None:
-    """The training points of a 2-D set, stretched to fill `rect`."""
+    """Draw the training points of a 2-D set, stretched to fill `rect`."""
     x = data.train.x
     every = -(-len(data.train) // MOST_POINTS)
     shares = (x[::every] - x.min(axis=0)) / np.where(np.ptp(x, axis=0), np.ptp(x, axis=0), 1)

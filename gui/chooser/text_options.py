@@ -50,7 +50,10 @@ class RawRows(PlainTable):
         self.setHorizontalScrollMode(PlainTable.ScrollMode.ScrollPerPixel)
 
     def show_rows(self, rows: list[Row], header_line: int) -> None:
-        """Each row starts with its number. The header is marked, and titles above it are pale."""
+        """List a file's first rows, with their numbers.
+
+        The header is marked, and titles above it are pale.
+        """
         look = look_of(self)
         theme = look.theme
         width = max((len(cells) for _, cells in rows), default=0)

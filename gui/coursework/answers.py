@@ -35,7 +35,7 @@ class NumberField(QLineEdit):
             self.mark(None)
 
     def mark(self, is_right: bool | None) -> None:
-        """A wrong answer has a dashed edge as well as its colour."""
+        """Mark the answer. A wrong one has a dashed edge as well as its colour."""
         self.is_right = is_right
         theme = look_of(self).theme
         edge = {

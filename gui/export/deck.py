@@ -26,7 +26,7 @@ class DeckPage(NamedTuple):
 
 
 def deck_pdf(widget: QWidget, title: str, pages: Iterable[DeckPage]) -> bytes:
-    """The widget is painted as it stands when each page is yielded. Words stay words."""
+    """A PDF of the widget, painted as it stands when each page is yielded. Its text stays text."""
     buffer = QBuffer()
     painter = QPainter()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)

@@ -24,7 +24,10 @@ def strip_card(panel: Panel[Any]) -> None:
 
 @contextmanager
 def as_figure(panel: Panel[Any], size: QSize) -> Iterator[None]:
-    """The panel itself is used, so that the figure shows just what the user has set up in it."""
+    """Dress a panel as a figure for a while.
+
+    The panel itself is used, so that the figure shows just what the user has set up in it.
+    """
     limits = panel.minimumSize(), panel.maximumSize()
     panel.session.pause()
     strip_card(panel)

@@ -38,7 +38,10 @@ def portable(drawing: str, png_of: Callable[[QImage], bytes]) -> str:
 
 
 def _outlined(tag: re.Match[str]) -> str:
-    """A viewer's own font would run words together. The text stays, unseen, to be searched."""
+    """Replace a text element with outlines, as a viewer's own font would run words together.
+
+    The text stays, unseen, to be searched.
+    """
     attributes = dict(ATTRIBUTE.findall(tag[1]))
     size = round(float(attributes["font-size"]))
     is_bold = int(attributes["font-weight"]) > NORMAL_WEIGHT

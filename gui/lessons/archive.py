@@ -49,7 +49,10 @@ class Contents(NamedTuple):
     def write(
         self, path: Path, progress: Progress = silent, expected: Stamp | None = None
     ) -> Stamp | None:
-        """Returns the new file's stamp. An old file must have the `expected` one, if given."""
+        """Write a .lesson file, and return its stamp.
+
+        An old file must have the `expected` stamp, if that is given.
+        """
         self.check()
         with replacing(path, expected) as out, zipfile.ZipFile(out, "w") as archive:
             archive.writestr(MANIFEST, self._text(), zipfile.ZIP_DEFLATED)

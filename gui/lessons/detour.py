@@ -102,7 +102,7 @@ class Detour(QObject):
         self.changed.emit()
 
     def depart(self, setting: str | None = None) -> None:
-        """A what-if, a race or a change of this setting is coming, which the caption may not fit.
+        """Note that a what-if, a race or a change of this setting may make the caption untrue.
 
         A scene is written for its own controls and its panels' gestures, so those never count.
         """
@@ -111,7 +111,7 @@ class Detour(QObject):
             self._has_departed = True
 
     def use_builtin(self, name: str) -> None:
-        """The scene keeps its place and panels. Outside a lesson, the data is simply changed."""
+        """Change to a built-in dataset. In a lesson, the scene keeps its place and its panels."""
         if self._player.lesson:
             self._show(lambda progress: load_dataset(name, progress=progress))
         else:
@@ -154,7 +154,10 @@ class Detour(QObject):
         self.changed.emit()
 
     def _renew_if_untouched(self) -> None:
-        """A page goes on changing after it arrives, as it trains and its panels fill in."""
+        """Update the kept copy of a page that the user has not touched.
+
+        A page goes on changing after it arrives, as it trains and its panels fill in.
+        """
         session = self._session
         stage = self._stage
         mark = self._here

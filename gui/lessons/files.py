@@ -41,7 +41,7 @@ class Folder:
         self._pdfs: dict[str, Pdf] = {}
 
     def borrow(self, source: LessonFiles, asset: Asset) -> str:
-        """Returns a name for another lesson's asset, which is read only when it is needed."""
+        """Give a name to another lesson's asset, which is read only when it is needed."""
         unused = f"<included {len(self._borrowed) + 1}>"
         name = self._borrowed_names.setdefault((source, asset), unused)
         self._borrowed[name] = source, asset

@@ -175,7 +175,10 @@ class LessonGallery(QDialog):
             super().keyPressEvent(event)
 
     def _card_beside(self, index: int, down: int, across: int) -> LessonCard:
-        """A row may be short, so up and down go to the nearest card of the next row."""
+        """The card that an arrow key leads to.
+
+        A row may be short, so up and down go to the nearest card of the next row.
+        """
         here = self.cards[index]
         if across:
             return self.cards[max(0, min(len(self.cards) - 1, index + across))]

@@ -56,7 +56,7 @@ class Handout(NamedTuple):
 
 
 def make_handout(opened: Opened, progress: Progress = silent) -> Handout:
-    """The handout has the ink of `opened`. Nothing is written yet."""
+    """Prepare a handout, with the ink of `opened`. Nothing is written yet."""
     source = opened.lesson
     skipped = len(source.scene) - len(source.played)
     scenes = [_shown_part(scene) for scene in source.scene if not scene.skip]
@@ -83,7 +83,7 @@ def make_handout(opened: Opened, progress: Progress = silent) -> Handout:
 
 
 def check_not_source(path: Path, source: Path) -> None:
-    """A handout written over the lesson that it is made from would lose that lesson's notes."""
+    """Refuse to write a handout over its own lesson, which would lose that lesson's notes."""
     if path.exists() and source.exists() and path.samefile(source):
         raise LensError(f"{path.name} is the lesson itself. Give the handout another name.")
 
@@ -239,7 +239,9 @@ class _Copier:
 
 
 def _public_data(data: Dataset, builtin: str) -> Dataset:
-    """A built-in dataset is only named. It may have been read from the user's own copy."""
+    """The data as a handout names it, with no trace of the user's own copy of a built-in
+    dataset.
+    """
     loaded = data.as_loaded
     title = BUILTINS[builtin].title
     original = replace(loaded, name=title, skipped=(), notes=())

@@ -164,7 +164,10 @@ class Player(QObject):
         )
 
     def open(self, source: str, scene: int = 0, page: int = 0) -> None:
-        """A built-in lesson's ID or a file's path. The user's own run is set aside, whole."""
+        """Open a lesson, given a built-in ID or a file's path.
+
+        The user's own run is set aside, whole.
+        """
         opened = open_lesson(source)
         first = opened.lesson.in_order(self.with_tasks)[0]
         self.play(opened, scene if scene or page else first, page)

@@ -298,7 +298,10 @@ def _check_numbers(content: Any, place: FieldPath) -> None:
 
 
 def with_ids(lesson: Lesson) -> Lesson:
-    """An ID is made from the titles, so that ink stays on its scene when a TOML file is edited."""
+    """The lesson with an ID for each scene.
+
+    An ID is made from the titles, so that ink stays on its scene when a TOML file is edited.
+    """
     taken = {""}
     counts: Counter[str] = Counter()
     scenes = []

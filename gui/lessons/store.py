@@ -84,7 +84,7 @@ class Store:
         return sorted(needed)
 
     def put(self, name: str, content: bytes) -> None:
-        """A member under the name that it already has, as when a file is opened."""
+        """Store a member under the name that it already has, as when a file is opened."""
         with self._adding:
             if name.endswith(BUNDLE):
                 self._bundles[name] = {key: str(part) for key, part in json.loads(content).items()}
@@ -92,7 +92,9 @@ class Store:
                 self._members[name] = self._spill.admit(np.frombuffer(content, np.uint8)).data
 
     def add(self, content: bytes, suffix: str) -> str:
-        """Returns the member's name, which tells nothing of where the content came from."""
+        """Store a new member, and return its name, which tells nothing of where the content came
+        from.
+        """
         name = f"assets/{hashlib.sha256(content).hexdigest()[:32]}{suffix}"
         self.put(name, content)
         return name
@@ -113,7 +115,10 @@ class Store:
         return self.add(bytes(buffer.data().data()), ".png")
 
     def add_page(self, page: PdfPage) -> str:
-        """The whole of its PDF is kept. A handout takes `PdfPage.flattened` instead."""
+        """Store a page by keeping the whole of its PDF.
+
+        A handout takes `PdfPage.flattened` instead.
+        """
         if page.pdf not in self._added_pdfs:
             self._added_pdfs[page.pdf] = self.add(bytes(page.pdf.content), ".pdf")
         return page_name(self._added_pdfs[page.pdf], page.number)

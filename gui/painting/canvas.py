@@ -115,7 +115,7 @@ def draw_text(
     align: Qt.AlignmentFlag = LEFT,
     bold: bool = False,
 ) -> None:
-    """One line of plain text, shortened with an ellipsis if it is wider than `rect`."""
+    """Draw one line of plain text, shortened with an ellipsis if it is wider than `rect`."""
     width = look.text_width(text, size, bold)
     if width > rect.width() + 0.5:
         text = look.elided(text, rect.width(), size, bold)
@@ -175,7 +175,7 @@ def set_paint(painter: QPainter, fill: Colour | None, edge: QPen | None) -> None
 
 
 def draw_class_marker(painter: QPainter, look: Look, centre: QPointF, klass: int) -> None:
-    """The class's shape in the class's colour."""
+    """Draw the class's shape in the class's colour."""
     shape = marker_shape(class_marker(klass), look.px(9))
     painter.fillPath(shape.translated(centre), QColor(look.class_colour(klass)))
 
@@ -194,7 +194,7 @@ def draw_class_label(
     align: Qt.AlignmentFlag = LEFT,
     bold: bool = False,
 ) -> None:
-    """A class's marker with its name beside it."""
+    """Draw a class's marker with its name beside it."""
     indent = look.px(13)
     spare = max(0.0, rect.width() - indent - look.text_width(name, size, bold))
     left = rect.left() + (0 if align == LEFT else spare if align == RIGHT else spare / 2)
@@ -218,7 +218,7 @@ def outline(
 
 
 def highlight(painter: QPainter, look: Look, rect: QRectF, colour: str | None = None) -> None:
-    """An outline that shows on a picture of any colour."""
+    """Draw an outline that shows on a picture of any colour."""
     outline(painter, look, rect, look.theme.surface, 4)
     outline(painter, look, rect, colour or look.theme.accent, 2)
 

@@ -142,7 +142,7 @@ def draw_example(
 
 
 def draw_drawing(painter: QPainter, square: QRectF, name: str) -> None:
-    """One of the `DRAWINGS`."""
+    """Draw one of the `DRAWINGS`."""
     _drawing(name).render(painter, square)
 
 

@@ -58,7 +58,7 @@ class Panel(QFrame, Generic[Options]):
     work_changed = Signal()
 
     def __init_subclass__(cls) -> None:
-        """The options are the model in the brackets, as in `Panel[CurveOptions]`."""
+        """Take the options model from the brackets, as in `Panel[CurveOptions]`."""
         super().__init_subclass__()
         (cls.options_model,) = get_args(cls.__orig_bases__[0])  # type: ignore[attr-defined]
 
@@ -155,14 +155,18 @@ class Panel(QFrame, Generic[Options]):
         self.session.select(klass=klass)
 
     def set_note(self, *versions: str) -> None:
-        """A line under the title that always shows, as what is left out or estimated must.
+        """Set the line under the title.
+
+        It always shows, so use it for what is left out or estimated.
 
         The first version that fits is used.
         """
         self.header.change(notes=versions)
 
     def set_small_print(self, *versions: str) -> None:
-        """Text that replaces the note while the pointer or the keyboard's focus is on the panel."""
+        """Set the text that replaces the note while the pointer or the keyboard's focus is on the
+        panel.
+        """
         self.header.change(small_print=versions)
 
     def add_choice(

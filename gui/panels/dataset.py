@@ -1,4 +1,4 @@
-"""The data itself: a row of examples for each class, in its training, validation and test parts."""
+"""The data itself: a row of examples for each class, in the training, validation and test sets."""
 
 from functools import partial
 from typing import NamedTuple
@@ -28,15 +28,15 @@ from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.keys import up_and_down_keys
 
-# Each part's title, its use and its colour.
-PARTS: dict[SplitName, tuple[str, str, str]] = {
+# Each split's title, its use and its colour.
+SPLITS: dict[SplitName, tuple[str, str, str]] = {
     "train": ("Training", "fits the weights", "accent"),
     "val": ("Validation", "selects the model", "warm"),
     "test": ("Test", "is used once, last", "violet"),
 }
 # Lengths are in pixels at scale 1.
 LARGEST_TILE = 72
-LEAST_PART = 100
+NARROWEST_SPLIT = 100
 WIDEST_NAME = 110
 
 
@@ -84,7 +84,8 @@ class DatasetFigure(Figure[Overview]):
             draw_class_label(painter, look, place, klass, names[klass], bold=klass == content.klass)
         sizes = np.array([len(data.split(part)) for part in content.parts])
         space = rect.width() - gap * (len(sizes) - 1)
-        least = min(look.px(LEAST_PART) + side, space / len(sizes))
+        # Each split gets a minimum width and a share of the rest by its size, in whole tiles.
+        least = min(look.px(NARROWEST_SPLIT) + side, space / len(sizes))
         widths = least + (space - least * len(sizes)) * sizes / sizes.sum()
         widths = np.maximum(1, widths // side) * side
         for part, size, width in zip(content.parts, sizes, widths.tolist(), strict=True):
@@ -101,21 +102,21 @@ class DatasetFigure(Figure[Overview]):
         row: QRectF,
         content: Overview,
         part: SplitName,
-        k: int,
+        klass: int,
     ) -> None:
         data = content.inputs.data
-        pick = content.selection
+        selection = content.selection
         places = tiles(row, 1, round(row.width() / row.height()))
-        examples = np.flatnonzero(data.split(part).y == k)[: len(places)].tolist()
+        examples = np.flatnonzero(data.split(part).y == klass)[: len(places)].tolist()
         for tile, index in zip(places, examples, strict=False):
             place = draw_example(
                 painter, look, tile.adjusted(0, 0, -2, -2), content.inputs, index, part
             )
-            if (pick.split, pick.row) == (part, index):
+            if (selection.split, selection.row) == (part, index):
                 highlight(painter, look, place)
             # A test example's scores stay unseen until the test split is opened.
             choose = partial(self._session.select, split=part, row=index, klass=None)
-            tip = f"{example_title(part, index)}: {data.class_names[k]}"
+            tip = f"{example_title(part, index)}: {data.class_names[klass]}"
             self.add_spot(place, tip, None if part == "test" else choose)
 
     def _move(self, by: int) -> None:
@@ -125,7 +126,7 @@ class DatasetFigure(Figure[Overview]):
 
 
 def _paint_heading(painter: QPainter, look: Look, rect: QRectF, part: SplitName, size: int) -> None:
-    title, use, tone = PARTS[part]
+    title, use, tone = SPLITS[part]
     line = look.line_height()
     colour = getattr(look.theme, tone)
     draw_text(painter, look, cut_top(rect, line), f"{title} {size:,}", colour, bold=True)
@@ -149,10 +150,12 @@ class DatasetPanel(Panel[DatasetOptions]):
         self.body.addWidget(self.sheet)
 
     def draw(self, moment: Moment) -> None:
-        wanted = list(PARTS) if self.options.splits else list(PARTS)[:1]
+        wanted = list(SPLITS) if self.options.splits else list(SPLITS)[:1]
         parts = tuple(part for part in wanted if len(moment.data.split(part)))
-        pick = self.session.selection
-        self.sheet.show_content(Overview(moment.inputs, parts, pick, pick.class_in_focus(moment)))
+        selection = self.session.selection
+        self.sheet.show_content(
+            Overview(moment.inputs, parts, selection, selection.class_in_focus(moment))
+        )
 
     def values(self) -> dict[str, str | None]:
-        return {part: f"{len(self.session.moment.data.split(part)):,}" for part in PARTS}
+        return {part: f"{len(self.session.moment.data.split(part)):,}" for part in SPLITS}

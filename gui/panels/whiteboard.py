@@ -18,4 +18,4 @@ class WhiteboardPanel(Panel[WhiteboardOptions]):
         self.header.change(is_bare=True)
 
     def draw(self, moment: Moment) -> None:
-        """The ink is painted over the panel, by a layer of its own."""
+        """Draw nothing, because the ink is painted over the panel by a layer of its own."""

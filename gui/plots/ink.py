@@ -136,6 +136,9 @@ class InkLayer(Canvas):
         return False
 
     def _follow_range(self) -> None:
-        """A plot repaints only itself, and a stroke may hang over its edge."""
+        """Repaint the ink when a plot's range changes.
+
+        A plot repaints only itself, and a stroke may hang over its edge.
+        """
         if any(stroke.plot is not None for stroke, _ in self._lines):
             self.update()

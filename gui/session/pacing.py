@@ -40,13 +40,16 @@ class Pacer:
             self.ask()
 
     def begin(self) -> None:
-        """The next frame is timed from here, as it may be asked for while this one is painted."""
+        """Start a frame.
+
+        The next frame is timed from here, as it may be asked for while this one is painted.
+        """
         self._start = time.perf_counter()
         on_time = 0 < self._start - self.due < LATE_SECONDS
         self.due = (self.due if on_time else self._start) + FRAME_SECONDS
 
     def end(self, training: bool, flat_out: bool) -> float:
-        """Returns the seconds that the frame took."""
+        """End a frame, and return the seconds that it took."""
         now = time.perf_counter()
         if training:
             # Pace by the usual cost, or one slow frame would hold back the next as well.

@@ -120,7 +120,10 @@ class Worker:
         self.send(Command(change))
 
     def publish_at(self, when: float) -> None:
-        """A status costs training time, so play publishes just one for each frame."""
+        """Set when the next status is published.
+
+        A status costs training time, so play publishes one for each frame.
+        """
         self._publish_time = when
 
     def drain(self) -> None:

@@ -143,7 +143,7 @@ class Stage(QWidget):
             self.set_layout(self._home)
 
     def set_shown(self, key: str, shown: bool = True) -> None:
-        """A new panel goes wherever it crowds out the fewest others."""
+        """Show or hide a panel. A new panel goes wherever it crowds out the fewest others."""
         layout = self.layout_wanted
         before = self.shown
         if not shown:

@@ -86,7 +86,10 @@ def set_shown(widget: QWidget, shown: bool) -> None:
 
 
 def set_masked(widget: QWidget, masked: bool) -> None:
-    """A masked widget is unseen, but keeps its place and can still be reached by Tab."""
+    """Mask or unmask a widget.
+
+    A masked widget is unseen, but keeps its place and can still be reached by Tab.
+    """
     if widget.mask().isEmpty() == masked:
         widget.setMask(QRect(-1, -1, 1, 1)) if masked else widget.clearMask()
 

@@ -49,7 +49,7 @@ def terms_at(widget: QWidget, point: QPoint) -> list[Term]:
 
 
 def _tooltip(widget: QWidget, terms: list[Term], look: Look) -> str:
-    """A control's own explanation comes first."""
+    """The HTML of a tooltip: a control's own explanation, and then the entries for its terms."""
     own = widget.toolTip().removeprefix("<qt>").removesuffix("</qt>")
     parts = [own, *(_entry(term, look, widget.devicePixelRatioF()) for term in terms)]
     rows = "".join(f"<tr><td>{part}</td></tr>" for part in parts if part)
@@ -67,7 +67,7 @@ def _entry(term: Term, look: Look, pixel_ratio: float) -> str:
 
 
 def _formula_image(formula: str, look: Look, pixel_ratio: float) -> str:
-    """A tooltip is HTML, so the typeset formula goes into it as a picture."""
+    """A typeset formula as an HTML picture, to go into a tooltip."""
     paragraph = Paragraph([Tex(rf"\displaystyle {formula}")], look, look.px(WIDTH))
     width = math.ceil(paragraph.width) + 2
     height = math.ceil(paragraph.height) + 2

@@ -94,7 +94,11 @@ class Window(Protocol):
 
 
 class Action(NamedTuple):
-    """`needs` a lesson, or the controls: a dialog must not open over a presentation."""
+    """A command, with its menu item and keys.
+
+    `needs` says if it requires a lesson, or the controls, since a dialog must not open over a
+    presentation.
+    """
 
     id: str
     title: str
@@ -105,7 +109,7 @@ class Action(NamedTuple):
 
 
 class Submenu(NamedTuple):
-    """Filled each time it opens, by the method of `Menus` with this name."""
+    """A submenu that is filled each time it opens, by the method of `Menus` named in `filler`."""
 
     title: str
     filler: str
@@ -387,7 +391,7 @@ ACTIONS = {item.id: item for items in MENUS.values() for item in items if isinst
 
 
 def shortcuts() -> dict[str, list[Shortcut]]:
-    """By menu, with the keys that train first."""
+    """The keyboard shortcuts of each menu, with the keys that train first."""
 
     def keys_of(action: Action) -> str:
         return " or ".join(map(key_name, keys_with_alternatives(action.keys)[:2]))

@@ -115,7 +115,7 @@ class Dissolve(Canvas):
         painter.drawPixmap(0, 0, self._picture)
 
     def _hold(self) -> None:
-        """A second press skips the motion."""
+        """Hold a picture of the page that is being left. A second press skips the motion."""
         if self.isVisible() or not (self._player.moves and self._view.isVisible()):
             self.end()
             return

@@ -74,7 +74,10 @@ def _rename(session: Session, menu: QMenu, branch: BranchView) -> None:
 
 
 def _replaced_weights(session: Session, menu: QMenu) -> None:
-    """The newest first. Those that were set by hand at one step are numbered in order."""
+    """List the weights that edits replaced, the newest first.
+
+    Those that were set by hand at one step are numbered in order.
+    """
     branches = session.moment.branches
     entries = []
     for branch, label in zip(branches, branch_labels(branches), strict=True):
@@ -90,7 +93,7 @@ def _replaced_weights(session: Session, menu: QMenu) -> None:
 
 
 def _data_versions(session: Session, menu: QMenu) -> None:
-    """The newest first."""
+    """List the versions of the data, the newest first."""
 
     def go_to(data: Dataset) -> None:
         def act(run: Run, progress: Progress) -> None:

@@ -49,7 +49,7 @@ def deck_places(player: Player, lesson: Lesson) -> list[tuple[int, int]]:
 def print_deck(
     window: DeckWindow, opened: Opened, notes: bool, progress: Progress = silent
 ) -> bytes:
-    """The window is shown at the page's size, and is presenting. The lesson's ink is drawn."""
+    """A lesson as a PDF deck, with its ink. The window must be presenting, at the page's size."""
     session = window.session
     player = window.player
     problems = []

@@ -30,7 +30,10 @@ def draw_dataset(stage: Stage, documents: Documents) -> None:
 
 
 def _start_drawing(stage: Stage, documents: Documents, classes: int) -> None:
-    """The other panels are out of sight until the first stroke gives them the new data."""
+    """Start a drawing.
+
+    The other panels are out of sight until the first stroke gives them the new data.
+    """
     from linearlens.gui.panels.plane.panel import PlanePanel
 
     stage.session.pause()
@@ -50,7 +53,9 @@ def _start_drawing(stage: Stage, documents: Documents, classes: int) -> None:
 
 
 def undo(stage: Stage, documents: Documents) -> None:
-    """A panel's own last edit, the run's last change, or an untrained drawing's first stroke."""
+    """Undo a panel's own last edit, the run's last change, or an untrained drawing's first
+    stroke.
+    """
     if any(stage.panels[key].undo() for key in stage.shown):
         return
     moment = stage.session.moment

@@ -91,7 +91,7 @@ class Files:
         self._dialogs.ask_to_open("Open a run or data", patterns, self._open_path)
 
     def _open_path(self, path: Path) -> None:
-        """A table or other data goes to the chooser, and anything else is opened as a run."""
+        """Open a table or other data in the chooser, and anything else as a run."""
         if path.name.casefold().endswith(DATA_SUFFIXES):
             self._choose_if_uncovered(path)
         else:
@@ -184,7 +184,9 @@ class Files:
         return content.hasImage() or bool(paths_in(content))
 
     def take(self, content: QMimeData) -> None:
-        """A run, a lesson, a PDF, a single picture or a dataset."""
+        """Open what was dropped or pasted: a run, a lesson, a PDF, a single picture or a
+        dataset.
+        """
         paths = paths_in(content)
         suffix = paths[0].suffix.lower()[1:] if len(paths) == 1 else None
         if not paths:
@@ -211,7 +213,10 @@ class Files:
         self._after_choosing(data)
 
     def _fetch(self, name: str, then: Callable[[], object]) -> None:
-        """A copy that is opened as any other file or folder will do as well as a download."""
+        """Ask for a missing dataset, and then go on.
+
+        The user's own copy will do as well as a download.
+        """
 
         def chosen(data: Dataset) -> None:
             if data.copy_of and data.copy_of.builtin == name:

@@ -88,7 +88,7 @@ class Handouts:
 
 
 def _shortened(lines: list[str]) -> list[str]:
-    """The dialog must fit on a small screen."""
+    """Cut the list short, so that the dialog fits on a small screen."""
     if len(lines) <= MOST_LINES:
         return lines
     more = len(lines) - MOST_LINES + 1

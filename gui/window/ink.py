@@ -95,14 +95,14 @@ class Ink(QObject):
             self._put(edits.pop(own[-1]).before)
 
     def clear(self) -> None:
-        """The whiteboard and the panels are wiped separately."""
+        """Wipe the ink from the whiteboard or from the panels, whichever is on show."""
         on_board = self._stage.is_visiting(WHITEBOARD)
         left = tuple(each for each in self.strokes if _is_on_whiteboard(each) != on_board)
         if left != self.strokes:
             self._record(left)
 
     def toggle_whiteboard(self) -> None:
-        """Each scene has a whiteboard of its own, and so has each run."""
+        """Show or leave the whiteboard. Each scene has one of its own, and so has each run."""
         if self._stage.is_visiting(WHITEBOARD):
             self._stage.set_layout(self._stage.own_layout)
         else:

@@ -20,7 +20,9 @@ def minutes_and_seconds(seconds: float) -> str:
 
 
 def pace(used_minutes: float, planned_minutes: float, share_done: float) -> str:
-    """The plan gives each press the same time."""
+    """Say how far ahead or behind the lecture is, if each press is planned to take the same
+    time.
+    """
     if used_minutes >= planned_minutes + 1:
         return f"{int(used_minutes - planned_minutes)} min over"
     behind = used_minutes - planned_minutes * share_done

@@ -260,14 +260,16 @@ class MainWindow(QMainWindow):
             undo(self.stage, self.documents)
 
     def _take_pdf(self, path: Path) -> None:
-        """The editor offers to add its pages. Otherwise it is played."""
+        """Offer to add a PDF's pages if the editor is open, and otherwise play it."""
         if self.editor and self.editor.isVisible():
             self.including.offer(path)
         else:
             self.player.open(str(path))
 
     def _watch_sidebar(self) -> None:
-        """The audience cannot see a setting that is changed on the laptop."""
+        """Count an open sidebar as a detour, since the audience cannot see what is changed
+        there.
+        """
         if self.presenter.projection and self.sidebar.isVisible():
             self.detour.depart()
 
@@ -419,7 +421,7 @@ class MainWindow(QMainWindow):
         self.timeline.track.set_hint(EMPTY if self.preferences.has_trained else FIRST_HINT)
 
     def _offer_last_work(self) -> None:
-        """The lesson that was left part of the way through, or else what was left unsaved."""
+        """Offer the lesson that was left part of the way through, or else what was left unsaved."""
         fresh = [e for e in unsaved_work() if e.time > self.preferences.offered_until]
         if not self.bookmarks.offer_at_launch(has_unsaved_work=bool(fresh)) and fresh:
             self.preferences.offered_until = fresh[0].time

@@ -87,7 +87,10 @@ class Navigator:
             stage.toggle_enlarged(wanted[place])
 
     def zoom_plot(self, steps: int) -> None:
-        """The plot under the pointer, or else in the panel in focus. It then takes the keys."""
+        """Zoom the plot under the pointer, or else in the panel in focus.
+
+        It then takes the keys.
+        """
         plots = self._plots_on_show()
         pointed = [plot for plot in plots if plot.underMouse()]
         panel = self._stage.panels.get(self._stage.focused() or "")
@@ -104,7 +107,9 @@ class Navigator:
             plot.navigation.show_whole()
 
     def walk_phases(self, move: Callable[[Session], object]) -> None:
-        """The first press shows the step inspector until Escape, unless it or the pseudocode is
+        """Move through a step's phases.
+
+        The first press shows the step inspector until Escape, unless it or the pseudocode is
         already shown.
         """
         if "step" in self._stage.panels:
@@ -175,7 +180,10 @@ class Navigator:
         return [plot for panel in panels for plot in panel.findChildren(Plot) if plot.isVisible()]
 
     def _forget_zooms(self) -> None:
-        """Each page starts as it was written. The landscape's view is one of the page's options."""
+        """Reset the plots' zoom, so that each page starts as it was written.
+
+        The landscape's view is one of the page's options.
+        """
         for plot in self._stage.findChildren(Plot):
             if plot.navigation.is_bounded:
                 plot.navigation.show_whole()

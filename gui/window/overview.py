@@ -19,7 +19,7 @@ MOVING_KEYS = Qt.Key.Key_Home, Qt.Key.Key_End
 def draw_preview(
     painter: QPainter, look: Look, rect: QRectF, previews: Previews, place: PagePlace, words: str
 ) -> None:
-    """A page's picture or, until there is one, some words in its place."""
+    """Draw a page's picture or, until there is one, some words in its place."""
     if picture := previews.picture(place):
         ratio = painter.device().devicePixelRatio()
         size = (rect.size() * ratio).toSize()

@@ -103,7 +103,7 @@ class ScenePictures(QObject):
 
 
 def _draw_page(files: LessonFiles, name: str, progress: Progress) -> QImage:
-    """A damaged page gets a null picture."""
+    """A PDF page's picture, which is null if the page is damaged."""
     with suppress(LensError):
         return files.page(name).draw(SIZE)
     return QImage()

@@ -203,7 +203,10 @@ def _commands(window: Window, menus: Menus) -> Iterator[Entry]:
 
 
 def _terms(window: Window) -> Iterator[Entry]:
-    """Each opens the glossary. Where a dialog would cover a presentation, it opens its scene."""
+    """The search entries for terms.
+
+    Each opens the glossary or, where a dialog would cover a presentation, the term's scene.
+    """
     for term in glossary():
         entry = entry_for(term)
         if not window.presenter.covers_controls:

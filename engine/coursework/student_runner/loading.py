@@ -60,7 +60,7 @@ def _names_defined_by(statement: ast.stmt) -> list[str]:
 
 
 def _allow_old_names() -> None:
-    """The course's starter code dates from Python 2 and NumPy 1."""
+    """Restore the names from Python 2 and NumPy 1 that the course's starter code uses."""
     vars(builtins)["xrange"] = range
     _add_module("past", __path__=[])
     _add_module("past.builtins", xrange=range)

@@ -75,7 +75,9 @@ def _in_hdf5(file: File, is_matlab: bool) -> list[Stored]:
 
 
 def _is_own_array(item: Any) -> bool:
-    """An array may point into other files, which the user did not ask to open."""
+    """Whether an array is stored in this file, and not in others that the user did not ask to
+    open.
+    """
     return bool(getattr(item, "shape", None)) and not (item.external or item.is_virtual)
 
 

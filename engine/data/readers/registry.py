@@ -139,7 +139,7 @@ def _one_file(takes_file: Callable[[File], bool]) -> Callable[[Contents], bool]:
 
 
 def _holds_pictures(contents: Contents) -> bool:
-    """A figure or two beside a table does not make a folder of pictures."""
+    """Whether this is a folder of pictures. A figure or two beside a table does not make it one."""
     pictures = list(filter(is_picture, contents.files))
     others = contents.data_files + contents.ending(".npy")
     return len({file.folders for file in pictures}) > 1 or len(pictures) > 2 * len(others)

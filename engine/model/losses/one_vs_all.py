@@ -28,7 +28,7 @@ class OneVsAll(HingeLoss):
         return _targets(scores, labels) * scores
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
-        """Each score inside the margin is pushed toward its own side."""
+        """The derivative is −t_j for each score inside the margin, and 0 for the others."""
         slopes: Floats = -_targets(scores, labels) * np.sign(self.terms(scores, labels))
         return slopes
 

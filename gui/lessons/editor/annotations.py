@@ -36,7 +36,7 @@ class InkedLesson:
                 self.backup.write(self._contents(), f"{self.lesson_title}, with ink")
 
     def hand_over(self) -> LessonBackup:
-        """The lesson is about to be edited, and its draft goes on with this backup."""
+        """Give this backup to the draft of the lesson, which is about to be edited."""
         with self.backup.writing:
             self._is_handed_over = True
             return self.backup

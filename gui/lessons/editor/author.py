@@ -108,7 +108,7 @@ class Author(QObject):
         self.moved.emit() if self.is_on_show else self.go_to(self.place)
 
     def open(self, path: Path) -> None:
-        """A recent lesson is played, and a backup goes back into the editor."""
+        """Play a recent lesson, or put a backup back into the editor."""
         if is_backup(path):
             self.start(open_lesson(str(path)), self.edit)
         else:
@@ -185,7 +185,7 @@ class Author(QObject):
         self._note_change()
 
     def type_in(self, place: Place, section: str, texts: Texts) -> str:
-        """Returns what is wrong with the typing, if anything is. It is kept either way.
+        """Keep some typing in the draft, and return what is wrong with it, if anything is.
 
         Only typing that could not be saved is refused, with a `LensError`.
         """
@@ -259,7 +259,10 @@ class Author(QObject):
         return [lesson for lesson in lessons if lesson]
 
     def _put_away_draft(self) -> bool:
-        """Returns False if the draft could not be backed up, and so must stay."""
+        """Back up the draft before it is replaced.
+
+        Returns False if that failed, so the draft must stay.
+        """
         self.typing_wanted.emit()
         old = self.draft
         if old is None or not self._backs_up:

@@ -180,7 +180,7 @@ class Draft:
         return version
 
     def _keep_redos(self) -> None:
-        """An edit after an undo ends redo, so what was undone goes where undo can reach it."""
+        """Move the undone versions to where undo can reach them, since a new edit ends redo."""
         if self.redos:
             passed = [*self.undos[-1:], *reversed(self.redos)]
             self.undos[-1:] = [version._replace(section=None) for version in passed]

@@ -83,7 +83,7 @@ class Outline(QListWidget):
         self._fold()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """The lesson is changed, and the list then follows it."""
+        """Ask for the dropped scenes to be moved in the lesson, which the list then follows."""
         point = event.position().toPoint()
         before = len(self._scenes)
         if item := self.itemAt(point):

@@ -115,7 +115,7 @@ class Scenes:
         self._copying.request(work, done, interrupt=False, title="Adding the scenes")
 
     def put_beside(self, key: str) -> None:
-        """A slide or a panel, at the left of those on show."""
+        """Add a slide or a panel at the left of those on show."""
         layout = view_on(self._stage).layout
         if key not in layout.panels:
             row = view_fields(view_on(self._stage), None)["panels"]
@@ -231,7 +231,7 @@ class Scenes:
         self._author.commit(draft.with_scenes(scenes), self._author.place)
 
     def move(self, by: int, selected: Sequence[int] = ()) -> None:
-        """One place earlier if `by` is -1, or later if it is 1."""
+        """Move scenes or a reveal one place earlier if `by` is -1, or later if it is 1."""
         (number, page) = self._author.place
         numbers = selected or [number]
         if selected or not page:

@@ -101,7 +101,9 @@ def written(draft: Draft, place: Place, section: str, texts: Texts) -> tuple[Les
 
 
 def _check_new_formulas(old: Scene, new: Scene) -> None:
-    """A faulty formula that came with the file must not stop the rest of its scene being edited."""
+    """Refuse only the faulty formulas that are new, so that an old one does not block other
+    edits.
+    """
     known = set(formula_problems(old))
     for field, problem in formula_problems(new):
         if (field, problem) not in known:

@@ -1,4 +1,4 @@
-"""The conditions of a task's goal. One is matched against a pattern, and never run as code."""
+"""The conditions of a task's goal. Each is parsed with a pattern, and never run as code."""
 
 import math
 import re
@@ -25,6 +25,8 @@ SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
 SATISFIED_BY = {"<": {-1}, "≤": {-1, 0}, "=": {0}, "≠": {-1, 1}, "≥": {0, 1}, ">": {1}}
 # Scores are single-precision, so numbers as close as this are equal.
 TOLERANCE = 1e-6
+# The most `nearness` that an unmet condition has, so that its meter never looks full.
+NEAREST_UNMET = 0.95
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Condition:
 
 
 class Standing(NamedTuple):
-    """How a condition stands. `nearness` runs from 0, as at the start, to 1 when it holds."""
+    """Progress on a condition. `nearness` runs from 0, as at the start, to 1 when it holds."""
 
     label: str
     value: str
@@ -103,10 +105,11 @@ def number_in(value: Value) -> float | None:
     """The number that a figure such as 1,200, −0.5, 1/3 or 95% stands for, if it is one."""
     if not isinstance(value, str):
         return value
+    # Remove the commas between thousands. After a leading 0, a comma is a decimal mark.
     text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", value) if value[:2] != "0," else value
-    top, _, bottom = text.removesuffix("%").partition("/")
+    numerator, _, denominator = text.removesuffix("%").partition("/")
     try:
-        number = read_number(top) / read_number(bottom or "1")
+        number = read_number(numerator) / read_number(denominator or "1")
     except (ValueError, ZeroDivisionError):
         return None
     return number / (100 if text.endswith("%") else 1) if math.isfinite(number) else None
@@ -124,18 +127,19 @@ def standing_of(
     order = _compare(value, target)
     number = number_in(value)
     bound = number_in(target)
-    is_ordered = condition.sign in "=≠" or None not in (number, bound)
-    holds = is_ordered and order in SATISFIED_BY[condition.sign]
+    is_comparable = condition.sign in "=≠" or None not in (number, bound)
+    holds = is_comparable and order in SATISFIED_BY[condition.sign]
     nearness = float(holds)
     if not holds and number is not None and bound is not None and first not in (None, bound):
         assert first is not None
-        nearness = min(max(1 - abs((number - bound) / (first - bound)), 0.0), 0.95)
+        share_left = abs((number - bound) / (first - bound))
+        nearness = min(max(1 - share_left, 0.0), NEAREST_UNMET)
     is_share = condition.name.endswith("accuracy")
     goal = _written(target, is_share, 6)
     wanted = f"goal {goal}" if condition.sign == "=" else f"goal {condition.sign} {goal}"
     if condition.is_secret:
-        is_told = not holds and number is not None and condition.sign != "≠"
-        wanted = ("too high" if order == 1 else "too low") if is_told else ""
+        gives_hint = not holds and number is not None and condition.sign != "≠"
+        wanted = ("too high" if order == 1 else "too low") if gives_hint else ""
     # A value is never rounded until it seems to fall on the other side of its target.
     versions = (_written(value, is_share, digits) for digits in range(3, 9))
     shown = next((each for each in versions if _compare(each, target) == order), UNKNOWN)

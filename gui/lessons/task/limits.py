@@ -143,7 +143,10 @@ def _reads(names: Collection[str], patterns: tuple[str, ...]) -> bool:
 
 
 def _of_the_run(allowed: Collection[str], start: Moment, now: Moment) -> Iterator[str]:
-    """Every change on the way to this step counts, even one that was later put back."""
+    """Yield each limit on the run that has been broken.
+
+    Every change on the way to this step counts, even one that was later put back.
+    """
     if now.iteration != start.iteration and "steps" not in allowed:
         yield "This task is to be done by hand, with no training steps."
     for change in now.branch.changes:

@@ -81,7 +81,10 @@ class TaskProgress(QObject):
             return None
 
     def keep(self, record: TaskRecord, picture: bytes | None = None) -> None:
-        """The first solution stands. Help that is asked for after it is not counted."""
+        """Save a task's record, unless it is solved already.
+
+        Help that is asked for after a solution is not counted.
+        """
         if self.record_like(record.model_copy(update={"solved_at": None})).solved_at:
             return
         self._unwritten[record.key] = record, picture

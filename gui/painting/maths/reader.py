@@ -68,7 +68,10 @@ class Reader:
         return table([Row([line]) for line in lines], Environment("l", row_gap=0.2), style)
 
     def _line(self, style: Style) -> Box:
-        """A sign at either end keeps its space, as a live number may stand beside it."""
+        """Read one line of a formula.
+
+        A sign at either end keeps its space, as a live number may stand beside it.
+        """
         atoms = self._atoms(style)
         if len(atoms) > 1 and atoms[-1].kind in ("rel", "bin", "punct"):
             atoms.append(Box())

@@ -93,7 +93,9 @@ class ClusterGallery(TileGrid):
     def _draw_bar(
         self, painter: QPainter, look: Look, bar: QRectF, content: ClusterContent, cluster: int
     ) -> None:
-        """The cluster's size against the largest one's or, once revealed, its mix of classes."""
+        """Draw the cluster's size against the largest one's or, once revealed, its mix of
+        classes.
+        """
         counts = content.counts[cluster]
         width = bar.width()
         painter.fillRect(bar, QColor(look.theme.line))

@@ -74,7 +74,7 @@ class ClusterScatter(PointPlot):
     def _paint_members(
         self, painter: QPainter, look: Look, content: ClusterContent, colours: list[str]
     ) -> None:
-        """Each point, joined to its centroid."""
+        """Paint each point, joined to its centroid."""
         state = content.state
         theme = look.theme
         mark_scale = self.mark_scale
@@ -97,7 +97,7 @@ class ClusterScatter(PointPlot):
     def _paint_centroids(
         self, painter: QPainter, look: Look, content: ClusterContent, colours: list[str]
     ) -> None:
-        """Each centroid, with its label and the path that it has taken."""
+        """Paint each centroid, with its label and the path that it has taken."""
         state = content.state
         theme = look.theme
         mark_scale = self.mark_scale

@@ -222,7 +222,10 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         return predictions.at_threshold(self._positive(predictions), self.options.threshold)
 
     def _ranking_of(self, predictions: SplitPredictions) -> Ranking | None:
-        """It is kept while the threshold moves, as it takes a sort of the whole split."""
+        """The examples ranked by score.
+
+        This takes a sort of the whole split, so it is kept while the threshold moves.
+        """
         if len(predictions.counts) != 2:
             return None
         positive = self._positive(predictions)
@@ -258,7 +261,10 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
             self.set_options(positive=other, threshold=0.0 - self.options.threshold)
 
     def _toggle(self, cell: Cell) -> None:
-        """A second click closes a cell whose examples are in the threshold's place."""
+        """Open a cell's examples.
+
+        A second click closes them, if they are in the threshold's place.
+        """
         closes = self._ranking and self.options.roc and cell == self.options.cell
         self.set_options(cell=() if closes else cell)
 

@@ -264,7 +264,7 @@ class DescentPanel(Panel[DescentOptions]):
             plot.label(painter, QPointF(*place), name, colour, "title", True, ((0, down), *ABOVE))
 
     def _paint_next(self, painter: QPainter, look: Look, ahead: Floats) -> None:
-        """The next step: sideways, as only the weight is chosen, and then to its loss."""
+        """Paint the next step: sideways, as only the weight is chosen, and then to its loss."""
         mark_scale = self.plot.mark_scale
         corner = np.array([ahead[1, 0], ahead[0, 1]])
         draw_line(painter, np.stack([corner, ahead[1]]), look.pen(look.theme.violet, 1, (2, 3)))
@@ -302,7 +302,7 @@ class DescentPanel(Panel[DescentOptions]):
 
 
 def _draw_hop(painter: QPainter, look: Look, ends: Floats, pen: QPen) -> None:
-    """An arc that bows upwards, so that a short hop does not hide in the curve."""
+    """Draw an arc that bows upwards, so that a short hop does not hide in the curve."""
     way = ends[1] - ends[0]
     length = math.dist(*ends.tolist())
     if length < look.px(8):

@@ -114,7 +114,7 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     def _paint_in_line(
         self, painter: QPainter, look: Look, rect: QRectF, content: FeatureContent
     ) -> None:
-        """The image, the inputs that are made of it, the classifier and the scores."""
+        """Paint the image, the inputs that are made of it, the classifier and the scores."""
         used = ["inputs" if name == "pixels" else name for name in content.used]
         gap = look.px(20)
         trim = 2 * look.line_height("small") + look.px(6)

@@ -64,7 +64,10 @@ def binned(differences: Floats, low: float, high: float, margin: float) -> tuple
 def paint_bars(
     painter: QPainter, look: Look, plot: Plot, differences: Floats, margin: float, names: float
 ) -> None:
-    """A bar's height is the square root of its share, so that the last few errors still show."""
+    """Paint the histogram.
+
+    A bar's height is the square root of its share, so that the last few errors still show.
+    """
     low, high = plot.view.viewRange()[0]
     edges, counts = binned(differences, low, high, margin)
     area = plot.area

@@ -71,7 +71,7 @@ class Gestures:
 
     @property
     def held_box(self) -> Box | None:
-        """The frame stays still while the start is dragged."""
+        """The frame to hold still while the start is dragged, or None at any other time."""
         return self.box if self.drag == "start" else None
 
     @property

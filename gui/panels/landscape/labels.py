@@ -45,7 +45,10 @@ class Labeller:
     def paint(
         self, painter: QPainter, labels: list[Label], taken: list[QRectF], path_pixels: PathPixels
     ) -> None:
-        """A label that does not fit is left out, and a distant one gets a line to its mark."""
+        """Paint the labels.
+
+        One that does not fit is left out, and a distant one gets a line to its mark.
+        """
         look = self._look
         taken = [*taken, *(padded(QRectF(label.at, label.at), look.px(6)) for label in labels)]
         for number, (at, whole, colour) in enumerate(labels):

@@ -187,7 +187,7 @@ class Map(Plot):
     def _paint_cached_layers(
         self, painter: QPainter, look: Look, content: MapContent, paths: PathPainter
     ) -> None:
-        """The surface and the older part of each path, which change only with the chart."""
+        """Paint the surface and the older part of each path, which change only with the chart."""
         chart = content.chart
         space = self.space
         page = look.theme.surface
@@ -218,7 +218,7 @@ class Map(Plot):
     def _paint_preview(
         self, painter: QPainter, look: Look, content: MapContent, paths: PathPainter
     ) -> QRectF:
-        """Returns the rectangle of the preview's card, which is empty if there is no preview."""
+        """Paint any preview, and return its card's rectangle, which is empty if there is none."""
         if (preview := content.preview) is None:
             return QRectF()
         chart = content.chart

@@ -44,7 +44,9 @@ def draw_path(painter: QPainter, look: Look, segments: Floats, colour: str) -> N
 
 
 def draw_faint(painter: QPainter, look: Look, segments: Floats, colour: str) -> None:
-    """A faint line, for a shadow, a path's future steps, or a part that is hidden behind a hill."""
+    """Draw a faint line, for a shadow, a path's future steps, or a part that is hidden behind a
+    hill.
+    """
     if len(segments):
         draw_segments(painter, segments, look.hairline(faded(colour, 0.55)))
 
@@ -59,7 +61,7 @@ def draw_filled_dots(
 
 
 def draw_start(painter: QPainter, look: Look, centre: QPointF) -> None:
-    """A square, so that it is never taken for the current point."""
+    """Draw the start as a square, so that it is never taken for the current point."""
     side = (2 * MARK_RADIUS - 1) * look.scale
     draw_box(
         painter, around(centre, side, side), look.theme.surface, 0, look.pen(look.theme.ink, 1.6)

@@ -43,7 +43,9 @@ SAME_SHAPE = 0.03
 
 
 class LandscapePanel(Panel[LandscapeOptions]):
-    """Hovering previews a point. A click on the path goes to that step, and one elsewhere offers a
+    """The loss landscape, with the path of gradient descent.
+
+    Hovering previews a point. A click on the path goes to that step, and one elsewhere offers a
     restart.
 
     Dragging pans, or moves the start of two weights. The wheel, Up and Down zoom. Shift and an
@@ -141,7 +143,10 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self._framed_on = None
 
     def values(self) -> dict[str, str | None]:
-        """`loss` and `accuracy` are the current point's true ones, on the surface's examples."""
+        """The figures that a caption can quote.
+
+        `loss` and `accuracy` are the current point's exact ones, on the surface's examples.
+        """
         chart = self.chart
         here = chart.true_losses.get(key_of(chart.moment.state)) if chart else None
         lowest = chart.loss_grids[0] if chart and not is_terraced(chart.loss_grids[0]) else None

@@ -149,7 +149,7 @@ class PathPainter:
                 title.draw(painter, self._look)
 
     def paint_words(self, painter: QPainter, card: QRectF) -> None:
-        """The names of what was last painted, clear of the titles and of a preview's card."""
+        """Paint the names of what was last painted, clear of the titles and of a preview's card."""
         labels = [label for label in self._labels if not card.contains(label.at)]
         self._labeller.paint(painter, labels, [card, *self._title_rects], self.path_pixels)
 
@@ -206,7 +206,7 @@ class PathPainter:
             marks.draw_path(painter, self._look, seen, colour)
 
     def _paint_drop_lines(self, painter: QPainter, points: Floats, colour: str) -> None:
-        """A path that is off the plane has a shadow on the ground, and lines that join them."""
+        """Paint the shadow of a path that is off the plane, and the lines that join the two."""
         look = self._look
         view = self.view
         marks.draw_faint(painter, look, view.segments(points * ON_GROUND)[0], look.theme.muted)

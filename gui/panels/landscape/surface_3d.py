@@ -130,7 +130,10 @@ class SurfaceView:
         draw_segments(painter, rim, look.hairline(faded(theme.muted, 0.6)))
 
     def _paint_sheet(self, painter: QPainter, look: Look, sweep: SightLines) -> None:
-        """Each column is runs of colour: sky, the ground from back to front, its underside, sky."""
+        """Paint the surface column by column.
+
+        Each column is runs of colour: sky, the ground from back to front, its underside, sky.
+        """
         lowest = sweep.rows.max(axis=0)
         top, bottom = float(sweep.skyline[-1].min()), float(lowest.max())
         columns = len(lowest)
@@ -182,7 +185,10 @@ class SurfaceView:
         return np.column_stack([floor, heights]).clip(-9, 9)
 
     def _is_seen(self, places: Floats, on_ground: bool = False) -> Array:
-        """A point under the ground shows through it, wherever that ground is itself in sight."""
+        """Whether each point is visible.
+
+        A point under the ground shows through it, wherever that ground is itself in sight.
+        """
         sweep = self._quick
         x, y = self._projection.pixels(places).T
         columns = self._column_at(x).clip(0, QUICK_COLUMNS - 1).astype(np.intp)

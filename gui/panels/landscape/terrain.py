@@ -46,7 +46,7 @@ def colours_at(theme: Theme, places: ArrayLike) -> Pixels:
 
 
 def is_terraced(loss_grid: LossGrid) -> bool:
-    """The 0-1 loss is flat between its jumps. Contours would draw slopes that are not there."""
+    """Whether to draw flat steps and no contours, as the 0-1 loss is flat between its jumps."""
     return loss_grid.surface == "zero-one"
 
 

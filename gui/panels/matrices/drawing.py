@@ -206,7 +206,9 @@ class Drawing:
         return (j <= column) + (j == column)
 
     def _picture(self, rect: QRectF) -> None:
-        """The image with its values, and the same pixels in a line: a column if there is space."""
+        """Draw the image with its values, and the same pixels in a line: a column if there is
+        space.
+        """
         look = self.look
         sheet = self.page.sheet
         image = sheet.explanation.inputs.data.split(sheet.split).x[sheet.row, :, :, 0]

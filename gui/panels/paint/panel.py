@@ -149,7 +149,10 @@ class PaintPanel(Panel[PaintOptions]):
         self.set_small_print(f"{changed} {KEYS}", f"{changed} Drag to paint.", changed)
 
     def values(self) -> dict[str, str | None]:
-        """A stroke counts once it has ended, so that a task's limits can see it."""
+        """The figures that a task can read.
+
+        A stroke counts once it has ended, so that the task's limits can see it.
+        """
         moment = self.session.moment
         if self.unavailable(moment):
             return dict.fromkeys(("predicted", "true_class", "score_difference", "changed_pixels"))

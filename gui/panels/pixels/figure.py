@@ -175,7 +175,7 @@ class PixelsFigure(Figure[PixelContent]):
         content: PixelContent,
         window: Sequence[slice],
     ) -> QRectF:
-        """Returns the frame round the window."""
+        """Draw the whole image, and return the frame around the part that is enlarged."""
         draw_subject_name(
             painter, look, cut_bottom(rect, look.line_height("small")), content.subject
         )

@@ -15,7 +15,14 @@ from linearlens.gui.painting.cache import blank_pixmap, is_on_screen
 from linearlens.gui.painting.canvas import painting
 from linearlens.gui.painting.pictures import rgb_of, to_image
 from linearlens.gui.panels.plane.lift import Lift
-from linearlens.gui.panels.plane.markers import DEEP, PALE, draw_markers, fill_regions, placed, tint
+from linearlens.gui.panels.plane.markers import (
+    PALE_TINT,
+    STRONG_TINT,
+    draw_markers,
+    fill_regions,
+    placed,
+    tint,
+)
 from linearlens.gui.panels.plane.options import PlaneOptions
 from linearlens.gui.plots.camera import Camera, Glide
 from linearlens.gui.plots.marks import CachedLayer, draw_arrow, draw_dots, draw_line, draw_trace
@@ -215,8 +222,10 @@ class Field(PointPlot):
             for group in (decisions.regions if shaded else {}, decisions.zero_loss_regions)
         )
         if shaded:
-            fill_regions(painter, look, regions, PALE if zero_loss else (PALE + DEEP) / 2)
-            fill_regions(painter, look, zero_loss, DEEP)
+            fill_regions(
+                painter, look, regions, PALE_TINT if zero_loss else (PALE_TINT + STRONG_TINT) / 2
+            )
+            fill_regions(painter, look, zero_loss, STRONG_TINT)
         for klass, loops in zero_loss.items():
             for loop in loops:
                 draw_trace(painter, loop, look.pen(look.class_colour(klass), 1.3, (4, 3)))
@@ -226,7 +235,7 @@ class Field(PointPlot):
 
     def _paint_cells(self, painter: QPainter, look: Look, decisions: Decisions) -> None:
         assert decisions.grid is not None
-        tints = [tint(look, klass, DEEP) for klass in range(decisions.grid.max() + 1)]
+        tints = [tint(look, klass, STRONG_TINT) for klass in range(decisions.grid.max() + 1)]
         colours = np.array([rgb_of(each) for each in tints], np.uint8)
         left, right, bottom, top = decisions.slice.view
         place = QRectF(self.to_pixel(left, top), self.to_pixel(right, bottom))

@@ -14,7 +14,7 @@ from linearlens.engine.analysis.plane import Decisions, score_difference
 from linearlens.engine.common.arrays import Floats
 from linearlens.engine.data.dataset import SplitName
 from linearlens.gui.painting.canvas import draw_text
-from linearlens.gui.panels.plane.markers import DEEP, draw_markers, fill_regions, placed
+from linearlens.gui.panels.plane.markers import STRONG_TINT, draw_markers, fill_regions, placed
 from linearlens.gui.plots.camera import Camera
 from linearlens.gui.plots.marks import draw_dots, draw_trace
 from linearlens.gui.plots.polylines import draw_segments
@@ -32,6 +32,8 @@ CAPTION_SPACE = 1.3
 
 
 class Lift:
+    """Paints the lifted view for one class, at the height and angle that `camera` gives."""
+
     def __init__(
         self,
         decisions: Decisions,
@@ -41,11 +43,11 @@ class Lift:
         area: QRectF,
         look: Look,
     ) -> None:
-        self._decisions_for = decisions
+        self._decisions = decisions
         self._klass = klass
-        self._rise = camera.lift
-        clear = CAPTION_SPACE * look.line_height()
-        space = area.adjusted(0, clear, 0, -clear)
+        self._lift = camera.lift
+        caption_height = CAPTION_SPACE * look.line_height()
+        space = area.adjusted(0, caption_height, 0, -caption_height)
         self._projection = camera.projection(area, space)
         self._area = area
         self.differences = {
@@ -55,34 +57,35 @@ class Lift:
         self._unit = POINT_REACH / (largest or 1.0)
 
     def pixels(self, points: Floats, differences: Floats | float = 0.0) -> Floats:
-        low, high = self._decisions_for.slice.view.corners[[0, 2]]
+        """Where points of the plane appear on screen, once raised by their score differences."""
+        low, high = self._decisions.slice.view.corners[[0, 2]]
         places = np.empty((len(points), 3))
         places[:, :2] = ((points - low) / (high - low)).clip(0, 1)
-        places[:, 2] = 0.5 + differences * self._unit * self._rise
+        places[:, 2] = 0.5 + differences * self._unit * self._lift
         return self._projection.pixels(places)
 
     def paint(self, painter: QPainter, look: Look, zoom: float, mistakes: bool) -> None:
         """Paint the lifted view from below upwards, so that the plane veils what is under it."""
-        regions = placed(self._decisions_for.regions, self.pixels)
+        regions = placed(self._decisions.regions, self.pixels)
         wires, wire_differences = self._wires()
         for above in (False, True):
             if above:
-                painter.setOpacity(PLANE_OPACITY * self._rise)
-                fill_regions(painter, look, regions, DEEP)
+                painter.setOpacity(PLANE_OPACITY * self._lift)
+                fill_regions(painter, look, regions, STRONG_TINT)
                 painter.setOpacity(1)
                 for loop in (loop for loops in regions.values() for loop in loops):
                     draw_trace(painter, loop, look.pen(look.theme.ink, 1.5))
-            pen = look.pen(faded(look.theme.muted, 0.4 * self._rise), 1 / look.scale)
+            pen = look.pen(faded(look.theme.muted, 0.4 * self._lift), 1 / look.scale)
             draw_segments(painter, wires[(wire_differences > 0) == above], pen)
             for split in reversed(self.differences):
                 self._paint_points(painter, look, split, above, zoom, mistakes)
-        painter.setOpacity(self._rise)
+        painter.setOpacity(self._lift)
         self._paint_words(painter, look)
 
     def _wires(self) -> tuple[Floats, Floats]:
         """The surface that the whole plane is lifted to, as (N, 4) segments and their heights."""
-        nodes = self._decisions_for.slice.nodes
-        scores = self._decisions_for.node_scores
+        nodes = self._decisions.slice.nodes
+        scores = self._decisions.node_scores
         assert scores is not None
         differences = score_difference(scores, self._klass)
         side = len(nodes)
@@ -99,25 +102,25 @@ class Lift:
     def _paint_points(
         self, painter: QPainter, look: Look, split: SplitName, above: bool, zoom: float, rings: bool
     ) -> None:
-        plane_slice = self._decisions_for.slice
-        side = (self.differences[split] > 0) == above
+        plane_slice = self._decisions.slice
+        is_shown = (self.differences[split] > 0) == above
         examples = plane_slice.inputs.data.split(split)
         points = examples.x[np.ix_(plane_slice.rows[split], np.array(plane_slice.columns))]
         low, high = plane_slice.view.corners[[0, 2]]
         # A zoom leaves some points off the floor.
-        side &= ((points >= low) & (points <= high)).all(axis=1)
-        rows = plane_slice.rows[split][side]
-        pixels = self.pixels(points[side], self.differences[split][side])
+        is_shown &= ((points >= low) & (points <= high)).all(axis=1)
+        rows = plane_slice.rows[split][is_shown]
+        pixels = self.pixels(points[is_shown], self.differences[split][is_shown])
         if rings:
-            wrong = pixels[self._decisions_for.wrong[split][side]]
+            wrong = pixels[self._decisions.wrong[split][is_shown]]
             draw_dots(painter, wrong, 6.4 * zoom, None, look.pen(look.theme.bad, 1.1))
         draw_markers(painter, look, pixels, examples.y[rows], zoom, split != "train")
 
     def _paint_words(self, painter: QPainter, look: Look) -> None:
-        names = self._decisions_for.slice.inputs.data.class_names
+        names = self._decisions.slice.inputs.data.class_names
         line = look.line_height()
-        pair = len(names) == 2
-        below = names[1 - self._klass] if pair else "another class"
+        has_two = len(names) == 2
+        below = names[1 - self._klass] if has_two else "another class"
         top = QRectF(self._area.topLeft(), QPointF(self._area.right(), self._area.top() + line))
         draw_text(painter, look, top, f"Above the plane: {names[self._klass]}", bold=True)
         top.moveBottom(self._area.bottom())

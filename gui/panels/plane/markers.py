@@ -13,8 +13,8 @@ from linearlens.gui.painting.shapes import marker_shape
 from linearlens.gui.plots.polylines import polygon
 from linearlens.gui.theme.look import Look, class_marker
 
-PALE = 0.11
-DEEP = 0.22
+PALE_TINT = 0.11
+STRONG_TINT = 0.22
 
 Loops = Mapping[int, list[Floats]]
 

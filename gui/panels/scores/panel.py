@@ -184,7 +184,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         return [" ".join(filter(None, v)) for v in (*versions, (caveat or caption,))]
 
     def _hints(self, data: Dataset) -> bool:
-        """The worked examples are there to be edited."""
+        """Whether to hint that scores can be edited, which the worked examples are there for."""
         return data.raw and not self.look.presenting
 
     def _add_options(self) -> None:
@@ -317,7 +317,10 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.editor.open(places.look, cell, name, text, accept, typed)
 
     def _answer(self, question: str, answer: float) -> None:
-        """A right answer uncovers its cell, and the cursor goes on to the next question mark."""
+        """Record an answer.
+
+        A right one reveals its cell, and the cursor goes on to the next question mark.
+        """
         before = self.options.answers
         asked = self.sheet().questions
         self.set_options(answers=before | {question: answer})

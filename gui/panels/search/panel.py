@@ -55,7 +55,10 @@ class SearchRequest(NamedTuple):
     tries: int
 
     def fits(self, moment: Moment) -> bool:
-        """A search on other data or features is of no use beside this run."""
+        """Whether the search used this run's data and features.
+
+        Otherwise it is of no use beside the run.
+        """
         inputs = ("features", "pixel_range")
         same = all(self.settings[name] == getattr(moment.settings, name) for name in inputs)
         return same and self.data is moment.data

@@ -31,7 +31,10 @@ def in_grey(image: Pixels) -> Pixels:
 def draw_activation_map(
     painter: QPainter, look: Look, rect: QRectF, image: Pixels, values: Floats, limit: float
 ) -> QRectF:
-    """The colour is strongest at ±`limit`, and clear at 0. Returns where the image was drawn."""
+    """Draw an image under its activation map, and return where it was drawn.
+
+    The colour is strongest at ±`limit`, and clear at 0.
+    """
     place = draw_pixels(painter, rect, image)
     smooth = _interpolation(len(values)) @ values @ _interpolation(values.shape[1]).T
     colours = diverging_colours(look.theme)[np.where(smooth > 0, POSITIVE, NEGATIVE)]
@@ -45,7 +48,7 @@ def draw_activation_map(
 
 
 def draw_map_numbers(painter: QPainter, look: Look, place: QRectF, values: Floats) -> None:
-    """Each place's score, if they all fit."""
+    """Write each place's score, if they all fit."""
     texts = [fixed(value, 1) for value in values.ravel().tolist()]
     width = max(look.text_width(text, "small") for text in texts) + look.px(4)
     cells = tiles(place, *values.shape)

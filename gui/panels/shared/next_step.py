@@ -13,7 +13,10 @@ QUICK_WHILE_PLAYING = 50_000
 
 
 def next_step(slot: Background[Explanation], moment: Moment, playing: bool) -> Explanation | None:
-    """A large step's explanation may be of an earlier state, but never of other data."""
+    """The explanation of the next step.
+
+    For a large step it may be of an earlier state, but never of other data.
+    """
     inputs = moment.inputs
     state = moment.state
     quick = multiplications(inputs, state) <= (

@@ -106,7 +106,7 @@ def draw_headline(
     keys: Sequence[str],
     colour: str | None = None,
 ) -> None:
-    """A headline with its tick or cross and, at the right, the first of `keys` that fits."""
+    """Draw a headline with its tick or cross and, at the right, the first of `keys` that fits."""
     row = QRectF(rect)
     if right is not None:
         mark = cut_left(row, look.px(15))

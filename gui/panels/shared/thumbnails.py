@@ -65,7 +65,10 @@ class Thumbnails(TileGrid):
         selection: Selection,
         shape: TileShape,
     ) -> None:
-        """The selected example is lit. Of however many rows, only those on show are described."""
+        """Show some examples, with the selected one highlighted.
+
+        Only those in view are described.
+        """
         self._inputs = inputs
         self.split = split
         self.rows = rows

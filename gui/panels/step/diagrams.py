@@ -98,7 +98,7 @@ class Diagram:
             self._thumbnail(place, first + index)
 
     def classes(self, rect: QRectF, title: str, values: Floats, full: float = 0.0) -> None:
-        """The example in focus, and a bar for each class, on a scale that reaches `full`."""
+        """Draw the example in focus, and a bar for each class, on a scale that reaches `full`."""
         look = self.look
         explanation = self.explanation
         place, klass, _ = self.focus
@@ -123,7 +123,9 @@ class Diagram:
         self.spots += bars.draw_columns(self.painter, look, rect, shown, across)
 
     def tiles(self, rect: QRectF, tiles: Sequence[WeightTile]) -> None:
-        """One class's rows of several matrices, each with the value at the ends of its scale."""
+        """Draw one class's rows of several matrices, each with the value at the ends of its
+        scale.
+        """
         look = self.look
         inputs = self.explanation.inputs
         line = self.look.line_height("small")
@@ -147,7 +149,7 @@ class Diagram:
             self.spots.append(Spot(place, partial(self._weight_at, place, title, values)))
 
     def most_influential(self, rect: QRectF) -> None:
-        """The examples that pull and push the template most, over their coefficients."""
+        """Draw the examples that pull and push the template most, over their coefficients."""
         look = self.look
         line = self.look.line_height("small")
         gap = self.look.px(6)
@@ -186,7 +188,7 @@ class Diagram:
         return Target(f"{tip} Click to pick it.", partial(self.pick, picks | {"column": column}))
 
     def _scale(self, rect: QRectF, limit: float) -> None:
-        """The colours between their two ends or, where that is too wide, the ends alone."""
+        """Draw the colours between their two ends or, where that is too wide, the ends alone."""
         look = self.look
         end = significant(limit, 2)
         reach = max(look.text_width(text, "small") for text in (f"+{end}", "+0.000")) + look.px(3)

@@ -67,7 +67,7 @@ class OneExample:
         self.widget = Arranger(self._plan, self.chosen, self.maps, self.key, self.formula)
 
     def draw(self, moment: Moment) -> str:
-        """Returns a line that says what is on show."""
+        """Update the view, and return a line that says what is on show."""
         inputs = moment.inputs
         selection = self._session.selection
         x = inputs.rows([selection.row], selection.split)[0]

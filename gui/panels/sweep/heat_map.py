@@ -79,7 +79,7 @@ class HeatMap(Figure[Cells]):
         painter.setOpacity(1)
 
     def _paint_axes(self, painter: QPainter, look: Look, rect: QRectF, content: Cells) -> QRectF:
-        """Returns the rectangle that is left for the cells."""
+        """Paint the axes, and return the rectangle that is left for the cells."""
         across, up = ([value_text(name, v) for v in each] for name, each in content.axes.items())
         line = look.line_height("small")
         pad = look.px(5)

@@ -125,7 +125,7 @@ def _tokens(line: str, pattern: re.Pattern[str] = _TOKEN) -> list[str]:
 
 
 def _without_weight(tokens: list[str]) -> tuple[list[str], float]:
-    """A row may end with its weight in braces."""
+    """Split a row's values from its weight, which may follow them in braces."""
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
         return tokens[:-3], to_number(tokens[-2], ".")
     return tokens, 1.0

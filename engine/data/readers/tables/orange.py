@@ -76,7 +76,10 @@ def _long_header(sample: list[Row], index: int) -> Header | None:
 
 
 def _is_type(cell: str) -> bool:
-    """A type may be left blank, and a list of values stands for a discrete one."""
+    """Whether a cell can be a column's type.
+
+    It may be blank, or a list of values for a discrete one.
+    """
     return not cell or cell in _TYPES or len(_words(cell)) > 1
 
 
@@ -101,5 +104,5 @@ def declare_columns(columns: list[Column], header: Header) -> None:
 
 
 def _words(cell: str) -> list[str]:
-    """A backslash keeps a space inside a word."""
+    """Split a cell at each space that has no backslash before it."""
     return [word.replace("\\ ", " ") for word in re.split(r"(?<!\\) +", cell) if word]

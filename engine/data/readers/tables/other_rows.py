@@ -108,7 +108,10 @@ class _CellCounts:
 
 
 def _heading_rows(table: Table, cells: _CellCounts) -> list[int]:
-    """A row is not an example if most of its cells are odd words, or it has two and no number."""
+    """The top rows that are headings.
+
+    A row is not an example if most of its cells are odd words, or it has two and no number.
+    """
     top = range(min(_MOST_HEADER_ROWS, len(table)) if table.has_header else 0)
     # In a table with no numbers, one odd word may be all that an example has: its rare class.
     fewest = 1 if cells.numbers.any() else 2
