@@ -13,12 +13,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QWidget
 
 from linearlens.engine.analysis.templates import cifar_templates, class_means, limits_of
-from linearlens.engine.common.arrays import Pixels
+from linearlens.engine.common.arrays import Floats, Pixels
 from linearlens.engine.explain.wording import percent, setting_text, significant
 from linearlens.engine.model.inputs import pixel_name
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.rects import centred, cut_bottom, cut_left, cut_right, cut_top
 from linearlens.gui.painting.typeset import BREAK, Piece, Typeset, Words
+from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.shared.class_maps import ClassMaps, Maps, SignedKey
 from linearlens.gui.panels.shared.weight_pictures import BarPicture, PixelPicture, picture_for
@@ -33,6 +34,9 @@ if TYPE_CHECKING:
 
 # Wider than this many times its height, the panel is a strip with its key at the side.
 STRIP_ASPECT = 4
+# As a share of a template's largest weight. A smaller change of colour cannot be seen in motion.
+LEAST_CHANGE = 0.04
+MOST_WEIGHTS_COMPARED = 50_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -92,6 +96,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         self.arranger = Arranger(self._plan, self.grid, self.matrix, self.key, self.about)
         self.body.addWidget(self.arranger)
         self._means: Background[Pixels] = self.background()
+        self._readout = Watch()
+        self._pictured = session.moment.params
         self._keyed = True
         self._is_matrix = False
         self.grid.set_background("surface")
@@ -108,7 +114,16 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         return view
 
     def watched(self, moment: Moment) -> tuple[object, ...]:
-        return moment.inputs, moment.params if self.options.source == "run" else None
+        """In fast play, pictures wait for the next readout unless a colour visibly changes."""
+        if self.options.source != "run":
+            return (moment.inputs,)
+        readout_tick = self.session.readout_tick
+        if readout_tick is None or not moment.inputs.are_pixels:
+            return moment.inputs, moment.params
+        is_due = self._readout.changed(moment.inputs, readout_tick)
+        if is_due or _looks_different(moment.params, self._pictured):
+            self._pictured = moment.params
+        return moment.inputs, self._pictured
 
     def draw(self, moment: Moment) -> None:
         options = self.options
@@ -251,3 +266,10 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         # The bundled weights are not the run's, so there is nothing in them to select.
         if self.options.source == "run":
             self.session.select(klass=klass, column=column)
+
+
+def _looks_different(params: Floats, pictured: Floats) -> bool:
+    """Whether some weight has changed visibly. A large model is judged by a sample."""
+    columns = slice(0, -1, 1 + params.size // MOST_WEIGHTS_COMPARED)
+    new, old = params[:, columns], pictured[:, columns]
+    return bool((np.abs(new - old).max(axis=1) > LEAST_CHANGE * np.abs(new).max(axis=1)).any())

@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QComboBox
 
+from linearlens.gui.panels.templates.panel import LEAST_CHANGE
 from tests.gui.audit import text_faults, texts
 
 
@@ -74,10 +75,13 @@ def test_in_fast_play_pictures_move_while_numbers_wait_and_a_pause_joins_them(
     qtbot.waitUntil(lambda: panels["landscape"].maps[0].paths is not None)
     assert f"step {step}" in texts(panels["landscape"])
     assert step in texts(window.timeline)
-    assert (panels["templates"].grid.maps.values == session.moment.params[:, :-1]).all()
+    pictured, weights = panels["templates"].grid.maps.values, session.moment.params[:, :-1]
+    assert (pictured != held.state.params[:, :-1]).any()
+    assert abs(pictured - weights).max() <= LEAST_CHANGE * abs(weights).max()
     session.pause()
     session.settle()
     assert panels["scores"].table.cells.sheet.state is session.moment.state
+    assert (panels["templates"].grid.maps.values == session.moment.params[:, :-1]).all()
     assert window.transport.readout.figures[0].value == str(session.moment.iteration)
 
 

@@ -86,3 +86,18 @@ def test_the_hinge_bars_wait_with_their_percentages_while_its_points_move(
     loss = moment.settings.loss_function
     exact = batch_differences(moment.inputs, moment.params, moment.next_batch, loss)
     assert plot.content.batch == pytest.approx(exact)
+
+
+def test_templates_skip_changes_too_small_to_see(window_on, qtbot, held_readout):
+    window = window_on("fashion", learning_rate=1e-6)
+    session, grid = window.session, window.stage.panels["templates"].grid
+    session.step(1000)
+    session.settle()
+    session.play()
+    qtbot.waitUntil(lambda: session.moment.iteration > 1001)
+    first, step = grid.maps, session.moment.iteration
+    qtbot.waitUntil(lambda: session.moment.iteration > step)
+    assert grid.maps is first
+    session.pause()
+    session.settle()
+    assert (grid.maps.values == session.moment.params[:, :-1]).all()
