@@ -1,8 +1,6 @@
 """The process that draws the presenter view's previews, in a window that is never on screen."""
 
-import ctypes
 import json
-import os
 import sys
 from contextlib import suppress
 from functools import lru_cache
@@ -20,15 +18,12 @@ from linearlens.gui.window.main_window import MainWindow
 
 # A page is laid out at the projector's size, and then shrunk to this width in pixels.
 WIDTH = 960
-NICENESS = 10
-WINDOWS_BELOW_NORMAL = 0x4000
 
 _open_once = lru_cache(maxsize=1)(open_lesson)
 
 
 def serve() -> int:
     """Answer each line of the standard input, until the app that sends them has gone."""
-    _lower_priority()
     app = application()
     window = MainWindow(Run(load_dataset("worked-svm")), remembers=False)
     window.player.animates = False
@@ -61,15 +56,6 @@ def _draw(window: MainWindow, request: dict[str, Any]) -> None:
         image.scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(
             request["picture"]
         )
-
-
-def _lower_priority() -> None:
-    """Let the lecture have the processor whenever it wants it."""
-    if sys.platform == "win32":
-        kernel = ctypes.windll.kernel32
-        kernel.SetPriorityClass(ctypes.c_void_p(-1), WINDOWS_BELOW_NORMAL)
-    else:
-        os.nice(NICENESS)
 
 
 if __name__ == "__main__":

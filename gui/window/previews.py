@@ -1,8 +1,11 @@
 """Pictures of a lesson's pages. Another process draws them, so that no press ever waits for one."""
 
+import ctypes
 import json
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -18,6 +21,9 @@ from linearlens.gui.session.session import Session
 PROGRAM = "linearlens.gui.cli.previews"
 # Drawing starts this long after a press, when the press has had the processor to itself.
 QUIET_MS = 300
+NICENESS = 10
+WINDOWS_SET_INFORMATION = 0x200
+WINDOWS_BELOW_NORMAL = 0x4000
 
 
 class PagePlace(NamedTuple):
@@ -146,6 +152,8 @@ class Previews(QObject):
         process.readyReadStandardOutput.connect(self._take_answer)
         process.finished.connect(self._lose_process)
         process.start(sys.executable, ["-P", "-m", PROGRAM])
+        if process_id := process.processId():
+            _lower_priority(process_id)
         return process
 
     def _take_answer(self) -> None:
@@ -168,3 +176,15 @@ class Previews(QObject):
             self.drawn.emit()
         if not self._quiet.isActive():
             self._ask_next()
+
+
+def _lower_priority(process_id: int) -> None:
+    """From outside, so that even the process's imports give way to the lecture."""
+    if sys.platform == "win32":
+        kernel = ctypes.windll.kernel32
+        handle = kernel.OpenProcess(WINDOWS_SET_INFORMATION, False, process_id)
+        kernel.SetPriorityClass(handle, WINDOWS_BELOW_NORMAL)
+        kernel.CloseHandle(handle)
+    else:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process_id, NICENESS)
