@@ -41,7 +41,8 @@ def distance_problem(random: RandomState) -> Problem:
     hint = "Compare each pixel only with the one in the same place."
     return Problem(
         "Each row is an image of seven pixels. The second is the original, moved. The third shows "
-        "another object. Work out the L1 distance of each from the original. Which is nearer?",
+        "another object. Work out the L1 distance of each from the original: the sum of the "
+        "absolute differences. Which is nearer?",
         [NumberTable.of("pixels", [original, moved, other], ["original", *names])],
         [
             Blank("moved", distances[0], {"the differences keep their signs": 0.0}, hint=hint),

@@ -15,6 +15,7 @@ from linearlens.gui.lessons.task.goals import Standing, Value, standing_of
 from linearlens.gui.lessons.task.limits import Situation, broken_limits
 from linearlens.gui.lessons.task.numbers import NUMBERS
 from linearlens.gui.lessons.task.progress import TaskProgress, TaskRecord
+from linearlens.gui.painting.typeset import plain_text
 from linearlens.gui.panels.shared.live_text import UNKNOWN, pieces_of, value_of
 from linearlens.gui.session.worker import Goal
 from linearlens.gui.stage.stage import Stage
@@ -218,13 +219,18 @@ class Attempt(QObject):
                 left.append((examples - seen) // size)
         return min(left, default=None)
 
+    def _live_text(self, name: str) -> str:
+        owner, _, figure = name.rpartition(".")
+        if owner in self._stage.shown:
+            return self._stage.panels[owner].values().get(figure) or UNKNOWN
+        return value_of(name, self._session.moment) or UNKNOWN
+
     def _keep_solution(self, task: Task) -> None:
         if self.record is None or self.record.solved_at:
             return
-        moment = self._session.moment
-        pieces = pieces_of(task.text, Look().theme, lambda name: value_of(name, moment) or UNKNOWN)
+        pieces = pieces_of(task.text, Look().theme, self._live_text)
         solved = {
-            "text": "".join(piece.text for piece in pieces),
+            "text": plain_text(pieces),
             "results": tuple(each.sentence for each in self.standings),
             "solved_at": datetime.now().astimezone(),
         }

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from linearlens.gui.painting.canvas import Canvas
-from linearlens.gui.painting.typeset import Paragraph, Piece, Words
+from linearlens.gui.painting.typeset import Paragraph, Piece, Words, plain_text
 from linearlens.gui.panels.shared.live_text import UNKNOWN, pieces_of, value_of
 from linearlens.gui.session.session import Session
 from linearlens.gui.stage.stage import Stage
@@ -94,7 +94,7 @@ class Prose(Canvas):
         self._last_whole = -math.inf
         every = [self._filled(text, lambda name: STAND_IN) for text in self._every]
         self._height = max(self._least_height, *map(self._height_of, [*every, self._pieces]))
-        self.setAccessibleName(self.text)
+        self.setAccessibleName(plain_text(self._pieces))
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
@@ -117,7 +117,7 @@ class Prose(Canvas):
         pieces = whole_sentences(pieces)
         if pieces != self._pieces:
             self._pieces = pieces
-            self.setAccessibleName(self.text)
+            self.setAccessibleName(plain_text(self._pieces))
             self.update()
             if self._height_of(pieces) > self._height:
                 self.restyle()

@@ -21,6 +21,7 @@ from linearlens.gui.theme.look import MATH_FAMILY, Look, TextSize, advance, font
 # The maths font looks smaller than the text font at the same size.
 MATH_BOOST = 1.15
 WORD = re.compile(r"\w+")
+STYLED = re.compile(r"\\(?:textcolor\{#\w+\}|mathrm)\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,20 @@ def marked_up(text: str, colour: str = "ink") -> list[Piece]:
         elif part:
             pieces.append(Words(part, colour, is_prose=True))
     return pieces
+
+
+def plain_text(pieces: Sequence[Piece]) -> str:
+    """For speech or print. A formula loses its colours, and its symbols become characters."""
+    return "".join(_plain_formula(p.text) if isinstance(p, Tex) else p.text for p in pieces)
+
+
+def _plain_formula(source: str) -> str:
+    from linearlens.gui.painting.maths.symbols import character_of
+
+    # The braces of a colour or a font go with it, innermost first.
+    while (shorter := STYLED.sub(r"\1", source)) != source:
+        source = shorter
+    return re.sub(r"\\[A-Za-z]+", lambda command: character_of(command[0]) or command[0], source)
 
 
 def _or_its_error(piece: Piece) -> Piece:

@@ -104,9 +104,9 @@ class Bookmarks(QObject):
     def offer_at_launch(self, has_unsaved_work: bool) -> bool:
         """Returns whether it made an offer. One that was made before gives way to unsaved work."""
         bookmark = self.latest
-        if bookmark is None and not has_unsaved_work:
-            return self._offer_next_lesson()
-        if bookmark is None or time.time() - bookmark.time > OFFER_SECONDS:
+        if bookmark is None:
+            return self._offer_next_lesson(has_unsaved_work)
+        if time.time() - bookmark.time > OFFER_SECONDS:
             return False
         if has_unsaved_work and bookmark.was_offered:
             return False
@@ -114,12 +114,15 @@ class Bookmarks(QObject):
         self._make_offer(bookmark, " Unsaved work is under File." if has_unsaved_work else "")
         return True
 
-    def _offer_next_lesson(self) -> bool:
+    def _offer_next_lesson(self, has_unsaved_work: bool) -> bool:
         """Offer the next lesson, after a built-in lesson that was played to its end."""
         last = max(self._preferences.bookmarks, key=lambda each: each.time, default=None)
         following = dict(pairwise(headings())).get(last.source) if last else None
         if last is None or following is None or time.time() - last.time > OFFER_SECONDS:
             return False
+        if has_unsaved_work and last.was_offered:
+            return False
+        last.was_offered = True
         text = f"You finished “{last.title}”. The next lesson is “{headings()[following][0]}”."
         go_on = partial(self._session.attempt, partial(self._player.open, following))
         self._offer = Notice(text, "Go on", go_on)

@@ -122,7 +122,7 @@ class Announcer(QObject):
         bar = self._bar
         shown = [bar.question.feedback, bar.caption, *([bar.task.text] if bar.task else [])]
         parts = [bar.heading.text] if bar.isVisible() else []
-        parts += [prose.text for prose in shown if prose.isVisible()]
+        parts += [prose.accessibleName() for prose in shown if prose.isVisible()]
         choices = (each for each in bar.question.choices if each.isVisible())
         parts += [
             f"{each.letter}: {each.words}" for each in choices if not bar.question.feedback.text

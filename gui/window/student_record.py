@@ -73,7 +73,7 @@ def _task_text(number: int, record: TaskRecord) -> str:
     used += ["the worked solution"] if record.saw_solution else []
     help_text = f"after seeing {' and '.join(used)}" if used else "with no help"
     return (
-        f"<h3>Task {number}. {escape(record.lesson)}: {escape(record.title)}</h3>"
+        f"<h3>{number}. {escape(record.lesson)} · {escape(record.title)}</h3>"
         f"<p>{escape(record.text)}</p><p><b>Solved</b> on {record.solved_at:%Y-%m-%d at %H:%M}, "
-        f"{help_text}. {escape(' '.join(record.results))}</p>"
+        f"{help_text}.<br>{escape(' · '.join(record.results))}</p>"
     )

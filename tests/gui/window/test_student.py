@@ -15,9 +15,12 @@ from linearlens.engine.explain.wording import fixed
 from linearlens.gui.cli.main import main
 from linearlens.gui.documents.preferences import Preferences, home_folder
 from linearlens.gui.export.pictures import image_of, png_bytes
-from linearlens.gui.lessons.library import work_in
+from linearlens.gui.lessons.library import outlines, work_in
 from linearlens.gui.lessons.task.progress import TaskRecord
+from linearlens.gui.painting.typeset import plain_text
+from linearlens.gui.panels.shared.live_text import pieces_of
 from linearlens.gui.stage.layout import STANDARD
+from linearlens.gui.theme.look import Look
 from linearlens.gui.window.actions import MENUS, Action
 from linearlens.gui.window.main_window import MainWindow
 from linearlens.gui.window.tour import Tour
@@ -108,6 +111,8 @@ def test_only_a_plain_launch_offers_it(words, tmp_path, monkeypatch):
 
 def test_a_finished_lesson_is_followed_by_an_offer_of_the_next(window_on):
     window = window_on("worked-svm", remembers=True)
+    # The tour's one step leaves unsaved work, which must not take the offer's place.
+    hit(window, "Right")
     window.player.animates = False
     window.player.open("pixels")
     window.session.settle()
@@ -170,11 +175,24 @@ def test_the_record_has_each_task_with_its_picture_and_says_what_it_is(window_on
     text = " ".join(" ".join(page.extract_text() for page in pages).split())
     for words in (
         *("A <i>Student", "4 tasks solved", "a record, not a proof", "Hinge terms 1 1 1"),
-        *("Mine: <b>First</b> Get it to 0.", "2026-03-01 at 09:30, with no help. The loss is 0."),
+        *("Mine · <b>First</b> Get it to 0.", "2026-03-01 at 09:30, with no help. The loss is 0."),
         "after seeing 2 hints and the worked solution",
     ):
         assert words in text
     assert sum(page.get_contents().get_data().count(b" Do") for page in pages) == 4
+
+
+def test_a_tasks_text_is_recorded_with_its_live_words_and_plain_formulas(window_on):
+    window = window_on("worked-svm")
+    window.player.animates = False
+    window.player.open("pixels", outlines()["pixels"][2].index("Task: dim the boot"))
+    window.session.settle()
+    window.stage.panels["perturb"].set_options(amount=-45)
+    window.session.settle()
+    (record,) = window.task_progress.solved_tasks()
+    assert record.text.endswith("than a sneaker is.")
+    pieces = pieces_of(r"Set $\violet{\lambda} \leq \good{s_{\mathrm{cat}}}$.", Look().theme, str)
+    assert plain_text(pieces) == "Set λ ≤ s_{cat}."
 
 
 def test_preferences_and_practice_from_version_0_2_0_carry_over(window_on):
