@@ -57,6 +57,7 @@ HABITS = {
     "work_in_lesson": 8, "restore": 12, "save": 20, "sweep": 6, "race": 20,
     "search": 70, "ink": 40, "what_if": 15, "present": 8, "draw": 8, "author": 15,
     "chain": 8, "pretrained": 5, "study": 12,
+    "task": 12, "paint": 10,
     "own_loop": 8, "train_code": 3,
     "look": 40, "undo": 20, "import_weights": 10, "rework": 30, "write": 25, "handout": 6,
     "detour": 15, "from_laptop": 12,
@@ -515,6 +516,40 @@ class RandomUser:
         if session.moment.branch.length > before:
             self.ledger.note(session.moment)
         self.hands.press(self.pick(["PgUp", "PgDown", "Shift+R", "Shift+L", "W"]))
+
+    def task(self):
+        """Try a task on its panels, ask for help and, in the editor, record a solution."""
+        window = self.window
+        opened = open_lesson(self.pick(list(headings())))
+        numbers = [number for number, scene in enumerate(opened.lesson.scene) if scene.task]
+        window.player.play(opened, self.pick(numbers))
+        habits = [self.wait, self.point, self.panel_key, self.drive, self.undo, self.type_answer]
+        habits += [lambda: self.hands.press("Shift+H")] * 4 + [self.record_solution]
+        for _ in range(10):
+            if not QApplication.activeModalWidget():
+                self._try(self.pick(habits))
+
+    def type_answer(self):
+        for key in ("F6", "Down", self.pick("0123"), "Return"):
+            self.hands.press(key)
+
+    def record_solution(self):
+        editor = self.window.editor
+        if editor and editor.isVisible() and "task" in editor.sections:
+            editor.sections["task"].record.click()
+
+    def paint(self):
+        stage = self.window.stage
+        if "paint" not in stage.shown:
+            stage.toggle_enlarged("paint")
+        self.wait()
+        for _ in range(4):
+            if "paint" in stage.shown and not QApplication.activeModalWidget():
+                panel = stage.panels["paint"]
+                easel = self.pick([panel.image, panel.template])
+                if easel.isVisible():
+                    self.hands.scribble(easel)
+                self.pick([self.look, self.undo, self.drive, self.check])()
 
     def sweep(self):
         key, stage = self.pick(["sweep", "search"]), self.window.stage
