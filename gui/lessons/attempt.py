@@ -79,7 +79,10 @@ class Attempt(QObject):
             self.progress.keep(self.record)
 
     def play_solution(self) -> None:
-        """The scene starts again first. The student's own try is kept, as on any reset."""
+        """Restart the scene and play its solution.
+
+        The student's own try is kept, as on any reset.
+        """
         self.note_help(saw_solution=True)
         self._player.restart_scene()
         self._wants_solution = True

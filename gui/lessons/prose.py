@@ -80,7 +80,10 @@ class Prose(Canvas):
         return "".join(piece.text for piece in self._pieces)
 
     def show_text(self, source: str, every: Sequence[str], stands_in: bool = False) -> None:
-        """A text that `stands_in` for the scene's own keeps the space that the original had."""
+        """Show a text.
+
+        If it `stands_in` for the scene's own, it keeps the space that the original had.
+        """
         self._least_height = self._height if stands_in else 0
         self._source = source
         self._every = every

@@ -230,7 +230,7 @@ class Typeset(Canvas):
         return self.paragraph().text
 
     def show_pieces(self, *versions: Sequence[Piece]) -> None:
-        """The first version that fits is shown, so give the fullest first."""
+        """Show the first version that fits, so give the fullest first."""
         if versions != self._versions:
             self._versions = versions
             self.setAccessibleName("".join(piece.text for piece in versions[0]))

@@ -89,7 +89,10 @@ class Bookmarks(QObject):
             self.go_on(bookmark)
 
     def go_on(self, bookmark: Bookmark) -> None:
-        """The scene is found by its ID, as the lesson may have been rearranged since."""
+        """Open a lesson at its bookmark.
+
+        The scene is found by its ID, as the lesson may have been rearranged since.
+        """
         player = self._player
         is_on_show = player.lesson and self._source() == bookmark.source
         opened = player.opened if is_on_show and player.opened else open_lesson(bookmark.source)
@@ -102,7 +105,10 @@ class Bookmarks(QObject):
         player.play(opened, number, page, animate=False)
 
     def offer_at_launch(self, has_unsaved_work: bool) -> bool:
-        """Returns whether it made an offer. One that was made before gives way to unsaved work."""
+        """Offer to go on with a lesson, and return whether it did.
+
+        An offer that was made before gives way to unsaved work.
+        """
         bookmark = self.latest
         if bookmark is None:
             return self._offer_next_lesson(has_unsaved_work)
@@ -197,7 +203,7 @@ class Bookmarks(QObject):
             self._save_cover(source)
 
     def _save_cover(self, source: str) -> None:
-        """The gallery shows it, and so need not open the lesson."""
+        """Save a lesson's picture, so that the gallery can show it without opening the lesson."""
         smooth = Qt.TransformationMode.SmoothTransformation
         picture = image_of(self._stage).scaledToWidth(COVER_WIDTH, smooth)
         try:

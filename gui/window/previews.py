@@ -118,7 +118,10 @@ class Previews(QObject):
         self._process.write(f"{json.dumps(request)}\n".encode())
 
     def _find_source(self, opened: Opened) -> None:
-        """A stored lesson may have been edited since it was saved, so it is written afresh."""
+        """Find a file for the preview process to open.
+
+        A stored lesson may have been edited since it was saved, so it is written afresh.
+        """
 
         def use(path: Path) -> None:
             self._source = path
@@ -162,7 +165,10 @@ class Previews(QObject):
             self._finish()
 
     def _lose_process(self) -> None:
-        """The page that it ended on has no preview. A new process draws the others."""
+        """Forget a preview process that has ended.
+
+        The page that it ended on has no preview, and a new process draws the others.
+        """
         if self._process:
             self._process.deleteLater()
         self._process = None

@@ -236,7 +236,7 @@ class TemplatesPanel(Panel[TemplatesOptions]):
         ]
 
     def _plan(self, rect: QRectF, look: Look) -> dict[QWidget, QRectF]:
-        """The key and the note go beside a strip, and under a grid."""
+        """Place the parts. The key and the note go beside a strip, and under a grid."""
         line = look.line_height("small") * 1.1
         gap = look.px(14)
         key_height = self.key.sizeHint().height()
