@@ -13,7 +13,7 @@ from linearlens.engine.data import Dataset, Split
 from linearlens.engine.kernels.threads import side_by_side
 from linearlens.engine.training.evaluation import evaluate
 from linearlens.engine.training.stacks import stacks_of, train_stack
-from tests.benchmarks.timing import THREAD_COUNTS, Ratio, seconds, speedup
+from tests.benchmarks.timing import THREAD_COUNTS, Ratio, cpu_seconds, seconds, speedup
 
 OTHER_SHAPES = [((28, 28, 1), 10), ((64, 64, 3), 3), ((32, 32, 3), 100), ((2,), 3)]
 BATCHES = (1, 32, 200, 1000, FULL_BATCH)
@@ -141,6 +141,10 @@ def race(name, data, cases):
             ours.append(seconds(partial(step_and_record, run, steps), 1))
         size = "full batch" if batch == FULL_BATCH else f"batch {batch:,}"
         yield speedup(f"{name}, {loss}, {size}", min(ours) / steps, min(theirs) / steps, target)
+        torch.set_num_threads(1)
+        sides = partial(step_and_record, run, steps), partial(peer.step, steps)
+        ours, theirs = np.min([list(map(cpu_seconds, sides)) for _ in range(ROUNDS)], axis=0)
+        yield speedup("  in CPU time, against one thread", ours / steps, theirs / steps)
 
 
 def disagreement(data):

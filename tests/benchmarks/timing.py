@@ -30,6 +30,13 @@ def seconds(work, repeats=3):
     return min(times)
 
 
+def cpu_seconds(work):
+    """On all of this process's threads. Other programs disturb it less than elapsed time."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 def seconds_at_best_threads(work, repeats=3):
     """A peer's time at whichever thread count suits it."""
     times = []
