@@ -11,6 +11,7 @@ from linearlens.engine.explain.wording import fixed, percent, shortened
 from linearlens.engine.model.imbalance import is_imbalanced, shown_baseline
 from linearlens.engine.timeline.moment import Moment
 from linearlens.gui.painting.canvas import Canvas, draw_note, draw_text
+from linearlens.gui.painting.watch import Watch
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 
@@ -86,6 +87,7 @@ class Readout(Canvas):
         super().__init__()
         self.session = session
         self._inline = inline
+        self._drawn = Watch()
         self.figures: list[Statistic] = []
         self.set_background("page" if inline else "surface")
         self.setAccessibleName("Step, loss and accuracy")
@@ -139,10 +141,9 @@ class Readout(Canvas):
         return slots
 
     def _draw(self) -> None:
-        session = self.session
-        if (
-            self.isVisible()
-            and (new := figures(session.readout_moment, session.playing)) != self.figures
-        ):
+        shown = self.session.readout_moment, self.session.playing
+        if not (self.isVisible() and self._drawn.changed(*shown)):
+            return
+        if (new := figures(*shown)) != self.figures:
             self.figures = new
             self.update()

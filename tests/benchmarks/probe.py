@@ -14,19 +14,29 @@ from tests.benchmarks.bench_window import five_panels
 
 PLAY_SECONDS = 10
 DEFAULT_SPEED = 30
+LATER_STEP = 1000
 
 
 def play(cifar):
-    """The share of a core that every thread takes together, and the new steps shown each second."""
+    """Default play's figures from the start of a run, when most moves, and then further on."""
     with five_panels("fashion") as window:
         session = window.session
-        steps_shown = set()
         session.set_speed(DEFAULT_SPEED)
-        session.frame.connect(lambda: steps_shown.add(session.moment.iteration))
-        start = time.process_time()
-        session.play()
-        took = screen.wait(PLAY_SECONDS)
-        return (time.process_time() - start) / took, len(steps_shown) / took
+        early = play_a_while(session)
+        session.pause()
+        session.step(LATER_STEP - session.moment.iteration)
+        session.settle()
+        return *early, *play_a_while(session)
+
+
+def play_a_while(session):
+    """The share of a core that every thread takes together, and the new steps shown each second."""
+    steps_shown = set()
+    session.frame.connect(lambda: steps_shown.add(session.moment.iteration))
+    start = time.process_time()
+    session.play()
+    took = screen.wait(PLAY_SECONDS)
+    return (time.process_time() - start) / took, len(steps_shown) / took
 
 
 def gif(cifar):
