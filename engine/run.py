@@ -426,6 +426,7 @@ class Run:
         progress: Progress = silent,
     ) -> None:
         """Add a finished recording and, given a `start`, a reference run of `steps` beside it."""
+        recording = checks.instance(recording, "recording", Recording)
         self._editor.add_recording(recording, name, start, steps, progress)
 
     def restore_weights(self, number: int, index: int = -1) -> None:

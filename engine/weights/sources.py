@@ -93,8 +93,8 @@ def _weights_and_biases(
 
 def read_file(path: Path, most_arrays: int = MOST_ARRAYS) -> dict[str, Array]:
     """The arrays of an npy or npz file."""
-    protect_input(path)
     with reading(path.name):
+        protect_input(path)
         file = File((path.name,), path.stat().st_size, lambda: path.open("rb"))
         if file.head(6) == np.lib.format.MAGIC_PREFIX:
             limits.check(file.size, MOST_BYTES, "bytes of weights")

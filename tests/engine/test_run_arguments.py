@@ -6,6 +6,7 @@ import pytest
 from linearlens.engine import LensError, Run
 from tests.engine.tiny import fingerprint_of, made_up
 
+SNAPSHOTS = [Run(made_up()).state.params * scale for scale in (1, 2)]
 # For each call: good arguments, of which each in turn is replaced by a bad one.
 CALLS = {
     "step": [1],
@@ -19,6 +20,8 @@ CALLS = {
     "restart_from": [None],
     "change_data": [None],
     "restore_weights": [1, 0],
+    "add_recording": [SNAPSHOTS, 1, "Mine", None],
+    "add_recorded": [None, "Mine"],
     "switch_data": [1],
     "switch": [1, 0],
     "pin": [1, True],
