@@ -66,7 +66,7 @@ def test_ink_on_the_landscape_follows_a_zoom_and_the_relief(window_on):
     hit(window, "H")
     drag(window, ground, start, start + QPointF(20, 0))
     for change in (
-        lambda: ground.zoomed.emit(0.7, ground.area.center()),
+        lambda: ground.zoom_by(2, ground.area.center()),
         lambda: panel.set_options(relief=True),
     ):
         change()
