@@ -32,7 +32,7 @@ STREAMS = {"file", "buffer", "stream", "member", "out"}
 SCRATCH = {
     "engine/data/files.py": "unpacks an archive into a temporary folder",
     "gui/cli/main.py": "opens the null device",
-    "gui/coursework/child.py": "reports to its parent through a temporary folder",
+    "gui/cli/previews.py": "answers the presenter view on its standard output",
     "gui/lessons/archive.py": "unpacks a lesson of version 1 into a temporary folder",
     "gui/painting/formulas.py": "keeps typeset formulas in the cache",
 }
@@ -60,7 +60,7 @@ def is_text(node):
 
 def direct_writes(source):
     calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
-    streams = STREAMS | set(re.findall(r"(\w+) = (?:QBuffer|io\.BytesIO)\(", source))
+    streams = STREAMS | set(re.findall(r"([\w.]+) = (?:QBuffer|io\.BytesIO)\(", source))
     return [ast.unparse(call) for call in calls if writes_directly(call, streams)]
 
 

@@ -4,15 +4,17 @@ import json
 import sys
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 
+from linearlens.engine.common.atomic import write_file
 from linearlens.engine.common.errors import USER_ERRORS
 from linearlens.engine.data import load_dataset
 from linearlens.engine.run import Run
 from linearlens.gui.cli.application import application
-from linearlens.gui.export.pictures import image_of
+from linearlens.gui.export.pictures import image_of, png_bytes
 from linearlens.gui.lessons.reading import open_lesson
 from linearlens.gui.window.main_window import MainWindow
 
@@ -53,9 +55,8 @@ def _draw(window: MainWindow, request: dict[str, Any]) -> None:
     if window.detour.way_back is not last:
         window.audience.notices.dismiss()
         image = image_of(window.audience)
-        image.scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(
-            request["picture"]
-        )
+        preview = image.scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation)
+        write_file(Path(request["picture"]), png_bytes(preview))
 
 
 if __name__ == "__main__":
