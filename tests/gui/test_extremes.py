@@ -35,7 +35,8 @@ def assert_every_panel_makes_sense(window):
     for key in PANELS:
         window.stage.toggle_enlarged(key)
         window.session.settle()
-        assert set(texts(window.stage.panels[key])) - {PANELS[key].title}, key
+        words = set(texts(window.stage.panels[key])) - {PANELS[key].title}
+        assert bool(words) == (key != "whiteboard"), key
         assert_panels_agree(window)
     assert [notice.text for notice in window.notices if notice.is_problem] == []
 

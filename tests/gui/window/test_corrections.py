@@ -47,6 +47,9 @@ def test_an_image_is_relabelled_excluded_put_back_and_exported(window_on, tmp_pa
     window.stage.toggle_enlarged(key)
     if key == "scores":
         window.stage.panel(key).set_options(source="worst")
+    else:
+        # With two classes, the threshold takes the examples' place.
+        window.stage.panel(key).set_options(roc=False)
     window.session.settle()
 
     def corrections():
