@@ -71,8 +71,11 @@ class Bundle:
     def __init__(self, place: Path) -> None:
         self.place = place
         self.program = unpack(place)
+        self.window_program = self.program.with_stem("Linear Lens")
         self.folder = place / "Linear Lens"
-        self.env = os.environ | {
+        # This computer's settings for the Hub's client, such as working offline, must not count.
+        inherited = {name: text for name, text in os.environ.items() if not name.startswith("HF_")}
+        self.env = inherited | {
             "PATH": "",
             "LINEARLENS_CACHE": str(place / "cache"),
             "LINEARLENS_HOME": str(place / "home"),
@@ -164,7 +167,7 @@ def check_previews(bundle: Bundle) -> None:
         "picture": "preview.png",
     }
     bundle.start(
-        [bundle.program.with_stem("Linear Lens"), "-P", "-m", "linearlens.gui.cli.previews"],
+        [bundle.window_program, "-P", "-m", "linearlens.gui.cli.previews"],
         env=bundle.env | {"QT_QPA_PLATFORM": "offscreen"},
         input=json.dumps(request) + "\n",
         stdout=subprocess.PIPE,
@@ -179,6 +182,8 @@ def check_student_code(bundle: Bundle) -> None:
     assert "svm_loss" in bundle.run(*check)
     report = bundle.run(*check, "--train", "--data", "blobs", "--steps", "20")
     assert "at step 20" in report
+    # Check my code starts the student's process from the program that has no console.
+    bundle.start([bundle.window_program, *check], stdout=subprocess.PIPE, check=True)
 
 
 def check_readers(bundle: Bundle) -> None:

@@ -56,8 +56,11 @@ def test_a_sentence_reads_in_the_order_of_its_script(script):
 
 @pytest.mark.parametrize("script", WORDS)
 def test_a_long_text_wraps_and_every_letter_has_a_glyph(script):
-    paragraph = Paragraph(marked_up("".join(WORDS[script]) * 12), Look(), 150)
-    assert 110 < paragraph.width <= 150
+    text = "".join(WORDS[script])
+    paragraph = Paragraph(marked_up(text * 12), Look(), 150)
+    # A line falls short by less than the word that did not fit, whose width depends on the font.
+    most_unused = max(map(Look().text_width, WORDS[script])) if " " in text else 40
+    assert 150 - most_unused < paragraph.width <= 150
     assert len(paragraph.lines) > 4
     runs = [run for line in paragraph.lines for run in line.text_line.glyphRuns()]
     assert all(all(run.glyphIndexes()) for run in runs)
