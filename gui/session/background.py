@@ -58,6 +58,12 @@ class Background(Generic[Value]):
             self._runner.request(work, keep, interrupt=other_subject or not patient, title=title)
         return self.value
 
+    def answer_with(self, value: Value) -> None:
+        """Take a known value as the answer to the last question, and stop working it out."""
+        self._runner.cancel()
+        self.value = value
+        self.is_current = True
+
     def clear(self) -> None:
         self._runner.cancel()
         self._subject.forget()

@@ -1,7 +1,7 @@
 """The choice of query, k and metric, and the searches that they set off."""
 
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -131,6 +131,15 @@ class NeighboursPanel(Panel[NeighboursOptions]):
             self._costs.clear()
         self.costs.show_content(self._costs.value)
         self._show(query)
+
+    def memory(self) -> dict[str, Any]:
+        return super().memory() | {"costs": self._costs.value}
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        # Measuring again would give slightly different times.
+        if memory["costs"]:
+            self._costs.answer_with(memory["costs"])
+        super().recall(memory)
 
     def values(self) -> dict[str, str | None]:
         found: dict[str, str | None] = dict.fromkeys(VOTE_VALUES + COST_VALUES)

@@ -183,6 +183,17 @@ def test_the_return_key_undoes_a_zoom(window_on):
     assert not any(plot.navigation.is_zoomed for plot in plots)
 
 
+def test_the_return_key_brings_back_the_times_that_were_measured(window_on):
+    window = presenting(window_on("worked-svm"), "neighbours", 5)
+    before = room(window)
+    costs = window.stage.panels["neighbours"].costs.content
+    search(window, "xor dataset")
+    hit(window, "Shift+R")
+    assert np.array_equal(room(window), before)
+    assert costs
+    assert window.stage.panels["neighbours"].costs.content == costs
+
+
 def test_a_sentence_with_an_unknown_number_is_left_out():
     pieces = [*marked_up("It is **close**. Leads: "), Words("…"), *marked_up(" behind. Watch…")]
     assert "".join(piece.text for piece in whole_sentences(pieces)) == "It is close. Watch…"
