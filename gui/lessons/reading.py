@@ -37,6 +37,7 @@ FieldPath = Sequence[str | int]
 Model = TypeVar("Model", bound=BaseModel)
 
 MOST_TOML_BYTES = 1_000_000
+TOML_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 # Whatever a lesson's fields allow, no number in it is larger and no list lies deeper.
 LARGEST_NUMBER = 2**53
 DEEPEST = 40
@@ -360,16 +361,18 @@ def _checks(
 
 
 def _text_of(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
     if path.stat().st_size > MOST_TOML_BYTES:
         raise LensError(
             f"{path.name} is too large for a lesson: the limit is {MOST_TOML_BYTES:,} bytes."
         )
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise LensError(f"{path.name} is not a text file.")
-    return str(text)
+    content = path.read_bytes()
+    found = chardet.detect(content, max_bytes=MOST_TOML_BYTES, include_encodings=TOML_ENCODINGS)
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeError as error:
+        raise LensError(f"{path.name} is not a text file.") from error
 
 
 def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
