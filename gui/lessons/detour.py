@@ -144,7 +144,9 @@ class Detour(QObject):
             self._here = None
             self._jumped_to = None
         elif self._here and player.opened and not player.is_on_other_data:
+            # Editing a built-in lesson puts its whole lecture in its place, with other numbers.
             self._here.opened = player.opened
+            self._here.scene_number = player.scene_number
             self._here.prediction = player.prediction
             self._here.shows_answer = player.shows_answer
         self.changed.emit()

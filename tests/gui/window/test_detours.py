@@ -194,6 +194,16 @@ def test_the_return_key_brings_back_the_times_that_were_measured(window_on):
     assert window.stage.panels["neighbours"].costs.content == costs
 
 
+def test_the_return_key_finds_its_scene_after_a_visit_to_the_editor(window_on):
+    window = window_on("worked-svm")
+    window.player.open("svm-loss", 1, 5)
+    window.session.settle()
+    title = window.player.scene.title
+    hit(window, "Ctrl+L", "Ctrl+L", "Shift+R")
+    assert not window.author.is_editing
+    assert (window.player.scene.title, window.player.page_number) == (title, 5)
+
+
 def test_a_sentence_with_an_unknown_number_is_left_out():
     pieces = [*marked_up("It is **close**. Leads: "), Words("…"), *marked_up(" behind. Watch…")]
     assert "".join(piece.text for piece in whole_sentences(pieces)) == "It is close. Watch…"
