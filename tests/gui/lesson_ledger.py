@@ -10,6 +10,7 @@ from linearlens.engine import LensError
 from linearlens.gui.documents.backups import all_backups
 from linearlens.gui.lessons.archive import Contents
 from linearlens.gui.lessons.editor import draft as drafts
+from linearlens.gui.lessons.editor.author import Author
 from linearlens.gui.lessons.editor.boxes import TextBox
 from linearlens.gui.lessons.editor.draft import Place
 from linearlens.gui.lessons.editor.sections import texts_of
@@ -27,7 +28,8 @@ class LessonLedger:
         # By (draft, scene's ID, page, section, words), and by stroke: when each was seen.
         self.words = {}
         self.strokes = {}
-        self._drafts_drawn_on = set()
+        # Every draft that an editor has had, the oldest first.
+        self._drafts = []
         self._seconds_skipped = 0
         # What was in each lesson file that the user discarded or chose to replace.
         self._given_up = []
@@ -57,11 +59,15 @@ class LessonLedger:
     def following(self):
         put = Ink._put
         write = Contents.write
+        take_up = Author._take_up
+
+        def take_up_and_note(author, draft, source):
+            self._drafts.append(draft)
+            take_up(author, draft, source)
 
         def put_and_note(ink, strokes):
             before = ink.strokes
             put(ink, strokes)
-            self._drafts_drawn_on |= {ink._author.draft} - {None}
             for stroke in set(before) - set(strokes):
                 self.strokes.pop(stroke, None)
             self.strokes |= dict.fromkeys(set(strokes) - set(before), self.when())
@@ -75,6 +81,7 @@ class LessonLedger:
         clock = SimpleNamespace(perf_counter=lambda: time.perf_counter() + self._seconds_skipped)
         with (
             patch.object(Ink, "_put", put_and_note),
+            patch.object(Author, "_take_up", take_up_and_note),
             patch.object(Contents, "write", write_over),
             patch.object(drafts, "time", clock),
         ):
@@ -86,21 +93,22 @@ class LessonLedger:
         lessons = [open_lesson(str(path)) for path in paths if path.suffix == ".lesson"]
         lessons += self._given_up
         runs = [*(path for path in paths if path.suffix == ".lens"), *discarded_runs]
-        versions = {draft: _versions_of(draft) for draft, *_ in self.words}
+        versions = {draft: _versions_of(draft) for draft in self._drafts}
         lost = [
             (when, *seen[-2:])
             for seen, when in self.words.items()
             if not any(_has_words(lesson, *seen[1:]) for lesson in versions[seen[0]])
         ]
-        for draft in versions:
-            later = [each for other in versions if other is not draft for each in versions[other]]
+        for number, draft in enumerate(self._drafts, 1):
+            # A draft that was reopened goes on as a new one, whose undo leads back to it.
+            later = [each for other in self._drafts[number:] for each in versions[other]]
             kept = [*(each.lesson for each in lessons), *later]
             if draft.is_modified and draft.lesson not in kept:
                 lost.append((self.when(), draft.lesson.title))
         found = {s for each in lessons for strokes in each.ink.values() for s in strokes}
         if self.strokes.keys() - found:
             found |= {stroke for path in runs for stroke in open_run(path)[1].ink}
-        for draft in {*versions, *self._drafts_drawn_on}:
+        for draft in self._drafts:
             # Deleting a scene, or undoing its addition, discards its ink.
             deleted = draft.ink.keys() - draft.contents.ink.keys()
             found |= {stroke for key in deleted for stroke in draft.ink[key]}
