@@ -21,6 +21,9 @@ FEW_ROWS = 8
 # The products go in strips of about so many columns. Each is then small enough for the quickest
 # kernel that OpenBLAS has, and together they give enough results for NumPy to free Python's lock.
 STRIP_COLUMNS = 384
+# OpenBLAS works on four classes at a time. It is quicker to score fewer than that one by one, and
+# to fill up the gradient's last group with zeros.
+CLASS_GROUP = 4
 CACHE_LINE = 64
 # A thread keeps its buffer for the next step, unless it is larger than this.
 KEPT_BYTES = 8_000_000
@@ -47,7 +50,10 @@ class Block:
 
     def forward(self, params: Floats) -> Floats:
         """The first product, which `scores` finishes."""
-        return self._x @ self._in_strips(params[:, :-1]).mT
+        weights = self._in_strips(params[:, :-1])
+        if len(params) < CLASS_GROUP:
+            return np.matvec(self._x[:, None], weights).mT
+        return self._x @ weights.mT
 
     def scores(self, products: Floats, params: Floats) -> Floats:
         """(N, K), stored class by class, which makes a sum or a maximum over the classes quick."""
@@ -60,19 +66,23 @@ class Block:
 
     def factors(self, slopes: Floats, batch_size: int) -> tuple[Floats, Floats]:
         """From (N, K) slopes: what each row counts for in W's gradient, and b's gradient."""
-        sums = np.add.reduce(slopes)
-        by_class = slopes.T
+        count, classes = slopes.shape
+        filling = -classes % CLASS_GROUP if count > FEW_ROWS else 0
+        factors = np.zeros((classes + filling, self._x.shape[1]), self._x.dtype)
+        np.multiply(slopes.T, self._scale / batch_size, out=factors[:classes, -count:])
+        bias_gradient = np.add.reduce(slopes) / batch_size
         if self._has_mean_row:
-            by_class = np.concatenate([-sums[:, None], by_class], axis=1)
-        return by_class * (self._scale / batch_size), sums / batch_size
+            np.multiply(bias_gradient, -self._scale, out=factors[:classes, 0])
+        return factors, bias_gradient
 
     def backward(self, factors: Floats, bias_gradient: Floats) -> Floats:
         """The second product: this block's (K, D + 1) part of the mean gradient."""
-        gradient = np.empty((len(factors), self._width + 1), self._x.dtype)
-        gradient[:, -1] = bias_gradient
+        padded = np.empty((len(factors), self._width + 1), self._x.dtype)
         # For a single row, `matmul` falls back on a slow loop.
         multiply = np.multiply if factors.shape[1] == 1 else np.matmul
-        multiply(factors, self._x, out=self._in_strips(gradient[:, :-1]))
+        multiply(factors, self._x, out=self._in_strips(padded[:, :-1]))
+        gradient = padded[: len(bias_gradient)]
+        gradient[:, -1] = bias_gradient
         return gradient
 
     def _in_strips(self, table: Floats) -> Floats:

@@ -10,10 +10,11 @@ from tests.engine.tiny import made_up
 @pytest.mark.parametrize("shape", [(2,), (800,), (4, 4, 3), (32, 32, 3), (1, 769, 1)])
 @pytest.mark.parametrize("count", [1, 8, 9, 25, 99])
 @pytest.mark.parametrize("halved_product", [0, np.inf])
-def test_the_products_are_those_of_plain_numpy(monkeypatch, shape, count, halved_product):
+@pytest.mark.parametrize("classes", [3, 4, 10])
+def test_the_products_are_those_of_plain_numpy(monkeypatch, shape, count, halved_product, classes):
     monkeypatch.setattr(blocks, "MOST_BLOCK_ROWS", 30)
     monkeypatch.setattr(products, "HALVED_PRODUCT", halved_product)
-    inputs = Inputs(made_up(100, shape))
+    inputs = Inputs(made_up(100, shape, classes))
     random = np.random.default_rng(0)
     rows = random.permutation(100)[:count]
     params = random.normal(0, inputs.width**-0.5, inputs.params_shape).astype(inputs.dtype)
