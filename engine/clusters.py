@@ -1,7 +1,7 @@
 """k-means: group examples without their labels.
 
-It takes turns: *assign* each example to its nearest centroid, then *move* each centroid to the mean
-of its examples. Neither can raise the inertia, the sum of squared distances to the centroids.
+Two steps alternate: *assign* each example to its nearest centroid, then *move* each centroid to the
+mean of its examples. Neither can raise the inertia, the sum of squared distances to the centroids.
 """
 
 from dataclasses import dataclass, field, replace
@@ -16,16 +16,18 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress, portion, silent
 from linearlens.engine.kernels.nearest import blocks_of, distances_to, flat, nearest
 
+# k-means++ picks the first centroids from a random sample of this many examples.
 START_SAMPLE = 1000
 MOST_STEPS = 600
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """One state, which never changes. `phase` is what was last done.
+    """An immutable state of k-means. `phase` names the step that produced it.
 
-    `centres` has the shape of k examples. `assignments` gives each example's cluster and
-    `distances` how far it is from that centroid; at the start both are empty.
+    `centres` holds the k centroids, each shaped like an example. `assignments` gives each example's
+    cluster and `distances` how far it is from that centroid; at the start both are empty. `settled`
+    means converged: the last assignment changed nothing.
     """
 
     x: Array = field(repr=False)
@@ -90,7 +92,7 @@ class Clustering:
         checks.function(progress, "progress")
         state = self
         for done in range(MOST_STEPS):
-            # The number of steps is not known ahead, so each fills a share of what is left.
+            # The number of steps is unknown, so each step advances the progress by 5% of the rest.
             state = state.step(portion(progress, 1 - 0.95**done, 1 - 0.95 ** (done + 1)))
         return state
 
@@ -154,13 +156,15 @@ class Clustering:
         return Clustering(self.x, centres, frozen(assignments), distances, "move")
 
     def _with_none_empty(self) -> Ints:
-        """Give each empty cluster the example that is worst served by its own centroid."""
+        """Give each empty cluster the example that is furthest from its own centroid."""
         assignments = self.assignments.copy()
         sizes = self.sizes
-        # An example that sits on its centroid gains nothing, however its distance was rounded.
+        # Moving an example that is already at its centroid would not lower the inertia. The
+        # tolerance allows for rounding error in its distance.
         on_centre = 1e-12 * np.abs(self.centres).max()
         spare = np.where(self.distances > on_centre, self.distances, 0)
         for cluster in np.flatnonzero(sizes == 0):
+            # Never take a cluster's only example.
             spare[sizes[assignments] < 2] = 0
             if spare.any():
                 row = spare.argmax()
@@ -172,7 +176,7 @@ class Clustering:
 def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
     """Start k-means, with k examples as the centroids.
 
-    An example is the likelier to be chosen, the further it is from the earlier ones (k-means++).
+    They are picked by k-means++: examples far from the centroids so far are more likely to be next.
 
     Args:
         x: The examples, as an array of rows or of images.

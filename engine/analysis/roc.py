@@ -1,4 +1,4 @@
-"""What each decision threshold would do, for two classes."""
+"""The ROC curve of a two-class classifier: its error rates at each decision threshold."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +31,7 @@ class Roc:
         if is_positive.all() or not is_positive.any():
             return None
         values, places = np.unique(-differences, return_inverse=True)
+        # How far the first and last thresholds lie outside the range of the differences.
         gap = (values[-1] - values[0]) / 100 or 1.0
         between = (values[:-1] + values[1:]) / 2
         thresholds = -np.concatenate([values[:1] - gap, between, values[-1:] + gap])

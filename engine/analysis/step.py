@@ -20,8 +20,8 @@ from linearlens.engine.model.objective import (
 from linearlens.engine.settings import Settings
 from linearlens.engine.training.state import State, Step, is_bounded, take_step
 
-# The gradient check moves no score by more than this, unless the weights are so large that rounding
-# would lose the change.
+# The gradient check's step `h` changes no score by more than this. With very large weights `h` is
+# larger, because rounding would otherwise lose it.
 LARGEST_SCORE_CHANGE = 1e-4
 # The numerical and analytic gradients agree if they differ by at most this fraction of the size of
 # their terms.
@@ -40,8 +40,10 @@ class BatchLoss(NamedTuple):
 
 
 class GradientCheck(NamedTuple):
-    """A gradient check: the batch's total loss with one weight moved up and down by `h`, in
-    float64.
+    """One weight's analytic gradient, beside a central finite difference in float64.
+
+    `above` and `below` are the batch's total loss with the weight moved by +`h` and −`h`. If the
+    two gradients disagree, `outcome` gives the cause: a kink in the loss, or rounding error.
     """
 
     h: float
@@ -79,8 +81,9 @@ class Explanation:
         return self.state.settings
 
     def place_of(self, row: int | None, label: int) -> int:
-        """A training row's position in the batch or, if it is absent, that of the largest loss of
-        its class.
+        """The position of training example `row` in the batch.
+
+        If it is not in the batch, use the example of class `label` that has the largest loss.
         """
         places = np.flatnonzero(self.step.rows == row)
         if len(places):
@@ -97,7 +100,11 @@ class Explanation:
         return values
 
     def most_influential(self, klass: int, count: int) -> tuple[Ints, Ints]:
-        """The batch positions of the examples that pull a template most, then push it most."""
+        """The batch positions of the examples that affect one class's weights most.
+
+        Returns up to `count` that pull the weights toward themselves (negative slope), and up to
+        `count` that push them away. Each array has the strongest first.
+        """
         slopes = self.slopes[:, klass]
         # The SVM's coefficients often tie. Complex numbers sort by their real part first, so the
         # loss breaks the tie.
@@ -137,6 +144,7 @@ class Explanation:
             LARGEST_SCORE_CHANGE / max(1.0, float(np.abs(x).max())),
             1e-8 * float(np.abs(params).max()),
         )
+        # Round down to a power of ten.
         h = 10.0 ** math.floor(math.log10(size) + 1e-9)
         totals = []
         moving = []
@@ -177,7 +185,10 @@ def explain(inputs: Inputs, state: State, progress: Progress = silent) -> Explan
 
 
 class ExampleGradient(NamedTuple):
-    """One example's loss, and its gradient: row k is `slopes[k]` times the input, with 1 last."""
+    """One example's loss and gradient.
+
+    Row k of `gradient` is `slopes[k]` times the input, with a 1 appended for the bias.
+    """
 
     label: int
     loss: float
@@ -186,7 +197,7 @@ class ExampleGradient(NamedTuple):
 
 
 def example_gradient(inputs: Inputs, state: State, x: Floats, label: int) -> ExampleGradient:
-    """The loss and gradient of any preprocessed input `x`, in the next batch or not."""
+    """The loss and gradient of any preprocessed input `x`. It need not be in the next batch."""
     with_bias = np.append(x, 1.0)
     scores = (state.params @ with_bias)[None]
     labels = np.array([label])
@@ -200,7 +211,7 @@ def is_frozen(state: State, klass: int, column: int) -> bool:
 
 
 def usual_column(inputs: Inputs, settings: Settings, klass: int) -> int:
-    """A weight to show until one is picked: one that trains, or else the middle pixel's."""
+    """The weight to show by default: the class's first in `trainable`, or the middle pixel's."""
     for each, column in settings.trainable or ():
         if each == klass:
             return column

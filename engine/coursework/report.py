@@ -1,4 +1,4 @@
-"""What a check found."""
+"""The result of checking a student's function, as text, as HTML and as an exit status."""
 
 import html
 from collections.abc import Sequence
@@ -13,7 +13,10 @@ UNKNOWN_MISTAKE = "None of the common mistakes gives these numbers, so compare t
 
 
 class Stopped(Exception):
-    """The student's code passed a limit or crashed. `place` is the line that it had reached."""
+    """The student's code crashed, or exceeded its time or memory limit.
+
+    `place` is the line that it had reached.
+    """
 
     def __init__(self, verdict: str, place: Fault | None = None) -> None:
         super().__init__(f"{verdict} {place}" if place else verdict)

@@ -1,4 +1,4 @@
-"""A student's function as the checks see it, whether it is in this process or in a child."""
+"""One interface to a student's function, whether it runs in this process or a child process."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.coursework.student_runner.calls import Call, Result, make_call
 from linearlens.engine.coursework.student_runner.functions import Description, Target
 
-# The usual names for each kind of argument, in lower case.
+# Regular expressions for the names that students usually give each kind of argument.
 WEIGHTS = r"w\d?|w_\w+|weights?|theta\w*|params?|beta|coef\w*"
 EXAMPLES = r"t?xs?|x_?\w+|inputs?|data|features|images"
 LABELS = r"ys?|y_?(?!pred|hat)\w+|labels?|targets?|t"
@@ -50,7 +50,7 @@ class StudentFunction:
 
     @property
     def tensor_types(self) -> tuple[str | None, ...]:
-        """The kinds of array to try it with, the likeliest first. None is NumPy's."""
+        """The PyTorch dtypes to try, the most likely first. None means plain NumPy arrays."""
         return ("float64", "float32", None) if self.about.imports_torch else (None,)
 
     @property
@@ -60,6 +60,7 @@ class StudentFunction:
         return next((name for name in names if name in WEIGHT_ATTRIBUTES), None)
 
     def parameter_like(self, pattern: str) -> str | None:
+        """The first parameter whose name matches the regular expression, ignoring case."""
         return next((name for name in self.about.parameters if is_like(name, pattern)), None)
 
 

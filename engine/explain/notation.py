@@ -1,4 +1,7 @@
-"""A formula written out, in TeX symbols or in figures, with the same brackets in both."""
+"""Writes a formula in two ways, with matching brackets: as TeX symbols, and "in figures".
+
+In figures means as plain text with the numbers substituted, such as "max(0, 2.5 − 1.0)".
+"""
 
 import math
 import re
@@ -10,7 +13,8 @@ from typing import NamedTuple
 from linearlens.engine.explain.wording import MINUS, read_number
 from linearlens.engine.model.formula import RULES, Formula, Number, Operation, Series
 
-# Operator precedence, from the lowest. A part gets brackets if its place needs a higher one.
+# Operator precedence, from the lowest. WHOLE is for what never needs brackets, such as a number or
+# a function call.
 SUM, PRODUCT, WHOLE = range(3)
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 TEX_SIGNS = {
@@ -52,7 +56,7 @@ FORMS = {
 
 
 class Written(NamedTuple):
-    """A formula in figures. `value` is what the text comes to for a reader with a calculator."""
+    """A formula in figures. `value` is computed from the rounded numbers in `text`."""
 
     text: str
     value: float
@@ -79,6 +83,7 @@ def figures(formula: Formula, write: Callable[[Number], str]) -> Written:
         return Written(_power(*parts), value)
     form = FORMS[formula.rule]
     texts = _bracketed(form, [(part.text, part.precedence) for part in parts])
+    # Bracket a negative number that follows an operator, as in "2 × (−3)".
     for place, text in enumerate(texts):
         follows_a_sign = place if "{}" not in form.figures else formula.rule == "negative"
         if follows_a_sign and text.startswith(MINUS):
@@ -111,6 +116,7 @@ def numbers_in(formula: Formula) -> list[Number]:
 
 
 def _tex(formula: Formula) -> tuple[str, int]:
+    """The formula in TeX, and the precedence of its outermost operation."""
     if isinstance(formula, Number):
         return tex_name(formula.name) if formula.name else f"{formula.value:g}", WHOLE
     if isinstance(formula, Series):
@@ -123,6 +129,7 @@ def _tex(formula: Formula) -> tuple[str, int]:
     form = FORMS[formula.rule]
     if formula.rule == "ln":
         form = form._replace(first_needs=WHOLE)
+    # A name of several letters needs an explicit ×, or it would run into the next factor.
     sign = r" \times " if formula.rule == "product" and "mathrm" in parts[0][0] else form.tex
     return _joined(sign, _bracketed(form, parts)), form.precedence
 

@@ -1,4 +1,4 @@
-"""Redrawing only what has changed."""
+"""Detects changes in the values that a picture depends on, to avoid needless redrawing."""
 
 import numpy as np
 
@@ -17,10 +17,11 @@ class Watch:
         self._last: tuple[object, ...] = _NEVER
 
     def matches(self, *values: object) -> bool:
+        """Whether the values equal the remembered ones. Unlike `changed`, it stores nothing."""
         return len(values) == len(self._last) and all(map(_same, values, self._last))
 
     def changed(self, *values: object) -> bool:
-        """Whether they differ from those of the last call."""
+        """Whether the values differ from those of the previous call. Remembers the new ones."""
         is_same = self.matches(*values)
         self._last = values
         return not is_same

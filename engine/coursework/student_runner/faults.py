@@ -1,4 +1,4 @@
-"""Exceptions, placed at the student's own line."""
+"""Finds the line of the student's own code at which an exception happened."""
 
 import traceback
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ class Fault(NamedTuple):
 
 
 def fault_of(error: BaseException) -> Fault:
+    """Summarize an exception in one line, and locate it in the student's code."""
     first_line = str(error).strip().partition("\n")[0]
     # NumPy raises a private subclass of MemoryError.
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
@@ -28,7 +29,10 @@ def fault_of(error: BaseException) -> Fault:
 
 
 def fault_in(stack: Sequence[traceback.FrameSummary], message: str) -> Fault:
-    """A fault at the deepest line in the student's folder, and so not inside a library."""
+    """A fault at the innermost line of the student's code in a stack, skipping library frames.
+
+    The student's folder is taken to be that of the first frame that this package called.
+    """
     here = Path(__file__).parent
     folders = [Path(frame.filename).parent for frame in stack]
     start = folders.index(here) if here in folders else 0

@@ -13,6 +13,7 @@ import numpy as np
 
 from .faults import Fault, fault_of
 
+# A made-up package name, which stands for the folder of the student's file.
 PACKAGE = "coursework.folder"
 
 
@@ -27,14 +28,19 @@ class SkippedLine(NamedTuple):
 
 
 def run_file(path: Path) -> tuple[dict[str, Any], list[SkippedLine]]:
-    """The file's global names. A statement that fails, such as a missing import, is skipped."""
+    """Run the file, and return its globals and the statements that failed.
+
+    Top-level statements run one at a time, so that one failure, such as a missing import, does not
+    stop the rest of the file from loading.
+    """
     statements = ast.parse(path.read_bytes(), path).body
     flags = __future__.annotations.compiler_flag
     codes = [compile(ast.Module([each], []), path, "exec", flags) for each in statements]
     _allow_old_names()
-    # The course's files are two packages deep, and may import each other from the top.
+    # The course's files lie two packages deep and may import each other by absolute names, so the
+    # two folders above go on the path too.
     sys.path[:] = [str(path.parent), *sys.path, *map(str, path.parents[1:3])]
-    # Empty packages stand for the folders around it, so that relative imports work.
+    # Register the file's folder and its parent as empty packages, so that relative imports work.
     _add_module(PACKAGE.partition(".")[0], __path__=[str(path.parent.parent)])
     _add_module(PACKAGE, __path__=[str(path.parent)])
     names = vars(_add_module(f"{PACKAGE}.{path.stem}", __file__=str(path), __package__=PACKAGE))

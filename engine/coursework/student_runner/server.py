@@ -1,4 +1,4 @@
-"""The child process's side: it answers requests on its standard input until that is closed."""
+"""The child process's main loop: it answers requests from standard input until that closes."""
 
 import os
 import queue
@@ -54,7 +54,10 @@ def serve() -> None:
 
 
 def _listen(incoming: IO[bytes], outgoing: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
-    """Reads on a thread of its own, so that it can end the process in an endless loop."""
+    """Queue the requests. On "stop", report the line that is running and exit.
+
+    This has its own thread, so that it works even if the student's code is in an infinite loop.
+    """
     try:
         while (request := receive(incoming)) != ["stop"]:
             requests.put(request)
@@ -67,7 +70,10 @@ def _listen(incoming: IO[bytes], outgoing: IO[bytes], requests: "queue.SimpleQue
 
 
 def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
-    """Keep them for messages. The student's code reads nothing, and what it prints is dropped."""
+    """Reserve standard input and output for messages, and return them.
+
+    The student's code gets the null device instead, so that its prints cannot corrupt a message.
+    """
     incoming = os.fdopen(os.dup(0), "rb")
     outgoing = os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
