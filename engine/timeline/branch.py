@@ -19,7 +19,7 @@ PATH_POINTS = 128
 CURVE_POINTS = 1024
 LONGEST_NAME = 30
 
-# Gives an array with the same values, which may be stored elsewhere.
+# Returns an equal array, which may have been moved to disk. See `spill.py`.
 Move: TypeAlias = Callable[[Array], Array]
 
 
@@ -27,13 +27,14 @@ Move: TypeAlias = Callable[[Array], Array]
 class Branch:
     """One line of training, defined by its `changes` and `length`.
 
-    Any of its states can be computed again by replaying them.
+    Any of its states can be computed again by replaying the changes.
 
     `tip` is the state at its end, and `checkpoints` are a cache of earlier ones. `trace` holds the
     batch losses, and `evaluations` the results on whole splits.
 
-    `anchors` are the states that came from a file. Another processor may not replay them to the
-    bit, so they are never dropped, and a replay that reaches one goes on from it.
+    `anchors` are the states that were loaded from a file. A different CPU may round differently and
+    so not reproduce them exactly. They are therefore never dropped, and a replay that reaches one
+    continues from it.
     """
 
     number: int
@@ -44,7 +45,7 @@ class Branch:
     pinned: bool = False
     colour: int = 0
     name: str = ""
-    # Branches that share this number move together. It is 0 for one that runs alone.
+    # Branches with the same number are in one race, and step together. 0 means no race.
     race: int = 0
     deleted: bool = False
     checkpoints: dict[int, State] = field(default_factory=dict)
@@ -58,7 +59,7 @@ class Branch:
     _view: BranchView | None = None
 
     def restore(self, states: list[State], evaluations: list[Evaluation]) -> None:
-        """Take what a file held. The last state is the branch's end."""
+        """Load the states and evaluations from a saved file. The last state becomes the tip."""
         self.tip = states[-1]
         self.anchors = {state.iteration: state for state in states}
         self.evaluations = {each.iteration: each for each in evaluations}
@@ -73,6 +74,7 @@ class Branch:
         return self.changes[index] if index < len(self.changes) else None
 
     def stored(self, iteration: int) -> State | None:
+        """The state at this iteration, if it is available without replaying."""
         if iteration == self.length:
             return self.tip
         state = self.anchors.get(iteration) or self.checkpoints.get(iteration)
@@ -93,9 +95,9 @@ class Branch:
         return self.stored(best) or first_state(self.changes[0])
 
     def keep(self, state: State, budget: int) -> int:
-        """Store the state as a checkpoint if one is due, within `budget` bytes for them all.
+        """Store the state as a checkpoint if one is due. All checkpoints share `budget` bytes.
 
-        Returns the iteration at which the next is due.
+        Returns the iteration at which the next checkpoint is due.
         """
         spacing = self.thin(budget // state.nbytes)
         if spacing.floor(state.iteration) == state.iteration:
@@ -113,7 +115,7 @@ class Branch:
         return spacing
 
     def fork(self, iteration: int) -> "Branch":
-        """A branch with no number yet, that shares this one's history, and ends at `iteration`."""
+        """A copy of this branch up to `iteration`. `History` numbers it when it is added."""
         return Branch(
             0,
             self.changes[: self._changes_through(iteration)],
@@ -127,7 +129,7 @@ class Branch:
         )
 
     def replace_tip(self, state: State) -> None:
-        """Make `state`, whose change is new, the end of this branch."""
+        """Replace the last state after an edit, and update `changes` to match."""
         if self.changes[-1].iteration == self.length:
             self.changes.pop()
         if state.change.iteration == self.length:
@@ -144,20 +146,23 @@ class Branch:
         self._view = None
 
     def unlist_replaced(self, weights: ReplacedWeights) -> None:
-        """Take weights off the list, if they are on it, since they are in use again."""
+        """Remove weights from `replaced`, if they are there, because they are in use again."""
         if weights in self.replaced:
             self.replaced.remove(weights)
             self._view = None
 
     def forget_saved_evaluations(self, first: int, last: int) -> None:
-        """Drop a file's evaluations where the replay has differed, so they are measured again."""
+        """Drop the evaluations loaded for steps `first` + 1 to `last`, to be measured again.
+
+        This is for when a replay does not reproduce the saved states.
+        """
         stale = {t for t in self._saved_evaluations if first < t <= last}
         self._saved_evaluations -= stale
         self.evaluations = {t: e for t, e in self.evaluations.items() if t not in stale}
         self._view = None
 
     def move_exact(self, move: Move, with_trace: bool) -> None:
-        """Pass through `move` each array that a replay could not give back, most needed first."""
+        """Apply `move` to each array that a replay cannot recompute, the most needed first."""
         self.tip = self.tip and moved_state(self.tip, move)
         for change in self.changes:
             move_params(change, move)
@@ -170,7 +175,10 @@ class Branch:
         self._view = None
 
     def record(self, state: State, evaluation: Evaluation) -> None:
-        """Keep an evaluation if its state is on this branch: one for each stretch of the curve."""
+        """Store an evaluation, if its state is on this branch.
+
+        Earlier ones are thinned to one per interval of the curve, which bounds their number.
+        """
         iteration = state.iteration
         if iteration > self.length or self.change_at(iteration) is not state.change:
             return
@@ -182,7 +190,7 @@ class Branch:
         self._view = None
 
     def view(self) -> BranchView:
-        """A read-only picture of the branch, which is made again only when it has changed."""
+        """A read-only snapshot of the branch, cached until the branch changes."""
         view = self._view
         facts = self.length, self.pinned, self.name
         if view is None or (view.length, view.pinned, view.name) != facts:
@@ -205,13 +213,13 @@ class Branch:
         return view
 
     def _path(self, spacing: Spacing) -> Iterator[State]:
-        """The first state, the last, and those between that are stored and `spacing` picks."""
+        """The first state, the stored states at the iterations in `spacing`, and the last."""
         yield self.nearest(0)
         iteration = 0
         while (iteration := spacing.next_after(iteration)) < self.length:
             shown = iteration
             if recording := self.change_at(iteration).recording:
-                # Only a step that has a snapshot of its own belongs on the curve.
+                # A recording has weights for only some steps, so use the next of those.
                 shown = recording.snapshot_step(iteration + recording.every - 1)
             is_in_place = shown < min(spacing.next_after(iteration), self.length)
             if is_in_place and (state := self.stored(shown)):
@@ -225,7 +233,7 @@ class Branch:
 
 
 def checked_name(name: str) -> str:
-    """A run's name, on one line and short enough to stand at the end of a curve."""
+    """Validate a run's name. It must be one line, and short enough to label a curve."""
     name = " ".join(checks.instance(name, "name", str).split())
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise LensError(f"A run's name is plain text of 1 to {LONGEST_NAME} characters.")
@@ -242,8 +250,8 @@ def moved_state(state: State, move: Move) -> State:
 
 def move_params(change: Change, move: Move) -> None:
     if change.params is not None:
-        # The change is edited in place, since it is known by its identity. Its values stay the
-        # same.
+        # Changes are compared by identity, so mutate this one instead of replacing it. Only the
+        # array's location changes, not its values.
         object.__setattr__(change, "params", move(change.params))
     if change.recording:
         change.recording.snapshots[:] = [move(each) for each in change.recording.snapshots]

@@ -26,7 +26,10 @@ from linearlens.engine.training.state import (
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """The settings with `changes`. Other features have other weights, so none stays frozen."""
+    """Apply `changes` to the settings, and validate the result.
+
+    If the features or the pixel range change, `trainable` is cleared, as it named the old weights.
+    """
     try:
         new = settings.changed(**changes)
     except ValidationError as error:
@@ -58,8 +61,8 @@ def racer_settings(
 def start(inputs: Inputs, settings: Settings, like: Change | None = None) -> Change:
     """A branch's first change.
 
-    It reuses the weights of the start `like` if the user chose them, or if the seed would give the
-    same ones. Otherwise they are random.
+    `like` is an earlier first change. Its weights are reused if the user set them, or if the seed
+    would give the same ones. Otherwise the weights are random.
     """
     settings = fitted(inputs, settings)
     rate = rate_for(inputs, settings)
@@ -74,7 +77,7 @@ def start(inputs: Inputs, settings: Settings, like: Change | None = None) -> Cha
 
 
 def to_settings(head: Playhead, settings: Settings) -> Change:
-    """The change that puts these settings in force where `head` stands."""
+    """The change that applies these settings at the playhead's iteration."""
     iteration = head.state.iteration
     now = head.state.change
     if iteration == 0:
@@ -83,14 +86,14 @@ def to_settings(head: Playhead, settings: Settings) -> Change:
     edit = now.params if now.iteration == iteration else None
     rate = rate_for(head.inputs, settings)
     earlier = head.branch.change_at(iteration - 1)
-    # A setting that is put back before any step leaves no mark on the timeline.
+    # If a setting is changed back before any step is taken, no change is recorded.
     if edit is None and rate == earlier.rate and not settings.differences(earlier.settings):
         return earlier
     return Change(iteration, settings, rate, edit, edit is not None)
 
 
 def to_params(head: Playhead, params: ArrayLike, iteration: int) -> Change:
-    """The change to these parameters, under the settings in force where `head` stands."""
+    """The change that sets these parameters, and keeps the playhead's current settings."""
     params = checks.finite_array(params, "Weights")
     now = head.state.change
     with np.errstate(over="ignore"):
@@ -102,10 +105,10 @@ def to_params(head: Playhead, params: ArrayLike, iteration: int) -> Change:
 def converted_start(
     params: Floats, old: Inputs, new: Inputs, settings: Settings, order: Ints | None = None
 ) -> Change:
-    """A start on `new` inputs, from a model that gives the same scores as `params` do on `old`.
+    """A first change for `new` inputs, with `params` converted to keep their scores on `old`.
 
-    If each example's values were moved, `order` says where each came from. Balanced class weights
-    follow the new sizes of the classes.
+    If the columns were permuted, `order` gives each new column's old index. Balanced class weights
+    are recomputed for the new class sizes.
     """
     if new.params_shape != old.params_shape:
         raise LensError("Edited data must keep its classes and the shape of its examples.")

@@ -1,4 +1,4 @@
-"""Every edit that a user can make to a run and then undo. In a race, it goes to each racer."""
+"""The undoable edits of a run. In a race, an edit usually applies to every racer."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -32,7 +32,10 @@ Edit: TypeAlias = Callable[Concatenate["Editor", Arguments], None]
 
 
 def keeps_work(edit: Edit[Arguments]) -> Edit[Arguments]:
-    """Pass an edit through the `Keeper`. Every edit needs this, and a test checks for it."""
+    """Decorate an edit, so that the `Keeper` saves any work that it overwrites.
+
+    Every edit needs this, and a test checks for it.
+    """
 
     @wraps(edit)
     def watched(editor: "Editor", /, *values: Arguments.args, **named: Arguments.kwargs) -> None:
@@ -43,7 +46,10 @@ def keeps_work(edit: Edit[Arguments]) -> Edit[Arguments]:
 
 
 class Editor:
-    """Every change is made and checked before any is put in force, so a refusal alters nothing."""
+    """Applies edits to a run, and records them for undo.
+
+    Each edit builds and validates all its changes before applying any, so an error alters nothing.
+    """
 
     def __init__(self, timelines: Timelines) -> None:
         self._timelines = timelines
@@ -61,7 +67,8 @@ class Editor:
     def change(self, asked: Mapping[str, Any], progress: Progress) -> None:
         """Change some settings.
 
-        A setting in which the racers differ changes for the current one alone.
+        In a race the change applies to every racer, except that a setting which the race compares
+        changes only for the current racer.
         """
         history = self._history
         now = history.state.settings
@@ -90,12 +97,12 @@ class Editor:
 
     @keeps_work
     def edit(self, params: ArrayLike) -> None:
-        """Set the weights: at step 0 a whole race's, and later the current racer's alone."""
+        """Set the weights. In a race this affects all racers at step 0, later only the current."""
         history = self._history
         iteration = history.state.iteration
         heads = [history.head] if iteration else self._heads_with_same_inputs()
         new = {head: changes.to_params(head, params, iteration) for head in heads}
-        # Edits in a row of the same weights are undone together.
+        # Consecutive edits of the same set of weights are undone together.
         moved = np.packbits(new[history.head].params != history.state.params)
         if moved.any():
             self.undo_stack.mark(hash(moved.tobytes()))
@@ -205,7 +212,7 @@ class Editor:
 
     @contextmanager
     def outside_any_drag(self) -> Iterator[None]:
-        """A context in which an edit is undone, and kept, apart from the edits around it."""
+        """Make the edits in this block their own undo step, never merged into a drag."""
         self._end_drag()
         yield
         self._end_drag()
@@ -215,7 +222,7 @@ class Editor:
         self.keeper.end_drag()
 
     def _go_to_reference(self, start: Change) -> None:
-        """Go to a branch that trains from this start with no change. Make one if there is none."""
+        """Go to a branch that trains from `start` with no later changes, creating it if needed."""
         history = self._history
         for branch in history.branches:
             first, *later = branch.changes
@@ -240,14 +247,14 @@ class Editor:
         return next(each for each in names if each not in taken)
 
     def _heads_with_same_inputs(self) -> list[Playhead]:
-        """The racers whose weights mean the same as the current run's."""
+        """The racers with the same preprocessed inputs as the current one, so its weights fit."""
         return [head for head in self._history.heads if head.inputs is self._history.head.inputs]
 
     def _start(
         self, settings: Settings, like: Change | None, progress: Progress = silent
     ) -> Change:
         inputs = self._history.inputs_for(settings, progress)
-        # Weights that the user chose can follow a change of pixel range, though not of features.
+        # Weights that the user set can be converted to a new pixel range, but not to new features.
         if like and like.edited and like.settings.features == settings.features:
             old_inputs = self._history.inputs_for(like.settings)
             if old_inputs is not inputs:

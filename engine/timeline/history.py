@@ -22,11 +22,13 @@ from linearlens.engine.training.state import Change, State, first_state, recorde
 MOST_PINS = 6
 MOST_RACERS = 8
 COLOURS = 8
-# Bytes of checkpoints: for the current branch or race, for those beside it, and for the rest.
+# Memory budgets for checkpoints, in bytes: for the current branch or race, for the branches shown
+# for comparison, and for all the rest.
 CURRENT_BUDGET = 128_000_000
 COMPARED_BUDGET = 60_000_000
 SHELVED_BUDGET = 20_000_000
-# Bytes of what cannot be replayed: the branches' starts, edits, ends and curves. More go to disk.
+# The memory budget for what cannot be replayed: each branch's first weights, edits, last state and
+# loss curve. Anything beyond it is moved to disk.
 EXACT_BUDGET = 100_000_000
 
 
@@ -34,9 +36,9 @@ class History:
     """A run's branches, held in bounded memory.
 
     `head` is the playhead on the current branch. `heads` holds just that or, in a race, a playhead
-    for each racer. They are all at one iteration, except for those that diverged before it.
-    `left_behind` is the branch that was current before, which stays on show for comparison.
-    `revision` rises whenever there is something new to save.
+    for each racer. They are all at the same iteration, except for racers that diverged earlier.
+    `left_behind` is the previous current branch, which stays visible for comparison. `revision`
+    increases whenever there is something new to save.
     """
 
     head: Playhead
@@ -82,7 +84,7 @@ class History:
         return self.branches[number - 1]
 
     def compared(self) -> list[Branch]:
-        """The other branches on show: pinned ones, and the other racers or the one just left."""
+        """The other visible branches: pinned ones, plus the other racers or `left_behind`."""
         beside = [head.branch for head in self.heads]
         if self.left_behind and not self.branch.race:
             beside.append(self.left_behind)
@@ -90,13 +92,13 @@ class History:
         return [branch for branch in shown if branch is not self.branch]
 
     def traces(self) -> dict[int, Array]:
-        """The batch losses of each branch on show, by its number."""
+        """The batch losses of each visible branch, by branch number."""
         return {each.number: each.trace.records() for each in (self.branch, *self.compared())}
 
     def begin(self, changes: Sequence[Change], like: "History | None" = None) -> None:
         """Start a new branch at step 0 or, given several changes, a race.
 
-        A race that takes over from the one in `like` keeps its colours and names.
+        A new race inherits the colours and names of the current race in `like`.
         """
         branches = [Branch(0, [change], Trace(self.data.train.y)) for change in changes]
         self._add_branches(branches, [first_state(change) for change in changes], like)
@@ -117,14 +119,14 @@ class History:
         return Branch(0, [change], trace, recording.length, tip=tip)
 
     def add_recorded(self, branch: Branch) -> None:
-        """Add a branch that `recorded_branch` made, and stand at its end."""
+        """Add a branch that `recorded_branch` made, and move to its end."""
         self._add_branches([branch], [branch.nearest(branch.length)], None)
 
     def put(self, changes: Mapping[Playhead, Change]) -> None:
-        """Put changes in force at the current iteration.
+        """Apply changes at the current iteration.
 
-        In the past, or on a pinned or recorded branch, that forks new branches and leaves the old
-        as they are.
+        At the end of a branch this edits the branch in place. At an earlier iteration, or on a
+        pinned or recorded branch, it forks new branches and leaves the old ones unchanged.
         """
         new = {
             head: head.state_under(change)
@@ -144,7 +146,7 @@ class History:
             self.fit_memory()
 
     def leave_race(self) -> None:
-        """Go on from here with a copy of the current racer alone."""
+        """Leave the race by forking the current racer into a branch of its own."""
         racer = self.branch
         alone = self.branch.fork(self.state.iteration)
         self._add_branches([alone], [self.state], None)
@@ -152,7 +154,7 @@ class History:
         alone.name = racer.name
 
     def fork_under(self, change: Change) -> None:
-        """Go on from here alone, on a new branch that has `change` in force."""
+        """Fork the current branch here, outside any race, and apply `change` to the fork."""
         state = self.head.state_under(change)
         self._add_branches([self.branch.fork(state.iteration)], [state], None)
 
@@ -168,7 +170,10 @@ class History:
         self.go_to(iteration)
 
     def stand_on(self, branch: Branch, iteration: int) -> None:
-        """Make a branch and its race current, each at its last stored state up to `iteration`."""
+        """Make a branch current, along with the rest of its race.
+
+        Nothing is replayed: each playhead starts at the nearest stored state up to `iteration`.
+        """
         if self.heads and self.branch.length and self.branch is not branch:
             self.left_behind = None if self.branch.race else self.branch
         race = [b for b in self.branches if b.race == branch.race and not b.deleted]
@@ -184,7 +189,10 @@ class History:
         self._thin([b for b in self.branches if b not in race + compared], SHELVED_BUDGET)
 
     def find_diverged(self) -> None:
-        """Mark the racers that are behind as diverged, which neither a fork nor a file records."""
+        """Rediscover which racers have diverged, since forks and saved files do not record it.
+
+        A racer that is behind the others must have diverged, so its next step is tried again.
+        """
         for head in self.heads:
             if head.state.iteration < self.state.iteration:
                 head.try_next_step()
@@ -221,10 +229,10 @@ class History:
         self.revision += 1
 
     def record(self, states: Sequence[State], evaluations: Sequence[Evaluation]) -> None:
-        """Give each state's evaluation to the branches on show that pass through that state."""
+        """Store each state's evaluation in every visible branch that contains that state."""
         shown = (self.branch, *self.compared())
-        # Go in reverse, as a branch is sure to keep only the last one added, and the first is the
-        # most wanted.
+        # `Branch.record` may drop earlier evaluations, and the first state matters most, so add it
+        # last.
         for state, evaluation in zip(states[::-1], evaluations[::-1], strict=True):
             for branch in shown:
                 branch.record(state, evaluation)
@@ -239,7 +247,8 @@ class History:
                 head.jump_toward(known)
                 self._walk([head], known, portion(progress, index / count, (index + 1) / count))
         except BaseException:
-            # Racers replay one after another, so half a replay would leave them apart.
+            # Racers replay one after another. If that is interrupted, put them all back, so that
+            # they stay at the same iteration.
             if count > 1:
                 for head, state in zip(self.heads, before, strict=True):
                     head.state = state
@@ -248,7 +257,7 @@ class History:
         self.advance(iteration, progress)
 
     def advance(self, target: int, progress: Progress) -> None:
-        """Take each step from here to `target`. One that diverges stops, and the rest go on."""
+        """Take each step up to `target`. A racer that diverges stops, and the others continue."""
         last = self.branch.changes[-1]
         if last.recording and target > self.length:
             # A recording holds only the student's steps, so further ones go on a new branch.
@@ -260,20 +269,21 @@ class History:
         self._walk(self.heads_in_step, target, progress)
 
     def shrink(self) -> None:
-        """Free most of the memory, since another run or version of the data is now on show."""
+        """Free most of the memory, because another run or version of the data is now current."""
         self._thin(self.branches, SHELVED_BUDGET)
         for head in self.heads:
             head.forget()
         self.fit_memory(set_aside=True)
 
     def fit_memory(self, set_aside: bool = False) -> None:
-        """Move what cannot be replayed to disk, from the oldest branch on, until the rest fits."""
+        """Move arrays that cannot be replayed to disk, oldest branch first, to meet the budget."""
         self._spill.budget = SHELVED_BUDGET if set_aside else EXACT_BUDGET
         active = [] if set_aside else self.heads
         in_use = [head.state for head in active]
         in_use += [head.branch.nearest(head.branch.length) for head in active]
-        # Each array and its new home, by `id`, so that what branches share stays shared. The old
-        # array is held so that no other can take its `id`. Those in use stay where they are.
+        # Maps an array's `id` to (original, replacement), so that arrays shared between branches
+        # stay shared. Keeping the original alive stops its `id` from being reused. Arrays in use
+        # map to themselves, so they stay in memory.
         arrays = (array for state in in_use for array in (state.params, *state.memory))
         homes = {id(array): (array, array) for array in arrays}
 
@@ -295,7 +305,7 @@ class History:
         release()
 
     def _walk(self, heads: list[Playhead], target: int, progress: Progress) -> None:
-        """Step the heads in turn, so that they are at one iteration even if `progress` raises."""
+        """Step the heads in turn, so that they stay level even if `progress` raises to cancel."""
         first = heads[0].state.iteration
         if first >= target:
             return
@@ -325,7 +335,10 @@ class History:
         self.revision += 1
 
     def _add_branches(self, new: list[Branch], tips: list[State], like: "History | None") -> None:
-        """Number new branches and go to them. Several are a race, which may follow `like`'s."""
+        """Number the new branches and make them current. Two or more form a race.
+
+        The racers inherit colours and names from the current race in `like`, if it is given.
+        """
         race = len(self.branches) + 1 if len(new) > 1 else 0
         predecessors = [head.branch for head in like.heads] if like and race else []
         self._give_colours(new, predecessors)
@@ -349,7 +362,8 @@ class History:
         taken = [each.colour for each in (*self._pinned(), *predecessors)]
         if self.heads and not is_race:
             taken.append(self.branch.colour)
-        # A lone run takes the colour that has been unused longest. Races all look alike.
+        # A single run takes the colour that has been unused longest. A race ignores past use, so
+        # that races get consistent colours.
         last_use = {} if is_race else {branch.colour: branch.number for branch in self.branches}
         for branch, predecessor in zip_longest(new, predecessors):
             if predecessor and not predecessor.pinned:

@@ -1,7 +1,7 @@
-"""The states that a replay leaves behind it, so that going on backwards is cheap.
+"""Caches states during a replay, so that stepping further backwards is cheap.
 
-Each such state is a rung of the ladder. Rungs are far apart at first and closer toward the end, by
-Griewank's binomial checkpointing: with c states to spare, a stretch of C(c + r, r) steps can be
+Each cached state is a rung of the ladder. Rungs are far apart at first and closer toward the end,
+by Griewank's binomial checkpointing: with space for c states, a stretch of C(c + r, r) steps can be
 walked backwards while replaying each step at most r times.
 """
 
@@ -9,7 +9,8 @@ from math import comb
 
 from linearlens.engine.training.state import State
 
-# Small states get many rungs. Large ones may take more bytes, to have enough.
+# Keep up to MOST_RUNGS states within USUAL_BUDGET bytes. If that allows fewer than ENOUGH_RUNGS,
+# keep that many instead, within LARGEST_BUDGET bytes.
 MOST_RUNGS = 64
 USUAL_BUDGET = 16_000_000
 ENOUGH_RUNGS = 16
@@ -24,13 +25,13 @@ class Ladder:
         self._rungs = []
 
     def down_to(self, iteration: int) -> State | None:
-        """Drop the rungs after this iteration, and give the last that is left."""
+        """Drop the rungs after this iteration, and return the last remaining one."""
         while self._rungs and self._rungs[-1].iteration > iteration:
             self._rungs.pop()
         return self._rungs[-1] if self._rungs else None
 
     def make_room(self, state: State) -> None:
-        """Free half of the rungs, for a stretch that they were not laid out for."""
+        """If the ladder is over half full, drop every other rung to make space for a new replay."""
         if len(self._rungs) > _capacity(state) // 2:
             self._rungs = self._rungs[1::2]
 

@@ -1,4 +1,4 @@
-"""An immutable picture of a run at one iteration, which any thread may read."""
+"""An immutable snapshot of a run at one iteration, which any thread may read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from linearlens.engine.training.rates import Divergence
 from linearlens.engine.training.recording import Recording
 from linearlens.engine.training.state import Change, State
 
-# States are evaluated together, which copies their weights.
+# Evaluating several states at once copies their weights, so a batch is limited to this many bytes.
 MEASURED_BYTES = 32_000_000
 
 
@@ -61,7 +61,7 @@ class BranchView:
 
     @property
     def recording(self) -> Recording | None:
-        """The recording that the whole branch consists of, if it does."""
+        """The recording, if the whole branch consists of one."""
         return self.changes[-1].recording
 
     def evaluation_at(self, iteration: int) -> Evaluation | None:
@@ -96,12 +96,12 @@ class BranchView:
         ]
         # One state is enough for each gap.
         gaps = list({spacing.floor(s.iteration): s for s in reversed(gaps)}.values())[::-1]
-        # The larger the power of two that divides a step, the wider the gap that it halves.
+        # Steps divisible by a high power of two come first, so the curve fills in coarse to fine.
         return ends + sorted(gaps, key=lambda s: -(s.iteration & -s.iteration))
 
 
 class Racer(NamedTuple):
-    """A run of a race at the step on show or, if it diverged before that, at its last."""
+    """One run of a race, at the current step or, if it diverged earlier, at its last step."""
 
     branch: BranchView
     state: State
@@ -109,7 +109,7 @@ class Racer(NamedTuple):
 
 
 class TimelineView(NamedTuple):
-    """The timeline of one version of the data. `length` is that of the branch it stands on."""
+    """The timeline of one version of the data. `length` is that of its current branch."""
 
     number: int
     data: Dataset
@@ -119,11 +119,12 @@ class TimelineView(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """An immutable picture of a run, for panels to read.
+    """An immutable snapshot of a run, for panels to read.
 
-    `others` are the branches to draw beside the current one: racing, pinned or just left.
+    `others` are the branches to draw beside the current one: other racers, pinned branches, or the
+    previous current branch.
 
-    `racers` is empty outside a race. In one it has them all, the current branch too.
+    `racers` is empty outside a race. In a race it lists every racer, including the current branch.
     """
 
     all_inputs: Mapping[InputsKey, Inputs]
@@ -133,13 +134,14 @@ class Moment:
     branches: tuple[BranchView, ...]
     deleted: tuple[BranchView, ...]
     racers: tuple[Racer, ...]
-    # In a race this is set only once every racer has diverged, as another becomes current.
+    # In a race this is set only when every racer has diverged. Until then, a racer that is still
+    # training becomes the current one.
     divergence: Divergence | None
     can_undo: bool
     # Rises whenever there is something new to save.
     revision: int
     timelines: tuple[TimelineView, ...]
-    # The number of the one on show.
+    # The number of the current timeline.
     timeline: int
     experiments: tuple[Experiment, ...]
 
@@ -174,11 +176,11 @@ class Moment:
 
     @property
     def stopped(self) -> dict[int, Divergence]:
-        """Why each racer that has diverged did, by the number of its branch."""
+        """The divergence of each racer that has diverged, by branch number."""
         return {racer.branch.number: racer.divergence for racer in self.racers if racer.divergence}
 
     def state_of(self, branch: BranchView) -> State:
-        """Where a branch on show stands: a racer moves with the timeline, others are at the end."""
+        """The state to show for a branch: the current step for a racer, else the branch's end."""
         if branch is self.branch:
             return self.state
         return next((r.state for r in self.racers if r.branch is branch), branch.path[-1])
@@ -190,7 +192,7 @@ class Moment:
 
     @property
     def epoch(self) -> float:
-        """How many times over the training split has been seen."""
+        """The number of passes over the training split so far, with any fraction of one."""
         return self.state.cursor.seen / len(self.data.train)
 
     @property
@@ -208,13 +210,13 @@ class Moment:
 
     @property
     def unmeasured_now(self) -> list[State]:
-        """The states on show that have no evaluation: the current one, then other racers'."""
+        """The visible states that have no evaluation: the current one, then other racers'."""
         others = (racer for racer in self.racers if racer.branch is not self.branch)
         places = [(self.branch, self.state), *((racer.branch, racer.state) for racer in others)]
         return [state for branch, state in places if not branch.is_measured_at(state.iteration)]
 
     def unmeasured(self, limit: int, coarse: bool = False) -> list[State]:
-        """What to evaluate next, most wanted first. All share their inputs."""
+        """The states to evaluate next, the most urgent first. They all have the same inputs."""
         limit = min(limit, max(1, MEASURED_BYTES // self.params.nbytes))
         wanted = self.unmeasured_now
         now = {(state.change, state.iteration) for state in wanted}

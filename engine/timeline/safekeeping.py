@@ -1,11 +1,13 @@
-"""The rule that what a user made stays reachable until they throw it away.
+"""Makes sure that an edit never loses the user's work.
 
 Every edit of a run passes through `Keeper.watching`, which compares the run before and after.
-Weights that the edit overwrote join their branch's `replaced` list, and the timeline of data that
-it changed stays in the run. Only three things are let go:
+Weights that the edit overwrote are added to their branch's `replaced` list. If it changed the data,
+the old data's timeline stays in the run. Only three things are discarded:
 
-- the values that a drag, or any quick repeat of one kind of edit, passes through;
-- data that the new data still holds, as it differs only by corrections or by added points;
+- the intermediate values of a drag, or of any quick repeat of one kind of edit;
+
+- old data that differs from the new data only by corrections or by added points;
+
 - an edit that is undone before anything is built on it.
 """
 
@@ -24,12 +26,12 @@ from linearlens.engine.timeline.moment import ReplacedWeights
 from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.training.state import Change, State
 
-# An edit whose result has stood this long is finished, and the next starts a new drag.
+# Edits of the same kind that are less than this far apart count as one drag.
 DRAG_SECONDS = 1.5
 
 
 class _Edit(NamedTuple):
-    """The latest edit: its kind, the changes that it put in force, and when it ended."""
+    """The latest edit: its kind, the changes that it applied, and when it ended."""
 
     kind: str
     changes: set[Change]
@@ -43,7 +45,7 @@ class Keeper:
 
     @contextmanager
     def watching(self, kind: str) -> Iterator[None]:
-        """Keep whatever work the edit made within this block displaces."""
+        """Save any weights or data that the edit inside this `with` block overwrites."""
         history = self._timelines.current
         before = _current_states(history)
         in_drag = self._changes_in_drag(kind)
@@ -70,7 +72,7 @@ class Keeper:
             branch.unlist_replaced(ReplacedWeights(state.iteration, state.change))
 
     def _changes_in_drag(self, kind: str) -> set[Change]:
-        """What the previous edit made, if an edit of this kind now would continue its drag."""
+        """The previous edit's changes, if an edit of this kind would be part of the same drag."""
         latest = self._latest
         if latest and latest.kind == kind and perf_counter() - latest.time < DRAG_SECONDS:
             return latest.changes
@@ -92,12 +94,12 @@ def _current_states(history: History) -> dict[Branch, State]:
 
 
 def _keep_weights(history: History, before: Mapping[Branch, State], in_drag: set[Change]) -> None:
-    """List each state whose weights were overwritten in place. A fork overwrites nothing."""
+    """Add weights that were overwritten in place to `replaced`. A fork overwrites nothing."""
     for branch, new in _current_states(history).items():
         old = before.get(branch)
         if old is None or branch.change_at(old.iteration) is old.change:
             continue
-        # A random start is nobody's work: its seed gives it again.
+        # Random starting weights need no saving, because the seed reproduces them.
         is_work = old.iteration > 0 or old.change.edited
         is_passing = old.change in in_drag and old.change.iteration == old.iteration
         if is_work and not is_passing and not np.array_equal(old.params, new.params):
@@ -105,11 +107,15 @@ def _keep_weights(history: History, before: Mapping[Branch, State], in_drag: set
 
 
 def _is_held_by(old: Dataset, new: Dataset) -> bool:
+    """Whether `new` contains all of `old`, so that `old` need not be kept."""
     return _is_corrected(old, new) or _is_drawn_further(old, new)
 
 
 def _is_drawn_further(old: Dataset, new: Dataset) -> bool:
-    """Whether `new` is the drawing `old` with more points. A copy for each stroke would add up."""
+    """Whether `new` is the drawing `old` with more points.
+
+    Keeping a copy of the data for every stroke would take too much memory.
+    """
     if not is_drawing(old) or new.count <= old.count or new.class_names != old.class_names:
         return False
     return all(

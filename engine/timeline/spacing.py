@@ -26,9 +26,7 @@ class Spacing:
         return cls(1 << (length // evenly_spaced).bit_length(), early)
 
     def coarse(self, length: int) -> "Spacing":
-        """A spacing with only the `early` iterations of each doubling, however far apart they
-        grow.
-        """
+        """A sparser spacing that has no regular stride, only `early` iterations per doubling."""
         return Spacing(1 << length.bit_length(), self.early)
 
     def gap_at(self, iteration: int) -> int:

@@ -1,4 +1,4 @@
-"""Arrays moved out of memory into temporary files, from which they read as they did before."""
+"""Moves arrays to memory-mapped temporary files, where they can still be read as arrays."""
 
 import mmap
 import sys
@@ -13,7 +13,8 @@ import numpy as np
 from linearlens.engine.common.arrays import Array
 from linearlens.engine.data.cache import cache_folder
 
-# Each file stays open, and a process may have few. So one holds many arrays, and they grow.
+# A process may have only so many open files. So each file holds many arrays, and each new file is
+# larger than the last.
 FIRST_FILE_BYTES = 128_000_000
 FILE_GROWTH = 1.25
 
@@ -22,7 +23,7 @@ _lock = threading.Lock()
 
 
 class _File:
-    """A nameless file, given back when its last array goes or the process ends in any way."""
+    """An unnamed file, deleted when its last array is freed or the process ends or crashes."""
 
     def __init__(self, size: int) -> None:
         # Avoid the system's temporary folder, which on Linux is often memory itself.
@@ -37,7 +38,8 @@ class _File:
             _mappings.add(self._mapping)
 
     def add(self, array: Array) -> Array:
-        # Through the file, since a full disk would kill a process that wrote to the mapping.
+        # Write to the file, not the mapping: on a full disk, writing to a mapping kills the
+        # process.
         self._file.seek(self.used)
         self._file.write(np.ascontiguousarray(array).view(np.uint8).data)
         self._file.flush()
@@ -47,7 +49,7 @@ class _File:
 
     @staticmethod
     def _close(file: IO[bytes]) -> None:
-        # Closing tries again to write what a full disk refused.
+        # Closing flushes the buffer, which fails again if the disk is still full.
         with suppress(OSError):
             file.close()
 
@@ -60,7 +62,10 @@ class Spill:
         self._file: _File | None = None
 
     def admit(self, array: Array) -> Array:
-        """The array itself, or a read-only equal on disk. With a full disk it stays in memory."""
+        """The array itself if it fits the budget, or else a read-only copy on disk.
+
+        If the disk is full, the array stays in memory.
+        """
         if not takes_memory(array):
             return array
         if array.nbytes <= self.budget:
@@ -83,7 +88,7 @@ def takes_memory(array: Array) -> bool:
 
 
 def release() -> None:
-    """Give back the pages that reading spilled arrays brought in. Windows does so when it must."""
+    """Free the memory pages that reading spilled arrays loaded. Windows does this by itself."""
     if sys.platform != "win32":
         with _lock:
             for mapping in _mappings:

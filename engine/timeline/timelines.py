@@ -47,9 +47,9 @@ class Timelines:
         self.current = history
 
     def record(self, experiment: Experiment) -> bool:
-        """Keep an experiment, in place of any earlier one that was the same but stopped sooner.
+        """Store an experiment. Of two runs of the same experiment, only the longer is kept.
 
-        Returns False, and keeps nothing, if its data is not this run's.
+        Returns False, and stores nothing, if its data is not this run's.
         """
         history = next((each for each in self.histories if each.data is experiment.data), None)
         if history is None:
@@ -63,7 +63,7 @@ class Timelines:
 
 
 def _sharing_inputs(experiment: Experiment, history: History) -> Experiment:
-    """The experiment on the history's own inputs, so that no sweep holds a second copy."""
+    """The experiment with its trials using the history's `Inputs`, to avoid a second copy."""
     sweep = experiment.outcome
     if not isinstance(sweep, Sweep):
         return experiment

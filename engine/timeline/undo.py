@@ -10,7 +10,8 @@ from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.training.state import Change
 
 UNDO_DEPTH = 200
-# Each exclusion copies the training split, so the oldest points are dropped past this size.
+# Excluding an example copies the training split, so undo points can be large. The oldest are
+# dropped when their data exceeds this many bytes.
 UNDO_BYTES = 500_000_000
 
 
@@ -21,13 +22,13 @@ class _Place(NamedTuple):
 
 
 class _Point(NamedTuple):
-    """Where the run stood before an edit, and the changes that were in force there."""
+    """The run's position before an edit, and the changes that were in effect there."""
 
     place: _Place
     changes: dict[Branch, Change]
-    # What the edit was made to. Edits in a row with the same target are undone together.
+    # Identifies what was edited. Consecutive edits with the same target are undone together.
     target: Hashable
-    # The timeline that an edit of the data began.
+    # The new timeline, if the edit changed the data.
     began: History | None = None
     deleted: Branch | None = None
 
@@ -77,10 +78,7 @@ class UndoStack:
             self._points[-1] = self._points[-1]._replace(target=None)
 
     def undo(self) -> History | None:
-        """Undo the last edit.
-
-        If it began a timeline, return that timeline, which has now been left.
-        """
+        """Undo the last edit. If it had created the current timeline, return that timeline."""
         point = self._points.pop()
         history, branch, iteration = point.place
         abandoned = point.began if point.began is self._timelines.current else None

@@ -1,4 +1,4 @@
-"""What every panel has: a card with a title, help, options and a menu, drawn only when visible."""
+"""The base class of panels: a card with a title, help, options and a menu."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -46,7 +46,7 @@ class Panel(QFrame, Generic[Options]):
     help: ClassVar[str]
     # The phases of a step during which the panel is highlighted.
     phases: ClassVar[tuple[Phase, ...]] = ()
-    # False for a panel with an example of its own, which stepping the run does not move.
+    # False for a panel that does not change as the run steps, such as a slide or k-means.
     follows_run: ClassVar[bool] = True
     # The smallest size, at scale 1, at which it is legible. With less space, the stage hides it.
     least_size: ClassVar[tuple[int, int]] = (260, 180)
@@ -54,7 +54,7 @@ class Panel(QFrame, Generic[Options]):
     enlarge_asked = Signal()
     menu_opening = Signal(QMenu)
     options_changed = Signal()
-    # The user has made something that only the options hold, and that must be kept.
+    # Emitted when the user makes something that is stored only in the options, and needs saving.
     work_changed = Signal()
 
     def __init_subclass__(cls) -> None:
@@ -104,7 +104,7 @@ class Panel(QFrame, Generic[Options]):
         return self.isVisible() and self._watch.matches(*self._redraw_key())
 
     def refresh(self) -> None:
-        """Draw again, after a change that is not watched."""
+        """Force a redraw, after a change that `watched` does not cover."""
         self._watch.forget()
         self.session.redraw()
 
@@ -116,28 +116,28 @@ class Panel(QFrame, Generic[Options]):
         return Background(self.session.runner(self), self.refresh)
 
     def unavailable(self, moment: Moment) -> tuple[str, str | None] | None:
-        """Why this data cannot be shown here, and a built-in dataset that can, if one is needed."""
+        """None if the panel can show this data. Otherwise the reason, and a dataset to suggest."""
         return None
 
     def values(self) -> dict[str, str | None]:
-        """Live figures, as text, that a lesson's caption can quote. None while one is not known."""
+        """The panel's current numbers, as text, for captions to quote. None means not yet known."""
         return {}
 
     def memory(self) -> dict[str, Any]:
-        """What the picture owes to earlier pictures, such as the ranges of its axes."""
+        """Display state that depends on earlier frames, such as the ranges of the axes."""
         return {"ranges": [copy(each) for each in self._steady_ranges()]}
 
     def recall(self, memory: dict[str, Any]) -> None:
-        """Take back a `memory`, so that the same moment is drawn as it was then."""
+        """Restore what `memory` returned, so that a moment is drawn exactly as it was before."""
         for steady, kept in zip(self._steady_ranges(), memory["ranges"], strict=False):
             vars(steady).update(vars(kept))
         self.refresh()
 
     def step_by(self, count: int) -> None:
-        """Move the panel's own example, if it has one, when no panel on show follows the run."""
+        """Step the panel's own demo, if it has one. Called when no panel shown follows the run."""
 
     def undo(self) -> bool:
-        """Take back the panel's own last edit, if it is newer than the run's. False if not."""
+        """Undo the panel's own last edit, if it is newer than the run's. Returns whether it did."""
         return False
 
     def set_options(self, **changes: Any) -> None:
@@ -157,16 +157,13 @@ class Panel(QFrame, Generic[Options]):
     def set_note(self, *versions: str) -> None:
         """Set the line under the title.
 
-        It always shows, so use it for what is left out or estimated.
-
-        The first version that fits is used.
+        It always shows, so use it to say what is left out or estimated. Give wordings from the
+        longest to the shortest: the first that fits is used.
         """
         self.header.change(notes=versions)
 
     def set_small_print(self, *versions: str) -> None:
-        """Set the text that replaces the note while the pointer or the keyboard's focus is on the
-        panel.
-        """
+        """Set the text that replaces the note while the panel is hovered or has keyboard focus."""
         self.header.change(small_print=versions)
 
     def add_choice(
@@ -211,7 +208,7 @@ class Panel(QFrame, Generic[Options]):
         return control
 
     def offer(self, option: Option, offered: bool) -> None:
-        """Show or hide an option that makes sense only sometimes."""
+        """Show or hide an option that does not always apply."""
         if option.offered != offered:
             option.offered = offered
             self.bar.arrange()
@@ -342,7 +339,7 @@ class Panel(QFrame, Generic[Options]):
         return self.options, session.selection, session.picture, session.playing, space, *watched
 
     def _show_reason_if_unavailable(self) -> bool:
-        """Show the content or, if it cannot be shown, the reason. Returns True for the reason."""
+        """Show either the panel's content or why it is unavailable. Returns True if unavailable."""
         unavailable = self.unavailable(self.session.moment)
         if self.body_area.isHidden() != (unavailable is not None):
             self.body_area.setVisible(unavailable is None)

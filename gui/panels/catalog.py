@@ -9,7 +9,7 @@ class PanelEntry(NamedTuple):
     title: str
     class_name: str
     subtitle: str = ""
-    # False for one that a lesson fills, which is of no use from a menu.
+    # False for a slide, which is empty unless a lesson gives it content.
     in_menus: bool = True
 
 
