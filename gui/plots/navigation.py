@@ -11,18 +11,20 @@ from linearlens.engine.common.arrays import Floats
 Range: TypeAlias = tuple[float, float]
 Ranges: TypeAlias = tuple[Range, Range]
 
-# The share of the view that is left after one notch of the wheel, or one press of a key.
+# One notch of the wheel, or one key press, multiplies the view's size by this.
 ZOOM_STEP = 0.8
-# The closest view, as a share of the whole. Qt draws lines wrongly far outside a widget.
+# The smallest view, as a fraction of the whole. Any closer, lines would reach so far outside the
+# widget that Qt would draw them wrongly.
 CLOSEST = 1 / 200
-# How far a plot with no edges zooms in and out.
+# The largest zoom factor, in or out, for a plot that is not bounded.
 UNBOUNDED_ZOOM = 1e4
 
 
 class Navigation(QObject):
-    """Keeps a `ViewBox` on the whole view, which its plot gives, until the user zooms or pans.
+    """Zooms and pans a `ViewBox`.
 
-    The user's view then stays still, however the whole view changes.
+    The "whole view" is the full ranges that the plot asks for. The `ViewBox` follows it until the
+    user zooms or pans, and then stays where the user put it.
     """
 
     # The user has zoomed, panned, or gone back to the whole view.
@@ -35,7 +37,7 @@ class Navigation(QObject):
         self.is_zoomed = False
         # Whether the view stays inside the whole view.
         self.is_bounded = True
-        # Whether both axes always zoom alike, because angles or distances matter.
+        # Whether both axes zoom together, to keep the aspect ratio.
         self.keeps_shape = False
 
     @property
@@ -43,7 +45,7 @@ class Navigation(QObject):
         return self.is_zoomed or not self.is_bounded
 
     def follow(self, whole: Ranges) -> None:
-        """Take a new whole view. A zoomed view that would be left empty goes back to it."""
+        """Set the whole view. If the user's zoomed view now lies outside it, reset the zoom."""
         is_new = whole != self.whole
         self.whole = whole
         if not self.is_zoomed:
@@ -81,7 +83,7 @@ class Navigation(QObject):
             self._move(0, 0)
 
     def pan(self, across: float, up: float) -> None:
-        """Move the view by these shares of its width and height."""
+        """Move the view by these fractions of its width and height."""
         if self.can_pan:
             self._move(across, up)
 

@@ -1,4 +1,4 @@
-"""A plot in the product's look, with labels that keep out of each other's way."""
+"""The base plot: themed axes, drawing layers, and labels that avoid overlapping."""
 
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar
@@ -30,9 +30,9 @@ from linearlens.gui.widgets.pointer import Pointer, Shape, Target
 
 Layer: TypeAlias = Callable[[QPainter, Look], None] | None
 Place = TypeVar("Place", float, Floats)
-# Where a label may go, as steps from its point, in order of preference.
+# The (x, y) directions from a point in which its label may go, in order of preference.
 SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
-# Qt counts this many to a notch of the wheel.
+# The `angleDelta` that Qt reports for one notch of the mouse wheel.
 WHEEL_NOTCH = 120
 # The share of the view by which a key, or a sideways notch of the wheel, pans.
 PAN_STEP = 0.1
@@ -77,7 +77,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.target_at: Callable[[QPointF], Target | None] = lambda point: None
         self.pointer = Pointer(self.viewport(), self._target_under)
         self.hovered_at: QPointF | None = None
-        # The scene would ask for a second paint after the frame's own.
+        # Otherwise the graphics scene would schedule a second, redundant paint for each frame.
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -111,7 +111,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return self.look, self.area, *map(tuple, self.view.viewRange())
 
     def set_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        """Set the whole view, which is on show unless the user has zoomed."""
+        """Set the full ranges of the axes. They are shown unless the user has zoomed."""
         self.navigation.follow((x, y))
 
     def zoom_by(self, steps: float, pixel: QPointF | None = None) -> None:
@@ -135,7 +135,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         scales = self.measures, self.x_axis.scale, self.y_axis.scale
         if scales != self._scales:
             self._scales = scales
-            # The zoomed ranges would mean something else now.
+            # An axis has a new quantity or scale, so the old zoom no longer applies.
             if self.navigation.is_bounded:
                 self.navigation.show_whole()
         self.x_axis.is_zoomed = self.y_axis.is_zoomed = self.navigation.is_zoomed
@@ -194,7 +194,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return QPointF(self.view.mapSceneToView(pixel))
 
     def data_under(self, pixel: QPointF) -> QPointF | None:
-        """The point that stays still in a zoom about a pixel."""
+        """The data point that stays fixed when zooming about this pixel."""
         return self.to_data(pixel)
 
     def values_at(self, pixels: Floats) -> Floats | None:
@@ -228,7 +228,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         sides: tuple[tuple[int, int], ...] = SIDES,
         boxed: bool = False,
     ) -> bool:
-        """Write text beside a pixel, on the first of `sides` that is free. False if none is."""
+        """Write text beside a pixel, on the first free one of `sides`. False if none is free."""
         look = self.look
         if self.navigation.is_zoomed and not padded(self.area, look.px(4)).contains(at):
             return False
@@ -261,7 +261,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return True
 
     def hint(self, painter: QPainter, *versions: str, y: float | None = None) -> None:
-        """Write the first version that fits, in the middle of the plot or at height `y`."""
+        """Write the first wording that fits, in the middle of the plot or at height `y`."""
         look = self.look
         text = look.fitting(self.area.width(), *versions, size="body")
         middle = self.area.center() if y is None else QPointF(self.area.center().x(), y)
@@ -354,7 +354,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return self._panning(pixel, target or Target()) if self.navigation.can_pan else target
 
     def _panning(self, pixel: QPointF, target: Target) -> Target:
-        """The target, with a drag from this pixel that pans."""
+        """A copy of the target whose drag pans the view, starting from this pixel."""
 
         def drag(to: QPointF) -> None:
             nonlocal pixel

@@ -17,7 +17,8 @@ class SteadyRange:
     def follow(self, low: float, high: float, glide: bool = False) -> tuple[float, float]:
         """The range to show for data from `low` to `high`. A `low` of 0 stays at 0.
 
-        With `glide`, it moves only part of the way, so use that only when more frames will follow.
+        With `glide`, the range animates toward its target a little on each call, so use that only
+        when more frames will follow.
         """
         if high - low <= 1e-9 * max(abs(low), abs(high)):
             low, high = low - (abs(low) / 2), high + (abs(high) / 2 or 1.0)

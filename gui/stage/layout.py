@@ -1,7 +1,7 @@
 """Where the panels go, as plain data.
 
-A tree is a list of rows. A row is a panel's ID or a list of cells; a cell is an ID or a list of
-IDs stacked in a column; and so on, turning at each level.
+A tree is a list of rows. A row is a panel's ID or a list of cells. A cell is an ID or a list
+stacked in a column, and so on: the direction alternates at each level of nesting.
 """
 
 from collections.abc import Callable, Iterator
@@ -150,7 +150,7 @@ BY_HAND = Layout(tree=[["matrices", ["hinge", "curve"]]])
 
 
 def layout_for(data: Dataset) -> Layout | None:
-    """The layout that this kind of data needs, or None if the user's own will do."""
+    """The layout that this kind of data needs, or None to keep the user's layout."""
     if data.raw:
         return WORKED if data.builtin == "worked-svm" else BY_HAND
     return PLANAR if data.shape == (2,) else None

@@ -26,14 +26,14 @@ from linearlens.gui.stage.view import View
 from linearlens.gui.theme.look import GAP, look_of
 from linearlens.gui.theme.style import restyle_all
 
-# How near an edge, as a share of the panel, a drop goes beside it instead of swapping with it.
+# A panel dropped within this fraction of another's edge goes beside it. Further in, they swap.
 EDGE = 0.25
 
 
 class Stage(QWidget):
-    """Holds the panels. Each is made when first needed, and kept until another view is shown.
+    """Holds the panels. Each is created when first needed, and kept until another view is shown.
 
-    A visit is a layout that is shown for a while, such as the step inspector, until Escape.
+    A "visit" is a temporary layout, such as the step inspector. Escape returns to the user's own.
     """
 
     changed = Signal()
@@ -63,13 +63,14 @@ class Stage(QWidget):
 
     @property
     def crowded_out(self) -> list[str]:
+        """The panels of the layout that are hidden for lack of space."""
         return (
             [] if self.enlarged else [p for p in self.layout_wanted.panels if p not in self.shown]
         )
 
     @property
     def follows_run(self) -> bool:
-        """Whether any panel of the layout shows the run, and not an example of its own."""
+        """Whether any panel of the layout changes as the run steps."""
         wanted = [self.enlarged] if self.enlarged else self.layout_wanted.panels
         return any(panel_class(key).follows_run for key in wanted)
 
@@ -80,7 +81,7 @@ class Stage(QWidget):
             for key, panel in self.panels.items()
             if (chosen := panel.options.model_dump(mode="json", exclude_defaults=True))
         }
-        # The user's picture is not kept, so neither is the layout that it brought on.
+        # A picture that the user opened is not saved, so neither is the layout that shows it.
         layout = self.own_layout if self.is_visiting(PICTURE) else self.layout_wanted
         return View(layout=layout, options=options, selection=self.session.selection, ink=self.ink)
 
@@ -132,7 +133,7 @@ class Stage(QWidget):
         self._home = home
 
     def is_visiting(self, layout: Layout) -> bool:
-        """Whether a visit is on show, even if its dividers have been dragged since."""
+        """Whether this is the current temporary layout, even if its dividers have been dragged."""
         return self._home is not None and self.layout_wanted.tree == layout.tree
 
     def go_back(self) -> None:
@@ -237,7 +238,7 @@ class Stage(QWidget):
     def _rebuild(self, tree: list[Node]) -> None:
         focus = self.window().focusWidget()
         old = self._root
-        # First, so that a panel which cannot be made leaves the others as they were.
+        # Create the panels first, so that if one fails, the old layout is left intact.
         for key in leaves(tree):
             self.panel(key)
         for key in set(self.shown) - set(leaves(tree)):
@@ -256,7 +257,7 @@ class Stage(QWidget):
         self.changed.emit()
 
     def _fill(self, splitter: QSplitter, nodes: list[Node], vertical: bool) -> None:
-        """Build from the outside in, since Qt restyles a widget whose parent moves."""
+        """Fill a splitter, outermost widgets first, because reparenting makes Qt restyle them."""
         splitter.setOrientation(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
         splitter.setChildrenCollapsible(False)
         self._splitters.append((splitter, nodes))

@@ -1,4 +1,4 @@
-"""What the window shows of a run. A saved file keeps it."""
+"""The layout, panel options, selection and pen strokes that are saved with a run."""
 
 from functools import cache
 from pathlib import Path
@@ -19,7 +19,7 @@ from linearlens.gui.stage.layout import STANDARD, Layout, layout_for
 
 @cache
 def _holder_of(panel: str) -> type[BaseModel]:
-    """A model around a panel's options, so that a mistake's place includes the panel's name."""
+    """A model that wraps a panel's options, so that a validation error names the panel."""
     fields: dict[str, Any] = {panel: (panel_class(panel).options_model, ...)}
     return create_model("Options", **fields)
 
@@ -46,7 +46,7 @@ class View(BaseModel):
 
     @property
     def painting(self) -> list[list[int]]:
-        """The paint on the image. Like ink, it is work that the run does not hold."""
+        """The pixels painted in the Paint panel. Like ink, they are stored outside the run."""
         return list(self.options.get("paint", {}).get("pixels", []))
 
     def options_of(self, panel: str) -> PanelOptions:

@@ -1,4 +1,4 @@
-"""Holds the parts of a figure, places them by hand, and enlarges their type when it has room."""
+"""A container that positions its children by a function, and enlarges text when it is large."""
 
 from collections.abc import Callable
 
@@ -9,14 +9,15 @@ from linearlens.gui.painting.canvas import Canvas
 from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.zoom import grown
 
-# Past this size, at scale 1, the type grows.
+# The text is enlarged when the arranger is larger than this, in pixels at scale 1.
 ROOMY = 720, 400
 
 
 class Arranger(QWidget):
-    """A widget that places its parts by a function.
+    """A widget that positions its children by a function instead of a Qt layout.
 
-    `plan` is given the arranger's rectangle and look, and says where the parts to show go.
+    `plan` takes the arranger's rectangle and look, and returns a rectangle for each child to show.
+    The other children are hidden.
     """
 
     def __init__(self, plan: Callable[[QRectF, Look], dict[QWidget, QRectF]], *parts: QWidget):

@@ -1,4 +1,4 @@
-"""A figure whose type grows with its room, and whose parts can be pointed at and clicked."""
+"""The base class of clickable figures whose text grows with their panel."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -48,7 +48,7 @@ class Figure(Interactive, Generic[Content]):
     def paint_live(self, painter: QPainter, look: Look, rect: QRectF, content: Content) -> None:
         """Paint the part that changes during play.
 
-        This follows `paint_content`, if that set `live_rect`.
+        It is called after `paint_content`, and only if that set `live_rect`.
         """
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -13,12 +13,12 @@ from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.zoom import grown_look
 
 Shape = Qt.CursorShape
-# A press that strays fewer pixels than this, at scale 1, is a click and drags nothing.
+# A press that moves fewer pixels than this, at scale 1, counts as a click and not a drag.
 STEADY = 4
 
 
 class Target(NamedTuple):
-    """What is at a point: its explanation, and what a press, a drag and its release do."""
+    """What is at a point: its tooltip, and the callbacks for a press, a drag and a release."""
 
     tip: str | None = None
     press: Callable[[], object] | None = None
@@ -30,7 +30,7 @@ class Target(NamedTuple):
 def following(
     go_to: Callable[[QPointF], object], at: QPointF, cursor: Shape | None = None
 ) -> Target:
-    """A target that calls `go_to` with the point of the press, and of each move of a drag."""
+    """A target that calls `go_to` with the pointer's position, on the press and during a drag."""
     return Target(None, partial(go_to, at), go_to, cursor=cursor)
 
 
@@ -86,9 +86,9 @@ class Pointer:
 
 
 class Interactive(Canvas):
-    """A canvas whose parts respond. It lists them in `spots`, or overrides `target_at`."""
+    """A canvas with clickable parts. A subclass lists them in `spots`, or overrides `target_at`."""
 
-    # Whether its type grows with the space that its panel has.
+    # Whether its text is enlarged when its panel is large.
     grows = False
 
     def __init__(self, name: str, focus: Qt.FocusPolicy = Qt.FocusPolicy.StrongFocus) -> None:

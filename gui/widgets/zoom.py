@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QWidget
 from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.controls import card_of
 
-# In a panel past this size, at scale 1, a figure grows.
+# A figure is enlarged when its panel is larger than this, in pixels at scale 1.
 ROOMY_PANEL = 580, 440
-# Zooms are whole tenths, so that fonts are reused.
+# Zoom factors are multiples of 0.1, so that cached fonts are reused.
 TENTHS = tuple(tenths / 10 for tenths in range(18, 10, -1))
-# Type that is sized to its numbers uses wider steps, so that it does not creep as they change.
+# Coarser steps, for text that is sized to fit its numbers. With fine steps, its size would keep
+# changing as the numbers do.
 WIDE_STEPS = (3.0, 2.6, 2.2, 1.9, 1.6, 1.4, 1.25, 1.12)
 
 
