@@ -16,7 +16,7 @@ from linearlens.engine.kernels.nearest import nearest
 from linearlens.engine.kernels.products import scores_of
 from linearlens.engine.model.inputs import Inputs, checked_params
 
-# Training accuracy is measured on a sample, as all against all is slow on a large set.
+# Training accuracy is measured on a sample, because comparing every pair is slow on a large set.
 TRAIN_QUERIES = 1000
 # With more pairs of examples than this to compare, accuracy is first estimated on samples.
 SLOW_PAIRS = 100_000_000
@@ -51,7 +51,7 @@ class Neighbours:
         return self.only(slice(checks.whole_number(k, "k", 1, self.rows.shape[1])))
 
     def only(self, places: Ints | slice) -> "Neighbours":
-        """Each query's neighbours at these places in its order."""
+        """Keep only the neighbours at these ranks, for each query."""
         rows = self.rows[:, places]
         distances = self.distances[:, places]
         return Neighbours(rows, distances, self.labels[:, places], self.class_count)
@@ -73,7 +73,7 @@ class Neighbours:
 
 
 class Sample(NamedTuple):
-    """How many training examples vote, and on how many training and validation examples."""
+    """Sample sizes: the examples that vote, and the training and validation queries."""
 
     voters: int
     train: int

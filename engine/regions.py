@@ -18,7 +18,7 @@ from linearlens.engine.model.inputs import CHUNK_VALUES, Inputs, checked_params
 from linearlens.engine.model.losses.hinge import HingeLoss
 from linearlens.engine.neighbours import neighbours_in
 
-# The longest arrow tends to this share of the view's shorter side.
+# As the weights grow, the longest arrow approaches this fraction of the view's shorter side.
 ARROW_REACH = 0.4
 MOST_CELLS_ACROSS = 4096
 

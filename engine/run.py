@@ -150,7 +150,7 @@ class Run:
 
     @property
     def racers(self) -> tuple[Racer, ...]:
-        """Each run of the race at this step, or none outside a race."""
+        """Each run of the race at this step. It is empty outside a race."""
         heads = self.history.heads if self.history.branch.race else []
         return tuple(Racer(head.branch.view(), head.state, _divergence(head)) for head in heads)
 
@@ -289,8 +289,8 @@ class Run:
     def change_data(self, data: Dataset, order: Ints | None = None) -> None:
         """Start a new timeline on edited examples, from a model that gives the same scores.
 
-        The old timeline is kept, unless it was a passing stage of a drag. If each example's
-        values were moved, `order` says where each came from.
+        The old timeline is kept, unless it was only an intermediate state of a drag. If the columns
+        were permuted, `order` gives each new column's old index.
 
         Args:
             data: The edited dataset.
@@ -307,7 +307,7 @@ class Run:
         self._editor.change_data(checks.instance(data, "data", Dataset), order)
 
     def one_undo(self) -> AbstractContextManager[None]:
-        """A context in which an edit is undone alone, and not as part of a drag."""
+        """Make the edits in this `with` block their own undo step, never merged into a drag."""
         return self._editor.outside_any_drag()
 
     def switch_data(self, number: int) -> None:
@@ -453,7 +453,7 @@ class Run:
         self._editor.restore_weights(branch, branch.replaced[index])
 
     def open_trial(self, trial: Trial, progress: Progress = silent) -> None:
-        """Train a sweep's trial on a branch of its own, or go to the branch that already has.
+        """Train a sweep's trial on a new branch, or switch to a branch that has its settings.
 
         Args:
             trial: One of the `trials` of a sweep of this run's data.
@@ -526,7 +526,7 @@ class Run:
         self._editor.leave_race()
 
     def retry(self, learning_rate: float, progress: Progress = silent) -> None:
-        """Go back to where the rate rose above this one, and use this one from there."""
+        """Rewind to where the learning rate rose above this value, and use this value instead."""
         learning_rate = checks.number(learning_rate, "learning_rate")
         settings = changed(self.settings, {"learning_rate": learning_rate})
         start = self.iteration
@@ -595,7 +595,7 @@ class Run:
         self.history.revision += 1
 
     def delete(self, number: int) -> None:
-        """Put a branch out of sight. `undo`, or a `switch` to it, brings it back.
+        """Hide a branch. `undo`, or a `switch` to it, brings it back.
 
         Args:
             number: The branch. They are numbered from 1.
@@ -612,7 +612,7 @@ class Run:
         self._editor.delete(self._numbered(number))
 
     def pin(self, number: int | None = None, pinned: bool = True) -> None:
-        """Keep a branch on show beside the others.
+        """Keep a branch visible beside the current one, for comparison.
 
         Args:
             number: The branch, or None for the current one.
@@ -662,13 +662,13 @@ class Run:
         return evaluations
 
     def measure_curves(self, progress: Progress = silent) -> None:
-        """Fill every gap in the training and validation curves on show."""
+        """Evaluate the visible branches wherever their training and validation curves have gaps."""
         while states := self.moment().unmeasured(limit=16):
             progress(1 - len(self.moment().branch.unmeasured) / len(self.moment().branch.path))
             self.measure_states(states)
 
     def moment(self) -> Moment:
-        """An immutable picture of the run as it stands, which is what panels and charts read.
+        """An immutable snapshot of the run, which is what panels and charts read.
 
         Example:
             >>> from linearlens.engine import load_dataset
@@ -696,7 +696,7 @@ class Run:
         )
 
     def snapshot(self) -> storage.Snapshot:
-        """The run as it stands, to be saved while training goes on."""
+        """A copy of the run's current contents, which can be saved while training continues."""
         return storage.snapshot_of(self.timelines)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -126,8 +126,8 @@ if TYPE_CHECKING:
         decay_steps: int = Decay.decay_steps
 
 else:
-    # A name that is not declared only keeps a place for the field that `Settings` gives it, so
-    # that each declared setting comes just after the setting that it belongs to.
+    # Names such as "loss" get a placeholder here, which `Settings` overrides. That fixes the field
+    # order, so each declared setting comes just after the choice that it belongs to.
     _DeclaredFields = create_model(
         "_DeclaredFields",
         **{
@@ -246,7 +246,7 @@ class Settings(_DeclaredFields):
     @field_validator("class_weights", mode="before")
     @classmethod
     def _check_class_weights(cls, given: object) -> object:
-        """Report one cause, where the union of types would report one for each type."""
+        """Validate here to give one error. Pydantic would give one for each type in the union."""
         if isinstance(given, str):
             if given != "balanced":
                 raise ValueError(f"give 'balanced' or a number for each class, not {given!r}")

@@ -86,7 +86,7 @@ class Sweep:
         return edges
 
     def values_of(self, trial: Trial) -> dict[str, Any]:
-        """What a trial tried, by name, whether of a grid or not."""
+        """The values that a trial used, by setting name, for both a grid and a single sweep."""
         return trial.value if isinstance(trial.value, dict) else {self.name: trial.value}
 
     def with_best_state_only(self) -> "Sweep":
@@ -104,7 +104,7 @@ class Sweep:
         return f"<Sweep over {over}: {count}, best {self.best}>"
 
 
-# Given the sweep so far, each time that it grows.
+# A callback that receives the partial sweep whenever it gains results.
 Report: TypeAlias = Callable[[Sweep], None]
 
 

@@ -1,4 +1,4 @@
-"""Small experiments on a run. Each is one step to undo, and returns what to notice."""
+"""Small experiments on a run. Each is one undo step, and returns text on what to notice."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -117,7 +117,7 @@ def _random(seed: int) -> np.random.RandomState:
 
 
 def _tried(run: Run, act: Callable[[], None]) -> str:
-    """What an act did to the training split's figures."""
+    """Call `act`, and describe how it changed the training accuracy and the data loss."""
     before = checks.instance(run, "run", Run).evaluate().train
     with run.one_undo():
         act()

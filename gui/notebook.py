@@ -126,14 +126,14 @@ def show(run: Run, wait: bool | None = None) -> None:
 
 @contextmanager
 def _copy_of(run: storage.Snapshot, view: dict[str, Any]) -> Iterator[tuple[Path, IO[bytes]]]:
-    """A saved copy, and a file for the other process's complaints."""
+    """Save a temporary copy of the run, and open a file for the child process's errors."""
     with TemporaryDirectory(prefix="linearlens-") as folder, TemporaryFile() as errors:
         storage.write(Path(folder, COPY), run, view)
         yield Path(folder, COPY), errors
 
 
 def _start(arguments: list[str | Path], errors: IO[bytes]) -> subprocess.Popen[bytes]:
-    # Start a new process session, so that interrupting or restarting a kernel spares the window.
+    # Use a new process session, so that interrupting or restarting a kernel leaves the window open.
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "linearlens.gui", *arguments],
         stdin=subprocess.DEVNULL,

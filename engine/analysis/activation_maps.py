@@ -44,7 +44,8 @@ def inputs_by_place(inputs: Inputs, image: Pixels) -> Floats:
     image = np.asarray(image)
     x = inputs.transform(image[None])[0]
     places = feature.activations(inputs.data, image)[-1].astype(np.float64)
-    # Centred on the very input that is scored, which another computer may have rounded otherwise.
+    # Centre the map on `x`, so that its mean is exactly the input that is scored. Stored features
+    # may come from another computer, which rounds differently.
     by_place: Floats = x + (places - places.mean(axis=(0, 1))) / inputs.spread
     return by_place
 

@@ -28,7 +28,10 @@ class Evidence(NamedTuple):
 
 
 def evidence_for(inputs: Inputs, x: Floats, params: Floats) -> Evidence:
-    """The evidence in one example's (D,) inputs. A pixel counts for or against as a whole."""
+    """The evidence in one example's (D,) inputs.
+
+    A pixel's channels are summed before it is counted for or against a class.
+    """
     products = params[:, :-1] * x
     votes = by_pixel(products, inputs.data.shape[2]) if inputs.are_pixels else products
     support = np.maximum(votes, 0).sum(axis=1, dtype=np.float64)

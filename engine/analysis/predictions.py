@@ -19,7 +19,10 @@ from linearlens.engine.training.state import State
 
 
 class Matches(NamedTuple):
-    """Rows by one class's score, the most extreme first. `own_lowest` are of that class."""
+    """Rows ranked by one class's score, the most extreme first.
+
+    `own_lowest` are the lowest-scoring examples that belong to that class.
+    """
 
     highest: Ints
     lowest: Ints

@@ -40,12 +40,12 @@ def slices(count: int, size: int, progress: Progress = silent) -> Iterator[slice
 def in_groups(
     items: Sequence[T], size: int, progress: Progress
 ) -> Iterator[tuple[Sequence[T], Progress]]:
-    """The items in runs of `size`, at least 1, each with the callback for its stage."""
+    """The items in groups of `size` (at least 1), each with its own progress callback."""
     return in_stages([items[part] for part in slices(len(items), size)], progress, len)
 
 
 def foremost(ranked: Iterable[SupportsInt], count: int) -> list[int]:
-    """The first `count` different numbers, in rising order: the classes there is space to show."""
+    """The first `count` distinct numbers of `ranked`, sorted. Used to pick classes to show."""
     return sorted(list(dict.fromkeys(map(int, ranked)))[:count])
 
 

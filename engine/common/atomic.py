@@ -18,9 +18,9 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.file_kinds import kind_by_content, kind_by_name, kind_of_file, name_of
 
 PARTIALS = f".{'[0-9a-f]' * 32}.part"
-# An empty partial file that is younger than this may be about to be locked.
+# An empty partial file younger than this is not removed: its writer may be about to lock it.
 NEWBORN_SECONDS = 60
-# Runs, lessons and preferences may be kept in a folder of data, and are no part of that data.
+# The app's own files may be saved in a data folder, and do not count as protected input.
 OWN_KINDS = ("lens", "lesson", "json")
 
 # The files and folders that this process has read as input, and the files it has written since.
@@ -139,7 +139,7 @@ def _check_replaceable(path: Path, target: Path, kind: str) -> None:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """Remove the partial files of writers that were killed. A live writer holds a lock on its."""
+    """Remove partial files left by killed writers. A live writer's file is locked, so stays."""
     for partial in folder.glob(PARTIALS):
         with suppress(OSError):
             status = partial.stat()

@@ -14,7 +14,7 @@ from linearlens.engine.common.errors import LensError
 
 T = TypeVar("T")
 
-# A table of counts has a column for every class number up to the largest.
+# Labels are limited because a table of counts has a column for every number up to the largest.
 MOST_LABELS = 1_000_000
 
 
@@ -123,7 +123,7 @@ def examples(values: object, name: str) -> Array:
 
 
 def numeric(values: object, name: str, what: str = "numbers") -> Array:
-    """An array of numbers, in their own type. They are not read, so this is quick."""
+    """Convert to a numeric array, keeping the dtype. It is fast, as no value is checked."""
     try:
         array = np.asarray(values)
     except ValueError as error:

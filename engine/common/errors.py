@@ -17,7 +17,7 @@ class LensError(ValueError):
 
 
 class NoNetwork(LensError):
-    """No source could be reached at all, so opening a copy is the way on."""
+    """No download source could be reached, so the user should open a local copy instead."""
 
 
 def describe(error: BaseException) -> str:

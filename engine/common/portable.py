@@ -1,4 +1,4 @@
-"""What a teacher has added to the folder that the app is carried in."""
+"""Finds the files that a teacher has added to the portable bundle's folder."""
 
 import os
 from pathlib import Path
@@ -7,5 +7,5 @@ from pathlib import Path
 def added(subfolder: str) -> list[Path]:
     """The files and folders in one subfolder of LINEARLENS_FOLDER, which the bundle sets."""
     folder = os.environ.get("LINEARLENS_FOLDER")
-    # A Mac leaves a hidden twin of each file on a USB stick.
+    # Skip dotfiles: on a USB stick, macOS writes a hidden "._" file beside each file.
     return sorted(Path(folder, subfolder).glob("[!.]*")) if folder else []

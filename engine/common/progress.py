@@ -17,18 +17,18 @@ class Cancelled(BaseException):
 
 
 def silent(fraction: float) -> None:
-    """The progress callback for callers who do not watch."""
+    """A progress callback that does nothing."""
 
 
 def portion(progress: Progress, start: float, stop: float) -> Progress:
-    """The callback for one stage, which fills `start` to `stop` of the whole."""
+    """A progress callback for one stage, which maps its 0 to 1 onto `start` to `stop`."""
     return lambda fraction: progress(start + fraction * (stop - start))
 
 
 def in_stages(
     items: Collection[T], progress: Progress, size: Callable[[T], int] = lambda _: 1
 ) -> Iterator[tuple[T, Progress]]:
-    """Each item with the callback for its stage, which fills a share in proportion to its size."""
+    """Each item with its own progress callback, whose part of the whole matches its size."""
     done = 0
     total = sum(map(size, items)) or 1
     for item in items:

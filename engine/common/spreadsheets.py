@@ -1,11 +1,11 @@
-"""Text on its way to a spreadsheet."""
+"""Escapes exported text so that a spreadsheet does not run it as a formula."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable
 
-# A cell that a spreadsheet would run as a formula, after any apostrophes of its own.
+# Matches text that starts like a formula, ignoring leading apostrophes and spaces.
 _LIKE_A_FORMULA = re.compile(r"['\s]*[=+\-@]")
 
 

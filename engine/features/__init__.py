@@ -48,7 +48,7 @@ def features_for(shape: tuple[int, ...]) -> dict[str, str]:
 
 
 def features_at_hand(data: Dataset) -> tuple[str, ...]:
-    """Those that suit the data, but for any whose network has yet to see it."""
+    """The feature sets that suit the data, except pretrained ones that are not yet computed."""
     return tuple(
         name
         for name in features_for(data.shape)

@@ -28,7 +28,7 @@ class Feature:
     parts: tuple[str, ...] = ()
 
     def refusal(self, shape: tuple[int, ...]) -> str | None:
-        """Why it cannot take examples of this shape, in words that follow its title; or None."""
+        """Why examples of this shape cannot be used, or None. The text follows the title."""
         return None
 
     def can_describe(self, data: Dataset, example: Array) -> bool:

@@ -1,4 +1,4 @@
-"""Features that earlier work computed, in the user's cache. Each job leaves one file of records."""
+"""A disk cache of pretrained features. Each computation adds one file of records."""
 
 import uuid
 from collections.abc import Collection, Mapping
@@ -13,7 +13,7 @@ from linearlens.engine.data.networks import NETWORKS
 
 # About 250,000 images. Beyond it, the files that were used longest ago are deleted.
 MOST_BYTES = 500_000_000
-# It must rise if an image's features ever change, as they would with another size of input.
+# Increase this whenever an image's features would change, as with a new input size.
 VERSION = 1
 
 
@@ -35,7 +35,7 @@ def recall(name: str, digests: Collection[bytes]) -> dict[bytes, Floats]:
 
 
 def remember(name: str, features: Mapping[bytes, Floats]) -> None:
-    """Does nothing if the cache cannot be written."""
+    """Add features to the cache, and evict the oldest files. A failed write is ignored."""
     if not features:
         return
     records = np.array(list(features.items()), _record(name))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Smaller images are enlarged to this side. It takes half the time that `PHOTO_SIDE` does.
 SMALL_SIDE = 160
-# Each place of the last stage stands for this many pixels along a side.
+# Each position in the last stage's output covers this many input pixels along a side.
 STRIDE = 32
 BATCH = 8
 THREADS = min(8, os.cpu_count() or 1)
@@ -36,7 +36,7 @@ LONG_SECONDS = 45
 
 
 class Pretrained(Feature):
-    """`name` is its network's, in `NETWORKS`."""
+    """Features from a pretrained network. `name` is a key of `NETWORKS`."""
 
     is_raw = False
     is_pretrained = True
@@ -119,7 +119,7 @@ class Pretrained(Feature):
                 pool.shutdown(cancel_futures=True)
 
     def _unknown(self, data: Dataset, images: Mapping[bytes, Pixels]) -> dict[bytes, Pixels]:
-        """Those whose features are neither kept with the data nor found in the cache."""
+        """The images whose features are neither stored with the data nor in the disk cache."""
         known = data.derived.features.setdefault(self.name, {})
         keys = {
             digest: _cache_key(data, digest)
@@ -142,7 +142,7 @@ class Pretrained(Feature):
                     new |= {next(digests): row for row in rows}
                     progress(len(new) / len(images))
         finally:
-            # Even after Cancel, so that the next attempt goes on from here.
+            # Keep the results even after Cancel, so that the next attempt resumes from here.
             data.derived.features[self.name] |= new
             feature_cache.remember(self.name, {_cache_key(data, d): row for d, row in new.items()})
 

@@ -10,7 +10,7 @@ from linearlens.engine.common.arrays import Array, Floats
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.features.base import Extractor, Feature
 
-# These make 860 features.
+# 40 columns make 860 features.
 MOST_COLUMNS = 40
 
 

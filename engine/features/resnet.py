@@ -66,7 +66,7 @@ class ResidualBlock:
 
 
 def relu(x: Floats) -> Floats:
-    """In place."""
+    """Apply ReLU in place."""
     np.maximum(x, 0, out=x)
     return x
 

@@ -13,7 +13,7 @@ from linearlens.engine.training.recording import LONGEST_GAP, MOST_SNAPSHOTS
 FORMAT = "linearlens"
 VERSION = 3
 MANIFEST = "manifest.json"
-# The most that may be unpacked from a file that is itself smaller.
+# Limits on the decompressed size, against zip bombs. A file that is itself larger may exceed them.
 MOST_MANIFEST_BYTES = 100_000_000
 MOST_BYTES = 4_000_000_000
 
@@ -104,7 +104,7 @@ class SavedBranch(_Part):
     changes: list[Count] = Field(min_length=1)
     forked_at: Count
     pinned: bool
-    # Without one, it takes the colour of its place in the list.
+    # If None, the colour follows the branch's position in the list.
     colour: Count | None = None
     name: str = Field(default="", max_length=LONGEST_NAME)
     race: Count = 0

@@ -1,4 +1,4 @@
-"""Opening. Nothing in a file is trusted, and nothing in it is run."""
+"""Reads `.lens` files. Nothing in a file is trusted, and nothing in it is run."""
 
 import json
 import zipfile

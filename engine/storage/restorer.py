@@ -37,7 +37,7 @@ from linearlens.engine.training.state import Change, State, fitted
 
 
 class Damage(Exception):
-    """What is wrong inside a file that is whole as a zip."""
+    """The file is a valid zip, but its contents are invalid."""
 
 
 def require(holds: object, problem: str) -> None:

@@ -26,7 +26,8 @@ from linearlens.engine.timeline.timelines import Timelines
 from linearlens.engine.training.recording import Recording
 from linearlens.engine.training.state import Change, State
 
-# Bytes of checkpoints. They draw the path at once and shorten seeks; any others are replayed.
+# Budgets for saved checkpoints, in bytes. Saving some lets an opened run draw its path at once and
+# seek faster. The other states are replayed.
 CURRENT_BUDGET = 16_000_000
 COMPARED_BUDGET = 3_000_000
 # Checkpoints of a branch in a timeline that is not on show, of which there may be hundreds.
@@ -34,7 +35,7 @@ SHELVED_POINTS = 32
 
 
 class ArrayNames:
-    """Names arrays in turn. One that is used twice is named, and so written, once."""
+    """Gives each array a name in the file. A shared array gets one name, so is written once."""
 
     def __init__(self, folder: str) -> None:
         self.arrays: dict[str, Array] = {}

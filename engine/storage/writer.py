@@ -30,7 +30,8 @@ def write(
     check_target(path, "lens")
     text, arrays = contents(run, view)
     total = sum(array.nbytes for array in arrays.values())
-    # A reader limits only what unpacking adds, so a file of any size opens if it is not packed.
+    # The reader limits only how much decompression adds, so a very large run is stored uncompressed
+    # to make sure that it opens.
     is_small = len(text) <= manifest.MOST_MANIFEST_BYTES and total <= manifest.MOST_BYTES / 2
     with replacing(path, expected) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, text, zipfile.ZIP_DEFLATED if is_small else zipfile.ZIP_STORED)

@@ -29,7 +29,7 @@ MOST_TEXT_BYTES = 4_000_000
 MOST_INK_BYTES = 300_000_000
 MOST_BYTES = 1_000_000_000
 MOST_FILES = 100_000
-# Windows takes these for devices, with any suffix.
+# Windows reserves these names for devices, whatever their suffix.
 DEVICES = {
     "CON",
     "PRN",
@@ -136,7 +136,7 @@ class Archive:
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
-    """Any fault that is met inside the block is reported as one of the file."""
+    """Open a `.lesson` file. Errors inside the `with` block are reported as errors in the file."""
     try:
         with zipfile.ZipFile(path) as zipped:
             yield Archive(zipped)
@@ -150,7 +150,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
 
 
 def check_inside(name: str) -> None:
-    # Windows' rules know both kinds of slash, and so serve on every system.
+    # Windows path rules treat both kinds of slash as separators, so use them on every system.
     path = PureWindowsPath(name)
     stems = {part.partition(".")[0].strip().upper() for part in path.parts}
     if path.anchor or ":" in name or stems & DEVICES or any(not p.strip(". ") for p in path.parts):

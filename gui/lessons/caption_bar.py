@@ -31,7 +31,7 @@ LEAST_TITLE = 0.6
 
 
 class HoverRow(QWidget):
-    """A row that says when the pointer comes and goes, for what shows only under the pointer."""
+    """A row that signals when the pointer enters or leaves, for controls shown only on hover."""
 
     def __init__(self, changed: Callable[[], object]) -> None:
         super().__init__()
@@ -64,7 +64,7 @@ class Heading(Canvas):
 
 
 class CaptionBar(QWidget):
-    """Each part keeps one height through a scene. When presenting, tools wait for the pointer."""
+    """Each part keeps its height throughout a scene. When presenting, tools show only on hover."""
 
     def __init__(
         self, session: Session, stage: Stage, player: Player, actions: Mapping[str, QAction]

@@ -1,4 +1,4 @@
-"""Whatever is done in the middle of a lesson to answer a question, and the way back from it."""
+"""Detours: leaving a lesson's script, say to answer a question, and then returning to it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -21,19 +21,20 @@ from linearlens.gui.stage.stage import Stage
 from linearlens.gui.stage.view import View
 from linearlens.gui.widgets.keys import local_key_name
 
-# The frames that panels take to reach their sizes.
+# How many frames panels need to settle at their final sizes.
 LAYOUT_FRAMES = 3
 
 
 class Detour(QObject):
-    """Each page is kept as it arrives, and `go_back` shows it again.
+    """Saves each page when it is first shown, so that `go_back` can restore it.
 
-    After a `jump`, the `way_back` stays on the page that was left. While the picture is not the
-    one that the caption was written for, the caption is replaced by a line that says so.
+    `way_back` is the page to restore. After a `jump` to another scene, it is still the page that
+    was left. While the screen no longer matches the caption, the caption is replaced by a line that
+    says so.
     """
 
     changed = Signal()
-    # The way back has been taken, so messages and tools of the detour should go.
+    # Emitted by `go_back`, so that the detour's messages and tools can be cleared.
     ended = Signal()
 
     def __init__(self, stage: Stage, documents: Documents, player: Player) -> None:
@@ -43,14 +44,14 @@ class Detour(QObject):
         self._documents = documents
         self._player = player
         self.way_back: KeptPage | None = None
-        # While the lesson is edited, every change is meant for it, and none is a detour.
+        # While a lesson is being edited, changes are edits to it and never start a detour.
         self.is_editing = False
-        # The page on show. It is the way back too, unless there has been a jump.
+        # The current page. It is also `way_back`, unless there has been a jump.
         self._here: KeptPage | None = None
         self._is_touched = True
-        # How many sweeps and searches the run had when it was last copied, once measured.
+        # The number of experiments that the run had when its kept copy was last renewed.
         self._renewed_with: int | None = None
-        # The page whose plots are being put back, and for how many more frames.
+        # The page whose plot ranges are being restored, and for how many more frames.
         self._restoring: tuple[KeptPage, int] | None = None
         # The lecture that a jump went to.
         self._jumped_to: Path | None = None
@@ -69,7 +70,7 @@ class Detour(QObject):
 
     @property
     def is_away(self) -> bool:
-        """Whether the audience is plainly not looking at the page that `go_back` would show."""
+        """Whether the screen clearly shows something other than the `way_back` page."""
         player = self._player
         is_elsewhere = self.has_jumped or player.lesson is None or player.detour_caption is not None
         return self.way_back is not None and is_elsewhere
@@ -88,7 +89,10 @@ class Detour(QObject):
         self.ended.emit()
 
     def jump(self, go: Callable[[], object], lasts: bool = True) -> None:
-        """Call `go`, which opens another scene. The way back `lasts`, or ends at the next turn."""
+        """Call `go`, which opens another scene, and remember the page to return to.
+
+        Unless `lasts` is true, that page is forgotten at the next page turn.
+        """
         go()
         if self.way_back and not self.is_editing:
             self._jumped_to = lecture_of(self._player.path)
@@ -96,7 +100,7 @@ class Detour(QObject):
             self.changed.emit()
 
     def stay(self) -> None:
-        """Go on from the page that a jump led to."""
+        """End the jump, and make the current page the one to return to."""
         self._jumped_to = None
         self.way_back = self._here or self.way_back
         self.changed.emit()
@@ -104,7 +108,8 @@ class Detour(QObject):
     def depart(self, setting: str | None = None) -> None:
         """Note that a what-if, a race or a change of this setting may make the caption untrue.
 
-        A scene is written for its own controls and its panels' gestures, so those never count.
+        A setting that the scene offers as a control does not count, since the caption allows for
+        it.
         """
         scene = self._player.scene
         if scene and setting not in (scene.latest("controls", self._player.page_number) or []):
@@ -144,7 +149,8 @@ class Detour(QObject):
             self._here = None
             self._jumped_to = None
         elif self._here and player.opened and not player.is_on_other_data:
-            # Editing a built-in lesson puts its whole lecture in its place, with other numbers.
+            # Editing a built-in lesson replaces it with its whole lecture, which renumbers its
+            # scenes.
             self._here.opened = player.opened
             self._here.scene_number = player.scene_number
             self._here.prediction = player.prediction
@@ -180,7 +186,7 @@ class Detour(QObject):
             session.do(lambda run, progress: mark.run.renew(run))
 
     def _restore_plots(self, mark: KeptPage, frames: int) -> None:
-        """Again for a few frames, as panels pass through other sizes while they are laid out."""
+        """Restore the plots' ranges. This repeats for a few frames, while the layout settles."""
         self._restoring = (mark, frames - 1) if frames else None
         for key in mark.memories.keys() & self._stage.panels.keys():
             self._stage.panels[key].recall(mark.memories[key])

@@ -1,4 +1,4 @@
-"""What a student who is alone gets besides the picture. None of it shows while presenting."""
+"""Extra explanation for a student who is working alone. It is hidden while presenting."""
 
 from collections.abc import Sequence
 

@@ -26,7 +26,7 @@ class Include(BaseModel):
         """The file that it names. A lesson from someone else must not reach the user's others."""
         if self.include in built_in_ids():
             return FOLDER / f"{self.include}.toml"
-        # Windows' rules know both kinds of slash, and so serve on every system.
+        # Windows path rules treat both kinds of slash as separators, so use them on every system.
         name = PureWindowsPath(self.include)
         path = folder / name.as_posix()
         exists = not name.anchor and Folder(folder).has(name.as_posix())

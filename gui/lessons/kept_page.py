@@ -1,4 +1,4 @@
-"""A page of a lesson as it was when it arrived, kept so that a detour can end there."""
+"""A snapshot of a lesson's page as it was first shown, to return to after a detour."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,10 +12,10 @@ from linearlens.gui.stage.view import View
 
 
 class KeptRun:
-    """A copy of a scene's run, whose training goes on to `target`. Use it on the worker's thread.
+    """A copy of a scene's run, to be trained up to `target`. Use it on the worker's thread.
 
-    It is a copy, and not the scene staged again, because going on to a reveal keeps whatever was
-    changed on the pages before it.
+    Rebuilding the run from the lesson would not do, because that would lose what the user changed
+    on the scene's earlier pages.
     """
 
     def __init__(self, run: Run, target: int) -> None:
@@ -26,16 +26,16 @@ class KeptRun:
         self._definition = _definition(run.moment())
 
     def describes(self, moment: Moment) -> bool:
-        """Whether the data, settings and edits are the same. Any thread may ask."""
+        """Whether `moment` has the same data, settings and edits. Safe on any thread."""
         return _definition(moment) == self._definition
 
     def is_at(self, moment: Moment) -> bool:
-        """Whether the page's training is done, and nothing else. Any thread may ask."""
+        """Whether `moment` is this run at `target`, with no other change. Safe on any thread."""
         is_in_place = (moment.iteration, moment.length) == (self._target, self._length)
         return is_in_place and self.describes(moment)
 
     def renew(self, run: Run) -> None:
-        """Take in the page's training and its measured curves, unless more than that was done."""
+        """Copy the run again, to include its finished training, unless the user changed it."""
         if self.is_at(run.moment()):
             self._timelines = copy_of(run.timelines)
 
@@ -65,7 +65,7 @@ class KeptPage:
 
     @property
     def place(self) -> tuple[str, int]:
-        """The scene's ID, which is the same in a lesson and in its lecture, and the page."""
+        """The scene's ID and the page number. The ID is the same in a lesson and its lecture."""
         return self.opened.lesson.scene[self.scene_number].id, self.page_number
 
     @property

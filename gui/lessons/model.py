@@ -102,9 +102,9 @@ class Training(_Part):
 
 
 class Page(Training):
-    """A scene as it opens, or one of its reveals: what one press of Page Down shows.
+    """What one press of Page Down shows: a scene as it opens, or one of its reveals.
 
-    Text, panels and controls that a page leaves out stay as they were.
+    Text, panels and controls that a page does not set carry over from the page before.
     """
 
     caption: Text | None = None
@@ -127,7 +127,7 @@ class Page(Training):
     edit: list[tuple[NonNegativeInt, NonNegativeInt, float]] = []
     race: Race = {}
     seconds: float | None = Field(default=None, ge=0, le=600)
-    # Typing that has a mistake in it, keyed by the editor's section and box, until it is mended.
+    # Invalid text that the author has typed and not yet fixed, by the editor's section and box.
     unfinished: dict[str, dict[str, str]] = {}
 
     @model_validator(mode="after")
@@ -140,7 +140,7 @@ class Page(Training):
 
 
 class Solution(Training):
-    """A task's worked solution: its words, and what it does to the scene as that opens."""
+    """A task's worked solution: its text, and the changes that it makes to the fresh scene."""
 
     text: Text = ""
     options: PanelChoices = {}
@@ -184,7 +184,7 @@ class Task(_Part):
 
 
 class Larger(_Part):
-    """Another dataset on which a scene shows more, with what must then differ."""
+    """A larger dataset that a scene can use instead, with the settings that it needs."""
 
     data: str
     settings: SomeSettings = {}
@@ -193,11 +193,12 @@ class Larger(_Part):
 
 class Scene(Page):
     title: Text
-    # It stays with the scene through every edit and move. Reading gives one to a scene with none.
+    # Stays the same when the scene is edited or moved. One is generated on loading if it is
+    # missing.
     id: str = Field(default="", pattern=r"^[\w-]{0,64}$")
     # The title of the lesson or the name of the PDF that it was included from.
     section: Text = ""
-    # It stays in the lesson and its editor, but is not played, printed or handed out.
+    # A skipped scene stays in the file and the editor, but is not played, printed or handed out.
     skip: bool = False
     data: str = "fashion"
     load: LoadOptions = LoadOptions()
@@ -233,7 +234,7 @@ class Scene(Page):
 
     @property
     def changeable(self) -> list[str]:
-        """What the student may change in the task. Unless it says, the controls and the steps."""
+        """What the student may change in the task. By default, the controls and the steps."""
         given = self.task.may_change if self.task else None
         return [*(self.controls or []), "steps"] if given is None else given
 
@@ -250,7 +251,7 @@ class Scene(Page):
         return f"{self.id} larger" if larger else self.id
 
     def latest(self, field: str, page: int) -> Any:
-        """A field as the last page to give it, up to this one, left it."""
+        """The value of `field` at this page: that of the latest page, up to this one, to set it."""
         given = (getattr(each, field) for each in reversed(self.pages[: page + 1]))
         return next((value for value in given if value is not None), None)
 
@@ -260,7 +261,7 @@ class Scene(Page):
         return Layout(tree=[row], shares=(self.latest("shares", page) or {}) | widths)
 
     def pages_making_run(self, page: int) -> list[Page]:
-        """The pages that make this one's run: from the last that has a `run` of its own."""
+        """The pages that build this page's run, starting at the last one to load a saved `run`."""
         first = max(index for index in range(page + 1) if not index or self.pages[index].run)
         return self.pages[first : page + 1]
 
@@ -275,7 +276,7 @@ class Scene(Page):
 
 
 class Lesson(_Part):
-    """One sequence of scenes. Reading has already put in those that a file includes."""
+    """A sequence of scenes. Any `include` has already been replaced by its scenes."""
 
     title: Text
     summary: Text = ""
@@ -287,12 +288,12 @@ class Lesson(_Part):
         return [number for number, scene in enumerate(self.scene) if not scene.skip]
 
     def in_order(self, with_tasks: bool) -> list[int]:
-        """The scenes that Page Down goes through. A lesson of nothing but tasks keeps them."""
+        """The scenes that Page Down visits. Tasks are never left out if there is nothing else."""
         played = self.played
         return [n for n in played if with_tasks or self.scene[n].task is None] or played
 
     def played_from(self, number: int) -> int:
-        """The first scene from this one on that is played, or else the last that is."""
+        """The first scene from `number` on that is not skipped, or else the last such scene."""
         return next((other for other in self.played if other >= number), self.played[-1])
 
     def page_beside(
@@ -307,7 +308,7 @@ class Lesson(_Part):
         return (ahead[0], 0) if direction > 0 else (ahead[-1], len(self.scene[ahead[-1]].reveal))
 
     def number_of(self, scene: Scene) -> int:
-        """Where a scene is, as told by its ID."""
+        """A scene's index, found by its ID."""
         return [each.id for each in self.scene].index(scene.id)
 
     def check_length(self) -> None:
@@ -317,13 +318,13 @@ class Lesson(_Part):
 
 
 def ink_of(lesson: Lesson, ink: LessonInk) -> LessonInk:
-    """The ink that is on one of the lesson's scenes, without that of any other."""
+    """Only the entries of `ink` that belong to this lesson's scenes."""
     keys = (scene.ink_key(larger) for scene in lesson.scene for larger in (False, True))
     return {key: ink[key] for key in keys if ink.get(key)}
 
 
 def with_ink(ink: LessonInk, changes: LessonInk) -> LessonInk:
-    """A lesson's ink with some scenes' replaced. More than a file may hold is refused."""
+    """The ink with some scenes' strokes replaced. Raises if it is too much to save."""
     changed = ink | changes
     check_amount(stroke for strokes in changed.values() for stroke in strokes)
     return changed

@@ -1,4 +1,4 @@
-"""Moves through a lesson's scenes and reveals."""
+"""Moves through a lesson's pages. A page is a scene as it opens, or one of its reveals."""
 
 import weakref
 from functools import partial
@@ -36,15 +36,16 @@ REVEAL_SECONDS = 3.0
 class Player(QObject):
     """Plays a lesson.
 
-    Going on keeps whatever the student has changed. Going back stages the scene afresh.
+    To "stage" a page is to build its run and its view from the lesson. Going forward to a reveal
+    keeps whatever the student has changed, but going back stages the page again.
 
     A scene that the student has worked in is kept as unsaved work, however they leave it.
     """
 
-    # Another page has been asked for, and the last is still on show.
+    # Emitted just before the page changes, while the old page is still shown.
     turning = Signal()
     changed = Signal()
-    # The page that was asked for is on show. It carries the page's `KeptPage`.
+    # Emitted once the requested page is shown, with its `KeptPage`.
     arrived = Signal(object)
     caption_replaced = Signal()
     # The user has gone back to their own run.
@@ -59,33 +60,35 @@ class Player(QObject):
         self._stage = stage
         self._documents = documents
         self.lesson: Lesson | None = None
-        # The lesson on show, or else the last one.
+        # The current lesson or, after leaving it, the most recent one.
         self.opened: Opened | None = None
         self.scene_number = self.page_number = 0
         self.animates = True
         # Whether Page Down stops at tasks while presenting too.
         self.presents_tasks = False
-        # The run as the scene on show opened, which a task is judged against.
+        # The run as it was when the current scene opened. A task is judged against this.
         self.start: Moment | None = None
-        # What stands in for the caption during a detour, of which the caption is not true.
+        # Replaces the caption while a detour makes the caption untrue.
         self.detour_caption: str | None = None
         self.is_on_other_data = False
         # Whether a detour has changed the run, so that the next reveal cannot build on it.
         self.is_run_altered = False
-        # Whether the answer is on show for a question that has no reveal to give it.
+        # Whether the answer is shown, for a question that has no reveal after it.
         self.shows_answer = False
-        # The choice that was picked, for the `question` on show.
+        # The choice that was picked for the current `question`.
         self.prediction: int | None = None
-        # The iteration that the latest page's training is being played to.
+        # The iteration at which the current page's animated training will stop.
         self._playing_to: int | None = None
         self.builder = SceneBuilder()
-        # Counts the pages asked for, so that a late answer to an earlier one can be ignored.
+        # Numbers the page requests, so that a late result of an earlier one can be ignored.
         self._request = 0
-        # It also tells the latest staging from earlier ones.
+        # What the lesson itself did to the run. Each staging makes a new one, so it also identifies
+        # the latest staging.
         self._scripted = ScriptedWork()
         # The staging that made each run. Only the worker's thread uses this.
         self._made_by: weakref.WeakKeyDictionary[Run, ScriptedWork] = weakref.WeakKeyDictionary()
-        # The run, branch and iteration that the last page is training to, for the worker's thread.
+        # The run, branch number and target iteration of a page whose training is unfinished. Only
+        # the worker's thread uses this.
         self._unfinished: tuple[Run, int, int] | None = None
         self._pages_ahead = PagesAhead(stage)
         documents.changed.connect(self._end_if_replaced)
@@ -119,13 +122,13 @@ class Player(QObject):
 
     @property
     def question(self) -> Page | None:
-        """The page whose choices are on show. They stay through the reveal that answers them."""
+        """The page whose question is shown. It stays during the reveal that answers it."""
         pages = self.scene.pages[: self.page_number + 1] if self.scene else []
         return next((page for page in reversed(pages[-2:]) if page.choices), None)
 
     @property
     def owes_answer(self) -> bool:
-        """Whether the next press shows the answer, as no reveal follows that would."""
+        """Whether the next press should show the answer, because no reveal will give it."""
         pages = self.scene.pages[self.page_number : self.page_number + 2] if self.scene else []
         is_last_chance = bool(pages) and all(page.choices for page in pages)
         is_told = self.shows_answer or self.prediction is not None
@@ -145,7 +148,7 @@ class Player(QObject):
 
     @property
     def larger(self) -> bool:
-        """Whether this scene is on its larger dataset: if it is wanted, and is on this computer."""
+        """Whether to use the scene's larger dataset: the user wants it, and it is available."""
         offered = self.scene.larger if self.scene else None
         if offered is None or not self._preferences.larger_data:
             return False
@@ -166,7 +169,7 @@ class Player(QObject):
     def open(self, source: str, scene: int = 0, page: int = 0) -> None:
         """Open a lesson, given a built-in ID or a file's path.
 
-        The user's own run is set aside, whole.
+        The user's own run is set aside unchanged, and `leave` returns to it.
         """
         opened = open_lesson(source)
         first = opened.lesson.in_order(self.with_tasks)[0]
@@ -183,7 +186,7 @@ class Player(QObject):
         self._stage_page(opened, scene, page, animate)
 
     def replace_text(self, opened: Opened) -> None:
-        """Take a version of the lesson that differs only in its text. The run stays as it is."""
+        """Switch to a version of the lesson that differs only in its text, keeping the run."""
         self.opened = opened
         if self.lesson:
             self.lesson = opened.lesson
@@ -194,10 +197,11 @@ class Player(QObject):
             self.changed.emit()
 
     def turn(self, direction: int) -> bool:
-        """Turn the page as `next` or `previous` does, but go on past either end of a built-in
-        lesson into its lecture.
+        """Go to the next or previous page. Returns False if there is no next page.
 
-        While a page's training is played, going on only skips to its end. False at the very end.
+        Unlike `next` and `previous`, this continues past either end of a built-in lesson into the
+        rest of its lecture. While a page's training is being animated, going forward only skips to
+        the end of that training.
         """
         target = self._playing_to
         self._playing_to = None
@@ -224,11 +228,11 @@ class Player(QObject):
         return place is not None
 
     def answer(self, choice: int) -> None:
-        """Pick one of the choices on show, and go on to the reveal if that is still to come."""
+        """Pick an answer to the current question, and go to the reveal if it is still to come."""
         scene = self.scene
         page = self.page_number
         self.prediction = choice
-        # Another question in that reveal would take the place of this one's verdict.
+        # Do not advance if the next page asks a question too, which would hide this verdict.
         asking = [bool(each.choices) for each in scene.pages[page : page + 2]] if scene else []
         self.next() if asking == [True, False] else self.changed.emit()
 
@@ -288,10 +292,11 @@ class Player(QObject):
         animate: bool,
         mark: KeptPage | None = None,
     ) -> None:
-        """Show a page of an `other` lesson, or else of this one, as it was written or as it was
-        kept.
+        """Show a page of the `other` lesson, or of the current one if that is None.
+
+        The run is restored from `mark` if it is given, and otherwise built from the lesson.
         """
-        # First, as its listeners still read the place that is being left, and may reword it.
+        # Emit this first: its listeners read the page that is being left, and may edit its text.
         self.turning.emit()
         self.start = None
         opened = other or self.opened
@@ -363,7 +368,7 @@ class Player(QObject):
     def resume(self) -> None:
         """Go back to the place where a lesson was last left."""
         if self.lesson is None and (opened := self.opened):
-            # TOML is read again, as it may have been edited meanwhile.
+            # Read a TOML lesson again, as it may have been edited since.
             fresh = open_lesson(str(opened.path)) if isinstance(opened.files, Folder) else opened
             self.play(fresh, self.scene_number, self.page_number)
 
@@ -390,7 +395,8 @@ class Player(QObject):
         kept: KeptRun | None = None
 
         def act(run: Run, progress: Progress) -> None:
-            # The scene may have been cancelled or replaced, and this run may be the user's own.
+            # If the scene was cancelled or replaced, `run` may be the user's own and must not
+            # change.
             nonlocal is_staged, kept
             is_staged = self._made_by.get(run) is scripted and not is_altered
             if is_staged:
@@ -464,7 +470,7 @@ class Player(QObject):
                 panel.picture_source = self.opened.files.picture
             if scene and self.opened and key == "page":
                 cast("PagePanel", panel).page_source = self.opened.files.page
-            # Masked, a panel still gives its figures to the caption.
+            # Mask the panel instead of hiding it, so that the caption can still quote its numbers.
             set_masked(panel, key in (hidden or []) and key != stage.enlarged)
 
     def _after_staging(self) -> None:

@@ -1,4 +1,4 @@
-"""A scene's live text, large enough for the back row, in room that is held through its reveals."""
+"""A scene's text with live numbers. Its height is fixed across reveals, so nothing shifts."""
 
 import math
 import re
@@ -21,11 +21,11 @@ from linearlens.gui.theme.look import PRESENTED_TEXT, TEXT_PIXELS, Look, look_of
 PRESENTED_CAPTION = 1 / 28
 # In the window, a caption is this many times the size of body text.
 CAPTION_ZOOM = 1.3
-# The room left for a number that is not known yet.
+# Space is reserved for a number that is not known yet as if it were this text.
 STAND_IN = "00,000"
 # The sizes at which a formula is tried, as shares of the caption's, until it fits on one line.
 FORMULA_SHARES = (1.15, 1.0, 0.85, 0.72)
-# While a number is worked out again, the text that had its last value stays for this long.
+# While a number is being recomputed, the old text stays for this long.
 PATIENCE_SECONDS = 0.5
 SENTENCE_END = re.compile(r"(?<=[.?!؟] )|(?<=[\u3002\uff1f\uff01])")
 

@@ -340,7 +340,7 @@ def check_lesson(lesson: Lesson, files: LessonFiles) -> None:
 def _checks(
     scene: Scene, index: int, files: LessonFiles
 ) -> Iterator[tuple[str, Callable[[], object]]]:
-    """What must hold of a page but its model cannot tell, each with the field that it is about."""
+    """The checks of a page that pydantic cannot make, each with the field that it concerns."""
     page = scene.pages[index]
     panels = scene.layout_at(index).panels
     texts = [
@@ -395,7 +395,7 @@ def _words(place: FieldPath) -> str:
 
 
 def _line_of(text: str, place: FieldPath) -> int:
-    """Follows a place down the file, as far as its tables and keys can be found."""
+    """The line number of an error's location, following its tables and keys as far as possible."""
     lines = text.splitlines()
     line = 0
     for part, index in zip(place, [*place[1:], None], strict=False):

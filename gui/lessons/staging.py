@@ -21,7 +21,7 @@ KEPT_DATASETS = 3
 
 
 class SceneBuilder:
-    """Keeps the last few datasets and their features, so that scenes change quickly."""
+    """Builds a scene's run. It caches the last few datasets, so that scenes change quickly."""
 
     def __init__(self) -> None:
         self._loaded: dict[object, tuple[Dataset, dict[InputsKey, Inputs]]] = {}
@@ -29,7 +29,7 @@ class SceneBuilder:
     def set_up(
         self, scene: Scene, page: int, files: LessonFiles, larger: bool, progress: Progress
     ) -> Run:
-        """The run that `pages_making_run` act on, with the runs to compare trained and pinned."""
+        """The scene's run before any page is applied, with `compare` runs trained and pinned."""
         if saved := scene.pages_making_run(page)[0].run:
             return files.run(saved, progress)
         source = scene.data
@@ -73,7 +73,7 @@ def settings_of(scene: Scene, larger: bool) -> Mapping[str, Any]:
 
 
 def _shows_stored_figures(scene: Scene, settings: Settings, data: Dataset) -> bool:
-    """Whether the scene's network is missing, and the panel that can do without it is on show."""
+    """Whether the network panel must show stored results, as the weights are not available."""
     feature = FEATURES[settings.features]
     if not isinstance(feature, Pretrained) or "network" not in scene.layout_at(0).panels:
         return False
@@ -81,7 +81,7 @@ def _shows_stored_figures(scene: Scene, settings: Settings, data: Dataset) -> bo
 
 
 def begin_page(run: Run, page: Page, progress: Progress) -> int:
-    """Do all of a page but its training, and return the iteration where that will end."""
+    """Apply a page's changes to the run without training. Returns the iteration to train to."""
     if page.pin:
         run.pin()
     if page.reset:
@@ -112,7 +112,7 @@ def steps_of(run: Run, training: Training) -> int:
 
 
 class ScriptedWork:
-    """What a lesson has done to a scene's run, so that all else is the student's own work."""
+    """Records what a lesson did to a scene's run, to tell it apart from the student's work."""
 
     def __init__(self) -> None:
         self._changes: set[Change] = set()
@@ -133,7 +133,7 @@ class ScriptedWork:
         )
 
     def cover(self, run: Run, target: int = 0) -> None:
-        """Count all of the run as the lesson's, and its training on to `target`."""
+        """Record the whole run as the lesson's work, including any training up to `target`."""
         self._changes = {change for branch in _branches(run) for change in branch.changes}
         self._experiments = run.timelines.experiments
         moving = [head.branch for head in run.history.heads]

@@ -40,7 +40,7 @@ BUNDLE = ".bundle"
 DESCRIPTION = "data.json"
 # A bundle's only part, in place of data or a run that a file of version 1 could not give.
 PROBLEM = "problem.txt"
-# More than this moves to nameless files, which no cleaner can remove.
+# Members beyond this many bytes go to unnamed files, which a disk cleaner cannot remove.
 MEMORY_BYTES = 100_000_000
 
 

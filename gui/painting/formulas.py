@@ -1,4 +1,4 @@
-"""LaTeX to SVG. What has been set is kept on disk, as merely loading the typesetter is slow."""
+"""Converts LaTeX to SVG. Results are cached on disk, as even loading the typesetter is slow."""
 
 import hashlib
 from contextlib import suppress
@@ -10,7 +10,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import cache_folder
 from linearlens.gui.painting.maths.boxes import OUTLINE_EM, Box, FormulaError, check_size
 
-# Raise this when a change to `maths/` alters how formulas look, so that kept ones are set again.
+# Increase this when a change to `maths/` alters how formulas look, to invalidate the cache.
 LAYOUT_VERSION = 2
 # The margin around the ink, in ems, so that smoothing is not cut off.
 MARGIN = 0.04
@@ -24,7 +24,8 @@ def svg_of(source: str) -> str:
     """
     if source.isascii() or isinstance(QGuiApplication.instance(), QGuiApplication):
         return _kept_svg(source)
-    # With no window, the system's fonts cannot be measured, so the result is good only as a check.
+    # Without a window, system fonts cannot be measured. The result only checks the formula, so it
+    # is not cached.
     return _typeset(source)
 
 

@@ -31,7 +31,7 @@ MOST_OPEN = 4
 # Four pages at 4K: the one on show, the one before it and two ahead.
 KEPT_BYTES = 140_000_000
 FLATTENED_SIZE = QSize(3840, 2160)
-# A page that takes more than this without loss is mostly photographs, and is stored as a JPEG.
+# A page larger than this when compressed losslessly is mostly photographs, so JPEG is used.
 MOST_LOSSLESS_BYTES = 1_500_000
 MOST_HEADING_CHARACTERS = 80
 
@@ -110,7 +110,7 @@ class PdfPage(NamedTuple):
         return image
 
     def kept_picture(self, space: QSize | None = None) -> QImage | None:
-        """What `picture` last gave, if that was for this space. With none, any size will do."""
+        """The cached picture, if it was drawn for this `space`. With None, any size is accepted."""
         with _pictures_lock:
             drawn_for, image = _pictures.get(self, (None, None))
         return image if space is None or space == drawn_for else None

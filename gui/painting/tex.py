@@ -1,4 +1,4 @@
-"""Fragments of LaTeX as drawings. Typesetting is slow, so each is set only once."""
+"""Fragments of LaTeX as drawings. Typesetting is slow, so each one is cached."""
 
 from dataclasses import dataclass
 from functools import lru_cache

@@ -21,7 +21,8 @@ WIDEST = 1e6
 GAP_CHARACTER = "\u00a0"
 MAY_BREAK = "\u200b"
 NEW_LINE = "\u2028"
-# What lies between one of the first two marks and the third is ordered apart from its neighbours.
+# Unicode bidi isolates. Text between either opening mark and END_ISOLATE is ordered independently
+# of the text around it.
 ISOLATE_LEFT_TO_RIGHT = "\u2066"
 ISOLATE = "\u2068"
 END_ISOLATE = "\u2069"
@@ -129,8 +130,8 @@ class TextLayout:
             else:
                 text = part.text.replace("\n", NEW_LINE)
                 if mixes_directions and not part.is_prose and (words := text.strip()):
-                    # Otherwise a number's sign would change sides, and a name would pull in what
-                    # follows.
+                    # Isolate it. Otherwise, in right-to-left text, a number's sign would change
+                    # sides and a name would reorder the text after it.
                     text = text.replace(words, ISOLATE + words + END_ISOLATE, 1)
                 self._add(text, _run_format(part.colour, part.bold))
             if any(index == stretch[-1] for stretch in maths):
@@ -187,7 +188,7 @@ class TextLayout:
 def laid_out(parts: tuple[Part, ...], pixels: int, width: float) -> TextLayout:
     """The cached layout of some parts.
 
-    Figures are all of one width, so a line whose gaps hold live numbers is laid out once.
+    All digits have the same width, so a line whose gaps hold live numbers is laid out only once.
     """
     return TextLayout(parts, pixels, width)
 

@@ -77,14 +77,14 @@ def plain_text(pieces: Sequence[Piece]) -> str:
 def _plain_formula(source: str) -> str:
     from linearlens.gui.painting.maths.symbols import character_of
 
-    # The braces of a colour or a font go with it, innermost first.
+    # Strip colour and font commands along with their braces, innermost first.
     while (shorter := STYLED.sub(r"\1", source)) != source:
         source = shorter
     return re.sub(r"\\[A-Za-z]+", lambda command: character_of(command[0]) or command[0], source)
 
 
 def _or_its_error(piece: Piece) -> Piece:
-    """The piece, or for a formula that cannot be set, the reason in its place."""
+    """The piece itself or, if it is a formula that cannot be typeset, the error message."""
     if isinstance(piece, Tex):
         try:
             fragment(piece.text)
@@ -262,7 +262,7 @@ class Typeset(Canvas):
 
 
 class Headline(Typeset):
-    """A panel's main figures, on one line, in larger type where it is wide."""
+    """A panel's main numbers on one line, with larger text when there is enough width."""
 
     def __init__(self) -> None:
         super().__init__(lines=1.1)

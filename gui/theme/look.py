@@ -189,7 +189,7 @@ class Look:
         return next((v for v in versions if self.text_width(v, size) <= width), versions[-1])
 
     def elided(self, text: str, width: float, size: TextSize = "body", bold: bool = False) -> str:
-        """Text that fits a width. A number is rounded or left out, never cut into another."""
+        """Shorten text to fit a width. Numbers are rounded or dropped, never cut mid-number."""
         if self.text_width(text, size, bold) <= width:
             return text
         short = self.metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideRight, width)
@@ -218,14 +218,14 @@ class Look:
 
 
 def class_marker(index: int) -> str:
-    """The name of the class's shape. Past ten classes, colours and markers pair up anew."""
+    """A class's marker. After ten classes the markers shift, to pair with other colours."""
     return CLASS_MARKERS[(index + index // len(CLASS_MARKERS)) % len(CLASS_MARKERS)]
 
 
 def look_of(widget: QWidget | None) -> Look:
-    """The look given to the nearest widget that holds this one."""
+    """The look of this widget, or of its nearest ancestor that has a `given_look`."""
     while widget is not None:
-        # Asking Qt for an attribute that a widget lacks is several times slower than this.
+        # `hasattr` is several times slower than this when a Qt widget lacks the attribute.
         if "given_look" in vars(widget) or "given_look" in vars(type(widget)):
             look: Look = widget.given_look  # type: ignore[attr-defined]
             return look
@@ -247,7 +247,7 @@ def ink_on(background: QColor) -> str:
 @lru_cache(maxsize=256)
 def _pen(colour: str, width: float, dashes: tuple[int, ...]) -> QPen:
     pen = QPen(QColor(colour), width)
-    # A hairline stays one pixel of the screen, which is quick. Others grow with its density.
+    # A cosmetic pen is one device pixel wide, which is fast. Wider pens scale with screen density.
     pen.setCosmetic(width <= 1)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashes else Qt.PenCapStyle.RoundCap)
@@ -262,7 +262,7 @@ def font_of(family: str, pixels: int, bold: bool = False) -> QFont:
     font.setPixelSize(pixels)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     font.setFeature(QFont.Tag("tnum"), 1)
-    # These would swap signs for glyphs that cannot be copied from a PDF.
+    # Turn off contextual alternates, whose glyphs cannot be copied as text from a PDF.
     font.setFeature(QFont.Tag("calt"), 0)
     # Without hinting, text has the same width on every screen and in every export.
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)

@@ -19,7 +19,7 @@ ICONS = resources.FOLDER / "icons"
 @cache
 def load_fonts() -> None:
     """Load the app's fonts and the maths font, which live numbers use to match formulas."""
-    # Qt remarks on every script that it takes from one of the system's fonts.
+    # Otherwise Qt logs a message whenever it falls back to a system font for some language.
     QLoggingCategory.setFilterRules("qt.text.font.db.info=false")
     ziamath = find_spec("ziamath")
     assert ziamath is not None
@@ -36,7 +36,7 @@ def apply_look(root: QWidget, look: Look) -> None:
 
 
 def restyle_all(root: QWidget) -> None:
-    # The innermost first, so that a panel finds its plots ready.
+    # Children first, so that a panel's plots are already restyled when the panel is.
     for widget in (*reversed(root.findChildren(QWidget)), root):
         if restyle := getattr(widget, "restyle", None):
             restyle()

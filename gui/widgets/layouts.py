@@ -47,14 +47,14 @@ def extend(box: QBoxLayout, *parts: Part) -> None:
 
 
 def holding(layout: QLayout) -> QWidget:
-    """A widget for a layout, so that its parts can be shown and hidden as one."""
+    """Wrap a layout in a widget, so that its parts can be shown and hidden together."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def remove(widget: QWidget) -> None:
-    """Take a widget out of its layout at once, and delete it when its own calls are over."""
+    """Take a widget out of its layout now, and delete it once back in the event loop."""
     if (parent := widget.parentWidget()) and (layout := parent.layout()):
         layout.removeWidget(widget)
     widget.hide()

@@ -22,7 +22,7 @@ class Option:
     def __init__(self, title: str, tip: str) -> None:
         self.title = title
         self.tip = tip
-        # The name that lessons and the docs know it by, where its title may not say it.
+        # The option's name in lessons and the docs, if its title differs from that.
         self.name = ""
         self.forms: list[QWidget] = []
         self.offered = True
@@ -106,7 +106,7 @@ class OptionChoice(Option):
 
 
 class OptionBar(QWidget):
-    """The row of options in a header. When it is too narrow, the latest added go first."""
+    """The row of options in a header. When it is too narrow, the last added is dropped first."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -134,8 +134,8 @@ class OptionBar(QWidget):
 
     def arrange(self) -> None:
         gap = look_of(self).px(6)
-        # Forms are chosen as if every option were on offer, and the first is at the right, so
-        # that an option which comes and goes moves none of the earlier ones.
+        # Lay out as if every option were offered, with the first at the right. Then showing or
+        # hiding an option does not move the earlier ones.
         forms = {option: option.forms[0] for option in self.options if option.forms}
 
         def too_wide(row: Iterable[QWidget]) -> bool:

@@ -1,4 +1,4 @@
-"""Captioned pictures in a grid that fills its room, and scrolls when they would be too small."""
+"""A grid of captioned pictures that fills its space, and scrolls if they would be too small."""
 
 import math
 from collections.abc import Sequence
@@ -88,7 +88,7 @@ class TileGrid(Interactive):
             self.arrange()
 
     def space_for(self, shape: TileShape, height: float = 64) -> int:
-        """How many tiles fill it without scrolling. A row is added once all are `height` tall."""
+        """How many tiles fit without scrolling, with pictures at least `height` tall."""
         look = self.look
         margins = 2 * self.look.px(MARGIN)
         extra = _caption_height(shape, look) + margins

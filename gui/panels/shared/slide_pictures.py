@@ -23,7 +23,7 @@ CRISP_SIDE = 96
 
 
 def _check_name(name: str) -> str:
-    # Windows' rules know both kinds of slash, and so serve on every system.
+    # Windows path rules treat both kinds of slash as separators, so use them on every system.
     path = PureWindowsPath(name)
     if path.anchor or ".." in path.parts:
         raise ValueError("a picture must be in the lesson's folder, or in a folder within it")
