@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from linearlens.engine.common.arrays import Floats, Ints, seeded
 from linearlens.engine.data.worked import worked_svm
 
-# Not 1, 2 or a half, each of which would hide a wrong factor.
+# The regularization strength avoids 1, 2 and 1/2, each of which would hide a wrong factor.
 REG = 0.3
 
 

@@ -10,7 +10,7 @@ from linearlens.engine.data.listing import listing
 from linearlens.engine.data.source import Source
 
 _KERAS = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/"
-# Second, because it is often slow and has served error pages.
+# This source is tried second, because it is often slow and has served error pages.
 _TORONTO = "https://www.cs.toronto.edu/~kriz/"
 # The address in Fashion-MNIST's README. It has no HTTPS, but each file's hash is checked.
 _ZALANDO = "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/"

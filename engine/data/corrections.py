@@ -87,7 +87,10 @@ def correct(data: Dataset, split: SplitName, row: int, now: str | None) -> Datas
 def corrected(
     original: Dataset, corrections: Iterable[Correction], latest: Dataset | None = None
 ) -> Dataset:
-    """The data with its corrections. `latest` lends the arrays of splits that exclude alike."""
+    """The data with these corrections applied.
+
+    A split reuses the arrays of `latest` if the same rows are excluded from both.
+    """
     corrections = tuple(corrections)
     if not corrections:
         return original

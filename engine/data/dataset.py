@@ -1,4 +1,4 @@
-"""What every source loads as."""
+"""`Dataset`, the form in which data from every source is loaded."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -92,7 +92,7 @@ class Correction:
 
 @dataclass(frozen=True)
 class Copy:
-    """Files of the user's that seem to hold a built-in dataset. Only a fingerprint can tell."""
+    """A user's files that look like a built-in dataset. Only a fingerprint can confirm it."""
 
     builtin: str
     path: Path
@@ -117,7 +117,7 @@ class Dataset:
     start: Floats | None = None
     presets: Mapping[str, Any] = field(default_factory=dict)
     copy_of: Copy | None = None
-    # The column that the classes were read from, and what became of each column but a pixel's.
+    # The column that the labels came from, and how each column was used, pixel columns aside.
     label_column: str | None = None
     columns: tuple[ColumnUse, ...] = ()
     # The file's values for black and white, if its pixels were not bytes.
@@ -175,7 +175,10 @@ class Dataset:
         )
 
     def rewritten(self, **fields: Any) -> "Dataset":
-        """A copy with other examples, which no name loads. Corrections become part of them."""
+        """A copy with different examples, which no longer counts as a built-in dataset.
+
+        Any corrections become permanent.
+        """
         return replace(self, builtin=None, copy_of=None, corrections=(), original=None, **fields)
 
     def split(self, name: SplitName) -> Split:

@@ -21,7 +21,7 @@ PHOTO_SIDE = 224
 # Photographs are kept as JPEG, in a seventh of the memory.
 PHOTO_QUALITY = 95
 PHOTOS_AT_ONCE = 1000
-# One picture, reduced by two routes, differs by fewer grey levels than this on average.
+# Two downscaled copies of one picture differ by fewer grey levels than this, on average.
 SAME_PICTURE = 12
 
 # Reads the files of these names again, at `PHOTO_SIDE`.
@@ -90,6 +90,6 @@ def _decoded(photo: bytes) -> Pixels:
 
 
 def _is_reduced_from(image: Pixels, photo: Pixels) -> bool:
-    # Each is brought to 8 × 8, where the two routes' different smoothing no longer shows.
+    # Compare at 8 × 8, where differences between the downscaling methods no longer show.
     difference = resize(image, 8).astype(float) - resize(photo, 8)
     return bool(np.abs(difference).mean() < SAME_PICTURE)

@@ -19,7 +19,7 @@ _packed: WeakKeyDictionary[Dataset, dict[str, Array]] = WeakKeyDictionary()
 
 
 def pack_derived(data: Dataset) -> dict[str, Array]:
-    """Nothing, until the features of all its images are known."""
+    """The arrays to save. A network's features are included only if every image has them."""
     derived = data.derived
     arrays = _packed.setdefault(data, {})
     for name, known in list(derived.features.items()):
@@ -37,7 +37,7 @@ def pack_derived(data: Dataset) -> dict[str, Array]:
 
 
 def unpack_derived(data: Dataset, arrays: Mapping[str, Array]) -> None:
-    """Gives the data what the arrays hold. It never goes into the user's cache."""
+    """Load saved arrays into `data.derived`. They are never put in the user's cache."""
     for name, network in NETWORKS.items():
         rows = arrays.get(f"{name}_features")
         if rows is None or _packed.get(data, {}).get(f"{name}_features") is rows:

@@ -40,7 +40,7 @@ def painted(data: Dataset, points: Floats, label: int) -> Dataset:
 
 
 def erased(data: Dataset, covers: Callable[[Floats], Array]) -> Dataset:
-    """The data without the training points that `covers` flags, and a drawing's held-out ones."""
+    """Remove the training points that `covers` flags. A drawing loses validation points too."""
     train, val = (split.take(np.flatnonzero(~covers(split.x))) for split in (data.train, data.val))
     val = val if is_drawing(data) else data.val
     if (len(train), len(val)) == (len(data.train), len(data.val)):

@@ -1,4 +1,4 @@
-"""Small changes to the training split. Each returns a new Dataset and leaves the old one be."""
+"""Small edits to the training split. Each returns a new Dataset and leaves the old unchanged."""
 
 from dataclasses import replace
 

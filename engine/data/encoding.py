@@ -1,4 +1,4 @@
-"""Fills, one-hot columns and the scale of pixels, all learnt from the training split alone."""
+"""Missing values, one-hot columns and pixel scaling, all learnt from the training split alone."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -137,9 +137,10 @@ def _expanded(x: Floats, given: list[ColumnUse], learnt: list[ColumnUse], width:
             out[:, start] = np.where(np.isnan(values), float(use.fill or 0), values)
             start += 1
         elif use.role == "category":
-            # A value that training never saw sets no column.
+            # A category that is not in the training split gets all zeros.
             seen = {value: place for place, value in enumerate(use.categories)}
-            # A blank that training never saw is a missing value, and the last place is for those.
+            # A blank that is not in the training split counts as missing. Missing values get index
+            # -1, so the fill value goes last.
             values_meant = [str(use.fill) if each == BLANK else each for each in before.categories]
             places = np.array([seen.get(value, -1) for value in (*values_meant, str(use.fill))])
             places = places[np.nan_to_num(values, nan=-1).astype(np.intp)]

@@ -1,4 +1,4 @@
-"""Folders, zips and tars as one thing: a list of files that can be opened."""
+"""One interface to folders, zips and tars: a list of files that can be opened."""
 
 import csv
 import gzip
@@ -198,8 +198,8 @@ def in_tar(file: File, progress: Progress) -> Iterator[list[File]]:
                             out.write(block)
                             progress(stream.tell() / file.size)
                     found.append(File(parts, member.size, partial(_open, path)))
-            # tarfile stops in silence at a cut or a bad header; a whole tar ends in zeros alone.
-            # Reading on also makes gzip check its checksum.
+            # tarfile stops silently at a truncation or a bad header, so check that only zeros
+            # remain. Reading to the end also makes gzip verify its checksum.
             rest = {
                 any(block.strip(b"\0"))
                 for block in iter(partial(archive.fileobj.read, _BLOCK), b"")

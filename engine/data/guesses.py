@@ -26,7 +26,7 @@ ENCODINGS = {
     "cp950": "Traditional Chinese",
     "mac-roman": "older Macs",
 }
-# A plain CSV file has these, and a summary that repeated them would bury the surprises.
+# The options of an ordinary CSV file. The summary omits them, so that unusual ones stand out.
 _PLAIN = {"encoding": "utf-8", "delimiter": ",", "decimal": ".", "header_row": 1}
 
 

@@ -1,4 +1,4 @@
-"""The one way in: a built-in name, a path or a pair of arrays becomes a Dataset."""
+"""Loads a `Dataset` from a built-in name, a path or a pair of arrays."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -302,7 +302,7 @@ def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Pr
         keeps_splits = options.val_size is None and options.test_size is None
         with suppress(LensError):
             found = read(note.path, plain, first)
-            # Only other splits need the source again, and a copy of it doubles the memory.
+            # Copy the source only if it must be split again, since a copy doubles the memory.
             whole = _whole(name, found if keeps_splits else found.copy())
         if whole and fingerprint(whole) == note.fingerprint:
             if keeps_splits:
@@ -329,7 +329,7 @@ def _added_copy(name: str, source: Source) -> Source:
 
 
 def _whole(name: str, source: Source) -> Dataset:
-    """A built-in dataset with no options applied, which is what its fingerprint is of."""
+    """A built-in dataset with no options applied, which is the form that is fingerprinted."""
     return _from_builtin_file(name, source, LoadOptions(), silent)
 
 

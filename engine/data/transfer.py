@@ -86,7 +86,7 @@ def fetch(url: str, remote: Remote, path: Path, progress: Progress) -> None:
 
 
 def _wait(seconds: float, progress: Progress, fraction: float) -> None:
-    """It keeps calling `progress`, through which the user can cancel."""
+    """Sleep, but keep calling `progress` so that the user can cancel."""
     end = time.perf_counter() + seconds
     while time.perf_counter() < end:
         progress(fraction)
@@ -109,7 +109,8 @@ def _attempt(
         if not response.ok:
             status = response.status_code
             raise SourceFailed(_PROXY_LOGIN if status == 407 else f"answered with error {status}")
-        # Anything but the rest of the file may be a login page, which must not spoil what is kept.
+        # A response that does not resume the file may be a login page, so it must not overwrite the
+        # partial download.
         resumes = response.headers.get("Content-Range", "").startswith(f"bytes {had}-")
         # The name is unique, since Windows cannot move a file that another window has open.
         target = path if resumes else path.with_name(f".{uuid.uuid4().hex}.new")
@@ -144,7 +145,8 @@ def _receive(
                 progress(file.tell() / size)
         except requests.RequestException:
             return False
-    # With no stated length a cut looks like an end, and only a page is likely to be so short.
+    # Without a stated length, a dropped connection looks like the end of the body. Assume that it
+    # was dropped, unless the body is text, such as an error page.
     has_end = "Content-Length" in response.headers or "Transfer-Encoding" in response.headers
     return has_end or response.headers.get("Content-Type", "").startswith("text/")
 

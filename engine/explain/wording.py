@@ -37,7 +37,7 @@ _HISTORIES: WeakKeyDictionary[Change, dict[str, str]] = WeakKeyDictionary()
 
 
 def rounded(values: ArrayLike, decimals: int) -> Floats:
-    """The values, rounded as `fixed` rounds them. Those that it gives an exponent are unchanged."""
+    """The values, rounded as `fixed` does. Values that it writes with an exponent are kept."""
     exact = np.asarray(values, float)
     steps = np.floor(np.abs(exact) * 10.0**decimals + (0.5 + ROUNDING_SLACK))
     return np.where(np.abs(exact) < LARGEST_FIXED, np.sign(exact) * steps / 10.0**decimals, exact)

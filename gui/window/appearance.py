@@ -10,7 +10,7 @@ from linearlens.gui.documents.preferences import LARGEST_ZOOM, SMALLEST_ZOOM, Pr
 from linearlens.gui.theme.look import PRESENTED_TEXT, TEXT_PIXELS, THEMES, Look, Theme
 from linearlens.gui.theme.style import apply_look, palette
 
-# Up to this size a window is drawn at scale 1. A larger one grows in eighths.
+# Up to this size a window is drawn at scale 1. Beyond it, the scale grows in steps of 1/8.
 USUAL_SIZE = 1500, 830
 # The controls need this much space at scale 1, so they stop growing with the text size there.
 LEAST_SIZE = 960, 560

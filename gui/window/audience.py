@@ -42,7 +42,8 @@ class Veil(Canvas):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.blank = self.spotlight = False
-        # Where the pointer is in the view, while it is really on the presenter view's copy of it.
+        # The pointer's position in this view, while the real pointer is over the laptop's mirror of
+        # it.
         self.pointer: QPointF | None = None
         self._light = QPointF()
         self._follow = QTimer(self, interval=SPOTLIGHT_MS)
@@ -85,7 +86,7 @@ class Veil(Canvas):
 
 
 class Dissolve(Canvas):
-    """A picture of the last page, which fades to leave the next. What is unchanged stays still."""
+    """A cross-fade between pages: a picture of the old page that fades out over the new one."""
 
     def __init__(self, parent: QWidget, player: Player) -> None:
         super().__init__(parent)
@@ -96,7 +97,7 @@ class Dissolve(Canvas):
         self._fade.setEasingCurve(QEasingCurve.Type.InOutQuad)
         self._fade.valueChanged.connect(lambda _: self.update())
         self._fade.finished.connect(self.end)
-        # A scene that is slow to stage must not leave the view frozen.
+        # A timeout, so that a scene that is slow to build does not leave the view frozen.
         self._patience = QTimer(self, singleShot=True, interval=FADE_MS)
         self._patience.timeout.connect(self._release)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -115,7 +116,7 @@ class Dissolve(Canvas):
         painter.drawPixmap(0, 0, self._picture)
 
     def _hold(self) -> None:
-        """Hold a picture of the page that is being left. A second press skips the motion."""
+        """Cover the view with a picture of the old page. A second press skips the fade."""
         if self.isVisible() or not (self._player.moves and self._view.isVisible()):
             self.end()
             return
@@ -169,7 +170,7 @@ class AudienceView(QWidget):
 
     @property
     def wants_figures(self) -> bool:
-        """Whether the run's loss and accuracy belong beside what is on show."""
+        """Whether to show the run's loss and accuracy beside the current panels."""
         scene = self._player.scene
         return self.stage.follows_run and (scene is None or scene.status is not False)
 

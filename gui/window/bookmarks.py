@@ -23,7 +23,7 @@ from linearlens.gui.window.audience import AudienceView
 
 log = logging.getLogger("linearlens")
 
-# The place is written once it has stood this long, so that it outlasts a crash.
+# The bookmark is saved this long after the page last changed, so that it survives a crash.
 SAVE_MS = 1500
 # A launch does not offer a lesson that was left longer ago than this.
 OFFER_SECONDS = 60 * 24 * 3600
@@ -56,7 +56,7 @@ class Bookmarks(QObject):
         self._preferences = preferences
         # The source, scene and page that were last on show.
         self._seen: tuple[str, int, int] | None = None
-        # The bookmark of the lesson on show, while that is still at its start.
+        # The current lesson's earlier bookmark, kept while the lesson is still at its start.
         self._ahead: Bookmark | None = None
         self._offer: Notice | None = None
         # The lessons whose first scene has been pictured since the launch.
@@ -105,9 +105,9 @@ class Bookmarks(QObject):
         player.play(opened, number, page, animate=False)
 
     def offer_at_launch(self, has_unsaved_work: bool) -> bool:
-        """Offer to go on with a lesson, and return whether it did.
+        """Offer to resume a lesson, and return whether an offer was made.
 
-        An offer that was made before gives way to unsaved work.
+        If there is unsaved work to offer instead, the same bookmark is not offered twice.
         """
         bookmark = self.latest
         if bookmark is None:
@@ -147,7 +147,7 @@ class Bookmarks(QObject):
             notices.dismiss()
 
     def _source(self) -> str | None:
-        """What opens the lesson on show again. None for a draft that has no file of its own."""
+        """The ID or path that reopens the current lesson. None for a draft that has no file."""
         path = self._player.path
         if path.parent == FOLDER:
             return path.stem

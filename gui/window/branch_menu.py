@@ -60,7 +60,7 @@ def fill_branches(session: Session, menu: QMenu) -> None:
 
 
 def _labelled(branches: Sequence[BranchView]) -> list[tuple[BranchView, str]]:
-    """The newest first."""
+    """Each branch with its label, the newest first."""
     return list(zip(branches, branch_labels(branches), strict=True))[::-1]
 
 
@@ -97,7 +97,7 @@ def _data_versions(session: Session, menu: QMenu) -> None:
 
     def go_to(data: Dataset) -> None:
         def act(run: Run, progress: Progress) -> None:
-            # An edit that was on its way may have changed the numbers.
+            # Find the timeline by its data, since a queued edit may have renumbered the timelines.
             for each in run.timelines.views():
                 if each.data is data:
                     run.switch_data(each.number)

@@ -77,7 +77,7 @@ def print_deck(
 
 
 class Decks:
-    """The pages are played in a `spare` window that is never on screen, so this one stays put."""
+    """Exports slide decks. Pages are played in a hidden `spare` window, not in this one."""
 
     def __init__(
         self,
@@ -136,7 +136,7 @@ class Decks:
 
 @contextmanager
 def unseen(window: DeckWindow, size: QSize) -> Iterator[DeckWindow]:
-    """A spare window presents at this size, off the screen, and is closed afterwards."""
+    """Present in a window of this size without showing it on screen, and close it afterwards."""
     assert isinstance(window, QWidget)
     try:
         window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)

@@ -22,7 +22,7 @@ from linearlens.gui.widgets.dialogs import ask_numbers, open_dialog
 from linearlens.gui.widgets.layouts import vbox
 from linearlens.gui.window.glossary import GlossaryDialog
 
-# Its keys, its title and its explanation.
+# A shortcut's keys, title and explanation.
 Shortcut = tuple[str, str, str]
 FURTHEST_STEP = 2_000_000_000
 PANEL_KEYS = (

@@ -14,12 +14,13 @@ from linearlens.gui.stage.layout import Layout
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.dialogs import ask_numbers
 
-# Drawings of one stroke. That stroke started the run, so the run's own undo cannot take it back.
+# Drawings that have only their first stroke. That stroke created the run, so the run's own undo
+# cannot remove it.
 _first_strokes: WeakSet[Dataset] = WeakSet()
 
 
 def ask_what_if(session: Session, experiment: Callable[[Run], str]) -> None:
-    """Pause, do it, and say what to notice."""
+    """Pause, run the experiment, and show its message with an Undo button."""
     session.pause()
     session.ask(experiment, lambda notice: session.notify(notice, "Undo", session.undo))
 
@@ -46,7 +47,7 @@ def _start_drawing(stage: Stage, documents: Documents, classes: int) -> None:
         _first_strokes.add(data)
         stage.go_back()
         documents.use_data(data)
-        # New data comes with a fresh view, which would put the brush down.
+        # New data resets the panel's options, which would deselect the brush.
         stage.session.when_caught_up(lambda: stage.panel("plane").set_options(**options))
 
     panel.start_drawing(classes, begin_run)

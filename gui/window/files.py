@@ -1,4 +1,4 @@
-"""What comes in from outside: chosen files, drops and the clipboard."""
+"""Opens what the user chooses, drops or pastes."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ from linearlens.gui.window.pretrained import PretrainedFeatures
 if TYPE_CHECKING:
     from linearlens.gui.chooser import DataChooser
 
-# Where a picture is shown that a network has read.
+# The layout for showing a picture when the run uses a pretrained network's features.
 MAPS = Layout(tree=["templates"])
 
 
@@ -154,7 +154,7 @@ class Files:
             if data.derived.has_photos:
                 shape = PHOTO_SIDE, PHOTO_SIDE, data.shape[2]
                 data.derived.add_photo(picture, read_picture(source, shape, None, whole))
-            # Here, so that no frame waits for a network.
+            # Compute the features now, in the background, so that no frame waits for the network.
             inputs.transform(picture[None])
             return picture
 

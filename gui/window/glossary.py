@@ -25,7 +25,7 @@ SCROLL_KEYS = Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_Page
 
 
 def entry_for(term: Term) -> Entry:
-    """The term as the search and the dialog's filter see it, as yet with nothing to do."""
+    """A term's entry for the search and the dialog's filter. It has no action yet."""
     synonyms = " ".join([*term.spellings, *term.questions])
     return Entry("term", term.title, term.definition, None, aside="glossary", synonyms=synonyms)
 
@@ -120,7 +120,7 @@ class GlossaryDialog(QDialog):
 
     def _filter(self, query: str) -> None:
         self.shown = [self._cards[entry.title] for entry in ranked(self._entries, query)]
-        # Cards that are shown one by one on a visible page would each lay the whole page out.
+        # Showing cards one by one on a visible page would lay the whole page out for each card.
         self._page.hide()
         for card in self._cards.values():
             card.setVisible(card in self.shown)

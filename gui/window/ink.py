@@ -35,9 +35,10 @@ def _is_on_whiteboard(stroke: Stroke) -> bool:
 
 
 class Ink(QObject):
-    """A scene's ink is kept by the author, and a run's is part of the stage's view.
+    """Manages pen strokes.
 
-    Only a widget that has ink has a layer for it, so that no ink costs nothing.
+    A scene's strokes are stored by the `Author`, and a run's in the stage's view. A widget gets an
+    ink layer only when it has strokes, so there is no cost without them.
     """
 
     def __init__(
@@ -81,7 +82,7 @@ class Ink(QObject):
         return self._stage.ink
 
     def take(self, tool: Tool) -> None:
-        """Pick up a tool, or put it down if it is already in hand."""
+        """Select a tool, or deselect it if it is already selected."""
         self.sheet.hold(None if tool == self.tool else tool)
 
     def put_down(self) -> None:
@@ -89,7 +90,7 @@ class Ink(QObject):
 
     def undo(self) -> None:
         edits = self._edits[self._surface_on_show()]
-        # Two copies of a lesson have the same keys, so an edit may be the other's.
+        # Two copies of a lesson have the same keys, so skip edits that were made to the other copy.
         own = [index for index, edit in enumerate(edits) if edit.after == self.strokes]
         if own:
             self._put(edits.pop(own[-1]).before)

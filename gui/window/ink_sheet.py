@@ -1,4 +1,4 @@
-"""What takes the pointer while a pen, a highlighter or an eraser is in hand."""
+"""The layer that receives pointer events while the pen, highlighter or eraser is selected."""
 
 import math
 from collections.abc import Mapping

@@ -68,7 +68,7 @@ class LectureClock(QWidget):
         return self._banked + (0 if self._since is None else time.perf_counter() - self._since)
 
     def follow(self, place: float | None) -> None:
-        """Take the share of the lecture that has been shown."""
+        """Set the fraction of the lecture that has been shown, or None outside a lesson."""
         has_moved = None not in (place, self._place) and place != self._place
         if has_moved and not self._has_started:
             self.toggle()

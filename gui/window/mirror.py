@@ -1,4 +1,4 @@
-"""The audience's picture on the laptop, where the pointer and the keys act on the original."""
+"""A live copy of the projector's picture on the laptop, which forwards the pointer and keys."""
 
 import time
 
@@ -41,7 +41,7 @@ class Mirror(Canvas):
         self._session = session
         self._audience = audience
         self.picture = QPixmap()
-        # The seconds that the last copy took, and those that frames have earned for the next.
+        # How long the last copy took, and the time budget built up for the next, in seconds.
         self._cost = 0.0
         self._credit = 0.0
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -162,7 +162,7 @@ class Mirror(Canvas):
         return picture or audience.grab()
 
     def _under_veil(self) -> QPixmap:
-        """The teacher still sees what will come back."""
+        """Render the page without the veil, so that the teacher can see it while it is blanked."""
         audience = self._audience
         picture = QPixmap(audience.size())
         picture.fill(self.look.theme.page)
@@ -181,7 +181,7 @@ class Mirror(Canvas):
         return audience.childAt(point.toPoint()) or audience
 
     def _places(self, widget: QWidget, point: QPointF) -> tuple[QPointF, QPointF]:
-        """A point of the audience's view, in one of its widgets and on the desktop."""
+        """Convert a point in the audience's view to the widget's and to global coordinates."""
         on_desktop = self._audience.mapToGlobal(point)
         return widget.mapFromGlobal(on_desktop), on_desktop
 
@@ -230,7 +230,8 @@ class Mirror(Canvas):
     def _send(self, target: QWidget, event: QEvent) -> None:
         application = QApplication.instance()
         assert application is not None
-        # Only meanwhile, since a filter on the application slows every event.
+        # Install the filter only for this event, since an application-wide filter slows every
+        # event.
         if event.type() != Kind.MouseMove:
             application.installEventFilter(self)
         try:

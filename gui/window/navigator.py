@@ -1,4 +1,4 @@
-"""Commands whose effect depends on what is on show."""
+"""Commands whose effect depends on which panels are shown."""
 
 from collections.abc import Callable
 
@@ -153,7 +153,7 @@ class Navigator:
         self._stage.set_layout(scene.layout_at(self._player.page_number) if scene else own)
 
     def escape(self) -> None:
-        """Undo one thing at a time. A presentation ends only when nothing else is left."""
+        """Handle Escape: back out of one thing per press. A presentation is the last to end."""
         veil = self._audience.veil
         stage = self._stage
         if veil.isVisible():

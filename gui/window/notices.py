@@ -18,7 +18,7 @@ from linearlens.gui.window.transport import Transport
 
 NOTICE_MS = 6000
 POLL_MS = 100
-# Work that ends sooner than this would only flicker.
+# Progress is not shown for work shorter than this, as it would only flicker.
 QUIET_SECONDS = 0.4
 MOST_CHARACTERS = 400
 SLIM = "QPushButton, QToolButton { padding-top: 0; padding-bottom: 0; }"
@@ -61,7 +61,7 @@ class Notices(QFrame):
         self._expiry.timeout.connect(self.dismiss)
         self._next_line = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._next_line.timeout.connect(self._show_next_line)
-        # Leaving a layout while Qt is walking through it crashes Qt, so a move waits its turn.
+        # Removing a widget from a layout while Qt iterates over it crashes, so moves are deferred.
         self._place_soon = QTimer(self, singleShot=True, interval=0)
         self._place_soon.timeout.connect(self._place)
         foot.installEventFilter(self)
@@ -102,7 +102,7 @@ class Notices(QFrame):
         self._place()
 
     def dismiss_remark(self) -> None:
-        """Drop a message that is about what is on show. A problem or another offer stays."""
+        """Dismiss a passing message. Errors, and messages with a button other than Undo, stay."""
         notice = self.notice
         if notice and not notice.is_problem and notice.button in (None, "Undo"):
             self.dismiss()

@@ -90,7 +90,7 @@ class Presenter(QObject):
             return
         self.active = True
         self._enlarged_before = self._stage.enlarged
-        # What was said to the teacher, such as an offer of unsaved work, is not for the audience.
+        # Hold back any message for the teacher, such as an offer to restore unsaved work.
         self._postponed_notice = self._audience.notices.notice
         self._audience.notices.dismiss()
         self._state_before = window.windowState()
@@ -125,7 +125,7 @@ class Presenter(QObject):
         window = self._window
         self._screen = screen
         projection = self.projection = ProjectorWindow(window)
-        # The keys stay with the laptop.
+        # Keep the keyboard focus on the laptop's window.
         projection.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         projection.setWindowTitle("Presentation")
         projection.addActions(window.actions())
@@ -143,7 +143,8 @@ class Presenter(QObject):
         self.projection = None
         assert projection is not None
         self.returned.emit()
-        # Hidden while full screen, it would leave a Mac's projector on an empty, black Space.
+        # Leave full screen first. On a Mac, hiding a full-screen window leaves an empty black
+        # Space.
         projection.setWindowState(Qt.WindowState.WindowNoState)
         projection.close()
         projection.deleteLater()

@@ -94,7 +94,7 @@ class Notes(Canvas):
 
     def paragraph(self) -> Paragraph:
         look = self.look
-        # The scroll bar's place is always left free, so that its coming changes no line.
+        # Always leave space for the scroll bar, so that the text does not rewrap when it appears.
         width = self.scroller.width() - look.px(2 * GAP)
         for zoom in NOTE_ZOOMS:
             larger = replace(look, scale=look.scale * zoom)
@@ -147,7 +147,7 @@ class PresenterView(QWidget):
         self.back.setProperty("kind", "primary")
         self.tools = {key: text_button(actions[key], text) for key, text in TOOLS.items()}
         self._lay_out(actions)
-        # Once the press has been drawn, so that the audience never waits for this view.
+        # Refresh after the audience's view has been drawn, so that it never waits for this one.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.refresh)
         for change in (detour.changed, player.caption_replaced, audience.veil.changed):
@@ -322,7 +322,7 @@ class PresenterView(QWidget):
         theme = next(name for name, each in THEMES.items() if each == look_of(self).theme)
         page_look = PageLook(self._audience.size(), theme, self._preferences.larger_data)
         listed = self.overview.places_in_sight() if self.shows_overview else []
-        # With nothing else to do, the overview is made ready, from this scene on.
+        # When idle, prepare the overview's pictures, starting from this scene.
         numbers = sorted(lesson.played, key=lambda number: number < here.scene)
         later = [PagePlace(n, len(lesson.scene[n].reveal)) for n in numbers[:SCENES_AHEAD]]
         self.previews.want(whole, page_look, [*listed, *coming, *later])

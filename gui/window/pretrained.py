@@ -1,4 +1,4 @@
-"""All that comes before training on a pretrained network's features: the weights, and the wait."""
+"""Gets a pretrained network's weights and computes its features, before training on them."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -137,7 +137,7 @@ class PretrainedFeatures:
         self._runner.request(partial(feature.prepare, data), done, title=title)
 
     def _ask(self, text: str, detail: str, choices: Mapping[str, Then]) -> None:
-        """Enter takes the first choice."""
+        """Ask a question, with a button for each choice. The first is the default."""
         box = QMessageBox(self._dialogs.parent, text=text, textFormat=Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.setWindowTitle("Pretrained features")

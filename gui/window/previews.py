@@ -19,7 +19,7 @@ from linearlens.gui.lessons.store import Store
 from linearlens.gui.session.session import Session
 
 PROGRAM = "linearlens.gui.cli.previews"
-# Drawing starts this long after a press, when the press has had the processor to itself.
+# Drawing starts this long after a key press, so that it does not compete with the page turn.
 QUIET_MS = 300
 NICENESS = 10
 WINDOWS_SET_INFORMATION = 0x200
@@ -56,7 +56,7 @@ class Previews(QObject):
         self._process: QProcess | None = None
         self._files: dict[PagePlace, Path] = {}
         self._wanted: Sequence[PagePlace] = ()
-        # What is being drawn, and the table that it is for.
+        # The page that is being drawn, its picture file, and the dict that the result goes in.
         self._asked: tuple[PagePlace, Path, dict[PagePlace, Path]] | None = None
         self._count = 0
         self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
@@ -185,7 +185,7 @@ class Previews(QObject):
 
 
 def _lower_priority(process_id: int) -> None:
-    """From outside, so that even the process's imports give way to the lecture."""
+    """Lower the child's priority from this process, so that it applies to its imports too."""
     if sys.platform == "win32":
         kernel = ctypes.windll.kernel32
         handle = kernel.OpenProcess(WINDOWS_SET_INFORMATION, False, process_id)

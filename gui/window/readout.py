@@ -1,4 +1,4 @@
-"""The run's headline figures, each in a slot of its own so that nothing shifts."""
+"""The run's main numbers, each in a slot of its own so that nothing shifts."""
 
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Statistic(NamedTuple):
 
 
 def figures(moment: Moment, playing: bool) -> list[Statistic]:
-    """The most important first."""
+    """The statistics to show, the most important first."""
     result = moment.evaluation
     has_val = bool(len(moment.data.val))
     accuracy = result and (result.val or result.train).accuracy

@@ -19,7 +19,7 @@ from linearlens.gui.window.deck import USUAL_SIZE, DeckWindow, unseen
 
 SIZE = QSize(640, 360)
 POLL_MS = 30
-# A panel may ask for more work when its last has arrived, so one quiet moment is not enough.
+# A panel may start more work when a result arrives, so wait for several idle polls in a row.
 QUIET_POLLS = 3
 
 
@@ -36,7 +36,7 @@ class ScenePictures(QObject):
         self._pages = session.runner()
         self._kept: WeakKeyDictionary[LessonFiles, dict[str, tuple[Scene, QImage]]]
         self._kept = WeakKeyDictionary()
-        # The scenes that are still to be pictured, with the one in hand first.
+        # The scenes that still need a picture, starting with the one in progress.
         self._waiting: list[tuple[Opened, int, Callable[[int, QImage], object]]] = []
         self._quiet_polls = 0
         self._poll = QTimer(self, interval=POLL_MS)

@@ -17,7 +17,7 @@ from linearlens.gui.window.audience import AudienceView
 from linearlens.gui.window.readout import Readout, figures
 from linearlens.gui.window.timeline import Scrubber
 
-# News is announced once it has stood this long, so that a held key says only where it ends.
+# A change is announced after this long without another, so a held key announces only its end.
 SETTLE_MS = 300
 PLAY_MS = 5000
 
@@ -89,7 +89,10 @@ def _interface_for(class_name: str, target: QObject) -> QAccessibleInterface | N
 
 @cache
 def describe_figures() -> None:
-    """Call it before any figure is made, as Qt keeps the first interface that it finds."""
+    """Install the accessibility factory.
+
+    Call this before creating any figure, since Qt caches the first interface that it finds.
+    """
     QAccessible.installFactory(_interface_for)
 
 

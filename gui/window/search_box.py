@@ -209,7 +209,7 @@ class SearchBox(QFrame):
         self._column.activate()
         usual = CONTROL_WIDTH * len(self.controls.controls) if self.controls else WIDTH
         width = min(max(look.px(usual), self.minimumSizeHint().width()), space - 2 * gap)
-        # A control stays for a while, so it keeps clear of the scene's title.
+        # A control stays open for a while, so put it at the right, clear of the scene's title.
         left = space - width - gap if self.controls else (space - width) // 2
         self.setGeometry(left, look.px(3), width, self.sizeHint().height())
 

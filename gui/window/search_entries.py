@@ -104,7 +104,7 @@ def _adjust(window: Window, names: list[str]) -> None:
 
 
 def _change(window: Window, name: str, value: Any, text: str) -> None:
-    """Say so once it holds, as the audience may see no control."""
+    """Change a setting, and confirm it in a message, as the audience may see no control."""
     session = window.session
     window.detour.depart(name)
     fields = Settings.model_fields

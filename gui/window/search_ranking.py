@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 # Between equal matches, the earlier kind wins.
 KINDS = "setting", "what if", "panel", "dataset", "option", "command", "term", "lesson", "scene"
-# These are left out of a question that finds nothing with them, such as "what is a logit".
+# Stop words. They are dropped if a query, such as "what is a logit", finds nothing with them.
 FILLER = frozenset(
     ["a", "an", "are", "define", "do", "does", "how", "is", "mean", "my", "the", "what", "why"]
 )
@@ -70,5 +70,5 @@ def _match_rank(entry: Entry, query: tuple[str, ...]) -> tuple[int, ...] | None:
 
 @lru_cache(maxsize=4096)
 def _words(text: str) -> tuple[str, ...]:
-    """A hyphen after one character joins, so that "2d" finds "2-D" and "kmeans" "k-means"."""
+    """Split into words. A hyphen after one character is dropped, so "2d" finds "2-D"."""
     return tuple(re.findall(r"[^\W_]+", re.sub(r"\b(\w)-", r"\1", text.casefold())))

@@ -21,7 +21,7 @@ from linearlens.gui.widgets.layouts import extend, vbox
 from linearlens.gui.widgets.term_tips import TermTips
 
 WIDTH = 214
-# A setting that is in none of these goes in the last.
+# The settings in each section. Any setting that is not listed goes in the last.
 SECTIONS = ((*with_options("loss"), "l2", "l1"), DESCENT_SETTINGS, ())
 RARE = ("squared", "l1", "schedule", "pixel_range", "bias", "seed", "start_spread")
 # Settings that are changed from panels. Each shows a button here while it is set, so that it is not

@@ -122,7 +122,7 @@ class Scrubber(Interactive):
         return round(share * self.session.moment.length)
 
     def _marks(self) -> dict[float, tuple[Change, Change]]:
-        """Each change with the one before it, by pixel. Of those that would pile up, the last."""
+        """Each change and the one before it, by x position. Of overlapping marks, keep the last."""
         branch = self.session.moment.branch
         rail = self._rail(self.look)
         scale = rail.width() / max(1, self.session.moment.length)

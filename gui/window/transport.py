@@ -51,7 +51,7 @@ class Transport(QFrame):
         session.frame.connect(self._draw)
 
     def spare_space(self) -> QRect:
-        """All that lies past the figures. The buttons there are in the menus too."""
+        """The area right of the readout. It may be covered, as its buttons are in the menus too."""
         px = look_of(self).px
         left = self.readout.x() + px(FIGURES_WIDTH) + self.readout.extra_width
         return self.rect().adjusted(left, 1, -px(GAP) + 1, -px(3))

@@ -22,7 +22,7 @@ POSITIVE = 220
 
 
 def in_grey(image: Pixels) -> Pixels:
-    """Pale and grey, so that the map's colours stand out over it."""
+    """A pale grey copy of the image, so that the map's colours stand out over it."""
     grey = image.mean(axis=2, keepdims=True)
     pale: Pixels = (DARKEST + grey * (1 - DARKEST / 255)).astype(np.uint8)
     return pale

@@ -1,4 +1,4 @@
-"""The one click that balances the class weights."""
+"""The one-click command that turns on balanced class weights."""
 
 from linearlens.engine.explain.results import class_listing
 from linearlens.engine.explain.wording import significant

@@ -16,7 +16,7 @@ from linearlens.gui.widgets.actions import add_item
 from linearlens.gui.widgets.controls import IconButton, button, explain, refilled
 from linearlens.gui.widgets.layouts import Stretch, hbox
 
-# Work is given a way to hand over its result so far.
+# A job takes a progress callback, and a callback for reporting partial results.
 Work = Callable[[Progress, Callable[[Any], None]], object]
 
 
@@ -100,7 +100,7 @@ class JobBar(QWidget):
                 self._session.ask(lambda run: run.timelines.record(experiment), recorded)
 
         def recorded(is_kept: bool) -> None:
-            # Its run has left the window, so further results would have nowhere to go.
+            # The job's run is no longer in the window, so further results could not be stored.
             if not is_kept and token is self._token:
                 self._runner.cancel()
 

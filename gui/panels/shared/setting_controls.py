@@ -97,7 +97,7 @@ class SettingControl(QWidget):
             set_shown(self.in_force, is_scheduled)
         usable = self.name != "pixel_range" or (moment.data.is_images and not moment.data.raw)
         is_away = self.is_folded and value == Settings.model_fields[self.name].default
-        # It must not vanish from under the hand that has just put it back to its default.
+        # Do not hide a control while it is in use, even though it is back at its default.
         if is_away and self.isVisible():
             is_away = not (
                 self.underMouse() or any(w.hasFocus() for w in self.findChildren(QWidget))
@@ -106,7 +106,8 @@ class SettingControl(QWidget):
 
     def _set(self, value: Any) -> None:
         self._session.change(**{self.name: value})
-        # A change that waits for a network is not on its way yet, and the user may cancel it.
+        # A change that needs a pretrained network is not queued yet and may be cancelled, so show
+        # the current value.
         if self._session.caught_up:
             self.draw(self._session.moment)
 
@@ -167,7 +168,7 @@ class SettingControls(QWidget):
 
     def _draw(self) -> None:
         moment = self._session.moment
-        # While a change is on its way, the controls already show it.
+        # While a change is queued, the controls already show the new value, so leave them.
         if not self._session.caught_up:
             self._change.forget()
         elif self._change.changed(moment.state.change, moment.state.rate):

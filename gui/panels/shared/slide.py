@@ -1,4 +1,4 @@
-"""A panel with no card, whose options hold its content: the parts of a lecture between figures."""
+"""The base class of slides: panels with no card, whose options hold their content."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ from linearlens.gui.theme.look import Look
 
 MOST_ITEMS = 16
 MOST_CHARACTERS = 600
-# Type shrinks by this much at a time until all fits, and no further than this share of body text.
+# Text shrinks by the factor SHRINK until it fits, down to LEAST_ZOOM times the body size.
 SHRINK = 0.93
 LEAST_ZOOM = 0.5
 UNWRAPPED = 1e9
@@ -93,7 +93,7 @@ class SlideCanvas(Canvas):
 
     @property
     def origin(self) -> QPointF:
-        # A little above the middle is where the eye takes the middle to be.
+        # Content looks centred when it is a little above the middle.
         across, down = self.width() - self.plan.width, self.height() - self.plan.height
         return QPointF(round(max(0, across) / 2), round(max(0, down) * 0.44))
 

@@ -15,7 +15,7 @@ from linearlens.engine.data.files import File, on_disk
 from linearlens.engine.data.pictures import upright_size
 from linearlens.gui.painting.pictures import fitted, to_image
 
-# Each with its credit.
+# The bundled pictures, each with its credit.
 BUNDLED = {"cat": "Photograph: Stefan van der Walt, CC0"}
 # Larger pictures are reduced, and smaller ones are enlarged with crisp pixels.
 LONGEST_SIDE = 1920

@@ -97,9 +97,9 @@ class SplitPanel(Panel[Options]):
 
 
 def _split_signature(data: Dataset, split: SplitName) -> tuple[object, ...]:
-    """What dragging a point does not change.
+    """A key that stays the same when a point is dragged.
 
-    While it is the same, older predictions can still be shown.
+    While it is unchanged, older predictions can still be shown.
     """
     return data.name, data.class_names, data.shape, split, len(data.split(split))
 

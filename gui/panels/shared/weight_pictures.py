@@ -292,7 +292,7 @@ def _mark(painter: QPainter, look: Look, rect: QRectF) -> None:
 
 
 def _fitted(look: Look, name: str, width: float) -> str:
-    """The features of one category differ only in their values, so the column's name gives way."""
+    """Shorten "column = value" in the column, since the value tells one-hot features apart."""
     column, sign, value = name.partition(" = ")
     if not sign or look.text_width(name, "small") <= width:
         return name

@@ -24,7 +24,7 @@ def first_wrong_step(branch: BranchView) -> int | None:
 def wrong_step_target(session: Session, branch: BranchView) -> Target:
     tip = f"Step {first_wrong_step(branch):,} is the first wrong one. Click to see why."
     ask = partial(session.findings_asked.emit, branch.number)
-    # Ask only once the button is up, or the dialog would take the release from the figure.
+    # Open the dialog on release. Opened on the press, it would swallow the release event.
     return Target(tip, drag=lambda _: None, release=ask, cursor=Shape.PointingHandCursor)
 
 
