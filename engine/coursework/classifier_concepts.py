@@ -1,4 +1,4 @@
-"""Questions on what a classifier does. Each answer comes from trying it on the numbers shown."""
+"""Practice questions on how classifiers behave. Answers are computed from the numbers shown."""
 
 from itertools import product
 
@@ -223,7 +223,8 @@ def zero_gradient_problem(random: RandomState) -> Problem:
         labels = random.randint(3, size=3)
         is_still = ~example_slopes(scores, labels, Settings(loss="svm")).any(axis=1)
         differences = SVM.score_differences(scores, labels)
-        # One of the others is classified correctly, so that being right is not the answer.
+        # Require a second correctly classified example, so that picking a correct one is not
+        # enough.
         is_tempting = (scores.argmax(axis=1) == labels).sum() > 1
         if is_still.sum() == 1 and is_tempting and abs(differences - SVM.margin).min() > 0.05:
             break
@@ -267,10 +268,11 @@ def separable_problem(random: RandomState) -> Problem:
 
 
 def _separating_weights(first: Ints, second: Ints) -> Floats | None:
-    """The smallest whole weights that score all of `second` above all of `first`, if any do.
+    """The smallest integer weights that score all of `second` above all of `first`, or None.
 
-    The directions that separate lie between two normals of lines through the points. The sum of
-    those two is among them, so on this grid no larger weights need be tried.
+    The separating directions form a cone, bounded by the normals of two lines through the points.
+    The sum of those normals lies inside the cone, and its coordinates are at most 2 × GRID, so
+    larger weights need not be tried.
     """
     values = range(-2 * GRID, 2 * GRID + 1)
     tried = np.array(sorted(product(values, values), key=lambda w: abs(w[0]) + abs(w[1])), float)

@@ -18,7 +18,10 @@ FORMS = "(W, X, y, reg), (scores, y), (theta, X, y), or (X, y) in a class that h
 
 
 class LossSignature(NamedTuple):
-    """A loss of the scores has no `examples`, and takes its scores in place of the `weights`."""
+    """Where a loss function takes each of its arguments.
+
+    For the form `f(scores, y)`, `examples` is None and `weights` is the slot for the scores.
+    """
 
     weights: Slot
     examples: Slot | None
@@ -31,7 +34,7 @@ class LossSignature(NamedTuple):
 
     @property
     def is_assignments(self) -> bool:
-        """Whether it is the assignment's `f(W, X, y, reg)`, which must return the gradient too."""
+        """Whether it is the course assignment's `f(W, X, y, reg)`, which must return dW too."""
         return bool(self.reg) and not self.weights.is_attribute and self.weights.name == "W"
 
 
@@ -51,7 +54,7 @@ def loss_signature(function: StudentFunction) -> LossSignature | None:
         if not (is_like(data[0], SCORES) and not examples):
             return _with_strength(function, Slot(attribute, is_attribute=True), *data)
     if len(required) == 2 and is_like(required[0], SCORES) and required[1] == labels:
-        # A method's X is more likely the examples, for a model that cannot be set up here.
+        # In a method, X probably means the examples, and the checker cannot set up its model.
         is_examples = function.about.is_method and required[0] == "X"
         return None if is_examples else LossSignature(Slot(required[0]), None, Slot(labels), None)
     if len(required) == 4 and not function.about.is_method:
@@ -62,7 +65,11 @@ def loss_signature(function: StudentFunction) -> LossSignature | None:
 def _with_strength(
     function: StudentFunction, weights: Slot, examples: str, labels: str
 ) -> LossSignature | None:
-    """The one required parameter that is left over is reg, whatever it is called."""
+    """Complete the signature by finding `reg`. None if a required parameter is unexplained.
+
+    If no parameter has a usual name for `reg`, a single leftover one is taken for it, unless its
+    name suggests a count or a margin.
+    """
     about = function.about
     left = [name for name in about.required if name not in (weights.name, examples, labels)]
     strength = function.parameter_like(STRENGTH)

@@ -38,7 +38,8 @@ START_SECONDS = 20
 POLL_SECONDS = 0.02
 # Finding a process's children is slow, so it is done less often than measuring them.
 CHILDREN_SECONDS = 0.2
-# How long to wait for the line that the code has reached. Memory goes on filling meanwhile.
+# Seconds to wait for a stopped child to report its line. The wait is short at the memory limit,
+# because memory keeps filling.
 WAIT_AT_TIME_LIMIT = 2
 WAIT_AT_MEMORY_LIMIT = 0.1
 
@@ -221,7 +222,7 @@ class _Child:
         return used / 1e6
 
     def _find_family(self) -> None:
-        # On Windows, the Python of a virtual environment is itself a child of the one started.
+        # Include descendants: on Windows, a virtual environment's python.exe is only a launcher.
         if self._process.poll() is None:
             with suppress(psutil.Error):
                 parent = psutil.Process(self._process.pid)
@@ -232,7 +233,7 @@ class _Child:
 def _command(python: str | None) -> list[str]:
     script = str(Path(student_runner.__file__).with_name("start.py"))
     if python is None:
-        # The bundle has no Python to start, but its own program runs a script that follows -P.
+        # In the bundle, `sys.executable` is the app itself, which runs a script given after -P.
         return [sys.executable, "-P", script]
     path = Path(python).expanduser()
     places = path, path / "bin" / "python", path / "Scripts" / "python.exe", path / "python.exe"

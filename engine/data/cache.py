@@ -1,5 +1,8 @@
-"""The user's cache: NAME.npz for a download, NAME.json for where their own copy is, and
-NAME.unfinished/ for what has arrived of a download that was cut off."""
+"""The user's cache of built-in datasets.
+
+NAME.npz is a finished download, and NAME.unfinished/ holds an interrupted one. NAME.json records
+where the user's own copy is.
+"""
 
 import os
 import re

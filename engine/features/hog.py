@@ -23,9 +23,12 @@ SMALLEST_SIDE = 4
 CLIP = 0.2
 EPSILON = 1e-5
 
-# A difference of two bytes is one of 511 values, so every gradient fits in one table.
+# A difference of two bytes has 511 possible values, so a 511 × 511 lookup table holds the length
+# and direction of every possible gradient.
 _DIFFERENCES = 511
-# An entry packs, from its high bits down: the length's rank, channel preference, direction.
+# An entry packs three fields, from the high bits down: the rank of the gradient's length, a
+# tie-break between channels, and the direction's bin. So the largest entry is the steepest
+# channel's.
 _LENGTH_SHIFT = 6
 _CHANNEL_SHIFT = 4
 _BIN_MASK = 15
@@ -97,7 +100,7 @@ def cell_edges(side: int) -> Ints:
 
     Cells are about 8 pixels: 7 in an image of 28, smaller in a tiny one, and larger past 64.
     """
-    # Four coarse cells across a tiny image would say less than its pixels do.
+    # Halve the cell size for a tiny image, as a few coarse cells would lose too much detail.
     cell = CELL_PIXELS if side >= FEWEST_CELLS * CELL_PIXELS else CELL_PIXELS // 2
     count = min(max(side // cell, FEWEST_CELLS), MOST_CELLS, side // 2)
     return np.arange(count + 1) * side // count
@@ -123,7 +126,10 @@ def _cells(images: Pixels) -> Floats:
 
 
 def _steepest_gradients(images: Pixels) -> Ints:
-    """(N, H, W) table entries. A gradient is the difference of the pixels on either side."""
+    """Each pixel's table entry for its steepest channel, as (N, H, W).
+
+    A gradient is the difference between the pixels on either side.
+    """
     planes = images.transpose(3, 0, 1, 2).astype(np.int32, order="C")
     places = np.full(planes.shape, _DIFFERENCES**2 // 2, np.int32)
     places[:, :, 1:-1] += (planes[:, :, 2:] - planes[:, :, :-2]) * _DIFFERENCES
@@ -139,7 +145,7 @@ def _steepest_gradients(images: Pixels) -> Ints:
 def _gradient_table() -> _Table:
     down, across = np.mgrid[-255:256, -255:256]
     directions = np.degrees(np.arctan2(down, across)) % 180 // (180 / BINS)
-    # Ranking by `hypot` settles near ties between channels just as scikit-image does.
+    # Rank by `hypot`, so that near ties between channels are broken as in scikit-image.
     lengths, ranks = np.unique(np.hypot(down, across).ravel(), return_inverse=True)
     entries = ranks << _LENGTH_SHIFT | directions.ravel().astype(int)
     return _Table(entries.astype(np.int32), lengths)

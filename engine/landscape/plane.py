@@ -10,19 +10,23 @@ import numpy as np
 from linearlens.engine.common.arrays import Array, Floats, seeded
 from linearlens.engine.landscape.blocks import blocks, dot, norm, plane_dtype
 
-# A direction is skipped if less than this fraction of it is at right angles to those before it.
+# A direction is skipped as nearly parallel to the earlier ones if its orthogonal component is less
+# than this fraction of its length.
 LEAST_NEW = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """A plane. `basis` stacks origin, u and v; u and v are at right angles, and of length 1."""
+    """A plane. `basis` stacks its origin and two orthonormal directions, u and v."""
 
     basis: Floats
 
     @classmethod
     def along(cls, origin: Floats, directions: Iterable[Floats]) -> Self:
-        """The plane of the first two directions that differ; random ones if they run out."""
+        """The plane spanned by the first two independent directions, found by Gram-Schmidt.
+
+        If there are fewer than two, random directions make up the rest.
+        """
         random = (seeded(seed).standard_normal(origin.shape) for seed in range(9))
         basis = np.empty((3, *origin.shape), plane_dtype(origin))
         found = 1

@@ -1,4 +1,4 @@
-"""What a recorded branch shows: its first wrong step, or the diagnosis of a loop."""
+"""Reports on a student's training: its first wrong step, or a diagnosis of their own loop."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ from linearlens.gui.widgets.layouts import Stretch, extend, hbox, vbox
 class RecordingDialog(QDialog):
     """The dialog that reports on a student's training.
 
-    `watched` names the file that trains again when it is saved, until `stop_watching`.
+    `watched` is the name of a file that is rerun whenever it is saved, until `stop_watching`.
     """
 
     def __init__(

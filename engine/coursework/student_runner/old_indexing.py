@@ -23,7 +23,10 @@ def has_list_of_indices(function: Callable[..., Any]) -> bool:
 
 
 def with_old_indexing(function: Callable[..., Any], lines: list[int]) -> Callable[..., Any]:
-    """A copy of the function that follows the old rule, and adds each line that did to `lines`."""
+    """A copy of the function that follows the old rule.
+
+    When the copy runs, it appends to `lines` the number of each line that relies on that rule.
+    """
 
     def as_old_index(index: object) -> object:
         if not isinstance(index, list) or all(map(np.isscalar, index)):
@@ -49,7 +52,8 @@ def _tree_of(function: Callable[..., Any]) -> ast.Module | None:
         return None
     try:
         lines, first = inspect.getsourcelines(function)
-        # A method is indented, so it needs a block around it. Blank lines keep its line numbers.
+        # A method is indented, so wrap it in a block. Other functions get a blank line instead, so
+        # that the line numbers shift by the same amount.
         opening = "if True:\n" if lines[0][0].isspace() else "\n"
         tree = ast.parse(opening + "".join(lines))
     except (OSError, SyntaxError):

@@ -121,11 +121,12 @@ def _listed(content: dict[str, Any], key: str) -> list[Any]:
 
 
 def _interleave(planes: Array, out: Pixels) -> None:
-    """Write (N, 3072) rows, whose red, green and blue are apart, into `out` as (N, 1024, 3)."""
+    """Convert (N, 3072) rows of separate red, green and blue planes to (N, 1024, 3) `out`."""
     red, green, blue = planes.reshape(-1, 3, _PLANE).transpose(1, 0, 2)
-    # NumPy scatters one item at a time, whatever its size, so red and green travel as one.
+    # A strided copy costs about the same per item whatever the item's size. So pack red and green
+    # into one 16-bit item, and copy them together.
     pairs, greens = (plane.astype("<u2", order="C").ravel() for plane in (red, green))
-    # Each widened green, one byte along, falls on the empty half of its red.
+    # Widening left each red's high byte zero. Shift the greens by one byte to fill those.
     pairs.view(np.uint8)[1:] |= greens.view(np.uint8)[:-1]
     out[:, :, :2].view("<u2")[:, :, 0] = pairs.reshape(-1, _PLANE)
     out[:, :, 2] = blue

@@ -28,6 +28,7 @@ CHARACTERS_A_NOTCH = 8
 TALL_FORMULA = 12
 # The parts that are dropped, in this order, when they do not all fit.
 DROP_ORDER = ("result", "after", "gradient", "errors", "loss", "picture", "sum", "chain")
+# Parts that are left out from the start if they are too wide.
 SPARE_MATRICES = ("gradient", "errors", "after")
 TIMES_X = "× x ="
 # The least widths, where a heading needs more than the numbers do.
@@ -50,8 +51,11 @@ Texts: TypeAlias = dict[str, list[list[str]]]
 
 
 class MatrixSizes(NamedTuple):
-    """All that the layout depends on. `cells` has the widths of each matrix's columns,
-    and `lengths` those of each part's lines of working."""
+    """Everything that the layout depends on.
+
+    `cells` has the widths of each matrix's columns. `lengths` has the widths of each part's lines
+    of working.
+    """
 
     classes: int
     inputs: int
@@ -91,13 +95,14 @@ def cell_widths(texts: Texts) -> Columns:
 def line_length(line: Line) -> float:
     """A line's rough width if it does not wrap.
 
-    A formula is set in half as many signs as its source.
+    A typeset formula is taken to have half as many characters as its TeX source.
     """
     count = len(f"{line.title}  {' '.join(line.worked or ())}{line.remark}") + len(line.formula) / 2
     return math.ceil(count / CHARACTERS_A_NOTCH) * CHARACTERS_A_NOTCH * CHARACTER
 
 
 def widest(new: Columns, old: Columns) -> Columns:
+    """Each column's larger width, so that columns do not shrink as the numbers change."""
     return {
         name: tuple(map(max, each, old[name])) if len(each) == len(old[name]) else each
         for name, each in new.items()
@@ -180,7 +185,7 @@ def _sizes(
 
 
 def _placed(sizes: dict[str, QSizeF], width: float, height: float) -> dict[str, QRectF] | None:
-    """The parts in centred rows, as words fill lines. None if they do not fit."""
+    """Place the parts in centred rows, wrapping like text. None if they do not fit."""
     rows: list[list[str]] = []
 
     def width_of(row: list[str]) -> float:

@@ -128,7 +128,7 @@ def ask_name(parent: QWidget, session: Session, branch: BranchView) -> None:
 
 
 def _suggested(name: str, moment: Moment) -> list[str]:
-    """A few values that are far enough apart to tell."""
+    """A few values to race, far enough apart to give visibly different results."""
     span = span_of(name)
     if name == "batch_size":
         return ["1", "10", "100", "all"]

@@ -28,7 +28,7 @@ def is_libsvm(file: File) -> bool:
     start = first_text(file).rsplit(maxsplit=1)
     lines = list(filter(None, map(_uncommented, start[0].splitlines()[:20]))) if start else []
     matches = [_LINE.fullmatch(line) for line in lines]
-    # A header, which has no pairs, would show that `12:30` is a time of day.
+    # Every line must match. This rules out a table of times such as `12:30`, by its header.
     return all(matches) and any(match and match[2] for match in matches)
 
 
@@ -40,7 +40,7 @@ def read(file: File, context: ReadContext, progress: Progress) -> Table:
     table = Table(unit="line", is_sparse=True)
     labels = []
     counts = []
-    # Indices and values take turns.
+    # Indices and values alternate.
     numbers = array("d")
     stream = io.StringIO(text, newline=None)
     for number, line in enumerate(map(_uncommented, stream), 1):
