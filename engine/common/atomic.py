@@ -1,7 +1,7 @@
-"""The one place where files are written.
+"""Atomic file writes: a file appears whole or not at all.
 
-A file appears whole or not at all. It never replaces one of the user's inputs, or a file of
-another kind. `tests/test_writes.py` fails on any code that writes a file in another way.
+A write never replaces one of the user's inputs, or a file of another kind. `tests/test_writes.py`
+fails on code that writes a file in any other way, apart from the scratch files that it lists.
 """
 
 import os

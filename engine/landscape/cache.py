@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 Value = TypeVar("Value")
-# Each name maps to all that a result depends on, and the result.
+# Maps each name to (key, result). The key holds everything that the result depends on.
 Entries: TypeAlias = dict[str, tuple[object, Any]]
 
 
@@ -27,7 +27,7 @@ class Cache:
         return self.update(name, key, reuse)
 
     def update(self, name: str, key: object, compute: Callable[[Value | None], Value]) -> Value:
-        """A result that builds on the previous one, which is None unless its key is equal."""
+        """Compute a result from the previous one. `compute` gets None if the key has changed."""
         old_key, old = self.entries.get(name) or self._previous.get(name, (None, None))
         value = compute(old if old_key == key else None)
         self.entries[name] = key, value

@@ -88,7 +88,7 @@ class Course(NamedTuple):
 
     @property
     def velocity(self) -> Floats:
-        """The move of one step in (a, b), averaged since the last state but one."""
+        """The movement per step in (a, b), averaged between the last two states."""
         times = np.append(self.track.iterations[: self.settled], self.tail.iterations)
         points = np.vstack([self.track.points[: self.settled], self.tail.points])
         if not len(times) or times[0] == times[-1]:
@@ -326,7 +326,7 @@ def _examples(moment: Moment, request: Request, cache: Cache) -> tuple[Examples,
 def _framing(
     moment: Moment, request: Request, sample: Examples, last: Chart | None, progress: Progress
 ) -> Framing:
-    """The view's plane. The whole run's is not refitted while the user has panned or zoomed."""
+    """The view's plane. In the "run" view, it is kept while the user has panned or zoomed."""
     if last and request.box and request.view == "run":
         ahead = look_ahead(moment.inputs, moment.branch.path[-1], last.framing.ahead)
         return replace(last.framing, ahead=ahead)
@@ -334,7 +334,7 @@ def _framing(
 
 
 def _is_framed(other: BranchView, current: Track) -> bool:
-    """Whether the view must hold another run's path, as it must a student's reference."""
+    """Whether the view must include another run's path: pinned, racing or a reference run."""
     return bool(other.pinned or other.race or current.states[0].change.recording)
 
 

@@ -19,7 +19,7 @@ FOOT_ZOOM = 0.75
 
 
 class DeckPage(NamedTuple):
-    """Each is None for a page with no space for it."""
+    """A page's footer and notes. Each is None if the page has no space for it."""
 
     foot: str | None
     notes: Sequence[Piece] | None

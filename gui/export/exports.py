@@ -60,7 +60,7 @@ class Exports:
         def write(size: QSize, path: Path) -> None:
             self._widget_to_export(panel)
             with as_figure(self._stage.panel(panel), size):
-                # Asked for again, as a scene that was loading may have removed the panel.
+                # Look the widget up again, as a scene that was loading may have removed the panel.
                 self._write_picture(path, self._widget_to_export(panel))
             self._stage.restyle()
             self._figure_size = size

@@ -24,7 +24,7 @@ def strip_card(panel: Panel[Any]) -> None:
 
 @contextmanager
 def as_figure(panel: Panel[Any], size: QSize) -> Iterator[None]:
-    """Dress a panel as a figure for a while.
+    """Temporarily resize a panel and remove its card, to export it as a figure.
 
     The panel itself is used, so that the figure shows just what the user has set up in it.
     """

@@ -69,7 +69,8 @@ class Header(QWidget):
         self.note.show_pieces(*([Words(text, "muted")] for text in (*shown, "")))
         if self.note.isHidden() == (has_line := bool(at_rest or small_print)):
             self.note.setVisible(has_line)
-            # Left to itself, Qt would tell the panel only after another round of events.
+            # Tell the panel's layout now. Qt would otherwise do so only on the next pass of the
+            # event loop.
             self.updateGeometry()
         for button in self._buttons:
             set_masked(button, not active)
@@ -94,7 +95,7 @@ class Header(QWidget):
 
     def resizeEvent(self, event: object) -> None:
         self.arrange()
-        # The panel is in the middle of its layout, and would go on with this one's old height.
+        # Defer this: the panel is in the middle of a layout pass, which would use the old height.
         QTimer.singleShot(0, self, self.updateGeometry)
 
     def _show_help(self) -> None:

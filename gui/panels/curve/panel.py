@@ -44,7 +44,7 @@ LEAST_FALL = 5
 SPACE_ABOVE = 0.08
 # This is about the width of a line, in pixels at scale 1.
 LEAST_GROWTH = 2
-# Between evaluations only the faint line of the batches grows.
+# Between evaluations only the faint batch-loss line grows, so a redraw can wait for more growth.
 LEAST_BATCH_GROWTH = 8
 
 
@@ -167,7 +167,7 @@ class CurvePanel(Panel[CurveOptions]):
         return log and show != "accuracy"
 
     def _time_axis(self, moment: Moment) -> TimeAxis:
-        # The smallest batch on show, so that the axis is the same whichever run is current.
+        # Use the smallest batch size shown, so that the axis is the same whichever run is current.
         batch = min(branch.changes[0].settings.batch_size for branch in moment.shown)
         log = self.options.log_time
         if log is None:
@@ -244,7 +244,7 @@ class CurvePanel(Panel[CurveOptions]):
             if not width:
                 # A hairline is many times quicker to draw, and there are a thousand points.
                 pen.setWidthF(max(1.0, look.scale / 2))
-            # Batches are thinned evenly, which on a log axis leaves a long leap from the first.
+            # On a log axis, skip the first point: even thinning leaves a long gap after it.
             first = int(self.time.log and not width and (curve.iterations[1:2] > 1).any())
             # One point beyond each side is enough, and lines far outside are slow to draw.
             start, end = trace[:, 0].searchsorted([0, self.plot.width()])
@@ -293,7 +293,7 @@ class CurvePanel(Panel[CurveOptions]):
         reach = look.line_height("small") + look.px(4)
 
         def covered(place: tuple[float, int]) -> int:
-            """How much of the lines the words would hide, left of this x and on this side."""
+            """How many points of the lines a label would hide, left of this x and on this side."""
             x, side = place
             traces = (trace.T for trace in self._traces if len(trace))
             heights = [np.interp(x + span, xs, ys, np.nan, np.nan) for xs, ys in traces]

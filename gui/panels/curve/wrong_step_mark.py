@@ -28,7 +28,8 @@ class WrongStepMark:
 
     def paint(self, painter: QPainter, look: Look, plot: Plot, time: TimeAxis) -> None:
         moment = self._session.moment
-        # On a recorded branch, another's mark would be taken for its own.
+        # A recorded branch shows only its own mark, since another branch's would be mistaken for
+        # it.
         shown = [moment.branch] if moment.branch.recording else moment.others
         branch = next((each for each in shown if first_wrong_step(each)), None)
         self._branch = branch

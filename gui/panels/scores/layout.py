@@ -22,14 +22,14 @@ KEY_MARK = 14
 MARK = 8
 CELL_GAP = 5
 COLUMN_GAP = 3
-# Figures of more characters than this, such as 1.137e16, need a wider side.
+# Numbers longer than this, such as 1.137e16, need a wider side column.
 SHORT_FIGURE = 5
 WIDE_SIDE = 136
 LEAST_WIDTH_WITH_SIDE = 490
 SIDE_FIGURE = 90
 WANTED_COLUMNS = 5
 LEAST_COLUMNS = 3
-# A worked example's short numbers grow this wide at its first step, and the type should not jump.
+# A worked example's numbers get this wide after one step. Reserving it keeps the text size steady.
 STEPPED_COLUMN = 108
 # Parts that would fit side by side are stacked if the type can then be this much larger.
 WORTH_STACKING = 1.15

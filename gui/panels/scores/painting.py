@@ -1,4 +1,4 @@
-"""Paints a sheet in its places."""
+"""Paints a score sheet into the rectangles that the layout gives it."""
 
 from collections.abc import Iterator
 
@@ -44,7 +44,7 @@ def frame_key(sheet: ScoreSheet, places: CellRects, selection: Selection) -> obj
 def paint_frame(
     painter: QPainter, sheet: ScoreSheet, places: CellRects, selection: Selection
 ) -> None:
-    """What the scores do not change."""
+    """Paint what does not depend on the scores: background, key, headings and labels."""
     look = places.look
     _paint_background(painter, look, sheet, places, selection)
     _paint_key(painter, look, places)
@@ -231,7 +231,7 @@ def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellR
     for (colour, bold), texts in groups.items():
         painter.setFont(look.font(size, bold))
         painter.setPen(QColor(colour))
-        # Digits are all equally wide, so only each shape of number is measured.
+        # All digits have the same width, so replace them with zeros and measure each pattern once.
         shapes = [text.translate(AS_ZEROS) for _, _, text in texts]
         widths = {shape: look.text_width(shape, size, bold) for shape in set(shapes)}
         for (right, y, text), shape in zip(texts, shapes, strict=True):

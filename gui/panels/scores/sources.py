@@ -1,4 +1,4 @@
-"""Which examples stand over the table's columns."""
+"""Chooses the examples for the table's columns."""
 
 from typing import Literal, NamedTuple, TypeAlias
 

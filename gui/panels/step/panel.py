@@ -137,7 +137,7 @@ class StepPanel(Panel[StepOptions]):
         row = selection.row if selection.split == "train" else None
         place = explanation.place_of(row, selection.label(moment))
         if selection.phase and explanation.state is moment.state and not self.session.playing:
-            # The other panels follow, so that all are about one example of the batch.
+            # Select this example, so that the other panels show the same one.
             self.session.select(split="train", row=int(explanation.step.rows[place]))
             selection = self.session.selection
         klass = selection.class_in_focus(moment)
@@ -255,7 +255,7 @@ class StepPanel(Panel[StepOptions]):
         self._start_walk()
 
     def _advance(self) -> None:
-        # A slow step is waited for, so that steps never queue up behind it.
+        # Wait for a slow step to finish, so that more steps do not queue up behind it.
         if self.session.caught_up or not self.options.auto:
             next_phase(self.session)
         self._start_walk()

@@ -1,4 +1,4 @@
-"""What stands in for templates when the inputs are a network's features, which are no picture."""
+"""Shown in place of templates for pretrained features, whose weights do not form a picture."""
 
 from functools import partial
 from typing import NamedTuple
