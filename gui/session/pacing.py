@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 
 FRAME_SECONDS = 1 / 60
 # A frame that starts less late than this does not put off those after it.
-LATE_SECONDS = 0.003
+LATE_SECONDS = FRAME_SECONDS / 2
 # Where 60 frames a second would take more than these shares of the time, there are fewer.
 PAINT_SHARE = 0.7
 PAINT_SHARE_FLAT_OUT = 0.41
@@ -55,6 +55,6 @@ class Pacer:
             # Pace by the usual cost, or one slow frame would hold back the next as well.
             self._recent_costs.append(now - self._start)
             share = PAINT_SHARE_FLAT_OUT if flat_out else PAINT_SHARE
-            rest = median(self._recent_costs) * (1 / share - 1)
-            self.make_due_in(max(self.due - now, rest))
+            earliest = self._start + median(self._recent_costs) / share
+            self.make_due_in(max(self.due, earliest, now) - now)
         return now - self._start

@@ -15,7 +15,7 @@ from linearlens.gui.session.standby import StandbyThread
 Outcome = TypeVar("Outcome")
 
 # During play a runner rests this many times as long as it worked, to leave the cores to training.
-REST_WHILE_PLAYING = 5.0
+REST_WHILE_PLAYING = 9.0
 SHORTEST_REST = 0.05
 
 

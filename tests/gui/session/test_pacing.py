@@ -60,5 +60,11 @@ def test_one_slow_frame_earns_no_long_rest(pacer, clock):
     assert paint(pacer, clock, 0.2) < 0.201
 
 
+def test_a_frame_that_fits_its_time_does_not_put_off_the_next(pacer, clock):
+    for _ in range(5):
+        paint(pacer, clock, 0.005, flat_out=True)
+    assert paint(pacer, clock, 0.014, flat_out=True) == pytest.approx(FRAME_SECONDS)
+
+
 def test_nothing_rests_while_paused(pacer, clock):
     assert paint(pacer, clock, 0.05, training=False) == pytest.approx(FRAME_SECONDS)
