@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from linearlens.engine.common.arrays import Floats
+from linearlens.engine.common.errors import LensError
 from linearlens.engine.data import cache
 from linearlens.engine.data.networks import NETWORKS
 
@@ -39,7 +40,7 @@ def remember(name: str, features: Mapping[bytes, Floats]) -> None:
     if not features:
         return
     records = np.array(list(features.items()), _record(name))
-    with suppress(OSError):
+    with suppress(OSError, LensError):
         with cache.writing(_folder(name) / f"{uuid.uuid4().hex}.npy") as file:
             np.save(file, records)
         total = 0

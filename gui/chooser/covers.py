@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 
 from linearlens.engine.analysis.templates import cifar_templates
 from linearlens.engine.common.arrays import Array
+from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.progress import Progress
 from linearlens.engine.data import BUILTINS, Dataset, cache, is_available, load_dataset
 from linearlens.engine.data.previewer import by_class, one_of_each
@@ -41,7 +42,7 @@ def make_covers(progress: Progress) -> dict[str, Cover]:
 def keep_cover(name: str, data: Dataset) -> Array:
     """Return a downloaded set's cover images, and save them in the cache if it can be written."""
     images = _images_of(data)
-    with suppress(OSError), cache.writing(_kept_at(name)) as file:
+    with suppress(OSError, LensError), cache.writing(_kept_at(name)) as file:
         np.save(file, images)
     return images
 

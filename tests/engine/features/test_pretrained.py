@@ -1,3 +1,4 @@
+import errno
 import shutil
 import subprocess
 import sys
@@ -151,6 +152,13 @@ def test_a_damaged_or_full_cache_only_costs_time(seen, monkeypatch):
     Run(small_data(), RESNET)
     assert sum(seen) == 100
     assert not old.exists()
+
+
+def test_features_are_computed_on_a_full_disk():
+    with patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+        run = Run(small_data(), RESNET)
+    assert FEATURES["resnet18"].is_computed(run.data)
+    assert not list(cache_folder().rglob("*.npy"))
 
 
 def test_a_saved_run_opens_trains_and_is_corrected_without_the_weights(tmp_path):

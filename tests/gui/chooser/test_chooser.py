@@ -1,7 +1,9 @@
+import errno
 import gc
 import threading
 import weakref
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from linearlens.engine.data import BUILTINS, fingerprint, is_available, load_dat
 from linearlens.engine.data.catalog import Outline
 from linearlens.engine.run import Run
 from linearlens.gui.chooser import DataChooser
+from linearlens.gui.chooser.covers import COVER_IMAGES, keep_cover
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import THEMES, Look
 from linearlens.gui.theme.style import apply_look
@@ -196,6 +199,12 @@ def test_loading_shows_progress_and_stops(desk, stall, qtbot, how):
     desk.click(desk.buttons["Cancel"]) if how == "cancel" else desk.press(Key.Key_Escape)
     assert (desk.chooser.isVisible(), desk.chosen) == (how == "cancel", [])
     assert not desk.chooser.use.isEnabled()
+
+
+def test_a_cover_is_made_on_a_full_disk():
+    data = load_dataset("fashion", per_class=1)
+    with patch("os.fsync", side_effect=OSError(errno.ENOSPC, "No space left on device")):
+        assert len(keep_cover("mnist", data)) == COVER_IMAGES
 
 
 def test_a_failed_download_is_tried_again(desk, serve):  # noqa: F811
