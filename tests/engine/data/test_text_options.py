@@ -102,6 +102,15 @@ def test_an_impossible_option_names_its_cause(load_table, options, cause):
         load_table(table(a=X[:, 0], b=X[:, 1], label=Y), **options)
 
 
+def test_a_stray_decimal_point_keeps_its_value_when_tables_are_joined(tmp_path):
+    train = [(f"{n},5", "ab"[n % 2]) for n in range(10, 260)] + [("1.5", "a"), ("1.234,5", "b")]
+    test = [("2,25", "a"), ("3,25", "b")]
+    for name, own in (("train", train), ("test", test)):
+        (tmp_path / f"{name}.csv").write_text(text([("mass", "label"), *own], ";"))
+    masses = load_dataset(tmp_path, val_size=0).train.x[:, 0]
+    assert masses[-3:].tolist() == [259.5, 1.5, 1234.5]
+
+
 @pytest.mark.parametrize("source", ["blobs", (X, Y)], ids=["built in", "arrays"])
 def test_text_options_are_refused_for_other_sources(source):
     with pytest.raises(LensError, match="only be chosen for a text file"):

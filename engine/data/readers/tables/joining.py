@@ -9,6 +9,7 @@ import numpy as np
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.dataset import SPLIT_NAMES, SplitName
 from linearlens.engine.data.readers.names import split_named
+from linearlens.engine.data.readers.tables.cells import decimal_marks, split_unit
 from linearlens.engine.data.readers.tables.columns import CELL_END, Column, NumberColumn
 from linearlens.engine.data.readers.tables.table import Table
 
@@ -110,4 +111,11 @@ def _with_points(column: Column) -> str:
     """The column's text with decimal points, since each file has a decimal mark of its own."""
     if column.mark == "." or not column.is_numeric:
         return column.text
-    return column.text.replace(".", "").replace(",", ".")
+
+    def converted(cell: str) -> str:
+        # The point in a stray 1.5 marks decimals, so it must not be dropped as that in 1.500 is.
+        if "." in cell and decimal_marks(split_unit(cell)[0]) == {"."}:
+            return cell
+        return cell.replace(".", "").replace(",", ".")
+
+    return CELL_END.join(map(converted, column.cells()))
