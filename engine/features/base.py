@@ -21,6 +21,7 @@ class Feature:
 
     title = "Raw values"
     is_raw = True
+    needs_images = False
     # Whether it needs a network's weights, and so is computed only when the user asks for it.
     is_pretrained = False
     # How a row of weights is drawn: as "hog" cells, "colour" bins or both. With neither, each
@@ -29,6 +30,8 @@ class Feature:
 
     def refusal(self, shape: tuple[int, ...]) -> str | None:
         """Why examples of this shape cannot be used, or None. The text follows the title."""
+        if self.needs_images and len(shape) != 3:
+            return "needs images, and this data is a table"
         return None
 
     def can_describe(self, data: Dataset, example: Array) -> bool:
@@ -51,14 +54,12 @@ class ImageFeature(Feature):
     """A fixed description of an image."""
 
     is_raw = False
+    needs_images = True
 
     def __init__(self, title: str, extract: Callable[[Array, Progress], Floats], *parts: str):
         self.title = title
         self.extract = extract
         self.parts = parts
-
-    def refusal(self, shape: tuple[int, ...]) -> str | None:
-        return None if len(shape) == 3 else "needs images, and this data is a table"
 
     def fit(self, train: Array) -> Extractor:
         return Extractor(self.extract)

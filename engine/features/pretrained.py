@@ -39,14 +39,12 @@ class Pretrained(Feature):
     """Features from a pretrained network. `name` is a key of `NETWORKS`."""
 
     is_raw = False
+    needs_images = True
     is_pretrained = True
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.title = NETWORKS[name].title
-
-    def refusal(self, shape: tuple[int, ...]) -> str | None:
-        return None if len(shape) == 3 else "needs images, and this data is a table"
 
     @property
     def has_weights(self) -> bool:
