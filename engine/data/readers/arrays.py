@@ -27,7 +27,7 @@ _ROLES = {
 
 @dataclass(frozen=True, eq=False)
 class Stored:
-    """An array that has not been read yet. `within` are the folders, file and groups around it."""
+    """An array that has not been read yet. `within` names its folders, file and HDF5 groups."""
 
     within: tuple[str, ...]
     key: str
@@ -80,7 +80,7 @@ def _place(array: Stored, stored: list[Stored]) -> SplitName | None:
 def _by_role(stored: list[Stored]) -> dict[tuple[SplitName, str], Stored]:
     """Each split's examples and labels, and the class names."""
     named = {a: [w for w in words(a.key) if not split_named(w) and w != "set"] for a in stored}
-    # A word in every name, as in mnist_images and mnist_labels, only names the set.
+    # Ignore a word that is in every name, such as the mnist of mnist_images and mnist_labels.
     shared = set.intersection(*map(set, named.values())) if named else set()
     found: dict[tuple[SplitName, str], Stored] = {}
     for array, name in named.items():
@@ -99,7 +99,7 @@ def _one_per_class(stored: list[Stored], context: ReadContext, progress: Progres
         "Expected arrays named X and y, x_train and y_train, or one for each class, "
         f"but found {keys}."
     )
-    # Words that every name starts with only name the set.
+    # Drop any prefix that all the names share, which is the dataset's name.
     name_parts = {array: array.key.split("_") for array in stored}
     common = takewhile(lambda each: len(set(each)) == 1, zip(*name_parts.values(), strict=False))
     shared = len(list(common))

@@ -123,10 +123,10 @@ def _listed(content: dict[str, Any], key: str) -> list[Any]:
 def _interleave(planes: Array, out: Pixels) -> None:
     """Convert (N, 3072) rows of separate red, green and blue planes to (N, 1024, 3) `out`."""
     red, green, blue = planes.reshape(-1, 3, _PLANE).transpose(1, 0, 2)
-    # A strided copy costs about the same per item whatever the item's size. So pack red and green
-    # into one 16-bit item, and copy them together.
+    # A strided copy costs about the same per item whatever the item's size. So each pixel's red and
+    # green are packed into one 16-bit item, and copied together.
     pairs, greens = (plane.astype("<u2", order="C").ravel() for plane in (red, green))
-    # Widening left each red's high byte zero. Shift the greens by one byte to fill those.
+    # This is `pairs |= greens << 8`, done with a one-byte offset instead of a shift.
     pairs.view(np.uint8)[1:] |= greens.view(np.uint8)[:-1]
     out[:, :, :2].view("<u2")[:, :, 0] = pairs.reshape(-1, _PLANE)
     out[:, :, 2] = blue

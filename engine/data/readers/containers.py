@@ -75,9 +75,7 @@ def _in_hdf5(file: File, is_matlab: bool) -> list[Stored]:
 
 
 def _is_own_array(item: Any) -> bool:
-    """Whether an array is stored in this file, and not in others that the user did not ask to
-    open.
-    """
+    """Whether an item is an array whose data is in this file. Linked files are never read."""
     return bool(getattr(item, "shape", None)) and not (item.external or item.is_virtual)
 
 
@@ -143,6 +141,6 @@ def _values(item: Any) -> Array:
 
 @contextmanager
 def _opened(file: File) -> Iterator[tuple[Any, Any]]:
-    """The library, and the HDF5 file as it opens it."""
+    """Open an HDF5 file, and yield the h5py module together with the open file."""
     with using("h5py", "an HDF5 file", file) as h5py, file.open() as raw, h5py.File(raw) as opened:
         yield h5py, opened

@@ -12,13 +12,14 @@ from linearlens.engine.data.pictures import PICTURE_SUFFIXES
 from linearlens.engine.data.readers.names import split_named
 from linearlens.engine.data.source import ReadContext
 
-# A file with no picture's suffix is still tried, unless it is as large as a video.
+# A file without a picture suffix is still tried as a picture, if it is smaller than this.
 _LARGEST_UNNAMED_BYTES = 20_000_000
 _UNPLACED = "not in a class folder"
 _MASK_FOLDERS = {"mask", "masks", "segmentation", "segmentations", "annotations"}
 # This matches names such as cat.12, Abyssinian_3, cat (2), cat7 and 7_cat.
 _NUMBERED = re.compile(r"(.*?[^\W_])[\W_]+\d+\W*|(.*[^\W\d_])\d+|\d+[\W_]+(\D+)")
 _TEACHABLE_NAME = re.compile(r".+-!-\d+\.\w+")
+# Names that cameras and screenshot tools give to files, which are not classes.
 _NO_CLASS = re.compile(
     r"(?i)(img|dscn?|dscf|pxl|image|photo|pic|picture|frame|scan|screenshot)(\W.*|_.*)?|\d{4}.*"
 )
@@ -26,7 +27,7 @@ _NO_CLASS = re.compile(
 
 @dataclass(frozen=True)
 class FilePlace:
-    """A file with its split, and its folders below those of the split."""
+    """A file, its split, and the folders between the split's folder and the file."""
 
     file: File
     split: SplitName
@@ -49,7 +50,7 @@ def is_picture(file: File) -> bool:
 
 
 def is_teachable_machine(files: list[File]) -> bool:
-    """Whether the pictures are a Teachable Machine project's: side by side, as CLASS-!-N.jpg."""
+    """Whether the pictures are from a Teachable Machine project, named as CLASS-!-N.jpg."""
     pictures = list(filter(is_picture, files))
     if not pictures or not all(_TEACHABLE_NAME.fullmatch(file.name) for file in pictures):
         return False
@@ -142,7 +143,7 @@ def _left_out(file: File, reason: str) -> Skipped:
 
 
 def _without_masks(files: list[File], skipped: list[Skipped]) -> list[File]:
-    """Leaves out a masks/ beside an images/: it holds outlines of those pictures, not a class."""
+    """Leave out segmentation masks: a masks/ folder beside images/ is not a class."""
     folders = {file.parts[:end] for file in files for end in range(1, len(file.parts))}
     parents = {folder[:-1] for folder in folders if folder[-1].casefold() in ("images", "imgs")}
     masks = {f for f in folders if f[-1].casefold() in _MASK_FOLDERS and f[:-1] in parents}
@@ -174,7 +175,7 @@ def _classes_in_names(found: list[FilePlace]) -> list[str]:
 
 
 def _root(pictures: list[tuple[str, ...]]) -> tuple[str, ...]:
-    """The wrapping folders, which stand above the classes or splits."""
+    """The outer folders that all the pictures share, above the class or split folders."""
     root: tuple[str, ...] = ()
     while True:
         pictures = [parts for parts in pictures if len(parts) > len(root) + 1]
@@ -185,7 +186,7 @@ def _root(pictures: list[tuple[str, ...]]) -> tuple[str, ...]:
 
 
 def _subfolders(pictures: list[tuple[str, ...]]) -> dict[str, set[str]]:
-    """Each top folder, with those of its folders that hold pictures."""
+    """Each top-level folder, with its immediate subfolders that contain pictures."""
     found: dict[str, set[str]] = {}
     for top, *below in pictures:
         if below:
@@ -210,10 +211,10 @@ def _has_splits(splits: dict[str, SplitName], subfolders: dict[str, set[str]]) -
 
 
 def _wrapping(top: str, pictures: list[tuple[str, ...]], trained: set[str]) -> tuple[str, ...]:
-    """A split's folder and those that wrap its classes, as in train/train/ or train/images/."""
+    """The path from a split's folder down to its class folders, such as train/images/."""
     own = [parts for parts in pictures if parts[0] == top]
     above = _root(own) or (top,)
-    # A held-out split may have a single class, which wraps nothing.
+    # A held-out split's only subfolder may be a class, and not an extra level.
     if len(above) > 1 and len(trained) > 1 and above[1] in trained:
         return (top,)
     return above
@@ -229,7 +230,7 @@ def _copies(subfolders: dict[str, set[str]]) -> set[str]:
 
 
 def _match_spellings(items: list[LabelledFile]) -> list[LabelledFile]:
-    """Makes test/Cat the class of train/cat."""
+    """Give held-out labels the letter case used in training, so test/Cat matches train/cat."""
     trained = {item.label for item in items if item.split == "train"}
     spelling = {label.casefold(): label for label in sorted(trained)}
     return [

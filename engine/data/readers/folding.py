@@ -1,4 +1,4 @@
-"""Folding unrolled rows of pixels back into pictures."""
+"""Reshapes ("folds") flattened rows of pixels back into pictures."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from linearlens.engine.data.source import ReadContext
 # (height, width, channels), or empty for rows that are not pictures.
 Shape: TypeAlias = tuple[int, ...]
 
-# Rows are taken for pictures from this side up, unless the columns are named as pixels.
+# The smallest side of picture that is guessed, unless the columns are named as pixels.
 SMALLEST_SIDE = 8
 CIFAR_SHAPE = (32, 32, 3)
 _SAMPLED_ROWS = 300
@@ -73,7 +73,7 @@ def guess_shape(rows: Array) -> Shape:
     if not -1 <= low <= high <= 255:
         return ()
     is_whole = rows.dtype.kind in "uib" or not np.any(rows[:1000] % 1 > 0)
-    # Bytes need no more evidence, and nor do fractions at the sizes of MNIST and CIFAR.
+    # Accept whole numbers from 0 to 255, and values from 0 to 1 at MNIST's or CIFAR's size.
     if low >= 0 and (is_whole or (shape[0] in (28, 32) and high <= 1)):
         return shape
     return shape if _neighbours_agree(rows, shape) else ()
@@ -85,7 +85,7 @@ def extremes(x: Array) -> tuple[float, float]:
 
 
 def _neighbours_agree(rows: Array, shape: Shape) -> bool:
-    """Whether a value is more like those beside and below it than one half a picture away.
+    """Whether values covary more with those beside and below than with those half a row away.
 
     That holds for pictures, but not for measurements, embeddings or smooth curves such as spectra.
     """
@@ -114,4 +114,5 @@ def _with_channels(shape: Shape, length: int) -> Shape:
 
 
 def _roughness(pictures: Array) -> float:
+    """The total variation: the summed absolute differences between neighbouring pixels."""
     return sum(float(np.abs(np.diff(pictures, axis=axis)).sum()) for axis in (1, 2))

@@ -28,7 +28,7 @@ def find(files: list[File]) -> list[File]:
 
 
 def family(file: File) -> str:
-    """What the files of one set share: EMNIST keeps several sets in one folder."""
+    """The dataset's name within a file's name. EMNIST keeps several datasets in one folder."""
     words = re.split(r"[\W_]+", _NAME.sub(r"\1", file.name).casefold())
     return "-".join(word for word in words if word and not split_named(word))
 

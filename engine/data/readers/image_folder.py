@@ -152,7 +152,8 @@ def _decoded(
                 pixels = result.pixels
                 if pixels.dtype != np.uint8:
                     high_bit_depth[item.file.path] = pixels
-                    # Until training's range is known, a digest lets copies be told apart.
+                    # These pixels are scaled later, by the training split's range. Their hash is a
+                    # placeholder, so that duplicates can still be found.
                     digest = np.frombuffer(sha256(pixels.tobytes()).digest(), np.uint8)
                     pixels = np.resize(digest, pixels.shape)
                 x[len(readable)] = pixels
@@ -171,7 +172,7 @@ def _decoded(
 
 
 def _labelled(items: list[LabelledFile], skipped: list[Skipped]) -> list[LabelledFile]:
-    """Leaves out the likes of test/unknown/ before any time is spent on them."""
+    """Leave out held-out pictures with no real label, as in test/unknown/, before decoding."""
     labels = {split: {item.label for item in items if item.split == split} for split in SPLIT_NAMES}
     if not labels["train"]:
         return items
@@ -181,7 +182,7 @@ def _labelled(items: list[LabelledFile], skipped: list[Skipped]) -> list[Labelle
 
 
 def _thin(items: list[LabelledFile], per_class: int | None) -> list[LabelledFile]:
-    """Drop most of a large class before decoding, but keep plenty for validation and bad files."""
+    """Drop most of a large class before decoding, keeping spares for validation and bad files."""
     if per_class is None:
         return items
     seen: Counter[tuple[str, str]] = Counter()

@@ -49,7 +49,7 @@ def from_arrays(
     parts = {}
     for (split, x), y in zip(xs.items(), labels, strict=False):
         x = _as_images_or_rows(x, folding)
-        # Splits of one type can be compared byte for byte.
+        # All splits get one dtype, so that duplicates can be found by comparing bytes.
         kind = np.result_type(*xs.values()) if x.ndim > 2 and x.dtype != np.uint8 else x.dtype
         parts[split] = Split(np.ascontiguousarray(x, kind), y)
     return Source(names, parts, tuple(skipped))
@@ -114,7 +114,7 @@ def _as_images_or_rows(x: Array, folding: Folding | None) -> Array:
 
 
 def _check_scales(xs: Mapping[SplitName, Array]) -> None:
-    """Refuses splits of which only some were divided by 255, as the rest would come out white."""
+    """Refuse splits whose pixels are on different scales, as when only one was divided by 255."""
     scaled = [split for split, x in xs.items() if split != "train" and x.dtype != np.uint8]
     for split in scaled:
         ours, theirs = (max(map(abs, extremes(x))) for x in (xs["train"], xs[split]))
@@ -138,7 +138,7 @@ def channels_last(x: Array) -> Array:
 
 
 def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Array, Array]:
-    """The examples that have a label, with one each. A value that is not finite becomes NaN."""
+    """The labelled examples, with their labels as a vector. Huge or infinite values become NaN."""
     if x.dtype.kind not in "uifb" or y.dtype.kind not in "uifbUS" or not x.ndim or not y.ndim:
         raise LensError("The examples must be arrays of numbers, and the labels numbers or text.")
     x, y = _examples_first(x, y)
@@ -166,7 +166,7 @@ def _usable(split: str, x: Array, y: Array, skipped: list[Skipped]) -> tuple[Arr
 
 
 def _examples_first(x: Array, y: Array) -> tuple[Array, Array]:
-    """Turn the arrays, if need be, so that the first axis of each runs over the examples."""
+    """Transpose the arrays, if need be, so that the first axis of each runs over the examples."""
     if y.ndim == 2 and len(y) == 1 and y.size in (len(x), x.shape[-1]):
         y = y[0]
     if len(x) != len(y) and x.shape[-1] == len(y):

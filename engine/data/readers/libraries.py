@@ -15,7 +15,10 @@ class MissingReader(LensError):
 
 @contextmanager
 def using(module: str, kind: str, file: File) -> Iterator[Any]:
-    """The library. Whatever it raises while in use means that the file is damaged."""
+    """Import and yield an optional library. Errors in the block are reported as a damaged file.
+
+    `kind` describes the file in the message for a missing library, as in "a MAT file".
+    """
     try:
         library = import_module(module)
     except ImportError as error:

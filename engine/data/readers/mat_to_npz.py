@@ -1,7 +1,7 @@
-"""A script that turns the MAT file on its input into an npz on its output.
+"""A script that converts a MAT file on standard input to an npz on standard output.
 
-It has a process of its own because a damaged file can crash SciPy's reader. Its argument is the
-most bytes to read.
+It runs in its own process, because a damaged file can crash SciPy's reader. Its one argument is the
+limit on the arrays' total size, in bytes.
 """
 
 import io

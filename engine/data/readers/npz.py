@@ -38,9 +38,7 @@ def arrays_in(archive: File) -> list[Stored]:
 
 
 def read_array(file: File, progress: Progress) -> Array:
-    """Read an array as `np.load` does, but report progress and check the header before
-    allocating.
-    """
+    """Read an array like `np.load`, but report progress and check the header before allocating."""
     npy = np.lib.format
     with file.open() as stream:
         major, _ = npy.read_magic(stream)

@@ -20,9 +20,9 @@ _ALLOWED = {
 
 
 class _Inert:
-    """A harmless stand-in for the names that a pickle may use.
+    """A harmless stand-in for every class or function that a pickle names.
 
-    Even NumPy's own can be made to read arbitrary memory.
+    NumPy's real ones are not used, because a crafted pickle can make them read arbitrary memory.
     """
 
     arguments: tuple[Any, ...] = ()

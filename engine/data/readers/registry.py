@@ -102,7 +102,7 @@ def parse_table(file: File, context: ReadContext, progress: Progress) -> Table:
 
 
 def _contents_of(path: Path, progress: Progress) -> Contents:
-    """One of CIFAR's or IDX's files stands for its whole set."""
+    """The files to read for a path. Opening one CIFAR or IDX file opens its whole set."""
     if path.is_dir():
         return Contents(files.in_folder(path, progress))
     if not path.is_file():
@@ -168,7 +168,7 @@ def _read_zip(contents: Contents, context: ReadContext, progress: Progress) -> S
     archive = contents.data_files[0]
     with files.reading(archive.name), files.in_zip(archive) as members:
         source = _read(Contents(members, depth=contents.depth + 1), context, progress)
-    # A picture's name may be unreadable, but not a class's.
+    # An undecodable name does no harm to a picture, but it does to a class.
     is_garbled = any(files.UNREADABLE in name for name in source.class_names)
     if is_garbled and any(files.UNREADABLE in member.path for member in members):
         raise LensError(
@@ -218,6 +218,7 @@ def _read_split_arrays(contents: Contents, context: ReadContext, progress: Progr
 
 
 def _listing_rest(source: Source, contents: Contents, used: list[File]) -> Source:
+    """The source, with the data files that were not used listed as skipped."""
     rest = [Skipped(f.path, "not one of the splits") for f in contents.data_files if f not in used]
     return replace(source, skipped=(*source.skipped, *rest))
 

@@ -38,7 +38,7 @@ class Attribute(NamedTuple):
 
     @property
     def omitted(self) -> str:
-        """What a sparse row means by leaving it out: zero, which is a nominal's first value."""
+        """The value of a cell that a sparse row omits: 0, a nominal's first value, or no text."""
         return self.values[0] if self.values else "" if self.kind in ("string", "date") else "0"
 
 

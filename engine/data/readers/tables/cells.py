@@ -8,7 +8,7 @@ import numpy as np
 
 from linearlens.engine.data.files import clean_name
 
-# No class is ever called one of these.
+# Empty cells and spreadsheet errors, which are never class names.
 BLANKS = {"", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 # These mark a missing value too, unless they are as common as a class: NA is also North America.
 MISSING_MARKERS = {
@@ -42,7 +42,7 @@ def _bare(cell: str) -> str:
 
 def decimal_marks(cell: str) -> set[str]:
     """The decimal marks under which this is a number."""
-    if _LETTER.search(cell):  # The quick way through a column of names.
+    if _LETTER.search(cell):  # A fast path for cells of text.
         return set()
     bare = _bare(cell)
     return {mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(bare)}
@@ -63,9 +63,9 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 
 def to_number(cell: str, mark: str, is_mark_fixed: bool = False) -> float:
-    """The number in a cell, or NaN. `mark` settles a number that could be read two ways.
+    """The number in a cell, or NaN. `mark` is the decimal mark for an ambiguous cell.
 
-    A number that can only have the other mark is read with that, unless the mark is fixed.
+    A cell that is a number only under the other mark is read with that, unless `is_mark_fixed`.
     """
     marks = decimal_marks(cell) & {mark} if is_mark_fixed else decimal_marks(cell)
     if not marks:
@@ -75,6 +75,7 @@ def to_number(cell: str, mark: str, is_mark_fixed: bool = False) -> float:
 
 
 def class_name(cell: str) -> str:
+    """A cell as a class name, with its spaces tidied and 3.0 as 3. It is "" for a blank."""
     if cell.casefold() in BLANKS:
         return ""
     if _FLOAT.fullmatch(cell) and (number := Decimal(cell.replace(",", "."))) == int(number):
@@ -83,7 +84,7 @@ def class_name(cell: str) -> str:
 
 
 def class_key(name: str) -> str:
-    """What spellings of one class share. "Cat." is a typo for "cat", but "A" is not "a"."""
+    """A key that is equal for spellings of one class. "Cat." matches "cat", but "A" is not "a"."""
     name = _narrow(name.removesuffix(".") or name)
     return name.casefold() if len(name) > 1 and name not in MISSING_MARKERS else name
 

@@ -24,6 +24,7 @@ from linearlens.engine.data.readers.tables.cells import (
     to_number,
 )
 
+# Separates the cells in a column's text.
 CELL_END = "\x00"
 _MOST_STRAY_WORDS = 20
 _MOST_LEVELS = 12
@@ -57,7 +58,7 @@ class Column:
         self.is_mark_fixed = False
         # Each row's picture, where the cells name or hold them.
         self.pictures: list[File | None] | None = None
-        # One of the joined tables that lacks this column.
+        # The name of a joined table that lacks this column, if there is one.
         self.absent_from = ""
 
     @cached_property
@@ -125,7 +126,7 @@ class Column:
 
     @cached_property
     def _digits(self) -> Array | None:
-        """The quick way through pixel columns, which hold nothing but digits."""
+        """A fast path for pixels: the cells as uint8 if all are integers 0–255, else None."""
         spaced = self.text.encode().replace(CELL_END.encode(), b" ")
         if " " in self.text or spaced.translate(None, b"0123456789 ") or self.is_blank:
             return None
@@ -133,7 +134,7 @@ class Column:
         return values.astype(np.uint8) if len(values) == self._rows and values.max() < 256 else None
 
     def marked_cells(self) -> list[str]:
-        """The first numbers that show a point or a comma."""
+        """The numbers among the first 200 cells that contain a point or a comma."""
         if "." not in self.text and "," not in self.text:
             return []
         marked = [cell for cell in self.cells_without_unit() if "." in cell or "," in cell]
@@ -185,6 +186,7 @@ class Column:
 
     @property
     def is_flag(self) -> bool:
+        """Whether every cell is 0 or 1."""
         return self.is_whole and bool(np.isin(self.numbers, (0, 1)).all())
 
     @cached_property
@@ -234,7 +236,7 @@ class Column:
 
 
 class NumberColumn(Column):
-    """One place in the vectors that a format stores as numbers, which need no parsing."""
+    """A column that its file stores as numbers, such as one element of a Parquet vector."""
 
     def __init__(self, name: str, title: str, values: Array) -> None:
         super().__init__(name, title, "")

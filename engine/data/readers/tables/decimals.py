@@ -13,7 +13,7 @@ _ANSWERS = re.compile(r"1?\d(, ?1?\d)*")
 
 
 def settle_decimal_marks(table: Table, delimiter: str, context: ReadContext) -> None:
-    """Sets each column's mark: the user's, or the one that its numbers or the table's show."""
+    """Set each column's decimal mark: the user's, else the column's own, else the table's."""
     marked = {column: column.marked_cells() for column in table.columns}
     shown = {
         column: {marks.pop() for marks in map(decimal_marks, cells) if len(marks) == 1}
@@ -42,7 +42,10 @@ def settle_decimal_marks(table: Table, delimiter: str, context: ReadContext) -> 
 
 
 def _lists_answers(column: Column, has_points: bool) -> bool:
-    """Whether cells such as `1,2` list the answers to a question, each answer at most once."""
+    """Whether cells such as `1,2` are answers to a multiple-choice question, and not decimals.
+
+    `has_points` says whether the table uses decimal points.
+    """
     if "," not in column.text:
         return False
     cells = {cell for cell in set(column.cells()) if cell.casefold() not in MISSING}

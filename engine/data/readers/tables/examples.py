@@ -31,7 +31,7 @@ LONGEST_CLASS_NAME = 200
 def read(table: Table, context: ReadContext, progress: Progress) -> Source:
     for number, column in enumerate(table.columns):
         progress(0.1 * number / len(table.columns))
-        _ = column.is_numeric  # Parsed here, where it can be cancelled.
+        _ = column.is_numeric  # Parse and cache now, while the user can cancel.
     chosen = given_roles(table.columns, context.options.without("label"))
     _refuse_packed_pictures([c for c in table.columns if chosen.get(c) != "left-out"])
     uses = assign(table, context)
@@ -61,7 +61,7 @@ def read(table: Table, context: ReadContext, progress: Progress) -> Source:
 
 
 def _refuse_packed_pictures(columns: list[Column]) -> None:
-    """Refuses a picture in one cell, as in FER-2013, which would else be left out as text."""
+    """Refuse a column with a picture in each cell, as in FER-2013, instead of skipping it."""
     for column in columns:
         values = column.first_cell.strip("[]").replace(",", " ").split()
         if square_shape(len(values)) and all(map(str.isdecimal, values)):
@@ -105,7 +105,7 @@ def _one_hot(labels: list[Column], table: Table) -> tuple[list[str], Ints]:
 
 
 def _splits(columns: list[Column], table: Table) -> Ints:
-    """Each row's index in SPLIT_NAMES. A row that anything marks as held out is held out."""
+    """Each row's index in SPLIT_NAMES. If clues disagree, test beats val, and val beats train."""
     splits = np.zeros(len(table), np.int64)
     splits[: len(table.splits)] = [SPLIT_NAMES.index(split) for split in table.splits]
     for column in columns:
@@ -215,7 +215,7 @@ def _as_pictures(features: list[Column], table: Table, context: ReadContext) -> 
     if not features:
         return None
     rows = np.stack([column.numbers for column in features]).T
-    # Bytes would be taken to run up to 255, but the classic digits only reach 16.
+    # uint8 is assumed to run to 255, but the classic 8 × 8 digits only reach 16.
     rows = rows.astype(np.int16) if rows.dtype == np.uint8 else rows
     nested = table.nested_shape
     if nested and math.prod(nested) == len(features) and context.options.picture_shape is None:

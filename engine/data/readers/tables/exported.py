@@ -30,7 +30,7 @@ def class_cells(names: Collection[str]) -> dict[str, str]:
 
 
 def read_as_exported(columns: list[Column]) -> None:
-    """If the table is laid out as an export is, declare its label and take the marks off."""
+    """If the table is one of our exports, declare its label column and remove the apostrophes."""
     if tuple(column.title for column in columns[-2:]) != LAST_TITLES:
         return
     *features, label, split = columns
@@ -39,7 +39,7 @@ def read_as_exported(columns: list[Column]) -> None:
     for column in features:
         if as_text(column.name[1:]) == column.name:
             column.name = column.name[1:]
-    # Built afresh, as a column remembers what it has worked out from its cells.
+    # The column is replaced instead of edited, because it caches results from its cells.
     columns[-2] = _unmarked(label)
     columns[-2].declared_use = Use("label")
 

@@ -1,4 +1,4 @@
-"""Rows of cells as people lay them out, with titles, a header and totals, as named columns."""
+"""Turns rows of cells into named columns, setting aside any titles, header and totals."""
 
 from collections.abc import Callable, Iterator
 from itertools import chain, dropwhile, islice
@@ -24,7 +24,7 @@ def from_rows(
     context: ReadContext,
     tick: Callable[[int], None],
 ) -> Table:
-    """Rows as a table. `delimiter` is empty for a sheet, and `tick` is told the rows read."""
+    """Make a table of rows. `delimiter` is empty for a sheet, and `tick` gets the count so far."""
     chosen_line = context.options.header_row
     rows = dropwhile(lambda row: row[0] < (chosen_line or 0), rows)
     sample = list(islice(rows, SAMPLE_ROWS))

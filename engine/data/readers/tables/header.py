@@ -11,7 +11,7 @@ from linearlens.engine.data.readers.tables.cells import MISSING, is_number
 from linearlens.engine.data.readers.tables.label import is_label_name
 from linearlens.engine.data.source import Row
 
-# Up to this many of the last rows show what the data looks like, as no title is among them.
+# This many rows at the end of the sample, well below any title, are taken as typical data.
 TYPICAL_ROWS = 9
 # With fewer rows than this, a pattern in a column may be chance.
 FEWEST_ROWS_TO_JUDGE = 10
@@ -105,7 +105,7 @@ def _uncommented(cells: list[str], width: int, last_row: list[str]) -> list[str]
 
 
 def _recurs(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether one of these words stands again in its column, as a title would not."""
+    """Whether any of these cells appears again lower in its column, as a title would not."""
     words = [(column, cell) for column, cell in enumerate(cells) if _filled([cell])]
     return any(row[column : column + 1] == [cell] for row in below for column, cell in words)
 
@@ -138,14 +138,16 @@ def _is_data(rows: list[list[str]], index: int, numeric: list[int]) -> bool:
         return len(cells) == len(rows[-1]) and _recurs(cells, below)
     if 2 * sum(map(is_number, values)) <= len(values):
         return False
-    # Above years or wavelengths, only the label's title shows a header. A class would recur.
+    # If the titles are numbers, such as years, only the label column's title reveals a header. It
+    # must not appear again below, as a class would.
     has_title = any(is_label_name(c) and not any(c in row for row in below) for c in cells)
     return not (has_title or _counts_columns(cells, values, below)) and len(_filled(cells)) > 1
 
 
 def _counts_columns(cells: list[str], values: list[str], below: list[list[str]]) -> bool:
-    """Whether these cells are only column numbers. pandas numbers the columns that have no names,
-    from 0 again in each frame that was joined.
+    """Whether these cells are column numbers, which pandas writes for unnamed columns.
+
+    The numbers start again from 0 for each DataFrame that was concatenated.
     """
     if len(values) > 3 and values[:-1] == [str(n) for n in range(len(values) - 1)]:
         return True
@@ -157,7 +159,7 @@ def _counts_columns(cells: list[str], values: list[str], below: list[list[str]])
     ):
         return False
     counts = all(int(this) in (0, int(last) + 1) for last, this in pairwise(numbers))
-    # A short count could be data, but not above a column that always shows its decimals.
+    # A few such numbers could be data, unless a 1 heads a column whose cells all have decimals.
     return counts and any(
         cell == "1" and all(len(row) > column and "." in row[column] for row in below)
         for column, cell in enumerate(cells)

@@ -37,14 +37,14 @@ def as_splits(paths: Collection[str]) -> dict[str, SplitName]:
     found = {path: split for path in paths if (split := split_of(path))}
     if are_shards and not found:
         found = dict.fromkeys(paths, "train")
-    # The files of one split must differ in nothing but their numbers.
+    # Within a split, the files' names must differ only in their numbers.
     names = [{stems[path] for path in found if found[path] == split} for split in SPLIT_NAMES]
     is_split = are_shards or len(set(found.values())) > 1
     return found if is_split and names[0] and max(map(len, names)) == 1 else {}
 
 
 def is_submission(path: str) -> bool:
-    """Whether it is a competition's form for answers, whose labels are made up."""
+    """Whether a file is a competition's sample submission, whose labels are made up."""
     return "submission" in path.rpartition("/")[2].casefold()
 
 

@@ -14,9 +14,9 @@ from linearlens.engine.data.readers.tables.columns import Column
 
 _SURE_NAMES = {"label", "labels", "target", "classname", "classlabel", "classid"}
 _LIKELY_NAMES = {"species", "variety", "diagnosis", "outcome", "digit"}
-# A class may also be a cabin's or a school's.
+# These titles are weak evidence: "class" may be a travel class or a school class.
 _LOOSE_NAMES = {"class", "category"}
-# These are never enough to choose a column, but they are enough to doubt another.
+# These titles never decide the label, but they make another candidate ambiguous.
 _OUTCOME_NAMES = {
     *("survived", "alive", "died", "churn", "churned", "passed", "approved", "default", "fraud"),
     *("result", "response", "purchased", "spam", "attrition", "exited"),
@@ -93,10 +93,11 @@ def likeliest_first(columns: list[Column], usual: Column | None) -> list[Column]
 
 
 def find_label(columns: list[Column], usual: Column | None, by_place: bool = True) -> Column:
-    """The label. `usual` is the one that the format marks, and `by_place` lets a last column win.
+    """Choose the label column, or raise `AmbiguousLabel`.
 
-    The first clue that points at any column decides. If it points at several, or another column is
-    as likely, the user is asked.
+    `usual` is the column that the file's format marks as the label. With `by_place`, being the last
+    column counts as a clue. Clues are tried from the strongest, and the first that points at any
+    column decides. If it points at several, or another column is as likely, the label is ambiguous.
     """
     named = list(filter(is_named_as_label, columns))
     if usual and usual in columns and (usual in named or not named):
@@ -145,15 +146,15 @@ def is_copy(column: Column, label: Column) -> bool:
     if both.sum() < FEW_ROWS:
         return False
     if column.is_numeric:
-        # Class numbers have no holes, where a count of legs would.
+        # Class numbers are consecutive, unlike a real feature such as a count of legs.
         steps = np.diff(np.unique(column.numbers[both]))
         return len(steps) == 1 or bool(np.all(steps == 1)) or "code" in column.key
-    # Where a table codes everything by letters, a feature may well settle the class.
+    # In a table coded in single letters, a real feature may match the classes exactly.
     return names == label_names or any(len(n) > 1 or n.isdecimal() for n in names + label_names)
 
 
 def _beside_pixels(columns: list[Column]) -> list[Column] | None:
-    """The candidates, if the other columns are the pixels of a square picture."""
+    """The label candidates if the other columns are a square picture's pixels, or else None."""
     unnamed = [c for c in columns if not c.title or is_pixel_name(c.title)]
     if len(unnamed) >= len(columns) - 1 and square_shape(len(columns) - 1):
         # Beside pixels the label stands first or last, and a corner pixel is nearly constant.
@@ -177,7 +178,7 @@ def _is_coded(column: Column) -> bool:
 
 
 def _unless_measured(column: Column, columns: list[Column]) -> Column:
-    """The column, unless it seems to be a price or a score, which has whole numbers too."""
+    """Return the column, or raise `AmbiguousLabel` if it looks like a price or a score."""
     sizes = column.class_sizes
     if column.is_whole and not _is_coded(column) and 5 * len(sizes) > sum(sizes):
         others = [name for name in _candidates([], columns, None) if name != column.name]
@@ -194,7 +195,7 @@ def _are_copies(columns: list[Column]) -> bool:
 
 
 def _only(found: list[Column], columns: list[Column], usual: Column | None) -> Column:
-    """The first column found, if all of them give the same classes. Otherwise the user is asked."""
+    """The first of `found` if all give the same classes. Otherwise raises a `LensError`."""
     if _are_copies(found):
         return found[0]
     if not (names := _candidates(found, columns, usual)):

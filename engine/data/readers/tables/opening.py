@@ -26,7 +26,7 @@ from linearlens.engine.data.readers.tables.picture_labels import (
 from linearlens.engine.data.readers.tables.table import Table
 from linearlens.engine.data.source import ReadContext, Source
 
-# Lists the files around a table, which is only done if it names pictures.
+# Lists the files around a table. It is called only if the table names pictures.
 Nearby: TypeAlias = Callable[[], list[File]]
 Parse: TypeAlias = Callable[[File, ReadContext, Progress], Table]
 
@@ -99,9 +99,7 @@ def read_beside(
 
 
 def _in_order(tables: list[File]) -> list[File]:
-    """Sort the tables with the training ones last, so that the chooser shows the guesses made for
-    one of them.
-    """
+    """Sort the training tables last, because the chooser shows the last table's guesses."""
 
     def place(file: File) -> tuple[bool, object]:
         return split_of(file.path) in (None, "train"), files.natural(file.path)
@@ -110,6 +108,7 @@ def _in_order(tables: list[File]) -> list[File]:
 
 
 def _attached(table: Table, file: File, index: PictureIndex, context: ReadContext) -> Table | None:
+    """The table with the pictures that it names attached. None if it names none, or holds them."""
     if any(column.pictures for column in table.columns):
         return None
     roles = context.options.roles or {}

@@ -55,7 +55,8 @@ def _long_header(sample: list[Row], index: int) -> Header | None:
     types = [cell.strip() for cell in below.get(1, [])]
     flags = [cell.strip() for cell in below.get(2, [])]
     is_marked = any("class" in _words(cell) for cell in flags)
-    strangers = [
+    # The columns whose type or flags are not valid in Orange's format.
+    invalid = [
         column
         for column, (kind, cell) in enumerate(zip_longest(types, flags, fillvalue=""))
         if not (_is_type(kind) and all(map(_is_flag, _words(cell))))
@@ -63,15 +64,15 @@ def _long_header(sample: list[Row], index: int) -> Header | None:
     end = index + 1 + len(below)
     is_orange = (
         # Where the class is marked, one column may have been added by hand.
-        len(strangers) <= is_marked
+        len(invalid) <= is_marked
         and any(
             cell in _TYPES or cell in _FLAGS or cell in _FLAGS.values() for cell in types + flags
         )
         and not any(map(is_number, titles))
-        # A row of one-letter categories would be followed by more of its kind.
+        # Data in one-letter categories can look like types or flags, but such a row would recur.
         and not any(cells in below.values() for _, cells in sample[end:])
     )
-    types = ["" if column in strangers else kind for column, kind in enumerate(types)]
+    types = ["" if column in invalid else kind for column, kind in enumerate(types)]
     return Header(line, titles, end, types=types, flags=flags) if is_orange else None
 
 

@@ -1,7 +1,7 @@
 """The rows of a table that are not examples: further header rows, remarks, totals and averages.
 
-Both rules rest on odd words. A word is odd if its column is otherwise numbers, or otherwise
-categories that repeat.
+They are found mainly by their *odd words*: rare text in a column that otherwise holds numbers or
+repeated categories.
 """
 
 import re
@@ -52,8 +52,8 @@ class _CellCounts:
         self.odd_words = np.zeros(len(table), np.int32)
         # A cell with line breaks makes its row take more than one line of the file.
         self.line_breaks = np.zeros(len(table), np.int32)
-        # The rows with a word among numbers, with a caption such as "Mean", and with one such as
-        # "oak Total".
+        # The rows that have, in turn: a word in a column of numbers, a caption such as "Mean", and
+        # a caption such as "oak Total".
         self.word_among_numbers: set[int] = set()
         self.statistics: set[int] = set()
         self.subtotals: set[int] = set()
@@ -108,7 +108,7 @@ class _CellCounts:
 
 
 def _heading_rows(table: Table, cells: _CellCounts) -> list[int]:
-    """The top rows that are headings.
+    """The rows of headings or remarks, whether at the top or among the data.
 
     A row is not an example if most of its cells are odd words, or it has two and no number.
     """
@@ -127,9 +127,9 @@ def _heading_rows(table: Table, cells: _CellCounts) -> list[int]:
 def _summary_rows(table: Table, cells: _CellCounts) -> list[int]:
     """The rows that summarise the table instead of being examples.
 
-    Captioned rows at either end are a summary if they are set apart or name a statistic.
-
-    So are the rows at the bottom, captioned or not, if one holds the sums or means of those above.
+    These are subtotals, and captioned rows at the top or bottom that name a statistic or are set
+    apart by a blank row. A row near the bottom that holds the sums or means of those above also
+    counts, as do all the rows after it.
     """
 
     def is_captioned(row: int) -> bool:

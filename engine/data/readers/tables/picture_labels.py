@@ -17,7 +17,7 @@ MOST_WITH_ONE_NAME = 1000
 
 
 class PictureIndex:
-    """Finds a picture by its path, by any end of it, or by those without the suffix."""
+    """Finds a picture by its path or any trailing part of that, with or without the suffix."""
 
     def __init__(self, files: list[File]) -> None:
         self._named: dict[str, list[File]] = defaultdict(list)
@@ -33,7 +33,7 @@ class PictureIndex:
         Of several with that name, it is the one in the table's folder or split.
         """
         parts = clean_name(cell).casefold().replace("\\", "/").split("/")
-        # A path from another computer still ends as ours does.
+        # The cell may be a full path on another computer, so try ever shorter endings.
         ends = ("/".join(parts[start:]) for start in range(len(parts)))
         found = next(filter(None, map(self._named.get, ends)), [])
         if 1 < len(found) <= MOST_WITH_ONE_NAME:
@@ -65,7 +65,7 @@ def with_pictures(
 
 
 def covers(table: Table, pictures: list[File]) -> bool:
-    """Whether the table names most of the pictures in the folders that it draws on."""
+    """Whether the table names at least half of the pictures in the folders that it refers to."""
     listed = _listed(table)
     folders = {file.folders for file in listed}
     return 2 * len(listed) >= sum(file.folders in folders for file in pictures)

@@ -112,6 +112,8 @@ def _named(columns: list[Column], name: str) -> Column:
 
 
 def _offer(uses: dict[Column, Use], context: ReadContext) -> None:
+    """Record the roles so far for the chooser, which shows them even if a later step fails."""
+
     def sample(column: Column) -> str:
         return ", ".join(list(dict.fromkeys(filter(None, column.first_cells(30))))[:6])
 
@@ -131,6 +133,7 @@ def _may_be_label(column: Column, use: Use) -> bool:
 
 
 def _labels(free: list[Column], table: Table, has_pictures: bool) -> list[Column]:
+    """The label among the `free` columns: one column, or beside pictures several one-hot ones."""
     if has_pictures and not any(map(is_label_name, (column.title for column in free))):
         flags = [column for column in free if column.is_flag]
         if len(flags) > 1 and np.mean(sum(c.numbers.astype(int) for c in flags) == 1) > 0.9:
@@ -141,6 +144,7 @@ def _labels(free: list[Column], table: Table, has_pictures: bool) -> list[Column
 
 
 def _by_values(column: Column, table: Table) -> Use:
+    """Guess a column's role from its title and values."""
     if column.pictures is not None:
         return Use("file")
     if is_pixel_name(column.title) and column.is_numeric and column is not table.columns[0]:
@@ -182,7 +186,7 @@ def _use_of_text(column: Column, table: Table) -> Use:
 
 def _names_splits(column: Column, table: Table) -> bool:
     if column.is_numeric:
-        # fastai's `is_valid` lists pictures. Elsewhere it may be the very thing to predict.
+        # Beside pictures, `is_valid` is fastai's validation flag. Elsewhere it may be the label.
         beside_pictures = column.key == "isvalid" and any(c.pictures for c in table.columns)
         return bool(_SPLIT_FLAG.fullmatch(column.key) or beside_pictures) and column.is_flag
     if is_named_as_label(column) or column.is_varied or len(column.class_sizes) > 6:
@@ -216,7 +220,8 @@ def _is_id(column: Column, table: Table) -> bool:
         # Serial numbers are long and seldom repeat, and unlike prices they are not rounded.
         return len(np.unique(numbers)) > 0.8 * rows and bool(np.mean(numbers % 10 == 0) < 0.3)
     if first and rows >= FEWEST_ROWS_FOR_ID and not table.origins:
-        # Rows keep their numbers when they are shuffled or some are cut off. Years have a title.
+        # Sort, since the rows may have been shuffled. An untitled column may count from any number,
+        # but a titled one that does so could be years.
         numbers = np.sort(numbers) - (numbers.min() if column.title in ("", "X") else 0)
     counts_up = np.count_nonzero(np.diff(numbers) != 1) < max(1, len(set(table.origins)))
     return bool(counts_up) and numbers[0] in (0, 1) and rows >= (20 if column.title else 4)

@@ -17,13 +17,13 @@ _BLOCK_CELLS = 200_000
 @dataclass
 class Table:
     columns: list[Column] = field(default_factory=list)
-    # Each row's number in its file, which counts lines or rows.
+    # Each row's number in its file. `unit` is the word for it in messages: "line" or "row".
     lines: list[int] = field(default_factory=list)
     unit: str = "row"
     has_header: bool = True
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # The column that the file's own layout marks as the label, and the names of its numbers.
+    # The column that the format marks as the label, and the class names for its numbers.
     usual_label: Column | None = None
     class_names: list[str] = field(default_factory=list)
     # Whether a column that the file never mentions is all zeros.
@@ -48,7 +48,7 @@ class Table:
 def columns_of(
     titles: list[str], rows: Iterator[list[str]], tick: Callable[[int], None]
 ) -> list[Column]:
-    """Rows that have a cell for each title, as columns. `tick` is told the rows read so far."""
+    """Transpose rows into columns, one for each title. `tick` gets the count of rows so far."""
     text_blocks: list[list[str]] = [[] for _ in titles]
     count = 0
     while block := list(islice(rows, max(32, _BLOCK_CELLS // max(1, len(titles))))):

@@ -19,7 +19,7 @@ from linearlens.engine.data.readers.tables.header import usual_width
 from linearlens.engine.data.readers.tables.table import Table
 from linearlens.engine.data.source import ReadContext, Row
 
-# The rarer encodings can be chosen but are never guessed, as they would claim Western files.
+# The rarer encodings are never guessed, because Western files would be mistaken for them.
 _GUESSED_ENCODINGS = [
     *("ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"),
     *(name for name in ENCODINGS if name not in ("cp874", "cp950", "cp1258", "mac-roman")),
@@ -90,7 +90,7 @@ def _lines(content: bytes) -> "io.TextIOWrapper[io.BytesIO]":
 
 
 def _rows(text: Iterator[str], delimiter: str) -> Iterator[Row]:
-    # The extra line comes back as a row of its own, unless an open quote has swallowed it.
+    # A sentinel line is appended. It comes back as its own row unless a quote is left open.
     reader = csv.reader(chain(text, [CELL_END]), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:

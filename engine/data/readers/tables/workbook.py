@@ -47,7 +47,7 @@ class Sheet(NamedTuple):
 
 
 def is_workbook(file: File) -> bool:
-    """Many programs export delimited text and call it .xls."""
+    """Whether a file is a workbook. An .xls file is checked, as many are really delimited text."""
     if file.ends_with(".xls"):
         return file.head(2) in (b"\xd0\xcf", b"PK")
     return file.ends_with(*SUFFIXES)
@@ -174,7 +174,7 @@ def _text(value: object, mark: str) -> str:
     if not isinstance(value, float):
         return str(value).replace(CELL_END, "")
     text = repr(value).removesuffix(".0")
-    # A true number must not look as if its point might group thousands.
+    # Write 1.234 as 1.2340, so that its point cannot be read as a thousands separator.
     if text[-4:-3] == "." and len(decimal_marks(text)) == 2:
         text += "0"
     return text.replace(".", mark)
