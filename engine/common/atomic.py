@@ -17,6 +17,7 @@ from typing import IO, NamedTuple
 from linearlens.engine.common.errors import LensError
 from linearlens.engine.common.file_kinds import kind_by_content, kind_by_name, kind_of_file, name_of
 
+# The glob pattern of the temporary files that `replacing` writes to.
 PARTIALS = f".{'[0-9a-f]' * 32}.part"
 # An empty partial file younger than this is not removed: its writer may be about to lock it.
 NEWBORN_SECONDS = 60
@@ -80,8 +81,8 @@ def write_file(path: Path, content: bytes) -> None:
 def replacing(path: Path, expected: Stamp | None = None) -> Iterator[IO[bytes]]:
     """Open a temporary file, which takes the place of `path` once the block ends without error.
 
-    An old file is left as it was if anything fails, if `check_target` refuses, or if `expected`
-    is given and is not its stamp.
+    An existing file is left as it was if anything fails, if `check_target` refuses, or if its stamp
+    differs from a given `expected`. An `OSError` is raised as a `LensError`.
     """
     target = path.resolve()
     partial = target.with_name(f".{uuid.uuid4().hex}.part")
@@ -150,6 +151,7 @@ def _remove_abandoned(folder: Path) -> None:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
+    """Hold an exclusive lock on a file. Raises `OSError` if it is locked already."""
     if sys.platform == "win32":
         # Windows itself refuses to remove a file that is open.
         yield

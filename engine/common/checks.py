@@ -14,7 +14,7 @@ from linearlens.engine.common.errors import LensError
 
 T = TypeVar("T")
 
-# Labels are limited because a table of counts has a column for every number up to the largest.
+# Label values are capped, because a table of counts has a column for each up to the largest.
 MOST_LABELS = 1_000_000
 
 
@@ -102,7 +102,7 @@ def finite_array(values: object, name: str, shape: tuple[int | None, ...] | None
 
 
 def labels(values: object, count: int) -> Ints:
-    """A class number for each of `count` examples."""
+    """Check that `values` holds one class number for each of `count` examples."""
     array = indices(values, "labels", MOST_LABELS)
     if array.shape != (count,):
         raise LensError(f"There are {count:,} examples, but labels has shape {array.shape}.")
@@ -110,7 +110,7 @@ def labels(values: object, count: int) -> Ints:
 
 
 def examples(values: object, name: str) -> Array:
-    """Rows of numbers or images, one after another, in their own type. There may be none."""
+    """Check that `values` is a stack of finite rows or images, perhaps empty. Keeps its dtype."""
     array = numeric(values, name)
     if array.ndim < 2 or 0 in array.shape[1:]:
         raise LensError(f"{name} must be a stack of rows or images, not shape {array.shape}.")

@@ -1,4 +1,4 @@
-"""Telling what kind of file one is, so that a write replaces only a file of its own kind.
+"""Identifies a file's kind, so that a write replaces only a file of the same kind.
 
 A kind is named by its usual suffix, without the dot.
 """
@@ -52,7 +52,7 @@ def kind_by_content(path: Path) -> str | None:
 
 
 def name_of(kind: str) -> str:
-    """A kind as a message names it."""
+    """The phrase for a kind in messages, such as "a CSV table"."""
     return NAMES.get(kind, f"a .{kind} file")
 
 

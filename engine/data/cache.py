@@ -18,6 +18,8 @@ from linearlens.engine.data.catalog import builtin_named
 
 
 class CopyNote(BaseModel):
+    """Where the user's own copy of a built-in dataset is, and its fingerprint when recorded."""
+
     path: Path
     fingerprint: str
 
@@ -65,5 +67,6 @@ def note_copy(name: str, path: Path, fingerprint: str) -> None:
 
 
 def writing(path: Path) -> AbstractContextManager[IO[bytes]]:
+    """Open a cache file for an atomic write. A failure raises `OSError` or `LensError`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return replacing(path)

@@ -29,7 +29,7 @@ _FASHION_CLASSES = (
 
 @dataclass(frozen=True)
 class Remote:
-    """One file to download, from the first of `folders` that gives its checksum."""
+    """One file to download. `folders` are base URLs, tried in turn until the checksum matches."""
 
     name: str
     folders: tuple[str, ...]
@@ -39,9 +39,7 @@ class Remote:
 
 @dataclass(frozen=True)
 class Outline:
-    """A training split's shape and first labels, which cheaply suggest which published set it
-    is.
-    """
+    """A training split's shape and first labels: a quick way to recognise a published dataset."""
 
     shape: tuple[int, ...]
     first_labels: tuple[int, ...]
@@ -231,7 +229,7 @@ def builtin_named(name: str) -> Builtin:
 
 
 def resembled(source: Source) -> str | None:
-    """The name of the published set that this seems to be."""
+    """The name of the built-in dataset whose `Outline` fits this source, if there is one."""
     fitting = (
         name for name, entry in BUILTINS.items() if entry.outline and entry.outline.fits(source)
     )

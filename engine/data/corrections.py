@@ -68,7 +68,7 @@ def corrections_csv(data: Dataset) -> bytes:
 
 
 def original_row(data: Dataset, split: SplitName, row: int) -> int:
-    """Where an example stood before any was excluded."""
+    """Convert an example's current row to its row as loaded, before any exclusions."""
     checks.instance(data, "data", Dataset)
     count = len(data.split(checks.one_of(split, "split", SPLIT_NAMES)))
     if checks.whole_number(row, "row") >= count:
@@ -89,7 +89,8 @@ def corrected(
 ) -> Dataset:
     """The data with these corrections applied.
 
-    A split reuses the arrays of `latest` if the same rows are excluded from both.
+    `latest` is the previous corrected version. Where a split excludes the same rows as it does
+    there, its arrays are reused instead of copied.
     """
     corrections = tuple(corrections)
     if not corrections:
@@ -116,5 +117,6 @@ def corrected(
 
 
 def _kept(original: Dataset, corrections: Iterable[Correction], split: SplitName) -> Ints:
+    """The original rows of a split that are not excluded."""
     excluded = [each.row for each in corrections if each.split == split and each.now is None]
     return np.delete(np.arange(len(original.split(split))), excluded)

@@ -74,7 +74,7 @@ class ColumnUse:
 
     @property
     def is_tick(self) -> bool:
-        """Whether it is one feature, which is 1 where the cell is marked and 0 where blank."""
+        """Whether this is a tick-box column: one feature, 1 where marked and 0 where blank."""
         return self.role == "category" and len(self.categories) == 1 and self.fill is None
 
 
@@ -112,7 +112,8 @@ class Dataset:
     # The built-in name that, with `options`, loads this again. None for a user's own data.
     builtin: str | None = None
     options: LoadOptions = field(default_factory=LoadOptions)
-    # Worked examples bring raw values, their own (K, D + 1) start and their own default settings.
+    # Worked examples are `raw` (not preprocessed), and `start` holds their (K, D + 1) initial
+    # weights. `presets` are the settings that this dataset changes from their defaults.
     raw: bool = False
     start: Floats | None = None
     presets: Mapping[str, Any] = field(default_factory=dict)
@@ -122,7 +123,7 @@ class Dataset:
     columns: tuple[ColumnUse, ...] = ()
     # The file's values for black and white, if its pixels were not bytes.
     value_range: tuple[float, float] | None = None
-    # Sentences on how the source was read, where it could have been read otherwise.
+    # Sentences for the summary, on choices that were made in reading the source.
     notes: tuple[str, ...] = ()
     # The value of each option that the reader had to guess. A saved run keeps only the `notes`.
     guessed: Mapping[str, Any] = field(default_factory=dict)
@@ -160,7 +161,7 @@ class Dataset:
 
     @property
     def noun(self) -> str:
-        """What to call one of its rows."""
+        """The word for one of its examples, in messages."""
         return "image" if self.is_images else "example"
 
     def images_by_digest(self) -> dict[bytes, Pixels]:

@@ -1,6 +1,6 @@
-"""What is kept about a dataset's images besides their pixels: their features, and sharper copies.
+"""Data kept alongside a dataset's images: pretrained features, and higher-resolution copies.
 
-Both are found by an image's digest, so they follow it through every edit of the dataset.
+Both are keyed by the image's hash (its digest), so they stay valid when the dataset is edited.
 """
 
 import hashlib
@@ -24,7 +24,7 @@ PHOTOS_AT_ONCE = 1000
 # Two downscaled copies of one picture differ by fewer grey levels than this, on average.
 SAME_PICTURE = 12
 
-# Reads the files of these names again, at `PHOTO_SIDE`.
+# Reads the named picture files again, at `PHOTO_SIDE`.
 PhotoReader: TypeAlias = Callable[[Collection[str], Progress], Mapping[str, Pixels]]
 
 
@@ -35,10 +35,11 @@ def digest_of(image: Pixels) -> bytes:
 
 
 class Derived:
-    """All the versions of one dataset share this.
+    """The features and photographs of a dataset's images, shared by all its edited versions.
 
-    A folder of photographs is loaded small, which suits a classifier of pixels. A network needs
-    more detail, so `read_photos` goes back to the files when one is first used.
+    A folder of photographs is loaded at a small size, which suits a classifier of pixels. A
+    pretrained network needs more detail, so `read_photos` reads the files again when a network is
+    first used. `files` pairs each loaded image with its file's name.
     """
 
     def __init__(self, files: Iterable[tuple[Pixels, str]] = (), read: PhotoReader | None = None):
@@ -53,10 +54,11 @@ class Derived:
         return bool(self._files or self.photos)
 
     def is_unread(self, digest: bytes) -> bool:
+        """Whether this image has a photograph on disk that has not been read yet."""
         return digest in self._files and digest not in self.photos
 
     def read_photos(self, images: Mapping[bytes, Pixels], progress: Progress) -> None:
-        """Reads the photograph of each of these images, by digest, that is still in its file."""
+        """Read and keep the unread photographs of these images, which are keyed by digest."""
         unread = [digest for digest in images if self.is_unread(digest)]
         parts = [unread[part] for part in slices(len(unread), PHOTOS_AT_ONCE)]
         for part, stage in in_stages(parts, progress, len):
@@ -83,7 +85,7 @@ class Derived:
         return image if photo is None else _decoded(photo)
 
 
-# Enough for all that the panels show at once.
+# The cache is large enough for every photograph that the panels show at once.
 @lru_cache(maxsize=128)
 def _decoded(photo: bytes) -> Pixels:
     return frozen(read_picture(photo, (PHOTO_SIDE, PHOTO_SIDE, 3)))

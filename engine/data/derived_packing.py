@@ -1,7 +1,7 @@
-"""A dataset's pretrained features and sharper photographs, as arrays in a saved file.
+"""A dataset's pretrained features and higher-resolution photographs, as arrays in a saved file.
 
-With them a run opens, and trains on, where the network's weights are missing. Each array has an
-entry for every distinct image, in the order of the splits.
+They let a run open and keep training on a computer that lacks the network's weights. Entries are
+stored for each distinct image, in the order of the splits.
 """
 
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from linearlens.engine.common.errors import LensError
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.networks import NETWORKS
 
-# Versions of the data then share the very same arrays, which a file holds once.
+# Caching the arrays lets versions of a dataset share them, so that a file stores them only once.
 _packed: WeakKeyDictionary[Dataset, dict[str, Array]] = WeakKeyDictionary()
 
 
@@ -55,6 +55,7 @@ def unpack_derived(data: Dataset, arrays: Mapping[str, Array]) -> None:
 
 
 def _photos(digests: list[bytes], arrays: Mapping[str, Array]) -> dict[bytes, bytes]:
+    """Split the concatenated JPEG files into one for each digest."""
     content = arrays.get("photos")
     ends = arrays.get("photo_ends")
     if content is None:

@@ -81,7 +81,7 @@ def _opens(path: Path) -> bool:
 
 
 def _fetch(title: str, remote: Remote, folder: Path, progress: Progress) -> None:
-    # Here, because requests is slow to import.
+    # Imported late, because requests is slow to import.
     from linearlens.engine.data.transfer import UNREACHABLE, SourceFailed, fetch, is_intact
 
     path = folder / remote.name
@@ -99,7 +99,7 @@ def _fetch(title: str, remote: Remote, folder: Path, progress: Progress) -> None
             f"There is no network to download {title} from. Connect, or open a copy. "
             "If your network needs a proxy, put its address in HTTPS_PROXY."
         )
-    # A proxy fails every host alike, and once is enough to say so.
+    # Each problem is reported once, since a proxy's failure is the same for every host.
     causes = "; ".join(f"{host} {problem}" for problem, host in hosts.items())
     again = "Try again to resume" if path.exists() else "Try again later"
     raise LensError(f"Could not download {title}: {causes}. {again}, or open a copy.")

@@ -26,7 +26,7 @@ def is_drawing(data: Dataset) -> bool:
 
 
 def painted(data: Dataset, points: Floats, label: int) -> Dataset:
-    """The data with more points of a class. Those held out never move to training."""
+    """The data with new points of one class. In a drawing, about a quarter go to validation."""
     count = int(len(points) * VALIDATION_SHARE + 0.4) if is_drawing(data) else 0
     held_out = seeded(len(data.train)).permutation(len(points)) < count
 

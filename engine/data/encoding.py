@@ -29,9 +29,7 @@ def encode(data: Dataset, high_bit_depth: Mapping[str, Array]) -> Dataset:
 
 
 def feature_sources(data: Dataset) -> list[tuple[str, str, float]]:
-    """Each feature's column, the category that it flags (or ""), and the value used if it is
-    missing.
-    """
+    """For each feature: its column, its one-hot category (or ""), and its value when missing."""
     found: list[tuple[str, str, float]] = []
     for use in data.columns:
         if use.role == "category":
@@ -116,6 +114,7 @@ def _encoded_rows(data: Dataset) -> Dataset:
 
 
 def _learnt(use: ColumnUse, values: Floats, missing: int) -> ColumnUse:
+    """A column's use, with its fill value and categories learnt from its training `values`."""
     known = values[~np.isnan(values)]
     if not len(known):
         return ColumnUse(use.name, "left-out")
@@ -130,6 +129,10 @@ def _learnt(use: ColumnUse, values: Floats, missing: int) -> ColumnUse:
 
 
 def _expanded(x: Floats, given: list[ColumnUse], learnt: list[ColumnUse], width: int) -> Floats:
+    """The rows with missing values filled in and categories one-hot encoded.
+
+    `given` describes the columns as they were read, and `learnt` is the result of `_learnt`.
+    """
     out = np.zeros((len(x), width))
     start = 0
     for values, before, use in zip(x.T, given, learnt, strict=True):
@@ -150,6 +153,7 @@ def _expanded(x: Floats, given: list[ColumnUse], learnt: list[ColumnUse], width:
 
 
 def _scaled_images(data: Dataset) -> Dataset:
+    """Fill in missing pixels, and scale the images to bytes by the training split's range."""
     if data.train.x.dtype.kind == "f" and (missing := int(_count_missing(data).sum())):
         known = ~np.isnan(data.train.x)
         mean = data.train.x.sum(0, np.float64, where=known) / np.maximum(1, known.sum(0))
@@ -161,6 +165,8 @@ def _scaled_images(data: Dataset) -> Dataset:
 
 
 def _with_high_bit_depth(data: Dataset, high_bit_depth: Mapping[str, Array]) -> Dataset:
+    """Replace the placeholders of pictures of over 8 bits with their values, scaled to bytes."""
+
     def found(split: Split) -> dict[int, Array]:
         names = [] if split.names is None else split.names.tolist()
         return {

@@ -37,7 +37,7 @@ _DAMAGE = (
 
 @dataclass(frozen=True)
 class File:
-    """A readable file. `parts` is its path below what was opened, so no local path can leak."""
+    """A readable file. `parts` is its path relative to what the user opened, never a full path."""
 
     parts: tuple[str, ...]
     size: int
@@ -94,7 +94,7 @@ def reading(name: str) -> Iterator[None]:
 
 
 class Damaged(LensError):
-    """A file that cannot be trusted in any part."""
+    """A file is cut off or corrupt. This stops the whole load, instead of skipping one item."""
 
 
 def damaged(name: str) -> LensError:
@@ -117,7 +117,7 @@ def natural(name: str) -> tuple[list[str | int], str]:
 
 
 def clean_name(name: str) -> str:
-    """The same text on every system: macOS splits accents, and Linux allows any bytes."""
+    """A name as valid NFC Unicode: macOS decomposes accents, and Linux allows any bytes."""
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 
@@ -142,7 +142,7 @@ def beside(path: Path) -> list[File]:
 
 def in_folder(folder: Path, progress: Progress) -> list[File]:
     found: list[File] = []
-    # Links are followed, but not to a folder that the walk is already inside or has linked to.
+    # Symbolic links are followed, except to an ancestor or to a folder that was linked before.
     linked: set[str] = set()
     waiting: list[tuple[str, tuple[str, ...]]] = [(os.path.realpath(folder), ())]
     while waiting:
@@ -182,7 +182,7 @@ def in_zip(file: File) -> Iterator[list[File]]:
 
 @contextmanager
 def in_tar(file: File, progress: Progress) -> Iterator[list[File]]:
-    """Unpack a tar, which can only be read in order, into temporary files with names of our own."""
+    """Unpack a tar, which can only be read in order, into numbered temporary files."""
     with tempfile.TemporaryDirectory(prefix="linearlens-") as spill:
         found: list[File] = []
         unpacked = 0
@@ -223,6 +223,7 @@ def _is_clutter(name: str) -> bool:
 
 
 def _zipped_name(member: zipfile.ZipInfo) -> str:
+    """Decode a member's name. If its code page is unknown, bytes become `UNREADABLE` plus hex."""
     has_second_name = member.filename != member.orig_filename.replace(os.sep, "/")
     if member.flag_bits & _UTF8_FLAG or has_second_name:
         return member.filename

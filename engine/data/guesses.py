@@ -6,7 +6,7 @@ from typing import Any
 from linearlens.engine.data.listing import listing
 from linearlens.engine.data.options import DELIMITERS
 
-# Python's name for each encoding that the chooser offers, and who writes it.
+# Python's name for each encoding that the chooser offers, and the languages or systems that use it.
 ENCODINGS = {
     "utf-8": "Unicode",
     "utf-16": "Unicode",

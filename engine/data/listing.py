@@ -1,4 +1,4 @@
-"""Lists and counts, as they stand in a sentence."""
+"""Formats lists and counts for use in a sentence."""
 
 from collections.abc import Iterable
 

@@ -117,6 +117,7 @@ def load_dataset(
 def load(
     source: str | os.PathLike[str], options: LoadOptions, read: Reader, progress: Progress
 ) -> Dataset:
+    """Load a built-in name or a path. `read` reads the files, so that a caller can cache them."""
     _check_size(options)
     if not isinstance(source, str) or source not in BUILTINS:
         return _load_path(_existing(source), options, read, progress)
@@ -134,7 +135,7 @@ def load(
 
 
 def narrowed(data: Dataset, options: LoadOptions, progress: Progress) -> Dataset:
-    """Applies options to data that is already split and encoded, whose arrays it may rearrange."""
+    """Apply options to data that is already split and encoded. Its arrays may be overwritten."""
     if data.raw and options != LoadOptions():
         raise LensError("A worked example is fixed: it has no classes, counts or size to choose.")
     if options.val_size is not None or options.test_size is not None:
@@ -287,6 +288,7 @@ def _from_builtin_file(
 
 
 def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Progress) -> Dataset:
+    """Load a dataset from the cache, else the user's own copy, else the app's data folder."""
     problem = NotDownloaded(name)
     source = None
     plain = LoadOptions()
@@ -320,6 +322,7 @@ def _load_downloaded(name: str, options: LoadOptions, read: Reader, progress: Pr
 
 
 def _added_copy(name: str, source: Source) -> Source:
+    """Check that a source from the app's data folder is the built-in dataset `name`."""
     if resembled(source) != name:
         raise LensError("it is not a whole copy")
     published = BUILTINS[name].fingerprint

@@ -81,7 +81,7 @@ def read_weights_file(name: str) -> bytes:
 
 
 def keep_copy(name: str, path: Path) -> None:
-    """Checks the user's own file, and puts it in the cache, so that theirs may be moved."""
+    """Check the user's file of weights and copy it to the cache, so the original can be moved."""
     _store(name, _checked(name, _file_in(path)))
 
 
@@ -163,7 +163,7 @@ class _Transfer:
             self.content.set_exception(error)
 
     def _download_to(self, folder: str) -> Path:
-        # Here, because they are slow to import.
+        # Imported late, because these modules are slow to import.
         try:
             from huggingface_hub import hf_hub_download
             from huggingface_hub.errors import LocalEntryNotFoundError
@@ -178,6 +178,8 @@ class _Transfer:
         network = NETWORKS[self.name]
 
         class Counter(tqdm):  # type: ignore[misc]
+            """A hidden progress bar, which records the bytes received and stops on a cancel."""
+
             def __init__(self, **options: Any) -> None:
                 super().__init__(**options | {"disable": True})
 

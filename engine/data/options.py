@@ -19,7 +19,8 @@ Role: TypeAlias = Literal["feature", "category", "label", "split", "file", "left
 ROLES: tuple[Role, ...] = get_args(Role)
 # The options that say how a file's text is cut into a table.
 TEXT_OPTIONS = ("encoding", "delimiter", "decimal", "header_row")
-# The delimiters that are guessed. On a tie the earlier wins, as decimal commas split evenly too.
+# The delimiters that can be guessed. The earlier wins a tie, so the comma comes late: decimal
+# commas can also split every row into the same number of cells.
 DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 
 

@@ -1,4 +1,4 @@
-"""A dataset as it travels in a saved file: by name where it can, and else whole."""
+"""Converts a dataset to and from its saved form: a built-in name if possible, else its arrays."""
 
 import math
 from collections.abc import Mapping
@@ -31,8 +31,9 @@ from linearlens.engine.data.fingerprints import fingerprint
 from linearlens.engine.data.loading import load_dataset, remember_copy
 from linearlens.engine.data.options import LoadOptions
 
+# Caches each dataset's `_name_that_loads`.
 _names: WeakKeyDictionary[Dataset, str | None] = WeakKeyDictionary()
-# Originals are shared, so that the corrected versions in one file all open onto the same one.
+# Uncorrected datasets that are open, so that the corrected versions in a file share one original.
 _originals: WeakValueDictionary[str, Dataset] = WeakValueDictionary()
 
 
@@ -56,11 +57,11 @@ class PackedData(BaseModel):
     columns: tuple[ColumnUse, ...] = ()
     value_range: tuple[FiniteFloat, FiniteFloat] | None = None
     notes: tuple[str, ...] = ()
-    # All else here is of the data as loaded, so that its versions share one copy of the arrays.
+    # The other fields describe the uncorrected data, so that its versions share their arrays.
     corrections: tuple[Correction, ...] = ()
 
 
-# What a Dataset and its PackedData hold alike.
+# The fields that are copied unchanged between a `Dataset` and its `PackedData`.
 _DESCRIPTION = ("label_column", "columns", "value_range", "notes")
 
 
@@ -152,10 +153,13 @@ def _corrected(packed: PackedData, arrays: Mapping[str, Array], progress: Progre
 
 
 def _name_that_loads(data: Dataset) -> str | None:
-    """The built-in name that is proven to give this data back."""
+    """The built-in name that loads exactly this data, or None if its arrays must be saved.
+
+    If the data came from the user's own copy of a built-in dataset, that copy's path is recorded.
+    """
     copy = data.copy_of
     name = copy.builtin if copy else data.builtin
-    # Generated sets are tiny, and inside the file they outlive any change to their generator.
+    # Generated sets are saved whole: they are tiny, and their generator may change later.
     if name not in BUILTINS or BUILTINS[name].make or (copy and not BUILTINS[name].fingerprint):
         return None
     with suppress(LensError, OSError):

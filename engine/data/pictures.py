@@ -1,4 +1,4 @@
-"""One picture file to one small, upright array of pixels."""
+"""Decodes a picture file into a small array of pixels, rotated as its EXIF data says."""
 
 import io
 import os
@@ -44,7 +44,7 @@ _NEEDS_HEIF = (
     if getattr(sys, "frozen", False)
     else f"HEIC needs an extra reader: {GET_FORMATS}"
 )
-# Threads decode side by side, but take turns to read: a zip's members share one file position.
+# Threads decode in parallel but read one at a time, as a zip's members share one file position.
 _ONE_READER = threading.Lock()
 
 
@@ -97,7 +97,11 @@ def read_picture(
 
 
 def as_bytes(values: Array, shades: tuple[float, float] | None = None) -> Pixels:
-    """One decoded picture, on the scale given if that suits it, and else on its own."""
+    """Scale a decoded picture to bytes. `shades` are the values of black and white.
+
+    The picture's own range is used if there are no `shades`, or if its values are unsigned integers
+    and `shades` puts white below 255.
+    """
     if values.dtype == np.uint8:
         return values
     if shades is None or (values.dtype.kind == "u" and shades[1] < 255):
@@ -117,7 +121,7 @@ def decode(file: File, height: int, width: int, whole: bool = False) -> Decoded:
         ImageOps.exif_transpose(image, in_place=True)
         cropped = 0.0 if whole else cropped_share((image.height, image.width), (height, width))
         if image.mode.startswith(("I", "F")):
-            return Decoded(_deep(image, height, width, whole), cropped)
+            return Decoded(_fit_high_bit_depth(image, height, width, whole), cropped)
         return Decoded(_to_pixels(_fit(_plain(image), height, width, whole)), cropped)
 
 
@@ -200,8 +204,8 @@ def _opened(file: File) -> Iterator["Image"]:
         raise LensError("cut off or damaged") from error
 
 
-def _deep(image: "Image", height: int, width: int, whole: bool) -> Array:
-    """A grey picture of over 8 bits, fitted. Pillow's own conversion would clip it to white."""
+def _fit_high_bit_depth(image: "Image", height: int, width: int, whole: bool) -> Array:
+    """Resize a grey picture of over 8 bits. Pillow's conversion to bytes would clip it to white."""
     from PIL import Image
 
     values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)

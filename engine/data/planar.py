@@ -9,7 +9,7 @@ from numpy.random import RandomState
 from linearlens.engine.common.arrays import Floats, seeded
 from linearlens.engine.data.dataset import Dataset, Split
 
-# Draws the points of each class, this many on average.
+# Draws the points of each class, given the mean number of points in a class.
 Sampler: TypeAlias = Callable[[RandomState, int], list[Floats]]
 
 _SPLIT_SIZES = (200, 100, 200)
@@ -54,7 +54,7 @@ def two_modes() -> Dataset:
 
 
 def ravine() -> Dataset:
-    """The two features nearly repeat each other, and the classes differ in what is left.
+    """Two nearly equal features, with classes that differ only in the gap between them.
 
     The loss is steep where both weights grow together, and shallow where they trade off.
     """
@@ -73,7 +73,7 @@ def ravine() -> Dataset:
 def imbalanced() -> Dataset:
     """A dataset in which one example in twenty is ill.
 
-    Even where they gather, most examples are healthy.
+    Even in the middle of the ill cluster, most examples are healthy.
     """
     ill_share = 0.05
 
@@ -90,7 +90,7 @@ def imbalanced() -> Dataset:
 def _clusters(
     random: RandomState, count: int, spread: float, *centres: tuple[float, float]
 ) -> Floats:
-    """Random points in round clusters, which take the points in turn."""
+    """Gaussian points, shared equally among round clusters at the given centres."""
     return np.asarray(random.normal(np.resize(centres, (count, 2)), spread))
 
 

@@ -1,4 +1,4 @@
-"""Trying options on one source. Each try equals `load_dataset`, but reuses earlier work."""
+"""Loads one source with changing options, as `load_dataset` would, but reusing earlier work."""
 
 from collections.abc import Hashable
 from contextlib import suppress
@@ -16,6 +16,7 @@ from linearlens.engine.data.readers.registry import read_path
 from linearlens.engine.data.rows import rows_by_class
 from linearlens.engine.data.source import ReadContext, Source, SourceChoices
 
+# The options that only select or shrink examples, and those that change parsing or decoding.
 _NARROWING = ("classes", "per_class", "image_size")
 _PARSING = ("image_size", "whole_picture", *TEXT_OPTIONS)
 
@@ -39,9 +40,8 @@ class Preview(NamedTuple):
 class Previewer:
     """Loads the chooser's previews of a dataset.
 
-    `source` is a built-in name, a path, or a dataset that has no file to go back to.
-
-    `loaded` is what the source has already given, which spares the first reading.
+    `source` is a built-in name, a path, or a dataset that has no file to read again. `loaded` is a
+    dataset already loaded from that source, which is reused while the options match its own.
     """
 
     def __init__(self, source: str | Path | Dataset, loaded: Dataset | None = None) -> None:
@@ -82,7 +82,7 @@ class Previewer:
         if isinstance(self.source, Dataset):
             if options == LoadOptions():
                 return self.source
-            # Narrowing copies from arrays that it may not write to, so the source stays whole.
+            # Read-only views make `narrowed` copy the arrays instead of overwriting them.
             return narrowed(self.source.mapped(lambda split: frozen(split.x)), options, progress)
         if self._loaded and options == self._loaded.options:
             return self._loaded
@@ -90,7 +90,7 @@ class Previewer:
 
     def _read(self, path: Path, options: LoadOptions, progress: Progress) -> Source:
         if not self._last_read or self._last_read[0] != self._key(path, options):
-            # What was parsed or decoded under other values of these is of no more use.
+            # Cached tables and pictures are out of date once these options change.
             parsing = [getattr(options, name) for name in _PARSING]
             if parsing != self._parsing:
                 self._memory = {}

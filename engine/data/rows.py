@@ -9,19 +9,19 @@ from linearlens.engine.common.arrays import Array, Ints
 from linearlens.engine.data.dataset import Split
 
 _BLOCK_BYTES = 1 << 19
-# Any large odd number spreads one word over all 64 bits before the next is added.
+# The multiplier of a multiplicative hash. Any large odd number would do.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def rows_by_class(y: Ints, classes: int = 0) -> list[Ints]:
     """Each class's rows, ascending, for at least that many classes."""
     ends = np.cumsum(np.bincount(y, minlength=classes))
-    # Short integers are sorted in one pass.
+    # NumPy uses a fast radix sort for 16-bit integers.
     return np.split(np.argsort(y.astype(np.uint16), kind="stable"), ends[:-1])
 
 
 def first_copies(*arrays: Array) -> Ints:
-    """The index of the first identical example, for each example of the arrays in turn."""
+    """For each example of the concatenated arrays, the index of the first identical one."""
     parts = [x.reshape(len(x), -1).view(np.uint8) for x in arrays if len(x)]
     keys = np.concatenate([_quick_keys(part) for part in parts])
     order = np.argsort(keys)
@@ -41,7 +41,7 @@ def first_copies(*arrays: Array) -> Ints:
 
 
 def _quick_keys(rows: Array) -> Array:
-    """A key from two words of each row of bytes. It tells most rows apart without reading them."""
+    """A cheap hash of each row, from two samples of up to 8 bytes. Equal rows get equal keys."""
     width = rows.shape[1]
     size = next(size for size in (8, 4, 2, 1) if size <= width)
     upper, lower = (
@@ -53,7 +53,7 @@ def _quick_keys(rows: Array) -> Array:
 
 
 def keep_in_place(split: Split, rows: Ints) -> Split:
-    """The split with only these rows, which ascend. It reuses its own memory if it can."""
+    """The split with only `rows`, which must be sorted. It may overwrite `split.x`."""
     if len(rows) == len(split):
         return split
     x = split.x
@@ -66,11 +66,12 @@ def keep_in_place(split: Split, rows: Ints) -> Split:
     def move(starts: range) -> None:
         for start in starts:
             wanted = rows[start : start + block]
-            # `take` writes directly only if its source is apart from `out` and it need not raise.
+            # `take` skips its buffer only with mode="clip" and a source that does not overlap
+            # `out`.
             source = x[wanted[0] : wanted[-1] + 1]
             source.take(wanted - wanted[0], axis=0, out=kept[start : start + block], mode="clip")
 
-    # Both halves close up towards the middle row, so neither touches the other's memory.
+    # Each thread packs its half towards the middle row, so the two never touch the same memory.
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(move, (range(0, middle, block)[::-1], range(middle, len(rows), block))))
     return Split(kept, split.y[rows], None if split.names is None else split.names[rows])

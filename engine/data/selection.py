@@ -20,7 +20,7 @@ from linearlens.engine.data.rows import keep_in_place, rows_by_class
 
 
 def select(data: Dataset, options: LoadOptions) -> Dataset:
-    """The chosen classes and counts of freshly loaded data, whose arrays it may rearrange."""
+    """Keep the chosen classes and number of examples. The arrays of `data` may be overwritten."""
     splits = list(data.splits.values())
     names = data.class_names
     if options.classes is not None:

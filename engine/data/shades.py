@@ -1,4 +1,4 @@
-"""Pixels on any scale, as bytes."""
+"""Converts pixels on any scale to bytes."""
 
 import numpy as np
 

@@ -35,8 +35,8 @@ class Source:
     """The examples as a reader found them, in only the splits that the file has.
 
     Nothing has been learnt from the values yet. A missing value is NaN, a category is its index in
-    its column's `categories`, and pixels are on the file's own scale. Whoever receives a source
-    may rearrange its arrays.
+    its column's `categories`, and pixels are on the file's own scale. Later steps may overwrite the
+    arrays, so `copy` a source to use it twice.
     """
 
     class_names: list[str]
@@ -113,6 +113,7 @@ class ReadContext:
         return value
 
     def remembered(self, key: Hashable, read: Callable[[], Result]) -> Result:
+        """The result of `read()`, cached under `key` if there is a `memory`."""
         if self.memory is None:
             return read()
         if key not in self.memory:
@@ -121,16 +122,14 @@ class ReadContext:
         return result
 
     def finish(self, source: Source) -> Source:
-        """The source with a record of what was guessed."""
+        """Refuse options that did not apply, and add the guesses that were made to the source."""
         refuse_other_options(self.options, self.choices.applicable)
         guessed = dict(self.choices.guessed)
         return replace(source, guessed=guessed, notes=(*guess_notes(guessed), *source.notes))
 
 
 def refuse_other_options(options: LoadOptions, applicable: Collection[str] = ()) -> None:
-    """Refuse any option that is for another kind of source, so that it is never silently
-    ignored.
-    """
+    """Refuse any option meant for another kind of source, instead of silently ignoring it."""
     for name, message in _APPLIES_TO.items():
         if name not in applicable and getattr(options, name) is not None:
             raise LensError(message)

@@ -22,6 +22,7 @@ Parts: TypeAlias = dict[SplitName, Split]
 LARGE_SET = 5_000
 LONG_ROW = 32
 _SPLIT_SEED = 0
+# Roboflow names each augmented version of a picture ORIGINAL.rf.HASH.jpg.
 _AUGMENTED_NAME = re.compile(r"(.+)\.rf\.\w+\.\w+")
 _HIDDEN_LABELS = {"-1", "?", "na", "nan", "none", "unknown", "unlabeled", "unlabelled"}
 
@@ -88,6 +89,7 @@ def _labelled(
 def _used_classes(
     name: str, names: list[str], parts: Parts, skipped: list[Skipped]
 ) -> tuple[list[str], Parts]:
+    """Drop the classes that have no examples, and renumber the rest."""
     used = sum(np.bincount(part.y, minlength=len(names)) for part in parts.values()) > np.zeros(1)
     kept = [names[index] for index in np.flatnonzero(used)]
     limits.check(len(kept), limits.MAX_CLASSES, "classes")
@@ -105,7 +107,7 @@ def _used_classes(
 
 
 def _equal_means_copied(x: Array) -> bool:
-    """Whether equal examples are copies. Short, coarse rows may also agree by chance."""
+    """Whether equal examples must be duplicates. Short rows of few values can match by chance."""
     if x.ndim > 2 or x.shape[1] >= LONG_ROW:
         return True
     chance_pairs = len(x) ** 2 / 2
@@ -119,6 +121,7 @@ def _first_copies(parts: list[Split]) -> Ints:
     first = first_copies(*(part.x for part in parts))
 
     def root(row: int) -> int:
+        """The first example of this one's group, as in union-find."""
         while first[row] != row:
             row = int(first[row])
         return row
@@ -137,9 +140,9 @@ def _first_copies(parts: list[Split]) -> Ints:
 
 
 def _without_leaks(parts: Parts, names: list[str], skipped: list[Skipped]) -> tuple[Parts, Ints]:
-    """Keeps an example that stands in several splits only in the last: test, else validation.
+    """Remove duplicates across splits, keeping each in test if it is there, else in validation.
 
-    Also returns the `first_copies` of what is left of training.
+    Also returns the `first_copies` of the remaining training examples.
     """
     order: list[SplitName] = [split for split in ("test", "val", "train") if split in parts]
     first = _first_copies([parts[split] for split in order])
@@ -177,6 +180,7 @@ def empty_like(split: Split) -> Split:
 
 
 def _kept(names: list[str], options: LoadOptions) -> Array:
+    """A mask of the classes that the user has chosen."""
     chosen = range(len(names)) if options.classes is None else class_indices(names, options.classes)
     return np.isin(np.arange(len(names)), chosen)
 
@@ -186,18 +190,19 @@ def sized(
 ) -> tuple[Split, Split, Split]:
     """The training, validation and test splits, at the sizes asked for and in the source's order.
 
-    A split of the source's own can only be thinned. `parts["train"].x` is rearranged in place, so
-    that a large set is never held twice.
+    `copies` gives the index of each training example's first duplicate. A split that the source
+    already has can only be made smaller. `parts["train"].x` is rearranged in place, so that a large
+    set is never held twice.
     """
     train = parts["train"]
     kept = _kept(names, options)
-    # Copies of an example move together, so the first of them carries the count of all.
+    # Duplicates stay in one split, so the first has the weight of its group and the rest have 0.
     weights = np.bincount(copies, minlength=len(train))
     sizes: dict[SplitName, float | None] = {"val": options.val_size, "test": options.test_size}
     if sizes["val"] is None and "val" not in parts:
         sizes["val"] = 0.1 if len(train) >= LARGE_SET else 0.2
         if train.x.ndim > 2 and options.test_size is None:
-            # Each image counts once here, as saved runs of the built-in sets rely on that split.
+            # Count each group as one image, as saved runs of the built-in sets rely on that split.
             weights = np.minimum(weights, 1)
     pool = np.bincount(train.y, weights, len(names)).astype(np.int64)
     if sum(size for size in sizes.values() if isinstance(size, float)) >= 1:
@@ -219,7 +224,11 @@ def sized(
 
 
 def _quota(split: SplitName, size: float, pool: Ints, spare: Ints, kept: Array) -> Ints:
-    """How many of each class: its share of `pool`, or its part of a count. None exceeds `spare`."""
+    """How many examples of each class to hold out, at most `spare` of each.
+
+    A float `size` is a share of each class's count in `pool`. An int is a total, divided among the
+    `kept` classes in proportion to `pool` by the largest remainder method.
+    """
     if isinstance(size, float) and size > 0:
         shares: Ints = np.rint(size * pool).astype(np.int64)
         return shares.clip(1, spare)
@@ -271,7 +280,7 @@ def _draw(
             taken = _within_quota(weights[order], quota[label])
             drawn[split][order[taken]] = True
             order = order[~taken]
-    # A class may consist of copies of another class's examples.
+    # If all of a class was held out, as duplicates of another class's examples, put it back.
     held = np.logical_or.reduce([np.zeros(len(y), bool), *drawn.values()])
     trained = np.bincount(y, weights=~held[copies]) > 0
     for rows in drawn.values():
@@ -280,7 +289,7 @@ def _draw(
 
 
 def _within_quota(weights: Ints, quota: int) -> Array:
-    """Which groups fill the quota: each is taken in turn if it still fits."""
+    """A mask of the groups that fill the quota greedily: each in turn is taken if it still fits."""
     taken: Array = np.cumsum(weights) <= quota
     remaining = quota - weights[taken].sum()
     for index in np.flatnonzero(~taken & (weights <= remaining)):

@@ -1,4 +1,4 @@
-"""What was done to a source on its way in, in one line."""
+"""A one-line summary of what was done to a source in loading it."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""One file over HTTP: checked against its hash, and carried on from where it was cut off."""
+"""Downloads one file over HTTP, resuming after interruptions and checking its hash."""
 
 import hashlib
 import re
@@ -17,7 +17,7 @@ from linearlens.engine.data.catalog import Remote
 
 TIMEOUT_SECONDS = 15
 CHUNK_BYTES = 1 << 14
-# The waits before each new try at a source, for as long as no more of the file arrives.
+# The waits between retries. The sequence starts again whenever more of the file arrives.
 RETRY_SECONDS = (1, 2, 4, 8)
 POLL_SECONDS = 0.05
 
@@ -37,9 +37,9 @@ class SourceFailed(Exception):
 
 
 class _SystemTrust(HTTPAdapter):
-    """An adapter that trusts the system's certificates.
+    """An adapter that trusts the operating system's certificates.
 
-    A campus that inspects HTTPS puts its own among them.
+    A campus network that inspects HTTPS installs its own certificate there.
     """
 
     def build_connection_pool_key_attributes(self, *given: Any, **named: Any) -> tuple[Any, Any]:
@@ -72,14 +72,14 @@ def fetch(url: str, remote: Remote, path: Path, progress: Progress) -> None:
             except SourceFailed as failure:
                 cause = str(failure)
                 has_answered |= cause == _CUT or cause in _BUSY
-                # With no network at all, the user should hear so at once.
-                may_pass = has_answered and cause in {_CUT, _SLOW, UNREACHABLE, *_BUSY}
+                # Retry only if the server has answered, so that being offline is reported at once.
+                is_temporary = has_answered and cause in {_CUT, _SLOW, UNREACHABLE, *_BUSY}
                 if cause == _CUT and _size(path) > had:
                     waits = iter(RETRY_SECONDS)
                 elif had and may_restart and not path.exists():
-                    # The fault may have been in the part that was kept, which is gone now.
+                    # The bad bytes may have been in the partial file, now deleted. Start over once.
                     may_restart = False
-                elif may_pass and (seconds := next(waits, None)) is not None:
+                elif is_temporary and (seconds := next(waits, None)) is not None:
                     _wait(seconds, progress, _size(path) / remote.size)
                 else:
                     raise
@@ -132,7 +132,7 @@ def _attempt(
 def _receive(
     response: requests.Response, path: Path, start: int, size: int, progress: Progress
 ) -> bool:
-    """Writes the body from `start`, until just past `size`. False if it broke off."""
+    """Write the body at offset `start`, stopping once past `size`. False if it was cut off."""
     # Seek instead of appending, so that two windows fetching one file write the same bytes to the
     # same places.
     with path.open("r+b" if start else "wb") as file:
