@@ -35,9 +35,9 @@ InputsKey: TypeAlias = tuple[str, int]
 
 
 def inputs_key(features: str, pixel_range: int) -> InputsKey:
-    """A key for the preprocessing.
+    """A key that identifies the preprocessing.
 
-    Weights mean the same on one dataset's inputs only if their keys are equal.
+    On one dataset, weights can be carried between two settings only if their keys are equal.
     """
     return features, pixel_range if FEATURES[features].is_raw else 1
 

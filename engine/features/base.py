@@ -10,7 +10,7 @@ from linearlens.engine.data.dataset import Dataset
 
 @dataclass(frozen=True)
 class Extractor:
-    """Turns examples into (N, D) rows. `constants` are what another program needs to repeat it."""
+    """Turns examples into (N, D) rows. `constants` are exported so that others can do the same."""
 
     extract: Callable[[Array, Progress], Floats]
     constants: dict[str, Array] = field(default_factory=dict)
@@ -29,13 +29,13 @@ class Feature:
     parts: tuple[str, ...] = ()
 
     def refusal(self, shape: tuple[int, ...]) -> str | None:
-        """Why examples of this shape cannot be used, or None. The text follows the title."""
+        """Why examples of this shape cannot be used, or None. It is shown after the title."""
         if self.needs_images and len(shape) != 3:
             return "needs images, and this data is a table"
         return None
 
     def can_describe(self, data: Dataset, example: Array) -> bool:
-        """Whether this computer has what it takes to compute the features of a new example."""
+        """Whether an example's features can be computed here. That may need a network."""
         return True
 
     def prepare(self, data: Dataset, progress: Progress) -> Extractor:
@@ -51,7 +51,7 @@ class Feature:
 
 
 class ImageFeature(Feature):
-    """A fixed description of an image."""
+    """Features that a fixed function computes from an image, with nothing learnt from the data."""
 
     is_raw = False
     needs_images = True

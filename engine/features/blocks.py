@@ -1,4 +1,4 @@
-"""Describing many images a few at a time, so that the working arrays stay small."""
+"""Computes image features a few images at a time, so that temporary arrays stay small."""
 
 from collections.abc import Callable
 

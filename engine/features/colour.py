@@ -12,7 +12,7 @@ LEVELS = {1: 16, 3: 4}
 
 
 def colour_features(images: Pixels, progress: Progress = silent) -> Floats:
-    """(N, bins): the root of each bin's share, which keeps a large background from dominating."""
+    """(N, bins): the square root of each bin's share, so a large background does not dominate."""
     return in_blocks(colour_rows, images, progress)
 
 

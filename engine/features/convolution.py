@@ -7,7 +7,7 @@ from linearlens.engine.common.arrays import Floats
 
 
 class Convolution:
-    """Every patch of the image becomes a row, and one product with the filters scores them all.
+    """Convolution by im2col: each patch becomes a row, and one product applies all the filters.
 
     `filters` is (out, in, height, width), as PyTorch keeps it. Zeros pad the image.
     """
@@ -27,10 +27,11 @@ class Convolution:
 
 
 class WinogradConvolution:
-    """The same result for 3 × 3 filters at stride 1, from a quarter of the multiplications.
+    """A convolution with 3 × 3 filters at stride 1 that needs a quarter of the multiplications.
 
-    This is Winograd's F(4 × 4, 3 × 3). A convolution multiplies polynomials, so each 6 × 6 tile and
-    each filter is evaluated at 36 points, multiplied there, and turned back into 4 × 4 outputs.
+    This is Winograd's F(4 × 4, 3 × 3). Convolving is like multiplying polynomials, so each 6 × 6
+    tile and each filter is transformed to 36 values. Those are multiplied in pairs, and transformed
+    back into 4 × 4 outputs.
     """
 
     def __init__(self, filters: Floats, bias: Floats) -> None:
@@ -51,7 +52,7 @@ class WinogradConvolution:
 
 
 def padded(x: Floats, before: int, below: int, right: int) -> Floats:
-    """With zeros above and to the left (`before`), below and to the right."""
+    """Pad images with zeros: `before` at the top and left, then `below` and `right`."""
     count, height, width, channels = x.shape
     out = np.zeros((count, before + height + below, before + width + right, channels), x.dtype)
     out[:, before : before + height, before : before + width] = x
@@ -69,7 +70,7 @@ def _in_two_dimensions(matrix: Floats) -> Floats:
 
 
 def _evaluation(terms: int) -> Floats:
-    """Takes a polynomial's coefficients to its values at five points and its leading term."""
+    """The matrix from a polynomial's coefficients to its values at five points and infinity."""
     powers = np.vander([0.0, 1, -1, 2, -0.5], terms, increasing=True)
     return np.vstack([powers, np.eye(terms)[-1]])
 

@@ -27,8 +27,8 @@ EPSILON = 1e-5
 # and direction of every possible gradient.
 _DIFFERENCES = 511
 # An entry packs three fields, from the high bits down: the rank of the gradient's length, a
-# tie-break between channels, and the direction's bin. So the largest entry is the steepest
-# channel's.
+# tie-break between channels, and the direction's bin. So the maximum of a pixel's entries picks its
+# steepest channel.
 _LENGTH_SHIFT = 6
 _CHANNEL_SHIFT = 4
 _BIN_MASK = 15

@@ -17,7 +17,7 @@ class FeatureParts(NamedTuple):
 
 
 def feature_parts(values: Floats, parts: tuple[str, ...], shape: tuple[int, ...]) -> FeatureParts:
-    """The parts, for images of `shape`. A cell is in up to four blocks, and gets their mean."""
+    """Sort `values` into parts, for images of `shape`. A cell gets the mean over its blocks."""
     bins = values[-(LEVELS[shape[2]] ** shape[2]) :] if "colour" in parts else None
     if "hog" not in parts:
         return FeatureParts(None, bins)

@@ -29,7 +29,7 @@ SMALL_SIDE = 160
 STRIDE = 32
 BATCH = 8
 THREADS = min(8, os.cpu_count() or 1)
-# Decoding a phone's photograph takes about as long as the network does.
+# The share of the time spent reading photographs, which is nearly as slow as the network.
 READING_SHARE = 0.45
 # The user is told beforehand of work that will take longer than this.
 LONG_SECONDS = 45
@@ -56,7 +56,7 @@ class Pretrained(Feature):
         images = data.images_by_digest()
         if unread := sum(map(data.derived.is_unread, images)):
             if not self.is_computed(data):
-                self.network()  # So that missing weights are told before the wait.
+                self.network()  # Report missing weights before the slow reading starts.
             share = READING_SHARE * unread / len(images)
             data.derived.read_photos(images, portion(progress, 0, share))
             progress = portion(progress, share, 1)
@@ -98,7 +98,7 @@ class Pretrained(Feature):
         return _activations(self.name, NETWORKS[self.name], seen.tobytes(), seen.shape)
 
     def network(self) -> "ResNet":
-        """Raises `WeightsMissing` if they are not on this computer."""
+        """The loaded network. Raises `WeightsMissing` if its weights are not on this computer."""
         return _network(self.name, NETWORKS[self.name])
 
     def in_batches(self, data: Dataset, images: Sequence[Pixels]) -> Generator[Floats]:
@@ -146,7 +146,7 @@ class Pretrained(Feature):
 
 
 def network_input(image: Pixels) -> Pixels:
-    """An image in colour at the network's size. Its sides keep their ratio, as nearly as fits."""
+    """An image as RGB at the network's input size, with each side a multiple of `STRIDE`."""
     from PIL import Image
 
     longer = max(image.shape[:2])
@@ -162,6 +162,7 @@ def _cache_key(data: Dataset, digest: bytes) -> bytes:
     return digest if photo is None else digest_of(np.frombuffer(photo, np.uint8))
 
 
+# `published` is there only as part of the cache's key.
 @lru_cache(maxsize=1)
 def _network(name: str, published: Network) -> "ResNet":
     from safetensors.numpy import load

@@ -36,7 +36,7 @@ class Quadratic(Feature):
 
 @cache
 def _factors(count: int) -> list[tuple[int, int]]:
-    """The two columns behind each square, and then behind each product."""
+    """The pair of columns that each feature multiplies: the squares first, then the products."""
     return [(column, column) for column in range(count)] + list(combinations(range(count), 2))
 
 

@@ -10,7 +10,7 @@ from linearlens.engine.features.convolution import Convolution, WinogradConvolut
 
 Layer: TypeAlias = Callable[[Floats], Floats]
 
-# The colours of ImageNet, on which the network was trained.
+# Each channel's mean and standard deviation in ImageNet, on which the network was trained.
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 SPREAD = np.array([0.229, 0.224, 0.225], np.float32)
 BATCH_NORM_EPSILON = 1e-5

@@ -29,7 +29,7 @@ MOST_WEIGHTS_IN_A_SCRIPT = 64
 
 
 def curve_csv(moment: Moment, traces: Mapping[int, Array], progress: Progress = silent) -> bytes:
-    """A row for each step of each run on show, whose `traces` are by number."""
+    """A CSV with a row for each step of each branch on show. `traces` are keyed by its number."""
 
     def rows() -> Iterator[Sequence[Any]]:
         yield COLUMNS

@@ -1,4 +1,4 @@
-"""What `manifest.json` holds. An array is named by its member of the zip, without `.npy`."""
+"""The schema of `manifest.json`. An array is named by its file in the zip, without `.npy`."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -13,7 +13,7 @@ from linearlens.engine.training.recording import LONGEST_GAP, MOST_SNAPSHOTS
 FORMAT = "linearlens"
 VERSION = 3
 MANIFEST = "manifest.json"
-# Limits on the decompressed size, against zip bombs. A file that is itself larger may exceed them.
+# Limits on the decompressed size, against zip bombs. For a larger file, its own size is the limit.
 MOST_MANIFEST_BYTES = 100_000_000
 MOST_BYTES = 4_000_000_000
 
@@ -39,7 +39,7 @@ class _Part(BaseModel):
 
     @classmethod
     def of(cls, source: object, **given: Any) -> Self:
-        """The record of `source`. A field that is not given is its attribute of the same name."""
+        """Build one from `source`, copying each field not given from its attribute of that name."""
         copied = {name: getattr(source, name) for name in cls.model_fields if name not in given}
         return cls(**copied, **given)
 
@@ -98,7 +98,7 @@ class SavedState(_Part):
 class SavedBranch(_Part):
     """A branch in a saved file.
 
-    `changes` are indices into the timeline's. The last of `states` is the branch's end.
+    `changes` are indices into `SavedTimeline.changes`. The last of `states` is the branch's end.
     """
 
     changes: list[Count] = Field(min_length=1)

@@ -24,10 +24,9 @@ def _from_version_1(old: Fields, arrays: Collection[str]) -> Fields:
 def _from_version_2(old: Fields, arrays: Collection[str]) -> Fields:
     """Upgrade a manifest to version 3.
 
-    That version added fields that have defaults, and lengthened the sweep panel's training.
-
-    A view leaves out the options that are at their defaults. So a run with a sweep gets the old
-    lengths written in, or the panel would call that sweep out of date.
+    Version 3 added fields that have defaults, and made the sweep panel train longer by default. A
+    saved view omits options that are at their defaults. So if the run has a sweep, the old defaults
+    are written in, or the panel would call that sweep out of date.
     """
     new = old | {"version": 3}
     # The manifest is checked after this, and damage is reported then.

@@ -28,7 +28,7 @@ from linearlens.engine.timeline.timelines import Timelines
 
 
 def read(path: Path, progress: Progress = silent) -> tuple[Timelines, dict[str, Any]]:
-    """All that the run held, and the view that was saved with it."""
+    """Read a `.lens` file, and return the run's timelines and the view that was saved with it."""
     with members_of(path) as members:
         return read_members(path.name, members, progress)
 

@@ -54,9 +54,7 @@ def _check_pins_and_races(branches: list[Branch]) -> None:
 
 
 def _check_tried_values(sweep: Sweep) -> None:
-    """Check that every trial gives a valid value to each of the same settings, or else to kNN's
-    k.
-    """
+    """Check that all of a sweep's trials vary the same settings (or kNN's k), with valid values."""
     names = sweep.values_of(sweep.trials[0]).keys()
     for trial in sweep.trials:
         values = sweep.values_of(trial)
@@ -74,7 +72,7 @@ def _check_tried_values(sweep: Sweep) -> None:
 
 
 def _belongs_to(branch: Branch, weights: ReplacedWeights) -> bool:
-    """Whether the branch could once have had that change in force at that iteration."""
+    """Whether these replaced weights could have come from this branch, at their iteration."""
     iteration, change = weights
     if iteration > branch.length:
         return False
@@ -125,7 +123,7 @@ class Restorer:
         return Recording(snapshots, saved.every, len(self._history.data.train), findings)
 
     def _compared(self, name: str | None, shape: tuple[int, ...]) -> Floats | None:
-        """One of a wrong step's arrays, which need not be finite."""
+        """Read one of a `WrongStep`'s arrays, whose values need not be finite."""
         if name is None:
             return None
         array = self._arrays.get(name)

@@ -30,7 +30,8 @@ from linearlens.engine.training.state import Change, State
 # seek faster. The other states are replayed.
 CURRENT_BUDGET = 16_000_000
 COMPARED_BUDGET = 3_000_000
-# Checkpoints of a branch in a timeline that is not on show, of which there may be hundreds.
+# The most checkpoints saved for a branch of a timeline not on show, as there may be hundreds of
+# those.
 SHELVED_POINTS = 32
 
 
@@ -86,7 +87,7 @@ def snapshot_of(timelines: Timelines) -> Snapshot:
 
 
 class _Describer:
-    """Describes one timeline."""
+    """Converts one timeline into the manifest's records, naming each array that it refers to."""
 
     def __init__(self, names: ArrayNames) -> None:
         self._name_of = names.add
@@ -169,7 +170,7 @@ class _Describer:
 
 
 def _states_to_save(history: History, branch: Branch, most: int) -> list[State]:
-    """The states that must open exactly and, for a visible branch, up to `most` checkpoints."""
+    """The states that must be restored exactly and, for a visible branch, some checkpoints."""
     tip = branch.nearest(branch.length)
     states = branch.anchors | {tip.iteration: tip}
     states |= {head.state.iteration: head.state for head in history.heads if head.branch is branch}

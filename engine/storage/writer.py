@@ -25,7 +25,7 @@ def write(
 ) -> Stamp | None:
     """Write a .lens file, and return its stamp.
 
-    An old file must have the `expected` stamp, if that is given.
+    If `expected` is given and the existing file's stamp differs, raises `ChangedOnDisk`.
     """
     check_target(path, "lens")
     text, arrays = contents(run, view)

@@ -10,7 +10,7 @@ from linearlens.engine.model.inputs import CHUNK_VALUES, Inputs
 
 
 class Scaling(NamedTuple):
-    """An input was (its value - `mean`) / `spread`."""
+    """A way of preprocessing, in which each input is (value - `mean`) / `spread`."""
 
     mean: Floats
     spread: Floats

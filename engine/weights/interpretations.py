@@ -27,10 +27,11 @@ MOST_LAYOUTS = 24
 # Each interpretation is evaluated on as many examples as this many multiplications allow.
 MULTIPLICATIONS = 200_000_000
 FEWEST_EXAMPLES = 100
-# The inputs' scale hardly affects accuracy, so the loss ranks those this close to the best.
+# Interpretations this close to the best accuracy are ranked by loss, because the inputs' scale
+# hardly affects accuracy.
 CLOSE_ACCURACY = 0.02
-# Scores that vary less than this mean a scale that is far too small. Their loss is then near
-# chance level, which can beat that of the right scale, so they are ranked after the others.
+# Scores with a smaller standard deviation than this are "flat": the inputs' scale is far too small.
+# Such interpretations rank lower, as their chance-level loss can beat that of the right scale.
 FLAT_SCORES = 0.05
 # Random weights can be this far above chance level, however many examples they are tried on.
 CLEAR_GAIN = 0.05
@@ -57,9 +58,7 @@ class Interpretation:
 
     @property
     def params(self) -> Floats:
-        """The (K, D + 1) parameters, bias last, that give the same scores from the run's own
-        inputs.
-        """
+        """The equivalent (K, D + 1) parameters, bias last, for the run's own inputs."""
         return _params(self._target, self._candidate)
 
     @property
@@ -85,7 +84,7 @@ class Interpretation:
 
 
 class _Candidate(NamedTuple):
-    """An interpretation before it is evaluated. `order` gives each of our columns in the layout."""
+    """An interpretation not yet evaluated. `order` is each of our columns' index in the layout."""
 
     layout: WeightLayout
     order: Ints

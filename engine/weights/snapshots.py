@@ -22,15 +22,15 @@ Snapshot = dict[str, Array]
 SAMPLE_VALUES = 6_000_000
 FEWEST_ROWS = 100
 MOST_ROWS = 2000
-# One step may not show the scale of the inputs, so the run's own wins a close contest.
+# Favours the run's own scaling in a close ranking, as one step may not reveal the inputs' scale.
 OWN_SCALING_BONUS = 0.05
 
 
 class Snapshots:
-    """A loop's snapshots, up to the last before any that overflowed.
+    """The weights saved by a training loop, up to the first snapshot that overflowed.
 
     `interpretations` are the ways to read them, the likeliest first. `has_overflowed` says whether
-    some were left out.
+    some snapshots were left out.
     """
 
     def __init__(self, source: object, inputs: Inputs, progress: Progress = silent) -> None:
@@ -47,7 +47,7 @@ class Snapshots:
         self.interpretations = self._interpret(progress)
 
     def like(self, interpretation: Interpretation | None) -> Interpretation:
-        """The way to read these that is the same as the given one, or else the likeliest."""
+        """The interpretation of these snapshots that matches the given one. None gives the best."""
         if interpretation is None:
             return self.interpretations[0]
         wanted = checks.instance(interpretation, "interpretation", Interpretation)
@@ -72,7 +72,11 @@ class Snapshots:
 
     @np.errstate(all="ignore")
     def _interpret(self, progress: Progress) -> list[Interpretation]:
-        """The last snapshot decides, unless it learned too little to tell them apart."""
+        """Rank the interpretations, by how well the last snapshot does under each.
+
+        If it is no better than chance, or training seems to have gone uphill, they are ranked
+        mainly by how well the first step lines up with the gradient.
+        """
         found = read_weights(self.arrays[-1], self.inputs, portion(progress, 0, 0.7))
         best = found[0]
         # Weights that are still growing have a lower loss at too large a scale, so the run's own
@@ -138,7 +142,7 @@ class Sample:
         """
         weights = before[:, :-1].astype(float)
         step = after[:, :-1] - weights
-        # L2 regularization moves the weights along themselves, which is left out.
+        # Project out the part of the step along the weights, which L2 regularization causes.
         step -= weights * np.vdot(step, weights) / (np.vdot(weights, weights) or 1)
         return cosine_similarity(step, self.gradient(before))
 

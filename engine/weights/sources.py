@@ -18,7 +18,7 @@ from linearlens.engine.data.readers import npz
 
 MOST_BYTES = 1_000_000_000
 MOST_ARRAYS = 100
-# An npy file names its type within so many bytes.
+# An npy file's header gives its dtype within this many bytes.
 HEADER_BYTES = 40
 
 
@@ -77,9 +77,7 @@ def _orientations(array: Array, classes: int) -> Iterator[tuple[Array, str]]:
 def _weights_and_biases(
     matrix: Floats, width: int, others: Mapping[str, Array]
 ) -> Iterator[tuple[Floats, Floats, str]]:
-    """Yield each way to find the bias: in a spare column of the matrix, in another array, or
-    absent.
-    """
+    """Yield each possible bias: a spare column of the matrix, another array, or none."""
     if matrix.shape[1] > width:
         yield matrix[:, :-1], matrix[:, -1], "bias last"
         yield matrix[:, 1:], matrix[:, 0], "bias first"
