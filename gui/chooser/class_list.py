@@ -38,7 +38,7 @@ IMAGE_LINE = 46
 
 
 class ClassList(QListWidget):
-    """A click or Space ticks a row, and `itemChanged` tells of it."""
+    """The list of classes. A click or Space toggles a row's tick, and emits `itemChanged`."""
 
     def __init__(self) -> None:
         super().__init__()

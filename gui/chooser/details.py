@@ -52,6 +52,7 @@ class Details(QFrame):
         self.status.setMinimumHeight(look.px(36))
 
     def introduce(self, source: str | Path | Dataset) -> None:
+        """Show a source's title, description and credit, and clear its options and preview."""
         if isinstance(source, str):
             entry = BUILTINS[source]
             lines = entry.title, entry.description, entry.credit
@@ -95,6 +96,10 @@ class Details(QFrame):
     def say(
         self, text: str, *actions: str, is_problem: bool = False, templates: bool = False
     ) -> None:
+        """Show a status message with the buttons named in `actions`.
+
+        `templates` adds a picture of CIFAR-10's templates.
+        """
         self.facts.hide()
         is_page = self.preview.isHidden() and self.roles.isHidden()
         self.status.say(text, actions, is_page, is_problem, templates)

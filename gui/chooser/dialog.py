@@ -34,7 +34,7 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, vbox
 TICK_MS = 80
 USUAL_SIZE = (1060, 800)
 LEAST_SIZE = (950, 610)
-# What a window's frame needs of the screen.
+# The screen space to leave for the window's frame and title bar.
 FRAME = QSize(16, 48)
 MOST_CANDIDATES_NAMED = 5
 
@@ -66,13 +66,14 @@ class DataChooser(QDialog):
         self._session = session
         self._loading = session.runner()
         self._covering = session.runner()
-        # A runner each, so that a download goes on while other data is looked at.
+        # Each download has its own runner, so that it continues while the user looks at other data.
         self._fetching = {n: session.runner() for n, entry in BUILTINS.items() if entry.remotes}
         self._failures: dict[str, Exception] = {}
         self._previewer: Previewer | None = None
         self._options = LoadOptions()
         # The newest preview. It matches the controls only while Use is enabled.
         self._shown: Dataset | None = None
+        # The path and the choices of each dataset that was chosen from a file or folder.
         self._origins = weakref.WeakKeyDictionary[Dataset, tuple[Path, SourceChoices]]()
         self._ticker = QTimer(self, interval=TICK_MS)
         self._ticker.timeout.connect(self._show_progress)
@@ -210,7 +211,7 @@ class DataChooser(QDialog):
         else:
             work = partial(previewer.preview, options)
             self._loading.request(work, self._loaded, failed=self._failed)
-            # Most changes are over at once, and a message would only flicker.
+            # Most changes finish at once, so "Reading…" waits for the timer, to avoid a flicker.
             self._ticker.start() if self.details.facts.isVisible() else self._wait("Reading…")
 
     def _loaded(self, preview: Preview) -> None:
@@ -258,6 +259,7 @@ class DataChooser(QDialog):
         self.details.text_options.show_options(self._options, self._previewer.choices)
 
     def _offer(self, error: Exception | None) -> None:
+        """Offer to download the current dataset or open a copy, showing any earlier `error`."""
         name = self._builtin
         text = (
             f"{BUILTINS[name].title} is not on this computer yet. "
@@ -267,7 +269,7 @@ class DataChooser(QDialog):
             "Download" if error is None or isinstance(error, engine.NotDownloaded) else "Try again"
         )
         if error:
-            # What follows is advice for the command line.
+            # Cut off the message's advice for the command line.
             text = self._cause(error).partition(" Run `")[0]
         self.details.say(text, first, COPY, is_problem=bool(error), templates=name == "cifar10")
         self.details.status.buttons[first].setDefault(True)
@@ -329,6 +331,7 @@ class DataChooser(QDialog):
         self._ticker.start()
 
     def _fetched(self, name: str) -> float | None:
+        """The fraction of a dataset that has been downloaded, or None if it is not downloading."""
         return self._fetching[name].fraction if name in self._fetching else None
 
     def _show_progress(self) -> None:
@@ -342,7 +345,8 @@ class DataChooser(QDialog):
             self._ticker.stop()
 
     def _cause(self, error: Exception) -> str:
+        """The message to show for an error. An unexpected error is also reported to the session."""
         if not isinstance(error, USER_ERRORS):
             self._session.report_error(error)
-        # The chooser has a control where the command line has a flag.
+        # Drop the mention of a command-line flag, since the chooser has a control for it.
         return re.sub(r" with --[a-z-]+(?=\.$)", "", describe(error))

@@ -123,6 +123,7 @@ class DatasetGallery(QScrollArea):
             for start in range(0, len(names), COLUMNS):
                 self._add_row(names[start : start + COLUMNS])
         self.setWidget(page)
+        # The one tile that Tab stops at.
         self.entry = self._rows[0][0]
 
     def restyle(self) -> None:

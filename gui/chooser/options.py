@@ -22,7 +22,7 @@ SIDES = (8, 14, 16, 24, 28, 32, 48, 64, 96, 128, 256)
 FEWEST_PIXELS = 32
 SHORTEST_SIDE = 4
 LONGEST_ASPECT = 8
-# For each option, the others that may make no sense once it has changed.
+# For each option, the others that are reset when it changes, as they may no longer make sense.
 OUTDATES = {
     "label": ("classes",),
     "class_level": ("classes",),

@@ -62,7 +62,7 @@ class RoleTable(PlainTable):
 
         `data` is None if the table did not load with these roles.
         """
-        # Past the limit only the plain features go unlisted.
+        # Beyond `MOST_LISTED`, list only the columns that are not plain features.
         self._offers = [o for n, o in enumerate(offers) if n < MOST_LISTED or o.role != "feature"][
             : 2 * MOST_LISTED
         ]
@@ -123,7 +123,7 @@ class RoleTable(PlainTable):
 
 
 class _ArrowAfter(QStyledItemDelegate):
-    """Makes a cell look like the menu that it opens."""
+    """Draws a cell's arrow icon on the right, so that the cell looks like a dropdown."""
 
     def initStyleOption(
         self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -133,6 +133,7 @@ class _ArrowAfter(QStyledItemDelegate):
 
 
 def _done(role: Role, use: ColumnUse | None, data: Dataset | None) -> str:
+    """A column's text under "What is done"."""
     if data is None:
         return ""
     if role == "label":

@@ -1,4 +1,4 @@
-"""What stands between the user and the data: a download, a wait, a question or a failure."""
+"""The chooser's status area, which shows a download offer, progress, a question or an error."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -22,9 +22,7 @@ ACTIONS = {
 
 
 class Templates(Canvas):
-    """A picture of CIFAR-10's templates, which stands in for its photographs until they are
-    downloaded.
-    """
+    """A picture of CIFAR-10's templates, shown until its photographs are downloaded."""
 
     def paint(self, painter: QPainter, look: Look) -> None:
         line = look.line_height("small") + look.px(GAP)
