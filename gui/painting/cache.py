@@ -1,4 +1,4 @@
-"""Painting that seldom changes, kept as a pixmap for the screen."""
+"""Caches painting that seldom changes, as a pixmap. Exports bypass the cache."""
 
 import math
 from collections.abc import Callable
@@ -17,7 +17,7 @@ def is_on_screen(painter: QPainter, widget: QWidget) -> bool:
 
 
 def pixel_ratio(painter: QPainter) -> float:
-    """The ratio of the real target. In an export, `painter.device()` is still the widget."""
+    """The target's device pixel ratio. In an export, `painter.device()` is still the widget."""
     return painter.paintEngine().paintDevice().devicePixelRatioF()
 
 
@@ -38,6 +38,7 @@ class PixmapCache:
         self._widget = widget
         self._key: object = None
         self._pixmap: QPixmap | None = None
+        # Whether the last paint had the same key as the one before it.
         self._has_lasted = True
 
     def paint(

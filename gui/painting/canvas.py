@@ -1,4 +1,4 @@
-"""A widget that paints itself, and the marks that all panels paint alike."""
+"""A widget that paints itself, and the drawing functions that all panels share."""
 
 import html
 from collections.abc import Iterable, Iterator
@@ -35,7 +35,7 @@ class Canvas(QWidget):
 
     Subclasses override `paint`, and `tip_at` to explain what is under the pointer.
 
-    It takes whatever space it is given, but one with its own `sizeHint` keeps that height.
+    It expands to fill its space, but a subclass that overrides `sizeHint` keeps that height.
     """
 
     _ground: str | None = None
@@ -58,7 +58,7 @@ class Canvas(QWidget):
         return None
 
     def set_background(self, colour: str) -> None:
-        """Name the theme's colour behind this canvas, so that its parents need no repainting."""
+        """Make the canvas opaque, in the theme colour of this name. Qt then skips its parents."""
         self._ground = colour
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
@@ -101,7 +101,7 @@ def tooltip(text: str) -> str:
 
 
 def menu_text(text: str) -> str:
-    """Plain text for a menu or a button, where `&` would otherwise mark a key."""
+    """Plain text for a menu or a button, where `&` would otherwise mark a mnemonic."""
     return text.replace("&", "&&")
 
 
@@ -123,6 +123,7 @@ def draw_text(
     spare = 0.0 if align == LEFT else (rect.width() - width) / (1 if align == RIGHT else 2)
     painter.setFont(look.font(size, bold))
     painter.setPen(QColor(colour or look.theme.ink))
+    # Capitals are about 0.72 of the text size tall, so this centres them.
     baseline = round(rect.center().y() + look.text_px(size) * 0.36)
     painter.drawText(QPointF(rect.left() + spare, baseline), text)
     if probe := active_probe.get():
@@ -160,7 +161,7 @@ def draw_polygon(
 ) -> None:
     set_paint(painter, fill, edge)
     painter.drawPolygon(list(corners))
-    # In a PDF, Qt would draw the next image as faint as the brush.
+    # Clear the brush. In a PDF, Qt would apply its opacity to the next image.
     painter.setBrush(Qt.BrushStyle.NoBrush)
 
 

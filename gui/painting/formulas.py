@@ -12,7 +12,7 @@ from linearlens.gui.painting.maths.boxes import OUTLINE_EM, Box, FormulaError, c
 
 # Increase this when a change to `maths/` alters how formulas look, to invalidate the cache.
 LAYOUT_VERSION = 2
-# The margin around the ink, in ems, so that smoothing is not cut off.
+# The margin around the glyphs, in ems, so that their antialiased edges are not cut off.
 MARGIN = 0.04
 LONGEST_QUOTE = 80
 

@@ -36,7 +36,7 @@ MOST_LOSSLESS_BYTES = 1_500_000
 MOST_HEADING_CHARACTERS = 80
 
 _pdfium_lock = threading.RLock()
-# Both of these have the most recently used last.
+# Two LRU caches, with the most recently used last.
 _documents: dict[Pdf, pdfium.PdfDocument] = {}
 _pictures: dict[PdfPage, tuple[QSize, QImage]] = {}
 # A lock of its own, so that looking for a picture never waits while another is drawn.
@@ -92,7 +92,7 @@ class Pdf:
 
 
 class PdfPage(NamedTuple):
-    """One page of a PDF. `number` counts from 1. Each `space` is in the screen's own pixels."""
+    """One page of a PDF. `number` counts from 1. A `space` is a size to fit, in device pixels."""
 
     pdf: Pdf
     number: int
@@ -181,7 +181,7 @@ class PdfPage(NamedTuple):
     def _bitmap(self, space: QSize) -> Iterator[pdfium.PdfBitmap]:
         with self._loaded() as page:
             width, height = page.get_size()
-            # pdfium rounds each side up, which must not take it past the space.
+            # pdfium rounds each side up, so shrink a little to keep the bitmap within `space`.
             scale = min(max(1, space.width()) / width, max(1, space.height()) / height) * 0.999999
             with closing(page.render(scale, prefer_bgrx=True)) as bitmap:
                 yield bitmap

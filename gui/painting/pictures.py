@@ -147,6 +147,7 @@ def draw_drawing(painter: QPainter, square: QRectF, name: str) -> None:
 
 
 def _grid_shape(inputs: Inputs) -> tuple[int, ...]:
+    """The rows, columns and channels in which `draw_weights` arranges the inputs."""
     if inputs.are_pixels:
         return inputs.data.shape
     side = math.ceil(math.sqrt(inputs.width))

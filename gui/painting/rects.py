@@ -55,6 +55,9 @@ def tiles(rect: QRectF, rows: int, columns: int, gap: float = 0) -> list[QRectF]
 
 
 def page_of(count: int, shown: int, around: int) -> range:
-    """Split `count` indices into pages of `shown`, and return the page that holds `around`."""
+    """Split `count` indices into pages of `shown`, and return the page that holds `around`.
+
+    The last page overlaps the one before, so that it is full. `shown` must be at most `count`.
+    """
     first = min(around // shown * shown, count - shown)
     return range(first, first + shown)

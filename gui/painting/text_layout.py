@@ -37,7 +37,7 @@ SIGNS = re.compile("[ =≈<>+−×/]*")
 
 
 class Run(NamedTuple):
-    """Text in one style. Only prose decides which way a paragraph reads."""
+    """Text in one style. Only runs with `is_prose` decide the paragraph's direction."""
 
     text: str
     colour: str
@@ -73,7 +73,7 @@ class Line(NamedTuple):
 
 
 def is_right_to_left(text: str) -> bool:
-    """Whether most words run right to left. The first alone may be a name such as SVM."""
+    """Whether most words run right to left. The first word is no guide, as it may be "SVM"."""
     if not RIGHT_TO_LEFT_LETTER.search(text):
         return False
     majority = 0
@@ -87,7 +87,7 @@ def is_right_to_left(text: str) -> bool:
 
 
 class TextLayout:
-    """Parts broken into lines no wider than `width`, where they can be. Get one from `laid_out`."""
+    """Parts wrapped to `width`. A word that is wider overflows. Get one from `laid_out`."""
 
     def __init__(self, parts: Sequence[Part], pixels: int, width: float) -> None:
         runs = [part for part in parts if isinstance(part, Run)]
@@ -120,6 +120,7 @@ class TextLayout:
         return [QRectF(box.left(), line.top, box.width(), line.bottom - line.top) for box in bounds]
 
     def _join(self, parts: Sequence[Part], mixes_directions: bool) -> None:
+        """Build `text` and its formats from the parts, with bidi isolates if directions mix."""
         maths = _stretches_of_maths(parts) if mixes_directions else []
         for index, part in enumerate(parts):
             if any(index == stretch[0] for stretch in maths):
@@ -161,7 +162,7 @@ class TextLayout:
         return options
 
     def _placed(self, text_line: QTextLine) -> Line:
-        """The line under those before it, tall enough for its formulas and its marks."""
+        """Place a line under the previous one, tall enough for its formulas and diacritics."""
         start, end = text_line.textStart(), _end_of(text_line)
         ascent = self._pixels * ASCENT
         descent = self._pixels * DESCENT
@@ -194,7 +195,7 @@ def laid_out(parts: tuple[Part, ...], pixels: int, width: float) -> TextLayout:
 
 
 def _stretches_of_maths(parts: Sequence[Part]) -> list[list[int]]:
-    """The indices of formulas and live numbers that only signs or spaces separate."""
+    """Group the indices of formulas and numbers that have only signs or spaces between them."""
     stretches: list[list[int]] = [[]]
     for index, part in enumerate(parts):
         if isinstance(part, Gap) or (not part.is_prose and NUMBER.fullmatch(part.text)):
@@ -209,7 +210,7 @@ def _end_of(text_line: QTextLine) -> int:
 
 
 def _qt_length(text: str) -> int:
-    """A text's length as Qt counts it, with an emoji or a rare Chinese character as two."""
+    """A text's length in UTF-16 code units, as Qt counts it. An emoji, for example, is two."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 

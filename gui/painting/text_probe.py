@@ -16,7 +16,8 @@ from PySide6.QtWidgets import QWidget
 class TextProbe:
     """Finds the term under the pointer.
 
-    While a probe is active, whatever paints text tells it of a match of `pattern` at `point`.
+    While a probe is active, code that paints text sets `found` to any match of `pattern` that lies
+    at `point`.
     """
 
     point: QPointF
@@ -48,7 +49,7 @@ def words_at(widget: QWidget, point: QPoint, pattern: re.Pattern[str]) -> str | 
     """The match of `pattern` that the widget paints at a point, if there is one."""
     probe = TextProbe(QPointF(point), pattern)
     scratch = QImage(2, 2, QImage.Format.Format_ARGB32_Premultiplied)
-    # At another scale than the screen's, cached pixmaps are painted afresh, text included.
+    # A pixel ratio other than the screen's bypasses cached pixmaps, so their text is painted too.
     scratch.setDevicePixelRatio(2 * widget.devicePixelRatioF())
     token = active_probe.set(probe)
     try:

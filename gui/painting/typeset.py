@@ -1,6 +1,7 @@
 """Lines that mix words, typeset formulas and live numbers, quickly enough for every frame.
 
-Keep changing numbers out of `Tex`: put them in `Digits` between fixed fragments.
+A live number is one that changes as the run plays. Each new `Tex` is slow to typeset, so put live
+numbers in `Digits`, between formulas that stay the same.
 """
 
 import re
@@ -40,7 +41,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Digits:
-    """Plain text in the formulas' font, for numbers and signs. It wraps only after itself."""
+    """Plain text in the formulas' font, for numbers and signs. It is never split by wrapping."""
 
     text: str
     colour: str = "ink"
@@ -57,7 +58,10 @@ BREAK = Words("\n")
 
 
 def marked_up(text: str, colour: str = "ink") -> list[Piece]:
-    """An author's text, with `$formulas$` and `**emphasis**`. Never pass it names from data."""
+    """Parse an author's text, with `$formulas$` and `**emphasis**`.
+
+    Never pass it names from data, in which $ and * are not markup.
+    """
     pieces: list[Piece] = []
     for part in re.split(r"(\$[^$]+\$|\*\*[^*]+\*\*)", text):
         if len(part) > 2 and part[0] == part[-1] == "$":
@@ -70,7 +74,7 @@ def marked_up(text: str, colour: str = "ink") -> list[Piece]:
 
 
 def plain_text(pieces: Sequence[Piece]) -> str:
-    """For speech or print. A formula loses its colours, and its symbols become characters."""
+    """The pieces as text to speak or print. A formula's symbols become Unicode characters."""
     return "".join(_plain_formula(p.text) if isinstance(p, Tex) else p.text for p in pieces)
 
 
@@ -110,9 +114,9 @@ class Span(NamedTuple):
 
 
 class Paragraph:
-    """Pieces broken into lines no wider than `width`, where they can be.
+    """Pieces wrapped to `width`. A word or a formula that is wider overflows.
 
-    Aligned `LEFT`, text that reads from right to left starts at the right.
+    With `LEFT` alignment, right-to-left text starts at the right.
     """
 
     def __init__(

@@ -14,7 +14,7 @@ from linearlens.engine.explain.wording import MINUS, decimals_for, fixed, percen
 from linearlens.gui.painting.canvas import CENTRE, RIGHT, draw_note, draw_upright_title
 from linearlens.gui.theme.look import Look
 
-# The natural logarithm of about ten. The ends of a wider range differ by more than that factor.
+# About ln(11). On a scale with a knee, a range wider than this has its ticks at powers of ten.
 WIDE_LOG_RANGE = 2.4
 # Ticks at higher powers of ten would come near to overflowing a float.
 LARGEST_POWER = 300
@@ -27,7 +27,7 @@ def round_step(least: float) -> float:
 
 
 class Axis:
-    """One axis of a plot.
+    """One axis of a plot. The vertical one is `upright`.
 
     With `log`, positions are base-10 logarithms, and ticks show the values themselves.
     """
@@ -43,7 +43,7 @@ class Axis:
         self.knee: float | None = None
         # No tick stands below this.
         self.lowest_tick = -math.inf
-        # Ticks to show in place of round numbers, as places and their words.
+        # Ticks to show in place of round numbers, as (position, label) pairs.
         self.fixed_ticks: Sequence[tuple[float, str]] | None = None
         # Whether values between the fixed ticks mean anything. If so, a zoom gets its own ticks.
         self.is_continuous = False
@@ -56,6 +56,7 @@ class Axis:
 
     @property
     def state(self) -> tuple[Any, ...]:
+        """A key that changes when any attribute does."""
         return tuple(vars(self).values())
 
     def place(self, values: Floats) -> Floats:
@@ -70,6 +71,7 @@ class Axis:
         return 10 ** places.clip(None, 300) if self.log else places
 
     def ticks(self, low: float, high: float, length: float, look: Look) -> list[tuple[float, str]]:
+        """The (position, label) of each tick from `low` to `high`, on `length` pixels of axis."""
         if self.fixed_ticks is not None and not (self.is_zoomed and self.is_continuous):
             return self._uncrowded(self.fixed_ticks, low, high, length, look)
         if not (high > low and length > 0 and math.isfinite(high - low)):
@@ -99,9 +101,7 @@ class Axis:
         return self._uncrowded(ticks, low, high, length, look)
 
     def _ticks_past_knee(self, low: float, high: float, count: float) -> list[tuple[float, str]]:
-        """The ticks past the knee: powers of ten over a wide range, and even steps over a narrow
-        one.
-        """
+        """Ticks for a scale with a knee: powers of ten if the range is wide, or else even steps."""
         assert self.knee
         first, last = self.value_at(np.array([max(low, 0), max(high, 1e-6)])).tolist()
         step = max(float(self.whole_numbers), round_step((last - first) / count))
@@ -117,6 +117,7 @@ class Axis:
     def thickness(
         self, ticks: Sequence[tuple[float, str]], look: Look, length: float = math.inf
     ) -> int:
+        """The pixels that the tick labels and the title need, at right angles to the axis."""
         if not self.visible:
             return 1
         line = look.line_height("small")
@@ -164,6 +165,7 @@ class Axis:
             draw_note(painter, look, place, title, CENTRE)
 
     def _title_lines(self, look: Look, length: float) -> list[str]:
+        """The lines of the first title that fits in `length` pixels, or else of the shortest."""
         for title in (self.title, *self.shorter_titles):
             lines = title.split("\n") if self.upright else [title.replace("\n", " ")]
             if all(look.text_width(each, "small") <= length for each in lines):
@@ -182,6 +184,7 @@ class Axis:
     def _uncrowded(
         self, ticks: Sequence[tuple[float, str]], low: float, high: float, length: float, look: Look
     ) -> list[tuple[float, str]]:
+        """The ticks within the range, thinned evenly so that their labels do not overlap."""
         slack = (high - low) * 1e-9
         inside = [
             tick for tick in ticks if max(low, self.lowest_tick) - slack <= tick[0] <= high + slack

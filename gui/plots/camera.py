@@ -1,4 +1,4 @@
-"""Where a 3-D view is seen from, and where that puts a point on the screen."""
+"""The camera of a 3-D view, and its projection of points onto the screen."""
 
 import math
 import time
@@ -13,7 +13,7 @@ LOWEST_TILT, HIGHEST_TILT = 10, 90
 GLIDE_SECONDS = 0.55
 # The surface's height, on a floor of area 1.
 HEIGHT = 0.55
-# To fill its room, the picture may be drawn this many times wider or taller than it is.
+# To fill its space, the picture may be stretched by up to this factor in one direction.
 MOST_STRETCH = 1.5
 FLOOR = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], float)
 UP = np.array([0, 0, 1.0])
@@ -63,7 +63,7 @@ class Projection(NamedTuple):
         return pixels
 
     def sight_lines(self, columns: Floats) -> tuple[Floats, Floats]:
-        """Where the line under each column of pixels enters the floor, and where it leaves."""
+        """The near and far ends of the line on the floor that projects to each pixel column."""
         normal = self.matrix[0, :2]
         # The small offset stops a line from being parallel to an edge, and dividing by zero.
         away = np.array([-normal[1], normal[0]]) / np.hypot(*normal) + 1e-9
@@ -75,7 +75,7 @@ class Projection(NamedTuple):
 
 
 class Glide:
-    """A camera that eases to each new place."""
+    """Animates the camera, `shown`, toward each new target."""
 
     def __init__(self) -> None:
         self.shown = self._start = self._target = Camera()
@@ -86,6 +86,7 @@ class Glide:
         return self.shown != self._target
 
     def follow(self, target: Camera, eased: bool) -> None:
+        """Advance `shown` toward the target or, if not `eased`, jump to it. Call it each frame."""
         now = time.perf_counter()
         if target != self._target:
             # Turn whichever way round is shorter.
@@ -96,7 +97,7 @@ class Glide:
         if not eased:
             self._started_at = -math.inf
         left = 1 - (now - self._started_at) / GLIDE_SECONDS
-        # Quick at first and slow at the end, so that a held key, which keeps restarting it, moves.
+        # Cubic ease-out. A held key keeps restarting the animation, so a slow start would stall.
         share = max(0.0, left) ** 3
         pairs = zip(self._start, target, strict=True)
         self.shown = Camera(*(end + (start - end) * share for start, end in pairs))

@@ -1,4 +1,4 @@
-"""Strokes of ink, and the clear sheet that shows them over a widget."""
+"""Strokes of ink, and the transparent overlay that shows them on a widget."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMarginsF, QObject, QPoint, QPointF, QRectF, Qt
@@ -18,13 +18,15 @@ from linearlens.gui.theme.look import HIGHLIGHTER, Look, faded
 WIDTHS: dict[Tool, float] = {"pen": 2.6, "highlighter": 15, "eraser": 20}
 # A stroke belongs to a plot if this share of it lies there.
 ON_A_PLOT = 0.5
-# Qt's rasteriser is slow, and then wrong, far outside a widget.
+# Coordinates are clipped to this, as Qt draws slowly and then wrongly far outside a widget.
 FARTHEST = 30_000
-# A widget whose figure keeps its shape, as a PDF's page does, gives its rectangle in this property.
+# The name of a Qt property. If a widget's picture keeps its aspect ratio, as a PDF page does, the
+# property holds the picture's rectangle, and strokes scale with that instead of with the widget.
 FRAME = "inkFrame"
 
 
 def share_within(pixels: Floats, rect: QRectF) -> float:
+    """The fraction of the (N, 2) points that lie in the rectangle."""
     low, high = np.array(rect.getCoords()).reshape(2, 2)
     return float(((pixels >= low) & (pixels <= high)).all(axis=1).mean())
 
@@ -59,7 +61,7 @@ def stroke_over(
 
 
 def _frame_of(widget: QWidget) -> Floats:
-    """The corner and the size of what a widget's strokes stretch with."""
+    """The top left corner and the size of the rectangle that a widget's strokes scale with."""
     frame = widget.property(FRAME) or QRectF(widget.rect())
     return np.array(frame.getRect()).reshape(2, 2)
 
@@ -74,7 +76,7 @@ def draw_stroke(painter: QPainter, look: Look, tool: Tool, pixels: Floats) -> No
 
 
 class InkLayer(Canvas):
-    """A child that covers its widget, so that a picture of the widget has the ink too."""
+    """A transparent overlay that paints strokes. It is the widget's child, so exports show it."""
 
     def __init__(self, widget: QWidget) -> None:
         super().__init__(widget)
@@ -94,7 +96,7 @@ class InkLayer(Canvas):
         self.update()
 
     def placed(self) -> list[tuple[Stroke, Floats, QRectF]]:
-        """Each stroke that is on show, with its pixels and the space that it is cut to."""
+        """Each stroke that is on show, with its pixels and its clip rectangle."""
         found = []
         plots = self._widget.findChildren(Plot)
         corner, size = _frame_of(self._widget)
@@ -106,7 +108,8 @@ class InkLayer(Canvas):
             if stroke.plot >= len(plots):
                 continue
             plot = plots[stroke.plot]
-            # An axis may drop its title for lack of space.
+            # Hide the stroke if an axis now measures something else. An empty title matches any, as
+            # an axis may drop its title for lack of space.
             titles = zip(stroke.titles, plot.measures, strict=True)
             is_same = all(old == new or not (old and new) for old, new in titles)
             pixels = plot.pixels_of(points) if is_same and plot.isVisible() else None

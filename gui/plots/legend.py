@@ -18,6 +18,7 @@ from linearlens.gui.painting.canvas import (
 from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.pointer import Interactive, Target
 
+# The limits on a key's width that are tried in turn, as shares of the legend's width.
 KEY_SHARES = (1, 0.7, 0.48, 0.31, 0.22)
 NARROWEST_KEY = 90
 
@@ -34,7 +35,10 @@ class Key(NamedTuple):
 
 
 class Legend(Interactive):
-    """Wraps onto at most `most_rows` rows, and then says how many keys are left out."""
+    """A plot's legend. It wraps onto at most `most_rows` rows, and counts the keys left out.
+
+    `pick` is called with the index of a key that is clicked.
+    """
 
     def __init__(self, most_rows: int = 2, pick: Callable[[int], object] | None = None) -> None:
         super().__init__("Legend", Qt.FocusPolicy.NoFocus)
@@ -61,6 +65,7 @@ class Legend(Interactive):
         self.update()
 
     def _placed(self, widest: float) -> list[QRectF]:
+        """The rectangles of the keys that fit, each at most `widest`, with space for the count."""
         look = self.look
         places = []
         line = look.line_height("small")
@@ -114,4 +119,5 @@ class Legend(Interactive):
         return Target("\n".join(key.text for key in self.keys[len(self._places) :][:30]))
 
     def _swatch(self, key: Key) -> int:
+        """The width of the sample line or mark before a key's text."""
         return self.look.px(24 if key.shape == "line" else 13)

@@ -14,7 +14,7 @@ from linearlens.gui.plots.plot import Plot
 from linearlens.gui.plots.polylines import draw_segments, polygon
 from linearlens.gui.theme.look import Look
 
-# A line of more pixels than this goes far off the screen, and Qt skips the dashes there.
+# A line longer than this, in pixels, is mostly off screen. Qt draws it, as it skips unseen dashes.
 LONGEST_TRACE = 100_000
 
 
@@ -46,7 +46,10 @@ def draw_trace(painter: QPainter, points: Floats, pen: QPen) -> None:
 
 
 def _dashes(points: Floats, along: Floats, pen: QPen) -> Floats:
-    """The dashes of a line as segments, shortened to allow for their square caps."""
+    """The dashes of a line as segments, shortened to allow for their square caps.
+
+    `along` is the distance of each point along the line.
+    """
     width = pen.widthF()
     pattern = np.array(pen.dashPattern()) * pen.widthF()
     edges = np.tile(pattern, int(along[-1] / pattern.sum()) + 2).cumsum()
@@ -74,7 +77,7 @@ def draw_arrow(painter: QPainter, look: Look, ends: Floats, pen: QPen, short: fl
 
 
 def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[QPointF]]:
-    """The shaft, and the corners of a head of that length."""
+    """An arrow's shaft, and the corners of its head, which is `head` pixels long."""
     along = (tip - tail) / QLineF(tail, tip).length()
     neck = tip - along * head
     wing = QPointF(-along.y(), along.x()) * (0.42 * head)
@@ -82,8 +85,9 @@ def arrow_parts(tail: QPointF, tip: QPointF, head: float) -> tuple[QLineF, list[
 
 
 def distances_to_line(line: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The distance from each point to each segment of a line, and the share of the way along the
-    segment at which it is nearest.
+    """The distance from each point to each segment of a polyline.
+
+    Also returns where on each segment the nearest place is, from 0 at its start to 1 at its end.
     """
     segments = np.diff(line, axis=0, append=line[-1:])
     offsets = points[:, None] - line

@@ -55,6 +55,7 @@ class Navigation(QObject):
         elif not all(map(_overlap, whole, self._view.viewRange())):
             self.show_whole()
         elif self.keeps_shape:
+            # Give the zoomed view the aspect ratio of the new whole view.
             (width, height), (shown_width, shown_height) = self._sizes()
             self._view.scaleBy(y=shown_width * height / width / shown_height)
 

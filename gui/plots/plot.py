@@ -42,8 +42,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     """Axes around a pyqtgraph `ViewBox`, which `navigation` zooms and pans.
 
     A panel draws by setting three layers, each a function that paints in pixels. From the bottom,
-    they are `backdrop`, `underlay` and `overlay`. The backdrop is cached with the axes, until they
-    or `backdrop_key` change.
+    they are `backdrop`, `underlay` and `overlay`. The backdrop is cached with the axes, until the
+    axes or `backdrop_key` change.
 
     `target_at` says what a press or a drag does at a point. Such points are in data coordinates, as
     is `hovered_at`, which is None off the plot and during a drag.
@@ -69,10 +69,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.navigation.moved.connect(self.refresh)
         # It is made when the plot is first zoomed.
         self.whole_view_button: QPushButton | None = None
+        # The axes' titles and scales at the last refresh.
         self._scales: object = None
+        # The rectangles that this frame's labels must avoid.
         self._taken: list[QRectF] = []
         self._axes = PixmapCache(self)
+        # The look, cached for the length of one paint.
         self._look: Look | None = None
+        # The values for which the axes were last laid out.
         self._measured: object = None
         self.target_at: Callable[[QPointF], Target | None] = lambda point: None
         self.pointer = Pointer(self.viewport(), self._target_under)
@@ -228,7 +232,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         sides: tuple[tuple[int, int], ...] = SIDES,
         boxed: bool = False,
     ) -> bool:
-        """Write text beside a pixel, on the first free one of `sides`. False if none is free."""
+        """Write text beside a pixel, on the first free one of `sides`. False if none is free.
+
+        A `boxed` label is opaque, and may cover other labels.
+        """
         look = self.look
         if self.navigation.is_zoomed and not padded(self.area, look.px(4)).contains(at):
             return False
@@ -348,6 +355,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.hovered.emit(point)
 
     def _target_under(self, pixel: QPointF) -> Target | None:
+        """The target at a pixel. If it has no drag of its own, dragging pans, when allowed."""
         target = self.target_at(self.pointed_at(pixel)) if self.space.contains(pixel) else None
         if target and (drag := target.drag):
             return target._replace(drag=lambda to: drag(self.pointed_at(to)))

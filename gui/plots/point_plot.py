@@ -20,7 +20,8 @@ USUAL_SIDE = 300
 class PointPlot(Plot):
     """A plot of points that the keys can edit.
 
-    Up and Down emit `cycled`, Shift and an arrow `nudged`, Enter `entered`, Delete `deleted`.
+    Up and Down emit `cycled`, to pick another point. Shift with an arrow emits `nudged`, to move
+    it. Enter emits `entered`, and Delete emits `deleted`. `keys` describes them to a screen reader.
     """
 
     cycled = Signal(int)
@@ -43,7 +44,7 @@ class PointPlot(Plot):
         return float(scale * round(min(max(side / scale / USUAL_SIDE, 0.6), 2.6) ** 0.5, 1))
 
     def index_near(self, point: QPointF, points: Floats) -> int | None:
-        """Which of the (N, 2) points is under a point. Both are in data coordinates."""
+        """The index of the nearest of `points`, if it is within reach. All are data coordinates."""
         if not len(points):
             return None
         offsets = self.to_pixels(*points.T) - self.to_pixels(point.x(), point.y())

@@ -6,7 +6,11 @@ from linearlens.gui.plots.axis import round_step
 
 
 class SteadyRange:
-    """A range that changes only when the data leaves it, or shrinks to a small part of it."""
+    """A range that changes only when the data leaves it, or shrinks to a small part of it.
+
+    A new range is padded at each end by `slack` times the data's span. It is replaced when the data
+    fills less than the share `least_fill` of it.
+    """
 
     def __init__(self, slack: float = 0.1, least_fill: float = 0.4) -> None:
         self.slack = slack

@@ -15,10 +15,12 @@ MOST_POINTS = 1_000_000
 class Stroke(BaseModel):
     """A line of ink.
 
-    `place` is a panel's ID, "caption" or, for a stroke across several panels, all those on show.
-    `points` are shares of that widget's size, unless the stroke lies on its plot number `plot`.
-    Then they are data values, `titles` says what the axes measured, and `overhang` is how many
-    pixels the stroke reached past the left, top, right and bottom of the axes.
+    `place` is a panel's ID or "caption". For a stroke across several panels, it is the IDs of all
+    the panels on show. `points` are fractions of that widget's width and height.
+
+    For a stroke on a plot, `plot` is the plot's index in the widget, and `points` are data values.
+    `titles` says what the axes measured, and `overhang` is how many pixels the stroke reached past
+    the left, top, right and bottom of the axes.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)

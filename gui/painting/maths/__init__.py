@@ -1,6 +1,7 @@
 """Sets LaTeX formulas by TeX's rules.
 
-`reader` follows the commands, `layout` and `tables` arrange boxes, and `glyphs` fills them.
-ziamath supplies the font and its measurements, and latex2mathml the names of the symbols. Their
-own way from LaTeX to a picture drops what it does not know, and doubles its work at each nesting.
+`reader` parses the source, `glyphs` makes a box for each character, and `layout` and `tables`
+arrange the boxes. ziamath supplies the font and its metrics, and latex2mathml the names of the
+symbols. Their own converter is not used, because it silently drops commands that it does not know,
+and its time doubles with each level of nesting.
 """

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
-# TeX's classes of atom, which decide the space between neighbours. A "space" has no neighbours.
+# TeX's classes of atom, which decide the gaps between atoms. A "space" is ignored in deciding them.
 Kind: TypeAlias = Literal["ord", "op", "bin", "rel", "open", "close", "punct", "inner", "space"]
 
+# TeX's four style levels, and the text size of each.
 DISPLAY, TEXT, SCRIPT, SCRIPT_SCRIPT = range(4)
 SCALES = (1.0, 1.0, 0.72, 0.56)
-# Outlines are written in units of which this many make an em.
+# The number of SVG units in an em.
 OUTLINE_EM = 20
-# No slide could show more, and a larger picture would fill the memory.
+# The size limits of a formula. No slide could show more, and its picture would fill the memory.
 WIDEST = 300
 TALLEST = 40
 
@@ -71,7 +72,7 @@ class Outline(NamedTuple):
 class Box:
     """A typeset part of a formula.
 
-    `contents` are each at an x and a y from the left end of its baseline.
+    `contents` are (x, y, part) triples, measured from the left end of the box's baseline.
     """
 
     width: float = 0.0
@@ -79,13 +80,13 @@ class Box:
     descent: float = 0.0
     contents: tuple[tuple[float, float, "Box | Outline"], ...] = ()
     kind: Kind = "ord"
-    # How far its top leans past its foot, which is where a subscript goes.
+    # How far a slanted glyph overhangs at the top right. A subscript moves left by this much.
     italic_correction: float = 0.0
     # Where an accent is centred, if not over the middle.
     accent_x: float | None = None
-    # Scripts on a single character stand at the usual height, however tall it is.
+    # Whether it is a single character, whose height does not affect where its scripts go.
     is_character: bool = False
-    # Whether scripts go under and over it.
+    # Whether its scripts go under and over it, like the limits of a sum.
     has_limits: bool = False
 
     @property
@@ -93,6 +94,7 @@ class Box:
         return self.ascent + self.descent
 
     def outlines(self, x: float = 0.0, y: float = 0.0) -> Iterator[tuple[float, float, Outline]]:
+        """Every outline in the box and the boxes within it, with its position."""
         for across, up, part in self.contents:
             if isinstance(part, Box):
                 yield from part.outlines(x + across, y + up)
@@ -117,7 +119,7 @@ def side_by_side(*boxes: Box) -> Box:
 
 
 def stacked(*raised: tuple[float, Box], kind: Kind = "ord") -> Box:
-    """A box that centres other boxes on each other, each at the y that is given with it."""
+    """A box of other boxes, centred horizontally. Each is given with its y."""
     width = max(box.width for _, box in raised)
     return combined(width, *(((width - box.width) / 2, y, box) for y, box in raised), kind=kind)
 

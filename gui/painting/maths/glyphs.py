@@ -1,4 +1,4 @@
-"""Characters as boxes: from the maths font or, for scripts that it lacks, from the system's."""
+"""Characters as boxes: from the maths font or, if it lacks them, from the system's fonts."""
 
 import re
 import unicodedata
@@ -27,7 +27,8 @@ from linearlens.gui.theme.look import FAMILY, font_of, metrics_of
 # Text from the system's fonts is traced at this many pixels, and shrunk to match the maths font.
 TRACED_AT = 100
 SYSTEM_TEXT_SCALE = 0.88
-# The start of a character's Unicode name that its name in a mathematical alphabet leaves out.
+# The words of a Unicode name that the mathematical forms omit. For example, LATIN SMALL LETTER A
+# becomes MATHEMATICAL BOLD SMALL A.
 SCRIPT_IN_NAME = re.compile(r"LATIN |GREEK |LETTER |LUNATE ")
 
 
@@ -74,7 +75,7 @@ def character(char: str, style: Style, kind: Kind = "ord") -> Box:
 
 
 def text(words: str, style: Style) -> Box:
-    """The box of some words as they stand, spaces included."""
+    """The box of some words in text mode, spaces included."""
     font = _font()
     words = unicodedata.normalize("NFC", words)
     if not all(font.glyphindex(char) and not unicodedata.combining(char) for char in words):
@@ -91,13 +92,13 @@ def stretched(char: str, length: float, style: Style, upright: bool = True) -> B
     box = _glyph_box(glyph, style)
     if upright:
         return box
-    # A wide accent has no width of its own.
+    # A combining accent has an advance of zero, so use the width of its outline.
     left, right = (x / _em() * style.scale for x in (glyph.bbox.xmin, glyph.bbox.xmax))
     return Box(right - left, box.ascent, box.descent, ((-left, 0, box),))
 
 
 def on_axis(box: Box, style: Style) -> Box:
-    """The box moved so that it is centred on the height of a fraction's bar."""
+    """The box centred vertically on the maths axis, which is the height of a fraction's bar."""
     lift = constant("axisHeight", style) - (box.ascent - box.descent) / 2
     return replace(
         box, ascent=box.ascent + lift, descent=box.descent - lift, contents=((0, lift, box),)
@@ -113,14 +114,12 @@ def large_operator(char: str, style: Style) -> Box:
 
 
 def _in_alphabet(char: str, alphabet: str, is_bold: bool) -> str:
-    """A character's form in an alphabet, such as the double-struck R, or else the character
-    itself.
-    """
+    """A character's form in an alphabet, such as double-struck R, or itself if it has none."""
     name = SCRIPT_IN_NAME.sub("", unicodedata.name(char, ""))
     bold = "SANS-SERIF BOLD" if alphabet == "SANS-SERIF" else f"BOLD {alphabet}".strip()
     names = [f"MATHEMATICAL {bold} {name}"] if is_bold else []
     if alphabet:
-        # The commonest letters were in Unicode before their alphabets, under shorter names.
+        # Some letters were in Unicode earlier, and have no MATHEMATICAL in their names.
         older = alphabet.replace("FRAKTUR", "BLACK-LETTER")
         names += [f"MATHEMATICAL {alphabet} {name}", f"{older} {name}"]
     if (alphabet, char) == ("ITALIC", "h"):
@@ -146,10 +145,10 @@ def _glyph_box(glyph: Any, style: Style) -> Box:
 def _system_text(words: str, style: Style) -> Box:
     """The box of words that the maths font lacks.
 
-    Qt finds a font, joins the letters and orders them.
+    Qt chooses a font, and does the shaping and the bidirectional ordering.
     """
     if not isinstance(QGuiApplication.instance(), QGuiApplication):
-        # A lesson is only being checked, and there are no fonts to ask.
+        # Fonts need a GUI application. Without one, the formula is only being checked, so estimate.
         return Box(len(words) * style.scale, style.scale)
     font = font_of(FAMILY, TRACED_AT, style.is_bold)
     layout = QTextLayout(words, font)

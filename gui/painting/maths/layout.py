@@ -18,8 +18,8 @@ from linearlens.gui.painting.maths.boxes import (
 )
 from linearlens.gui.painting.maths.glyphs import character, constant, on_axis, stretched
 
-# The eighteenths of an em between an atom of each kind and the next, in this order of kinds.
-# Those in brackets in TeX's table, which scripts leave out, are negative here.
+# TeX's table of the space between atoms, in eighteenths of an em. The row is the left atom's kind,
+# and the column is the right one's. A minus sign marks a space that is left out in scripts.
 KINDS: tuple[Kind, ...] = ("ord", "op", "bin", "rel", "open", "close", "punct", "inner")
 SPACING = {
     "ord": (0, 3, -4, -5, 0, 0, 0, -3),
@@ -39,7 +39,7 @@ SMALL_FRACTION_SHIFTS = 0.39, 0.35
 # The font's tall brackets have too little space of their own at each side.
 TALL_BRACKET = 1.25
 TALL_BRACKET_MARGIN = 0.05
-# A bracket covers at least this share of what it holds, and falls short by at most this much.
+# A bracket covers at least this share of its contents' height, and is at most so many ems shorter.
 DELIMITER_SHARE = 0.95
 DELIMITER_SHORTFALL = 0.5
 
@@ -63,7 +63,7 @@ def row(atoms: Sequence[Box], style: Style) -> Box:
 
 
 def _kinds_in_context(kinds: list[Kind]) -> list[Kind]:
-    """A sign with nothing to act on at one side, as in -1, is not a binary operator."""
+    """Change "bin" to "ord" for each sign that lacks an operand on one side, as in -1."""
     for index, kind in enumerate(kinds):
         before = kinds[index - 1] if index else "open"
         after = kinds[index + 1] if index + 1 < len(kinds) else "close"
@@ -173,7 +173,7 @@ def spanned(base: Box, char: str, is_over: bool, style: Style) -> Box:
 
 
 def delimiter(char: str, height: float, style: Style, kind: Kind) -> Box:
-    """A bracket of this height or, with no character, the blank that TeX writes as a full stop."""
+    r"""A bracket of this height or, with no character, the blank space of `\left.`."""
     if not char:
         return Box(NULL_DELIMITER * style.scale, kind=kind)
     margin = space(TALL_BRACKET_MARGIN * style.scale * (height > TALL_BRACKET * style.scale))

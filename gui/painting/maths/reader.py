@@ -1,4 +1,4 @@
-"""Reads a formula once from left to right, and makes the box of each part as it goes."""
+"""A recursive-descent parser of LaTeX, which makes the box of each part as it reads."""
 
 import re
 import unicodedata
@@ -24,10 +24,10 @@ from linearlens.gui.painting.maths.boxes import (
 from linearlens.gui.painting.maths.tables import ALIGNED, ENVIRONMENTS, Environment, Row, table
 from linearlens.gui.painting.maths.tokens import END, Tokens, length_of
 
-# Python limits how deep calls may go. This allows sixty fractions within each other.
+# The deepest nesting, to stay within Python's recursion limit. It allows sixty nested fractions.
 DEEPEST = 125
 NEW_ROW = (r"\\", r"\cr", r"\newline")
-# What ends a row of atoms, and what is wrong if it comes where another was due.
+# The tokens that end a row of atoms, each with the error message for when it is misplaced.
 ENDINGS = {
     "}": "a } closes nothing",
     "&": r"& belongs in a matrix, cases or aligned; write \& for the sign",
@@ -48,7 +48,10 @@ def formula_box(source: str) -> Box:
 
 
 class Reader:
-    """A method that takes a `command` reads that command's arguments, and returns its box."""
+    """Parses one formula.
+
+    A method that takes a `command` reads that command's arguments, and returns its box.
+    """
 
     def __init__(self, source: str) -> None:
         self._tokens = Tokens(source)
@@ -70,7 +73,8 @@ class Reader:
     def _line(self, style: Style) -> Box:
         """Read one line of a formula.
 
-        A sign at either end keeps its space, as a live number may stand beside it.
+        Empty boxes keep the space around a sign at either end, as in "L =". The caller may paint
+        a changing number beside it.
         """
         atoms = self._atoms(style)
         if len(atoms) > 1 and atoms[-1].kind in ("rel", "bin", "punct"):
@@ -165,7 +169,10 @@ class Reader:
         return self._argument(command, style)
 
     def _next_atoms(self, style: Style) -> list[Box]:
-        """A font or a colour leaves its argument's atoms in the row, to be spaced as usual."""
+        """Read the next group, command or symbol, which is usually one atom.
+
+        A font or colour command gives its argument's atoms separately, so they are spaced as usual.
+        """
         with self._nested():
             if self._tokens.peek() == "{":
                 return [self._argument("{", style)]
@@ -226,7 +233,7 @@ class Reader:
         return self._words(replace(style, **symbols.TEXT_FONTS.get(command, {})))
 
     def _words(self, style: Style) -> Box:
-        """Text mode, up to the closing brace."""
+        """Read in text mode, up to the closing brace."""
         boxes = []
         words = ""
         while (token := self._tokens.take_as_written()) not in ("}", END):
@@ -242,6 +249,7 @@ class Reader:
         return side_by_side(*boxes, glyphs.text(words.replace("--", "–"), style))
 
     def _within_words(self, token: str, style: Style) -> Box:
+        """Read the group, command or inline formula that this token starts in text mode."""
         with self._nested():
             if token == "{":
                 return self._words(style)
@@ -424,7 +432,7 @@ class Reader:
                 last.has_line_above = True
             if not last.cells and self._tokens.peek() == r"\end":
                 return rows
-            # The sign that starts a right-hand side is spaced as if it followed the left.
+            # In `aligned`, an empty box before each right-hand cell gives its = the usual space.
             continues = environment == ALIGNED and len(last.cells) % 2
             last.cells.append(layout.row([Box()] * continues + self._atoms(style), style))
             if self._tokens.peek() in NEW_ROW:

@@ -8,7 +8,7 @@ from latex2mathml.symbols_parser import SYMBOLS_FILE, convert_symbol
 
 from linearlens.gui.painting.maths.boxes import DISPLAY, SCRIPT, SCRIPT_SCRIPT, TEXT, Kind
 
-# Where the library's table differs from what LaTeX draws.
+# Corrections to latex2mathml's table, where it differs from what LaTeX draws.
 CHARACTERS = {
     "-": "−",
     "*": "\N{ASTERISK OPERATOR}",
@@ -175,7 +175,7 @@ INFIX_FRACTIONS = {
 }
 # The heights at which a line starts and ends, as shares of what it crosses.
 STRIKES = {r"\cancel": (0.0, 1.0), r"\bcancel": (1.0, 0.0), r"\sout": (0.5, 0.5)}
-# How much of its argument lies to the left of the place where it stands.
+# Commands that take up no width, and the share of the argument that hangs out to the left.
 OVERLAPS = {r"\mathllap": 1.0, r"\mathclap": 0.5, r"\mathrlap": 0.0}
 
 
@@ -193,6 +193,7 @@ def kind_of(char: str) -> Kind:
 
 @cache
 def _kinds() -> dict[str, Kind]:
+    """Each character's kind of atom, from latex2mathml's table of symbols."""
     kinds = {}
     for line in Path(SYMBOLS_FILE).read_text("utf-8").splitlines():
         if not line.startswith("#"):

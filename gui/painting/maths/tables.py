@@ -26,7 +26,8 @@ SHARE_AT_LEFT = {"l": 0.0, "c": 0.5, "r": 1.0}
 class Environment(NamedTuple):
     """The layout of a TeX environment.
 
-    `columns` is as in an array, such as `cc|l`. It repeats, as do the `gaps` after columns.
+    `columns` is as in an array, such as `cc|l`, and `gaps` are the spaces after columns. Both
+    repeat if there are more columns. `left` and `right` are the brackets.
     """
 
     columns: str = "c"

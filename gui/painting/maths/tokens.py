@@ -7,7 +7,8 @@ from collections.abc import Container
 from linearlens.gui.painting.maths.boxes import FormulaError
 from linearlens.gui.painting.maths.symbols import EMS_IN_UNIT, MACROS
 
-# Scripts that the maths font lacks. Their words stay whole, as their letters may join or reorder.
+# Writing systems that the maths font lacks. A run of their words is one token, as their letters
+# may join or be reordered.
 OTHER_SCRIPT = "[\u0530-\u1cff\u2e80-\ud7ff\uf900-\ufdff\ufe70-\uffef]"
 TOKEN = re.compile(
     rf"\\[a-zA-Z]+|\\.|#[1-9]|{OTHER_SCRIPT}(?:[ \u200c\u200d]*{OTHER_SCRIPT})*|.", re.DOTALL
@@ -15,7 +16,7 @@ TOKEN = re.compile(
 LENGTH = re.compile(rf"([-+]?(?:\d+\.?\d*|\.\d+))({'|'.join(EMS_IN_UNIT)})")
 PARAMETER = re.compile("#([1-9])")
 END = ""
-# A macro that uses itself would otherwise never end.
+# The limit on tokens, counting expansions, which stops a recursive macro.
 MOST_TOKENS = 20_000
 LONGEST_SPACE = 40
 
@@ -90,7 +91,7 @@ class Tokens:
         return length_of(written, command)
 
     def ahead_in_group(self, wanted: Container[str]) -> str | None:
-        """The first of these tokens that comes before the present group or cell ends."""
+        """Look ahead for the first `wanted` token in this group or cell, outside nested groups."""
         depth = 0
         for token in self._queue:
             depth += token in ("{", r"\left", r"\begin")
