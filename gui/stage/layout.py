@@ -73,15 +73,18 @@ def leaves(node: Node) -> Iterator[str]:
 
 
 def key_of(node: Node) -> str:
+    """A node as text, such as "(scores (hinge curve))"."""
     return node if isinstance(node, str) else f"({' '.join(map(key_of, node))})"
 
 
 def pruned(nodes: list[Node], panel: str) -> list[Node]:
+    """The nodes without a panel, and without any list that is then empty."""
     children = (node if isinstance(node, str) else pruned(node, panel) for node in nodes)
     return [child for child in children if child and child != panel]
 
 
 def least_size(node: Node, size_of: Callable[[str], Size], gap: int, vertical: bool = True) -> Size:
+    """The smallest size that holds a node's panels, given each panel's own from `size_of`."""
     if isinstance(node, str):
         return size_of(node)
     widths, heights = zip(*(least_size(n, size_of, gap, not vertical) for n in node), strict=True)
@@ -92,7 +95,10 @@ def least_size(node: Node, size_of: Callable[[str], Size], gap: int, vertical: b
 def fitted(
     tree: list[Node], space: Size, size_of: Callable[[str], Size], gap: int, keep: str | None
 ) -> list[Node]:
-    """The tree without the panels that do not fit. Later panels are dropped first."""
+    """The tree without the panels that do not fit.
+
+    `keep`, or else the first panel, always stays. The others are added in order, each if it fits.
+    """
 
     def excess(nodes: list[Node]) -> int:
         needed = least_size(nodes, size_of, gap)

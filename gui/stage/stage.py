@@ -43,6 +43,7 @@ class Stage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        # The full layout. `_tree` is the part of it that fits, or else the enlarged panel.
         self.layout_wanted = STANDARD
         self.enlarged: str | None = None
         self.panels: dict[str, Panel[Any]] = {}
@@ -51,7 +52,9 @@ class Stage(QWidget):
         self._tree: list[Node] = []
         self._root: QWidget | None = None
         self._splitters: list[tuple[QSplitter, list[Node]]] = []
+        # The panel that was last added or moved, which is never hidden for lack of space.
         self._newest: str | None = None
+        # The user's own layout during a visit, and otherwise None.
         self._home: Layout | None = None
         self._drop_mark = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self._drop_mark.hide()
@@ -197,6 +200,7 @@ class Stage(QWidget):
         self.session.runners.retire(panel)
 
     def _drop_at(self, point: QPoint, dragged: str) -> tuple[Side, str, QRect] | None:
+        """Where a drop at this point would go: the side, the panel, and the area to highlight."""
         for key in self.shown:
             rect = QRect(self.panels[key].mapTo(self, QPoint()), self.panels[key].size())
             if key != dragged and rect.contains(point):
@@ -270,6 +274,7 @@ class Stage(QWidget):
         splitter.splitterMoved.connect(lambda: self._note_shares(splitter, nodes))
 
     def _share_out(self, splitter: QSplitter, nodes: list[Node]) -> None:
+        """Size a splitter's children by their saved shares, or else by their minimum sizes."""
         gap = look_of(self).px(GAP)
         vertical = splitter.orientation() == Qt.Orientation.Vertical
         shares = self.layout_wanted.shares.get(key_of(nodes), [])
@@ -277,6 +282,7 @@ class Stage(QWidget):
             shares = [least_size(n, self._least, gap, not vertical)[vertical] for n in nodes]
         if splitter.handleWidth() != gap:
             splitter.setHandleWidth(gap)
+        # Only the ratios matter, but Qt would first raise any small size to the child's minimum.
         splitter.setSizes([round(share / max(shares) * 100_000) for share in shares])
 
     def _note_shares(self, splitter: QSplitter, nodes: list[Node]) -> None:

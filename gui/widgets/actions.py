@@ -30,6 +30,7 @@ def text_button(action: QAction, text: str) -> QPushButton:
 def add_item(
     menu: QMenu, text: str, act: Callable[[], object], checked: bool | None = None
 ) -> None:
+    """Add an item to a menu. It is checkable unless `checked` is None."""
     action = menu.addAction(menu_text(text), lambda: act())
     action.setCheckable(checked is not None)
     action.setChecked(bool(checked))

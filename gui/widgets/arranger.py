@@ -24,6 +24,7 @@ class Arranger(QWidget):
         super().__init__()
         self._plan = plan
         self._parts = parts
+        # A cache: the parent's look, and the enlarged look that was made from it.
         self._looks = Look(), Look()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for part in parts:
@@ -31,6 +32,7 @@ class Arranger(QWidget):
 
     @property
     def given_look(self) -> Look:
+        """The look that `look_of` gives the children: the parent's, enlarged to suit this size."""
         outer = look_of(self.parentWidget())
         if outer is not self._looks[0]:
             self._looks = outer, grown(outer, self.size(), *ROOMY)
@@ -48,6 +50,7 @@ class Arranger(QWidget):
 
     def resizeEvent(self, event: object) -> None:
         before = self._looks[1]
+        # A new `Look` is never the parent's, so this invalidates the cache.
         self._looks = Look(), before
         self.arrange()
         if self.given_look != before:

@@ -1,4 +1,4 @@
-"""Typed entry over one cell of a painted table."""
+"""An editor for typing a number into one cell of a painted table."""
 
 from collections.abc import Callable
 

@@ -34,6 +34,7 @@ THOUSANDS_OR_DECIMALS = re.compile(rf"[-+{MINUS}]?[1-9]\d{{0,2}},\d{{3}}")
 
 
 def explain(widget: QWidget, name: str, tip: str) -> None:
+    """Give a widget its tooltip, and its name and description for a screen reader."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(tooltip(tip))
@@ -56,7 +57,7 @@ def button(text: str, tip: str, act: Callable[[], object], kind: str | None = No
 
 
 def refilled(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
-    """The menu, made to fill itself afresh each time that it opens."""
+    """Make a menu clear itself and call `fill` each time that it opens. Returns the menu."""
 
     def refill() -> None:
         for submenu in menu.findChildren(QMenu):
@@ -111,14 +112,14 @@ def _release_focus(widget: QWidget) -> None:
 
 
 def card_of(widget: QWidget) -> QWidget:
-    """The panel that holds a widget, or else its window."""
+    """The panel or other card that holds a widget, or else its topmost ancestor."""
     while widget.property("kind") != "card" and (parent := widget.parentWidget()):
         widget = parent
     return widget
 
 
 def parse_number(text: str) -> float:
-    """Read a typed number, such as 0.5, 0,5, 5e-1 or 1/2. The minus sign may be a true one."""
+    """Read a typed number, such as 0.5, 0,5, 5e-1 or 1/2. The minus sign may be - or −."""
     numerator, slash, denominator = text.partition("/")
     try:
         value = _read_decimal(numerator) / (_read_decimal(denominator) if slash else 1)
@@ -141,6 +142,8 @@ def _read_decimal(text: str) -> float:
 
 
 class IconButton(QToolButton):
+    """A button that shows the icon called `name`. `act` is its callback, or a menu to open."""
+
     def __init__(
         self,
         name: str,
@@ -295,7 +298,8 @@ class NumberField(TextField):
 class NumberControl(QWidget):
     """A title, a slider over the usual range, and a field for any value.
 
-    With `below` or `above`, the slider's end notch gives that value, such as 0 on a log scale.
+    `below` and `above` each add a notch beyond that end of the span, such as 0 on a log scale.
+    `stacked` puts the slider on a row of its own.
     """
 
     changed = Signal(object)

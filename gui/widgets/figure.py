@@ -31,6 +31,7 @@ class Figure(Interactive, Generic[Content]):
         self.content: Content | None = None
         self.keys: dict[Qt.Key, Callable[[], object]] = {}
         self.live_rect = QRectF()
+        # How many of `spots` were added by `paint_content`. The rest are from `paint_live`.
         self._still_spots = 0
         self._only_live = self._show_focus = False
 

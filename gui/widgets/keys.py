@@ -65,9 +65,7 @@ def direction_of(event: QKeyEvent) -> tuple[int, int] | None:
 
 
 def nudge_of(event: QKeyEvent) -> int | None:
-    """The change that an arrow key makes to a value: 1 for Right and Up, and -1 for Left and
-    Down.
-    """
+    """An arrow key's change to a value: 1 for Right and Up, and -1 for Left and Down."""
     return sum(direction) if (direction := direction_of(event)) else None
 
 
@@ -100,5 +98,5 @@ def overrides_shortcut(event: QEvent, wanted: Callable[[QKeyEvent], bool]) -> bo
 
 
 def up_and_down_keys(move: Callable[[int], object]) -> dict[Qt.Key, Callable[[], object]]:
-    """Keys for a `Figure`: Up moves back by one, and Down on by one."""
+    """Keys for a `Figure`: Up calls `move(-1)`, and Down calls `move(1)`."""
     return {Qt.Key.Key_Up: partial(move, -1), Qt.Key.Key_Down: partial(move, 1)}

@@ -25,6 +25,7 @@ class Option:
         # The option's name in lessons and the docs, if its title differs from that.
         self.name = ""
         self.forms: list[QWidget] = []
+        # Whether the option applies at present. If not, it is left out of the header and the menu.
         self.offered = True
 
     def show_value(self) -> None:
@@ -141,6 +142,8 @@ class OptionBar(QWidget):
         def too_wide(row: Iterable[QWidget]) -> bool:
             return sum(form.sizeHint().width() + gap for form in row) > self.width()
 
+        # Switch to the narrow forms until the row fits, starting with the last option. The first
+        # stays wide unless even the first two do not fit.
         for option in list(forms)[:0:-1]:
             if too_wide(forms.values()):
                 forms[option] = option.forms[-1]

@@ -45,7 +45,10 @@ class Spot(NamedTuple):
 
 
 class Pointer:
-    """Follows the pointer over a widget, in pixels. `held` is the target that is being dragged."""
+    """Sends a widget's presses, drags and releases to its targets, and sets the cursor.
+
+    Points are in pixels. `held` is the target that is being dragged.
+    """
 
     def __init__(self, widget: QWidget, target_at: Callable[[QPointF], Target | None]) -> None:
         self._widget = widget

@@ -19,7 +19,7 @@ STRAY = 24
 
 
 class TermTips(QObject):
-    """Explains the terms in a widget, and in every child that has no tooltip at that point."""
+    """Shows glossary tooltips on a widget, and on its children where they have no tooltip."""
 
     def __init__(self, widget: QWidget) -> None:
         super().__init__(widget)

@@ -47,7 +47,8 @@ def draw_highlight(painter: QPainter, look: Look, rect: QRectF, focused: bool) -
 class TileGrid(Interactive):
     """A scrolling grid of tiles.
 
-    Subclasses override `paint_tile`. A click, Up, Down or Shift+arrow emits `picked`.
+    Subclasses override `paint_tile`. A click emits `picked`, and so do Up, Down and Shift with any
+    arrow. Left and Right alone are the window's shortcuts for stepping the run.
     """
 
     picked = Signal(int)
@@ -71,7 +72,7 @@ class TileGrid(Interactive):
         raise NotImplementedError
 
     def show_tiles(self, count: int, shape: TileShape, current: int | None = None) -> None:
-        """Tile `current` is highlighted, and scrolled into view when it changes."""
+        """Show `count` tiles. Tile `current` is highlighted, and scrolled to when it changes."""
         if (count, shape) != (self.count, self.shape):
             self.count = count
             self.shape = shape
@@ -207,6 +208,7 @@ def _caption_height(shape: TileShape, look: Look) -> int:
 def _picture_space(
     rows: int, columns: int, area: QRectF, shape: TileShape, look: Look
 ) -> tuple[float, float]:
+    """The most width and height that each picture can have in a grid of this size."""
     margins = 2 * look.px(MARGIN)
     height = area.height() / rows - margins - _caption_height(shape, look)
     width = area.width() / columns - margins - look.px(2)

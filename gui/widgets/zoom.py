@@ -1,5 +1,8 @@
 """Enlarges a figure's text and pictures when its panel has space to spare.
 
+`grown` is for a figure that knows the size it needs, and rounds down so that it fits. `grown_look`
+is for one that adapts to any size: it goes by the panel's size, and rounds to the nearest step.
+
 This is not the user's zoom of a plot, which is in `plots/navigation.py`.
 """
 
@@ -26,13 +29,17 @@ def most_zoom(look: Look, space: QSize, width: float, height: float) -> float:
 
 
 def zoomed(look: Look, zoom: float) -> Look:
+    """The look enlarged by `zoom`, rounded down to a hundredth. It is never made smaller."""
     return replace(look, scale=look.scale * max(1.0, int(zoom * 100 + 1e-6) / 100))
 
 
 def grown(
     look: Look, space: QSize, width: float, height: float, steps: tuple[float, ...] = TENTHS
 ) -> Look:
-    """The look at which a figure of this size, at scale 1, best fills `space`."""
+    """The look enlarged by the largest of `steps` at which a figure still fits in `space`.
+
+    `width` and `height` are the figure's size at scale 1. `steps` go from largest to smallest.
+    """
     most = most_zoom(look, space, width, height) + 1e-6
     return zoomed(look, next((step for step in steps if step <= most), 1.0))
 
