@@ -1,7 +1,8 @@
-"""A run from a script or a notebook, as a picture or in the window.
+"""`draw` and `show`: a run from a script or a notebook, as a picture or in the window.
 
-Each is made by another process, from a copy of the run. So the caller needs no event loop and
-keeps its own Qt and threads, and a picture that needs no display does not rule out a window.
+Both start another process on a copy of the run. So the caller needs no event loop, and its own Qt
+and threads are untouched. It can also use both, though one process cannot run Qt both off screen
+and on screen.
 """
 
 import os
@@ -31,7 +32,7 @@ POLL_SECONDS = 0.02
 
 
 class Picture:
-    """A run as it was when it was drawn. A notebook shows it."""
+    """A picture of a run, as it was when `draw` was called. A notebook displays it inline."""
 
     def __init__(self, run: storage.Snapshot, view: dict[str, Any], flags: list[str]) -> None:
         self._run = run
@@ -104,8 +105,8 @@ def show(run: Run, wait: bool | None = None) -> None:
 
     Args:
         run: The run to show. What is done in the window does not change it.
-        wait: Whether to return only once the window is closed. Unless told, a script waits, and a
-            notebook or a prompt does not.
+        wait: Whether to return only once the window is closed. By default a script waits, and a
+            notebook or an interactive prompt does not.
 
     Example:
         >>> from linearlens.engine import load_dataset
@@ -118,9 +119,13 @@ def show(run: Run, wait: bool | None = None) -> None:
             if window.poll() is not None:
                 raise _failure(errors)
             time.sleep(POLL_SECONDS)
-    if not hasattr(sys, "ps1") if wait is None else wait:
+    if wait is None:
+        # Only an interactive session has a prompt string.
+        wait = not hasattr(sys, "ps1")
+    if wait:
         window.wait()
     else:
+        # Reap the process when it ends, so that it does not stay as a zombie.
         threading.Thread(target=window.wait, daemon=True).start()
 
 
@@ -145,6 +150,7 @@ def _start(arguments: list[str | Path], errors: IO[bytes]) -> subprocess.Popen[b
 
 
 def _failure(errors: IO[bytes]) -> LensError:
+    """The error that the child process printed, to raise in this one."""
     errors.seek(0)
     text = errors.read().decode(errors="replace").rpartition("linearlens: ")[2].strip()
     return LensError(text.removeprefix(f"{COPY} is damaged: ") or "Linear Lens ended unexpectedly.")

@@ -1,4 +1,4 @@
-"""The commands that print: `data` and `lessons`, and what all such commands share."""
+"""The `data` and `lessons` commands, and helpers for every command that prints."""
 
 import json
 import sys
@@ -79,16 +79,18 @@ def _report_weights(arguments: Namespace) -> None:
 
 
 def described(dataset: Dataset) -> dict[str, str | None]:
+    """The fields that describe a dataset in a command's JSON."""
     return {"label": dataset.label_column, "summary": summary(dataset)}
 
 
 def said(dataset: Dataset) -> dict[str, str]:
-    """The label's name and what was done to the data, where there is something to say."""
+    """The printed lines on a dataset's label column and preparation, without any empty ones."""
     lines = {"label": dataset.label_column, "prepared": treatment(dataset)}
     return {name: text for name, text in lines.items() if text}
 
 
 def print_lines(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    """Print lines, with "?" for any character that is unprintable or cannot be encoded."""
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
     for line in lines:
@@ -115,7 +117,7 @@ def lessons(arguments: Namespace) -> None:
 
 @contextmanager
 def shown_progress(title: str) -> Iterator[Progress]:
-    """A percentage on a terminal, wiped when the work ends."""
+    """Yield a progress callback that shows a percentage on a terminal. It is erased at the end."""
     shown = ""
 
     def show(fraction: float) -> None:

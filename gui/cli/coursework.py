@@ -1,4 +1,4 @@
-"""The commands for students."""
+"""The commands for students: `check` and `problems`."""
 
 import os
 import re
@@ -29,7 +29,7 @@ PLAIN_SIGNS = str.maketrans(
 
 
 def check(arguments: Namespace) -> int:
-    # The colon of a Windows drive is not followed by a bare name.
+    # Split FILE:FUNCTION. The file needs two characters, so that a Windows drive does not match.
     named = re.fullmatch(r"(.{2,}):(\w+(?:\.\w+)?)", arguments.file)
     file, name = named.groups() if named else (arguments.file, None)
     if not arguments.train and (arguments.save or arguments.steps or arguments.epochs):
@@ -71,9 +71,7 @@ def _train(file: StudentFile, name: str | None, arguments: Namespace) -> Iterato
 
 
 def _accuracies(run: Run) -> str:
-    """A sentence with the accuracies of the student's branch, which is current, and the
-    reference.
-    """
+    """A sentence that compares the accuracy of the student's branch with the reference's."""
     reference = run.moment().others[-1].path[-1]
     own, right = (each.val or each.train for each in run.measure_states([run.state, reference]))
     split = "Validation" if len(run.data.val) else "Training"

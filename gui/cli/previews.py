@@ -25,7 +25,10 @@ _open_once = lru_cache(maxsize=1)(open_lesson)
 
 
 def serve() -> int:
-    """Answer each line of the standard input, until the app that sends them has gone."""
+    """Draw a preview for each line of JSON on the standard input, until the input closes.
+
+    An empty line on the standard output tells the app that a request is finished.
+    """
     app = application()
     window = MainWindow(Run(load_dataset("worked-svm")), remembers=False)
     window.player.animates = False
@@ -51,7 +54,7 @@ def _draw(window: MainWindow, request: dict[str, Any]) -> None:
     player.play(_open_once(request["lesson"]), request["scene"], request["page"])
     player.shows_answer = request["shows_answer"]
     window.session.settle(timeout=None)
-    # A scene that cannot be staged leaves the last one on show.
+    # If the scene could not be staged, the previous page is still on show, so write no picture.
     if window.detour.way_back is not last:
         window.audience.notices.dismiss()
         image = image_of(window.audience)

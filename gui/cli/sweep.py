@@ -20,6 +20,7 @@ from linearlens.engine.sweeps import Sweep, open_test, sweep_grid
 from linearlens.engine.training.usual_values import usual_axis
 from linearlens.gui.cli.commands import load, print_lines, shown_progress
 
+# The settings that are swept by default. If given just one value, they still get a column.
 USUAL_GRID = ("learning_rate", "l2")
 
 

@@ -1,4 +1,4 @@
-"""Says what Linux lacks before Qt tries to start, since Qt would only abort."""
+"""Reports a missing library or display on Linux, where Qt would abort with no useful message."""
 
 import ctypes
 import os

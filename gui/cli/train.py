@@ -1,4 +1,4 @@
-"""The `train` command: one run, and what to know before trusting its accuracy."""
+"""The `train` command: trains one run, and prints its results and any warnings about them."""
 
 import json
 import sys
@@ -18,7 +18,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.training.length import LossTrend, training_steps
 from linearlens.gui.cli.commands import described, load, print_lines, said, shown_progress
 
-# These are told as warnings, and not as lines of the printed table.
+# The fields of the report that are printed as warnings, and not as rows of the table.
 WARNED = ("never_predicted", "still_falling")
 
 
@@ -81,6 +81,7 @@ def _train_for(run: Run, steps: int, progress: Progress) -> LossTrend:
 
 
 def _figures(report: dict[str, Any]) -> dict[str, str]:
+    """The rows of the printed table: each number's name, and its formatted value."""
     figures = {}
     for name, value in report.items():
         if value is not None and name not in WARNED:

@@ -35,7 +35,7 @@ class NumberField(QLineEdit):
             self.mark(None)
 
     def mark(self, is_right: bool | None) -> None:
-        """Mark the answer. A wrong one has a dashed edge as well as its colour."""
+        """Mark the answer as right, wrong (with a dashed edge) or, for None, not yet checked."""
         self.is_right = is_right
         theme = look_of(self).theme
         edge = {
@@ -49,6 +49,7 @@ class NumberField(QLineEdit):
         )
 
     def cover(self, cell: QRectF) -> None:
+        """Place the field over a cell, and size its text to fit."""
         self.setGeometry(cell.toRect())
         fitting = round(min(cell.height() * 0.6, cell.width() / 3.6))
         pixels = max(fitting, look_of(self).text_px("small"))

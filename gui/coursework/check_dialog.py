@@ -73,12 +73,12 @@ class CheckDialog(QDialog):
 
         self.status.setText(f"Checking {path.name}…")
         self.own_python_button.setVisible(python is not None)
-        self._runner.request(check, self._show, failed=self._refuse)
+        self._runner.request(check, self._show, failed=self._show_error)
 
     def _ask_for_python(self) -> None:
         dialog = QFileDialog(self, "Choose the Python program that has your packages")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        # The Python of a virtual environment is a link, and what it links to lacks the packages.
+        # A virtual environment's Python is a symlink, whose target would not find the packages.
         dialog.setOption(QFileDialog.Option.DontResolveSymlinks)
         show_file_dialog(dialog, lambda path: self._use_python(str(path)))
 
@@ -86,12 +86,12 @@ class CheckDialog(QDialog):
         self._preferences.student_python = python
         self._check()
 
-    def _refuse(self, error: Exception) -> None:
+    def _show_error(self, error: Exception) -> None:
         verdict = "It cannot be checked."
         self._show([Report(self._path.name, False, verdict, [describe(error)], supported=False)])
 
     def _show(self, reports: list[Report]) -> None:
-        """Show the first function that is wrong, unless the one already on show still is."""
+        """List the reports and select the first wrong function, or the current one if it fails."""
         shown = self.reports[self.functions.currentRow()].name if self.reports else ""
         first = min(reports, key=lambda each: (each.ok, not each.supported, each.name != shown))
         self.functions.clear()

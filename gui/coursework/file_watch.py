@@ -10,7 +10,10 @@ POLL_MILLISECONDS = 150
 
 
 class FileWatch(QObject):
-    """The file is polled, as many editors save by replacing it, which ends a system watch."""
+    """Emits `saved` when a file changes.
+
+    It polls, because many editors save by replacing the file, which ends a file system watch.
+    """
 
     saved = Signal()
 

@@ -1,4 +1,4 @@
-"""Rows of bracketed matrices, as large as fit, with their wrong entries lit."""
+"""Rows of bracketed matrices, as large as fit, with their wrong entries highlighted."""
 
 from collections.abc import Sequence
 
@@ -57,6 +57,7 @@ def row_size(tables: Sequence[NumberTable]) -> tuple[float, float]:
 def paint_row(
     painter: QPainter, look: Look, tables: Sequence[NumberTable], left: float, top: float
 ) -> dict[Cell, QRectF]:
+    """Paint tables side by side, and return the rectangle of each entry."""
     cells: dict[Cell, QRectF] = {}
     for table in tables:
         cells |= _paint_table(painter, look, table, left, top + HEAD * look.scale)
@@ -102,7 +103,7 @@ def _widths(table: NumberTable) -> tuple[float, float]:
 
 
 def card(*above: QWidget, figure: Matrices) -> QFrame:
-    """The figure on a panel's ground."""
+    """A frame that is styled like a panel, and holds the figure."""
     frame = QFrame()
     frame.setProperty("kind", "card")
     vbox(*above, Stretch(figure), on=frame, padded=True)

@@ -38,7 +38,7 @@ SMALL_SIZE = 760, 330
 
 
 class Job(NamedTuple):
-    """A function to train with, and the data on which that was asked for."""
+    """A student's function to train with, and the data that was open when they chose it."""
 
     path: Path
     function: str
@@ -120,7 +120,10 @@ class OwnRuns(QObject):
         self._runner.request(partial(Snapshots, path, inputs), offer, title="Reading the snapshots")
 
     def show_findings(self, number: int | None = None) -> None:
-        """Report on a recorded branch, or else on the one on show. Go to its first wrong step."""
+        """Show the report on a recorded branch, and go to its first wrong step.
+
+        With no `number`, use the current branch if it is recorded, or else the newest that is.
+        """
         moment = self._session.moment
         branches = (moment.branch, *reversed(moment.branches))
         branch = next((b for b in branches if b.recording and number in (None, b.number)), None)
@@ -141,7 +144,7 @@ class OwnRuns(QObject):
         python = self._preferences.student_python or None
 
         def work(progress: Progress) -> Training | Report:
-            # Waiting for the child must not set the progress bar back to its start.
+            # Waiting for the child process reports no progress, which must not reset the bar.
             done = 0.0
 
             def advance(fraction: float) -> None:

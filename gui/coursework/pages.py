@@ -1,4 +1,4 @@
-"""A4 pages of text that can be searched, filled from the top with blocks that are never split."""
+"""Writes a searchable A4 PDF, as a series of blocks that are never split between pages."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,7 +38,7 @@ class Pages:
         document = QTextDocument()
         document.setDefaultFont(LOOK.font())
         document.setDocumentMargin(0)
-        # Qt imitates a font weight that is missing by printing twice, which spoils searching.
+        # Use a weight that the font has. Qt fakes others by printing twice, which spoils searching.
         document.setDefaultStyleSheet("h2, h3, b, th { font-weight: 600 }")
         document.setHtml(f'<body style="color: {LOOK.theme.ink}">{content}</body>')
         document.setTextWidth(self.width)

@@ -1,4 +1,4 @@
-"""Endless problems by topic. The student's own run is never touched."""
+"""The dialog of random practice problems, by topic. It never changes the student's own run."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -30,7 +30,7 @@ INSTRUCTIONS = "Type or pick each answer. Enter moves on, and then checks."
 
 
 class WorkingView(Canvas):
-    """Every line of a problem's working, at the height that they need."""
+    """Shows a problem's working, and sets its own height to fit every line."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -134,7 +134,7 @@ class PracticeDialog(QDialog):
             each.setEnabled(True)
         for before, after in pairwise([self.topics, *self.view.controls, self.check_button]):
             self.setTabOrder(before, after)
-        # The arrow keys must be able to go on down the list.
+        # Leave the focus in the list of topics, so that the arrow keys can keep moving through it.
         if not self.topics.hasFocus():
             self._focus_first()
 

@@ -28,7 +28,10 @@ SEPARATE_FIELD_SIZE = 150, 34
 
 
 class ProblemView(QWidget):
-    """The panel takes no clicks or keys, which would change the problem or give it away."""
+    """A problem's panel and its answer fields.
+
+    The panel ignores clicks and keys, which could change the problem or reveal its answers.
+    """
 
     def __init__(self, parent: QWidget, problem: Problem) -> None:
         super().__init__(parent)
@@ -47,7 +50,7 @@ class ProblemView(QWidget):
 
     @property
     def controls(self) -> list[QWidget]:
-        """All that Tab can reach, in order."""
+        """The widgets that Tab can reach, in order."""
         groups = (each.buttons if isinstance(each, ChoiceField) else [each] for each in self.fields)
         return [control for group in groups for control in group]
 
@@ -71,7 +74,8 @@ class ProblemView(QWidget):
     def _lay_out(self) -> None:
         """Place the answer fields.
 
-        Under the panel, the numbers that no cell shows share a row, and each choice has one.
+        A field that has a cell is placed later, by `_place_fields`. The rest go under the panel,
+        where number fields share a row and each multiple choice has its own.
         """
         px = look_of(self).px
         column = vbox(Stretch(self.panel), on=self)
@@ -91,6 +95,10 @@ class ProblemView(QWidget):
                 field.setFixedSize(*map(px, SEPARATE_FIELD_SIZE))
 
     def _panel_for(self, problem: Problem, places: list[Cell]) -> QWidget:
+        """Make the panel that shows the cells at `places`, with their values hidden.
+
+        This also sets `_canvas`, the widget that paints the cells, and `_rect_of`, which finds one.
+        """
         asked = places[0][0] if places else ""
         self._canvas: QWidget
         self._rect_of: Callable[[Cell], QRectF | None]

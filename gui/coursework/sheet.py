@@ -53,7 +53,7 @@ def _answer_section(problem: Problem, answers: bool) -> str:
 
 
 def _space_for(blank: Blank, answers: bool) -> str:
-    """The HTML for a blank or for its answer. The line may break only among the choices."""
+    """The HTML for a blank or for its answer. Only its list of choices may wrap."""
     filled = f"<b>{blank.key}</b>" if answers else BLANK
     text = f"{blank.title}: {filled}".replace(" ", "&nbsp;")
     return f"{text} ({' / '.join(blank.choices)})" if blank.choices and not answers else text

@@ -10,7 +10,7 @@ TICKED = Qt.CheckState.Checked
 
 
 class TopicList(QListWidget):
-    """The last tick cannot be taken away, as a sheet needs a topic."""
+    """A checklist of topics. At least one stays ticked, as a sheet needs a topic."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -40,7 +40,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 def import_weights(path: Path, session: Session, runner: TaskRunner, parent: QWidget) -> None:
-    """Read a file, ask how it is meant, and start a branch from its weights."""
+    """Read a file of weights, ask how to interpret them, and start a branch from them."""
     inputs = session.moment.inputs
 
     def use(choice: Interpretation) -> None:
@@ -109,7 +109,7 @@ class InterpretationsDialog(QDialog):
 
 
 class _Rows(QStyledItemDelegate):
-    """An interpretation's figures, beside its words and its templates."""
+    """Paints each interpretation as a row: its accuracy and loss, description and templates."""
 
     def __init__(
         self, parent: QWidget, look: Look, choices: Sequence[Interpretation], inputs: Inputs

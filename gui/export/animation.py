@@ -24,9 +24,9 @@ FRAME_MS = 100
 LAST_FRAME_MS = 1500
 # All frames are held at once, so large ones are scaled down to keep within this.
 MOST_PIXELS = 120_000_000
-# This many of a frame's pixels give as true a palette as all of them, in far less time.
+# The pixels that are sampled from a frame to choose the palette. More are slower and no better.
 PALETTE_PIXELS = 50_000
-# The commonest colours are kept as they are, or the landscape's pale bands would run together.
+# So many of the commonest colours are kept exactly, or the landscape's pale bands would merge.
 EXACT_COLOURS = 40
 
 
@@ -41,7 +41,7 @@ def frame_steps(first: int, last: int, count: int) -> list[int]:
 def film(
     session: Session, widget: QWidget, steps: Sequence[int], progress: Progress = silent
 ) -> list[Image.Image]:
-    """Capture the widget at each step, once its slow views are done. The run is then put back."""
+    """Capture the widget at each step, once background work is done. Then seek back."""
     from PIL import Image
 
     start = session.moment.iteration
@@ -62,7 +62,10 @@ def film(
 
 
 def gif_bytes(frames: Sequence[Image.Image], progress: Progress = silent) -> bytes:
-    """One palette serves every frame, so that colours do not flicker and still parts compress."""
+    """Encode the frames as a looping GIF.
+
+    They share one palette, so that colours do not flicker and unchanged areas compress well.
+    """
     from PIL import Image
 
     palette = _palette_for(frames)

@@ -26,7 +26,10 @@ class DeckPage(NamedTuple):
 
 
 def deck_pdf(widget: QWidget, title: str, pages: Iterable[DeckPage]) -> bytes:
-    """A PDF of the widget, painted as it stands when each page is yielded. Its text stays text."""
+    """A PDF with a vector picture of the widget for each of `pages`.
+
+    The widget is painted as each page is yielded, so a generator can change it between pages.
+    """
     buffer = QBuffer()
     painter = QPainter()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)

@@ -18,7 +18,7 @@ PADDING = 9
 
 
 def divergence_of(moment: Moment) -> Divergence | None:
-    """Why the branch cannot go past its end, if it cannot.
+    """The diagnosis if the step after the branch's last would diverge, or else None.
 
     Unlike `moment.divergence`, this is also known at earlier steps and in a reopened run.
     """
@@ -29,7 +29,10 @@ def divergence_of(moment: Moment) -> Divergence | None:
 
 
 def panel_to_mark(widget: QWidget) -> tuple[Panel[Any], Divergence] | None:
-    """The first panel in a picture that shows the run, if that run diverges."""
+    """The panel that gets the badge, and the divergence. None if the run does not diverge.
+
+    It is the leftmost of the widget's visible panels that show the run.
+    """
     panels = [widget] if isinstance(widget, Panel) else widget.findChildren(Panel)
     shown = [p for p in panels if p.follows_run and (p is widget or p.isVisibleTo(widget))]
     if not shown:

@@ -36,7 +36,7 @@ PIXEL_RATIO = 2.0
 class Exports:
     """A method for each export. Their `panel` is a panel's ID, or None for the whole window.
 
-    `whole_view` clears any notice off the window, and gives the widget that stands for it.
+    `whole_view` dismisses any notice, and returns the widget to export as the whole window.
     """
 
     def __init__(
@@ -199,7 +199,7 @@ class Exports:
 
     @contextmanager
     def _progress_dialog(self, text: str) -> Iterator[Progress]:
-        """A dialog with Cancel, for drawing, which cannot be done off the window's thread."""
+        """Show a progress dialog with Cancel, for drawing that must run on the window's thread."""
         dialog = QProgressDialog(text, "Cancel", 0, 100, self._window)
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
         dialog.setMinimumDuration(0)
@@ -227,14 +227,14 @@ class Exports:
     def _in_background(self, path: Path, work: Callable[[Progress], Path | None]) -> None:
         """Run an export on a background thread.
 
-        `work` returns any second file that the first depends on.
+        `work` returns the path of a second file that the export needs beside it, or None.
         """
 
         def done(beside: Path | None) -> None:
             needs = f" It reads {beside.name}, so keep the two together." if beside else ""
             self._session.notify(f"Exported {path.name}.{needs}")
 
-        # A new request cancels a runner's last, so each export needs a runner that is free.
+        # A new request cancels a runner's previous one, so each export needs an idle runner.
         if all(runner.busy for runner in self._runners):
             self._runners.append(self._session.runner())
         runner = next(runner for runner in self._runners if not runner.busy)

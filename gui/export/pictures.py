@@ -67,7 +67,7 @@ def _svg_bytes(widget: QWidget) -> bytes:
     drawing.setSize(widget.size())
     drawing.setViewBox(widget.rect())
     drawing.setTitle("Linear Lens")
-    # Painted directly, each child's clipping would be written without its offset.
+    # Record, then replay. Painting straight to SVG would misplace each child's clip region.
     recording = QPicture()
     _paint(widget, recording)
     with QPainter(drawing) as painter:
@@ -109,7 +109,7 @@ def paint_on(painter: QPainter, widget: QWidget) -> None:
             if (button := plot.whole_view_button) and button.mask().isEmpty():
                 set_masked(button, True)
                 restore_controls.callback(set_masked, button, False)
-        # Otherwise a PDF's images are JPEGs, in which a cell takes on its neighbours' colours.
+        # Otherwise Qt stores a PDF's images as JPEG, which bleeds colour between cells.
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(widget.rect(), QColor(look_of(widget).theme.page))
         widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)

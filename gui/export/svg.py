@@ -10,7 +10,9 @@ from PySide6.QtGui import QImage, QPainterPath
 
 from linearlens.gui.theme.look import font_of
 
+# An image is enlarged to at most about this many pixels a side.
 LARGEST_ENLARGEMENT = 2048
+# An image that Qt drew without smoothing. The groups are the tag's start, width, height and data.
 CRISP_IMAGE = re.compile(
     r'(<image [^>]*width="([\d.]+)" height="([\d.]+)"[^>]*"optimizeSpeed"[^>]*base64,)([^"]+)'
 )
@@ -23,10 +25,10 @@ NORMAL_WEIGHT = 400
 
 
 def portable(drawing: str, png_of: Callable[[QImage], bytes]) -> str:
-    """The SVG with its text as outlines, and its small images enlarged pixel by pixel."""
+    """The SVG with its text as outlines, and its small images enlarged by nearest neighbour."""
 
     def enlarged(tag: re.Match[str]) -> str:
-        """Some viewers blur every image that they enlarge, which would blend a matrix's cells."""
+        """Enlarge an image now, as some viewers would blur it and blend a matrix's cells."""
         image = QImage.fromData(base64.b64decode(tag[4]))
         width, height = (
             pixels * max(1, math.ceil(min(float(shown), LARGEST_ENLARGEMENT) / pixels))
@@ -40,7 +42,7 @@ def portable(drawing: str, png_of: Callable[[QImage], bytes]) -> str:
 def _outlined(tag: re.Match[str]) -> str:
     """Replace a text element with outlines, as a viewer's own font would run words together.
 
-    The text stays, unseen, to be searched.
+    An invisible copy of the text is kept, so that it can be searched.
     """
     attributes = dict(ATTRIBUTE.findall(tag[1]))
     size = round(float(attributes["font-size"]))
