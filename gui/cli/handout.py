@@ -12,6 +12,7 @@ def handout(arguments: Namespace) -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     check_system()
     from linearlens.gui.cli.application import application
+    from linearlens.gui.cli.commands import print_lines
     from linearlens.gui.lessons.handout import check_not_source, make_handout
     from linearlens.gui.lessons.reading import open_lesson
 
@@ -26,7 +27,7 @@ def handout(arguments: Namespace) -> None:
     included = made.included + (ink if arguments.ink else [])
     left_out = made.left_out + ([] if arguments.ink else ink)
     for heading, lines in (("Goes in", included), ("Stays out", left_out)):
-        print(f"{heading}:", *lines, sep="\n  ")
+        print_lines([f"{heading}:", *(f"  {line}" for line in lines)])
     if arguments.out:
         (made if arguments.ink else made.without_ink()).contents.write(arguments.out)
-        print(f"Wrote {arguments.out}.")
+        print_lines([f"Wrote {arguments.out}."])

@@ -71,6 +71,19 @@ def test_the_command_says_what_goes_in_and_writes_only_when_told(tmp_path, capsy
     assert found_in(tmp_path / "a.lesson", [b"PLANTED", excluded]) == []
 
 
+def test_the_command_prints_any_column_name_safely(tmp_path, monkeypatch):
+    source, _ = lesson_in(tmp_path)
+    table = tmp_path / "PLANTED-TABLE.csv"
+    table.write_text(table.read_text().replace("PLANTED-COLUMN", "名\x1b[2J"), "utf-8")
+    source.write_text(source.read_text().replace("PLANTED-COLUMN", r'"\u540d\u001b[2J"'))
+    printed = tmp_path / "printed.txt"
+    with printed.open("w", encoding="cp1252") as stream, monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", stream)
+        assert main(["handout", str(source), "--out", str(tmp_path / "名.lesson")]) == 0
+    assert "Columns that are not inputs: ??[2J" in printed.read_text("cp1252")
+    assert (tmp_path / "名.lesson").exists()
+
+
 def test_an_example_that_another_scene_still_uses_is_pointed_out(tmp_path):
     source, _ = lesson_in(tmp_path)
     text = source.read_text().replace("PLANTED-FOLDER", "PLANTED-OTHERS")
