@@ -11,7 +11,7 @@ from linearlens.engine.data import cache_folder
 from linearlens.gui.painting.maths.boxes import OUTLINE_EM, Box, FormulaError, check_size
 
 # Increase this when a change to `maths/` alters how formulas look, to invalidate the cache.
-LAYOUT_VERSION = 2
+LAYOUT_VERSION = 3
 # The margin around the glyphs, in ems, so that their antialiased edges are not cut off.
 MARGIN = 0.04
 LONGEST_QUOTE = 80

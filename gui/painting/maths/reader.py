@@ -241,12 +241,14 @@ class Reader:
                 continue
             if token in ("~", "\\ "):
                 words += " "
+            elif token == "-" and words.endswith("-"):
+                words = words[:-1] + "–"
             elif re.fullmatch(r"\\[_%&#${}]|[^\\{$].*", token):
                 words += token.removeprefix("\\")
             else:
                 boxes += [glyphs.text(words, style), self._within_words(token, style)]
                 words = ""
-        return side_by_side(*boxes, glyphs.text(words.replace("--", "–"), style))
+        return side_by_side(*boxes, glyphs.text(words, style))
 
     def _within_words(self, token: str, style: Style) -> Box:
         """Read the group, command or inline formula that this token starts in text mode."""

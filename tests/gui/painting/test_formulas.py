@@ -69,6 +69,7 @@ def test_any_brackets_enclose_a_sum(pair):
         (r"\DeclareMathOperator{\tr}{tr} \tr A", r"\operatorname{tr} A"),
         (r"a \textcolor{red}{=} b", "a = b"),
         (r"\text{if \(x\)}", r"\text{if }x"),
+        (r"\text{1--2 of $x$}", "\\text{1\N{EN DASH}2 of $x$}"),
     ],
 )
 def test_two_ways_to_write_a_formula_draw_the_same(source, same):
