@@ -144,7 +144,7 @@ class OwnRuns(QObject):
         python = self._preferences.student_python or None
 
         def work(progress: Progress) -> Training | Report:
-            # Waiting for the child process reports no progress, which must not reset the bar.
+            # Each wait for the child process reports a fraction of 0, which must not reset the bar.
             done = 0.0
 
             def advance(fraction: float) -> None:
