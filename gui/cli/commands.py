@@ -15,6 +15,7 @@ from linearlens.engine.data.dataset import SPLIT_NAMES
 from linearlens.engine.data.guesses import as_flags
 from linearlens.engine.data.networks import NETWORKS, is_network, read_weights_file
 from linearlens.engine.data.summaries import summary, treatment
+from linearlens.engine.settings import Settings
 
 MOST_SKIPPED_SHOWN = 20
 
@@ -25,6 +26,11 @@ def load(arguments: Namespace) -> Dataset:
     with shown_progress("Loading") as progress:
         source = "fashion" if arguments.data is None else arguments.data
         return load_dataset(source, **options, progress=progress)
+
+
+def given_settings(arguments: Namespace) -> dict[str, Any]:
+    """The arguments that are fields of `Settings`."""
+    return {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
 
 
 def data(arguments: Namespace) -> None:

@@ -17,7 +17,7 @@ from linearlens.engine.coursework.student_training import USUAL_STEPS, Training
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 from linearlens.engine.student_runs import add_training
-from linearlens.gui.cli.commands import load, print_lines, shown_progress
+from linearlens.gui.cli.commands import given_settings, load, print_lines, shown_progress
 from linearlens.gui.cli.system_check import check_system
 
 MOST_SECONDS = 3600
@@ -51,7 +51,8 @@ def check(arguments: Namespace) -> int:
 def _train(file: StudentFile, name: str | None, arguments: Namespace) -> Iterator[Report]:
     """Train with each loss in turn, all on one run."""
     functions = losses_in(file, name, arguments.loss)
-    given = {k: v for k, v in vars(arguments).items() if k in Settings.model_fields and k != "loss"}
+    given = given_settings(arguments)
+    given.pop("loss", None)
     settings = Settings(**given)
     data = load(arguments)
     with shown_progress("Preparing") as progress:

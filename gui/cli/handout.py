@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 
 from linearlens.engine.common.atomic import check_target
-from linearlens.gui.cli.commands import shown_progress
+from linearlens.gui.cli.commands import print_lines, shown_progress
 from linearlens.gui.cli.system_check import check_system
 
 
@@ -12,7 +12,6 @@ def handout(arguments: Namespace) -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     check_system()
     from linearlens.gui.cli.application import application
-    from linearlens.gui.cli.commands import print_lines
     from linearlens.gui.lessons.handout import check_not_source, make_handout
     from linearlens.gui.lessons.reading import open_lesson
 

@@ -187,7 +187,13 @@ def _define_lessons(parser: Parser) -> None:
 
 def _add_what_to_open(parser: Parser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", type=Path, metavar="FILE.lens", help="a saved run")
+    add(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE",
+        help="a saved run; the window also opens a lesson, a PDF or data",
+    )
     add("--data", metavar="SOURCE", help=SOURCE_HELP)
     add("--lesson", metavar="ID", help="a built-in lesson's ID, or a lesson file")
     add("--present", action="store_true", help="full screen, with text for the back row")

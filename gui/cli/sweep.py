@@ -18,16 +18,14 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.storage.sweep_table import sweep_csv, sweep_rows
 from linearlens.engine.sweeps import Sweep, open_test, sweep_grid
 from linearlens.engine.training.usual_values import usual_axis
-from linearlens.gui.cli.commands import load, print_lines, shown_progress
+from linearlens.gui.cli.commands import given_settings, load, print_lines, shown_progress
 
 # The settings that are swept by default. If given just one value, they still get a column.
 USUAL_GRID = ("learning_rate", "l2")
 
 
 def sweep(arguments: Namespace) -> None:
-    given = {
-        name: value for name, value in vars(arguments).items() if name in Settings.model_fields
-    }
+    given = given_settings(arguments)
     lists = {name: each if isinstance(each, list) else [each] for name, each in given.items()}
     settings = Settings(**{name: values[0] for name, values in lists.items()})
     grid = {name: values for name, values in lists.items() if values[1:] or name in USUAL_GRID}

@@ -16,14 +16,21 @@ from linearlens.engine.model.imbalance import baseline_accuracy
 from linearlens.engine.run import Run
 from linearlens.engine.settings import Settings
 from linearlens.engine.training.length import LossTrend, training_steps
-from linearlens.gui.cli.commands import described, load, print_lines, said, shown_progress
+from linearlens.gui.cli.commands import (
+    described,
+    given_settings,
+    load,
+    print_lines,
+    said,
+    shown_progress,
+)
 
 # The fields of the report that are printed as warnings, and not as rows of the table.
 WARNED = ("never_predicted", "still_falling")
 
 
 def train(arguments: Namespace) -> None:
-    settings = Settings(**{k: v for k, v in vars(arguments).items() if k in Settings.model_fields})
+    settings = Settings(**given_settings(arguments))
     if arguments.save:
         check_target(arguments.save, "lens")
     dataset = load(arguments)
