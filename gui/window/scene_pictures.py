@@ -84,7 +84,7 @@ class ScenePictures(QObject):
         self._quiet_polls = self._quiet_polls + 1 if is_quiet else 0
         if self._quiet_polls < QUIET_POLLS:
             return
-        if self._window.player.lesson is None:
+        if self._window.player.start is None:
             # The scene could not be staged, and will say why if it is played.
             self._deliver(QImage())
             return

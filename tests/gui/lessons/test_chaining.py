@@ -133,3 +133,16 @@ def test_a_pdf_that_is_dropped_outside_the_editor_is_played(window, tmp_path):
     assert (window.player.place, colour_on_show(window)) == ("old · 1 of 3", COLOURS[0])
     hit(window, "Ctrl+L")
     assert (window.author.is_on_show, colour_on_show(window)) == (True, COLOURS[0])
+
+
+def test_a_scene_that_cannot_be_staged_is_not_pictured_as_the_one_before(
+    window_on, qtbot, tmp_path
+):
+    scene = "[[scene]]\ntitle = 'B'\ndata = 'worked-svm'\npanels = ['scores']\n"
+    path = tmp_path / "broken.toml"
+    path.write_text(f"title = 'A'\n{scene}{scene}edit = [[99, 0, 1.0]]\n{scene}")
+    pictures = {}
+    window = window_on("worked-svm")
+    window.scene_pictures.request(open_lesson(str(path)), [0, 1, 2], pictures.__setitem__)
+    qtbot.waitUntil(lambda: len(pictures) == 3, timeout=30_000)
+    assert [picture.isNull() for picture in pictures.values()] == [False, True, False]
