@@ -209,17 +209,15 @@ class Attempt(QObject):
     def _steps_left(self, moment: Moment) -> int | None:
         """How many more steps the goal allows, if it bounds the steps or the examples seen."""
         count = len(moment.data.train)
-        size = min(moment.settings.batch_size, count)
-        seen = moment.state.cursor.seen
         left = []
         for condition in self.task.conditions if self.task else ():
-            if (most := condition.ceiling) is None:
+            most = condition.ceiling(count if condition.name == "epoch" else 1)
+            if most is None:
                 continue
             if condition.name in ("step", "steps"):
                 left.append(most - moment.iteration)
             elif condition.name in ("seen", "epoch"):
-                examples = most * count if condition.name == "epoch" else most
-                left.append((examples - seen) // size)
+                left.append(_steps_within(most, moment))
         return min(left, default=None)
 
     def _live_text(self, name: str) -> str:
@@ -241,3 +239,16 @@ class Attempt(QObject):
         picture = QBuffer()
         self._stage.grab().save(picture, "PNG")
         self.progress.keep(self.record, bytes(picture.data().data()))
+
+
+def _steps_within(examples: int, moment: Moment) -> int:
+    """How many more steps can be taken before the examples seen number more than `examples`."""
+    cursor = moment.state.cursor
+    count = len(moment.data.train)
+    size = moment.settings.batch_size
+    if size >= count:
+        return (examples - cursor.seen) // count
+    # Count whole epochs separately, since the last batch of each may be short.
+    epochs = examples // count
+    rest = examples - max(cursor.seen, epochs * count)
+    return cursor.steps_until(epochs, count, size) + rest // size

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -49,12 +50,13 @@ class Condition:
     def names(self) -> list[str]:
         return [self.name, str(self.target)] if self.is_live else [self.name]
 
-    @property
-    def ceiling(self) -> int | None:
-        """The largest whole number that satisfies it, if it is an upper bound."""
+    def ceiling(self, scale: int = 1) -> int | None:
+        """The largest whole n for which n / `scale` satisfies it, if it is an upper bound."""
         if isinstance(self.target, str) or self.sign not in "<≤=":
             return None
-        return math.ceil(self.target) - 1 if self.sign == "<" else math.floor(self.target)
+        # Use a fraction, since 0.29 * 100 is a little less than 29 in floating point.
+        bound = Fraction(self.target).limit_denominator() * scale
+        return math.ceil(bound) - 1 if self.sign == "<" else math.floor(bound)
 
 
 class Standing(NamedTuple):

@@ -383,3 +383,27 @@ def test_the_task_in_the_docs(window, tmp_path):
     assert not window.attempt.is_met
     play_keys(window, "Shift+H Shift+H Shift+H Shift+H")
     assert window.attempt.is_met
+
+
+@pytest.mark.parametrize(
+    ("limit", "steps"),
+    [("epoch <= 1", 2), ("epoch < 2", 3), ("epoch <= 1.7", 3), ("epoch < 1", 1), ("seen <= 9", 6)],
+)
+def test_a_budget_allows_every_step_that_fits_it(window, tmp_path, limit, steps):
+    """Each epoch of the three examples is a batch of two, and then a batch of one."""
+    path = tmp_path / "budget.toml"
+    path.write_text(
+        "title = 'A'\n[[scene]]\ntitle = 'B'\ndata = 'worked-svm'\npanels = ['curve']\n"
+        f"settings.batch_size = 2\ntask.text = 'Try.'\ntask.goal = ['loss < -1', '{limit}']"
+    )
+    window.player.open(str(path))
+    settle(window)
+    for _ in range(steps):
+        assert not window.attempt.is_over_budget
+        hit(window, "Right")
+        settle(window)
+        assert window.attempt.standings[1].holds
+    assert window.attempt.is_over_budget
+    hit(window, "Right")
+    settle(window)
+    assert not window.attempt.standings[1].holds
