@@ -107,8 +107,11 @@ def number_in(value: Value) -> float | None:
     """The number that a figure such as 1,200, −0.5, 1/3 or 95% stands for, if it is one."""
     if not isinstance(value, str):
         return value
-    # Remove the commas between thousands. After a leading 0, a comma is a decimal mark.
-    text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", value) if value[:2] != "0," else value
+    # A comma after a leading 0 is a decimal mark, which is not supported.
+    if value.lstrip(f"+-{MINUS}").startswith("0,"):
+        return None
+    # Remove the commas between thousands.
+    text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", value)
     numerator, _, denominator = text.removesuffix("%").partition("/")
     try:
         number = read_number(numerator) / read_number(denominator or "1")

@@ -113,3 +113,9 @@ def test_the_first_solution_is_kept_across_launches(tmp_path, monkeypatch):
     later = TaskProgress()
     assert later.solved_tasks() == [solved]
     assert later.picture_of(solved) == b"picture"
+
+
+@pytest.mark.parametrize("target", ["0,500", "-0,500", "−0,500"])
+def test_a_decimal_comma_is_not_read_as_thousands(target):
+    with pytest.raises(LensError, match="is not a number"):
+        parse_condition(f"hinge.lead < {target}")
