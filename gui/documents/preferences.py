@@ -106,17 +106,29 @@ class Preferences(BaseModel):
 
     def note_file(self, path: Path) -> None:
         path = path.resolve()
-        self.recent = [path, *(p for p in self.recent if p != path)][:MOST_RECENT_FILES]
+        if _is_unicode(str(path)):
+            self.recent = [path, *(p for p in self.recent if p != path)][:MOST_RECENT_FILES]
 
     def bookmark_of(self, source: str) -> Bookmark | None:
         return next((each for each in self.bookmarks if each.source == source), None)
 
     def note_bookmark(self, bookmark: Bookmark) -> None:
+        if not _is_unicode(bookmark.source):
+            return
         others = [each for each in self.bookmarks if each.source != bookmark.source]
         self.bookmarks = [bookmark, *others][:MOST_BOOKMARKS]
         for dropped in others[MOST_BOOKMARKS - 1 :]:
             with suppress(OSError):
                 cover_path(dropped.source).unlink()
+
+
+def _is_unicode(path: str) -> bool:
+    """Whether JSON can hold a path. On Linux, a file's name need not be valid UTF-8."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def _path() -> Path:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QMenu, QMessageBox, QPushButton
 
 from linearlens.engine import Run, load_dataset
-from linearlens.gui.documents.preferences import Preferences
+from linearlens.gui.documents.preferences import Bookmark, Preferences
 from linearlens.gui.stage.layout import STANDARD
 from linearlens.gui.stage.view import open_run
 from tests.engine.data.test_packing import copy  # noqa: F401
@@ -141,3 +141,11 @@ def test_a_student_can_give_a_missing_dataset_as_any_folder(
     qtbot.mouseClick(chooser.use, Qt.MouseButton.LeftButton)
     window.session.settle()
     assert (window.windowTitle(), window.session.moment.iteration) == ("week 3.lens", 3)
+
+
+def test_a_name_that_is_not_unicode_does_not_stop_the_preferences_being_saved(tmp_path):
+    preferences = Preferences(zoom=1.5)
+    preferences.note_file(tmp_path / "caf\udce9.lens")
+    preferences.note_bookmark(Bookmark(source=str(tmp_path / "caf\udce9.toml"), title="A"))
+    preferences.save()
+    assert Preferences.load() == (Preferences(zoom=1.5), None)
