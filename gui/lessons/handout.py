@@ -15,7 +15,7 @@ from linearlens.engine.data import BUILTINS, Dataset, LoadOptions, Split, drawin
 from linearlens.engine.data.corrections import corrected
 from linearlens.engine.data.derived import PHOTO_SIDE
 from linearlens.engine.data.derived_packing import pack_derived
-from linearlens.engine.data.listing import listing
+from linearlens.engine.data.listing import counted, listing
 from linearlens.engine.data.packing import pack
 from linearlens.engine.run import Run
 from linearlens.engine.storage import Snapshot, snapshot_of
@@ -67,14 +67,14 @@ def make_handout(opened: Opened, progress: Progress = silent) -> Handout:
     size = contents.check()
     pages = sum(len(scene.pages) for scene in scenes)
     included = [
-        f"{_count(len(scenes), 'scene')} and {_count(pages - len(scenes), 'reveal')}, with the "
+        f"{counted(len(scenes), 'scene')} and {counted(pages - len(scenes), 'reveal')}, with the "
         f"answers to any questions: {max(size / 1e6, 0.1):,.1f} MB in all",
         *copier.included(),
     ]
     notes = sum(bool(page.notes) for scene in source.scene for page in scene.pages)
     left_out = [
-        *([f"Your notes, on {_count(notes, 'page')}"] if notes else []),
-        *([_count(skipped, "skipped scene")] if skipped else []),
+        *([f"Your notes, on {counted(notes, 'page')}"] if notes else []),
+        *([counted(skipped, "skipped scene")] if skipped else []),
         *copier.left_out(),
         "The original files, with their names and tags",
         "Unfinished typing, and words or pictures that no scene reveals",
@@ -176,14 +176,14 @@ class _Copier:
         lines = []
         uses = self._excluded.values()
         if still := sum(len(set.union(*each) - set.intersection(*each)) for each in uses):
-            lines.append(f"{_count(still, 'example')} excluded in one scene but used by another")
+            lines.append(f"{counted(still, 'example')} excluded in one scene but used by another")
         lines += self._datasets.values()
         if self._runs:
-            lines.append(f"{_count(len(self._runs), 'saved run')}: weights, settings and curves")
+            lines.append(f"{counted(len(self._runs), 'saved run')}: weights, settings and curves")
         if self._pictures:
-            lines.append(f"{_count(len(self._pictures), 'picture')} on slides, as pixels alone")
+            lines.append(f"{counted(len(self._pictures), 'picture')} on slides, as pixels alone")
         if self._pages:
-            lines.append(f"{_count(len(self._pages), 'page')} of PDF slides, as pixels alone")
+            lines.append(f"{counted(len(self._pages), 'page')} of PDF slides, as pixels alone")
         return lines
 
     def left_out(self) -> list[str]:
@@ -191,7 +191,7 @@ class _Copier:
         if self._left_out_columns:
             lines.append(f"Columns that are not inputs: {_some(list(self._left_out_columns))}")
         if excluded := sum(len(set.intersection(*each)) for each in self._excluded.values()):
-            lines.append(_count(excluded, "excluded example"))
+            lines.append(counted(excluded, "excluded example"))
         if self._pages:
             lines.append("The PDF's other pages, comments, attachments and metadata")
         if self._other_timelines:
@@ -250,17 +250,13 @@ def _public_data(data: Dataset, builtin: str) -> Dataset:
 
 
 def _describe(data: Dataset) -> str:
-    text = f"{_count(data.count, data.noun)} in the classes {_some(data.class_names)}"
+    text = f"{counted(data.count, data.noun)} in the classes {_some(data.class_names)}"
     if data.is_images:
         text += f", as {data.shape[1]} × {data.shape[0]} pixels"
         has_photos = "photos" in pack_derived(data)
         return f"{text} and, for the network, {PHOTO_SIDE} × {PHOTO_SIDE}" if has_photos else text
     columns = [use.name for use in data.columns] or list(data.feature_names)
     return f"{text}, with the columns {_some(columns)}" if columns else text
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _some(names: list[str]) -> str:

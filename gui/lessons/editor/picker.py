@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from linearlens.engine.data.listing import counted
 from linearlens.gui.lessons.editor.scenes import Choice
 from linearlens.gui.lessons.library import outlines, sequences
 from linearlens.gui.lessons.reading import Opened, open_lesson
@@ -217,7 +218,7 @@ class ScenePicker(QDialog):
 
     def _count(self) -> None:
         count = sum(len(choice.numbers) for choice in self.choices)
-        self.add.setText(f"Add {count:,} scene{'' if count == 1 else 's'}" if count else "Add")
+        self.add.setText(f"Add {counted(count, 'scene')}" if count else "Add")
         self.add.setEnabled(count > 0)
 
     def _request_soon(self) -> None:
