@@ -150,6 +150,11 @@ def open_archive(path: Path) -> Iterator[Archive]:
 
 
 def check_inside(name: str) -> None:
+    """Refuse a member's name unless it is safe to extract into a folder, on any system.
+
+    This is stricter than `points_outside`. It also refuses what Windows treats specially: colons,
+    device names, and parts that are only dots and spaces.
+    """
     # Windows path rules treat both kinds of slash as separators, so use them on every system.
     path = PureWindowsPath(name)
     stems = {part.partition(".")[0].strip().upper() for part in path.parts}

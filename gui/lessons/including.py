@@ -9,6 +9,7 @@ from linearlens.gui.lessons.assets import content_of, replace_assets
 from linearlens.gui.lessons.files import Folder, LessonFiles
 from linearlens.gui.lessons.library import FOLDER, built_in_ids
 from linearlens.gui.lessons.model import Lesson, Scene
+from linearlens.gui.panels.shared.slide_pictures import points_outside
 
 
 class Include(BaseModel):
@@ -23,15 +24,19 @@ class Include(BaseModel):
     only: list[StrictInt] | None = Field(default=None, min_length=1)
 
     def path_in(self, folder: Path) -> Path:
-        """The file that it names. A lesson from someone else must not reach the user's others."""
+        """The file to include: a built-in lesson, or a file inside `folder`.
+
+        Anything else is refused, even through a symbolic link, so that a lesson from someone else
+        cannot read the user's other lessons.
+        """
         if self.include in built_in_ids():
             return FOLDER / f"{self.include}.toml"
-        # Windows path rules treat both kinds of slash as separators, so use them on every system.
-        name = PureWindowsPath(self.include)
-        path = folder / name.as_posix()
-        exists = not name.anchor and Folder(folder).has(name.as_posix())
+        name = PureWindowsPath(self.include).as_posix()
+        path = folder / name
+        is_outside = points_outside(self.include)
+        exists = not is_outside and Folder(folder).has(name)
         is_linked_out = exists and not path.resolve().is_relative_to(folder.resolve())
-        if name.anchor or ".." in name.parts or is_linked_out:
+        if is_outside or is_linked_out:
             raise LensError(
                 f"{self.include!r} is outside the lesson's folder. Put it in that folder, or in "
                 "a folder within it"

@@ -22,10 +22,18 @@ LONGEST_SIDE = 1920
 CRISP_SIDE = 96
 
 
-def _check_name(name: str) -> str:
+def points_outside(name: str) -> bool:
+    """Whether a name has a drive, a root or a `..`, and so may lead out of the lesson's folder.
+
+    Only the name is examined, so symbolic links are not followed.
+    """
     # Windows path rules treat both kinds of slash as separators, so use them on every system.
     path = PureWindowsPath(name)
-    if path.anchor or ".." in path.parts:
+    return bool(path.anchor) or ".." in path.parts
+
+
+def _check_name(name: str) -> str:
+    if points_outside(name):
         raise ValueError("a picture must be in the lesson's folder, or in a folder within it")
     return name
 

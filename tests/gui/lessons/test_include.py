@@ -121,3 +121,13 @@ def test_a_built_in_lesson_goes_on_into_its_lecture_even_if_it_is_edited(window_
     hit(window, *keys, "PgDown")
     assert window.player.scene.title == open_lesson("margin").lesson.scene[0].title
     assert window.author.is_on_show == bool(keys)
+
+
+def test_an_include_does_not_follow_a_link_out_of_the_folder(tmp_path):
+    source = write(tmp_path / "in" / "a.toml", "include = 'link.toml'")
+    try:
+        (tmp_path / "in" / "link.toml").symlink_to(write(tmp_path / "out.toml", slide("Out")))
+    except OSError:
+        pytest.skip("This system does not allow symbolic links.")
+    with pytest.raises(LensError, match="outside the lesson's folder"):
+        open_lesson(source)
