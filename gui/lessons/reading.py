@@ -1,46 +1,41 @@
 """Reading a lesson file. A mistake in one is reported with its line."""
 
-import hashlib
-import math
 import re
 import tempfile
 import tomllib
 import zipfile
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, NamedTuple
 
 from linearlens.engine.common.atomic import Stamp, protect_input, stamp_of
 from linearlens.engine.common.errors import USER_ERRORS, LensError, describe
 from linearlens.engine.common.file_kinds import kind_of_file
 from linearlens.engine.common.progress import Progress, in_stages, silent
-from linearlens.engine.data import BUILTINS, limits
+from linearlens.engine.data import limits
 from linearlens.gui.lessons.archive import SUFFIX, Contents, check_inside, open_archive
 from linearlens.gui.lessons.assets import Asset, assets_of, content_of, replace_assets
+from linearlens.gui.lessons.checking import (
+    FieldPath,
+    Mistake,
+    check_lesson,
+    describe_place,
+    first_bad_formula,
+    parse_as,
+    validated,
+    with_ids,
+)
 from linearlens.gui.lessons.files import Folder, LessonFiles
-from linearlens.gui.lessons.formula_check import formula_problems
 from linearlens.gui.lessons.including import Include, as_section, borrowed
 from linearlens.gui.lessons.library import FOLDER, lecture_of, path_of
 from linearlens.gui.lessons.model import MOST_SCENES, Lesson, LessonInk, Scene, ink_of
 from linearlens.gui.lessons.pdf_pages import page_scene
 from linearlens.gui.lessons.store import Store
-from linearlens.gui.panels import panel_class
-from linearlens.gui.panels.shared.live_text import check_text
-from linearlens.gui.panels.shared.slide import Slide
-
-FieldPath = Sequence[str | int]
-Model = TypeVar("Model", bound=BaseModel)
 
 MOST_TOML_BYTES = 1_000_000
 TOML_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# Whatever a lesson's fields allow, no number in it is larger and no list lies deeper.
-LARGEST_NUMBER = 2**53
-DEEPEST = 40
 DEEPEST_INCLUDE = 20
 
 
@@ -54,13 +49,6 @@ class Opened(NamedTuple):
     ink: LessonInk = {}  # noqa: RUF012 (ink is replaced, and never changed in place)
     # The first formula that cannot be typeset, with its place. The lesson plays all the same.
     problem: str | None = None
-
-
-class Mistake(LensError):
-    def __init__(self, place: FieldPath, problem: str) -> None:
-        super().__init__(f"{_words(place)}: {problem}")
-        self.place = place
-        self.problem = problem
 
 
 def open_lesson(source: str) -> Opened:
@@ -119,7 +107,7 @@ class _Reader:
             lesson, includes = _own_scenes(content)
             if checks:
                 check_lesson(lesson, folder)
-            unset = _first_unset_formula(lesson) if checks else None
+            bad_formula = first_bad_formula(lesson) if checks else None
             for asset in assets_of(lesson):
                 protect_input(path.parent / asset.file)
             scenes: list[Scene] = []
@@ -133,7 +121,7 @@ class _Reader:
                 lesson.check_length()
         except Mistake as mistake:
             raise LensError(_with_line(mistake, path, text)) from mistake
-        problems = [_with_line(unset, path, text) if unset else None]
+        problems = [_with_line(bad_formula, path, text) if bad_formula else None]
         problems += [included.problem for included in self._opened.values()]
         return Opened(lesson, path, folder, problem=next(filter(None, problems), None))
 
@@ -149,15 +137,8 @@ class _Reader:
 
 
 def _with_line(mistake: Mistake, path: Path, text: str) -> str:
-    where = f"line {_line_of(text, mistake.place)} ({_words(mistake.place)})"
+    where = f"line {_line_of(text, mistake.place)} ({describe_place(mistake.place)})"
     return f"{path.name}, {where}: {mistake.problem}"
-
-
-def _first_unset_formula(lesson: Lesson) -> Mistake | None:
-    for number, scene in enumerate(lesson.scene):
-        for field, problem in formula_problems(scene):
-            return Mistake(("scene", number, *field), problem)
-    return None
 
 
 @contextmanager
@@ -174,7 +155,7 @@ def _own_scenes(content: dict[str, Any]) -> tuple[Lesson, dict[int, Include]]:
     entries = content.get("scene")
     for number, entry in enumerate(entries if isinstance(entries, list) else []):
         if isinstance(entry, dict) and "include" in entry:
-            includes[number] = _parse(Include, entry, ("scene", number))
+            includes[number] = parse_as(Include, entry, ("scene", number))
             content["scene"][number] = {"title": "", "panels": ["title"]}
     return validated(content), includes
 
@@ -204,8 +185,8 @@ def _read_archive(path: Path) -> Opened:
         Contents(lesson, store, ink).check()
     except LensError as error:
         raise LensError(f"{path.name}, {error}") from error
-    unset = _first_unset_formula(lesson)
-    problem = f"{path.name}, {unset}" if unset else None
+    bad_formula = first_bad_formula(lesson)
+    problem = f"{path.name}, {bad_formula}" if bad_formula else None
     return Opened(lesson, path, store, stamp, ink_of(lesson, ink), problem)
 
 
@@ -270,96 +251,6 @@ def read_lesson(path: Path) -> Lesson:
     return opened.lesson
 
 
-def validated(content: Any) -> Lesson:
-    return with_ids(_parse(Lesson, content, ()))
-
-
-def _parse(model: type[Model], content: Any, place: FieldPath) -> Model:
-    _check_numbers(content, place)
-    try:
-        return model.model_validate(content)
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = {"extra_forbidden": "there is no such field", "missing": "it is missing"}.get(
-            first["type"], first["msg"].removeprefix("Value error, ")
-        )
-        raise Mistake((*place, *first["loc"]), problem) from error
-
-
-def _check_numbers(content: Any, place: FieldPath) -> None:
-    if len(place) > DEEPEST:
-        raise Mistake(place[:3], "its lists are nested too deeply")
-    if isinstance(content, dict | list):
-        for key, part in content.items() if isinstance(content, dict) else enumerate(content):
-            _check_numbers(part, (*place, key))
-    elif isinstance(content, int) and abs(content) > LARGEST_NUMBER:
-        raise Mistake(place, "the number is too large")
-    elif isinstance(content, float) and not math.isfinite(content):
-        raise Mistake(place, "the number must be finite")
-
-
-def with_ids(lesson: Lesson) -> Lesson:
-    """The lesson with an ID for each scene.
-
-    An ID is made from the titles, so that ink stays on its scene when a TOML file is edited.
-    """
-    taken = {""}
-    counts: Counter[str] = Counter()
-    scenes = []
-    for scene in lesson.scene:
-        name = scene.id
-        stem = hashlib.sha256(f"{lesson.title}\n{scene.title}".encode()).hexdigest()[:8]
-        while name in taken:
-            counts[stem] += 1
-            name = f"{stem}-{counts[stem]}"
-        taken.add(name)
-        scenes.append(scene.model_copy(update={"id": name}))
-    return lesson.model_copy(update={"scene": scenes})
-
-
-def check_lesson(lesson: Lesson, files: LessonFiles) -> None:
-    for number, scene in enumerate(lesson.scene):
-        sources = {"data": None if scene.run else scene.data}
-        for field, source in (sources | {"larger": scene.larger and scene.larger.data}).items():
-            if source and source not in BUILTINS and not files.has(source):
-                problem = f"{source!r} is neither built-in data nor a file beside the lesson"
-                raise Mistake(("scene", number, field), problem)
-        for index, page in enumerate(scene.pages):
-            place: FieldPath = (
-                ["scene", number, "reveal", index - 1] if index else ["scene", number]
-            )
-            if page.run and not files.has(page.run):
-                raise Mistake((*place, "run"), f"{page.run!r} is not a file beside the lesson")
-            for field, check in _checks(scene, index, files):
-                try:
-                    check()
-                except LensError as error:
-                    raise Mistake((*place, field), str(error)) from error
-
-
-def _checks(
-    scene: Scene, index: int, files: LessonFiles
-) -> Iterator[tuple[str, Callable[[], object]]]:
-    """The checks of a page that pydantic cannot make, each with the field that it concerns."""
-    page = scene.pages[index]
-    panels = scene.layout_at(index).panels
-    texts = [
-        ("caption", page.caption),
-        ("formula", page.formula),
-        ("explanation", page.explanation),
-    ]
-    for field, text in texts + [("reasons", reason) for reason in page.reasons]:
-        yield field, partial(check_text, text or "", panels)
-    for text in scene.task.texts if scene.task else ():
-        yield "task", partial(check_text, text, panels)
-    if name := page.options.get("page", {}).get("file"):
-        yield "options", partial(files.page, name)
-    for key, options in page.options.items():
-        if issubclass(kind := panel_class(key), Slide):
-            for name in kind.pictures(kind.options_model(**options)):
-                yield "options", partial(files.picture, name)
-
-
 def _text_of(path: Path) -> str:
     import chardet
 
@@ -387,11 +278,6 @@ def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
         lines = enumerate(text.splitlines(), 1)
         line = next((number for number, each in lines if re.search(r"[\d_]{1000}", each)), 1)
         raise LensError(f"{path.name}, line {line}: the number is too large") from error
-
-
-def _words(place: FieldPath) -> str:
-    parts = (f" {part + 1}" if isinstance(part, int) else f", {part}" for part in place)
-    return "".join(parts).removeprefix(", ") or "the top"
 
 
 def _line_of(text: str, place: FieldPath) -> int:

@@ -11,10 +11,11 @@ from linearlens.engine.common.progress import Progress, silent
 from linearlens.gui.documents.backups import is_backup
 from linearlens.gui.lessons.archive import Contents
 from linearlens.gui.lessons.assets import replace_assets
+from linearlens.gui.lessons.checking import Mistake, check_lesson, validated
 from linearlens.gui.lessons.editor.backup import LessonBackup
 from linearlens.gui.lessons.files import LessonFiles
 from linearlens.gui.lessons.model import Lesson, Scene, ink_of
-from linearlens.gui.lessons.reading import Mistake, Opened, check_lesson, stored, validated
+from linearlens.gui.lessons.reading import Opened, stored
 from linearlens.gui.panels.shared.slide_pictures import load_picture
 
 # Words that stood for longer than this are a step of undo. Typing reaches the draft a little after

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias, get_args
 
 from linearlens.engine.common.errors import LensError
 from linearlens.gui.lessons.assets import content_of, pages_in
+from linearlens.gui.lessons.checking import Mistake
 from linearlens.gui.lessons.editor.draft import Draft, Place
 from linearlens.gui.lessons.editor.task_words import task_content, task_texts
 from linearlens.gui.lessons.formula_check import formula_problems
 from linearlens.gui.lessons.model import MOST_CHOICES, Lesson, Scene
-from linearlens.gui.lessons.reading import Mistake
 from linearlens.gui.panels import panel_class
 from linearlens.gui.panels.shared.slide import Item
 
