@@ -68,7 +68,7 @@ def is_backup(path: Path) -> bool:
 
 
 def all_backups() -> list[BackupEntry]:
-    """The newest first."""
+    """Every backup on disk, the newest first."""
     found = []
     for path in (*backup_folder().glob("*.lens"), *backup_folder().glob("*.lesson")):
         # Another window may remove a file meanwhile.

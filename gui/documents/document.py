@@ -15,7 +15,7 @@ NEVER = -1
 
 
 class Content(NamedTuple):
-    """All that goes into a file."""
+    """What a `.lens` file holds: a snapshot of the run, and its view."""
 
     snapshot: storage.Snapshot
     view: View
@@ -32,17 +32,17 @@ class Document:
     """A run's file and its backup.
 
     `saved` is the revision of the run that the file at `path` holds, and `backed_up` the one that
-    the backup holds. The run has unsaved work when its own revision is another.
+    the backup holds. The run has unsaved work when its current revision differs from `saved`.
     """
 
     name: str
     backup: Backup
     saved: int
     backed_up: int
-    # None while there is no backup on disk or on its way there.
+    # The view that the backup holds. It is None if no backup has been written or queued.
     backed_up_view: View | None = None
     path: Path | None = None
-    # Each file of this run's, as it was when it was last read or written from here.
+    # The stamp of each of this run's files, from when this window last read or wrote it.
     stamps: dict[Path, Stamp | None] = field(default_factory=dict)
     # Whether a change to its layout of panels becomes the user's preferred layout.
     follows_preferences: bool = False
@@ -51,7 +51,7 @@ class Document:
 
     @property
     def has_lost_its_file(self) -> bool:
-        """Whether something else has replaced or removed it."""
+        """Whether another window or program has changed or removed the run's file."""
         return self.path is not None and stamp_of(self.path) != self.stamps.get(self.path)
 
     def mark_unsaved(self) -> None:

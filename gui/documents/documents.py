@@ -57,7 +57,7 @@ class Documents(QObject):
     changed = Signal()
     # A scene that was asked for is on show, or has failed or been cancelled.
     scene_answered = Signal()
-    # A file needs this built-in dataset, which must be fetched first.
+    # Emitted with the name of a built-in dataset that must be fetched, and the file that needs it.
     data_missing = Signal(str, Path)
     # The file that was chosen, from the recent files or the backups, is a lesson.
     lesson_chosen = Signal(Path)
@@ -74,7 +74,8 @@ class Documents(QObject):
         self._backs_up = backs_up
         self._scenes_asked = 0
         self._scenes_answered = 0
-        # For each scene's run, a test of whether the user has worked in it. The worker uses these.
+        # For each scene's run, a function that says whether the user has worked in it. It is used
+        # on the worker's thread.
         self._has_work: WeakKeyDictionary[Run, Callable[[Run], bool]] = WeakKeyDictionary()
         self._loading = session.runner()
         # Panels are in reference cycles, so the old data is freed only by a garbage collection.
@@ -157,7 +158,10 @@ class Documents(QObject):
     def show_scene(
         self, name: str, make: RunMaker, view: View, has_work: Callable[[Run], bool]
     ) -> None:
-        """Show a lesson's run, setting the user's own aside. It is backed up once it `has_work`."""
+        """Show a lesson's run, and set the user's own aside.
+
+        The lesson's run is backed up only once `has_work` says that the user has worked in it.
+        """
 
         def made(old: Run, progress: Progress) -> Run:
             run = make(old, progress)
@@ -184,9 +188,7 @@ class Documents(QObject):
         self._session.ask(lambda run: self._has_work.pop(run, None), own)
 
     def leave_scene(self) -> None:
-        """Go back to the user's own run, unless it is shown already or another scene was asked
-        for.
-        """
+        """Go back to the user's own run, unless another scene is requested in the meantime."""
         number = self._scenes_asked
 
         def leave() -> None:
@@ -214,7 +216,7 @@ class Documents(QObject):
         return self.saver.flush()
 
     def finish(self, run: Run) -> None:
-        """Once the worker has stopped, let the backups be listed as unsaved work."""
+        """Write the last backups and unlock them. Call this once the worker has stopped."""
         self._autosave.stop()
         self._close_previous()
         self._back_up_current(self._snapshot(run))
@@ -226,7 +228,7 @@ class Documents(QObject):
         self.scene_answered.emit()
 
     def _after_pending_swaps(self, call: Callable[[], object]) -> None:
-        """Call it after each swap that is pending, and before any that is asked for later."""
+        """Run `call` after the swaps that are pending, and before any that is requested later."""
         self._session.ask(lambda run: None, lambda _: call())
 
     def _go_back(self) -> None:
@@ -289,7 +291,8 @@ class Documents(QObject):
     ) -> None:
         """Replace the window's run with the one that `make` gives, on the worker's thread.
 
-        `document_at` is given the new run's revision. Without a `view`, it gets the usual one.
+        `document_at` makes the new run's document from its revision. If `view` is None, the default
+        view for the data is shown.
         """
 
         def act(old: Run, progress: Progress) -> Run:
@@ -377,6 +380,7 @@ def carried_settings(old: Run, data: Dataset) -> dict[str, Any]:
 
 
 def _first_view(inputs: Inputs, preferences: Preferences) -> View:
-    # A hard example, whose sum is still worth reading after some training.
+    """The view that a new run opens with."""
+    # Select a hard example, whose loss is still worth reading after some training.
     row = 0 if inputs.data.raw else int(varied_rows(inputs, 2)[-1])
     return View(layout=layout_for(inputs.data) or preferences.layout, selection=Selection(row=row))

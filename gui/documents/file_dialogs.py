@@ -34,7 +34,7 @@ class FileDialogs:
     ) -> None:
         """Ask for a file to open, and pass it to `use`.
 
-        `over` is the dialog that asks, if one does.
+        When asking from another dialog, give that dialog as `over`.
         """
         dialog = QFileDialog(
             over or self.parent, title, self._folder(), f"{patterns};;All files (*)"
@@ -60,7 +60,7 @@ class FileDialogs:
 
         def chosen(typed: Path) -> None:
             path = _with_suffix(typed, kinds, dialog.defaultSuffix())
-            # The dialog has asked only about the name as it was typed.
+            # If a suffix was added, the dialog has not asked about replacing that file.
             confirmed = path == typed
             self._use_soon(path, use if confirmed else partial(self._confirm, use))
 
@@ -123,7 +123,8 @@ def paths_in(content: QMimeData) -> list[Path]:
 def _with_suffix(path: Path, kinds: Mapping[str, str], suffix: str) -> Path:
     """The path with `suffix` added, as Qt adds none to a name with a dot, such as "rate 0.1"."""
     typed = path.suffix.lower()[1:]
-    # Where the suffix picks the format, one such as .jpg is left for the writer to refuse.
+    # When the suffix chooses the format, keep an unknown one such as .jpg, so that the writer can
+    # report it.
     names_a_format = len(kinds) > 1 and re.fullmatch("[a-z]{3,4}", typed)
     if typed in kinds or names_a_format:
         return path

@@ -47,7 +47,7 @@ class Bookmark(BaseModel):
     is_midway: bool = False
     # When it was last played. It is 0 for one that was only opened or edited.
     time: float = 0.0
-    # Whether a launch has offered to go on from this place.
+    # Whether the app has already offered, at launch, to resume from this place.
     was_offered: bool = False
 
     @property

@@ -22,7 +22,10 @@ AUTOSAVE_SHARE = 0.02
 
 
 class Save(NamedTuple):
-    """A save that the user asked for. One `in_place` refuses a file that was changed elsewhere."""
+    """A save that the user asked for.
+
+    With `in_place`, it fails instead of replacing a file that something else has changed.
+    """
 
     document: Document
     content: Content
@@ -50,7 +53,7 @@ class Unwritten(NamedTuple):
 
 
 class Saver:
-    """Writes one file at a time. A backup that fails is held, and tried again with the next."""
+    """Writes one file at a time. A failed backup is tried again when another is queued."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -61,6 +64,7 @@ class Saver:
         # What each backup that is out of date should hold. With None, it should be removed.
         self._pending_backups: dict[Document, Content | None] = {}
         self._failed: set[Document] = set()
+        # The documents whose backups are to be unlocked once they are written.
         self._closing: set[Document] = set()
         self.autosave_ms = round(AUTOSAVE_SECONDS * 1000)
         self._warned = False
@@ -81,9 +85,9 @@ class Saver:
         self._start_next_write()
 
     def reopen(self, document: Document) -> None:
-        """Take back a document that may have been closed while a return to it was pending.
+        """Undo `close`, for a document that the user is returning to.
 
-        If another window has opened its backup meanwhile, it gets a new one.
+        If another window has opened its backup meanwhile, the document gets a new backup.
         """
         self._closing.discard(document)
         if document.backup.path.exists() and not document.backup.claim():
@@ -91,9 +95,9 @@ class Saver:
             document.backed_up = NEVER
 
     def flush(self) -> list[Unwritten]:
-        """Write all that is due, here and now. Returns what would be lost by quitting.
+        """Write everything that is queued, on this thread. Returns what could not be written.
 
-        The saver goes on working, and still holds the backups that failed.
+        The saver can still be used afterwards, and the backups that failed stay queued.
         """
         self._runner.close()
         self._runner = self._new_runner()
@@ -166,7 +170,7 @@ class Saver:
         def done(seconds: float) -> None:
             self.autosave_ms = round(max(AUTOSAVE_SECONDS, seconds / AUTOSAVE_SHARE) * 1000)
             if content is not None:
-                # Backups work again, so a later failure is news.
+                # Backups work again, so warn again if a later one fails.
                 self._warned = False
             if self._pending_backups[document] is content:
                 del self._pending_backups[document]
