@@ -25,7 +25,7 @@ INK = "ink.json"
 FORMAT = "linearlens-lesson"
 VERSION = 2
 MOST_TEXT_BYTES = 4_000_000
-# The limit on points keeps what the app writes well under this.
+# The app limits the number of ink points, so its own files stay well under this.
 MOST_INK_BYTES = 300_000_000
 MOST_BYTES = 1_000_000_000
 MOST_FILES = 100_000
@@ -40,7 +40,7 @@ DEVICES = {
 
 
 class Contents(NamedTuple):
-    """All that goes into a file. Only what the lesson names is taken from the store."""
+    """What a `.lesson` file holds. Members of the store that no scene uses are not written."""
 
     lesson: Lesson
     store: Store
@@ -51,7 +51,7 @@ class Contents(NamedTuple):
     ) -> Stamp | None:
         """Write a .lesson file, and return its stamp.
 
-        An old file must have the `expected` stamp, if that is given.
+        If `expected` is given, an existing file is replaced only if it still has that stamp.
         """
         self.check()
         with replacing(path, expected) as out, zipfile.ZipFile(out, "w") as archive:
@@ -65,7 +65,7 @@ class Contents(NamedTuple):
         return stamp_of(path)
 
     def check(self) -> int:
-        """Raise a `LensError` if it could not be saved. Returns about how many bytes it takes."""
+        """Raise a `LensError` if the lesson cannot be saved. Returns its rough size in bytes."""
         self.lesson.check_length()
         text = self._text()
         sizes = [len(self.store.content(name)) for name in self._members()]
@@ -120,7 +120,7 @@ class Archive:
     def unpack(self, folder: Path) -> None:
         """Extract every member into a folder.
 
-        Version 1 holds raw files, which only a folder can give to the readers.
+        Version 1 of the format holds raw data files, which must be on disk to be loaded.
         """
         for member in self._members:
             target = folder / PurePosixPath(member.filename)
@@ -163,9 +163,9 @@ def check_inside(name: str) -> None:
 
 
 def _whole_number(digits: str) -> int:
-    """Parse the first twenty digits, which are enough to show that a number is too large.
+    """Parse a JSON integer, cut to twenty digits.
 
-    Python refuses to parse thousands.
+    That is enough for it to be reported as too large. `int` refuses thousands of digits.
     """
     return int(digits[:20])
 

@@ -1,4 +1,4 @@
-"""The places where a scene names a run, its own data, a picture or a page of a PDF."""
+"""Finds and renames a scene's assets: its runs, own data, pictures and PDF pages."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from linearlens.gui.panels.shared.slide_pictures import BUNDLED
 
 
 class Asset(NamedTuple):
-    """Something that a scene names. `options` say how data is to be loaded."""
+    """A file that a scene refers to. For data, `options` say how it is to be loaded."""
 
     kind: Literal["picture", "page", "data", "run"]
     name: str
@@ -19,7 +19,7 @@ class Asset(NamedTuple):
 
     @property
     def file(self) -> str:
-        """The file or member that holds it. The pages of a PDF share one."""
+        """The file, or member of a store, that holds the asset. The pages of a PDF share one."""
         return split_page_name(self.name)[0] if self.kind == "page" else self.name
 
 
@@ -39,13 +39,14 @@ def content_of(scene: Scene) -> dict[str, Any]:
 
 
 def pages_in(content: dict[str, Any]) -> list[dict[str, Any]]:
+    """The pages in a scene's content: the scene itself, and then its reveals."""
     return [content, *content.get("reveal", [])]
 
 
 def replace_assets(content: dict[str, Any], replace: Callable[[Asset], str]) -> None:
     """Give each asset in a scene's content the name that `replace` returns, in place.
 
-    The new name of any data stands for it as loaded, so its `load` options are removed.
+    A dataset's new name refers to the data after loading, so its `load` options are removed.
     """
     _replace_data(content, replace)
     for page in pages_in(content):

@@ -21,15 +21,18 @@ from linearlens.gui.session.worker import Goal
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import Look
 
-# While a figure is still being worked out, the goal is looked at again this often.
+# While a panel is still computing, the goal is checked again this often.
 RECHECK_MS = 80
-# The scene is seen as it began for this long before the worked solution acts on it.
+# The restarted scene is shown for this long before the worked solution is applied.
 SOLUTION_DELAY_MS = 700
 SOLUTION_SECONDS = 2.0
 
 
 class Attempt(QObject):
-    """The goal is judged only while the run is still and every figure on show is up to date."""
+    """The student's attempt at the current task.
+
+    The goal counts as met only once the run is paused and every panel is up to date.
+    """
 
     changed = Signal()
 
@@ -47,6 +50,7 @@ class Attempt(QObject):
         # Whether the panels show the worked solution, which does not count as the student's.
         self.shows_solution = False
         self._start: Moment | None = None
+        # The first value of each number in the goal, from which progress is measured.
         self._first_numbers: dict[str, float] = {}
         self._wants_solution = False
         self._was_playing = False
@@ -69,11 +73,11 @@ class Attempt(QObject):
         """Whether training has used all that the goal allows, without meeting it."""
         left = self._steps_left(self._session.moment)
         has_trained = self._start and self._session.moment.iteration > self._start.iteration
-        is_near = all(each.holds for each in self.standings)
-        return bool(left is not None and left <= 0 and has_trained and not is_near)
+        all_hold = all(each.holds for each in self.standings)
+        return bool(left is not None and left <= 0 and has_trained and not all_hold)
 
     def note_help(self, **used: Any) -> None:
-        """Put `hints_used` or `saw_solution` on record."""
+        """Update `hints_used` or `saw_solution` in the task's record, and save it."""
         if self.record:
             self.record = self.record.model_copy(update=used)
             self.progress.keep(self.record)
@@ -81,7 +85,7 @@ class Attempt(QObject):
     def play_solution(self) -> None:
         """Restart the scene and play its solution.
 
-        The student's own try is kept, as on any reset.
+        The student's own attempt is kept as unsaved work, as on any restart.
         """
         self.note_help(saw_solution=True)
         self._player.restart_scene()
@@ -141,6 +145,7 @@ class Attempt(QObject):
         session.select(**page.select)
 
     def _judge(self) -> None:
+        """Check the goal and the limits against what is shown, and record a first success."""
         scene = self._player.scene
         if self._start is None or scene is None or scene.task is None:
             return
@@ -185,7 +190,7 @@ class Attempt(QObject):
         return next(broken_limits(scene.changeable, task.names, first, now), None)
 
     def _steer_play(self, holds: bool) -> None:
-        """Play stops when the goal is reached, or else where the goal's budget of steps ends."""
+        """Stop play when the goal is reached, or when the goal's budget of steps runs out."""
         session = self._session
         moment = session.moment
         end = self._budget_end

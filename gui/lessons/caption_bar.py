@@ -64,7 +64,10 @@ class Heading(Canvas):
 
 
 class CaptionBar(QWidget):
-    """Each part keeps its height throughout a scene. When presenting, tools show only on hover."""
+    """The bar above the panels during a lesson.
+
+    Each part keeps its height throughout a scene. When presenting, the buttons show only on hover.
+    """
 
     def __init__(
         self, session: Session, stage: Stage, player: Player, actions: Mapping[str, QAction]
@@ -113,9 +116,7 @@ class CaptionBar(QWidget):
         return " ".join(filter(None, (self.caption.text, self.formula.text, task))).strip()
 
     def add_task_bar(self, bar: TaskBar) -> None:
-        """Put the task bar above the controls, so that the student finds those beside the
-        panels.
-        """
+        """Insert the task bar above the scene's controls, so that they stay next to the panels."""
         self.task = bar
         self._column.insertWidget(self._column.indexOf(self.controls), bar)
 
@@ -177,7 +178,7 @@ class CaptionBar(QWidget):
 
 
 def notes_on(scene: Scene, page: int) -> list[Piece]:
-    """A page's notes and the answer to its question, which only the teacher sees."""
+    """A page's notes for the teacher, with any question's answer and any task's solution."""
     asked = scene.pages[page]
     pieces = marked_up(" ".join((scene.latest("notes", page) or "").split()))
     if asked.answer:

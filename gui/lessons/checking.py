@@ -21,12 +21,14 @@ from linearlens.gui.panels.shared.slide import Slide
 FieldPath = Sequence[str | int]
 Model = TypeVar("Model", bound=BaseModel)
 
-# Whatever a lesson's fields allow, no number in it is larger and no list lies deeper.
+# Limits on the size of any integer in a lesson, and on the nesting of its lists and tables.
 LARGEST_NUMBER = 2**53
 DEEPEST = 40
 
 
 class Mistake(LensError):
+    """An error in a lesson. `place` is the path to its field, such as `("scene", 2, "data")`."""
+
     def __init__(self, place: FieldPath, problem: str) -> None:
         super().__init__(f"{describe_place(place)}: {problem}")
         self.place = place
@@ -34,10 +36,12 @@ class Mistake(LensError):
 
 
 def validated(content: Any) -> Lesson:
+    """Build a lesson from plain data, with an ID for each scene."""
     return with_ids(parse_as(Lesson, content, ()))
 
 
 def parse_as(model: type[Model], content: Any, place: FieldPath) -> Model:
+    """Validate `content` as a `model`. Its first error is raised as a `Mistake` under `place`."""
     _check_numbers(content, place)
     try:
         return model.model_validate(content)
@@ -81,6 +85,7 @@ def with_ids(lesson: Lesson) -> Lesson:
 
 
 def check_lesson(lesson: Lesson, files: LessonFiles) -> None:
+    """Raise a `Mistake` if a scene names a missing file, or if its text is invalid."""
     for number, scene in enumerate(lesson.scene):
         sources = {"data": None if scene.run else scene.data}
         for field, source in (sources | {"larger": scene.larger and scene.larger.data}).items():
@@ -124,6 +129,7 @@ def _checks(
 
 
 def first_bad_formula(lesson: Lesson) -> Mistake | None:
+    """The first formula that cannot be typeset, as a `Mistake` that has not been raised."""
     for number, scene in enumerate(lesson.scene):
         for field, problem in formula_problems(scene):
             return Mistake(("scene", number, *field), problem)
@@ -131,5 +137,6 @@ def first_bad_formula(lesson: Lesson) -> Mistake | None:
 
 
 def describe_place(place: FieldPath) -> str:
+    """A field's path as the user reads it, such as "scene 3, data"."""
     parts = (f" {part + 1}" if isinstance(part, int) else f", {part}" for part in place)
     return "".join(parts).removeprefix(", ") or "the top"

@@ -48,6 +48,7 @@ class Detour(QObject):
         self.is_editing = False
         # The current page. It is also `way_back`, unless there has been a jump.
         self._here: KeptPage | None = None
+        # Whether the user has changed the current page since it was shown.
         self._is_touched = True
         # The number of experiments that the run had when its kept copy was last renewed.
         self._renewed_with: int | None = None
@@ -55,7 +56,9 @@ class Detour(QObject):
         self._restoring: tuple[KeptPage, int] | None = None
         # The lecture that a jump went to.
         self._jumped_to: Path | None = None
+        # Whether `way_back` survives page turns after a jump.
         self._jump_lasts = False
+        # Whether `depart` has been called on this page.
         self._has_departed = False
         player.turning.connect(self._leave_page)
         player.arrived.connect(self._mark_page)
@@ -106,10 +109,10 @@ class Detour(QObject):
         self.changed.emit()
 
     def depart(self, setting: str | None = None) -> None:
-        """Note that a what-if, a race or a change of this setting may make the caption untrue.
+        """Note that a what-if, a race or a change of `setting` may make the caption untrue.
 
-        A setting that the scene offers as a control does not count, since the caption allows for
-        it.
+        A setting that the scene offers as a control does not count, since the caption expects
+        changes.
         """
         scene = self._player.scene
         if scene and setting not in (scene.latest("controls", self._player.page_number) or []):
@@ -213,6 +216,7 @@ class Detour(QObject):
         return None
 
     def _show(self, load: Callable[[Progress], Dataset]) -> None:
+        """Show the current panels on the data that `load` gives, without leaving the lesson."""
         session = self._stage.session
         scripted = ScriptedWork()
         now = self._stage.view
@@ -238,9 +242,9 @@ class Detour(QObject):
 
 
 def _what_if(own: Settings, moment: Moment) -> str:
-    """The caption of a what-if.
+    """The caption that replaces the scene's own when its run has been altered.
 
-    It names the changed setting, since the audience may see no control.
+    If just one setting changed, the caption names it, since the audience may see no control.
     """
     changed = [
         name for name in SIMPLE_SETTINGS if getattr(own, name) != getattr(moment.settings, name)

@@ -19,10 +19,11 @@ from linearlens.gui.widgets.layouts import Stretch, hbox, holding, vbox
 
 # The size of its text, as a share of the caption's.
 TEXT_SHARE = 0.86
-# Sizes are in pixels at scale 1. In a narrow view the text starts folded, to leave the panels
-# space.
+# The card's width, in pixels at scale 1.
 WIDTH = 280
+# In a view narrower than this, the card starts folded, to leave space for the panels.
 NARROWEST_VIEW = 1100
+# The largest share of the view's width that the card may take.
 MOST_OF_VIEW = 0.4
 
 
@@ -86,7 +87,7 @@ class Explanation(QFrame):
         set_shown(self._scroller, is_open)
         width = min(look.px(WIDTH), round(self._view_width * MOST_OF_VIEW))
         self.setFixedWidth(width if is_open else self.fold_button.sizeHint().width() + look.px(6))
-        # Text for other data would not be true.
+        # During a detour the explanation may be untrue, so it is left blank.
         is_true = is_open and self._player.detour_caption is None
         text = scene.latest("explanation", self._player.page_number) if is_true else ""
         self.prose.show_text(text or "", [])
@@ -106,7 +107,7 @@ def topics_around(lesson: Lesson, number: int) -> list[str]:
 
 
 class PracticeOffer(QWidget):
-    """A row under the last scene of a lesson that names practice topics."""
+    """A button to practise, under a lesson's last scene, if the lesson has practice topics."""
 
     def __init__(self, player: Player, practise: QAction) -> None:
         super().__init__()

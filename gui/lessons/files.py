@@ -34,8 +34,9 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Data that a scene still holds need not be decoded again to be saved.
+        # Datasets that are still in use, so that saving the lesson need not load them again.
         self._loaded: WeakValueDictionary[tuple[str, LoadOptions], Dataset] = WeakValueDictionary()
+        # The assets of included lessons, by the names that `borrow` gave them.
         self._borrowed: dict[str, tuple[LessonFiles, Asset]] = {}
         self._borrowed_names: dict[tuple[LessonFiles, Asset], str] = {}
         self._pdfs: dict[str, Pdf] = {}

@@ -1,6 +1,6 @@
-"""Finding the formulas of a scene that cannot be typeset.
+"""Finds the formulas of a scene that cannot be typeset.
 
-Such a formula is a mistake while it is typed. In a saved lesson it is only reported, since the
+The editor rejects such a formula as it is typed. In a saved lesson it is only reported, since the
 rest of that lesson must still open.
 """
 
@@ -19,7 +19,7 @@ FIELDS_WITH_FORMULAS = ("caption", "formula", "notes", "reasons", "explanation",
 
 
 def formula_problems(scene: Scene) -> Iterator[tuple[FieldPath, str]]:
-    """What is wrong with each such formula, and the field of the scene that holds it."""
+    """Yield the field and the error message of each formula that cannot be typeset."""
     for index, page in enumerate(pages_in(content_of(scene))):
         place: FieldPath = ("reveal", index - 1) if index else ()
         for field, text in _texts(page):

@@ -23,7 +23,7 @@ from linearlens.gui.widgets.layouts import vbox
 COLUMNS = 4
 THUMBNAIL_SHAPE = 9 / 20
 WIDEST = 1060
-# Besides those in the app's own folder.
+# The most recent lesson files that are listed, not counting those in the app's own folder.
 MOST_OWN = 12
 
 
@@ -35,6 +35,7 @@ def own_lessons(preferences: Preferences) -> list[Bookmark]:
         return {str(path): Bookmark(source=str(path), title=path.stem) for path in lessons}
 
     known = {each.source: each for each in preferences.bookmarks if each.is_file}
+    # The first `known` sets the order, and the second keeps the saved bookmarks as the values.
     recent = [each for each in (known | marks(preferences.recent) | known).values() if each.exists]
     listed = {each.source: each for each in recent[:MOST_OWN]} | marks(added("lessons"))
     return [known.get(source, each) for source, each in listed.items()]
@@ -63,7 +64,7 @@ class LessonCard(QAbstractButton):
         return QSize(self._width, round(self._width * THUMBNAIL_SHAPE) + words)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        # Straight to the gallery, as the scroll area would take the arrows.
+        # Send keys straight to the gallery, or the scroll area would take the arrow keys.
         self.window().keyPressEvent(event)
 
     def paintEvent(self, event: QEvent) -> None:
@@ -119,7 +120,7 @@ class LessonCard(QAbstractButton):
 
 
 class LessonGallery(QDialog):
-    """The arrows move between the cards, and Enter opens one."""
+    """The dialog of lesson cards. The arrow keys move between them, and Enter opens one."""
 
     chosen = Signal(str)
 

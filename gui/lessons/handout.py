@@ -1,7 +1,7 @@
-"""A lesson to hand out. It is built up from what its scenes show or train on, and nothing else.
+"""Makes a handout: a copy of a lesson with only what its scenes show or train on.
 
-Each list below names what goes in, so a new field of a scene or a dataset stays out until it is
-added here.
+The fields that go in are allow-listed below, so a new field of a scene or a dataset stays out until
+it is added here.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,8 @@ SHOWN_FIELDS = {
 }
 DATA_FIELDS = ("class_names", "feature_names", "raw", "start", "presets", "value_range")
 INPUT_ROLES = ("feature", "category")
-# Data is named after its file, so it is called this unless a scene's words give its name.
+# A dataset's name reveals its file's name, so it is replaced by this, unless the lesson's text
+# shows it with `{data}`.
 UNNAMED = "Lesson data"
 MOST_LISTED = 12
 
@@ -44,7 +45,7 @@ MOST_LISTED = 12
 class Handout(NamedTuple):
     """The students' copy of a lesson.
 
-    `included` and `left_out` describe `contents` in a line for each kind of thing.
+    `included` and `left_out` are lines that tell the teacher what it does and does not contain.
     """
 
     contents: Contents
@@ -89,6 +90,7 @@ def check_not_source(path: Path, source: Path) -> None:
 
 
 def _shown_part(scene: Scene) -> Scene:
+    """The scene without its private fields, or the options that students never see."""
     content = {name: value for name, value in content_of(scene).items() if name in SHOWN_FIELDS}
     content["reveal"] = [
         {name: value for name, value in page.items() if name in SHOWN_FIELDS}
@@ -109,8 +111,9 @@ def _shown_part(scene: Scene) -> Scene:
 def _shown_of_slide(
     scene: Scene, first: int, slide: str, options: dict[str, Any]
 ) -> dict[str, Any]:
-    """The options that page `first` gives a slide, without those that change before they are
-    seen.
+    """Of the `options` that page `first` gives a slide, those that are ever visible.
+
+    Entries of the slide's list that are never revealed are blanked.
     """
     listed = list_of(slide)
     shown = {}
@@ -137,7 +140,7 @@ def _pages_showing(scene: Scene, first: int, slide: str, option: str) -> Iterato
 
 
 class _Copier:
-    """Makes each picture, dataset and run anew in a fresh store, and remembers what it saw."""
+    """Copies a lesson's assets into a new store, and notes what was included and left out."""
 
     def __init__(self, opened: Opened, keeps_names: bool) -> None:
         self.store = Store()
@@ -199,8 +202,9 @@ class _Copier:
         return lines
 
     def _shown_run(self, run: Run) -> Snapshot:
-        """A snapshot of only the timeline on show, as the others may hold what was later
-        excluded.
+        """A snapshot of the run's current timeline alone.
+
+        The other timelines may hold examples that were later excluded.
         """
         history = run.history
         self._other_timelines += len(run.timelines.histories) - 1
@@ -214,6 +218,7 @@ class _Copier:
         return replace(snapshot, timelines=(timeline,))
 
     def _shown_data(self, data: Dataset) -> Dataset:
+        """The data with only what is needed to train on it and show it."""
         packed, _ = pack(data)
         if not packed.inside and packed.builtin:
             return _public_data(data, packed.builtin)
@@ -225,7 +230,7 @@ class _Copier:
             test=Split(data.test.x, data.test.y),
             builtin=data.builtin,
             options=data.options if data.builtin else LoadOptions(),
-            # Of all that this holds, a file gets only what belongs to the images above.
+            # When this is saved, only the entries for the images above are written.
             derived=data.derived,
             notes=(drawing.NOTE,) if drawing.is_drawing(data) else (),
             columns=tuple(use for use in data.columns if use.role in INPUT_ROLES),
@@ -239,9 +244,7 @@ class _Copier:
 
 
 def _public_data(data: Dataset, builtin: str) -> Dataset:
-    """The data as a handout names it, with no trace of the user's own copy of a built-in
-    dataset.
-    """
+    """A built-in dataset with its corrections, and no trace of the user's own copy of it."""
     loaded = data.as_loaded
     title = BUILTINS[builtin].title
     original = replace(loaded, name=title, skipped=(), notes=())
@@ -260,5 +263,6 @@ def _describe(data: Dataset) -> str:
 
 
 def _some(names: list[str]) -> str:
+    """The names as a list in a sentence, cut short if there are many."""
     more = [f"{len(names) - MOST_LISTED:,} more"] if len(names) > MOST_LISTED else []
     return listing([*names[:MOST_LISTED], *more])

@@ -49,7 +49,7 @@ class Include(BaseModel):
         return path
 
     def chosen_from(self, scenes: list[Scene], noun: str) -> list[Scene]:
-        """A scene that `only` names is played, even if its own lesson skips it."""
+        """The scenes that `only` picks, or else all. A picked scene is never skipped."""
         if self.only is None:
             return scenes
         for number in self.only:
@@ -62,7 +62,7 @@ class Include(BaseModel):
 
 
 def as_section(lesson: Lesson) -> list[Scene]:
-    """A lesson's scenes as part of another. Those that it included itself keep their sections."""
+    """A lesson's scenes, with its title as their `section` unless they have one already."""
     return [
         scene.model_copy(update={"section": scene.section or lesson.title})
         for scene in lesson.scene
@@ -70,7 +70,7 @@ def as_section(lesson: Lesson) -> list[Scene]:
 
 
 def borrowed(scene: Scene, source: LessonFiles, folder: Folder) -> Scene:
-    """A scene from `source`, with the names by which `folder` will find its files."""
+    """A scene from `source`, with its assets renamed so that `folder` can find them."""
     content = content_of(scene)
     replace_assets(content, lambda asset: folder.borrow(source, asset))
     return scene if content == content_of(scene) else Scene.model_validate(content)

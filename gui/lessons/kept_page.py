@@ -46,12 +46,15 @@ class KeptRun:
 
 
 def _definition(moment: Moment) -> tuple[object, ...]:
+    """What makes two runs the same, however far each has trained."""
     branches = [(each.changes, each.pinned, each.name) for each in moment.branches]
     return moment.data, moment.branch.number, branches
 
 
 @dataclass(eq=False)
 class KeptPage:
+    """Everything that is needed to show a page again as it was."""
+
     opened: Opened
     scene_number: int
     page_number: int
@@ -60,7 +63,7 @@ class KeptPage:
     # The choice that was picked, and whether the answer was shown without one.
     prediction: int | None = None
     shows_answer: bool = False
-    # Each panel's `memory`.
+    # What each panel's `memory` method returned, such as the ranges of its plots.
     memories: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property

@@ -14,7 +14,7 @@ FOLDER = resources.FOLDER / "lessons"
 
 
 class Done(NamedTuple):
-    """How many of a lesson's tasks and practice topics are solved. A total of 0 is not known."""
+    """How many of a lesson's tasks and practice topics are solved. An unknown total is 0."""
 
     tasks: int = 0
     of_tasks: int = 0
@@ -58,9 +58,9 @@ def built_in_ids() -> list[str]:
 
 @cache
 def outlines() -> dict[str, tuple[str, str, list[str]]]:
-    """Each built-in lesson's title, summary and own scenes' titles, without checking it.
+    """Each built-in lesson's title, summary and scene titles, read without validation.
 
-    A lecture's own scenes come before those that it includes, so their numbers hold.
+    Included scenes are left out. They come after a lecture's own, so the indices are still right.
     """
     found = {}
     for key in built_in_ids():
@@ -100,7 +100,10 @@ def lecture_of(path: Path) -> Path:
 
 
 def place_of(term: Term) -> tuple[int, int]:
-    """The number of a term's scene, and of its page that has the term in bold or else its last."""
+    """The scene and page that introduce a term.
+
+    That is the first page with the term in bold, or else the scene's last page.
+    """
     number = outlines()[term.lesson][2].index(term.scene)
     scene = _built_in(term.lesson)["scene"][number]
     pages = [scene, *scene.get("reveal", [])]

@@ -39,6 +39,8 @@ LessonInk: TypeAlias = dict[str, Strokes]
 
 
 def _some_of(model: type[BaseModel]) -> AfterValidator:
+    """A validator for a dict that gives any subset of a model's fields."""
+
     def check(values: dict[str, Any]) -> dict[str, Any]:
         checked = model.model_validate(values)
         return {name: getattr(checked, name) for name in values}
@@ -70,7 +72,7 @@ def _check_row(row: list[Node]) -> list[Node]:
 
 
 def racer_changes_in(race: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    """The settings of each run: the first of every list, then the second, and so on."""
+    """Each racer's settings: the first value of every list, then the second, and so on."""
     lists = {name: values for name, values in race.items() if name != "name"}
     return [dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True)]
 
@@ -193,8 +195,7 @@ class Larger(_Part):
 
 class Scene(Page):
     title: Text
-    # Stays the same when the scene is edited or moved. One is generated on loading if it is
-    # missing.
+    # Stays the same when the scene is edited or moved. If missing, it is generated on loading.
     id: str = Field(default="", pattern=r"^[\w-]{0,64}$")
     # The title of the lesson or the name of the PDF that it was included from.
     section: Text = ""
@@ -202,6 +203,7 @@ class Scene(Page):
     skip: bool = False
     data: str = "fashion"
     load: LoadOptions = LoadOptions()
+    # Whether to show the run's loss and accuracy. With None, a presentation shows them on hover.
     status: bool | None = None
     larger: Larger | None = None
     compare: list[Training] = Field(default=[], max_length=MOST_PINS)
@@ -251,7 +253,7 @@ class Scene(Page):
         return f"{self.id} larger" if larger else self.id
 
     def latest(self, field: str, page: int) -> Any:
-        """The value of `field` at this page: that of the latest page, up to this one, to set it."""
+        """The value of `field` at this page, which carries over from the last page that set it."""
         given = (getattr(each, field) for each in reversed(self.pages[: page + 1]))
         return next((value for value in given if value is not None), None)
 
@@ -293,13 +295,13 @@ class Lesson(_Part):
         return [n for n in played if with_tasks or self.scene[n].task is None] or played
 
     def played_from(self, number: int) -> int:
-        """The first scene from `number` on that is not skipped, or else the last such scene."""
+        """The first scene from `number` on that is not skipped, or else the last one played."""
         return next((other for other in self.played if other >= number), self.played[-1])
 
     def page_beside(
         self, number: int, page: int, direction: int, with_tasks: bool = True
     ) -> tuple[int, int] | None:
-        """The scene and page that are played after these, or before them if `direction` is -1."""
+        """The scene and page that are played next, or previously if `direction` is -1."""
         if 0 <= page + direction <= len(self.scene[number].reveal):
             return number, page + direction
         ahead = [other for other in self.in_order(with_tasks) if (other - number) * direction > 0]

@@ -33,7 +33,7 @@ def page_scene(file: str, number: int) -> Scene:
 
 
 def with_heading(scene: Scene, files: LessonFiles) -> Scene:
-    """A page's scene that is still called by its number takes the slide's own title, if it has one.
+    """Replace a title such as "Page 3" with the PDF page's own heading, if it has one.
 
     Opening a lesson does not do this, as every page would have to be read.
     """
@@ -72,7 +72,7 @@ class PagesAhead:
             canvas = cast("PagePanel", stage.panels["page"]).canvas
             space = canvas.space
             if not (canvas.page and canvas.page.kept_picture(space)):
-                # The page on show goes first.
+                # Wait until the current page has been drawn.
                 return
         if self._requested.changed(self._source, *self._names, *space.toTuple()):
             work = partial(_draw_all, self._names, self._source, space)
@@ -82,6 +82,6 @@ class PagesAhead:
 def _draw_all(names: list[str], source: PageSource, space: QSize, progress: Progress) -> None:
     for name in names:
         progress(0)
-        # A damaged page says so when it is reached.
+        # A damaged page is reported when it is shown.
         with suppress(LensError):
             source(name).picture(space)

@@ -111,6 +111,7 @@ class Player(QObject):
 
     @property
     def place(self) -> str:
+        """The lesson's title and the scene's position, such as "Title · 2 of 9"."""
         lesson = self.lesson
         if lesson is None:
             return ""
@@ -144,6 +145,7 @@ class Player(QObject):
 
     @property
     def moves(self) -> bool:
+        """Whether page turns and their training are animated."""
         return self.animates and self._preferences.motion
 
     @property
@@ -386,6 +388,7 @@ class Player(QObject):
             self._documents.adopt_scene()
 
     def _reveal(self, scene: Scene, number: int) -> None:
+        """Apply a reveal to the current run, or stage its page afresh if that run is unsuitable."""
         page = scene.pages[number]
         request = self._next_request()
         seconds = REVEAL_SECONDS if page.seconds is None else page.seconds
@@ -395,8 +398,7 @@ class Player(QObject):
         kept: KeptRun | None = None
 
         def act(run: Run, progress: Progress) -> None:
-            # If the scene was cancelled or replaced, `run` may be the user's own and must not
-            # change.
+            # If the scene was cancelled or replaced, `run` may be the user's own. Leave that alone.
             nonlocal is_staged, kept
             is_staged = self._made_by.get(run) is scripted and not is_altered
             if is_staged:
@@ -431,6 +433,10 @@ class Player(QObject):
         scripted: ScriptedWork,
         progress: Progress,
     ) -> None:
+        """Apply a page's changes to the run, and train it. Called on the worker's thread.
+
+        If the training is animated over `seconds`, this only asks for play to start.
+        """
         self._finish_training(run, progress)
         target = begin_page(run, page, progress)
         scripted.cover(run, target)
@@ -448,6 +454,7 @@ class Player(QObject):
         self._session.post(play)
 
     def _finish_training(self, run: Run, progress: Progress) -> None:
+        """Skip to the end of any animated training. Called on the worker's thread."""
         if self._unfinished and self._unfinished[:2] == (run, run.history.branch.number):
             run.seek(max(run.iteration, self._unfinished[2]), progress)
         self._unfinished = None

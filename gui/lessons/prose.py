@@ -21,7 +21,7 @@ from linearlens.gui.theme.look import PRESENTED_TEXT, TEXT_PIXELS, Look, look_of
 PRESENTED_CAPTION = 1 / 28
 # In the window, a caption is this many times the size of body text.
 CAPTION_ZOOM = 1.3
-# Space is reserved for a number that is not known yet as if it were this text.
+# When space is reserved for a text, each live number is measured as if it were this.
 STAND_IN = "00,000"
 # The sizes at which a formula is tried, as shares of the caption's, until it fits on one line.
 FORMULA_SHARES = (1.15, 1.0, 0.85, 0.72)
@@ -31,8 +31,8 @@ SENTENCE_END = re.compile(r"(?<=[.?!؟] )|(?<=[\u3002\uff1f\uff01])")
 
 
 def whole_sentences(pieces: Sequence[Piece]) -> list[Piece]:
-    """The pieces, less each sentence in which a number is not known."""
-    if not _has_hole(pieces):
+    """The pieces, without any sentence that has an unknown number."""
+    if not _has_unknown_number(pieces):
         return list(pieces)
     sentences: list[list[Piece]] = [[]]
     for piece in pieces:
@@ -40,15 +40,17 @@ def whole_sentences(pieces: Sequence[Piece]) -> list[Piece]:
         first, *others = SENTENCE_END.split(piece.text) if is_prose else [piece.text]
         sentences[-1].append(replace(piece, text=first))
         sentences += [[replace(piece, text=text)] for text in others]
-    return [piece for each in sentences if not _has_hole(each) for piece in each if piece.text]
+    return [
+        piece for each in sentences if not _has_unknown_number(each) for piece in each if piece.text
+    ]
 
 
-def _has_hole(pieces: Sequence[Piece]) -> bool:
+def _has_unknown_number(pieces: Sequence[Piece]) -> bool:
     return any(piece.text == UNKNOWN and not getattr(piece, "is_prose", False) for piece in pieces)
 
 
 def caption_look(widget: QWidget, share: float = 1.0) -> Look:
-    """The look whose "caption" text is that share of a lesson's caption."""
+    """The widget's look, scaled so that its "caption" text is `share` times a caption's size."""
     look = look_of(widget)
     zoom = PRESENTED_CAPTION / PRESENTED_TEXT if look.presenting else CAPTION_ZOOM
     return replace(look, scale=math.ceil(look.text_px() * zoom * share) / TEXT_PIXELS["caption"])
@@ -72,6 +74,7 @@ class Prose(Canvas):
         self._pieces: list[Piece] = []
         self._height = 0
         self._least_height = 0
+        # The last time at which every number in the text was known.
         self._last_whole = -math.inf
         session.panels_drawn.connect(lambda: self._draw() if self.isVisible() else None)
 
@@ -80,9 +83,10 @@ class Prose(Canvas):
         return "".join(piece.text for piece in self._pieces)
 
     def show_text(self, source: str, every: Sequence[str], stands_in: bool = False) -> None:
-        """Show a text.
+        """Show `source`, and reserve the height of the tallest text in `every`.
 
-        If it `stands_in` for the scene's own, it keeps the space that the original had.
+        With `stands_in`, it temporarily replaces the scene's own text, and keeps at least its
+        height.
         """
         self._least_height = self._height if stands_in else 0
         self._source = source
@@ -112,7 +116,7 @@ class Prose(Canvas):
     def _draw(self) -> None:
         pieces = self._filled(self._source, self._value)
         now = time.perf_counter()
-        if not _has_hole(pieces):
+        if not _has_unknown_number(pieces):
             self._last_whole = now
         elif now - self._last_whole < PATIENCE_SECONDS and self._is_working():
             self._session.redraw()

@@ -35,9 +35,9 @@ CHOICE_SPACING = 5
 
 
 class AnswerButton(QAbstractButton):
-    """One choice of a question, lettered for a show of hands.
+    """One choice of a question, with a letter by which an audience can vote for it.
 
-    A tick or a cross then takes the letter's place.
+    Once it is judged, a tick or a cross replaces the letter.
     """
 
     def __init__(self, letter: str) -> None:
@@ -109,6 +109,7 @@ class Question(QWidget):
         self.feedback = Prose(session, stage, SMALLER)
         for index, choice in enumerate(self.choices):
             choice.clicked.connect(lambda _=False, index=index: player.answer(index))
+        # An empty widget that keeps the row as tall as the scene's tallest choice.
         self._strut = QWidget()
         self._row = hbox(*self.choices, Stretch(self._strut))
         self._box = vbox(self._row, Stretch(self.feedback), on=self)
@@ -156,7 +157,10 @@ class Question(QWidget):
         self._strut.setFixedHeight(max(heights))
 
     def _widest_choice(self, asked: Page, share: float = 1.0) -> float:
-        """The width at which the longest choices wrap, so that all fit a share of the row."""
+        """The width at which to wrap long choices, so that all fit in `share` of the row.
+
+        It is infinite if none needs to wrap.
+        """
         look = caption_look(self, SMALLER)
         margins = look.px(CHOICE_MARGINS) + look.px(CHOICE_SPACING) + 1
         space = self.width() * share - margins * len(asked.choices)
@@ -170,7 +174,7 @@ class Question(QWidget):
 
 def _feedback(asked: Page, guess: int) -> str:
     colour, word = ("good", "Right") if guess + 1 == asked.answer else ("bad", "Not quite")
-    # The mark keeps the full stop with its word when the reason reads from right to left.
+    # A left-to-right mark keeps the full stop with its word when the reason reads right to left.
     mark = "\u200e" if asked.reasons and is_right_to_left(asked.reasons[guess]) else ""
     verdict = rf"\{colour}{{**{word}.{mark}**}}"
     return f"{verdict} {asked.reasons[guess]}" if asked.reasons else verdict

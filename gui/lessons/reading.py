@@ -40,7 +40,7 @@ DEEPEST_INCLUDE = 20
 
 
 class Opened(NamedTuple):
-    """A lesson, its file, and where to read what it names. Only a `.lesson` file has a `stamp`."""
+    """A lesson, its path, and the source of its assets. Only a `.lesson` file has a `stamp`."""
 
     lesson: Lesson
     path: Path
@@ -57,7 +57,7 @@ def open_lesson(source: str) -> Opened:
 
 
 def whole_lecture(opened: Opened) -> Opened:
-    """The lecture that a built-in lesson is in. Any other lesson is whole as it is."""
+    """The lecture that a built-in lesson is in. Any other lesson is returned unchanged."""
     path = lecture_of(opened.path)
     return opened if path == opened.path else _open_built_in(path)
 
@@ -143,6 +143,7 @@ def _with_line(mistake: Mistake, path: Path, text: str) -> str:
 
 @contextmanager
 def _blamed_on(*place: str | int) -> Iterator[None]:
+    """Report any error in the `with` block as a `Mistake` at this place in the lesson."""
     try:
         yield
     except (LensError, OSError) as error:
@@ -150,7 +151,10 @@ def _blamed_on(*place: str | int) -> Iterator[None]:
 
 
 def _own_scenes(content: dict[str, Any]) -> tuple[Lesson, dict[int, Include]]:
-    """A blank scene stands in for each include, so that a mistake is numbered as in the file."""
+    """Validate a TOML file's content. Returns the lesson, and its includes by scene number.
+
+    A blank scene stands in for each include, so that mistakes are numbered as in the file.
+    """
     includes = {}
     entries = content.get("scene")
     for number, entry in enumerate(entries if isinstance(entries, list) else []):
@@ -191,7 +195,7 @@ def _read_archive(path: Path) -> Opened:
 
 
 def stored(opened: Opened, progress: Progress = silent) -> Contents:
-    """The lesson with all that it names in a store, so that it needs no other file."""
+    """The lesson with all its assets copied into a store, so that it needs no other file."""
     if isinstance(opened.files, Store):
         return Contents(opened.lesson, opened.files, opened.ink)
     store = Store()
@@ -202,7 +206,7 @@ def stored(opened: Opened, progress: Progress = silent) -> Contents:
 def with_assets(
     lesson: Lesson, add: Callable[[Asset, Progress], str], progress: Progress = silent
 ) -> Lesson:
-    """The lesson with the names that `add` returns. It is called once for each asset."""
+    """The lesson with each asset renamed to what `add` returns. `add` is called once for each."""
     names: dict[Asset, str] = {}
 
     def name_of(stage: Progress, asset: Asset) -> str:

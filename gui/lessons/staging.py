@@ -106,6 +106,7 @@ def edit_weights(run: Run, page: Page) -> None:
 
 
 def steps_of(run: Run, training: Training) -> int:
+    """The number of steps that `training` asks for, counting both its steps and its epochs."""
     epoch = int(run.epoch) + training.epochs
     count = len(run.data.train)
     return training.steps + run.state.cursor.steps_until(epoch, count, run.settings.batch_size)

@@ -38,9 +38,11 @@ from linearlens.gui.panels.shared.slide_pictures import BUNDLED, decode_picture,
 
 BUNDLE = ".bundle"
 DESCRIPTION = "data.json"
-# A bundle's only part, in place of data or a run that a file of version 1 could not give.
+# The only part of a bundle that holds an error message, because the data or run in a version 1 file
+# could not be read.
 PROBLEM = "problem.txt"
-# Members beyond this many bytes go to unnamed files, which a disk cleaner cannot remove.
+# Beyond this many bytes, members move from memory to unnamed files, which a disk cleaner cannot
+# remove.
 MEMORY_BYTES = 100_000_000
 
 
@@ -92,9 +94,7 @@ class Store:
                 self._members[name] = self._spill.admit(np.frombuffer(content, np.uint8)).data
 
     def add(self, content: bytes, suffix: str) -> str:
-        """Store a new member, and return its name, which tells nothing of where the content came
-        from.
-        """
+        """Store a new member, and return its name. That is a hash, so it reveals no file name."""
         name = f"assets/{hashlib.sha256(content).hexdigest()[:32]}{suffix}"
         self.put(name, content)
         return name
@@ -134,7 +134,10 @@ class Store:
         return self._add_arrays(MANIFEST, *contents(snapshot), progress)
 
     def add_from(self, source: LessonFiles, asset: Asset, progress: Progress = silent) -> str:
-        """Take another lesson's asset as decoded pixels and arrays. Only a PDF stays as it is."""
+        """Copy another lesson's asset into this store, and return its name here.
+
+        Pictures and data are stored as decoded pixels and arrays. A PDF is stored as it is.
+        """
         if isinstance(source, Folder) and source.origin(asset)[0] is not source:
             return self.add_from(*source.origin(asset), progress)
         if source is self:

@@ -44,7 +44,7 @@ class Meter(Canvas):
     def show_standing(self, standing: Standing | None, counts: bool) -> None:
         """Show how near a condition is to being met.
 
-        While a limit is broken, a condition that holds does not count.
+        `counts` is False while a limit is broken, which greys the meter out.
         """
         self.standing = standing
         self.counts = counts
@@ -85,7 +85,10 @@ class Meter(Canvas):
 
 
 class TaskBar(QWidget):
-    """One button gives each hint in turn, then the worked solution, and then plays it."""
+    """A task's text, meters and feedback.
+
+    Its help button gives each hint in turn, then shows the worked solution, and then plays it.
+    """
 
     def __init__(self, stage: Stage, player: Player, attempt: Attempt) -> None:
         super().__init__()
@@ -106,7 +109,7 @@ class TaskBar(QWidget):
         self._scene_id = ""
         # The help on show: none at 0, then each hint, and then the worked solution.
         self._help_number = 0
-        # How the attempt stood when help was last asked for. Any news then replaces the help.
+        # The status when help was last asked for. Once the status changes, it replaces the help.
         self._status_at_help = ""
         self._said = ""
         self.hide()
@@ -212,7 +215,7 @@ class TaskBar(QWidget):
 
 
 def _is_playable(task: Task) -> bool:
-    """False for a solution that is only words."""
+    """Whether the solution has actions to play, and not only text."""
     return task.solution is not None and task.solution.as_page() != Page()
 
 

@@ -26,7 +26,7 @@ SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
 SATISFIED_BY = {"<": {-1}, "≤": {-1, 0}, "=": {0}, "≠": {-1, 1}, "≥": {0, 1}, ">": {1}}
 # Scores are single-precision, so numbers as close as this are equal.
 TOLERANCE = 1e-6
-# The most `nearness` that an unmet condition has, so that its meter never looks full.
+# The largest `nearness` of an unmet condition, so that its meter never looks full.
 NEAREST_UNMET = 0.95
 
 
@@ -145,7 +145,7 @@ def standing_of(
     if condition.is_secret:
         gives_hint = not holds and number is not None and condition.sign != "≠"
         wanted = ("too high" if order == 1 else "too low") if gives_hint else ""
-    # A value is never rounded until it seems to fall on the other side of its target.
+    # Show enough digits that rounding does not put the value on the wrong side of its target.
     versions = (_written(value, is_share, digits) for digits in range(3, 9))
     shown = next((each for each in versions if _compare(each, target) == order), UNKNOWN)
     return Standing(condition.label, shown, wanted, holds, nearness, number)

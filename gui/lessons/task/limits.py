@@ -14,12 +14,12 @@ from linearlens.gui.panels import PANELS, panel_class
 from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.session.selection import Selection
 
-# Besides the settings and the panels' options.
+# What a task may let the student change, besides the settings and the panels' options.
 ACTS = {
     "steps": "the number of steps",
     "weights": "the weights",
     "bias": "the biases",
-    # A score is changed through the weights, so this allows those, in the student's own terms.
+    # Scores are edited by changing the weights, so this allows the weights and biases too.
     "scores": "the scores",
     "selection": "what is picked",
 }
@@ -60,12 +60,13 @@ LOOKS: Mapping[str, tuple[str, ...]] = {
     "softmax": ("reveal", "curve", "bars", "top_score", "full_bar"),
     "templates": ("scale", "means", "first", "matrix"),
 }
-# The figures that depend on the picked example, and those that depend on the class or weight.
+# Patterns for the panels' figures that depend on which example is picked.
 OF_THE_EXAMPLE = (
     *("softmax.*", "hinge.*", "evidence.*", "matrices.*", "step.*", "perturb.*", "pixels.*"),
     *("features.prediction", "paint.*", "scores.example", "scores.loss", "scores.*_loss"),
     "scores.predicted",
 )
+# Patterns for those that depend on which class or weight is picked.
 OF_THE_CLASS = (
     *("step.*", "matches.*", "templates.class", "templates.weight", "matrices.running_sum"),
     *(f"evidence.{figure}" for figure in ("class", "for", "against", "bias", "score")),
@@ -73,7 +74,7 @@ OF_THE_CLASS = (
 
 
 class Situation(NamedTuple):
-    """All that a goal's numbers depend on. `options` are those of the panels that it reads."""
+    """All that a goal's numbers depend on. `options` are those of the panels that it names."""
 
     moment: Moment
     options: Mapping[str, PanelOptions]
@@ -93,7 +94,7 @@ def check_changeable(name: str) -> str:
 
 
 def title_of(name: str) -> str:
-    """What may be changed, as a sentence names it."""
+    """An entry of `may_change` as a phrase for a sentence, such as "the learning rate"."""
     panel, _, option = name.partition(".")
     if option:
         return OPTION_TITLES.get(name, f"“{option}” in “{PANELS[panel].title}”")
@@ -113,7 +114,7 @@ def describe_allowed(allowed: Collection[str]) -> str:
 def broken_limits(
     allowed: Collection[str], names: Collection[str], start: Situation, now: Situation
 ) -> Iterator[str]:
-    """A sentence on each change that is not allowed. `names` are those that the goal reads."""
+    """Yield a sentence for each change that is not allowed. `names` are the goal's numbers."""
     if now.moment.data is not start.moment.data:
         yield "The data must stay as it was."
         return
@@ -169,7 +170,7 @@ def _edited_parts(change: Change, start: Moment) -> set[str]:
         return set()
     given = {0: start.branch.changes[0].params, start.iteration: start.params}.get(change.iteration)
     is_comparable = change.settings.inputs_key == start.settings.inputs_key
-    # Other features or another seed bring first weights of their own.
+    # New initial weights, from other features or another seed, do not count as an edit.
     is_fresh = not change.edited and not (is_comparable and start.branch.changes[0].edited)
     if is_fresh:
         return set()

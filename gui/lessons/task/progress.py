@@ -46,19 +46,17 @@ class TaskProgress(QObject):
     With `remembers=False`, nothing is read from the disk or written to it.
     """
 
-    # With the `TaskRecord`, the first time that a task is solved.
+    # Emitted with the `TaskRecord`, the first time that a task is solved.
     solved = Signal(object)
 
     def __init__(self, remembers: bool = True, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._folder = home_folder() / "tasks" if remembers else None
-        # What could not be written, or was not meant to be.
+        # Records and pictures that are only in memory, as writing failed or `remembers` is off.
         self._unwritten: dict[str, tuple[TaskRecord, bytes | None]] = {}
 
     def solved_tasks(self) -> list[TaskRecord]:
-        """The solved tasks, in the order in which they were solved, including those of other
-        windows.
-        """
+        """The solved tasks, the earliest first, including those solved in other windows."""
         paths = self._folder.glob("*.json") if self._folder else ()
         records = {each.key: each for path in paths if (each := _read(path))}
         records |= {key: record for key, (record, _) in self._unwritten.items()}
@@ -81,9 +79,9 @@ class TaskProgress(QObject):
             return None
 
     def keep(self, record: TaskRecord, picture: bytes | None = None) -> None:
-        """Save a task's record, unless it is solved already.
+        """Save a task's record, unless the task was already solved.
 
-        Help that is asked for after a solution is not counted.
+        So hints that are read after solving it are not counted.
         """
         if self.record_like(record.model_copy(update={"solved_at": None})).solved_at:
             return

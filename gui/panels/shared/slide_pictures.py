@@ -17,8 +17,9 @@ from linearlens.gui.painting.pictures import fitted, to_image
 
 # The bundled pictures, each with its credit.
 BUNDLED = {"cat": "Photograph: Stefan van der Walt, CC0"}
-# Larger pictures are reduced, and smaller ones are enlarged with crisp pixels.
+# A picture is scaled down until neither side is longer than this.
 LONGEST_SIDE = 1920
+# A picture that is no wider than this is drawn without smoothing.
 CRISP_SIDE = 96
 
 
@@ -61,6 +62,7 @@ def draw_picture(painter: QPainter, rect: QRectF, image: QImage) -> None:
 
 @lru_cache(maxsize=16)
 def _decoded(path: Path, modified: int) -> QImage:
+    """Decode a picture file. `modified` is part of the cache key, so a changed file is reread."""
     return decode_picture(on_disk(path))
 
 
