@@ -9,13 +9,17 @@ from linearlens.gui.lessons.reading import Opened, stored
 
 
 class InkedLesson:
-    """The lesson's own file is left alone. A copy with the ink is kept as unsaved work."""
+    """A lesson that has been drawn on without being edited.
+
+    Its own file is left alone, and a copy with the ink is kept as unsaved work.
+    """
 
     def __init__(self, opened: Opened) -> None:
         self.opened = opened
         self.ink = opened.ink
         self.backup = LessonBackup()
-        # A TOML file may be edited and opened again, so this notes which version was copied.
+        # The lesson and its stored copy. The copy is made again if the lesson changes, as when its
+        # TOML file is edited and reopened.
         self._copy: tuple[Lesson, Contents] | None = None
         self._is_handed_over = False
 

@@ -1,4 +1,4 @@
-"""What a teacher can do to a lesson of their own, and keeping it safe meanwhile."""
+"""Starting, editing, saving and backing up a teacher's own lesson."""
 
 from collections.abc import Callable
 from functools import partial
@@ -29,15 +29,19 @@ from linearlens.gui.session.notices import Notice
 from linearlens.gui.session.session import Session
 
 BACKUP_MS = 1500
-# A large lesson is backed up less often: a millisecond later for each so many bytes.
+# A large lesson is backed up less often: the delay grows by 1 ms for every this many bytes.
 BYTES_PER_MS = 20_000
 NEW_TITLE = "My lesson"
 
 
 class Author(QObject):
-    """The draft outlasts the editor and the player, so that any view can still be added to it."""
+    """Owns the draft, which is the lesson being written, and the ink of all lessons.
 
-    # Typing that has not reached the draft must do so now.
+    The draft is kept when the editor closes or the lesson is left, so that any view can still be
+    added to it.
+    """
+
+    # Asks the editor's boxes to send any pending typing to the draft at once.
     typing_wanted = Signal()
     changed = Signal()
     # The draft or the place in it has changed, other than by typing.
@@ -72,6 +76,7 @@ class Author(QObject):
 
     @property
     def is_on_show(self) -> bool:
+        """Whether the player is showing the draft."""
         return self._player.lesson is not None and self._was_last_played
 
     @property
@@ -91,7 +96,7 @@ class Author(QObject):
         self.start(one_scene_lesson(scene), self.edit)
 
     def toggle(self) -> None:
-        """Edit the lesson on show or, with none, the last draft or a new one. Or stop."""
+        """Close the editor, or open it on the current lesson, the last draft or a new lesson."""
         player = self._player
         if self.is_editing:
             self.typing_wanted.emit()
@@ -115,9 +120,9 @@ class Author(QObject):
             self._player.open(str(path))
 
     def start(self, source: Opened, then: Callable[[], object]) -> None:
-        """Make a draft of a lesson, and go on with `then`. Any other draft is backed up first.
+        """Make a draft of a lesson, and call `then`. Any other draft is backed up first.
 
-        The draft of a built-in lesson is of its whole lecture, so that it stays in that lecture.
+        For a built-in lesson, the draft holds its whole lecture.
         """
         whole = whole_lecture(source)
 
@@ -178,16 +183,17 @@ class Author(QObject):
             player.animates = animates
 
     def commit(self, lesson: Lesson, place: Place) -> None:
-        """Take a new version, and show a place in it if the editor is open."""
+        """Make `lesson` the draft's new version, and show `place` if the editor is open."""
         self.current.change(lesson, self.place)
         if self.is_editing:
             self.go_to(place)
         self._note_change()
 
     def type_in(self, place: Place, section: str, texts: Texts) -> str:
-        """Keep some typing in the draft, and return what is wrong with it, if anything is.
+        """Put a section's texts in the draft. Returns a message on any mistake, or else "".
 
-        Only typing that could not be saved is refused, with a `LensError`.
+        Text with a mistake is kept too. A `LensError` is raised only if the lesson could not be
+        saved.
         """
         assert self.draft is not None
         before = texts_of(self.draft.lesson.scene[place.scene], place.page, section)
@@ -197,11 +203,12 @@ class Author(QObject):
         return problem
 
     def refuse(self, error: LensError) -> None:
-        """Say why typing was not taken, and put the boxes back as the draft has them."""
+        """Report why some typing was rejected, and refill the boxes from the draft."""
         self._session.report_error(error)
         self._session.post(self.moved.emit)
 
     def name(self, title: str) -> None:
+        """Set the lesson's title."""
         assert self.draft is not None
         lesson = self.draft.lesson
         adds = only_adds({"text": lesson.title}, {"text": title})
@@ -216,9 +223,9 @@ class Author(QObject):
         self._show_version(self.current.redo(self.place))
 
     def _show_version(self, version: Version) -> None:
-        """Show a version of the draft.
+        """Show a version of the draft, after an undo or a redo.
 
-        If only words changed, the run on show is kept, as it may be about to be recorded.
+        If only text changed, the current run is kept, as the author may be about to record it.
         """
         is_here = version.section and version.place == self.place and self.is_on_show
         self.moved.emit() if is_here else self.go_to(version.place)
@@ -261,7 +268,7 @@ class Author(QObject):
     def _put_away_draft(self) -> bool:
         """Back up the draft before it is replaced.
 
-        Returns False if that failed, so the draft must stay.
+        Returns False if the backup failed, in which case the draft must not be replaced.
         """
         self.typing_wanted.emit()
         old = self.draft
@@ -280,12 +287,13 @@ class Author(QObject):
         return True
 
     def _take_up(self, draft: Draft, source: Opened) -> None:
+        """Make `draft` current, taking over any ink on `source` and the player's place in it."""
         player = self._player
         if inked := self._inked.pop(_ink_home(source), None):
             draft.ink = inked.ink
             draft.backup = inked.hand_over()
         self.draft = draft
-        # A backup that was made for its ink opens where the ink is.
+        # Start at the first scene with ink, since a backup may have been made for its ink.
         drawn_on = (n for n, scene in enumerate(draft.lesson.scene) if draft.ink.get(scene.id))
         self.place = Place(next(drawn_on, 0))
         if source is player.opened:
@@ -357,7 +365,7 @@ class Author(QObject):
 
 
 def _ink_home(opened: Opened) -> tuple[Path, Stamp | None]:
-    """A built-in lesson shares its ink with its lecture."""
+    """The key of a lesson in `Author._inked`. A built-in lesson shares its lecture's key."""
     return lecture_of(opened.path), opened.stamp
 
 

@@ -8,16 +8,20 @@ from linearlens.gui.lessons.archive import SUFFIX, Contents
 
 
 class LessonBackup:
-    """Any thread may use it. It reports no progress, so a write never waits for the window."""
+    """A lesson's backup file. Any thread may use it.
+
+    Writes report no progress, since a progress callback can block while the window paints.
+    """
 
     def __init__(self) -> None:
-        # One write at a time, so that an older version never lands on a newer.
+        # Allows one write at a time, so that an older version never overwrites a newer one.
         self.writing = threading.RLock()
         self._backup: Backup | None = None
+        # What the file holds now.
         self._held: Contents | None = None
 
     def take_over(self, path: Path, contents: Contents) -> None:
-        """Go on with a backup that was opened, unless another window has it."""
+        """Reuse the backup that the lesson was opened from, unless another window has it."""
         backup = Backup(path)
         if backup.claim():
             self._backup = backup
@@ -40,6 +44,6 @@ class LessonBackup:
             self._held = None
 
     def release(self) -> None:
-        """Let it be listed as unsaved work."""
+        """Unlock the file, so that it is listed as unsaved work."""
         if self._backup:
             self._backup.release()

@@ -1,4 +1,4 @@
-"""The editor's controls. Each holds plain text, and says when the user has `edited` it."""
+"""The editor's controls. Each has a plain-text `value`, and emits `edited` when it changes."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -18,11 +18,11 @@ MOST_PASTED = 20_000
 
 
 class TextBox(QTextEdit):
-    """One paragraph, and as tall as that. Undo is left to the lesson as a whole."""
+    """A box for one paragraph, which grows to fit it. Undo keys go to the lesson's undo."""
 
     edited = Signal()
     entered = Signal()
-    # Why some text was not taken.
+    # Emitted with the reason when pasted text is rejected.
     refused = Signal(str)
 
     def __init__(self, name: str, hint: str, text: str) -> None:
@@ -49,7 +49,7 @@ class TextBox(QTextEdit):
             super().insertFromMimeData(source)
 
     def sizeHint(self) -> QSize:
-        # The box's own document is laid out only once it is in sight.
+        # Measure a copy, since the box's own document is not laid out until it is visible.
         words = QTextDocument(self.toPlainText())
         words.setDefaultFont(self.font())
         words.setTextWidth(self.width() - 2 * self.frameWidth() - 1)
@@ -95,7 +95,7 @@ class ChoiceBox(Dropdown):
 
 
 class TickBox(QPushButton):
-    """Any number of named things, ticked in a menu."""
+    """A button with a menu of items to tick. `value` is their keys, separated by spaces."""
 
     edited = Signal()
 

@@ -18,8 +18,8 @@ from linearlens.gui.lessons.model import Lesson, Scene, ink_of
 from linearlens.gui.lessons.reading import Opened, stored
 from linearlens.gui.panels.shared.slide_pictures import load_picture
 
-# Words that stood for longer than this are a step of undo. Typing reaches the draft a little after
-# it is seen, so this is well under the two seconds that the docs promise.
+# A pause in typing that is longer than this starts a new undo step. Typing reaches the draft after
+# a short delay, so this is well under the two seconds that the docs promise.
 STEP_SECONDS = 1.0
 
 
@@ -36,7 +36,7 @@ class Place(NamedTuple):
 class Version(NamedTuple):
     """A lesson that undo or redo can bring back, and the place to show when it does.
 
-    If it differs from the version that would be left only by typing, `section` says where.
+    If the edit was only typing, `section` is the section of the form that was typed in.
     """
 
     lesson: Lesson
@@ -47,10 +47,11 @@ class Version(NamedTuple):
 class Draft:
     """The lesson being edited, which can always be played and saved.
 
-    Every edit passes through `change`.
+    Every edit passes through `change`. A draft is saved as a `.lesson` file, so it never overwrites
+    a TOML file.
 
-    It is saved as a `.lesson` file, and so never over any TOML. `contents` may give the source
-    already `stored`, which takes a while if it has data of its own.
+    `contents` is `stored(source)`, if the caller has it already. That is slow for a lesson with its
+    own data.
     """
 
     def __init__(self, source: Opened, contents: Contents | None = None) -> None:
@@ -61,12 +62,12 @@ class Draft:
         self.redos: list[Version] = []
         self.backup = LessonBackup()
         self.path = source.path if source.stamp else None
-        # Whether the user has saved to `path` here. If not, it may be someone else's file.
+        # Whether the user has saved this draft to `path`. If not, it may be someone else's file.
         self.owns_path = False
         self._stem = source.path.stem
         self._stamp = source.stamp
         self._saved: Contents | None = self.contents
-        # When the last edit was made, if it only added to the words.
+        # The time of the last edit, if that edit only added text.
         self._added_at: float | None = None
         if self.path and is_backup(self.path):
             self.backup.take_over(self.path, self.contents)
@@ -96,7 +97,7 @@ class Draft:
         return self.contents != self._saved
 
     def checked(self, content: dict[str, Any]) -> Scene:
-        """A scene from its content. A mistake in it raises `Mistake`."""
+        """Validate a scene's content, and return the scene. Raises `Mistake` if it is invalid."""
         lesson = validated({"title": "", "scene": [content]})
         check_lesson(lesson, self.store)
         return lesson.scene[0]
@@ -115,10 +116,11 @@ class Draft:
     def change(
         self, lesson: Lesson, place: Place, section: Hashable = None, only_adds: bool = False
     ) -> None:
-        """Take a new version, unless it could not be saved. Undoing it goes to `place`.
+        """Make `lesson` the current version, or raise a `LensError` if it could not be saved.
 
-        Typing gives its `section`. It joins the last step of undo only if both `only_adds` to the
-        words, with no pause between. So no words are ever lost between two steps.
+        Undoing the edit goes to `place`. For typing, `section` says where it was typed. Edits that
+        only add text to one section, with no pause between them, merge into one undo step. Others
+        never merge, so undo can bring back any deleted text.
         """
         if lesson == self.lesson:
             return
@@ -145,7 +147,7 @@ class Draft:
         return self._restore(self.redos, self.undos, place)
 
     def copy_assets(self, content: dict[str, Any], source: LessonFiles) -> None:
-        """Make what a scene's content names in another lesson part of this one."""
+        """Copy the assets in a scene's `content` from `source` to the draft, and rename them."""
         replace_assets(content, lambda asset: self.store.add_from(source, asset))
 
     def add_picture(self, source: Path) -> str:
@@ -163,7 +165,7 @@ class Draft:
         self._saved = contents
 
     def back_up(self) -> None:
-        """Back up whatever is in no file, or remove a needless backup. Any thread may call this."""
+        """Back up any unsaved changes, or else remove the backup. Any thread may call this."""
         with self.backup.writing:
             if self.path and (self.undos or self.owns_path) and stamp_of(self.path) != self._stamp:
                 self._saved = None
@@ -181,7 +183,7 @@ class Draft:
         return version
 
     def _keep_redos(self) -> None:
-        """Move the undone versions to where undo can reach them, since a new edit ends redo."""
+        """Move the redo stack onto the undo stack, so that a new edit loses no version."""
         if self.redos:
             passed = [*self.undos[-1:], *reversed(self.redos)]
             self.undos[-1:] = [version._replace(section=None) for version in passed]

@@ -1,4 +1,4 @@
-"""The boxes for one scene or reveal. The lesson beside them follows the typing."""
+"""The editor's form for one scene or reveal. The lesson on show updates as the author types."""
 
 from collections.abc import Callable
 from functools import partial
@@ -38,7 +38,8 @@ from linearlens.gui.widgets.layouts import Stretch, extend, hbox, remove, vbox
 Box: TypeAlias = TextBox | ChoiceBox | TickBox | PictureBox
 AskPicture: TypeAlias = Callable[[Callable[[str], None]], object]
 
-# A formula is set once the typing pauses, and not while it is half written.
+# Typing is sent to the draft after a pause this long, so that a half-written formula is not
+# typeset.
 PAUSE_MS = 400
 HINTS = {
     "title": "The scene's heading",
@@ -90,6 +91,7 @@ class Section(QWidget):
         author.typing_wanted.connect(self.send_pending)
 
     def hold(self, name: str, box: Box) -> Box:
+        """Register a box as the editor of the text called `name`, and return it."""
         self.boxes[name] = box
         if isinstance(box, TextBox):
             box.refused.connect(self._tell)
@@ -103,7 +105,7 @@ class Section(QWidget):
         if value != self.texts.get(name, ""):
             is_deletion = not only_adds(self.texts, {**self.texts, name: value})
             if is_deletion and not self._is_deleting:
-                # The words as they stood must be a step of undo, however soon they are deleted.
+                # Send the text before the deletion, so that undo can bring it back.
                 self.send_pending()
             self._is_deleting = is_deletion and only_adds({name: value}, self.texts)
             self.texts[name] = value
@@ -126,7 +128,7 @@ class Section(QWidget):
 
 
 class QuestionSection(Section):
-    """A choice's box appears once the one before it has words."""
+    """The boxes for a question. Each choice's box appears once the one before it has text."""
 
     def __init__(self, author: Author) -> None:
         super().__init__(author, "question", "Choices, if the caption asks. Mark the right one")
@@ -153,7 +155,7 @@ class QuestionSection(Section):
 
 
 class SlideSection(Section):
-    """A slide's content. Enter adds an entry, and each entry's menu has the rest."""
+    """The boxes for a slide. Enter adds an entry, and an entry's menu has its other commands."""
 
     def __init__(self, author: Author, scenes: Scenes, slide: str, ask: AskPicture) -> None:
         super().__init__(author, slide_section(slide), f"{PANELS[slide].title} slide")

@@ -1,4 +1,4 @@
-"""Typing over the lesson's own words, where they stand."""
+"""Editing a lesson's text in place, by clicking it in the caption bar or on a slide."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -17,12 +17,12 @@ from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.widgets.layouts import remove
 
-# A box is at least this many times as wide as its type is tall, so that short words can grow.
+# A box's least width, as a multiple of its font size, so that a short text has space to grow.
 LEAST_WIDTH = 14
 
 
 class Editable(NamedTuple):
-    """Some words on show: the pane's box that holds them, their place, and their type's size."""
+    """A text on screen: its box in the editor's pane, its rectangle, and its font size."""
 
     box: TextBox
     rect: QRect
@@ -30,9 +30,9 @@ class Editable(NamedTuple):
 
 
 class Overlay(TextBox):
-    """A text box that lies over words on the stage.
+    """A text box that covers the text being edited.
 
-    It types into the pane's box, which does the checking, keeping and undoing.
+    It copies each edit to the pane's box, which handles checking, saving and undo.
     """
 
     def __init__(self, view: QWidget, words: Editable, done: Callable[[], object]) -> None:
@@ -71,10 +71,7 @@ class Overlay(TextBox):
 
 
 class InPlace(QObject):
-    """Edits words where they stand.
-
-    While `pane` is open, a click on a title, caption, formula, choice or slide edits it.
-    """
+    """While `pane` is open, a click on a title, caption, formula, choice or slide edits it."""
 
     def __init__(
         self, pane: QWidget, stage: Stage, bar: CaptionBar, sections: Mapping[str, Section]
@@ -87,7 +84,7 @@ class InPlace(QObject):
         self.overlay: Overlay | None = None
 
     def follow(self) -> None:
-        """Listen to the words that are on show, or to none once the pane has closed."""
+        """Watch the current texts for clicks if the pane is open, and otherwise stop watching."""
         is_open = self._pane.isVisible()
         for widget in self._clickable():
             widget.installEventFilter(self) if is_open else widget.removeEventFilter(self)
@@ -133,6 +130,7 @@ class InPlace(QObject):
         return {name: box for name, box in boxes.items() if isinstance(box, TextBox)}
 
     def _words_in(self, widget: QWidget, event: QMouseEvent) -> Editable | None:
+        """The editable text under a click, if there is one."""
         bar = self._bar
         rect = widget.rect()
         pixels = caption_look(bar).text_px("large" if widget is bar.heading else "caption")
@@ -156,6 +154,6 @@ class InPlace(QObject):
                 bar.caption: "caption",
                 bar.formula: "formula",
             }
-            # A slide that a new scene has taken off may still get the end of a drag.
+            # A slide from the previous scene may still get a mouse release, and has no boxes.
             boxes = list(self._boxes(names.get(widget, "")).values())
         return Editable(boxes[0], rect, pixels) if boxes else None

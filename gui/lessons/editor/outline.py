@@ -18,14 +18,14 @@ OWN_SECTION = "Your own scenes"
 
 
 class Row(NamedTuple):
-    """A section's heading has the place of its first scene."""
+    """A row of the outline. A section's heading has the `place` of its first scene."""
 
     place: Place
     is_heading: bool = False
 
 
 class Outline(QListWidget):
-    """A click on a section's heading selects all its scenes."""
+    """The list of scenes and reveals. A click on a section's heading selects all its scenes."""
 
     picked = Signal(object)
     # The selected scenes were dropped before the scene with this number.
@@ -69,7 +69,7 @@ class Outline(QListWidget):
                 self.setCurrentRow(self._rows.index(Row(place)), command)
                 if is_changed and not place.page and scenes[place.scene].id in selected:
                     self._select({n for n, scene in enumerate(scenes) if scene.id in selected})
-        # Rows must not move under a pressed button.
+        # Do not fold while a mouse button is down, or rows would move under the pointer.
         if not QApplication.mouseButtons():
             self._fold()
 

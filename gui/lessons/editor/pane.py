@@ -1,4 +1,4 @@
-"""The editor, beside the lesson: its scenes and reveals, their commands, and the boxes of one."""
+"""The editor's pane beside the lesson: the outline, the commands, and the form for one page."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -96,6 +96,7 @@ class EditorPane(QFrame):
 
     @property
     def has_keys(self) -> bool:
+        """Whether the keyboard focus is in the editor."""
         focus = self.window().focusWidget()
         return focus is self or self.isAncestorOf(focus) or self.in_place.overlay is not None
 
@@ -104,7 +105,7 @@ class EditorPane(QFrame):
 
     def hideEvent(self, event: QEvent) -> None:
         self.in_place.follow()
-        # It is also sent this event when the whole window is hidden.
+        # Qt also sends this event when the whole window is hidden, so check the pane itself.
         if self.isHidden():
             self._author.attempt(self._author.leave_skipped_scene)
 
@@ -200,7 +201,7 @@ class EditorPane(QFrame):
         vbox(*self.sections.values(), Stretch(), on=form).setSpacing(look_of(self).px(GAP))
         if focus and self._scroller.isAncestorOf(focus):
             self.setFocus()
-        # Later, as one of its own buttons may have asked for this.
+        # Delete the old form later, since one of its own buttons may have triggered this call.
         self._scroller.takeWidget().deleteLater()
         self._scroller.setWidget(form)
         restyle_all(form)

@@ -90,7 +90,7 @@ class SceneCard(QAbstractButton):
 class ScenePicker(QDialog):
     """The dialog for picking scenes to add.
 
-    Ticks are kept while other sources are looked through. A file's scenes start ticked.
+    Ticks are kept when the user switches to another source. A file's scenes start ticked.
     """
 
     file_wanted = Signal()

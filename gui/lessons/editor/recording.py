@@ -1,7 +1,7 @@
 """Turns the view and the run on show into a scene or a reveal.
 
-A run is described by a few settings and steps where replaying those gives it again to the bit.
-Such a reveal is played as it trains. Any other run goes into the lesson whole.
+If replaying a few settings, edits and steps reproduces the run bit for bit, only that *recipe* is
+recorded, and a reveal can animate its training. Otherwise the whole run is saved in the lesson.
 """
 
 from collections.abc import Iterator
@@ -31,20 +31,20 @@ RUN_FIELDS = (
     *("data", "load", "larger", "compare", "run"),
     *("pin", "reset", "settings", "edit", "race", "steps", "epochs"),
 )
-# Past these, the run itself is quicker to open or shorter to write.
+# Limits on a recipe's steps and edited weights. Beyond them, a saved run is faster or smaller.
 MOST_REPLAYED = 5000
 MOST_EDITS = 64
 MOST_SOLUTION_EDITS = 10_000
 
 
 def view_on(stage: Stage) -> View:
-    """What is on show, in which an enlarged panel stands alone."""
+    """The stage's view. If a panel is enlarged, the layout has only that panel."""
     alone = {"layout": Layout(tree=[[stage.enlarged]])} if stage.enlarged else {}
     return stage.view.model_copy(update=alone)
 
 
 def view_fields(view: View, before: View | None) -> Fields:
-    """What leads to a view from the one `before`, or from nothing."""
+    """The page's fields that turn the view `before` into `view`. With None, the whole view."""
     fields: Fields = {}
     old = before or View()
     tree = view.layout.tree
@@ -72,7 +72,7 @@ class Recorder:
         self._larger = larger
 
     def scene(self, run: Run, progress: Progress) -> Fields:
-        """The fields with which a scene opens on this run."""
+        """The fields for a scene that opens on this run."""
         moment = run.moment()
         data = run.data
         if data.builtin and moment.iteration <= MOST_REPLAYED:
@@ -88,7 +88,7 @@ class Recorder:
         return self._saved_run(run, progress)
 
     def reveal(self, run: Run, scene: Scene, after: int, progress: Progress) -> Fields:
-        """The fields with which a reveal leads to this run from a page of the scene."""
+        """The fields for a reveal that leads from page `after` of the scene to this run."""
         content = _up_to(scene, after)
         moment = run.moment()
         before = self._replayed(content, progress)
@@ -101,7 +101,7 @@ class Recorder:
         return self._saved_run(run, progress)
 
     def solution(self, run: Run, scene: Scene, progress: Progress) -> Fields:
-        """The fields with which a task's solution leads to this run's weights and settings."""
+        """The fields for a task's solution that leads to this run's weights and settings."""
         content = content_of(scene.model_copy(update={"task": None}))
         moment = run.moment()
         before = self._replayed(content, progress)
@@ -122,6 +122,7 @@ class Recorder:
         return recipe
 
     def is_as_written(self, run: Run, scene: Scene, page: int, progress: Progress) -> bool:
+        """Whether the run is exactly what this page of the scene already produces."""
         return self._replays_to(_up_to(scene, page), run.moment(), progress)
 
     def _replays_to(self, content: Fields, moment: Moment, progress: Progress) -> bool:
@@ -168,6 +169,7 @@ def _recipes(before: Moment, after: Moment) -> Iterator[Fields]:
 
 
 def _edits(before: Moment, after: Moment, most: int = MOST_EDITS) -> list[tuple[int, int, float]]:
+    """The weights that were edited by hand at the step of `before`, up to `most` of them."""
     change = after.branch.changes[-1]
     params = change.params if change.edited and change.iteration == before.iteration else None
     if params is None or params.shape != before.params.shape:
@@ -177,6 +179,8 @@ def _edits(before: Moment, after: Moment, most: int = MOST_EDITS) -> list[tuple[
 
 
 def _is_same(one: Moment, other: Moment) -> bool:
+    """Whether two moments have identical data, settings, weights and compared runs."""
+
     def facts(moment: Moment) -> list[object]:
         states = [moment.state, *map(moment.state_of, moment.shown)]
         return [

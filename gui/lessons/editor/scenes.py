@@ -34,7 +34,7 @@ from linearlens.gui.plots.strokes import Strokes
 from linearlens.gui.stage.layout import Layout, leaves
 from linearlens.gui.stage.stage import Stage
 
-# A scene with its ink, by whether that is on the larger dataset.
+# A scene and its ink. The key is True for ink that was drawn on the larger dataset.
 InkedScene = tuple[Scene, Mapping[bool, Strokes]]
 
 
@@ -46,9 +46,9 @@ class Choice(NamedTuple):
 
 
 class Scenes:
-    """Each command acts at the author's place, on a scene or on one of its reveals.
+    """The editor's commands for scenes and reveals.
 
-    One that is given `selected` scenes acts on those instead.
+    Each acts on the scene or reveal that is being edited, or on the `selected` scenes if given any.
     """
 
     def __init__(self, author: Author, stage: Stage, player: Player, attempt: Attempt) -> None:
@@ -64,7 +64,7 @@ class Scenes:
         opened = self._player.opened
 
         def add(is_first: bool = False) -> None:
-            # A file that was only opened may be someone else's, so its name is asked for.
+            # A file that was only opened may be someone else's, so ask where to save.
             self.add_view(lambda: author.save(ask=not author.current.owns_path), is_first)
 
         is_from_file = self._player.lesson and opened and opened.path.parent != FOLDER
@@ -77,6 +77,10 @@ class Scenes:
             add()
 
     def add_view(self, then: Callable[[], object] | None = None, is_first: bool = False) -> None:
+        """Add the current view and run as a scene, and call `then`.
+
+        With `is_first`, it replaces the placeholder scene of a new lesson.
+        """
         draft = self._author.current
         seen = self._view_changes(None)
         ink = {False: self._stage.ink}
@@ -123,7 +127,7 @@ class Scenes:
             self.retake()
 
     def record_reveal(self) -> None:
-        """What has changed since this page becomes the next press of Page Down."""
+        """Add a reveal after this page, made of all that has changed since the page was shown."""
         scene = self._scene
         if scene.task:
             raise LensError("A scene with a task has no reveals. Record its solution instead.")
@@ -138,7 +142,7 @@ class Scenes:
         self._record(lambda recorder, run, p: recorder.reveal(run, scene, page, p), add)
 
     def record_solution(self) -> None:
-        """What has changed since the scene opened becomes its task's worked solution."""
+        """Record all that has changed since the scene opened as its task's worked solution."""
         scene = self._scene
         if scene.task is None or scene.has_mistake:
             raise LensError("Give the task a goal first, and mend any mistake in its boxes.")
@@ -257,7 +261,7 @@ class Scenes:
         return self._author.current.lesson.scene[self._author.place.scene]
 
     def _view_changes(self, since: int | None) -> Fields:
-        """How the view differs from that of a page of this scene, or all of it."""
+        """The fields that lead from page `since` to the current view. With None, all of it."""
         before = None if since is None else self._scene.view_at(since)
         fields = view_fields(view_on(self._stage), before)
         opened = self._player.opened
@@ -279,6 +283,7 @@ class Scenes:
         author.commit(draft.with_scenes([*scenes[:at], *new, *scenes[at:]]), Place(at))
 
     def _replace(self, content: Fields, place: Place) -> None:
+        """Replace a scene's content, dropping from `hidden` any panel that it no longer has."""
         panels: list[str] = []
         hidden: list[str] = []
         for page in pages_in(content):
@@ -295,6 +300,7 @@ class Scenes:
     def _record(
         self, work: Callable[[Recorder, Run, Progress], Fields], use: Callable[[Fields], object]
     ) -> None:
+        """Run `work` on the worker's thread, and pass its fields to `use` on the window's."""
         author = self._author
         session = self._stage.session
         player = self._player
@@ -320,7 +326,7 @@ def _ink_on(scene: Scene, ink: LessonInk) -> dict[bool, Strokes]:
 
 
 def _copies(choice: Choice, store: Store, progress: Progress) -> list[InkedScene]:
-    """The chosen scenes, with all that they name put in `store`."""
+    """Copies of the chosen scenes, with their assets added to `store`."""
     source = choice.source
     every = as_section(source.lesson)
     scenes = []

@@ -1,7 +1,7 @@
-"""A page's words as the editor's boxes hold them: by section, and by box, all as plain text.
+"""Converts between a page's fields and the plain texts in the editor's boxes.
 
-A section is a field such as `caption`, the `question`, or a slide's ID. The boxes of an entry in a
-slide's list are named like `2.note`.
+A section is a group of boxes: a field such as `caption`, the `question`, the `task`, or a slide
+such as `slide.points`. The boxes of an entry in a list are named like `2.note`.
 """
 
 from typing import Any, TypeAlias, get_args
@@ -29,7 +29,7 @@ def slide_section(key: str) -> str:
 
 
 def list_of(slide: str) -> tuple[str, list[str]] | None:
-    """The option that holds a slide's entries, and the fields of each."""
+    """The name of a slide's list option and the fields of its entries. None if it has no list."""
     for name, field in panel_class(slide).options_model.model_fields.items():
         kind = next(iter(get_args(field.annotation)), None)
         if isinstance(kind, type) and issubclass(kind, Item):
@@ -52,7 +52,7 @@ def with_entries(texts: Texts, entries: list[Texts]) -> Texts:
 
 
 def texts_of(scene: Scene, page: int, section: str) -> Texts:
-    """What was last typed, even if it has a mistake."""
+    """The texts for a section's boxes. They are what was last typed, even if it has a mistake."""
     own = scene.pages[page]
     if section in own.unfinished:
         return own.unfinished[section]
@@ -74,15 +74,15 @@ def texts_of(scene: Scene, page: int, section: str) -> Texts:
     options = _options(scene, page, slide)
     listed = list_of(slide)
     rows = options.pop(listed[0]) if listed else []
-    # A row with no heading is told from no row by a space.
+    # A `row` of "" starts a row with no heading. Show it as a space, to tell it from None.
     rows = [{k: " " if (k, v) == ("row", "") else v or "" for k, v in row.items()} for row in rows]
     return with_entries({name: str(value) for name, value in options.items()}, rows)
 
 
 def written(draft: Draft, place: Place, section: str, texts: Texts) -> tuple[Lesson, str]:
-    """The lesson with this typing in it, and what is wrong with the typing, if anything is.
+    """The lesson with a section's new texts, and a message on any mistake in them.
 
-    Typing with a mistake is kept beside the last words that had none, which are the ones played.
+    Texts with a mistake go in the page's `unfinished`, and the last valid ones are still played.
     """
     scene = draft.lesson.scene[place.scene]
     content = content_of(scene)
@@ -101,9 +101,7 @@ def written(draft: Draft, place: Place, section: str, texts: Texts) -> tuple[Les
 
 
 def _check_new_formulas(old: Scene, new: Scene) -> None:
-    """Refuse only the faulty formulas that are new, so that an old one does not block other
-    edits.
-    """
+    """Raise for a formula that cannot be typeset, unless the `old` scene had that fault too."""
     known = set(formula_problems(old))
     for field, problem in formula_problems(new):
         if (field, problem) not in known:
@@ -116,12 +114,14 @@ def only_adds(old: Texts, new: Texts) -> bool:
 
 
 def _is_within(old: str, new: str) -> bool:
+    """Whether `new` is `old` with at most one piece of text inserted."""
     differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     kept = next(differences, len(old))
     return len(new) >= len(old) and new.endswith(old[kept:])
 
 
 def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, texts: Texts) -> None:
+    """Write a section's texts into `pages`, which is the scene's content, in place."""
     text = texts.get("text", "")
     if section in PROSE:
         pages[0 if section == "title" else page][section] = text
@@ -138,7 +138,7 @@ def _put(scene: Scene, pages: list[dict[str, Any]], page: int, section: str, tex
         old = _options(scene, page, slide)
         for name, value in _slide(slide, texts).items():
             if value != old.get(name):
-                # Content changes where it was given, so that every reveal of it changes too.
+                # Change the option on the page that set it, so that all its reveals change too.
                 pages_setting_it = [
                     b for b in pages[: page + 1] if name in b.get("options", {}).get(slide, {})
                 ]

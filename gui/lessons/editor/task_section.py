@@ -18,9 +18,9 @@ TITLES = {"goal": "Condition", "hint": "Hint"}
 
 
 class TaskSection(Section):
-    """The form for a scene's task, which is a single box until that has words.
+    """The form for a scene's task.
 
-    Each list then offers one empty box at its end.
+    Only the first box shows until it has text. Each list then offers one empty box at its end.
     """
 
     def __init__(self, author: Author, scenes: Scenes) -> None:
