@@ -96,8 +96,8 @@ class Window(Protocol):
 class Action(NamedTuple):
     """A command, with its menu item and keys.
 
-    `needs` says if it requires a lesson, or the controls, since a dialog must not open over a
-    presentation.
+    `needs` is "lesson" if it works only in a lesson. It is "controls" if it is disabled while a
+    presentation covers the window, usually because it opens a dialog.
     """
 
     id: str
@@ -391,7 +391,7 @@ ACTIONS = {item.id: item for items in MENUS.values() for item in items if isinst
 
 
 def shortcuts() -> dict[str, list[Shortcut]]:
-    """The keyboard shortcuts of each menu, with the keys that train first."""
+    """The keyboard shortcuts of each menu, starting with the Run menu."""
 
     def keys_of(action: Action) -> str:
         return " or ".join(map(key_name, keys_with_alternatives(action.keys)[:2]))

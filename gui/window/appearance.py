@@ -12,7 +12,7 @@ from linearlens.gui.theme.style import apply_look, palette
 
 # Up to this size a window is drawn at scale 1. Beyond it, the scale grows in steps of 1/8.
 USUAL_SIZE = 1500, 830
-# The controls need this much space at scale 1, so they stop growing with the text size there.
+# The window size that the controls need at scale 1. Their scale is capped so that they still fit.
 LEAST_SIZE = 960, 560
 ZOOM_STEP = 0.1
 LARGEST_PRESENTED_ZOOM = 1.5
@@ -26,6 +26,7 @@ class Appearance(QObject):
         self._preferences = preferences
         self.presenting = False
         self._presented_zoom = 1.0
+        # The looks that were last applied to the controls and to the panels.
         self._given: tuple[Look, Look] | None = None
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply)
 

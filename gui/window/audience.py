@@ -42,8 +42,7 @@ class Veil(Canvas):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.blank = self.spotlight = False
-        # The pointer's position in this view, while the real pointer is over the laptop's mirror of
-        # it.
+        # Where the pointer maps to in this view, while it is over the laptop's mirror.
         self.pointer: QPointF | None = None
         self._light = QPointF()
         self._follow = QTimer(self, interval=SPOTLIGHT_MS)
@@ -97,9 +96,9 @@ class Dissolve(Canvas):
         self._fade.setEasingCurve(QEasingCurve.Type.InOutQuad)
         self._fade.valueChanged.connect(lambda _: self.update())
         self._fade.finished.connect(self.end)
-        # A timeout, so that a scene that is slow to build does not leave the view frozen.
-        self._patience = QTimer(self, singleShot=True, interval=FADE_MS)
-        self._patience.timeout.connect(self._release)
+        # Starts the fade anyway, so that a scene that is slow to build does not freeze the view.
+        self._hold_timeout = QTimer(self, singleShot=True, interval=FADE_MS)
+        self._hold_timeout.timeout.connect(self._release)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
         player.turning.connect(self._hold)
@@ -107,12 +106,12 @@ class Dissolve(Canvas):
 
     def end(self) -> None:
         self._fade.stop()
-        self._patience.stop()
+        self._hold_timeout.stop()
         self._picture = QPixmap()
         self.hide()
 
     def paint(self, painter: QPainter, look: Look) -> None:
-        painter.setOpacity(1.0 if self._patience.isActive() else self._fade.currentValue())
+        painter.setOpacity(1.0 if self._hold_timeout.isActive() else self._fade.currentValue())
         painter.drawPixmap(0, 0, self._picture)
 
     def _hold(self) -> None:
@@ -122,12 +121,12 @@ class Dissolve(Canvas):
             return
         self._picture = self._view.grab()
         self.setGeometry(self._view.rect())
-        self._patience.start()
+        self._hold_timeout.start()
         self.show()
 
     def _release(self) -> None:
         if self.isVisible() and self._fade.state() != QVariantAnimation.State.Running:
-            self._patience.stop()
+            self._hold_timeout.stop()
             self._fade.start()
 
 
@@ -205,8 +204,7 @@ class AudienceView(QWidget):
         scene = self._player.scene
         is_wanted = scene is None or scene.status or self.strip.underMouse()
         self.status.setVisible(presenting and self.wants_figures and bool(is_wanted))
-        # The strip keeps its height, so that the panels stay still as numbers and messages come and
-        # go.
+        # Reserve the strip's height, so that the panels stay still as its content changes.
         self.strip.setMinimumHeight(self.status.sizeHint().height() if presenting else 0)
         keys = [str(order.index(key) + 1) for key in self.stage.crowded_out]
         self.unseen.setText(f"more panels: key {', '.join(keys)}")

@@ -25,7 +25,7 @@ log = logging.getLogger("linearlens")
 
 # The bookmark is saved this long after the page last changed, so that it survives a crash.
 SAVE_MS = 1500
-# A launch does not offer a lesson that was left longer ago than this.
+# At launch, a lesson that was left longer ago than this is not offered.
 OFFER_SECONDS = 60 * 24 * 3600
 COVER_WIDTH = 560
 
@@ -33,9 +33,8 @@ COVER_WIDTH = 560
 class Bookmarks(QObject):
     """Remembers where each lesson was left.
 
-    Opening a lesson at its start, or editing it, leaves its bookmark where it was.
-
-    Without `remembers`, nothing is noted or offered.
+    Opening a lesson at its start, or editing it, does not move its bookmark. With
+    `remembers=False`, no bookmarks are made.
     """
 
     def __init__(
@@ -59,7 +58,7 @@ class Bookmarks(QObject):
         # The current lesson's earlier bookmark, kept while the lesson is still at its start.
         self._ahead: Bookmark | None = None
         self._offer: Notice | None = None
-        # The lessons whose first scene has been pictured since the launch.
+        # The lessons whose gallery picture has been retaken, from their first scene, since launch.
         self._covered: set[str] = set()
         self._save_due = QTimer(self, singleShot=True, interval=SAVE_MS)
         self._save_due.timeout.connect(self._save)
@@ -107,7 +106,8 @@ class Bookmarks(QObject):
     def offer_at_launch(self, has_unsaved_work: bool) -> bool:
         """Offer to resume a lesson, and return whether an offer was made.
 
-        If there is unsaved work to offer instead, the same bookmark is not offered twice.
+        If there is unsaved work, each bookmark is offered only once, so that the work gets its
+        turn.
         """
         bookmark = self.latest
         if bookmark is None:
@@ -174,7 +174,7 @@ class Bookmarks(QObject):
         if old and (is_editing or (is_just_opened and is_at_start)):
             bookmark = old.model_copy(update={"title": lesson.title})
         else:
-            is_given = not (is_editing or is_at_start)
+            is_being_played = not (is_editing or is_at_start)
             bookmark = Bookmark(
                 source=source,
                 title=lesson.title,
@@ -182,8 +182,8 @@ class Bookmarks(QObject):
                 scene_title=scene.title,
                 scene=player.scene_number,
                 page=player.page_number,
-                is_midway=is_given and not player.at_end,
-                time=time.time() if is_given else 0,
+                is_midway=is_being_played and not player.at_end,
+                time=time.time() if is_being_played else 0,
             )
         self._preferences.note_bookmark(bookmark)
         if bookmark.is_midway and is_at_start and not is_editing:

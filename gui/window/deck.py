@@ -29,7 +29,7 @@ LARGEST = 4096
 
 
 class DeckWindow(Protocol):
-    """The parts of a window that play a lesson for its pages."""
+    """The parts of the main window that are needed to play a lesson and capture its pages."""
 
     session: Session
     player: Player
@@ -150,7 +150,7 @@ def unseen(window: DeckWindow, size: QSize) -> Iterator[DeckWindow]:
 
 
 def _spans(opened: Opened, number: int) -> dict[str, Opened]:
-    """What a deck could be made of, by its name in the dialog. The first is the default."""
+    """The ranges of scenes that a deck can cover, by their labels. The first is the default."""
     whole = whole_lecture(opened)
     if whole is not opened:
         return {"This lesson": opened, "The whole lecture": whole}

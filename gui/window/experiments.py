@@ -31,9 +31,9 @@ def draw_dataset(stage: Stage, documents: Documents) -> None:
 
 
 def _start_drawing(stage: Stage, documents: Documents, classes: int) -> None:
-    """Start a drawing.
+    """Show a blank plane to draw on.
 
-    The other panels are out of sight until the first stroke gives them the new data.
+    The other panels are hidden until the first stroke creates the new dataset.
     """
     from linearlens.gui.panels.plane.panel import PlanePanel
 
@@ -54,8 +54,9 @@ def _start_drawing(stage: Stage, documents: Documents, classes: int) -> None:
 
 
 def undo(stage: Stage, documents: Documents) -> None:
-    """Undo a panel's own last edit, the run's last change, or an untrained drawing's first
-    stroke.
+    """Undo a panel's own last edit, or else the run's last change.
+
+    If the run is an untrained drawing with one stroke, go back to the blank plane.
     """
     if any(stage.panels[key].undo() for key in stage.shown):
         return
@@ -68,8 +69,7 @@ def undo(stage: Stage, documents: Documents) -> None:
     documents.return_to_previous()
     classes = len(moment.data.class_names)
     draw = partial(_start_drawing, stage, documents, classes)
-    # Going back is queued behind other commands. Wait for it, or it would replace the new drawing's
-    # panels.
+    # Wait for the previous run to return, or its layout would replace the blank plane.
     stage.session.ask(lambda run: None, lambda _: stage.session.when_caught_up(draw))
 
 

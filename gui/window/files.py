@@ -47,11 +47,10 @@ MAPS = Layout(tree=["templates"])
 
 
 class Files:
-    """The commands that open files.
+    """The commands that open and save files.
 
-    `is_covered` says whether a presentation covers the window, so that no dialog may open.
-
-    `take_pdf` is given a PDF that is dropped.
+    `is_covered` says whether a presentation covers the window, in which case no dialog may open.
+    `take_pdf` is called with a PDF that is dropped or pasted.
     """
 
     def __init__(
@@ -184,9 +183,7 @@ class Files:
         return content.hasImage() or bool(paths_in(content))
 
     def take(self, content: QMimeData) -> None:
-        """Open what was dropped or pasted: a run, a lesson, a PDF, a single picture or a
-        dataset.
-        """
+        """Open what was dropped or pasted: a run, a lesson, a PDF, a picture or a dataset."""
         paths = paths_in(content)
         suffix = paths[0].suffix.lower()[1:] if len(paths) == 1 else None
         if not paths:
@@ -213,9 +210,9 @@ class Files:
         self._after_choosing(data)
 
     def _fetch(self, name: str, then: Callable[[], object]) -> None:
-        """Ask for a missing dataset, and then go on.
+        """Open the chooser for a missing built-in dataset, and call `then` once it is there.
 
-        The user's own copy will do as well as a download.
+        The user may download it, or choose a copy that they already have.
         """
 
         def chosen(data: Dataset) -> None:
@@ -228,6 +225,7 @@ class Files:
         self.choose_data(name, chosen)
 
     def _end_visit_without_picture(self) -> None:
+        """Leave the temporary layout for the user's picture, once that picture is gone."""
         if self._session.picture is None and any(map(self._stage.is_visiting, (PICTURE, MAPS))):
             self._stage.go_back()
 

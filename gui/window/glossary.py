@@ -33,7 +33,7 @@ def entry_for(term: Term) -> Entry:
 class FormulaView(Canvas):
     """A term's formula.
 
-    It is typeset only when it scrolls into view, as setting them all would take a second.
+    It is typeset only when it scrolls into view, as typesetting them all would take a second.
     """
 
     def __init__(self, formula: str) -> None:

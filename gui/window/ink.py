@@ -55,9 +55,10 @@ class Ink(QObject):
         self._player = player
         self._author = author
         self._documents = documents
-        # The lesson and the key of the scene's ink, while a scene is on show on its own data.
+        # The lesson and the scene's ink key. It is None outside a lesson, or during a detour to
+        # other data.
         self._scene: tuple[Opened, str] | None = None
-        # What is being drawn on: that key, or else the run's document.
+        # What is being drawn on: the scene's ink key, or else the run's document.
         self._surface: Hashable = None
         self._edits: defaultdict[Hashable, list[InkEdit]] = defaultdict(list)
         self._is_erasing = False
@@ -136,7 +137,7 @@ class Ink(QObject):
         self._show()
 
     def _widgets(self) -> dict[str | tuple[str, ...], QWidget]:
-        """The widgets that can be drawn on, keyed by place. The whole view is last."""
+        """The widgets that can be drawn on, keyed by `Stroke.place`. The whole view is last."""
         stage = self._stage
         view = self._audience
         return dict(
@@ -147,6 +148,7 @@ class Ink(QObject):
         return widget.mapTo(self._audience, QPoint())
 
     def _add(self, tool: Tool, pixels: Floats) -> None:
+        """Add a stroke. It belongs to the panel or caption that holds most of it, or the view."""
         *parts, (across, view) = self._widgets().items()
         stroke = stroke_over(view, across, tool, pixels)
         for place, widget in parts:
@@ -170,9 +172,10 @@ class Ink(QObject):
             self._is_erasing = True
 
     def _record(self, strokes: Strokes, joins_last: bool = False) -> None:
-        """Change the strokes and record it for undo.
+        """Change the strokes, and record the change for undo.
 
-        With `joins_last`, as in one sweep of the eraser, it is undone with the last change.
+        With `joins_last`, it merges with the last change, so that a sweep of the eraser is one
+        step.
         """
         edits = self._edits[self._surface_on_show()]
         before = edits.pop().before if joins_last else self.strokes

@@ -20,21 +20,23 @@ from linearlens.gui.widgets.actions import action_button
 from linearlens.gui.widgets.controls import IconButton
 from linearlens.gui.widgets.layouts import hbox
 
-# Points this many pixels apart let a straight stroke bend when an axis turns logarithmic.
+# A stroke has a point every this many pixels, so that it can bend if an axis becomes logarithmic.
 SPACING = 4
 CURSOR = 24
 BUTTON = 15
-# Where in its icon a tool touches the page, as shares of the width and the height.
+# The cursor's hot spot, as shares of its icon's width and height.
 TIP = 0.17, 0.83
 
 
 class InkSheet(Canvas):
     """The transparent layer that ink is drawn on.
 
-    It covers `view`, and never takes the keyboard. The wheel goes through to `beneath`.
+    It covers `view`, and never takes the keyboard focus. Wheel events are passed on to `beneath`.
     """
 
+    # Emitted with the tool and the points of a finished stroke.
     drawn = Signal(str, object)
+    # Emitted with the points that the eraser has just passed over.
     rubbed = Signal(object)
     lifted = Signal()
 
@@ -67,6 +69,7 @@ class InkSheet(Canvas):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def hold(self, tool: Tool | None) -> None:
+        """Select a tool. With None, the sheet is hidden."""
         self._finish()
         self.tool = tool
         self._view.installEventFilter(self) if tool else self._view.removeEventFilter(self)

@@ -20,9 +20,7 @@ def minutes_and_seconds(seconds: float) -> str:
 
 
 def pace(used_minutes: float, planned_minutes: float, share_done: float) -> str:
-    """Say how far ahead or behind the lecture is, if each press is planned to take the same
-    time.
-    """
+    """Say how far ahead or behind the lecture is, assuming that every page takes equally long."""
     if used_minutes >= planned_minutes + 1:
         return f"{int(used_minutes - planned_minutes)} min over"
     behind = used_minutes - planned_minutes * share_done
@@ -32,7 +30,11 @@ def pace(used_minutes: float, planned_minutes: float, share_done: float) -> str:
 
 
 class LectureClock(QWidget):
-    """The timer starts with the first press, and the plan runs from that place to the end."""
+    """The presenter's timer and clock.
+
+    The timer starts at the first page turn. The planned minutes cover the pages from there to the
+    end.
+    """
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()

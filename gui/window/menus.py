@@ -19,13 +19,14 @@ from linearlens.gui.window.branch_menu import fill_branches
 UNSAVED_IN_A_MENU = 10
 
 
+# The actions that repeat while their key is held down.
 REPEATING = ("step", "back", "epoch", "phase", "phase_back", "undo")
 
 
 def make_actions(owner: QWidget) -> dict[str, QAction]:
-    """Make the actions.
+    """Make a `QAction` for each command.
 
-    They are on the owner itself, so that the keys work while the menu bar is hidden.
+    They are added to `owner` itself, so that their keys work while the menu bar is hidden.
     """
     actions = {}
     for key, item in ACTIONS.items():

@@ -28,13 +28,14 @@ from linearlens.gui.window.audience import AudienceView
 SHARE_OF_FRAMES = 0.15
 # A picture that has been still for this long is copied again, with smooth scaling.
 STILL_MS = 120
-# These systems give a window's pixels without a permission. Elsewhere it is painted again.
+# These platforms allow a window to be captured without asking permission. On others, the view is
+# painted a second time.
 GRABBING_PLATFORMS = ("xcb", "windows", "offscreen")
 Kind = QEvent.Type
 
 
 class Mirror(Canvas):
-    """Call `source_painted` whenever the audience's window has been painted."""
+    """A scaled copy of the audience's view. Call `source_painted` whenever that is painted."""
 
     def __init__(self, session: Session, audience: AudienceView) -> None:
         super().__init__()
@@ -59,7 +60,7 @@ class Mirror(Canvas):
 
     @property
     def place(self) -> QRect:
-        """Where the picture is."""
+        """The rectangle of this widget that the picture fills."""
         size = self._audience.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
         return QRect(QPoint((self.width() - size.width()) // 2, 0), size.expandedTo(QSize(1, 1)))
 
@@ -121,7 +122,7 @@ class Mirror(Canvas):
         return True
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A menu or a list that is opened from here must open here, under the pointer."""
+        """Move any popup that a forwarded event opens to the laptop, under the pointer."""
         if event.type() == Kind.Show and isinstance(watched, QWidget):
             is_popup = watched.windowType() == Qt.WindowType.Popup
             if is_popup and watched.parentWidget() and look_of(watched).presenting:
@@ -208,9 +209,9 @@ class Mirror(Canvas):
             self.setCursor(target.cursor())
 
     def _pass_pointed(self, event: QWheelEvent | QContextMenuEvent | QHelpEvent) -> None:
-        """Pass an event on to the projector's widget.
+        """Forward a wheel, context menu or tooltip event to the projector's widget.
 
-        Tooltips and context menus keep their place on this display.
+        Tooltips and context menus still appear on the laptop.
         """
         here = event.position() if isinstance(event, QWheelEvent) else QPointF(event.pos())
         point = self._on_projector(here)
@@ -230,8 +231,7 @@ class Mirror(Canvas):
     def _send(self, target: QWidget, event: QEvent) -> None:
         application = QApplication.instance()
         assert application is not None
-        # Install the filter only for this event, since an application-wide filter slows every
-        # event.
+        # Install the filter only briefly, since an application-wide filter slows every event.
         if event.type() != Kind.MouseMove:
             application.installEventFilter(self)
         try:

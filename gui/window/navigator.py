@@ -87,10 +87,7 @@ class Navigator:
             stage.toggle_enlarged(wanted[place])
 
     def zoom_plot(self, steps: int) -> None:
-        """Zoom the plot under the pointer, or else in the panel in focus.
-
-        It then takes the keys.
-        """
+        """Zoom the plot under the pointer, or else one in the focused panel, and focus it."""
         plots = self._plots_on_show()
         pointed = [plot for plot in plots if plot.underMouse()]
         panel = self._stage.panels.get(self._stage.focused() or "")
@@ -122,7 +119,7 @@ class Navigator:
             self._session.select(phase="batch")
 
     def race(self) -> None:
-        """Ask what to race. The panels that follow a race then come on, until Escape."""
+        """Ask what to race, and then show the panels for a race until Escape is pressed."""
         from linearlens.gui.panels.runs.dialogs import ask_race
 
         def show() -> None:
@@ -182,7 +179,7 @@ class Navigator:
     def _forget_zooms(self) -> None:
         """Reset the plots' zoom, so that each page starts as it was written.
 
-        The landscape's view is one of the page's options.
+        The landscape, which is unbounded, is skipped, because the page's options set its view.
         """
         for plot in self._stage.findChildren(Plot):
             if plot.navigation.is_bounded:

@@ -1,4 +1,4 @@
-"""Messages and progress. Nothing here covers data, blocks or takes the keyboard."""
+"""Messages and progress bars. They never cover data, block the window or take the focus."""
 
 import textwrap
 import time
@@ -25,11 +25,10 @@ SLIM = "QPushButton, QToolButton { padding-top: 0; padding-bottom: 0; }"
 
 
 class Notices(QFrame):
-    """Shows messages and progress at the end of the top bar if they fit, or else in a row of
-    `parent`.
+    """Shows messages and progress.
 
-    While presenting, they cover the status strip (`foot`) one line at a time, so that nothing
-    moves.
+    They go at the right of the top bar if they fit, or else in a new row of `parent`. While
+    presenting, they cover the status strip (`foot`) one line at a time, so that nothing moves.
     """
 
     def __init__(self, session: Session, parent: QWidget, foot: QWidget) -> None:
@@ -208,7 +207,7 @@ class Notices(QFrame):
             self._apply_style(slim=False)
             return False
         if look_of(self).presenting:
-            # It is measured in the look of the controls.
+            # Reparent first, so that it is measured at the controls' scale and not the projector's.
             self._move_to(bar)
         place = bar.spare_space()
         wanted = self._apply_style(slim=False)
@@ -224,7 +223,7 @@ class Notices(QFrame):
 
     def _cover_status_strip(self) -> None:
         self._move_to(self._home)
-        # Progress takes the one line for as long as it lasts.
+        # There is only one line, so a progress bar hides the message until it ends.
         self._message.setVisible(self._task.isHidden())
         place = self._foot.geometry()
         wanted = self._apply_style(slim=True)
@@ -233,12 +232,15 @@ class Notices(QFrame):
             self._show_line(wanted - place.width())
         place.setLeft(max(place.left(), place.right() - wanted))
         self.setGeometry(place)
-        # Keep it above the foot of the window, but under a blanked screen.
+        # Stack it just above the strip, so that the veil of a blanked screen still covers it.
         self.stackUnder(self._foot)
         self._foot.stackUnder(self)
 
     def _show_line(self, excess: float) -> None:
-        """Show one line of a message that is too wide. It stays until all of it has been shown."""
+        """Show one line of a message that is `excess` pixels too wide.
+
+        The lines take turns, and the message does not expire until all have been shown.
+        """
         look = look_of(self)
         space = look.text_width(self._words) - excess - look.px(16)
         for letters in range(len(self._words) + 1, 0, -4):

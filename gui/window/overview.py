@@ -37,7 +37,7 @@ def draw_preview(
 
 
 class Overview(QListWidget):
-    """Each scene is pictured by its last reveal. `chosen` gives a scene's number."""
+    """A grid of scenes, each shown at its last reveal. `chosen` gives a scene's number."""
 
     chosen = Signal(int)
     scrolled = Signal()

@@ -36,7 +36,7 @@ class ProjectorWindow(AudienceWindow):
 
 class Presenter(QObject):
     changed = Signal()
-    # The audience's view has left the other display, and needs its place in the window again.
+    # The audience's view has left the other display, and must be put back in the main window.
     returned = Signal()
     # The other display's picture has changed.
     painted = Signal()
@@ -67,6 +67,7 @@ class Presenter(QObject):
 
     @property
     def covers_controls(self) -> bool:
+        """Whether the presentation fills the main window, and not a second display."""
         return self.active and self.projection is None
 
     def chosen_screen(self) -> QScreen:
@@ -143,8 +144,7 @@ class Presenter(QObject):
         self.projection = None
         assert projection is not None
         self.returned.emit()
-        # Leave full screen first. On a Mac, hiding a full-screen window leaves an empty black
-        # Space.
+        # Leave full screen first, or macOS is left with an empty black Space.
         projection.setWindowState(Qt.WindowState.WindowNoState)
         projection.close()
         projection.deleteLater()

@@ -29,7 +29,7 @@ from linearlens.gui.window.mirror import Mirror
 from linearlens.gui.window.overview import Overview, draw_preview
 from linearlens.gui.window.previews import PageLook, PagePlace, Previews
 
-# Notes take the first of these sizes at which they fit. At the last, they scroll.
+# Notes use the first of these zooms at which they fit. If none fits, they scroll.
 NOTE_ZOOMS = (1.3, 1.15, 1.0, 0.85)
 # Previews are drawn this many presses ahead.
 PAGES_AHEAD = 4
@@ -112,7 +112,10 @@ class Notes(Canvas):
 
 
 class PresenterView(QWidget):
-    """A built-in lesson is counted, previewed and listed as a part of its lecture."""
+    """The mirror, the next page, the notes and the clock.
+
+    A built-in lesson is counted, previewed and listed as a part of its lecture.
+    """
 
     def __init__(
         self,

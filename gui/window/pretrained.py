@@ -23,15 +23,15 @@ from linearlens.gui.session.session import Session
 Then = Callable[[], object]
 
 SUGGESTED = "resnet18"
-# The offer of fewer images aims at this many seconds.
+# When a subset of the images is offered, it is sized to take about this long.
 SHORT_SECONDS = 20
 FEWEST_PER_CLASS = 10
 
 
 class PretrainedFeatures:
-    """The run is left as it is until the features are ready.
+    """Computes features in the background. The run is unchanged until they are ready.
 
-    `is_covered` says whether a presentation covers the window, so that no dialog may open.
+    `is_covered` says whether a presentation covers the window, in which case no dialog may open.
     """
 
     def __init__(

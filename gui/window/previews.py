@@ -1,4 +1,4 @@
-"""Pictures of a lesson's pages. Another process draws them, so that no press ever waits for one."""
+"""Pictures of a lesson's pages. A child process draws them, so that page turns never wait."""
 
 import ctypes
 import json
@@ -41,7 +41,10 @@ class PageLook(NamedTuple):
 
 
 class Previews(QObject):
-    """Each line that is sent to the process asks for a picture file, and a line answers it."""
+    """Asks the child process for previews, one at a time, and keeps the results.
+
+    A request is a line of JSON. The child writes a PNG file, and answers with an empty line.
+    """
 
     drawn = Signal()
 
@@ -56,7 +59,8 @@ class Previews(QObject):
         self._process: QProcess | None = None
         self._files: dict[PagePlace, Path] = {}
         self._wanted: Sequence[PagePlace] = ()
-        # The page that is being drawn, its picture file, and the dict that the result goes in.
+        # The page that is being drawn, its picture file, and `_files` as it was when it was asked
+        # for. If `want` has replaced that dict since, the stale picture is never used.
         self._asked: tuple[PagePlace, Path, dict[PagePlace, Path]] | None = None
         self._count = 0
         self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
@@ -167,7 +171,7 @@ class Previews(QObject):
     def _lose_process(self) -> None:
         """Forget a preview process that has ended.
 
-        The page that it ended on has no preview, and a new process draws the others.
+        The page that it was drawing gets no preview, and a new process draws the others.
         """
         if self._process:
             self._process.deleteLater()

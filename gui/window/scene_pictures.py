@@ -24,8 +24,10 @@ QUIET_POLLS = 3
 
 
 class ScenePictures(QObject):
-    """A PDF's page is drawn on a thread. Any other scene is played in a `spare` window, which is
-    never on screen, and is pictured at its last reveal.
+    """Makes the pictures for the editor's scene picker.
+
+    A PDF page is drawn on a background thread. Any other scene is played in a hidden `spare`
+    window, and captured at its last reveal.
     """
 
     def __init__(self, session: Session, spare: Callable[[], DeckWindow]) -> None:
@@ -85,7 +87,7 @@ class ScenePictures(QObject):
         if self._quiet_polls < QUIET_POLLS:
             return
         if self._window.player.start is None:
-            # The scene could not be staged, and will say why if it is played.
+            # The scene could not be staged, so the window may still show the one before it.
             self._deliver(QImage())
             return
         self._window.audience.notices.dismiss()

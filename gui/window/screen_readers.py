@@ -1,4 +1,4 @@
-"""What a screen reader gets: the state of each painted figure when it asks, and announcements."""
+"""Screen reader support: descriptions of the painted figures, and announcements of changes."""
 
 from collections.abc import Callable
 from functools import cache
@@ -139,7 +139,7 @@ class Announcer(QObject):
         page = self._page_words()
         run = describe_run(session)
         step = session.moment.iteration
-        # A new page's own words say what matters about its run.
+        # On a new page, read its text and leave out the run's numbers.
         if page != self._said_of_page and page:
             announce(self._window, page)
         elif step != self._said_step or self._said_of_run not in ("", run):

@@ -94,11 +94,12 @@ class MatchList(Interactive):
 
 
 class SearchBox(QFrame):
-    """The box for searching.
+    """The search box.
 
-    It lies on the window that has the controls, so a second display shows only its effects.
+    It floats on the main window, so an audience on a second display sees only its effects.
 
-    `gather` gives the entries as it opens, and `ground` the widget whose look it takes.
+    `gather` returns the entries each time that it opens. `ground` returns the widget whose look it
+    copies.
     """
 
     def __init__(
@@ -137,7 +138,7 @@ class SearchBox(QFrame):
         self._search()
 
     def adjust(self, names: Sequence[str]) -> None:
-        """Offer these settings' controls in one row. The last that is in use gets the keys."""
+        """Show these settings' controls in one row, and focus the last that is visible."""
         self.dismiss()
         self.controls = SettingControls(self._session, names, stacked=False)
         self._row.insertWidget(0, self.controls, stretch=1)

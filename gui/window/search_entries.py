@@ -25,12 +25,13 @@ from linearlens.gui.window.search_ranking import Entry
 
 # The setting that decides whether another has any effect.
 DEPENDS_ON = {name: each.owner for name, each in DECLARED.items()} | {"pixel_range": "features"}
-# The panel that sets each setting with no control of its own, and the options that offer it.
+# For each setting that has no control: the panel that sets it, and the options to open it with.
 SET_IN: dict[str, tuple[str, dict[str, Any]]] = {
     "class_weights": ("scores", {"weights": True}),
     "trainable": ("landscape", {"view": "weights"}),
 }
-EXCUSES = {
+# The tip for a disabled command, by its `Action.needs`.
+WHY_DISABLED = {
     "lesson": "Only inside a lesson.",
     "controls": "It opens a dialog, so not while presenting on one display.",
     None: "There is nothing for it to do now.",
@@ -87,6 +88,11 @@ def _number(value: float) -> str:
 def _taking_number(
     entry: Entry, change: Callable[[Any, str], object], words: Mapping[str, Any]
 ) -> Entry:
+    """The entry, extended to accept a value after its name, as in "margin 5".
+
+    `words` maps any words that may be typed instead of a number to their values.
+    """
+
     def given(word: str) -> Entry | None:
         try:
             value = words[word.lower()] if word.lower() in words else parse_number(word)
@@ -153,6 +159,7 @@ def _enter(control: NumberControl, value: float, text: str) -> None:
 def _items(root: QMenu, kind: str, place: str, tip: str) -> Iterator[Entry]:
     """Every item of a menu and of its submenus."""
 
+    # The default argument keeps the menu, which owns the action, from being garbage collected.
     def trigger(action: QAction, keeping_alive: QMenu = root) -> None:
         action.trigger()
 
@@ -194,7 +201,7 @@ def _commands(window: Window, menus: Menus) -> Iterator[Entry]:
                 yield (
                     entry
                     if action.isEnabled()
-                    else entry._replace(tip=EXCUSES[item.needs], act=None)
+                    else entry._replace(tip=WHY_DISABLED[item.needs], act=None)
                 )
             elif isinstance(item, Submenu) and item.filler != "panels" and not is_private:
                 menu = QMenu(item.title)
@@ -227,16 +234,16 @@ def _jumps(window: Window) -> Iterator[Entry]:
 def _scenes(window: Window) -> Iterator[Entry]:
     """The search entries for scenes, with those of the open lesson first."""
     player = window.player
-    in_hand = set()
+    in_open_lesson = set()
     if lesson := player.lesson:
-        in_hand = {(scene.section or lesson.title, scene.title) for scene in lesson.scene}
+        in_open_lesson = {(scene.section or lesson.title, scene.title) for scene in lesson.scene}
         for number, scene in enumerate(lesson.scene):
             go = partial(player.go_to, number, 0)
             yield _scene(scene.title, number, lesson.title, go)
     for key, (title, summary, scenes) in outlines().items():
         yield Entry("lesson", title, summary, partial(player.open, key), key)
         for number, name in enumerate(scenes):
-            if (title, name) not in in_hand:
+            if (title, name) not in in_open_lesson:
                 yield _scene(name, number, title, partial(player.open, key, number))
 
 

@@ -17,8 +17,8 @@ class Entry(NamedTuple):
     """Something that the search can find. With no `act` it cannot be used now, and `tip` says why.
 
     `aliases` is another name for it, and `synonyms` are further words that find it. `aside` is
-    shown in the place of its kind. `given` makes the entry that takes a typed value, or None if
-    the word is no such value.
+    shown in the place of its kind. `given` takes the last word of a query such as "margin 5". It
+    returns an entry that sets that value, or None if the word is not a value.
     """
 
     kind: str
@@ -32,9 +32,10 @@ class Entry(NamedTuple):
 
 
 def ranked(entries: Sequence[Entry], query: str) -> list[Entry]:
-    """The entries in which each word of the query begins a word, best first.
+    """The entries that match a query, best first.
 
-    The query's last word may be a value.
+    Each word of the query must be a prefix of a word in the entry, except that the last may be a
+    value for `Entry.given`.
     """
     subject = " ".join(word for word in query.split() if word.casefold() not in FILLER)
     return _matches(entries, query) or (_matches(entries, subject) if subject else [])

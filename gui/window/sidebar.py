@@ -24,8 +24,7 @@ WIDTH = 214
 # The settings in each section. Any setting that is not listed goes in the last.
 SECTIONS = ((*with_options("loss"), "l2", "l1"), DESCENT_SETTINGS, ())
 RARE = ("squared", "l1", "schedule", "pixel_range", "bias", "seed", "start_spread")
-# Settings that are changed from panels. Each shows a button here while it is set, so that it is not
-# forgotten.
+# Settings that are changed from panels. While one is set, the sidebar shows a button to clear it.
 SET_IN_PANELS = {
     "trainable": ("Train all weights again", "Only the chosen weights train. Press to undo that."),
     "class_weights": (

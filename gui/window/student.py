@@ -61,7 +61,7 @@ class Student:
             self.tour.end()
 
     def withdraw_offer(self) -> None:
-        """Withdraw the offer of a tour, since someone who opens a file or data has other plans."""
+        """Close the tour if it was only being offered, as when the user opens a file or data."""
         if "tour" in vars(self) and self.tour.is_only_offered:
             self.tour.end()
 

@@ -18,7 +18,7 @@ CAVEAT = (
     "This is a record, not a proof. It was made from files on the student’s own computer, which "
     "anyone there can edit, and it does not show who did the work."
 )
-# This height is in dots.
+# These lengths are in dots, at the resolution of `Pages`.
 TALLEST_PICTURE = 270
 SPACE_AFTER = 22
 

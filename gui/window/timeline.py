@@ -34,13 +34,13 @@ FIRST_HINT = (
 )
 
 
-# A diamond for edited weights, and a pointer for changed settings.
+# The marks' corners: a diamond for edited weights, and a triangle for changed settings.
 EDITED = ((0, -9), (4, -5), (0, -1), (-4, -5))
 CHANGED = ((-4, -9), (4, -9), (0, -2))
 
 
 class Scrubber(Interactive):
-    """A press near a mark lands exactly on it."""
+    """The timeline's slider, with a mark at each change. A click near a mark snaps to it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("Timeline", Qt.FocusPolicy.TabFocus)
@@ -122,7 +122,7 @@ class Scrubber(Interactive):
         return round(share * self.session.moment.length)
 
     def _marks(self) -> dict[float, tuple[Change, Change]]:
-        """Each change and the one before it, by x position. Of overlapping marks, keep the last."""
+        """Each (previous, new) change, by x position. Of overlapping marks, the last is kept."""
         branch = self.session.moment.branch
         rail = self._rail(self.look)
         scale = rail.width() / max(1, self.session.moment.length)

@@ -30,7 +30,7 @@ CARD_PADDING = 16
 class Stop(NamedTuple):
     """A stop of the tour.
 
-    `place` is the ID of the panel that is lit, or `STEP` for the button that takes a step.
+    `place` is the ID of the panel to highlight, or `STEP` for the button that takes a step.
     """
 
     place: str | None
@@ -242,7 +242,7 @@ class Tour(QFrame):
         self._place()
 
     def _place(self) -> None:
-        """Put the card beside the highlighted part, wherever it covers least of that."""
+        """Put the card on the first side of the highlighted part where it fits in the window."""
         if self._is_presenting:
             self.end()
         if self.isHidden():
