@@ -164,8 +164,7 @@ class ScoreSheet:
 
     def question_at(self, row: int, column: int) -> str | None:
         """The name of a cell of `grid` that shows a question mark, as `answers` knows it."""
-        grid = self.grid
-        if not (row > 0 and column > 0 and grid[row][column] == COVERED):
+        if not self._is_question(row, column):
             return None
         if row > len(self.lines):
             return self.summaries[row - self.first_summary_row].title
@@ -179,8 +178,8 @@ class ScoreSheet:
         cells = [
             (row, column)
             for row, texts in enumerate(self.grid)
-            for column, text in enumerate(texts)
-            if row and column and text == COVERED
+            for column in range(len(texts))
+            if self._is_question(row, column)
         ]
         return sorted(cells, key=lambda cell: (cell[0] > len(self.lines), cell[1], cell[0]))
 
@@ -255,6 +254,11 @@ class ScoreSheet:
     @cached_property
     def _owners(self) -> dict[Stage, Working]:
         return {stage: working for working in self.workings for stage in working.loss.stages}
+
+    def _is_question(self, row: int, column: int) -> bool:
+        # The rows of `CLASS_ROWS` are skipped, because a class can be named "?".
+        has_numbers = 0 < row <= len(self.lines) or row >= self.first_summary_row
+        return has_numbers and column > 0 and self.grid[row][column] == COVERED
 
     def _overall(self, working: Working) -> Summary:
         """The mean or the sum of the losses shown.

@@ -260,3 +260,14 @@ def test_latex_joins_no_signs_of_a_name():
 def test_an_unknown_format_is_named():
     with pytest.raises(LensError, match="xlsx"):
         table_text(worked(), "xlsx")
+
+
+def test_a_class_named_with_a_question_mark_is_not_a_question():
+    names = ["?", "car", "frog"]
+    assert worked(SVM, names).questions == []
+    covered = replace(SVM, reveal=0)
+    sheet = worked(covered, names)
+    assert sheet.questions == worked(covered).questions != []
+    correct_class_row = len(sheet.lines) + 1
+    assert sheet.grid[correct_class_row][1] == "?"
+    assert sheet.question_at(correct_class_row, 1) is None
