@@ -44,10 +44,6 @@ class Search:
         kept: Floats = self.accuracies[is_record][is_record.cumsum() - 1]
         return kept
 
-    @property
-    def best_try(self) -> int:
-        return int(self.losses.argmin())
-
 
 def random_search(
     inputs: Inputs,

@@ -18,7 +18,7 @@ def test_the_best_try_has_the_loss_reported_and_descent_beats_it(loss):
     assert run.evaluate().total_loss < found.best_losses[-1]
     for report in reports:
         run.edit_params(report.params)
-        assert run.evaluate().total_loss == pytest.approx(report.losses[report.best_try])
+        assert run.evaluate().total_loss == pytest.approx(report.losses.min())
         assert run.evaluate().val == pytest.approx(report.evaluation.val)
 
 
