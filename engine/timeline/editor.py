@@ -121,13 +121,7 @@ class Editor:
         """Go to the start of a branch that has only these settings. Make one if there is none."""
         start = self._start(settings, None)
         self.undo_stack.mark()
-        for branch in self._history.branches:
-            first, *later = branch.changes
-            is_special = later or branch.race or first.edited or first.recording
-            if not (is_special or first.settings.differences(settings)):
-                self._history.switch(branch, 0)
-                return
-        self._history.begin([start])
+        self._switch_or_begin(start, settings, lambda branch: not branch.changes[0].edited)
 
     @keeps_work
     def add_recording(
@@ -223,21 +217,29 @@ class Editor:
 
     def _go_to_reference(self, start: Change) -> None:
         """Go to a branch that trains from `start` with no later changes, creating it if needed."""
-        history = self._history
-        for branch in history.branches:
+
+        def has_same_start(branch: Branch) -> bool:
+            params = np.asarray(branch.changes[0].params)
+            return not branch.deleted and np.array_equal(params, np.asarray(start.params))
+
+        self._switch_or_begin(start, start.settings, has_same_start)
+        branch = self._history.branch
+        branch.name = branch.name or self._unused_name("reference")
+
+    def _switch_or_begin(
+        self, start: Change, settings: Settings, suits: Callable[[Branch], bool]
+    ) -> None:
+        """Go to step 0 of a plain branch that has `settings` and `suits`, or begin one at `start`.
+
+        A plain branch has no later changes, is not in a race, and is not a recording.
+        """
+        for branch in self._history.branches:
             first, *later = branch.changes
-            is_plain = not (later or branch.race or branch.deleted or first.recording)
-            is_same = not first.settings.differences(start.settings)
-            if (
-                is_plain
-                and is_same
-                and np.array_equal(np.asarray(first.params), np.asarray(start.params))
-            ):
-                history.switch(branch, 0)
-                break
-        else:
-            history.begin([start])
-        history.branch.name = history.branch.name or self._unused_name("reference")
+            is_plain = not (later or branch.race or first.recording)
+            if is_plain and not first.settings.differences(settings) and suits(branch):
+                self._history.switch(branch, 0)
+                return
+        self._history.begin([start])
 
     def _unused_name(self, name: str) -> str:
         """The name, shortened to fit, and numbered if another branch has it."""
