@@ -22,7 +22,10 @@ NOT_WRITTEN = Mistake("not written", "It returns None for the {}, which is not w
 
 
 class Layout(NamedTuple):
-    """How a function wants its arrays. Ours are W as (D, K), X as (N, D) and y as N indices."""
+    """The array shapes and label format that a student's function expects.
+
+    The checker's own layout, "ours", has W as (D, K), X as (N, D) and y as N class indices.
+    """
 
     w: Literal["as ours", "transposed", "vector"] = "as ours"
     transposes_x: bool = False
@@ -33,6 +36,7 @@ class Layout(NamedTuple):
         return {"as ours": w, "transposed": w.T, "vector": w[:, 0]}[self.w]
 
     def our_weights(self, w: Floats, shape: tuple[int, ...]) -> Floats:
+        """Convert weights or a gradient from this layout back to the checker's `shape`."""
         return w.reshape(shape[::-1]).T if self.w == "transposed" else w.reshape(shape)
 
     def examples(self, x: Floats) -> Floats:
@@ -47,7 +51,7 @@ class Layout(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """One call: its `answer`, or else the `problem` that left none, and what else it did."""
+    """One call's `answer`, or the `problem` that prevented one. `result` is the raw record."""
 
     answer: Answer
     problem: Fault | Mistake | None
@@ -56,7 +60,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class LossCaller:
-    """A student's function, taken as one of the losses and called in one layout."""
+    """Calls a student's function in one layout, on the assumption that it computes `loss`."""
 
     function: StudentFunction
     signature: LossSignature
@@ -101,6 +105,7 @@ class LossCaller:
         return f"{text}, in PyTorch tensors" if layout.tensor_type else text
 
     def _parts_of(self, returned: Any, weights: Floats) -> Answer | Mistake:
+        """The loss and gradient in what the function returned, or the mistake in its form."""
         if isinstance(returned, np.ndarray):
             if returned.size == 1:
                 return {"loss": returned.reshape(())}

@@ -1,6 +1,6 @@
 """Inputs that expose mistakes in a loss.
 
-No hinge term is exactly 0 before it is clamped, as right answers may differ at that corner.
+No hinge term is exactly at its kink, where correct code may give either of two gradients.
 """
 
 from functools import cache
@@ -44,7 +44,7 @@ def _lecture() -> Case:
 
 
 def _random_case(count: int, width: int, unit: float, has_ties: bool) -> Case:
-    """Ten classes. Scores are exact multiples of `unit`, and so never differ by exactly 1."""
+    """A random ten-class case. Scores are multiples of `unit`, so no two differ by exactly 1."""
     random = seeded(count)
     w = random.randint(-1, 2, (width, 10)) * unit
     if has_ties:
@@ -114,7 +114,7 @@ def large_score_cases(like: Case) -> tuple[Case, Case, Case]:
         x[:, 0] = values
         return Case(title, w, x, y)
 
-    # The correct class has the top score, so that right code never takes the logarithm of 0.
+    # The correct class has the top score, so that correct code never takes the logarithm of 0.
     far_apart = np.where(np.arange(like.w.shape[1]) == 0, 1000, -500)
     return (
         with_first_input("large scores", 1000, 1, like.y),

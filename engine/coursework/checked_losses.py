@@ -10,11 +10,9 @@ from linearlens.engine.coursework.mistakes import Mistake, Rule
 class CheckedLoss(NamedTuple):
     """A loss function that students' code can be checked against.
 
-    `values` and `derivatives` are the correct rules, and `pattern` finds the loss in a function's
-    name.
-
-    `setting` is the run's loss that trains alike. A loss that `is_binary` has a vector of
-    weights, and labels of 0 and 1.
+    `values` and `derivatives` compute the correct answers. `pattern` is a regular expression that
+    recognises the loss in a function's name. `setting` is the value of `Settings.loss` that trains
+    the same model. A loss that `is_binary` has a vector of weights, and labels of 0 and 1.
     """
 
     title: str

@@ -68,7 +68,11 @@ def intended_loss(function: StudentFunction) -> str | None:
 
 
 def judge_loss(function: StudentFunction, signature: LossSignature, loss: str | None) -> Judgement:
-    """The judgement under `loss`. If that is None, the name decides, or else the numbers."""
+    """Judge a function as the loss named `loss`.
+
+    If that is None, use the loss that the function's name suggests, or else the one that its
+    results match best.
+    """
     named = loss or intended_loss(function)
     likely = loss_named_in(function.file_stem)
     first = named or likely or ("logistic" if "theta" in signature.weights.name.lower() else None)
@@ -86,6 +90,7 @@ def judge_loss(function: StudentFunction, signature: LossSignature, loss: str | 
 
 
 def _judge_as(function: StudentFunction, signature: LossSignature, loss: CheckedLoss) -> Judgement:
+    """Judge a function as one loss, under NumPy's old indexing rule too if it may rely on that."""
     layouts = layouts_for(function, signature, loss)
     callers = [LossCaller(function, signature, loss, layout) for layout in layouts]
     judgement = _judge_at_each_size(callers)
@@ -110,7 +115,7 @@ def _judge_at_each_size(callers: Sequence[LossCaller]) -> Judgement:
         return small
     larger = _best_layout(callers, cases.ten_class_cases())
     if larger.report.ok or not larger.parts:
-        # Loops over every input are too slow at this size, which is no mistake.
+        # Correct code with Python loops may reach the time limit at this size, so ignore that.
         with suppress(Stopped):
             usual = [each for each in callers if each.layout.y == "indices"]
             tried = [larger.caller] if larger.report.ok else usual
@@ -123,7 +128,7 @@ def _judge_at_each_size(callers: Sequence[LossCaller]) -> Judgement:
 
 
 def _best_layout(callers: Sequence[LossCaller], some_cases: Sequence[Case]) -> Judgement:
-    """The judgement in a layout in which it is right, or else in which it comes closest."""
+    """Judge each likely layout, and return the first that is right, or else the closest."""
     judgements = []
     for caller in _likely_callers(callers, some_cases[-1]):
         judgements.append(judge(caller, some_cases))
@@ -133,9 +138,10 @@ def _best_layout(callers: Sequence[LossCaller], some_cases: Sequence[Case]) -> J
 
 
 def _likely_callers(callers: Sequence[LossCaller], case: Case) -> Iterator[LossCaller]:
-    """The callers with which the function runs without an error.
+    """Yield the callers with which the function runs without an error.
 
-    If no usual caller works, this also yields the one that gets furthest.
+    If every caller that passes labels as indices fails, also yield the one of those whose error is
+    on the latest line.
     """
     case = case.as_scores() if callers[0].signature.takes_scores else case
     failures = []
@@ -186,7 +192,7 @@ def _not_its_fault(fault: Fault, caller: LossCaller) -> str | None:
 
 
 def _final_report(judgement: Judgement, is_named: bool) -> Report:
-    """The report, unless the evidence is too weak to call the function wrong."""
+    """The report to show. It is "not supported" if the evidence of a mistake is too weak."""
     report = judgement.report
     caller = judgement.caller
     if line := judgement.old_index_line:
@@ -216,7 +222,7 @@ def _final_report(judgement: Judgement, is_named: bool) -> Report:
 
 
 def _is_a_course_form(caller: LossCaller) -> bool:
-    """Whether its arguments are known well enough that an error must be its own."""
+    """Whether the function has a standard course signature, so an error must be its own fault."""
     signature = caller.signature
     about = caller.function.about
     if signature.weights.is_attribute:

@@ -7,14 +7,18 @@ from linearlens.engine.coursework.table import NumberTable
 
 MOST_ROWS = 6
 MOST_COLUMNS = 5
-# Three tables in a row must be smaller to stay legible.
+# The most rows and columns when a third table, of differences, must fit beside the other two.
 SIZE_OF_THREE = 4, 3
 
 
 def side_by_side(
     title: str, theirs: Array, right: Array, is_wrong: Array, with_difference: bool = False
 ) -> tuple[list[NumberTable], str]:
-    """The tables and, if they show only the part around the largest error, a sentence to say so."""
+    """Tables of the student's numbers and the right ones, and a note.
+
+    A large array is cropped around its largest error. The note then says so, and is otherwise
+    empty.
+    """
     theirs, right, is_wrong = (
         np.reshape(each, (len(np.atleast_1d(each)), -1)) for each in (theirs, right, is_wrong)
     )

@@ -1,7 +1,7 @@
 """Finds the mistakes that would give a student's numbers.
 
-The results with no regularization are matched apart from what regularization adds to them, and
-the loss apart from the gradient. So several mistakes in one function are each named.
+Four things are matched separately: the loss and the gradient with no regularization, and what
+regularization adds to each. So several mistakes in one function can all be named.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,10 +28,10 @@ from linearlens.engine.settings import Settings
 
 # Loose enough for float32, and for a small constant inside a logarithm.
 TOLERANCE = 2e-4
-# Hundreds of mistakes are tried, so on a large case each is compared on its first inputs alone.
+# Hundreds of mistakes are tried, so for speed only the gradient's first rows are compared.
 COMPARED_INPUTS = 16
 MEAN = Averaging("", "", lambda n, d, k: 1 / n)
-# The "loss", the (D, K) "gradient", or both, by those names.
+# A function's results, under the keys "loss" and "gradient" (D, K). Either may be missing.
 Answer = dict[str, Floats]
 
 
@@ -50,6 +50,7 @@ class Convention(NamedTuple):
         return reg * self.factor / (count if self.is_averaged else 1)
 
     def term(self, case: Case, reg: float) -> Answer:
+        """The regularization term and its gradient, for one case."""
         params = np.pad(case.w.T, ((0, 0), (0, 1)))
         if self.bias is not None:
             params[:, :-1][:, self.bias] = 0
@@ -175,6 +176,7 @@ def regularization_mistakes(
 def _mistaken_term(
     part: str, cases: Sequence[Case], added: Sequence[Floats], reg: float
 ) -> list[Mistake]:
+    """A list of the known mistake, if any, that explains what regularization `added` to `part`."""
     for mistake, factor in product(REGULARIZATION_MISTAKES, (reg, reg / 2)):
         rule = mistake.value if part == "loss" else mistake.gradient
         if rule and _agree(added, (factor * rule(case.w, len(case.y)) for case in cases)):

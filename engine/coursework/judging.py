@@ -31,7 +31,8 @@ SHIFTS_ARGUMENT = "It changes the caller’s scores in place. Work on a copy if 
 class Judgement(NamedTuple):
     """A report, and how the function was called to get it.
 
-    `parts` are what it returns, of "loss" and "gradient", and `right_parts` those that are right.
+    `parts` says which of "loss" and "gradient" the function returns, and `right_parts` which of
+    them are right. `old_index_line` is the first line that relied on NumPy's old indexing rule.
     """
 
     report: Report
@@ -143,7 +144,7 @@ def _right(caller: LossCaller, convention: Convention, trials: Sequence[Trial]) 
 
 
 def _overwritten(caller: LossCaller, trials: Sequence[Trial]) -> list[Mistake]:
-    """A mistake for each argument that was changed. Scores are not needed again, so they may be."""
+    """A mistake for each argument that the function changed in place, except for the scores."""
     names = dict.fromkeys(name for trial in trials for name in trial.outcome.result.changed)
     if caller.signature.takes_scores:
         names.pop(caller.signature.weights.name, None)
@@ -152,7 +153,7 @@ def _overwritten(caller: LossCaller, trials: Sequence[Trial]) -> list[Mistake]:
 
 
 def _on_large_scores(right: Report, caller: LossCaller, like: Case) -> Report:
-    """The report on a softmax that is right on ordinary scores, once it has met large ones."""
+    """Test a correct softmax for overflow on large scores, and return the updated report."""
     all_large, far_apart, one_large = (
         _trial(caller, case, 0.0) for case in large_score_cases(like)
     )
@@ -195,6 +196,7 @@ def _is_finite(answer: Answer) -> bool:
 
 
 def _failed_to_answer(caller: LossCaller, trial: Trial) -> Report:
+    """The report on a call that raised an error, or returned something unusable."""
     name = caller.function.name
     problem = trial.outcome.problem
     if not isinstance(problem, Fault):
@@ -216,6 +218,7 @@ def _failed_to_answer(caller: LossCaller, trial: Trial) -> Report:
 def _with_numbers(
     report: Report, caller: LossCaller, convention: Convention, trial: Trial
 ) -> Report:
+    """The report with the failing case, and tables of the student's and the right results."""
     theirs = trial.outcome.answer
     right = right_answer(caller.loss, convention, trial.case, trial.reg)
     is_wrong = {part: differs(theirs[part], right[part]) for part in theirs}

@@ -63,7 +63,7 @@ MISTAKEN_UPDATES: dict[Mistake, Update] = {
 
 
 class Loop(NamedTuple):
-    """A training function, and the values for all its slots but the examples'."""
+    """A student's training function, and the values to call it with, apart from the examples."""
 
     function: StudentFunction
     examples: Slot
@@ -72,7 +72,7 @@ class Loop(NamedTuple):
 
 
 def loop_check(function: StudentFunction) -> Callable[[], Report] | None:
-    """The check of `train(X, y, learning_rate, …)` for a linear classifier, if it is one."""
+    """A check of the function, or None unless it is like `train(X, y, learning_rate, …)`."""
     about = function.about
     attribute = function.weights_attribute
     examples, labels, rate = map(function.parameter_like, (EXAMPLES, LABELS, RATE_NAMES))
@@ -94,7 +94,8 @@ def loop_check(function: StudentFunction) -> Callable[[], Report] | None:
             values[Slot(name)] = value
     weights = Slot(parameter) if parameter else None
     if attribute and not parameter:
-        # The loop makes its own starting weights. Naming the attribute returns its last value.
+        # The loop makes its own starting weights. Setting the attribute to None makes the call
+        # report its final value in `Result.changed`.
         weights = Slot(attribute, is_attribute=True)
         values[weights] = None
     if set(about.required) - {examples, *(slot.name for slot in values if slot)}:
@@ -106,7 +107,7 @@ def _check(loop: Loop) -> Report:
     function = loop.function
     faults = []
     for tensor_type in function.tensor_types:
-        # Editions before 2016 keep each example in a column.
+        # Try both orientations, because CS231n before 2016 kept each example in a column.
         for x in (_examples(), _examples().T):
             call = call_with({loop.examples: x, **loop.values}, tensor_type)
             result = function.call(call._replace(weight_shapes=WEIGHT_SHAPES))
@@ -157,6 +158,7 @@ def _steps(calls: Sequence[LossCall], final: list[Floats]) -> list[tuple[LossCal
 
 
 def _follows(steps: Sequence[tuple[LossCall, Floats]], update: Update) -> bool:
+    """Whether every step changed the weights as `update` would."""
     return not any(differs(end, update(call.weights, call.gradient)).any() for call, end in steps)
 
 

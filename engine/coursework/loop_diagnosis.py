@@ -1,7 +1,8 @@
-"""Says what the snapshots of a student's own training loop show.
+"""Diagnoses a student's own training loop from its snapshots of the weights.
 
-The scale of their inputs is only a guess. So each test looks at the shape of the path, which does
-not depend on that scale, and uses the loss only where nothing else can tell.
+How the student scaled the inputs can only be guessed. So the tests look at the shape of the
+weights' path, which does not depend on that scale, and use the loss only where nothing else can
+tell.
 """
 
 from collections.abc import Sequence
@@ -20,16 +21,17 @@ from linearlens.engine.weights import Interpretation
 from linearlens.engine.weights.interpretations import beats_chance
 from linearlens.engine.weights.snapshots import Sample, Snapshots, cosine_similarity
 
-# The first step is at least this well aligned with the gradient, if it goes uphill.
+# The first step counts as uphill if its cosine similarity with the gradient is above this.
 UPHILL_COSINE = 0.2
 # How many pairs of neighbouring snapshots are compared, from the second half of the path.
 PAIRS = 8
-# The scores jump by this share of their own size from one snapshot to the next.
+# The learning rate is too large if scores change by over this share of their size per snapshot.
 LARGE_JUMP = 0.5
-# The two halves of a path are this alike only if the gradient has hardly changed along it.
+# The learning rate is too small if the path is straight and its pace steady. These are the limits
+# on the cosine similarity of its two halves, and on the ratio of their lengths.
 STRAIGHT_COSINE = 0.9
 STEADY_PACE = 0.8
-# Under overwhelming regularization, each template is just its class's mean.
+# Far too much regularization makes each template its class's mean, to this cosine similarity.
 CLASS_MEAN_COSINE = 0.97
 # These thresholds are multiples of the loss at chance level.
 NEAR_CHANCE_LOSS = 0.97
@@ -43,7 +45,7 @@ AVERAGED_SNAPSHOTS = 32
 def recording_of(
     snapshots: Snapshots, interpretation: Interpretation, every: int, progress: Progress = silent
 ) -> Recording:
-    """The snapshots under one interpretation, with what they show."""
+    """A recording of the snapshots, read under one interpretation, with their diagnosis."""
     params = snapshots.params(interpretation, progress)
     path = _Path(params, every, snapshots.inputs)
     has_overflowed = snapshots.has_overflowed or len(params) < len(snapshots.arrays)
@@ -85,6 +87,7 @@ class _Path(Sample):
         self.chance = 1 / self.classes
 
     def classifies(self, params: Floats) -> bool:
+        """Whether these parameters classify the sample better than chance."""
         return beats_chance(self.accuracy(params), len(self.labels), self.classes)
 
     def loss_ratio(self, params: Floats) -> float:
@@ -108,7 +111,7 @@ class _Path(Sample):
         return float(np.median(jumps))
 
     def class_mean_cosine(self) -> float:
-        """How like the classes' means the templates are, once their noise is averaged out."""
+        """The cosine similarity of the averaged late templates to the class means."""
         late = self.params[len(self.params) // 2 :]
         templates = np.mean(late[:: max(1, len(late) // AVERAGED_SNAPSHOTS)], axis=0)[:, :-1]
         # At zero weights, the gradient is minus the classes' means, each weighted by its size.

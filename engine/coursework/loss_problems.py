@@ -276,6 +276,7 @@ def _distance(point: Floats, query: Floats, metric: str) -> Formula:
 
 
 def _entry(mistakes: dict[str, Floats], place: int) -> dict[str, float]:
+    """Each mistake's answer for one blank, from its answers for all the blanks."""
     return {advice: values.item(place) for advice, values in mistakes.items()}
 
 

@@ -83,6 +83,7 @@ def _with_true_class(others: Array, y: Ints) -> Floats:
 
 
 def _hinge_mistake(name: str, advice: str, terms: Rule) -> Mistake:
+    """A mistake in the hinge `terms`, which affects both the loss and the gradient."""
     return Mistake(
         name,
         advice,
@@ -94,8 +95,9 @@ def _hinge_mistake(name: str, advice: str, terms: Rule) -> Mistake:
 def _correct_class_mistake(
     name: str, advice: str, own: Callable[[Array], Array | float]
 ) -> Mistake:
-    """A mistake in the correct class's derivative, which `own` gives from the number of margin
-    violations.
+    """A mistake in the correct class's derivative.
+
+    `own` gives that derivative from the number of margin violations.
     """
 
     def derivatives(s: Floats, y: Ints) -> Floats:
@@ -112,7 +114,11 @@ def _probability_mistake(name: str, advice: str, p: Callable[[Floats], Floats]) 
 
 
 def _sum_mistakes(name: str, advice: str, total: Callable[[Floats], Array]) -> list[Mistake]:
-    """A wrong sum no longer cancels the shift, so there is a mistake with it and one without."""
+    """Two versions of a mistake in softmax's denominator, which `total` computes.
+
+    With a wrong denominator, subtracting the largest score changes the result. So one version
+    subtracts it, and one does not.
+    """
 
     def p(s: Floats) -> Floats:
         return np.exp(s) / total(np.exp(s))

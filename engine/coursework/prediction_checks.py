@@ -42,7 +42,7 @@ class Question(NamedTuple):
 
 
 def predict_check(function: StudentFunction) -> Check | None:
-    """The check of a linear classifier's `predict(W, X)` or `predict(self, X)`, if it is one."""
+    """A check of the function, or None unless it is like `predict(W, X)` or `predict(self, X)`."""
     about = function.about
     parameter = function.parameter_like(WEIGHTS)
     attribute = function.weights_attribute
@@ -55,7 +55,8 @@ def predict_check(function: StudentFunction) -> Check | None:
     questions = list(_prediction_questions(weights, Slot(examples)))
     if "theta" in weights.name.lower():
         questions.reverse()
-    # Only the assignment's own `predict` is sure to be meant as these questions are.
+    # Only the assignment's `predict` is known to take these forms, so only it is called wrong when
+    # no known mistake matches.
     is_assignments = is_like(
         function.name, r"(LinearClassifier|SVM|Softmax)\.predict|predict_linear\w*"
     )
@@ -106,7 +107,7 @@ def vote_check(function: StudentFunction) -> Check | None:
 def _check(
     function: StudentFunction, subject: str, questions: list[Question], is_assignments: bool
 ) -> Report:
-    """The report for the question that it answers best. The first is the most usual."""
+    """Ask each question, the most usual first, and return the report on the best answer."""
     reports = []
     for tensor_type in function.tensor_types:
         for question in questions:
@@ -186,7 +187,7 @@ def _prediction_questions(weights: Slot, examples: Slot) -> Iterator[Question]:
             )
         for how, (its_w, its_x) in layouts.items():
             yield Question({weights: its_w, examples: its_x}, scores.argmax(1), mistaken, how)
-    # One score is between 0 and 0.5, where a threshold on the wrong quantity shows.
+    # One score is between 0 and 0.5, which exposes code that compares the score with 0.5.
     theta = np.array([-0.5, 0.4, 1.1])
     x = cases.LOGISTIC_CASES[-1].x
     mistaken = {

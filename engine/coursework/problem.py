@@ -81,7 +81,7 @@ def trend(title: str, before: float, after: float, hint: str) -> Blank:
 
 
 def figures(values: ArrayLike) -> str:
-    """A few numbers, as they stand in a sentence."""
+    """A few numbers as a comma-separated list, for use in a sentence."""
     return ", ".join(significant(round(value, 7), 4) for value in np.ravel(values).tolist())
 
 

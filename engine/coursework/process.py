@@ -1,6 +1,6 @@
 """Runs a student's file in a child process, where it may hang or crash without harm.
 
-The limits on time and memory are watched from outside. That works alike on Linux, macOS and
+The parent process enforces the time and memory limits. That works alike on Linux, macOS and
 Windows, whereas macOS ignores a process's own memory limit and Windows has no such call.
 """
 
@@ -52,11 +52,11 @@ class Limits(NamedTuple):
 
 
 class StudentFile:
-    """A file that has been run. Use it in a `with` block, which ends the process.
+    """A student's file, loaded in a child process. Use it in a `with` block.
 
     `python` is the interpreter to run it with, if not the app's own. `progress` is called while
-    waiting, so that the wait can be cancelled. After a call is `Stopped`, the next runs the file
-    again in a new process.
+    waiting, so that the wait can be cancelled. After a call raises `Stopped`, the next call loads
+    the file again in a new process.
     """
 
     def __init__(
@@ -188,6 +188,7 @@ class _Child:
                 stream.close()
 
     def _watch(self, work: Callable[[], Any], seconds: int) -> Any:
+        """Run `work` on the thread and return its result. Raise `Stopped` at either limit."""
         deadline = time.perf_counter() + seconds
         answer = self._thread.submit(work)
         while True:

@@ -15,11 +15,12 @@ from linearlens.engine.coursework.judging import Judgement
 from linearlens.engine.coursework.mistakes import Mistake
 from linearlens.engine.coursework.student_runner.faults import Fault
 
-# Some thirty times float32's rounding. It is used for code that is already known to be wrong, to
-# find the first step where that matters. Code that passed its check gets the check's tolerance.
+# About thirty times float32's rounding error. This tolerance is for code that failed its check, to
+# find the first step that the mistake affects. Code that passed gets the looser `TOLERANCE`.
 TIGHT_TOLERANCE = 2e-6
 # A bound on float32's error in a score, relative to the lengths of its input and its weights.
 SCORE_ERROR = 1e-6
+# For a batch larger than this, the tolerance grows with the square root of its size.
 USUAL_BATCH = 200
 
 
@@ -95,9 +96,7 @@ class StepJudge:
     def _wrong_entries(
         self, case: Case, scores: Floats, derivatives: Floats, theirs: Answer, right: Answer
     ) -> Answer:
-        """Mark with 1 each number that is further from the correct one than rounding could
-        explain.
-        """
+        """Mark with 1 each number whose error is too large to come from rounding."""
         count = len(case.y)
         lengths = np.sqrt(np.einsum("ij,ij->i", case.x, case.x))
         score_errors = SCORE_ERROR * (1 + lengths * np.linalg.norm(case.w, axis=0).max())

@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
 
 
 def check_file(file: StudentFile, name: str | None, loss: str | None) -> Iterator[Report]:
-    """A report on the function or class of that name, or else on all that courses ask for."""
+    """Yield a report on each supported function, or only on the function or class `name`."""
     candidates = _candidates(file, name, loss)
     for function, check in candidates:
         report = _report_of(file, function, check)
@@ -66,7 +66,11 @@ def train_from_file(
 
 
 def _report_of(file: StudentFile, function: StudentFunction, check: Callable[[], Report]) -> Report:
-    """The check's report, allowing for the limits and for lines of the file that did not run."""
+    """Run a check and return its report.
+
+    Reaching the time or memory limit gives a failing report. An error with an outside cause, such
+    as a failed import, gives a "not supported" one.
+    """
     try:
         report = check()
     except Stopped as stopped:
@@ -105,6 +109,7 @@ def _candidates(file: StudentFile, name: str | None, loss: str | None) -> list[C
 
 
 def _other_check(function: StudentFunction) -> Callable[[], Report] | None:
+    """The check for a training loop, `predict` or a kNN method, if the function is one."""
     finders = loop_check, predict_check, distances_check, vote_check
     return next(filter(None, (find(function) for find in finders)), None)
 
@@ -119,7 +124,10 @@ def _loss_check(function: StudentFunction, loss: str | None) -> Callable[[], Rep
 def _likely_losses(
     functions: list[StudentFunction], loss: str | None, is_alone: bool
 ) -> list[StudentFunction]:
-    """The functions that are named as losses or, if none is, those that take a loss's arguments."""
+    """The functions that are named as losses or, if none is, those that take a loss's arguments.
+
+    `is_alone` says that the file has nothing else to check.
+    """
     named = [each for each in functions if _is_named_as_loss(each)]
     found = [each for each in named if loss_signature(each)]
     if not found:

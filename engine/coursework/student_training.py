@@ -28,12 +28,12 @@ from linearlens.engine.training.state import Change, descend, first_state, is_bo
 USUAL_STEPS = 200
 # A batch is sent to the function whole, in float64.
 MOST_BATCH_BYTES = 400_000_000
-# The losses that a function is checked against have none of these options.
+# Functions are checked with a margin of 1, no squaring and no class weights, so train that way.
 PLAIN_SETTINGS = {"margin": 1.0, "squared": False, "class_weights": None}
 
 
 class Training(NamedTuple):
-    """What a function did in `steps` steps from `start`."""
+    """The result of training with a student's function for `steps` steps from `start`."""
 
     report: TrainingReport
     inputs: Inputs
@@ -126,6 +126,7 @@ def _train(
 def _findings(
     judgement: Judgement, length: int, first_wrong: tuple[int, JudgedStep] | None
 ) -> Findings:
+    """The verdict on `length` steps of training, combined with the function's own check."""
     check = judgement.report
     known = [] if check.ok else [each for each in check.remarks if each != UNKNOWN_MISTAKE]
     if first_wrong is None:

@@ -55,7 +55,7 @@ TOPICS = {
     "capacity": Topic("Model capacity", training_concepts.capacity_problem),
     "features": Topic("Choosing a feature", training_concepts.feature_problem),
 }
-# A sheet has these unless others are chosen. A seed's sheet depends on their order.
+# The default topics of a problem sheet. Reordering them changes the sheet that each seed gives.
 ARITHMETIC = (
     *("scores", "hinge", "softmax", "penalty"),
     *("gradient", "descent", "momentum", "neighbours"),

@@ -1,4 +1,4 @@
-"""Questions on how a classifier is trained. Each answer comes from trying it on the numbers."""
+"""Practice questions on training a classifier. Answers are computed from the numbers shown."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Tells errors that come from the student's surroundings from mistakes in their code.
+"""Recognises errors that come from the student's environment, not from mistakes in their code.
 
 Code that was written for Python 2, an older NumPy or a missing package may be perfectly right.
 """

@@ -94,5 +94,5 @@ def _has_changed(before: object, after: Any) -> bool:
     now = np.asarray(after.detach().cpu() if hasattr(after, "detach") else after)
     if now.dtype.kind not in "biuf":
         return True
-    # A tensor of float32 was rounded when it was made.
+    # Compare in the result's dtype, because a float32 tensor was rounded when it was made.
     return not np.array_equal(now.ravel(), before.astype(now.dtype, copy=False).ravel())

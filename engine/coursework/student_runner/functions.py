@@ -17,7 +17,7 @@ class Description(NamedTuple):
 
     A method's `name` is "Class.method", and its `parameters` leave out `self`. `own_names` are
     the attributes and globals that its code mentions, and `class_names` those of its whole class.
-    `is_placeholder` is true of a method that only stands in for code that is not there.
+    `is_placeholder` is true of a stub method, as `Target._is_placeholder` decides.
     """
 
     name: str

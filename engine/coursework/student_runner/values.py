@@ -27,7 +27,7 @@ def as_result(value: object) -> Any:
 
 
 def as_array(value: Any) -> Any:
-    """A copy as an array of floats. None stays None, and what is not numbers becomes its type."""
+    """A copy as an array of floats. None stays None, and anything unusable gives its type name."""
     if value is None:
         return None
     try:

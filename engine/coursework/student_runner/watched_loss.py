@@ -20,7 +20,7 @@ LOSS_ARGUMENT = "<loss function>"
 
 
 class LossCall(NamedTuple):
-    """The weights that the loss was called with, its other arguments, and what it returned."""
+    """One call of the loss: its weights, its other arguments, and the made-up gradient returned."""
 
     weights: Any
     arguments: list[Any]
@@ -28,7 +28,11 @@ class LossCall(NamedTuple):
 
 
 class LossWatcher:
-    """The weights are the argument that has one of `shapes`, or else the instance's attribute."""
+    """Replaces a training loop's loss functions with stand-ins that record each call.
+
+    The weights are taken to be the first argument, or else attribute of `instance`, that has one of
+    `shapes`.
+    """
 
     def __init__(self, shapes: list[list[int]], tensor_type: str | None, instance: object) -> None:
         self.calls: list[LossCall] = []
@@ -55,6 +59,8 @@ class LossWatcher:
             global_names.update(originals)
 
     def watched(self, loss: Callable[..., Any] | None) -> Callable[..., Any]:
+        """A stand-in for `loss` that records the call, and returns a made-up loss and gradient."""
+
         def stand_in(*arguments: Any, **keywords: Any) -> Any:
             if loss and self._is_inside_loss:
                 return loss(*arguments, **keywords)
@@ -81,7 +87,7 @@ class LossWatcher:
         return isinstance(value, np.ndarray) and list(value.shape) in self._shapes
 
     def _try(self, loss: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
-        """The real loss's result, which shows whether it is meant to return a gradient."""
+        """Call the real loss, to see whether it returns a gradient. An error gives None."""
         self._is_inside_loss = True
         try:
             return loss(*arguments, **keywords)
