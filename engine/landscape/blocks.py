@@ -1,4 +1,4 @@
-"""Sums over the weights in double precision, in blocks, so that they are never copied whole."""
+"""Float64 arithmetic on weights, a block at a time, so that they are never converted whole."""
 
 import math
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ from numpy.typing import DTypeLike
 from linearlens.engine.common.arrays import Floats, slices
 
 BLOCK_SIZE = 1 << 16
-# A plane of more weights than this is stored in their own precision, which halves its memory.
+# With more weights than this, a plane's basis keeps their dtype instead of using float64, which
+# halves its memory.
 LARGE_MODEL = 1_000_000
 
 
@@ -23,7 +24,7 @@ def blocks(params: Floats) -> Iterator[slice]:
 
 
 def class_groups(params: Floats) -> Iterator[slice]:
-    """Rows of the (K, D + 1) parameters, about a block's worth at a time."""
+    """Slices of the rows of the (K, D + 1) parameters, each with about `BLOCK_SIZE` values."""
     return slices(len(params), BLOCK_SIZE // params.shape[1])
 
 

@@ -1,7 +1,8 @@
 """Everything that a picture of the landscape shows, worked out for one moment.
 
 Each chart is made from the one before. That keeps the plane, the frame and the colours steady, and
-lets whatever has not changed be used again.
+lets unchanged results be reused. A state's "true" loss is the loss at its own weights, which may
+lie off the plane, so it can differ from the surface below it.
 """
 
 from bisect import bisect_left
@@ -72,14 +73,16 @@ class LossGrid(NamedTuple):
 
 
 class Other(NamedTuple):
+    """Another run that is drawn on the chart, and its path."""
+
     branch: BranchView
     track: Track
 
 
 class Course(NamedTuple):
-    """A path as it stands now, which may have gone on since its chart was made.
+    """A branch's path up to the present, which may be later than its chart.
 
-    It is the first `settled` states of the chart's `track`, and then the newer ones of `tail`.
+    The path is the first `settled` states of the chart's `track`, followed by those of `tail`.
     """
 
     track: Track
@@ -108,7 +111,13 @@ class PlanePoint(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """One moment's landscape. `home` is the frame around the path; `box` is the one computed."""
+    """One moment's landscape.
+
+    `home` is the default frame, around the path. The surfaces cover `box`, on a grid with the axes
+    `a` and `b`, and are computed on `examples`: the next batch, or else `sample`, a fixed sample of
+    the training split. `scores` is (3, N, K), as in `surface.py`. `share` is the fraction of the
+    path's variance that lies in the plane.
+    """
 
     moment: Moment
     request: Request
@@ -145,7 +154,7 @@ class Chart:
         return PlanePoint(params, loss, 1 - errors)
 
     def losses_on(self, track: Track, surface: str) -> Floats:
-        """Each state's true loss of that kind, or NaN where it was not worked out."""
+        """Each state's true "loss" or "zero-one" value, or NaN where it was not computed."""
         if track not in self._track_losses:
             pairs = [self.true_losses.get(key_of(s), (np.nan, np.nan)) for s in track.states]
             self._track_losses[track] = np.reshape(pairs, (-1, len(SURFACES)))
@@ -160,7 +169,7 @@ class Chart:
         return moment.inputs is self.moment.inputs and _begins(self.moment.branch, moment.branch)
 
     def course(self, moment: Moment, branch: BranchView, last: Course | None = None) -> Course:
-        """A branch's path up to a moment. Given the `last` one, it is quick enough for a frame."""
+        """A branch's path up to `moment`. Passing the `last` result saves projecting it again."""
         nothing = Track.of(self.plane, ())
         if self.framing.step or moment.inputs is not self.moment.inputs:
             return Course(nothing, 0, nothing)
@@ -263,6 +272,7 @@ def comparable(moment: Moment) -> list[BranchView]:
 
 
 def _begins(then: BranchView, now: BranchView) -> bool:
+    """Whether `now` is the branch `then`, or a continuation of it."""
     kept = tuple(change for change in now.changes if change.iteration <= then.length)
     return kept == then.changes and now.length >= then.length
 
@@ -313,7 +323,8 @@ def _tracks(
 def _examples(moment: Moment, request: Request, cache: Cache) -> tuple[Examples, Examples]:
     """The sample of the training split, and the examples that the surfaces are computed on.
 
-    Equal examples stay the same object, which is how later results know that they still hold.
+    If the rows have not changed, the previous `Examples` object is returned. Cache keys compare it
+    by identity, so the results that depend on it are reused.
     """
     fresh = Examples.sample(moment.inputs, _affordable_scores(moment, request))
     sample = cache.get("sample", fresh.rows.tobytes(), lambda: fresh)
@@ -334,7 +345,7 @@ def _framing(
 
 
 def _is_framed(other: BranchView, current: Track) -> bool:
-    """Whether the view must include another run's path: pinned, racing or a reference run."""
+    """Whether the frame should include `other`: if pinned, racing, or beside a recording."""
     return bool(other.pinned or other.race or current.states[0].change.recording)
 
 

@@ -37,7 +37,7 @@ class Examples:
 
     @classmethod
     def sample(cls, inputs: Inputs, scores: int = QUICK_SCORES) -> Self:
-        """The training split, or as much of it as there is time for: always the same rows."""
+        """A fixed sample of the training split, with about `scores` scores if it has that many."""
         classes = inputs.params_shape[0]
         quick = max(FEWEST_ROWS, min(MOST_QUICK_ROWS, QUICK_SCORES // classes))
         count = quick if scores <= QUICK_SCORES else max(quick, scores // classes)

@@ -30,7 +30,11 @@ def softmax_sums(terms: Floats, a: Floats, b: Floats, progress: Progress = silen
 
 
 def _sums(terms: Floats, a: Floats, b: Floats, precise: bool, progress: Progress) -> Floats:
-    """Sum the losses, giving each example the quickest method that its exponents allow."""
+    """Sum the losses, giving each example the quickest method that its exponents allow.
+
+    The methods are `_factored` in float32, `_factored` in float64, and `_shifted`. `precise` rules
+    out float32 and shared logarithms.
+    """
     middle_a, middle_b = (a[0] + a[-1]) / 2, (b[0] + b[-1]) / 2
     centred = np.stack([terms[0] + middle_a * terms[1] + middle_b * terms[2], *terms[1:]])
     a, b = a - middle_a, b - middle_b
@@ -63,7 +67,11 @@ def _sums(terms: Floats, a: Floats, b: Floats, precise: bool, progress: Progress
 def _factored(
     terms: Floats, a: Floats, b: Floats, batchable: Floats | None, progress: Progress
 ) -> Floats:
-    """Sum the losses by matrix products. Runs of `batchable` examples share one logarithm."""
+    """Sum the losses by matrix products.
+
+    `batchable` gives, for each example, how many examples may share one logarithm, by ln x + ln y =
+    ln xy. With None, each has its own `log1p`, which is more precise.
+    """
     if batchable is not None:
         # The correct class is one more term, exp(0).
         terms = np.concatenate(

@@ -16,12 +16,15 @@ FURTHEST_PINNED = 6
 # A frame is kept until the path comes this near its edge, or it is this many times too large.
 INSIDE = 0.92
 TOO_LARGE = 1.7
-# A path this many rounding errors across has not moved.
+# A path counts as a single point if it is no more than this many rounding errors wide.
 ROUNDING_ERRORS = 10
+# The grid search for a minimum: its first width in `score_unit`s, the points of each grid, and the
+# number of grids, each a quarter as wide as the last.
 SEARCH_SPAN = 24
 SEARCH_POINTS = 21**2
 SEARCH_ROUNDS = 3
-# A point counts as a minimum once no more than this fraction of the descent is left.
+# A point counts as a minimum if its loss exceeds the lowest by at most this fraction of the drop
+# from the plane's origin to the lowest.
 NEAR_MINIMUM = 0.01
 
 
@@ -34,9 +37,10 @@ def home_box(
     padding: float,
     last: Box | None,
 ) -> Box:
-    """A frame `padding` times as large as the wanted points and the nearby pinned runs need.
+    """The default frame: a box around the `wanted` points, enlarged by the factor `padding`.
 
-    The `last` frame is kept while it suits, so that the picture holds still.
+    It also covers the nearby parts of the `pinned` paths. The `last` frame is kept while it still
+    fits, so that the picture holds still.
     """
     box = Box.around(wanted).shaped(aspect)
     least = 0.0
@@ -64,7 +68,7 @@ def score_unit(scores: Floats) -> float:
 def nearest_minimum(
     plane: Plane, examples: Examples, scores: Floats, settings: Settings, progress: Progress
 ) -> Floats:
-    """The nearest point to the origin at which the loss is about as low as it gets."""
+    """(1, 2): the point nearest the origin whose loss is close to the lowest, by grid search."""
     span = SEARCH_SPAN * score_unit(scores)
     box = Box(0, 0, span, span)
     tried = []

@@ -1,7 +1,11 @@
-"""Hinges and mistakes summed over a whole grid, at the cost of one column of it.
+"""Sums of hinge terms, and counts of misclassified examples, at every point of a grid.
 
-A term is c + a u + b v, and `terms` stacks c, u and v on its first axis. Along a row of the grid a
-term crosses zero once, at its kink. `a` and `b` rise strictly.
+A term is c + a u + b v, and `terms` stacks c, u and v on its first axis. The grid's axes `a` and
+`b` must be strictly increasing.
+
+Along a row of the grid, where a is fixed, a term crosses zero at one value of b: its kink. So each
+term is added once per row, at its kink, and a cumulative sum fills in the row. That is far cheaper
+than evaluating every term at every point.
 """
 
 from collections.abc import Iterator
@@ -15,8 +19,9 @@ from linearlens.engine.common.progress import Progress, portion, silent
 BLOCK_VALUES = 1 << 14
 # A term with no slope is given this one, which puts its kink beyond any grid.
 LEAST_SLOPE = 1e-150
-# Below this share of its parts, a sum of squares is mostly rounding error.
+# A sum of squares below this fraction of its positive parts is mostly cancellation error.
 CANCELLED = 1e-9
+# A term within this fraction of its own size from 0 counts as a tie.
 TIE = 1e-14
 
 
@@ -35,7 +40,7 @@ def hinge_sums(
     crossing = (lowest <= 0) & (highest > 0)
     rising = terms.compress(crossing & (terms[2] >= 0), axis=1)
     sums += _rising_sums(rising, a, b, squared, portion(progress, 0, 0.5))
-    # A falling term is a rising one seen in a mirror.
+    # Negating b turns a term that falls along the row into one that rises.
     falling = terms.compress(crossing & (terms[2] < 0), axis=1) * [[1], [1], [-1]]
     sums += _rising_sums(falling, a, -b[::-1], squared, portion(progress, 0.5, 1))[:, ::-1]
     return np.maximum(sums, 0)
@@ -62,7 +67,7 @@ def mistake_counts(
     the correct class, and otherwise -1.
     """
     c, u, v = terms
-    # Each term is moved to its side of a tie, by a little more than rounding error.
+    # Shift each term by a little more than rounding error, so that `wins_ties` decides each tie.
     c = c + wins_ties * (TIE * np.abs(c) + LEAST_SLOPE**0.5)
     lines = np.stack([c, u, wins_ties * TIE * np.abs(u)], axis=2)
     powers = np.vstack([np.ones(len(a)), a, np.abs(a)])
@@ -89,16 +94,21 @@ def extremes(terms: Floats, a: Floats, b: Floats) -> tuple[Floats, Floats]:
 
 
 def blocks(count: int, values_each: int, progress: Progress) -> Iterator[slice]:
+    """Slices of `count` items of `values_each` values, each with about `BLOCK_VALUES` values."""
     return slices(count, BLOCK_VALUES // max(1, values_each), progress)
 
 
 def _rising_sums(terms: Floats, a: Floats, b: Floats, squared: bool, progress: Progress) -> Floats:
-    """Put each term in the bin after its kink. A running sum then adds up the positive terms."""
+    """Compute `hinge_sums` for terms that rise with b.
+
+    Each term goes in the bin just after its kink, so a cumulative sum along the row adds up the
+    terms that are positive at each point.
+    """
     bins = _Bins(len(a), b)
     per_slope = -1 / np.maximum(terms[2], LEAST_SLOPE)
     kink_lines = (terms[:2] * per_slope).T
     powers = np.vstack([np.ones(len(a)), a])
-    # A complex number carries a term's height at b = 0 and its slope to the bin in one go.
+    # Pack a term's value at b = 0 and its slope into a complex number, so one `add.at` adds both.
     to_pairs = np.vstack([powers, np.full(len(a), 1j)]).view(float)
     pairs = np.zeros(bins.size, complex)
     squares = np.zeros(bins.size)
@@ -130,7 +140,7 @@ class _Bins:
         self.is_even = drift < self.step / 4
 
     def after(self, kinks: Floats) -> Ints:
-        """The flat bin of the first grid point beyond each of the (count, rows) kinks."""
+        """The flat index of the bin of the first grid point past each (count, rows) kink."""
         places: Ints
         if self.is_even:
             nearest = kinks - (self.b[0] - self.step / 2)
@@ -143,4 +153,5 @@ class _Bins:
         return places.ravel()
 
     def running(self, totals: Array) -> Array:
+        """The cumulative sum of the bins' totals along each row, at each grid point."""
         return totals.reshape(len(self.row_starts), -1).cumsum(axis=1)[:, :-1]

@@ -1,4 +1,4 @@
-"""How far a chart's picture of the path can be trusted: its public `plane_note`."""
+"""The text of `Chart.plane_note`, which says how faithfully the plane shows the path."""
 
 from typing import NamedTuple
 

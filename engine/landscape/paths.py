@@ -21,7 +21,8 @@ from linearlens.engine.training.state import (
     take_step,
 )
 
-# Multiplications that looking ahead may spend.
+# `look_ahead` trains up to the step that this many multiplications allow, within the next two
+# limits, and keeps about `KEPT_AHEAD` of the states.
 LOOK_AHEAD_MULTIPLICATIONS = 300_000_000
 FEWEST_AHEAD = 3
 MOST_AHEAD = 120
@@ -30,7 +31,8 @@ KEPT_AHEAD = 24
 KEPT_WEIGHTS = 8_000_000
 # Looking ahead stops once a step is this many times as long as the first, as it is diverging.
 RUNAWAY = 30
-# The first steps of a model this small are all drawn, or thinning would hide a zigzag.
+# If a model has at most `SMALL_MODEL` weights and `SMALL_STEP` multiplications a step, all of its
+# first `UNTHINNED_STEPS` steps are drawn, because skipping some would hide a zigzag.
 SMALL_MODEL = 200
 SMALL_STEP = 50_000
 UNTHINNED_STEPS = 400
@@ -46,7 +48,11 @@ def key_of(state: State) -> Key:
 def look_ahead(
     inputs: Inputs, tip: State, known: Sequence[State] = (), progress: Progress = silent
 ) -> tuple[State, ...]:
-    """Some of the states that a short run will reach next. The run itself does not change."""
+    """Preview some of the states after `tip`, without changing the run.
+
+    Only a run's first steps are previewed, so a longer run gets none. `known` is the previous
+    result, which is reused if the settings have not changed.
+    """
     if tip.change.recording:
         return ()
     if known and known[0].change is tip.change:
@@ -78,7 +84,7 @@ def look_ahead(
 def with_early_steps(
     inputs: Inputs, branch: BranchView, known: dict[Key, State]
 ) -> tuple[State, ...]:
-    """A branch's path, with the early steps that it leaves out put back if that is cheap."""
+    """A branch's path, with its skipped early steps replayed and filled in if that is cheap."""
     changed = {change.iteration for change in branch.changes}
     states = [branch.path[0]]
     for kept in branch.path[1:]:
@@ -96,7 +102,7 @@ def with_early_steps(
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """States as seen from a plane. `places` is (n, 3): a, b and the distance from the plane."""
+    """States projected onto a plane. `places` is (n, 3): a, b and the distance from the plane."""
 
     plane: Plane
     states: tuple[State, ...]
@@ -104,7 +110,7 @@ class Track:
 
     @classmethod
     def of(cls, plane: Plane, states: Sequence[State], known: "Track | None" = None) -> Self:
-        """Places that `known` has already are not worked out again."""
+        """Project the states onto the plane, reusing any projections that `known` has."""
         seen = known.index if known and known.plane is plane else {}
         places = [seen.get(key_of(state)) or plane.locate(state.params) for state in states]
         return cls(plane, tuple(states), np.array(places).reshape(-1, 3))
@@ -127,7 +133,7 @@ class Track:
         return Track(self.plane, tuple(self.states[i] for i in kept), self.places[kept])
 
     def through(self, states: Sequence[State], known: "Track | None" = None) -> "Track":
-        """This track with more states, each put in its place in time."""
+        """This track with more states added, in order of iteration."""
         more = Track.of(self.plane, [s for s in states if key_of(s) not in self.index], known)
         order = np.argsort(np.concatenate([self.iterations, more.iterations]), kind="stable")
         joined = self.states + more.states

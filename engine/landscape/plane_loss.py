@@ -1,4 +1,4 @@
-"""The slow numbers of a chart, each cached under a key of all that it depends on."""
+"""Computes a chart's slow results, and caches each under a key of all that it depends on."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -59,7 +59,7 @@ class LossOnPlane:
         return self._cache.get(surface, key, compute)
 
     def minimum(self, sample: Examples, progress: Progress) -> Floats:
-        """(1, 2): the nearest minimum of the sample's loss, which holds still as batches change."""
+        """(1, 2): the nearest minimum of the loss on `sample`, which no batch affects."""
 
         def compute() -> Floats:
             is_same = sample is self._examples
@@ -80,6 +80,7 @@ class LossOnPlane:
         return self._cache.update("true losses", (self._examples, self._loss_key), compute)
 
     def _along(self, track: Track, known: TrueLosses, progress: Progress) -> TrueLosses:
+        """The true losses of a track's states, reusing those in `known`."""
         examples = self._examples
         found: TrueLosses = {}
         off_plane = []

@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 
 from linearlens.engine.common.arrays import Floats
 
+# The values of `Scale.bend` to choose from. The first is almost linear.
 BENDS = (1e-3, 1, 3, 10, 30, 100, 300)
 # Where on the colour bar the median loss should fall.
 MEDIAN_PLACE = 0.6
 # A scale is kept while no more than this much of the bar goes unused at either end.
 UNUSED = 0.15
+# A surface is flat if its range is at most this fraction of its highest value.
 FLAT = 1e-9
 # No float needs more significant digits than this.
 FLOAT_DIGITS = 18
@@ -57,6 +59,7 @@ class Scale(NamedTuple):
         return places
 
     def value(self, places: ArrayLike) -> Floats:
+        """The losses at some places on the bar. It is the inverse of `place`."""
         share = np.expm1(np.asarray(places) * math.log1p(self.bend)) / self.bend
         values: Floats = self.low + share * (self.high - self.low)
         return values

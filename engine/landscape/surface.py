@@ -24,11 +24,12 @@ from linearlens.engine.model.losses.hinge import HingeLoss
 from linearlens.engine.model.objective import example_weights
 from linearlens.engine.settings import Settings
 
+# The largest relative error that float32 scores may cause in a surface.
 TOLERANCE = 1e-4
 # Inputs with fewer values than this are always multiplied in double precision.
 LARGE_INPUT = 1 << 20
 PRODUCT_ROWS = 256
-# At most this many scores are in hand at once, however many examples and classes there are.
+# At most this many scores are processed at once, however many examples and classes there are.
 MOST_SCORES = 1 << 17
 # Points are worked in groups of about this many scores, which stay in the processor's cache.
 POINT_SCORES = 1 << 16
@@ -59,7 +60,7 @@ def loss_surface(
         v: The second direction.
         a: The distances along `u`.
         b: The distances along `v`.
-        settings: They give the loss function, the regularization and the class weights.
+        settings: The loss function, the regularization and the class weights to use.
         progress: Called now and then with the fraction that is done.
 
     Example:
@@ -169,18 +170,19 @@ def error_rates(
 def _shortcut_sums(
     loss: Loss, scores: Floats, labels: Ints, a: Floats, b: Floats, progress: Progress
 ) -> Floats:
-    """The examples' summed loss, by the loss's shortcut. NaN marks a point that it cannot give."""
+    """The examples' summed loss on the grid, by the fast method. NaN marks where that fails."""
     if not isinstance(loss, HingeLoss):
         return softmax_sums(_score_differences(scores, labels)[0], a, b, progress)
-    terms = -_leads_of_terms(loss, scores, labels)
+    terms = -_term_differences(loss, scores, labels)
     terms[0] += loss.margin
     return hinge_sums(terms, a, b, loss.power == 2, progress)
 
 
 def _on_any_grid(on_grid: _Grid, a: Floats, b: Floats) -> Floats:
-    """The surface on any axes, from an `on_grid` that needs sorted axes with the longer second.
+    """Call `on_grid` with axes that are sorted and unique, the longer one second.
 
-    `on_grid` is also given the order in which to read the basis, in case the axes were swapped.
+    The result is put back in the order of `a` and `b`. `on_grid` is also given the order in which
+    to read the basis, in case the axes were swapped.
     """
     if not (len(a) and len(b)):
         return np.zeros((len(a), len(b)))
@@ -201,9 +203,7 @@ def _groups(weights: Floats, classes: int, progress: Progress) -> Iterator[tuple
 
 
 def _score_differences(scores: Floats, labels: Ints) -> tuple[Floats, Ints]:
-    """The differences s_j - s_y of the incorrect classes as (3, K - 1, N), and each one's class
-    j.
-    """
+    """The (3, K - 1, N) differences s_j - s_y of the incorrect classes, and each one's class j."""
     count, classes = scores.shape[1:]
     incorrect = np.arange(classes - 1)[:, None] + (np.arange(classes - 1)[:, None] >= labels)
     flat = scores.reshape(3, -1)
@@ -218,9 +218,9 @@ def _point_sums(
     """The examples' summed loss at each (a[i], b[i]), worked out directly."""
     count, classes = scores.shape[1:]
     if isinstance(loss, HingeLoss):
-        # Leads are linear too, so they are found once for the whole plane.
-        scores = _leads_of_terms(loss, scores, labels).reshape(3, count, -1)
-    # Class by class, a sum or a maximum over the classes runs along whole rows of memory.
+        # Score differences are linear in a and b too, so they are found once for the whole plane.
+        scores = _term_differences(loss, scores, labels).reshape(3, count, -1)
+    # Store the scores class by class, so that a sum or a maximum over the classes is quicker.
     by_class = np.ascontiguousarray(scores.transpose(2, 0, 1))
     places = np.column_stack([np.ones(len(a)), a, b])
     sums = np.empty(len(a))
@@ -244,7 +244,7 @@ def _hinge_losses(loss: HingeLoss, differences: Floats) -> Floats:
     return loss.combine(loss.term_loss(differences))
 
 
-def _leads_of_terms(loss: Loss, scores: Floats, labels: Ints) -> Floats:
+def _term_differences(loss: Loss, scores: Floats, labels: Ints) -> Floats:
     """The score differences that have a term in the loss, as (3, M), example by example."""
     has_term = loss.has_term(labels, scores.shape[2])
     return np.stack([loss.score_differences(each, labels)[has_term] for each in scores])
@@ -253,6 +253,7 @@ def _leads_of_terms(loss: Loss, scores: Floats, labels: Ints) -> Floats:
 def _penalties(
     basis: Floats, a: Floats, b: Floats, settings: Settings, progress: Progress
 ) -> Floats:
+    """The regularization loss at each point of the grid, for the classes in `basis`."""
     weights = basis[:, :, :-1].reshape(3, -1)
     sums = np.zeros((len(a), len(b)))
     if settings.l2:
@@ -277,7 +278,7 @@ def _plane_scores(x: Array, basis: Floats, dtype: type[np.floating], progress: P
 def _is_precise_enough(
     surface: Floats, x: Array, basis: Floats, a: Floats, b: Floats, settings: Settings
 ) -> bool:
-    """Whether float32 scores kept the error within `TOLERANCE`. They do not for a tiny loss."""
+    """Whether the error from float32 scores is within `TOLERANCE`. It is not for a tiny loss."""
     some = x[:: len(x) // 64 + 1].astype(float)
     length = np.sqrt(np.vdot(some, some) / len(some))
     sizes = (np.linalg.norm(basis[:, :, :-1], axis=2) * length + np.abs(basis[:, :, -1])).max(1)

@@ -20,9 +20,10 @@ from linearlens.engine.training.state import State, is_bounded, take_step
 # The plane is fitted to at most this many states, and weights.
 FITTED_STATES = 48
 FITTED_VALUES = 6_000_000
-# A plane is kept until a new one would hold this much more of the path.
+# A plane is kept until a new one would capture this much more of the path's variance.
 WORTH_REFITTING = 0.02
-# The start decides which way is up, unless it is this close to the axis.
+# `_turn_upright` orients an axis by the start's coordinate on it. If that is within this fraction
+# of the path's largest, it keeps the previous plane's orientation instead.
 CLEAR_SIDE = 0.15
 
 Pair: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
@@ -48,7 +49,8 @@ class Framing:
 
     plane: Plane
     ahead: tuple[State, ...] = ()
-    # In the view of one step: the states before and after it, and whose gradient is the "full" one.
+    # In the view of one step: the states before and after it, the arrows, and the examples that the
+    # "full" or "sample" gradient is computed on.
     step: tuple[State, ...] = ()
     arrows: tuple[Arrow, ...] = ()
     examples: Examples | None = None
@@ -62,7 +64,7 @@ class Framing:
 def whole_run(
     moment: Moment, examples: Examples, last: Framing | None, progress: Progress
 ) -> Framing:
-    """The plane of the path's two principal directions."""
+    """The plane of the path's first two principal components (PCA)."""
     path = moment.branch.path
     ahead = look_ahead(
         moment.inputs, path[-1], last.ahead if last else (), portion(progress, 0, 0.8)
@@ -71,6 +73,8 @@ def whole_run(
     count = min(len(states), FITTED_STATES, max(4, FITTED_VALUES // moment.params.size))
     chosen = np.linspace(0, len(states) - 1, count).round().astype(int)
     points = [states[i].params for i in chosen]
+    # There are far fewer points than weights, so do PCA on the points' Gram matrix. Each
+    # eigenvector gives a principal direction as a weighted sum of the centred points.
     variances, mixes = np.linalg.eigh(sum(rows @ rows.T for _, _, rows in _centred(points)))
     if last:
         missed = sum(last.plane.locate(point)[2] ** 2 for point in points)
@@ -110,7 +114,7 @@ def this_step(
     if (carried := optimizer.carried(state.memory)) is not None:
         moves["velocity"] = carried
     elif optimizer.is_adaptive and step.gradient.any():
-        # Such a step is not in the gradient's units, so the arrows take the step's length.
+        # An adaptive step is not in the gradient's units, so scale the arrows to the step's length.
         rate *= norm(step.direction) / norm(step.gradient)
         rescaled = True
 
@@ -152,7 +156,7 @@ def free_pair(moment: Moment) -> Pair | None:
 
 
 def influential_pair(moment: Moment) -> Pair:
-    """Two weights of one class with large gradients, on inputs that are not alike."""
+    """Two weights of one class that have large gradients and weakly correlated inputs."""
     inputs = moment.inputs
     settings = moment.settings.changed(trainable=None)
     if inputs.width <= 2:
