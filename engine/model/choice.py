@@ -72,11 +72,11 @@ def setting(
 
 @dataclass(frozen=True)
 class Choice:
-    """The base of whatever a setting chooses by name. Each of its fields is made by `setting`."""
+    """The base of losses, optimizers and schedules. Each field is declared with `setting`."""
 
     # The name that legends and sentences use.
     title: ClassVar[str]
-    # What else textbooks call it. Lists of choices show this after the title.
+    # Another common name for it. Lists of choices show this after the title.
     also_called: ClassVar[str | None] = None
 
     @classmethod

@@ -93,7 +93,11 @@ class Operation(Formula):
 
 @dataclass(frozen=True)
 class Series(Formula):
-    """The "sum" or "max" of like terms. `term(i)` comes to `values[i]`, and is made on demand."""
+    """The "sum" or "max" of many terms of the same form.
+
+    `over` is the index that is written under the sign, such as "j≠y". `term(i)` builds the formula
+    of term i on demand, and `values[i]` is its value.
+    """
 
     rule: str
     over: str
@@ -102,7 +106,7 @@ class Series(Formula):
 
 
 class Equation(NamedTuple):
-    """One line of working. `result` is training's own number, not one worked out here."""
+    """One line of working. `result` comes from training, not from evaluating `formula`."""
 
     title: str
     result: Number

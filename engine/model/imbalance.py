@@ -9,7 +9,7 @@ from linearlens.engine.data.dataset import Dataset, SplitName
 
 # Classes count as equally common while the largest is at most this many times the smallest.
 EQUAL_RATIO = 1.1
-# The window asks for these in every frame, and counting takes a pass over the labels.
+# A cache of `class_counts`, which the window calls in every frame.
 _COUNTS: WeakKeyDictionary[Dataset, dict[SplitName, Ints]] = WeakKeyDictionary()
 
 

@@ -24,17 +24,18 @@ CHUNK_VALUES = 1 << 21
 
 
 def pixel_name(column: int, shape: tuple[int, ...]) -> str:
-    """What one value of an unrolled (H, W, C) image is."""
+    """The name of one value of a flattened (H, W, C) image, such as "pixel (3, 4) red"."""
     row, across, channel = np.unravel_index(column, shape)
     colour = f" {('red', 'green', 'blue')[channel]}" if shape[2] == 3 else ""
     return f"pixel ({row}, {across}){colour}"
 
 
 class Inputs:
-    """An example's input is (its values - `mean`) / `spread`. Any thread may read this.
+    """A dataset's preprocessed examples. Any thread may read them.
 
-    Pixels stay stored as bytes, a quarter of the memory of floats, and are centred as they are
-    used: an input is (`stored` - `centre`) * `scale`.
+    An example's input is (its values - `mean`) / `spread`. Pixels stay stored as bytes, a quarter
+    of the memory of floats, and are centred as they are used: an input is (`stored` - `centre`) *
+    `scale`.
     """
 
     def __init__(
@@ -53,7 +54,8 @@ class Inputs:
         self.key = inputs_key(features, pixel_range)
         self.are_pixels = data.is_images and feature.is_raw
         self.are_raw = data.raw and feature.is_raw
-        # A network does nearly all of its work in preparing, and other features none.
+        # The share of the progress for `prepare`, where a pretrained network does nearly all its
+        # work.
         share = 0.99 if feature.is_pretrained else 0.0
         self.extractor = feature.prepare(data, portion(progress, 0, share))
         progress = portion(progress, share, 1)
@@ -82,7 +84,7 @@ class Inputs:
 
     @property
     def description(self) -> str:
-        """What was applied, in words for the screen."""
+        """A sentence that describes the preprocessing, for the screen."""
         if self.are_raw:
             return "Raw values, with no preprocessing."
         if self.are_pixels:
@@ -105,7 +107,7 @@ class Inputs:
         return self._standardised(self.extractor.extract(self.checked(examples), silent))
 
     def checked(self, examples: Array) -> Array:
-        """A caller's examples, once they are known to have the form of `data.train.x`."""
+        """Validate that `examples` have the form of `data.train.x`, and return them as an array."""
         examples = checks.examples(examples, "examples")
         shape = self.data.shape
         if examples.shape[1:] != shape:
@@ -118,12 +120,13 @@ class Inputs:
         return np.column_stack([weights, params[:, -1] - weights @ self.mean])
 
     def params_from_raw(self, raw: Floats) -> Floats:
+        """The inverse of `params_to_raw`."""
         weights, bias = raw[:, :-1], raw[:, -1]
         params = np.column_stack([weights * self.spread, bias + weights @ self.mean])
         return params.astype(self.dtype)
 
     def name_of(self, column: int) -> str:
-        """What one column of the parameters multiplies."""
+        """The name of the input that one column of the parameters multiplies."""
         if column == self.width:
             return "bias"
         if self.are_pixels:
@@ -145,7 +148,8 @@ class Inputs:
     def typical_length(self) -> float:
         """The root mean square of the inputs' lengths, or 1 if the examples are all alike."""
         rows = self.sample(SAMPLE_ROWS)
-        # Avoid a matrix product, whose rounding would make the start depend on the processor.
+        # The initial weights are scaled by this, so avoid a matrix product, whose rounding depends
+        # on the processor.
         chunks = (self.rows(rows[part]) for part in self._chunks(rows))
         squares = sum(np.square(chunk, dtype=np.float64).sum() for chunk in chunks)
         return float(np.sqrt(squares / len(rows))) or 1.0
@@ -169,6 +173,7 @@ class Inputs:
         return seeded(0).permutation(len(self.data.train))
 
     def _statistics(self, values: Array) -> tuple[Floats, Floats]:
+        """The mean to subtract from each column, and the spread to divide it by."""
         if self.are_raw:
             return np.zeros(self.width), np.ones(self.width)
         if self.are_pixels:
@@ -179,7 +184,7 @@ class Inputs:
         mean = values.mean(axis=0, dtype=np.float64)
         squares = sum(((values[part] - mean) ** 2).sum(axis=0) for part in self._chunks(values))
         spread = np.sqrt(squares / len(values))
-        # A constant column has only rounding error for a spread, which must not be blown up.
+        # A constant column's spread is only rounding error, so divide that column by 1 instead.
         constant = (values.max(axis=0) == values.min(axis=0)) | (spread == 0)
         return mean, np.where(constant, 1.0, spread)
 

@@ -15,6 +15,7 @@ from linearlens.engine.training.evaluation import Evaluation
 from linearlens.engine.training.state import Change, State, first_state, recorded_state
 
 MOST_CHECKPOINTS = 512
+# About how many states, and at most how many batch losses, a `BranchView` holds.
 PATH_POINTS = 128
 CURVE_POINTS = 1024
 LONGEST_NAME = 30
@@ -162,7 +163,7 @@ class Branch:
         self._view = None
 
     def move_exact(self, move: Move, with_trace: bool) -> None:
-        """Apply `move` to each array that a replay cannot recompute, the most needed first."""
+        """Apply `move` to each array that a replay cannot recompute, starting with the tip's."""
         self.tip = self.tip and moved_state(self.tip, move)
         for change in self.changes:
             move_params(change, move)
@@ -241,6 +242,7 @@ def checked_name(name: str) -> str:
 
 
 def moved_state(state: State, move: Move) -> State:
+    """The state with `move` applied to its arrays. It is the same object if none was moved."""
     old = (state.params, *state.memory)
     new = tuple(map(move, old))
     if all(a is b for a, b in zip(old, new, strict=True)):

@@ -105,7 +105,7 @@ def to_params(head: Playhead, params: ArrayLike, iteration: int) -> Change:
 def converted_start(
     params: Floats, old: Inputs, new: Inputs, settings: Settings, order: Ints | None = None
 ) -> Change:
-    """A first change for `new` inputs, with `params` converted to keep their scores on `old`.
+    """A first change for the `new` inputs, whose weights score as `params` did on the `old`.
 
     If the columns were permuted, `order` gives each new column's old index. Balanced class weights
     are recomputed for the new class sizes.

@@ -13,6 +13,7 @@ from linearlens.engine.settings import Settings
 from linearlens.engine.timeline.moment import BranchView
 from linearlens.engine.training.evaluation import Evaluation
 
+# The unit of a curve's x axis.
 Clock: TypeAlias = Literal["steps", "epochs", "examples"]
 
 FROM_EVALUATIONS: dict[str, Callable[[Evaluation], float | None]] = {
@@ -67,6 +68,7 @@ def chance_loss(settings: Settings, data: Dataset) -> float:
 
 
 def position_of(iteration: ArrayLike, seen: ArrayLike, clock: Clock, data: Dataset) -> Floats:
+    """The x coordinate on `clock` of an iteration, by which `seen` examples had been used."""
     if clock == "steps":
         return np.asarray(iteration, float)
     unit = len(data.train) if clock == "epochs" else 1
@@ -74,19 +76,20 @@ def position_of(iteration: ArrayLike, seen: ArrayLike, clock: Clock, data: Datas
 
 
 def iteration_at(branch: BranchView, position: float, clock: Clock, data: Dataset) -> int:
-    """The iteration of the branch that is nearest to a place on the clock."""
+    """The iteration of the branch that is nearest to an x coordinate on `clock`."""
     iterations, seen = _milestones(branch)
     return round(np.interp(position, position_of(iterations, seen, clock, data), iterations))
 
 
 def epoch_ends(branch: BranchView, epochs: Floats, clock: Clock, data: Dataset) -> Floats:
-    """Where on the clock the branch finished each of these epochs."""
+    """The x coordinates on `clock` at which the branch finished these epochs."""
     iterations, seen = _milestones(branch)
     wanted = epochs * len(data.train)
     return position_of(np.interp(wanted, seen, iterations), wanted, clock, data)
 
 
 def _milestones(branch: BranchView) -> tuple[Ints, Ints]:
+    """Some iterations of the branch, and the examples seen by each, to interpolate between."""
     tip = branch.path[-1]
     iterations = np.append(branch.batches["iteration"], tip.iteration)
     return iterations, np.append(branch.batches["seen"], tip.cursor.seen)

@@ -110,6 +110,7 @@ class Editor:
 
     @keeps_work
     def start_again(self, keep_start: bool) -> None:
+        """Start a new branch or race at step 0. `keep_start` reuses the old initial weights."""
         starts = [
             self._start(head.state.settings, head.branch.changes[0] if keep_start else None)
             for head in self._history.heads
@@ -127,7 +128,7 @@ class Editor:
     def add_recording(
         self, recording: Recording, name: str, start: Change | None, steps: int, progress: Progress
     ) -> None:
-        """Add a recorded branch and, given its `start`, `steps` of the reference beside it."""
+        """Add a recorded branch. Given `start`, also train a reference from it for `steps`."""
         history = self._history
         held = {each.changes[0].recording for h in self._timelines.histories for each in h.branches}
         if sum(each.nbytes for each in {*held, recording} if each) > MOST_RECORDED_BYTES:
@@ -255,6 +256,7 @@ class Editor:
     def _start(
         self, settings: Settings, like: Change | None, progress: Progress = silent
     ) -> Change:
+        """A first change for `settings`, reusing the weights of `like` where they apply."""
         inputs = self._history.inputs_for(settings, progress)
         # Weights that the user set can be converted to a new pixel range, but not to new features.
         if like and like.edited and like.settings.features == settings.features:

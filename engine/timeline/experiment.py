@@ -14,7 +14,7 @@ from linearlens.engine.sweeps import Sweep
 class Experiment:
     """A sweep or a random search, with the run's data and settings when it was started.
 
-    `options` holds, as JSON values, whatever else it was asked with.
+    `options` holds its other arguments, as JSON values.
     """
 
     data: Dataset
@@ -28,7 +28,7 @@ class Experiment:
 
     @property
     def size(self) -> int:
-        """How many trials or tries have been made. A first look at a sample does not count."""
+        """How many trials or tries have been made. A preview on a sample counts as none."""
         if isinstance(self.outcome, Search):
             return len(self.outcome.losses)
         return 0 if self.outcome.sample else len(self.outcome.trials)

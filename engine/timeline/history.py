@@ -51,7 +51,8 @@ class History:
         self.revision = 0
         self.all_inputs = {} if prepared is None else prepared
         self._spill = Spill()
-        # Each edit of the weights that a branch or an undo still refers to, oldest first.
+        # An ordered weak set of the changes that hold weights, oldest first. It lets `fit_memory`
+        # reach those that only the undo stack still refers to.
         self._edits: WeakKeyDictionary[Change, None] = WeakKeyDictionary()
 
     @property
@@ -198,7 +199,10 @@ class History:
                 head.try_next_step()
 
     def delete(self, branch: Branch) -> None:
-        """Hide a branch without erasing it. If it was current, go to a racer or the newest."""
+        """Hide a branch without erasing it.
+
+        If it was current, go to another racer, or else to the newest visible or remaining branch.
+        """
         branch.deleted = True
         self.revision += 1
         other_racers = [head for head in self.heads if head.branch is not branch]
@@ -276,7 +280,11 @@ class History:
         self.fit_memory(set_aside=True)
 
     def fit_memory(self, set_aside: bool = False) -> None:
-        """Move arrays that cannot be replayed to disk, oldest branch first, to meet the budget."""
+        """Move arrays that cannot be replayed to disk, oldest branch first, to meet the budget.
+
+        `set_aside` is for a history that is no longer current. The budget is then smaller, and even
+        the playheads' states may be moved.
+        """
         self._spill.budget = SHELVED_BUDGET if set_aside else EXACT_BUDGET
         active = [] if set_aside else self.heads
         in_use = [head.state for head in active]
@@ -305,7 +313,7 @@ class History:
         release()
 
     def _walk(self, heads: list[Playhead], target: int, progress: Progress) -> None:
-        """Step the heads in turn, so that they stay level even if `progress` raises to cancel."""
+        """Step the heads in turn, so that they share one iteration even if `progress` cancels."""
         first = heads[0].state.iteration
         if first >= target:
             return

@@ -39,7 +39,7 @@ class Ladder:
         self._rungs.append(state)
 
     def next_rung(self, state: State, target: int) -> int | None:
-        """The iteration to keep next, on the way from `state` to `target`."""
+        """The next iteration to cache on the way from `state` to `target`, if there is one."""
         steps = target - state.iteration
         spare = _capacity(state) - len(self._rungs)
         if steps < 2 or spare < 1:

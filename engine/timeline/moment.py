@@ -216,7 +216,10 @@ class Moment:
         return [state for branch, state in places if not branch.is_measured_at(state.iteration)]
 
     def unmeasured(self, limit: int, coarse: bool = False) -> list[State]:
-        """The states to evaluate next, the most urgent first. They all have the same inputs."""
+        """Up to `limit` states to evaluate next, the most urgent first, all on the same inputs.
+
+        With `coarse`, it asks only for enough states to give each curve its shape.
+        """
         limit = min(limit, max(1, MEASURED_BYTES // self.params.nbytes))
         wanted = self.unmeasured_now
         now = {(state.change, state.iteration) for state in wanted}

@@ -41,7 +41,7 @@ class Playhead:
 
     @np.errstate(over="ignore", invalid="ignore")
     def try_next_step(self) -> None:
-        """Find out whether it is stuck, without moving."""
+        """Test whether the next step diverges, and so set `is_stuck`, without moving."""
         if not is_bounded(take_step(self.inputs, self.state).after.params):
             self._stuck_at = self.state.iteration, self.state.change
 
@@ -119,13 +119,14 @@ class Playhead:
         return apply_change(self.inputs, state, change) if is_new else state
 
     def end_on(self, state: State) -> None:
-        """Make `state`, whose change is new, the end of the branch, and stand there."""
+        """Make `state`, which has a new change, the branch's last state, and move to it."""
         self.branch.replace_tip(state)
         self.branch.keep(state, self.budget)
         self.state = state
         self._ladder.clear()
 
     def _first_rung(self, target: int) -> int | None:
+        """Prepare the ladder for a replay to `target`, and return the first iteration to cache."""
         if target > self.branch.length:
             self._ladder.clear()
             return None
@@ -133,7 +134,10 @@ class Playhead:
         return self._ladder.next_rung(self.state, target)
 
     def _correct_saved_curve(self, first: int, saved_length: int) -> None:
-        """Make a saved curve agree with the replay from `first`, if the processors differ."""
+        """Update a loaded branch's curves if the replay from `first` did not reproduce them.
+
+        That happens when the file was saved on a processor that rounds differently.
+        """
         branch = self.branch
         state = self.state
         if branch.trace.was_corrected():
@@ -142,7 +146,7 @@ class Playhead:
             branch.forget_saved_evaluations(first, state.iteration)
 
     def _state_before_change(self) -> State:
-        """This iteration's state as the step into it left it, before any change made here."""
+        """This iteration's state as it was before any change made at this iteration."""
         state = self.state
         iteration = self.state.iteration
         cached = self._before_change
@@ -158,7 +162,8 @@ class Playhead:
                 all(self.steps_to(iteration - 1))
             cached = next_state(self.inputs, self.state)
             if state.change.params is None:
-                # The same weights, unless they were saved on another processor.
+                # The change left the weights alone, so keep them. Replayed ones could differ if the
+                # run was saved on another processor.
                 cached = cached._replace(params=state.params)
             self.state = state
         self._before_change = cached
@@ -167,6 +172,6 @@ class Playhead:
 
 @contextmanager
 def stepping() -> Iterator[None]:
-    """What `steps_to` must run inside: one thread, and no warnings from weights that blow up."""
+    """The context that `steps_to` needs: one BLAS thread, and no warnings on overflow."""
     with one_thread(), np.errstate(over="ignore", invalid="ignore"):
         yield

@@ -53,7 +53,7 @@ class Keeper:
         current = self._timelines.current
         if current is history:
             _keep_weights(history, before, in_drag)
-        elif history.state.change in in_drag or _is_held_by(history.data, current.data):
+        elif history.state.change in in_drag or _is_contained_in(history.data, current.data):
             self._drop_if_unused(history)
         made = {head.state.change for head in current.heads}
         made -= {state.change for state in before.values()}
@@ -101,12 +101,12 @@ def _keep_weights(history: History, before: Mapping[Branch, State], in_drag: set
             continue
         # Random starting weights need no saving, because the seed reproduces them.
         is_work = old.iteration > 0 or old.change.edited
-        is_passing = old.change in in_drag and old.change.iteration == old.iteration
-        if is_work and not is_passing and not np.array_equal(old.params, new.params):
+        is_mid_drag = old.change in in_drag and old.change.iteration == old.iteration
+        if is_work and not is_mid_drag and not np.array_equal(old.params, new.params):
             branch.list_replaced(ReplacedWeights(old.iteration, old.change))
 
 
-def _is_held_by(old: Dataset, new: Dataset) -> bool:
+def _is_contained_in(old: Dataset, new: Dataset) -> bool:
     """Whether `new` contains all of `old`, so that `old` need not be kept."""
     return _is_corrected(old, new) or _is_drawn_further(old, new)
 

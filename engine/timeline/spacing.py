@@ -30,6 +30,7 @@ class Spacing:
         return Spacing(1 << length.bit_length(), self.early)
 
     def gap_at(self, iteration: int) -> int:
+        """The distance between kept iterations around this one."""
         if not self.early:
             return self.stride
         return min(self.stride, max(1, (1 << iteration.bit_length()) // (2 * self.early)))

@@ -9,9 +9,11 @@ from linearlens.engine.model.objective import example_losses
 from linearlens.engine.settings import Settings
 from linearlens.engine.training.state import State, Step
 
-# The batch drawn at `iteration`, under that iteration's weights, after `seen` examples.
+# One step: its iteration, the examples seen before it, and its batch's data loss and regularization
+# loss under the weights before the update.
 RECORD = np.dtype([("iteration", "<i8"), ("seen", "<i8"), ("loss", "<f8"), ("penalty", "<f8")])
 CAPACITY = 1 << 18
+# The losses of pending steps are computed once there are this many scores, or this many steps.
 PENDING_SCORES = 1 << 15
 PENDING_STEPS = 512
 
@@ -19,9 +21,9 @@ PENDING_STEPS = 512
 class Trace:
     """A record for every `stride`-th step of a branch.
 
-    When full it drops every second record, so what remains is exact, never an average.
-    No record is changed in place, so a view of them stays valid. Their losses are worked out
-    many steps at a time, which costs far less than once a step.
+    When the trace is full it drops every second record, so each that remains is exact, never an
+    average. No record is changed in place, so a view of the records stays valid. Losses are
+    computed for many steps at a time, which costs far less than once a step.
     """
 
     def __init__(self, labels: Ints, records: Array | None = None, stride: int = 1) -> None:
@@ -35,7 +37,7 @@ class Trace:
         self._corrected = False
 
     def add(self, state: State, step: Step) -> None:
-        """Record a new step, or a replay of an old one, which takes its place if it differs."""
+        """Record a step. A replayed step replaces its old record if the two differ."""
         if state.iteration % self.stride:
             return
         if state.change.settings is not self._settings:
@@ -54,7 +56,7 @@ class Trace:
         return frozen(self._records[: self._count : every])
 
     def before(self, iteration: int) -> "Trace":
-        """The start of this trace, sharing its memory until it grows."""
+        """A trace of the steps before `iteration`. It shares this one's memory until it grows."""
         records = self.records()
         start = Trace(self._labels, records[: -(-iteration // self.stride)], self.stride)
         start._corrected = self._corrected
@@ -66,12 +68,13 @@ class Trace:
         return self._corrected
 
     def move(self, move: Callable[[Array], Array]) -> None:
-        """Let the records be stored elsewhere."""
+        """Apply `move` to the array of records, which may put it on disk."""
         self._flush()
         if (moved := move(self._records)) is not self._records:
             self._records = moved[: self._count]
 
     def _flush(self) -> None:
+        """Compute the losses of the pending steps, and store their records."""
         if not self._pending:
             return
         iterations, seen, penalties, rows, scores = zip(*self._pending, strict=True)

@@ -64,7 +64,8 @@ class UndoStack:
         target = "correction" if is_correction else len(began.data.train)
         last = self._points[-1] if self._points else None
         point = self._point_here(target)
-        # A move is the edit that leaves the number of examples as it was.
+        # An edit that keeps the number of examples, and is not a correction, is a move of an
+        # example.
         repeats_a_move = last and last.target == target == len(history.data.train)
         if last and repeats_a_move and last.began is history and not history.length:
             point = self._points.pop()

@@ -9,15 +9,16 @@ import numpy as np
 from linearlens.engine.common.arrays import Ints, frozen, seeded
 from linearlens.engine.settings import Settings
 
-# The (seed, offset where it ended) of each shuffle of an epoch.
+# An epoch's shuffles, in order. Each is its seed, and the offset at which the next seed took over.
 Shuffles: TypeAlias = tuple[tuple[int, int], ...]
 
 
 class Cursor(NamedTuple):
-    """A place in the stream of examples.
+    """A position in the stream of training examples, of which `seen` have been used.
 
-    `earlier_seeds` lists the (seed, offset where it ended) that shuffled this epoch before the
-    current seed did. A new seed reshuffles only the rows that the epoch has not yet used.
+    Changing the seed during an epoch reshuffles only the rows that the epoch has not yet used.
+    `earlier_seeds` lists this epoch's previous seeds, each with the offset at which it was
+    replaced.
     """
 
     seen: int = 0
@@ -32,10 +33,12 @@ class Cursor(NamedTuple):
         return order[offset : offset + settings.batch_size]
 
     def after(self, rows: int, count: int) -> "Cursor":
+        """The cursor after a batch of `rows` examples, in a training split of `count`."""
         seen = self.seen + rows
         return Cursor(seen, self.earlier_seeds if seen // count == self.seen // count else ())
 
     def leaving_seed(self, seed: int, count: int) -> "Cursor":
+        """The cursor with `seed` added to `earlier_seeds`, unless an epoch is just starting."""
         offset = self.seen % count
         return Cursor(self.seen, (*self.earlier_seeds, (seed, offset))) if offset else self
 
@@ -58,14 +61,16 @@ class _Order(NamedTuple):
     rows: Ints
 
 
+# The most recent results of `_order`, from which a similar order can be derived.
 _latest: deque[_Order] = deque(maxlen=4)
 
 
 @lru_cache(maxsize=8)
 def _order(count: int, epoch: int, earlier_seeds: Shuffles, seed: int) -> Ints:
-    """An epoch's rows, after the shuffle of each seed that it has had.
+    """The order of an epoch's rows, after one shuffle for each seed that the epoch has had.
 
-    If a recent order shares most of those shuffles, it is quicker to undo the rest of that one.
+    If a recent order began with mostly the same shuffles, this undoes that order's other shuffles
+    and continues from there, which is quicker than starting again.
     """
     rows: Ints = np.arange(count)
     done = 0
@@ -84,6 +89,7 @@ def _order(count: int, epoch: int, earlier_seeds: Shuffles, seed: int) -> Ints:
 
 
 def _shuffle(rows: Ints, epoch: int, shuffles: Shuffles, index: int) -> None:
+    """Apply shuffle number `index` in place, to the rows that were still unused when it began."""
     start = shuffles[index - 1][1] if index else 0
     seeded(shuffles[index][0], epoch, start, 1).shuffle(rows[start:])
 

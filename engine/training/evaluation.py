@@ -29,10 +29,11 @@ class Result(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """One state on the training and validation splits. `val` is None if that split is empty.
+    """One state's results on the training and validation splits.
 
-    `balanced_accuracy` is on validation. So are the classes in `never_predicted` or, with no
-    validation split, on training. Files from before version 3 hold neither.
+    `val` and `balanced_accuracy` are measured on the validation split, and are None if it is empty.
+    `never_predicted` uses the training split in that case. Files from before version 3 store
+    neither of the last two fields.
     """
 
     iteration: int

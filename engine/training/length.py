@@ -15,8 +15,9 @@ FEWEST_STEPS = 2000
 USUAL_LENGTH = f"{USUAL_EPOCHS} epochs or {FEWEST_STEPS:,} steps, whichever is more"
 # The trend is judged on at most this many training examples, always the same ones.
 TREND_EXAMPLES = 2000
-# The loss is still falling if the last quarter of the steps removed this share of it, or made
-# this share of its whole fall. The second catches a learning rate that is far too small.
+# The loss is still falling if its drop over the last quarter of the steps exceeds this share of its
+# final value, or this share of its whole drop. The second test catches a learning rate that is far
+# too small.
 SHARE_OF_LOSS = 0.02
 SHARE_OF_FALL = 0.05
 
@@ -29,7 +30,10 @@ def training_steps(count: int, batch_size: int, epochs: int | None = None) -> in
 
 
 class LossTrend:
-    """Follows one model through `steps` steps. It must be shown the state at each of `marks`."""
+    """Tells whether a model's loss is still falling after `steps` steps.
+
+    Call `observe` with the state at each of the iterations in `marks`.
+    """
 
     def __init__(self, inputs: Inputs, steps: int) -> None:
         self._inputs = inputs
@@ -56,6 +60,6 @@ class LossTrend:
         if self.marks[-1] not in self._losses:
             return False
         start, halfway, late, end = (self._losses[mark] for mark in self.marks)
-        # A loss that also rises is only jittering with the batches.
+        # If the loss rose between any two marks, its late drop is only batch noise.
         is_steady = start >= halfway >= late > end
         return is_steady and late - end > min(SHARE_OF_LOSS * end, SHARE_OF_FALL * (start - end))

@@ -42,7 +42,7 @@ class Recording:
     `snapshots` are (K, D + 1) parameters at steps 0, `every`, 2 × `every` and so on.
 
     Between two snapshots the weights are those of the earlier one. `examples` is the size of the
-    training split, from which each step's batch follows.
+    training split, which is needed to work out each step's batch.
     """
 
     snapshots: list[Floats]

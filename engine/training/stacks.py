@@ -21,14 +21,15 @@ from linearlens.engine.training.state import State, descend, is_bounded, work_st
 FEWEST_MODELS = 4
 MOST_MODELS = 32
 STACK_BYTES = 8_000_000
-# Taller stacks are quicker, but results should arrive as the work goes on.
+# Aim for this many stacks. Fewer, larger ones are quicker, but would report results less often.
 USUAL_STACKS = 4
-# Products of fewer multiplications are over too soon for another thread to get a turn.
+# Threads help only if a matrix product has more multiplications than this. A smaller one ends
+# before another thread can take the global interpreter lock.
 THREADED_PRODUCT = 10_000_000
 
 
 def stacks_of(inputs: Inputs, plans: Sequence[Settings]) -> list[list[int]]:
-    """The plans' indices, in stacks. They depend on the plans alone, never on the machine."""
+    """Group the plans' indices into stacks. The grouping does not depend on the machine."""
     alike: dict[Hashable, list[int]] = {}
     for index, plan in enumerate(plans):
         shared = plan.seed, plan.batch_size, plan.loss_function, plan.class_weights
@@ -39,7 +40,7 @@ def stacks_of(inputs: Inputs, plans: Sequence[Settings]) -> list[list[int]]:
 
 
 def threads_for(inputs: Inputs, models: int, batch_size: int) -> int:
-    """How many stacks of so many models are worth training at a time."""
+    """How many stacks to train in parallel, if each has this many `models`."""
     classes, columns = inputs.params_shape
     product = models * classes * columns * min(batch_size, len(inputs.data.train))
     return MOST_THREADS if product > THREADED_PRODUCT and _model_bytes(inputs) < STACK_BYTES else 1
@@ -54,9 +55,9 @@ def train_stack(
     progress: Progress = silent,
     observers: Sequence[Callable[[State], None]] = (),
 ) -> list[State]:
-    """Each model after so many steps or, if it diverged, its last state before that.
+    """Train the models for `steps` steps, and return each one's last state that did not diverge.
 
-    If there are `observers`, each is shown its own model after every step.
+    If there are `observers`, each is called with its own model's state after every step.
     """
     states = list(starts)
     live = list(range(len(starts)))

@@ -33,9 +33,10 @@ class Change:
 
     iteration: int
     settings: Settings
-    # The learning rate before any schedule, which the settings may have left to be chosen.
+    # The learning rate before any schedule: the one in `settings`, or else the automatic one.
     rate: float
     params: Floats | None = None
+    # Whether `params` were set by the user, rather than drawn from the seed.
     edited: bool = False
     recording: Recording | None = None
 
@@ -91,11 +92,16 @@ class Step(NamedTuple):
 
 @one_thread()
 def take_step(inputs: Inputs, state: State) -> Step:
+    """Take one step of training, with the matrix products kept to one thread."""
     return work_step(inputs, state)
 
 
 def work_step(inputs: Inputs, state: State) -> Step:
-    """Draw a batch, find the gradient, and move against it. For loops inside `one_thread`."""
+    """Draw a batch, compute its gradient and update the weights.
+
+    The caller must be inside `one_thread`. A loop enters that once and calls this, and other code
+    calls `take_step`.
+    """
     rows = state.batch(inputs)
     scores, data_gradient = batch_gradient(inputs, rows, state.params, state.change.settings)
     regularization, gradient, direction, after = descend(inputs, state, rows, data_gradient)
@@ -105,7 +111,10 @@ def work_step(inputs: Inputs, state: State) -> Step:
 def descend(
     inputs: Inputs, state: State, rows: Ints, data_gradient: Floats
 ) -> tuple[float, Floats, Floats, State]:
-    """The rest of a step: the penalty, the whole gradient, the direction and the next state."""
+    """Finish a step, given the gradient of the batch's data loss.
+
+    Returns the regularization loss, the total gradient, the update direction and the next state.
+    """
     iteration, params, memory, memory_steps, cursor, change, schedule_start = state
     regularization, gradient = penalty(params, change.settings)
     gradient += data_gradient
@@ -130,7 +139,7 @@ def is_bounded(params: Floats) -> bool:
 
 
 def fitted(inputs: Inputs, settings: Settings) -> Settings:
-    """The settings as this model takes them. Those that do not suit it are refused."""
+    """Validate the settings against this model, and turn "balanced" class weights into numbers."""
     classes, columns = shape = inputs.params_shape
     for weight in settings.trainable or ():
         if weight[0] >= classes or weight[1] >= columns:
@@ -171,7 +180,7 @@ def next_state(inputs: Inputs, state: State) -> State:
 
 
 def apply_change(inputs: Inputs, state: State, change: Change) -> State:
-    """The state once `change` holds. An optimizer's memory survives if the new one uses it."""
+    """The state with `change` applied. The optimizer's memory is kept if the new one can use it."""
     params = state.params if change.params is None else change.params
     old, new = state.settings, change.settings
     if old.update_rule.remembers == new.update_rule.remembers:

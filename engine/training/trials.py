@@ -57,7 +57,7 @@ def train_trials(
     steps_for: Callable[[Settings], int],
     progress: Progress,
 ) -> Generator[tuple[int, Trial]]:
-    """Each plan's index and its trial, which has no `value` yet, as they are finished."""
+    """Train each plan, and yield its index and its trial as it finishes. `value` is left None."""
     alike: dict[InputsKey, list[int]] = {}
     for index, plan in enumerate(plans):
         alike.setdefault(plan.inputs_key, []).append(index)
@@ -78,7 +78,8 @@ def train_trials(
 def _trained(
     inputs: Inputs, plans: list[Settings], steps_for: Callable[[Settings], int], progress: Progress
 ) -> list[Trial]:
-    # A stack has one seed, so its starts differ only by their spread.
+    """Train one stack of plans, and evaluate those that do not diverge."""
+    # A stack has one seed, so plans with the same `start_spread` can share their initial weights.
     spreads = {plan.start_spread: plan for plan in plans}
     params: dict[float, Floats] = {key: starting_params(inputs, p) for key, p in spreads.items()}
     starts = [first_state(Change(0, p, rate_for(inputs, p), params[p.start_spread])) for p in plans]

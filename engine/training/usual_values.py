@@ -9,7 +9,7 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.features import features_at_hand
 from linearlens.engine.settings import DECLARED, Settings, Span, choices_of
 
-# How many values are tried of a declared setting that lists none.
+# How many values to try for a declared setting that has no `sweep` of its own.
 SPREAD_VALUES = 5
 # The default values for a sweep of one setting.
 USUAL_VALUES: dict[str, Sequence[Any]] = {
@@ -53,10 +53,7 @@ def _spread_over(span: Span, whole: bool) -> tuple[float, ...]:
 
 
 def _rescaled(name: str, values: Sequence[Any], data: Dataset, settings: Settings) -> Sequence[Any]:
-    """The values adjusted for pixels that run to 255.
-
-    They are round numbers that train as the given ones do when pixels run to 1.
-    """
+    """Rescale values meant for pixels from 0 to 1, so that they act alike on 0 to 255."""
     powers = {"learning_rate": -1 if settings.update_rule.is_adaptive else -2, "l2": 2, "l1": 1}
     _, scale = settings.inputs_key
     if scale == 1 or name not in powers or not data.is_images:

@@ -28,7 +28,7 @@ class Loss(Choice, ABC):
     numbers.
     """
 
-    # What each score becomes on its way to the loss. The score table has a column for each.
+    # The intermediate values between a score and the loss. The score table has a column for each.
     stages: ClassVar[tuple[Stage, ...]] = ()
     # Which fast method computes its landscape. Without one, each point is computed by itself.
     shortcut: ClassVar[Literal["hinges", "exponentials"] | None] = None
@@ -85,7 +85,7 @@ class Loss(Choice, ABC):
 
 
 def checked(scores: ArrayLike, labels: ArrayLike) -> tuple[Floats, Ints]:
-    """Scores and labels as arrays. Unchecked, NumPy would hide a mistake by broadcasting."""
+    """Validate scores and labels and return them as arrays. Broadcasting would hide a bad shape."""
     try:
         table = np.asarray(scores)
         truth = np.asarray(labels)

@@ -19,7 +19,7 @@ class CrammerSinger(HingeLoss):
     combined_by = "max"
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
-        """A class that violates the margin most has derivative 1, and the correct class has −1."""
+        """The derivative is 1 for the worst margin violation, if any, and −1 for class y."""
         terms = self.terms(scores, labels)
         rows = np.arange(len(labels))
         worst = terms.argmax(axis=1)

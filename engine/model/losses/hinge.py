@@ -26,7 +26,7 @@ class HingeLoss(Loss):
     )
 
     stages = ("hinge",)
-    # How the terms make the loss, and the classes that they are taken over.
+    # How the terms are combined into the loss, and the index that is written under the Σ or max.
     combined_by: ClassVar[Literal["sum", "max"]] = "sum"
     over: ClassVar[str] = "j≠y"
 
@@ -59,11 +59,13 @@ class HingeLoss(Loss):
         return self.combine(self.terms(scores, labels))
 
     def term_working(self, scores: Floats, label: int, klass: int) -> Formula:
+        """The formula of one class's hinge term."""
         gap = Number(scores.item(klass), "s_j") - Number(scores.item(label), "s_y")
         term = call("max", 0, gap + Number(self.margin, "ε"))
         return term if self.power == 1 else term**self.power
 
     def series(self, scores: Floats, label: int) -> Series:
+        """The formula of one example's loss, as the sum or the maximum of its hinge terms."""
         classes = self.classes_with_terms(label, len(scores))
         terms = self.terms_of(scores, label)[classes].tolist()
         return Series(

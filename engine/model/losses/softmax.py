@@ -9,7 +9,8 @@ from linearlens.engine.common.arrays import Floats, Ints
 from linearlens.engine.model.formula import Equation, Formula, Number, Series, call
 from linearlens.engine.model.losses.base import Loss, checked
 
-# Past this, e to the power of a score is too large or too small to write out.
+# If a score is further than this from 0, the working subtracts the largest score first, because the
+# exponentials would be too large or too small to write out.
 PLAIN_SCORE = 30
 
 
@@ -31,7 +32,7 @@ class Softmax(Loss):
         """−ln p_y = ln of the sum over j of exp(s_j − s_y)."""
         excess = -self.score_differences(scores, labels)
         largest = np.arange(len(excess)), excess.argmax(axis=1)
-        # With the largest term taken out, nothing overflows and a tiny loss keeps its digits.
+        # The log-sum-exp trick prevents overflow, and `log1p` keeps the digits of a tiny loss.
         others = np.exp(excess - excess[largest][:, None])
         others[largest] = 0
         losses: Floats = excess[largest] + np.log1p(others.sum(axis=1))

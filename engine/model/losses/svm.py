@@ -30,7 +30,7 @@ class Svm(HingeLoss):
         return 2 if self.squared else 1
 
     def slopes(self, scores: Floats, labels: Ints) -> Floats:
-        """A margin violation adds to its class's derivative, and takes from the correct one's."""
+        """A margin violation adds to its class's derivative, and subtracts from class y's."""
         shortfall = np.maximum(self.margin - self.score_differences(scores, labels), 0)
         slopes: Floats = 2 * shortfall if self.squared else np.sign(shortfall)
         true = np.arange(len(labels)), labels

@@ -1,6 +1,6 @@
 """Adam: m = β₁ m + (1 − β₁) g, s = β₂ s + (1 − β₂) g², and d = m̂ / (√ŝ + δ).
 
-The hats divide by 1 − βᵗ, which makes up for m and s having started at zero.
+m̂ and ŝ are m and s divided by 1 − βᵗ. This bias correction makes up for their starting at zero.
 """
 
 from dataclasses import dataclass

@@ -19,7 +19,11 @@ Memory: TypeAlias = tuple[Floats, ...]
 
 
 class Update(NamedTuple):
-    """One weight's numbers in one step. `t` counts the steps since the memory was empty, from 1."""
+    """One weight's numbers in one step, for `Optimizer.working`.
+
+    `g` is its gradient and `d` its direction. `old` and `new` are its entries of the memory before
+    and after the step. `t` counts the steps since the memory was empty, from 1.
+    """
 
     g: Number
     old: list[float]
@@ -35,7 +39,8 @@ class Optimizer(Choice, ABC):
     A subclass needs only `update`. Without `working`, panels show its results as plain numbers.
     """
 
-    # The names of the arrays in its memory. Changing to an optimizer with the same names keeps it.
+    # The names of the arrays in its memory. The memory survives a change to another optimizer that
+    # has the same names.
     remembers: ClassVar[tuple[str, ...]] = ()
     # Whether it is adaptive: each weight moves by about the learning rate, whatever its gradient.
     is_adaptive: ClassVar[bool] = False
@@ -45,7 +50,7 @@ class Optimizer(Choice, ABC):
         """The direction and the new memory. `count` is `Update.t`."""
 
     def empty_memory(self, params: Floats) -> Memory:
-        zeros = np.broadcast_to(params.dtype.type(0), params.shape)  # It takes no memory.
+        zeros = np.broadcast_to(params.dtype.type(0), params.shape)  # This allocates nothing.
         return tuple(zeros for _ in self.remembers)
 
     def rate_factor(self) -> float:
