@@ -1,7 +1,8 @@
 """Class activation maps: where in an image a class's score comes from.
 
-A pretrained network's features are a mean over places, and the classifier is linear. So scoring
-each place by itself gives a map whose mean is the score.
+A pretrained network's features are the mean of its last feature map over all positions (global
+average pooling), and the classifier is linear. So scoring each position, or "place", by itself
+gives a map whose mean is the score.
 """
 
 import numpy as np
@@ -51,7 +52,7 @@ def inputs_by_place(inputs: Inputs, image: Pixels) -> Floats:
 
 
 def score_places(places: Floats, params: Floats) -> Floats:
-    """(K, rows, columns), from `inputs_by_place`."""
+    """(K, rows, columns): each class's score at each place of an `inputs_by_place` result."""
     return np.moveaxis(places @ params[:, :-1].T + params[:, -1], -1, 0)
 
 

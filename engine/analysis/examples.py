@@ -15,6 +15,7 @@ from linearlens.engine.training.state import State
 
 # An input with a smaller norm is rounding noise: only enormous weights could change its score.
 SHORTEST_INPUT = 1e-3
+# How many training rows `varied_rows` chooses from.
 CANDIDATES = 300
 
 
@@ -43,10 +44,11 @@ def example_scores(inputs: Inputs, params: Floats, examples: Sequence[Example]) 
 
 
 def varied_rows(inputs: Inputs, count: int) -> Ints:
-    """One training row of each class, then a second of each, and so on, whatever the weights.
+    """Training rows to show: one of each class, then a second of each, and so on.
 
-    Easy examples soon have no loss, which makes a dull table. So every third class starts with
-    examples that are nearer to another class's mean than to their own.
+    The choice does not depend on the weights. Easy examples soon have no loss, which makes a dull
+    table. So every third class starts with examples that are nearer to another class's mean than to
+    their own.
     """
     labels = inputs.labels()
     rows = _in_turns(labels, np.zeros(len(labels)))[: max(count, CANDIDATES)]
@@ -76,9 +78,10 @@ def worst_rows(inputs: Inputs, state: State, count: int, progress: Progress = si
 def with_score(
     inputs: Inputs, params: Floats, example: Example, klass: int, score: float
 ) -> Floats:
-    """The smallest change to a class's weights that gives an example this score.
+    """The parameters after the smallest change that gives the example this `score` for `klass`.
 
-    It lies along the input: w + (score - s) x / |x|². An input of zeros leaves only the bias.
+    The class's weights move along the input: w + (score - s) x / |x|². If the input is almost zero,
+    the bias changes instead.
     """
     x = inputs.rows([example.row], example.split).astype(float)
     edited = params.astype(float)

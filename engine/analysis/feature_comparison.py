@@ -15,7 +15,7 @@ from linearlens.engine.training.trials import Trial, train_trials
 STORED_FILE = resources.FOLDER / "pretrained" / "stored.npz"
 COMPARED = ("pixels", "hog", "resnet18")
 STEPS = 50
-# Of each stage's channels, this many are drawn.
+# How many channels are drawn for each stage of the network.
 SHOWN_CHANNELS = 3
 
 
@@ -30,7 +30,11 @@ class Comparison(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """What resources/pretrained/make_stored.py found on CIFAR-10, and for the bundled cat."""
+    """The results that resources/pretrained/make_stored.py saved.
+
+    `comparison` is on CIFAR-10. The activations, the input `x` and the class activation `maps` are
+    those of the bundled cat photograph.
+    """
 
     comparison: Comparison
     class_names: list[str]

@@ -11,7 +11,7 @@ PASSES_PER_EPOCH = 2
 
 
 def descent_curve(moment: Moment, quantity: str) -> Curve:
-    """The run up to this moment against its passes, without step 0, which took no work."""
+    """The curve of `quantity` up to this moment, with passes on the x axis and no step 0."""
     curve = curve_of(moment.branch, quantity, "epochs", moment.data)
     kept = (curve.iterations > 0) & (curve.iterations <= moment.iteration)
     return Curve(curve.iterations[kept], PASSES_PER_EPOCH * curve.x[kept], curve.y[kept])

@@ -1,6 +1,4 @@
-"""What the 2-D view shows of a classifier: its decision regions, and the points that it
-misclassifies.
-"""
+"""What the 2-D view shows of a classifier: its decision regions and misclassified points."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,7 +20,8 @@ from linearlens.engine.training.state import State
 
 # The rows of each split to look at.
 Rows = Mapping[SplitName, Ints]
-# Curves are traced on a grid with up to this many nodes a side, and about this many values.
+# Curved boundaries are traced on a grid. It has at most `MESH_SIDE` nodes a side, and its nodes'
+# inputs take at most about `MESH_VALUES` values.
 MESH_SIDE = 91
 MESH_VALUES = 1 << 21
 # If the training split is larger than this, only the rows that are shown vote.
@@ -46,12 +45,14 @@ class Slice:
         return self.inputs.feature.is_raw and self.inputs.width == 2 and self.columns == (0, 1)
 
     def inputs_at(self, points: Floats) -> Floats:
+        """The classifier's inputs at some (n, 2) points of the slice."""
         examples = np.tile(self._means, (len(points), 1))
         examples[:, self.columns] = points
         return self.inputs.transform(examples)
 
     @cached_property
     def reach(self) -> Rectangle:
+        """The view, enlarged by `OVERHANG` on each side."""
         left, right, bottom, top = self.view
         across, up = OVERHANG * (right - left), OVERHANG * (top - bottom)
         return Rectangle(left - across, right + across, bottom - up, top + up)
@@ -70,20 +71,21 @@ class Slice:
         return self.inputs_at(self.nodes.reshape(-1, 2))
 
     def outlines(self, heights: Floats) -> list[Floats]:
-        """The loops around where a height, given at each of the `nodes`, is positive."""
+        """The outlines of the regions where `heights`, one for each of `nodes`, are positive."""
         first = self.nodes[0, 0]
         step = self.nodes[1, 1] - self.nodes[0, 0]
         return [first + loop * step for loop in outlines(heights.reshape(self.nodes.shape[:2]))]
 
     @cached_property
     def voters(self) -> Ints:
+        """The training rows that kNN searches."""
         count = len(self.inputs.data.train)
         return np.arange(count) if count <= MOST_VOTERS else self.rows["train"]
 
     def neighbours(
         self, queries: Floats, k: int, metric: str, progress: Progress = silent
     ) -> Neighbours:
-        """The neighbours of some inputs. The rows that it finds are places in `voters`."""
+        """The nearest neighbours of some inputs. The result's `rows` index `voters`."""
         stored = self.inputs.stored["train"][self.voters]
         labels = self.inputs.labels(self.voters)
         k = min(k, len(labels))
@@ -203,10 +205,12 @@ def params_for_line(inputs: Inputs, columns: tuple[int, int], ends: Floats) -> F
     classes = inputs.params_shape[0]
     if not normal.any():
         raise LensError("Drag to draw a line.")
-    # A score then changes by 1 for each unit of distance between inputs.
+    # Scale the normal so that the weights have length 1 on the preprocessed inputs.
     normal /= np.linalg.norm(normal * inputs.spread[list(columns)])
     sides = ((train.x[:, columns] - ends[0]) @ normal < 0).astype(int)
     left, right = count_pairs(sides, train.y, (2, classes))
+    # pairs[i, j] counts the examples that are correct if class i gets the left side and j the
+    # right.
     pairs = np.where(np.eye(classes, dtype=bool), -1, left[:, None] + right)
     raw = np.zeros(inputs.params_shape)
     raw[:, -1] = -1
@@ -216,4 +220,5 @@ def params_for_line(inputs: Inputs, columns: tuple[int, int], ends: Floats) -> F
 
 
 def _loops(polygons: list[Floats]) -> dict[int, list[Floats]]:
+    """Each class's polygon as a closed loop. Classes with an empty polygon are left out."""
     return {k: [np.vstack([each, each[:1]])] for k, each in enumerate(polygons) if len(each)}

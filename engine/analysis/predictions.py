@@ -33,7 +33,7 @@ class Matches(NamedTuple):
 class SplitPredictions:
     """One model's predictions on a split.
 
-    `counts[t, p]` is how many of class t it predicts as p.
+    `counts` is the confusion matrix: `counts[t, p]` examples of class t are predicted as class p.
     """
 
     inputs: Inputs
@@ -91,10 +91,10 @@ class SplitPredictions:
         return float(others[:, klass].sum() / others.sum()) if others.any() else None
 
     def at_threshold(self, positive: int, threshold: float) -> Self:
-        """These two-class predictions, with `positive` predicted only where its score wins by more
-        than `threshold`.
+        """These two-class predictions, made again with a decision threshold.
 
-        A tie goes to the first class, so a threshold of 0 gives the usual predictions.
+        `positive` is predicted where its score wins by more than `threshold`. A tie goes to the
+        first class, so a threshold of 0 gives the usual predictions.
         """
         differences = score_differences(self.scores, positive)
         is_second = differences > threshold if positive else differences < threshold
@@ -125,7 +125,7 @@ class SplitPredictions:
         return foremost([*wanted, *mixed_up, *range(len(self.counts))], count)
 
     def rows_in(self, true: int, predicted: int) -> Ints:
-        """The examples that one cell counts, from the highest winning score down."""
+        """The examples in one cell of the confusion matrix, by falling predicted score."""
         rows = np.flatnonzero((self.labels == true) & (self.predicted == predicted))
         return _highest(self.scores[:, predicted], rows, len(rows))
 
@@ -151,7 +151,7 @@ def predict_split(
 
 
 def _highest(values: Floats | Ints, among: Ints, most: int) -> Ints:
-    """The indices of the largest values, largest first. Of equal values, the earliest wins."""
+    """Up to `most` of the indices `among`, by falling value. Equal values keep their order."""
     if 0 < most < len(among):
         among = among[values[among] >= np.partition(values[among], -most)[-most]]
     return among[np.argsort(-values[among], kind="stable")[:most]]

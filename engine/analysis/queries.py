@@ -11,7 +11,7 @@ from linearlens.engine.data.dataset import SplitName
 from linearlens.engine.model.inputs import Inputs
 from linearlens.engine.neighbours import Neighbours, neighbours_in
 
-# Few enough that a step of k-means takes a moment, even on colour images.
+# Few enough that a step of k-means is quick, even on colour images.
 CLUSTERED_EXAMPLES = 2000
 
 
@@ -48,8 +48,8 @@ def cluster_sample(inputs: Inputs) -> SampledRows:
 def advance_clustering(state: Clustering, steps: int, progress: Progress = silent) -> Clustering:
     """The state after `steps` steps in all, or an earlier one if k-means converges."""
     while state.steps < steps and not state.settled:
-        # The number of steps to converge is not known, so each fills a share of the remaining
-        # progress.
+        # The number of steps to converge is unknown, so each advances the progress by 3% of the
+        # rest.
         progress(max(state.steps / steps, 1 - 0.97**state.steps))
         state = state.step()
     return state

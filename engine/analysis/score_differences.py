@@ -12,11 +12,9 @@ from linearlens.engine.model.losses import Loss
 
 
 class ScoreDifferences(NamedTuple):
-    """The classes that have a term in one example's loss, with each one's score difference and
-    score.
+    """One example's score difference and score for each class that has a term in its loss.
 
-    `directions` is 1 where raising a class's score raises its difference, and −1 where it lowers
-    it.
+    `directions` is 1 where raising a class's score raises its difference, and otherwise −1.
     """
 
     classes: list[int]
@@ -25,6 +23,7 @@ class ScoreDifferences(NamedTuple):
     directions: Floats
 
     def score_for(self, klass: int, difference: float) -> float:
+        """The score that `klass` would need for its score difference to be `difference`."""
         place = self.classes.index(klass)
         return float(
             self.scores[place] + (difference - self.differences[place]) * self.directions[place]
@@ -44,7 +43,7 @@ def score_differences(
 
 
 def batch_differences(inputs: Inputs, params: Floats, rows: Ints, loss: Loss) -> Floats:
-    """The score difference of every term of every one of these training rows, in one list."""
+    """The score differences of all the loss terms of these training rows, as a flat array."""
     labels = inputs.labels(rows)
     every = loss.score_differences(split_scores(inputs, params, rows=rows), labels)
     differences: Floats = every[loss.has_term(labels, len(params))].astype(float)

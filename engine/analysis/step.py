@@ -23,8 +23,8 @@ from linearlens.engine.training.state import State, Step, is_bounded, take_step
 # The gradient check's step `h` changes no score by more than this. With very large weights `h` is
 # larger, because rounding would otherwise lose it.
 LARGEST_SCORE_CHANGE = 1e-4
-# The numerical and analytic gradients agree if they differ by at most this fraction of the size of
-# their terms.
+# The numerical and analytic gradients agree if they differ by at most this fraction of the mean
+# absolute gradient of an example, plus that of the regularization.
 AGREEMENT = 1e-4
 # Two losses this close differ only by rounding, so the numerical gradient is 0.
 FLOAT64_NOISE = 1e-14
@@ -106,8 +106,8 @@ class Explanation:
         `count` that push them away. Each array has the strongest first.
         """
         slopes = self.slopes[:, klass]
-        # The SVM's coefficients often tie. Complex numbers sort by their real part first, so the
-        # loss breaks the tie.
+        # Sort by the size of the slope, and break ties, which are common for the SVM, by the loss.
+        # Complex numbers sort by their real part and then by their imaginary part.
         order = -np.abs(slopes) - 1j * self.losses
 
         def strongest(places: Ints) -> Ints:

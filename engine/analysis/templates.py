@@ -1,4 +1,4 @@
-"""A row of W seen as a picture: its scale, the mean image to compare it with, and a bundled set."""
+"""Helpers for drawing templates: colour limits, class means, and bundled CIFAR-10 templates."""
 
 import json
 from functools import cache
@@ -50,7 +50,7 @@ def class_means(data: Dataset, progress: Progress = silent) -> Pixels:
 
 @cache
 def cifar_templates() -> Trained:
-    """What resources/templates/make_cifar10.py trained."""
+    """The CIFAR-10 model that resources/templates/make_cifar10.py trained and saved."""
     record = json.loads(CIFAR_FILE.with_suffix(".json").read_text(encoding="utf-8"))
     return Trained(
         frozen(np.load(CIFAR_FILE)),

@@ -1,1 +1,1 @@
-"""Numbers as words, TeX and tables. Nothing in the maths imports this."""
+"""Writes numbers as words, TeX and tables. No training result depends on this package."""

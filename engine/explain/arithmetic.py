@@ -1,7 +1,8 @@
-"""Sums written out with their numbers, so that working them by hand gives the result shown.
+"""Calculations written out with their numbers, so that doing one by hand gives the result shown.
 
-The result always comes from training. A sum is evaluated here only as a student would, from its
-rounded numbers, to learn how many digits they need and whether "=" is true or only "≈".
+The result always comes from training. This module evaluates a formula only from its rounded
+numbers, as a student would. That shows how many digits the numbers need, and whether to write "="
+or "≈".
 """
 
 import math
@@ -17,6 +18,7 @@ from linearlens.engine.explain.wording import MINUS, read_number, significant
 from linearlens.engine.model.formula import RULES, Equation, Formula, Number, Operation, Series
 
 USUAL_DIGITS = 4
+# How many more digits an operand may get, if the result cannot be reproduced without them.
 SPARE_DIGITS = 4
 MOST_DIGITS = 16
 CELL_DECIMALS = 4
@@ -25,6 +27,8 @@ LONGEST_SERIES = 3
 
 
 class Worked(NamedTuple):
+    """A calculation as text, in three parts, such as "2 × 3", "=" and "6"."""
+
     numbers: str
     relation: str
     result: str
@@ -46,6 +50,7 @@ class Line(NamedTuple):
 
 
 def line_of(equation: Equation, rank: int = 0) -> Line:
+    """An equation as a line of working. It uses "←" if the result updates one of its operands."""
     title, result, formula, remark = equation
     replaces = result.name in (number.name for number in numbers_in(formula))
     sign = r"\leftarrow" if replaces else "="
@@ -63,7 +68,7 @@ def work_out(formula: Formula, result: float, extra: int = 0, most: int = 99) ->
     if not all(map(math.isfinite, (result, *(number.value for number in numbers_in(formula))))):
         return None
     wanted = min(most, USUAL_DIGITS + max(extra, int(abs(result) >= 1)))
-    # Where float32 blurs the last digits, fewer of the result's are shown.
+    # If float32 rounding makes the result's last digits impossible to reproduce, show fewer.
     for digits in range(wanted, 1, -1):
         shown = significant(result, digits)
         for operand_digits in range(USUAL_DIGITS, USUAL_DIGITS + SPARE_DIGITS + 1):
@@ -81,7 +86,7 @@ def relation(by_hand: ArrayLike, shown: Iterable[str]) -> str:
 
 
 def extra_digits(value: float, change: float) -> int:
-    """How many digits of `value` stay the same when it changes by that much."""
+    """About how many leading digits of `value` stay the same when it changes by `change`."""
     if not (value and change and math.isfinite(value) and math.isfinite(change)):
         return 0
     return max(0, math.floor(math.log10(abs(value))) - math.floor(math.log10(abs(change))))
@@ -97,6 +102,7 @@ def short(value: float) -> str:
 
 
 def _operand(digits: int, number: Number) -> str:
+    """An operand as text, to `digits` digits or as many more as its `near` needs."""
     value = number.value
     if isinstance(value, int):
         return str(value).replace("-", MINUS)

@@ -1,4 +1,4 @@
-"""The runs on show as a table: the settings in which they differ, and how each is doing."""
+"""A table of the visible runs: the settings in which they differ, and their results."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Powers of e, written from the power itself, so that none overflows or becomes 0."""
+"""Writes e to a power as text, working from the exponent to avoid overflow and underflow."""
 
 import math
 

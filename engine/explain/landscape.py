@@ -7,7 +7,7 @@ from linearlens.engine.landscape.views import Arrow, free_pair
 
 
 def axis_titles(chart: Chart) -> list[tuple[str, ...]]:
-    """The ways to write each axis's title, the longest first. A line may break at \n."""
+    """The ways to write each axis's title, the longest first. A title may contain a newline."""
     framing = chart.framing
     moment = chart.moment
     if framing.step:
@@ -36,7 +36,7 @@ def arrow_name(chart: Chart, arrow: Arrow) -> str:
 
 
 def arrow_meaning(chart: Chart, arrow: Arrow) -> str:
-    """Each gradient points downhill on its own loss only, and the velocity need not at all."""
+    """A sentence or two that explain an arrow."""
     if arrow.kind == "velocity":
         return "The move that the velocity alone would make. It can point uphill."
     whose = {"batch": "the batch's loss", "full": "the training loss", "sample": "a sample's loss"}

@@ -27,7 +27,10 @@ CHAIN_DIGITS = 3
 
 @dataclass(frozen=True, eq=False)
 class MatrixSheet:
-    """One example through the model. `gradient` is the example's own, or the one the step uses."""
+    """The numbers of one example's pass through the model.
+
+    `gradient` is either that example's own, or the batch's, which the step uses.
+    """
 
     explanation: Explanation
     split: SplitName
@@ -57,13 +60,13 @@ class MatrixSheet:
         return scores
 
     def relation(self) -> str:
-        """An equals sign only if the rounded cells multiply out to the scores shown."""
+        """The sign "=" if the rounded cells multiply out to the scores shown, or else "≈"."""
         rounded = np.vectorize(lambda value: read_number(short(value)))
         x = np.append(rounded(self.x), self.with_bias)
         return relation(rounded(self.params) @ x, map(short, self.scores))
 
     def running_sum(self, klass: int, column: int) -> Line:
-        """A score's products up to `column`. One past the last input adds the bias."""
+        """The sum of a score's products up to `column`. Column D adds the bias."""
         width = len(self.x)
         weights = self.params[klass]
         count = min(column + 1, width + self.with_bias)
@@ -78,7 +81,7 @@ class MatrixSheet:
         return Line(title, worked=work_out(call("sum", *parts), total))
 
     def chain(self, klass: int, column: int) -> Line:
-        """One entry of the example's gradient: its class's error times its input."""
+        """The chain rule for one entry of the gradient: the class's error dL/ds × the input."""
         slopes = self.gradient[klass]
         value = float(np.append(self.x, 1)[column])
         worked = work_out(Number(slopes.item(-1)) * value, float(slopes[column]), most=CHAIN_DIGITS)
@@ -124,6 +127,7 @@ def sheet_of(
     of_example: bool = False,
     with_bias: bool = True,
 ) -> MatrixSheet:
+    """The sheet for one example. With `of_example`, its gradient is that example's own."""
     inputs = explanation.inputs
     params = explanation.state.params
     x = inputs.rows([row], split)

@@ -1,4 +1,4 @@
-"""What to know before trusting an accuracy, in words."""
+"""Warnings that an accuracy may mislead, such as when it does not beat the baseline."""
 
 from collections.abc import Sequence
 

@@ -30,7 +30,8 @@ COVERED = "?"
 REGULARIZATION = "regularization"
 WEIGHTED = "× weight"
 FEW_CLASSES = 5
-# A typed answer may be out by a hundredth or, if that is less, by this share of the right one.
+# A typed answer is right if its error is within both limits: an absolute one, and a fraction of the
+# correct value.
 ANSWER_ERROR = 0.0101
 ANSWER_SHARE = 0.05
 # The titles of the rows that name each example's classes.
@@ -39,10 +40,11 @@ CLASS_ROWS = "correct class", "predicted"
 
 @dataclass(frozen=True)
 class TableForm:
-    """How the table is written. `reveal` counts the steps of working that are shown.
+    """The options for writing the table.
 
-    A covered number shows once `answers` has it right. With `asks_terms`, covered hinge terms and
-    the correct class's probability are asked for too.
+    `reveal` counts the steps of working that are shown. A loss that is not yet revealed is covered
+    by a question mark, until `answers` has the right value under its cell's name. With
+    `asks_terms`, hinge terms and the correct class's probability get question marks too.
     """
 
     losses: tuple[str, ...]
@@ -66,7 +68,7 @@ class TableForm:
         return "score", *(stage for each in stages for stage in each[-1:])
 
     def has_total(self, settings: Settings) -> bool:
-        """Whether to add the regularization loss, which needs one loss, computed as in training."""
+        """Whether to show regularization and a total. That needs one loss, as training has it."""
         as_trained = len(self.losses) == 1 and not (self.summed or self.base_ten)
         return as_trained and bool(settings.l1 or settings.l2)
 
@@ -163,7 +165,7 @@ class ScoreSheet:
         return 1 + len(self.lines) + len(CLASS_ROWS)
 
     def question_at(self, row: int, column: int) -> str | None:
-        """The name of a cell of `grid` that shows a question mark, as `answers` knows it."""
+        """The key in `answers` for a cell of `grid`, or None if the cell is not a question."""
         if not self._is_question(row, column):
             return None
         if row > len(self.lines):
@@ -253,6 +255,7 @@ class ScoreSheet:
 
     @cached_property
     def _owners(self) -> dict[Stage, Working]:
+        """The working that each stage's column belongs to."""
         return {stage: working for working in self.workings for stage in working.loss.stages}
 
     def _is_question(self, row: int, column: int) -> bool:
@@ -297,6 +300,7 @@ class ScoreSheet:
         return f"{self.titles[index]}, {f'{part} of {row}' if is_class else row}"
 
     def _covered(self, name: str, text: str) -> str:
+        """`text` if the question `name` has been answered correctly, or else a question mark."""
         answer = dict(self.form.answers).get(name)
         return text if answer is not None and is_right_answer(answer, text) else COVERED
 

@@ -1,8 +1,8 @@
-"""The working from scores to losses, by the functions that train.
+"""The working from scores to losses, computed with the same loss functions as training.
 
-Each stage starts from the figures written for the stage before, so the page checks by hand.
-Scores and terms keep one more decimal than their sums, which keeps a loss true to its last digit
-or so.
+Each stage starts from the rounded numbers shown for the stage before, so a student can check the
+table by hand. Scores and terms keep one more decimal than their sums, so a loss is still accurate
+to about its last digit.
 """
 
 import math
@@ -70,11 +70,10 @@ class WrittenScores:
     def shown_and_rest(
         self, max_rows: int, focus: int = 0, keep: int | None = None
     ) -> tuple[list[int], list[int]]:
-        """Split the classes into those with a row of their own, and the rest, which share the last
-        row.
+        """The classes that get a row of their own, and the rest, which share the last row.
 
-        Correct classes have priority, then predicted classes, then the top scores of the example
-        `focus`.
+        First come the correct and predicted classes of the example `focus`, and `keep`. Next are
+        the other examples' correct and predicted classes, and then the top scores of `focus`.
         """
         count = self.exact.shape[1]
         own_lines = max_rows if count <= max_rows else max_rows - 1
@@ -85,8 +84,7 @@ class WrittenScores:
 
 
 class Working:
-    """The worked calculation of a loss. This base class shows no stage between the scores and the
-    loss.
+    """The worked calculation of a loss. This base class shows only the scores and the loss.
 
     `losses` and `weighted` are (N,). A lesson reveals each example in `reveal_steps` steps, of
     which the last is its loss.
@@ -148,6 +146,7 @@ class HingeWorking(Working):
         return written(term, self.scores.decimals, self.scores.brief) if term else "0"
 
     def pooled_text(self, index: int, classes: list[int]) -> str:
+        """The hinge terms of several classes, combined into the one number of a shared row."""
         return self.term_text(float(self.loss.combine(self.terms[index, classes])))
 
     def term_in_full(self, index: int, klass: int) -> str:
@@ -237,8 +236,9 @@ class ProbabilityWorking(Working):
         return text
 
     def fraction(self, index: int) -> tuple[str, list[str], str]:
-        """The correct class's exponential, every class's, and their sum, with enough digits to
-        reproduce p.
+        """The parts of the fraction for p, as text with enough digits to reproduce p.
+
+        They are the correct class's exponential, the terms of the denominator, and their sum.
         """
         label = self.scores.labels[index]
         log_total = self.log_totals[index]

@@ -23,7 +23,7 @@ MOST_DECIMALS = 6
 
 
 class SoftmaxStage(NamedTuple):
-    """A bar's length and its text for each row, and the sum of all classes where it matters."""
+    """One stage's bars: a length and a text for each row, and any total to show."""
 
     lengths: Floats
     texts: list[str]

@@ -38,7 +38,7 @@ def batch_lines(explanation: Explanation) -> list[Line]:
 def score_line(
     weights: Floats, x: Floats, bias: float, score: float, column: int, title: str
 ) -> Line:
-    """One score as its products. Of many, only `column`'s is written out."""
+    """One score as a sum of products. With many inputs, only the product at `column` is shown."""
     remark = ""
     products = list[Operand]()
     if len(x) > MOST_TERMS:
@@ -52,7 +52,7 @@ def score_line(
 
 
 def evidence_sum(evidence: Evidence, klass: int) -> Worked | None:
-    """A score as what counts for its class, what counts against it, and the bias."""
+    """A score as the sum of its positive products, its negative products and the bias."""
     terms = (each.item(klass) for each in (evidence.support, evidence.against, evidence.bias))
     return work_out(call("sum", *terms), evidence.scores.item(klass))
 

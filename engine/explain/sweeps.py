@@ -1,4 +1,4 @@
-"""A sweep in words: what a trial tried, and what to know before trusting the best one."""
+"""A sweep in words: each trial's settings and results, and warnings about the best one."""
 
 from typing import Any
 

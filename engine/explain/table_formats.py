@@ -1,4 +1,4 @@
-"""The score table for a spreadsheet, a page or a paper. Class names stay text in each."""
+"""Writes the score table as CSV, Markdown or LaTeX, with class names escaped for each."""
 
 import re
 from collections.abc import Callable
@@ -25,7 +25,8 @@ _TEX_SIGNS = {
     "₁": "$_1$",
     "₀": "$_0$",
 }
-# An article's line is 345 pt, and at \small a character is seldom wider than this on average.
+# A line of LaTeX's article class is 345 pt wide. At \small, text seldom averages more than 5 pt a
+# character.
 LINE_POINTS = 345
 CHARACTER_POINTS = 5
 PADDING_POINTS = 3
@@ -120,7 +121,7 @@ def _latex(sheet: ScoreSheet) -> str:
 
 def _tex(text: str) -> str:
     escaped = "".join(_TEX_SIGNS.get(sign, sign) for sign in _one_line(text))
-    # Side by side, these would be set as one dash or quotation mark.
+    # Break up "--", "''" and ",,", which LaTeX would set as one dash or quotation mark.
     return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)
 
 

@@ -37,7 +37,7 @@ _HISTORIES: WeakKeyDictionary[Change, dict[str, str]] = WeakKeyDictionary()
 
 
 def rounded(values: ArrayLike, decimals: int) -> Floats:
-    """The values, rounded as `fixed` does. Values that it writes with an exponent are kept."""
+    """The values, rounded as `fixed` does. Those of `LARGEST_FIXED` or more are left unchanged."""
     exact = np.asarray(values, float)
     steps = np.floor(np.abs(exact) * 10.0**decimals + (0.5 + ROUNDING_SLACK))
     return np.where(np.abs(exact) < LARGEST_FIXED, np.sign(exact) * steps / 10.0**decimals, exact)
@@ -108,7 +108,7 @@ def with_fewer_digits(text: str) -> list[str]:
 
 
 def about_duration(seconds: float) -> str:
-    """An estimate of a wait, with no more precision than it has."""
+    """A rough duration in words, such as "about 20 seconds"."""
     if seconds < 55:
         return f"about {5 * max(1, round(seconds / 5))} seconds"
     if seconds < 90:
@@ -199,6 +199,7 @@ def _distinguishing_settings(histories: list[dict[str, str]], names: list[str]) 
 
 
 def _in_force(change: Change) -> dict[str, Any]:
+    """A change's settings by name, with an automatic learning rate replaced by its value."""
     return dict(change.settings) | {"learning_rate": change.rate}
 
 
