@@ -4,7 +4,8 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-# Apple's BLAS reads this as NumPy loads it, and kernels/blas.py cannot limit it afterwards.
+# Keep Apple's BLAS to one thread. It reads this variable when NumPy is imported, and
+# kernels/blas.py cannot limit it afterwards.
 os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
 
 from linearlens.engine.common.errors import LensError

@@ -133,6 +133,7 @@ class Clustering:
         return float(self.label_counts(labels).max(axis=1).sum() / len(labels))
 
     def _assigned(self, progress: Progress) -> "Clustering":
+        """The assign step: put each example in the cluster of its nearest centroid."""
         rows, distances = nearest(self.centres, self.x, progress=progress)
         return replace(
             self,
@@ -143,6 +144,7 @@ class Clustering:
         )
 
     def _moved(self, progress: Progress) -> "Clustering":
+        """The move step: put each centroid at the mean of its cluster's examples."""
         assignments = self._with_none_empty()
         clusters = np.arange(len(self.centres))[:, None]
         sums = np.zeros_like(flat(self.centres))
@@ -156,7 +158,7 @@ class Clustering:
         return Clustering(self.x, centres, frozen(assignments), distances, "move")
 
     def _with_none_empty(self) -> Ints:
-        """Give each empty cluster the example that is furthest from its own centroid."""
+        """The assignments, with each empty cluster given the example furthest from its centroid."""
         assignments = self.assignments.copy()
         sizes = self.sizes
         # Moving an example that is already at its centroid would not lower the inertia. The
@@ -176,7 +178,7 @@ class Clustering:
 def start_clusters(x: Array, k: int, seed: int = 0) -> Clustering:
     """Start k-means, with k examples as the centroids.
 
-    They are picked by k-means++: examples far from the centroids so far are more likely to be next.
+    k-means++ picks them one at a time, favouring examples that are far from those already picked.
 
     Args:
         x: The examples, as an array of rows or of images.

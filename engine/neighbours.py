@@ -20,6 +20,7 @@ from linearlens.engine.model.inputs import Inputs, checked_params
 TRAIN_QUERIES = 1000
 # With more pairs of examples than this to compare, accuracy is first estimated on samples.
 SLOW_PAIRS = 100_000_000
+# The first sample's size: its queries, the examples that vote, and those examples' input values.
 FIRST_QUERIES = 500
 FIRST_VOTERS = 5000
 FIRST_VALUES = 500_000
@@ -171,10 +172,10 @@ def samples_for(inputs: Inputs, k: int) -> list[Sample]:
 def accuracies_by_k(
     inputs: Inputs, ks: Sequence[int], metric: str, sample: Sample, progress: Progress = silent
 ) -> list[tuple[int, float, float]]:
-    """Each k with its training and validation accuracy. A sample is always the same rows."""
+    """Each k with its training and validation accuracy, on a fixed sample of the given size."""
     data = inputs.data
     share = sample.train / (sample.train + sample.val)
-    # Slices, so that a whole split is not copied.
+    # A whole split is selected with a slice, which avoids copying it.
     voters = inputs.sample(sample.voters) if sample.voters < len(data.train) else slice(None)
     val: Ints | slice = slice(None)
     if sample.val < len(data.val):

@@ -24,7 +24,7 @@ MOST_RIPPLE = 50
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    """The weights that were visited, in order. Descent's first is its start."""
+    """The weights that were visited, in order. For gradient descent, the first is the start."""
 
     weights: Floats
     diverged: bool = False
@@ -91,9 +91,10 @@ def flat_points(ripple: float = 0.0) -> Path:
         >>> flat_points().weights.round(3).tolist()
         [6.0]
     """
-    # The sine cannot cancel an offset that is larger than the ripple.
+    # The derivative, offset + ripple × sin(offset), can be 0 only where |offset| ≤ ripple.
     weights = BEST_WEIGHT + (_checked(ripple) + 1) * np.linspace(-1, 1, 20_000)
     derivatives = derivative(weights, ripple)
+    # Find where the derivative changes sign, and interpolate linearly to its zero.
     before = np.flatnonzero(np.diff(derivatives > 0))
     share = derivatives[before] / (derivatives[before] - derivatives[before + 1])
     return Path(frozen(weights[before] + share * (weights[1] - weights[0])), ripple=ripple)
@@ -129,7 +130,7 @@ def descend(
         start: The first value of the weight.
         rate: The learning rate.
         steps: How many steps to take.
-        settings: They choose the optimizer and the schedule.
+        settings: The source of the optimizer and the schedule.
         ripple: The height of the waves that add local minima to the loss, up to 50.
 
     Example:

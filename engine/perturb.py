@@ -19,15 +19,19 @@ from linearlens.engine.model.inputs import Inputs, checked_params
 
 # A pixel within this many levels of the border's usual colour can be part of a plain backdrop.
 BACKDROP_TOLERANCE = 16
+# The backdrop is plain if at least this fraction of the border has that colour.
 PLAIN_BORDER_SHARE = 0.5
 COVER_GREY = 128
-# The rows and columns of random colours that are blended into clutter.
+# Background clutter is a grid of random colours of this size, enlarged smoothly to fit the image.
 CLUTTER_GRID = 12, 12
 
 
 @dataclass(frozen=True)
 class Perturbation:
-    """An amount runs from `low` to `high` in `step`s, and 0 leaves the image as it is."""
+    """One kind of change to an image.
+
+    Its amount runs from `low` to `high` in `step`s, and an amount of 0 changes nothing.
+    """
 
     title: str
     unit: str
@@ -79,14 +83,14 @@ def _background(
 
 
 def _deformation(image: Floats, percent: float, random: RandomState) -> Floats:
-    """Push the pixels about smoothly, none further than that share of the side."""
+    """Warp the image smoothly, moving pixels by at most `percent` of its height and width."""
     pushes = _stretched(random.uniform(-1, 1, (4, 4, 2)), image) * image.shape[:2] * percent / 100
     rows, columns = np.indices(image.shape[:2])
     return _sample(image, rows + pushes[..., 0], columns + pushes[..., 1])
 
 
 def _occlusion(image: Floats, percent: float, random: RandomState) -> Floats:
-    """Cover that share of the area with a grey patch near the middle."""
+    """Cover `percent` of the area with a grey patch near the middle."""
     sides = np.array(image.shape[:2])
     height, width = patch = (sides * np.sqrt(percent / 100)).round().astype(int)
     top, left = ((sides - patch) * random.uniform(0.25, 0.75, 2)).round().astype(int)
@@ -220,6 +224,7 @@ def scores_before_and_after(
 
 
 def _alike(image: Pixels, other: Pixels) -> tuple[Pixels, Pixels]:
+    """Validate two images, which must have the same shape."""
     image = checked_image(image)
     other = checked_image(other, "The other image")
     if image.shape != other.shape:
@@ -228,7 +233,7 @@ def _alike(image: Pixels, other: Pixels) -> tuple[Pixels, Pixels]:
 
 
 def _sample(image: Floats, rows: Array, columns: Array) -> Floats:
-    """The image between its pixels, by bilinear blending. Its edge carries on outwards."""
+    """Sample the image by bilinear interpolation. A point outside takes the nearest edge value."""
     rows, columns = rows.clip(0, image.shape[0] - 1), columns.clip(0, image.shape[1] - 1)
     top, bottom, left, right = (
         whole(places).astype(int) for places in (rows, columns) for whole in (np.floor, np.ceil)
@@ -240,6 +245,7 @@ def _sample(image: Floats, rows: Array, columns: Array) -> Floats:
 
 
 def _stretched(grid: Floats, image: Floats) -> Floats:
+    """Enlarge `grid` to the image's height and width, by bilinear interpolation."""
     places = [np.linspace(0, grid.shape[axis] - 1, image.shape[axis]) for axis in (0, 1)]
     return _sample(grid, *np.meshgrid(*places, indexing="ij"))
 
@@ -255,8 +261,8 @@ def _like_the_border(image: Floats) -> tuple[Array, Array]:
 def _backdrop(image: Floats) -> Array:
     """How much each pixel counts as background, from 0 to 1.
 
-    A plain backdrop is flooded from the border. In a photograph the subject is taken to fill an
-    oval in the middle.
+    A plain backdrop is found by a flood fill from the border. In a photograph the subject is
+    assumed to fill an oval in the middle.
     """
     alike, border = _like_the_border(image)
     if alike[border].mean() < PLAIN_BORDER_SHARE:

@@ -20,7 +20,7 @@ TRAIN_POINTS = 10
 TEST_POINTS = 100
 NOISE = 0.2
 LARGEST_COORDINATE = 1e6
-# A wild fit is cut off this far out, as it would otherwise wreck a plot.
+# A drawn curve is clipped to ± this, because an overfitted one could otherwise swamp the plot.
 LARGEST_DRAWN = 1e3
 MOST_DRAWN = 1_000_000
 
@@ -97,8 +97,8 @@ def fit_polynomial(points: ArrayLike, degree: int, l2: float = 0.0) -> Fit:
     x, y = _checked(points).T
     degree = checks.whole_number(degree, "degree", 0, DEGREES[-1])
     l2 = checks.number(l2, "l2, the L2 regularization strength,", 0)
-    # Regularization is written as extra rows, each asking for one coefficient to be zero. Scaling
-    # the columns to equal length, and never squaring the matrix, keeps degree 9 accurate.
+    # Ridge regression as least squares: each extra row pulls one coefficient toward zero. Scaling
+    # the columns to equal length, and avoiding the normal equations, keeps degree 9 accurate.
     regularizer = np.sqrt(l2 * len(x)) * np.eye(degree + 1)[1:]
     powers = np.vstack([polynomial.polyvander(x, degree), regularizer])
     lengths = np.linalg.norm(powers, axis=0)

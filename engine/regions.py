@@ -43,9 +43,7 @@ class Rectangle(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A segment on which class `label` scores a set amount more than `runner_up`, the next best
-    class.
-    """
+    """A segment on which class `label` beats the next best, `runner_up`, by a given margin."""
 
     label: int
     runner_up: int
@@ -72,6 +70,7 @@ def view_of(data: Dataset, padding: float = 0.1) -> Rectangle:
 
 
 def view_around(points: Floats, padding: float) -> Rectangle:
+    """The bounding box of the points, with `padding` times its size added on each side."""
     low, high = points.min(axis=0), points.max(axis=0)
     spare = np.where(high > low, (high - low) * padding, 1.0)
     return Rectangle(*np.column_stack([low - spare, high + spare]).ravel().tolist())
@@ -159,7 +158,7 @@ def class_regions(
         inputs: The preprocessed data, from `Run.preprocessing`.
         params: (K, D + 1): the weights, with the bias as the last column.
         view: The part of the plane to cover, such as `view_of` gives.
-        lead: How far the class's score must exceed every other score.
+        margin: How far the class's score must exceed every other score.
 
     Example:
         >>> from linearlens.engine import Run, load_dataset
@@ -238,9 +237,10 @@ def borders(inputs: Inputs, params: Floats, view: Rectangle) -> list[Line]:
 
 
 def weight_arrows(inputs: Inputs, params: Floats, view: Rectangle) -> Floats:
-    """(K, 2, 2): a tail at the training mean, and a tip the way the class's score rises fastest.
+    """(K, 2, 2): the tail and the tip of an arrow for each class.
 
-    The arrows share one scale, which eases off as the weights grow so that they stay in view.
+    An arrow starts at the training mean, and points the way its class's score rises fastest. The
+    arrows share one scale, which shrinks as the weights grow so that they stay in view.
 
     Args:
         inputs: The preprocessed data, from `Run.preprocessing`.
@@ -264,6 +264,7 @@ def weight_arrows(inputs: Inputs, params: Floats, view: Rectangle) -> Floats:
 def _where_winning(
     corners: Floats, plane: Floats, label: int, margin: float, ignored: int | None = None
 ) -> Floats:
+    """The part of a polygon where class `label` beats all others but `ignored` by `margin`."""
     for runner_up, difference in enumerate(plane[label] - plane):
         if runner_up < label and not difference.any():
             return corners[:0]  # A tie goes to the first class.
@@ -273,7 +274,10 @@ def _where_winning(
 
 
 def _clip_polygon(corners: Floats, line: Floats, least: float) -> tuple[Floats, Floats]:
-    """The part of a convex polygon where line · (x, y, 1) ≥ `least`, and its corners on the cut."""
+    """Clip a convex polygon to the half-plane line · (x, y, 1) ≥ `least` (Sutherland-Hodgman).
+
+    Returns the corners of the clipped polygon, and those of them that lie on the line.
+    """
     heights = corners @ line[:2] + line[2] - least
     kept = []
     level = []

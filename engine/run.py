@@ -65,7 +65,6 @@ class Run:
         progress: Progress = silent,
         prepared: dict[InputsKey, Inputs] | None = None,
     ) -> None:
-        """Runs on the same data can share one `prepared` dict, to compute features only once."""
         history = History(checks.instance(data, "data", Dataset), prepared)
         self.timelines = Timelines([history], history)
         settings = (
@@ -80,7 +79,7 @@ class Run:
 
     @property
     def history(self) -> History:
-        """The timeline of the data as it now is."""
+        """The timeline of the current version of the data."""
         return self.timelines.current
 
     @property
@@ -140,7 +139,7 @@ class Run:
 
     @property
     def divergence(self) -> Divergence | None:
-        """Why the next step cannot be taken, once that has been tried."""
+        """Why training diverged, if the next step has been tried and failed. Otherwise None."""
         return _divergence(self.history.head)
 
     @property
@@ -156,7 +155,7 @@ class Run:
 
     @property
     def batch_losses(self) -> Array:
-        """The current branch's steps, as `trace.RECORD`s."""
+        """The batch loss at each step of the current branch, as an array of `trace.RECORD`."""
         return self.history.branch.trace.records()
 
     def inputs(self, rows: ArrayLike, split: SplitName = "train") -> Floats:
@@ -217,7 +216,7 @@ class Run:
         self.history.go_to(checks.whole_number(iteration, "The step"), progress)
 
     def steps_toward_epoch(self, epoch: int) -> int:
-        """The steps until that many epochs are done, or until the next change if it is sooner."""
+        """The steps left until `epoch` epochs are done, or until the next change if sooner."""
         epoch = checks.whole_number(epoch, "The epoch")
         count = len(self.data.train)
         batch_size = self.settings.batch_size
@@ -289,12 +288,11 @@ class Run:
     def change_data(self, data: Dataset, order: Ints | None = None) -> None:
         """Start a new timeline on edited examples, from a model that gives the same scores.
 
-        The old timeline is kept, unless it was only an intermediate state of a drag. If the columns
-        were permuted, `order` gives each new column's old index.
+        The old timeline is kept, unless it was only an intermediate state of a drag.
 
         Args:
             data: The edited dataset.
-            order: For each value of an example, the place that it had before.
+            order: If the columns were permuted, each new column's old index.
 
         Example:
             >>> from linearlens.engine.data import exclude, load_dataset
@@ -436,14 +434,15 @@ class Run:
             number: The branch on which they were overwritten.
             index: Their place in that branch's `replaced` list. The default is the latest.
 
-        >>> from linearlens.engine import load_dataset
-        >>> run = Run(load_dataset("blobs"))
-        >>> run.step(10)
-        >>> trained = run.weights
-        >>> run.edit(weights=0 * trained)
-        >>> run.restore_weights(1)
-        >>> bool((run.weights == trained).all())
-        True
+        Example:
+            >>> from linearlens.engine import load_dataset
+            >>> run = Run(load_dataset("blobs"))
+            >>> run.step(10)
+            >>> trained = run.weights
+            >>> run.edit(weights=0 * trained)
+            >>> run.restore_weights(1)
+            >>> bool((run.weights == trained).all())
+            True
         """
         branch = self._numbered(number)
         count = len(branch.replaced)
@@ -476,7 +475,7 @@ class Run:
         self.seek(trial.steps, progress)
 
     def race(self, setting: str, values: Iterable[Any], progress: Progress = silent) -> None:
-        """Start a branch for each value of a setting, from this one's start, to move together.
+        """Start a race: a branch for each value of a setting, all trained in step from step 0.
 
         Args:
             setting: The name of a field of `Settings`.
@@ -556,7 +555,8 @@ class Run:
 
         Args:
             number: The branch. They are numbered from 1.
-            iteration: The step to go to. Without it, this step in a race, or else the branch's end.
+            iteration: The step to go to. The default is the branch's end or, for another branch of
+                the current race, the current step.
 
         Example:
             >>> from linearlens.engine import load_dataset
@@ -652,6 +652,7 @@ class Run:
         return next(iter(measure(self.preprocessing, [self.state], "test")), None)
 
     def measure_states(self, states: Sequence[State]) -> list[Evaluation]:
+        """Evaluate the states, and add the results to the visible branches' curves."""
         states = [
             checks.instance(each, "A state", State) for each in checks.items(states, "states")
         ]
@@ -732,6 +733,7 @@ class Run:
 
     @classmethod
     def resume(cls, timelines: Timelines) -> "Run":
+        """A run that continues from existing timelines, with nothing to undo."""
         run = cls.__new__(cls)
         run.timelines = timelines
         run._editor = Editor(timelines)

@@ -34,7 +34,7 @@ class Search:
 
     @property
     def best_losses(self) -> Floats:
-        """The best so far, at each try."""
+        """The lowest loss so far, at each try."""
         return np.minimum.accumulate(self.losses)
 
     @property
@@ -57,7 +57,7 @@ def random_search(
 
     Args:
         inputs: The preprocessed data, from `Run.preprocessing`.
-        settings: They give the loss function and the seed. Frozen weights keep their first values.
+        settings: The loss function and the seed to use. Frozen weights keep their first values.
         tries: How many guesses to make.
         spread: The typical size of a guess's scores.
         progress: Called now and then with the fraction that is done.

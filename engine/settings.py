@@ -62,7 +62,10 @@ _Amount = Annotated[float, Field(ge=0, le=LARGEST_VALUE)]
 
 
 class Declared(NamedTuple):
-    """A setting that a loss, an optimizer or a schedule declares. `owner` says which of those."""
+    """A setting that a loss, an optimizer or a schedule declares.
+
+    `owner` is "loss", "optimizer" or "schedule".
+    """
 
     owner: str
     annotation: Any
@@ -97,7 +100,7 @@ DECLARED = _declared_settings()
 
 
 def with_options(name: str) -> tuple[str, ...]:
-    """A setting such as "loss", then each setting that some choice of it declares."""
+    """`name`, such as "loss", followed by the settings that its choices declare, like "margin"."""
     return name, *(each for each, declared in DECLARED.items() if declared.owner == name)
 
 
@@ -286,7 +289,7 @@ class Settings(_DeclaredFields):
 
     @property
     def class_factors(self) -> tuple[float, ...] | None:
-        """The class weights as numbers, which they always are in a run."""
+        """The class weights as numbers. "balanced" must first be resolved by `for_classes`."""
         if isinstance(self.class_weights, str):
             raise LensError("Balanced class weights depend on the data. Use a run's settings.")
         return self.class_weights

@@ -23,9 +23,11 @@ def train_with(
 ) -> TrainingReport:
     """Train with your own loss function, and add its branch beside the reference's.
 
-    Both start from the start of the run's current branch, and use its settings and its batches.
-    The report is as `check_loss` gives, with `first_wrong_step`: None, or the first step, from 1,
-    whose loss or gradient is wrong. The run is left at the end of your branch.
+    Both use the first weights, the settings and the batches of the run's current branch. The run
+    is left at the end of your branch.
+
+    The report is like that of `check_loss`. It also has `first_wrong_step`: the first step,
+    counted from 1, whose loss or gradient is wrong, or None.
 
     Args:
         run: The run whose data and settings are used.
@@ -58,7 +60,7 @@ def train_with(
 
 
 def add_training(run: Run, training: Training, progress: Progress = silent) -> TrainingReport:
-    """Add the branches of a training that was done apart from the run."""
+    """Add a finished `training` to the run, as the student's branch and a reference branch."""
     if run.history.all_inputs.get(training.inputs.key) is not training.inputs:
         raise LensError("The data has changed since your code started. Train with it again.")
     name = training.report.name

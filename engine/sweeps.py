@@ -41,7 +41,7 @@ class Sweep:
     planned: int
     # How many training examples the training accuracies are measured on.
     train_count: int
-    # The sample, if this is a preview. A preview is never finished, and is no basis for a choice.
+    # Set if this is a preview, measured on a sample. A preview never counts as finished.
     sample: Sample | None = None
 
     @property
@@ -61,8 +61,9 @@ class Sweep:
 
     @property
     def edges(self) -> dict[str, str]:
-        """The numeric settings whose best value is the "lowest" or "highest" tried, and could go
-        further.
+        """The numeric settings whose best value is at an end of the range that was tried.
+
+        Each maps to "lowest" or "highest". A setting that can go no further is left out.
         """
         best = self.best
         edges = {}
@@ -126,7 +127,7 @@ def sweep_setting(
         inputs: The preprocessed data, from `Run.preprocessing`.
         settings: The settings that all trials share.
         name: The setting to vary.
-        values: Its values. `learning_rate`, `l2`, `l1` and `features` have usual ones.
+        values: The values to try. `learning_rate`, `l2`, `l1` and `features` have defaults.
         epochs: How long each trial trains. Without it, 10 epochs or 2,000 steps, whichever is more.
         progress: Called now and then with the fraction that is done.
         report: Called with the sweep so far, as trials finish.
@@ -203,7 +204,7 @@ def sweep_neighbours(
         metrics: One or both of "l1" and "l2".
         progress: Called now and then with the fraction that is done.
         report: Called with the sweep so far, as trials finish.
-        first_look: On a large dataset, it is first called with sweeps of ever larger samples.
+        first_look: On a large dataset, called with previews that are measured on growing samples.
 
     Example:
         >>> from linearlens.engine import Run, load_dataset
@@ -266,7 +267,7 @@ def open_test(sweep: Sweep, progress: Progress = silent) -> float:
 
 
 def _length(data: Dataset, steps: int | None, epochs: int | None) -> Callable[[Settings], int]:
-    """How many steps a trial takes."""
+    """A function that gives a trial's number of steps from its settings."""
     if steps is not None:
         count = checks.whole_number(steps, "steps", 1)
         return lambda _: count
@@ -276,6 +277,7 @@ def _length(data: Dataset, steps: int | None, epochs: int | None) -> Callable[[S
 
 
 def _plans(inputs: Inputs, settings: Settings, grid: Mapping[str, list[Any]]) -> list[Settings]:
+    """The settings of each trial: one for every combination of the grid's values."""
     base = checks.instance(settings, "settings", Settings).over(inputs.data.presets)
     if base.inputs_key != inputs.key:
         base = base.changed(features=inputs.features, pixel_range=inputs.pixel_range)
@@ -298,6 +300,7 @@ def _swept(
     progress: Progress,
     report: Report | None,
 ) -> Sweep:
+    """Train a trial for every combination of the grid's values, reporting as each finishes."""
     plans = _plans(inputs, settings, grid)
     places = list[int]()
     sweep = Sweep(name, (), len(plans), len(inputs.data.train))

@@ -12,7 +12,7 @@ from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.explain.wording import percent, significant
 from linearlens.engine.run import Run
 
-# The notes that shuffled data carries.
+# These are added to `Dataset.notes` when the data is shuffled.
 PIXELS_SHUFFLED = "The pixels are shuffled."
 LABELS_SHUFFLED = "The training labels are shuffled."
 

@@ -18,16 +18,19 @@ from linearlens.engine.common.progress import Progress, silent
 
 METRICS = {"l1": "L1 distance", "l2": "L2 distance"}
 
+# The table of all distances is computed in tiles, each of at most this many queries and examples.
 TILE_ROWS = 512
 BLOCK_VALUES = 1 << 18
 QUERY_VALUES = 1 << 23
-# Rows this short are quicker to subtract than to multiply.
+# With this few columns, subtracting column by column is quicker than a matrix product.
 FEW_COLUMNS = 4
 # 1,024 products of bytes centred on 128 sum to at most 2²⁴, which float32 holds exactly.
 EXACT_COLUMNS = 1024
+# The side, in pixels, of the square patches whose sums give a lower bound on an L1 distance.
 PATCH = 4
 
-# Gives the (queries, rows) table for some stored rows, against queries that it already holds.
+# A function from some stored rows to the (queries, rows) table of their distances, which may be
+# squared, from a fixed set of queries.
 _Table: TypeAlias = Callable[[Array], Floats]
 
 
@@ -78,7 +81,8 @@ def nearest(
     if metric == "l1":
         return _by_tiles(stored, queries, k, lambda few: partial(_absolute_sums, few), progress)
     rows = _by_tiles(stored, queries, k, lambda few: partial(_float_squares, few), progress).rows
-    # A product's rounding would leave an example a little way from itself.
+    # Measure the k distances again directly. The matrix product's rounding would leave an example a
+    # small distance from itself.
     exact = np.column_stack([distances_to(queries, stored, column) for column in rows.T])
     return _k_smallest(rows, exact, k)
 
@@ -95,7 +99,7 @@ def blocks_of(examples: Array) -> Iterator[slice]:
 def _by_tiles(
     stored: Array, queries: Array, k: int, prepare: Callable[[Array], _Table], progress: Progress
 ) -> Nearest:
-    """Work through the table of all distances, keeping only each query's best so far."""
+    """Compute the table of distances a tile at a time, keeping each query's k nearest so far."""
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
     for asked in slices(len(queries), min(TILE_ROWS, QUERY_VALUES // stored.shape[1])):
         count = len(queries[asked])
@@ -109,13 +113,13 @@ def _by_tiles(
 
 
 def _merged(best: Nearest, table: Floats, first_row: int, k: int) -> Nearest:
-    """The best so far, joined by the few entries of a new tile that could displace them."""
+    """Update the k nearest so far with a new tile, whose first stored row is `first_row`."""
     if best.rows.shape[1] < k:
         place = min(k, table.shape[1]) - 1
         return _joined(
             best, table, np.partition(table, place, axis=1)[:, place, None], first_row, k
         )
-    # Far into a large set, a tile has something for only a few of the queries.
+    # Late in a large search, a tile has a nearer neighbour for only a few of the queries.
     few = np.flatnonzero(table.min(axis=1) <= best.distances[:, -1])
     old = Nearest(best.rows[few], best.distances[few])
     best.rows[few], best.distances[few] = _joined(
@@ -127,6 +131,7 @@ def _merged(best: Nearest, table: Floats, first_row: int, k: int) -> Nearest:
 def _joined(best: Nearest, table: Floats, limit: Floats, first_row: int, k: int) -> Nearest:
     """The k nearest among the best so far and the table's entries that are within `limit`."""
     queries, columns = np.divmod(np.flatnonzero(table <= limit), table.shape[1])
+    # Pack each query's entries to the left of its row, and pad the rest with infinity.
     places = np.arange(len(queries)) - np.searchsorted(queries, queries)
     shape = len(table), places.max(initial=0) + 1
     rows = np.zeros(shape, np.intp)
@@ -145,11 +150,12 @@ def _k_smallest(rows: Ints, values: Floats, k: int) -> Nearest:
 def _byte_squares(queries: Pixels) -> _Table:
     """A function that gives the squared L2 distances from these queries to stored images.
 
-    Since |a - b|² = |a|² - 2 a·b + |b|², so one matrix product does nearly all the work.
+    |a - b|² = |a|² - 2 a·b + |b|², so one matrix product does nearly all the work.
     """
 
     def centred(x: Pixels) -> Iterator[Floats]:
         for columns in slices(x.shape[1], EXACT_COLUMNS):
+            # Flipping the top bit and reading the byte as signed subtracts 128.
             yield (x[:, columns] ^ 128).view(np.int8).astype(np.float32)
 
     query_blocks = list(centred(queries))
@@ -169,11 +175,12 @@ def _byte_squares(queries: Pixels) -> _Table:
 
 
 def _float_squares(queries: Array, stored: Array) -> Floats:
+    """The (queries, stored) table of squared L2 distances."""
     if stored.shape[1] <= FEW_COLUMNS:
         return _by_columns(queries, stored, np.square)
     table = np.zeros((len(queries), len(stored)))
     for columns in slices(stored.shape[1], EXACT_COLUMNS):
-        # Measuring from among the data keeps a large offset from swamping the differences.
+        # Subtract the first query from both, so that a large common offset causes no cancellation.
         origin = queries[0, columns].astype(np.float64)
         a, b = queries[:, columns] - origin, stored[:, columns] - origin
         table += np.vecdot(a, a)[:, None] - 2 * (a @ b.T) + np.vecdot(b, b)
@@ -181,6 +188,7 @@ def _float_squares(queries: Array, stored: Array) -> Floats:
 
 
 def _absolute_sums(queries: Array, stored: Array) -> Floats:
+    """The (queries, stored) table of L1 distances."""
     if stored.shape[1] <= FEW_COLUMNS:
         return _by_columns(queries, stored, np.abs)
     table = np.empty((len(queries), len(stored)))
@@ -195,6 +203,7 @@ def _absolute_sums(queries: Array, stored: Array) -> Floats:
 
 
 def _by_columns(queries: Array, stored: Array, size: np.ufunc) -> Floats:
+    """The (queries, stored) table of `size(difference)`, summed one column at a time."""
     table = np.zeros((len(queries), len(stored)))
     for a, b in zip(queries.T.astype(np.float64), stored.T.astype(np.float64), strict=True):
         differences = a[:, None] - b
@@ -207,7 +216,7 @@ def _by_elimination(stored: Pixels, queries: Pixels, k: int, progress: Progress)
 
     Summing the pixels of each patch can only cancel differences, so the distance between patch
     sums is a lower bound on the true one. An image whose bound is too high is not a neighbour.
-    |a - b| = a + b - 2 min(a, b) keeps all the work in whole numbers without a sign.
+    Writing |a - b| as a + b - 2 min(a, b) lets the work be done in unsigned integers.
     """
     found = Nearest(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
     if not len(queries):
@@ -217,7 +226,8 @@ def _by_elimination(stored: Pixels, queries: Pixels, k: int, progress: Progress)
     totals = coarse.sum(axis=1, dtype=np.int64)
     stored = flat(stored)
     everything = np.arange(len(stored))
-    # Measuring a few more than k of the likeliest gives a tight bound to rule the rest out by.
+    # The images with the lowest bounds are measured in full first. The k-th smallest of those
+    # distances then rules out every image whose bound is higher.
     candidates = min(2 * k + 8, len(stored))
     for i, (query, coarse_query) in enumerate(zip(flat(queries), coarse_queries, strict=True)):
         progress(i / len(queries))
@@ -242,6 +252,7 @@ def _overlaps(stored: Array, rows: Ints, query: Array) -> Ints:
 
 
 def _patch_sums(examples: Pixels) -> Array:
+    """Each image's sums over `PATCH` × `PATCH` patches, channel by channel, as one row."""
     images = examples if examples.ndim == 4 else flat(examples)[:, None, :, None]
 
     def fold(values: Array) -> Array:
