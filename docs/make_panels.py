@@ -12,8 +12,9 @@ from linearlens.gui.session.session import Session
 
 INTRODUCTION = """# Panels
 
-View ▸ Panels shows any of these, and `linearlens render --panel ID` draws one. A
-[lesson](lessons.md) sets a panel's options as `options.ID.NAME`, and quotes its figures as
+View ▸ Panels lists all of these except the slides, the PDF page and the whiteboard, and
+`linearlens render --panel ID` draws any one. A [lesson](lessons.md)
+sets a panel's options as `options.ID.NAME`, and quotes its figures as
 `{ID.NAME}`. `make_panels.py` writes this page.
 """
 

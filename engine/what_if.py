@@ -32,7 +32,10 @@ def scale_weights(run: Run, factor: float = 2.0) -> str:
     """
     factor = checks.number(factor, "factor")
     figures = _tried(run, lambda: run.edit_params(run.state.params * factor))
-    ranking = "so no prediction changes" if factor > 0 else "so their order is lost"
+    if factor > 0:
+        ranking = "so no prediction changes"
+    else:
+        ranking = f"so their order is {'reversed' if factor else 'lost'}"
     return f"Every score is multiplied by {significant(factor)}, {ranking}: {figures}."
 
 

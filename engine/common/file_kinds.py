@@ -32,6 +32,11 @@ def kind_of_file(path: Path) -> str:
     return kind_by_content(path) or kind_by_name(path)
 
 
+def is_run(path: Path) -> bool:
+    """Whether a file is a saved run, by its name or by its content."""
+    return "lens" in (kind_by_name(path), kind_by_content(path))
+
+
 def kind_by_name(path: Path) -> str:
     return path.suffix.lower().removeprefix(".")
 

@@ -19,7 +19,7 @@ SUM, PRODUCT, WHOLE = range(3)
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 TEX_SIGNS = {
     **{"α": r"\alpha", "β": r"\beta", "δ": r"\delta", "ε": r"\varepsilon", "λ": r"\lambda"},
-    **{"μ": r"\mu", "π": r"\pi", "Σ": r"\sum", "≠": r"\neq", MINUS: "-"},
+    **{"μ": r"\mu", "π": r"\pi", "ρ": r"\rho", "Σ": r"\sum", "≠": r"\neq", MINUS: "-"},
 }
 
 

@@ -11,11 +11,12 @@ import sys
 from argparse import Namespace
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linearlens.engine.common.atomic import check_target, write_file
 from linearlens.engine.common.errors import LensError
-from linearlens.engine.common.file_kinds import kind_by_name, kind_of_file
+from linearlens.engine.common.file_kinds import is_run
 from linearlens.engine.data import NotDownloaded
 from linearlens.engine.kernels.blas import keep_to_one_thread
 from linearlens.engine.run import Run
@@ -39,18 +40,16 @@ GIF_EPOCHS = 3
 def open_window(arguments: Namespace) -> int:
     # A run is opened before the window. Anything else is taken as if it were dropped on it.
     file = arguments.file
-    is_dropped = file and file.exists() and "lens" not in (kind_by_name(file), kind_of_file(file))
+    is_dropped = file and file.exists() and not is_run(file)
     if is_dropped:
         arguments.file = None
     window = make_window(arguments, remembers=True)
-    from PySide6.QtCore import QMimeData, QUrl
+    from PySide6.QtCore import QUrl
 
     from linearlens.gui.cli.application import Application, application
 
     def take(url: QUrl) -> None:
-        content = QMimeData()
-        content.setUrls([url])
-        window.session.attempt(lambda: window.files.take(content))
+        window.session.attempt(lambda: window.files.open_path(Path(url.toLocalFile())))
 
     _log_to_file()
     sys.excepthook = lambda kind, error, trace: window.session.report_error(error)

@@ -298,6 +298,16 @@ class Lesson(_Part):
         """The first scene from `number` on that is not skipped, or else the last one played."""
         return next((other for other in self.played if other >= number), self.played[-1])
 
+    def find_again(self, scene_id: str, number: int, page: int) -> tuple[int, int]:
+        """The scene and page to go back to, in a lesson that may have been rearranged.
+
+        The scene is found by its ID. If it is gone or skipped, the next one that is played will do.
+        """
+        found = (other for other, scene in enumerate(self.scene) if scene.id == scene_id)
+        number = self.played_from(next(found, number))
+        scene = self.scene[number]
+        return number, min(page, len(scene.reveal)) if scene.id == scene_id else 0
+
     def page_beside(
         self, number: int, page: int, direction: int, with_tasks: bool = True
     ) -> tuple[int, int] | None:

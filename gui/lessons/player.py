@@ -370,9 +370,13 @@ class Player(QObject):
     def resume(self) -> None:
         """Go back to the place where a lesson was last left."""
         if self.lesson is None and (opened := self.opened):
-            # Read a TOML lesson again, as it may have been edited since.
-            fresh = open_lesson(str(opened.path)) if isinstance(opened.files, Folder) else opened
-            self.play(fresh, self.scene_number, self.page_number)
+            place = self.scene_number, self.page_number
+            if isinstance(opened.files, Folder):
+                # Read a TOML lesson again, as it may have been edited since.
+                scene_id = opened.lesson.scene[self.scene_number].id
+                opened = open_lesson(str(opened.path))
+                place = opened.lesson.find_again(scene_id, *place)
+            self.play(opened, *place)
 
     def leave(self) -> None:
         """Leave the lesson, and go back to the user's own run as they left it."""
@@ -415,7 +419,8 @@ class Player(QObject):
             for panel, values in page.options.items():
                 self._stage.panel(panel).set_options(**values)
             self._session.select(**page.select)
-            if page.panels or page.widths or self._stage.enlarged or self.detour_caption:
+            is_rearranged = page.panels or page.widths or page.shares
+            if is_rearranged or self._stage.enlarged or self.detour_caption:
                 self._stage.set_layout(scene.layout_at(number))
             self._end_detour()
             self.changed.emit()

@@ -88,19 +88,11 @@ class Bookmarks(QObject):
             self.go_on(bookmark)
 
     def go_on(self, bookmark: Bookmark) -> None:
-        """Open a lesson at its bookmark.
-
-        The scene is found by its ID, as the lesson may have been rearranged since.
-        """
+        """Open a lesson at its bookmark."""
         player = self._player
         is_on_show = player.lesson and self._source() == bookmark.source
         opened = player.opened if is_on_show and player.opened else open_lesson(bookmark.source)
-        scenes = opened.lesson.scene
-        found = [number for number, scene in enumerate(scenes) if scene.id == bookmark.scene_id]
-        number = found[0] if found else bookmark.scene
-        number = opened.lesson.played_from(number)
-        is_same = scenes[number].id == bookmark.scene_id
-        page = min(bookmark.page, len(scenes[number].reveal)) if is_same else 0
+        number, page = opened.lesson.find_again(bookmark.scene_id, bookmark.scene, bookmark.page)
         player.play(opened, number, page, animate=False)
 
     def offer_at_launch(self, has_unsaved_work: bool) -> bool:

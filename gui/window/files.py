@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from linearlens.engine.common.arrays import Pixels
 from linearlens.engine.common.errors import LensError
+from linearlens.engine.common.file_kinds import is_run, kind_by_name
 from linearlens.engine.data import (
     BUILTINS,
     Dataset,
@@ -86,15 +87,8 @@ class Files:
 
     def open(self) -> None:
         data = " ".join(f"*{suffix}" for suffix in DATA_SUFFIXES)
-        patterns = f"Runs and data (*.lens {data});;{filters(RUNS)}"
-        self._dialogs.ask_to_open("Open a run or data", patterns, self._open_path)
-
-    def _open_path(self, path: Path) -> None:
-        """Open a table or other data in the chooser, and anything else as a run."""
-        if path.name.casefold().endswith(DATA_SUFFIXES):
-            self._choose_if_uncovered(path)
-        else:
-            self._documents.open(path)
+        patterns = f"Runs and data (*.lens {data});;{filters(RUNS)};;{PLAYABLE}"
+        self._dialogs.ask_to_open("Open a run or data", patterns, self.open_path)
 
     def save(self, ask: bool = False) -> None:
         documents = self._documents
@@ -185,21 +179,26 @@ class Files:
     def take(self, content: QMimeData) -> None:
         """Open what was dropped or pasted: a run, a lesson, a PDF, a picture or a dataset."""
         paths = paths_in(content)
-        suffix = paths[0].suffix.lower()[1:] if len(paths) == 1 else None
         if not paths:
             self.classify(png_bytes(QImage(content.imageData())))
-        elif suffix in RUNS:
-            self._documents.open(paths[0])
-        elif suffix == "pdf":
-            self._take_pdf(paths[0])
-        elif suffix in LESSONS:
-            self._player.open(str(paths[0]))
-        elif f".{suffix}" in PICTURE_SUFFIXES:
-            self.classify(paths[0])
         elif len(paths) > 1:
             raise LensError(ONE_AT_A_TIME)
         else:
-            self._choose_if_uncovered(paths[0])
+            self.open_path(paths[0])
+
+    def open_path(self, path: Path) -> None:
+        """Open a file or a folder in the way that suits its kind."""
+        kind = kind_by_name(path)
+        if is_run(path):
+            self._documents.open(path)
+        elif kind == "pdf":
+            self._take_pdf(path)
+        elif kind in LESSONS:
+            self._player.open(str(path))
+        elif f".{kind}" in PICTURE_SUFFIXES:
+            self.classify(path)
+        else:
+            self._choose_if_uncovered(path)
 
     def _choose_if_uncovered(self, path: Path) -> None:
         if self._is_covered():

@@ -1,4 +1,4 @@
-"""RMSProp: s = α s + (1 − α) g², and d = g / (√s + δ). Unlike Adagrad, it forgets old gradients."""
+"""RMSProp: s = ρ s + (1 − ρ) g², and d = g / (√s + δ). Unlike Adagrad, it forgets old gradients."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from linearlens.engine.common.arrays import Floats
 from linearlens.engine.model.formula import Equation, Number, call
 from linearlens.engine.model.optimizers.base import Memory, Optimizer, Update
 
-ALPHA = 0.99
+RHO = 0.99
 DELTA = 1e-8
 
 
@@ -19,14 +19,14 @@ class RmsProp(Optimizer):
     is_adaptive = True
 
     def update(self, gradient: Floats, memory: Memory, count: int) -> tuple[Floats, Memory]:
-        square = ALPHA * memory[0] + (1 - ALPHA) * gradient**2
+        square = RHO * memory[0] + (1 - RHO) * gradient**2
         return gradient / (np.sqrt(square) + DELTA), (square,)
 
     def working(self, update: Update) -> list[Equation]:
         g = update.g
         s = Number(update.new[0], "s")
-        alpha = Number(ALPHA, "α")
+        rho = Number(RHO, "ρ")
         return [
-            Equation("Mean square", s, alpha * Number(update.old[0], "s") + (1 - alpha) * g**2),
+            Equation("Mean square", s, rho * Number(update.old[0], "s") + (1 - rho) * g**2),
             Equation("Direction", update.d, g / (call("sqrt", s) + Number(DELTA, "δ"))),
         ]

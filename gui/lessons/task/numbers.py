@@ -8,6 +8,7 @@ import numpy as np
 
 from linearlens.engine.analysis.examples import Example, example_scores
 from linearlens.engine.common.arrays import Floats
+from linearlens.engine.model.imbalance import shown_baseline
 from linearlens.engine.settings import DECLARED, span_of
 from linearlens.engine.timeline.moment import Moment
 from linearlens.engine.training.evaluation import Evaluation
@@ -86,6 +87,8 @@ NUMBERS: Mapping[str, Number] = {
     "train_accuracy": _measured("Training accuracy", lambda e: e.train.accuracy),
     "val_loss": _measured("Validation loss", lambda e: e.val and e.val.loss),
     "val_accuracy": _measured("Validation accuracy", lambda e: e.val and e.val.accuracy),
+    "baseline_accuracy": Number("Baseline", lambda now, start: shown_baseline(now.data)),
+    "balanced_accuracy": _measured("Balanced accuracy", lambda e: e.balanced_accuracy),
     "gap": _measured(
         "Generalization gap", lambda e: e.val and 100 * (e.train.accuracy - e.val.accuracy)
     ),

@@ -413,17 +413,18 @@ def test_a_cropped_picture_can_be_fitted_whole(desk, tmp_path):
     assert fingerprint(desk.chosen[0]) == fingerprint(load_dataset(tmp_path, whole_picture=True))
 
 
-def test_the_open_command_takes_a_table_to_the_chooser(qtbot, tmp_path):
+@pytest.mark.parametrize("name", ["t.csv", "no suffix"])
+def test_the_open_command_takes_a_table_to_the_chooser(qtbot, tmp_path, name):
     window = open_window("blobs")
     qtbot.addWidget(window)
     window.files.open()
     dialog = window.findChild(QFileDialog)
-    path = samples.write(tmp_path, {"t.csv": TWO_LABELS}) / "t.csv"
+    path = samples.write(tmp_path, {name: TWO_LABELS}) / name
     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
     dialog.accept()
     window.session.settle()
     chooser = window.files.chooser
-    assert (chooser.isVisible(), chooser.details.title.text()) == (True, "t.csv")
+    assert (chooser.isVisible(), chooser.details.title.text()) == (True, name)
     chooser.reject()
     window.close()
 

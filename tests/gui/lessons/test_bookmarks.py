@@ -57,6 +57,17 @@ def test_a_scene_that_is_gone_or_skipped_gives_way_to_the_next(launch, source, m
     assert place(window) == ("C", 0, 0)
 
 
+@pytest.mark.parametrize(
+    ("scenes", "expected"), [(SCENES[:1], ("A", 0, 0)), ((slide("New"), *SCENES), ("B", 1, 3))]
+)
+def test_a_lesson_that_was_left_and_then_rewritten_is_resumed(launch, source, scenes, expected):
+    window = launch()
+    hit(window, "Shift+X", "Shift+L")
+    write(Path(source), *scenes)
+    hit(window, "Shift+X")
+    assert place(window) == expected
+
+
 def test_opening_or_editing_a_lecture_keeps_its_bookmark(launch, source):
     window = launch()
     window.player.open(source)

@@ -2,12 +2,15 @@
 
 from datetime import datetime
 
+import numpy as np
 import pytest
 
+from linearlens.engine import Run, load_dataset
 from linearlens.engine.common.errors import LensError
 from linearlens.gui.lessons.reading import read_lesson
 from linearlens.gui.lessons.task.goals import parse_condition, standing_of
 from linearlens.gui.lessons.task.limits import LOOKS, OPTION_TITLES, check_changeable
+from linearlens.gui.lessons.task.numbers import NUMBERS
 from linearlens.gui.lessons.task.progress import TaskProgress, TaskRecord
 
 
@@ -119,3 +122,13 @@ def test_the_first_solution_is_kept_across_launches(tmp_path, monkeypatch):
 def test_a_decimal_comma_is_not_read_as_thousands(target):
     with pytest.raises(LensError, match="is not a number"):
         parse_condition(f"hinge.lead < {target}")
+
+
+def test_a_goal_can_name_the_baseline_and_the_balanced_accuracy():
+    run = Run(load_dataset("imbalanced"))
+    run.edit_params(np.array([[0.0, 0, 1], [0, 0, 0]]))
+    run.evaluate()
+    moment = run.moment()
+    assert parse_condition("balanced_accuracy > baseline_accuracy").name == "balanced_accuracy"
+    assert NUMBERS["balanced_accuracy"].read(moment, moment) == 0.5
+    assert NUMBERS["baseline_accuracy"].read(moment, moment) == np.mean(run.data.val.y == 0)
