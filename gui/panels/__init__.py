@@ -15,6 +15,7 @@ __all__ = ["PANELS", "panel_class"]
 
 
 def panel_class(panel_id: str) -> type[Panel[Any]]:
+    """Import a panel's module, and return its class."""
     module = import_module(f"{__name__}.{panel_id}")
     if hasattr(module, "__path__"):
         module = import_module(f"{module.__name__}.panel")

@@ -48,13 +48,15 @@ class Panel(QFrame, Generic[Options]):
     phases: ClassVar[tuple[Phase, ...]] = ()
     # False for a panel that does not change as the run steps, such as a slide or k-means.
     follows_run: ClassVar[bool] = True
-    # The smallest size, at scale 1, at which it is legible. With less space, the stage hides it.
+    # The smallest size, at scale 1, at which the panel is legible. With less space, the stage hides
+    # the panel.
     least_size: ClassVar[tuple[int, int]] = (260, 180)
 
     enlarge_asked = Signal()
     menu_opening = Signal(QMenu)
     options_changed = Signal()
-    # Emitted when the user makes something that is stored only in the options, and needs saving.
+    # Emitted when the user's own work, such as paint on an image, changes. That work is stored only
+    # in the options, so the file then needs saving.
     work_changed = Signal()
 
     def __init_subclass__(cls) -> None:
@@ -95,7 +97,10 @@ class Panel(QFrame, Generic[Options]):
         raise NotImplementedError
 
     def watched(self, moment: Moment) -> tuple[object, ...] | None:
-        """What the picture depends on in a moment. None to be drawn on every frame."""
+        """The values that the picture depends on: the panel is redrawn when one of them changes.
+
+        Return None to be redrawn on every frame.
+        """
         return (moment.inputs, moment.state) if self.follows_run else (moment.inputs,)
 
     @property
@@ -109,9 +114,9 @@ class Panel(QFrame, Generic[Options]):
         self.session.redraw()
 
     def background(self) -> Background[Any]:
-        """A runner for slow work, which ends with the panel.
+        """Make a `Background` for slow work.
 
-        The panel is drawn when an answer arrives.
+        The panel is redrawn when a result arrives, and the work ends when the panel does.
         """
         return Background(self.session.runner(self), self.refresh)
 
@@ -134,7 +139,10 @@ class Panel(QFrame, Generic[Options]):
         self.refresh()
 
     def step_by(self, count: int) -> None:
-        """Step the panel's own demo, if it has one. Called when no panel shown follows the run."""
+        """Step the panel's own demo, if it has one.
+
+        The step commands come here when none of the visible panels follows the run.
+        """
 
     def undo(self) -> bool:
         """Undo the panel's own last edit, if it is newer than the run's. Returns whether it did."""
@@ -225,7 +233,10 @@ class Panel(QFrame, Generic[Options]):
             self._update_controls()
 
     def set_bare(self, bare: bool, keep_title: bool = False) -> None:
-        """Hide the card, title and subtitle, for a figure that will have its own caption."""
+        """Hide the card, title and subtitle, for a figure that will have its own caption.
+
+        With `keep_title`, only the card is hidden.
+        """
         self.setProperty("bare", bare)
         self.style().polish(self)
         self.header.change(is_bare=bare and not keep_title)
@@ -245,8 +256,8 @@ class Panel(QFrame, Generic[Options]):
         return self._least_space
 
     def showEvent(self, event: QEvent) -> None:
-        # Do this now. Otherwise, until the next frame, the panel would accept clicks and keys for
-        # data that it cannot show.
+        # Check availability now. Otherwise, until the next frame, the panel would accept clicks and
+        # keys for data that it cannot show.
         self._show_reason_if_unavailable()
         self.session.redraw()
 
@@ -267,6 +278,7 @@ class Panel(QFrame, Generic[Options]):
         self.menu.popup(event.globalPos())
 
     def _steady_ranges(self) -> list[SteadyRange]:
+        """Every `SteadyRange` that is an attribute of the panel or of a widget inside it."""
         parts = (
             part for each in (self, *self.findChildren(QWidget)) for part in vars(each).values()
         )
@@ -303,6 +315,7 @@ class Panel(QFrame, Generic[Options]):
         self._update_controls()
 
     def _update_controls(self) -> None:
+        """Show the header's buttons and the tools only while the user is working in the panel."""
         popup = QApplication.activePopupWidget()
         is_choosing = popup is not None and card_of(popup) is self
         wanted = self.underMouse() or self._has_keyboard_focus or is_choosing
@@ -312,6 +325,8 @@ class Panel(QFrame, Generic[Options]):
             set_masked(tool, self.look.presenting and not active)
 
     def _binding(self, name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
+        """The getter and setter of an option. The setter reports an invalid value to the user."""
+
         def write(value: Any) -> None:
             try:
                 self.set_options(**{name: value})

@@ -32,7 +32,7 @@ class Statement(Item):
 
 
 def _statement(text: str, phase: Phase | None = None, note: str = "") -> Statement:
-    # Unchecked, as checking would load the typesetter with this module.
+    # Skip validation, which would load the typesetter as soon as this module is imported.
     return Statement.model_construct(text=text, phase=phase, note=note)
 
 

@@ -28,7 +28,7 @@ from linearlens.gui.theme.look import Look
 from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.keys import up_and_down_keys
 
-# Each split's title, its use and its colour.
+# Each split's title, its purpose and the name of its theme colour.
 SPLITS: dict[SplitName, tuple[str, str, str]] = {
     "train": ("Training", "fits the weights", "accent"),
     "val": ("Validation", "selects the model", "warm"),

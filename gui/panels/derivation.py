@@ -20,8 +20,10 @@ from linearlens.gui.panels.shared.slide import (
 )
 from linearlens.gui.theme.look import Look
 
-# An `&` in a line's opening formula, unless it belongs to a matrix or to cases.
+# Splits a line that starts with a formula at its alignment mark, `&`. An escaped `&`, or one inside
+# a matrix or cases, does not count.
 ALIGNED = re.compile(r"\s*\$((?:(?!\\begin|\\&)[^$&])*)&(.*)", re.DOTALL)
+# The opacity of the lines before the one that was revealed last.
 EARLIER_OPACITY = 0.7
 
 

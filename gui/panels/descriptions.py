@@ -1,6 +1,7 @@
 """What each panel shows now, in a sentence or two for a screen reader.
 
-Nothing here runs until a screen reader asks. A number that the panel covers is left out.
+Nothing here runs until a screen reader asks. Numbers that the panel has not yet revealed are left
+out.
 """
 
 import re
@@ -14,7 +15,8 @@ from linearlens.gui.panels.shared.slide import Slide
 FIGURE = re.compile(r"\{(\w+)\}")
 NOT_READY = "Its numbers are not ready yet."
 
-# A sentence's names are the panel's live figures. It is left out while any of them is unknown.
+# The names in braces are keys of the panel's `values`. A sentence is left out while any of its
+# values is unknown.
 SENTENCES = {
     "landscape": [
         "A map of the loss on {examples}. At the present weights it is {loss}.",
@@ -114,6 +116,7 @@ def describe_panel(panel: Panel[Any]) -> str:
 
 
 def _filled(panel: Panel[Any], *sentences: str) -> Iterator[str]:
+    """Fill in the panel's values, and skip any sentence that needs an unknown one."""
     values = panel.values()
     for sentence in sentences:
         if all(values[name] for name in FIGURE.findall(sentence)):
@@ -170,7 +173,7 @@ def _softmax(panel: Panel[Any]) -> Iterator[str]:
 
 
 def _matrices(panel: Any) -> Iterator[str]:
-    """Each matrix as it is written, with a question mark for what is covered."""
+    """Each visible matrix, row by row, with a question mark for each hidden number."""
     if page := panel.figure.page:
         for name, rows in page.texts.items():
             if (name, 0, 0) in panel.figure.cells:

@@ -24,7 +24,7 @@ class HeaderState(NamedTuple):
     is_tall: bool = False
     notes: tuple[str, ...] = ()
     small_print: tuple[str, ...] = ()
-    # Only the note or the small print is left.
+    # Whether to hide everything but the note or the small print.
     is_bare: bool = False
 
 
@@ -51,6 +51,7 @@ class Header(QWidget):
         self.arrange()
 
     def arrange(self) -> None:
+        """Decide which parts show in the current state, and place the subtitle."""
         look = look_of(self)
         state = self.state
         active, is_tall, notes, small_print, is_bare = state

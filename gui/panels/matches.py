@@ -152,5 +152,6 @@ class MatchesPanel(SplitPanel[MatchesOptions]):
         return places
 
     def _choose(self, split: SplitName, row: int) -> None:
-        # The class is pinned, or it would follow the example and the rows would change.
+        # Keep the class selected. Otherwise it would change to the example's class, and the
+        # rankings would change with it.
         self.select_example(split, row, klass=self._klass)

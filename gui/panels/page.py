@@ -19,7 +19,8 @@ from linearlens.gui.plots.ink import FRAME
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
 
-# In a deck or a drawing, a page is a picture with about this many pixels.
+# In a vector export, such as a PDF or an SVG, the page is embedded as a picture of at least this
+# resolution.
 LEAST_PRINTED = QSize(2560, 1440)
 
 
@@ -37,11 +38,12 @@ class PageCanvas(Canvas):
 
     @property
     def space(self) -> QSize:
+        """The canvas's size in device pixels."""
         return self.size() * self.devicePixelRatioF()
 
     @property
     def frame(self) -> QRectF:
-        """Where the page is. It starts on a whole pixel, or its type would be blurred."""
+        """The page's rectangle, aligned to whole device pixels so that its text stays sharp."""
         if self.image is None:
             return QRectF(self.rect())
         ratio = self.devicePixelRatioF()
@@ -54,7 +56,7 @@ class PageCanvas(Canvas):
     def paint(self, painter: QPainter, look: Look) -> None:
         if self.page is None or self.image is None:
             return
-        # An exported picture may be finer than the screen.
+        # An exported picture may have a higher resolution than the screen.
         space = self.size() * painter.deviceTransform().m11()
         if painter.paintEngine().type() != QPaintEngine.Type.Raster:
             space = space.expandedTo(LEAST_PRINTED)
@@ -70,7 +72,7 @@ class PagePanel(Panel[PageOptions]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        # Gives a page by its name. A lesson puts its own here.
+        # Looks up a page by its name. The lesson that shows the panel sets this.
         self.page_source: Callable[[str], PdfPage] | None = None
         self.canvas = PageCanvas()
         self._drawing = self.background()
@@ -101,7 +103,7 @@ class PagePanel(Panel[PageOptions]):
         if image is None:
             work = partial(self._picture_of, page, space)
             image = self._drawing.ask(work, (page.pdf, page.number), space.toTuple(), patient=True)
-        # Another size stands in until the sharp one has been drawn.
+        # Show a cached picture of another size until the right size has been drawn.
         canvas.image = image or page.kept_picture()
         canvas.page = page
         self.setProperty(FRAME, canvas.frame)

@@ -24,7 +24,7 @@ from linearlens.gui.panels.shared.slide_pictures import PictureName, draw_pictur
 from linearlens.gui.plots.marks import draw_arrow
 from linearlens.gui.theme.look import Look, faded
 
-# This stands for the selected example, in place of a picture's name.
+# A stage whose `picture` has this name shows the selected example.
 EXAMPLE = "example"
 # Lengths are in pixels at scale 1.
 ARROW = 22
@@ -36,7 +36,8 @@ INSET = 5
 class PipelineStage(Item):
     """One box of a pipeline.
 
-    With a `picture`, its text goes under it. A `row` starts a new row, with that heading.
+    With a `picture`, the text goes under the picture. `feed` labels an extra input, whose arrow
+    comes down into the box. A stage with a `row` starts a new row, with that heading.
     """
 
     colour: str = Field(default="muted", pattern=f"^{COLOUR}$")
@@ -119,7 +120,8 @@ class PipelinePanel(Slide[PipelineOptions]):
                 write(feeds[index], above, align=CENTRE)
                 add(partial(_paint_arrow, look=look, ends=[(x, above.bottom()), (x, top)]))
             if max(text.width, feeds[index].width) > inner or note.width > width + gap / 2:
-                # A word wider than its box calls for smaller type.
+                # A word is wider than its box. Make the plan too wide to fit, so that the slide
+                # tries smaller text.
                 plan.width = np.inf
 
     def _paint_picture(self, painter: QPainter, look: Look, rect: QRectF, name: str) -> None:

@@ -35,9 +35,10 @@ from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.layouts import ACROSS, DOWN, Stretch, extend, hbox
 from linearlens.gui.widgets.pointer import Shape, Target, following
 
+# The largest |x| and |y| that a point may have.
 WIDEST = 1.05
 HIGHEST = 2.2
-# Side by side, each plot has space at its top for its degree and losses.
+# The top of the y axis when fits are side by side. It leaves space for each one's heading.
 TITLED_HIGHEST = 3.6
 NUDGE = 0.05
 USUAL_COMPARISON = 1, 3, 9
@@ -77,9 +78,8 @@ class PolynomialOptions(PanelOptions):
 class PolynomialPanel(Panel[PolynomialOptions]):
     """A polynomial fitted to noisy points.
 
-    Its values are degree, train_loss, test_loss and best_degree.
-
-    The points called `test` here choose the degree, so on screen they are validation points.
+    The points called `test` in the code are used to choose the degree, so on screen they are called
+    validation points.
     """
 
     help = (
@@ -235,7 +235,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             draw_line(painter, pixels(TRUTH.curve(-WIDEST, WIDEST, 100)), pen)
         if options.fit:
             for residual in fit.residuals(self.points) if options.residuals else ():
-                # In a PDF, a line of no length is a syntax error.
+                # Skip a residual too short to see: a zero-length line is a syntax error in a PDF.
                 if np.ptp((ends := pixels(residual))[:, 1]) > 0.5:
                     draw_line(painter, ends, look.pen(faded(theme.accent, 0.6), 1.6 * width))
             curve = pixels(fit.curve(-WIDEST, WIDEST, 300))
@@ -303,7 +303,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
 def _paint_heading(
     painter: QPainter, look: Look, area: QRectF, result: DegreeResult, test: bool
 ) -> float:
-    """A fit's degree and losses, at the top of its plot. Returns their height."""
+    """Write a fit's degree and losses at the top of its plot, and return the height used."""
     theme = look.theme
     size: TextSize = "large" if min(area.size().toTuple()) > look.px(190) else "small"
     lines = {

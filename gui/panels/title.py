@@ -12,6 +12,7 @@ from linearlens.gui.panels.base import PanelOptions
 from linearlens.gui.panels.shared.slide import Passage, Plan, Slide, Text
 from linearlens.gui.theme.look import Look
 
+# The line widths to try, in tenths of the widest allowed.
 TENTHS = range(5, 11)
 
 
@@ -29,7 +30,7 @@ class TitlePanel(Slide[TitleOptions]):
         options = self.options
 
         def balanced(text: str, zoom: float, colour: str, bold: bool) -> Passage:
-            """The narrowest that takes no more lines, so that no word is left alone on one."""
+            """Wrap text as narrowly as possible without adding a line, to even out the lines."""
             sized = replace(look, scale=look.scale * zoom)
             widths = [space.width() * 0.88 * tenths / 10 for tenths in TENTHS]
             tries = [self.paragraph(text, sized, width, colour, bold) for width in widths]

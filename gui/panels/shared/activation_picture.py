@@ -11,12 +11,12 @@ from linearlens.gui.painting.pictures import diverging_colours, draw_pixels
 from linearlens.gui.painting.rects import centred, tiles
 from linearlens.gui.theme.look import Look, faded
 
-# The map is interpolated to this many pixels for each of its places, before it is coloured.
+# Each cell of the map is interpolated to this many pixels a side, before it is coloured.
 SMOOTHING = 8
 MOST_OPACITY = 0.8
 # Under a map, the image's black is lightened to this grey.
 DARKEST = 70
-# The rows of the diverging colours that stand for the two signs.
+# The entries of the diverging colour map that are used for negative and positive values.
 NEGATIVE = 50
 POSITIVE = 220
 
@@ -48,7 +48,7 @@ def draw_activation_map(
 
 
 def draw_map_numbers(painter: QPainter, look: Look, place: QRectF, values: Floats) -> None:
-    """Write each place's score, if they all fit."""
+    """Write each cell's value on the map, unless the cells are too narrow."""
     texts = [fixed(value, 1) for value in values.ravel().tolist()]
     width = max(look.text_width(text, "small") for text in texts) + look.px(4)
     cells = tiles(place, *values.shape)
@@ -61,7 +61,7 @@ def draw_map_numbers(painter: QPainter, look: Look, place: QRectF, values: Float
 
 
 def _interpolation(count: int) -> Floats:
-    """The matrix that interpolates linearly between the centres of `count` places."""
+    """The matrix that upsamples `count` cells by `SMOOTHING`, with linear interpolation."""
     positions = (np.arange(count * SMOOTHING) + 0.5) / SMOOTHING - 0.5
     distances = np.abs(positions.clip(0, count - 1)[:, None] - np.arange(count))
     weights: Floats = np.maximum(0, 1 - distances)

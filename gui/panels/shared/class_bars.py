@@ -23,7 +23,7 @@ from linearlens.gui.painting.rects import cut_bottom, cut_left, cut_right, cut_t
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.pointer import Spot, Target
 
-# This height is in lines of small text.
+# The most height that a class's row may take, in lines of small text.
 TALLEST_BAR = 1.8
 
 
@@ -31,9 +31,8 @@ class ClassBars(NamedTuple):
     """A bar for each class.
 
     `values` is (1, K), or (2, K) for before and after. The largest value of the last row is bold.
-
-    The scale reaches at least `full`. If `pooled` is given, that last entry stands for several
-    classes together.
+    The scale reaches at least `full`. `pooled` is the index of an extra, last entry that stands for
+    several classes together, if there is one.
     """
 
     values: Array
@@ -46,7 +45,10 @@ class ClassBars(NamedTuple):
     def draw(
         self, painter: QPainter, look: Look, rect: QRectF, wanted: Sequence[int | None]
     ) -> list[Spot]:
-        """Where not all classes fit, those `wanted` come first and then the largest."""
+        """Draw one column of bars, and return their clickable spots.
+
+        If not all classes fit, keep those in `wanted` and then those with the largest values.
+        """
         line = look.line_height("small")
         rect = QRectF(rect)
         count = min(len(self.names), int(rect.height() // line))

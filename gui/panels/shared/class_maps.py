@@ -1,4 +1,4 @@
-"""A signed picture for each class, and the key that explains them."""
+"""A picture of positive and negative values for each class, and its colour key."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -30,15 +30,17 @@ from linearlens.gui.widgets.keys import arrow_of, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Target
 from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
 
-# These are shares of a picture's height.
+# The gap to the image beside a picture, and a ring's radius, as fractions of the picture's height.
 PAIR_GAP = 0.04
 RING_RADIUS = 0.14
 
 
 class Maps(NamedTuple):
-    """A picture's values for each class.
+    """The values to draw as a picture for each class.
 
-    Row k of `values`, `limits`, `names` and the like is class k's. `order` lists the tiles.
+    `values`, `limits`, `names`, `beside`, `remarks` and `biases` are indexed by class. `limits` are
+    the magnitudes that get full colour. `order` lists the classes to show, and `name_of` gives an
+    input's name.
     """
 
     picture: WeightPicture
@@ -47,20 +49,22 @@ class Maps(NamedTuple):
     names: Sequence[str]
     order: Sequence[int]
     name_of: Callable[[int], str]
-    # What stands between the name of an input and its value.
+    # The text between an input's name and its value in a tooltip, such as ": weight".
     joint: str
+    # An image to show to the right of each picture.
     beside: Pixels | None = None
     # A second line for each caption.
     remarks: Sequence[str] = ()
     biases: Floats | None = None
-    # Places to point out on each picture, across and down, from 0 to 1.
+    # Points to circle on each picture, as (x, y) fractions of its size.
     rings: Sequence[tuple[float, float]] = ()
 
 
 class ClassMaps(TileGrid):
     """A grid with a picture for each class.
 
-    `chosen` gives a class and an input or None. Shift+arrows and Enter move between inputs.
+    `chosen` carries a class, and an input's index or None. Shift+arrows and Enter move between
+    inputs.
     """
 
     chosen = Signal(int, object)
@@ -84,7 +88,8 @@ class ClassMaps(TileGrid):
         current = maps.order.index(klass) if klass in maps.order else None
         shape = TileShape(aspect, 1 + bool(maps.remarks), width, height, maps.picture.most_height)
         captions = maps.names, maps.order, maps.remarks, maps.rings, shape, current, self.column
-        # The frame around a marked input, and a bar's number, may reach outside the picture.
+        # Repaint only the pictures if the captions are unchanged. That is not enough with a marked
+        # input or with bars, whose frame and numbers may reach outside the picture.
         if self._captions.changed(*captions) or self.column is not None or aspect is None:
             self.show_tiles(len(maps.order), shape, current)
         else:
@@ -184,7 +189,7 @@ class ClassMaps(TileGrid):
 
 
 class SignedKey(Canvas):
-    """A colour bar from −limit to +limit, over its labels. For colour, one for each channel."""
+    """A labelled colour bar from −limit to +limit. For RGB, each channel has its own strip."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -196,7 +201,8 @@ class SignedKey(Canvas):
     ) -> None:
         """Show the colour scale.
 
-        `reach` is the size of the values at both ends, and `ends` say what they mean.
+        `reach` is the magnitude at the two ends, and `ends` are words for the negative and the
+        positive end.
         """
         if (scale := (picture.channels, reach, ends)) != self._scale:
             self._scale = scale

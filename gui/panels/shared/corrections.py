@@ -21,7 +21,7 @@ def can_correct(data: Dataset) -> bool:
 
 
 def with_file_and_hint(tip: str, data: Dataset, split: SplitName, row: int) -> str:
-    """An example's tooltip, with its file's name and the way to correct it."""
+    """Add to an example's tooltip its file's name, and a hint on how to correct its label."""
     names = data.split(split).names
     hint = "Right-click to relabel or exclude it." if can_correct(data) else ""
     return "\n".join(filter(None, [tip, "" if names is None else names[row], hint]))
@@ -56,9 +56,10 @@ def add_corrections(session: Session, menu: QMenu) -> None:
 def _change(
     session: Session, data: Dataset, split: SplitName, row: int, now: str | None, said: str
 ) -> None:
-    """Relabel or exclude an example.
+    """Relabel an example as the class `now`, or exclude it if `now` is None.
 
-    `row` is its original row, which pending corrections do not move.
+    `row` is the example's row in the data as loaded, which stays valid whatever other corrections
+    are queued. `said` is the notice to show afterwards, if any.
     """
 
     def act(run: Run, progress: Progress) -> None:

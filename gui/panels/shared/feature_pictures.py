@@ -15,11 +15,14 @@ from linearlens.gui.painting.rects import around
 from linearlens.gui.plots.polylines import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
-# Strokes are drawn in this many strengths, as one pen for many strokes is quick.
+# Strokes are grouped into this many shades, because drawing many strokes with one pen is fast.
 SHADES = 6
-# On thinner strokes than this, in pixels, round ends cannot be seen, and are slow to draw.
+# Strokes thinner than this many pixels get square ends. Round ends are slow to draw, and would not
+# be seen.
 THIN_STROKE = 3
+# The histogram's share of a picture's height, when it is drawn under HOG cells.
 HISTOGRAM_SHARE = 0.28
+# The opacity of the image behind the strokes.
 GHOST = 0.22
 
 
@@ -78,9 +81,10 @@ def draw_histogram(
     limit: float | None = None,
     fills: Pixels | None = None,
 ) -> QRectF:
-    """A bar for each bin, over a strip of the bins' colours.
+    """Draw a bar for each bin, above a strip of the bins' colours, and return `rect`.
 
-    Signed bars start from the middle. Others have their bin's colour, or its row of `fills`.
+    With `signed`, bars go up or down from the middle and are coloured by sign. Otherwise each bar
+    has its bin's colour, or its row of `fills`.
     """
     painter.fillRect(rect, QColor(look.theme.inset))
     strip = min(look.px(9), rect.height() / 5)
@@ -100,7 +104,7 @@ def draw_histogram(
         if signed:
             painter.fillRect(bar, sign_colour(look, height))
         elif height:
-            # The outline shows a bar whose colour is that of the background.
+            # The outline keeps a bar visible when it has the same colour as the background.
             bar = around(bar.center(), max(bar.width(), min(2 * slot, look.px(7))), bar.height())
             draw_box(painter, bar, colour, 0, look.hairline(look.theme.axis))
     painter.fillRect(QRectF(rect.left(), round(base), rect.width(), 1), QColor(look.theme.axis))
@@ -109,4 +113,5 @@ def draw_histogram(
 
 @lru_cache(maxsize=8)
 def _geometry(height: int, width: int) -> HogPicture:
+    """The cell edges and stroke positions for images of this size."""
     return hog_picture(np.zeros((height, width, 1), np.uint8))

@@ -29,7 +29,7 @@ class JobBar(QWidget):
     """
 
     start_asked = Signal()
-    # An experiment that the run had recorded is now on show.
+    # Emitted when a result that was recorded earlier is shown again.
     recalled = Signal()
 
     def __init__(
@@ -50,9 +50,11 @@ class JobBar(QWidget):
         self._tip = tip
         self._question_of = question_of
         self._describe = describe
+        # Identifies the job on show, so that late results from an earlier job are not shown.
         self._token: object = None
         self._by_itself = False
         self._recorded: Sequence[Experiment] = ()
+        # The inputs that the panel last asked for in `recall`.
         self._wanted: object = None
         # How many trials `result` holds.
         self._size = 0
@@ -78,9 +80,10 @@ class JobBar(QWidget):
     def start(
         self, question: object, work: Work, options: dict[str, Any], by_itself: bool = False
     ) -> None:
-        """Start a job. `options` are those of the panel's options that shape the work.
+        """Start a job. `options` are the panel's options that affect the result.
 
-        Work that started `by_itself` is not recorded. It stops when hidden, and is then forgotten.
+        `by_itself` means that the panel started the job, not the user. Such a job is not recorded
+        in the run, and is cancelled if the bar is hidden.
         """
         token = self._token = object()
         self.result = None
@@ -121,9 +124,10 @@ class JobBar(QWidget):
         self._show_state()
 
     def recall(self, recorded: Sequence[Experiment], wanted: object) -> None:
-        """List these experiments in the menu.
+        """List the `recorded` experiments in the menu, and show one of them if that is due.
 
-        If `wanted` has changed, show the one that matches it, or else the last.
+        `wanted` is the question that the panel would ask now. When it changes, show the experiment
+        that matches it, or else the latest.
         """
         self._recorded = recorded
         questions = {each: self._question_of(each) for each in recorded}

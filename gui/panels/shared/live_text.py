@@ -29,6 +29,7 @@ def _declared_number(name: str, moment: Moment) -> str:
     return f"{value:,}" if isinstance(value, int) else significant(value)
 
 
+# The live numbers that are always known, because they need no evaluation.
 OF_THE_MOMENT: Mapping[str, Callable[[Moment], str]] = {
     "step": lambda m: f"{m.iteration:,}",
     "epoch": lambda m: significant(m.epoch, 3),
@@ -44,8 +45,8 @@ OF_THE_MOMENT: Mapping[str, Callable[[Moment], str]] = {
     "inputs": lambda m: f"{m.inputs.width:,}",
     "parameters": lambda m: f"{m.params.size:,}",
 }
-# `{loss}` is the current run's, at this step. `{run1.loss}` is the first racer's at this step or,
-# with no race, the first pinned run's at its end.
+# `{loss}` is the current run's loss at this step. `{run1.loss}` is the first racer's loss at this
+# step or, with no race, the first pinned run's final loss.
 OF_AN_EVALUATION: Mapping[str, Callable[[Evaluation], str | None]] = {
     "steps": lambda e: f"{e.iteration:,}",
     "seen": lambda e: f"{e.seen:,}",
@@ -93,9 +94,10 @@ def named_colours(theme: Theme) -> dict[str, str]:
 def pieces_of(
     text: str, theme: Theme, value: Callable[[str], str], is_formula: bool = False
 ) -> list[Piece]:
-    """Parse marked-up text into pieces to typeset.
+    """Parse marked-up text into pieces to typeset. `value` gives the text for each `{name}`.
 
-    Values go in after the markup is read, so that a class's name stays plain text.
+    Values are substituted after the markup is parsed, so that a class's name is never read as
+    markup.
     """
     colours = named_colours(theme)
     pieces: list[Piece] = []
@@ -119,7 +121,11 @@ def pieces_of(
 
 
 def check_text(text: str, panels: Sequence[str] = ()) -> str:
-    """The text, if its formulas are closed and its names are the run's or those panels'."""
+    """Validate a lesson's text, and return it.
+
+    Raises `LensError` if a formula is not closed, or if a `{name}` is neither one of the run's
+    numbers nor prefixed with one of `panels`.
+    """
 
     def check_name(name: str) -> str:
         owner, _, key = name.rpartition(".")
@@ -159,7 +165,8 @@ def _evaluation_of_run(number: int, moment: Moment) -> Evaluation | None:
     if number > len(runs):
         return None
     branch, step = runs[number - 1]
-    # During play the figures trail the race, as the current run's do.
+    # During a race, evaluation lags behind training, so accept the latest one, as `value_of` does
+    # for the current run.
     is_due = branch.is_measured_at(step) or (moment.racers and step == branch.length)
     return branch.evaluation_at(step) if is_due else None
 

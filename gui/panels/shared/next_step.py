@@ -1,4 +1,4 @@
-"""The explanation of the next step, for the panels that take it apart."""
+"""Works out the next training step, for the panels that show its arithmetic."""
 
 from functools import partial
 
@@ -13,9 +13,10 @@ QUICK_WHILE_PLAYING = 50_000
 
 
 def next_step(slot: Background[Explanation], moment: Moment, playing: bool) -> Explanation | None:
-    """The explanation of the next step.
+    """The explanation of the next step, or None while the first one is being worked out.
 
-    For a large step it may be of an earlier state, but never of other data.
+    A large step is explained in the background, so the result may be for an earlier state. It is
+    never for other data.
     """
     inputs = moment.inputs
     state = moment.state

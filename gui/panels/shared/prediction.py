@@ -49,7 +49,7 @@ class Prediction:
 
 
 class PredictionFigure(Figure[Content]):
-    """A figure with the live scores in its `live_rect`. A click on one calls `pick`."""
+    """A figure that draws the current scores in its `live_rect`. Clicking one calls `pick`."""
 
     def __init__(self, name: str, pick: Callable[[int], object]) -> None:
         super().__init__(name)

@@ -25,6 +25,7 @@ from linearlens.gui.widgets.controls import (
 from linearlens.gui.widgets.layouts import DOWN, Stretch, hbox, vbox
 from linearlens.gui.widgets.term_tips import TermTips
 
+# Words that can be typed in place of a number, for each setting that has any.
 WORDS: dict[str, dict[str, Any]] = {
     "batch_size": {"all": FULL_BATCH},
     "learning_rate": {"auto": None},
@@ -36,7 +37,7 @@ class SettingControl(QWidget):
         super().__init__()
         self.name = name
         self._session = session
-        # Whether it hides while at its default.
+        # Whether the control is hidden while the setting has its default value.
         self.is_folded = False
         field = Settings.model_fields[name]
         title = field.title or name
@@ -130,7 +131,7 @@ class SettingControl(QWidget):
         grid = self.editor.grid
         right = Qt.AlignmentFlag.AlignRight
         if stacked:
-            # The title's row is full, so the slider makes way for the button.
+            # The title's row is full, so shorten the slider to make space for the button.
             grid.addWidget(self.editor.slider, 1, 0, 1, 2)
             grid.addWidget(self.auto, 1, 2, right)
             grid.addWidget(self.in_force, grid.rowCount(), 0, 1, -1, right)
@@ -158,6 +159,7 @@ class SettingControls(QWidget):
         session.frame.connect(self._draw)
 
     def fold(self, names: Sequence[str]) -> None:
+        """Hide the controls of these settings while they have their default values."""
         for name, control in self.controls.items():
             control.is_folded = name in names
         self._change.forget()

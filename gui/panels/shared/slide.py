@@ -24,6 +24,7 @@ MOST_CHARACTERS = 600
 # Text shrinks by the factor SHRINK until it fits, down to LEAST_ZOOM times the body size.
 SHRINK = 0.93
 LEAST_ZOOM = 0.5
+# A width so large that text never wraps.
 UNWRAPPED = 1e9
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS), AfterValidator(check_text)]
@@ -31,7 +32,7 @@ Shown = Annotated[int, Field(ge=-1, description="How many have been revealed; -1
 
 
 class Item(PanelOptions):
-    """A point, a line or a stage. Plain text stands for an item with no note."""
+    """One entry of a slide, such as a bullet point. A plain string is read as its `text`."""
 
     text: Text
     note: Text = ""
@@ -43,24 +44,28 @@ class Item(PanelOptions):
 
 
 class Passage(Paragraph):
-    """A paragraph that remembers the option's text that it was set from."""
+    """A typeset paragraph that keeps its `source` text, so that it can be edited in place."""
 
     source = ""
     # How many earlier items of the slide have the same text.
     repeat = 0
-    # How far to the left of this passage its source text begins.
+    # Extra width on the left that belongs to the same source text, such as the left-hand side of an
+    # equation.
     overhang = 0.0
 
 
 @dataclass
 class Plan:
-    """What to paint, from the origin, and how much space it takes with everything revealed."""
+    """A slide's layout: what to paint, and the size that it takes when fully revealed.
+
+    `marks` pairs an opacity with a function that paints, relative to the plan's top left corner.
+    """
 
     width: float = 0.0
     height: float = 0.0
     marks: list[tuple[float, Callable[[QPainter], object]]] = field(default_factory=list)
 
-    # Where each text that is on show stands, for editing it in place.
+    # Each visible text and its rectangle, for editing it in place.
     passages: list[tuple[Passage, QRectF]] = field(default_factory=list)
 
     def add(self, mark: Callable[[QPainter], object], opacity: float = 1.0) -> None:
@@ -70,9 +75,9 @@ class Plan:
     def write(
         self, text: Passage, rect: QRectF, opacity: float = 1.0, align: Qt.AlignmentFlag = LEFT
     ) -> None:
-        """Add text to the plan.
+        """Add text to the plan, and grow the plan to hold it.
 
-        Aligned `LEFT`, text of either direction stands at the left of `rect`, as one block.
+        With `LEFT`, right-to-left text is also placed at the left of `rect`, as one block.
         """
         if align == LEFT and text.is_right_to_left:
             rect = QRectF(rect.left(), rect.top(), text.width, rect.height())
@@ -85,7 +90,7 @@ class Plan:
 
 
 class SlideCanvas(Canvas):
-    """Paints a plan in its middle."""
+    """Paints a `Plan`, centred."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -119,12 +124,12 @@ class Slide(Panel[Options]):
 
     follows_run = False
     least_size = (220, 110)
-    # The size of its type where there is space, as a multiple of body text.
+    # The largest text size, as a multiple of the body text's.
     most_zoom = 2.0
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        # Gives a picture by its name. A lesson puts its own here.
+        # Looks up a picture by its name. A lesson replaces this with its own lookup.
         self.picture_source: Callable[[str], QImage] = partial(load_picture, folder=None)
         self.canvas = SlideCanvas()
         self.body.addWidget(self.canvas)
@@ -132,16 +137,17 @@ class Slide(Panel[Options]):
         self.setStyleSheet('[kind="card"] { background: transparent; border: none; }')
 
     def plan(self, look: Look, space: QSizeF) -> Plan:
+        """Lay out the slide at the scale of `look`. The result may be too large for `space`."""
         raise NotImplementedError
 
     @classmethod
     def pictures(cls, options: Options) -> list[str]:
-        """The names of the pictures that it needs."""
+        """The names of the pictures that a slide with these options needs."""
         return []
 
     @classmethod
     def typeset_parts(cls, text: str) -> tuple[str, ...]:
-        """The parts of one of its texts that are each typeset alone."""
+        """Split a text into the parts that this kind of slide typesets separately."""
         return (text,)
 
     def picture(self, name: str) -> QImage:
@@ -171,9 +177,9 @@ class Slide(Panel[Options]):
         self.canvas.update()
 
     def pieces(self, text: str, colour: str = "ink", bold: bool = False) -> list[Piece]:
-        """Parse a slide's text.
+        """Parse a slide's text, and fill in its live numbers.
 
-        `colour` is for all that has none of its own. Formulas are set at display size.
+        `colour` is used wherever the markup gives none. Formulas are set in display style.
         """
         theme = self.look.theme
         moment = self.session.moment
@@ -195,8 +201,10 @@ class Slide(Panel[Options]):
         return paragraph
 
     def aside(self, text: str, look: Look, width: float) -> Passage:
-        """A remark in paler, smaller type than the slide's, but no smaller than the body text
-        around it.
+        """Typeset a note in muted, smaller text.
+
+        It is not reduced below the window's body text, unless the slide's own text is smaller
+        still.
         """
         scale = max(look.scale * 0.8, min(look.scale, self.look.scale))
         return self.paragraph(text, replace(look, scale=scale), width, "muted")

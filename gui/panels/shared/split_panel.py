@@ -48,7 +48,7 @@ class SplitPanel(Panel[Options]):
         raise NotImplementedError
 
     def prepare(self, predictions: SplitPredictions) -> None:
-        """Do any slow work that drawing these will need. It is called on the background thread."""
+        """Do any slow work needed to draw these predictions. Runs on the background thread."""
 
     def draw(self, moment: Moment) -> None:
         data = moment.data
@@ -82,7 +82,7 @@ class SplitPanel(Panel[Options]):
         )
 
     def heading(self, predictions: SplitPredictions) -> str:
-        """Which examples were scored, and when: during play they lag behind the run."""
+        """The split that was scored, and the step. During play, that step lags behind the run."""
         text = f"{SPLIT_TITLES[predictions.split].capitalize()} split"
         if predictions.split != self.options.split:
             text += f" (no {SPLIT_TITLES[self.options.split]} split)"
@@ -97,15 +97,15 @@ class SplitPanel(Panel[Options]):
 
 
 def _split_signature(data: Dataset, split: SplitName) -> tuple[object, ...]:
-    """A key that stays the same when a point is dragged.
+    """Identifies a split loosely enough that dragging one of its points does not change it.
 
-    While it is unchanged, older predictions can still be shown.
+    While the signature is unchanged, old predictions can stay on screen until new ones arrive.
     """
     return data.name, data.class_names, data.shape, split, len(data.split(split))
 
 
 def scored_thumbnail(predictions: SplitPredictions, row: int, klass: int, named: bool) -> Thumbnail:
-    """An example with its score for `klass`, a tick or a cross and, if `named`, its label."""
+    """A thumbnail with its score for `klass`, a tick or a cross and, if `named`, its class."""
     names = predictions.inputs.data.class_names
     score = fixed(predictions.scores[row, klass])
     label = int(predictions.labels[row])

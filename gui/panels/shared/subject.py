@@ -44,11 +44,13 @@ PHOTO_SIZES = {"photo": (256, 256), "small-photo": (32, 32), "wide-photo": (200,
 class Subject:
     """The image that a panel shows.
 
-    `name` is its class's name, if it has a `label`. It can be scored only if it `suits_run`.
+    `name` is its class's name if it has a `label`, and otherwise a short description. `suits_run`
+    is false for a built-in picture, which the run's classifier cannot score.
     """
 
     image: Pixels = field(compare=False)
-    # Tells subjects apart, as arrays cannot be compared with `==`.
+    # The image's bytes and shape. Subjects are compared by these, because `==` on arrays does not
+    # give a bool.
     content: tuple[bytes, tuple[int, ...]]
     title: str
     name: str
@@ -57,7 +59,7 @@ class Subject:
 
 
 def subject_of(session: Session, source: Source = "example", side: int = DRAWING_SIDE) -> Subject:
-    """A built-in picture if one is asked for, else the user's own, else the selected example."""
+    """The image to show: a built-in one, else the user's picture, else the selected example."""
     data = session.moment.data
     selection = session.selection
     label = None
@@ -114,7 +116,7 @@ def drawing(name: str, side: int) -> Pixels:
 
 
 def browse(session: Session, count: int) -> None:
-    """Select the example that many rows on. From the user's own picture, go back to the data."""
+    """Move the selection by `count` rows or, if the user's own picture is shown, dismiss that."""
     if session.picture is not None:
         session.show_picture(None)
         return

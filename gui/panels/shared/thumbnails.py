@@ -27,9 +27,10 @@ from linearlens.gui.widgets.tiles import Tile, TileGrid, TileShape
 
 
 class Thumbnail(NamedTuple):
-    """An example's small picture.
+    """The caption and tooltip of one example's picture.
 
-    Its caption has `text`, with a tick or a cross if `right` is known, and then `klass`.
+    The caption's first line is `text`, after a tick or a cross unless `right` is None. Its second
+    line names `klass`.
     """
 
     row: int
@@ -67,7 +68,7 @@ class Thumbnails(TileGrid):
     ) -> None:
         """Show some examples, with the selected one highlighted.
 
-        Only those in view are described.
+        `describe` gives a row's caption, and is called only for the rows in view.
         """
         self._inputs = inputs
         self.split = split
@@ -113,7 +114,7 @@ class Thumbnails(TileGrid):
         return super().target_in(tile, point)._replace(tip=tip)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """Selects the example, which the panel's menu then offers to correct."""
+        """Select the example, and pass the event on so that the panel's menu can correct it."""
         if event.reason() == event.Reason.Mouse and (tile := self.tile_at(QPointF(event.pos()))):
             self.picked.emit(tile.number)
         event.ignore()

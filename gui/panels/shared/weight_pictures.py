@@ -30,21 +30,22 @@ from linearlens.gui.theme.look import Look, faded
 
 
 class WeightPicture:
-    """The base of the ways to draw one class's weights.
+    """The base class for ways to draw one class's weights.
 
-    `rect` always has the picture's `aspect`, its width over its height, if it has one.
+    `aspect` is the picture's width over its height, or None if any shape will do. The `rect` that
+    is passed to the methods always has that aspect.
     """
 
     aspect: float | None = None
     least_size = (56.0, 32.0)
     most_height = 420.0
-    # Three if red, green and blue each show a value, in place of the signed colours.
+    # 3 if the values are drawn as red, green and blue. 1 if they are coloured by sign.
     channels = 1
-    # How to read it, in a few words.
+    # A few words that tell the user how to read the picture.
     reading = ""
 
     def drawn(self, values: Floats) -> Floats:
-        """What is really drawn of (K, D) values, which sets the scale."""
+        """Reduce (K, D) values to those that the picture shows, for choosing the colour scale."""
         return values
 
     def draw(
@@ -132,7 +133,8 @@ class PixelPicture(WeightPicture):
 class BarPicture(WeightPicture):
     """A labelled bar for each input or, when they do not all fit, for the largest.
 
-    With `sizes`, those say which inputs are the largest, so that several pictures show the same.
+    Set `sizes` to rank the inputs by those numbers instead, so that several pictures show the same
+    inputs.
     """
 
     reading = "The largest bars, as many as fit."
@@ -189,6 +191,7 @@ class BarPicture(WeightPicture):
     def _rows(
         self, look: Look, rect: QRectF, values: Floats, marked: int | None
     ) -> tuple[Ints, float, float]:
+        """The inputs that fit, the height of each one's row, and the top of the first row."""
         line = look.line_height("small")
         sizes = np.abs(values if self.sizes is None else self.sizes)
         if marked is not None:
@@ -199,9 +202,9 @@ class BarPicture(WeightPicture):
 
 
 class FeaturePicture(WeightPicture):
-    """Draws HOG cells as strokes along their edges, over a colour histogram.
+    """Draws weights on HOG cells as strokes, above weights on a colour histogram as bars.
 
-    Either may be missing.
+    The features may have only one of the two parts.
     """
 
     aspect = 1.0
@@ -259,6 +262,7 @@ class FeaturePicture(WeightPicture):
         return [int(c) for c in columns[np.argsort(-np.abs(values[columns]))[: self.MOST_LISTED]]]
 
     def _places(self, rect: QRectF) -> tuple[QRectF, QRectF]:
+        """The rectangles of the HOG cells and of the histogram."""
         share = 0.0 if not len(self.cells) else 1 - HISTOGRAM_SHARE if self.bins else 1.0
         top = QRectF(rect.left(), rect.top(), rect.width(), round(rect.height() * share))
         return fitted(top, *self.shape[:2]), rect.adjusted(0, top.height() + bool(share), 0, 0)
@@ -292,7 +296,10 @@ def _mark(painter: QPainter, look: Look, rect: QRectF) -> None:
 
 
 def _fitted(look: Look, name: str, width: float) -> str:
-    """Shorten "column = value" in the column, since the value tells one-hot features apart."""
+    """Shorten a one-hot feature's name, "column = value", by eliding only the column.
+
+    The value is kept, because it is what tells such features apart.
+    """
     column, sign, value = name.partition(" = ")
     if not sign or look.text_width(name, "small") <= width:
         return name

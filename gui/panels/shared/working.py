@@ -15,16 +15,17 @@ from linearlens.gui.theme.look import Look
 # From this width, at scale 1, titles get a column of their own.
 COLUMN_FROM = 470
 TITLE_COLUMN = 124
+# These two lengths are in characters.
 LONGEST_TITLE = 28
 LONGEST_UNBROKEN = 40
-# From this rank, a line is shown only if there is space to spare.
+# Lines of this rank or higher are shown only if there is space to spare.
 OPTIONAL = 3
 
 
 def pieces_of(line: Line, asides: bool = True) -> list[Piece]:
     """The pieces that typeset a line of working.
 
-    Without `asides`, a quiet remark that follows a result is left out.
+    Without `asides`, a muted remark that follows a result is left out.
     """
     pieces: list[Piece] = [Tex(line.formula)] if line.formula else []
     if line.worked:
@@ -42,7 +43,10 @@ def pieces_of(line: Line, asides: bool = True) -> list[Piece]:
 
 
 def _chunks(numbers: str) -> list[str]:
-    """Where a sum may wrap: after a sign, and inside brackets only if they hold a lot."""
+    """Split a sum into the chunks between which a line may break.
+
+    Breaks come after +, − and /. A bracketed part is kept whole unless it is long.
+    """
     chunks = [""]
     for part in re.split(r"(?<= [+−/] )", numbers):
         is_open = chunks[-1].count("(") > chunks[-1].count(")")
@@ -54,9 +58,10 @@ def _chunks(numbers: str) -> list[str]:
 
 
 class WorkingBlock:
-    """A block of working, with as many lines as fit, chosen by rank.
+    """Lines of working, cut down until they fit in `height`.
 
-    Optional lines must leave `spare` of the height.
+    Optional lines go first, unless they fit with `spare` pixels left over. Then go the muted
+    remarks, the lines with the highest `rank`, the formulas, and last the lines at the top.
     """
 
     def __init__(
@@ -95,6 +100,7 @@ class WorkingBlock:
             top += paragraph.height + self._gap
 
     def _drop(self, rows: list[tuple[Line, Paragraph]], from_rank: int, height: float) -> None:
+        """Remove rows of `from_rank` or higher, the highest first, until the rest fit."""
         while self._height_of(rows) > height and any(line.rank >= from_rank for line, _ in rows):
             rows.remove(max(reversed(rows), key=lambda row: row[0].rank))
 

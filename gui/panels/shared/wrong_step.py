@@ -15,7 +15,7 @@ from linearlens.gui.widgets.pointer import Shape, Target
 def first_wrong_step(branch: BranchView) -> int | None:
     """The first step that a student's code got wrong, counted from 1.
 
-    It is marked where it starts, at the weights that the code was given.
+    The mark for step n is drawn at n − 1, which has the weights that the code was given.
     """
     wrong_step = branch.recording and branch.recording.findings.wrong_step
     return wrong_step.step if wrong_step else None
