@@ -12,7 +12,7 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.session.tasks import TaskRunner
 
 COARSE_POINTS = 900
-# The path is updated between charts, so fast play needs only a few charts a second.
+# Above this speed, charts are at least SECONDS_BETWEEN apart. The path still moves on every frame.
 QUICK_PLAY = 20
 SECONDS_BETWEEN = 0.2
 # The map of a whole run hardly changes until the run has grown by this factor.
@@ -23,6 +23,8 @@ SLOW_SECONDS = 0.12
 
 
 class Charted(NamedTuple):
+    """A chart, with a terrain for each surface, its runs' names and the CPU time that it took."""
+
     chart: Chart
     terrains: tuple[Terrain, ...]
     names: dict[int, str]
@@ -49,12 +51,12 @@ class ChartLoader:
         return LoaderMemory(self.latest, self._asked, self._is_rough or self._runner.busy)
 
     def recall(self, memory: LoaderMemory) -> None:
-        """Go on from an earlier chart, and so keep its plane, frame and colours."""
+        """Restore an earlier chart, so that the next ones keep its plane, frame and colours."""
         self._runner.cancel()
         self.latest, self._asked, self._is_rough = memory
 
     def follow(self, moment: Moment, request: Request) -> None:
-        """Call on each frame. It asks for a chart only if the last would differ."""
+        """Ask for a new chart if the latest is out of date or coarse. Call this on every frame."""
         playing = self._session.playing
         if self.latest and self.latest.chart.moment.inputs is not moment.inputs:
             self.latest = None
@@ -70,7 +72,7 @@ class ChartLoader:
         too_soon = self._session.speed > QUICK_PLAY and (
             time.perf_counter() < self._asked_at + self._seconds_between(moment)
         )
-        # A rough chart is left to finish, or a drag would never show one.
+        # Let a coarse chart finish. Otherwise a drag would keep cancelling it, and none would show.
         waits = self._runner.busy and (self._is_rough or (playing and not reframed))
         if waits or (playing and too_soon and not reframed):
             return
@@ -100,7 +102,7 @@ class ChartLoader:
 
         def work(progress: Progress) -> Charted:
             start = time.thread_time()
-            # During play the runner rests first, and the run moves on meanwhile.
+            # During play the runner waits before it starts, so use the newest moment.
             now = session.moment if playing else moment
             chart = make_chart(now, request, last.chart if last else None, progress)
             terrains = tuple(

@@ -23,7 +23,7 @@ from linearlens.gui.theme.look import Look
 class ColourBar(Canvas):
     """The colour scale of the losses.
 
-    It stands upright beside a single map, or lies above each of two as its heading.
+    It is vertical beside a single map. With two maps, each has a horizontal bar above it.
     """
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class ColourBar(Canvas):
             self._loss_grid = loss_grid
             self._shown = (title, loss_grid.scale, beside)
             self.setAccessibleName(f"Colour bar: {title}")
-            # It only ever widens, or the map beside it would keep shifting.
+            # The bar's labels never get less space, or the map beside them would keep shifting.
             digits = max(self.digits, *(len(text) for _, text in self._ticks(loss_grid, beside)))
             if digits > self.digits:
                 self.digits = digits

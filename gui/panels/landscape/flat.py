@@ -19,7 +19,8 @@ class FlatView:
     def pixels(self, points: Floats) -> Floats:
         """Convert points to pixels.
 
-        Far points are pulled in along their bearing, so that a line keeps its direction.
+        Distant points are moved straight towards the centre, so that lines to them keep their
+        direction.
         """
         offsets = (points[:, :2] - self._box[:2]) * self._zoom
         if (reach := np.abs(offsets)).max(initial=0) > FURTHEST:

@@ -19,8 +19,10 @@ from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.keys import direction_of, is_delete, is_enter, is_shifted
 from linearlens.gui.widgets.pointer import Shape, Target
 
+# How near the pointer must be to the path, and to its start, in pixels at scale 1.
 REACH = 9
 START_REACH = 14
+# A key moves the pin by this fraction of the frame's width.
 KEY_STRIDE = 0.04
 # The degrees of turn for a key, and for each pixel of a drag.
 KEY_TURN = 10
@@ -30,9 +32,11 @@ DRAG_TURN = 0.4
 class Gestures:
     """Handles the pointer and the keys for the panel's maps.
 
-    `reframe` is given the user's own frame, or None to follow the path again. `rotate` is given
-    degrees to add to the 3-D view's turn and tilt. A click on the map only drops a pin, so that a
-    stray click or a double click restarts nothing.
+    `reframe` is called with the box that the user has zoomed or panned to, or with None to follow
+    the path again. `rotate` is called with degrees to add to the 3-D view's turn and tilt.
+
+    A click on the map only places a `pin`, which marks where a restart would begin. So a stray
+    click or a double click never restarts the run.
     """
 
     def __init__(
@@ -116,7 +120,7 @@ class Gestures:
         return paths.view.pixels(paths.points_of(self.chart.track))
 
     def _step_near(self, view: Map, pixel: QPointF) -> int | None:
-        """The nearest state of the chart's track, if the pixel is on the path."""
+        """The index of the nearest state of the chart's track, if the pixel is on the path."""
         pixels = self._track_pixels(view)
         if not (len(pixels) and self.chart and self.chart.leads_to(self._session.moment)):
             return None
@@ -153,7 +157,7 @@ class Gestures:
 
     def _move_start(self, view: Map, to: QPointF) -> None:
         if not self.drag:
-            # Each move would otherwise leave a branch of a few steps behind.
+            # Pause during the drag. Otherwise each move would leave behind a branch of a few steps.
             self.drag = "start"
             self._resume = self._session.playing
             self._session.pause()
@@ -215,7 +219,7 @@ class Gestures:
 
 
 def nearest_on_path(pixels: Floats, at: Floats, reach: float) -> int | None:
-    """The nearer end of the nearest segment, if one passes within `reach`."""
+    """The index of the nearer end of the segment nearest to `at`, if that is within `reach`."""
     (distances,), (shares,) = distances_to_line(pixels, at[None])
     best = int(distances.argmin())
     return best + round(float(shares[best])) if distances[best] <= reach else None

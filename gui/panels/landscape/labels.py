@@ -1,4 +1,4 @@
-"""Names beside their marks, kept off each other and off the paths."""
+"""Places labels beside their marks, clear of each other and of the paths."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -22,7 +22,7 @@ ANCHORS = (1.9 * DIRECTIONS).clip(-1, 1)
 # The cost of covering a path, in pixels of distance, for each unit of √(points covered).
 COVERING_COST = 25
 
-# Gives pixels along the paths. It is called only when a label has to choose.
+# Returns pixels along the paths. It is called only when a label needs a new position.
 PathPixels: TypeAlias = Callable[[], Floats]
 
 
@@ -33,9 +33,7 @@ class Label(NamedTuple):
 
 
 class Labeller:
-    """Places labels. Each keeps its side while it fits, which is steadier and quicker than choosing
-    again.
-    """
+    """Places labels. Each keeps its position while that fits, which is steady and fast."""
 
     def __init__(self, look: Look, space: QRectF) -> None:
         self._look = look
@@ -73,6 +71,7 @@ class Labeller:
     def _choices(
         self, key: int, at: QPointF, place: QRectF, path_pixels: PathPixels
     ) -> Iterator[int]:
+        """The positions to try, as indices into `GAPS`: the last one used, then all by cost."""
         if key in self._chosen:
             yield self._chosen[key]
         size = place.width(), place.height()

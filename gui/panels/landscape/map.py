@@ -90,7 +90,7 @@ class Map(Plot):
         if content and not (old and old.framing == content.framing):
             axes = self.x_axis, self.y_axis
             for axis, titles in zip(axes, axis_titles(content.chart), strict=True):
-                # Only the places of two weights are numbers worth reading.
+                # Show the axes only for two weights. On other planes the coordinates mean little.
                 axis.visible = content.chart.framing.pair is not None
                 axis.title = titles[0]
                 axis.shorter_titles = titles[1:]
@@ -103,7 +103,7 @@ class Map(Plot):
 
     @property
     def space(self) -> QRectF:
-        """The pixels that the landscape may use. In 3-D, that includes the space of the axes."""
+        """The rectangle that the landscape may use. In 3-D, that includes the axes' margins."""
         return QRectF(self.rect()) if self._content and self._content.camera.lift else self.area
 
     @property
@@ -120,8 +120,8 @@ class Map(Plot):
             if content.camera.lift:
                 margin = look.line_height("small") * 1.2
                 space = self.space - QMarginsF(margin, margin / 2, margin, margin)
-                # In the other views the surface keeps changing and paths can be above it, so leave
-                # the full height.
+                # Fit the camera to the surface only in the view of two weights. In the others the
+                # surface keeps changing and paths can be above it, so allow for the full height.
                 tops = content.terrain.tops if chart.framing.pair else CEILING
                 projection = content.camera.projection(
                     area, space if space.isValid() else area, tops
@@ -180,7 +180,8 @@ class Map(Plot):
         paths.paint_words(painter, card)
         painter.restore()
         if self.hasFocus():
-            # Dashes round a large map would cost a fifth of a frame.
+            # Draw a plain focus outline. A dashed one around a large map would take a fifth of a
+            # frame.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             outline(painter, look, space.adjusted(0, 0, -1, -1), look.theme.axis, 1 / look.scale)
 
@@ -203,7 +204,7 @@ class Map(Plot):
                 content.terrain.paint(painter, look, rect)
 
         def paint_settled(painter: QPainter) -> None:
-            # While the 3-D surface turns it is not cached, and is painted straight onto the page.
+            # While the 3-D surface turns, skip its cache and paint it directly.
             backing = None if content.is_moving else page
             self._ground.paint(painter, space, surface_key, paint_surface, backing)
             if not chart.framing.step:

@@ -12,6 +12,7 @@ from linearlens.gui.plots.polylines import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
 PATH_WIDTH = 2.8
+# The width of the background-coloured outline that sets a mark off from the map.
 CASING = 1.4
 DOT_RADIUS = 3.2
 DOT_SPACING = 22
@@ -20,7 +21,7 @@ HEAD_RADIUS = 6.5
 
 
 def spaced(pixels: Floats, gap: float) -> Ints:
-    """Which points to keep, for each to be at least `gap` from the one before."""
+    """The indices of points to keep, so that each is at least `gap` from the last one kept."""
     kept = []
     last = complex(np.inf)
     for index, place in enumerate((pixels @ (1, 1j)).tolist()):
@@ -31,7 +32,7 @@ def spaced(pixels: Floats, gap: float) -> Ints:
 
 
 def uncrowded(look: Look, pixels: Floats) -> Ints:
-    """Which points have space for a dot, the earliest first."""
+    """The indices of the points that have space for a dot. Where dots collide, the earlier wins."""
     kept = spaced(pixels, DOT_SPACING * look.scale)
     places = pixels[kept] @ (1, 1j)
     is_close = np.abs(places[:, None] - places) < 3 * DOT_RADIUS * look.scale
@@ -39,14 +40,12 @@ def uncrowded(look: Look, pixels: Floats) -> Ints:
 
 
 def draw_path(painter: QPainter, look: Look, segments: Floats, colour: str) -> None:
-    """Draw a path as separate segments, which is several times quicker than a crossing polyline."""
+    """Draw a path as separate segments, which is much faster than a self-crossing polyline."""
     draw_segments(painter, segments, look.pen(colour, PATH_WIDTH))
 
 
 def draw_faint(painter: QPainter, look: Look, segments: Floats, colour: str) -> None:
-    """Draw a faint line, for a shadow, a path's future steps, or a part that is hidden behind a
-    hill.
-    """
+    """Draw faint segments, as for a shadow, future steps or a part hidden behind a hill."""
     if len(segments):
         draw_segments(painter, segments, look.hairline(faded(colour, 0.55)))
 
@@ -82,6 +81,7 @@ def draw_ring(painter: QPainter, look: Look, centre: QPointF) -> None:
 
 
 def draw_cased_arrow(painter: QPainter, look: Look, ends: Floats, colour: str) -> None:
+    """Draw an arrow with an outline in the background colour."""
     tail, tip = (QPointF(*end) for end in ends.tolist())
     if (length := QLineF(tail, tip).length()) < 1:
         return

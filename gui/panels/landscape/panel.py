@@ -1,4 +1,4 @@
-"""The landscape's panel: its options, its words, and one or two maps."""
+"""The landscape's panel: its options, its captions, and one or two maps."""
 
 import math
 from typing import Any
@@ -35,10 +35,11 @@ from linearlens.gui.widgets.layouts import ACROSS, Stretch, extend, hbox
 from linearlens.gui.widgets.option_bar import OptionChoice
 
 GRID_POINTS = 10_000
-# The 0-1 loss has edges, which a finer grid keeps sharp. Fewer examples leave time for more points.
+# The 0-1 loss has sharp edges, so it gets a finer grid. The grid's points are limited, and so is
+# their product with the number of examples, which sets the time taken.
 MOST_POINTS = 250_000
 POINTS_TIMES_EXAMPLES = 50_000_000
-# A map whose shape changes by less than this share keeps its frame.
+# If a map's aspect ratio changes by less than this fraction, its frame is kept.
 SAME_SHAPE = 0.03
 
 
@@ -77,7 +78,10 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self._glide = Glide()
         self._shown = Watch()
         self._captioned = Watch()
+        # The inputs that the user's zoom was made on. The zoom is reset when they change.
         self._framed_on: object = None
+        # The two trainable weights, if this panel froze the others. Leaving the view unfreezes
+        # them.
         self._chosen_pair: Pair | None = None
         self._aspect = 1.0
         self._add_options()
@@ -94,9 +98,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         return self.loader.latest.chart if self.loader.latest else None
 
     def watched(self, moment: Moment) -> None:
-        """Redraw on every frame, because the path moves between charts and the preview follows the
-        pointer.
-        """
+        """Redraw on every frame: the path moves between charts, and previews follow the pointer."""
 
     def draw(self, moment: Moment) -> None:
         if self._framed_on not in (None, moment.inputs):
@@ -143,9 +145,10 @@ class LandscapePanel(Panel[LandscapeOptions]):
         self._framed_on = None
 
     def values(self) -> dict[str, str | None]:
-        """The figures that a caption can quote.
+        """The numbers that a caption can quote.
 
-        `loss` and `accuracy` are the current point's exact ones, on the surface's examples.
+        `loss` and `accuracy` are those of the current weights, not of their projection onto the
+        plane. They are measured on the same examples as the surface.
         """
         chart = self.chart
         here = chart.true_losses.get(key_of(chart.moment.state)) if chart else None
@@ -209,7 +212,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
     def _request(self, moment: Moment) -> Request:
         options = self.options
         line = self.look.line_height("small")
-        # Avoid the map's own area: that depends on its ticks, which depend on the answer.
+        # Estimate the map's area. The real one depends on the ticks, which depend on this request.
         axes = line if options.view == "weights" else 0
         width = max(line, self.maps[0].width() - 3.5 * axes)
         height = max(line, self.maps[0].height() - 2.7 * axes)
@@ -243,7 +246,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
         assert self.loader.latest is not None
         step = self.session.readout_moment.iteration
         trails = self._trails.of(chart, self.loader.latest.names, moment, step, look)
-        # In fast play, many steps move no run by a whole pixel.
+        # In fast play, skip the repaint until some run has moved by a whole pixel.
         readout_tick = self.session.readout_tick
         pixel = gestures.box.width / areas[0].width()
         place = moment.state if readout_tick is None else self._trails.heads(pixel * look.scale)
@@ -292,7 +295,7 @@ class LandscapePanel(Panel[LandscapeOptions]):
 
     def _reframe(self, box: Box | None) -> None:
         self._framed_on = self.session.moment.inputs if box else None
-        # The frame of a run that has diverged can reach past what the options hold.
+        # Clip the frame, because a diverged run's can exceed the options' limits.
         wanted = (*box[:2], box.width) if box else (0, 0, 0)
         *centre, span = (min(max(each, -LARGEST), LARGEST) for each in wanted)
         self.set_options(centre=centre, span=span)

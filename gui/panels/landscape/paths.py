@@ -21,12 +21,13 @@ from linearlens.gui.panels.landscape.titles import titles_of
 from linearlens.gui.panels.landscape.trails import Trail
 from linearlens.gui.theme.look import Look, faded
 
-# A shorter arrow is named by the legend alone.
+# An arrow shorter than this many pixels is named only in the legend.
 SHORTEST_LABELLED = 45
 # A racer's arrow is this many steps long, up to this many pixels.
 VELOCITY_STEPS = 3
 LONGEST_VELOCITY = 48
 PATH_SAMPLES = 150
+# Multiplying a point by this drops it onto the surface.
 ON_GROUND = np.array([1, 1, 0])
 
 # A point, its name and its colour.
@@ -67,6 +68,7 @@ class PathPainter:
         return self._points[track]
 
     def paint_settled(self, painter: QPainter, trails: Sequence[Trail]) -> None:
+        """Paint the parts of the paths that the chart already holds, which can be cached."""
         look = self._look
         view = self.view
         loss_grid = self._terrain.loss_grid
@@ -89,6 +91,7 @@ class PathPainter:
             marks.draw_filled_dots(painter, look, pixels[dots], trail.colour, fills)
 
     def paint_live(self, painter: QPainter, trails: Sequence[Trail], can_drag: bool) -> None:
+        """Paint the steps newer than the chart, the start, and each run's current point."""
         look = self._look
         view = self.view
         paths = [(trail, path) for trail in trails if len(path := self._whole(trail.course))]
@@ -131,7 +134,7 @@ class PathPainter:
         labels = [(now, f"step {step:,}", ink)]
         if (after != now).any():
             labels.append((after, f"step {step + 1:,}", ink))
-        # The longest first, or it would hide the others.
+        # Draw the longest arrow first, so that it does not hide the others.
         for arrow in sorted(chart.framing.arrows, key=lambda each: -math.hypot(each.a, each.b)):
             lines.append(np.array([now, (arrow.a, arrow.b, 0)]))
             ends = view.pixels(lines[-1])
@@ -154,7 +157,7 @@ class PathPainter:
         self._labeller.paint(painter, labels, [card, *self._title_rects], self.path_pixels)
 
     def path_pixels(self) -> Floats:
-        """Pixels all along what was last painted, which labels and the card keep off."""
+        """Pixels along the lines last painted, for the labels and the preview card to avoid."""
         if self._path_pixels is None:
             lines = [line[:: -(1 + len(line) // PATH_SAMPLES)] for line in self._lines]
             between = (np.linspace(p[:-1], p[1:], 1 + PATH_SAMPLES // len(p)) for p in lines)
@@ -170,9 +173,7 @@ class PathPainter:
         return self.points_of(course.track)[: course.settled]
 
     def _whole(self, course: Course) -> Floats:
-        """The whole path. The newest steps keep the last known height until the next chart measures
-        them.
-        """
+        """A run's whole path. Steps newer than the chart are given the last known height."""
         settled = self._settled(course)
         rises = np.full(len(course.tail.states), settled[-1, 2] if len(settled) else 0)
         return np.vstack([settled, np.column_stack([course.tail.points, rises])])
@@ -180,9 +181,9 @@ class PathPainter:
     def _paint_velocities(
         self, painter: QPainter, heads: Floats, trails: Sequence[Trail]
     ) -> list[Floats]:
-        """Draw each racer's velocity, and return the arrows' ends.
+        """Draw each racer's velocity as an arrow, and return the arrows' ends.
 
-        Lengths start beyond the racer's dot.
+        Each arrow is lengthened by the size of the racer's dot, so that a short one still shows.
         """
         if not trails:
             return []

@@ -18,7 +18,7 @@ TEMPLATE_SIDE = 168
 
 
 class Template(Interactive):
-    """One class's weights, in which a click picks one."""
+    """One class's weights as a picture. A click picks one weight."""
 
     picked = Signal(int)
 

@@ -22,9 +22,9 @@ LARGEST_TEMPLATE = 64
 
 
 class PointPreview(NamedTuple):
-    """The point under the pointer, and what is said of it.
+    """A point of the landscape, its parameters and the phrases that describe it.
 
-    `on_track` is the index of a state of the chart's track.
+    If the point is a step of the path, `on_track` is its index in the chart's track.
     """
 
     point: tuple[float, float]
@@ -59,9 +59,7 @@ def preview_of_step(chart: Chart, index: int) -> PointPreview:
 
 
 def _caveat(chart: Chart) -> list[str]:
-    """A phrase that says when figures come from only some examples, and so differ from other
-    panels'.
-    """
+    """A phrase that names the examples used, if the surface does not use them all."""
     return [] if chart.examples.is_whole else [f"on {examples_in_full(chart.examples)}"]
 
 
@@ -77,7 +75,10 @@ class PreviewCard(NamedTuple):
 def place_card(
     look: Look, area: QRectF, at: QPointF, path: Floats, phrases: list[str], classes: int
 ) -> PreviewCard:
-    """The largest card, in the corner furthest from the pixel `at`, that hides least of `path`."""
+    """Choose the card's size and corner, to avoid the pixel `at` and hide the least of `path`.
+
+    Ties go to the largest card, and then to the corner furthest from `at`.
+    """
     pad = look.px(4)
     gap = look.px(2)
     line = look.line_height("small")

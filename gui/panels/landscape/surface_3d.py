@@ -1,8 +1,10 @@
 """A terrain as a 3-D surface: shaded, with contours, and with hills that hide what is behind them.
 
-Each column of pixels looks along one line of the floor. Walking that line from front to back, the
-surface shows wherever it rises above all that came before. So a running minimum gives the picture,
-what is hidden and what is under the pointer, with no triangles and no depth buffer.
+This is the floating horizon algorithm, which needs no triangles and no depth buffer. Each column of
+pixels corresponds to one line across the floor. Going along that line from front to back, the
+surface is visible wherever it is higher on screen than everything before it. That horizon is a
+running minimum of the screen's y, and it gives the picture, the hidden parts and the point under
+the pointer.
 """
 
 import math
@@ -28,7 +30,7 @@ MOST_COLUMNS = 3000
 FINE_SAMPLES = 420
 # Ground that is this few pixels below the skyline still counts as seen.
 SKYLINE_TOLERANCE = 1.5
-# A pointer this near the ground is on it.
+# The pointer counts as on the surface if it is within this many pixels.
 REACH = 5
 # To follow the surface, a path is cut into pieces of about this share of the map's side, up to a
 # limit.
@@ -38,7 +40,12 @@ RIM_POINTS = 150
 
 
 class SightLines(NamedTuple):
-    """Sight lines from `near` to `far`. The rest are (samples, columns), and rows are in pixels."""
+    """Samples of the surface along one line of the floor for each column of pixels.
+
+    Each line runs from `near` to `far`. The other arrays are (samples, columns): `texels` has each
+    sample's flat index into the terrain's grid, `rows` has its y on screen, and `skyline` is the
+    running minimum of `rows`.
+    """
 
     near: Floats
     far: Floats
@@ -75,7 +82,7 @@ class SurfaceView:
         return self._box.inside(points[:, :2])
 
     def segments(self, points: Floats) -> tuple[Floats, Floats]:
-        """A path bent to the ground, as (N, 4): the parts in sight, and those behind a hill."""
+        """A path draped over the surface, as its visible and its hidden (N, 4) pixel segments."""
         lengths = np.hypot(*(np.diff(points[:, :2], axis=0) / self._box[2:]).T).clip(0, 4)
         piece = max(PIECE_LENGTH, lengths.sum() / MOST_PIECES)
         ends = np.append(0, np.ceil(lengths / piece + 1e-9).cumsum())
@@ -109,7 +116,7 @@ class SurfaceView:
     def paint(self, painter: QPainter, look: Look, density: float | None) -> None:
         """Paint the surface.
 
-        `density` is the picture's pixels to each of the widget's, or None for a quick one.
+        `density` is the image's pixels per widget pixel, or None for a fast, coarse image.
         """
         theme = look.theme
         rim = self._rim
@@ -130,9 +137,10 @@ class SurfaceView:
         draw_segments(painter, rim, look.hairline(faded(theme.muted, 0.6)))
 
     def _paint_sheet(self, painter: QPainter, look: Look, sweep: SightLines) -> None:
-        """Paint the surface column by column.
+        """Paint the shaded surface, as an image that is decoded from run lengths.
 
-        Each column is runs of colour: sky, the ground from back to front, its underside, sky.
+        From the top, each column's runs are: transparent, the surface from back to front, its
+        underside, and transparent again.
         """
         lowest = sweep.rows.max(axis=0)
         top, bottom = float(sweep.skyline[-1].min()), float(lowest.max())
@@ -147,7 +155,7 @@ class SurfaceView:
         pixels = colours.ravel().repeat(runs.ravel()).reshape(columns, height).T.tobytes()
         image = QImage(pixels, columns, height, QImage.Format.Format_ARGB32_Premultiplied)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        # An export keeps the image for longer than these bytes last.
+        # Copy the image, because an export keeps it after `pixels` has been freed.
         painter.drawImage(QRectF(self._left, top, self._width, bottom - top), image.copy())
 
     @cached_property
@@ -185,9 +193,9 @@ class SurfaceView:
         return np.column_stack([floor, heights]).clip(-9, 9)
 
     def _is_seen(self, places: Floats, on_ground: bool = False) -> Array:
-        """Whether each point is visible.
+        """Whether each point of the unit cube is visible.
 
-        A point under the ground shows through it, wherever that ground is itself in sight.
+        A point under the surface counts as visible if the surface above it is.
         """
         sweep = self._quick
         x, y = self._projection.pixels(places).T

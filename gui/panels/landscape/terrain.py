@@ -21,10 +21,11 @@ BAND_MIDDLES = (np.arange(BANDS) + 0.5) / BANDS
 MOST_CONTOUR_CELLS = 160
 # The side of the grid on which the 3-D surface's heights and colours are looked up.
 TEXELS = 640
-# Towards the light, and how much of the red, green and blue depend on facing it.
+# The direction towards the light, and how strongly shading affects red, green and blue.
 LIGHT = np.array([0.4, -0.45, 0.8])
 SHADING = np.array([0.3, 0.27, 0.2])
-# The edges of terraces are outlined, unless they would cover more than this share of the map.
+# The 0-1 loss is drawn as flat terraces. Their edges are outlined, unless the outlines would cover
+# more than this share of the map.
 MOST_EDGES = 0.45
 # On a grid of fewer points, an outline would be as wide as a terrace.
 LEAST_OUTLINED = 12_000
@@ -51,7 +52,7 @@ def is_terraced(loss_grid: LossGrid) -> bool:
 
 
 def _cells(places: Floats, sizes: Ints) -> tuple[Ints, Floats]:
-    """The cell of a grid that each place from 0 to 1 is in, and how far across it."""
+    """For each position from 0 to 1, its cell of a grid and the fraction across that cell."""
     spread = places.clip(0, 1) * (sizes - 1)
     cells = np.minimum(spread.astype(np.intp), sizes - 2)
     return cells, spread - cells
@@ -77,12 +78,14 @@ class Terrain:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if is_terraced(self.loss_grid):
-            # A cell's middle is its grid point, so half of each outer cell lies beyond the box.
+            # Each pixel of the image is centred on a grid point, so crop half a pixel from each
+            # side.
             rows, columns = self._places.shape
             cells = QRectF(0.5, 0.5, columns - 1, rows - 1)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(rect, to_image(self._terraces(look.theme)), cells)
-        # Avoid the painter's transform, under which some SVG viewers would widen the lines too.
+        # Transform the shapes, not the painter, or some SVG viewers would scale the line widths
+        # too.
         to_pixels = QTransform(rect.width(), 0, 0, rect.height(), rect.x(), rect.y())
         for band, colour in zip(self._bands, colours_at(look.theme, BAND_MIDDLES), strict=False):
             painter.fillPath(to_pixels.map(band), QColor(*colour.tolist()))
@@ -93,9 +96,9 @@ class Terrain:
         painter.restore()
 
     def height_at(self, floor: Floats) -> Floats:
-        """The height, from 0 to 1, at (N, 2) places in the unit square.
+        """The height, from 0 to 1, at (N, 2) points of the unit square, by bilinear interpolation.
 
-        Unlike colour, it is linear in loss.
+        Height is linear in the loss, even where the colour scale is not.
         """
         grid = self._grid
         (i, j), (s, t) = (each.T for each in _cells(floor, np.array(grid.shape)))
@@ -115,7 +118,7 @@ class Terrain:
 
     @cached_property
     def tops(self) -> Floats:
-        """Enough places on the ground, as (N, 3), to tell how much space it needs."""
+        """A coarse (N, 3) sample of the surface, for fitting it into the view."""
         side = np.linspace(0, 1, 17)
         floor = np.dstack(np.meshgrid(side, side)).reshape(-1, 2)
         return np.column_stack([floor, self.height_at(floor)])
@@ -131,7 +134,7 @@ class Terrain:
         return np.vstack([line[:-1] for line in lines]), np.vstack([line[1:] for line in lines])
 
     def shaded(self, theme: Theme) -> Array:
-        """Each texel's colour in the light, as 32-bit ARGB."""
+        """Each texel's colour with diffuse lighting, as 32-bit ARGB."""
         if theme not in self._shaded:
             grid = self._grid * HEIGHT
             along, across = np.gradient(grid, *(1 / (side - 1) for side in grid.shape))

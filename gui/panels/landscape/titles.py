@@ -63,7 +63,10 @@ def titles_of(chart: Chart, view: FlatView | SurfaceView, look: Look, space: QRe
 def _along(
     look: Look, versions: tuple[str, ...], start: QPointF, end: QPointF, side: int
 ) -> Title | None:
-    """The first version that fits an edge: under it if `side` is 1, and over it if -1."""
+    """A title along an edge, in the first of `versions` that fits. None if none does.
+
+    It goes under the edge if `side` is 1, and over it if -1.
+    """
     edge = QLineF(start, end)
     line = look.line_height("small")
     for text in (version.replace("\n", " ") for version in versions):

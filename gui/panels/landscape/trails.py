@@ -18,7 +18,7 @@ class Trail(NamedTuple):
 
 
 class Trails:
-    """Follows the runs from frame to frame, so that no state is placed twice."""
+    """Keeps each run's path between frames, so that no state is projected onto the plane twice."""
 
     def __init__(self) -> None:
         self._courses: dict[int, Course] = {}
@@ -36,7 +36,8 @@ class Trails:
     ) -> list[Trail]:
         """The trails, with the current run's last. A lone run is labelled with `step`."""
         racing = {racer.branch.number for racer in moment.racers}
-        # The racers of a start that is being dragged are newer than the chart.
+        # Include the racers: while the start is dragged, they are newer than the chart and its
+        # names.
         wanted = racing | names.keys()
         others = [b for b in comparable(moment) if b.number in wanted]
         branches = [*others, moment.branch]

@@ -14,7 +14,10 @@ from linearlens.gui.widgets.layouts import Stretch, extend, hbox
 
 
 class Choosers(QWidget):
-    """The row that picks a table's two columns. `adding` is for the panel to place."""
+    """The row of dropdowns that picks a table's two columns.
+
+    It also owns `adding`, the dropdown of the class to add, which the panel places elsewhere.
+    """
 
     def __init__(self, set_options: Callable[..., object]) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ from linearlens.gui.panels.plane.tools import DrawingTools
 from linearlens.gui.session.session import Session
 from linearlens.gui.widgets.pointer import Shape, Target, following
 
-# Lengths are in pixels at scale 1.
+# How far a key moves a point, in pixels at scale 1.
 NUDGE = 8
 # The degrees of turn for each pixel of a drag, and for each press of a key.
 TURN_RATE = 0.4
@@ -25,13 +25,13 @@ TURN_STEP = 5
 def is_edit_of(data: Dataset, other: Dataset) -> bool:
     """Whether one dataset is an edit of the other.
 
-    They then share a test split, which no edit changes.
+    Edits never change the test split, so such datasets share that object.
     """
     return data.test is other.test
 
 
 class PointEditor(QObject):
-    # Options that a gesture sets.
+    # Carries changes to the panel's options.
     changed = Signal(dict)
 
     def __init__(self, session: Session, field: Field) -> None:
@@ -49,9 +49,7 @@ class PointEditor(QObject):
 
     @property
     def _data(self) -> Dataset:
-        """The data, including edits that the run has not applied yet, so that none of a quick
-        series is lost.
-        """
+        """The data, including edits that the run has not yet applied, so that fast edits add up."""
         data = self._session.moment.data
         return self._sent if self._sent and is_edit_of(self._sent, data) else data
 
@@ -67,7 +65,7 @@ class PointEditor(QObject):
     def _is_editable(self) -> bool:
         """Whether points can be edited.
 
-        They cannot in a slice of a wider table, which hides their other columns.
+        They cannot in the lifted view, or if the table has more columns than the two shown.
         """
         field = self._field
         return field.shown is not None and field.shown.is_editable and not field.is_lifted

@@ -30,14 +30,15 @@ from linearlens.gui.plots.point_plot import PointPlot
 from linearlens.gui.plots.polylines import draw_segments
 from linearlens.gui.theme.look import Look, faded
 
-# Columns whose extents differ by more than this are stretched, or one would be a thin line.
+# If the two columns' ranges differ by more than this ratio, each axis gets its own scale. Otherwise
+# the points would form a thin line.
 MOST_UNEVEN = 5.0
-# Otherwise, to fill the plot, one axis may be stretched by this much.
+# Below that ratio, one axis may still be stretched by up to this factor, to fill the plot.
 MOST_STRETCH = 1.6
 # The corners of a blank drawing.
 CANVAS = np.array([(-4.0, -3.0), (4.0, 3.0)])
 FRAME_MILLISECONDS = 16
-# More arrows than this, from one tail, cannot be told apart.
+# With more classes than this, the weight arrows are too crowded to tell apart.
 MOST_ARROWS = 10
 KEYS = (
     "Up and Down pick a point, Shift and the arrows move it, Delete removes it, and Enter adds "
@@ -47,7 +48,7 @@ KEYS = (
 
 NOTHING: Floats = np.empty((0, 2))
 
-# So few points are drawn larger, unless they are being drawn by hand.
+# With this many points or fewer, they are drawn larger, unless the user painted the dataset.
 FEW_POINTS = 40
 FEW_POINTS_ZOOM = 1.5
 
@@ -89,7 +90,7 @@ class Field(PointPlot):
         self.query: PlaneQuery | None = None
         # The class whose score difference is the height in the lifted view.
         self.lifted = 0
-        # What a tool has drawn and not yet finished.
+        # The points of the stroke in progress, in data coordinates.
         self.stroke = NOTHING
         self.stroke_width = 0.0
         self.glide = Glide()
@@ -199,7 +200,7 @@ class Field(PointPlot):
         self._is_even = bool(half.max() <= MOST_UNEVEN * half.min())
         # Do not stretch an axis when angles or distances matter.
         stretch = 1 if options.equal or options.arrows or options.model == "knn" else MOST_STRETCH
-        # The ticks' width changes the area, and the area the ticks.
+        # Fit twice, because the ranges set the tick labels, whose width changes the plot's area.
         for _ in range(2):
             self.refresh()
             space = np.array(self.area.size().toTuple())
@@ -301,7 +302,7 @@ class Field(PointPlot):
         draw_markers(painter, look, ends, query.labels, mark_scale)
         draw_dots(painter, at, 7 * mark_scale, look.class_colour(query.winner), look.pen(ink, 2.5))
         words = f"{names[query.winner][:24]}: {votes} of {len(ends)}"
-        # Clear of the neighbours, which it would hide, on the side that is nearer to the query.
+        # Put the label above or below all the neighbours, whichever is nearer to the query.
         low, high = np.vstack([at, ends]).min(axis=0), np.vstack([at, ends]).max(axis=0)
         clear = (low[1] - 6 * mark_scale, -1), (high[1] + 6 * mark_scale, 1)
         for y, side in (*sorted(clear, key=lambda each: abs(each[0] - at[0, 1])), (at[0, 1], 1)):

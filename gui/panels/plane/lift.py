@@ -27,7 +27,7 @@ WIRES = 16
 POINT_REACH = 0.5
 MESH_REACH = 0.55
 PLANE_OPACITY = 0.72
-# The space above and below, in lines of text, with a marker's width to spare.
+# The margin above and below, in lines of text. It holds a caption and the edge of a marker.
 CAPTION_SPACE = 1.3
 
 
@@ -65,7 +65,7 @@ class Lift:
         return self._projection.pixels(places)
 
     def paint(self, painter: QPainter, look: Look, zoom: float, mistakes: bool) -> None:
-        """Paint the lifted view from below upwards, so that the plane veils what is under it."""
+        """Paint from the bottom up, so that the translucent plane covers what is under it."""
         regions = placed(self._decisions.regions, self.pixels)
         wires, wire_differences = self._wires()
         for above in (False, True):
@@ -83,7 +83,7 @@ class Lift:
         self._paint_words(painter, look)
 
     def _wires(self) -> tuple[Floats, Floats]:
-        """The surface that the whole plane is lifted to, as (N, 4) segments and their heights."""
+        """The wireframe of the score difference, as (N, 4) pixel segments and each one's value."""
         nodes = self._decisions.slice.nodes
         scores = self._decisions.node_scores
         assert scores is not None
@@ -107,7 +107,7 @@ class Lift:
         examples = plane_slice.inputs.data.split(split)
         points = examples.x[np.ix_(plane_slice.rows[split], np.array(plane_slice.columns))]
         low, high = plane_slice.view.corners[[0, 2]]
-        # A zoom leaves some points off the floor.
+        # Leave out points that are outside the zoomed view.
         is_shown &= ((points >= low) & (points <= high)).all(axis=1)
         rows = plane_slice.rows[split][is_shown]
         pixels = self.pixels(points[is_shown], self.differences[split][is_shown])

@@ -1,4 +1,4 @@
-"""The 2-D view's points and regions, wherever in pixels they are put."""
+"""Draws class markers and decision regions in pixels, for both the flat and the lifted view."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -16,6 +16,7 @@ from linearlens.gui.theme.look import Look, class_marker
 PALE_TINT = 0.11
 STRONG_TINT = 0.22
 
+# The closed outlines of each class's region.
 Loops = Mapping[int, list[Floats]]
 
 
@@ -38,7 +39,8 @@ def placed(regions: Loops, place: Callable[[Floats], Floats]) -> Loops:
 
 
 def fill_regions(painter: QPainter, look: Look, regions: Loops, depth: float) -> None:
-    # Fills with no smoothing are many times quicker, and lines cover their edges.
+    # Filling without antialiasing is many times faster, and the boundary lines hide the jagged
+    # edges.
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(Qt.PenStyle.NoPen)
     for klass, loops in regions.items():
@@ -51,7 +53,7 @@ def fill_regions(painter: QPainter, look: Look, regions: Loops, depth: float) ->
 
 @lru_cache(maxsize=512)
 def tint(look: Look, klass: int, depth: float) -> QColor:
-    """The class's colour, mixed into the surface's."""
+    """The background colour with a little of a class's colour mixed in. `depth` sets how much."""
     under = rgb_of(look.theme.surface)
     over = rgb_of(look.class_colour(klass))
     return QColor(*(under + (over - under) * depth * look.theme.weight).astype(int).tolist())

@@ -33,10 +33,12 @@ TOOLS = {"pick": "Pick", "brush": "Brush", "eraser": "Eraser", "line": "Line"}
 
 
 class PlanePanel(Panel[PlaneOptions]):
-    """Click a point to select it, and drag it to move it. Click a class's key, or choose it under
-    Add, and clicks add points. Up and Down pick a point, Shift and the arrows move it, Enter adds
-    one beside it and Delete removes it. Under kNN, a drag on the plane moves a query. In the lift,
-    a drag or Shift and the arrows turn the view.
+    """The 2-D view, in which points can be selected, moved, added and removed.
+
+    Click a point to select it, and drag it to move it. After choosing a class in the legend or
+    under Add, a click adds a point. Up and Down pick a point, Shift and the arrows move it, Enter
+    adds one beside it and Delete removes it. Under kNN, a drag on the plane moves a query. In the
+    lifted view, a drag or Shift and the arrows turn the camera.
     """
 
     help = (
@@ -62,12 +64,12 @@ class PlanePanel(Panel[PlaneOptions]):
         top = hbox(Stretch(self.figures), self.choosers.adding)
         extend(self.body, self.choosers, top, self.legend, Stretch(self.field), self.k)
         self.field.next_frame.timeout.connect(session.redraw)
-        # The rows above it can change its size while the panel's own stays the same.
+        # The rows above the plot can resize it while the panel's own size stays the same.
         self.field.resized.connect(session.redraw)
         self.field.navigation.moved.connect(session.redraw)
         self.editor = PointEditor(session, self.field)
         self.editor.changed.connect(lambda changes: self.set_options(**changes))
-        # A drawing with no points yet, and the data that it hides until it has some.
+        # While a new drawing has no points: the empty dataset to show, and the run's real data.
         self._blank: tuple[Dataset, Dataset] | None = None
         self._slice: Slice | None = None
         self._sliced = Watch()
@@ -101,7 +103,7 @@ class PlanePanel(Panel[PlaneOptions]):
         self.add_switch("equal", "Equal axes", "One scale for both axes.", False)
 
     def start_drawing(self, classes: int, begin_run: Callable[[Dataset], object]) -> None:
-        """Show a blank plane. Its first stroke makes a dataset, which `begin_run` is given."""
+        """Show a blank plane. The first stroke makes a dataset, which is passed to `begin_run`."""
         self._blank = blank_drawing(classes), self.session.moment.data
         self.editor.tools.begin_run = begin_run
         self.set_options(
@@ -224,7 +226,7 @@ class PlanePanel(Panel[PlaneOptions]):
         inputs = plane_slice.inputs
         linear = options.model == "linear"
         shape = self._grid_shape(plane_slice)
-        # The surface is still needed while the lift sinks back.
+        # The lifted surface is still needed while the view animates back to flat.
         traced = options.lift or self.field.glide.shown.lift > 0
 
         def work(progress: Progress) -> Decisions:
@@ -249,9 +251,9 @@ class PlanePanel(Panel[PlaneOptions]):
         return found
 
     def _grid_shape(self, plane_slice: Slice) -> tuple[int, int]:
-        """The rows and columns of a grid of square cells.
+        """The rows and columns of the grid of square cells on which kNN is evaluated.
 
-        There are fewer, the more work each takes.
+        The grid is coarser when each prediction costs more.
         """
         width, height = self.field.area.size().toTuple()
         work = min(max(1, len(plane_slice.voters) / 500, self.options.k / 20), 20)
@@ -281,7 +283,7 @@ class PlanePanel(Panel[PlaneOptions]):
         )
 
     def _write_note(self, plane_slice: Slice) -> None:
-        """Says what the picture leaves out, in full and in brief."""
+        """Set a note that says which columns or points the picture leaves out."""
         data = plane_slice.inputs.data
         shown = len(plane_slice.rows["train"])
         parts = []
@@ -304,13 +306,16 @@ class PlanePanel(Panel[PlaneOptions]):
 
 
 def _columns(options: PlaneOptions, count: int) -> tuple[int, int]:
-    """The two that were chosen, if this table has them and more than two to choose from."""
+    """The two columns to plot: those in the options if valid, and otherwise the first two."""
     fits = count > 2 and options.across != options.up and max(options.across, options.up) < count
     return (options.across, options.up) if fits else (0, 1)
 
 
 def _sample(data: Dataset) -> Rows:
-    """Every point or, of a large set, a random few and the last rows, where new points go."""
+    """The rows to show of each split.
+
+    A large split is sampled, but its last rows are always kept so that new points show.
+    """
     names: tuple[SplitName, ...] = ("train", "val") if len(data.val) else ("train",)
     rows = {name: np.arange(len(data.split(name))) for name in names}
     newest = MOST_POINTS // 30

@@ -28,7 +28,8 @@ class DrawingTools:
     def __init__(self, session: Session, field: Field) -> None:
         self._session = session
         self._field = field
-        # Given the first stroke of a blank drawing, which has no run yet.
+        # For a blank drawing, which has no run yet: called with the dataset that its first stroke
+        # makes.
         self.begin_run: Callable[[Dataset], object] | None = None
         self._random = np.random.default_rng(0)
         self._last = np.zeros(2)
@@ -72,7 +73,7 @@ class DrawingTools:
         tool = field.options.tool
         field.stroke = stroke[:0]
         field.viewport().update()
-        # The plane may have turned to a slice of a wider table under the pointer.
+        # The data may have changed during the stroke, to a wider table that cannot be edited.
         if content is None or not len(stroke) or not (content.is_editable or tool == "line"):
             return
         if not len(content.data.train):
@@ -82,7 +83,7 @@ class DrawingTools:
         edit = self._edit_for(stroke, content.columns)
 
         def apply(run: Run, progress: object) -> None:
-            # Other data may have been on its way while the stroke was drawn.
+            # The data may have changed since the stroke was drawn.
             if run.data.shape == content.data.shape:
                 with run.one_undo():
                     edit(run)
@@ -113,6 +114,7 @@ class DrawingTools:
 
 
 def _covered(stroke: Floats, radii: Floats, points: Floats) -> Array:
+    """Which points lie within an ellipse of these `radii` around some point of `stroke`."""
     covered = np.zeros(len(points), bool)
     for centre in stroke:
         covered |= np.hypot(*((points - centre) / radii).T) <= 1
