@@ -19,7 +19,8 @@ MOST_LISTED = 6
 class ClusterContent:
     """What the clusters panel shows.
 
-    `selected` is the selected example's place in the sample, if it is there.
+    `reveal` is whether the labels are shown. `selected` is the selected example's index in the
+    sample, or None.
     """
 
     inputs: Inputs
@@ -30,7 +31,7 @@ class ClusterContent:
 
     @cached_property
     def counts(self) -> Ints:
-        """(k, K): each cluster's mix of classes."""
+        """How many members of each class each cluster has, as (clusters, classes)."""
         return self.state.label_counts(self.sample.labels, len(self.inputs.data.class_names))
 
     @cached_property
@@ -51,6 +52,7 @@ class ClusterContent:
         return int(counts.argmax()), percent(counts.max() / counts.sum(), 0)
 
     def about(self, cluster: int) -> str:
+        """A cluster's tooltip."""
         counts = self.counts[cluster]
         names = self.inputs.data.class_names
         if not self.state.steps:

@@ -1,4 +1,4 @@
-"""Each cluster as its centroid's picture, its nearest members and a bar of what it holds."""
+"""Each cluster as its centroid's picture, its nearest members and a bar for its size or classes."""
 
 from functools import partial
 
@@ -23,7 +23,8 @@ TWO_ROWS_FROM = 56
 class ClusterGallery(TileGrid):
     """A tile for each cluster.
 
-    `chosen` gives a place in the sample: the member clicked, or else the one nearest the centroid.
+    `chosen` carries an index into the sample: the member that was clicked, or else the one nearest
+    the centroid.
     """
 
     chosen = Signal(int)
@@ -93,9 +94,7 @@ class ClusterGallery(TileGrid):
     def _draw_bar(
         self, painter: QPainter, look: Look, bar: QRectF, content: ClusterContent, cluster: int
     ) -> None:
-        """Draw the cluster's size against the largest one's or, once revealed, its mix of
-        classes.
-        """
+        """Draw a bar of the cluster's relative size or, if labels are shown, its mix of classes."""
         counts = content.counts[cluster]
         width = bar.width()
         painter.fillRect(bar, QColor(look.theme.line))

@@ -1,4 +1,4 @@
-"""The controls that step k-means, and the work that they set off."""
+"""The k-means panel: its controls, and the clustering that it runs in the background."""
 
 from functools import partial
 
@@ -26,6 +26,7 @@ from linearlens.gui.widgets.layouts import Stretch, extend, hbox, holding, vbox
 
 VALUES = ("k", "examples", "step", "phase", "inertia", "purity")
 MOST_SEEDS = 1_000_000
+# The least height, at scale 1, at which the panel shows a legend.
 LEGEND_FROM = 420
 # Each button's icon, steps, title and tip.
 BUTTONS = {
@@ -34,7 +35,7 @@ BUTTONS = {
     "step": ("step", 1, "Step k-means", "Assign the examples, or move the centroids."),
     "end": ("epoch", MOST_STEPS, "Run to the end", "Step until no example changes cluster."),
 }
-# What was last done, at length and in short.
+# A long and a short description of each phase.
 PHASES = {
     "start": ("each centroid starts on one example", "first centroids"),
     "assign": ("each example joins its nearest centroid", "join the nearest"),
@@ -221,6 +222,7 @@ def _notes(inputs: Inputs, count: int, reveal: bool) -> list[str]:
 
 
 def _statuses(content: ClusterContent) -> list[list[Piece]]:
+    """Versions of the status lines, from the fullest to the shortest."""
     state = content.state
     step = Words(f"Step {state.steps}: ", bold=True)
     inertia = [Words("inertia ", "muted"), Words(f"{content.inertia}   ")] if state.steps else []

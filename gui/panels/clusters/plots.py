@@ -16,7 +16,7 @@ from linearlens.gui.widgets.pointer import Target
 
 
 class ClusterScatter(PointPlot):
-    """A spoke joins each point to its centroid. `chosen` gives a place in the sample."""
+    """The points, each joined to its centroid. `chosen` carries an index into the sample."""
 
     chosen = Signal(int)
 

@@ -29,9 +29,10 @@ from linearlens.gui.theme.look import Look, TextSize, faded
 from linearlens.gui.widgets.keys import arrow_of, is_delete, is_enter
 from linearlens.gui.widgets.pointer import Interactive, Target
 
+# A correct class and a predicted class.
 Cell: TypeAlias = tuple[int, int]
 
-# A cell that is written on stays pale enough to read.
+# The strongest shade for a cell that has text on it, so that the text stays readable.
 STRONGEST_UNDER_TEXT = 0.5
 LARGEST_CELL = 110
 # With no more classes than this, recall and precision are written larger.
@@ -46,9 +47,11 @@ OUTCOMES = {
 
 
 class Confusions(NamedTuple):
-    """The visible `classes`, the open cell, and the cell that holds the selected example.
+    """What the matrix shows.
 
-    `positive` is the positive class, if there are only two.
+    `classes` are those in view. `opened` is the cell whose examples are listed, and `selected_cell`
+    holds the selected example. `picked` is the selected class. `positive` is the positive class, if
+    there are only two.
     """
 
     predictions: SplitPredictions
@@ -115,7 +118,8 @@ class ConfusionMatrix(Interactive):
             cell = self.cell_rect(table.opened)
             area = self.area
             if cell.height() < look.px(8):
-                # Too small to find without lines from its two names.
+                # The cell is too small to find, so draw guide lines to it from its row and column
+                # names.
                 guide = faded(look.theme.ink, 0.16)
                 painter.fillRect(QRectF(QPointF(area.left(), cell.top()), cell.bottomLeft()), guide)
                 painter.fillRect(QRectF(QPointF(cell.left(), area.top()), cell.topRight()), guide)
@@ -158,7 +162,7 @@ class ConfusionMatrix(Interactive):
             event.ignore()
 
     def _classes_at(self, point: QPointF) -> tuple[int | None, int | None]:
-        """The row and the column in line with a point."""
+        """The classes of the row and the column in line with a point. Either may be None."""
         classes = self.table.classes if self.table else []
         area = self.area
 
@@ -233,7 +237,10 @@ class ConfusionMatrix(Interactive):
             draw_text(painter, look, place, text, None, "large" if large else "small", CENTRE)
 
     def _paint_outcome(self, painter: QPainter, look: Look, cell: QRectF, outcome: str) -> None:
-        """Write the outcome under the count if it fits, and cut `cell` to leave it space."""
+        """Write the outcome, such as "true positive", at the foot of a cell, if it fits.
+
+        `cell` is then shrunk in place, to the space that is left for the count.
+        """
         line = look.line_height("small")
         spare = cell.height() - line - look.line_height("large")
         if spare >= 0 and look.text_width("false negative", "small") + look.px(4) <= cell.width():
@@ -341,7 +348,10 @@ class ConfusionMatrix(Interactive):
         draw_upright_title(painter, look, foot, area.height(), "correct class")
 
     def _labelled(self, table: Confusions, look: Look, axis: int) -> list[tuple[int, float]]:
-        """The rows (axis 0) or columns whose names fit, the open one first, with their middles."""
+        """The classes to name along the rows (axis 0) or the columns, each with its label's offset.
+
+        If the names would overlap, the open cell's class and the selected class come first.
+        """
         length = (self.area.height(), self.area.width())[axis]
         line = look.line_height("small")
         pitch = length / len(table.classes)

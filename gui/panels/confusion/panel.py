@@ -108,7 +108,7 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         self.histograms = ScoreHistograms()
         self.roc = RocPlot()
         self.threshold_line = Typeset(1.1)
-        # The rankings of the scores on show and of the next ones, each with its scores.
+        # A cache of (scores, ranking), for the predictions on screen and for the next ones.
         self._rankings: deque[tuple[Floats, Ranking]] = deque(maxlen=2)
         self._ranking: Ranking | None = None
         self.matrix = ConfusionMatrix()
@@ -166,7 +166,7 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         if cell != self._shown:
             self._shown = cell
             self.examples.show_from(0)
-        # Ordering a large cell's examples would make a drag of the threshold lag.
+        # Skip hidden examples: sorting a large cell's would make dragging the threshold lag.
         if not self.examples.isHidden():
             self._show_examples(predictions, cell)
         self._write_caption(predictions, cell, opened is not None)
@@ -222,14 +222,14 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         return predictions.at_threshold(self._positive(predictions), self.options.threshold)
 
     def _ranking_of(self, predictions: SplitPredictions) -> Ranking | None:
-        """The examples ranked by score.
+        """The examples ranked by score, or None unless there are exactly two classes.
 
-        This takes a sort of the whole split, so it is kept while the threshold moves.
+        Ranking sorts the whole split, so the result is cached.
         """
         if len(predictions.counts) != 2:
             return None
         positive = self._positive(predictions)
-        # A copy, since the background thread may add one meanwhile.
+        # Loop over a copy, because the background thread may append to the cache meanwhile.
         for scores, ranking in self._rankings.copy():
             if scores is predictions.scores and ranking.positive == positive:
                 return ranking
@@ -263,7 +263,7 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
     def _toggle(self, cell: Cell) -> None:
         """Open a cell's examples.
 
-        A second click closes them, if they are in the threshold's place.
+        Clicking the open cell closes it, if its examples have taken the place of the ROC curve.
         """
         closes = self._ranking and self.options.roc and cell == self.options.cell
         self.set_options(cell=() if closes else cell)
@@ -275,6 +275,7 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
         )
 
     def _cell(self, predictions: SplitPredictions) -> Cell:
+        """The cell whose examples to show: the open one, or else the commonest mistake."""
         first = int(predictions.labels[0])
         return self._opened(predictions) or next(iter(predictions.mistakes(1)), (first, first))
 
@@ -340,6 +341,6 @@ class ConfusionPanel(SplitPanel[ConfusionOptions]):
             self.examples.picked.emit(self.examples.tiles[0].number)
 
     def _choose(self, split: SplitName, row: int) -> None:
-        # The commonest mistake may change as the run goes on; one that is being looked at stays.
+        # Open the cell explicitly, so that it stays on show if the commonest mistake changes.
         self.set_options(cell=self._shown)
         self.select_example(split, row)

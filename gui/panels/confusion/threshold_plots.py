@@ -26,14 +26,18 @@ BARS = 40
 KEY_SHARE = 0.02
 MOST_CURVE_POINTS = 1000
 LONGEST_NAME = 16
-# The tallest bar is 1 high, and the labels go beyond it.
+# The y axis runs to ±REACH. The tallest bar is 1 high, which leaves space for labels.
 REACH = 1.45
 LABEL_HEIGHTS = 1.1, 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """How a model orders the examples of a split, which no threshold changes."""
+    """The examples' score differences in order, which do not depend on the threshold.
+
+    `differences` has those of the positive examples and then those of the others. `extent` is their
+    range, widened to include 0.
+    """
 
     positive: int
     # The name of the positive class, and then of the other.
@@ -101,14 +105,17 @@ class ThresholdPlot(PointPlot):
     def _step(self, count: int) -> None:
         if self.decision:
             step = round_step(self.decision.ranking.width * KEY_SHARE)
-            # Two presses can come before the next frame shows the first.
+            # Update the decision now, because a second key press may come before the next frame.
             threshold = float(f"{(round(self.decision.threshold / step) + count) * step:.6g}")
             self.decision = self.decision._replace(threshold=threshold)
             self.moved.emit(threshold)
 
 
 class ScoreHistograms(ThresholdPlot):
-    """The positive class above the axis and the other below it, each scaled to its own peak."""
+    """Histograms of the score differences: the positive class above the axis, the other below.
+
+    Each is scaled to its own tallest bar.
+    """
 
     def __init__(self) -> None:
         super().__init__("Decision threshold", "", "")
@@ -159,7 +166,8 @@ class ScoreHistograms(ThresholdPlot):
         ):
             text = f"{len(values):,} {name}"
             colour = look.class_colour(klass)
-            # Beyond the bars or, if the threshold's labels are there, beside them.
+            # Put the label past the tips of the bars or, if the threshold's labels are there,
+            # lower.
             for height, (x, inward) in product(LABEL_HEIGHTS, ends):
                 at = QPointF(x, self.to_pixel(0, -side * height).y())
                 if self.label(painter, at, text, colour, bold=True, sides=((inward, 0),)):

@@ -1,4 +1,4 @@
-"""What the confusion matrix says of its figures."""
+"""The lines of text that describe the confusion matrix's results."""
 
 from linearlens.engine.analysis.predictions import SplitPredictions
 from linearlens.engine.explain.results import class_listing
@@ -34,7 +34,7 @@ def accuracy_notes(heading: str, predictions: SplitPredictions, hint: str) -> li
 
 
 def threshold_pieces(predictions: SplitPredictions, decision: Decision) -> list[list[Words]]:
-    """Versions of the line that says which figures the threshold changes."""
+    """Versions of the line that gives the threshold, precision and recall, the longest first."""
     ranking, threshold, _ = decision
     positive = ranking.positive
     number = fixed(threshold, ranking.decimals)

@@ -19,7 +19,7 @@ LEADER = 14
 
 
 def space_for(look: Look, keys: Sequence[Key], space: QRectF) -> tuple[float, TextSize] | None:
-    """The width that the names need, in the largest type that fits; None if none does."""
+    """The width that the names need, and the largest text size that fits. None if none fits."""
     sizes: tuple[TextSize, ...] = ("body", "small")
     for size, share in zip(sizes, (WIDEST_SHARE / 1.5, WIDEST_SHARE), strict=True):
         width = max(look.text_width(key.text, size, True) for key in keys) + look.px(LEADER + 2)

@@ -39,7 +39,8 @@ class CurveOptions(PanelOptions):
 class Quantity(NamedTuple):
     """A quantity that can be plotted.
 
-    `colour` names a colour of the theme, or is "run" for the run's own.
+    `colour` names a colour of the theme, or is "run" for the run's own. A `width` of 0 draws a
+    faint hairline, as for the batch loss.
     """
 
     quantity: str
@@ -91,7 +92,10 @@ class CurveLine(NamedTuple):
 def lines_of(
     moment: Moment, options: CurveOptions, look: Look, names: Mapping[int, str]
 ) -> list[CurveLine]:
-    """The current run's lines, then one for each other run. In a race, each has just one."""
+    """All the current run's lines, then the main line of each other run.
+
+    In a race, or with `training_only`, the current run also has only its main line.
+    """
     series = SERIES[options.show]
     main = next(each for each in series if each.colour == "run")
     lines = []

@@ -1,4 +1,4 @@
-"""The curve's panel: its ranges, its marks, and the pointer on it."""
+"""The loss curve's panel: its axis ranges, its reference marks and its pointer handling."""
 
 from itertools import pairwise, product
 
@@ -35,14 +35,17 @@ from linearlens.gui.widgets.option_bar import Switch
 from linearlens.gui.widgets.pointer import Target, following
 
 SHORTEST_VIEW_STEPS = 10
-# A log axis cannot show 0, so smaller losses sit on this floor, as a share of the largest.
+# A log axis cannot show 0, so losses are clipped at this fraction of the peak or of the
+# chance-level loss, whichever is smaller.
 LOG_FLOOR = 1e-6
+# Other runs can stretch the y axis to at most this multiple of the current run's peak.
 HEADROOM = 4
 # A log axis spans at least this ratio, so that a small fall in loss looks small.
 LEAST_FALL = 5
 # The space for the label of the topmost mark, as a share of the axis.
 SPACE_ABOVE = 0.08
-# This is about the width of a line, in pixels at scale 1.
+# In fast play, redraw once the lines have grown by this many pixels at scale 1, which is about
+# their thickness.
 LEAST_GROWTH = 2
 # Between evaluations only the faint batch-loss line grows, so a redraw can wait for more growth.
 LEAST_BATCH_GROWTH = 8
@@ -60,7 +63,7 @@ class CurvePanel(Panel[CurveOptions]):
         super().__init__(session)
         self.legend = Legend()
         self.plot = Plot()
-        # Whether a whole split's loss gets too low for a log axis to show truly.
+        # Whether some line, other than the batch loss, falls below the floor of a log axis.
         self._reaches_zero = False
         self.add_choice(
             "show",
@@ -96,7 +99,7 @@ class CurvePanel(Panel[CurveOptions]):
         self._plotted = Watch()
         self._labelled = Watch()
         self._names: dict[int, str] = {}
-        # The width and the type of the names at the lines' ends. With None, the legend has them.
+        # The width and text size of the names at the lines' ends, or None if the legend has them.
         self._naming: tuple[float, TextSize] | None = None
         self._chance_inputs = Watch()
         self.chance_level = 0.0
@@ -189,7 +192,7 @@ class CurvePanel(Panel[CurveOptions]):
         if was_log != self._is_log:
             self._y_range.forget()
             self._log.show_value()
-        # Avoid the plot's own area, which depends on whether there is a legend.
+        # Estimate the space, because the plot's real area depends on whether there is a legend.
         space = QRectF(self.body_area.rect()).adjusted(look.px(45), 0, 0, -look.px(40))
         # In a zoom the lines may end out of sight, so the legend names them.
         self._naming = None if self.plot.navigation.is_zoomed else space_for(look, keys, space)
@@ -203,6 +206,7 @@ class CurvePanel(Panel[CurveOptions]):
         self._peak = min(max(peak for _, peak in peaks), own * HEADROOM or np.inf) or 1.0
 
     def _heights(self, values: Floats) -> Floats:
+        """Convert values to y coordinates: clip extreme ones and, on a log axis, take the log."""
         values = np.minimum(values, self._peak * HEADROOM**2)
         # The floor cannot come from the peak alone: after divergence, it would lie above the first
         # losses.
@@ -210,6 +214,7 @@ class CurvePanel(Panel[CurveOptions]):
         return np.log10(np.maximum(values, floor)) if self._is_log else values
 
     def _follow(self, moment: Moment) -> None:
+        """Set the axes' ranges to fit the lines and their names."""
         glide = self.session.playing
         least = self.time.after(SHORTEST_VIEW_STEPS)
         drawn = [line.curve for line in self.lines if len(line.curve.x)]
@@ -244,7 +249,8 @@ class CurvePanel(Panel[CurveOptions]):
             if not width:
                 # A hairline is many times quicker to draw, and there are a thousand points.
                 pen.setWidthF(max(1.0, look.scale / 2))
-            # On a log axis, skip the first point: even thinning leaves a long gap after it.
+            # The batch line is thinned to evenly spaced steps. On a log time axis that leaves a
+            # long gap after its first point, so skip that point.
             first = int(self.time.log and not width and (curve.iterations[1:2] > 1).any())
             # One point beyond each side is enough, and lines far outside are slow to draw.
             start, end = trace[:, 0].searchsorted([0, self.plot.width()])
@@ -293,14 +299,17 @@ class CurvePanel(Panel[CurveOptions]):
         reach = look.line_height("small") + look.px(4)
 
         def covered(place: tuple[float, int]) -> int:
-            """How many points of the lines a label would hide, left of this x and on this side."""
+            """How many sampled points of the lines the chance-level label would hide.
+
+            `place` is the label's right edge, and -1 for above the chance level or 1 for below.
+            """
             x, side = place
             traces = (trace.T for trace in self._traces if len(trace))
             heights = [np.interp(x + span, xs, ys, np.nan, np.nan) for xs, ys in traces]
             offsets = side * (np.array(heights) - y)
             return int(np.count_nonzero((offsets > look.px(3)) & (offsets < reach)))
 
-        # Away from the epochs' labels, if the mark is up among them.
+        # If the chance level is near the top, label it from below, clear of the epochs' labels.
         sides = (1,) if self._marks and y < plot.area.top() + look.px(36) else (-1, 1)
         ends_at = np.linspace(plot.area.right(), plot.area.left(), 8, endpoint=False).tolist()
         places = list(product(ends_at, sides))

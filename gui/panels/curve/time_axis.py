@@ -34,12 +34,14 @@ class TimeAxis(NamedTuple):
     log: bool
 
     def after(self, steps: int) -> float:
+        """The time after this many steps."""
         return float(position_of(steps, steps * self.batch, self.clock, self.data))
 
     def time_of(self, state: State) -> float:
         return float(position_of(state.iteration, state.cursor.seen, self.clock, self.data))
 
     def place(self, time: ArrayLike) -> Floats:
+        """Convert times to the plot's x coordinates."""
         time = np.asarray(time, float)
         return np.log1p(time / self.after(KNEE_STEPS)) if self.log else time
 
@@ -67,7 +69,7 @@ class TimeAxis(NamedTuple):
             axis.fixed_ticks = list(zip(self.place(times).tolist(), texts, strict=True))
 
     def epoch_marks(self, branch: BranchView) -> dict[float, float]:
-        """The time at which each epoch ends, or each tenth or hundredth once they would crowd."""
+        """The time at which each marked epoch ends, by epoch. Crowded marks are thinned out."""
         tip = branch.path[-1]
         epochs = tip.cursor.seen / len(self.data.train)
         end = self.time_of(tip)
@@ -86,7 +88,10 @@ class TimeAxis(NamedTuple):
 def _round_times(
     least: float, most: float, pixel_of: Callable[[float], float], gap: float
 ) -> list[float]:
-    """Round values in that range that lie `gap` pixels apart: powers of ten, then 5s and 2s."""
+    """Round values from `least` to `most`, at least `gap` pixels from each other and from 0.
+
+    Powers of ten are chosen first, then 5 and 2 times those.
+    """
     powers = range(math.ceil(math.log10(max(most, least))), math.floor(math.log10(least)) - 1, -1)
     kept = {0.0: pixel_of(0.0)}
     for value in (factor * 10.0**power for factor in (1, 5, 2) for power in powers):

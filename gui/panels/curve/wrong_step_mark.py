@@ -19,7 +19,7 @@ from linearlens.gui.widgets.pointer import Target
 
 
 class WrongStepMark:
-    """A line with a flag that can be clicked. `flag` is where that was last painted."""
+    """A vertical line with a clickable label. `flag` is the label's rectangle, as last painted."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

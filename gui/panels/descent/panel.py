@@ -240,7 +240,8 @@ class DescentPanel(Panel[DescentOptions]):
         text = f"w = {figures['weight']}"
         sides: tuple[tuple[int, int], ...] = ((inward, -1), *ABOVE)
         if self._taken and not self.options.tangent:
-            # The arrows fill the inside of the curve. With no tangent, there is space under it.
+            # The arrows take the space inside the curve, so put the label outside it, where the
+            # tangent's label would be.
             beside = here + QPointF(-inward * 4, 6) * mark_scale
             sides = ((-inward, 1), (0, 1), *sides)
         plot.label(painter, beside, text, theme.accent, size, True, sides)
@@ -264,7 +265,7 @@ class DescentPanel(Panel[DescentOptions]):
             plot.label(painter, QPointF(*place), name, colour, "title", True, ((0, down), *ABOVE))
 
     def _paint_next(self, painter: QPainter, look: Look, ahead: Floats) -> None:
-        """Paint the next step: sideways, as only the weight is chosen, and then to its loss."""
+        """Paint the next step: a horizontal arrow to the new weight, then a line to its loss."""
         mark_scale = self.plot.mark_scale
         corner = np.array([ahead[1, 0], ahead[0, 1]])
         draw_line(painter, np.stack([corner, ahead[1]]), look.pen(look.theme.violet, 1, (2, 3)))
@@ -302,7 +303,7 @@ class DescentPanel(Panel[DescentOptions]):
 
 
 def _draw_hop(painter: QPainter, look: Look, ends: Floats, pen: QPen) -> None:
-    """Draw an arc that bows upwards, so that a short hop does not hide in the curve."""
+    """Draw one step as an arrow that arcs upwards, so that it stands clear of the curve."""
     way = ends[1] - ends[0]
     length = math.dist(*ends.tolist())
     if length < look.px(8):

@@ -60,6 +60,7 @@ def written_rule(figures: Figures, ripple: float, stacked: bool) -> list[list[Pi
 
 
 def _sign(figures: Figures) -> str:
+    """ "=" if the rounded numbers on screen give the next weight exactly, and otherwise "≈"."""
     weight, derivative, rate = (str(figures[key]) for key in ("weight", "slope", "rate"))
     step = (1 / 3 if rate == "1/3" else read_number(rate)) * read_number(derivative)
     return relation(round(read_number(weight) - step, 12), [str(figures["next_weight"])])

@@ -196,7 +196,8 @@ class EvidencePanel(Panel[EvidenceOptions]):
             self.set_small_print(inputs.description)
         example = scored_example(session)
         picture = picture_for(inputs, merged=True)
-        # Bars show only their largest values, so three sets of them would not line up.
+        # The view of one class is not offered for bars. Each set shows only its own largest values,
+        # so the inputs, weights and products would not line up.
         is_one = self.options.view == "one" and picture.aspect is not None
         self.offer(self._view, picture.aspect is not None)
         self.offer(self._ranked, not is_one)

@@ -26,9 +26,10 @@ from linearlens.gui.theme.look import Look, look_of
 from linearlens.gui.widgets.figure import Figure
 from linearlens.gui.widgets.zoom import grown
 
-# Past this size, at scale 1, the type grows.
+# In a figure larger than this, at scale 1, the text grows.
 ROOMY = 480, 150
-# The largest few values share the strongest colour, or a map of products would be nearly blank.
+# The quantile of the magnitudes that gets full colour. Scaling to the maximum would leave a map of
+# products nearly blank.
 FULL_COLOUR = 0.99
 SUM_WIDTH = 112
 
@@ -63,7 +64,7 @@ class ProductFigure(Figure[Product]):
         total = cut_right(row, look.px(SUM_WIDTH), gap)
         names = tiles(cut_bottom(row, line).adjusted(-gap / 2, 0, gap / 2, 0), 1, 3)
         places = tiles(row, 1, 3, gap)
-        # Products are scaled as all classes' are, so that a weak match looks weak.
+        # The products' colour scale comes from all classes, so that a weak match looks weak.
         products = content.evidence.products
         parts = (
             (content.x, content.x[None]),

@@ -48,14 +48,14 @@ class FeatureContent:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """How many numbers each description has."""
+        """How many numbers describe the image, as pixels, as HOG and as a colour histogram."""
         image = self.subject.image
         hog = 0 if self.cells is None else hog_features(image[None]).size
         return {"pixels": image.size, "hog": hog, "colour": self.histogram.size}
 
     @property
     def used(self) -> tuple[str, ...]:
-        """The cards that feed the classifier. Features with no parts get a card of their own."""
+        """The cards that feed the classifier: one for each part of the features, or just one."""
         return self.inputs.feature.parts or (self.inputs.features,)
 
     @cached_property
@@ -114,7 +114,7 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
     def _paint_in_line(
         self, painter: QPainter, look: Look, rect: QRectF, content: FeatureContent
     ) -> None:
-        """Paint the image, the inputs that are made of it, the classifier and the scores."""
+        """Paint one row: the image, the features in use, the classifier and the scores."""
         used = ["inputs" if name == "pixels" else name for name in content.used]
         gap = look.px(20)
         trim = 2 * look.line_height("small") + look.px(6)

@@ -19,7 +19,8 @@ from linearlens.gui.widgets.controls import Dropdown, label
 from linearlens.gui.widgets.keys import up_and_down_keys
 from linearlens.gui.widgets.layouts import Stretch, extend
 
-# A smaller drawing has too few HOG cells for them to show its outline.
+# The side of a built-in drawing, in pixels. A smaller one has too few HOG cells to show its
+# outline.
 DRAWING_SIDE = 64
 VALUES = ("features", "inputs", "pixel_count", "hog_count", "colour_count", "prediction")
 
@@ -91,5 +92,6 @@ class FeaturesPanel(SubjectPanel[FeaturesOptions]):
 
     def _use(self, features: str) -> None:
         self.session.change(features=features)
-        # If the change is refused, the list must go back to what is in force.
+        # Redraw even if the change is refused, so that the dropdown goes back to the current
+        # features.
         self.refresh()

@@ -29,8 +29,10 @@ from linearlens.gui.plots.marks import draw_line
 from linearlens.gui.plots.plot import SIDES, Plot
 from linearlens.gui.theme.look import Look, TextSize, faded
 
-# A handle is something that can be dragged. This one is the ε line, and the others are classes.
+# A handle is something that can be dragged. Points are identified by their class's index, and the ε
+# line by MARGIN.
 MARGIN = -1
+# The most incorrect classes that get a point, and how many are named even when crowded.
 MOST_LABELLED = 9
 FEWEST_NAMED = 3
 CURVE_POINTS = 48
@@ -56,7 +58,7 @@ class HingeContent:
     incorrect: ScoreDifferences
     batch: Floats
     picked: int | None
-    # In fast play, the words and the bars are painted again only when this changes.
+    # Set only in fast play. The labels and the bars are then repainted only when it changes.
     readout_tick: int | None = None
 
     @property
@@ -70,9 +72,7 @@ class HingeContent:
 
     @cached_property
     def handles(self) -> dict[int, float]:
-        """The position on the x axis of each handle: the incorrect classes that score highest, and
-        ε.
-        """
+        """The x position of each handle: ε, and the selected and top-scoring incorrect classes."""
         classes = self.incorrect.classes
         differences = self.incorrect.differences
         order = np.argsort(differences, kind="stable")[:MOST_LABELLED].tolist()
@@ -92,7 +92,7 @@ class HingeContent:
 class HingeFigure(Plot):
     """The plot of the loss against the score difference.
 
-    `active` is the handle under the pointer or the keys.
+    `active` is the handle under the pointer, or the one picked with the keyboard.
     """
 
     def __init__(self) -> None:
@@ -126,7 +126,7 @@ class HingeFigure(Plot):
         return places
 
     def handle_at(self, point: QPointF) -> int | None:
-        """The nearest handle within reach of a point of the data. All of the ε line counts."""
+        """The handle near a point in data coordinates. The ε line can be grabbed anywhere."""
         pixel = self.to_pixel(point.x(), point.y())
         places = self.places()
         distances = {key: (place - pixel).manhattanLength() for key, place in places.items()}
@@ -244,9 +244,9 @@ class HingeFigure(Plot):
     def _point_names(
         self, look: Look, content: HingeContent, points: dict[int, QPointF]
     ) -> list[tuple[int, str, QPointF, QRectF]]:
-        """The labels of the points, largest loss first.
+        """The (class, text, point, label rectangle) of each point to name, largest loss first.
 
-        They stop where the markers begin to overlap.
+        Beyond the first few, points go unnamed once their markers overlap or space runs out.
         """
         size = self._text_size
         handles = content.handles
@@ -307,10 +307,10 @@ class HingeFigure(Plot):
         return insist and self.label(painter, point, text, None, self._text_size, bold)
 
     def _flags(self, look: Look, poles: dict[int, tuple[float, float, float]]) -> dict[int, QRectF]:
-        """Place the labels like flags on poles. Each of `poles` is a point's x and y, and its
-        label's width.
+        """Place the labels like flags on poles, and return their rectangles.
 
-        A label stands higher than those to its right, so that no pole crosses a label.
+        `poles` has each point's x and y, and its label's width. A label goes higher than those that
+        it would overlap on its right, so that no pole crosses a label.
         """
         line = look.line_height(self._text_size)
         lift = look.px(8)
@@ -371,7 +371,7 @@ class HingeFigure(Plot):
             lines = text.split("\n")
             width = max(look.text_width(each, size, True) for each in lines) + look.px(8)
             height = len(lines) * look.line_height(size) + look.px(4)
-            # The curve only falls, so it is lowest over the words' right end.
+            # The curve never rises, so it comes closest to the label at the label's right end.
             difference = np.array([low + (high - low) * width / area.width()])
             curve = self.to_pixel(0, content.height_of(difference).item()).y()
             for down, top in ((1, one + look.px(4)), (-1, one - height)):

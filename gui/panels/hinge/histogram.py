@@ -42,6 +42,7 @@ def zones_of(differences: Floats, margin: float | None) -> list[Zone]:
 
 @lru_cache(maxsize=1)
 def _edges(low: float, high: float, margin: float) -> Floats:
+    """Bin edges from `low` to `high`. The bins' width is the margin times a power of two."""
     unit = margin if margin > (high - low) / 1000 else 1.0
     width = unit * 2.0 ** round(np.log2((high - low) / BARS / unit))
     grid = np.arange(np.ceil(low / width + 0.5), np.floor(high / width - 0.5) + 1) * width
@@ -53,7 +54,7 @@ def _edges(low: float, high: float, margin: float) -> Floats:
 def binned(differences: Floats, low: float, high: float, margin: float) -> tuple[Floats, Ints]:
     """A histogram's edges and counts.
 
-    No bar straddles 0 or the margin, and the end bars hold all beyond.
+    No bar straddles 0 or the margin, and the two end bars include all values beyond the range.
     """
     edges = _edges(low, high, margin)
     # A tie is incorrect, and a difference of exactly the margin has no loss.
@@ -64,7 +65,7 @@ def binned(differences: Floats, low: float, high: float, margin: float) -> tuple
 def paint_bars(
     painter: QPainter, look: Look, plot: Plot, differences: Floats, margin: float, names: float
 ) -> None:
-    """Paint the histogram.
+    """Paint the histogram, leaving `names` pixels above it for the zones' names.
 
     A bar's height is the square root of its share, so that the last few errors still show.
     """
@@ -77,7 +78,7 @@ def paint_bars(
     floor = round(area.bottom())
     sides = (area.left() + (edges - low) * across).round().astype(int).tolist()
     space = floor - plot.to_pixel(0, 0).y() - look.px(10)
-    # The tallest bar stops under the zones' names, unless that would leave it too little.
+    # The tallest bar stops under the zones' names, but gets at least a third of the space.
     tallest = min(space, max(space - names, space / 3) / math.sqrt(counts.max() / len(differences)))
     wrong, in_margin, no_loss = (
         faded(colour, 0.7) for colour in (theme.bad, theme.warm, theme.good)

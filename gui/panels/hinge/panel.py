@@ -135,7 +135,10 @@ class HingePanel(Panel[HingeOptions]):
         return HingeContent(loss, options, names, incorrect, batch, picked, readout_tick)
 
     def _batch(self, moment: Moment) -> Floats:
-        """The batch's score differences. In fast play, the bars change with their percentages."""
+        """The batch's score differences.
+
+        In fast play they change only with the readout, so that the bars match the percentages.
+        """
         readout_tick = self.session.readout_tick
         when = moment.state if readout_tick is None else readout_tick
         is_stale = self._batch_watch.changed(moment.inputs, moment.state.change, self.options, when)

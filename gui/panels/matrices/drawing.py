@@ -33,9 +33,10 @@ UNKNOWN = "?".center(5, "\N{FIGURE SPACE}")
 
 
 class MatrixContent(NamedTuple):
-    """What the figure shows. `lit` and `around` are each a (class, input) pair.
+    """What the figure shows.
 
-    `lit` is the product to highlight, and `around` is the cell to keep in view.
+    `lit` is the product to highlight, and `around` is the cell to keep in view. Each is a (class,
+    input) pair. `of_example` is whether the gradient is one example's, not the batch's.
     """
 
     sheet: MatrixSheet
@@ -45,7 +46,7 @@ class MatrixContent(NamedTuple):
     of_example: bool
     lit: tuple[int, int] | None
     around: tuple[int, int]
-    # Whether the lit product is the gradient's, and not the score's.
+    # Whether the highlighted product is a gradient's (error × input) instead of a score's.
     chain: bool = False
 
 
@@ -164,7 +165,7 @@ class Drawing:
         draw_text(self.painter, look, rect, text, colour, align=CENTRE, bold=bool(is_top_score))
 
     def _headings(self, name: str) -> list[list[Piece]]:
-        """The fullest first."""
+        """Versions of a matrix's heading, from the fullest to the shortest."""
         settings = self.page.sheet.explanation.settings
         own = self.page.of_example
         loss = "L_i" if own else "L"
@@ -185,9 +186,10 @@ class Drawing:
         return [rule, *plain] if not (own or self.page.sheet.explanation.state.memory) else plain
 
     def _highlight_level(self, name: str, i: int, j: int) -> int:
-        """How strongly a cell is highlighted.
+        """How strongly a cell is highlighted, from 0 to 2.
 
-        It is 2 for the product being added, and 1 for those already in the sum and for their score.
+        The factors of the product being added get 2. Those already in the sum get 1, and so does
+        the score once the sum is complete.
         """
         if self.page.lit is None:
             return 0
@@ -206,9 +208,7 @@ class Drawing:
         return (j <= column) + (j == column)
 
     def _picture(self, rect: QRectF) -> None:
-        """Draw the image with its values, and the same pixels in a line: a column if there is
-        space.
-        """
+        """Draw the image with its values, and then its pixels unrolled into a column or a row."""
         look = self.look
         sheet = self.page.sheet
         image = sheet.explanation.inputs.data.split(sheet.split).x[sheet.row, :, :, 0]

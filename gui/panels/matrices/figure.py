@@ -16,7 +16,8 @@ from linearlens.gui.widgets.keys import arrow_of, is_delete, is_enter, overrides
 from linearlens.gui.widgets.pointer import Interactive, Target
 from linearlens.gui.widgets.zoom import zoomed
 
-# The cursor walks along each of these, and down from the first to the second.
+# The matrices that can be edited. The cursor moves sideways through them, and down from W or b to
+# its gradient.
 EDITABLE = (("W", "x", "b"), ("dW", "db"))
 PICTURES = ("image", "strip")
 MEANINGS = {
@@ -34,10 +35,11 @@ MEANINGS = {
 class MatrixFigure(Interactive):
     """The matrices, with cells that can be edited.
 
-    `editing` gives, for a cell, its exact value and what to do with a new one.
+    `editing` takes a cell, and returns its exact value and a function that sets a new one. `at` is
+    the cell under the keyboard cursor.
     """
 
-    # It was resized, or the pointer moved to another cell.
+    # Emitted when the figure is resized, or the pointer moves to another cell.
     redraw_needed = Signal()
     moved = Signal(object)
 
@@ -88,7 +90,7 @@ class MatrixFigure(Interactive):
         return Target(f"{self.name_of(cell)}.{how}", partial(self._move_to, cell))
 
     def event(self, event: QEvent) -> bool:
-        # The window binds digits, which here begin a number.
+        # Digits are window shortcuts, but here they start typing a number.
         return overrides_shortcut(event, self._types) or super().event(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -127,7 +129,7 @@ class MatrixFigure(Interactive):
         return self.at in self.cells and starts_a_number(event)
 
     def _editable_columns(self) -> list[list[Cell]]:
-        """The columns of editable cells, from the left, with those out of view."""
+        """The columns of editable cells, from left to right, including those out of view."""
         if self.page is None or self.plan is None:
             return []
         names = EDITABLE[0] + (EDITABLE[1] if {"gradient", "errors"} & {*self.plan.places} else ())
@@ -167,6 +169,6 @@ class MatrixFigure(Interactive):
             self.redraw_needed.emit()
 
     def _cell_at(self, point: QPointF) -> Cell | None:
-        """A pixel of the picture stands for its cell of x."""
+        """The cell at a point. A pixel of the picture counts as its cell of x."""
         cell = next((cell for cell, rect in self.cells.items() if rect.contains(point)), None)
         return ("x", cell[1], 0) if cell and cell[0] in PICTURES else cell

@@ -28,7 +28,7 @@ CHARACTERS_A_NOTCH = 8
 TALL_FORMULA = 12
 # The parts that are dropped, in this order, when they do not all fit.
 DROP_ORDER = ("result", "after", "gradient", "errors", "loss", "picture", "sum", "chain")
-# Parts that are left out from the start if they are too wide.
+# Optional parts that are dropped straight away if they are wider than the panel.
 SPARE_MATRICES = ("gradient", "errors", "after")
 TIMES_X = "× x ="
 # The least widths, where a heading needs more than the numbers do.
@@ -43,6 +43,7 @@ EQUATIONS = {
     "errors": ("names", "db", TIMES_X, "dW"),
     "after": ("names", "W_next", "b_next"),
 }
+# The matrices that have a column for each input.
 WIDE = ("W", "dW", "W_next")
 # A matrix's name, and a row and a column in it.
 Cell: TypeAlias = tuple[str, int, int]
@@ -150,6 +151,7 @@ def plan_for(content: MatrixSizes, width: float, height: float) -> MatrixLayout:
 
 
 def _widths(content: MatrixSizes, inputs: int) -> dict[str, float]:
+    """The width of each item of an equation, when this many inputs are shown."""
     widths = {
         name: max(sum(sorted(columns)[-inputs:]) + 2 * BRACKET + 4, HEADINGS.get(name, 0))
         for name, columns in content.cells.items()

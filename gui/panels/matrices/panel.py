@@ -85,8 +85,10 @@ class MatricesOptions(PanelOptions):
 
 
 class MatricesPanel(Panel[MatricesOptions]):
-    """Hover or click a cell to light its product. Double click, Enter or typing edits a cell of W,
-    x, b or the gradient; Up, Down and Shift with an arrow move the cursor. `values` has `VALUES`.
+    """Hover over or click a cell to highlight its product.
+
+    A double click, Enter or typing edits a cell of W, x, b or the gradient. Up, Down and Shift with
+    an arrow move the cursor.
     """
 
     help = (
@@ -262,11 +264,13 @@ class MatricesPanel(Panel[MatricesOptions]):
         self.set_note(*(" · ".join(each) for each in (limits, limits[:1]) if each))
 
     def _place_of(self, sheet: MatrixSheet, product: int) -> tuple[int, int] | None:
+        """The (class, input) of a product numbered from 1, or None if there is no such product."""
         classes = len(sheet.scores)
         columns = len(sheet.x) + sheet.with_bias
         return divmod(product - 1, columns) if 0 < product <= classes * columns else None
 
     def _lit(self, sheet: MatrixSheet) -> tuple[int, int] | None:
+        """The product to highlight: the hovered one, else the option's, else the selected one."""
         chosen = self._place_of(sheet, self.options.product)
         cell = self.figure.under_pointer
         selection = self.session.selection
@@ -295,6 +299,7 @@ class MatricesPanel(Panel[MatricesOptions]):
             self.set_options(product=following if self._place_of(page.sheet, following) else 0)
 
     def _editing(self, cell: Cell) -> tuple[float, Callable[[float], object]]:
+        """Pause the run, and return a cell's value and a function that sets a new one."""
         assert self.figure.page is not None
         self.session.pause()
         sheet = self.figure.page.sheet

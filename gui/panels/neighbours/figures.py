@@ -99,7 +99,7 @@ class VoteFigure(Figure[Vote]):
         if len(voted) > space:
             voted = [klass for klass in voted if votes[0, klass]]
         if len(voted) > space:
-            # The last bar takes the rest, so that the bars always add up to k.
+            # Pool the remaining classes in the last bar, so that the bars always add up to k.
             rest = voted[space - 1 :]
             pooled = len(names)
             names = [*names, f"{len(rest)} others"]
@@ -123,7 +123,7 @@ def ratio_text(ratio: float) -> str:
 
 def _numbers(count: int, nbytes: int) -> str:
     each = round(nbytes / count)
-    # Labels are wider than pixels.
+    # The division may not be exact, because a label takes more bytes than a pixel.
     of = " of" if each * count == nbytes else ", most of"
     return f"{count:,} numbers{of} {counted(each, 'byte')}"
 

@@ -1,4 +1,4 @@
-"""The choice of query, k and metric, and the searches that they set off."""
+"""The kNN panel: its controls, and the searches that it runs in the background."""
 
 from functools import partial
 from typing import Any, Literal
@@ -61,9 +61,10 @@ class NeighboursOptions(PanelOptions):
 
 
 class NeighboursPanel(Panel[NeighboursOptions]):
-    """A validation example that is selected anywhere becomes the query; Up and Down on it browse.
+    """Selecting a validation example in any panel makes it the query.
 
-    Click a neighbour to select it, or a bar to pick its class.
+    Up and Down on the query's picture choose another. Click a neighbour to select it, or a bar to
+    pick its class.
     """
 
     help = (
@@ -170,7 +171,7 @@ class NeighboursPanel(Panel[NeighboursOptions]):
     def _show(self, asked: Query) -> None:
         """Show a query's neighbours.
 
-        Until a search ends, the last one stays on show with its own query.
+        While a search is running, the previous query and its neighbours stay on screen.
         """
         options = self.options
         selection = self.session.selection

@@ -24,7 +24,7 @@ KINDS = ("as they are", "designed by hand", "learnt from ImageNet")
 
 
 class Accuracies(NamedTuple):
-    """Only the first `shown` bars of each chart are drawn."""
+    """The bundled results and the run's own, if any. Only the first `shown` bars are revealed."""
 
     stored: Comparison
     live: Comparison | None
@@ -100,6 +100,6 @@ class AccuraciesFigure(Figure[Accuracies]):
 
 
 def _rows(rect: QRectF, look: Look) -> list[QRectF]:
-    """One for each bar, between the heading and the foot."""
+    """The rectangle of each bar's row, between the heading and the footer."""
     line = look.line_height("small")
     return tiles(rect.adjusted(0, line, 0, -line), len(TITLES), 1)

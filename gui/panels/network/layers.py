@@ -1,4 +1,4 @@
-"""Paints an image's way through the network's stages to the linear classifier and its scores."""
+"""Paints an image passing through the network's stages to the linear classifier and its scores."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from linearlens.gui.panels.shared.prediction import PredictionFigure
 from linearlens.gui.plots.marks import draw_arrow
 from linearlens.gui.theme.look import Look, faded
 
-# The widths of the parts, from the image to the classifier, and of the gap between two.
+# The relative widths of the parts, from the image to the classifier, and of the gaps.
 IMAGE = 1.7
 STAGES = (1.15, 1.0, 0.85, 0.7)
 FEATURES = 0.5
@@ -29,7 +29,11 @@ FEATURE_COLUMNS = 8
 
 @dataclass(frozen=True, eq=False)
 class Layers:
-    """`stages` hold a few of each stage's `channels`. `x` is the classifier's input."""
+    """One image's activations.
+
+    `stages` has a few channels of each stage's output, and `channels` says how many each stage
+    really has. `x` is the classifier's input.
+    """
 
     image: Pixels
     stages: list[Floats]

@@ -1,4 +1,4 @@
-"""The network's figures: live if the run uses it, and else stored ones that are marked as such."""
+"""The network panel. It is live if the run uses the network, and otherwise shows stored results."""
 
 from functools import partial
 from typing import Literal
@@ -159,7 +159,10 @@ class NetworkPanel(Panel[NetworkOptions]):
 
 
 def _traced(inputs: Inputs, image: Pixels, progress: Progress) -> tuple[Layers, Floats]:
-    """An image's way through the network, and the classifier's input at each place."""
+    """Run an image through the network.
+
+    Returns its activations, and the classifier's input at each position of the last feature map.
+    """
     assert isinstance(inputs.feature, Pretrained)
     stages = inputs.feature.activations(inputs.data, image)
     places = inputs_by_place(inputs, image)

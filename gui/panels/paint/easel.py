@@ -1,4 +1,4 @@
-"""A picture that takes a square brush, from the pointer or the keyboard."""
+"""A picture that can be painted on with a square brush, by pointer or keyboard."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -32,7 +32,7 @@ KEYS = (
 
 
 class Picture(NamedTuple):
-    """A picture to paint on. `klass` gives the title that class's marker."""
+    """A picture to paint on. If `klass` is given, its marker goes before the title."""
 
     pixels: Pixels
     title: str
@@ -56,7 +56,7 @@ class Easel(Interactive):
         self.brush_size = 1
         # Where the brush is, or None before it has been anywhere.
         self.place: Cell | None = None
-        # The picture beside this one. Its brush is shown here too, to aim by.
+        # The easel beside this one. Its brush is outlined here too, to show the matching pixels.
         self.twin: Easel | None = None
         self._name = name
         self._describe = describe
@@ -114,7 +114,7 @@ class Easel(Interactive):
             self._show_brush()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        # A quick second dab must paint, and not enlarge the panel.
+        # A double click must paint, and not enlarge the panel.
         self.mousePressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -127,7 +127,7 @@ class Easel(Interactive):
         self._show_brush()
 
     def event(self, event: QEvent) -> bool:
-        # The window binds Left and Right, which here move the brush.
+        # Left and Right are window shortcuts, but here they move the brush.
         return overrides_shortcut(event, lambda key: bool(arrow_of(key))) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -112,9 +112,10 @@ class PaintPanel(Panel[PaintOptions]):
         tools = hbox(label("Brush", "muted"), self.colour, 12, Stretch(size), Stretch())
         extend(self.body, Stretch(figures), tools)
         self._stroke: Stroke | None = None
-        # A stroke on a template that has ended, and that the run does not have yet.
+        # A finished stroke on a template, which is shown until the run has applied it.
         self._sent: Stroke | None = None
-        # The image's paint before each stroke, and the run's last change at the time.
+        # The undo stack: the image's paint before each stroke, and the run's latest `Change` at
+        # that time. If the run has changed since, the run's undo comes first.
         self._undos: list[tuple[list[tuple[int, int, int]], Change]] = []
         for easel in (self.image, self.template):
             easel.stroke_grew.connect(partial(self._show_stroke, easel))
@@ -143,15 +144,16 @@ class PaintPanel(Panel[PaintOptions]):
         self.scores.update()
         self.colour.show_value(self.options.colour)
         self.offer(self._clean, bool(self.options.pixels))
-        # There is always a note, or the pictures would move under the first stroke.
+        # Always show a note. If one appeared with the first stroke, the pictures would shift under
+        # the brush.
         changed = f"{counted(self._changed_pixels(image), 'pixel')} of the image changed."
         self.set_note(changed)
         self.set_small_print(f"{changed} {KEYS}", f"{changed} Drag to paint.", changed)
 
     def values(self) -> dict[str, str | None]:
-        """The figures that a task can read.
+        """The numbers that a task can read.
 
-        A stroke counts once it has ended, so that the task's limits can see it.
+        A stroke in progress is left out, because a task's limits check only finished strokes.
         """
         moment = self.session.moment
         if self.unavailable(moment):
@@ -176,6 +178,7 @@ class PaintPanel(Panel[PaintOptions]):
         return True
 
     def _paint_on_image(self) -> list[tuple[int, int, int]]:
+        """The image's painted pixels, including any stroke in progress."""
         stroke = self._stroke
         pixels = self.options.pixels
         if stroke is None or stroke.klass is not None:
@@ -185,7 +188,7 @@ class PaintPanel(Panel[PaintOptions]):
         return sorted(kept if level is None else kept + [(*cell, level) for cell in stroke.cells])
 
     def _image(self, pixels: list[tuple[int, int, int]]) -> Pixels:
-        """Paint that was made for a larger image is left off where it does not fit."""
+        """A copy of the image with `pixels` painted on. Any that lie outside it are ignored."""
         image = subject_of(self.session).image.copy()
         paint = np.array(pixels, float).reshape(-1, 3)
         rows, columns, levels = paint[(paint[:, :2] < image.shape[:2]).all(axis=1)].astype(int).T
@@ -196,6 +199,7 @@ class PaintPanel(Panel[PaintOptions]):
         return int((image != subject_of(self.session).image).any(axis=2).sum())
 
     def _params(self) -> Floats:
+        """The run's parameters, with any strokes on a template that the run has not yet applied."""
         moment = self.session.moment
         params = moment.params
         for stroke in (None if self.session.caught_up else self._sent, self._stroke):
@@ -241,7 +245,7 @@ class PaintPanel(Panel[PaintOptions]):
             return
 
         def edit(run: Run, progress: Progress) -> None:
-            # Other data or features may have been on their way while the stroke was drawn.
+            # The data or the features may have changed since the stroke was drawn.
             if run.preprocessing is inputs:
                 with run.one_undo():
                     run.edit_params(_painted(run.state.params, run.data.shape, stroke))
@@ -261,7 +265,7 @@ class PaintPanel(Panel[PaintOptions]):
 
 
 def _paint_weight(params: Floats) -> float:
-    """The size of a painted weight: that of the largest, so that the colour scale stays."""
+    """A painted weight's magnitude. It equals the largest, so the colour scale is unchanged."""
     return float(np.abs(params[:, :-1]).max()) or FIRST_WEIGHT
 
 

@@ -1,6 +1,4 @@
-"""Paints an image, its changed copy and the nearest image of another class, with distances and
-scores.
-"""
+"""Paints an image, its changed copy, the nearest image of another class, and their distances."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +27,8 @@ VERY_WIDE = 2.5
 class PerturbContent:
     """What the perturbation panel shows.
 
-    `stranger`, the nearest image of another class, is None while it is looked for.
+    `stranger` is the nearest image of another class. It is None during the search, or if there is
+    no such image.
     """
 
     data: Dataset
@@ -80,7 +79,7 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
     ) -> None:
         """Paint the images without scores.
 
-        With no other class to compare with, a distance needs no bar.
+        An image with no class has no other class to be compared with, so it gets no distance bars.
         """
         line = look.line_height("small")
         gap = look.px(7)

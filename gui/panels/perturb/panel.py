@@ -186,7 +186,10 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
 
 
 def _why_unscored(moment: Moment, changed: Pixels) -> tuple[str, ...]:
-    """Versions of a note, if a network's score for the changed image cannot be had or compared."""
+    """Why a pretrained network cannot score the changed image, as versions of a note.
+
+    The result is empty if the image can be scored.
+    """
     feature = moment.inputs.feature
     if feature.is_pretrained and moment.data.derived.has_photos:
         return (

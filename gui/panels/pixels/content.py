@@ -1,4 +1,4 @@
-"""What the pixel inspector shows, before any of it is painted."""
+"""The pixel inspector's options, and the values that it shows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,7 +44,8 @@ class PixelsOptions(SubjectOptions):
 class PixelContent:
     """What the pixel inspector shows.
 
-    `inputs` is given to show the values as the classifier sees them.
+    If `inputs` is given, the values are preprocessed as the classifier sees them. `picked` is an
+    index into the flattened image.
     """
 
     subject: Subject
@@ -73,7 +74,7 @@ class PixelContent:
 
     @cached_property
     def entry(self) -> int:
-        """The value in focus: the picked one, or else the one in the window's middle."""
+        """The flat index of the value in focus: the picked one, or else the window's middle."""
         if self.picked is not None:
             return self.picked
         row, column = ((span.start + span.stop) // 2 for span in self.window)

@@ -46,7 +46,8 @@ class PixelsFigure(Figure[PixelContent]):
     ) -> None:
         """Make a picture's pixels clickable.
 
-        `entry` takes fractions across and down. A press that `moves` also moves the window.
+        `entry` converts a position, as fractions across and down `rect`, to an index into the
+        flattened image. With `moves`, a press or a drag also centres the magnified window there.
         """
 
         def pick(point: QPointF) -> None:
@@ -243,7 +244,7 @@ def _size_that_fits(look: Look, side: float, lines: int, widest: str) -> TextSiz
 
 
 def _draw_beam(painter: QPainter, look: Look, corners: Sequence[QPointF]) -> None:
-    """Joins a part to its enlargement."""
+    """Draw the translucent band that joins a part of the image to its enlargement."""
     draw_polygon(painter, corners, faded(look.theme.accent, 0.13))
 
 

@@ -1,4 +1,4 @@
-"""The pixel inspector's controls, and its tie to the shared selection."""
+"""The pixel inspector's controls. The picked value is shared with the other panels."""
 
 from functools import partial
 

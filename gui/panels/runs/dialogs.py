@@ -1,4 +1,4 @@
-"""Asks what to race, and what to call a run."""
+"""The dialogs that set up a race and rename a run."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -106,7 +106,8 @@ class RaceDialog(QDialog):
             return [value for value, box in self.boxes.items() if box.isChecked()]
         text = self.numbers.text().lower().replace(";", " ")
         words = WORDS.get(self._name, {})
-        # A comma with no space after it may be a decimal mark, or stand between thousands.
+        # Split only at spaces: a comma inside a number may be a decimal mark or a thousands
+        # separator.
         parts = filter(None, (part.rstrip(",") for part in text.split()))
         return [words[part] if part in words else parse_number(part) for part in parts]
 

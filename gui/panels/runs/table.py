@@ -109,7 +109,7 @@ class RunTable(Figure[RunsLayout]):
         places = self._row_rects(self._inside, content)[1:]
         for row, place in zip(content.rows.values(), places, strict=True):
             if row.is_current and len(places) > 1:
-                # The band under the results, whose left corners are cut off.
+                # Repaint the current row's highlight, but only the part behind the results.
                 painter.save()
                 painter.setClipRect(rect.toAlignedRect(), Qt.ClipOperation.IntersectClip)
                 draw_box(painter, place, look.theme.selected, look.px(5))
@@ -135,7 +135,7 @@ class RunTable(Figure[RunsLayout]):
                 draw_text(painter, look, cell, text, colour, align=RIGHT, bold=bold)
 
     def _row_rects(self, rect: QRectF, plan: RunsLayout) -> list[QRectF]:
-        """The heading's, then each run's."""
+        """The rectangles of the heading row and of each run's row."""
         count = len(plan.rows) + 1
         height = min(rect.height() // count, plan.look.px(TALLEST_ROW))
         return [
@@ -145,6 +145,7 @@ class RunTable(Figure[RunsLayout]):
     def _strips(
         self, rect: QRectF, plan: RunsLayout, columns: tuple[RunColumn, ...]
     ) -> list[tuple[RunColumn, QRectF]]:
+        """Each of `columns` that fits, with its rectangle."""
         strips = {}
         x = rect.right() - sum(plan.widths.values()) - plan.look.px(GAP / 2)
         for title, width in plan.widths.items():

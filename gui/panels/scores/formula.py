@@ -40,7 +40,7 @@ def _hinge_sums(sheet: ScoreSheet, working: HingeWorking) -> Iterator[list[Piece
     scores = sheet.scores
     if not sheet.steps_revealed(index):
         rule = tex(loss.series(scores.values[index], scores.labels[index]))
-        # A true summation sign would make the line taller.
+        # Use a capital sigma, because a real summation sign would make the line taller.
         yield [Tex("L = " + rule.replace(r"\sum", r"\Sigma"))]
         return
     term_classes = working.term_classes[index]

@@ -29,7 +29,8 @@ LEAST_WIDTH_WITH_SIDE = 490
 SIDE_FIGURE = 90
 WANTED_COLUMNS = 5
 LEAST_COLUMNS = 3
-# A worked example's numbers get this wide after one step. Reserving it keeps the text size steady.
+# The width that a worked example's column reaches after one training step. It is reserved from the
+# start, so that the text size does not change.
 STEPPED_COLUMN = 108
 # Parts that would fit side by side are stacked if the type can then be this much larger.
 WORTH_STACKING = 1.15
@@ -46,7 +47,12 @@ BESIDE_PICTURE = 24
 
 @dataclass(frozen=True)
 class TableNeeds:
-    """What the table holds. `label` and the `widths` of an example's parts are at scale 1."""
+    """Everything that the table's layout depends on. Widths are at scale 1.
+
+    `label` is the width of the column of class names. An example's column has several parts, such
+    as its scores and its hinge terms, and `widths` has one for each. `noted` is whether a note must
+    be shown, and `penalised` whether the regularization loss and the total are.
+    """
 
     form: TableForm
     classes: int
@@ -60,6 +66,7 @@ class TableNeeds:
     side: float = SIDE
     # Whether the picked example's sum is written out.
     worked: bool = True
+    # Whether the picked example's column is highlighted.
     lights_pick: bool = True
 
 
@@ -78,7 +85,7 @@ def label_width(names: list[str], form: TableForm, look: Look) -> float:
 def part_widths(
     form: TableForm, look: Look, classes: int, brief: bool, sheet: ScoreSheet | None = None
 ) -> tuple[float, ...]:
-    """The widths of an example's columns, which fit the usual texts and a sheet's own."""
+    """The width of each part of an example's column, to fit typical numbers and `sheet`'s."""
     plain = replace(look, scale=1.0)
     size = cell_size(classes)
     widths = []
@@ -109,7 +116,7 @@ class ScoresLayout:
         self._least_columns = min(needs.examples, LEAST_COLUMNS)
         self.gap = COLUMN_GAP + CELL_GAP * (self._has_few_classes and len(needs.form.parts) > 2)
         self.column = sum(needs.widths) + self.gap
-        # The height of what is neither a class's row, a picture nor the written sum.
+        # The height of everything except the classes' rows, the pictures and the written sum.
         self._fixed_height: float = self.footers * LOSS_ROW + HEADING
         self._choose_side(look)
         self._place_figures_and_note(size.height() / look.scale)
@@ -201,7 +208,10 @@ class ScoresLayout:
 
 
 class CellRects:
-    """The rectangles of a sheet, in pixels."""
+    """Where each part of a score sheet goes, in pixels.
+
+    A `line` is an index into the sheet's lines, and a `place` is an index into a line's cells.
+    """
 
     def __init__(self, plan: ScoresLayout, sheet: ScoreSheet) -> None:
         self.look = plan.look

@@ -75,7 +75,7 @@ def written_sums(sheet: ScoreSheet, places: CellRects) -> Iterator[tuple[Paragra
         return
     spaces = tiles(places.sum, len(sheet.workings), 1)
     for working, space in zip(sheet.workings, spaces, strict=True):
-        # Counting characters rules a version out far sooner than typesetting it would.
+        # Skip versions with too many characters, which is far faster than typesetting them.
         pixels = places.look.text_px()
         most = (
             space.width()
@@ -88,7 +88,7 @@ def written_sums(sheet: ScoreSheet, places: CellRects) -> Iterator[tuple[Paragra
                 continue
             paragraph = Paragraph(pieces, places.look, space.width())
             fits = paragraph.height <= space.height() + 2 and paragraph.width <= space.width()
-            # Only a sum that is written in full is worth breaking between its terms.
+            # A sum may wrap only if it has all its terms. Otherwise, try a shorter version.
             is_whole = not any("…" in piece.text for piece in pieces if isinstance(piece, Digits))
             wraps = len(paragraph.lines) > 1 + pieces.count(BREAK)
             if fits and (is_whole or not wraps):
@@ -173,7 +173,7 @@ def _paint_heads(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellR
         if places.has_titles:
             place = QRectF(space.left(), space.bottom() + look.px(1), space.width(), line)
             draw_text(painter, look, place, sheet.titles[index], None, "small", CENTRE)
-        # Until something is revealed, an empty column's heading would only puzzle.
+        # Until something is revealed, leave out the headings of the empty columns.
         parts = sheet.parts if sheet.form.reveal or sheet.form.asks_terms else sheet.parts[:1]
         for offset, part in enumerate(() if places.stacked else parts):
             left, width = places.span(index * len(sheet.parts) + offset)
@@ -203,9 +203,7 @@ def _paint_labels(
 
 
 def _paint_cells(painter: QPainter, look: Look, sheet: ScoreSheet, places: CellRects) -> None:
-    """Paint the cells grouped by style, as setting a font and a pen costs more than writing a
-    number.
-    """
+    """Paint the cells grouped by style, because changing font and pen is slower than drawing."""
     parts = sheet.parts
     labels = sheet.scores.labels.tolist()
     size = places.text_size
@@ -287,6 +285,7 @@ def _paint_side(
 
 
 def _paint_figures(painter: QPainter, look: Look, sheet: ScoreSheet, space: QRectF) -> None:
+    """Paint the overall losses under the table, in the fullest wording that fits."""
     styles: tuple[tuple[int, TextSize], ...] = (0, "formula"), (0, "body"), (1, "body"), (2, "body")
     for brief, size in styles:
         pieces: list[Piece] = []

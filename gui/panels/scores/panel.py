@@ -184,7 +184,7 @@ class ScoresPanel(Panel[ScoresOptions]):
         return [" ".join(filter(None, v)) for v in (*versions, (caveat or caption,))]
 
     def _hints(self, data: Dataset) -> bool:
-        """Whether to hint that scores can be edited, which the worked examples are there for."""
+        """Whether to hint that scores can be edited. Only raw data, as in worked examples, does."""
         return data.raw and not self.look.presenting
 
     def _add_options(self) -> None:
@@ -194,7 +194,7 @@ class ScoresPanel(Panel[ScoresOptions]):
             "largest losses."
         )
         self.add_choice("source", "Examples", tip, sources)
-        # The header fills from the right.
+        # The header places its buttons from right to left, so Next is added first.
         turns = {"Next page": ("›", 1), "Previous page": ("‹", -1)}
         self._page_buttons = [
             self.add_command(sign, f"{title}.", partial(self._turn, by))
@@ -226,9 +226,10 @@ class ScoresPanel(Panel[ScoresOptions]):
     def _build_sheet(
         self, moment: Moment, size: QSize, wait: bool = False
     ) -> tuple[ScoreSheet, ScoresLayout, ExamplePage]:
-        """The table and its layout.
+        """Build the table, its layout and its page of examples.
 
-        Wider numbers leave space for fewer examples, so this repeats until it is stable.
+        The layout depends on the numbers' widths, and they depend on which examples fit. So this
+        repeats until the widths stop growing.
         """
         options = self.options
         form = self._form(moment)
@@ -317,9 +318,9 @@ class ScoresPanel(Panel[ScoresOptions]):
         self.editor.open(places.look, cell, name, text, accept, typed)
 
     def _answer(self, question: str, answer: float) -> None:
-        """Record an answer.
+        """Check an answer that was typed over a question mark.
 
-        A right one reveals its cell, and the cursor goes on to the next question mark.
+        A right one is kept and reveals its cell, and the cursor goes to the next question mark.
         """
         before = self.options.answers
         asked = self.sheet().questions

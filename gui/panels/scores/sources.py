@@ -12,6 +12,7 @@ from linearlens.gui.session.score_edits import selected_example
 from linearlens.gui.session.session import Session
 
 Source: TypeAlias = Literal["fixed", "batch", "worst"]
+# How many fixed examples, or worst examples, there are to page through.
 POOL = 120
 
 
@@ -78,6 +79,10 @@ class ExampleSources:
         return ExamplePage(examples, number, pages, caption)
 
     def _include_selected(self, data: Dataset, examples: list[Example], columns: int) -> None:
+        """Add the selected example to `examples`, in place.
+
+        If the page is full, it replaces an example of its own class, or else the last one.
+        """
         selected = selected_example(self._session)
         if selected not in examples:
             self._picked_elsewhere = selected

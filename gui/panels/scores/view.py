@@ -1,4 +1,4 @@
-"""The table on screen. It paints itself in one go; its model serves screen readers and tests."""
+"""The score table's widget. It paints every cell itself, and has a model for screen readers."""
 
 from typing import Any
 
@@ -190,7 +190,7 @@ class ScoreTable(QTableView):
             self.go_to(index.row(), index.column())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """Selects the example, which the panel's menu then offers to correct."""
+        """Select the example, and pass the event on so that the panel's menu can correct it."""
         index = self.indexAt(event.pos())
         if event.reason() == event.Reason.Mouse and self._is_in_table(index) and index.column():
             self.go_to(index.row(), index.column())
@@ -238,7 +238,10 @@ class ScoreTable(QTableView):
         return self._is_in_table(index) or self._is_question(index)
 
     def _is_editable(self, index: QModelIndex) -> bool:
-        """A question mark, a score, or a class's weight: at its name, or under an example."""
+        """Whether a cell is a question mark, a score or a class weight.
+
+        A class weight is edited at the class's name, or in the row of weighted losses.
+        """
         sheet = self.cells.sheet
         if self._is_question(index):
             return True
@@ -254,9 +257,9 @@ class ScoreTable(QTableView):
         return starts_a_number(event) and self._is_editable(self.currentIndex())
 
     def _move(self, down: int, across: int) -> None:
-        """Move from score to score. Past the last example, or before the names, the page turns.
+        """Move the cursor from score to score. Moving off either side of the table turns the page.
 
-        While terms are asked for, the keys go from one question mark to the next instead.
+        While there are terms to answer, move from one question mark to the next instead.
         """
         if (sheet := self.cells.sheet) is None:
             return

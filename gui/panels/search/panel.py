@@ -55,10 +55,7 @@ class SearchRequest(NamedTuple):
     tries: int
 
     def fits(self, moment: Moment) -> bool:
-        """Whether the search used this run's data and features.
-
-        Otherwise it is of no use beside the run.
-        """
+        """Whether the search used this run's data and features, so that the two can be compared."""
         inputs = ("features", "pixel_range")
         same = all(self.settings[name] == getattr(moment.settings, name) for name in inputs)
         return same and self.data is moment.data

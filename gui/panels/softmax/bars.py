@@ -35,10 +35,12 @@ BAR = 16
 GAP = 8
 LEAST_BAR = 26
 TALL_ROW = 35
+# The last three values of the `reveal` option. TARGET is also that column's index.
 TARGET = 3
 SOFTMAX_LOSS = 4
 SVM_LOSS = 5
-# The names that a column can go by, its formula, its share of the spare width, and its meaning.
+# For each column: its titles from long to short, its formula, its share of the spare width and its
+# tooltip.
 COLUMNS = (
     (
         ("score",),
@@ -200,7 +202,7 @@ class Bars(Interactive):
 
     @property
     def _is_tall(self) -> bool:
-        """Whether numbers go over their bars: if the rows have space, and the columns have not."""
+        """Whether numbers go above their bars, as they do in narrow columns with tall rows."""
         is_narrow = not all(map(self._has_space, range(TARGET + 1)))
         return is_narrow and self._rows[0].height() >= self._look.px(TALL_ROW)
 
@@ -208,6 +210,7 @@ class Bars(Interactive):
         return self._columns[stage][1] - self._numbers[stage] >= self._look.px(LEAST_BAR)
 
     def _is_beside(self, stage: int) -> bool:
+        """Whether a column's numbers are clear of its bars, instead of being drawn over them."""
         return self._has_space(stage) or self._is_tall
 
     def _class_at(self, point: QPointF) -> int | None:

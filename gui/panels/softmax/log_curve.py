@@ -55,7 +55,8 @@ class LogCurve(Plot):
         draw_dots(painter, guides[1:2], look.px(7), colour, look.pen(theme.surface, 1.5))
         text = f"p = {self._shown.p_text}\nloss {self._shown.softmax_text}"
         if self._inputs is None:
-            # The curve keeps to the left and the foot, so the far corner is always free.
+            # The curve stays near the left and bottom edges, so the top right corner is always
+            # free.
             self.label(painter, self.area.topRight(), text, theme.accent, "large", True, boxed=True)
         else:
             self._paint_card(painter, look, QPointF(*guides[1]), text, self._inputs, self._shown)

@@ -43,7 +43,7 @@ MOST_INFLUENTIAL = 8
 
 
 class Focus(NamedTuple):
-    """The example, by its place in the batch, and the weight whose working is on show."""
+    """What the working is about: an example, by its index in the batch, and one weight."""
 
     place: int
     klass: int
@@ -64,13 +64,14 @@ class Diagram:
     look: Look
     explanation: Explanation
     focus: Focus
-    # Given the changes to the selection that a click asks for.
+    # Called on a click, with the changes to make to the selection.
     pick: Callable[[dict[str, Any]], object]
     spots: list[Spot] = field(default_factory=list)
 
     def batch(self, rect: QRectF) -> None:
-        """Draw the batch's thumbnails as large as lets them all fit, or else the page with the one
-        in focus.
+        """Draw the batch's thumbnails, at the largest size at which they all fit.
+
+        If they cannot all fit, draw the page of them that has the example in focus.
         """
         look = self.look
         count = len(self.explanation.labels)
@@ -123,9 +124,7 @@ class Diagram:
         self.spots += bars.draw_columns(self.painter, look, rect, shown, across)
 
     def tiles(self, rect: QRectF, tiles: Sequence[WeightTile]) -> None:
-        """Draw one class's rows of several matrices, each with the value at the ends of its
-        scale.
-        """
+        """Draw the tiles side by side, each with its title above and its colour scale below."""
         look = self.look
         inputs = self.explanation.inputs
         line = self.look.line_height("small")
@@ -149,7 +148,11 @@ class Diagram:
             self.spots.append(Spot(place, partial(self._weight_at, place, title, values)))
 
     def most_influential(self, rect: QRectF) -> None:
-        """Draw the examples that pull and push the template most, over their coefficients."""
+        """Draw the examples that affect this class's gradient most, each above its coefficient.
+
+        One group has negative coefficients, so the step adds them to the template. The other has
+        positive ones, so the step subtracts them.
+        """
         look = self.look
         line = self.look.line_height("small")
         gap = self.look.px(6)
@@ -188,7 +191,7 @@ class Diagram:
         return Target(f"{tip} Click to pick it.", partial(self.pick, picks | {"column": column}))
 
     def _scale(self, rect: QRectF, limit: float) -> None:
-        """Draw the colours between their two ends or, where that is too wide, the ends alone."""
+        """Draw a colour bar between −`limit` and +`limit`, or only "±limit" if that is too wide."""
         look = self.look
         end = significant(limit, 2)
         reach = max(look.text_width(text, "small") for text in (f"+{end}", "+0.000")) + look.px(3)
@@ -231,10 +234,10 @@ class Diagram:
 
 
 def tiles_of(explanation: Explanation, klass: int) -> list[WeightTile]:
-    """The tiles of one class: its weights before, the gradient, the optimizer's direction, and its
-    weights after.
+    """One class's tiles: weights before, gradient, the optimizer's direction, and weights after.
 
-    The first and last share a scale.
+    The direction is shown only for an optimizer with memory. The two tiles of weights share a
+    colour scale.
     """
     step = explanation.step
     rows = {"before": explanation.state.params[klass], "gradient": step.gradient[klass]}

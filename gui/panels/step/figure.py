@@ -24,9 +24,11 @@ from linearlens.gui.widgets.zoom import zoomed
 USUAL_AREA = 600 * 340
 USUAL_WIDTH = 440
 LEAST_FIGURE = 72
+# Above this aspect ratio, the working goes beside the diagram instead of under it.
 BESIDE_FROM = 2.5
+# Optional lines of working must leave this much more of the height for the diagram.
 SPARE_FOR_FIGURE = 0.15
-# How much larger everything is drawn when only a part is on show.
+# The extra zoom when only the gradient, or the gradient check, is shown.
 PART_ZOOM = 1.3
 
 Show: TypeAlias = Literal["all", "pictures", "gradient", "check", "nudge"]
@@ -119,8 +121,8 @@ def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
         width = max(px(64), min(rect.height() - px(20), rect.width() * 0.33))
         tile = tiles[min(1, len(tiles) - 1)]
         if page.show == "pictures" and tile.title == "gradient":
-            # Show the direction of the update, so that an image which is added has the positive
-            # colour.
+            # Show the negative gradient, so that an image that the step adds to the template has
+            # the positive colour.
             tile = tile._replace(title="negative gradient", values=-tile.values)
         diagram.tiles(QRectF(rect.left(), rect.top(), width, rect.height()), [tile])
         diagram.most_influential(rect.adjusted(width + px(10), 0, 0, 0))
@@ -132,9 +134,10 @@ def _paint_diagram(diagram: Diagram, page: StepContent, rect: QRectF) -> None:
 
 
 def _picks_for(event: QKeyEvent, page: StepContent) -> dict[str, object]:
-    """The selection that a key makes.
+    """The changes that a key makes to the selection.
 
-    Up and Down change the class. Shift and an arrow move along the batch, or the weights.
+    Up and Down change the class, and Enter picks or unpicks the bias. Shift and an arrow move
+    through the batch or, in the last two phases, through the weights.
     """
     place, klass, column = page.focus
     inputs = page.explanation.inputs

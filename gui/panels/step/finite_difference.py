@@ -13,14 +13,15 @@ from linearlens.gui.plots.marks import draw_dots, draw_line
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look
 
-# The plot is wide enough for the weight to move some score this far each way.
+# The plot's range of weights is wide enough to change some score by this much each way.
 SCORE_REACH = 4.0
 
 
 class FiniteDifference(NamedTuple):
-    """The picture of a numerical gradient.
+    """The points that illustrate a numerical gradient.
 
-    `curve` and `chord` are rows of weight and loss. The curve's middle is the weight itself.
+    `curve` and `chord` have a (weight, loss) pair in each row. The curve's middle row is the
+    current weight. `gradient` is the analytic gradient.
     """
 
     curve: Floats

@@ -1,4 +1,4 @@
-"""The step inspector: which phase, example and weight are on show, and the automatic walk."""
+"""The step inspector: picks the phase, example and weight to show, and can advance by itself."""
 
 from functools import partial
 
@@ -269,6 +269,7 @@ class StepPanel(Panel[StepOptions]):
         self.timer.start(round(self.options.seconds * 1000))
 
     def _clear_if_hidden(self) -> None:
-        # A lesson is staged before its window is first shown.
+        # If the whole window is hidden, keep the phase: a lesson sets it before the window first
+        # shows.
         if self.window().isVisible() and not self.isVisible():
             self.session.select(phase=None)

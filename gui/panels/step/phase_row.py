@@ -19,6 +19,7 @@ TIPS: dict[Phase, str] = {
     "gradient": "Find the derivative of the loss with respect to each weight.",
     "update": "Subtract the learning rate times the gradient from each weight.",
 }
+# Buttons wider than this, in pixels at scale 1, also show the phase's number.
 NUMBERED_FROM = 84
 
 

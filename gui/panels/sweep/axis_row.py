@@ -29,7 +29,8 @@ class AxisRow(QWidget):
         hbox(self.setting, Stretch(self.field), on=self)
         self.setting.chosen.connect(self.chosen)
         self.field.typed.connect(self._read)
-        # Until it is given a setting, it could not read what is typed.
+        # Stay hidden until `show_axis` gives a setting, without which typed values cannot be
+        # parsed.
         self.hide()
 
     def show_axis(self, name: str, values: Sequence[Any], is_typed: bool) -> None:

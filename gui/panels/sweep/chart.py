@@ -21,7 +21,7 @@ KEYS = "Up and Down pick a trial, and Enter opens it as a run."
 
 
 class SweepChart(PointPlot):
-    """The values are evenly spaced, in the order of the plan."""
+    """The chart of a sweep of one setting. Values are evenly spaced, in the order of the plan."""
 
     def __init__(self) -> None:
         super().__init__("Accuracy of each trial", KEYS, "", "accuracy")

@@ -24,7 +24,8 @@ from linearlens.gui.painting.pictures import rgb_of
 from linearlens.gui.theme.look import Look, TextSize, ink_on
 from linearlens.gui.widgets.figure import Figure
 
-# Colours are spread over at most this much accuracy below the best, where the choice is made.
+# The colour scale covers at most this much accuracy below the best, so that the good trials can be
+# told apart.
 COLOURED_SPAN = 0.15
 SIZES: tuple[TextSize, ...] = ("formula", "body", "small")
 
@@ -41,7 +42,7 @@ class Cells(NamedTuple):
 class HeatMap(Figure[Cells]):
     """The accuracies of a grid search.
 
-    `choose` is given the index of a trial that is clicked, and `cycle` a step from a key.
+    A click calls `choose` with the trial's index. Up and Down call `cycle` with 1 and -1.
     """
 
     def __init__(self, choose: Callable[[int], object], cycle: Callable[[int], object]) -> None:
@@ -86,7 +87,7 @@ class HeatMap(Figure[Cells]):
         margin = min(max(look.text_width(text, "small") for text in up), rect.width() / 3)
         area = rect.adjusted(line + margin + 2 * pad, 0, 0, -2 * line)
         width, height = area.width() / len(across), area.height() / len(up)
-        # Where the labels would collide, only every so many is written.
+        # If the labels would collide, write only every nth.
         every = 1 + int(line / max(height, 1))
         for row in range(0, len(up), every):
             middle = area.bottom() - (row + 0.5) * height
@@ -133,7 +134,11 @@ def _write(
     sizes: tuple[TextSize, ...],
     bold: bool = False,
 ) -> bool:
-    """The first text that fits. Each is keyed by the widest of its kind, so that cells agree."""
+    """Draw the first of `texts` that fits the cell, and return whether any did.
+
+    Each key is the widest text of its format. That is what is measured, so that all cells use the
+    same format and size.
+    """
     for (widest, text), size in product(texts.items(), sizes):
         fits = look.text_width(widest, size, True) + look.px(4) <= cell.width()
         if fits and look.line_height(size) <= cell.height():

@@ -299,6 +299,7 @@ class SweepPanel(Panel[SweepOptions]):
         self.job.start(plan, plan.work(moment), options, by_itself)
 
     def _close_earlier_choice(self) -> None:
+        """When another sweep is shown, reset the user's picked trial and close the test split."""
         if self._by_hand:
             self._by_hand = False
             self.set_options(picked=-1, test=False)
@@ -347,6 +348,6 @@ def _warn(line: Headline, warnings: list[str]) -> None:
     if warnings:
         short_warnings = [f"{each.partition(':')[0].removesuffix('.')}." for each in warnings]
         versions = " ".join(warnings), " ".join(short_warnings), warnings[0], short_warnings[0]
-        # A short sweep is often meant, so that remark alone is no alarm.
+        # A sweep is often kept short on purpose, so this warning alone is not shown in red.
         colour = "muted" if warnings == [STILL_FALLING] else "bad"
         line.show_pieces(*([Words(text, colour)] for text in versions))

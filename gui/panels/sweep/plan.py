@@ -70,9 +70,8 @@ class SweepOptions(PanelOptions):
 class SweepPlan(NamedTuple):
     """A sweep that is ready to run.
 
-    `length` is a grid's steps, or else epochs, and None for the default length.
-
-    `fixed` is all else that results depend on.
+    `length` is how long each trial trains: steps for a grid, epochs otherwise, or None for the
+    default. `fixed` holds the other settings that the results depend on.
     """
 
     data: Dataset
@@ -96,7 +95,7 @@ class SweepPlan(NamedTuple):
         settings = moment.settings
 
         def sweep(progress: Progress, show: Report) -> Sweep:
-            # A run keeps every sweep, so each holds the weights of its best trial alone.
+            # The run stores every sweep, so save memory by keeping only the best trial's weights.
             watch = progress, lambda so_far: show(so_far.with_best_state_only())
             if self.over == "k":
                 return sweep_neighbours(inputs, self.values, self.metrics, *watch, first_look=show)
@@ -131,7 +130,8 @@ def plan_for(moment: Moment | Experiment, options: SweepOptions) -> SweepPlan:
         )
     if over == "grid":
         typed = {options.across: options.across_values, options.up: options.up_values}
-        # The usual values must stay as they are when a cell is opened.
+        # Base the usual values on the two settings' defaults. Opening a cell changes those
+        # settings, and must not shift the grid.
         around = settings.changed(**{name: getattr(Settings(), name) for name in typed})
         axes = {n: _axis(n, each or usual_axis(n, data, around)) for n, each in typed.items()}
     elif over == "features":
@@ -148,6 +148,6 @@ def plan_for(moment: Moment | Experiment, options: SweepOptions) -> SweepPlan:
 
 
 def _axis(name: str, values: Sequence[Any]) -> tuple[Any, ...]:
-    """The values as the setting takes them, once each. Numbers are put in order."""
+    """Validate a setting's values and remove duplicates. Numbers are also sorted."""
     checked = dict.fromkeys(getattr(Settings(**{name: value}), name) for value in values)
     return tuple(checked if choices_of(name) else sorted(checked))

@@ -1,4 +1,4 @@
-"""What the sweep panel says of where a sweep stands. Each gives versions, the longest first."""
+"""The sweep panel's status messages. A tuple holds versions of one, the longest first."""
 
 from linearlens.engine.data.dataset import Dataset
 from linearlens.engine.data.listing import counted

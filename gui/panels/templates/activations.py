@@ -82,7 +82,8 @@ class ActivationView(QWidget):
         rows = self._rows.ask(
             lambda _: highest_scoring(inputs, moment.params, MOST_IMAGES),
             (inputs,),
-            # In fast play the images change only as often as the numbers, so that they can be seen.
+            # In fast play, change the images only with the readout, so that there is time to see
+            # them.
             (moment.params if session.readout_tick is None else session.readout_tick,),
             quick=moment.params.size * len(moment.data.train) < QUICK_PRODUCTS,
             patient=True,

@@ -34,7 +34,8 @@ if TYPE_CHECKING:
 
 # Wider than this many times its height, the panel is a strip with its key at the side.
 STRIP_ASPECT = 4
-# As a share of a template's largest weight. A smaller change of colour cannot be seen in motion.
+# In fast play, redraw early only if a weight has changed by this fraction of its template's
+# largest. A smaller change of colour would not be noticed.
 LEAST_CHANGE = 0.04
 MOST_WEIGHTS_COMPARED = 50_000
 
@@ -183,7 +184,8 @@ class TemplatesPanel(Panel[TemplatesOptions]):
             names = moment.data.class_names
             name_of = moment.inputs.name_of
             if isinstance(picture, BarPicture):
-                # Every class shows the same features: the picked one, and the largest in any.
+                # Show the same features for every class: the selected one, and those with the
+                # largest weight in any class.
                 picture.sizes = np.abs(params[:, :-1]).max(axis=0)
                 if (column := self.session.selection.column) in range(len(picture.sizes)):
                     picture.sizes[column] = np.inf
