@@ -57,8 +57,11 @@ def binned(differences: Floats, low: float, high: float, margin: float) -> tuple
     No bar straddles 0 or the margin, and the two end bars include all values beyond the range.
     """
     edges = _edges(low, high, margin)
-    # A tie is incorrect, and a difference of exactly the margin has no loss.
-    bars = edges[1:-1].searchsorted(differences, side="right") - (differences == 0)
+    # A difference of exactly the margin has no loss, so it goes in the bar to the right.
+    bars = edges[1:-1].searchsorted(differences, side="right")
+    if low < 0 < high:
+        # A tie is incorrect, so it goes in the bar to the left of 0.
+        bars -= differences == 0
     return edges, np.bincount(bars, minlength=len(edges) - 1)
 
 

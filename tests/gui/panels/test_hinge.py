@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 
 from linearlens.engine.model.losses import LOSSES
 from linearlens.gui.panels.hinge.figure import MARGIN
@@ -136,3 +136,16 @@ def test_a_margin_past_the_end_of_the_axis_is_left_unnamed(stand):
     shown = texts(made.panel)
     assert "hinge" in shown
     assert "ε = 1" not in shown
+
+
+def test_ties_join_the_first_bar_when_a_zoom_leaves_out_zero(stand):
+    made = stand("hinge", size=SIZE)
+    made.session.edit(np.zeros_like(made.session.moment.params))
+    made.session.settle()
+    plot = made.panel.plot
+    plot.navigation.zoom(8, QPointF(2, 0))
+    low, high = plot.view.viewRange()[0]
+    assert low > 0
+    assert not plot.content.batch.any()
+    made.grab()
+    assert binned(plot.content.batch, low, high, 1)[1][0] == len(plot.content.batch)
