@@ -103,7 +103,7 @@ class PerturbPanel(SubjectPanel[PerturbOptions]):
     def draw(self, moment: Moment) -> None:
         subject = subject_of(self.session, self.options.source)
         stranger = self._nearest_stranger(moment, subject)
-        if self._change.changed(moment.data, subject, self.options, stranger):
+        if self._change.changed(moment.inputs, subject, self.options, stranger):
             self._show_change(moment, subject, stranger)
         content = self.figure.content
         assert content is not None

@@ -206,3 +206,16 @@ def test_the_command_line_says_what_is_needed_and_fetches_it(capsys):
     assert main(["data", "resnet18", "--download"]) == 0
     assert is_available("resnet18")
     assert main(train) == 0
+
+
+@pytest.mark.parametrize("features", [("resnet18", "pixels"), ("pixels", "resnet18")])
+def test_whether_a_perturbed_image_is_scored_follows_the_features(stand, features):
+    tiny_network.install()
+    data = Run(small_data(), Settings(features="resnet18")).data
+    tiny_network.uninstall()
+    shown = stand("perturb", data, features=features[0])
+    shown.session.change(features=features[1])
+    shown.session.settle()
+    assert shown.session.moment.settings.features == features[1]
+    assert shown.panel.figure.content.is_scored == (features[1] == "pixels")
+    assert not shown.notices
