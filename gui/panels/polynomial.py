@@ -127,7 +127,7 @@ class PolynomialPanel(Panel[PolynomialOptions]):
             plot.overlay = partial(self._paint_fit, index)
             plot.target_at = partial(self._target_at, plot)
             plot.cycled.connect(self._pick_next)
-            plot.nudged.connect(self._nudge)
+            plot.nudged.connect(partial(self._nudge, plot))
         self._plots = hbox(*(Stretch(plot, 5) for plot in self.fits), Stretch(self.chart, 4))
         self._sliders_row = hbox(Stretch(self.degree), Stretch(self.l2))
         extend(self.body, self.figures, self.legend, Stretch(self._plots), self._sliders_row)
@@ -282,18 +282,20 @@ class PolynomialPanel(Panel[PolynomialOptions]):
         if (index := plot.index_near(point, self.points)) is None:
             return None
         pick = partial(setattr, self, "_picked", index)
-        return Target(None, pick, lambda to: self._move(to.x(), to.y()), cursor=Shape.SizeAllCursor)
+        return Target(
+            None, pick, lambda to: self._move(plot, to.x(), to.y()), cursor=Shape.SizeAllCursor
+        )
 
     def _pick_next(self, by: int) -> None:
         self._picked = (self._picked + by) % len(self.points)
 
-    def _nudge(self, across: int, up: int) -> None:
+    def _nudge(self, plot: PointPlot, across: int, up: int) -> None:
         x, y = self.points[self._picked]
-        self._move(x + across * NUDGE / 2, y + up * NUDGE)
+        self._move(plot, x + across * NUDGE / 2, y + up * NUDGE)
 
-    def _move(self, x: float, y: float) -> None:
+    def _move(self, plot: PointPlot, x: float, y: float) -> None:
         points = self.points.tolist()
-        points[self._picked] = [round(value, 3) for value in self.plot.inside(x, min(y, HIGHEST))]
+        points[self._picked] = [round(value, 3) for value in plot.inside(x, min(y, HIGHEST))]
         self.set_options(points=points)
 
     def _choose_degree(self, point: QPointF) -> None:

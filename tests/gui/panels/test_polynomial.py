@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from tests.gui.audit import text_faults, texts
@@ -72,3 +72,10 @@ def test_degrees_side_by_side_share_their_points(stand):
         misses = np.polyval(np.polyfit(x, y, degree), x) - y
         assert f"training {np.mean(misses**2):.3f}" in texts(shown)
     assert not any(text.startswith("validation") for text in texts(shown))
+
+
+def test_a_zoom_in_one_fit_does_not_limit_a_drag_in_another(stand):
+    panel = stand("polynomial", "blobs", size=(900, 480), options={"compare": (1, 3, 9)}).panel
+    panel.fits[0].navigation.zoom(8, QPointF(0.8, 1.5))
+    drag(panel.fits[2], panel.points[4], (-0.1, -1))
+    assert panel.points[4] == pytest.approx((-0.1, -1), abs=0.03)
