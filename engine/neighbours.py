@@ -132,7 +132,7 @@ def neighbours_in(
 ) -> Neighbours:
     """Search the training split for examples that have the form of `data.train.x`.
 
-    Pixels are compared as they are, from 0 to 255; tables and features once standardised.
+    Pixels are compared as they are, from 0 to 255; tables and features once standardized.
 
     Args:
         inputs: The preprocessed data, from `Run.preprocessing`.

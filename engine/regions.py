@@ -77,7 +77,7 @@ def view_around(points: Floats, padding: float) -> Rectangle:
 
 
 def plane_params(inputs: Inputs, params: Floats) -> Floats:
-    """(K, 3): parameters that give the same scores straight from unstandardised points."""
+    """(K, 3): parameters that give the same scores straight from unstandardized points."""
     params = checked_params(inputs, params)
     _check_planar(inputs.data)
     if not inputs.feature.is_raw:

@@ -108,7 +108,7 @@ def shuffle_labels(run: Run, seed: int = 0) -> str:
     train = data.train.labelled(_random(seed).permutation(data.train.y))
     new = _noted(replace(data, train=train), LABELS_SHUFFLED)
     figures = _tried(run, lambda: run.change_data(new))
-    return f"The training labels are now random, so training on can only memorise: {figures}."
+    return f"The training labels are now random, so training on can only memorize: {figures}."
 
 
 def _noted(data: Dataset, note: str) -> Dataset:

@@ -37,7 +37,7 @@ def neighbours_of(
 def cluster_sample(inputs: Inputs) -> SampledRows:
     """The training rows to cluster.
 
-    Images stay as pixels, so that a centroid is an image too, and a table's rows are standardised.
+    Images stay as pixels, so that a centroid is an image too, and a table's rows are standardized.
     """
     rows = inputs.sample(CLUSTERED_EXAMPLES)
     train = inputs.data.train

@@ -149,7 +149,7 @@ def softmax_problem(random: RandomState) -> Problem:
     exponentials = np.exp(scores)
     loss = Softmax().value(scores, label)
     mistakes = {
-        "the scores are normalised without being exponentiated": scores / scores.sum(),
+        "the scores are normalized without being exponentiated": scores / scores.sum(),
         "the exponential is not divided by the sum": exponentials,
         "the class’s own exponential is left out of the sum": p / (1 - p),
     }

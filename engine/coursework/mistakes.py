@@ -197,7 +197,7 @@ SOFTMAX_MISTAKES = (
     *_sum_mistakes("no axis",
         "The exponentials are summed over the whole batch, with no axis. Each example "
         "needs its own sum.", np.sum),
-    *_sum_mistakes("not normalised",
+    *_sum_mistakes("not normalized",
         "The exponentials are not divided by their sum.", np.ones_like),
     _probability_mistake("shift on the wrong axis",
         "The largest score is taken along the wrong axis. Only a shift that is the same "

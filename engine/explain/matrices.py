@@ -153,8 +153,8 @@ def _stored_value(inputs: Inputs, row: int, column: int, wanted: float) -> float
     if count and inputs.are_pixels:
         return float(others.mean() + wanted * inputs.spread[column] * (count + 1) / count)
     if not count or not others.var():
-        raise LensError("This input is standardised, and has no spread in the other examples.")
+        raise LensError("This input is standardized, and has no spread in the other examples.")
     if abs(wanted) >= math.sqrt(count):
-        raise LensError(f"Standardised, this input stays within ±{short(math.sqrt(count))}.")
+        raise LensError(f"Standardized, this input stays within ±{short(math.sqrt(count))}.")
     spread = math.sqrt((count + 1) * others.var() / (count - wanted**2))
     return float(others.mean() + wanted * spread)

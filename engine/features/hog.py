@@ -1,7 +1,7 @@
 """The histogram of oriented gradients: which way the edges run in each part of an image.
 
 Each pixel votes, with the length of its gradient, for one of 9 directions in its cell. Every
-2 x 2 block of cells is then normalised, so that contrast does not matter (Dalal and Triggs's
+2 x 2 block of cells is then normalized, so that contrast does not matter (Dalal and Triggs's
 L2-Hys). In a colour image, a pixel's gradient is that of its steepest channel.
 """
 

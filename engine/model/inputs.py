@@ -76,7 +76,7 @@ class Inputs:
             self.centre[:-1] = self.mean
             self.scale = 1 / float(self.spread[0])
         else:
-            self.stored = {name: self._standardised(rows) for name, rows in values.items()}
+            self.stored = {name: self._standardized(rows) for name, rows in values.items()}
 
     @property
     def params_shape(self) -> tuple[int, int]:
@@ -90,7 +90,7 @@ class Inputs:
         if self.are_pixels:
             return f"Pixels scaled to 0–{self.pixel_range}, minus the mean training image."
         what = "Columns" if self.feature.is_raw else f"{self.feature.title} features"
-        return f"{what}, standardised by the training mean and standard deviation."
+        return f"{what}, standardized by the training mean and standard deviation."
 
     def rows(self, rows: ArrayLike | slice, split: SplitName = "train") -> Floats:
         """The preprocessed inputs of some rows of a split, as (len(rows), D)."""
@@ -104,7 +104,7 @@ class Inputs:
 
     def transform(self, examples: Array) -> Floats:
         """(N, D): the inputs for new examples, given in the form of `data.train.x`."""
-        return self._standardised(self.extractor.extract(self.checked(examples), silent))
+        return self._standardized(self.extractor.extract(self.checked(examples), silent))
 
     def checked(self, examples: Array) -> Array:
         """Validate that `examples` have the form of `data.train.x`, and return them as an array."""
@@ -188,7 +188,7 @@ class Inputs:
         constant = (values.max(axis=0) == values.min(axis=0)) | (spread == 0)
         return mean, np.where(constant, 1.0, spread)
 
-    def _standardised(self, values: Array) -> Floats:
+    def _standardized(self, values: Array) -> Floats:
         inputs = np.empty(values.shape, self.dtype)
         for part in self._chunks(values):
             inputs[part] = (values[part] - self.mean) / self.spread

@@ -1,6 +1,6 @@
 """The objective: mean of c_y L_i, plus l2 * sum(W²) + l1 * sum(|W|).
 
-`params` is (K, D + 1): W with the bias as its last column, which is not penalised. The class
+`params` is (K, D + 1): W with the bias as its last column, which is not penalized. The class
 weights c are 1 unless the settings give them.
 """
 

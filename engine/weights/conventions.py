@@ -37,7 +37,7 @@ def scalings(inputs: Inputs, progress: Progress) -> dict[str, Scaling]:
         return {"raw values": Scaling(zeros, ones)}
     if not inputs.are_pixels:
         own = Scaling(inputs.mean, inputs.spread)
-        return {"standardised": own, "raw values": Scaling(zeros, ones)}
+        return {"standardized": own, "raw values": Scaling(zeros, ones)}
     mean = inputs.mean
     variance = _pixel_variances(inputs, progress)
 
@@ -55,8 +55,8 @@ def scalings(inputs: Inputs, progress: Progress) -> dict[str, Scaling]:
         "pixels 0–255": Scaling(zeros, ones),
         "pixels 0–1": Scaling(zeros, 255 * ones),
         "pixels −1 to 1": Scaling(127.5 * ones, 127.5 * ones),
-        "each channel standardised": Scaling(channel, deviation_of(channel_variance)),
-        "each pixel standardised": Scaling(mean, deviation_of(variance)),
+        "each channel standardized": Scaling(channel, deviation_of(channel_variance)),
+        "each pixel standardized": Scaling(mean, deviation_of(variance)),
     }
 
 

@@ -32,7 +32,7 @@ class ClusterScatter(PointPlot):
     def show_content(self, content: ClusterContent | None) -> None:
         self.shown = content
         if content:
-            scaled = "" if content.inputs.data.raw else ", standardised"
+            scaled = "" if content.inputs.data.raw else ", standardized"
             for column, axis in enumerate((self.x_axis, self.y_axis)):
                 axis.title = content.inputs.name_of(column) + scaled
         self._fit()

@@ -145,7 +145,7 @@ class FeaturesFigure(PredictionFigure[FeatureContent]):
         image = content.subject.image
         count = content.counts.get(name, content.inputs.width)
         grey = image.shape[2] == 1
-        tip = TIPS.get(name, "Each square is one input, coloured by its standardised value.")
+        tip = TIPS.get(name, "Each square is one input, coloured by its standardized value.")
         advice = "The run uses this." if used else "Click to train on this, from step 0."
         if count and content.subject.suits_run:
             self.add_spot(card, f"{tip}\n{advice}", None if used else partial(self._use, name))

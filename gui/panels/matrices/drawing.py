@@ -169,8 +169,8 @@ class Drawing:
         settings = self.page.sheet.explanation.settings
         own = self.page.of_example
         loss = "L_i" if own else "L"
-        penalised = bool(settings.l2 or settings.l1)
-        whose = ["of the batch, with regularization"] if penalised else []
+        penalized = bool(settings.l2 or settings.l1)
+        whose = ["of the batch, with regularization"] if penalized else []
         whose += ["of the batch", "batch"]
         if name == "dW":
             whose = ["of this example", "example"] if own else whose

@@ -194,9 +194,9 @@ class NeighboursPanel(Panel[NeighboursOptions]):
         shape = example_shape(inputs, 2)._replace(least_width=52, least_height=26, most_height=260)
         rows = np.array(list(items), int)
         self.grid.show_rows(inputs, "train", rows, items.__getitem__, selection, shape)
-        what = "pixels" if inputs.are_pixels else "standardised columns"
+        what = "pixels" if inputs.are_pixels else "standardized columns"
         if not inputs.feature.is_raw:
-            what = f"standardised {inputs.feature.title} features"
+            what = f"standardized {inputs.feature.title} features"
         elif inputs.data.raw:
             what = "raw values"
         measure = f"{METRICS[metric]} on {what}"

@@ -144,7 +144,7 @@ class LayersFigure(PredictionFigure[Layers]):
         grid = np.pad(x, (0, -len(x) % FEATURE_COLUMNS)).reshape(-1, FEATURE_COLUMNS)
         place = draw_pixels(painter, column, signed_pixels(grid, look.theme, 3.0))
         outline(painter, look, place, look.theme.line, 1)
-        self.add_spot(column, "x: each channel’s mean over the image, standardised.")
+        self.add_spot(column, "x: each channel’s mean over the image, standardized.")
 
     def _classifier(self, painter: QPainter, look: Look, box: QRectF) -> None:
         accent = look.theme.accent

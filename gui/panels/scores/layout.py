@@ -51,7 +51,7 @@ class TableNeeds:
 
     `label` is the width of the column of class names. An example's column has several parts, such
     as its scores and its hinge terms, and `widths` has one for each. `noted` is whether a note must
-    be shown, and `penalised` whether the regularization loss and the total are.
+    be shown, and `penalized` whether the regularization loss and the total are.
     """
 
     form: TableForm
@@ -60,7 +60,7 @@ class TableNeeds:
     label: float
     widths: tuple[float, ...]
     noted: bool
-    penalised: bool
+    penalized: bool
     # Whether to say, if there is space, that scores can be edited.
     hinted: bool = False
     side: float = SIDE
@@ -132,7 +132,7 @@ class ScoresLayout:
         """Put the overall losses in a column at the side, if the panel is wide and tall enough."""
         size = self.size
         needs = self.needs
-        self.side_height = SIDE_FIGURE * len(needs.form.losses) + 2 * LINE * needs.penalised
+        self.side_height = SIDE_FIGURE * len(needs.form.losses) + 2 * LINE * needs.penalized
         self.side_height += 3 * HEADING * needs.noted
         is_wide = size.width() >= max(LEAST_WIDTH_WITH_SIDE * look.scale, 1.5 * size.height())
         is_tall = size.height() / look.scale >= self.side_height + 2 * LINE
@@ -147,7 +147,7 @@ class ScoresLayout:
         needs = self.needs
         losses = len(needs.form.losses)
         is_tall = height >= self._fixed_height + PICTURE + 4 * LINE + min(needs.classes, 10) * ROW
-        self.figure_lines = 0 if self.has_side else losses + (needs.penalised and is_tall)
+        self.figure_lines = 0 if self.has_side else losses + (needs.penalized and is_tall)
         self._fixed_height += self.figure_lines * LINE
         least_height = needs.classes * ROW + self._fixed_height + PICTURE + (LINE + 1) * losses
         is_crowded = least_height > height

@@ -111,7 +111,7 @@ WRONG = [
     ("wrong axis", SOFTMAX, "sum(1,", "sum(0,"),
     ("no axis", SOFTMAX, "sum(1, keepdims=True)", "sum()"),
     ("shift on the wrong axis", SOFTMAX, "max(1,", "max(0,"),
-    ("not normalised", SOFTMAX, " / np.exp(S).sum(1, keepdims=True)", ""),
+    ("not normalized", SOFTMAX, " / np.exp(S).sum(1, keepdims=True)", ""),
     ("half shifted", SOFTMAX, "-np.log(P[rows, y])", "(np.log(np.exp(S).sum(1)) - (X@W)[rows, y])"),
     ("base 10", SOFTMAX, "np.log", "np.log10"),
     ("base 2", SOFTMAX, "np.log", "np.log2"),

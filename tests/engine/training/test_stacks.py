@@ -34,7 +34,7 @@ def test_each_stacked_model_follows_its_own_run(monkeypatch, loss, shape, batch)
     ends = stacks.train_stack(runs[0].preprocessing, [run.state for run in runs], 6)
     for run, end in zip(runs, ends, strict=True):
         run.step(6)
-        # Where a gradient cancels to nothing, an optimizer that normalises magnifies its rounding.
+        # Where a gradient cancels to nothing, an optimizer that normalizes magnifies its rounding.
         np.testing.assert_allclose(end.params, run.state.params, rtol=0, atol=1e-6)
 
 

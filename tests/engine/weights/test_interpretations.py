@@ -63,10 +63,10 @@ WAYS = {
     "pixels 0–1, colour planes": lambda x: planes(x / 255),
     "pixels −1 to 1, colour planes": lambda x: planes(x / 127.5 - 1),
     "pixels 0–1, BGR pixel by pixel": lambda x: flat(x[..., ::-1] / 255),
-    "each channel standardised, colour planes": lambda x: planes(
+    "each channel standardized, colour planes": lambda x: planes(
         (x - X.mean((0, 1, 2))) / X.std((0, 1, 2))
     ),
-    "each pixel standardised, RGB pixel by pixel": lambda x: (
+    "each pixel standardized, RGB pixel by pixel": lambda x: (
         StandardScaler().fit(flat(X)).transform(flat(x))
     ),
 }

@@ -125,7 +125,7 @@ def _heading_rows(table: Table, cells: _CellCounts) -> list[int]:
 
 
 def _summary_rows(table: Table, cells: _CellCounts) -> list[int]:
-    """The rows that summarise the table instead of being examples.
+    """The rows that summarize the table instead of being examples.
 
     These are subtotals, and captioned rows at the top or bottom that name a statistic or are set
     apart by a blank row. A row near the bottom that holds the sums or means of those above also
