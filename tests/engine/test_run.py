@@ -61,7 +61,7 @@ def test_a_batch_as_large_as_the_set_is_all_of_it(batch_size):
     assert (run.iteration, run.next_batch.tolist()) == (3, list(range(23)))
 
 
-def test_tables_are_standardised_by_the_training_split_alone():
+def test_tables_are_standardized_by_the_training_split_alone():
     data = made_up()
     expected = (data.val.x - data.train.x.mean(axis=0)) / data.train.x.std(axis=0)
     assert Run(data).inputs(range(7), "val") == pytest.approx(expected)

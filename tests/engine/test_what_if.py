@@ -32,6 +32,11 @@ def test_doubling_keeps_the_predictions_and_changes_the_loss(run):
     assert run.evaluate().train.loss != before.loss
 
 
+@pytest.mark.parametrize(("factor", "fate"), [(-1, "reversed"), (0, "lost")])
+def test_other_factors_say_what_becomes_of_the_order(run, factor, fate):
+    assert f"their order is {fate}:" in what_if.scale_weights(run, factor)
+
+
 def test_zero_weights_have_the_loss_of_guessing(run):
     assert what_if.zero_weights(run).endswith("to 2.3.")
     assert run.evaluate().train.loss == pytest.approx(np.log(10))

@@ -27,6 +27,7 @@ from linearlens.gui.painting.rects import centred, cut_top
 from linearlens.gui.panels.base import Panel, PanelOptions
 from linearlens.gui.panels.paint.easel import KEYS, Cell, Easel, Picture
 from linearlens.gui.panels.shared.class_bars import TALLEST_BAR, ClassBars
+from linearlens.gui.panels.shared.prediction import TIE
 from linearlens.gui.panels.shared.subject import NEEDS_IMAGES, browse, subject_of
 from linearlens.gui.session.session import Session
 from linearlens.gui.theme.look import Look
@@ -79,7 +80,7 @@ class ScoresFigure(Figure[Scores]):
         height = line + len(bars.names) * TALLEST_BAR * look.line_height("small")
         rect = centred(rect, rect.width(), min(height, rect.height()))
         predicted = int(bars.values[0].argmax())
-        title = f"Predicted: {bars.names[predicted]}" if np.ptp(bars.values) else "All scores tie"
+        title = f"Predicted: {bars.names[predicted]}" if np.ptp(bars.values) else TIE
         draw_text(painter, look, cut_top(rect, line), title, bold=True)
         self.spots += bars.draw(painter, look, rect, (predicted, bars.picked, content.label))
 

@@ -84,9 +84,12 @@ class PerturbFigure(PredictionFigure[PerturbContent]):
         line = look.line_height("small")
         gap = look.px(7)
         count, bars = (3, 0.0) if content.subject.label is None else (4, line * 3.3)
-        side = min((rect.width() + gap) / count - gap, rect.height() - bars - 2 * line)
-        rect = centred(rect, count * (side + 3 * gap), side + 2 * line + bars)
-        self._pictures(painter, look, cut_top(rect, side + 2 * line), content, count)
+        rows, columns = content.changed.shape[:2]
+        widest = (rect.width() + gap) / count - gap
+        height = min(widest * rows / columns, rect.height() - bars - 2 * line)
+        width = max(height, height * columns / rows)
+        rect = centred(rect, count * (width + 3 * gap), height + 2 * line + bars)
+        self._pictures(painter, look, cut_top(rect, height + 2 * line), content, count)
         if bars:
             self._distances(painter, look, rect, content)
 

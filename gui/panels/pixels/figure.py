@@ -254,7 +254,7 @@ def _draw_indices(painter: QPainter, look: Look, place: QRectF, content: PixelCo
     line = look.line_height("small")
     side = place.height() / (rows.stop - rows.start)
     width = look.text_width("000", "small")
-    every = int(max(width, line) // side) + 1
+    every = int(max(width + look.px(6), line) // side) + 1
     for index in range(rows.start, rows.stop, every):
         y = place.top() + (index - rows.start + 0.5) * side - line / 2
         box = QRectF(place.left() - width - look.px(4), y, width, line)

@@ -146,7 +146,7 @@ def test_with_two_weights_every_step_lies_on_the_surface():
 
 
 @pytest.mark.parametrize("hurried", [False, True])
-def test_two_weights_shows_the_whole_weighted_and_penalised_loss(hurried):
+def test_two_weights_shows_the_whole_weighted_and_penalized_loss(hurried):
     weights = tuple(np.linspace(0.5, 3, 10).tolist())
     run = trained("fashion", 5, loss="softmax", class_weights=weights, l1=1e-3, l2=1e-2)
     run.change(trainable=influential_pair(run.moment()))

@@ -6,7 +6,7 @@ from sklearn.neural_network._stochastic_optimizers import AdamOptimizer, SGDOpti
 
 from linearlens.engine import Run, Settings, load_dataset
 from linearlens.engine.common.arrays import frozen
-from linearlens.engine.explain.notation import figures
+from linearlens.engine.explain.notation import figures, numbers_in, tex
 from linearlens.engine.model.formula import Number
 from linearlens.engine.model.losses import LOSSES
 from linearlens.engine.model.optimizers import OPTIMIZERS
@@ -80,6 +80,9 @@ def test_the_written_working_is_the_update_and_nothing_changes_in_place(chosen):
         for equation in working:
             result = figures(equation.formula, lambda number: repr(number.value)).value
             assert result == pytest.approx(equation.result.value)
+            # The next line of the working uses α for the learning rate.
+            assert "α" not in {number.name for number in numbers_in(equation.formula)}
+            assert tex(equation.formula).isascii()
         assert result == pytest.approx(direction.item())
 
 

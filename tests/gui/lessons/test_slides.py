@@ -14,6 +14,7 @@ from linearlens.gui.panels.shared.live_text import pieces_of
 from linearlens.gui.theme.look import THEMES
 from tests.engine.tiny import made_up
 from tests.gui.audit import painted_text, text_faults, texts
+from tests.gui.lessons.test_include import write
 from tests.gui.support import ROOMS, hit, walk
 
 LIGHT = THEMES["light"]
@@ -158,3 +159,12 @@ def test_the_manuals_slides_play_without_a_fault(window_on, tmp_path):
     window.presenter.start(full_screen=False)
     assert [text_faults(window, 768 / 45) for _ in walk(window, str(path))] == [[]] * 7
     assert window.notices == []
+
+
+def test_a_reveal_may_change_only_the_shares(window_on, tmp_path):
+    reveal = "[[scene.reveal]]\nshares = { '(curve hinge)' = [3, 1] }"
+    scene = f"title = 'A'\ndata = 'blobs'\npanels = ['plane', ['curve', 'hinge']]\n{reveal}"
+    window = window_on("blobs")
+    window.player.open(write(tmp_path / "week.toml", scene))
+    hit(window, "PgDown")
+    assert window.stage.layout_wanted.shares["(curve hinge)"] == [3, 1]
