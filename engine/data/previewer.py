@@ -16,8 +16,9 @@ from linearlens.engine.data.readers.registry import read_path
 from linearlens.engine.data.rows import rows_by_class
 from linearlens.engine.data.source import ReadContext, Source, SourceChoices
 
-# The options that only select or shrink examples, and those that change parsing or decoding.
+# The options that select or shrink examples.
 _NARROWING = ("classes", "per_class", "image_size")
+# The options that make the cached tables and pictures stale.
 _PARSING = ("image_size", "whole_picture", *TEXT_OPTIONS)
 
 
@@ -49,10 +50,14 @@ class Previewer:
         # Known once a load has been tried, whether or not it failed.
         self.choices = SourceChoices()
         self._loaded = loaded
+        # The data with all its classes, and the options that it was loaded with.
         self._every_class: tuple[LoadOptions, Dataset] | None = None
+        # The last source that was read, after its `_key`.
         self._last_read: tuple[object, Source] | None = None
+        # The readers' cache of tables and pictures, and the `_PARSING` values that it is for.
         self._memory: dict[Hashable, Any] = {}
         self._parsing: list[object] = []
+        # Whether the last reader applied the `_NARROWING` options itself.
         self._reader_narrows = False
 
     def preview(self, options: LoadOptions, progress: Progress) -> Preview:
@@ -68,7 +73,10 @@ class Previewer:
         return Preview(data, [kept.get(each.name, each._replace(number=None)) for each in every])
 
     def _whole(self, options: LoadOptions, progress: Progress) -> Dataset | None:
-        """The data with every class, at its own image size or else the chosen one, if it loads."""
+        """Load every class at the source's own image size or, if that fails, at the chosen size.
+
+        Returns None if both fail.
+        """
         plain = options.without(*_NARROWING)
         if self._every_class and self._every_class[0] == plain:
             return self._every_class[1]

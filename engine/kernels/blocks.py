@@ -52,7 +52,8 @@ class Block:
         """The first product, which `scores` finishes."""
         weights = self._in_strips(params[:, :-1])
         if len(params) < CLASS_GROUP:
-            return np.matvec(self._x[:, None], weights).mT
+            by_class: Floats = np.matvec(self._x[:, None], weights)
+            return by_class.mT
         return self._x @ weights.mT
 
     def scores(self, products: Floats, params: Floats) -> Floats:

@@ -9,7 +9,14 @@ from PySide6.QtWidgets import QFrame, QWidget
 from linearlens.engine.coursework.table import NumberTable
 from linearlens.gui.painting.canvas import CENTRE, Canvas, draw_box, draw_text, outline
 from linearlens.gui.panels.matrices.drawing import draw_brackets
-from linearlens.gui.panels.matrices.layout import BETWEEN, BRACKET, CELL_PAD, HEAD, ROW, Cell
+from linearlens.gui.panels.matrices.layout import (
+    BRACKET,
+    CELL_PAD,
+    HEADING_HEIGHT,
+    PART_GAP,
+    ROW,
+    Cell,
+)
 from linearlens.gui.theme.look import Look, faded
 from linearlens.gui.widgets.layouts import Stretch, vbox
 
@@ -43,15 +50,15 @@ class Matrices(Canvas):
         look = Look(look.theme, scale)
         top = (self.height() - sum(heights) * scale) / 2
         for row, width, height in zip(self.rows, widths, heights, strict=True):
-            left = (self.width() - (width - BETWEEN) * scale) / 2
+            left = (self.width() - (width - PART_GAP) * scale) / 2
             self.cells |= paint_row(painter, look, row, left, top)
             top += height * scale
 
 
 def row_size(tables: Sequence[NumberTable]) -> tuple[float, float]:
     """The width and height of a row of tables at scale 1, including the gaps that follow it."""
-    width = sum(sum(_widths(table)) + BETWEEN for table in tables)
-    return width, HEAD + ROW * max(len(table.cells) for table in tables) + BETWEEN / 2
+    width = sum(sum(_widths(table)) + PART_GAP for table in tables)
+    return width, HEADING_HEIGHT + ROW * max(len(table.cells) for table in tables) + PART_GAP / 2
 
 
 def paint_row(
@@ -60,8 +67,8 @@ def paint_row(
     """Paint tables side by side, and return the rectangle of each entry."""
     cells: dict[Cell, QRectF] = {}
     for table in tables:
-        cells |= _paint_table(painter, look, table, left, top + HEAD * look.scale)
-        left += (sum(_widths(table)) + BETWEEN) * look.scale
+        cells |= _paint_table(painter, look, table, left, top + HEADING_HEIGHT * look.scale)
+        left += (sum(_widths(table)) + PART_GAP) * look.scale
     return cells
 
 
@@ -75,7 +82,7 @@ def _paint_table(
     for i, name in enumerate(table.names):
         draw_text(painter, look, QRectF(left, top + i * row, names, row), name)
     rect = QRectF(left + names, top, width, row * len(table.cells))
-    head = QRectF(rect.left() - serif, top - HEAD * look.scale, width + 2 * serif, row)
+    head = QRectF(rect.left() - serif, top - HEADING_HEIGHT * look.scale, width + 2 * serif, row)
     draw_text(painter, look, head, table.title, theme.muted, align=CENTRE)
     draw_brackets(painter, look, rect)
     column = (width - 2 * serif) / len(table.cells[0])

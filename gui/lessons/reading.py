@@ -40,7 +40,10 @@ DEEPEST_INCLUDE = 20
 
 
 class Opened(NamedTuple):
-    """A lesson, its path, and the source of its assets. Only a `.lesson` file has a `stamp`."""
+    """A lesson, its path, and the source of its assets.
+
+    `stamp` detects later changes on disk, and is set only for a `.lesson` file.
+    """
 
     lesson: Lesson
     path: Path
@@ -176,14 +179,14 @@ def _read_pdf(path: Path) -> Opened:
 def _read_archive(path: Path) -> Opened:
     stamp = stamp_of(path)
     with open_archive(path) as archive:
-        is_raw = archive.version == 1
-        store = Store() if is_raw else archive.store()
+        has_undecoded_assets = archive.version == 1
+        store = Store() if has_undecoded_assets else archive.store()
         ink = archive.ink()
     try:
         lesson = validated(archive.content)
         for asset in assets_of(lesson):
             check_inside(asset.name)
-        if is_raw:
+        if has_undecoded_assets:
             lesson = _from_version_1(path, lesson, store)
         check_lesson(lesson, store)
         Contents(lesson, store, ink).check()

@@ -1,4 +1,7 @@
-"""Adagrad: s = s + g², and d = g / (√s + δ). A weight's steps shrink as its gradients add up."""
+"""Adagrad: s = s + g², and the direction is d = g / (√s + δ).
+
+A weight's steps shrink as its gradients add up.
+"""
 
 from dataclasses import dataclass
 
@@ -22,6 +25,7 @@ class Adagrad(Optimizer):
         return gradient / (np.sqrt(total) + DELTA), (total,)
 
     def rate_factor(self) -> float:
+        # Its steps keep shrinking, so they start larger.
         return 8.0
 
     def working(self, update: Update) -> list[Equation]:

@@ -1,4 +1,4 @@
-"""Adam: m = β₁ m + (1 − β₁) g, s = β₂ s + (1 − β₂) g², and d = m̂ / (√ŝ + δ).
+"""Adam: m = β₁ m + (1 − β₁) g, s = β₂ s + (1 − β₂) g², and the direction is d = m̂ / (√ŝ + δ).
 
 m̂ and ŝ are m and s divided by 1 − βᵗ. This bias correction makes up for their starting at zero.
 """

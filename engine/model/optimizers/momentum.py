@@ -1,4 +1,4 @@
-"""Momentum: v = μ v + g, and d = v."""
+"""Momentum: v = μ v + g, and the direction is d = v."""
 
 from dataclasses import dataclass
 
@@ -31,6 +31,7 @@ class Momentum(Optimizer):
         return self.momentum * memory[0]
 
     def rate_factor(self) -> float:
+        # A steady gradient builds up a velocity of g / (1 − μ), which a lower rate offsets.
         return min(1, 1.5 * (1 - self.momentum))
 
     def working(self, update: Update) -> list[Equation]:

@@ -1,4 +1,4 @@
-"""Nesterov's momentum: v = μ v + g, and d = g + μ v."""
+"""Nesterov's momentum: v = μ v + g, and the direction is d = g + μ v."""
 
 from dataclasses import dataclass
 

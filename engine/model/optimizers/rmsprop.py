@@ -1,4 +1,7 @@
-"""RMSProp: s = ρ s + (1 − ρ) g², and d = g / (√s + δ). Unlike Adagrad, it forgets old gradients."""
+"""RMSProp: s = ρ s + (1 − ρ) g², and the direction is d = g / (√s + δ).
+
+Unlike Adagrad, it forgets old gradients.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,7 @@
-"""Stochastic gradient descent (SGD): d = g. On a full batch it is plain gradient descent."""
+"""Stochastic gradient descent (SGD): the direction is the gradient, d = g.
+
+On a full batch it is plain gradient descent.
+"""
 
 from dataclasses import dataclass
 

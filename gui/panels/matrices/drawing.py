@@ -16,8 +16,8 @@ from linearlens.gui.panels.matrices.layout import (
     ARROW,
     BRACKET,
     EQUATIONS,
-    HEAD,
-    PIXEL,
+    HEADING_HEIGHT,
+    PIXEL_CELL_SIZE,
     ROW,
     TIMES_X,
     WIDE,
@@ -94,7 +94,7 @@ class Drawing:
         sheet = self.page.sheet
         left = rect.left()
         row = ROW * look.scale
-        middle = rect.center().y() + HEAD * look.scale / 2
+        middle = rect.center().y() + HEADING_HEIGHT * look.scale / 2
         for item in EQUATIONS[part]:
             width = self.plan.widths[item] * look.scale
             rows = self.inputs if item == "x" else self.classes
@@ -123,7 +123,12 @@ class Drawing:
     def _matrix(self, rect: QRectF, name: str, rows: range) -> None:
         look = self.look
         painter = self.painter
-        head = QRectF(rect.left(), rect.top() - HEAD * look.scale, rect.width(), HEAD * look.scale)
+        head = QRectF(
+            rect.left(),
+            rect.top() - HEADING_HEIGHT * look.scale,
+            rect.width(),
+            HEADING_HEIGHT * look.scale,
+        )
         for pieces in self._headings(name):
             heading = Paragraph(pieces, look, 1e6)
             if heading.width <= rect.width() + look.px(3):
@@ -212,10 +217,10 @@ class Drawing:
         look = self.look
         sheet = self.page.sheet
         image = sheet.explanation.inputs.data.split(sheet.split).x[sheet.row, :, :, 0]
-        side = PIXEL * look.scale
+        side = PIXEL_CELL_SIZE * look.scale
         down, across = image.shape
-        upright = rect.height() > (down * PIXEL + 1) * look.scale
-        middle = rect.center().y() + upright * HEAD * look.scale / 2
+        upright = rect.height() > (down * PIXEL_CELL_SIZE + 1) * look.scale
+        middle = rect.center().y() + upright * HEADING_HEIGHT * look.scale / 2
         for index, (y, x) in enumerate(np.ndindex(down, across)):
             cell = QRectF(rect.left() + x * side, middle + (y - down / 2) * side, side, side)
             self._pixel(cell, int(image[y, x]), ("image", index, 0))

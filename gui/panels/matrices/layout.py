@@ -11,22 +11,24 @@ from linearlens.gui.painting.canvas import class_label_width
 from linearlens.gui.theme.look import Look
 
 ROW = 19
-HEAD = 20
+HEADING_HEIGHT = 20
 BRACKET = 3
-SIGN = 14
+SIGN_WIDTH = 14
 CELL_PAD = 7
 GAP = 4
 TEXT_LINE = 19
-PIXEL = 33
+PIXEL_CELL_SIZE = 33
 ARROW = 26
 WIDEST_NAMES = 84
-BETWEEN = 22
+PART_GAP = 22
 LARGEST_ZOOM_TENTHS = 26
 # A line's width is estimated from its characters, and rounded up so that it seldom changes.
 CHARACTER = 6.8
-CHARACTERS_A_NOTCH = 8
-TALL_FORMULA = 12
-# The parts that are dropped, in this order, when they do not all fit.
+ROUND_UP_TO_CHARACTERS = 8
+LOSS_EXTRA_HEIGHT = 12
+# A part is an equation, the input picture, or some lines of working. "sum" works out a score,
+# "chain" is the chain rule, "errors" is db × x = dW, "after" is the next weights, and "result" is
+# the example's loss under them. Parts are dropped in this order when they do not all fit.
 DROP_ORDER = ("result", "after", "gradient", "errors", "loss", "picture", "sum", "chain")
 # Optional parts that are dropped straight away if they are wider than the panel.
 SPARE_MATRICES = ("gradient", "errors", "after")
@@ -54,8 +56,8 @@ Texts: TypeAlias = dict[str, list[list[str]]]
 class MatrixSizes(NamedTuple):
     """Everything that the layout depends on.
 
-    `cells` has the widths of each matrix's columns. `lengths` has the widths of each part's lines
-    of working.
+    `picture` is the image's rows and columns, and `names` is the width of the class names. `cells`
+    has the widths of each matrix's columns, and `lengths` those of each part's lines of working.
     """
 
     classes: int
@@ -99,7 +101,7 @@ def line_length(line: Line) -> float:
     A typeset formula is taken to have half as many characters as its TeX source.
     """
     count = len(f"{line.title}  {' '.join(line.worked or ())}{line.remark}") + len(line.formula) / 2
-    return math.ceil(count / CHARACTERS_A_NOTCH) * CHARACTERS_A_NOTCH * CHARACTER
+    return math.ceil(count / ROUND_UP_TO_CHARACTERS) * ROUND_UP_TO_CHARACTERS * CHARACTER
 
 
 def widest(new: Columns, old: Columns) -> Columns:
@@ -117,10 +119,11 @@ def names_width(names: Sequence[str]) -> float:
 def plan_for(content: MatrixSizes, width: float, height: float) -> MatrixLayout:
     """The largest layout that fits.
 
-    If none does, drop inputs, then optional parts, then classes.
+    The inputs are first limited to suit the space. If nothing fits, parts are dropped in
+    `DROP_ORDER`, and then fewer classes and inputs are shown.
     """
     classes = content.classes
-    inputs = min(content.inputs, max(4, classes, int((height * 0.45 - HEAD) / ROW)))
+    inputs = min(content.inputs, max(4, classes, int((height * 0.45 - HEADING_HEIGHT) / ROW)))
     while inputs > 1 and _width_of("product", _widths(content, inputs)) > width:
         inputs -= 1
     widths = _widths(content, inputs)
@@ -156,7 +159,12 @@ def _widths(content: MatrixSizes, inputs: int) -> dict[str, float]:
         name: max(sum(sorted(columns)[-inputs:]) + 2 * BRACKET + 4, HEADINGS.get(name, 0))
         for name, columns in content.cells.items()
     }
-    return widths | {"names": content.names, "+": SIGN, "=": SIGN, TIMES_X: 3 * SIGN}
+    return widths | {
+        "names": content.names,
+        "+": SIGN_WIDTH,
+        "=": SIGN_WIDTH,
+        TIMES_X: 3 * SIGN_WIDTH,
+    }
 
 
 def _width_of(equation: str, widths: dict[str, float]) -> float:
@@ -169,20 +177,26 @@ def _sizes(
     classes, inputs = shown
     sizes = {
         part: QSizeF(
-            _width_of(part, widths), HEAD + ROW * (max(shown) if "x" in items else classes)
+            _width_of(part, widths),
+            HEADING_HEIGHT + ROW * (max(shown) if "x" in items else classes),
         )
         for part, items in EQUATIONS.items()
     }
     down, across = content.picture
-    sizes["picture"] = QSizeF((across + 1) * PIXEL + ARROW, HEAD + max(down * PIXEL, inputs * ROW))
+    sizes["picture"] = QSizeF(
+        (across + 1) * PIXEL_CELL_SIZE + ARROW,
+        HEADING_HEIGHT + max(down * PIXEL_CELL_SIZE, inputs * ROW),
+    )
     beside = next((sizes[part] for part in ("forward", "input") if part in content.parts), None)
     if beside is None:
-        sizes["picture"] = QSizeF(across * PIXEL, down * PIXEL)
-    elif sizes["picture"].width() + BETWEEN + beside.width() > width:
-        sizes["picture"] = QSizeF((across + inputs) * PIXEL + ARROW, down * PIXEL)
+        sizes["picture"] = QSizeF(across * PIXEL_CELL_SIZE, down * PIXEL_CELL_SIZE)
+    elif sizes["picture"].width() + PART_GAP + beside.width() > width:
+        sizes["picture"] = QSizeF(
+            (across + inputs) * PIXEL_CELL_SIZE + ARROW, down * PIXEL_CELL_SIZE
+        )
     for part, lengths in content.lengths.items():
         lines = sum(math.ceil(length / width) for length in lengths)
-        sizes[part] = QSizeF(width, lines * TEXT_LINE + 2 + TALL_FORMULA * (part == "loss"))
+        sizes[part] = QSizeF(width, lines * TEXT_LINE + 2 + LOSS_EXTRA_HEIGHT * (part == "loss"))
     return sizes
 
 
@@ -191,7 +205,7 @@ def _placed(sizes: dict[str, QSizeF], width: float, height: float) -> dict[str, 
     rows: list[list[str]] = []
 
     def width_of(row: list[str]) -> float:
-        return sum(sizes[part].width() + BETWEEN for part in row) - BETWEEN
+        return sum(sizes[part].width() + PART_GAP for part in row) - PART_GAP
 
     for part in sizes:
         if rows and width_of([*rows[-1], part]) <= width:
@@ -209,6 +223,6 @@ def _placed(sizes: dict[str, QSizeF], width: float, height: float) -> dict[str, 
         left = (width - width_of(row)) / 2
         for part in row:
             places[part] = QRectF(left, top, sizes[part].width(), tall)
-            left += sizes[part].width() + BETWEEN
+            left += sizes[part].width() + PART_GAP
         top += tall + gap
     return places

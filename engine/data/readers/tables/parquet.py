@@ -16,6 +16,7 @@ from linearlens.engine.data.readers.tables.columns import CELL_END, Column, Numb
 from linearlens.engine.data.readers.tables.table import Table, column_names
 from linearlens.engine.data.source import ReadContext
 
+# A list of at least this many integers is taken to be pixels.
 _FEWEST_PIXELS = 16
 
 
@@ -84,7 +85,7 @@ def _column(names: tuple[str, str], values: Any, classes: list[str], file: File)
     is_bytes = pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
     if is_bytes or (pa.types.is_struct(kind) and kind.get_field_index("bytes") >= 0):
         cells = [{"bytes": cell} if is_bytes else cell or {} for cell in values.to_pylist()]
-        # Older writers keep text as bytes too, but no picture is as short as a word.
+        # Older writers store text as bytes too, so only long cells are taken to be pictures.
         if not is_bytes or any(len(cell["bytes"] or b"") > 60 for cell in cells[:100]):
             return _pictures(names, cells, file)
     if classes:
