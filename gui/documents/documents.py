@@ -54,6 +54,8 @@ class Documents(QObject):
 
     current: Document
 
+    # Emitted just before the run is swapped, while its view is still on the stage.
+    leaving = Signal()
     changed = Signal()
     # A scene that was asked for is on show, or has failed or been cancelled.
     scene_answered = Signal()
@@ -305,6 +307,7 @@ class Documents(QObject):
             old.history.shrink()
 
             def swapped() -> None:
+                self.leaving.emit()
                 if self.previous and self.previous.run is new:
                     self.previous = None
                 self._set_aside(old, snapshot)

@@ -58,8 +58,6 @@ class Ink(QObject):
         # The lesson and the scene's ink key. It is None outside a lesson, or during a detour to
         # other data.
         self._scene: tuple[Opened, str] | None = None
-        # What is being drawn on: the scene's ink key, or else the run's document.
-        self._surface: Hashable = None
         self._edits: defaultdict[Hashable, list[InkEdit]] = defaultdict(list)
         self._is_erasing = False
         self._has_layers = False
@@ -72,6 +70,7 @@ class Ink(QObject):
         stage.changed.connect(self._show)
         stage.changed.connect(self._put_down_after_whiteboard)
         player.changed.connect(self._follow_surface)
+        documents.leaving.connect(self.sheet.finish_stroke)
         documents.changed.connect(self._follow_surface)
 
     @property
@@ -118,22 +117,23 @@ class Ink(QObject):
             self.put_down()
 
     def _surface_on_show(self) -> Hashable:
+        """What is being drawn on: the scene's ink key, or else the run's document."""
         return self._scene[1] if self._scene else self._documents.current
 
     def _follow_surface(self) -> None:
         player = self._player
         is_scene = self._documents.shows_scene and not player.is_on_other_data
-        self._scene = None
+        scene = None
         if is_scene and player.opened and player.scene:
-            key = player.scene.ink_key(player.larger)
-            self._scene = player.opened, key
+            scene = player.opened, player.scene.ink_key(player.larger)
+        if (scene and scene[1]) != (self._scene and self._scene[1]):
+            # A stroke that is still being drawn belongs to what is being left.
+            self.sheet.finish_stroke()
+        self._scene = scene
+        if scene:
+            opened, key = scene
             # Give the scene's run the ink too, in case it is saved or explored.
-            self._stage.ink = self._author.ink_of(player.opened).get(key, ())
-        if (surface := self._surface_on_show()) != self._surface:
-            if self._surface is not None:
-                self.sheet.drop_stroke()
-            self._surface = surface
-            self._is_erasing = False
+            self._stage.ink = self._author.ink_of(opened).get(key, ())
         self._show()
 
     def _widgets(self) -> dict[str | tuple[str, ...], QWidget]:

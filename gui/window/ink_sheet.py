@@ -70,7 +70,7 @@ class InkSheet(Canvas):
 
     def hold(self, tool: Tool | None) -> None:
         """Select a tool. With None, the sheet is hidden."""
-        self._finish()
+        self.finish_stroke()
         self.tool = tool
         self._view.installEventFilter(self) if tool else self._view.removeEventFilter(self)
         for key, each in self.buttons.items():
@@ -78,9 +78,15 @@ class InkSheet(Canvas):
         self.restyle()
         self.setVisible(tool is not None)
 
-    def drop_stroke(self) -> None:
+    def finish_stroke(self) -> None:
+        """End any stroke that is being drawn, as if the pen had been lifted."""
+        stroke = self._stroke
         self._stroke = None
-        self.update()
+        if stroke is not None:
+            self.update()
+            if self.tool != "eraser":
+                self.drawn.emit(self.tool, stroke)
+        self.lifted.emit()
 
     def restyle(self) -> None:
         if self.tool is None:
@@ -113,7 +119,7 @@ class InkSheet(Canvas):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._finish()
+            self.finish_stroke()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         there = event.globalPosition()
@@ -137,10 +143,3 @@ class InkSheet(Canvas):
         else:
             reach = self.look.px(WIDTHS["highlighter"])
             self.update(padded(QRectF(QPointF(*last), point).normalized(), reach).toAlignedRect())
-
-    def _finish(self) -> None:
-        stroke = self._stroke
-        self.drop_stroke()
-        if stroke is not None and self.tool != "eraser":
-            self.drawn.emit(self.tool, stroke)
-        self.lifted.emit()

@@ -1,7 +1,8 @@
 """Ink stays with its scene or its run, in the window, in files and in backups."""
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox
 
 from linearlens.gui.cli.main import main
@@ -134,3 +135,20 @@ def test_the_deck_dialog_offers_ink(window_on, qtbot, tmp_path):
         answer(window, qtbot, tmp_path / f"{index}.pdf")
         sizes.append((tmp_path / f"{index}.pdf").stat().st_size)
     assert sizes[1] > sizes[0] + 50
+
+
+@pytest.mark.parametrize("tool", ["D", "Shift+W"])
+@pytest.mark.parametrize("key", ["PgDown", "Shift+R", "Shift+L"])
+def test_a_stroke_in_progress_joins_the_ink_of_the_scene_that_is_left(inked, tool, key):
+    inked.player.go_to(0, len(inked.player.scene.reveal))
+    inked.session.settle()
+    (first,) = inked.ink.strokes
+    hit(inked, tool)
+    QTest.mousePress(inked.ink.sheet, Qt.MouseButton.LeftButton, pos=QPoint(300, 300))
+    QTest.mouseMove(inked.ink.sheet, QPoint(340, 320))
+    hit(inked, key)
+    QTest.mouseRelease(inked.ink.sheet, Qt.MouseButton.LeftButton)
+    assert len(inked.ink.strokes) == (2 if key == "Shift+R" else 0)
+    inked.player.open("descent")
+    inked.session.settle()
+    assert (inked.ink.strokes[0], len(inked.ink.strokes)) == (first, 2)
