@@ -354,7 +354,9 @@ class Author(QObject):
     def _follow_player(self) -> None:
         player = self._player
         place = Place(player.scene_number, player.page_number)
-        if self.is_on_show and place != self.place:
+        if self.is_on_show and self.draft and player.lesson is not self.draft.lesson:
+            self._show_latest_version(self.draft)
+        elif self.is_on_show and place != self.place:
             self.place = place
             self.moved.emit()
         elif self.is_editing and player.lesson and not self.is_on_show:
@@ -362,6 +364,18 @@ class Author(QObject):
             if self.current.is_modified:
                 self._session.notify("Your own lesson is kept.", "Go back to it", self.edit)
         self.changed.emit()
+
+    def _show_latest_version(self, draft: Draft) -> None:
+        """Replace an older version of the draft, such as the one from before a detour."""
+        player = self._player
+        scene = player.scene
+        assert scene is not None
+        place = Place(*draft.lesson.find_again(scene.id, player.scene_number, player.page_number))
+        if draft.lesson.scene[place.scene] == scene:
+            player.scene_number = place.scene
+            player.replace_text(draft.opened)
+        else:
+            self.go_to(place)
 
 
 def _ink_home(opened: Opened) -> tuple[Path, Stamp | None]:

@@ -340,3 +340,21 @@ def test_the_clicked_point_of_a_slide_is_typed_over_even_if_another_reads_the_sa
     assert type_over(window, slide.canvas, "A second point", middle_of(0)) == "A first point"
     type_over(window, slide.canvas, "The last", middle_of(1))
     assert [item.text for item in slide.options.items] == ["A second point", "The last"]
+
+
+def test_the_return_key_never_brings_back_an_older_version_of_the_draft(editing):
+    editing.detour.use_builtin("xor")
+    editing.session.settle()
+    write(editing, "A newer title", "title")
+    hit(editing, "Ctrl+L", "Shift+R")
+    assert editing.player.scene.title == "A newer title"
+
+
+def test_the_return_key_finds_another_scene_if_its_own_has_gone(editing):
+    press(editing, "copy")
+    gone = editing.detour.way_back
+    press(editing, "undo")
+    editing.player.put_back(gone)
+    editing.session.settle()
+    assert editing.player.lesson is editing.author.draft.lesson
+    assert editing.author.place == (editing.player.scene_number, 0)
