@@ -54,6 +54,10 @@ class PretrainedFeatures:
     def prepare(self, feature: Pretrained, then: Then) -> None:
         """Computes the features of the data on show, and calls `then` once they are there."""
         data = self._session.moment.data
+        # The data may have been changed while the weights were being fetched.
+        if refusal := feature.refusal(data.shape):
+            self._session.report_error(LensError(f"{feature.title} {refusal}."))
+            return
 
         def estimated(seconds: float) -> None:
             if seconds < LONG_SECONDS or self._is_covered():

@@ -65,6 +65,17 @@ def test_choosing_it_offers_the_download_and_cancel_changes_nothing(window_on, c
     assert (features_of(window), window.session.moment.iteration) == ("pixels", 3)
 
 
+def test_a_table_that_is_opened_before_the_weights_arrive_is_refused(window_on):
+    window = window_on(small_data())
+    window.session.change(features="resnet18")
+    question(window)
+    window.documents.use_builtin("xor")
+    window.session.settle()
+    answer(window, "Download")
+    assert features_of(window) == "pixels"
+    assert window.notices[-1].text.startswith("ResNet-18 needs images")
+
+
 def test_with_no_network_a_copy_will_do(window_on, client, tmp_path):
     client.side_effect = LocalEntryNotFoundError("offline")
     window = window_on(small_data())
