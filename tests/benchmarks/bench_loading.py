@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from linearlens.engine.data import load_dataset
 from tests.benchmarks.timing import Ratio, seconds, slowdown, speedup
@@ -71,8 +71,10 @@ def fill_folder(folder, image, count):
     for path in paths[:2]:
         path.parent.mkdir(parents=True)
     image.save(paths[0], quality=90)
-    for path in paths[1:]:
-        shutil.copyfile(paths[0], path)
+    # A folder of pictures that are all the same is refused.
+    ImageOps.invert(image).save(paths[1], quality=90)
+    for number, path in enumerate(paths[2:]):
+        shutil.copyfile(paths[number % 2], path)
     return paths
 
 
