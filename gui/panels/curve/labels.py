@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from linearlens.gui.painting.canvas import draw_segment, draw_text
+from linearlens.gui.painting.rects import padded
 from linearlens.gui.plots.legend import Key
 from linearlens.gui.plots.plot import Plot
 from linearlens.gui.theme.look import Look, TextSize, faded
@@ -16,6 +17,8 @@ from linearlens.gui.theme.look import Look, TextSize, faded
 WIDEST_SHARE = 0.4
 # The gap from a line's end to its name, in pixels at scale 1.
 LEADER = 14
+# Names keep this far from the end of a line, where a dot marks the current step.
+DOT_REACH = 6
 
 
 def space_for(look: Look, keys: Sequence[Key], space: QRectF) -> tuple[float, TextSize] | None:
@@ -54,7 +57,10 @@ def paint_names(
     """
     furthest = max(end.x() for end, _ in ends) - plot.look.px(2 * LEADER)
     early = [(end, key) for end, key in ends if end.x() < furthest]
-    _paint_column(painter, plot, [each for each in ends if each not in early], size)
+    latest = [each for each in ends if each not in early]
+    _paint_column(painter, plot, latest, size)
+    for end, _ in latest:
+        plot.reserve(padded(QRectF(end, end), plot.look.px(DOT_REACH)))
     for end, key in early:
         at = QPointF(end.x(), min(max(end.y(), plot.area.top()), plot.area.bottom()))
         plot.label(painter, at, key.text, _ink(plot.look, key), size, bold=True)
