@@ -237,7 +237,10 @@ class Tour(QFrame):
             return
         before = self._before
         now = self._session.moment
-        if before and now.iteration > before.iteration and now.is_measured:
+        if self.is_only_offered and now.iteration > 0:
+            # The offer says that nothing has been learned, and it covers the moving panels.
+            self.end()
+        elif before and now.iteration > before.iteration and now.is_measured:
             self._show(Stop(None, "You have trained it", _outcome(before, now)))
         self._place()
 

@@ -76,6 +76,21 @@ def test_escape_closes_it_for_now_and_the_button_for_good(window_on):
         window.close()
 
 
+@pytest.mark.parametrize("key", ["Right", "Space"])
+def test_training_closes_the_offer_until_the_next_launch(window_on, qtbot, key):
+    window = window_on("blobs", remembers=True)
+    window.student.greet()
+    window.session.redraw()
+    window.session.settle()
+    assert shows_tour(window)
+    hit(window, key)
+    qtbot.waitUntil(lambda: not shows_tour(window))
+    window.close()
+    window = window_on("blobs", remembers=True)
+    window.student.greet()
+    assert shows_tour(window)
+
+
 def test_the_menu_starts_it_from_a_lesson_and_presenting_ends_it(window_on):
     window = window_on()
     window.player.open("margin")
