@@ -1,5 +1,7 @@
 """A lesson that includes others is one sequence of scenes."""
 
+from contextlib import suppress
+
 import pytest
 from PIL import Image
 
@@ -125,9 +127,10 @@ def test_a_built_in_lesson_goes_on_into_its_lecture_even_if_it_is_edited(window_
 
 def test_an_include_does_not_follow_a_link_out_of_the_folder(tmp_path):
     source = write(tmp_path / "in" / "a.toml", "include = 'link.toml'")
-    try:
-        (tmp_path / "in" / "link.toml").symlink_to(write(tmp_path / "out.toml", slide("Out")))
-    except OSError:
+    link, outside = tmp_path / "in" / "link.toml", write(tmp_path / "out.toml", slide("Out"))
+    with suppress(OSError):
+        link.symlink_to(outside)
+    if not link.is_symlink():  # Wine reports success and makes no link.
         pytest.skip("This system does not allow symbolic links.")
     with pytest.raises(LensError, match="outside the lesson's folder"):
         open_lesson(source)
