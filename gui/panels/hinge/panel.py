@@ -24,7 +24,8 @@ from linearlens.gui.painting.canvas import CENTRE
 from linearlens.gui.painting.typeset import Piece, Tex, Typeset, Words
 from linearlens.gui.painting.watch import Watch
 from linearlens.gui.panels.base import Panel
-from linearlens.gui.panels.hinge.figure import MARGIN, HingeContent, HingeFigure, HingeOptions
+from linearlens.gui.panels.hinge.content import MARGIN, HingeContent, HingeOptions
+from linearlens.gui.panels.hinge.figure import HingeFigure
 from linearlens.gui.panels.hinge.histogram import HEIGHT
 from linearlens.gui.plots.steady_range import SteadyRange
 from linearlens.gui.session.score_edits import drag_decimals, selected_example, set_score

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from linearlens.engine.model.losses import LOSSES
-from linearlens.gui.panels.hinge.figure import MARGIN
+from linearlens.gui.panels.hinge.content import MARGIN
 from linearlens.gui.panels.hinge.histogram import binned
 from tests.gui.audit import painted_text, texts
 from tests.gui.panels.gestures import LEFT, SHIFT
