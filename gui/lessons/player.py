@@ -17,12 +17,12 @@ from linearlens.gui.documents.preferences import Preferences
 from linearlens.gui.lessons.files import Folder
 from linearlens.gui.lessons.kept_page import KeptPage, KeptRun
 from linearlens.gui.lessons.model import Lesson, Page, Scene
+from linearlens.gui.lessons.page_training import PageTraining
 from linearlens.gui.lessons.pdf_pages import PagesAhead
 from linearlens.gui.lessons.reading import Opened, open_lesson, whole_lecture
-from linearlens.gui.lessons.staging import SceneBuilder, ScriptedWork, begin_page
+from linearlens.gui.lessons.staging import SceneBuilder, ScriptedWork
 from linearlens.gui.panels.shared.slide import Slide
 from linearlens.gui.session.session import Session
-from linearlens.gui.session.worker import Goal
 from linearlens.gui.stage.stage import Stage
 from linearlens.gui.theme.look import look_of
 from linearlens.gui.widgets.controls import set_masked
@@ -77,8 +77,7 @@ class Player(QObject):
         self.shows_answer = False
         # The choice that was picked for the current `question`.
         self.prediction: int | None = None
-        # The iteration at which the current page's animated training will stop.
-        self._playing_to: int | None = None
+        self._training = PageTraining(session)
         self.builder = SceneBuilder()
         # Numbers the page requests, so that a late result of an earlier one can be ignored.
         self._request = 0
@@ -87,9 +86,6 @@ class Player(QObject):
         self._scripted = ScriptedWork()
         # The staging that made each run. Only the worker's thread uses this.
         self._made_by: weakref.WeakKeyDictionary[Run, ScriptedWork] = weakref.WeakKeyDictionary()
-        # The run, branch number and target iteration of a page whose training is unfinished. Only
-        # the worker's thread uses this.
-        self._unfinished: tuple[Run, int, int] | None = None
         self._pages_ahead = PagesAhead(stage)
         documents.changed.connect(self._end_if_replaced)
         documents.scene_answered.connect(self._after_staging)
@@ -205,11 +201,10 @@ class Player(QObject):
         rest of its lecture. While a page's training is being animated, going forward only skips to
         the end of that training.
         """
-        target = self._playing_to
-        self._playing_to = None
-        left = 0 if target is None else target - self._session.moment.iteration
-        if direction > 0 and self._session.playing and left > 0:
-            self._session.pause_and_do(self._finish_training, "Training")
+        is_training = self._training.is_playing
+        self._training.playing_to = None
+        if direction > 0 and is_training:
+            self._session.pause_and_do(self._training.finish, "Training")
         elif direction > 0 and self.owes_answer:
             self.shows_answer = True
             self.changed.emit()
@@ -336,7 +331,7 @@ class Player(QObject):
                     f"{opened.path.name}, scene {scene_number + 1}: {describe(error)}"
                 ) from error
             self._made_by[run] = scripted
-            kept = self._keep(run)
+            kept = self._training.keep(run)
             self._session.post(self._end_detour)
             self._session.post(partial(self._note_start, request, run.moment()))
             return run
@@ -349,11 +344,6 @@ class Player(QObject):
     def _note_start(self, request: int, moment: Moment) -> None:
         if request == self._request:
             self.start = moment
-
-    def _keep(self, run: Run) -> KeptRun:
-        """Keep a copy of the run to return to. This is called on the worker's thread."""
-        unfinished = self._unfinished
-        return KeptRun(run, unfinished[2] if unfinished and unfinished[0] is run else run.iteration)
 
     def _end_detour(self) -> None:
         self.detour_caption = None
@@ -408,7 +398,7 @@ class Player(QObject):
             if is_staged:
                 scripted.remember_work(run)
                 self._perform(run, page, seconds, request, scripted, progress)
-                kept = self._keep(run)
+                kept = self._training.keep(run)
 
         def show() -> None:
             if scripted is not self._scripted or not self._documents.shows_scene:
@@ -438,34 +428,14 @@ class Player(QObject):
         scripted: ScriptedWork,
         progress: Progress,
     ) -> None:
-        """Apply a page's changes to the run, and train it. Called on the worker's thread.
-
-        If the training is animated over `seconds`, this only asks for play to start.
-        """
-        self._finish_training(run, progress)
-        target = begin_page(run, page, progress)
-        scripted.cover(run, target)
-        if not (seconds and self.moves) or target <= run.iteration + 1:
-            run.seek(target, progress)
-            return
-        self._unfinished = run, run.history.branch.number, target
-        goal = Goal(lambda run: target - run.iteration, (target - run.iteration) / seconds)
-
-        def play() -> None:
-            if request == self._request:
-                self._playing_to = target
-                self._session.play(goal)
-
-        self._session.post(play)
-
-    def _finish_training(self, run: Run, progress: Progress) -> None:
-        """Skip to the end of any animated training. Called on the worker's thread."""
-        if self._unfinished and self._unfinished[:2] == (run, run.history.branch.number):
-            run.seek(max(run.iteration, self._unfinished[2]), progress)
-        self._unfinished = None
+        """Train for a page, animated if motion is on. Called on the worker's thread."""
+        seconds = seconds if self.moves else 0
+        self._training.perform(
+            run, page, seconds, lambda: request == self._request, scripted, progress
+        )
 
     def _next_request(self) -> int:
-        self._playing_to = None
+        self._training.playing_to = None
         self._request += 1
         return self._request
 
