@@ -226,13 +226,11 @@ class RandomUser:
         mark = window.detour.way_back
         if mark is None or QApplication.activeModalWidget():
             return
-        window.menus.actions["end_detour"].trigger()
-        self.check()
+        self._end_detour()
         before = window.session.moment.params.tobytes()
         for _ in range(3):
             self.pick([self.what_if, self.race, self.edit_weights, self.point, self.change_data])()
-        window.menus.actions["end_detour"].trigger()
-        self.check()
+        self._end_detour()
         if not (window.detour.is_editing or QApplication.activeModalWidget()):
             assert window.detour.way_back.place == mark.place
             assert window.session.moment.params.tobytes() == before
@@ -624,6 +622,16 @@ class RandomUser:
                 QApplication.processEvents()
         except Exception as error:
             self.overseer.exception(error)
+
+    def _end_detour(self):
+        """Let the return finish first, since `check` cancels work that takes half a second."""
+        session, deadline = self.window.session, time.perf_counter() + 60
+        self.window.menus.actions["end_detour"].trigger()
+        while not session.caught_up:
+            assert time.perf_counter() < deadline, "The return does not finish."
+            QApplication.processEvents()
+            time.sleep(0.002)
+        self.check()
 
     def _some_weights(self):
         shape = self.window.session.moment.params.shape

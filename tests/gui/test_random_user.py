@@ -15,7 +15,8 @@ from tests.gui.support import dataset
 
 def test_a_random_user_meets_no_fault(tmp_path):
     user = RandomUser(0, tmp_path)
-    assert user.act(300) == []
+    faults = user.act(300)
+    assert faults == [], "\n\n".join(faults)
     assert user.checks > 0
     assert user.ledger.trained
 
