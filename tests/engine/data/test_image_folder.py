@@ -166,9 +166,9 @@ def test_limits(load, monkeypatch, limit):
         load(pictures("a", "b", "c"))
 
 
-def test_a_link_loop_is_walked_once(tmp_path):
+def test_a_link_loop_is_walked_once(tmp_path, make_link):
     write(tmp_path, pictures("a", "b"))
-    (tmp_path / "a" / "loop").symlink_to(tmp_path)
+    make_link(tmp_path / "a" / "loop", tmp_path)
     data = load_dataset(tmp_path)
     assert len(data.train) + len(data.val) == 10
 

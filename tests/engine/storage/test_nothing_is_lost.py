@@ -155,13 +155,11 @@ def test_a_run_at_the_edge_of_overflow_opens(path, data):
 
 
 @pytest.mark.parametrize("name", ["table.csv", "arrays.npz", "link.lens"])
-def test_a_run_is_not_saved_over_another_kind_of_file(tmp_path, name):
+def test_a_run_is_not_saved_over_another_kind_of_file(tmp_path, make_link, name):
     (tmp_path / "table.csv").write_text("a,b\n1,2\n")
     np.savez(tmp_path / "arrays.npz", x=[1])
     if name == "link.lens":
-        if sys.platform == "win32":
-            pytest.skip("Links need a privilege.")
-        (tmp_path / name).symlink_to(tmp_path / "table.csv")
+        make_link(tmp_path / name, tmp_path / "table.csv")
     before = (tmp_path / name).read_bytes()
     with pytest.raises(LensError, match="not a Linear Lens run"):
         Run(made_up()).save(tmp_path / name)

@@ -1,7 +1,5 @@
 """A lesson that includes others is one sequence of scenes."""
 
-from contextlib import suppress
-
 import pytest
 from PIL import Image
 
@@ -125,12 +123,8 @@ def test_a_built_in_lesson_goes_on_into_its_lecture_even_if_it_is_edited(window_
     assert window.author.is_on_show == bool(keys)
 
 
-def test_an_include_does_not_follow_a_link_out_of_the_folder(tmp_path):
+def test_an_include_does_not_follow_a_link_out_of_the_folder(tmp_path, make_link):
     source = write(tmp_path / "in" / "a.toml", "include = 'link.toml'")
-    link, outside = tmp_path / "in" / "link.toml", write(tmp_path / "out.toml", slide("Out"))
-    with suppress(OSError):
-        link.symlink_to(outside)
-    if not link.is_symlink():  # Wine reports success and makes no link.
-        pytest.skip("This system does not allow symbolic links.")
+    make_link(tmp_path / "in" / "link.toml", write(tmp_path / "out.toml", slide("Out")))
     with pytest.raises(LensError, match="outside the lesson's folder"):
         open_lesson(source)
