@@ -570,9 +570,9 @@ class Run:
         branch = self._numbered(number)
         if iteration is not None:
             checks.whole_number(iteration, "The step")
-        is_rival = branch.race and branch.race == self.history.branch.race
+        in_same_race = branch.race and branch.race == self.history.branch.race
         self.history.switch(
-            branch, min(self.iteration, branch.length) if is_rival else branch.length
+            branch, min(self.iteration, branch.length) if in_same_race else branch.length
         )
         if iteration is not None:
             self.seek(iteration)

@@ -1,7 +1,7 @@
 """Resident memory of the real window over a long play, or over many changes of lesson.
 
 python -m tests.benchmarks.soak --minutes 30
-python -m tests.benchmarks.soak --lessons 200
+python -m tests.benchmarks.soak --lessons 1000
 """
 
 import argparse
